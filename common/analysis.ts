@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import type { Geometry } from './geometry.js';
+import { count, quantity } from './parameters.js';
+import {
+  type AlignmentReport,
+  alignmentMethodSchema,
+  telescopeSettingsSchema,
+  type TelescopeSummary,
+  type Timing,
+} from './telescope.js';
+import { type Alarm, backendChoiceSchema, triggerSettingsSchema, type TriggerStatus } from './trigger.js';
+
+export const analysisSourceSchema = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.literal('files'),
+    geometryPath: z.string().min(1),
+    hitPaths: z.array(z.string().min(1)).min(1).max(1000),
+  }),
+  z.strictObject({
+    kind: z.literal('simulation'),
+    seed: count(0, 2 ** 32 - 1, 'The same seed gives the same hits').default(1),
+    particles: count(1, 1e9, 'Beam particles to simulate').default(200_000),
+    /** Absent: as fast as the analysis goes. Present: like a live source, which drops what finds no room. */
+    paceHz: quantity('Hz', 1, 1e7, 'Particles delivered per second of real time').optional(),
+  }),
+]);
+export type AnalysisSource = z.output<typeof analysisSourceSchema>;
+
+export const analysisRequestSchema = z.strictObject({
+  source: analysisSourceSchema,
+  settings: telescopeSettingsSchema.prefault({}),
+  trigger: triggerSettingsSchema.prefault({}),
+  backend: backendChoiceSchema.default('auto'),
+  /** Align on the first part of the data before analysing all of it. */
+  align: z.boolean().default(false),
+  alignmentMethod: alignmentMethodSchema.default('least-squares'),
+});
+export type AnalysisRequest = z.output<typeof analysisRequestSchema>;
+
+export type AnalysisPhase = 'reading' | 'aligning' | 'tracking' | 'complete' | 'stopped' | 'failed';
+
+/** Everything about an analysis but its histograms. Plain JSON. */
+export interface AnalysisSnapshot {
+  mode: 'REPLAY' | 'SIMULATION';
+  phase: AnalysisPhase;
+  /** Of the present phase, 0 to 1. */
+  progress: number;
+  elapsedS: number;
+  /** Rises whenever the histograms start afresh, as they do after an alignment. */
+  pass: number;
+  timing: Timing | null;
+  /** The geometry in use. */
+  geometry: Geometry | null;
+  summary: TelescopeSummary | null;
+  trigger: TriggerStatus | null;
+  alignment: AlignmentReport | null;
+  alarms: Alarm[];
+  /** What the readers want the user to know, such as events outside the files' common range. */
+  notes: string[];
+  /** Set in phase `failed`. `isInput`: the user's files or settings are at fault. */
+  error: { message: string; isInput: boolean } | null;
+}

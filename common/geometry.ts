@@ -1,0 +1,71 @@
+import { z } from 'zod';
+
+export const MIN_PLANES = 3;
+export const MAX_PLANES = 12;
+export const MAX_PIXELS_PER_SIDE = 32_768;
+export const MAX_PIXELS_PER_PLANE = 2 ** 24;
+
+export type Pair = [number, number];
+export type Vector3 = [number, number, number];
+
+const positive = z.number().positive();
+const vector3 = z.tuple([z.number(), z.number(), z.number()]);
+const pixelCount = z.int().min(1).max(MAX_PIXELS_PER_SIDE);
+
+/**
+ * One pixel sensor. Local coordinates start at the matrix centre, x = (column - (columns - 1) / 2) * pitch;
+ * global = rotation * local + position, with the beam along +z.
+ */
+export const planeSchema = z.strictObject({
+  name: z.string().min(1),
+  type: z.string().default('pixel'),
+  columns: pixelCount,
+  rows: pixelCount,
+  pitchMm: z.tuple([positive, positive]),
+  positionMm: vector3,
+  orientationRad: vector3.default([0, 0, 0]),
+  orientationMode: z.enum(['xyz', 'zyx', 'zxz']).default('xyz'),
+  /** Of a cluster centre; pitch / sqrt(12) when absent. */
+  resolutionMm: z.tuple([positive, positive]).optional(),
+  timeResolutionNs: positive.optional(),
+  /** Added to every hit time of this plane. */
+  timeOffsetNs: z.number().default(0),
+  /** x / X0 at normal incidence. */
+  materialBudget: z.number().min(0).default(0),
+  isReference: z.boolean().default(false),
+  /** A device under test takes no part in tracks. */
+  isDut: z.boolean().default(false),
+  /** Polygon in (column, row) to which the efficiency is restricted. */
+  roi: z.array(z.tuple([z.number(), z.number()])).optional(),
+  /** Sorted, distinct pixel indices: row * columns + column. */
+  maskedPixels: z.array(z.int().min(0)).default([]),
+});
+export type Plane = z.output<typeof planeSchema>;
+
+/** Material in the beam that gives no hits. */
+export const scattererSchema = z.strictObject({ name: z.string(), zMm: z.number(), materialBudget: z.number().min(0) });
+
+/** Planes keep the order in which the user listed them, which need not be the order along the beam. */
+export const geometrySchema = z.strictObject({
+  planes: z.array(planeSchema).min(MIN_PLANES).max(MAX_PLANES),
+  scatterers: z.array(scattererSchema).default([]),
+});
+export type Geometry = z.output<typeof geometrySchema>;
+
+export function resolutionMm(plane: Plane): Pair {
+  return plane.resolutionMm ?? [plane.pitchMm[0] / Math.sqrt(12), plane.pitchMm[1] / Math.sqrt(12)];
+}
+
+/** The plane that alignment holds fixed: the one marked as reference, else the first. */
+export function referenceIndex(geometry: Geometry): number {
+  return Math.max(
+    0,
+    geometry.planes.findIndex((plane) => plane.isReference),
+  );
+}
+
+/** Indices of all planes in the order that the beam meets them. */
+export function beamOrder(geometry: Geometry): number[] {
+  const { planes } = geometry;
+  return planes.map((_, index) => index).sort((a, b) => planes[a].positionMm[2] - planes[b].positionMm[2]);
+}

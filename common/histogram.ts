@@ -1,0 +1,68 @@
+/** Equal bins over [min, max). Entries outside the range are not filled. */
+export interface Axis {
+  title: string;
+  unit?: string;
+  bins: number;
+  min: number;
+  max: number;
+}
+
+/** A pipeline's declaration of one histogram; plots and the store work from it alone. */
+export interface HistogramSpec {
+  /** Unique in a pipeline: `kind` or `kind/plane name`. */
+  id: string;
+  /** What it shows, the same for every plane: `residual-x`. */
+  kind: string;
+  title: string;
+  /** The heading under which views gather it: `Residuals`. */
+  group: string;
+  plane?: string;
+  x: Axis;
+  /** Present on maps, whose bins run along x first: index = yBin * x.bins + xBin. */
+  y?: Axis;
+  /** Views fit this peak's core with a Gaussian. */
+  gaussianCore?: boolean;
+  /** Views show this histogram divided by that one, bin by bin, as an efficiency. */
+  denominatorId?: string;
+  /** Only a denominator: not shown by itself. */
+  hidden?: boolean;
+}
+
+export function binCount(spec: HistogramSpec): number {
+  return spec.x.bins * (spec.y?.bins ?? 1);
+}
+
+export function binCentre(axis: Axis, bin: number): number {
+  return axis.min + ((bin + 0.5) * (axis.max - axis.min)) / axis.bins;
+}
+
+/** Where each histogram starts when all stand back to back, in declared order, in one array of sums. */
+export function histogramOffsets(specs: readonly HistogramSpec[]): { offsets: Map<string, number>; length: number } {
+  const offsets = new Map<string, number>();
+  let length = 0;
+  for (const spec of specs) {
+    offsets.set(spec.id, length);
+    length += binCount(spec);
+  }
+  return { offsets, length };
+}
+
+/** Histogram declarations with their contents. */
+export class HistogramSet {
+  private readonly offsets: Map<string, number>;
+
+  constructor(
+    readonly specs: readonly HistogramSpec[],
+    readonly sums: Float64Array,
+  ) {
+    this.offsets = histogramOffsets(specs).offsets;
+  }
+
+  /** The bins are a view of the sums, not a copy. */
+  find(id: string): { spec: HistogramSpec; bins: Float64Array } | undefined {
+    const spec = this.specs.find((candidate) => candidate.id === id);
+    const offset = this.offsets.get(id);
+    if (spec === undefined || offset === undefined) return undefined;
+    return { spec, bins: this.sums.subarray(offset, offset + binCount(spec)) };
+  }
+}

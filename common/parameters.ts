@@ -1,0 +1,22 @@
+import { z } from 'zod';
+
+/** What editors and the generated reference show beside a parameter. */
+export interface ParameterMeta {
+  description: string;
+  /** The unit that the number is held in; text input may use any unit of the same dimension. */
+  unit?: string;
+}
+
+/** A real number with its unit, range and help text. */
+export function quantity(unit: string | undefined, min: number, max: number, description: string): z.ZodNumber {
+  return z
+    .number()
+    .min(min)
+    .max(max)
+    .meta({ description, unit } satisfies ParameterMeta);
+}
+
+/** A whole number with its range and help text. */
+export function count(min: number, max: number, description: string): z.ZodNumber {
+  return quantity(undefined, min, max, description).int().meta({ description });
+}

@@ -1,0 +1,18 @@
+import type { Timing } from '../../common/telescope.js';
+
+export interface SourcePacket {
+  /** A hit packet; valid only until the next one is asked for. */
+  bytes: Uint8Array;
+  /** Share of the source delivered so far, 0 to 1. */
+  progress: number;
+}
+
+/** Pixel hits that can be read from the start any number of times, always alike. */
+export interface HitSource {
+  readonly timing: Timing;
+  /** What the user should know about how the input was read. */
+  readonly notes: string[];
+  packets(): Iterable<SourcePacket>;
+  /** Frees files and temporary space. */
+  close(): void;
+}

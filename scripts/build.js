@@ -1,0 +1,47 @@
+// Brings dist/ up to date with the sources. Cheap when nothing changed, so every start runs it.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = join(dirname(fileURLToPath(import.meta.url)), '..');
+
+const modifiedMs = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function sourcesIn(...folders) {
+  return folders
+    .filter((folder) => existsSync(join(root, folder)))
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
+    .filter((path) => !/\.(test|fixture|d)\.tsx?$/.test(path));
+}
+
+/** Compiles the engine and the shell file by file, so that dist/ mirrors the source tree. */
+export async function buildEngine() {
+  for (const source of sourcesIn('common', 'main', 'bench', 'electron').filter((path) => /\.c?ts$/.test(path))) {
+    const target = join(root, 'dist', source.replace(/ts$/, 'js'));
+    if (modifiedMs(target) > modifiedMs(join(root, source))) continue;
+    const { transform } = await import('esbuild');
+    const { code } = await transform(readFileSync(join(root, source), 'utf8'), {
+      loader: 'ts',
+      format: source.endsWith('.cts') ? 'cjs' : 'esm',
+      target: 'node20',
+      sourcefile: source,
+    });
+    mkdirSync(dirname(target), { recursive: true });
+    // Two commands may start at once; neither must see half a file.
+    writeFileSync(`${target}.${process.pid}`, code);
+    renameSync(`${target}.${process.pid}`, target);
+  }
+}
+
+/** Bundles the console's page into dist/renderer. */
+export async function buildPage() {
+  const newestMs = Math.max(...sourcesIn('common', 'renderer').map((path) => modifiedMs(join(root, path))));
+  if (modifiedMs(join(root, 'dist/renderer/index.html')) > newestMs) return;
+  const { build } = await import('vite');
+  await build({ configFile: join(root, 'vite.config.ts'), logLevel: 'error' });
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  await buildEngine();
+  await buildPage();
+}

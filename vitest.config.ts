@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{common,main,renderer,electron,bench}/**/*.test.{ts,tsx}'],
+    globalSetup: 'scripts/test-setup.js',
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
