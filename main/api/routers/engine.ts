@@ -1,0 +1,12 @@
+import { softwareVersion } from '../../version.js';
+import { procedure, router } from '../trpc.js';
+
+export const engineRouter = router({
+  info: procedure.query(({ ctx: { engine } }) => ({
+    softwareVersion,
+    campaignFolder: engine.folder.root,
+    pid: process.pid,
+    startedAtMs: engine.startedAtMs,
+    backend: engine.backend,
+  })),
+});

@@ -1,0 +1,45 @@
+import { accessSync, constants, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { InputError, messageOf } from '../../common/errors.js';
+
+/** Where things lie in a campaign. Nothing stored names the folder itself, so it can be moved. */
+export class CampaignFolder {
+  readonly root: string;
+  readonly database: string;
+  /** How to reach the running engine. */
+  readonly engineAddress: string;
+  readonly log: string;
+  readonly backups: string;
+
+  /** Creates the folder if need be. */
+  constructor(path: string) {
+    this.root = resolve(path);
+    this.database = join(this.root, 'campaign.sqlite');
+    this.engineAddress = join(this.root, 'engine.json');
+    this.log = join(this.root, 'engine.log');
+    this.backups = join(this.root, 'backups');
+    try {
+      mkdirSync(join(this.root, 'locks'), { recursive: true });
+      accessSync(this.root, constants.W_OK);
+    } catch (error) {
+      const problem = `cannot be used as the campaign folder (${messageOf(error)})`;
+      throw new InputError(this.root, problem, 'Name a writable folder with --data');
+    }
+  }
+
+  lock(name: string): string {
+    return join(this.root, 'locks', `${name}.lock`);
+  }
+}
+
+/** BEAMDESK_DATA, else a folder in the user's data directory. */
+export function defaultCampaignPath(environment: NodeJS.ProcessEnv = process.env): string {
+  if (environment.BEAMDESK_DATA) return environment.BEAMDESK_DATA;
+  const platformFolders: Partial<Record<NodeJS.Platform, string>> = {
+    win32: environment.LOCALAPPDATA || join(homedir(), 'AppData', 'Local'),
+    darwin: join(homedir(), 'Library', 'Application Support'),
+  };
+  const userData = platformFolders[process.platform] ?? (environment.XDG_DATA_HOME || join(homedir(), '.local/share'));
+  return join(userData, 'beamdesk', 'campaign');
+}
