@@ -1,5 +1,5 @@
 import type { Plane } from '../../common/geometry.js';
-import type { Random } from './random.js';
+import { Random } from './random.js';
 import type { SensorResponse } from './sensor-response.js';
 import type { Crossing } from './transport.js';
 
@@ -11,6 +11,14 @@ const MAX_PATH_STEPS = 256;
 /** Charge is followed this many pixels to either side of the seed. */
 const MAX_REACH = 31;
 const MAX_SPAN = 2 * MAX_REACH + 1;
+
+/** Picking from a sample is several times faster than drawing afresh. */
+const LANDAU_SAMPLE = sampleLandau(16_384);
+
+function sampleLandau(length: number): Float32Array {
+  const random = new Random(0);
+  return Float32Array.from({ length }, () => random.landau());
+}
 
 /** The normal distribution function, to 3e-7 (Abramowitz and Stegun 7.1.28). */
 function normalBelow(sigmas: number): number {
@@ -94,7 +102,8 @@ export class PixelSensor {
     if (random.uniform() > efficiency) return 0;
 
     const pathPerThickness = Math.sqrt(1 + localSlopeX * localSlopeX + localSlopeY * localSlopeY);
-    const signalRatio = Math.max(0, Math.min(MAX_SIGNAL_RATIO, 1 + landauWidth * random.landau()));
+    const landau = LANDAU_SAMPLE[random.integer(LANDAU_SAMPLE.length)];
+    const signalRatio = Math.max(0, Math.min(MAX_SIGNAL_RATIO, 1 + landauWidth * landau));
     this.collect(signalElectrons * pathPerThickness * signalRatio);
     return this.discriminate();
   }

@@ -1,6 +1,7 @@
 /** One stream per effect, so that adding noise or disorder leaves the particles and their clusters as they were. */
 export const STREAMS = { beam: 0, response: 1, jitter: 2, noise: 3, readout: 4, hotPixels: 5, misalignment: 6 };
 
+const GAUSSIAN_BLOCK = 256;
 const POISSON_CHUNK = 30;
 /** Where the Landau density peaks, in its own variable. */
 const LANDAU_MODE = -0.22278;
@@ -15,8 +16,9 @@ function scramble(word: number): number {
 /** A seeded generator (sfc32). The streams of one seed are independent. */
 export class Random {
   private readonly state: Int32Array;
-  private spareGaussian = 0.5;
-  private hasSpareGaussian = false;
+  /** Made in bulk, which keeps `gaussian` small enough to be inlined. */
+  private readonly gaussians = new Float64Array(GAUSSIAN_BLOCK);
+  private gaussiansLeft = 0;
 
   constructor(seed: number, stream: number = 0) {
     this.state = Int32Array.of(scramble(seed), scramble(seed / 2 ** 32 + 0x9e3779b9), scramble(stream + 0x7f4a7c15), 1);
@@ -42,20 +44,8 @@ export class Random {
 
   /** Mean 0, width 1. */
   gaussian(): number {
-    if (this.hasSpareGaussian) {
-      this.hasSpareGaussian = false;
-      return this.spareGaussian;
-    }
-    for (;;) {
-      const u = 2 * this.uniform() - 1;
-      const v = 2 * this.uniform() - 1;
-      const radiusSquared = u * u + v * v;
-      if (radiusSquared >= 1) continue;
-      const scale = Math.sqrt((-2 * Math.log(radiusSquared)) / radiusSquared);
-      this.spareGaussian = v * scale;
-      this.hasSpareGaussian = true;
-      return u * scale;
-    }
+    if (this.gaussiansLeft === 0) this.refillGaussians();
+    return this.gaussians[--this.gaussiansLeft];
   }
 
   /** Mean 1. */
@@ -79,5 +69,20 @@ export class Random {
     const angle = Math.PI * this.uniform();
     const ratio = angle / Math.sin(angle);
     return Math.log(ratio / this.exponential()) - ratio * Math.cos(angle) - LANDAU_MODE;
+  }
+
+  /** Marsaglia's polar method. */
+  private refillGaussians(): void {
+    let filled = 0;
+    while (filled < GAUSSIAN_BLOCK) {
+      const u = 2 * this.uniform() - 1;
+      const v = 2 * this.uniform() - 1;
+      const radiusSquared = u * u + v * v;
+      if (radiusSquared >= 1) continue;
+      const scale = Math.sqrt((-2 * Math.log(radiusSquared)) / radiusSquared);
+      this.gaussians[filled++] = u * scale;
+      this.gaussians[filled++] = v * scale;
+    }
+    this.gaussiansLeft = filled;
   }
 }

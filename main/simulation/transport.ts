@@ -28,8 +28,8 @@ export class Crossing {
 
 /** A plane or a scatterer, taken as thin and without edges. */
 interface Layer {
-  rotation: Rotation;
-  positionMm: Vector3;
+  rotation: Float64Array;
+  positionMm: Float64Array;
   materialBudget: number;
   crossing: Crossing;
   airBefore: boolean;
@@ -57,7 +57,13 @@ export class Transport {
     const [firstZMm, lastZMm] = [order[0], order[order.length - 1]].map((index) => planes[index].positionMm[2]);
     const layer = (rotation: Rotation, positionMm: Vector3, materialBudget: number): Layer => {
       const airBefore = scattering.air && positionMm[2] > firstZMm && positionMm[2] <= lastZMm;
-      return { rotation, positionMm, materialBudget, crossing: new Crossing(), airBefore };
+      return {
+        rotation: Float64Array.from(rotation),
+        positionMm: Float64Array.from(positionMm),
+        materialBudget,
+        crossing: new Crossing(),
+        airBefore,
+      };
     };
     const sensors = planes.map((plane) => layer(rotationOf(plane), plane.positionMm, plane.materialBudget));
     const passive = scatterers.map(({ zMm, materialBudget }) => layer(UNROTATED, [0, 0, zMm], materialBudget));
