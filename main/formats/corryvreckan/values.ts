@@ -1,0 +1,58 @@
+import { InputError } from '../../../common/errors.js';
+import type { Pair } from '../../../common/geometry.js';
+import { closestWord } from '../../../common/suggest.js';
+import { parseQuantity } from '../../../common/units.js';
+import { quoted } from '../input-file.js';
+import type { Entry } from './sections.js';
+
+export function textOf({ value }: Entry): string {
+  return value.replace(/^(["'])(.*)\1$/, '$2');
+}
+
+/** The comma-separated parts of a value. Quotes and brackets carry no meaning in numbers and keywords. */
+export function partsOf(entry: Entry, count?: number): Entry[] {
+  const parts = entry.value.replace(/["'[\]]/g, '').split(',');
+  if (count !== undefined && parts.length !== count) {
+    const problem = `${quoted(entry.value)} has ${parts.length} ${parts.length === 1 ? 'value' : 'values'}, not ${count}`;
+    throw new InputError(entry.place, problem, 'Separate values by commas, and write decimals with a point');
+  }
+  return parts.map((value) => ({ value: value.trim(), place: entry.place }));
+}
+
+export function keywordOf<Word extends string>(entry: Entry, words: readonly Word[]): Word {
+  const written = textOf(entry).trim();
+  const word = words.find((known) => known === written.toLowerCase());
+  if (word) return word;
+  const guess = closestWord(written, words);
+  const remedy = `${guess ? `Did you mean ${guess}? ` : ''}Use one of ${words.join(', ')}`;
+  throw new InputError(entry.place, `unknown value ${quoted(written)}`, remedy);
+}
+
+export function numbersOf(entry: Entry, count?: number): number[] {
+  return partsOf(entry, count).map(({ value, place }) => {
+    if (value !== '' && Number.isFinite(Number(value))) return Number(value);
+    throw new InputError(place, `${quoted(value)} is not a plain number`, 'Write it without a unit, like 12 or 0.001');
+  });
+}
+
+/** Corryvreckan takes a bare number as mm, ns or radians, and ignores the case of units. */
+export function quantitiesOf(entry: Entry, count: number, unit: 'mm' | 'ns' | 'rad'): number[] {
+  return partsOf(entry, count).map(({ value, place }) =>
+    parseQuantity(value.toLowerCase(), unit, place, { bareUnit: unit }),
+  );
+}
+
+export function positiveLengthsMm(entry: Entry): Pair {
+  const [x, y] = quantitiesOf(entry, 2, 'mm');
+  if (x > 0 && y > 0) return [x, y];
+  throw new InputError(entry.place, `${quoted(entry.value)} is not above zero`, 'Give x and y, like 55um, 55um');
+}
+
+export function polygonOf(entry: Entry): Pair[] {
+  const corners = [...entry.value.matchAll(/\[[^[\]]*\]/g)].map(
+    ([value]) => numbersOf({ value, place: entry.place }, 2) as Pair,
+  );
+  if (corners.length >= 3 && partsOf(entry).length === 2 * corners.length) return corners;
+  const remedy = 'Give three or more corners as [column, row], [column, row], ...';
+  throw new InputError(entry.place, `${quoted(entry.value)} is not a polygon`, remedy);
+}

@@ -1,0 +1,49 @@
+import { InputError } from '../../common/errors.js';
+import type { Geometry, Plane } from '../../common/geometry.js';
+import type { Timing } from '../../common/telescope.js';
+import type { HitSorter } from './hit-sorter.js';
+
+/** What a format works with while it reads. */
+export interface HitReading {
+  readonly geometry: Geometry;
+  /** Takes the hits, in any order. */
+  readonly hits: HitSorter;
+  readonly notes: string[];
+  /** To be awaited every few thousand hits: reports progress, lets other work run, and throws if cancelled. */
+  pause(fraction: number): Promise<void>;
+}
+
+/** A kind of hit file. A new one needs this and a line in open-hit-files.ts. */
+export interface HitFormat {
+  readonly name: string;
+  recognises(head: Buffer): boolean;
+  /** Checks every hit against the geometry and hands it to `reading.hits`. */
+  read(paths: string[], reading: HitReading): Promise<Timing>;
+}
+
+/** Refuses a set of files that should hold one plane each. */
+export function checkOneFilePerPlane(place: string, reason: string, fileCount: number, { planes }: Geometry): void {
+  if (fileCount === planes.length) return;
+  const problem = `${reason}, so the geometry needs ${planes.length} files and got ${fileCount}`;
+  throw new InputError(
+    place,
+    problem,
+    `Give one file for each of ${planes.map(({ name }) => name).join(', ')}, in that order`,
+  );
+}
+
+/** `column` and `row` are as the file has them, counted from `firstIndex`. */
+export function pixelOutsideMatrix(
+  place: string,
+  plane: Plane,
+  column: number,
+  row: number,
+  firstIndex: 0 | 1,
+): InputError {
+  const range = (count: number): string => `${firstIndex} to ${count - 1 + firstIndex}`;
+  return new InputError(
+    place,
+    `column ${column}, row ${row} is outside the matrix of ${plane.name} (columns ${range(plane.columns)}, rows ${range(plane.rows)})`,
+    `Check number_of_pixels in the geometry, that the hits belong to this plane, and that they count from ${firstIndex}`,
+  );
+}

@@ -1,0 +1,80 @@
+import { realpathSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { InputError } from '../../common/errors.js';
+import type { Geometry } from '../../common/geometry.js';
+import { csvHits } from './csv/csv-hits.js';
+import type { HitFormat } from './hit-format.js';
+import { HitSorter } from './hit-sorter.js';
+import type { HitSource } from './hit-source.js';
+import { readHead } from './input-file.js';
+import { silabHits } from './silab/silab-hits.js';
+
+/** The first that recognises a file reads it. CSV takes any text, so it stays last. */
+const FORMATS: HitFormat[] = [silabHits, csvHits];
+
+/** Files that people mistake for hit files: first bytes in Latin-1, what they are, and the remedy. */
+const FOREIGN_FILES = [
+  ['PK\x03\x04', 'a spreadsheet or a zip archive', 'Save the sheet as CSV, or unpack the archive'],
+  ['\xd0\xcf\x11\xe0', 'a spreadsheet', 'Save the sheet as CSV'],
+  ['\x1f\x8b', 'compressed with gzip', 'Unpack it first'],
+  ['root\0', 'a ROOT file', 'Export the hits as CSV'],
+];
+
+export interface OpenOptions {
+  onProgress?: (fraction: number) => void;
+  signal?: AbortSignal;
+}
+
+function formatOf(path: string): HitFormat {
+  const head = readHead(path);
+  if (head.length === 0) throw new InputError(path, 'the file is empty', 'Check that it was written or copied in full');
+  const foreign = FOREIGN_FILES.find(([magic]) => head.toString('latin1', 0, magic.length) === magic);
+  if (foreign) throw new InputError(path, `this is ${foreign[1]}`, foreign[2]);
+  const format = FORMATS.find((candidate) => candidate.recognises(head));
+  if (format) return format;
+  throw new InputError(path, 'unknown file format', `Give hits as ${FORMATS.map(({ name }) => name).join(' or ')}`);
+}
+
+function commonFormatOf(paths: string[]): HitFormat {
+  if (paths.length === 0) throw new InputError('hit files', 'none was given', 'Name at least one');
+  const format = formatOf(paths[0]);
+  const seen = new Set<string>();
+  for (const path of paths) {
+    const other = formatOf(path);
+    if (other !== format) {
+      throw new InputError(
+        path,
+        `this is ${other.name}, but ${paths[0]} is ${format.name}`,
+        'Give files of one format',
+      );
+    }
+    const realPath = realpathSync(path);
+    if (seen.has(realPath)) throw new InputError(path, 'the file is given twice', 'Name each file once');
+    seen.add(realPath);
+  }
+  return format;
+}
+
+/** Reads and checks the files in full, so that replaying the source meets no bad input. */
+export async function openHitFiles(paths: string[], geometry: Geometry, options: OpenOptions = {}): Promise<HitSource> {
+  const format = commonFormatOf(paths);
+  const hits = new HitSorter(geometry.planes.map((plane) => plane.columns));
+  const notes: string[] = [];
+  const pause = async (fraction: number): Promise<void> => {
+    options.onProgress?.(Math.min(1, fraction));
+    await setImmediate();
+    options.signal?.throwIfAborted();
+  };
+  try {
+    const timing = await format.read(paths, { geometry, hits, notes, pause });
+    if (hits.hitCount === 0)
+      throw new InputError(paths.join(', '), 'there are no hits', 'Check that the run recorded data');
+    const silent = geometry.planes.filter((_, plane) => hits.hitsPerPlane[plane] === 0);
+    if (silent.length > 0) notes.push(`The input has no hits for ${silent.map(({ name }) => name).join(', ')}.`);
+    await pause(1);
+    return { timing, notes, packets: () => hits.packets(), close: () => hits.close() };
+  } catch (error) {
+    hits.close();
+    throw error;
+  }
+}
