@@ -1,0 +1,65 @@
+import type { ReactNode } from 'react';
+import { type Plane, referenceIndex } from '../../common/geometry.js';
+import type { AlignmentIteration, AlignmentReport } from '../../common/telescope.js';
+import { type Column, DataTable } from '../components/data-table.js';
+import { Panel } from '../components/panel.js';
+import { formatCount, formatFixed } from '../format.js';
+
+const STEPS: Record<AlignmentIteration['step'], string> = { coarse: 'Coarse', telescope: 'Telescope', dut: 'DUT' };
+
+const largest = (part: keyof AlignmentIteration['shifts'][number]) => (iteration: AlignmentIteration) =>
+  formatFixed(Math.max(0, ...iteration.shifts.map((shift) => Math.abs(shift[part]))), 2);
+
+const ITERATION_COLUMNS: Column<AlignmentIteration>[] = [
+  { title: 'Step', isText: true, width: '23%', cell: ({ step }, index) => `${index + 1} · ${STEPS[step]}` },
+  {
+    title: 'Tracks',
+    cell: ({ step, tracks }) => formatCount(tracks) + (step === 'coarse' ? ' pairs' : ''),
+    width: '20%',
+  },
+  { title: 'χ²/ndf', cell: ({ chi2PerNdf }) => formatFixed(chi2PerNdf, 2) },
+  { title: 'x [µm]', cell: largest('xUm') },
+  { title: 'y [µm]', cell: largest('yUm') },
+  { title: 'Turn [mrad]', cell: largest('rotationMrad') },
+];
+
+export function IterationTable({ report }: { report: AlignmentReport }): ReactNode {
+  return (
+    <Panel title="Iterations" remark="The largest move of any plane in each iteration.">
+      <DataTable columns={ITERATION_COLUMNS} rows={report.iterations} />
+    </Panel>
+  );
+}
+
+export function ConstantsTable({ report: { before, after, hotPixels } }: { report: AlignmentReport }): ReactNode {
+  const compared = (title: string, decimals: number, valueOf: (plane: Plane) => number): Column<Plane> => ({
+    title,
+    cell: (plane, index) => (
+      <>
+        <span className="remark">{formatFixed(valueOf(plane), decimals)} → </span>
+        {formatFixed(valueOf(after.planes[index]), decimals)}
+      </>
+    ),
+  });
+  const columns: Column<Plane>[] = [
+    {
+      title: 'Plane',
+      isText: true,
+      cell: ({ name }, index) => (index === referenceIndex(before) ? `${name} (fixed)` : name),
+    },
+    ...['x', 'y'].map((name, axis) => compared(`${name} [µm]`, 1, (plane) => 1000 * plane.positionMm[axis])),
+    ...[0, 1, 2].map((axis) =>
+      compared(
+        `Angle ${axis + 1}, about ${after.planes[0].orientationMode[axis]} [mrad]`,
+        2,
+        (plane) => 1000 * plane.orientationRad[axis],
+      ),
+    ),
+    { title: 'Hot pixels masked', width: '12%', cell: (_, index) => formatCount(hotPixels[index] ?? 0) },
+  ];
+  return (
+    <Panel title="Constants, before → after">
+      <DataTable columns={columns} rows={before.planes} />
+    </Panel>
+  );
+}

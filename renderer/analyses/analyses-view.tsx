@@ -1,0 +1,101 @@
+import { Button, Pagination, TextInput } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { type Column, DataTable } from '../components/data-table.js';
+import { EmptyState } from '../components/empty-state.js';
+import { Notice } from '../components/notice.js';
+import { Page } from '../components/page.js';
+import { describeSource, PHASES } from '../components/vocabulary.js';
+import { type AnalysisListing, useAnalysisList } from '../engine/analyses.js';
+import { formatCount, formatDateTime, formatDuration, NO_VALUE } from '../format.js';
+import { hrefTo } from '../frame/route.js';
+
+const PAGE_ROWS = 50;
+
+const COLUMNS: Column<AnalysisListing>[] = [
+  { title: 'No.', width: '4rem', cell: ({ id }) => id },
+  { title: 'Started', isText: true, width: '12rem', cell: ({ startedAtMs }) => formatDateTime(startedAtMs) },
+  {
+    title: 'Status',
+    isText: true,
+    width: '7rem',
+    cell: ({ status }) => (
+      <span className="toned" data-tone={PHASES[status].tone}>
+        {PHASES[status].word}
+      </span>
+    ),
+  },
+  { title: 'Source', isText: true, cell: ({ source }) => describeSource(source) },
+  { title: 'Tracks', width: '8rem', cell: ({ tracks }) => (tracks === null ? NO_VALUE : formatCount(tracks)) },
+  {
+    title: 'Duration',
+    width: '6rem',
+    cell: ({ startedAtMs, endedAtMs }) => (endedAtMs ? formatDuration((endedAtMs - startedAtMs) / 1000) : NO_VALUE),
+  },
+  { title: 'Back end', width: '6rem', cell: ({ backend }) => backend?.toUpperCase() ?? NO_VALUE },
+  {
+    title: 'Results',
+    width: '6rem',
+    cell: ({ id }) => (
+      <Button
+        component="a"
+        size="compact-sm"
+        variant="default"
+        aria-label={`Open analysis ${id}`}
+        href={hrefTo({ view: 'overview', analysisId: id })}
+      >
+        Open
+      </Button>
+    ),
+  },
+];
+
+function searchText({ id, status, source, startedAtMs }: AnalysisListing): string {
+  const files = source.kind === 'files' ? [source.geometryPath, ...source.hitPaths] : [];
+  return [id, status, describeSource(source), formatDateTime(startedAtMs), ...files].join(' ').toLowerCase();
+}
+
+export function AnalysesView(): ReactNode {
+  const { data: analyses, error } = useAnalysisList();
+  const [search, setSearch] = useState('');
+  const [page, setPage] = useState(1);
+  const wanted = search.trim().toLowerCase();
+  const found = (analyses ?? []).filter((analysis) => wanted === '' || searchText(analysis).includes(wanted));
+
+  return (
+    <Page
+      title="Analyses"
+      subtitle={analyses && `${formatCount(analyses.length)} in this campaign`}
+      tools={
+        <TextInput
+          type="search"
+          aria-label="Search"
+          placeholder="Search by file, date or status"
+          size="xs"
+          w="18rem"
+          value={search}
+          onChange={(event) => {
+            setSearch(event.target.value);
+            setPage(1);
+          }}
+        />
+      }
+    >
+      {error && (
+        <Notice tone="error" title="The list could not be read.">
+          {error.message}
+        </Notice>
+      )}
+      {analyses && found.length === 0 && (
+        <EmptyState title={wanted ? 'No analysis matches' : 'No analyses yet'}>
+          <p>Every analysis is stored here with its settings, results and histograms.</p>
+        </EmptyState>
+      )}
+      {found.length > 0 && (
+        <div className="panel stack">
+          <DataTable columns={COLUMNS} rows={found.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS)} />
+          <Pagination total={Math.ceil(found.length / PAGE_ROWS)} value={page} onChange={setPage} hideWithOnePage />
+        </div>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,39 @@
+import type { ReactNode } from 'react';
+import type { PlaneSummary } from '../../common/telescope.js';
+import type { ShownAnalysis } from '../engine/analyses.js';
+import { formatCount, formatEfficiency, formatFixed, formatNumber, NO_VALUE } from '../format.js';
+import { type Column, DataTable } from './data-table.js';
+import { Panel } from './panel.js';
+
+const roleOf = ({ isDut, isReference }: PlaneSummary): string => (isDut ? ' (DUT)' : isReference ? ' (reference)' : '');
+const pairText = (values: number[]): string => values.map((value) => formatNumber(value)).join(' × ');
+
+export function EfficiencyTable({ shown: { snapshot, request } }: { shown: ShownAnalysis }): ReactNode {
+  const isTriggerless = snapshot.timing === 'triggerless';
+  const columns: Column<PlaneSummary>[] = [
+    { title: 'Plane', isText: true, cell: (plane) => plane.name + roleOf(plane) },
+    { title: 'Efficiency', cell: ({ efficiency }) => <b>{formatEfficiency(efficiency)}</b> },
+    {
+      title: '68 % interval [%]',
+      cell: ({ efficiency }) => efficiency.interval?.map((end) => formatFixed(100 * end, 2)).join(' to ') ?? NO_VALUE,
+    },
+    {
+      title: 'Matched / tracks',
+      width: '16%',
+      cell: ({ efficiency }) => `${formatCount(efficiency.matched)} / ${formatCount(efficiency.total)}`,
+    },
+    { title: 'Accidental matches', cell: ({ efficiency }) => formatCount(efficiency.accidental) },
+    { title: 'Match x × y [± µm]', cell: ({ efficiency }) => pairText(efficiency.matchUm) },
+    { title: 'Edge cut x × y [µm]', cell: ({ efficiency }) => pairText(efficiency.edgeUm) },
+    { title: 'Masked pixels', width: '9%', cell: (plane) => formatCount(plane.maskedPixels) },
+  ];
+  const timeWindow = isTriggerless ? ` Time window ${request.settings.timeWindowNs} ns.` : '';
+  return (
+    <Panel
+      title="Efficiency"
+      remark={`Each plane is left out of finding and fitting its own tracks. Clopper-Pearson intervals. Accidental matches come from an off-time window and are not subtracted.${timeWindow}`}
+    >
+      <DataTable columns={columns} rows={snapshot.summary?.planes ?? []} />
+    </Panel>
+  );
+}

@@ -1,0 +1,45 @@
+import type { AnalysisPhase, AnalysisSnapshot, AnalysisSource } from '../../common/analysis.js';
+import type { AlignmentMethod } from '../../common/telescope.js';
+import type { Alarm, BackendIdentity } from '../../common/trigger.js';
+import { formatCount } from '../format.js';
+
+/** A colour with a meaning. It always goes with words. */
+export type Tone = 'neutral' | 'good' | 'busy' | 'warning' | 'error';
+
+export const PHASES: Record<AnalysisPhase | 'running' | 'interrupted', { word: string; tone: Tone }> = {
+  reading: { word: 'Reading', tone: 'busy' },
+  aligning: { word: 'Aligning', tone: 'busy' },
+  tracking: { word: 'Tracking', tone: 'good' },
+  running: { word: 'Running', tone: 'good' },
+  complete: { word: 'Complete', tone: 'neutral' },
+  stopped: { word: 'Stopped', tone: 'neutral' },
+  interrupted: { word: 'Interrupted', tone: 'warning' },
+  failed: { word: 'Failed', tone: 'error' },
+};
+
+export const ALIGNMENT_METHODS: Record<AlignmentMethod, string> = {
+  'least-squares': 'Global least squares',
+  'residual-means': 'Iterated residual means',
+};
+
+export function backendName({ kind, software }: BackendIdentity): string {
+  return software ? 'Software GPU' : kind.toUpperCase();
+}
+
+export function describeSource(source: AnalysisSource): string {
+  if (source.kind === 'simulation')
+    return `Simulation: ${formatCount(source.particles)} particles, seed ${source.seed}`;
+  const [first, ...others] = source.hitPaths.map((path) => path.split(/[\\/]/).at(-1));
+  return `Replay: ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+}
+
+/** Worst first, then oldest first. */
+export function alarmsOf({ alarms }: AnalysisSnapshot): Alarm[] {
+  const rank = (alarm: Alarm): number => (alarm.severity === 'error' ? 0 : 1);
+  return alarms.toSorted((a, b) => rank(a) - rank(b) || a.sinceMs - b.sinceMs);
+}
+
+/** Options of a select, from values and their names. */
+export function optionsOf(names: Record<string, string>): { value: string; label: string }[] {
+  return Object.entries(names).map(([value, label]) => ({ value, label }));
+}

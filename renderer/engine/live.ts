@@ -1,0 +1,94 @@
+import type { AnalysisRequest, AnalysisSnapshot } from '../../common/analysis.js';
+import { api, queryClient, socket } from './api.js';
+import { Store, useStore } from './store.js';
+import { token } from './token.js';
+import { extendTrend, type TrendSample } from './trend.js';
+
+export interface Analysis {
+  id: number;
+  request: AnalysisRequest;
+  snapshot: AnalysisSnapshot;
+}
+
+export interface LiveState {
+  connection: 'connecting' | 'connected' | 'lost' | 'refused';
+  /** The running analysis, else the last that the engine ran. */
+  current: Analysis | null;
+  trend: readonly TrendSample[];
+  /** Age of the values, once they can no longer pass for live ones. */
+  staleForS: number | null;
+}
+
+/** A running analysis reports five times a second. */
+const STALE_AFTER_S = 4;
+const RESUBSCRIBE_MS = 2000;
+
+export const live = new Store<LiveState>({ connection: 'connecting', current: null, trend: [], staleForS: null });
+
+export function useLive<Part>(select: (state: LiveState) => Part): Part {
+  return useStore(live, select);
+}
+
+export function isRunning(analysis: Analysis | null): boolean {
+  return analysis !== null && ['reading', 'aligning', 'tracking'].includes(analysis.snapshot.phase);
+}
+
+/** The name under which the engine serves an analysis's histograms. */
+export function sourceOf(analysisId: number): string {
+  return `analysis/${analysisId}`;
+}
+
+/** Whether a source's histograms are still filling. */
+export function useIsFilling(source: string | undefined): boolean {
+  return useLive(({ current }) => current !== null && isRunning(current) && sourceOf(current.id) === source);
+}
+
+/** Follows the engine for as long as the page lives, rejoining after every loss. */
+export function followEngine(): void {
+  let freshAtMs = performance.now();
+
+  const refuse = (): void => {
+    live.update({ connection: 'refused' });
+    void socket.close();
+  };
+  const checkAge = (): void => {
+    const { connection, current, staleForS } = live.state;
+    // An idle engine has nothing to report; its values are good for as long as the socket is.
+    if (connection === 'connected' && !isRunning(current)) freshAtMs = performance.now();
+    const ageS = Math.floor((performance.now() - freshAtMs) / 1000);
+    const shownAgeS = connection === 'lost' || ageS >= STALE_AFTER_S ? ageS : null;
+    if (shownAgeS !== staleForS) live.update({ staleForS: shownAgeS });
+  };
+  const lose = (): void => {
+    if (live.state.connection !== 'connected') return;
+    live.update({ connection: 'lost' });
+    checkAge();
+  };
+  const receive = (current: Analysis | null): void => {
+    const before = live.state;
+    const trend = current?.id === before.current?.id ? before.trend : [];
+    freshAtMs = performance.now();
+    live.update({
+      connection: 'connected',
+      current,
+      trend: current && isRunning(current) ? extendTrend(trend, current.snapshot) : trend,
+      staleForS: null,
+    });
+    if (before.connection === 'lost') void queryClient.invalidateQueries();
+  };
+  const subscribe = (): void => {
+    api.analysis.watch.subscribe(undefined, {
+      onData: receive,
+      onConnectionStateChange: ({ state }) => state !== 'pending' && lose(),
+      onError: (error) => {
+        if (error.data?.code === 'UNAUTHORIZED') return refuse();
+        lose();
+        setTimeout(subscribe, RESUBSCRIBE_MS);
+      },
+    });
+  };
+
+  if (token === '') return refuse();
+  subscribe();
+  setInterval(checkAge, 500);
+}

@@ -1,0 +1,40 @@
+import './no-eval.js';
+import '@fontsource-variable/inter';
+import '@mantine/core/styles.css';
+import './console.css';
+import { createTheme, MantineProvider } from '@mantine/core';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import { queryClient } from './engine/api.js';
+import { followEngine } from './engine/live.js';
+import { ConsoleFrame } from './frame/console-frame.js';
+
+const theme = createTheme({
+  fontFamily: '"Inter Variable", system-ui, sans-serif',
+  defaultRadius: 'sm',
+  primaryShade: 8,
+  respectReducedMotion: true,
+  colors: {
+    dark: [
+      '#e6ebf2',
+      '#b9c2cf',
+      '#9aa5b5',
+      '#778394',
+      '#3a4453',
+      '#2c3441',
+      '#202733',
+      '#171c24',
+      '#0f1319',
+      '#0a0d11',
+    ],
+  },
+});
+
+followEngine();
+createRoot(document.getElementById('root')!).render(
+  <MantineProvider theme={theme} defaultColorScheme="dark">
+    <QueryClientProvider client={queryClient}>
+      <ConsoleFrame />
+    </QueryClientProvider>
+  </MantineProvider>,
+);

@@ -1,0 +1,109 @@
+import { NativeSelect, SegmentedControl } from '@mantine/core';
+import { useSessionStorage } from '@mantine/hooks';
+import { memo, type ReactNode } from 'react';
+import type { HistogramSpec } from '../../common/histogram.js';
+import { AnalysisPage } from '../components/analysis-page.js';
+import { DeclaredPlots } from '../components/declared-plots.js';
+import { EfficiencyTable } from '../components/efficiency-table.js';
+import { EmptyState } from '../components/empty-state.js';
+import type { ShownAnalysis } from '../engine/analyses.js';
+
+/** An empty plane or kind stands for all of them. */
+interface Filter {
+  group: string;
+  plane: string;
+  kind: string;
+}
+
+const GROUP_REMARKS: Record<string, string | undefined> = {
+  Residuals:
+    'Unbiased: the plane is left out of finding and fitting the track. Biased: the plane pulls the track towards its own cluster, so the peak is narrower than the resolution.',
+  Correlations:
+    'Each plane against the reference plane. A line in xy or yx rather than xx and yy means a turned plane.',
+};
+
+const distinct = (values: (string | undefined)[]): string[] =>
+  [...new Set(values)].filter((value) => value !== undefined);
+
+/** The stored filter may name things that this analysis, or this group, does not have. */
+function applicable(specs: readonly HistogramSpec[], wanted: Filter): Filter {
+  const group = specs.some((spec) => spec.group === wanted.group) ? wanted.group : specs[0].group;
+  const kept = (key: 'plane' | 'kind'): string =>
+    specs.some((spec) => spec.group === group && spec[key] === wanted[key]) ? wanted[key] : '';
+  return { group, plane: kept('plane'), kind: kept('kind') };
+}
+
+function kindName({ title, plane }: HistogramSpec): string {
+  return plane === undefined ? title : title.replace(plane, '').replace(/^[\s:,·]+|[\s:,·]+$/g, '');
+}
+
+interface FilterBarProps extends Filter {
+  specs: readonly HistogramSpec[];
+  onChange: (update: (filter: Filter) => Filter) => void;
+}
+
+const FilterBar = memo(function FilterBar({ specs, group, plane, kind, onChange }: FilterBarProps): ReactNode {
+  const inGroup = specs.filter((spec) => spec.group === group);
+  const kinds = new Map(inGroup.map((spec) => [spec.kind, kindName(spec)]));
+  const planes = distinct(inGroup.map((spec) => spec.plane));
+  const change = (part: Partial<Filter>): void => onChange((filter) => ({ ...filter, ...part }));
+  return (
+    <div className="controls">
+      <SegmentedControl
+        aria-label="Group"
+        color="blue"
+        data={distinct(specs.map((spec) => spec.group))}
+        value={group}
+        onChange={(value) => change({ group: value })}
+      />
+      <NativeSelect
+        aria-label="Plane"
+        w="10rem"
+        disabled={planes.length === 0}
+        data={[{ value: '', label: 'All planes' }, ...planes]}
+        value={plane}
+        onChange={(event) => change({ plane: event.target.value })}
+      />
+      <NativeSelect
+        aria-label="Histogram"
+        w="17rem"
+        data={[{ value: '', label: 'All histograms' }, ...[...kinds].map(([value, label]) => ({ value, label }))]}
+        value={kind}
+        onChange={(event) => change({ kind: event.target.value })}
+      />
+    </div>
+  );
+});
+
+function Monitoring({ shown }: { shown: ShownAnalysis }): ReactNode {
+  const [wanted, setWanted] = useSessionStorage<Filter>({
+    key: 'beamdesk-monitoring',
+    defaultValue: { group: '', plane: '', kind: '' },
+    getInitialValueInEffect: false,
+  });
+  if (shown.specs.length === 0) return <EmptyState title="No histograms" />;
+
+  const filter = applicable(shown.specs, wanted);
+  const { group, plane, kind } = filter;
+  const chosen = shown.specs.filter(
+    (spec) => spec.group === group && (!plane || spec.plane === plane) && (!kind || spec.kind === kind),
+  );
+  // Like stands beside like, so that an odd plane stands out. One plane alone needs only one grid.
+  const sections = plane || chosen.every((spec) => !spec.plane) ? [''] : distinct(chosen.map((spec) => spec.kind));
+  return (
+    <>
+      <FilterBar specs={shown.specs} {...filter} onChange={setWanted} />
+      {GROUP_REMARKS[group] && <p className="remark">{GROUP_REMARKS[group]}</p>}
+      {sections.map((section) => (
+        <div key={section} className="plot-grid">
+          <DeclaredPlots shown={shown} specs={chosen.filter((spec) => !section || spec.kind === section)} />
+        </div>
+      ))}
+      {chosen.some((spec) => spec.denominatorId) && <EfficiencyTable shown={shown} />}
+    </>
+  );
+}
+
+export function MonitoringView(): ReactNode {
+  return <AnalysisPage title="Monitoring">{(shown) => <Monitoring shown={shown} />}</AnalysisPage>;
+}

@@ -1,0 +1,87 @@
+export type Range = readonly [min: number, max: number];
+
+export interface Scale {
+  /** With its unit. */
+  title: string;
+  range: Range;
+  log: boolean;
+}
+
+export interface Curve {
+  label: string;
+  /** `steps`: `x` holds bin edges, and `y[i]` lasts from `x[i]` to `x[i + 1]`. */
+  shape: 'steps' | 'line';
+  /** Index into the palette's curve colours. */
+  colour: number;
+  filled?: boolean;
+  dashed?: boolean;
+  x: number[];
+  /** null leaves a gap. */
+  y: (number | null)[];
+}
+
+export interface ColourMap {
+  columns: number;
+  rows: number;
+  /** Along x first, lowest y first. NaN: an empty bin. */
+  values: Float64Array;
+  z: Scale;
+}
+
+/** A number printed with a plot. */
+export interface Fact {
+  label: string;
+  value: string;
+}
+
+/** What a plot shows, apart from how: the screen and the exported files both draw from this. */
+export interface Figure {
+  x: Scale;
+  y: Scale;
+  curves: Curve[];
+  /** Covers the ranges of `x` and `y`. */
+  map?: ColourMap;
+  facts: Fact[];
+  /** Set when there is nothing to draw: why. */
+  emptyReason?: string;
+  readOut: (x: number, y: number) => string;
+}
+
+export interface Zoom {
+  x: Range;
+  y?: Range;
+}
+
+/** The range of a count or rate axis: from zero, or whole decades, with room above the data. */
+export function rangeAbove(values: Iterable<number | null>, log: boolean): Range {
+  let [least, most] = [Infinity, 0];
+  for (const value of values) {
+    if (value === null || !(value > 0)) continue;
+    least = Math.min(least, value);
+    most = Math.max(most, value);
+  }
+  if (most === 0) return log ? [0.1, 10] : [0, 1];
+  if (!log) return [0, most * 1.08];
+  return [10 ** Math.floor(Math.log10(least * 0.99)), 10 ** Math.ceil(Math.log10(most * 1.01))];
+}
+
+/** Where a value lies on a scale: 0 at its minimum, 1 at its maximum. */
+export function fractionOf({ range: [min, max], log }: Scale, value: number): number {
+  if (!log) return (value - min) / (max - min);
+  return value > 0 ? Math.log(value / min) / Math.log(max / min) : 0;
+}
+
+/** About `wanted` round values within a scale. */
+export function ticksOf({ range: [min, max], log }: Scale, wanted: number): number[] {
+  const multiples = (step: number, from: number, to: number): number[] => {
+    const first = Math.ceil(from / step - 1e-9);
+    return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, index) => (first + index) * step);
+  };
+  if (log) {
+    const decadesPerTick = Math.max(1, Math.round(Math.log10(max / min) / wanted));
+    return multiples(decadesPerTick, Math.log10(min), Math.log10(max)).map((power) => 10 ** power);
+  }
+  const rough = (max - min) / wanted;
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  return multiples(decade * ([1, 2, 5].find((factor) => factor * decade >= rough * 0.8) ?? 10), min, max);
+}

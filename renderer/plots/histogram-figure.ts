@@ -1,0 +1,120 @@
+import type { HistogramView } from '../../common/histogram-wire.js';
+import { type Axis, binCentre } from '../../common/histogram.js';
+import { formatCount, formatEfficiency, formatNumber, formatUnit, NO_VALUE } from '../format.js';
+import { type Curve, type Fact, type Figure, type Range, rangeAbove, type Scale } from './figure.js';
+
+const FIT_REACH_SIGMAS = 2.5;
+const FIT_POINTS = 61;
+
+const binWidth = (axis: Axis): number => (axis.max - axis.min) / axis.bins;
+const binAt = (axis: Axis, value: number): number =>
+  Math.max(0, Math.min(axis.bins - 1, Math.floor((value - axis.min) / binWidth(axis))));
+const withUnit = (value: number, { unit }: Axis, digits = 3): string =>
+  unit ? `${formatNumber(value, digits)} ${formatUnit(unit)}` : formatNumber(value, digits);
+const efficiencyRange = (log: boolean): Range => [log ? 1 : 0, 100];
+
+function scaleOf({ title, unit, min, max }: Axis): Scale {
+  return { title: unit ? `${title} [${formatUnit(unit)}]` : title, range: [min, max], log: false };
+}
+
+/** Counts, or per cent of the denominator. NaN where there is nothing to divide by. */
+function valuesOf({ bins, denominator }: HistogramView): Float64Array {
+  const values = Float64Array.from(bins);
+  return denominator
+    ? values.map((count, bin) => (denominator[bin] > 0 ? (100 * count) / denominator[bin] : NaN))
+    : values;
+}
+
+function describeBin(view: HistogramView, x: number, y: number): string {
+  const bin = (view.y ? binAt(view.y, y) * view.x.bins : 0) + binAt(view.x, x);
+  const matched = view.bins[bin];
+  if (!view.denominator) return `${formatCount(matched)} entries`;
+  const total = view.denominator[bin];
+  return `${formatEfficiency({ matched, total })} (${formatCount(matched)} / ${formatCount(total)})`;
+}
+
+function factsOf({ entries, moments, core, x, spec, bins, denominator }: HistogramView): Fact[] {
+  if (denominator) {
+    const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
+    const [matched, total] = [sum(bins), sum(denominator)];
+    return [
+      { label: 'In view', value: formatEfficiency({ matched, total }) },
+      { label: 'k / N', value: `${formatCount(matched)} / ${formatCount(total)}` },
+    ];
+  }
+  const facts = [{ label: 'Entries', value: formatCount(entries) }];
+  if (spec.y) return facts;
+  // A mean is worth no more decimals than the width beside it.
+  const pair = (labels: [string, string], mean?: number, width?: number): Fact[] => {
+    if (mean === undefined || width === undefined) return labels.map((label) => ({ label, value: NO_VALUE }));
+    const decades =
+      mean !== 0 && width > 0 ? Math.floor(Math.log10(Math.abs(mean))) - Math.floor(Math.log10(width)) : 0;
+    return [
+      { label: labels[0], value: withUnit(mean, x, Math.max(1, Math.min(6, 3 + decades))) },
+      { label: labels[1], value: withUnit(width, x) },
+    ];
+  };
+  return facts.concat(
+    core ? pair(['Fit mean', 'Fit σ'], core.mean, core.sigma) : pair(['Mean', 'RMS'], moments?.mean, moments?.rms),
+  );
+}
+
+function stepsOf(view: HistogramView, weight = 1): Pick<Curve, 'shape' | 'x' | 'y'> {
+  const y = Array.from(valuesOf(view), (value) => (Number.isNaN(value) ? null : value * weight));
+  const x = Array.from({ length: y.length + 1 }, (_, edge) => view.x.min + edge * binWidth(view.x));
+  return { shape: 'steps', x, y: [...y, y[y.length - 1]] };
+}
+
+function fitCurve({ amplitude, mean, sigma }: NonNullable<HistogramView['core']>): Curve {
+  const pulls = Array.from(
+    { length: FIT_POINTS },
+    (_, point) => FIT_REACH_SIGMAS * ((2 * point) / (FIT_POINTS - 1) - 1),
+  );
+  return {
+    label: 'Gaussian core fit',
+    shape: 'line',
+    colour: 1,
+    x: pulls.map((pull) => mean + pull * sigma),
+    y: pulls.map((pull) => amplitude * Math.exp(-0.5 * pull ** 2)),
+  };
+}
+
+function referenceCurve(view: HistogramView, reference: HistogramView): Curve {
+  if (view.denominator) return { label: 'Reference', colour: 2, dashed: true, ...stepsOf(reference) };
+  // Equal areas, whatever the two binnings.
+  const weight = ((view.entries / reference.entries) * binWidth(view.x)) / binWidth(reference.x);
+  return { label: 'Reference, scaled', colour: 2, dashed: true, ...stepsOf(reference, weight) };
+}
+
+function curvesOf(view: HistogramView, log: boolean, reference?: HistogramView): Pick<Figure, 'y' | 'curves'> {
+  const data: Curve = { label: 'Data', colour: 0, filled: true, ...stepsOf(view) };
+  const curves = reference?.entries ? [data, referenceCurve(view, reference)] : [data];
+  const y: Scale = view.denominator
+    ? { title: 'Efficiency [%]', range: efficiencyRange(log), log }
+    : { title: 'Entries per bin', range: rangeAbove(curves.map((curve) => curve.y).flat(), log), log };
+  return { y, curves: view.core ? [...curves, fitCurve(view.core)] : curves };
+}
+
+function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y' | 'curves' | 'map'> {
+  const values = view.denominator ? valuesOf(view) : valuesOf(view).map((count) => count || NaN);
+  const z: Scale = view.denominator
+    ? { title: 'Efficiency [%]', range: efficiencyRange(log), log }
+    : { title: 'Entries per bin', range: rangeAbove(values, log), log };
+  return { y: scaleOf(yAxis), curves: [], map: { columns: view.x.bins, rows: yAxis.bins, values, z } };
+}
+
+/** A reference is drawn over a curve; on a map it appears in the cursor's read-out. */
+export function histogramFigure(view: HistogramView, log: boolean, reference?: HistogramView): Figure {
+  const centre = (axis: Axis, value: number): string => withUnit(binCentre(axis, binAt(axis, value)), axis, 4);
+  const isEmpty = view.denominator ? !view.denominator.some(Boolean) : view.entries === 0;
+  return {
+    x: scaleOf(view.x),
+    ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, reference)),
+    facts: factsOf(view),
+    emptyReason: isEmpty ? 'No entries' : undefined,
+    readOut: (x, y) => {
+      const place = view.y ? `x ${centre(view.x, x)}, y ${centre(view.y, y)}` : centre(view.x, x);
+      return `${place}: ${describeBin(view, x, y)}${reference ? ` · reference ${describeBin(reference, x, y)}` : ''}`;
+    },
+  };
+}

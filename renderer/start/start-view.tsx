@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react';
+import { Page } from '../components/page.js';
+import { isRunning, useLive } from '../engine/live.js';
+import { ReplayForm } from './replay-form.js';
+import { SimulatorPanel } from './simulator-panel.js';
+
+export function StartView(): ReactNode {
+  const runningId = useLive(({ current }) => (isRunning(current) ? current?.id : undefined));
+  return (
+    <Page
+      title="Start"
+      subtitle={runningId === undefined ? undefined : `Analysis ${runningId} is running. Stop it to start another.`}
+    >
+      <SimulatorPanel />
+      <ReplayForm />
+    </Page>
+  );
+}

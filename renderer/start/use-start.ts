@@ -1,0 +1,40 @@
+import { useMutation } from '@tanstack/react-query';
+import { useEffect } from 'react';
+import { api, type ApiInputs } from '../engine/api.js';
+import { isRunning, useLive } from '../engine/live.js';
+import { navigate } from '../frame/route.js';
+
+export type StartRequest = ApiInputs['analysis']['start'];
+
+export interface Starter {
+  start: (request: StartRequest) => void;
+  canStart: boolean;
+  isStarting: boolean;
+  /** The engine's message, if it refused the request or could not read its input. */
+  problem: string | undefined;
+}
+
+/** Starts an analysis, and opens the overview once the input has proved readable. Until then errors belong to the form. */
+export function useStart(): Starter {
+  const { mutate, data, error, isPending } = useMutation({
+    mutationFn: (request: StartRequest) => api.analysis.start.mutate(request),
+  });
+  const canStart = useLive(({ connection, current }) => connection === 'connected' && !isRunning(current));
+  const phase = useLive(({ current }) => (current && current.id === data?.id ? current.snapshot.phase : null));
+  const failure = useLive(({ current }) => (current?.id === data?.id ? current?.snapshot.error?.message : undefined));
+
+  useEffect(() => {
+    if (phase !== null && phase !== 'reading' && phase !== 'failed') navigate({ view: 'overview', analysisId: null });
+  }, [phase]);
+
+  return {
+    start: (request) => {
+      // Pins this view, which may have been showing only because nothing ran.
+      navigate({ view: 'start' });
+      mutate(request);
+    },
+    canStart,
+    isStarting: isPending || phase === 'reading',
+    problem: error?.message ?? failure,
+  };
+}

@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import { AnalysisPage } from '../components/analysis-page.js';
+import { EmptyState } from '../components/empty-state.js';
+import type { ShownAnalysis } from '../engine/analyses.js';
+import type { TrendSample } from '../engine/trend.js';
+import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
+import { AccountTable, LatencyTable, QueueTable } from './trigger-tables.js';
+
+const TRENDS: TrendSpec<TrendSample>[] = [
+  {
+    title: 'Total latency so far',
+    yTitle: 'Latency [ms]',
+    startsLog: true,
+    series: [
+      { label: 'p50', valueOf: (sample) => sample.latencyP50Ms },
+      { label: 'p99', valueOf: (sample) => sample.latencyP99Ms },
+      { label: 'Deadline', valueOf: (sample) => sample.deadlineMs, dashed: true },
+    ],
+  },
+  {
+    title: 'Deadline misses',
+    yTitle: 'Late events [Hz]',
+    series: [{ label: 'Misses', valueOf: (sample) => sample.deadlineMissesHz }],
+  },
+  {
+    title: 'Packet ring',
+    yTitle: 'In use [%]',
+    series: [{ label: 'In use', valueOf: (sample) => sample.ringFillPercent }],
+  },
+];
+
+function Trigger({ shown: { snapshot, request, trend, isCurrent } }: { shown: ShownAnalysis }): ReactNode {
+  const status = snapshot.trigger;
+  if (status === null) return <EmptyState title="No data has reached the trigger" />;
+  return (
+    <>
+      <div className="columns">
+        <LatencyTable status={status} />
+        <QueueTable status={status} settings={request.trigger} />
+      </div>
+      {isCurrent && (
+        <div className="plot-row">
+          {TRENDS.map((spec) => (
+            <TrendPlot key={spec.title} spec={spec} samples={trend} />
+          ))}
+        </div>
+      )}
+      <AccountTable status={status} />
+    </>
+  );
+}
+
+export function TriggerView(): ReactNode {
+  return <AnalysisPage title="Trigger">{(shown) => <Trigger shown={shown} />}</AnalysisPage>;
+}
