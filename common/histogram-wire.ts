@@ -1,4 +1,6 @@
 import type { Axis, HistogramSpec } from './histogram.js';
+import type { GaussianCore } from './statistics/gaussian-core.js';
+import type { Moments } from './statistics/moments.js';
 
 export type BinValues = Float64Array | Float32Array;
 
@@ -16,9 +18,9 @@ export interface HistogramView {
   /** Of the whole histogram, whatever the zoom; so are the moments and the fit. */
   entries: number;
   /** One dimension only, from the unmerged bins; null without entries. */
-  moments: { mean: number; rms: number } | null;
+  moments: Moments | null;
   /** Gaussian fit to the core, if the spec asks for one. `amplitude` is the peak height in this view's bins. */
-  core: { amplitude: number; mean: number; sigma: number } | null;
+  core: GaussianCore | null;
 }
 
 type Header = Omit<HistogramView, 'bins' | 'denominator'> & { bytesPerBin: 4 | 8; hasDenominator: boolean };

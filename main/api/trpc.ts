@@ -10,6 +10,7 @@ export interface Context {
   hasToken: boolean;
   /** Whether earlier messages to this client still wait to be sent. */
   isCongested: () => boolean;
+  requestShutdown: () => void;
 }
 
 const trpc = initTRPC.context<Context>().create({

@@ -10,6 +10,8 @@ export class CampaignFolder {
   /** How to reach the running engine. */
   readonly engineAddress: string;
   readonly log: string;
+  /** The standard error of a detached engine, where a crash leaves its trace. */
+  readonly engineErrors: string;
   readonly backups: string;
 
   /** Creates the folder if need be. */
@@ -18,6 +20,7 @@ export class CampaignFolder {
     this.database = join(this.root, 'campaign.sqlite');
     this.engineAddress = join(this.root, 'engine.json');
     this.log = join(this.root, 'engine.log');
+    this.engineErrors = join(this.root, 'engine-errors.log');
     this.backups = join(this.root, 'backups');
     try {
       mkdirSync(join(this.root, 'locks'), { recursive: true });

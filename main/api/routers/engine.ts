@@ -9,4 +9,7 @@ export const engineRouter = router({
     startedAtMs: engine.startedAtMs,
     backend: engine.backend,
   })),
+
+  /** Replies first; the engine then stops and stores what runs, and exits. */
+  shutdown: procedure.mutation(({ ctx }) => void setImmediate(ctx.requestShutdown)),
 });

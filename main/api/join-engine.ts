@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../common/errors.js';
+import type { CampaignFolder } from '../store/campaign-folder.js';
+import type { EngineClient } from './client.js';
+import { isOwned, readEngineAddress } from './ownership.js';
+
+const PATIENCE_MS = 30_000;
+const RETRY_MS = 100;
+
+/** A connection to the engine that owns the folder, or null if none does. Waits for one that is starting or ending. */
+export async function joinEngine(folder: CampaignFolder): Promise<EngineClient | null> {
+  const deadlineMs = performance.now() + PATIENCE_MS;
+  while (isOwned(folder)) {
+    try {
+      return await connect(folder);
+    } catch (error) {
+      if (performance.now() > deadlineMs) {
+        const problem = `An engine owns ${folder.root} but cannot be reached (${messageOf(error)})`;
+        throw new Error(`${problem}. End it, or name another folder with --data.`, { cause: error });
+      }
+      await sleep(RETRY_MS);
+    }
+  }
+  return null;
+}
+
+async function connect(folder: CampaignFolder): Promise<EngineClient> {
+  const { EngineClient } = await import('./client.js');
+  const client = new EngineClient(readEngineAddress(folder));
+  // A suspended engine accepts connections and never answers.
+  const timeout = setTimeout(() => client.close(), PATIENCE_MS);
+  try {
+    await client.api.engine.info.query();
+    return client;
+  } catch (error) {
+    client.close();
+    throw error;
+  } finally {
+    clearTimeout(timeout);
+  }
+}

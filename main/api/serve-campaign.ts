@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import type { EngineAddress } from '../../common/engine-address.js';
+import { Engine, type EngineOptions } from '../engine.js';
+import type { CampaignFolder } from '../store/campaign-folder.js';
+import { Ownership } from './ownership.js';
+import { ApiServer, type ServerOptions } from './server.js';
+
+export interface ServedCampaign {
+  address: EngineAddress;
+  /** Resolves when a client asks the engine to end. */
+  shutdownRequested: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Takes the folder, starts an engine on it and serves it. Null if another engine owns the folder. */
+export async function serveCampaign(
+  folder: CampaignFolder,
+  options: EngineOptions & ServerOptions = {},
+): Promise<ServedCampaign | null> {
+  const ownership = Ownership.claim(folder);
+  if (!ownership) return null;
+  let engine: Engine | undefined;
+  let server: ApiServer | undefined;
+  const close = async (): Promise<void> => {
+    // In this order, clients still hear how the analysis ended.
+    await engine?.analyses.close();
+    await server?.close();
+    await engine?.close();
+    ownership.release();
+  };
+  try {
+    engine = new Engine(folder, options);
+    server = new ApiServer(engine, options);
+    const address = await server.listen();
+    ownership.publish(address);
+    engine.log.info({ url: address.url }, 'engine listening');
+    return { address, shutdownRequested: once(server, 'shutdownRequest'), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,56 @@
+import type { AnalysisRequest } from '../../common/analysis.js';
+import type { EngineClient } from '../api/client.js';
+import { joinEngine } from '../api/join-engine.js';
+import type { AnalysisRecord } from '../control/analysis-control.js';
+import { Engine } from '../engine.js';
+import type { AnalysisListing } from '../store/analysis-store.js';
+import { CampaignFolder } from '../store/campaign-folder.js';
+
+/** What commands do with a campaign, whether its engine is another process or this one. */
+export interface Campaign {
+  /** Null while the engine is busy with another analysis. */
+  start(request: AnalysisRequest): Promise<{ id: number } | null>;
+  stop(id: number): Promise<void>;
+  get(id: number): Promise<AnalysisRecord>;
+  list(): Promise<AnalysisListing[]>;
+}
+
+export function remoteCampaign({ api: { analysis } }: EngineClient): Campaign {
+  return {
+    start: (request) =>
+      analysis.start.mutate(request).catch((error: Error & { data?: { code?: string } }) => {
+        if (error.data?.code === 'CONFLICT') return null;
+        throw error;
+      }),
+    stop: (id) => analysis.stop.mutate({ id }),
+    get: (id) => analysis.get.query({ id }),
+    list: () => analysis.list.query(),
+  };
+}
+
+function localCampaign({ analyses }: Engine): Campaign {
+  return {
+    start: (request) => Promise.resolve(analyses.start(request)),
+    stop: (id) => analyses.stop(id),
+    get: (id) => Promise.resolve(analyses.get(id)),
+    list: () => Promise.resolve(analyses.list()),
+  };
+}
+
+/**
+ * Talks to the engine that owns the folder. If none does, the work is done in this process without claiming
+ * the folder, so that commands run side by side and a console can still be opened.
+ */
+export async function withCampaign<Result>(
+  path: string,
+  use: (campaign: Campaign) => Promise<Result>,
+): Promise<Result> {
+  const folder = new CampaignFolder(path);
+  const client = await joinEngine(folder);
+  const engine = client ?? new Engine(folder);
+  try {
+    return await use(engine instanceof Engine ? localCampaign(engine) : remoteCampaign(engine));
+  } finally {
+    await engine.close();
+  }
+}

@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { consoleUrl, type EngineAddress } from '../../../common/engine-address.js';
+import { CampaignFolder } from '../../store/campaign-folder.js';
+import { detachEngine } from '../detach-engine.js';
+import { hostEngine } from '../host-engine.js';
+import { type GlobalOptions, optionsOf, wholeNumber } from '../options.js';
+import { printResult } from '../output.js';
+
+export function printAddress(options: GlobalOptions, address: EngineAddress): void {
+  printResult(options, { ...address, console_url: consoleUrl(address) }, () => consoleUrl(address));
+}
+
+export function addServe(program: Command): void {
+  const command = program
+    .command('serve')
+    .description('start the engine without a window, and print its URL')
+    .option('--port <n>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535), 0)
+    .option('--detach', 'return at once, and leave the engine running')
+    .action(async () => {
+      const options = optionsOf<{ port: number; detach?: boolean }>(command);
+      const { port, backend } = options;
+      const folder = new CampaignFolder(options.data);
+      if (!options.detach) return hostEngine(folder, { port, backend }, (address) => printAddress(options, address));
+      printAddress(options, await detachEngine(folder, ['--port', String(port), '--backend', backend]));
+    });
+}

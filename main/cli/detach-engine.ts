@@ -1,0 +1,40 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { EngineAddress } from '../../common/engine-address.js';
+import { compiledPath } from '../paths.js';
+import type { CampaignFolder } from '../store/campaign-folder.js';
+import { CommandFailure } from './exit.js';
+import { findEngine } from './host-engine.js';
+
+const POLL_MS = 100;
+
+/** The folder's engine; if there is none, one is started that outlives this process and its terminal. */
+export async function detachEngine(folder: CampaignFolder, serveArguments: string[]): Promise<EngineAddress> {
+  let address = await findEngine(folder);
+  if (address) return address;
+
+  const errors = openSync(folder.engineErrors, 'a');
+  const earlierLength = readFileSync(folder.engineErrors, 'utf8').length;
+  const command = [compiledPath('main/cli/main.js'), 'serve', '--data', folder.root, ...serveArguments];
+  const child = spawn(process.execPath, command, {
+    cwd: folder.root,
+    detached: true,
+    stdio: ['ignore', 'ignore', errors],
+    windowsHide: true,
+  });
+  child.unref();
+  closeSync(errors);
+
+  while (!address) {
+    await sleep(POLL_MS);
+    // Noted before looking: a child that lost the race to another engine ends too, and that engine will do.
+    const hasEnded = child.exitCode !== null || child.signalCode !== null;
+    address = await findEngine(folder);
+    if (!address && hasEnded) {
+      const reason = readFileSync(folder.engineErrors, 'utf8').slice(earlierLength).trim();
+      throw new CommandFailure(`The engine did not start.\n${reason}`, child.exitCode || undefined);
+    }
+  }
+  return address;
+}

@@ -1,0 +1,39 @@
+import { once } from 'node:events';
+import type { EngineAddress } from '../../common/engine-address.js';
+import { joinEngine } from '../api/join-engine.js';
+import type { ServerOptions } from '../api/server.js';
+import type { EngineOptions } from '../engine.js';
+import type { CampaignFolder } from '../store/campaign-folder.js';
+import { catchInterruption } from './interruption.js';
+import { printNote } from './output.js';
+
+/** The address of the folder's running engine, or null. */
+export async function findEngine(folder: CampaignFolder): Promise<EngineAddress | null> {
+  const client = await joinEngine(folder);
+  client?.close();
+  return client?.address ?? null;
+}
+
+/** Serves the campaign from this process until told to end. If an engine owns it already, announces that one. */
+export async function hostEngine(
+  folder: CampaignFolder,
+  options: EngineOptions & ServerOptions,
+  announce: (address: EngineAddress) => void,
+): Promise<void> {
+  const { serveCampaign } = await import('../api/serve-campaign.js');
+  for (;;) {
+    const running = await findEngine(folder);
+    if (running) {
+      printNote(`An engine (process ${running.pid}) already owns ${folder.root}; this is its address.`);
+      return announce(running);
+    }
+    const served = await serveCampaign(folder, options);
+    // Another engine was quicker.
+    if (!served) continue;
+    const interrupted = once(catchInterruption(), 'abort');
+    printNote(`Campaign folder: ${folder.root}. Ctrl-C ends the engine.`);
+    announce(served.address);
+    await Promise.race([interrupted, served.shutdownRequested]);
+    return served.close();
+  }
+}

@@ -1,0 +1,29 @@
+import { CommanderError } from 'commander';
+import { InputError, messageOf } from '../../common/errors.js';
+import { CommandFailure, EXIT } from './exit.js';
+import { flushOutput, printNote } from './output.js';
+import { createProgram } from './program.js';
+
+function report(error: unknown): number {
+  // Commander has printed its own message, or the help that was asked for.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.badInput;
+  printNote(`error: ${messageOf(error)}`);
+  if (error instanceof InputError) return EXIT.badInput;
+  if (error instanceof CommandFailure) return error.exitStatus;
+  if (process.env.BEAMDESK_DEBUG && error instanceof Error) printNote(error.stack ?? '');
+  return EXIT.failure;
+}
+
+// A reader that has gone, such as `head`, must not keep a result from being stored.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+}
+
+const exitStatus = await createProgram()
+  .parseAsync()
+  .then(() => EXIT.success, report);
+// A GPU device keeps Node alive, so the exit is explicit; it would cut off whatever still waits for a pipe.
+await flushOutput();
+process.exit(exitStatus);

@@ -1,0 +1,35 @@
+import { Command, Option } from 'commander';
+import { backendChoiceSchema } from '../../common/trigger.js';
+import { defaultCampaignPath } from '../store/campaign-folder.js';
+import { softwareVersion } from '../version.js';
+import { addAnalyses } from './commands/analyses.js';
+import { addAnalyzeTelescope } from './commands/analyze-telescope.js';
+import { addBench } from './commands/bench.js';
+import { addConsole } from './commands/console.js';
+import { addServe } from './commands/serve.js';
+import { addShutdown } from './commands/shutdown.js';
+
+export function createProgram(): Command {
+  const program = new Command('beamdesk')
+    .description('Run control and live GPU reconstruction for testbeams. Without a command, opens the console.')
+    .version(softwareVersion)
+    .option('--json', 'print one JSON value on standard output')
+    .option('--data <dir>', 'the campaign folder; BEAMDESK_DATA sets the default', defaultCampaignPath())
+    .addOption(
+      new Option('--backend <kind>', 'auto takes a hardware GPU, else the CPU')
+        .choices(backendChoiceSchema.options)
+        .default('auto'),
+    )
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('Add --help to see the usage.')
+    .exitOverride();
+
+  addServe(program);
+  addShutdown(program);
+  addAnalyzeTelescope(program.command('analyze').description('reconstruct data files'));
+  addAnalyses(program);
+  addBench(program);
+  // Last, because commands inherit the settings that their parent has when they are added.
+  addConsole(program);
+  return program;
+}
