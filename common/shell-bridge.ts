@@ -8,3 +8,6 @@ export interface ShellBridge {
   /** Absolute paths; none if the user cancels. */
   chooseFiles(options: ChooseFilesOptions): Promise<string[]>;
 }
+
+/** The IPC channels behind the bridge. A type, because a sandboxed preload script can import no module of ours. */
+export type ShellChannel = 'beamdesk:choose-files';
