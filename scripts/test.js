@@ -1,0 +1,50 @@
+// `npm test`: sets up what is missing, runs every check even if one fails, and adds up the results.
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { findChromium, installChromium } from './chromium.js';
+import { ensureDependencies, npm } from './dependencies.js';
+
+ensureDependencies();
+
+const tally = { passed: 0, failed: 0, skipped: 0 };
+const failedSteps = [];
+
+const chromium = findChromium() ?? installChromium();
+if (chromium) process.env.BEAMDESK_CHROMIUM = chromium;
+else console.error('Chromium could be neither found nor installed. Install it, or name it in BEAMDESK_CHROMIUM.');
+
+/** Runs an npm script. One that fails with no failed test to show for it counts as one failure. */
+function step(script, words = [], readCounts = () => undefined) {
+  console.log(`\n== ${script}`);
+  const succeeded = npm(['run', '--silent', script, '--', ...words]);
+  const { passed = 0, failed = 0, skipped = 0 } = readCounts() ?? {};
+  tally.passed += passed;
+  tally.skipped += skipped;
+  tally.failed += succeeded ? failed : Math.max(1, failed);
+  if (!succeeded) failedSteps.push(script);
+}
+
+const reports = mkdtempSync(join(tmpdir(), 'beamdesk-reports-'));
+const [unitReport, browserReport] = [join(reports, 'unit.json'), join(reports, 'browser.json')];
+const readReport = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined);
+
+for (const script of ['lint', 'types', 'layers', 'build']) step(script);
+
+step('test:unit', ['--reporter=default', '--reporter=json', `--outputFile.json=${unitReport}`], () => {
+  const report = readReport(unitReport);
+  return report && { passed: report.numPassedTests, failed: report.numFailedTests, skipped: report.numPendingTests };
+});
+
+process.env.PLAYWRIGHT_JSON_OUTPUT_FILE = browserReport;
+step('test:browser', ['--reporter=list,json'], () => {
+  const stats = readReport(browserReport)?.stats;
+  return stats && { passed: stats.expected + stats.flaky, failed: stats.unexpected, skipped: stats.skipped };
+});
+
+rmSync(reports, { recursive: true });
+console.log('');
+if (failedSteps.length > 0) console.log(`Failed steps: ${failedSteps.join(', ')}`);
+if (tally.skipped > 0) console.log(`${tally.skipped} skipped`);
+console.log(`${tally.passed} passed, ${tally.failed} failed`);
+process.exitCode = tally.failed > 0 ? 1 : 0;
