@@ -5,6 +5,7 @@ import { type AnalysisRequest, analysisRequestSchema } from '../../../common/ana
 import { InputError } from '../../../common/errors.js';
 import { type AlignmentMethod, alignmentMethodSchema, telescopeSettingsSchema } from '../../../common/telescope.js';
 import { triggerSettingsSchema } from '../../../common/trigger.js';
+import { writeGeometry } from '../../formats/corryvreckan/geometry.js';
 import { withCampaign } from '../campaign.js';
 import { CommandFailure, EXIT } from '../exit.js';
 import { followAnalysis } from '../follow-analysis.js';
@@ -104,8 +105,7 @@ async function analyzeTelescope(files: string[], options: Options): Promise<void
     );
   }
   if (options.geometryOut && geometry) {
-    const { writeGeometry } = await import('../../formats/corryvreckan/geometry.js');
-    await writeGeometry(geometry, options.geometryOut);
+    writeGeometry(geometry, options.geometryOut);
   }
 }
 

@@ -1,0 +1,29 @@
+import { onTestFinished } from 'vitest';
+import { FakeJob } from '../control/fake-job.fixture.js';
+import { CampaignFolder } from '../store/campaign-folder.js';
+import { scratchFolder } from '../test-data.fixture.js';
+import { EngineClient } from './client.js';
+import { serveCampaign } from './serve-campaign.js';
+
+/** An engine on loopback whose analyses are fakes. With `outcome`, each ends at once with those snapshot fields. */
+export async function servedCampaign({ outcome = undefined, ...options } = {}) {
+  const folder = new CampaignFolder(scratchFolder());
+  const jobs = [];
+  const createJob = (request) => {
+    const job = new FakeJob(request);
+    jobs.push(job);
+    if (outcome) setImmediate(() => job.end(outcome));
+    return job;
+  };
+  const served = await serveCampaign(folder, { createJob, ...options });
+  let closed;
+  const close = () => (closed ??= served.close());
+  onTestFinished(close);
+  return { folder, jobs, close, address: served.address, client: connect(served.address) };
+}
+
+export function connect(address) {
+  const client = new EngineClient(address);
+  onTestFinished(() => client.close());
+  return client;
+}

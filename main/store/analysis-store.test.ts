@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
+import { firstSnapshot } from '../analysis/analysis-job.js';
+import { filledHistograms, geometry, simulationRequest } from '../control/fake-job.fixture.js';
+import { compiledPath } from '../paths.js';
+import { scratchFolder } from '../test-data.fixture.js';
+import { AnalysisStore } from './analysis-store.js';
+import { CampaignFolder } from './campaign-folder.js';
+import { openDatabase } from './database.js';
+
+const snapshot = {
+  ...firstSnapshot(simulationRequest),
+  phase: 'complete',
+  geometry,
+  notes: ["'; DROP TABLE analyses"],
+};
+
+function open(folder = new CampaignFolder(scratchFolder())) {
+  const database = openDatabase(folder);
+  onTestFinished(() => void database.close());
+  return { folder, database, store: new AnalysisStore(database, folder) };
+}
+
+test('an analysis comes back exactly, and its sparse maps take little room', async () => {
+  const { folder, database, store } = open();
+  const histograms = filledHistograms();
+  const id = store.begin(simulationRequest, '1.2.3');
+  await store.finish(id, snapshot, histograms);
+
+  const reopened = open(folder).store;
+  expect(reopened.get(id)).toMatchObject({ status: 'complete', softwareVersion: '1.2.3', request: simulationRequest });
+  expect(reopened.get(id).snapshot).toEqual(snapshot);
+  expect(reopened.histogramSpecs(id)).toEqual(histograms.specs);
+  for (const spec of histograms.specs) {
+    const { bins } = await reopened.histogram(id, spec.id);
+    expect(histograms.find(spec.id).bins.every((content, bin) => content === bins[bin])).toBe(true);
+  }
+  const storedBytes = database.prepare('SELECT sum(length(bins)) FROM analysis_histograms').pluck().get();
+  expect(storedBytes).toBeLessThan(histograms.sums.byteLength / 100);
+});
+
+test('a result cannot be overwritten', async () => {
+  const { store } = open();
+  const id = store.begin(simulationRequest, '1');
+  await store.finish(id, snapshot, filledHistograms());
+  await expect(store.finish(id, { ...snapshot, phase: 'failed' }, filledHistograms())).rejects.toThrow(/UNIQUE/);
+  expect(store.get(id)).toMatchObject({ status: 'complete', snapshot });
+});
+
+test("another process's analysis counts as running until that process is killed", async () => {
+  const { folder, store } = open();
+  const script = `
+    const [base, root, request] = process.argv.slice(1);
+    const { AnalysisStore } = await import(base + '/analysis-store.js');
+    const { CampaignFolder } = await import(base + '/campaign-folder.js');
+    const { openDatabase } = await import(base + '/database.js');
+    const folder = new CampaignFolder(root);
+    globalThis.store = new AnalysisStore(openDatabase(folder), folder);
+    console.log(store.begin(JSON.parse(request), '1'));
+    process.stdin.resume();`;
+  const words = [pathToFileURL(compiledPath('main/store')).href, folder.root, JSON.stringify(simulationRequest)];
+  const writer = spawn(process.execPath, ['--input-type=module', '-e', script, ...words]);
+  onTestFinished(() => void writer.kill());
+  await once(writer.stdout, 'data');
+  expect(store.markInterrupted()).toEqual([]);
+
+  writer.kill('SIGKILL');
+  await once(writer, 'exit');
+  expect(store.markInterrupted()).toEqual([1]);
+  expect(store.list()).toMatchObject([{ id: 1, status: 'interrupted', tracks: null }]);
+});
