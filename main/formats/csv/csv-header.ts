@@ -5,6 +5,7 @@ import { textLines } from '../text-file.js';
 import { cellsOf, type Delimiter, DELIMITERS } from './csv-rows.js';
 
 const MAX_LINES_ABOVE_HEADER = 1000;
+const COMMENT_MARK = /^\s*#+ */;
 
 /** Powers of ten from a time column's unit to ns. */
 const TIME_EXPONENTS = { ns: 0, ps: -3, us: 3, ms: 6, s: 9 };
@@ -51,6 +52,7 @@ interface Candidate {
   names: string[];
   matches: Record<Role, number[]>;
   rolesFound: number;
+  isComment: boolean;
 }
 
 /** "Time (µs)" and "time_us" both become "timeus". */
@@ -61,9 +63,14 @@ export function simplified(name: string): string {
     .replace(/[^\p{L}\d]/gu, '');
 }
 
+/** The power of ten from a time column's unit to ns; undefined if `name` is no time with a unit. */
+export function timeExponentOf(name: string): number | undefined {
+  return TIME_NAMES.get(simplified(name));
+}
+
 function candidateOf(text: string, delimiter: Delimiter, line: number, place: string): Candidate {
   // NumPy writes its header as a comment.
-  const names = cellsOf(text.replace(/^\s*#+ */, ''), delimiter).map((name) => name.trim());
+  const names = cellsOf(text.replace(COMMENT_MARK, ''), delimiter).map((name) => name.trim());
   const simple = names.map(simplified);
   const indicesOf = (spellings: string[]): number[] =>
     simple.flatMap((name, index) => (spellings.includes(name) ? index : []));
@@ -72,11 +79,23 @@ function candidateOf(text: string, delimiter: Delimiter, line: number, place: st
     indicesOf(simple.includes(spellings[0]) ? [spellings[0]] : spellings),
   ]);
   const rolesFound = entries.filter(([, indices]) => indices.length > 0).length;
-  return { line, place, delimiter, names, matches: Object.fromEntries(entries) as Candidate['matches'], rolesFound };
+  const matches = Object.fromEntries(entries) as Candidate['matches'];
+  return { line, place, delimiter, names, matches, rolesFound, isComment: COMMENT_MARK.test(text) };
 }
 
 function isComplete({ matches }: Candidate): boolean {
   return matches.column.length > 0 && matches.row.length > 0 && matches.event.length + matches.time.length > 0;
+}
+
+/** Titles and comments may name columns too, so a line that looks like neither ranks higher. */
+function likelihood(candidate: Candidate): number {
+  const { isComment, delimiter, rolesFound } = candidate;
+  return (isComplete(candidate) ? 100 : 0) + (isComment ? 0 : 20) + (delimiter === ' ' ? 0 : 10) + rolesFound;
+}
+
+function isDataBelow(header: Candidate, text: string): boolean {
+  if (!isComplete(header) || COMMENT_MARK.test(text)) return false;
+  return /^\W*\d/.test(cellsOf(text, header.delimiter)[header.matches.column[0]] ?? '');
 }
 
 function missingColumn({ matches, names, place }: Candidate): InputError {
@@ -115,7 +134,7 @@ function headerOf({ line, place, delimiter, names, matches }: Candidate, path: s
   const unused = names.filter((name, index) => name !== '' && !used.includes(index));
   if (unused.length > 0) notes.push(`${path}: columns not used: ${unused.map(quoted).join(', ')}.`);
 
-  const clockExponent = TIME_NAMES.get(simplified(names[clock])) ?? 0;
+  const clockExponent = timeExponentOf(names[clock]) ?? 0;
   return { line, delimiter, names, plane, column, row, charge, clock, hasEvents, clockExponent, notes };
 }
 
@@ -127,16 +146,11 @@ export function readCsvHeader(path: string): CsvHeader {
     if (++line > MAX_LINES_ABOVE_HEADER) break;
     if (text.trim() === '') continue;
     isBlank = false;
-    const isData = /^[\s"]*[-+.\d]|[,;\t|][\s"]*\d[^a-z]*$/i.test(text);
-    if (best && isComplete(best) && isData && !text.trimStart().startsWith('#')) break;
-    const [candidate] = DELIMITERS.map((delimiter) => candidateOf(text, delimiter, line, place)).sort(
-      (a, b) => b.rolesFound - a.rolesFound,
-    );
-    // A title may name the columns too, so the last line that does so before the data counts.
-    const isRemark = best && isComplete(best) && text.trimStart().startsWith('#');
-    if (isComplete(candidate) && !isRemark) best = candidate;
-    else if (best && isComplete(best) && !isRemark) break;
-    else if (!isRemark && candidate.rolesFound > (best?.rolesFound ?? 1)) best = candidate;
+    if (best && isDataBelow(best, text)) break;
+    for (const delimiter of DELIMITERS) {
+      const candidate = candidateOf(text, delimiter, line, place);
+      if (candidate.rolesFound >= 2 && (!best || likelihood(candidate) > likelihood(best))) best = candidate;
+    }
   }
   if (isBlank) throw new InputError(path, 'the file is empty', 'Check that it was written or copied in full');
   if (!best) {

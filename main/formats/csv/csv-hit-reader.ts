@@ -2,7 +2,7 @@ import { InputError } from '../../../common/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { quoted } from '../input-file.js';
-import { type CsvHeader, simplified } from './csv-header.js';
+import { type CsvHeader, simplified, timeExponentOf } from './csv-header.js';
 import { BadCell, CsvNumbers, shortDigits } from './csv-numbers.js';
 import type { RowBlock } from './csv-rows.js';
 import type { ExactClock } from './exact-clock.js';
@@ -11,7 +11,7 @@ import { PlaneLookup } from './plane-lookup.js';
 const NO_CHARGE = /^\s*(|-|na|nan|n\/a|#n\/a|null|none)\s*$/i;
 /** How a spreadsheet saves a long number after rounding it to six digits. */
 const ROUNDED_BY_SPREADSHEET = /^\d(\.\d{1,5})?E\+(1[1-9]|2\d)$/;
-/** After this many rows in order, a last row that breaks the order is no accident. */
+/** After this many rows in order, a last time that is a digit short is no accident. */
 const ROWS_THAT_PROVE_ORDER = 20;
 
 const isBlank = (cell: string): boolean => cell.trim() === '';
@@ -57,7 +57,7 @@ export class CsvHitReader {
         this.readRow(cells, lines[index], endsOpen && index === rows.length - 1);
       } catch (error) {
         if (!(error instanceof BadCell)) throw error;
-        if (this.repeatsHeader(cells)) continue;
+        if (this.repeatsHeader(cells) || this.isUnitsRow(cells, lines[index])) continue;
         const problem = `${this.header.names[this.cellIndex]} ${quoted(cells[this.cellIndex].trim())} ${error.message}`;
         throw new InputError(this.placeOf(lines[index]), problem, error.remedy);
       }
@@ -81,6 +81,28 @@ export class CsvHitReader {
   /** As in files that were joined end to end. */
   private repeatsHeader(cells: string[]): boolean {
     return this.header.names.every((name, index) => simplified(name) === simplified(cells[index] ?? ''));
+  }
+
+  /** Whether these are units, right below the header. They must not contradict the time column's name. */
+  private isUnitsRow(cells: string[], line: number): boolean {
+    const { header } = this;
+    if (line !== header.line + 1 || cells.some((cell) => /\d/.test(cell))) return false;
+    const isPosition = (index: number): boolean => /^[numc]?m$/.test(simplified(cells[index]));
+    const timeExponent = timeExponentOf(`time${cells[header.clock]}`) ?? header.clockExponent;
+    if (
+      isPosition(header.column) ||
+      isPosition(header.row) ||
+      (!header.hasEvents && timeExponent !== header.clockExponent)
+    ) {
+      const problem = `the units ${quoted(cells.join(header.delimiter))} contradict the header`;
+      throw new InputError(
+        this.placeOf(line),
+        problem,
+        'Give columns and rows in pixels, and name the time after its unit',
+      );
+    }
+    this.reading.notes.push(`${this.placeOf(line)}: skipped as a row of units.`);
+    return true;
   }
 
   private readRow(cells: string[], line: number, endsOpen: boolean): void {
@@ -120,8 +142,9 @@ export class CsvHitReader {
   private checkOpenEnd(cells: string[], line: number, time: number): void {
     const last = cells.length - 1;
     const { plane, column, row, charge, clock } = this.header;
-    const breaksOrder = this.isInOrder && this.rowCount >= ROWS_THAT_PROVE_ORDER && time < this.previousTime;
-    if ((last === clock && breaksOrder) || (last === charge && isBlank(cells[last]))) {
+    const lostDigits =
+      this.isInOrder && this.rowCount >= ROWS_THAT_PROVE_ORDER && time >= 0 && time < this.previousTime / 5;
+    if ((last === clock && lostDigits) || (last === charge && isBlank(cells[last]))) {
       const problem = `the file seems truncated: it stops at ${this.header.names[last]} ${quoted(cells[last])}`;
       throw new InputError(
         this.placeOf(line),
