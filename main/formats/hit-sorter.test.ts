@@ -1,0 +1,45 @@
+import { readdirSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { scratchFolder } from '../test-data.fixture.js';
+import { hitsOf } from './hit-files.fixture.js';
+import type { Hit } from './hit-packet.js';
+import { HitSorter } from './hit-sorter.js';
+
+function expectSorted(hits: Hit[], runHits: number): void {
+  const sorter = new HitSorter(Array<number>(12).fill(32_768), runHits);
+  for (const { plane, column, row, charge, time } of hits) sorter.add(plane, column, row, charge, time);
+  const expected = hits.toSorted((a, b) => a.time - b.time);
+  expect(hitsOf(sorter.packets())).toEqual(expected);
+  expect(hitsOf(sorter.packets())).toEqual(expected);
+  sorter.close();
+}
+
+it('sorts like a stable sort in memory, however short the runs', () => {
+  const time = fc.integer({ min: -40, max: 40 }).map((quarters) => quarters / 4);
+  const hit = fc.record({ plane: fc.nat(11), column: fc.nat(32_767), row: fc.nat(511), charge: fc.nat(99), time });
+  const hits = fc.array(hit, { minLength: 1, maxLength: 200, size: 'max' });
+  fc.assert(fc.property(hits, fc.integer({ min: 1, max: 60 }), expectSorted), { seed: 2, numRuns: 60 });
+});
+
+it('merges runs that are longer than a packet and than its read-ahead', () => {
+  const planeAfterPlane = Array.from({ length: 30_000 }, (_, index) => ({
+    plane: Math.floor(index / 10_000),
+    column: index,
+    row: 0,
+    charge: 1,
+    time: index % 10_000,
+  }));
+  expectSorted(planeAfterPlane, 1500);
+});
+
+it('leaves nothing on disk, and refuses to be read once closed', () => {
+  const folder = scratchFolder();
+  for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const sorter = new HitSorter([1], 1);
+  for (const time of [3, 2, 1]) sorter.add(0, 0, 0, 1, time);
+  sorter.close();
+  expect(readdirSync(folder)).toEqual([]);
+  expect(() => hitsOf(sorter.packets())).toThrow('closed');
+});
