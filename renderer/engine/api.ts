@@ -14,8 +14,8 @@ export const socket = createWSClient({
   url: `${location.origin.replace(/^http/, 'ws')}/trpc`,
   connectionParams: { token },
   retryDelayMs: (attempt) => Math.min(2000, 250 * attempt),
-  // A pulled cable or a frozen engine closes no socket.
-  keepAlive: { enabled: true, intervalMs: 1000, pongTimeoutMs: 4000 },
+  // Gives up a socket that has gone dead, so that a new one is tried.
+  keepAlive: { enabled: true, intervalMs: 5000, pongTimeoutMs: 10_000 },
 });
 
 export const api = createTRPCClient<AppRouter>({ links: [wsLink({ client: socket })] });

@@ -22,6 +22,8 @@ export interface LiveState {
 /** A running analysis reports five times a second. */
 const STALE_AFTER_S = 4;
 const RESUBSCRIBE_MS = 2000;
+const HEARTBEAT_MS = 1000;
+const SILENCE_LIMIT_MS = 4000;
 
 export const live = new Store<LiveState>({ connection: 'connecting', current: null, trend: [], staleForS: null });
 
@@ -53,10 +55,8 @@ export function followEngine(): void {
   };
   const checkAge = (): void => {
     const { connection, current, staleForS } = live.state;
-    // An idle engine has nothing to report; its values are good for as long as the socket is.
-    if (connection === 'connected' && !isRunning(current)) freshAtMs = performance.now();
     const ageS = Math.floor((performance.now() - freshAtMs) / 1000);
-    const shownAgeS = connection === 'lost' || ageS >= STALE_AFTER_S ? ageS : null;
+    const shownAgeS = connection === 'lost' || (isRunning(current) && ageS >= STALE_AFTER_S) ? ageS : null;
     if (shownAgeS !== staleForS) live.update({ staleForS: shownAgeS });
   };
   const lose = (): void => {
@@ -87,8 +87,19 @@ export function followEngine(): void {
       },
     });
   };
+  // A pulled cable or a frozen engine closes no socket, and an idle engine reports nothing: so ask.
+  const heartbeat = async (): Promise<void> => {
+    const silence = setTimeout(lose, SILENCE_LIMIT_MS);
+    const hasAnswered = await api.engine.info.query().then(Boolean, () => false);
+    clearTimeout(silence);
+    const { connection, current } = live.state;
+    if (connection === 'refused') return;
+    if (hasAnswered && connection !== 'connecting' && !isRunning(current)) receive(current);
+    setTimeout(() => void heartbeat(), HEARTBEAT_MS);
+  };
 
   if (token === '') return refuse();
   subscribe();
+  void heartbeat();
   setInterval(checkAge, 500);
 }

@@ -1,0 +1,29 @@
+import { defineConfig } from '@playwright/test';
+import { findChromium } from './scripts/chromium.js';
+
+export default defineConfig({
+  testDir: 'e2e',
+  globalSetup: './e2e/build.ts',
+  // Each test runs an engine with its own threads.
+  workers: 1,
+  forbidOnly: true,
+  reporter: 'list',
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
+  use: {
+    viewport: { width: 1366, height: 768 },
+    actionTimeout: 60_000,
+    screenshot: 'only-on-failure',
+    launchOptions: {
+      executablePath: findChromium(),
+      // The browser talks to the engine on loopback and to nothing else.
+      args: [
+        '--disable-quic',
+        '--no-first-run',
+        '--disable-background-networking',
+        '--disable-component-update',
+        '--disable-sync',
+      ],
+    },
+  },
+});

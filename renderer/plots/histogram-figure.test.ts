@@ -1,0 +1,46 @@
+import { expect, it } from 'vitest';
+import type { HistogramView } from '../../common/histogram-wire.js';
+import type { Axis } from '../../common/histogram.js';
+import { figureToSvg } from './figure-svg.js';
+import { histogramFigure } from './histogram-figure.js';
+
+const axis = (bins: number): Axis => ({ title: 'x', unit: 'um', bins, min: 0, max: 4 });
+
+function viewOf(bins: number[], more: Partial<HistogramView> = {}): HistogramView {
+  const x = more.x ?? axis(bins.length);
+  return {
+    spec: { id: 'h', kind: 'h', title: 'H', group: 'G', x, y: more.y },
+    x,
+    bins: Float64Array.from(bins),
+    lastBinCoverage: [1, 1],
+    entries: bins.reduce((sum, count) => sum + count, 0),
+    moments: null,
+    core: null,
+    ...more,
+  };
+}
+
+it('keeps a bin without tracks apart from one with no efficiency', () => {
+  const view = viewOf([0, 0, 1, 4], { x: axis(2), y: axis(2), denominator: Float64Array.of(0, 3, 2, 4) });
+  const figure = histogramFigure(view, false);
+  expect([...figure.map!.values]).toEqual([NaN, 0, 50, 100]);
+  expect(figure.readOut(1, 1)).toContain('no data');
+  expect(figure.readOut(3, 1)).toContain('0.00 % (0 / 3)');
+  expect(figure.readOut(1, 3)).toContain('50.00 % (1 / 2)');
+});
+
+it('scales a reference of another binning to the same area', () => {
+  const { curves } = histogramFigure(viewOf([5, 5, 5, 5]), false, viewOf([100, 100]));
+  expect(curves[1].y).toEqual([5, 5, 5]);
+});
+
+it('keeps single entries in sight on a log scale', () => {
+  expect(histogramFigure(viewOf([0, 1, 300, 0]), true).y.range).toEqual([0.1, 1000]);
+});
+
+it('exports markup in a title as text', () => {
+  const svg = figureToSvg(histogramFigure(viewOf([1, 2]), false), '<script>a</script>', 'b & c');
+  expect(svg).not.toContain('<script');
+  expect(svg).toContain('b &#38; c');
+  expect(svg).toContain('x [µm]');
+});
