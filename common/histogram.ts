@@ -65,4 +65,11 @@ export class HistogramSet {
     if (spec === undefined || offset === undefined) return undefined;
     return { spec, bins: this.sums.subarray(offset, offset + binCount(spec)) };
   }
+
+  /** For histograms that the caller has declared itself. */
+  get(id: string): { spec: HistogramSpec; bins: Float64Array } {
+    const found = this.find(id);
+    if (!found) throw new Error(`No histogram is named ${id}`);
+    return found;
+  }
 }

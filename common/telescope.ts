@@ -18,6 +18,7 @@ export const telescopeSettingsSchema = z.strictObject({
   maxMissingPlanes: count(0, 3, 'Tracking planes that a track may lack').default(0),
   maxChi2PerNdf: quantity(undefined, 0.1, 1e6, 'Largest χ² per degree of freedom of a track').default(10),
   maxSlopeMrad: quantity('mrad', 0.01, 2000, 'Largest slope of a track against the beam axis').optional(),
+  misalignmentUm: quantity('um', 0, 1e4, 'Widens roads and windows for planes that may be this far off').optional(),
   clusterReachColumns: count(0, 16, 'Hits this many columns apart join one cluster').optional(),
   clusterReachRows: count(0, 16, 'Hits this many rows apart join one cluster').optional(),
   matchXUm: quantity('um', 0.1, 1e5, 'A cluster this close to a track along local x is a match').optional(),
@@ -25,7 +26,7 @@ export const telescopeSettingsSchema = z.strictObject({
   edgeUm: quantity('um', 0, 1e5, "Tracks this close to a plane's edge do not count for its efficiency").optional(),
   showerHits: count(16, 200_000, 'A frame with more hits is counted as a shower').default(20_000),
   showerCombinations: count(16, 2 ** 24, 'A frame with more combinations to try is counted as a shower').default(
-    2 ** 20,
+    2 ** 18,
   ),
 });
 export type TelescopeSettings = z.output<typeof telescopeSettingsSchema>;

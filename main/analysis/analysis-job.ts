@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { SHARE_ENV, Worker } from 'node:worker_threads';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/analysis.js';
 import { messageOf } from '../../common/errors.js';
 import { HistogramSet, type HistogramSpec } from '../../common/histogram.js';
@@ -42,7 +42,7 @@ export class AnalysisJob extends EventEmitter<{ snapshot: [AnalysisSnapshot] }> 
   constructor(readonly request: AnalysisRequest) {
     super();
     this.snapshot = firstSnapshot(request);
-    this.worker = new Worker(compiledPath('main/analysis/analysis.worker.js'), { workerData: request });
+    this.worker = new Worker(compiledPath('main/analysis/analysis.worker.js'), { workerData: request, env: SHARE_ENV });
     this.worker.on('message', (report: JobReport) => {
       if (report.kind === 'histograms') this.histograms = new HistogramSet(report.specs, report.sums);
       else this.publish(report.snapshot);

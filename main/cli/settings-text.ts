@@ -66,7 +66,7 @@ export function splitAssignment(text: string, flag: string): Assignment {
 /** Sorts settings into the groups whose schemas declare them, converted to the declared units and checked. */
 export function parseSettings(groups: Groups, assignments: Assignment[]): Record<string, Record<string, unknown>> {
   const parameters = parametersOf(groups);
-  const values = Object.fromEntries(Object.keys(groups).map((group) => [group, {}]));
+  const values = Object.fromEntries<Record<string, unknown>>(Object.keys(groups).map((group) => [group, {}]));
   for (const assignment of assignments) {
     const parameter = parameters.find(({ key, name }) => [plain(key), plain(name)].includes(plain(assignment.key)));
     if (!parameter) {

@@ -1,0 +1,155 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { AnalysisRequest, AnalysisSnapshot } from '../../common/analysis.js';
+import { InputError, messageOf } from '../../common/errors.js';
+import type { AlignmentMethod } from '../../common/telescope.js';
+import { HIT_BYTES } from '../formats/hit-packet.js';
+import type { HitSource, SourcePacket } from '../formats/hit-source.js';
+import { ALIGNMENT_SAMPLE_HITS, alignTelescope } from '../pipelines/telescope/alignment/align.js';
+import type { TelescopeSetup } from '../pipelines/telescope/model.js';
+import { HIT_PACKET_INPUT, TelescopePipeline } from '../pipelines/telescope/pipeline.js';
+import { summarise } from '../pipelines/telescope/summary.js';
+import type { Backend } from '../trigger/backend.js';
+import { nowMs } from '../trigger/clock.js';
+import { openBackend } from '../trigger/open-backend.js';
+import { PulledSource } from '../trigger/packet-source.js';
+import { Trigger } from '../trigger/trigger.js';
+import { firstSnapshot, type JobReport } from './analysis-job.js';
+import { type OpenedSource, openSource } from './open-source.js';
+import { PacedSource } from './paced-source.js';
+
+const REPORT_PERIOD_MS = 200;
+/** For the progress bar only. */
+const TYPICAL_ALIGNMENT_ITERATIONS = 8;
+
+/** The course of one analysis: open the input, align if asked, and track; and again after each further alignment. */
+export class Analysis {
+  private readonly snapshot: AnalysisSnapshot;
+  private readonly startMs = nowMs();
+  private readonly stopping = new AbortController();
+  private wantedAlignment: AlignmentMethod | undefined;
+  private backend: Backend | undefined;
+  private pass: { trigger: Trigger; pipeline: TelescopePipeline } | undefined;
+
+  constructor(
+    private readonly request: AnalysisRequest,
+    private readonly report: (report: JobReport) => void,
+  ) {
+    this.snapshot = firstSnapshot(request);
+    this.wantedAlignment = request.align ? request.alignmentMethod : undefined;
+  }
+
+  async run(): Promise<void> {
+    const { snapshot } = this;
+    const { signal } = this.stopping;
+    const timer = setInterval(() => this.publish(), REPORT_PERIOD_MS);
+    let source: OpenedSource | undefined;
+    try {
+      this.backend = await openBackend(this.request.backend);
+      source = await openSource(this.request, { signal, onProgress: (share) => (snapshot.progress = share) });
+      await this.analyse(source, this.backend);
+      snapshot.phase = signal.aborted ? 'stopped' : 'complete';
+    } catch (error) {
+      snapshot.phase = signal.aborted ? 'stopped' : 'failed';
+      if (!signal.aborted) snapshot.error = { message: messageOf(error), isInput: error instanceof InputError };
+    }
+    clearInterval(timer);
+    this.publish();
+    source?.hits.close();
+    this.backend?.dispose();
+  }
+
+  stop(): void {
+    this.stopping.abort();
+    this.pass?.trigger.stop();
+  }
+
+  align(method: AlignmentMethod): void {
+    if (this.snapshot.phase === 'aligning') return;
+    this.wantedAlignment = method;
+    this.pass?.trigger.stop();
+  }
+
+  private async analyse(source: OpenedSource, backend: Backend): Promise<void> {
+    const { snapshot, request } = this;
+    const { signal } = this.stopping;
+    const { geometry, hits } = source;
+    const misalignmentUm = request.settings.misalignmentUm ?? source.misalignmentUm;
+    let setup: TelescopeSetup = { geometry, timing: hits.timing, settings: { ...request.settings, misalignmentUm } };
+    snapshot.geometry = geometry;
+    snapshot.timing = hits.timing;
+    do {
+      if (this.wantedAlignment) setup = await this.alignSample(setup, hits, this.wantedAlignment);
+      if (signal.aborted) return;
+      const allowanceUm = setup.settings.misalignmentUm;
+      snapshot.notes = [...hits.notes];
+      if (allowanceUm)
+        snapshot.notes.push(`Not aligned: roads and match windows allow for planes ${allowanceUm} µm off.`);
+      this.backend = backend = await this.track(setup, source, backend);
+    } while (this.wantedAlignment && !signal.aborted);
+  }
+
+  /** Returns the setup to go on with: the old one, unless the alignment converges. */
+  private async alignSample(setup: TelescopeSetup, hits: HitSource, method: AlignmentMethod): Promise<TelescopeSetup> {
+    const { snapshot } = this;
+    this.wantedAlignment = undefined;
+    Object.assign(snapshot, { phase: 'aligning', progress: 0, alignment: null });
+    this.publish();
+    for (const report of alignTelescope(setup, HIT_PACKET_INPUT, firstPackets(hits), method)) {
+      snapshot.alignment = report;
+      snapshot.progress = 1 - Math.exp((-2 * report.iterations.length) / TYPICAL_ALIGNMENT_ITERATIONS);
+      if (report.status === 'converged') return { ...setup, geometry: report.after, settings: this.request.settings };
+      this.publish();
+      await nextTurn();
+      if (!this.stopping.signal.aborted) continue;
+      snapshot.alignment = { ...report, status: 'failed', reason: 'It was stopped before it had converged.' };
+      break;
+    }
+    return setup;
+  }
+
+  /** One pass over the hits. Returns the back end that it ended on. */
+  private async track(setup: TelescopeSetup, { hits, durationMs }: OpenedSource, backend: Backend): Promise<Backend> {
+    const { snapshot } = this;
+    function* packets(): Generator<SourcePacket> {
+      for (const packet of hits.packets()) {
+        snapshot.progress = packet.progress;
+        yield packet;
+      }
+    }
+    const pipeline = new TelescopePipeline(setup);
+    const trigger = new Trigger({
+      pipeline,
+      backend,
+      source: durationMs ? new PacedSource(packets(), durationMs) : new PulledSource(bytesOf(packets())),
+      settings: this.request.trigger,
+      onAlarm: (alarm) => snapshot.alarms.push(alarm),
+    });
+    this.pass = { trigger, pipeline };
+    Object.assign(snapshot, { phase: 'tracking', progress: 0, geometry: setup.geometry, pass: snapshot.pass + 1 });
+    this.report({ kind: 'histograms', specs: trigger.histograms.specs, sums: trigger.histograms.sums });
+    await trigger.run();
+    return trigger.backend;
+  }
+
+  private publish(): void {
+    const { snapshot, pass } = this;
+    snapshot.elapsedS = (nowMs() - this.startMs) / 1000;
+    if (pass) {
+      snapshot.summary = summarise(pass.pipeline.model, pass.trigger.histograms, pass.trigger.detectorTimeS);
+      snapshot.trigger = pass.trigger.status();
+    }
+    this.report({ kind: 'snapshot', snapshot });
+  }
+}
+
+function* bytesOf(packets: Iterable<SourcePacket>): Generator<Uint8Array> {
+  for (const { bytes } of packets) yield bytes;
+}
+
+function* firstPackets(hits: HitSource): Generator<Uint8Array> {
+  let bytesLeft = ALIGNMENT_SAMPLE_HITS * HIT_BYTES;
+  for (const { bytes } of hits.packets()) {
+    yield bytes;
+    if ((bytesLeft -= bytes.length) <= 0) return;
+  }
+}

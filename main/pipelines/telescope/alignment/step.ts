@@ -1,0 +1,51 @@
+import type { Candidate } from '../cpu/candidate.js';
+import type { Clusters } from '../cpu/clusters.js';
+import type { ModelLayer } from '../model.js';
+import { MOVE, type Move } from './moves.js';
+
+/** One iteration of a track-based method: it sees every track, then says how to move each layer. */
+export interface AlignmentStep {
+  add(track: Candidate, clusters: Clusters, frame: number): void;
+  /** `tracks` is the number that the least-measured layer had. */
+  solve(): { moves: Move[]; tracks: number; chi2PerNdf: number | null };
+}
+
+/** Tilting a plane that faces the beam changes its hits only in second order. */
+const MIN_MEASURABLE_TILT_RAD = (15 * Math.PI) / 180;
+
+export function isTiltMeasurable(layer: ModelLayer): boolean {
+  return layer.cosTilt < Math.cos(MIN_MEASURABLE_TILT_RAD);
+}
+
+/** Tracks beyond three times the expected χ² count less and less, so that tails and fakes do not pull. */
+export function robustWeight(chi2PerNdf: number): number {
+  return Math.min(1, 3 / Math.max(chi2PerNdf, 1));
+}
+
+/**
+ * How a residual along the layer's local `axis` changes with each `MOVE`, for a track of these slopes that crosses at
+ * this local point.
+ */
+export function residualDerivatives(
+  { rotation: r }: ModelLayer,
+  axis: number,
+  { slopeX, slopeY }: Candidate,
+  xMm: number,
+  yMm: number,
+  into: Float64Array,
+  at: number,
+): void {
+  // Moving the plane along its normal slides the crossing along the track.
+  const slide = (r[axis] * slopeX + r[axis + 3] * slopeY + r[axis + 6]) / (r[2] * slopeX + r[5] * slopeY + r[8]);
+  const gx = r[axis] - slide * r[2];
+  const gy = r[axis + 3] - slide * r[5];
+  const gz = r[axis + 6] - slide * r[8];
+  const armX = r[0] * xMm + r[1] * yMm;
+  const armY = r[3] * xMm + r[4] * yMm;
+  const armZ = r[6] * xMm + r[7] * yMm;
+  into[at + MOVE.x] = gx;
+  into[at + MOVE.y] = gy;
+  into[at + MOVE.aboutZ] = armX * gy - armY * gx;
+  into[at + MOVE.aboutX] = armY * gz - armZ * gy;
+  into[at + MOVE.aboutY] = armZ * gx - armX * gz;
+}

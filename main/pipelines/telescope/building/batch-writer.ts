@@ -1,0 +1,105 @@
+import type { OpenBatch } from '../../../trigger/pipeline.js';
+import { FRAME, FRAME_KIND, frameStartTicks, HEADER, HIT, MAX_GAP } from '../layout.js';
+import type { TelescopeModel } from '../model.js';
+import type { HitColumns } from './hit-columns.js';
+
+/** A batch closes once it has this many hits of its own. */
+const BATCH_HITS = 2 ** 18;
+/** Frames start at least a time window apart, and kernels look back eleven. */
+const MAX_CONTEXT_FRAMES = 14;
+
+export function maxInputWords(model: TelescopeModel, maxEvents: number): number {
+  const hits = BATCH_HITS + (MAX_CONTEXT_FRAMES + 1) * model.setup.settings.showerHits;
+  return HEADER.size + HIT.size * hits + FRAME.size * (maxEvents + MAX_CONTEXT_FRAMES);
+}
+
+/** Writes frames into batches, and starts each batch with the frames that its first ones look back on. */
+export class BatchWriter {
+  hitCount = 0;
+  frameCount = 0;
+  private batch!: OpenBatch;
+  private frames = new Uint32Array(0);
+  private contextFrames = 0;
+  private contextHitCount = 0;
+  private contextHits = new Uint32Array(0);
+  private lastStartTicks = -Infinity;
+
+  constructor(private readonly lookBackTicks: number) {}
+
+  get isFull(): boolean {
+    return this.batch.events === this.batch.maxEvents || this.hitCount - this.contextHitCount >= BATCH_HITS;
+  }
+
+  open(batch: OpenBatch): void {
+    this.batch = batch;
+    if (this.frames.length === 0) this.frames = new Uint32Array(FRAME.size * (batch.maxEvents + MAX_CONTEXT_FRAMES));
+    batch.words.set(this.contextHits.subarray(0, HIT.size * this.contextHitCount), HEADER.size);
+    this.hitCount = this.contextHitCount;
+    this.frameCount = this.contextFrames;
+  }
+
+  /** Hits `first` to `end` as one frame, which owns the times from `ownStartTicks` to `ownEndTicks`. */
+  write(hits: HitColumns, first: number, end: number, ownStartTicks: number, ownEndTicks: number, kind: number): void {
+    const { frames, batch } = this;
+    const { words } = batch;
+    const { ticks, pixel, tag, arrivalMs } = hits;
+    const startTicks = ticks[first];
+    let firstArrivalMs = arrivalMs[first];
+    for (let hit = first, to = HEADER.size + HIT.size * this.hitCount; hit < end; hit++, to += HIT.size) {
+      words[to + HIT.time] = ticks[hit] - startTicks;
+      words[to + HIT.pixel] = pixel[hit];
+      words[to + HIT.tag] = tag[hit];
+      if (arrivalMs[hit] < firstArrivalMs) firstArrivalMs = arrivalMs[hit];
+    }
+    const at = FRAME.size * this.frameCount++;
+    const startHigh = Math.floor(startTicks / 2 ** 32);
+    frames[at + FRAME.firstHit] = this.hitCount;
+    frames[at + FRAME.hitCount] = end - first;
+    frames[at + FRAME.gap] = Math.min(startTicks - this.lastStartTicks, MAX_GAP);
+    frames[at + FRAME.ownStart] = Math.max(0, ownStartTicks - startTicks);
+    frames[at + FRAME.ownEnd] = ownEndTicks - startTicks;
+    frames[at + FRAME.kind] = kind;
+    frames[at + FRAME.startLow] = startTicks - startHigh * 2 ** 32;
+    frames[at + FRAME.startHigh] = startHigh;
+    // Looking back passes over showers, whose pieces do not start in order with overlapping frames.
+    if (kind === FRAME_KIND.normal) this.lastStartTicks = startTicks;
+    else frames[at + FRAME.gap] = 0;
+    this.hitCount += end - first;
+    batch.addEvents(1, firstArrivalMs);
+  }
+
+  /** Returns the batch's length in words. */
+  close(): number {
+    const { words } = this.batch;
+    const framesAt = HEADER.size + HIT.size * this.hitCount;
+    words[HEADER.frameCount] = this.frameCount;
+    words[HEADER.contextFrames] = this.contextFrames;
+    words[HEADER.hitCount] = this.hitCount;
+    words[HEADER.framesAt] = framesAt;
+    words.set(this.frames.subarray(0, FRAME.size * this.frameCount), framesAt);
+    this.keepContext(words);
+    return framesAt + FRAME.size * this.frameCount;
+  }
+
+  private keepContext(words: Uint32Array): void {
+    const { frames } = this;
+    const kept: number[] = [];
+    for (let at = FRAME.size * (this.frameCount - 1); at >= 0 && kept.length < MAX_CONTEXT_FRAMES; at -= FRAME.size) {
+      if (frames[at + FRAME.kind] !== FRAME_KIND.normal) continue;
+      if (frameStartTicks(frames, at) + frames[at + FRAME.ownEnd] <= this.lastStartTicks - this.lookBackTicks) break;
+      kept.unshift(at);
+    }
+    const wordCount = HIT.size * kept.reduce((sum, at) => sum + frames[at + FRAME.hitCount], 0);
+    if (this.contextHits.length < wordCount) this.contextHits = new Uint32Array(2 * wordCount);
+    this.contextFrames = kept.length;
+    this.contextHitCount = 0;
+    kept.forEach((at, index) => {
+      const from = HEADER.size + HIT.size * frames[at + FRAME.firstHit];
+      const hitCount = frames[at + FRAME.hitCount];
+      this.contextHits.set(words.subarray(from, from + HIT.size * hitCount), HIT.size * this.contextHitCount);
+      frames.copyWithin(FRAME.size * index, at, at + FRAME.size);
+      frames[FRAME.size * index + FRAME.firstHit] = this.contextHitCount;
+      this.contextHitCount += hitCount;
+    });
+  }
+}

@@ -1,0 +1,21 @@
+import { HIT_BYTES, HIT_PACKET_HEADER_BYTES, HIT_PACKET_MAGIC } from '../../../formats/hit-packet.js';
+import type { Packet } from '../../../trigger/packet-source.js';
+import type { HitQueue } from './hit-queue.js';
+
+export type HitSink = Pick<HitQueue, 'makeRoom' | 'add' | 'advance'>;
+
+/** Turns one wire format into hits. Returns why it refuses a packet, or undefined. It may keep state between packets. */
+export type HitDecoder = (packet: Packet, sink: HitSink) => string | undefined;
+
+export const decodeHitPacket: HitDecoder = ({ bytes }, sink) => {
+  if (bytes.length < HIT_PACKET_HEADER_BYTES) return 'too short';
+  const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 2);
+  const doubles = new Float64Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 3);
+  if (words[0] !== HIT_PACKET_MAGIC) return 'not a hit packet';
+  const hits = words[1];
+  if (bytes.length !== HIT_PACKET_HEADER_BYTES + hits * HIT_BYTES) return 'wrong length';
+  sink.makeRoom(hits);
+  for (let slot = 1; slot <= hits; slot++) sink.add(doubles[2 * slot], words[4 * slot + 2], words[4 * slot + 3]);
+  sink.advance(doubles[1]);
+  return undefined;
+};

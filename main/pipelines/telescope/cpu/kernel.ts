@@ -1,0 +1,98 @@
+import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
+import { HISTOGRAM, LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
+import { countLayers, firstLayer } from '../layers.js';
+import { FRAME, FRAME_KIND, SHOWER, STEP, TRACK } from '../layout.js';
+import type { TelescopeModel } from '../model.js';
+import { trackAt } from '../results.js';
+import type { Candidate } from './candidate.js';
+import { Clusterer } from './clusterer.js';
+import { Clusters } from './clusters.js';
+import { Correlator } from './correlations.js';
+import { Probe } from './probe.js';
+import { TrackFinder } from './track-finder.js';
+
+/** The telescope's reconstruction in float64. Mirrors `shaders/telescope/track.wgsl`. */
+export class TelescopeKernel {
+  private readonly clusters: Clusters;
+  private readonly clusterer: Clusterer;
+  private readonly correlator: Correlator;
+  private readonly finder: TrackFinder;
+  private readonly probe: Probe;
+  private histograms!: HistogramFiller;
+  private results!: Uint32Array;
+  private realResults!: Float32Array;
+  private frame = 0;
+  private search = 0;
+
+  constructor(private readonly model: TelescopeModel) {
+    this.clusters = new Clusters(model.layers.length);
+    this.clusterer = new Clusterer(model, this.clusters);
+    this.correlator = new Correlator(model, this.clusters);
+    this.probe = new Probe(model, this.clusters);
+    this.finder = new TrackFinder(model, this.clusters, (track) => {
+      if (this.search === model.layers.length) this.report(track);
+      else this.probe.measure(track, this.frame, this.search, this.histograms);
+    });
+  }
+
+  run(input: Uint32Array, results: Uint32Array, histograms: HistogramFiller): void {
+    const { clusters, finder, model } = this;
+    this.histograms = histograms;
+    this.results = results;
+    this.realResults = new Float32Array(results.buffer, results.byteOffset, results.length);
+    this.clusterer.run(input, histograms);
+    for (let frame = clusters.firstFrame; frame < clusters.endFrame; frame++) {
+      let step = STEP.shower;
+      this.frame = frame;
+      if (!finder.isShower(frame)) {
+        for (this.search = 0; this.search < model.searches.length; this.search++) {
+          if (this.search < model.layers.length) this.correlator.fill(frame, this.search, histograms);
+          step = finder.find(frame, model.searches[this.search]);
+        }
+      }
+      if (step === STEP.shower) results[frame] |= SHOWER;
+      else histograms.fill(HISTOGRAM.tracksPerFrame, results[frame]);
+      if (clusters.frameField(frame, FRAME.kind) !== FRAME_KIND.showerContinued) {
+        histograms.addToBin(HISTOGRAM.cutFlow, step, 1);
+      }
+    }
+  }
+
+  private report(track: Candidate): void {
+    const { histograms, clusters, model, results, realResults } = this;
+    const { fitTables } = model;
+    let chi2 = 0;
+    for (let rest = track.layerSet; rest !== 0; rest &= rest - 1) {
+      const layer = firstLayer(rest);
+      const { sigmaMm } = model.layers[layer];
+      track.predict(fitTables, layer);
+      const xMm = clusters.xMm[track.cluster[layer]] - track.xMm;
+      const yMm = clusters.yMm[track.cluster[layer]] - track.yMm;
+      // The product of offset and residual includes the kinks' share of χ².
+      chi2 +=
+        (track.offsetMm[2 * layer] * xMm) / sigmaMm[0] ** 2 + (track.offsetMm[2 * layer + 1] * yMm) / sigmaMm[1] ** 2;
+      histograms.fill(layerHistograms(layer) + LAYER_HISTOGRAM.biasedResidualX, 1000 * xMm);
+      histograms.fill(layerHistograms(layer) + LAYER_HISTOGRAM.biasedResidualY, 1000 * yMm);
+    }
+    chi2 = Math.max(0, chi2);
+    histograms.addToBin(HISTOGRAM.tracks, 0, 1);
+    histograms.fill(HISTOGRAM.chi2, chi2 / (2 * (countLayers(track.layerSet) - 2)));
+    histograms.fill(HISTOGRAM.slopeX, 1000 * track.state(fitTables, 2));
+    histograms.fill(HISTOGRAM.slopeY, 1000 * track.state(fitTables, 3));
+
+    const index = results[this.frame]++;
+    if (!model.setup.keepTracks) return;
+    const at = trackAt(model, clusters.input, this.frame, index);
+    results[at + TRACK.time] = track.earliestTicks;
+    results[at + TRACK.layers] = track.layerSet;
+    realResults[at + TRACK.chi2] = chi2;
+    for (let component = 0; component < 4; component++) {
+      realResults[at + TRACK.x + component] = track.state(fitTables, component);
+    }
+    for (let rest = track.layerSet; rest !== 0; rest &= rest - 1) {
+      const layer = firstLayer(rest);
+      realResults[at + TRACK.size + 2 * layer] = clusters.xMm[track.cluster[layer]];
+      realResults[at + TRACK.size + 2 * layer + 1] = clusters.yMm[track.cluster[layer]];
+    }
+  }
+}

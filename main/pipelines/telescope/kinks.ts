@@ -1,0 +1,41 @@
+import type { Geometry } from '../../../common/geometry.js';
+import { AIR_RADIATION_LENGTH_MM, highlandRad } from '../../../common/scattering.js';
+import type { TelescopeSettings } from '../../../common/telescope.js';
+import type { Layer } from './layers.js';
+
+/** A place where a track's direction changes at random. */
+export interface Kink {
+  zMm: number;
+  varianceRad2: number;
+}
+
+/** The planes, the passive material and the air between the first plane and the last. */
+export function kinksOf(layers: Layer[], geometry: Geometry, settings: TelescopeSettings): Kink[] {
+  const zsMm = layers.map((layer) => layer.positionMm[2]);
+  const material = [
+    ...layers.map((layer, index) => ({ zMm: zsMm[index], materialBudget: layer.plane.materialBudget / layer.cosTilt })),
+    ...geometry.scatterers,
+    // Two thin scatterers at these places have the same first two moments as a uniform one.
+    ...zsMm.slice(1).flatMap((endMm, gap) => {
+      const lengthMm = endMm - zsMm[gap];
+      return [-1, 1].map((side) => ({
+        zMm: endMm - lengthMm / 2 + (side * lengthMm) / Math.sqrt(12),
+        materialBudget: lengthMm / 2 / AIR_RADIATION_LENGTH_MM,
+      }));
+    }),
+  ];
+  const totalBudget = material.reduce((sum, { materialBudget }) => sum + materialBudget, 0);
+  return material.map(({ zMm, materialBudget }) => ({
+    zMm,
+    varianceRad2: highlandRad(materialBudget, settings.momentumGeV, settings.massGeV, totalBudget) ** 2,
+  }));
+}
+
+/** Covariance of the sideways displacements that the kinks cause at two places, in one projection. */
+export function displacementCovariance(kinks: Kink[], aMm: number, bMm: number, startMm: number): number {
+  let sumMm2 = 0;
+  for (const { zMm, varianceRad2 } of kinks) {
+    if (zMm >= startMm && zMm < aMm && zMm < bMm) sumMm2 += varianceRad2 * (aMm - zMm) * (bMm - zMm);
+  }
+  return sumMm2;
+}

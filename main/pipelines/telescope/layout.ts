@@ -1,0 +1,44 @@
+import { record } from '../../trigger/layout.js';
+
+/** Triggerless times are whole ticks. In triggered data a tick is one event. */
+export const TICKS_PER_NS = 16;
+
+/**
+ * A batch: this header, hit records, frame records. The first `contextFrames` repeat the end of the last batch, so that
+ * looking back in time works across the boundary; they fill nothing.
+ */
+export const HEADER = record('frameCount', 'contextFrames', 'hitCount', 'framesAt');
+
+/** `time` counts from the frame's start; `pixel` and `tag` are as in a hit packet, with the layer for the plane. */
+export const HIT = record('time', 'pixel', 'tag');
+
+/**
+ * Hits that may belong together. Frames overlap where hits never pause; a hit, cluster or track then belongs to the
+ * frame in whose [ownStart, ownEnd) it begins. `gap` is the time since the last frame's start, at most MAX_GAP.
+ * The absolute start, which only the host reads, is startHigh * 2^32 + startLow with startHigh signed.
+ */
+export const FRAME = record('firstHit', 'hitCount', 'gap', 'ownStart', 'ownEnd', 'kind', 'startLow', 'startHigh');
+export const MAX_GAP = 2 ** 30;
+
+/** A shower is cut into pieces, and only fills the hit maps. */
+export const FRAME_KIND = record('normal', 'shower', 'showerContinued');
+
+/**
+ * Results: one word per frame, its track count or SHOWER; then, if tracks are kept, track records.
+ * A frame's records start at index floor(firstHit / 3), which no earlier frame can reach.
+ */
+export const SHOWER = 0x8000_0000;
+export const MIN_TRACK_PLANES = 3;
+
+/** Followed by each layer's cluster, local x and y. All but the first two are f32; the state is at the first layer's z. */
+export const TRACK = record('time', 'layers', 'chi2', 'x', 'y', 'slopeX', 'slopeY');
+
+/** Bins of the cut-flow: the furthest step that a frame reached. */
+export const STEP = record('shower', 'tooFewPlanes', 'noSeed', 'noCandidate', 'badChi2', 'tracked');
+
+/** Bins of each layer's counters. */
+export const COUNTER = record('hits', 'maskedHits', 'clusters', 'probes', 'matched', 'accidental');
+
+export function frameStartTicks(input: Uint32Array, frameAt: number): number {
+  return (input[frameAt + FRAME.startHigh] | 0) * 2 ** 32 + input[frameAt + FRAME.startLow];
+}

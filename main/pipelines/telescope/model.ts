@@ -1,0 +1,94 @@
+import { InputError } from '../../../common/errors.js';
+import { type Geometry, type Pair, referenceIndex } from '../../../common/geometry.js';
+import type { TelescopeSettings, Timing } from '../../../common/telescope.js';
+import { type LayerCuts, layerCutsOf, type TrackCuts, trackCutsOf } from './cuts.js';
+import { FitTables, PREDICTION } from './fit-tables.js';
+import { kinksOf } from './kinks.js';
+import { MIN_TRACK_PLANES } from './layout.js';
+import { type Layer, layersOf } from './layers.js';
+import { maskedMap, type PixelMap, unprobedMap } from './pixel-maps.js';
+import { reachableLayerSets, type Search, searchesOf } from './searches.js';
+import { TrackModel } from './track-model.js';
+
+export interface TelescopeSetup {
+  geometry: Geometry;
+  settings: TelescopeSettings;
+  timing: Timing;
+  /** Return every track's parameters, not only the number of tracks in each frame. */
+  keepTracks?: boolean;
+}
+
+export interface ModelLayer extends Layer, LayerCuts {
+  masked: PixelMap;
+  unprobed: PixelMap;
+  /** Of a cluster's global x and y, for the exhaustive finder's straight line. */
+  lineWeight: Pair;
+}
+
+/** Everything that both back ends derive from a setup. */
+export class TelescopeModel {
+  readonly layers: ModelLayer[];
+  readonly referenceLayer: number;
+  readonly searches: Search[];
+  readonly cuts: TrackCuts;
+  /** Always with scattering: a straight-line road would lose slow particles. */
+  readonly findTables: FitTables;
+  readonly fitTables: FitTables;
+  /** What `fitTables` was solved from. */
+  readonly trackModel: TrackModel;
+
+  constructor(readonly setup: TelescopeSetup) {
+    const { geometry, settings, timing } = setup;
+    const layers = layersOf(geometry, settings);
+    checkTrackingLayers(layers);
+    const kinks = kinksOf(layers, geometry, settings);
+    this.referenceLayer = layers.findIndex((layer) => layer.planeIndex === referenceIndex(geometry));
+    this.searches = searchesOf(layers, settings.maxMissingPlanes);
+    this.cuts = trackCutsOf(layers, kinks, settings, timing);
+
+    const layerSets = reachableLayerSets(this.searches);
+    const brokenLines = new TrackModel(layers, kinks);
+    const isStraight = settings.fit === 'straight';
+    this.trackModel = isStraight ? new TrackModel(layers, []) : brokenLines;
+    this.findTables = new FitTables(layers, brokenLines, layerSets);
+    this.fitTables = isStraight ? new FitTables(layers, this.trackModel, layerSets) : this.findTables;
+
+    this.layers = layers.map((layer, index) => {
+      const at = this.findTables.predictionAt(this.searches[index].layerSet, index);
+      const [sigmaX, sigmaY] = this.findTables.values.subarray(at + PREDICTION.sigmaX);
+      const { rotation: r, sigmaMm } = layer;
+      const weight = (row: number): number => 1 / ((r[row] * sigmaMm[0]) ** 2 + (r[row + 1] * sigmaMm[1]) ** 2);
+      return {
+        ...layer,
+        ...layerCutsOf(layer, [sigmaX, sigmaY], settings),
+        masked: maskedMap(layer.plane),
+        unprobed: unprobedMap(layer.plane),
+        lineWeight: [weight(0), weight(3)],
+      };
+    });
+  }
+
+  /** The search for the tracks proper. */
+  get mainSearch(): Search {
+    return this.searches[this.layers.length];
+  }
+}
+
+function checkTrackingLayers(layers: Layer[]): void {
+  const tracking = layers.filter(({ plane }) => !plane.isDut);
+  if (tracking.length < MIN_TRACK_PLANES) {
+    throw new InputError(
+      'geometry',
+      `only ${tracking.length} planes take part in tracks, and a track needs ${MIN_TRACK_PLANES}`,
+      'Add planes, or take the role "dut" from some',
+    );
+  }
+  tracking.slice(1).forEach(({ plane, positionMm }, before) => {
+    if (positionMm[2] !== tracking[before].positionMm[2]) return;
+    throw new InputError(
+      `planes "${tracking[before].plane.name}" and "${plane.name}"`,
+      `both stand at z = ${positionMm[2]} mm`,
+      'Give each tracking plane its own z',
+    );
+  });
+}

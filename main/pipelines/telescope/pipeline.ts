@@ -1,0 +1,45 @@
+import type { HistogramSpec } from '../../../common/histogram.js';
+import type { CpuKernel, EventBuilder, GpuProgram, Pipeline } from '../../trigger/pipeline.js';
+import { maxInputWords } from './building/batch-writer.js';
+import { decodeHitPacket } from './building/decoder.js';
+import { FrameBuilder, type HitInput } from './building/frame-builder.js';
+import { TelescopeKernel } from './cpu/kernel.js';
+import { telescopeGpuProgram } from './gpu-program.js';
+import { declareHistograms } from './histograms.js';
+import { TelescopeModel, type TelescopeSetup } from './model.js';
+
+export const HIT_PACKET_INPUT: HitInput = { createDecoder: () => decodeHitPacket };
+
+/** Pixel hits to clusters, tracks, residuals and efficiencies. */
+export class TelescopePipeline implements Pipeline {
+  readonly name = 'telescope';
+  readonly model: TelescopeModel;
+  readonly histograms: readonly HistogramSpec[];
+
+  /** Pass the `histograms` of a running pipeline to make one that can be swapped in for it. */
+  constructor(
+    setup: TelescopeSetup,
+    readonly input: HitInput = HIT_PACKET_INPUT,
+    histograms?: readonly HistogramSpec[],
+  ) {
+    this.model = new TelescopeModel(setup);
+    this.histograms = histograms ?? declareHistograms(this.model);
+  }
+
+  maxInputWords(maxEvents: number): number {
+    return maxInputWords(this.model, maxEvents);
+  }
+
+  createBuilder(): EventBuilder {
+    return new FrameBuilder(this.model, this.input);
+  }
+
+  createGpuProgram(): GpuProgram {
+    return telescopeGpuProgram(this.model);
+  }
+
+  createCpuKernel(): CpuKernel {
+    const kernel = new TelescopeKernel(this.model);
+    return (input, results, histograms) => kernel.run(input, results, histograms);
+  }
+}

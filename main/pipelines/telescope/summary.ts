@@ -1,0 +1,77 @@
+import type { Pair, Vector3 } from '../../../common/geometry.js';
+import type { HistogramSet } from '../../../common/histogram.js';
+import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
+import { fitGaussianCore } from '../../../common/statistics/gaussian-core.js';
+import { moments } from '../../../common/statistics/moments.js';
+import type { PlaneSummary, ResidualSummary, TelescopeSummary } from '../../../common/telescope.js';
+import { COUNTER, STEP } from './layout.js';
+import type { ModelLayer, TelescopeModel } from './model.js';
+
+/** What a frame has achieved if its furthest step is this one or a later one. */
+const CUT_FLOW: [number, string][] = [
+  [STEP.shower, 'All frames'],
+  [STEP.tooFewPlanes, 'Not a shower'],
+  [STEP.noSeed, 'Clusters on enough planes'],
+  [STEP.noCandidate, 'A pair in time and along the beam'],
+  [STEP.badChi2, 'Clusters on its road'],
+  [STEP.tracked, 'A track within the χ² cut'],
+];
+
+/** The numbers that users quote, all read off the histograms. */
+export function summarise(
+  model: TelescopeModel,
+  histograms: HistogramSet,
+  detectorTimeS: number | null,
+): TelescopeSummary {
+  const steps = histograms.get('cut-flow').bins;
+  const cutFlow = CUT_FLOW.map(([first, step]) => ({ step, frames: steps.subarray(first).reduce((a, b) => a + b) }));
+  return {
+    tracks: histograms.get('tracks').bins[0],
+    frames: cutFlow[0].frames,
+    showers: steps[STEP.shower],
+    detectorTimeS,
+    cutFlow,
+    planes: model.layers
+      .toSorted((a, b) => a.planeIndex - b.planeIndex)
+      .map((layer) => summarisePlane(layer, layer === model.layers[model.referenceLayer], histograms)),
+  };
+}
+
+function summarisePlane(layer: ModelLayer, isReference: boolean, histograms: HistogramSet): PlaneSummary {
+  const { plane } = layer;
+  const counters = histograms.get(`counters/${plane.name}`).bins;
+  const [matched, total] = [counters[COUNTER.matched], counters[COUNTER.probes]];
+  const inUm = ([x, y]: Pair): Pair => [Number((1000 * x).toPrecision(9)), Number((1000 * y).toPrecision(9))];
+  return {
+    name: plane.name,
+    isDut: plane.isDut,
+    isReference,
+    hits: counters[COUNTER.hits],
+    maskedHits: counters[COUNTER.maskedHits],
+    maskedPixels: plane.maskedPixels.length,
+    clusters: counters[COUNTER.clusters],
+    positionMm: plane.positionMm,
+    orientationDeg: plane.orientationRad.map((angleRad) => (angleRad * 180) / Math.PI) as Vector3,
+    residual: summariseResiduals(plane.name, histograms),
+    efficiency: {
+      matched,
+      total,
+      interval: clopperPearson(Math.min(matched, total), total),
+      accidental: counters[COUNTER.accidental],
+      matchUm: inUm(layer.matchMm),
+      edgeUm: inUm(layer.edgeMm),
+    },
+  };
+}
+
+function summariseResiduals(planeName: string, histograms: HistogramSet): ResidualSummary {
+  const both = ['x', 'y'].map((axis) => histograms.get(`residual-${axis}/${planeName}`));
+  const [x, y] = both.map(({ spec, bins }) => moments(spec.x, bins));
+  const [coreX, coreY] = both.map(({ spec, bins }) => fitGaussianCore(spec.x, bins));
+  return {
+    meanUm: x && y && [x.mean, y.mean],
+    rmsUm: x && y && [x.rms, y.rms],
+    coreMeanUm: coreX && coreY && [coreX.mean, coreY.mean],
+    coreSigmaUm: coreX && coreY && [coreX.sigma, coreY.sigma],
+  };
+}

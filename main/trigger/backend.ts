@@ -1,0 +1,21 @@
+import type { BackendIdentity } from '../../common/trigger.js';
+import type { Pipeline } from './pipeline.js';
+
+export interface BatchWork {
+  readonly input: Uint32Array;
+  readonly scratchWords: number;
+  /** The back end writes here. */
+  readonly results: Uint32Array;
+}
+
+/** Where a pipeline's kernels run. A rejected promise means that the device is lost. */
+export interface Backend {
+  readonly identity: BackendIdentity;
+  /** Later batches run this pipeline, and their histograms end up in `totals`. Nothing may be in flight or undrained. */
+  load(pipeline: Pipeline, totals: Float64Array): Promise<void>;
+  /** Several batches may be in flight. */
+  run(batch: BatchWork): Promise<void>;
+  /** Brings the totals up to date with every batch submitted so far: with all of them, or on failure with none. */
+  drain(): Promise<void>;
+  dispose(): void;
+}

@@ -1,0 +1,54 @@
+import type { BatchShape, OpenBatch } from './pipeline.js';
+
+/** The reusable bookkeeping of one batch, from its first event to its delivery. */
+export class BatchSlot implements OpenBatch {
+  words: Uint32Array = new Uint32Array(0);
+  events = 0;
+  oldestArrivalMs = Infinity;
+  openedMs = 0;
+  closedMs = 0;
+  /** NaN until the back end has finished. */
+  computedMs = NaN;
+  /** Events that share an arrival time form a run. */
+  arrivalRuns = 0;
+  readonly runArrivalMs: Float64Array;
+  readonly runEvents: Uint32Array;
+  input: Uint32Array = this.words;
+  results: Uint32Array = this.words;
+  scratchWords = 0;
+  private resultMemory = new Uint32Array(0);
+
+  constructor(readonly maxEvents: number) {
+    this.runArrivalMs = new Float64Array(maxEvents);
+    this.runEvents = new Uint32Array(maxEvents);
+  }
+
+  open(words: Uint32Array, nowMs: number): void {
+    this.words = words;
+    this.openedMs = nowMs;
+    this.events = 0;
+    this.arrivalRuns = 0;
+    this.oldestArrivalMs = Infinity;
+    this.computedMs = NaN;
+  }
+
+  addEvents(count: number, arrivalMs: number): void {
+    if (count === 0) return;
+    this.events += count;
+    if (this.arrivalRuns > 0 && this.runArrivalMs[this.arrivalRuns - 1] === arrivalMs) {
+      this.runEvents[this.arrivalRuns - 1] += count;
+      return;
+    }
+    this.runArrivalMs[this.arrivalRuns] = arrivalMs;
+    this.runEvents[this.arrivalRuns++] = count;
+    this.oldestArrivalMs = Math.min(this.oldestArrivalMs, arrivalMs);
+  }
+
+  close(shape: BatchShape, nowMs: number): void {
+    if (this.resultMemory.length < shape.resultWords) this.resultMemory = new Uint32Array(2 * shape.resultWords);
+    this.input = this.words.subarray(0, shape.inputWords);
+    this.results = this.resultMemory.subarray(0, shape.resultWords);
+    this.scratchWords = shape.scratchWords;
+    this.closedMs = nowMs;
+  }
+}

@@ -1,0 +1,54 @@
+import { build, type Histogram } from 'hdr-histogram-js';
+import type { LatencyStage, LatencySummary } from '../../common/trigger.js';
+import type { BatchSlot } from './batch-slot.js';
+
+const MICROSECONDS_PER_MS = 1000;
+
+/** Per-event latency of each stage, to three digits, and an exact count of deadline misses. */
+export class LatencyAccount {
+  deadlineMisses = 0;
+  private readonly stages: Record<LatencyStage, Histogram> = {
+    gather: build(),
+    compute: build(),
+    deliver: build(),
+    total: build(),
+  };
+
+  constructor(private readonly deadlineMs: number) {}
+
+  record(batch: BatchSlot, decidedMs: number): void {
+    this.add('compute', batch.computedMs - batch.closedMs, batch.events);
+    this.add('deliver', decidedMs - batch.computedMs, batch.events);
+    for (let run = 0; run < batch.arrivalRuns; run++) {
+      const [arrivalMs, events] = [batch.runArrivalMs[run], batch.runEvents[run]];
+      this.add('gather', batch.closedMs - arrivalMs, events);
+      this.add('total', decidedMs - arrivalMs, events);
+      if (decidedMs - arrivalMs > this.deadlineMs) this.deadlineMisses += events;
+    }
+  }
+
+  summary(): Record<LatencyStage, LatencySummary> {
+    const { gather, compute, deliver, total } = this.stages;
+    return {
+      gather: summarise(gather),
+      compute: summarise(compute),
+      deliver: summarise(deliver),
+      total: summarise(total),
+    };
+  }
+
+  private add(stage: LatencyStage, durationMs: number, events: number): void {
+    this.stages[stage].recordValueWithCount(Math.max(0, Math.round(durationMs * MICROSECONDS_PER_MS)), events);
+  }
+}
+
+function summarise(histogram: Histogram): LatencySummary {
+  const percentileMs = (percent: number): number => histogram.getValueAtPercentile(percent) / MICROSECONDS_PER_MS;
+  return {
+    count: histogram.totalCount,
+    p50Ms: percentileMs(50),
+    p99Ms: percentileMs(99),
+    p999Ms: percentileMs(99.9),
+    maxMs: percentileMs(100),
+  };
+}

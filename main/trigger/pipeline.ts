@@ -1,0 +1,66 @@
+import type { HistogramSpec } from '../../common/histogram.js';
+import type { StageAccount } from '../../common/trigger.js';
+import type { HistogramFiller } from './histogram-filler.js';
+import type { Packet } from './packet-source.js';
+
+/** The batch that a builder is filling. */
+export interface OpenBatch {
+  /** `Pipeline.maxInputWords` of preallocated room, on an 8-byte boundary. */
+  readonly words: Uint32Array;
+  readonly events: number;
+  readonly maxEvents: number;
+  /** Declares complete events, with the arrival of their first packet. */
+  addEvents(count: number, arrivalMs: number): void;
+}
+
+export interface BatchShape {
+  inputWords: number;
+  /** GPU working memory. Buffers grow to fit, so a large event is never cut short. */
+  scratchWords: number;
+  resultWords: number;
+  /** Detector time covered by this batch and all before it, where events have times. */
+  detectorTimeS?: number;
+}
+
+/** Decodes packets and writes whole events into batches, so a batch ends only where the builder allows. */
+export interface EventBuilder {
+  /** Starts a batch. Events that found no room in the last one go in first. */
+  open(batch: OpenBatch): void;
+  /** Called only while the batch is not full. A malformed packet is counted, never thrown. */
+  accept(packet: Packet): void;
+  /** No packet is waiting: a chance to give up on silent links. */
+  idle?(nowMs: number): void;
+  /** No further packet will come, so everything held is complete. */
+  endOfData?(): void;
+  readonly isFull: boolean;
+  close(): BatchShape;
+  accounts(): StageAccount[];
+}
+
+export interface GpuPass {
+  /** Declared with `@workgroup_size(WORKGROUP_SIZE)`. */
+  entryPoint: string;
+  /** Invocations along x and y. Those along x are rounded up to whole workgroups. */
+  invocations(input: Uint32Array): [number, number];
+}
+
+/** Runs after `shaders/lib/batch.wgsl`, which declares the buffers and the histogram functions. */
+export interface GpuProgram {
+  code: string;
+  conditions: Uint32Array;
+  passes: GpuPass[];
+}
+
+/** The same steps as the GPU program, in float64. `results` starts zeroed on both back ends. */
+export type CpuKernel = (input: Uint32Array, results: Uint32Array, histograms: HistogramFiller) => void;
+
+/** A reconstruction with its settings and conditions fixed. New conditions make a new pipeline: see `Trigger.swap`. */
+export interface Pipeline {
+  readonly name: string;
+  /** Kernels name a histogram by its index here. */
+  readonly histograms: readonly HistogramSpec[];
+  maxInputWords(maxEvents: number): number;
+  createBuilder(): EventBuilder;
+  createGpuProgram(): GpuProgram;
+  createCpuKernel(): CpuKernel;
+}

@@ -1,0 +1,200 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { histogramOffsets, HistogramSet } from '../../common/histogram.js';
+import type { Alarm, TriggerSettings, TriggerStatus } from '../../common/trigger.js';
+import type { Backend } from './backend.js';
+import { BatchSlot } from './batch-slot.js';
+import { nowMs, sleepMs } from './clock.js';
+import { Executor } from './executor.js';
+import { LatencyAccount } from './latency.js';
+import type { PacketSource } from './packet-source.js';
+import type { EventBuilder, Pipeline } from './pipeline.js';
+
+/** The longest that the loop reads or sleeps before it lets the thread's other work run. */
+const TURN_MS = 5;
+/** Dawn reports finished work only when the event loop turns, so batches in flight are polled. */
+const POLL_MS = 0.05;
+
+export interface TriggerOptions {
+  pipeline: Pipeline;
+  backend: Backend;
+  source: PacketSource;
+  settings: TriggerSettings;
+  /** Called for each batch, in order. The arrays are valid only during the call. */
+  onResults?: (input: Uint32Array, results: Uint32Array) => void;
+  onAlarm?: (alarm: Alarm) => void;
+}
+
+/**
+ * Moves packets through a pipeline: source, builder, batches, back end, results. A batch closes when it is full or
+ * its timer runs out. While all batches are in flight nothing is read, which holds a file back and fills a live ring.
+ * It blocks its thread for milliseconds at a time, so give it a thread of its own.
+ */
+export class Trigger {
+  /** In shared memory, so that other threads can read them as they fill. */
+  readonly histograms: HistogramSet;
+  private readonly builder: EventBuilder;
+  private readonly executor: Executor;
+  private readonly latency: LatencyAccount;
+  private readonly freeSlots: BatchSlot[];
+  private readonly inFlight: BatchSlot[] = [];
+  private open: BatchSlot | undefined;
+  private nextPipeline: Pipeline | undefined;
+  private isStopping = false;
+  private isInputOver = false;
+  private builtEvents = 0;
+  private decidedEvents = 0;
+  private decidedBatches = 0;
+
+  constructor(private readonly options: TriggerOptions) {
+    const { pipeline, backend, settings } = options;
+    const totals = new Float64Array(new SharedArrayBuffer(8 * histogramOffsets(pipeline.histograms).length));
+    this.histograms = new HistogramSet(pipeline.histograms, totals);
+    this.builder = pipeline.createBuilder();
+    this.latency = new LatencyAccount(settings.deadlineMs);
+    this.freeSlots = Array.from({ length: settings.batchesInFlight + 1 }, () => new BatchSlot(settings.batchEvents));
+    const maxBatchWords = pipeline.maxInputWords(settings.batchEvents);
+    this.executor = new Executor(backend, pipeline, totals, maxBatchWords, settings.batchesInFlight, (alarm) =>
+      options.onAlarm?.(alarm),
+    );
+    this.nextPipeline = pipeline;
+  }
+
+  /** The back end in use: the one given, or the CPU after a loss. */
+  get backend(): Backend {
+    return this.executor.backend;
+  }
+
+  /** Detector time that the histograms cover. */
+  get detectorTimeS(): number | null {
+    return this.executor.detectorTimeS;
+  }
+
+  /** Resolves when the source has ended, or after `stop`, with every event decided and the histograms complete. */
+  async run(): Promise<void> {
+    for (;;) {
+      await this.prepare();
+      const isBusy = this.gather();
+      this.deliver();
+      const isEmptied = this.isInputOver && this.open?.events === 0;
+      await this.executor.maintain(isEmptied || !this.open || this.nextPipeline !== undefined);
+      if (isEmptied && this.executor.isSettled) return this.deliver();
+      if (!isBusy) this.rest();
+      await nextTurn();
+    }
+  }
+
+  /** Compiles ahead of `run`, so that the first packets do not wait for it. */
+  async prepare(): Promise<void> {
+    const pipeline = this.nextPipeline;
+    if (!pipeline || !this.executor.isSettled) return;
+    this.nextPipeline = undefined;
+    await this.executor.load(pipeline);
+  }
+
+  /** Reads no further packet. What has been read is still decided. */
+  stop(): void {
+    this.isStopping = true;
+  }
+
+  /** New conditions from the next batch on. The builder and the histograms carry on, so their layout must not change. */
+  swap(pipeline: Pipeline): void {
+    if (JSON.stringify(pipeline.histograms) !== JSON.stringify(this.histograms.specs)) {
+      throw new Error('Conditions swapped during a run must keep the histograms as they are');
+    }
+    this.nextPipeline = pipeline;
+  }
+
+  status(): TriggerStatus {
+    const { source, settings } = this.options;
+    const received = this.builtEvents + (this.open?.events ?? 0);
+    const passed = this.decidedEvents;
+    return {
+      backend: this.backend.identity,
+      events: passed,
+      batches: this.decidedBatches,
+      batchesInFlight: this.inFlight.length,
+      ringFill: source.fill,
+      deadlineMs: settings.deadlineMs,
+      deadlineMisses: this.latency.deadlineMisses,
+      latency: this.latency.summary(),
+      accounts: [
+        source.account(),
+        ...this.builder.accounts(),
+        { stage: 'reconstruction', unit: 'events', received, passed, waiting: received - passed, dropped: {} },
+      ],
+    };
+  }
+
+  /** Fills the open batch and submits it if it is due. True if there may be more to do at once. */
+  private gather(): boolean {
+    const batch = this.open ?? this.openBatch();
+    if (!batch) return false;
+    const { builder } = this;
+    const { source, settings } = this.options;
+    const turnEndMs = nowMs() + TURN_MS;
+    let isStarved = false;
+    while (!builder.isFull && !this.isInputOver && !isStarved) {
+      const packet = this.isStopping ? undefined : source.read();
+      if (packet) {
+        builder.accept(packet);
+        if (nowMs() >= Math.min(turnEndMs, this.dueMs(batch))) break;
+      } else if (this.isStopping || source.isEnded) {
+        this.isInputOver = true;
+        builder.endOfData?.();
+      } else {
+        isStarved = true;
+        builder.idle?.(nowMs());
+      }
+    }
+    const mustClose = builder.isFull || this.isInputOver;
+    const canSubmit = this.inFlight.length < settings.batchesInFlight && !this.nextPipeline;
+    if (batch.events === 0 || !canSubmit || !(mustClose || nowMs() >= this.dueMs(batch))) {
+      return !mustClose && !isStarved;
+    }
+    const shape = builder.close();
+    batch.close(shape, nowMs());
+    this.builtEvents += batch.events;
+    this.open = undefined;
+    this.inFlight.push(batch);
+    this.executor.submit(batch, shape);
+    this.openBatch();
+    return true;
+  }
+
+  /**
+   * The timer counts from the oldest event's arrival. Under a backlog every event is already overdue; counting from
+   * the opening then keeps batches large, which is the only way to catch up.
+   */
+  private dueMs(batch: BatchSlot): number {
+    const isBehind = batch.openedMs - batch.oldestArrivalMs > this.options.settings.batchTimerMs;
+    return (isBehind ? batch.openedMs : batch.oldestArrivalMs) + this.options.settings.batchTimerMs;
+  }
+
+  private openBatch(): BatchSlot | undefined {
+    const words = this.executor.reserve();
+    this.open = words && this.freeSlots.pop();
+    if (!words || !this.open) return undefined;
+    this.open.open(words, nowMs());
+    this.builder.open(this.open);
+    return this.open;
+  }
+
+  private deliver(): void {
+    while (this.inFlight.length > 0 && !Number.isNaN(this.inFlight[0].computedMs)) {
+      const [batch] = this.inFlight.splice(0, 1);
+      this.options.onResults?.(batch.input, batch.results);
+      this.latency.record(batch, nowMs());
+      this.decidedEvents += batch.events;
+      this.decidedBatches++;
+      this.freeSlots.push(batch);
+    }
+  }
+
+  private rest(): void {
+    const batch = this.open;
+    if (!batch || this.builder.isFull || this.isInputOver) return sleepMs(POLL_MS);
+    const isPolling = this.inFlight.length > 0 || this.executor.isDrainPending;
+    const untilDueMs = Math.max(this.dueMs(batch) - nowMs(), 0);
+    this.options.source.wait(isPolling ? POLL_MS : Math.min(TURN_MS, untilDueMs));
+  }
+}

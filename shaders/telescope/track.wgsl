@@ -1,0 +1,75 @@
+// One invocation per frame and search. Search l probes layer l; the last one finds the tracks proper.
+// Mirrors `cpu/kernel.ts`.
+
+const TRACK_WORDS = TRACK_SIZE + 2u * LAYERS;
+
+fn keep_track(frame: u32, index: u32, chi2: f32, state: vec4f) {
+  let at = input[HEADER_FRAME_COUNT] + TRACK_WORDS * (frame_field(frame, FRAME_FIRST_HIT) / MIN_TRACK_PLANES + index);
+  results[at + TRACK_TIME] = u32(track.earliest);
+  results[at + TRACK_LAYERS] = track.layer_set;
+  results[at + TRACK_CHI2] = bitcast<u32>(chi2);
+  for (var component = 0u; component < 4u; component++) {
+    results[at + TRACK_X + component] = bitcast<u32>(state[component]);
+  }
+  for (var rest = track.layer_set; rest != 0u; rest &= rest - 1u) {
+    let layer = firstTrailingBit(rest);
+    let local = bitcast<vec2u>(cluster_local(track_cluster[layer]));
+    results[at + TRACK_SIZE + 2u * layer] = local.x;
+    results[at + TRACK_SIZE + 2u * layer + 1u] = local.y;
+  }
+}
+
+fn report_track(frame: u32) {
+  var chi2 = 0.0;
+  for (var rest = track.layer_set; rest != 0u; rest &= rest - 1u) {
+    let layer = firstTrailingBit(rest);
+    let residual = cluster_local(track_cluster[layer]) - predict(CUT_FIT_TABLES_AT, layer).fitted;
+    let sigma = layer_pair(layer, LAYER_SIGMA);
+    // The product of offset and residual includes the kinks' share of χ².
+    chi2 += dot(track_offset[layer] / sigma, residual / sigma);
+    fill(layer_histogram(layer, LAYER_HISTOGRAM_BIASED_RESIDUAL_X), 1000.0 * residual.x);
+    fill(layer_histogram(layer, LAYER_HISTOGRAM_BIASED_RESIDUAL_Y), 1000.0 * residual.y);
+  }
+  chi2 = max(0.0, chi2);
+  let state = track_state();
+  add_to_bin(HISTOGRAM_TRACKS, 0u, 1u);
+  fill(HISTOGRAM_CHI2, chi2 / track_ndf());
+  fill(HISTOGRAM_SLOPE_X, 1000.0 * state.z);
+  fill(HISTOGRAM_SLOPE_Y, 1000.0 * state.w);
+  if (KEEP_TRACKS == 1u) {
+    keep_track(frame, results[frame], chi2, state);
+  }
+  results[frame]++;
+}
+
+fn use_track(frame: u32, search: u32) {
+  if (search == LAYERS) {
+    report_track(frame);
+  } else {
+    probe_layer(frame, search);
+  }
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn track_frames(@builtin(global_invocation_id) id: vec3u) {
+  let frame = input[HEADER_CONTEXT_FRAMES] + id.x;
+  let search = id.y;
+  if (frame >= input[HEADER_FRAME_COUNT]) {
+    return;
+  }
+  var step = STEP_SHOWER;
+  if (!is_shower(frame)) {
+    step = find_tracks(frame, search);
+  }
+  if (search != LAYERS) {
+    return;
+  }
+  if (step == STEP_SHOWER) {
+    results[frame] |= SHOWER;
+  } else {
+    fill(HISTOGRAM_TRACKS_PER_FRAME, f32(results[frame]));
+  }
+  if (frame_field(frame, FRAME_KIND) != FRAME_KIND_SHOWER_CONTINUED) {
+    add_to_bin(HISTOGRAM_CUT_FLOW, step, 1u);
+  }
+}
