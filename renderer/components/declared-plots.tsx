@@ -15,7 +15,7 @@ function captionOf({ snapshot, request }: ShownAnalysis, spec: HistogramSpec): s
   const plane = snapshot.summary?.planes.find(({ name }) => name === spec.plane);
   if (spec.denominatorId === undefined || plane === undefined) return undefined;
   const timeWindow = snapshot.timing === 'triggerless' ? ` · window ${request.settings.timeWindowNs} ns` : '';
-  return `${describeCuts(plane.efficiency)}${timeWindow} · ${plane.maskedPixels} pixels masked`;
+  return `${describeCuts(plane.efficiency)}${timeWindow} · ${plane.maskedPixels}\u00a0pixels masked`;
 }
 
 /** Some of an analysis's histograms, as cells for the grid around them. */
@@ -26,6 +26,7 @@ export function DeclaredPlots({ shown, specs }: { shown: ShownAnalysis; specs: r
       source={shown.source}
       reference={shown.reference}
       spec={spec}
+      origin={`Analysis ${shown.id}, ${shown.snapshot.mode}`}
       caption={captionOf(shown, spec)}
     />
   ));

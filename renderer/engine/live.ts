@@ -19,8 +19,8 @@ export interface LiveState {
   staleForS: number | null;
 }
 
-/** A running analysis reports five times a second. */
-const STALE_AFTER_S = 4;
+/** Tracking reports five times a second; a step of reading or aligning may take several seconds. */
+const STALE_AFTER_S = { tracking: 4, otherwise: 20 };
 const RESUBSCRIBE_MS = 2000;
 const HEARTBEAT_MS = 1000;
 const SILENCE_LIMIT_MS = 4000;
@@ -56,7 +56,8 @@ export function followEngine(): void {
   const checkAge = (): void => {
     const { connection, current, staleForS } = live.state;
     const ageS = Math.floor((performance.now() - freshAtMs) / 1000);
-    const shownAgeS = connection === 'lost' || (isRunning(current) && ageS >= STALE_AFTER_S) ? ageS : null;
+    const limitS = STALE_AFTER_S[current?.snapshot.phase === 'tracking' ? 'tracking' : 'otherwise'];
+    const shownAgeS = connection === 'lost' || (isRunning(current) && ageS >= limitS) ? ageS : null;
     if (shownAgeS !== staleForS) live.update({ staleForS: shownAgeS });
   };
   const lose = (): void => {

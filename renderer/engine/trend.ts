@@ -35,7 +35,7 @@ export function extendTrend(trend: readonly TrendSample[], snapshot: AnalysisSna
     last?.pass === pass && phase === 'tracking' && counts[name] >= last[name]
       ? (counts[name] - last[name]) / (elapsedS - last.elapsedS)
       : null;
-  const latency = trigger?.latency.total.count ? trigger.latency.total : null;
+  const latency = phase === 'tracking' && trigger?.latency.total.count ? trigger.latency.total : null;
   const sample: TrendSample = {
     elapsedS,
     pass,
@@ -46,7 +46,7 @@ export function extendTrend(trend: readonly TrendSample[], snapshot: AnalysisSna
     latencyP50Ms: latency?.p50Ms ?? null,
     latencyP99Ms: latency?.p99Ms ?? null,
     deadlineMs: trigger?.deadlineMs ?? null,
-    ringFillPercent: trigger ? 100 * trigger.ringFill : null,
+    ringFillPercent: phase === 'tracking' && trigger ? 100 * trigger.ringFill : null,
   };
   return [...trend.slice(1 - MAX_SAMPLES), sample];
 }

@@ -67,7 +67,7 @@ export function TopBar(): ReactNode {
           </Progress.Root>
         </div>
         <Reading label="Tracks">{snapshot?.summary ? formatCount(snapshot.summary.tracks) : NO_VALUE}</Reading>
-        <Reading label="Track rate">{formatRate(running ? (trend.at(-1)?.tracksHz ?? null) : null)}</Reading>
+        <Reading label="Track rate, analysed">{formatRate(running ? (trend.at(-1)?.tracksHz ?? null) : null)}</Reading>
         <Reading label="Deadline misses" tone={trigger?.deadlineMisses ? 'warning' : undefined}>
           {trigger ? formatCount(trigger.deadlineMisses) : NO_VALUE}
         </Reading>

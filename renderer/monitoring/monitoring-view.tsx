@@ -33,10 +33,6 @@ function applicable(specs: readonly HistogramSpec[], wanted: Filter): Filter {
   return { group, plane: kept('plane'), kind: kept('kind') };
 }
 
-function kindName({ title, plane }: HistogramSpec): string {
-  return plane === undefined ? title : title.replace(plane, '').replace(/^[\s:,·]+|[\s:,·]+$/g, '');
-}
-
 interface FilterBarProps extends Filter {
   specs: readonly HistogramSpec[];
   onChange: (update: (filter: Filter) => Filter) => void;
@@ -44,7 +40,7 @@ interface FilterBarProps extends Filter {
 
 const FilterBar = memo(function FilterBar({ specs, group, plane, kind, onChange }: FilterBarProps): ReactNode {
   const inGroup = specs.filter((spec) => spec.group === group);
-  const kinds = new Map(inGroup.map((spec) => [spec.kind, kindName(spec)]));
+  const kinds = new Map(inGroup.map((spec) => [spec.kind, spec.title]));
   const planes = distinct(inGroup.map((spec) => spec.plane));
   const change = (part: Partial<Filter>): void => onChange((filter) => ({ ...filter, ...part }));
   return (

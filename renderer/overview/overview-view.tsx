@@ -43,11 +43,7 @@ function AlarmsAndNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode
                 : '.'}
             </li>
           )}
-          <li>
-            {alignment?.status === 'converged'
-              ? 'Aligned on these data.'
-              : 'Not aligned: the geometry is used as given.'}
-          </li>
+          <li>{alignment?.status === 'converged' ? 'Geometry: aligned on these data.' : 'Geometry: as given.'}</li>
           {notes.map((note, index) => (
             <li key={index}>{note}</li>
           ))}

@@ -40,7 +40,7 @@ function PlaneTile({ plane }: { plane: PlaneSummary }): ReactNode {
           <dd>{formatEfficiency(plane.efficiency)}</dd>
         </div>
         {Object.entries(readings).map(([label, value]) => (
-          <div key={label} title={label === 'Hits' ? undefined : 'Unbiased residual, x / y'}>
+          <div key={label}>
             <dt>{label}</dt>
             <dd>{value}</dd>
           </div>
@@ -52,10 +52,13 @@ function PlaneTile({ plane }: { plane: PlaneSummary }): ReactNode {
 
 export function PlaneTiles({ planes }: { planes: PlaneSummary[] }): ReactNode {
   return (
-    <div className="plane-tiles">
-      {planes.map((plane) => (
-        <PlaneTile key={plane.name} plane={plane} />
-      ))}
+    <div>
+      <div className="plane-tiles">
+        {planes.map((plane) => (
+          <PlaneTile key={plane.name} plane={plane} />
+        ))}
+      </div>
+      <p className="remark">Mean and RMS are those of all unbiased residuals in the match window, x / y.</p>
     </div>
   );
 }

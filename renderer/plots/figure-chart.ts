@@ -102,8 +102,8 @@ export class FigureChart {
         y: { distr: y.log ? 3 : 1, range: () => [...this.figure.y.range] },
       },
       axes: [
-        axis(x.title, 1.4, (plot) => ticksOf(this.figure.x, Math.max(3, plot.width / (6 * remPx)))),
-        axis(y.title, 3, (plot) => ticksOf(this.figure.y, Math.max(3, plot.height / (3.5 * remPx)))),
+        axis(x.title, 1.4, (plot) => ticksOf(this.figure.x, Math.max(4, plot.width / (5 * remPx)))),
+        axis(y.title, 3, (plot) => ticksOf(this.figure.y, Math.max(4, plot.height / (3.5 * remPx)))),
       ],
       series: [{}, ...(series.length > 0 ? series : [{}])],
       cursor: {

@@ -26,6 +26,8 @@ export interface ColourMap {
   /** Along x first, lowest y first. NaN: an empty bin. */
   values: Float64Array;
   z: Scale;
+  /** Paints empty bins grey instead of leaving them blank, where the scale's dark end is a finding. */
+  greysEmptyBins: boolean;
 }
 
 /** A number printed with a plot. */

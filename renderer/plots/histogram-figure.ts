@@ -1,7 +1,7 @@
 import type { HistogramView } from '../../common/histogram-wire.js';
 import { type Axis, binCentre } from '../../common/histogram.js';
-import { formatCount, formatEfficiency, formatNumber, formatUnit, NO_VALUE } from '../format.js';
-import { type Curve, type Fact, type Figure, type Range, rangeAbove, type Scale } from './figure.js';
+import { formatCount, formatEfficiency, formatFixed, formatNumber, formatUnit, NO_VALUE } from '../format.js';
+import { type ColourMap, type Curve, type Fact, type Figure, rangeAbove, type Scale } from './figure.js';
 
 const FIT_REACH_SIGMAS = 2.5;
 const FIT_POINTS = 61;
@@ -9,9 +9,8 @@ const FIT_POINTS = 61;
 const binWidth = (axis: Axis): number => (axis.max - axis.min) / axis.bins;
 const binAt = (axis: Axis, value: number): number =>
   Math.max(0, Math.min(axis.bins - 1, Math.floor((value - axis.min) / binWidth(axis))));
-const withUnit = (value: number, { unit }: Axis, digits = 3): string =>
-  unit ? `${formatNumber(value, digits)} ${formatUnit(unit)}` : formatNumber(value, digits);
-const efficiencyRange = (log: boolean): Range => [log ? 1 : 0, 100];
+const unitOf = ({ unit }: Axis): string => (unit ? ` ${formatUnit(unit)}` : '');
+const withUnit = (value: number, axis: Axis, digits = 3): string => formatNumber(value, digits) + unitOf(axis);
 
 function scaleOf({ title, unit, min, max }: Axis): Scale {
   return { title: unit ? `${title} [${formatUnit(unit)}]` : title, range: [min, max], log: false };
@@ -47,10 +46,9 @@ function factsOf({ entries, moments, core, x, spec, bins, denominator }: Histogr
   // A mean is worth no more decimals than the width beside it.
   const pair = (labels: [string, string], mean?: number, width?: number): Fact[] => {
     if (mean === undefined || width === undefined) return labels.map((label) => ({ label, value: NO_VALUE }));
-    const decades =
-      mean !== 0 && width > 0 ? Math.floor(Math.log10(Math.abs(mean))) - Math.floor(Math.log10(width)) : 0;
+    const decimals = formatNumber(width).split('.')[1]?.length ?? 0;
     return [
-      { label: labels[0], value: withUnit(mean, x, Math.max(1, Math.min(6, 3 + decades))) },
+      { label: labels[0], value: formatFixed(mean, decimals) + unitOf(x) },
       { label: labels[1], value: withUnit(width, x) },
     ];
   };
@@ -89,18 +87,31 @@ function referenceCurve(view: HistogramView, reference: HistogramView): Curve {
 function curvesOf(view: HistogramView, log: boolean, reference?: HistogramView): Pick<Figure, 'y' | 'curves'> {
   const data: Curve = { label: 'Data', colour: 0, filled: true, ...stepsOf(view) };
   const curves = reference?.entries ? [data, referenceCurve(view, reference)] : [data];
+  const heights = [...curves.flatMap((curve) => curve.y), view.core?.amplitude ?? null];
   const y: Scale = view.denominator
-    ? { title: 'Efficiency [%]', range: efficiencyRange(log), log }
-    : { title: 'Entries per bin', range: rangeAbove(curves.map((curve) => curve.y).flat(), log), log };
+    ? { title: 'Efficiency [%]', range: [log ? 1 : 0, 100], log }
+    : { title: 'Entries per bin', range: rangeAbove(heights, log), log };
   return { y, curves: view.core ? [...curves, fitCurve(view.core)] : curves };
 }
 
+function coloursOf(view: HistogramView, log: boolean): Pick<ColourMap, 'values' | 'z'> {
+  if (!view.denominator) {
+    const values = valuesOf(view).map((count) => count || NaN);
+    return { values, z: { title: 'Entries per bin', range: rangeAbove(values, log), log } };
+  }
+  // The logarithm of an efficiency near 100 % shows nothing; that of what is missing does.
+  return log
+    ? {
+        values: valuesOf(view).map((percent) => 100 - percent),
+        z: { title: 'Inefficiency [%]', range: [0.1, 100], log },
+      }
+    : { values: valuesOf(view), z: { title: 'Efficiency [%]', range: [0, 100], log } };
+}
+
 function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y' | 'curves' | 'map'> {
-  const values = view.denominator ? valuesOf(view) : valuesOf(view).map((count) => count || NaN);
-  const z: Scale = view.denominator
-    ? { title: 'Efficiency [%]', range: efficiencyRange(log), log }
-    : { title: 'Entries per bin', range: rangeAbove(values, log), log };
-  return { y: scaleOf(yAxis), curves: [], map: { columns: view.x.bins, rows: yAxis.bins, values, z } };
+  const greysEmptyBins = view.denominator !== undefined;
+  const map = { columns: view.x.bins, rows: yAxis.bins, greysEmptyBins, ...coloursOf(view, log) };
+  return { y: scaleOf(yAxis), curves: [], map };
 }
 
 /** A reference is drawn over a curve; on a map it appears in the cursor's read-out. */

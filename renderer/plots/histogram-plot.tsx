@@ -13,16 +13,18 @@ interface HistogramPlotProps {
   reference?: string;
   /** Printed with the plot and in its exports. */
   caption?: string;
+  /** Names the source in exports. */
+  origin?: string;
 }
 
 function plotTitle({ title, plane }: HistogramSpec): string {
   // The plane comes first, so that it survives when a long title is cut short.
-  return plane === undefined || title.includes(plane) ? title : `${plane} · ${title}`;
+  return plane === undefined ? title : `${plane} · ${title}`;
 }
 
 /** Any declared histogram, in one or two dimensions. It fetches its own contents. */
 export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotProps): ReactNode {
-  const { source, spec, reference, caption } = props;
+  const { source, spec, reference, caption, origin = source } = props;
   const view = usePlotView();
   const { histogram, error } = useHistogram(source, spec, view);
   const overlay = useHistogram(reference, spec, view);
@@ -35,12 +37,12 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
   const { setZoom } = view;
   useEffect(() => setZoom(null), [setZoom, spec.x.min, spec.x.max, spec.y?.min, spec.y?.max]);
 
-  const remarks = [caption, spec.y && spec.denominatorId && 'Blank: no data', overlay.error && 'No reference'];
+  const remarks = [caption, spec.y && spec.denominatorId && 'grey: no data', overlay.error && 'No reference'];
   return (
     <PlotCard
       title={plotTitle(spec)}
       caption={remarks.filter(Boolean).join(' · ')}
-      origin={source}
+      origin={origin}
       figure={figure}
       problem={error ? `Not updated: ${error.message}` : undefined}
       view={view}

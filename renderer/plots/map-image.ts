@@ -2,6 +2,7 @@ import { type ColourMap, fractionOf } from './figure.js';
 import { MAP_COLOURS } from './palette.js';
 
 const SHADES = 256;
+const GREY = new Uint32Array(Uint8Array.of(150, 153, 158, 255).buffer)[0];
 
 /** Red, green, blue and alpha of each shade, packed as image data holds them. */
 const shades = ((): Uint32Array => {
@@ -19,10 +20,13 @@ const shades = ((): Uint32Array => {
   return new Uint32Array(bytes.buffer);
 })();
 
-/** Paints one pixel per bin. Empty bins stay transparent, which keeps them apart from an efficiency of 0 %. */
-export function paintMap({ columns, rows, values, z }: ColourMap, canvas: HTMLCanvasElement): HTMLCanvasElement {
+/** Paints one pixel per bin.  */
+export function paintMap(
+  { columns, rows, values, z, greysEmptyBins }: ColourMap,
+  canvas: HTMLCanvasElement,
+): HTMLCanvasElement {
   const image = new ImageData(columns, rows);
-  const pixels = new Uint32Array(image.data.buffer);
+  const pixels = new Uint32Array(image.data.buffer).fill(greysEmptyBins ? GREY : 0);
   for (let row = 0; row < rows; row++) {
     const firstPixel = (rows - 1 - row) * columns;
     for (let column = 0; column < columns; column++) {

@@ -113,7 +113,7 @@ export function PlotCard({ title, caption, origin, figure, problem, view }: Plot
   return (
     <figure className="panel plot" aria-label={title} ref={card} tabIndex={-1}>
       {isEnlarged ? (
-        <Modal.Root opened onClose={close} size="92vw" centered>
+        <Modal.Root opened onClose={close} size="96vw" xOffset={0} yOffset={0} classNames={{ inner: 'plot-modal' }}>
           <Modal.Overlay />
           <Modal.Content aria-label={title}>
             <div className="panel plot plot-enlarged">{content}</div>

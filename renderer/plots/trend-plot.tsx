@@ -55,10 +55,12 @@ function trendFigure<Sample extends Timed>(
     ...(reference.length > 1 ? curvesOf(reference, true) : []),
   ];
   const shown = curves.flatMap(({ x, y }) => y.filter((_, index) => x[index] >= range[0] && x[index] <= range[1]));
+  const [bottom, top] = rangeAbove(shown, log);
   const textOf = (value: number | null): string => (value === null ? NO_VALUE : formatNumber(value));
   return {
     x: { title: 'Elapsed time [s]', range, log: false },
-    y: { title: spec.yTitle, range: rangeAbove(shown, log), log },
+    // Room below zero, or a steady zero would hide behind the frame and read as no data.
+    y: { title: spec.yTitle, range: [log ? bottom : -0.04 * top, top], log },
     curves,
     facts: [{ label: 'Samples', value: String(samples.length) }],
     emptyReason: curves.length === 0 ? 'Trends fill while this window watches a running analysis' : undefined,
