@@ -56,6 +56,7 @@ function trendFigure<Sample extends Timed>(
   ];
   const shown = curves.flatMap(({ x, y }) => y.filter((_, index) => x[index] >= range[0] && x[index] <= range[1]));
   const [bottom, top] = rangeAbove(shown, log);
+  const hasLine = curves.some(({ y }) => y.filter((value) => value !== null).length > 1);
   const textOf = (value: number | null): string => (value === null ? NO_VALUE : formatNumber(value));
   return {
     x: { title: 'Elapsed time [s]', range, log: false },
@@ -63,7 +64,7 @@ function trendFigure<Sample extends Timed>(
     y: { title: spec.yTitle, range: [log ? bottom : -0.04 * top, top], log },
     curves,
     facts: [{ label: 'Samples', value: String(samples.length) }],
-    emptyReason: curves.length === 0 ? 'Trends fill while this window watches a running analysis' : undefined,
+    emptyReason: hasLine ? undefined : 'A trend needs a few seconds of tracking while this window is open',
     readOut: (elapsedS) => {
       const sample = samples.find((candidate) => candidate.elapsedS >= elapsedS) ?? samples.at(-1);
       if (sample === undefined) return '';
