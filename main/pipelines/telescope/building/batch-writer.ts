@@ -1,12 +1,27 @@
 import type { OpenBatch } from '../../../trigger/pipeline.js';
 import { FRAME, FRAME_KIND, frameStartTicks, HEADER, HIT, MAX_GAP } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
-import type { HitColumns } from './hit-columns.js';
+import type { TimedHits } from './timed-hits.js';
+
+const { size: HIT_WORDS, time: HIT_TIME, pixel: HIT_PIXEL, tag: HIT_TAG } = HIT;
 
 /** A batch closes once it has this many hits of its own. */
 const BATCH_HITS = 2 ** 18;
-/** Frames start at least a time window apart, and kernels look back eleven. */
+/** Frames start at least a cell apart, and kernels look back eleven. */
 const MAX_CONTEXT_FRAMES = 14;
+
+/** The next frame to write. One object is reused, since doubles passed as arguments would be boxed. */
+export class FrameCut {
+  /** Indices into the sorted hits. */
+  first = 0;
+  end = 0;
+  startTicks = NaN;
+  /** From the start. */
+  ownStartTicks = 0;
+  ownEndTicks = 0;
+  kind = FRAME_KIND.normal;
+  arrivalMs = NaN;
+}
 
 export function maxInputWords(model: TelescopeModel, maxEvents: number): number {
   const hits = BATCH_HITS + (MAX_CONTEXT_FRAMES + 1) * model.setup.settings.showerHits;
@@ -38,34 +53,32 @@ export class BatchWriter {
     this.frameCount = this.contextFrames;
   }
 
-  /** Hits `first` to `end` as one frame, which owns the times from `ownStartTicks` to `ownEndTicks`. */
-  write(hits: HitColumns, first: number, end: number, ownStartTicks: number, ownEndTicks: number, kind: number): void {
+  write({ words: hits }: TimedHits, cut: FrameCut): void {
     const { frames, batch } = this;
     const { words } = batch;
-    const { ticks, pixel, tag, arrivalMs } = hits;
-    const startTicks = ticks[first];
-    let firstArrivalMs = arrivalMs[first];
-    for (let hit = first, to = HEADER.size + HIT.size * this.hitCount; hit < end; hit++, to += HIT.size) {
-      words[to + HIT.time] = ticks[hit] - startTicks;
-      words[to + HIT.pixel] = pixel[hit];
-      words[to + HIT.tag] = tag[hit];
-      if (arrivalMs[hit] < firstArrivalMs) firstArrivalMs = arrivalMs[hit];
+    const { first, end, startTicks, kind } = cut;
+    const startLow = startTicks | 0;
+    let to = HEADER.size + HIT_WORDS * this.hitCount;
+    for (let from = HIT_WORDS * first; from < HIT_WORDS * end; from += HIT_WORDS, to += HIT_WORDS) {
+      words[to + HIT_TIME] = ((hits[from + HIT_TIME] | 0) - startLow) | 0;
+      words[to + HIT_PIXEL] = hits[from + HIT_PIXEL];
+      words[to + HIT_TAG] = hits[from + HIT_TAG];
     }
     const at = FRAME.size * this.frameCount++;
-    const startHigh = Math.floor(startTicks / 2 ** 32);
+    const gapTicks = startTicks - this.lastStartTicks;
     frames[at + FRAME.firstHit] = this.hitCount;
     frames[at + FRAME.hitCount] = end - first;
-    frames[at + FRAME.gap] = Math.min(startTicks - this.lastStartTicks, MAX_GAP);
-    frames[at + FRAME.ownStart] = Math.max(0, ownStartTicks - startTicks);
-    frames[at + FRAME.ownEnd] = ownEndTicks - startTicks;
+    frames[at + FRAME.gap] = gapTicks < MAX_GAP ? gapTicks : MAX_GAP;
+    frames[at + FRAME.ownStart] = cut.ownStartTicks;
+    frames[at + FRAME.ownEnd] = cut.ownEndTicks;
     frames[at + FRAME.kind] = kind;
-    frames[at + FRAME.startLow] = startTicks - startHigh * 2 ** 32;
-    frames[at + FRAME.startHigh] = startHigh;
+    frames[at + FRAME.startLow] = startLow;
+    frames[at + FRAME.startHigh] = Math.floor(startTicks * 2 ** -32);
     // Looking back passes over showers, whose pieces do not start in order with overlapping frames.
     if (kind === FRAME_KIND.normal) this.lastStartTicks = startTicks;
     else frames[at + FRAME.gap] = 0;
     this.hitCount += end - first;
-    batch.addEvents(1, firstArrivalMs);
+    batch.addEvents(1, cut.arrivalMs);
   }
 
   /** Returns the batch's length in words. */

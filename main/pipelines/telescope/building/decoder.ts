@@ -2,7 +2,7 @@ import { HIT_BYTES, HIT_PACKET_HEADER_BYTES, HIT_PACKET_MAGIC } from '../../../f
 import type { Packet } from '../../../trigger/packet-source.js';
 import type { HitQueue } from './hit-queue.js';
 
-export type HitSink = Pick<HitQueue, 'makeRoom' | 'add' | 'advance'>;
+export type HitSink = Pick<HitQueue, 'add' | 'advance'>;
 
 /** Turns one wire format into hits. Returns why it refuses a packet, or undefined. It may keep state between packets. */
 export type HitDecoder = (packet: Packet, sink: HitSink) => string | undefined;
@@ -14,8 +14,7 @@ export const decodeHitPacket: HitDecoder = ({ bytes }, sink) => {
   if (words[0] !== HIT_PACKET_MAGIC) return 'not a hit packet';
   const hits = words[1];
   if (bytes.length !== HIT_PACKET_HEADER_BYTES + hits * HIT_BYTES) return 'wrong length';
-  sink.makeRoom(hits);
-  for (let slot = 1; slot <= hits; slot++) sink.add(doubles[2 * slot], words[4 * slot + 2], words[4 * slot + 3]);
+  sink.add(doubles, words, 1, hits + 1);
   sink.advance(doubles[1]);
   return undefined;
 };

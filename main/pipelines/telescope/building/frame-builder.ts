@@ -5,15 +5,16 @@ import { scratchWords } from '../gpu-layout.js';
 import { FRAME_KIND, TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { resultWords } from '../results.js';
-import { BatchWriter } from './batch-writer.js';
+import { ArrivalLog } from './arrival-log.js';
+import { BatchWriter, FrameCut } from './batch-writer.js';
 import type { HitDecoder } from './decoder.js';
 import { HitQueue } from './hit-queue.js';
 
-// Where hits never pause, frames are slices of this many time windows. The margins hold all of an owned track,
+// Where hits never pause, frames are slices of this many cells. The margins hold all of an owned track,
 // and the neighbours that compete for its clusters.
-const SLICE_WINDOWS = 16;
-const WINDOWS_BEFORE = 2;
-const WINDOWS_AFTER = 3;
+const SLICE_CELLS = 16;
+const CELLS_BEFORE = 2;
+const CELLS_AFTER = 3;
 
 /** A source whose watermark sticks must not fill the memory. */
 const MAX_HELD_HITS = 2 ** 22;
@@ -25,21 +26,23 @@ export interface HitInput {
 }
 
 /**
- * Builds frames: an event's hits, or triggerless hits up to a pause longer than the time window. The frames depend on
+ * Builds frames: an event's hits, or triggerless hits up to an empty time cell, which no track can span. They depend on
  * the hits alone, not on packet or batch sizes.
  */
 export class FrameBuilder implements EventBuilder {
   private readonly decode: HitDecoder;
   private readonly queue: HitQueue;
   private readonly writer: BatchWriter;
+  private readonly arrivals = new ArrivalLog();
+  private readonly cut = new FrameCut();
   /** Index in the sorted hits of the next frame's first one. */
   private cursor = 0;
   /** Set while the next frame overlaps the last. */
-  private ownStartTicks = NaN;
+  private ownStartCell = NaN;
   /** Of the shower being written, hits that are in a batch already. */
   private showerHitsWritten = 0;
-  private firstTicks = NaN;
-  private lastTicks = NaN;
+  private firstCell = NaN;
+  private endCell = NaN;
   private framedHits = 0;
   private lastArrivalMs = Infinity;
   private packetCount = 0;
@@ -68,9 +71,10 @@ export class FrameBuilder implements EventBuilder {
     // Judged by arrival times here too, so that a replay cuts where the live run did.
     this.flushIfSilent(packet.arrivalMs);
     this.packetCount++;
-    this.lastArrivalMs = queue.arrivalMs = packet.arrivalMs;
+    this.lastArrivalMs = packet.arrivalMs;
     const refusal = this.decode(packet, queue);
     if (refusal !== undefined) this.refused[refusal] = (this.refused[refusal] ?? 0) + 1;
+    this.arrivals.add(queue.latestCell, packet.arrivalMs);
     const isOverfull = queue.unsortedHits > MAX_HELD_HITS;
     if (isOverfull) queue.flush();
     this.sortAndWrite(isOverfull);
@@ -93,7 +97,9 @@ export class FrameBuilder implements EventBuilder {
       inputWords: writer.close(),
       scratchWords: scratchWords(model.layers.length, writer.frameCount, writer.hitCount),
       resultWords: resultWords(model, writer.frameCount, writer.hitCount),
-      detectorTimeS: isTimed ? (this.lastTicks - this.firstTicks) / TICKS_PER_NS / 1e9 : undefined,
+      detectorTimeS: isTimed
+        ? ((this.endCell - this.firstCell) * this.queue.cellTicks) / TICKS_PER_NS / 1e9
+        : undefined,
     };
   }
 
@@ -118,48 +124,58 @@ export class FrameBuilder implements EventBuilder {
   }
 
   private writeFrames(): void {
-    const { sorted, sortedUpToTicks } = this.queue;
-    const { ticks, length } = sorted;
-    const { windowTicks } = this.model.cuts;
-    const sliceTicks = windowTicks > 0 ? SLICE_WINDOWS * windowTicks : Infinity;
-    while (this.cursor < length && !this.writer.isFull) {
+    const { writer, cut } = this;
+    const { sorted, sortedUpToCell, cellTicks } = this.queue;
+    const { cells, length } = sorted;
+    const { showerHits } = this.model.setup.settings;
+    const joiningCells = this.model.setup.timing === 'triggered' ? 0 : 1;
+    while (this.cursor < length && !writer.isFull) {
       const first = this.cursor;
-      const ownStartTicks = Number.isNaN(this.ownStartTicks) ? ticks[first] : this.ownStartTicks;
-      const limitTicks = ownStartTicks + sliceTicks + WINDOWS_AFTER * windowTicks;
+      const startCell = cells[first];
+      const ownStartCell = Number.isNaN(this.ownStartCell) ? startCell : this.ownStartCell;
+      const limitCell = ownStartCell + SLICE_CELLS + CELLS_AFTER;
       let end = first + 1;
-      while (end < length && ticks[end] - ticks[end - 1] <= windowTicks && ticks[end] < limitTicks) end++;
-      const reachTicks = ticks[end - 1] + windowTicks;
-      if (end === length && reachTicks >= sortedUpToTicks) return;
+      while (end < length && cells[end] - cells[end - 1] <= joiningCells && cells[end] < limitCell) end++;
+      const reachCell = cells[end - 1] + joiningCells;
+      if (end === length && reachCell >= sortedUpToCell) return;
 
-      const isSliced = end < length && ticks[end] <= reachTicks;
-      const ownEndTicks = isSliced ? ownStartTicks + sliceTicks : ticks[end - 1] + 1;
-      let [ownFirst, ownEnd] = [first, end];
-      while (ticks[ownFirst] < ownStartTicks) ownFirst++;
-      while (ticks[ownEnd - 1] >= ownEndTicks) ownEnd--;
-      if (end - first <= this.model.setup.settings.showerHits) {
-        this.writer.write(sorted, first, end, ownStartTicks, ownEndTicks, FRAME_KIND.normal);
+      const isSliced = end < length && cells[end] <= reachCell;
+      const ownEndCell = isSliced ? ownStartCell + SLICE_CELLS : cells[end - 1] + 1;
+      let ownFirst = first;
+      let ownEnd = end;
+      while (cells[ownFirst] < ownStartCell) ownFirst++;
+      while (cells[ownEnd - 1] >= ownEndCell) ownEnd--;
+      cut.startTicks = startCell * cellTicks;
+      cut.ownStartTicks = ((ownStartCell - startCell) * cellTicks) | 0;
+      cut.ownEndTicks = ((ownEndCell - startCell) * cellTicks) | 0;
+      cut.arrivalMs = this.arrivals.firstArrivalMs(ownStartCell);
+      if (end - first <= showerHits) {
+        cut.first = first;
+        cut.end = end;
+        cut.kind = FRAME_KIND.normal;
+        writer.write(sorted, cut);
         this.framedHits += ownEnd - ownFirst;
       } else if (!this.writeShower(ownFirst, ownEnd)) return;
 
-      if (Number.isNaN(this.firstTicks)) this.firstTicks = ownStartTicks;
-      this.lastTicks = ownEndTicks;
-      this.ownStartTicks = isSliced ? ownEndTicks : NaN;
+      if (Number.isNaN(this.firstCell)) this.firstCell = ownStartCell;
+      this.endCell = ownEndCell;
+      this.ownStartCell = isSliced ? ownEndCell : NaN;
       this.cursor = ownEnd;
-      while (isSliced && ticks[this.cursor - 1] >= ownEndTicks - WINDOWS_BEFORE * windowTicks) this.cursor--;
+      while (isSliced && cells[this.cursor - 1] >= ownEndCell - CELLS_BEFORE) this.cursor--;
     }
   }
 
   /** False if the batch filled up first. */
   private writeShower(first: number, end: number): boolean {
-    const { sorted } = this.queue;
+    const { cut } = this;
     while (first + this.showerHitsWritten < end) {
       if (this.writer.isFull) return false;
-      const from = first + this.showerHitsWritten;
-      const to = Math.min(end, from + this.model.setup.settings.showerHits);
-      const kind = from === first ? FRAME_KIND.shower : FRAME_KIND.showerContinued;
-      this.writer.write(sorted, from, to, sorted.ticks[from], sorted.ticks[to - 1] + 1, kind);
-      this.showerHitsWritten += to - from;
-      this.framedHits += to - from;
+      cut.first = first + this.showerHitsWritten;
+      cut.end = Math.min(end, cut.first + this.model.setup.settings.showerHits);
+      cut.kind = cut.first === first ? FRAME_KIND.shower : FRAME_KIND.showerContinued;
+      this.writer.write(this.queue.sorted, cut);
+      this.showerHitsWritten += cut.end - cut.first;
+      this.framedHits += cut.end - cut.first;
     }
     this.showerHitsWritten = 0;
     return true;

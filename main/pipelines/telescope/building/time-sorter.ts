@@ -1,81 +1,109 @@
-import { HitColumns } from './hit-columns.js';
+import { HIT } from '../layout.js';
+import { TimedHits } from './timed-hits.js';
 
-/** Insertion sort may move each hit this far on average before a general sort takes over. */
+const HIT_WORDS = HIT.size;
+const BUCKETS_PER_HIT = 4;
+/** Insertion may move each hit this far on average before a general sort takes over. */
 const MOVES_PER_HIT = 16;
 
-/** Holds hits that arrive out of order, and releases them in time order once no earlier one can come. */
+/**
+ * Holds hits that arrive out of order, and releases them cell by cell once no earlier one can come. Within a cell they
+ * keep their order of arrival: frames need no more, and a counting sort by cell has no branch to mispredict.
+ */
 export class TimeSorter {
-  readonly unsorted = new HitColumns();
-  private order = new Uint32Array(0);
-  private bucketEnds = new Uint32Array(0);
+  readonly unsorted = new TimedHits();
+  private bucketOfHit = new Int32Array(0);
+  private bucketStarts = new Int32Array(0);
 
-  /** Appends the hits before `limitTicks` to `sorted`, equal times in order of arrival. */
-  release(limitTicks: number, sorted: HitColumns): void {
+  /** Appends the hits from `firstCell`, the earliest held, up to but not including `endCell`. */
+  release(firstCell: number, endCell: number, sorted: TimedHits): void {
     const { unsorted } = this;
-    const { ticks, pixel, tag, arrivalMs } = unsorted;
-    const count = this.orderHitsBefore(limitTicks);
-    const { order } = this;
-    sorted.makeRoom(count);
-    const { ticks: toTicks, pixel: toPixel, tag: toTag, arrivalMs: toArrivalMs } = sorted;
-    for (let rank = 0, to = sorted.length; rank < count; rank++, to++) {
-      const from = order[rank];
-      toTicks[to] = ticks[from];
-      toPixel[to] = pixel[from];
-      toTag[to] = tag[from];
-      toArrivalMs[to] = arrivalMs[from];
-    }
-    sorted.length += count;
+    if (unsorted.length === 0 || endCell <= firstCell) return;
+    // A power of two, so that the products below are exact.
+    const cellsPerBucket =
+      2 ** Math.max(0, Math.ceil(Math.log2((endCell - firstCell) / (BUCKETS_PER_HIT * unsorted.length))));
+    const buckets = Math.ceil((endCell - firstCell) / cellsPerBucket);
+    sorted.makeRoom(unsorted.length);
+    // Counting back from the end puts every hit that must stay into one last bucket.
+    const released = this.count(endCell - buckets * cellsPerBucket, 1 / cellsPerBucket, buckets, sorted.length);
+    this.scatter(sorted);
 
-    const remaining = unsorted.length - count;
-    for (let from = 0, to = 0; to < remaining; from++) {
-      if (ticks[from] < limitTicks) continue;
-      ticks[to] = ticks[from];
-      pixel[to] = pixel[from];
-      tag[to] = tag[from];
-      arrivalMs[to++] = arrivalMs[from];
-    }
-    unsorted.length = remaining;
+    const [first, end, kept] = [sorted.length, sorted.length + released, unsorted.length - released];
+    unsorted.cells.set(sorted.cells.subarray(end, end + kept));
+    unsorted.words.set(sorted.words.subarray(HIT_WORDS * end, HIT_WORDS * (end + kept)));
+    unsorted.length = kept;
+    sorted.length = end;
+    if (cellsPerBucket > 1 && !insertInOrder(sorted, first)) sortAnyhow(sorted, first);
   }
 
-  /** A bucket sort with one bucket a hit, finished by insertion: linear unless the hits bunch up. */
-  private orderHitsBefore(limitTicks: number): number {
-    const { ticks, length } = this.unsorted;
-    if (this.order.length <= length) {
-      this.order = new Uint32Array(2 * length + 1);
-      this.bucketEnds = new Uint32Array(2 * length + 1);
+  /** Returns the number of hits in the buckets before the last. */
+  private count(originCell: number, bucketsPerCell: number, lastBucket: number, firstSlot: number): number {
+    const { cells, length } = this.unsorted;
+    if (this.bucketOfHit.length < length) {
+      this.bucketOfHit = new Int32Array(2 * length);
+      this.bucketStarts = new Int32Array(2 * (BUCKETS_PER_HIT * length + 2));
     }
-    const { order, bucketEnds } = this;
-    let count = 0;
-    let earliest = Infinity;
-    let latest = -Infinity;
-    let isInOrder = true;
+    const { bucketOfHit, bucketStarts } = this;
+    bucketStarts.fill(0, 0, lastBucket + 1);
     for (let hit = 0; hit < length; hit++) {
-      const time = ticks[hit];
-      if (time >= limitTicks) continue;
-      order[count++] = hit;
-      if (time < earliest) earliest = time;
-      if (time >= latest) latest = time;
-      else isInOrder = false;
+      const place = (cells[hit] - originCell) * bucketsPerCell;
+      const bucket = place < lastBucket ? place | 0 : lastBucket;
+      bucketOfHit[hit] = bucket;
+      bucketStarts[bucket]++;
     }
-    if (isInOrder) return count;
-
-    const scale = (count - 1) / (latest - earliest);
-    bucketEnds.fill(0, 0, count + 1);
-    for (let rank = 0; rank < count; rank++) bucketEnds[(((ticks[order[rank]] - earliest) * scale) | 0) + 1]++;
-    for (let bucket = 1; bucket < count; bucket++) bucketEnds[bucket] += bucketEnds[bucket - 1];
-    for (let hit = 0; hit < length; hit++) {
-      if (ticks[hit] < limitTicks) order[bucketEnds[((ticks[hit] - earliest) * scale) | 0]++] = hit;
+    for (let bucket = 0, slot = firstSlot; bucket <= lastBucket; bucket++) {
+      const hits = bucketStarts[bucket];
+      bucketStarts[bucket] = slot;
+      slot = (slot + hits) | 0;
     }
-    let movesLeft = MOVES_PER_HIT * count;
-    for (let rank = 1; rank < count && movesLeft > 0; rank++) {
-      const hit = order[rank];
-      const time = ticks[hit];
-      let to = rank;
-      for (; to > 0 && ticks[order[to - 1]] > time; to--) order[to] = order[to - 1];
-      order[to] = hit;
-      movesLeft -= rank - to;
-    }
-    if (movesLeft <= 0) order.subarray(0, count).sort((a, b) => ticks[a] - ticks[b] || a - b);
-    return count;
+    return bucketStarts[lastBucket] - firstSlot;
   }
+
+  private scatter({ cells: toCells, words: toWords }: TimedHits): void {
+    const { cells, words, length } = this.unsorted;
+    const { bucketOfHit, bucketStarts } = this;
+    for (let hit = 0; hit < length; hit++) {
+      const slot = bucketStarts[bucketOfHit[hit]]++;
+      toCells[slot] = cells[hit];
+      copyHit(words, hit, toWords, slot);
+    }
+  }
+}
+
+function copyHit(from: Uint32Array, fromHit: number, to: Uint32Array, toHit: number): void {
+  to[HIT_WORDS * toHit] = from[HIT_WORDS * fromHit];
+  to[HIT_WORDS * toHit + 1] = from[HIT_WORDS * fromHit + 1];
+  to[HIT_WORDS * toHit + 2] = from[HIT_WORDS * fromHit + 2];
+}
+
+const lifted = new Uint32Array(HIT_WORDS);
+
+/** Finishes buckets of several cells. False if it gives up because the hits bunch. */
+function insertInOrder({ cells, words, length }: TimedHits, first: number): boolean {
+  let movesLeft = MOVES_PER_HIT * (length - first);
+  for (let hit = first + 1; hit < length; hit++) {
+    const cell = cells[hit];
+    if (cells[hit - 1] <= cell) continue;
+    copyHit(words, hit, lifted, 0);
+    let to = hit;
+    for (; to > first && cells[to - 1] > cell; to--) {
+      cells[to] = cells[to - 1];
+      copyHit(words, to - 1, words, to);
+    }
+    cells[to] = cell;
+    copyHit(lifted, 0, words, to);
+    if ((movesLeft -= hit - to) < 0) return false;
+  }
+  return true;
+}
+
+function sortAnyhow(hits: TimedHits, first: number): void {
+  const cells = hits.cells.slice(first, hits.length);
+  const words = hits.words.slice(HIT_WORDS * first, HIT_WORDS * hits.length);
+  Uint32Array.from(cells.keys())
+    .sort((a, b) => cells[a] - cells[b] || a - b)
+    .forEach((hit, rank) => {
+      hits.cells[first + rank] = cells[hit];
+      copyHit(words, hit, hits.words, first + rank);
+    });
 }

@@ -1,0 +1,26 @@
+import { HIT } from '../layout.js';
+
+const FIRST_CAPACITY = 2 ** 16;
+
+/** Hit records, each with the time cell that it lies in. The arrays grow, rarely, and are then reused. */
+export class TimedHits {
+  length = 0;
+  cells = new Float64Array(FIRST_CAPACITY);
+  /** `HIT` records, with the low 32 bits of the absolute time. */
+  words = new Uint32Array(HIT.size * FIRST_CAPACITY);
+
+  makeRoom(moreHits: number): void {
+    if (this.length + moreHits <= this.cells.length) return;
+    const { cells, words } = this;
+    this.cells = new Float64Array(2 * (this.length + moreHits));
+    this.words = new Uint32Array(HIT.size * this.cells.length);
+    this.cells.set(cells);
+    this.words.set(words);
+  }
+
+  dropFirst(hits: number): void {
+    this.cells.copyWithin(0, hits, this.length);
+    this.words.copyWithin(0, HIT.size * hits, HIT.size * this.length);
+    this.length -= hits;
+  }
+}
