@@ -5,6 +5,12 @@ export interface ParameterMeta {
   description: string;
   /** The unit that the number is held in; text input may use any unit of the same dimension. */
   unit?: string;
+  /** It can be changed during a run. */
+  isLive?: boolean;
+  /** It is locked during a shift. */
+  isExpert?: boolean;
+  /** It names a file, which is read into `Setup.files`. */
+  isFile?: boolean;
 }
 
 /** A real number with its unit, range and help text. */

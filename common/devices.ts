@@ -1,0 +1,57 @@
+import type { ParameterValue } from './setup.js';
+import type { Alarm } from './trigger.js';
+
+/** One parameter on its way to the hardware. Null: not yet, or not known. */
+export interface ControlledValue {
+  /** As in `ParameterInfo`. */
+  path: string;
+  unit?: string;
+  /** What the setup asks for. */
+  requested: ParameterValue | null;
+  /** What was last written, after rounding to the hardware's steps. */
+  applied: ParameterValue | null;
+  readBack: ParameterValue | null;
+  /** The raw register value, for DACs. */
+  code?: number;
+}
+
+/** A measurement. Every one is trended and stored. */
+export interface Reading {
+  /** `hv.current`, `plane0.hit_rate`, `readout.coincidence_rate`. */
+  path: string;
+  title: string;
+  unit: string;
+  value: number | null;
+  /** What it measures, for views and alarms that gather readings across devices. */
+  role?: 'bias' | 'leakage' | 'hit-rate' | 'singles-rate' | 'coincidence-rate' | 'temperature' | 'position';
+  /** The planes that it is about. */
+  planes?: string[];
+}
+
+/** Something wrong that holds now. It is an alarm for as long as it is reported. */
+export type Condition = Omit<Alarm, 'sinceMs'> & {
+  /** The plane, device or source that it is about; with `code`, it identifies the alarm. */
+  subject?: string;
+};
+
+/** What a driver knows, as of its last poll. */
+export interface DeviceReport {
+  /** The instrument's own name for itself. */
+  identity: string | null;
+  values: ControlledValue[];
+  readings: Reading[];
+  conditions: Condition[];
+  /** Reasons why a run should not start, each with its remedy. */
+  objections: string[];
+  ramp?: { fromV: number; toV: number; atV: number };
+}
+
+export interface DeviceStatus extends DeviceReport {
+  name: string;
+  kind: string;
+  isConnected: boolean;
+  /** Why not. */
+  linkError: string | null;
+  /** When the report was read, in milliseconds since 1970. */
+  polledAtMs: number | null;
+}

@@ -1,0 +1,62 @@
+import type { z } from 'zod';
+import type { DeviceReport } from '../../common/devices.js';
+import type { DeviceSetup, Setup } from '../../common/setup.js';
+
+export interface RunStart {
+  run: number;
+  /** Where the device is to send its data, if it has any. */
+  dataPort: number | undefined;
+}
+
+/**
+ * A driver. The framework owns the state machine, the timeouts and reconnection: it makes one call at a time to each
+ * device, except that `poll` goes on during ramps. A call that throws an `InputError` refuses a setting; any other
+ * error means that the link or the device has failed.
+ */
+export interface Device {
+  /** Opens the link and reads the device's state. Changes nothing on it. */
+  connect(): Promise<void>;
+  /** Reads back; called about twice a second. If it throws, the framework disconnects and connects again. */
+  poll(): Promise<DeviceReport>;
+  /** Writes every setting and verifies it. Never changes a voltage. */
+  configure(setup: Setup): Promise<void>;
+  /** Writes what differs from the last setup, also during a run. A powered supply starts to ramp to a new voltage. */
+  apply(setup: Setup): Promise<void>;
+  /** After a reconnection: checks the settings, and restores those that are safe to. True if any had been lost. */
+  verify(): Promise<boolean>;
+  /** Ramps to the working point. An abort holds the voltage where it is. */
+  powerUp?(signal: AbortSignal): Promise<void>;
+  /** Ramps down and switches off. Works without `configure`. */
+  powerDown?(signal: AbortSignal): Promise<void>;
+  start?(run: RunStart): Promise<void>;
+  /** Returns how many packets each of its sources has sent in the run. */
+  stop?(): Promise<Record<string, number>>;
+  /** Changes nothing on the device. */
+  disconnect(): Promise<void>;
+}
+
+/** The packets that a device sends to one UDP port of the engine. */
+export interface DataLink {
+  device: string;
+  /** A key of the link formats in `formats/`. */
+  format: string;
+  /** Where the engine listens. Port 0 takes any free one. */
+  host: string;
+  port: number;
+  /** Names of its sources, by the number that packets carry. */
+  sources: string[];
+}
+
+export interface DeviceKind<Schema extends z.ZodObject = z.ZodObject> {
+  /** As written in setups: `keithley-2450`. */
+  kind: string;
+  title: string;
+  /** Includes `host` and `port`. */
+  schema: Schema;
+  /** Lower ones are configured, powered and started first, and stopped and switched off last. */
+  order: number;
+  /** Unsafe or contradictory settings, found before anything reaches the hardware. `key` is the schema's. */
+  check?(device: DeviceSetup<z.output<Schema>>, setup: Setup): { key: string; problem: string; remedy: string }[];
+  dataLink?(device: DeviceSetup<z.output<Schema>>, setup: Setup): DataLink;
+  create(device: DeviceSetup<z.output<Schema>>, setup: Setup): Device;
+}
