@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import type { AcquisitionStatus, RunEvent, RunStatus } from './acquisition.js';
+import { runSettingsSchema } from './setup.js';
+import type { AlignmentReport } from './telescope.js';
+
+/** For one run, in place of the setup's. */
+export const runLimitsSchema = runSettingsSchema
+  .pick({ maxDurationS: true, maxEvents: true, maxSizeB: true })
+  .extend({ rollOver: z.boolean().optional() });
+export type RunLimits = z.output<typeof runLimitsSchema>;
+
+export type RunEndReason = 'hand' | 'time' | 'events' | 'size' | 'ramp-down' | 'shutdown' | 'fault' | 'crash';
+
+export type RunFlag = 'settings-changed' | 'link-gap' | 'alignment-changed' | 'rebuilt';
+
+const EVENT_FLAGS: Record<RunEvent['kind'], RunFlag> = {
+  setting: 'settings-changed',
+  'link-lost': 'link-gap',
+  'link-restored': 'link-gap',
+  alignment: 'alignment-changed',
+};
+
+export function flagsOf(events: readonly RunEvent[]): RunFlag[] {
+  return [...new Set(events.map(({ kind }) => EVENT_FLAGS[kind]))];
+}
+
+/** A row of the run table. Counts are null where they are not known. */
+export interface RunListing {
+  run: number;
+  status: RunStatus;
+  mode: 'LIVE' | 'SIMULATION';
+  setupName: string;
+  /** The version at the start of the run. */
+  setupVersion: number;
+  startedAtMs: number;
+  endedAtMs: number | null;
+  endReason: RunEndReason | null;
+  /** Why the run is not complete. */
+  problem: string | null;
+  flags: RunFlag[];
+  /** Relative to the campaign folder, with forward slashes. */
+  files: string[];
+  bytes: number | null;
+  packets: number | null;
+  lostPackets: number | null;
+  events: number | null;
+  tracks: number | null;
+}
+
+export interface RunRecord extends RunListing {
+  softwareVersion: string;
+  /** Null unless the run was stopped in good order. */
+  acquisition: AcquisitionStatus | null;
+  runEvents: RunEvent[];
+}
+
+export interface SetupVersion {
+  version: number;
+  name: string;
+  createdAtMs: number;
+  author: string;
+  /** What made it: `opened mupix-desy`, `dut.threshold = 0.72V`. */
+  note: string;
+}
+
+/** Only a converged fit has constants to use; failed ones are kept for the record. */
+export interface AlignmentVersion {
+  version: number;
+  createdAtMs: number;
+  author: string;
+  setupName: string;
+  /** Whose data it was fitted to. */
+  run: number | null;
+  report: AlignmentReport;
+}
