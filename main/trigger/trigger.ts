@@ -171,6 +171,8 @@ export class Trigger {
   }
 
   private openBatch(): BatchSlot | undefined {
+    // The executor frees a batch's input once it is summed. It must be delivered before that room is written again.
+    this.deliver();
     const words = this.executor.reserve();
     this.open = words && this.freeSlots.pop();
     if (!words || !this.open) return undefined;

@@ -94,6 +94,8 @@ export class GpuBackend implements Backend {
   }
 
   dispose(): void {
+    // At once, so that a drain still under way cannot add sums that the CPU is about to redo.
+    this.fault ??= new Error('The back end is closed');
     this.device.destroy();
   }
 
