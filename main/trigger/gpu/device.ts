@@ -1,7 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { messageOf } from '../../../common/errors.js';
 import type { BackendIdentity } from '../../../common/trigger.js';
+import { readableAdapterName } from './adapter-name.js';
 
 export interface GpuHandle {
   /** Dawn shuts down when this is collected, so it travels with the device. */
@@ -14,7 +16,7 @@ const SOFTWARE_DRIVER = /swiftshader|llvmpipe|lavapipe|basic render|software/i;
 
 /** A hardware GPU; failing that, if allowed, a software Vulkan driver; else undefined. */
 export async function openGpu(allowSoftware: boolean): Promise<GpuHandle | undefined> {
-  const found = await openDefaultAdapter(allowSoftware);
+  const found = lacksVulkanLoader() ? undefined : await openDefaultAdapter(allowSoftware);
   if (found || !allowSoftware) return found;
   const manifest = findSwiftShader();
   if (manifest === undefined) return undefined;
@@ -37,7 +39,19 @@ async function openDefaultAdapter(allowSoftware: boolean): Promise<GpuHandle | u
   if (software && !allowSoftware) return undefined;
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   const device = await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
-  return { instance, device, identity: { kind: 'gpu', adapter: model || description || vendor, software } };
+  const name = model ? readableAdapterName(model) : description || vendor;
+  return { instance, device, identity: { kind: 'gpu', adapter: name, software } };
+}
+
+/** Asked on such a machine, Dawn would only complain on standard error. In any doubt it is asked. */
+function lacksVulkanLoader(): boolean {
+  if (process.platform !== 'linux') return false;
+  try {
+    process.dlopen({ exports: {} }, 'libvulkan.so.1');
+    return false;
+  } catch (error) {
+    return /^libvulkan\.so\.1: .*No such file/.test(messageOf(error));
+  }
 }
 
 /** Where the system has no Vulkan loader, Dawn finds Chromium's by name once it is in the process. */
