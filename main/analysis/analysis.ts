@@ -1,19 +1,19 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/analysis.js';
 import { InputError, messageOf } from '../../common/errors.js';
 import type { AlignmentMethod } from '../../common/telescope.js';
-import { HIT_BYTES } from '../formats/hit-packet.js';
+import type { Alarm } from '../../common/trigger.js';
 import type { HitSource, SourcePacket } from '../formats/hit-source.js';
-import { ALIGNMENT_SAMPLE_HITS, alignTelescope } from '../pipelines/telescope/alignment/align.js';
 import type { TelescopeSetup } from '../pipelines/telescope/model.js';
-import { HIT_PACKET_INPUT, TelescopePipeline } from '../pipelines/telescope/pipeline.js';
+import { TelescopePipeline } from '../pipelines/telescope/pipeline.js';
 import { summarise } from '../pipelines/telescope/summary.js';
 import type { Backend } from '../trigger/backend.js';
 import { nowMs } from '../trigger/clock.js';
 import { openBackend } from '../trigger/open-backend.js';
 import { PulledSource } from '../trigger/packet-source.js';
 import { Trigger } from '../trigger/trigger.js';
+import { alignOnThread } from './alignment-thread.js';
 import { firstSnapshot, type JobReport } from './analysis-job.js';
+import { misalignmentAlarm } from './misalignment-alarm.js';
 import { type OpenedSource, openSource } from './open-source.js';
 import { PacedSource } from './paced-source.js';
 
@@ -28,7 +28,8 @@ export class Analysis {
   private readonly stopping = new AbortController();
   private wantedAlignment: AlignmentMethod | undefined;
   private backend: Backend | undefined;
-  private pass: { trigger: Trigger; pipeline: TelescopePipeline } | undefined;
+  private readonly triggerAlarms: Alarm[] = [];
+  private pass: { trigger: Trigger; pipeline: TelescopePipeline; setup: TelescopeSetup; sinceMs: number } | undefined;
 
   constructor(
     private readonly request: AnalysisRequest,
@@ -77,13 +78,10 @@ export class Analysis {
     let setup: TelescopeSetup = { geometry, timing: hits.timing, settings: { ...request.settings, misalignmentUm } };
     snapshot.geometry = geometry;
     snapshot.timing = hits.timing;
+    snapshot.notes = hits.notes;
     do {
       if (this.wantedAlignment) setup = await this.alignSample(setup, hits, this.wantedAlignment);
       if (signal.aborted) return;
-      const allowanceUm = setup.settings.misalignmentUm;
-      snapshot.notes = [...hits.notes];
-      if (allowanceUm)
-        snapshot.notes.push(`Not aligned: roads and match windows allow for planes ${allowanceUm} µm off.`);
       this.backend = backend = await this.track(setup, source, backend);
     } while (this.wantedAlignment && !signal.aborted);
   }
@@ -94,15 +92,21 @@ export class Analysis {
     this.wantedAlignment = undefined;
     Object.assign(snapshot, { phase: 'aligning', progress: 0, alignment: null });
     this.publish();
-    for (const report of alignTelescope(setup, HIT_PACKET_INPUT, firstPackets(hits), method)) {
-      snapshot.alignment = report;
-      snapshot.progress = 1 - Math.exp((-2 * report.iterations.length) / TYPICAL_ALIGNMENT_ITERATIONS);
-      if (report.status === 'converged') return { ...setup, geometry: report.after, settings: this.request.settings };
-      this.publish();
-      await nextTurn();
-      if (!this.stopping.signal.aborted) continue;
-      snapshot.alignment = { ...report, status: 'failed', reason: 'It was stopped before it had converged.' };
-      break;
+    const { signal } = this.stopping;
+    try {
+      for await (const report of alignOnThread(setup, hits, method, signal)) {
+        snapshot.alignment = report;
+        snapshot.progress = 1 - Math.exp((-2 * report.iterations.length) / TYPICAL_ALIGNMENT_ITERATIONS);
+        if (report.status !== 'converged') continue;
+        // The last pass used the old constants, and must not be reported beside the new ones.
+        this.pass = undefined;
+        snapshot.summary = null;
+        return { ...setup, geometry: report.after, settings: this.request.settings };
+      }
+    } catch (error) {
+      const reason = signal.aborted ? 'It was stopped before it had converged.' : messageOf(error);
+      snapshot.alignment &&= { ...snapshot.alignment, status: 'failed', reason };
+      throw error;
     }
     return setup;
   }
@@ -122,9 +126,9 @@ export class Analysis {
       backend,
       source: durationMs ? new PacedSource(packets(), durationMs) : new PulledSource(bytesOf(packets())),
       settings: this.request.trigger,
-      onAlarm: (alarm) => snapshot.alarms.push(alarm),
+      onAlarm: (alarm) => this.triggerAlarms.push(alarm),
     });
-    this.pass = { trigger, pipeline };
+    this.pass = { trigger, pipeline, setup, sinceMs: Date.now() };
     Object.assign(snapshot, { phase: 'tracking', progress: 0, geometry: setup.geometry, pass: snapshot.pass + 1 });
     this.report({ kind: 'histograms', specs: trigger.histograms.specs, sums: trigger.histograms.sums });
     await trigger.run();
@@ -137,6 +141,8 @@ export class Analysis {
     if (pass) {
       snapshot.summary = summarise(pass.pipeline.model, pass.trigger.histograms, pass.trigger.detectorTimeS);
       snapshot.trigger = pass.trigger.status();
+      const misaligned = misalignmentAlarm(snapshot, pass.setup.settings.misalignmentUm, pass.sinceMs);
+      snapshot.alarms = [...this.triggerAlarms, ...(misaligned ? [misaligned] : [])];
     }
     this.report({ kind: 'snapshot', snapshot });
   }
@@ -144,12 +150,4 @@ export class Analysis {
 
 function* bytesOf(packets: Iterable<SourcePacket>): Generator<Uint8Array> {
   for (const { bytes } of packets) yield bytes;
-}
-
-function* firstPackets(hits: HitSource): Generator<Uint8Array> {
-  let bytesLeft = ALIGNMENT_SAMPLE_HITS * HIT_BYTES;
-  for (const { bytes } of hits.packets()) {
-    yield bytes;
-    if ((bytesLeft -= bytes.length) <= 0) return;
-  }
 }

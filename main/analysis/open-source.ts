@@ -3,7 +3,10 @@ import type { Geometry } from '../../common/geometry.js';
 import { readGeometry } from '../formats/corryvreckan/geometry.js';
 import type { HitSource } from '../formats/hit-source.js';
 import { openHitFiles } from '../formats/open-hit-files.js';
-import { demoSimulation } from '../simulation/demo-telescope.js';
+import { DEFAULT_BEAM } from '../simulation/beam.js';
+import { type DemoTelescope, demoTelescope } from '../simulation/demo-telescope.js';
+import { DEFAULT_SENSOR_RESPONSE } from '../simulation/sensor-response.js';
+import { TelescopeSimulation } from '../simulation/telescope-simulation.js';
 
 /** Wide enough for the simulated telescope to give tracks as it is mounted. */
 const SIMULATED_MISALIGNMENT_UM = 1000;
@@ -26,11 +29,23 @@ export async function openSource(
     return { geometry, hits: await openHitFiles(source.hitPaths, geometry, options) };
   }
   const { seed, particles, paceHz } = source;
-  const simulation = demoSimulation({ seed, particles, momentumGeV: settings.momentumGeV });
+  const demo = demoTelescope();
+  const setUp = paceHz ? atRate(demo.options, paceHz) : demo.options;
   return {
-    geometry: simulation.nominal,
-    hits: simulation.source,
+    geometry: demo.nominal,
+    hits: new TelescopeSimulation({ ...setUp, seed, particles, momentumGeV: settings.momentumGeV }),
     misalignmentUm: SIMULATED_MISALIGNMENT_UM,
     durationMs: paceHz && (1000 * particles) / paceHz,
   };
+}
+
+/** Makes detector time pass as real time does. Noise scales with the beam, so that it keeps its share of the hits. */
+function atRate(options: DemoTelescope['options'], rateHz: number): DemoTelescope['options'] {
+  const scale = rateHz / (options.beam?.rateHz ?? DEFAULT_BEAM.rateHz);
+  const sensors = options.geometry.planes.map((_, plane) => {
+    const given = Array.isArray(options.sensors) ? options.sensors[plane] : options.sensors;
+    const sensor = { ...DEFAULT_SENSOR_RESPONSE, ...given };
+    return { ...sensor, noiseRateHz: scale * sensor.noiseRateHz, hotPixelRateHz: scale * sensor.hotPixelRateHz };
+  });
+  return { ...options, beam: { ...options.beam, rateHz }, sensors };
 }

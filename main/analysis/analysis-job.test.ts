@@ -1,0 +1,35 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { analysisRequestSchema } from '../../common/analysis.js';
+import { AnalysisJob } from './analysis-job.js';
+
+function start(source: object, more: object = {}): AnalysisJob {
+  const request = { source: { kind: 'simulation', ...source }, backend: 'cpu', ...more };
+  const job = new AnalysisJob(analysisRequestSchema.parse(request));
+  onTestFinished(async () => void (await job.stop()));
+  return job;
+}
+
+test('a paced simulation has its pace as beam rate, and no more noise per particle', async () => {
+  const [paced, free] = await Promise.all(
+    [5000, undefined].map((paceHz) => start({ particles: 4000, paceHz }).finished),
+  );
+  expect(paced.summary?.detectorTimeS).toBeCloseTo(0.8, 1);
+  expect(paced.summary!.planes[1].hits / free.summary!.planes[1].hits).toBeCloseTo(1, 1);
+});
+
+test('an alignment reports between its steps, and can be stopped there', async () => {
+  const job = start({ particles: 200_000 }, { align: true });
+  let lastIterations: number | undefined;
+  job.on('snapshot', ({ alignment }) => {
+    if (alignment?.status === 'running' && alignment.iterations.length === lastIterations) void job.stop();
+    lastIterations = alignment?.iterations.length;
+  });
+  expect(await job.finished).toMatchObject({ phase: 'stopped', error: null, alignment: { status: 'failed' } });
+});
+
+test('aligning in mid-run clears the warning, and starts the histograms afresh', async () => {
+  const job = start({ particles: 20_000, paceHz: 5000 });
+  await expect.poll(() => job.snapshot.alarms, { timeout: 60_000 }).toMatchObject([{ code: 'not-aligned' }]);
+  job.align('least-squares');
+  expect(await job.finished).toMatchObject({ pass: 2, alarms: [], alignment: { status: 'converged' } });
+});
