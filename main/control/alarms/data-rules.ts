@@ -1,0 +1,108 @@
+import type { AcquisitionStatus, SourceAccount } from '../../../common/acquisition.js';
+import type { Vitals } from '../../../common/alarms.js';
+import type { Condition, DeviceStatus } from '../../../common/devices.js';
+import type { Setup } from '../../../common/setup.js';
+import type { History } from './history.js';
+
+/** An alarm about something that happened holds for this long after it. */
+export const HOLD_MS = 10_000;
+/** A gap may be a packet that was only overtaken. */
+const REORDER_MS = 400;
+
+const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+
+export function lossConditions(history: History): Condition[] {
+  const conditions: Condition[] = [];
+  const { status } = history.now;
+  for (const { source, lost, unrecorded, duplicates } of status.sources) {
+    const of = (field: keyof Omit<SourceAccount, 'source'>) => (then: AcquisitionStatus | undefined) =>
+      then?.sources.find((account) => account.source === source)?.[field] ?? 0;
+    const surelyLost = Math.min(lost, of('lost')(history.ago(REORDER_MS)?.status));
+    if (surelyLost > of('lost')(history.ago(HOLD_MS)?.status)) {
+      const what = `${counted(lost, 'packet')} from ${source} never arrived in this run.`;
+      const remedy =
+        "Check the cable, the switch and the system's socket buffer size. The run will be marked incomplete.";
+      conditions.push({ code: 'packet-loss', subject: source, severity: 'error', what, remedy });
+    }
+    if (history.rise(HOLD_MS, of('unrecorded')) > 0) {
+      const what = `${counted(unrecorded, 'packet')} from ${source} arrived but could not be recorded.`;
+      const remedy = 'The disk is too slow or full. Stop other work on it, mask noisy pixels, or lower the rate.';
+      conditions.push({ code: 'recording-loss', subject: source, severity: 'error', what, remedy });
+    }
+    if (history.rise(HOLD_MS, of('duplicates')) > 0) {
+      const what = `${counted(duplicates, 'packet')} from ${source} repeated a sequence number in this run.`;
+      const remedy = 'The network duplicates packets, or a counter bit is stuck. Stop, configure and start again.';
+      conditions.push({ code: 'duplicate-packets', subject: source, severity: 'warning', what, remedy });
+    }
+  }
+  if (history.rise(HOLD_MS, (then) => then.malformedPackets) > 0) {
+    const what = `${counted(status.malformedPackets, 'packet')} in this run could not be read.`;
+    const remedy = "Check the firmware's version, and that nothing else sends to the data port.";
+    conditions.push({ code: 'malformed-packets', severity: 'warning', what, remedy });
+  }
+  if (status.recording.error !== null) {
+    const what = `Recording has failed: ${status.recording.error}`;
+    const remedy = 'Free disk space, then reset and start again. What was written so far is readable.';
+    conditions.push({ code: 'recording-failed', severity: 'error', what, remedy });
+  }
+  return conditions;
+}
+
+/** Deadline misses and dropped data are different things, and alarm apart. */
+export function reconstructionConditions(history: History, setup: Setup): Condition[] {
+  const conditions: Condition[] = [];
+  const events = history.rise(HOLD_MS, (status) => status.trigger?.events ?? 0);
+  const misses = history.rise(HOLD_MS, (status) => status.trigger?.deadlineMisses ?? 0);
+  if (misses > setup.alarms.deadlineMissShare * events) {
+    conditions.push({
+      code: 'deadline-misses',
+      severity: 'warning',
+      what: `${misses} of the last ${events} events were decided later than ${setup.trigger.deadlineMs} ms.`,
+      remedy: 'See which stage is slow in the Trigger view. Shorten the batch timer, mask noisy pixels, or use a GPU.',
+    });
+  }
+  const dropped = (status: AcquisitionStatus): number =>
+    (status.trigger?.accounts ?? []).flatMap((account) => Object.values(account.dropped)).reduce((a, b) => a + b, 0);
+  if (history.rise(HOLD_MS, dropped) > 0) {
+    conditions.push({
+      code: 'monitoring-loss',
+      severity: 'warning',
+      what: 'The live reconstruction is dropping data, so the plots show only a sample. The recording is not affected.',
+      remedy: "The Trigger view's accounts give the reason. Replay the run later for the full numbers.",
+    });
+  }
+  return conditions;
+}
+
+export function deviceConditions(devices: DeviceStatus[]): Condition[] {
+  return devices.flatMap(({ name, isConnected, linkError, conditions }) => [
+    ...conditions.map((condition) => ({ ...condition, subject: condition.subject ?? name })),
+    // A device that has neither answered nor failed yet is still being connected.
+    ...(isConnected || linkError === null
+      ? []
+      : [
+          {
+            code: 'link-lost',
+            subject: name,
+            severity: 'error',
+            what: `Device ${name} does not answer: ${linkError}`,
+            remedy: 'Check its power, its cable and its address in the setup. It reconnects by itself.',
+          } as const,
+        ]),
+  ]);
+}
+
+export function diskConditions({ freeB, fullInS }: Vitals['disk'], setup: Setup): Condition[] {
+  const isBelowReserve = freeB !== null && freeB < setup.recording.diskReserveB;
+  if (freeB === null || (!isBelowReserve && (fullInS ?? Infinity) > setup.alarms.diskFullWithinS)) return [];
+  const outlook = fullInS === null ? '' : `, and will be full in about ${Math.ceil(fullInS / 60)} min`;
+  return [
+    {
+      code: 'disk-space',
+      severity: isBelowReserve ? 'error' : 'warning',
+      what: `The campaign's disk has ${Math.floor(freeB / 1e6).toLocaleString('en-US')} MB free${outlook}.`,
+      remedy: 'Move older raw files or other data off it. Below the reserve, no run starts.',
+    },
+  ];
+}

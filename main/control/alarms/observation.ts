@@ -1,0 +1,18 @@
+import type { AcquisitionStatus } from '../../../common/acquisition.js';
+import type { Condition, DeviceStatus } from '../../../common/devices.js';
+import type { HistogramSet } from '../../../common/histogram.js';
+import type { Setup } from '../../../common/setup.js';
+
+/** The whole DAQ at one moment. */
+export interface Observation {
+  /** Milliseconds since 1970. */
+  nowMs: number;
+  setup: Setup | null;
+  devices: DeviceStatus[];
+  /** Both only while a run is taking data. */
+  acquisition: AcquisitionStatus | null;
+  histograms: HistogramSet | null;
+  diskFreeB: number | null;
+  /** Run control's own, such as the error that ended the last run. */
+  conditions?: Condition[];
+}
