@@ -74,7 +74,7 @@ export class AlarmBook {
 
   private find(id: number): AlarmRecord {
     const alarm = [...this.latest.values()].find((candidate) => candidate.id === id);
-    if (!alarm) throw new Refusal('NOT_FOUND', `Alarm ${id} is no longer current. Look at the list again.`);
+    if (!alarm) throw new Refusal('not-found', `Alarm ${id} is no longer current. Look at the list again.`);
     return alarm;
   }
 
