@@ -35,6 +35,8 @@ test('residuals fill off-centre, and centre after alignment', async ({ page, eng
   await filled(x, await factOf(x, ENTRIES));
   await filled(y, 500);
   expect(await offsetUm()).toBeGreaterThan(100);
+  await expect(page.getByRole('banner')).toContainText('Not aligned');
+  await expect(page.getByText('Align first')).toHaveCount(7);
   const widthBeforeUm = await factOf(x, WIDTH);
 
   await openView(page, 'Alignment');
@@ -47,6 +49,7 @@ test('residuals fill off-centre, and centre after alignment', async ({ page, eng
 
   await openView(page, 'Overview');
   await expect(page.getByText('Centred', { exact: true })).toHaveCount(7);
+  await expect(page.getByRole('banner')).not.toContainText('Not aligned');
   await openView(page, 'Trigger');
   await expect(page.getByText('Adds up').first()).toBeVisible();
   await expect(page.getByText('Off by')).toHaveCount(0);

@@ -34,7 +34,7 @@ export function misalignmentAlarm(
     sinceMs,
   });
   if (alignment?.status === 'converged') return undefined;
-  if (alignment?.status === 'failed') return warning('Alignment failed', 'Mend the cause it names, and align again.');
+  if (alignment?.status === 'failed') return warning('Alignment failed', alignment.reason ?? 'Align again.');
   const remedy = 'Align: in the Alignment view, or with --align.';
   if (allowanceUm) return warning(`Not aligned: cuts allow for planes ${allowanceUm} µm off`, remedy);
   const symptom = summary && symptomOf(summary);

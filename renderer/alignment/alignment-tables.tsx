@@ -3,21 +3,28 @@ import { type Plane, referenceIndex } from '../../common/geometry.js';
 import type { AlignmentIteration, AlignmentReport } from '../../common/telescope.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
-import { formatCount, formatFixed } from '../format.js';
+import { formatCount, formatFixed, NO_VALUE } from '../format.js';
 
 const STEPS: Record<AlignmentIteration['step'], string> = { coarse: 'Coarse', telescope: 'Telescope', dut: 'DUT' };
 
 const largest = (part: keyof AlignmentIteration['shifts'][number]) => (iteration: AlignmentIteration) =>
   formatFixed(Math.max(0, ...iteration.shifts.map((shift) => Math.abs(shift[part]))), 2);
 
-const ITERATION_COLUMNS: Column<AlignmentIteration>[] = [
+/** Early iterations inflate the errors, which takes χ² near 0; the one that settles a step never does. */
+const settlesStep = ({ iterations, status }: AlignmentReport, index: number): boolean =>
+  index + 1 < iterations.length ? iterations[index + 1].step !== iterations[index].step : status === 'converged';
+
+const iterationColumns = (report: AlignmentReport): Column<AlignmentIteration>[] => [
   { title: 'Step', isText: true, width: '23%', cell: ({ step }, index) => `${index + 1} · ${STEPS[step]}` },
   {
     title: 'Tracks',
     cell: ({ step, tracks }) => formatCount(tracks) + (step === 'coarse' ? ' pairs' : ''),
     width: '20%',
   },
-  { title: 'χ²/ndf', cell: ({ chi2PerNdf }) => formatFixed(chi2PerNdf, 2) },
+  {
+    title: 'χ²/ndf',
+    cell: ({ chi2PerNdf }, index) => (settlesStep(report, index) ? formatFixed(chi2PerNdf, 2) : NO_VALUE),
+  },
   { title: 'x [µm]', cell: largest('xUm') },
   { title: 'y [µm]', cell: largest('yUm') },
   { title: 'Turn [mrad]', cell: largest('rotationMrad') },
@@ -25,8 +32,11 @@ const ITERATION_COLUMNS: Column<AlignmentIteration>[] = [
 
 export function IterationTable({ report }: { report: AlignmentReport }): ReactNode {
   return (
-    <Panel title="Iterations" remark="The largest move of any plane in each iteration.">
-      <DataTable columns={ITERATION_COLUMNS} rows={report.iterations} />
+    <Panel
+      title="Iterations"
+      remark="The largest move of any plane in each iteration. χ² is given once a step has settled: it starts with inflated errors."
+    >
+      <DataTable columns={iterationColumns(report)} rows={report.iterations} />
     </Panel>
   );
 }

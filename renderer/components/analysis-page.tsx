@@ -6,7 +6,7 @@ import { hrefTo, navigate, useRoute } from '../frame/route.js';
 import { EmptyState } from './empty-state.js';
 import { Notice } from './notice.js';
 import { Page } from './page.js';
-import { describeSource } from './vocabulary.js';
+import { describeSource, isUnaligned } from './vocabulary.js';
 
 const REFERENCES_OFFERED = 50;
 
@@ -64,6 +64,9 @@ export function AnalysisPage({ title, children }: AnalysisPageProps): ReactNode 
           <Notice tone="busy" title={`Stored analysis ${id} (${snapshot.mode}).`}>
             The top bar goes on showing the present state.{' '}
             <a href={hrefTo({ analysisId: null })}>Back to the present</a>
+            {isUnaligned(snapshot) && (
+              <b> It is not aligned: its efficiencies, widths, pulls and χ² are not results.</b>
+            )}
           </Notice>
         </div>
       )}

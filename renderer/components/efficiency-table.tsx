@@ -4,6 +4,7 @@ import type { ShownAnalysis } from '../engine/analyses.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, NO_VALUE } from '../format.js';
 import { type Column, DataTable } from './data-table.js';
 import { Panel } from './panel.js';
+import { isUnaligned } from './vocabulary.js';
 
 const roleOf = ({ isDut, isReference }: PlaneSummary): string => (isDut ? ' (DUT)' : isReference ? ' (reference)' : '');
 const pairText = (values: number[]): string => values.map((value) => formatNumber(value)).join(' × ');
@@ -30,7 +31,7 @@ export function EfficiencyTable({ shown: { snapshot, request } }: { shown: Shown
   const timeWindow = isTriggerless ? ` Time window ${request.settings.timeWindowNs} ns.` : '';
   return (
     <Panel
-      title="Efficiency"
+      title={isUnaligned(snapshot) ? 'Efficiency before alignment: not a result' : 'Efficiency'}
       remark={`Each plane is left out of finding and fitting its own tracks. Clopper-Pearson intervals. Accidental matches come from an off-time window and are not subtracted.${timeWindow}`}
     >
       <DataTable columns={columns} rows={snapshot.summary?.planes ?? []} />

@@ -39,6 +39,11 @@ export function alarmsOf({ alarms }: AnalysisSnapshot): Alarm[] {
   return alarms.toSorted((a, b) => rank(a) - rank(b) || a.sinceMs - b.sinceMs);
 }
 
+/** While true, efficiencies and widths describe the geometry's errors, not the detector. */
+export function isUnaligned({ alarms }: AnalysisSnapshot): boolean {
+  return alarms.some(({ code }) => code === 'not-aligned');
+}
+
 /** Options of a select, from values and their names. */
 export function optionsOf(names: Record<string, string>): { value: string; label: string }[] {
   return Object.entries(names).map(([value, label]) => ({ value, label }));

@@ -6,6 +6,7 @@ import { alarmsOf, backendName, PHASES, type Tone } from '../components/vocabula
 import { api } from '../engine/api.js';
 import { isRunning, type LiveState, useLive } from '../engine/live.js';
 import { formatCount, formatDuration, formatRate, NO_VALUE } from '../format.js';
+import { overloadOf } from './overload.js';
 import { hrefTo } from './route.js';
 
 function Reading({ label, tone, children }: { label: string; tone?: Tone; children: string }): ReactNode {
@@ -33,6 +34,8 @@ function alarmLine({ connection, current, staleForS }: LiveState, stopError: Err
   if (staleForS !== null) return ['warning', `The analysis is not reporting. ${age}`];
   if (current?.snapshot.error) return ['error', `Analysis failed: ${current.snapshot.error.message}`];
   const [worst, ...others] = current ? alarmsOf(current.snapshot) : [];
+  const overload = current?.snapshot.trigger && isRunning(current) && overloadOf(current.snapshot.trigger);
+  if (overload && worst?.severity !== 'error') return ['warning', worst ? `${overload} ${worst.what}` : overload];
   if (worst) return [worst.severity, others.length > 0 ? `${worst.what} (and ${others.length} more)` : worst.what];
   if (current?.snapshot.alignment?.status === 'failed') return ['warning', 'Alignment failed: constants unchanged'];
   return ['neutral', 'No alarms'];

@@ -6,7 +6,7 @@ import { EfficiencyTable } from '../components/efficiency-table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
-import { alarmsOf } from '../components/vocabulary.js';
+import { alarmsOf, isUnaligned } from '../components/vocabulary.js';
 import type { ShownAnalysis } from '../engine/analyses.js';
 import { isRunning } from '../engine/live.js';
 import type { TrendSample } from '../engine/trend.js';
@@ -68,7 +68,7 @@ function Overview({ shown }: { shown: ShownAnalysis }): ReactNode {
   const keySpecs = specs.filter(({ plane, kind }) => plane === keyPlane.name && /^residual-[xy]$/.test(kind));
   return (
     <>
-      <PlaneTiles planes={summary.planes} />
+      <PlaneTiles planes={summary.planes} isUnaligned={isUnaligned(snapshot)} />
       <div className="plot-row">
         <DeclaredPlots shown={shown} specs={keySpecs} />
         {isCurrent && <TrendPlot spec={RATES} samples={trend} />}

@@ -21,7 +21,7 @@ function pairText(valuesUm: Pair | null): string {
   return valuesUm?.map((value) => formatFixed(value, Math.abs(value) < 100 ? 1 : 0)).join(' / ') ?? NO_VALUE;
 }
 
-function PlaneTile({ plane }: { plane: PlaneSummary }): ReactNode {
+function PlaneTile({ plane, isUnaligned }: { plane: PlaneSummary; isUnaligned: boolean }): ReactNode {
   const [tone, health] = healthOf(plane);
   const readings = {
     Hits: formatCount(plane.hits),
@@ -37,7 +37,7 @@ function PlaneTile({ plane }: { plane: PlaneSummary }): ReactNode {
       <dl>
         <div className="plane-efficiency">
           <dt>Efficiency</dt>
-          <dd>{formatEfficiency(plane.efficiency)}</dd>
+          <dd>{isUnaligned ? 'Align first' : formatEfficiency(plane.efficiency)}</dd>
         </div>
         {Object.entries(readings).map(([label, value]) => (
           <div key={label}>
@@ -50,12 +50,12 @@ function PlaneTile({ plane }: { plane: PlaneSummary }): ReactNode {
   );
 }
 
-export function PlaneTiles({ planes }: { planes: PlaneSummary[] }): ReactNode {
+export function PlaneTiles({ planes, isUnaligned }: { planes: PlaneSummary[]; isUnaligned: boolean }): ReactNode {
   return (
     <div>
       <div className="plane-tiles">
         {planes.map((plane) => (
-          <PlaneTile key={plane.name} plane={plane} />
+          <PlaneTile key={plane.name} plane={plane} isUnaligned={isUnaligned} />
         ))}
       </div>
       <p className="remark">Mean and RMS are those of all unbiased residuals in the match window, x / y.</p>

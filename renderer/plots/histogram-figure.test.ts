@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import type { HistogramView } from '../../common/histogram-wire.js';
 import type { Axis } from '../../common/histogram.js';
+import { fitGaussianCore } from '../../common/statistics/gaussian-core.js';
 import { figureToSvg } from './figure-svg.js';
 import { histogramFigure } from './histogram-figure.js';
 
@@ -43,4 +44,18 @@ it('exports markup in a title as text', () => {
   expect(svg).not.toContain('<script');
   expect(svg).toContain('b &#38; c');
   expect(svg).toContain('x [µm]');
+});
+
+it.each([
+  ['a Gaussian', (pull: number) => 1000 * Math.exp(-0.5 * pull ** 2), true],
+  ['a Gaussian on a background', (pull: number) => 400 + 1000 * Math.exp(-0.5 * pull ** 2), true],
+  ['a box', (pull: number) => (Math.abs(pull) < 2 ? 1000 : 0), false],
+])('shows a fit only where it describes the peak: %s', (_, heightAt, isShown) => {
+  const bins = Array.from({ length: 200 }, (_, bin) => Math.round(heightAt((bin - 99.5) / 10)));
+  const core = fitGaussianCore(axis(200), bins);
+  expect(core).not.toBeNull();
+  const { curves, facts, x } = histogramFigure(viewOf(bins, { core }), false);
+  expect(curves).toHaveLength(isShown ? 2 : 1);
+  expect(facts.at(-1)?.label).toBe(isShown ? 'Fit σ' : 'RMS');
+  expect(x.title.includes('not Gaussian')).toBe(!isShown);
 });

@@ -1,6 +1,7 @@
 import type { HistogramView } from '../../common/histogram-wire.js';
 import { type Axis, binCentre } from '../../common/histogram.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, formatUnit, NO_VALUE } from '../format.js';
+import { isClearlyNotGaussian } from './core-shape.js';
 import { type ColourMap, type Curve, type Fact, type Figure, rangeAbove, type Scale } from './figure.js';
 
 const FIT_REACH_SIGMAS = 2.5;
@@ -115,11 +116,15 @@ function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y'
 }
 
 /** A reference is drawn over a curve; on a map it appears in the cursor's read-out. */
-export function histogramFigure(view: HistogramView, log: boolean, reference?: HistogramView): Figure {
+export function histogramFigure(fitted: HistogramView, log: boolean, reference?: HistogramView): Figure {
+  // The σ of a fit that does not describe the peak would be taken for a resolution.
+  const isMisfit = isClearlyNotGaussian(fitted);
+  const view = isMisfit ? { ...fitted, core: null } : fitted;
   const centre = (axis: Axis, value: number): string => withUnit(binCentre(axis, binAt(axis, value)), axis, 4);
   const isEmpty = view.denominator ? !view.denominator.some(Boolean) : view.entries === 0;
+  const xScale = scaleOf(view.x);
   return {
-    x: scaleOf(view.x),
+    x: isMisfit ? { ...xScale, title: `${xScale.title} · not Gaussian` } : xScale,
     ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, reference)),
     facts: factsOf(view),
     emptyReason: isEmpty ? 'No entries' : undefined,

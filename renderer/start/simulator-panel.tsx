@@ -15,7 +15,7 @@ export function SimulatorPanel(): ReactNode {
   return (
     <Panel
       title="Simulated beam"
-      remark={`A six-plane telescope and a device under test, played back at ${formatRate(PACE_HZ)} for ${DURATION_MIN} minutes. The planes start out misaligned: watch the residuals fill off-centre, then press Align in the Alignment view.`}
+      remark={`A six-plane telescope and a device under test, in a beam of ${formatRate(PACE_HZ)} for ${DURATION_MIN} minutes. The planes start out misaligned: watch the residuals fill off-centre, then press Align in the Alignment view.`}
     >
       <div className="controls">
         <Button
