@@ -1,8 +1,8 @@
 import type { AcquisitionStatus } from './acquisition.js';
-import type { BeamState, PlaneHealth, Rates, StandingAlarm } from './alarms.js';
+import type { AlarmRecord, Vitals } from './alarms.js';
 import type { DeviceStatus } from './devices.js';
 import type { RunEndReason, RunFlag, RunLimits } from './runs.js';
-import type { Fault } from './simulation.js';
+import type { ActiveFault } from './simulation.js';
 
 /** In words for the screen. */
 export const STATES = {
@@ -144,15 +144,13 @@ export interface ControlSnapshot {
   acquisition: AcquisitionStatus | null;
   devices: DeviceStatus[];
   preflight: PreflightItem[];
-  /** The time is null while nothing is being written. */
-  disk: { freeB: number | null; timeToFullS: number | null };
-  rates: Rates | null;
-  beam: BeamState;
-  planes: PlaneHealth[];
-  alarms: StandingAlarm[];
+  /** Beam, rates, the planes' health and the disk. */
+  vitals: Vitals;
+  /** The most urgent first. */
+  alarms: AlarmRecord[];
   holder: ControlHolder | null;
   /** Injected into the emulators. */
-  faults: Fault[];
+  faults: ActiveFault[];
 }
 
 export interface CommandButton {

@@ -5,7 +5,8 @@ import { messageOf } from '../../common/errors.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import type { AlignmentMethod } from '../../common/telescope.js';
 import { type AnalysisJob, firstSnapshot } from '../analysis/analysis-job.js';
-import type { AnalysisEntry, AnalysisListing, AnalysisStore, Histogram } from '../store/analysis-store.js';
+import type { AnalysisEntry, AnalysisListing, AnalysisStore } from '../store/analysis-store.js';
+import type { Histogram } from '../store/histogram-table.js';
 import { softwareVersion } from '../version.js';
 import { Refusal } from './refusal.js';
 

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import type Database from 'better-sqlite3';
 import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource } from '../../common/analysis.js';
-import { binCount, type HistogramSet, type HistogramSpec } from '../../common/histogram.js';
-import { BIN_ENCODING, compressBins, expandBins } from './bin-codec.js';
+import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
 import type { CampaignFolder } from './campaign-folder.js';
 import { FileLock } from './file-lock.js';
+import { type Histogram, HistogramTable, packHistograms } from './histogram-table.js';
 
 export type AnalysisStatus = 'running' | 'complete' | 'stopped' | 'failed' | 'interrupted';
 
@@ -28,11 +28,6 @@ export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
   backend: 'gpu' | 'cpu' | null;
 }
 
-export interface Histogram {
-  spec: HistogramSpec;
-  bins: Float64Array;
-}
-
 type EntryRow = Omit<AnalysisEntry, 'request'> & { requestJson: string };
 
 const ENTRY_COLUMNS = `id, status, started_at_ms AS startedAtMs, ended_at_ms AS endedAtMs,
@@ -45,11 +40,14 @@ const ENTRIES_WITH_RESULTS = 'analyses LEFT JOIN analysis_results ON analysis_id
  */
 export class AnalysisStore {
   private readonly locks = new Map<number, FileLock>();
+  private readonly histograms: HistogramTable;
 
   constructor(
     private readonly database: Database.Database,
     private readonly folder: CampaignFolder,
-  ) {}
+  ) {
+    this.histograms = new HistogramTable(database, 'analysis_histograms');
+  }
 
   /** Enters a running analysis, and returns its id. */
   begin(request: AnalysisRequest, softwareVersion: string): number {
@@ -71,18 +69,12 @@ export class AnalysisStore {
   /** Stores the outcome, all or nothing. The snapshot's phase is final, and becomes the status. */
   async finish(id: number, snapshot: AnalysisSnapshot, histograms: HistogramSet): Promise<void> {
     try {
-      const compressed = await Promise.all(histograms.specs.map(({ id }) => compressBins(histograms.find(id)!.bins)));
-      const insertHistogram = this.database.prepare(
-        `INSERT INTO analysis_histograms (analysis_id, histogram_id, position, spec_json, encoding, bins)
-         VALUES (?, ?, ?, ?, ?, ?)`,
-      );
+      const packed = await packHistograms(histograms);
       const write = this.database.transaction(() => {
         this.database
           .prepare('INSERT INTO analysis_results (analysis_id, snapshot_json) VALUES (?, ?)')
           .run(id, JSON.stringify(snapshot));
-        histograms.specs.forEach((spec, position) =>
-          insertHistogram.run(id, spec.id, position, JSON.stringify(spec), BIN_ENCODING, compressed[position]),
-        );
+        this.histograms.insert(id, packed);
         this.database
           .prepare('UPDATE analyses SET status = ?, ended_at_ms = ? WHERE id = ?')
           .run(snapshot.phase, Date.now(), id);
@@ -138,22 +130,11 @@ export class AnalysisStore {
   }
 
   histogramSpecs(id: number): HistogramSpec[] {
-    return this.database
-      .prepare<[number], string>('SELECT spec_json FROM analysis_histograms WHERE analysis_id = ? ORDER BY position')
-      .pluck()
-      .all(id)
-      .map((json) => JSON.parse(json) as HistogramSpec);
+    return this.histograms.specs(id);
   }
 
-  async histogram(id: number, histogramId: string): Promise<Histogram | undefined> {
-    const row = this.database
-      .prepare<[number, string], { specJson: string; bins: Buffer }>(
-        'SELECT spec_json AS specJson, bins FROM analysis_histograms WHERE analysis_id = ? AND histogram_id = ?',
-      )
-      .get(id, histogramId);
-    if (!row) return undefined;
-    const spec = JSON.parse(row.specJson) as HistogramSpec;
-    return { spec, bins: await expandBins(row.bins, binCount(spec)) };
+  histogram(id: number, histogramId: string): Promise<Histogram | undefined> {
+    return this.histograms.find(id, histogramId);
   }
 
   private lockPath(id: number): string {

@@ -13,6 +13,9 @@ export class CampaignFolder {
   /** The standard error of a detached engine, where a crash leaves its trace. */
   readonly engineErrors: string;
   readonly backups: string;
+  readonly raw: string;
+  /** The last run number given out; apart from the database, so that it outlives one that is lost. */
+  readonly runCounter: string;
 
   /** Creates the folder if need be. */
   constructor(path: string) {
@@ -22,6 +25,8 @@ export class CampaignFolder {
     this.log = join(this.root, 'engine.log');
     this.engineErrors = join(this.root, 'engine-errors.log');
     this.backups = join(this.root, 'backups');
+    this.raw = join(this.root, 'raw');
+    this.runCounter = join(this.root, 'last-run-number');
     try {
       mkdirSync(join(this.root, 'locks'), { recursive: true });
       accessSync(this.root, constants.W_OK);

@@ -1,0 +1,33 @@
+import type { ControlHolder } from '../../common/run-control.js';
+import { Refusal } from './refusal.js';
+
+/** One connection to the engine. */
+export interface Client {
+  readonly id: number;
+  name: string;
+}
+
+/** Who may command the detector: one client at a time. The others watch. */
+export class ControlLock {
+  holder: ControlHolder | null = null;
+
+  constructor(private readonly announce: (message: string) => void) {}
+
+  /** Every command calls this first, so control that is free needs no step of its own. */
+  take({ id, name }: Client, force = false): void {
+    const { holder } = this;
+    if (holder?.clientId === id && holder.name === name) return;
+    const other = holder?.clientId === id ? null : holder;
+    if (other && !force) {
+      throw new Refusal('busy', `${other.name} holds control. Ask them to release it, or take it over (--force).`);
+    }
+    this.holder = { clientId: id, name, sinceMs: Date.now() };
+    this.announce(other ? `${name} took control over from ${other.name}` : `${name} took control`);
+  }
+
+  release({ id, name }: Client): void {
+    if (this.holder?.clientId !== id) return;
+    this.holder = null;
+    this.announce(`${name} released control`);
+  }
+}

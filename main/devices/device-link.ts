@@ -1,0 +1,165 @@
+import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DeviceReport, DeviceStatus } from '../../common/devices.js';
+import { InputError, messageOf } from '../../common/errors.js';
+import type { Device } from './device.js';
+
+export interface LinkTiming {
+  timeoutMs: number;
+  pollMs: number;
+  /** The wait between attempts to connect doubles from the first to the longest. */
+  firstRetryMs: number;
+  longestRetryMs: number;
+}
+
+const NO_REPORT: DeviceReport = { identity: null, values: [], readings: [], conditions: [], objections: [] };
+
+async function within<Result>(timeoutMs: number, work: Promise<Result>): Promise<Result> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeout = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
+  });
+  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
+}
+
+/** Keeps one device connected and polled, for ever, and passes it one call at a time. */
+export class DeviceLink extends EventEmitter<{ connected: []; lost: []; restored: [hadLostSettings: boolean] }> {
+  /** Once set, the device's settings are verified after every reconnection. */
+  isConfigured = false;
+  private isConnected = false;
+  private linkError: string | null = 'not connected yet';
+  private report = NO_REPORT;
+  private polledAtMs: number | null = null;
+  private lastCall: Promise<unknown> = Promise.resolve();
+  private readonly closing = new AbortController();
+  private readonly kept: Promise<void>;
+
+  constructor(
+    readonly name: string,
+    readonly kind: string,
+    readonly device: Device,
+    private readonly timing: LinkTiming,
+  ) {
+    super();
+    this.kept = this.keepConnected();
+  }
+
+  get status(): DeviceStatus {
+    const { name, kind, isConnected, linkError, polledAtMs } = this;
+    return { ...this.report, name, kind, isConnected, linkError, polledAtMs };
+  }
+
+  /** Waits for the link if need be. A failure names the device and the `action`. */
+  async call<Result>(action: string, work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    try {
+      await this.whenConnected(signal);
+      return await this.inTurn(work);
+    } catch (error) {
+      throw this.named(action, error);
+    }
+  }
+
+  /** A ramp may take any time, and polls go on meanwhile; it times out only if it stands still. */
+  async ramp(action: string, work: (signal: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<void> {
+    const { timeoutMs, pollMs } = this.timing;
+    const stalled = new AbortController();
+    let watch: NodeJS.Timeout | undefined;
+    try {
+      await this.whenConnected(signal);
+      await this.lastCall;
+      let last = { atV: this.report.ramp?.atV, sinceMs: performance.now() };
+      watch = setInterval(() => {
+        const atV = this.report.ramp?.atV;
+        if (atV !== last.atV) last = { atV, sinceMs: performance.now() };
+        else if (performance.now() - last.sinceMs > timeoutMs + 2 * pollMs) stalled.abort();
+      }, pollMs);
+      const ending = AbortSignal.any([signal, stalled.signal, this.closing.signal]);
+      ending.throwIfAborted();
+      const ramping = work(ending);
+      // A driver that ignores the abort must not hold up a ramp-down.
+      await Promise.race([ramping, once(ending, 'abort').then(() => within(timeoutMs, ramping))]);
+      ending.throwIfAborted();
+    } catch (error) {
+      throw this.named(action, stalled.signal.aborted ? new Error(`no progress within ${timeoutMs / 1000} s`) : error);
+    } finally {
+      clearInterval(watch);
+    }
+  }
+
+  /** Reads back now, so that the status shows what a call has just done. */
+  async refresh(): Promise<void> {
+    if (this.isConnected) await this.poll().catch((error) => this.lose(error));
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.kept;
+  }
+
+  private async keepConnected(): Promise<void> {
+    const { signal } = this.closing;
+    const { pollMs, firstRetryMs, longestRetryMs } = this.timing;
+    const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});
+    let retryMs = firstRetryMs;
+    let wasConnected = false;
+    while (!signal.aborted) {
+      try {
+        await this.inTurn(() => this.device.connect());
+        const hadLostSettings = this.isConfigured && (await this.inTurn(() => this.device.verify()));
+        await this.poll();
+        [this.isConnected, this.linkError, retryMs] = [true, null, firstRetryMs];
+        if (wasConnected) this.emit('restored', hadLostSettings);
+        wasConnected = true;
+        this.emit('connected');
+        while (this.isConnected && !signal.aborted) {
+          await pause(pollMs);
+          if (!signal.aborted) await this.refresh();
+        }
+      } catch (error) {
+        this.lose(error);
+      }
+      await this.inTurn(() => this.device.disconnect()).catch(() => {});
+      await pause(retryMs);
+      retryMs = Math.min(2 * retryMs, longestRetryMs);
+    }
+    this.isConnected = false;
+  }
+
+  private async poll(): Promise<void> {
+    this.report = await this.inTurn(() => this.device.poll());
+    this.polledAtMs = Date.now();
+  }
+
+  private lose(error: unknown): void {
+    this.linkError = messageOf(error);
+    if (!this.isConnected) return;
+    this.isConnected = false;
+    this.emit('lost');
+  }
+
+  private async whenConnected(signal?: AbortSignal): Promise<void> {
+    signal?.throwIfAborted();
+    if (this.isConnected) return;
+    const givingUp = new AbortController();
+    const timer = setTimeout(() => givingUp.abort(), this.timing.timeoutMs);
+    try {
+      const signals = [givingUp.signal, this.closing.signal, ...(signal ? [signal] : [])];
+      await once(this, 'connected', { signal: AbortSignal.any(signals) });
+    } catch {
+      throw new Error(`it is not connected (${this.linkError}). Check its power, cable and address`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.lastCall.then(() => within(this.timing.timeoutMs, work()));
+    this.lastCall = result.catch(() => {});
+    return result;
+  }
+
+  private named(action: string, error: unknown): Error {
+    if (error instanceof InputError) return error;
+    return new Error(`${this.name} could not ${action}: ${messageOf(error).replace(/\.$/, '')}.`, { cause: error });
+  }
+}

@@ -1,0 +1,121 @@
+import type Database from 'better-sqlite3';
+import type { AcquisitionStatus, RunEvent } from '../../common/acquisition.js';
+import type { RunFlag, RunListing, RunRecord } from '../../common/runs.js';
+import { HistogramTable, type PackedHistograms } from './histogram-table.js';
+
+export type RunBeginning = Pick<
+  RunRecord,
+  'run' | 'mode' | 'setupName' | 'setupVersion' | 'startedAtMs' | 'softwareVersion' | 'files'
+>;
+
+export type RunEnding = Omit<RunRecord, keyof RunBeginning> & Pick<RunRecord, 'files'>;
+
+type Row<Listing> = Omit<Listing, 'flags' | 'files'> & { flags: string; files: string };
+
+const LISTING_COLUMNS = `run, status, mode, setup_name AS setupName, setup_version AS setupVersion,
+  started_at_ms AS startedAtMs, ended_at_ms AS endedAtMs, end_reason AS endReason, problem,
+  flags_json AS flags, files_json AS files, bytes, packets, lost_packets AS lostPackets, events, tracks`;
+
+function parsed<Listing extends RunListing>(row: Row<Listing>): Listing {
+  return { ...row, flags: JSON.parse(row.flags) as RunFlag[], files: JSON.parse(row.files) as string[] } as Listing;
+}
+
+/** The columns of the run table that follow from a run's account. */
+export function countsOf({
+  sources,
+  recording,
+  trigger,
+  summary,
+}: AcquisitionStatus): Pick<RunListing, 'bytes' | 'packets' | 'lostPackets' | 'events' | 'tracks'> {
+  return {
+    bytes: recording.bytes,
+    packets: sources.reduce((sum, { recorded }) => sum + recorded, 0),
+    lostPackets: sources.reduce((sum, { lost, unrecorded }) => sum + lost + unrecorded, 0),
+    events: trigger?.events ?? null,
+    tracks: summary?.tracks ?? null,
+  };
+}
+
+/** The catalogue of runs. Only the engine that owns the campaign writes to it. */
+export class RunStore {
+  readonly histograms: HistogramTable;
+
+  constructor(private readonly database: Database.Database) {
+    this.histograms = new HistogramTable(database, 'run_histograms');
+  }
+
+  highestNumber(): number {
+    return this.database.prepare<[], number | null>('SELECT max(run) FROM runs').pluck().get() ?? 0;
+  }
+
+  begin(beginning: RunBeginning): void {
+    this.database
+      .prepare(
+        `INSERT INTO runs (run, status, mode, setup_name, setup_version, started_at_ms, software_version, files_json)
+         VALUES (@run, 'running', @mode, @setupName, @setupVersion, @startedAtMs, @softwareVersion, @files)`,
+      )
+      .run({ ...beginning, files: JSON.stringify(beginning.files) });
+  }
+
+  /** Takes all of the run's events so far, so that a write that failed is made up for by the next. */
+  saveEvents(run: number, events: readonly RunEvent[], flags: readonly RunFlag[]): void {
+    const insert = this.database.prepare(
+      'INSERT OR IGNORE INTO run_events (run, position, at_ms, kind, event_json) VALUES (?, ?, ?, ?, ?)',
+    );
+    this.database.transaction(() => {
+      events.forEach((event, at) => insert.run(run, at, Math.round(event.atMs), event.kind, JSON.stringify(event)));
+      this.database.prepare('UPDATE runs SET flags_json = ? WHERE run = ?').run(JSON.stringify(flags), run);
+    })();
+  }
+
+  /** All or nothing. */
+  finish(
+    run: number,
+    { acquisition, runEvents, flags, files, ...columns }: RunEnding,
+    histograms: PackedHistograms = [],
+  ): void {
+    const write = this.database.transaction(() => {
+      this.database
+        .prepare(
+          `UPDATE runs SET status = @status, ended_at_ms = @endedAtMs, end_reason = @endReason, problem = @problem,
+             files_json = @files, bytes = @bytes, packets = @packets, lost_packets = @lostPackets, events = @events,
+             tracks = @tracks WHERE run = @run`,
+        )
+        .run({ ...columns, run, files: JSON.stringify(files) });
+      this.saveEvents(run, runEvents, flags);
+      if (acquisition)
+        this.database.prepare('INSERT INTO run_results VALUES (?, ?)').run(run, JSON.stringify(acquisition));
+      this.histograms.insert(run, histograms);
+    });
+    write.immediate();
+  }
+
+  /** Newest first. */
+  list(): RunListing[] {
+    return this.database
+      .prepare<[], Row<RunListing>>(`SELECT ${LISTING_COLUMNS} FROM runs ORDER BY run DESC`)
+      .all()
+      .map((row) => parsed(row));
+  }
+
+  unfinished(): number[] {
+    return this.database.prepare<[], number>("SELECT run FROM runs WHERE status = 'running'").pluck().all();
+  }
+
+  get(run: number): RunRecord | undefined {
+    const row = this.database
+      .prepare<[number], Row<RunListing & { softwareVersion: string; acquisition: string | null }>>(
+        `SELECT ${LISTING_COLUMNS}, software_version AS softwareVersion, acquisition_json AS acquisition
+         FROM runs LEFT JOIN run_results USING (run) WHERE run = ?`,
+      )
+      .get(run);
+    if (!row) return undefined;
+    const runEvents = this.database
+      .prepare<[number], string>('SELECT event_json FROM run_events WHERE run = ? ORDER BY position')
+      .pluck()
+      .all(run)
+      .map((json) => JSON.parse(json) as RunEvent);
+    const acquisition = row.acquisition === null ? null : (JSON.parse(row.acquisition) as AcquisitionStatus);
+    return { ...parsed<RunListing & { softwareVersion: string }>(row), acquisition, runEvents };
+  }
+}
