@@ -1,0 +1,100 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import { MCAP_MAGIC, Opcode } from '@mcap/core';
+import { InputError, messageOf } from '../../../common/errors.js';
+import {
+  CHUNK,
+  chunkEnd,
+  type ChunkPlace,
+  FOOTER_BYTES,
+  MESSAGE_INDEX_BYTES,
+  PREAMBLE,
+  RECORD_PREFIX_BYTES,
+} from './mcap-layout.js';
+
+/** No chunk is this large, so a crash cannot leave this much after the last whole one. */
+const MAX_TORN_BYTES = 2 ** 24;
+
+/** The chunks of a raw file. It needs no index, so it also reads a file that was cut short or is still growing. */
+export class RawFile {
+  readonly sizeB: number;
+  /** It ends in a summary and an index. */
+  readonly isClosed: boolean;
+  private readonly descriptor: number;
+
+  static read<Result>(path: string, use: (file: RawFile) => Result): Result {
+    const file = new RawFile(path);
+    try {
+      return use(file);
+    } finally {
+      file.close();
+    }
+  }
+
+  constructor(readonly path: string) {
+    try {
+      this.descriptor = openSync(path, 'r');
+    } catch (error) {
+      throw new InputError(path, `it cannot be opened (${messageOf(error)})`, 'Check the path of the raw file');
+    }
+    const stats = fstatSync(this.descriptor);
+    this.sizeB = stats.size;
+    const start = stats.isFile() ? this.bytesAt(0, PREAMBLE.length) : undefined;
+    if (!start?.equals(PREAMBLE.subarray(0, start.length))) {
+      this.close();
+      throw new InputError(path, 'this is not a Beamdesk raw file', "Give a run's .mcap file");
+    }
+    const footer = this.bytesAt(Math.max(0, this.sizeB - FOOTER_BYTES), FOOTER_BYTES);
+    this.isClosed = footer[0] === Number(Opcode.FOOTER) && footer.subarray(-8).equals(Buffer.from(MCAP_MAGIC));
+  }
+
+  /** The whole chunks, in order. A torn one at the end is left out; damage before that throws. */
+  *chunks(): Generator<ChunkPlace> {
+    for (let offset = PREAMBLE.length; ;) {
+      const prefix = this.bytesAt(offset, CHUNK.data);
+      if (prefix[0] === Number(Opcode.DATA_END) && prefix[1] === 4) return;
+      const chunk = placeOf(prefix, offset);
+      if (!chunk || chunkEnd(chunk) > this.sizeB) {
+        if (!this.isClosed && this.sizeB - offset < MAX_TORN_BYTES) return;
+        throw this.damage(offset, 'no chunk starts here, where one should');
+      }
+      offset = chunkEnd(chunk) + MESSAGE_INDEX_BYTES;
+      if (offset >= this.sizeB && !this.checkedData(chunk)) return;
+      yield chunk;
+    }
+  }
+
+  /** A chunk's message, in memory of its own. */
+  data(chunk: ChunkPlace): Buffer {
+    const data = this.checkedData(chunk);
+    if (!data) throw this.damage(chunk.offset, 'the chunk that starts here fails its checksum');
+    return data;
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  private checkedData({ offset, dataBytes }: ChunkPlace): Buffer | undefined {
+    const bytes = this.bytesAt(offset, CHUNK.data + dataBytes);
+    const isIntact = crc32(bytes.subarray(CHUNK.message)) === bytes.readUInt32LE(CHUNK.crc);
+    return isIntact ? bytes.subarray(CHUNK.data) : undefined;
+  }
+
+  private bytesAt(offset: number, length: number): Buffer {
+    const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(length, this.sizeB - offset)));
+    return bytes.subarray(0, bytes.length && readSync(this.descriptor, bytes, 0, bytes.length, offset));
+  }
+
+  private damage(offset: number, problem: string): InputError {
+    return new InputError(`${this.path}, byte ${offset}`, problem, 'The file is damaged: restore it from a copy');
+  }
+}
+
+function placeOf(prefix: Buffer, offset: number): ChunkPlace | undefined {
+  if (prefix.length < CHUNK.data || prefix[0] !== Number(Opcode.CHUNK)) return undefined;
+  const length = RECORD_PREFIX_BYTES + Number(prefix.readBigUInt64LE(CHUNK.length));
+  if (length < CHUNK.data || length !== CHUNK.message + Number(prefix.readBigUInt64LE(CHUNK.size))) return undefined;
+  const channel = prefix.readUInt16LE(CHUNK.channel);
+  return { offset, dataBytes: length - CHUNK.data, channel, timeNs: prefix.readBigUInt64LE(CHUNK.timeNs) };
+}

@@ -1,0 +1,107 @@
+import { type FileHandle, open, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { InputError } from '../../../common/errors.js';
+import {
+  type ChunkPlace,
+  chunkPrefix,
+  ending,
+  messageIndex,
+  PACKET_CHANNEL,
+  PREAMBLE,
+  RECORD_CHANNEL,
+} from './mcap-layout.js';
+import type { PacketBlock } from './packet-block.js';
+import type { RunHeader, RunRecord } from './records.js';
+
+/**
+ * Appends chunks in the order of the calls. Each is synced before the next is begun, so a crash can tear only the
+ * last; one that fails is cut off again, so the file stays readable.
+ */
+export class RawWriter {
+  /** Safely on disk. */
+  bytes = 0;
+  private readonly chunks: ChunkPlace[] = [];
+  private queue: Promise<unknown> = Promise.resolve();
+
+  /** Never overwrites. Beyond `maxFileB`, writes fail as they do on a full disk. */
+  static async create(path: string, header: RunHeader, maxFileB = Infinity): Promise<RawWriter> {
+    const file = await open(path, 'wx').catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EEXIST') throw error;
+      throw new InputError(path, 'this raw file exists already', 'Start again, which takes the next run number');
+    });
+    const writer = new RawWriter(file, header.startedAtMs, maxFileB);
+    try {
+      await writer.append([PREAMBLE]);
+      await writer.writeRecord({ kind: 'header', ...header }, 0);
+      await syncFolder(dirname(path));
+    } catch (error) {
+      await file.close();
+      await rm(path, { force: true });
+      throw error;
+    }
+    return writer;
+  }
+
+  private constructor(
+    private readonly file: FileHandle,
+    private readonly startedAtMs: number,
+    private readonly maxFileB: number,
+  ) {}
+
+  /** The block must stay as it is until this settles. */
+  writePackets(block: PacketBlock): Promise<void> {
+    return this.writeChunk(PACKET_CHANNEL, block.firstArrivalMs, block.bytes);
+  }
+
+  writeRecord(record: RunRecord, sinceStartMs: number): Promise<void> {
+    return this.writeChunk(RECORD_CHANNEL, sinceStartMs, Buffer.from(JSON.stringify(record)));
+  }
+
+  /** Writes the index. The file is closed even if that fails. */
+  close(): Promise<void> {
+    return this.inTurn(() => this.append([ending(this.chunks, this.bytes)]).finally(() => this.file.close()));
+  }
+
+  private writeChunk(channel: number, sinceStartMs: number, data: Uint8Array): Promise<void> {
+    const timeNs = BigInt(Math.round(1000 * (this.startedAtMs + sinceStartMs))) * 1000n;
+    const chunk: ChunkPlace = { offset: NaN, dataBytes: data.length, channel, timeNs };
+    // The checksum is worked out now, while the chunk before is still on its way to the disk.
+    const parts = [chunkPrefix(chunk, data), data, messageIndex(chunk)];
+    return this.inTurn(async () => {
+      chunk.offset = this.bytes;
+      await this.append(parts);
+      this.chunks.push(chunk);
+    });
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+
+  private async append(parts: Uint8Array[]): Promise<void> {
+    const length = parts.reduce((sum, part) => sum + part.length, 0);
+    try {
+      if (this.bytes + length > this.maxFileB) throw new Error(`the file has reached its limit of ${this.maxFileB} B`);
+      let { bytesWritten: written } = await this.file.writev(parts, this.bytes);
+      // A short write gives no reason; trying the rest does.
+      while (written < length) {
+        const rest = Buffer.concat(parts).subarray(written);
+        written += (await this.file.write(rest, 0, rest.length, this.bytes + written)).bytesWritten;
+      }
+      await this.file.datasync();
+    } catch (error) {
+      await this.file.truncate(this.bytes).catch(() => undefined);
+      throw error;
+    }
+    this.bytes += length;
+  }
+}
+
+/** Without this, a power cut can lose a new file's name. Windows cannot sync a folder, and does not need to. */
+async function syncFolder(path: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  const folder = await open(path, 'r');
+  await folder.sync().finally(() => folder.close());
+}
