@@ -23,7 +23,8 @@ export class Hmp4040Emulator extends ScpiServer {
   constructor({ loads }: { loads: (Load | undefined)[] }) {
     super();
     this.outputs = CHANNELS.map(
-      (channel) => new EmulatedOutput(loads[channel - 1] ?? (() => 0), { isOn: false, levelV: 0, complianceA: 1 }, 0.01),
+      (channel) =>
+        new EmulatedOutput(loads[channel - 1] ?? (() => 0), { isOn: false, levelV: 0, complianceA: 1 }, 0.01),
     );
     this.interpreter = new ScpiInterpreter('ROHDE&SCHWARZ,HMP4040,EMULATED,HW50020003/SW2.62', this.commands());
   }

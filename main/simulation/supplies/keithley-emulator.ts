@@ -59,7 +59,10 @@ export class KeithleyEmulator extends ScpiServer {
     this.interpreter =
       kind === 'keithley-2410'
         ? new ScpiInterpreter('KEITHLEY INSTRUMENTS INC.,MODEL 2410,EMULATED,C34', commandSets.SCPI2400)
-        : new ScpiInterpreter('KEITHLEY INSTRUMENTS,MODEL 2450,EMULATED,1.7', [languageQuery, ...commandSets[language]]);
+        : new ScpiInterpreter('KEITHLEY INSTRUMENTS,MODEL 2450,EMULATED,1.7', [
+            languageQuery,
+            ...commandSets[language],
+          ]);
   }
 
   powerCycle(): void {
@@ -162,7 +165,9 @@ export class KeithleyEmulator extends ScpiServer {
         header: '[:SENSe[1]]:FUNCtion[:ON]',
         set: (words) => {
           const named = words.map((word) => choiceArgument(word, FUNCTIONS));
-          this.state.sensed = this.state.isConcurrent ? [...new Set([...this.state.sensed, ...named])] : named.slice(-1);
+          this.state.sensed = this.state.isConcurrent
+            ? [...new Set([...this.state.sensed, ...named])]
+            : named.slice(-1);
         },
         query: () => this.state.sensed.map((name) => `"${name}:DC"`).join(','),
       },
