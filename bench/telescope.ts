@@ -31,20 +31,26 @@ export const telescopeBenchmark: Benchmark = {
       particles: isFast ? 4_000_000 : 50_000,
       momentumGeV: MOMENTUM_GEV,
       beam: { sizeMm: [0.5, 0.5], divergenceRad: [0.0005, 0.0005], rateHz: 1e6 },
-      sensors: { timeJitterNs: 14, noiseRateHz: 1000 },
+      // Charge drifts in a thin depleted layer, so few of these large pixels' clusters have two hits.
+      sensors: { diffusionMm: 0.003, thresholdElectrons: 300, timeJitterNs: 14, noiseRateHz: 1000 },
       onParticle: ({ crossings }) => (crossingAll += Number(crossings.every(({ detected }) => detected))),
     });
     const packets = Array.from(simulation.packets(), ({ bytes }) => bytes.slice());
     const settings = telescopeSettingsSchema.parse({ momentumGeV: MOMENTUM_GEV });
     const pipeline = new TelescopePipeline({ geometry, settings, timing: 'triggerless' });
-    let tracks = 0;
-    const rates = await timeRuns({ pipeline, backend, packets, batchEvents: 2 ** 15 }, ({ histograms }) => {
-      tracks = histograms.get('tracks').bins[0];
+    let [tracks, hits] = [0, 0];
+    const rates = await timeRuns({ pipeline, backend, packets, batchEvents: 2 ** 15 }, (trigger) => {
+      tracks = trigger.histograms.get('tracks').bins[0];
+      hits = trigger.status().accounts.find(({ unit }) => unit === 'hits')?.passed ?? 0;
       if (Math.abs(tracks / crossingAll - 1) > TRACK_COUNT_TOLERANCE) {
         throw new Error(`${tracks} tracks were found for ${crossingAll} particles`);
       }
       return tracks;
     });
-    return { unit: 'tracks/s', rates, check: `${tracks} tracks for ${crossingAll} particles seen by every plane` };
+    return {
+      unit: 'tracks/s',
+      rates,
+      check: `${hits} hits gave ${tracks} tracks, for ${crossingAll} particles seen by every plane`,
+    };
   },
 };

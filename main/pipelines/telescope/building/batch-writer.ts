@@ -1,9 +1,12 @@
 import type { OpenBatch } from '../../../trigger/pipeline.js';
-import { FRAME, FRAME_KIND, frameStartTicks, HEADER, HIT, MAX_GAP } from '../layout.js';
+import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import type { TimedHits } from './timed-hits.js';
 
+// The compiler folds a module's own constants into code, but looks imported ones up on every use.
+const { HEADER, HIT, FRAME, FRAME_KIND, MAX_GAP, frameStartTicks } = layout;
 const { size: HIT_WORDS, time: HIT_TIME, pixel: HIT_PIXEL, tag: HIT_TAG } = HIT;
+const HEADER_WORDS = HEADER.size;
 
 /** A batch closes once it has this many hits of its own. */
 const BATCH_HITS = 2 ** 18;
@@ -58,11 +61,14 @@ export class BatchWriter {
     const { words } = batch;
     const { first, end, startTicks, kind } = cut;
     const startLow = startTicks | 0;
-    let to = HEADER.size + HIT_WORDS * this.hitCount;
-    for (let from = HIT_WORDS * first; from < HIT_WORDS * end; from += HIT_WORDS, to += HIT_WORDS) {
-      words[to + HIT_TIME] = ((hits[from + HIT_TIME] | 0) - startLow) | 0;
-      words[to + HIT_PIXEL] = hits[from + HIT_PIXEL];
-      words[to + HIT_TAG] = hits[from + HIT_TAG];
+    // Wrapping arithmetic spares the compiler its overflow checks.
+    const stop = Math.imul(HIT_WORDS, end);
+    let to = (HEADER_WORDS + Math.imul(HIT_WORDS, this.hitCount)) | 0;
+    for (let from = Math.imul(HIT_WORDS, first); from < stop; from = (from + HIT_WORDS) | 0) {
+      words[(to + HIT_TIME) | 0] = (hits[(from + HIT_TIME) | 0] - startLow) | 0;
+      words[(to + HIT_PIXEL) | 0] = hits[(from + HIT_PIXEL) | 0];
+      words[(to + HIT_TAG) | 0] = hits[(from + HIT_TAG) | 0];
+      to = (to + HIT_WORDS) | 0;
     }
     const at = FRAME.size * this.frameCount++;
     const gapTicks = startTicks - this.lastStartTicks;

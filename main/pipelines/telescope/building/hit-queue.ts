@@ -7,6 +7,8 @@ import { TimedHits } from './timed-hits.js';
 
 const { size: HIT_WORDS, time: HIT_TIME, pixel: HIT_PIXEL, tag: HIT_TAG } = HIT;
 
+const HALF_SIGNS = 0x8000_8000 | 0;
+
 /** Ticks and their cells are exact in a float64 up to here: 78 hours. */
 const MAX_TICKS = 2 ** 52;
 
@@ -28,10 +30,9 @@ export class HitQueue {
   private lateHits = 0;
   private impossibleHits = 0;
   private readonly ticksPerUnit: number;
-  // By plane index. Planes that do not exist have no columns, so one test refuses their hits too.
-  private readonly columns = new Int32Array(PLANE_BITS + 1);
-  private readonly rows = new Int32Array(PLANE_BITS + 1);
-  private readonly layerOfPlane = new Int32Array(PLANE_BITS + 1);
+  // By plane index. A plane that does not exist has no last pixel, so one test refuses its hits too.
+  private readonly lastPixel = new Int32Array(PLANE_BITS + 1).fill(-1);
+  private readonly planeToLayerBits = new Int32Array(PLANE_BITS + 1);
   private readonly offsetTicks = new Float64Array(PLANE_BITS + 1);
   private readonly leastOffsetTicks: number;
 
@@ -40,9 +41,8 @@ export class HitQueue {
     this.ticksPerUnit = isTimed ? TICKS_PER_NS : 1;
     this.cellTicks = Math.max(1, model.cuts.windowTicks);
     model.layers.forEach(({ plane, planeIndex }, layer) => {
-      this.columns[planeIndex] = plane.columns;
-      this.rows[planeIndex] = plane.rows;
-      this.layerOfPlane[planeIndex] = layer;
+      this.lastPixel[planeIndex] = ((plane.columns - 1) << 16) | (plane.rows - 1);
+      this.planeToLayerBits[planeIndex] = planeIndex ^ layer;
       this.offsetTicks[planeIndex] = isTimed ? Math.round(plane.timeOffsetNs * TICKS_PER_NS) : 0;
     });
     this.leastOffsetTicks = Math.min(...this.offsetTicks.subarray(0, model.layers.length));
@@ -57,36 +57,41 @@ export class HitQueue {
     const { unsorted } = this.sorter;
     unsorted.makeRoom(end - first);
     const { cells, words } = unsorted;
-    const { columns, rows, layerOfPlane, offsetTicks } = this;
+    const { lastPixel, planeToLayerBits, offsetTicks } = this;
     // Unboxed once here, the loop below keeps them in registers.
-    const [ticksPerUnit, cellTicks, watermarkTicks] = [+this.ticksPerUnit, +this.cellTicks, +this.watermarkTicks];
-    let earliestCell = +this.earliestCell;
-    let latestCell = +this.latestCell;
-    let at = unsorted.length;
-    for (let slot = first; slot < end; slot++) {
-      const pixel = hitWords[4 * slot + 2] | 0;
-      const tag = hitWords[4 * slot + 3] | 0;
-      const plane = tag & PLANE_BITS;
-      const ticks = Math.floor(times[2 * slot] * ticksPerUnit + 0.5) + offsetTicks[plane];
-      if (pixel >>> 16 >= columns[plane] || (pixel & 0xffff) >= rows[plane] || !(Math.abs(ticks) < MAX_TICKS)) {
-        this.impossibleHits++;
-      } else if (ticks < watermarkTicks) {
-        this.lateHits++;
+    const ticksPerUnit = +this.ticksPerUnit;
+    const cellTicks = +this.cellTicks;
+    const watermarkTicks = +this.watermarkTicks;
+    const earliestTicks = Math.max(watermarkTicks, -MAX_TICKS);
+    const planeBits = PLANE_BITS | 0;
+    let at = unsorted.length | 0;
+    let refused = 0;
+    let late = 0;
+    for (let slot = first | 0; slot < end; slot = (slot + 1) | 0) {
+      const pixel = hitWords[(slot << 2) | 2] | 0;
+      const tag = hitWords[(slot << 2) | 3] | 0;
+      const plane = tag & planeBits;
+      const ticks = Math.floor(times[slot << 1] * ticksPerUnit + 0.5) + offsetTicks[plane];
+      const last = lastPixel[plane];
+      // Column and row are compared at once: one that is too large borrows from its half's top bit.
+      const isInMatrix = (((last - pixel) | pixel | last) & HALF_SIGNS) === 0;
+      if (isInMatrix && ticks >= earliestTicks && ticks < MAX_TICKS) {
+        const to = Math.imul(HIT_WORDS, at);
+        cells[at] = Math.floor(ticks / cellTicks);
+        words[(to + HIT_TIME) | 0] = ticks;
+        words[(to + HIT_PIXEL) | 0] = pixel;
+        words[(to + HIT_TAG) | 0] = tag ^ planeToLayerBits[plane];
+        at = (at + 1) | 0;
       } else {
-        const cell = Math.floor(ticks / cellTicks);
-        cells[at] = cell;
-        words[HIT_WORDS * at + HIT_TIME] = ticks;
-        words[HIT_WORDS * at + HIT_PIXEL] = pixel;
-        words[HIT_WORDS * at + HIT_TAG] = (tag ^ plane) | layerOfPlane[plane];
-        at++;
-        if (cell < earliestCell) earliestCell = cell;
-        if (cell > latestCell) latestCell = cell;
+        refused++;
+        if (isInMatrix && ticks < watermarkTicks) late++;
       }
     }
+    this.widenRange(cells, unsorted.length, at);
     unsorted.length = at;
     this.receivedHits += end - first;
-    this.earliestCell = earliestCell;
-    this.latestCell = latestCell;
+    this.lateHits += late;
+    this.impossibleHits += refused - late;
   }
 
   /** The source's promise that no later hit is earlier than this. One that breaks it is counted as late. */
@@ -121,5 +126,18 @@ export class HitQueue {
       waiting: this.receivedHits - this.lateHits - this.impossibleHits - framedHits,
       dropped: { 'too late': this.lateHits, 'impossible pixel or time': this.impossibleHits },
     };
+  }
+
+  /** Hits come nearly in order, so each end is sought from its own side, where the branch is predictable. */
+  private widenRange(cells: Float64Array, first: number, end: number): void {
+    let earliestCell = +this.earliestCell;
+    let latestCell = +this.latestCell;
+    for (let hit = first; hit < end; hit++) {
+      if (cells[hit] < earliestCell) earliestCell = cells[hit];
+      const mirrored = cells[end - 1 - (hit - first)];
+      if (mirrored > latestCell) latestCell = mirrored;
+    }
+    this.earliestCell = earliestCell;
+    this.latestCell = latestCell;
   }
 }

@@ -71,9 +71,12 @@ export class TimeSorter {
 }
 
 function copyHit(from: Uint32Array, fromHit: number, to: Uint32Array, toHit: number): void {
-  to[HIT_WORDS * toHit] = from[HIT_WORDS * fromHit];
-  to[HIT_WORDS * toHit + 1] = from[HIT_WORDS * fromHit + 1];
-  to[HIT_WORDS * toHit + 2] = from[HIT_WORDS * fromHit + 2];
+  // Wrapping arithmetic spares the compiler its overflow checks.
+  const source = Math.imul(HIT_WORDS, fromHit);
+  const target = Math.imul(HIT_WORDS, toHit);
+  to[target] = from[source];
+  to[(target + 1) | 0] = from[(source + 1) | 0];
+  to[(target + 2) | 0] = from[(source + 2) | 0];
 }
 
 const lifted = new Uint32Array(HIT_WORDS);
