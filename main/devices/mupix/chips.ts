@@ -70,7 +70,12 @@ function readValue(schema: z.ZodType, value: unknown, file: string, path: string
   throw new InputError(place, value === undefined ? 'it is missing' : result.error.issues[0].message, SEE_EXAMPLE);
 }
 
-function readTable(shape: Record<string, z.ZodType>, table: Record<string, unknown>, file: string, path: string[]): object {
+function readTable(
+  shape: Record<string, z.ZodType>,
+  table: Record<string, unknown>,
+  file: string,
+  path: string[],
+): object {
   const keys = new Map(Object.entries(shape).map(([key, schema]) => [tomlKey(key, schema), key]));
   const unknown = Object.keys(table).find((written) => !keys.has(written));
   if (unknown !== undefined) {
@@ -78,7 +83,10 @@ function readTable(shape: Record<string, z.ZodType>, table: Record<string, unkno
     const remedy = guess ? `Did you mean ${guess}? Correct the key` : `Use one of ${[...keys.keys()].join(', ')}`;
     throw new InputError(`${file}: ${[...path, unknown].join('.')}`, 'unknown key', remedy);
   }
-  const entries = [...keys].map(([written, key]) => [key, readValue(shape[key], table[written], file, [...path, written])]);
+  const entries = [...keys].map(([written, key]) => [
+    key,
+    readValue(shape[key], table[written], file, [...path, written]),
+  ]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as object;
 }
 

@@ -1,20 +1,46 @@
-import { SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
+import { InputError } from '../../../common/errors.js';
 import type { DeviceKind } from '../device.js';
-import { MUPIX_READOUT_KIND, readoutSettingsSchema } from './settings.js';
+import { checkAddressTable } from './board.js';
+import { MupixReadout, sourceNames } from './driver.js';
+import { addressTableOf, MUPIX_READOUT_KIND, readoutSettingsSchema } from './settings.js';
 
 export const mupixReadoutKind: DeviceKind<typeof readoutSettingsSchema> = {
   kind: MUPIX_READOUT_KIND,
   title: 'MuPix telescope readout board',
   schema: readoutSettingsSchema,
   order: 50,
+  check({ name, settings }, setup) {
+    const problems = [];
+    const first = setup.devices.find(({ kind }) => kind === MUPIX_READOUT_KIND);
+    if (first && first.name !== name) {
+      problems.push({ key: 'host', problem: `${first.name} reads all planes already`, remedy: 'Keep one readout' });
+    }
+    const isLocal = (host: string): boolean => host === 'localhost' || host.startsWith('127.');
+    if (
+      settings.dataHost === '0.0.0.0' ||
+      (!setup.simulation && !isLocal(settings.host) && isLocal(settings.dataHost))
+    ) {
+      const problem = `the board at ${settings.host} cannot send hits to ${settings.dataHost}`;
+      problems.push({
+        key: 'dataHost',
+        problem,
+        remedy: "Set data_host to this computer's address on the board's network",
+      });
+    }
+    try {
+      checkAddressTable(addressTableOf(settings, setup));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push({ key: 'addressTable', problem: `${error.place}: ${error.problem}`, remedy: error.remedy });
+    }
+    return problems;
+  },
   dataLink: ({ name, settings }, setup) => ({
     device: name,
     format: 'mupix',
     host: settings.dataHost,
     port: settings.dataPort,
-    sources: [...setup.planes.map(({ geometry }) => geometry.name), SCINTILLATOR_SOURCE_NAME],
+    sources: sourceNames(setup),
   }),
-  create: () => {
-    throw new Error('The MuPix readout has no driver yet');
-  },
+  create: (device, setup) => new MupixReadout(device, setup),
 };

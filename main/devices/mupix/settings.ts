@@ -11,14 +11,20 @@ import { packageRoot } from '../../paths.js';
 export const MUPIX_READOUT_KIND = 'mupix-readout';
 
 export const readoutSettingsSchema = z.strictObject({
-  host: z.string().min(1).meta({ description: "The board's name or IPv4 address", isExpert: true }).default('127.0.0.1'),
+  host: z
+    .string()
+    .min(1)
+    .meta({ description: "The board's name or IPv4 address", isExpert: true })
+    .default('127.0.0.1'),
   port: count(1, 65_535, "The board's IPbus port").default(50_001),
   dataHost: z
     .ipv4()
     .meta({ description: "This computer's address on the board's network, where hits are sent", isExpert: true })
     .default('127.0.0.1'),
   dataPort: count(0, 65_535, 'The UDP port that hits are sent to; 0 takes any free one').default(0),
-  maxPacketB: quantity('B', 64, 8972, 'The largest hit packet; above 1472 B it needs jumbo frames').default(DEFAULT_PACKET_BYTES),
+  maxPacketB: quantity('B', 64, 8972, 'The largest hit packet; above 1472 B it needs jumbo frames').default(
+    DEFAULT_PACKET_BYTES,
+  ),
   coincidenceWindowNs: quantity('ns', 1, 1000, 'Scintillator pulses this close are a coincidence').default(10),
   replyTimeoutS: quantity('s', 0.001, 10, 'After this long without a reply, IPbus loss recovery starts').default(0.25),
   addressTable: z
@@ -29,7 +35,10 @@ export const readoutSettingsSchema = z.strictObject({
 export type ReadoutSettings = z.output<typeof readoutSettingsSchema>;
 
 /** The table that the settings name, else the built-in one. */
-export function addressTableOf({ addressTable }: Pick<ReadoutSettings, 'addressTable'>, setup: Pick<Setup, 'files'>): AddressTable {
+export function addressTableOf(
+  { addressTable }: Pick<ReadoutSettings, 'addressTable'>,
+  setup: Pick<Setup, 'files'>,
+): AddressTable {
   if (addressTable === undefined) {
     const path = join(packageRoot, 'resources/address-tables/mupix-readout.xml');
     return new AddressTable(readFileSync(path, 'utf8'), path);

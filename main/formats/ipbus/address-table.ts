@@ -28,7 +28,9 @@ const MODES = new Map<string, Register['mode']>([
   ['non-incremental', 'port'],
   ['non-inc', 'port'],
 ]);
-const PERMISSIONS = new Map(Object.entries({ r: 'r', read: 'r', w: 'w', write: 'w', rw: 'rw', wr: 'rw', readwrite: 'rw', writeread: 'rw' }));
+const PERMISSIONS = new Map(
+  Object.entries({ r: 'r', read: 'r', w: 'w', write: 'w', rw: 'rw', wr: 'rw', readwrite: 'rw', writeread: 'rw' }),
+);
 
 /** A uHAL address table. */
 export class AddressTable {
@@ -48,7 +50,8 @@ export class AddressTable {
     parser.on('opentag', ({ name, attributes }) => {
       if (name !== 'node') throw new InputError(here(), `unknown element <${name}>`, 'Use <node> only');
       const register = readNode(attributes, parents.at(-1), here());
-      if (this.registers.has(register.path)) throw new InputError(here(), `${register.path} is there twice`, 'Rename one');
+      if (this.registers.has(register.path))
+        throw new InputError(here(), `${register.path} is there twice`, 'Rename one');
       if (parents.length > 0) this.registers.set(register.path, register);
       parents.push(register);
     });
@@ -74,12 +77,18 @@ function readNode(attributes: Partial<Record<string, string>>, parent: Register 
   const choice = <Value>(name: string, choices: Map<string, Value>, fallback: string): Value => {
     const value = choices.get(attributes[name]?.toLowerCase() ?? fallback);
     if (value !== undefined) return value;
-    throw new InputError(place, `unknown ${name} "${attributes[name]}"`, `Use one of ${[...choices.keys()].join(', ')}`);
+    throw new InputError(
+      place,
+      `unknown ${name} "${attributes[name]}"`,
+      `Use one of ${[...choices.keys()].join(', ')}`,
+    );
   };
 
   const { id = '', module } = attributes;
-  if (module !== undefined) throw new InputError(place, 'a module refers to another file', "Put that file's nodes here");
-  if (parent && !/^[^.\s]+$/.test(id)) throw new InputError(place, 'a node has no usable id', 'Give it one without dots or spaces');
+  if (module !== undefined)
+    throw new InputError(place, 'a module refers to another file', "Put that file's nodes here");
+  if (parent && !/^[^.\s]+$/.test(id))
+    throw new InputError(place, 'a node has no usable id', 'Give it one without dots or spaces');
   const mode = choice('mode', MODES, 'single');
   const mask = word('mask', WHOLE_WORD);
   if (mask === 0) throw new InputError(place, 'the mask has no bits', 'Set some, or leave it out');

@@ -2,7 +2,15 @@
 export const PACKET_TYPE = { control: 0, status: 1, resend: 2 } as const;
 export const TRANSACTION_TYPE = { read: 0, write: 1, readPort: 2, writePort: 3, modifyBits: 4, modifySum: 5 } as const;
 export type TransactionKind = keyof typeof TRANSACTION_TYPE;
-export const INFO = { success: 0, badHeader: 1, readError: 4, writeError: 5, readTimeout: 6, writeTimeout: 7, request: 0xf } as const;
+export const INFO = {
+  success: 0,
+  badHeader: 1,
+  readError: 4,
+  writeError: 5,
+  readTimeout: 6,
+  writeTimeout: 7,
+  request: 0xf,
+} as const;
 
 export const STATUS_WORDS = 16;
 export const MAX_TRANSACTION_WORDS = 255;
@@ -34,7 +42,13 @@ export function transactionHeader({ id, words, type, info }: TransactionHeader):
 }
 
 export function readTransactionHeader(word: number): TransactionHeader & { version: number } {
-  return { version: word >>> 28, id: (word >>> 16) & 0xfff, words: (word >>> 8) & 0xff, type: (word >>> 4) & 0xf, info: word & 0xf };
+  return {
+    version: word >>> 28,
+    id: (word >>> 16) & 0xfff,
+    words: (word >>> 8) & 0xff,
+    type: (word >>> 4) & 0xf,
+    info: word & 0xf,
+  };
 }
 
 export function encodeWords(words: readonly number[], isLittleEndian = false): Uint8Array {

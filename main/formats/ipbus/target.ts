@@ -1,4 +1,17 @@
-import { decodeWords, encodeWords, INFO, IP_UDP_HEADER_BYTES, nextPacketId, PACKET_TYPE, packetHeader, packetIdOf, readTransactionHeader, STATUS_WORDS, TRANSACTION_TYPE, transactionHeader } from './codec.js';
+import {
+  decodeWords,
+  encodeWords,
+  INFO,
+  IP_UDP_HEADER_BYTES,
+  nextPacketId,
+  PACKET_TYPE,
+  packetHeader,
+  packetIdOf,
+  readTransactionHeader,
+  STATUS_WORDS,
+  TRANSACTION_TYPE,
+  transactionHeader,
+} from './codec.js';
 
 /** A board's registers, by word address. */
 export interface RegisterBus {
@@ -60,7 +73,7 @@ export class IpbusTarget {
   /** Stops at the first transaction that fails. */
   private execute(request: number[]): number[] {
     const reply = [request[0]];
-    for (let at = 1; at < request.length; ) {
+    for (let at = 1; at < request.length;) {
       const header = readTransactionHeader(request[at]);
       const end = at + 2 + operandCount(header.type, header.words);
       if (header.version !== 2 || header.info !== INFO.request || !(end <= request.length)) {
@@ -76,7 +89,13 @@ export class IpbusTarget {
     return reply;
   }
 
-  private transact(type: number, address: number, count: number, operands: number[], data: number[]): { words: number; info: number } {
+  private transact(
+    type: number,
+    address: number,
+    count: number,
+    operands: number[],
+    data: number[],
+  ): { words: number; info: number } {
     const { read, write, writePort, modifyBits, modifySum } = TRANSACTION_TYPE;
     const step = type === read || type === write ? 1 : 0;
     for (let words = 0; words < count; words++) {

@@ -1,5 +1,14 @@
 import type { HitWordLayout } from '../../../common/chip.js';
-import { DEFAULT_PACKET_BYTES, HEADER, HEADER_BYTES, MARKER_TIME_BITS, MAX_HITS_PER_MARKER, MUPIX_MAGIC, MUPIX_VERSION, toGray } from './packet.js';
+import {
+  DEFAULT_PACKET_BYTES,
+  HEADER,
+  HEADER_BYTES,
+  MARKER_TIME_BITS,
+  MAX_HITS_PER_MARKER,
+  MUPIX_MAGIC,
+  MUPIX_VERSION,
+  toGray,
+} from './packet.js';
 
 const MARKER_TIME_MASK = 2 ** MARKER_TIME_BITS - 1;
 /** Half of what a marker can tell apart, which leaves room for its lead over its hits. */
@@ -86,7 +95,10 @@ export class MupixEncoder {
     const { view } = this;
     view.setUint32(HEADER.sequence, this.firstSequence + this.packetsSent++, true);
     view.setUint16(HEADER.hits, this.hits, true);
-    this.writeClock(HEADER.clock, this.hits > 0 ? Math.floor(this.clockBin * this.layout.time.binNs) : this.watermarkNs);
+    this.writeClock(
+      HEADER.clock,
+      this.hits > 0 ? Math.floor(this.clockBin * this.layout.time.binNs) : this.watermarkNs,
+    );
     this.writeClock(HEADER.watermark, this.watermarkNs);
     const packet = this.bytes.subarray(0, this.length);
     this.length = HEADER_BYTES;

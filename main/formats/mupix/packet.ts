@@ -9,7 +9,17 @@ export const DEFAULT_PACKET_BYTES = 1400;
 export const HEARTBEAT_MS = 10;
 
 /** Byte offsets in the header. The last three are 64-bit readings of the board clock, in ns. */
-export const HEADER = { magic: 0, version: 2, source: 3, run: 4, sequence: 8, hits: 12, runStart: 16, clock: 24, watermark: 32 } as const;
+export const HEADER = {
+  magic: 0,
+  version: 2,
+  source: 3,
+  run: 4,
+  sequence: 8,
+  hits: 12,
+  runStart: 16,
+  clock: 24,
+  watermark: 32,
+} as const;
 
 /** A marker word holds the number of hits that follow it, above the low bits of the source's time counter. */
 export const MARKER_TIME_BITS = 24;
