@@ -26,6 +26,7 @@ const UNITS = new Map<string, Unit>([
   ['deg', { dimension: 'angle', exponent: 0, factor: Math.PI / 180 }],
   ...prefixed('eV', 'energy', ['', 'k', 'M', 'G', 'T']),
   ...prefixed('V', 'voltage', ['n', 'u', 'm', '', 'k']),
+  ...prefixed('V/s', 'ramp rate', ['m', '', 'k']),
   ...prefixed('A', 'current', ['f', 'p', 'n', 'u', 'm', '', 'k']),
   ...prefixed('Hz', 'frequency', ['m', '', 'k', 'M', 'G']),
   ...prefixed('B', 'data size', ['', 'k', 'M', 'G', 'T']),

@@ -49,7 +49,7 @@ export function findChromium() {
 }
 
 /** How to run apt-get with no password asked, or undefined. */
-function aptCommand() {
+export function aptCommand() {
   const quiet = { stdio: 'ignore' };
   if (!run('apt-get', ['--version'], quiet)) return undefined;
   const command = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get'];

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findChromium, installChromium } from './chromium.js';
 import { ensureDependencies, npm } from './dependencies.js';
+import { ensurePyvisa } from './pyvisa.js';
 
 ensureDependencies();
 
@@ -13,6 +14,8 @@ const failedSteps = [];
 const chromium = findChromium() ?? installChromium();
 if (chromium) process.env.BEAMDESK_CHROMIUM = chromium;
 else console.error('Chromium could be neither found nor installed. Install it, or name it in BEAMDESK_CHROMIUM.');
+
+if (!ensurePyvisa()) console.error('PyVISA is absent (Debian: python3-pyvisa-py), so the tests that use it will skip.');
 
 /** Runs an npm script. One that fails with no failed test to show for it counts as one failure. */
 function step(script, words = [], readCounts = () => undefined) {

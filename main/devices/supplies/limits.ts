@@ -62,7 +62,7 @@ export function checkBias({ settings }: DeviceSetup<BiasSettings>, setup: Setup,
 }
 
 function biasSign(setup: Setup, chip: string): number {
-  return setup.chips[chip].biasPolarity === 'negative' ? -1 : 1;
+  return setup.chips[chip].bias.polarity === 'negative' ? -1 : 1;
 }
 
 export function checkLowVoltage({ name, settings }: DeviceSetup<LowVoltageSettings>, setup: Setup): Problem[] {

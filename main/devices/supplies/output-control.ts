@@ -4,6 +4,12 @@ import { messageOf } from '../../../common/errors.js';
 import { describeA, describeV, isSameCompliance } from './describe.js';
 import type { Output, OutputPlan, OutputState } from './output.js';
 
+/** In compliance the level is beyond the real voltage, which would leap there if the load recovered. */
+function presentV({ isLimited, measuredV }: OutputState, levelV: number): number {
+  if (!isLimited || measuredV === null) return levelV;
+  return Math.min(Math.max(measuredV, Math.min(0, levelV)), Math.max(0, levelV));
+}
+
 /**
  * The safety rules of one output. Its voltage moves only in `powerUp`, `powerDown` and `follow`, and after a trip that
  * happened under its watch. One motion runs at a time; a new one first stops the last.
@@ -152,7 +158,7 @@ export class OutputControl {
     await this.setLevel(0);
   }
 
-  /** Every step starts from what was read back. A ramp that does not stop at a trip only ever goes down. */
+  /** Starts from what is read back, and checks every step. A ramp that does not stop at a trip only ever goes down. */
   private async rampTo(toV: number, signal: AbortSignal, stopsAtTrip: boolean): Promise<void> {
     const { resolutionV } = this.output;
     for (let writtenV: number | undefined; ;) {
@@ -162,9 +168,7 @@ export class OutputControl {
       if (writtenV !== undefined && Math.abs(state.levelV - writtenV) > Math.max(0.05, this.plan.rampStepV / 2)) {
         throw new Error(`The supply reads back ${describeV(state.levelV)} after it was set to ${describeV(writtenV)}`);
       }
-      // In compliance the level is beyond the real voltage, which would leap there if the load recovered.
-      const isHeldDown = state.isLimited && Math.abs(state.measuredV ?? Infinity) < Math.abs(state.levelV);
-      const atV = isHeldDown && Number(state.measuredV) * state.levelV >= 0 ? Number(state.measuredV) : state.levelV;
+      const atV = presentV(state, writtenV ?? state.levelV);
       this.ramp = { fromV: this.ramp?.fromV ?? atV, toV, atV };
       if (writtenV === toV || Math.abs(state.levelV - toV) < resolutionV / 2) break;
       const { rampStepV, rampRateVPerS } = this.plan;

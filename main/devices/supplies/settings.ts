@@ -16,7 +16,6 @@ export const linkShape = {
 const rampRate = quantity('V/s', 0.001, 1e4, 'How fast the voltage changes at most');
 const rampStep = quantity('V', 0.001, 20, 'The largest change of voltage at one time');
 
-/** `voltageV` has no default but zero: a bias is the user's to choose. */
 export const biasSchema = z.strictObject({
   ...linkShape,
   planes: z.array(z.string()).describe('The planes that it biases; all of them if empty').default([]),
