@@ -4,6 +4,8 @@ import type { ModelLayer } from '../model.js';
 /** Silence means "switched off" only beside lines this busy: a beam's tail fades, it does not stop dead. */
 const MIN_NEIGHBOUR_HITS = 20;
 const NEIGHBOUR_LINES = 3;
+/** A narrow beam fades within a line or two, but shows it by rising steeply from there. */
+const MAX_RISE = 4;
 
 /**
  * Chips often run with their outer columns or rows switched off. Tracks through those say nothing about the sensor,
@@ -40,5 +42,6 @@ export function findLiveArea(layer: ModelLayer, hits: Uint32Array): { roi: Pair[
 function silentLines(lines: Float64Array): number {
   const first = lines.findIndex((count) => count > 0);
   const neighbours = lines.subarray(first, first + NEIGHBOUR_LINES);
-  return first > 0 && neighbours.every((count) => count >= MIN_NEIGHBOUR_HITS) ? first : 0;
+  const isLevel = neighbours.every((count) => count >= MIN_NEIGHBOUR_HITS && count <= MAX_RISE * lines[first]);
+  return first > 0 && isLevel ? first : 0;
 }
