@@ -2,14 +2,19 @@ import type { Pair, Plane } from '../../../../common/geometry.js';
 import { aboutAxis, compose, type Rotation, rotationOf } from '../../../../common/rotation.js';
 import type { Clusters } from '../cpu/clusters.js';
 import type { TelescopeModel } from '../model.js';
-import { findPeak, fitPeak } from './correlation-peak.js';
+import { findPeak, fitPeak, type Peak } from './correlation-peak.js';
 import { AlignmentFailure, type Move, moved, noMove, oriented } from './moves.js';
-import { collectPairs, differencesOf } from './pairs.js';
+import { collectPairs, differencesOf, type Pairs } from './pairs.js';
 
 /** Chance alone reaches about 6 somewhere among all the places and widths tried. */
 const MIN_SIGNIFICANCE = 7;
 /** Another mounting must correlate this much better than the stated one to replace it. */
 const STATED_MOUNTING_BONUS = 1.1;
+/** In noisy data the usual number of pairs comes from only a few events, so a second try takes more. */
+const USUAL_PAIRS = 200_000;
+const MAX_PAIRS = 2_000_000;
+/** Pairs from few events share their clusters, so chance peaks among them rise higher than Poisson's law allows. */
+const BEYOND_DOUBT_SIGNIFICANCE = 3 * MIN_SIGNIFICANCE;
 
 const quarterTurns = (turns: number): Rotation => aboutAxis(2, (turns * Math.PI) / 2);
 
@@ -46,13 +51,14 @@ export function alignCoarsely(model: TelescopeModel, sample: Clusters[], fixedLa
   for (const layer of order) {
     const [anchorLayer] = anchors.toSorted((a, b) => distanceMm(a, layer) - distanceMm(b, layer));
     const [plane, anchor] = [planes[layer], planes[anchorLayer]];
-    const inTime = collectPairs(sample, layer, anchorLayer, anchor, model.cuts.windowTicks);
-    const chance = collectPairs(sample, layer, anchorLayer, anchor);
-    const [best] = MOUNTINGS.map(({ description, change }, index) => {
-      const mounted = index === 0 ? plane : oriented(plane, compose(rotationOf(plane), change));
-      const peak = findPeak(differencesOf(inTime, mounted), differencesOf(chance, mounted));
-      return { description, mounted, peak, rank: peak.significance * (index === 0 ? STATED_MOUNTING_BONUS : 1) };
-    }).sort((a, b) => b.rank - a.rank);
+    const correlate = (maxPairs: number): Mounting & { inTime: Pairs } => {
+      const inTime = collectPairs(sample, layer, anchorLayer, anchor, maxPairs, model.cuts.windowTicks);
+      return { inTime, ...bestMounting(plane, inTime, collectPairs(sample, layer, anchorLayer, anchor, maxPairs)) };
+    };
+    let best = correlate(USUAL_PAIRS);
+    const wasCutShort = best.inTime.localXMm.length >= USUAL_PAIRS;
+    if (best.peak.significance < BEYOND_DOUBT_SIGNIFICANCE && wasCutShort) best = correlate(MAX_PAIRS);
+    const { inTime } = best;
     if (best.peak.significance < MIN_SIGNIFICANCE) {
       throw new AlignmentFailure(
         `"${plane.name}" shows no correlation with "${anchor.name}" in any orientation ` +
@@ -69,6 +75,20 @@ export function alignCoarsely(model: TelescopeModel, sample: Clusters[], fixedLa
     if (!plane.isDut) anchors.push(layer);
   }
   return result;
+}
+
+interface Mounting {
+  description: string;
+  mounted: Plane;
+  peak: Peak;
+}
+
+function bestMounting(plane: Plane, inTime: Pairs, chance: Pairs): Mounting {
+  return MOUNTINGS.map(({ description, change }, index) => {
+    const mounted = index === 0 ? plane : oriented(plane, compose(rotationOf(plane), change));
+    const peak = findPeak(differencesOf(inTime, mounted), differencesOf(chance, mounted));
+    return { description, mounted, peak, rank: peak.significance * (index === 0 ? STATED_MOUNTING_BONUS : 1) };
+  }).sort((a, b) => b.rank - a.rank)[0];
 }
 
 /** Along global x or y. */

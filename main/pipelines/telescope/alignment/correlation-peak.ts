@@ -14,6 +14,8 @@ export interface Peak {
   centreMm: Pair;
   widthMm: Pair;
   pairs: number;
+  /** Chance pairs under the peak. */
+  backgroundPerMm2: number;
 }
 
 /**
@@ -33,7 +35,7 @@ export function findPeak(inTime: Differences, chance: Differences): Peak {
     return counts;
   };
   const scale = inTime.xMm.length / Math.max(1, chance.xMm.length);
-  let best: Peak = { significance: 0, centreMm: [0, 0], widthMm: [xSpan, ySpan], pairs: 0 };
+  let best: Peak = { significance: 0, centreMm: [0, 0], widthMm: [xSpan, ySpan], pairs: 0, backgroundPerMm2: 0 };
   let [seen, background] = [grid(inTime), grid(chance)];
   for (let cells = FINEST_CELLS; cells >= COARSEST_CELLS; cells /= 2) {
     for (let y = 0; y < cells - 1; y++) {
@@ -48,7 +50,8 @@ export function findPeak(inTime: Differences, chance: Differences): Peak {
         if (!(significance > best.significance)) continue;
         const widthMm: Pair = [xSpan / cells, ySpan / cells];
         const centreMm: Pair = [xMin + (x + 1) * widthMm[0], yMin + (y + 1) * widthMm[1]];
-        best = { significance, centreMm, widthMm, pairs: count - expected };
+        const backgroundPerMm2 = expected / (4 * widthMm[0] * widthMm[1]);
+        best = { significance, centreMm, widthMm, pairs: count - expected, backgroundPerMm2 };
       }
     }
     [seen, background] = [halved(seen, cells), halved(background, cells)];
@@ -66,7 +69,7 @@ export function fitPeak(differences: Differences, peak: Peak, minWidthMm: Pair):
   [move[MOVE.x], move[MOVE.y]] = peak.centreMm;
   let [sigmaX, sigmaY] = peak.widthMm.map((widthMm, axis) => Math.max(widthMm, minWidthMm[axis]));
   let signal = peak.pairs;
-  let backgroundPerMm2 = signal / (4 * WINDOW_SIGMAS ** 2 * sigmaX * sigmaY);
+  let { backgroundPerMm2 } = peak;
   for (let refinement = 0; refinement < REFINEMENTS; refinement++) {
     const height = signal / (2 * Math.PI * sigmaX * sigmaY);
     const [shiftX, shiftY, turn] = [move[MOVE.x], move[MOVE.y], move[MOVE.aboutZ]];

@@ -2,7 +2,6 @@ import type { Plane } from '../../../../common/geometry.js';
 import { rotationOf } from '../../../../common/rotation.js';
 import type { Clusters } from '../cpu/clusters.js';
 
-const MAX_PAIRS = 200_000;
 /** Frames this far apart share no particle, even where one hit belongs to several triggers. */
 const MIXING_FRAMES = 17;
 
@@ -20,6 +19,7 @@ export function collectPairs(
   layer: number,
   anchorLayer: number,
   anchor: Plane,
+  maxPairs: number,
   windowTicks?: number,
 ): Pairs {
   const pairs: Pairs = { localXMm: [], localYMm: [], anchorXMm: [], anchorYMm: [] };
@@ -31,7 +31,7 @@ export function collectPairs(
     for (let frame = clusters.firstFrame; frame < endFrame; frame++) {
       const anchorFrame = (frame + mixing) % endFrame;
       for (let cluster = clusters.start(frame, layer); cluster < clusters.end(frame, layer); cluster++) {
-        if (pairs.localXMm.length >= MAX_PAIRS) return pairs;
+        if (pairs.localXMm.length >= maxPairs) return pairs;
         if (!clusters.owns(frame, ticks[cluster])) continue;
         const end = clusters.end(anchorFrame, anchorLayer);
         for (let other = clusters.start(anchorFrame, anchorLayer); other < end; other++) {
