@@ -6,6 +6,7 @@ import type { Clusters } from '../cpu/clusters.js';
 import { firstLayer } from '../layers.js';
 import { TelescopeModel, type TelescopeSetup } from '../model.js';
 import { alignCoarsely } from './coarse.js';
+import { doubtsAbout } from './doubts.js';
 import { DutFit } from './dut-fit.js';
 import { GlobalFit } from './global-fit.js';
 import { countHits, findHotPixels } from './hot-pixels.js';
@@ -117,7 +118,9 @@ class Alignment {
       const planes = model.layers.map(({ plane }, layer) => moved(plane, solution.moves[layer]));
       this.setPlanes(model, planes);
       yield iterationOf(part, model, solution);
-      if (allowanceUm === 0 && hasSettled(model, solution.moves, solution.tracks)) return;
+      if (allowanceUm > 0 || !hasSettled(model, solution.moves, solution.tracks)) continue;
+      this.report.notes.push(...doubtsAbout(part, model, solution.chi2PerNdf, this.divergenceRad));
+      return;
     }
     throw new AlignmentFailure(
       `The ${part === 'dut' ? 'device under test' : 'telescope'} was still moving after ${MAX_ITERATIONS} iterations. ` +
