@@ -4,6 +4,9 @@ import { messageOf } from '../../../common/errors.js';
 import { describeA, describeV, isSameCompliance } from './describe.js';
 import type { Output, OutputPlan, OutputState } from './output.js';
 
+/** A slow ramp takes smaller steps, so that it is seen to move and a trip is noticed soon. */
+const LONGEST_DWELL_S = 1;
+
 /** In compliance the level is beyond the real voltage, which would leap there if the load recovered. */
 function presentV({ isLimited, measuredV }: OutputState, levelV: number): number {
   if (!isLimited || measuredV === null) return levelV;
@@ -32,6 +35,10 @@ export class OutputControl {
     public plan: OutputPlan,
     private readonly shutsDownOnTrip: boolean,
   ) {}
+
+  get isShuttingDown(): boolean {
+    return this.motion?.isDownward === true;
+  }
 
   /** Reads back, and deals with a trip. */
   async watch(): Promise<OutputState> {
@@ -86,7 +93,7 @@ export class OutputControl {
 
   /** Starts towards a changed working point, if the output is on and in order. */
   async follow(): Promise<void> {
-    if (this.motion?.isDownward || this.trip) return;
+    if (this.isShuttingDown || this.trip) return;
     await this.hold();
     const state = await this.watch();
     if (state.isOn && !this.trip) this.inBackground(this.move(false, undefined, (signal) => this.approach(signal)));
@@ -172,9 +179,10 @@ export class OutputControl {
       this.ramp = { fromV: this.ramp?.fromV ?? atV, toV, atV };
       if (writtenV === toV || Math.abs(state.levelV - toV) < resolutionV / 2) break;
       const { rampStepV, rampRateVPerS } = this.plan;
-      const stepV = Math.min(rampStepV, Math.abs(toV - atV));
+      const leftV = Math.abs(toV - atV);
+      const stepV = Math.min(rampStepV, rampRateVPerS * LONGEST_DWELL_S, leftV);
       signal.throwIfAborted();
-      writtenV = stepV < rampStepV ? toV : atV + Math.sign(toV - atV) * stepV;
+      writtenV = stepV === leftV ? toV : atV + Math.sign(toV - atV) * stepV;
       await this.setLevel(writtenV);
       await sleep((1000 * stepV) / rampRateVPerS, undefined, { signal });
     }

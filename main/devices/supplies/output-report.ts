@@ -21,13 +21,13 @@ function conditionsOf(
   if (control.trip) {
     const load =
       role === 'hv' ? "the sensor's light shield, temperature and cable" : 'the boards and cables for a short';
-    const now = isOn ? (control.ramp ? 'It is ramping down' : 'It is still on') : 'It is off';
+    const now = isOn ? (control.isShuttingDown ? 'It is ramping down' : 'It is still on') : 'It is off';
     conditions.push({
       code: `${role}-trip`,
       severity: 'error',
       subject,
       what: `${label} ${control.trip}. ${now}`,
-      remedy: `${isOn && !control.ramp ? 'Power down. ' : ''}Check ${load}, then power up again`,
+      remedy: `${isOn && !control.isShuttingDown ? 'Power down. ' : ''}Check ${load}, then power up again`,
     });
   }
   if (control.rampFailure) {

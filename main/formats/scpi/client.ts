@@ -89,7 +89,7 @@ export class ScpiClient {
     this.send('*OPC?');
     for (let stale = 0; stale < MAX_STALE_LINES; stale++) {
       const line = await this.readLine('*OPC?');
-      if (!/^\+?1$/.test(line) || !/[a-z].*,/i.test(identity)) identity = line;
+      if (!/^\+?1$/.test(line) || !/[a-z]{2}/i.test(identity)) identity = line;
       else if (identity.toLowerCase().includes(model.toLowerCase())) return identity;
       else break;
     }
