@@ -6,7 +6,9 @@ import { addAnalyses } from './commands/analyses.js';
 import { addAnalyzeTelescope } from './commands/analyze-telescope.js';
 import { addBench } from './commands/bench.js';
 import { addConsole } from './commands/console.js';
+import { addEmulate } from './commands/emulate.js';
 import { addServe } from './commands/serve.js';
+import { addSetup } from './commands/setup.js';
 import { addShutdown } from './commands/shutdown.js';
 
 export function createProgram(): Command {
@@ -28,6 +30,8 @@ export function createProgram(): Command {
   addShutdown(program);
   addAnalyzeTelescope(program.command('analyze').description('reconstruct data files'));
   addAnalyses(program);
+  addSetup(program);
+  addEmulate(program);
   addBench(program);
   // Last, because commands inherit the settings that their parent has when they are added.
   addConsole(program);

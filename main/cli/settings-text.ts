@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { InputError } from '../../common/errors.js';
-import type { ParameterMeta } from '../../common/parameters.js';
-import { closestWord } from '../../common/suggest.js';
 import { parseQuantity } from '../../common/units.js';
+import { allowedValues, defaultOf, type Field, fieldsOf, plain } from '../setup/fields.js';
+import { suggestion } from '../setup/problems.js';
 
 /** One setting as a user wrote it. `place` names the flag in messages. */
 export interface Assignment {
@@ -11,39 +11,14 @@ export interface Assignment {
   place: string;
 }
 
-interface Parameter {
-  group: string;
-  key: string;
-  /** The key without its unit, as a flag would spell it: `time-window` for `timeWindowNs`. */
-  name: string;
-  schema: z.ZodType;
-  meta: Partial<ParameterMeta>;
-}
-
+type Parameter = Field & { group: string };
 type Groups = Record<string, z.ZodObject>;
 
-const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
-
-function unwrapped(schema: z.ZodType): z.ZodType {
-  const isWrapper = schema instanceof z.ZodDefault || schema instanceof z.ZodOptional;
-  return isWrapper ? unwrapped(schema.unwrap() as z.ZodType) : schema;
-}
-
+/** Names are spelt like flags: `time-window`. */
 function parametersOf(groups: Groups): Parameter[] {
-  return Object.entries(groups).flatMap(([group, { shape }]) =>
-    Object.entries<z.ZodType>(shape).map(([key, declared]) => {
-      const schema = unwrapped(declared);
-      const meta = (schema.meta() ?? {}) as Partial<ParameterMeta>;
-      const stem = key.replace(new RegExp(`${meta.unit ?? ''}$`, 'i'), '');
-      return { group, key, name: stem.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`), schema, meta };
-    }),
+  return Object.entries(groups).flatMap(([group, schema]) =>
+    fieldsOf(schema).map((field) => ({ ...field, group, name: field.name.replaceAll('_', '-') })),
   );
-}
-
-function allowedValues({ schema, meta: { unit = '' } }: Parameter): string {
-  if (schema instanceof z.ZodEnum) return `one of ${schema.options.join(', ')}`;
-  const { minValue, maxValue, format } = schema as z.ZodNumber;
-  return `${format === 'safeint' ? 'a whole number' : 'a value'} from ${minValue}${unit} to ${maxValue}${unit}`;
 }
 
 function parseValue(parameter: Parameter, { key, text, place }: Assignment): unknown {
@@ -54,7 +29,7 @@ function parseValue(parameter: Parameter, { key, text, place }: Assignment): unk
   if (unit) value = parseQuantity(text, unit, place, { bareUnit });
   else if (parameter.schema instanceof z.ZodNumber && text.trim() !== '') value = Number(text);
   if (parameter.schema.safeParse(value).success) return value;
-  throw new InputError(place, `"${text}" is not allowed`, `Give ${allowedValues(parameter)}`);
+  throw new InputError(place, `"${text}" is not allowed`, `Give ${allowedValues(parameter.schema, unit)}`);
 }
 
 export function splitAssignment(text: string, flag: string): Assignment {
@@ -71,12 +46,7 @@ export function parseSettings(groups: Groups, assignments: Assignment[]): Record
     const parameter = parameters.find(({ key, name }) => [plain(key), plain(name)].includes(plain(assignment.key)));
     if (!parameter) {
       const names = parameters.map(({ name }) => name);
-      const guess = closestWord(assignment.key, names);
-      throw new InputError(
-        assignment.place,
-        'unknown setting',
-        guess ? `Try ${guess}` : `Use one of ${names.join(', ')}`,
-      );
+      throw new InputError(assignment.place, 'unknown setting', suggestion(assignment.key, names));
     }
     if (parameter.key in values[parameter.group]) {
       throw new InputError(assignment.place, `${parameter.name} is set twice`, 'Keep one of the two');
@@ -88,8 +58,9 @@ export function parseSettings(groups: Groups, assignments: Assignment[]): Record
 
 /** A line of help for every setting. */
 export function describeSettings(groups: Groups): string {
-  const lines = parametersOf(groups).map(({ group, key, name, meta }) => {
-    const fallback = (groups[group].parse({}) as Record<string, string | number | undefined>)[key];
+  const lines = parametersOf(groups).map((parameter) => {
+    const { name, meta } = parameter;
+    const fallback = defaultOf(parameter) as string | number | undefined;
     const shown = fallback === undefined ? 'derived' : `${fallback}${meta.unit ?? ''}`;
     return `  ${name.padEnd(22)} ${meta.description} (${shown})`;
   });

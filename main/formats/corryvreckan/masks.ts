@@ -6,10 +6,14 @@ import { textLines } from '../text-file.js';
 
 type Matrix = Pick<Plane, 'name' | 'columns' | 'rows'>;
 
+export function readMask(path: string, matrix: Matrix): number[] {
+  return parseMask(textLines(path), matrix);
+}
+
 /** The sorted pixel indices that the lines `p COLUMN ROW`, `c COLUMN` and `r ROW` of a mask file cover. */
-export function readMask(path: string, { name, columns, rows }: Matrix): number[] {
+export function parseMask(lines: Iterable<{ text: string; place: string }>, { name, columns, rows }: Matrix): number[] {
   const isMasked = new Uint8Array(columns * rows);
-  for (const { text, place } of textLines(path)) {
+  for (const { text, place } of lines) {
     const line = text.replace(/#.*/, '').trim();
     if (line === '') continue;
     if (!/^(p[\s,]+\d+|c|r)[\s,]+\d+$/i.test(line)) {

@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { folderWith, SMALL_SETUP, trimTable } from '../../setup/setup.fixture.js';
+import { runCommand } from '../cli.fixture.js';
+
+test('what show prints passes check, also in another folder', async () => {
+  const folder = folderWith({ 's.toml': `${SMALL_SETUP}trim_file = "t.csv"`, 't.csv': trimTable() });
+  const shown = await runCommand(folder, 'setup', 'show', 's.toml');
+  const copy = join(folderWith({ 'copy.toml': shown.stdout }), 'copy.toml');
+  const checked = await runCommand(folder, 'setup', 'check', copy, '--json');
+  expect([checked.status, JSON.parse(checked.stdout)]).toEqual([0, { valid: true, name: 'small', problems: [] }]);
+}, 60_000);
+
+test('a bad setup exits with 2 and lists its problems', async () => {
+  const folder = folderWith({ 's.toml': `${SMALL_SETUP}treshold = "0.7V"` });
+  const { status, stdout, stderr } = await runCommand(folder, 'setup', 'check', 's.toml', '--json');
+  expect(status).toBe(2);
+  expect(stderr).toContain('s.toml, line 21, dut.treshold: unknown key. Try threshold');
+  expect(JSON.parse(stdout)).toMatchObject({ valid: false, problems: [{ line: 21 }] });
+}, 60_000);
+
+test('list names the presets', async () => {
+  const { stdout } = await runCommand(folderWith(), 'setup', 'list', '--json');
+  expect(JSON.parse(stdout).map(({ name }) => name)).toContain('mupix-desy');
+}, 60_000);

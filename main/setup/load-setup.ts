@@ -1,0 +1,45 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { InputError } from '../../common/errors.js';
+import type { Setup } from '../../common/setup.js';
+import { packageRoot } from '../paths.js';
+import { SetupError, type SetupProblem, suggestion } from './problems.js';
+import { readSetup, type SetupOrigin } from './read-setup.js';
+import { readText } from './setup-files.js';
+
+const PRESET_FOLDER = join(packageRoot, 'resources/presets');
+
+export function presetNames(): string[] {
+  const files = readdirSync(PRESET_FOLDER).filter((file) => file.endsWith('.toml'));
+  return files.map((file) => basename(file, '.toml')).sort();
+}
+
+/** Throws a `SetupError` with every problem found. */
+export function parseSetup(text: string, origin: SetupOrigin = {}): Setup {
+  return readSetup(text, origin).setup;
+}
+
+/** For editors: empty if the text is a valid setup. */
+export function checkSetup(text: string, origin: SetupOrigin = {}): SetupProblem[] {
+  try {
+    readSetup(text, origin);
+    return [];
+  } catch (error) {
+    if (error instanceof SetupError) return error.problems;
+    throw error;
+  }
+}
+
+/** The file of a preset, or the full path of a user's file. */
+export function setupPath(presetOrPath: string): string {
+  const presets = presetNames();
+  if (presets.includes(presetOrPath)) return join(PRESET_FOLDER, `${presetOrPath}.toml`);
+  if (/[./\\]/.test(presetOrPath) || (presetOrPath !== '' && existsSync(presetOrPath))) return resolve(presetOrPath);
+  const remedy = `${suggestion(presetOrPath, presets)}, or give the path of a TOML file`;
+  throw new InputError(presetOrPath || 'setup', 'no such preset or file', remedy);
+}
+
+export function loadSetup(presetOrPath: string): Setup {
+  const path = setupPath(presetOrPath);
+  return parseSetup(readText(path), { place: presetOrPath, folder: dirname(path) });
+}

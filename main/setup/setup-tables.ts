@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { InputError } from '../../common/errors.js';
+import type { Setup } from '../../common/setup.js';
+import type { DeviceKind } from '../devices/device.js';
+import { DEVICE_KINDS } from '../devices/kinds.js';
+import { fieldsOf } from './fields.js';
+import { PIPELINES } from './pipelines.js';
+import { suggestion } from './problems.js';
+import { headSchema, kindField, SECTIONS, type SetupTable, type TableDeclaration } from './sections.js';
+
+export function deviceKindOf(name: string): DeviceKind {
+  const found = DEVICE_KINDS.find(({ kind }) => kind === name);
+  if (found) return found;
+  const kinds = DEVICE_KINDS.map(({ kind }) => kind);
+  throw new InputError('devices', `unknown kind "${name}"`, suggestion(name, kinds));
+}
+
+const withKind = (kind: string, { shape }: z.ZodObject, description: string): z.ZodObject =>
+  z.strictObject({ kind: kindField([kind], description), ...shape });
+
+const pipelineSchema = (kind: Setup['pipeline']['kind']): z.ZodObject =>
+  withKind(kind, PIPELINES[kind].schema, 'How the data are reconstructed');
+
+export function declarations(): TableDeclaration[] {
+  return [
+    { header: 'the top of the file', schema: headSchema },
+    ...(Object.keys(PIPELINES) as Setup['pipeline']['kind'][]).flatMap((kind) => [
+      { header: '[pipeline]', variant: `kind = "${kind}"`, schema: pipelineSchema(kind) },
+      ...(PIPELINES[kind].detector?.declarations() ?? []),
+    ]),
+    ...Object.entries(SECTIONS).map(([name, schema]) => ({ header: `[${name}]`, schema })),
+    ...DEVICE_KINDS.map(({ kind, title, schema }) => ({
+      header: '[devices.NAME]',
+      variant: `kind = "${kind}"`,
+      schema: withKind(kind, schema, title),
+    })),
+  ];
+}
+
+/** The sections that have a key of this name. */
+export function homesOf(name: string): string[] {
+  const homes = declarations().filter(({ schema }) => fieldsOf(schema).some((field) => field.name === name));
+  const kindsIn = (header: string): string =>
+    homes
+      .flatMap((home) => (home.header === header && home.variant?.startsWith('kind') ? [home.variant] : []))
+      .join(' or ');
+  return [...new Set(homes.map(({ header }) => header))].map((header) =>
+    header === '[devices.NAME]' ? `${header} with ${kindsIn(header)}` : header,
+  );
+}
+
+export function tablesOf(setup: Setup): SetupTable[] {
+  const { kind, settings } = setup.pipeline;
+  return [
+    { keys: [], schema: headSchema, values: setup },
+    { keys: ['pipeline'], schema: pipelineSchema(kind), values: { kind, ...settings } },
+    ...Object.entries(SECTIONS).flatMap(([name, schema]) => {
+      const values = setup[name as keyof typeof SECTIONS];
+      return values ? [{ keys: [name], schema, values }] : [];
+    }),
+    ...(PIPELINES[kind].detector?.tablesOf(setup) ?? []),
+    ...setup.devices.map(({ name, kind, settings }) => {
+      const { schema, title } = deviceKindOf(kind);
+      return { keys: ['devices', name], schema: withKind(kind, schema, title), values: { kind, ...settings } };
+    }),
+  ];
+}

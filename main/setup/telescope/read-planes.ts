@@ -1,0 +1,81 @@
+import { type Chip, dacCode, thresholdHeightV } from '../../../common/chip.js';
+import type { PlaneSetup } from '../../../common/setup.js';
+import { chipNames, loadChip, parseChip } from '../../devices/mupix/chips.js';
+import { parseMask } from '../../formats/corryvreckan/masks.js';
+import type { Detector } from '../pipelines.js';
+import { type KeyPath, suggestion } from '../problems.js';
+import { namedTables, type Reading } from '../sections.js';
+import type { TomlTable } from '../toml-document.js';
+import { parseTrims } from '../trim-file.js';
+import { passiveSchema, planeOf, planeSchemaOf, type PlaneValues } from './plane-schema.js';
+
+function readChip(given: unknown, keys: KeyPath, { files, report, previous }: Reading): Chip | undefined {
+  const name = typeof given === 'string' ? given : '';
+  if (/[./\\]/.test(name)) return files.read(keys, name, (text) => parseChip(text, name));
+  // A stored setup keeps the description that it was made with.
+  if (previous && Object.hasOwn(previous.chips, name)) return previous.chips[name];
+  if (chipNames().includes(name)) return loadChip(name);
+  const problem = given === undefined ? 'is missing' : `unknown chip ${JSON.stringify(given)}`;
+  report(keys, problem, `${suggestion(name, chipNames())}, or give the path of a chip file`);
+  return undefined;
+}
+
+function checkThreshold(chip: Chip, { thresholdV, baselineV }: PlaneValues, keys: KeyPath, { report }: Reading): void {
+  const appliedV = dacCode(chip.threshold, thresholdV) * chip.threshold.stepV;
+  const appliedBaselineV = dacCode(chip.baseline, baselineV) * chip.baseline.stepV;
+  if (thresholdHeightV(chip, appliedV, appliedBaselineV) > 0) return;
+  const side = chip.thresholdPolarity === 'positive' ? 'above' : 'below';
+  const problem = `${thresholdV}V is not ${side} the baseline of ${baselineV}V, so every pixel would fire all the time`;
+  report(
+    [...keys, 'threshold'],
+    problem,
+    `${chip.title} has ${chip.thresholdPolarity} pulses: set it ${side} the baseline`,
+  );
+}
+
+function readPlane(name: string, table: TomlTable, chip: Chip, reading: Reading): PlaneSetup | undefined {
+  const keys = ['planes', name];
+  const values = reading.reader.table(planeSchemaOf(chip), table, keys);
+  if (!values) return undefined;
+  checkThreshold(chip, values, keys, reading);
+
+  const { columns, rows } = chip;
+  const { serial, thresholdV, baselineV, injectionV, dacs, maxBiasV, maxLeakageA } = values;
+  const fromFile = (key: string, parse: (text: string, path: string) => number[]): number[] => {
+    const path = table[key];
+    return typeof path === 'string'
+      ? (reading.files.read([...keys, key], path, (text) => parse(text, path)) ?? [])
+      : [];
+  };
+  const mask = (inline: [number, number][], fileKey: string): number[] => {
+    const listed = fromFile(fileKey, (content, path) => {
+      const lines = content.split('\n').map((text, index) => ({ text, place: `${path}, line ${index + 1}` }));
+      return parseMask(lines, { name, columns, rows });
+    });
+    return [...new Set([...listed, ...inline.map(([column, row]) => row * columns + column)])].sort((a, b) => a - b);
+  };
+  const trimTarget = { columns, rows, serial, maxTrim: 2 ** chip.trimBits - 1 };
+  return {
+    geometry: planeOf(name, chip, values, mask(values.analysisMask, 'analysis_mask_file')),
+    chip: values.chip,
+    ...{ serial, thresholdV, baselineV, injectionV, dacs, maxBiasV, maxLeakageA },
+    chipMask: mask(values.chipMask, 'chip_mask_file'),
+    trims: fromFile('trim_file', (text, path) => parseTrims(text, path, trimTarget)),
+  };
+}
+
+export function readDetector(reading: Reading): Detector {
+  const chips = new Map<string, Chip>();
+  const planes = namedTables(reading, 'planes').flatMap(([name, table]) => {
+    const chipName = table.chip as string;
+    const chip = readChip(table.chip, ['planes', name, 'chip'], reading);
+    if (!chip) return [];
+    if (!chips.has(chipName)) chips.set(chipName, chip);
+    return readPlane(name, table, chips.get(chipName)!, reading) ?? [];
+  });
+  const scatterers = namedTables(reading, 'passive').flatMap(([name, table]) => {
+    const values = reading.reader.table(passiveSchema, table, ['passive', name]);
+    return values ? [{ name, zMm: values.zMm, materialBudget: values.material }] : [];
+  });
+  return { planes, scatterers, chips: Object.fromEntries(chips) };
+}
