@@ -18,7 +18,7 @@ export const simulationSchema = z.strictObject({
   misalignmentUm: live(quantity('um', 0, 1e4, 'Planes really stand up to this far from their positions')).default(40),
   misrotationMrad: live(quantity('mrad', 0, 500, 'Planes are really turned by up to this about the beam')).default(2),
   external: z.boolean().describe("The emulators run on their own, at the setup's addresses").default(false),
-  clockStartTicks: count(0, Number.MAX_SAFE_INTEGER, "The board's clock at the start of a run").default(0),
+  clockStartNs: quantity('ns', 0, 1.8e19, "The clock in each run's packets starts here, to rehearse a wrap").optional(),
   sequenceStart: count(0, 2 ** 32 - 1, "The number of each source's first packet in a run").default(0),
 });
 export type SimulationSetup = z.output<typeof simulationSchema>;

@@ -1,0 +1,24 @@
+import type { Geometry, Plane } from '../../../common/geometry.js';
+import type { Setup } from '../../../common/setup.js';
+import { type ActiveFault, type SimulationSetup, simulationSchema } from '../../../common/simulation.js';
+import { misalign } from '../misalign.js';
+
+/** A setup of real devices can be emulated too. */
+export function simulationOf(setup: Setup): SimulationSetup {
+  return setup.simulation ?? simulationSchema.parse({});
+}
+
+/** Where the planes really stand. */
+export function trueGeometry(setup: Setup, faults: readonly ActiveFault[]): Geometry {
+  const { seed, misalignmentUm, misrotationMrad } = simulationOf(setup);
+  const { planes, scatterers } = misalign(
+    { planes: setup.planes.map(({ geometry }) => geometry), scatterers: setup.scatterers },
+    { seed, offsetMm: misalignmentUm / 1000, rotationRad: misrotationMrad / 1000 },
+  );
+  const knocked = (plane: Plane): Plane => {
+    const knock = faults.filter((fault) => fault.kind === 'knocked-plane').find((fault) => fault.plane === plane.name);
+    const [xMm, yMm, zMm] = plane.positionMm;
+    return knock ? { ...plane, positionMm: [xMm + knock.xUm / 1000, yMm + knock.yUm / 1000, zMm] } : plane;
+  };
+  return { planes: planes.map(knocked), scatterers };
+}
