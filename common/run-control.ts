@@ -137,8 +137,7 @@ export interface ControlSnapshot {
   /** What went wrong, in state `error`. */
   error: string | null;
   mode: 'LIVE' | 'SIMULATION';
-  /** Null until one has been opened. */
-  setup: { name: string; version: number } | null;
+  setup: { name: string; version: number };
   run: CurrentRun | null;
   /** Of `run`. */
   acquisition: AcquisitionStatus | null;

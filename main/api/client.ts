@@ -20,10 +20,14 @@ export class EngineClient {
   private readonly failOpenCalls = new Set<() => void>();
   private isClosed = false;
 
-  constructor(readonly address: EngineAddress) {
+  /** Others see the `name` when this client holds control, and the log keeps it. */
+  constructor(
+    readonly address: EngineAddress,
+    name?: string,
+  ) {
     this.connection = createWSClient({
       url: `${address.url.replace(/^http/, 'ws')}/trpc`,
-      connectionParams: { token: address.token },
+      connectionParams: { token: address.token, name },
       WebSocket: WebSocket as unknown as typeof globalThis.WebSocket,
       onClose: () => this.close(),
       onError: () => this.close(),

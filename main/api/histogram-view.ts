@@ -3,7 +3,8 @@ import type { HistogramView } from '../../common/histogram-wire.js';
 import { axisWindow, rebin } from '../../common/rebin.js';
 import { fitGaussianCore } from '../../common/statistics/gaussian-core.js';
 import { moments } from '../../common/statistics/moments.js';
-import type { AnalysisControl } from '../control/analysis-control.js';
+import type { Engine } from '../engine.js';
+import type { Histogram } from '../store/histogram-table.js';
 import { HttpError } from './http-error.js';
 
 const maxBins = z.coerce.number<number>().int().min(1).default(1024);
@@ -11,7 +12,7 @@ const edge = z.coerce.number<number>().optional();
 
 const histogramQuerySchema = z
   .strictObject({
-    source: z.string().regex(/^analysis\/\d+$/, 'Write the source as analysis/ID'),
+    source: z.string().regex(/^(live|(run|analysis)\/\d+)$/, 'Write the source as live, run/N or analysis/ID'),
     id: z.string(),
     xBins: maxBins,
     yBins: maxBins,
@@ -32,15 +33,20 @@ function total(bins: Float64Array): number {
   return sum;
 }
 
+function findHistogram(engine: Engine, source: string, id: string): Promise<Histogram | undefined> {
+  const [kind, number] = source.split('/');
+  if (kind === 'analysis') return engine.analyses.histogram(Number(number), id);
+  return engine.daq.histogram(kind === 'live' ? kind : Number(number), id);
+}
+
 /** The answer to `GET /histogram`. */
-export async function histogramView(analyses: AnalysisControl, parameters: URLSearchParams): Promise<HistogramView> {
+export async function histogramView(engine: Engine, parameters: URLSearchParams): Promise<HistogramView> {
   const { data: query, error } = histogramQuerySchema.safeParse(Object.fromEntries(parameters));
   if (error) throw new HttpError(400, prettifyError(error));
-  const analysisId = Number(query.source.split('/')[1]);
-  const histogram = await analyses.histogram(analysisId, query.id);
+  const histogram = await findHistogram(engine, query.source, query.id);
   if (!histogram) throw new HttpError(404, `${query.source} has no histogram "${query.id}".`);
   const { spec } = histogram;
-  const denominator = spec.denominatorId ? await analyses.histogram(analysisId, spec.denominatorId) : undefined;
+  const denominator = spec.denominatorId ? await findHistogram(engine, query.source, spec.denominatorId) : undefined;
 
   // Live bins keep filling; a copy keeps a peak, its moments and its fit consistent. Maps are too large to copy.
   const bins = spec.y ? histogram.bins : histogram.bins.slice();

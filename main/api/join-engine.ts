@@ -8,11 +8,11 @@ const PATIENCE_MS = 30_000;
 const RETRY_MS = 100;
 
 /** A connection to the engine that owns the folder, or null if none does. Waits for one that is starting or ending. */
-export async function joinEngine(folder: CampaignFolder): Promise<EngineClient | null> {
+export async function joinEngine(folder: CampaignFolder, name?: string): Promise<EngineClient | null> {
   const deadlineMs = performance.now() + PATIENCE_MS;
   while (isOwned(folder)) {
     try {
-      return await connect(folder);
+      return await connect(folder, name);
     } catch (error) {
       if (performance.now() > deadlineMs) {
         const problem = `An engine owns ${folder.root} but cannot be reached (${messageOf(error)})`;
@@ -24,9 +24,9 @@ export async function joinEngine(folder: CampaignFolder): Promise<EngineClient |
   return null;
 }
 
-async function connect(folder: CampaignFolder): Promise<EngineClient> {
+async function connect(folder: CampaignFolder, name: string | undefined): Promise<EngineClient> {
   const { EngineClient } = await import('./client.js');
-  const client = new EngineClient(readEngineAddress(folder));
+  const client = new EngineClient(readEngineAddress(folder), name);
   // A suspended engine accepts connections and never answers.
   const timeout = setTimeout(() => client.close(), PATIENCE_MS);
   try {

@@ -1,7 +1,18 @@
 import { analysisRouter } from './routers/analysis.js';
+import { controlRouter } from './routers/control.js';
 import { engineRouter } from './routers/engine.js';
+import { parametersRouter } from './routers/parameters.js';
+import { runsRouter } from './routers/runs.js';
+import { setupsRouter } from './routers/setups.js';
 import { router } from './trpc.js';
 
-export const appRouter = router({ engine: engineRouter, analysis: analysisRouter });
+export const appRouter = router({
+  engine: engineRouter,
+  analysis: analysisRouter,
+  control: controlRouter,
+  parameters: parametersRouter,
+  runs: runsRouter,
+  setups: setupsRouter,
+});
 
 export type AppRouter = typeof appRouter;

@@ -7,6 +7,7 @@ import { ApiServer, type ServerOptions } from './server.js';
 
 export interface ServedCampaign {
   address: EngineAddress;
+  engine: Engine;
   /** Resolves when a client asks the engine to end. */
   shutdownRequested: Promise<unknown>;
   close(): Promise<void>;
@@ -22,19 +23,20 @@ export async function serveCampaign(
   let engine: Engine | undefined;
   let server: ApiServer | undefined;
   const close = async (): Promise<void> => {
-    // In this order, clients still hear how the analysis ended.
-    await engine?.analyses.close();
+    // In this order, clients still hear how a run or an analysis ended.
+    await engine?.stop();
     await server?.close();
     await engine?.close();
     ownership.release();
   };
   try {
     engine = new Engine(folder, options);
+    await engine.daq.attend();
     server = new ApiServer(engine, options);
     const address = await server.listen();
     ownership.publish(address);
     engine.log.info({ url: address.url }, 'engine listening');
-    return { address, shutdownRequested: once(server, 'shutdownRequest'), close };
+    return { address, engine, shutdownRequested: once(server, 'shutdownRequest'), close };
   } catch (error) {
     await close();
     throw error;

@@ -19,11 +19,11 @@ export async function servedCampaign({ outcome = undefined, ...options } = {}) {
   let closed;
   const close = () => (closed ??= served.close());
   onTestFinished(close);
-  return { folder, jobs, close, address: served.address, client: connect(served.address) };
+  return { folder, jobs, close, engine: served.engine, address: served.address, client: connect(served.address) };
 }
 
-export function connect(address) {
-  const client = new EngineClient(address);
+export function connect(address, name = undefined) {
+  const client = new EngineClient(address, name);
   onTestFinished(() => client.close());
   return client;
 }

@@ -3,15 +3,17 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { applyWSSHandler } from '@trpc/server/adapters/ws';
-import { WebSocketServer } from 'ws';
+import { type WebSocket, WebSocketServer } from 'ws';
 import type { EngineAddress } from '../../common/engine-address.js';
 import { InputError, messageOf } from '../../common/errors.js';
 import { encodeHistogramView } from '../../common/histogram-wire.js';
+import type { Client } from '../control/control-lock.js';
 import type { Engine } from '../engine.js';
 import { compiledPath } from '../paths.js';
 import { Access } from './access.js';
 import { histogramView } from './histogram-view.js';
 import { HttpError } from './http-error.js';
+import { clientNameSchema } from './inputs.js';
 import { readPageFile } from './page-files.js';
 import { appRouter } from './router.js';
 
@@ -50,6 +52,7 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
   private readonly options: Required<ServerOptions>;
   private readonly hostName: string;
   private readonly access: Access;
+  private lastClientId = 0;
 
   constructor(
     private readonly engine: Engine,
@@ -66,6 +69,7 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
       router: appRouter,
       createContext: ({ res: socket, info }) => ({
         engine,
+        client: this.admit(socket, info.connectionParams?.name),
         hasToken: this.access.acceptsToken(info.connectionParams?.token),
         isCongested: () => socket.bufferedAmount > 0,
         requestShutdown: () => this.emit('shutdownRequest'),
@@ -99,6 +103,14 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     await closed;
   }
 
+  /** Control ends with the connection that holds it. */
+  private admit(socket: WebSocket, name: string | undefined): Client {
+    const id = ++this.lastClientId;
+    const client = { id, name: clientNameSchema.safeParse(name).data ?? `Client ${id}` };
+    socket.once('close', () => this.engine.daq.lock.release(client));
+    return client;
+  }
+
   private upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     if (request.url?.split('?')[0] === '/trpc' && this.access.acceptsHostAndOrigin(request.headers)) {
       this.sockets.handleUpgrade(request, socket, head, (client) => this.sockets.emit('connection', client, request));
@@ -126,7 +138,7 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     const [path] = url.split('?');
     if (path !== '/histogram') return readPageFile(this.options.pageFolder, path);
     if (!this.access.acceptsBearer(headers)) throw new HttpError(401, 'The token is missing or wrong.');
-    const view = await histogramView(this.engine.analyses, new URLSearchParams(url.slice(path.length)));
+    const view = await histogramView(this.engine, new URLSearchParams(url.slice(path.length)));
     return { type: 'application/octet-stream', body: new Uint8Array(encodeHistogramView(view)) };
   }
 }

@@ -1,12 +1,14 @@
 import { initTRPC, TRPCError } from '@trpc/server';
 import { prettifyError, ZodError } from 'zod';
 import { InputError } from '../../common/errors.js';
+import type { Client } from '../control/control-lock.js';
 import { Refusal } from '../control/refusal.js';
 import type { Engine } from '../engine.js';
 
 /** One per connection. */
 export interface Context {
   engine: Engine;
+  client: Client;
   hasToken: boolean;
   /** Whether earlier messages to this client still wait to be sent. */
   isCongested: () => boolean;

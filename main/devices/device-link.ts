@@ -27,7 +27,7 @@ export class DeviceLink extends EventEmitter<{ connected: []; lost: []; restored
   /** Once set, the device's settings are verified after every reconnection. */
   isConfigured = false;
   private isConnected = false;
-  private linkError: string | null = 'not connected yet';
+  private linkError: string | null = null;
   private report = NO_REPORT;
   private polledAtMs: number | null = null;
   private lastCall: Promise<unknown> = Promise.resolve();
@@ -146,7 +146,7 @@ export class DeviceLink extends EventEmitter<{ connected: []; lost: []; restored
       const signals = [givingUp.signal, this.closing.signal, ...(signal ? [signal] : [])];
       await once(this, 'connected', { signal: AbortSignal.any(signals) });
     } catch {
-      throw new Error(`it is not connected (${this.linkError}). Check its power, cable and address`);
+      throw new Error(`it is not connected (${this.linkError ?? 'no answer yet'}). Check its power, cable and address`);
     } finally {
       clearTimeout(timer);
     }

@@ -1,0 +1,176 @@
+import type Database from 'better-sqlite3';
+import type { Logger } from 'pino';
+import type { HistogramSpec } from '../../common/histogram.js';
+import { COMMANDS, type ControlSnapshot, type RunCommand } from '../../common/run-control.js';
+import type { RunLimits } from '../../common/runs.js';
+import type { Setup } from '../../common/setup.js';
+import type { Fault } from '../../common/simulation.js';
+import type { SetupDifference } from '../setup/parameters.js';
+import { Backups } from '../store/backups.js';
+import type { CampaignFolder } from '../store/campaign-folder.js';
+import type { Histogram } from '../store/histogram-table.js';
+import { RunStore } from '../store/run-store.js';
+import { SetupStore } from '../store/setup-store.js';
+import { Supervision } from './alarms/supervision.js';
+import { Catalogue } from './catalogue.js';
+import { type Client, ControlLock } from './control-lock.js';
+import { Detector, type DetectorOptions, needsEmulators } from './detector.js';
+import { type Announce, Monitor } from './monitor.js';
+import { diskFreeB, Preflight } from './preflight.js';
+import { RunControl } from './run-control.js';
+import { RunTaker } from './run-taker.js';
+import { type ParameterChange, SetupControl } from './setup-control.js';
+import { Transitions } from './transitions.js';
+
+const LOOK_PERIOD_MS = 250;
+const HOUSEKEEPING_PERIOD_MS = 5000;
+
+export interface DaqOptions extends DetectorOptions {
+  /** Free bytes on the campaign's disk; tests and rehearsals give their own. */
+  freeB?: () => number | null;
+}
+
+/** With `force`, control is taken over from whoever holds it. */
+type Forced<Request> = Request & { force?: boolean };
+
+/** Puts run control together, and lets only the client that holds control act. One per campaign. */
+export class Daq {
+  readonly supervision: Supervision;
+  readonly setupStore: SetupStore;
+  readonly catalogue: Catalogue;
+  readonly lock: ControlLock;
+  readonly detector: Detector;
+  readonly runs: RunTaker;
+  readonly setups: SetupControl;
+  readonly monitor: Monitor;
+  private readonly transitions = new Transitions();
+  private readonly control: RunControl;
+  private readonly backups: Backups;
+  private timers: NodeJS.Timeout[] = [];
+  private isClosed = false;
+
+  constructor(
+    database: Database.Database,
+    folder: CampaignFolder,
+    private readonly log: Logger,
+    { freeB = () => diskFreeB(folder.root), ...detectorOptions }: DaqOptions,
+  ) {
+    const { transitions, announce } = this;
+    const supervision = (this.supervision = new Supervision(database));
+    const detector = (this.detector = new Detector(detectorOptions));
+    const preflight = new Preflight(detector, freeB);
+    this.backups = new Backups(database, folder);
+    this.setupStore = new SetupStore(database);
+    const catalogue = (this.catalogue = new Catalogue(new RunStore(database), this.setupStore, folder, announce));
+    const runs = (this.runs = new RunTaker(detector, catalogue, announce));
+    const setups = (this.setups = new SetupControl(this.setupStore, transitions, detector, runs, announce));
+    const lock = (this.lock = new ControlLock((text) => {
+      announce('info', 'control', text);
+      this.look();
+    }));
+    this.control = new RunControl(transitions, setups, detector, runs, preflight);
+    this.monitor = new Monitor({ transitions, setups, detector, runs, catalogue, preflight, lock, supervision, freeB });
+    transitions.on('change', () => this.look()).on('failure', (message) => announce('error', 'engine', message));
+    catalogue.recover();
+  }
+
+  /** For an engine that stays: watches, makes backups, and reads real devices. Emulators wait for a command. */
+  async attend(): Promise<void> {
+    this.timers = [
+      setInterval(() => this.look(), LOOK_PERIOD_MS),
+      setInterval(() => this.keepHouse(), HOUSEKEEPING_PERIOD_MS),
+    ];
+    const setup = this.setupStore.latest()?.setup;
+    if (!setup || needsEmulators(setup)) return;
+    await this.detector.connect(setup).catch((error: unknown) => this.log.error({ err: error }, 'no devices'));
+  }
+
+  async command(
+    client: Client,
+    { command, limits, force }: Forced<{ command: RunCommand; limits?: RunLimits }>,
+  ): Promise<ControlSnapshot> {
+    // First, so that a command which cannot be carried out takes control from nobody.
+    this.control.check(command);
+    this.lock.take(client, force);
+    this.announce('info', client.name, COMMANDS[command].label);
+    await this.control.command(command, limits);
+    return this.monitor.look();
+  }
+
+  async load(client: Client, { setup, force }: Forced<{ setup: Setup }>): Promise<ControlSnapshot['setup']> {
+    this.lock.take(client, force);
+    const { name, version } = await this.setups.load(setup, client.name);
+    if (this.timers.length > 0 && !needsEmulators(setup)) await this.detector.connect(setup);
+    return { name, version };
+  }
+
+  async set(
+    client: Client,
+    { changes, force }: Forced<{ changes: ParameterChange[] }>,
+  ): Promise<{ version: number; differences: SetupDifference[] }> {
+    this.lock.take(client, force);
+    const differences = await this.setups.set(changes, client.name);
+    this.look();
+    return { version: this.setups.current.version, differences };
+  }
+
+  async inject(client: Client, { fault, force }: Forced<{ fault: Fault }>): Promise<void> {
+    this.lock.take(client, force);
+    await this.detector.inject(fault);
+    this.announce('info', client.name, `Injected the fault ${JSON.stringify(fault)}`);
+    this.look();
+  }
+
+  async clear(client: Client, { fault, force }: Forced<{ fault?: Fault }>): Promise<void> {
+    this.lock.take(client, force);
+    await this.detector.clear(fault);
+    this.announce('info', client.name, fault ? `Cleared the fault ${fault.kind}` : 'Cleared all faults');
+    this.look();
+  }
+
+  histogramSpecs(run: number): HistogramSpec[] {
+    const live = this.isLive(run) ? this.runs.histograms : null;
+    return live ? [...live.specs] : this.catalogue.store.histograms.specs(this.catalogue.get(run).run);
+  }
+
+  async histogram(run: number | 'live', id: string): Promise<Histogram | undefined> {
+    if (run === 'live' || this.isLive(run)) return this.runs.histograms?.find(id);
+    return this.catalogue.store.histograms.find(run, id);
+  }
+
+  /** Stops and stores a run. Changes no voltage. May be called twice. */
+  async close(): Promise<void> {
+    this.timers.forEach(clearInterval);
+    await this.control.close();
+    if (this.isClosed) return;
+    this.isClosed = true;
+    if (this.runs.current) this.keepHouse();
+    await this.backups.whenIdle();
+    this.supervision.flush();
+  }
+
+  private isLive(run: number): boolean {
+    return this.runs.isActive && this.runs.current?.number === run;
+  }
+
+  private readonly announce: Announce = (level, source, text) => {
+    const run = this.runs.isActive ? (this.runs.current?.number ?? null) : null;
+    this.supervision.log.add(level, source, text, run);
+    this.log[level === 'warning' ? 'warn' : level]({ source, run }, text);
+  };
+
+  /** A campaign that only ever holds analyses opens no setup. A fault in watching must not end a run. */
+  private look(): void {
+    if (this.isClosed || !(this.monitor.hasLooked || this.detector.isConnected)) return;
+    try {
+      this.monitor.look();
+    } catch (error) {
+      this.log.error({ err: error }, 'watching failed');
+    }
+  }
+
+  private keepHouse(): void {
+    this.catalogue.catchUp();
+    this.backups.makeIfDue().catch((error: unknown) => this.log.warn({ err: error }, 'no backup made'));
+  }
+}

@@ -1,0 +1,132 @@
+import { EventEmitter } from 'node:events';
+import type { DeviceStatus } from '../../common/devices.js';
+import type { Setup } from '../../common/setup.js';
+import type { ActiveFault, Fault } from '../../common/simulation.js';
+import type { Acquisition } from '../acquisition/acquisition.js';
+import type { DataLink } from '../devices/device.js';
+import { DeviceSet, type DeviceSetOptions } from '../devices/device-set.js';
+import type { Emulators } from '../simulation/emulators/emulators.js';
+import { Refusal } from './refusal.js';
+
+export type DataPath = Pick<
+  Acquisition,
+  'ports' | 'histograms' | 'startRun' | 'status' | 'changeSetup' | 'note' | 'stopRun' | 'close'
+>;
+
+export interface DetectorOptions extends DeviceSetOptions {
+  openDataPath: (links: DataLink[]) => Promise<DataPath>;
+  startEmulators: (setup: Setup) => Promise<Emulators>;
+}
+
+export function needsEmulators({ simulation }: Setup): boolean {
+  return simulation !== undefined && !simulation.external;
+}
+
+/** The devices of the open setup, their emulators and the path of their data. Each is started when first needed. */
+export class Detector extends EventEmitter<{
+  lost: [device: string];
+  restored: [device: string, hadLostSettings: boolean];
+}> {
+  /** The devices hold the setup, so a change goes to them at once. */
+  isConfigured = false;
+  faults: ActiveFault[] = [];
+  private emulators: Emulators | null = null;
+  private devices: DeviceSet | null = null;
+  private data: { path: DataPath; links: string } | null = null;
+
+  constructor(private readonly options: DetectorOptions) {
+    super();
+  }
+
+  get isConnected(): boolean {
+    return this.devices !== null;
+  }
+
+  get statuses(): DeviceStatus[] {
+    return this.devices?.statuses ?? [];
+  }
+
+  /** The setup as the drivers need it: with the emulators' addresses, which are never stored. */
+  addressed(setup: Setup): Setup {
+    return this.emulators?.addressed(setup) ?? setup;
+  }
+
+  dataLinks(setup: Setup): DataLink[] {
+    return this.devices?.dataLinks(this.addressed(setup)) ?? [];
+  }
+
+  async connect(setup: Setup): Promise<DeviceSet> {
+    if (this.devices) return this.devices;
+    if (needsEmulators(setup)) this.emulators ??= await this.options.startEmulators(setup);
+    this.devices = new DeviceSet(this.addressed(setup), this.options)
+      .on('lost', (device) => this.emit('lost', device))
+      .on('restored', (device, hadLostSettings) => this.emit('restored', device, hadLostSettings));
+    return this.devices;
+  }
+
+  /** One serves run after run, for as long as the links stay the same. */
+  async dataPath(setup: Setup): Promise<DataPath> {
+    const links = this.dataLinks(setup);
+    if (this.data?.links !== JSON.stringify(links)) await this.closeDataPath();
+    this.data ??= { path: await this.options.openDataPath(links), links: JSON.stringify(links) };
+    return this.data.path;
+  }
+
+  async configure(setup: Setup, signal: AbortSignal): Promise<void> {
+    this.isConfigured = false;
+    const devices = await this.connect(setup);
+    await devices.configure(this.addressed(setup), signal);
+    this.isConfigured = true;
+  }
+
+  async apply(setup: Setup): Promise<void> {
+    await this.emulators?.update(setup);
+    if (this.isConfigured) await this.devices?.apply(this.addressed(setup));
+  }
+
+  /** New drivers and links. The emulators go on, as hardware would; only dead ones are replaced. */
+  async reconnect(setup: Setup): Promise<void> {
+    const wasConnected = this.isConnected;
+    await this.disconnect();
+    await this.emulators?.update(setup).catch(() => this.close());
+    if (wasConnected) await this.connect(setup);
+  }
+
+  async inject(fault: Fault): Promise<void> {
+    await this.changeFaults((emulators) => emulators.inject(fault));
+  }
+
+  async clear(fault: Parameters<Emulators['clear']>[0]): Promise<void> {
+    await this.changeFaults((emulators) => emulators.clear(fault));
+  }
+
+  /** Changes nothing on real devices. */
+  async close(): Promise<void> {
+    await this.disconnect();
+    await this.emulators?.close();
+    this.emulators = null;
+    this.faults = [];
+  }
+
+  private async disconnect(): Promise<void> {
+    const { devices } = this;
+    this.devices = null;
+    this.isConfigured = false;
+    await Promise.all([devices?.close(), this.closeDataPath()]);
+  }
+
+  private async closeDataPath(): Promise<void> {
+    const { data } = this;
+    this.data = null;
+    await data?.path.close();
+  }
+
+  private async changeFaults(change: (emulators: Emulators) => Promise<void>): Promise<void> {
+    const { emulators } = this;
+    if (!emulators) {
+      throw new Refusal('wrong-state', 'The engine runs no emulators. Open a simulated setup, and configure it.');
+    }
+    await change(emulators);
+    this.faults = (await emulators.truth()).faults;
+  }
+}

@@ -1,0 +1,96 @@
+import { EventEmitter } from 'node:events';
+import type { LogEntry } from '../../common/alarms.js';
+import type { Condition } from '../../common/devices.js';
+import type { ControlSnapshot } from '../../common/run-control.js';
+import type { Supervision } from './alarms/supervision.js';
+import type { Catalogue } from './catalogue.js';
+import type { ControlLock } from './control-lock.js';
+import type { Detector } from './detector.js';
+import type { Preflight } from './preflight.js';
+import type { RunTaker } from './run-taker.js';
+import type { SetupControl } from './setup-control.js';
+import type { Transitions } from './transitions.js';
+
+/** Writes to the operators' log. */
+export type Announce = (level: LogEntry['level'], source: string, text: string) => void;
+
+export interface Monitored {
+  transitions: Transitions;
+  setups: SetupControl;
+  detector: Detector;
+  runs: RunTaker;
+  catalogue: Catalogue;
+  preflight: Preflight;
+  lock: ControlLock;
+  supervision: Supervision;
+  freeB: () => number | null;
+}
+
+/** Gathers what the screens show, and passes it by the watchdog. */
+export class Monitor extends EventEmitter<{ change: [] }> {
+  private latest: ControlSnapshot | undefined;
+
+  constructor(private readonly parts: Monitored) {
+    super();
+    // One listener per watching client.
+    this.setMaxListeners(0);
+  }
+
+  get snapshot(): ControlSnapshot {
+    return this.latest ?? this.look();
+  }
+
+  /** Whether anybody has asked for a snapshot yet. Until then, no setup needs to be open. */
+  get hasLooked(): boolean {
+    return this.latest !== undefined;
+  }
+
+  look(): ControlSnapshot {
+    const { transitions, setups, detector, runs, preflight, lock, supervision, freeB } = this.parts;
+    const { state, error } = transitions;
+    const { setup, version } = setups.current;
+    const [atMs, devices, acquisition] = [Date.now(), detector.statuses, runs.status];
+    const isTakingData = state === 'running';
+    const { vitals, alarms } = supervision.observe({
+      nowMs: atMs,
+      setup,
+      // A link that is only just being opened has not failed.
+      devices: devices.filter(({ isConnected, linkError }) => isConnected || linkError !== null),
+      acquisition: isTakingData ? acquisition : null,
+      histograms: isTakingData ? runs.histograms : null,
+      diskFreeB: freeB(),
+      conditions: this.conditions(),
+    });
+    this.latest = {
+      atMs,
+      state,
+      error,
+      mode: setup.simulation ? 'SIMULATION' : 'LIVE',
+      setup: { name: setup.name, version },
+      run: runs.current,
+      acquisition,
+      devices,
+      preflight: preflight.list(setup),
+      vitals,
+      alarms,
+      holder: lock.holder,
+      faults: detector.faults,
+    };
+    this.emit('change');
+    return this.latest;
+  }
+
+  private conditions(): Condition[] {
+    const { transitions, catalogue } = this.parts;
+    const conditions = catalogue.unstoredRuns.map((run): Condition => ({
+      code: 'run-not-catalogued',
+      subject: `run ${run}`,
+      severity: 'warning',
+      what: `The end of run ${run} could not be written to the database.`,
+      remedy: 'Free disk space. The engine keeps trying, and its next start reads the run from the raw file.',
+    }));
+    if (transitions.error === null) return conditions;
+    const remedy = 'Mend the cause, then reset. Voltages have stayed as they were.';
+    return [{ code: 'run-control-error', severity: 'error', what: transitions.error, remedy }, ...conditions];
+  }
+}

@@ -1,0 +1,112 @@
+import { COMMANDS, preflightProblems, type RunCommand, type RunState, whyNot } from '../../common/run-control.js';
+import type { RunEndReason, RunLimits } from '../../common/runs.js';
+import type { Detector } from './detector.js';
+import type { Preflight } from './preflight.js';
+import { Refusal } from './refusal.js';
+import type { RunTaker } from './run-taker.js';
+import type { SetupControl } from './setup-control.js';
+import { type Passage, type Transitions, TurnedBack } from './transitions.js';
+
+/** Carries out the commands of the state table. Each resolves when its transition has ended. */
+export class RunControl {
+  private rampingDown: Promise<void> = Promise.resolve();
+  private isClosed = false;
+
+  constructor(
+    private readonly transitions: Transitions,
+    private readonly setups: SetupControl,
+    private readonly detector: Detector,
+    private readonly runs: RunTaker,
+    private readonly preflight: Preflight,
+  ) {
+    runs.on('due', (reason) => this.endRun(reason));
+  }
+
+  /** Throws if the table forbids the command now. */
+  check(command: RunCommand): void {
+    const reason = this.isClosed ? 'The engine is shutting down.' : whyNot(command, this.transitions.state);
+    if (reason) throw new Refusal('wrong-state', reason);
+  }
+
+  /** `limits` are for the run that the command starts, in place of the setup's. */
+  async command(command: RunCommand, limits?: RunLimits): Promise<void> {
+    this.check(command);
+    const { state } = this.transitions;
+    if (command === 'ramp-down' && state === 'ramping-down') return this.rampingDown;
+    const steps: Record<RunCommand, (passage: Passage) => Promise<void>> = {
+      configure: (passage) => this.configure(passage),
+      'ramp-up': (passage) => this.rampUp(passage),
+      start: (passage) => this.start(passage, limits),
+      'take-data': async (passage) => {
+        if (state !== 'configured') await this.configure(passage);
+        await this.rampUp(passage);
+        await this.start(passage, limits);
+      },
+      stop: () => this.runs.stop('hand'),
+      'ramp-down': (passage) => this.rampDown(passage),
+      reset: () => this.detector.reconnect(this.setups.current.setup),
+    };
+    const { via, to } = COMMANDS[command];
+    const firstOfTakingData = state === 'configured' ? 'ramping-up' : 'configuring';
+    const passed = this.transitions.pass(command === 'take-data' ? firstOfTakingData : via, async (passage) => {
+      await steps[command](passage);
+      return to;
+    });
+    if (command === 'ramp-down') this.rampingDown = passed;
+    return passed;
+  }
+
+  /** Stops a run in good order and holds a ramp where it is: closing the engine never changes a voltage. */
+  async close(): Promise<void> {
+    if (this.isClosed) return this.transitions.inTurn(() => Promise.resolve());
+    this.isClosed = true;
+    await this.transitions.pass(this.runs.isActive ? 'stopping' : 'resetting', async () => {
+      await this.runs.stop('shutdown').catch(() => {});
+      await this.detector.close();
+      return 'unconfigured';
+    });
+  }
+
+  private async configure({ enter, signal }: Passage): Promise<void> {
+    enter('configuring');
+    await this.detector.configure(this.setups.current.setup, signal);
+  }
+
+  private async rampUp({ enter, signal }: Passage): Promise<void> {
+    enter('ramping-up');
+    await (await this.detector.connect(this.setups.current.setup)).powerUp(signal);
+  }
+
+  private async start({ enter, signal }: Passage, limits: RunLimits | undefined): Promise<void> {
+    enter('starting');
+    const { setup } = this.setups.current;
+    await (await this.detector.connect(setup)).refresh();
+    const problems = preflightProblems(this.preflight.list(setup));
+    if (problems.length > 0) throw new TurnedBack('configured', `The run cannot start. ${problems.join(' ')}`);
+    await this.runs.start(this.setups.current, limits, signal);
+  }
+
+  private async rampDown({ signal }: Passage): Promise<void> {
+    // The run's own failure is stored and alarmed; it must not keep the voltage up.
+    await this.runs.stop('ramp-down').catch(() => {});
+    this.detector.isConfigured = false;
+    await (await this.detector.connect(this.setups.current.setup)).powerDown(signal);
+  }
+
+  private endRun(reason: RunEndReason): void {
+    if (this.transitions.state !== 'running') return;
+    const steps = async ({ enter, signal }: Passage): Promise<RunState> => {
+      const limits = this.runs.current?.limits;
+      await this.runs.stop(reason);
+      if (!limits?.rollOver) return 'configured';
+      // A fault that did not end the last run does not hold up the next; only the disk can.
+      const { problem } = this.preflight.disk(this.setups.current.setup);
+      if (problem) throw new Error(`The next run cannot start. ${problem}`);
+      enter('starting');
+      await this.runs.start(this.setups.current, limits, signal);
+      return 'running';
+    };
+    // Nobody waits for this; a failure shows as the state `error`.
+    this.transitions.pass('stopping', steps).catch(() => {});
+  }
+}

@@ -1,0 +1,133 @@
+import { RESTING_STATES, STATES } from '../../common/run-control.js';
+import type { Setup } from '../../common/setup.js';
+import { loadSetup } from '../setup/load-setup.js';
+import { diffSetups, type SetupDifference, withParameter } from '../setup/parameters.js';
+import type { SetupStore, StoredSetup } from '../store/setup-store.js';
+import { type Detector, needsEmulators } from './detector.js';
+import type { Announce } from './monitor.js';
+import { Refusal } from './refusal.js';
+import type { RunTaker } from './run-taker.js';
+import type { Transitions } from './transitions.js';
+
+const FIRST_SETUP = 'mupix-desy';
+
+export interface ParameterChange {
+  path: string;
+  /** As typed, with its unit. */
+  value: string;
+}
+
+export function withChanges(setup: Setup, changes: readonly ParameterChange[]): Setup {
+  return changes.reduce((changed, { path, value }) => withParameter(changed, path, value), setup);
+}
+
+function addressesOf({ devices }: Setup): string {
+  return JSON.stringify(devices.map(({ name, kind, settings }) => [name, kind, settings.host, settings.port]));
+}
+
+/** The open setup: opening another, and changing its parameters. Each change is a new stored version. */
+export class SetupControl {
+  private open: StoredSetup | undefined;
+
+  constructor(
+    private readonly store: SetupStore,
+    private readonly transitions: Transitions,
+    private readonly detector: Detector,
+    private readonly runs: RunTaker,
+    private readonly announce: Announce,
+  ) {}
+
+  /** The one in use last; in a new campaign, the first preset. */
+  get current(): StoredSetup {
+    return (this.open ??=
+      this.store.latest() ?? this.store.add(loadSetup(FIRST_SETUP), 'engine', `opened ${FIRST_SETUP}`));
+  }
+
+  /** Leaves every voltage as it is. Opening the setup that is open already changes nothing. */
+  async load(setup: Setup, by: string): Promise<StoredSetup> {
+    const { state } = this.transitions;
+    if (!RESTING_STATES.includes(state)) {
+      const remedy = state === 'running' ? 'Stop the run first' : 'Wait for it to end';
+      throw new Refusal('wrong-state', `No setup can be opened in the state "${STATES[state].label}". ${remedy}.`);
+    }
+    this.open ??= this.store.latest();
+    if (JSON.stringify(setup) === JSON.stringify(this.open?.setup)) return this.current;
+    await this.transitions.pass('resetting', async () => {
+      this.open = this.store.add(setup, by, `opened ${setup.name}`);
+      this.announce('info', by, `Opened the setup ${setup.name} as version ${this.open.version}`);
+      await this.detector.close();
+      return 'unconfigured';
+    });
+    return this.current;
+  }
+
+  /** All of the changes or none. Nothing reaches a device until all have been validated. */
+  async set(changes: readonly ParameterChange[], by: string): Promise<SetupDifference[]> {
+    const { state } = this.transitions;
+    if (state === 'ramping-up' || state === 'ramping-down') {
+      throw new Refusal(
+        'wrong-state',
+        'No parameter can be changed while the supplies ramp. Wait for the ramp to end.',
+      );
+    }
+    let isRewired = false;
+    const differences = await this.transitions.inTurn(async () => {
+      const before = this.current.setup;
+      const after = withChanges(before, changes);
+      const differences = diffSetups(before, after);
+      if (differences.length === 0) return [];
+      isRewired = addressesOf(before) !== addressesOf(after) || needsEmulators(before) !== needsEmulators(after);
+      this.refuseIfUnfit(differences, before, isRewired);
+      await this.change(before, after, differences, by, isRewired);
+      return differences;
+    });
+    if (isRewired && this.transitions.state === 'configured') {
+      await this.transitions.pass('resetting', () => Promise.resolve('unconfigured'));
+    }
+    return differences;
+  }
+
+  private refuseIfUnfit(differences: SetupDifference[], setup: Setup, isRewired: boolean): void {
+    const fixed = differences.filter(({ isLive }) => !isLive).map(({ path }) => path);
+    if (this.runs.isActive && fixed.length > 0) {
+      throw new Refusal('wrong-state', `${fixed.join(', ')} cannot be changed during a run. Stop the run first.`);
+    }
+    if (!this.detector.isConfigured || isRewired) return;
+    const subjects = new Set(differences.map(({ path }) => path.split('.')[0]));
+    const isOfPlane = setup.planes.some(({ geometry }) => subjects.has(geometry.name));
+    const readouts = this.detector.dataLinks(setup).map(({ device }) => device);
+    const absent = this.detector.statuses.find(
+      ({ name, isConnected }) => !isConnected && (subjects.has(name) || (isOfPlane && readouts.includes(name))),
+    );
+    if (absent) {
+      throw new Refusal('wrong-state', `${absent.name} is not connected, so nothing was changed. Restore its link.`);
+    }
+  }
+
+  private async change(
+    before: Setup,
+    after: Setup,
+    differences: SetupDifference[],
+    by: string,
+    isRewired: boolean,
+  ): Promise<void> {
+    const note = differences.map(({ path, to }) => `${path} = ${to}`).join(', ');
+    const isApplied = this.detector.isConfigured && !isRewired;
+    try {
+      if (!isRewired) await this.detector.apply(after);
+      this.open = this.store.add(after, by, note);
+    } catch (error) {
+      await this.detector.apply(before).catch(() => {});
+      throw error;
+    }
+    const atMs = Date.now();
+    this.runs.update(
+      after,
+      differences.map(({ path, from, to }) => ({ kind: 'setting', atMs, path, from, to, by })),
+    );
+    this.announce('info', by, `Set ${note}`);
+    if (needsEmulators(before) !== needsEmulators(after)) await this.detector.close();
+    // Drivers that are not configured know only the setup that they were made with.
+    else if (!isApplied) await this.detector.reconnect(after);
+  }
+}
