@@ -140,3 +140,8 @@ test.each([
 ])('trims are refused with %s', (message, content) => {
   expect(() => parseSetup(plus('trim_file = "t"'), { folder: folderWith({ t: content }) })).toThrow(message);
 });
+
+test("trims are read from NumPy's savetxt", () => {
+  const grid = TRIMS.map((trim, pixel) => trim.toExponential(18) + (pixel % 32 === 31 ? '\n' : ' ')).join('');
+  expect(parseSetup(plus('trim_file = "t"'), { folder: folderWith({ t: grid }) }).planes[3].trims).toEqual(TRIMS);
+});

@@ -29,8 +29,9 @@ function linesOf(text: string, path: string): Line[] {
 }
 
 function wholeNumber(cell: string | undefined, what: string, max: number, place: string): number {
-  const value = /^\+?\d+([.,]0{1,2})?$/.test(cell ?? '') ? parseInt(cell!, 10) : NaN;
-  if (value <= max) return value;
+  // NumPy writes 3 as 3.000000000000000000e+00.
+  const value = /^\+?\d+([.,]\d*)?(e[+-]?\d+)?$/i.test(cell ?? '') ? Number(cell!.replace(',', '.')) : NaN;
+  if (Number.isInteger(value) && value <= max) return value;
   throw new InputError(place, `${quoted(cell ?? '')} is not a ${what}`, `Give a whole number from 0 to ${max}`);
 }
 
