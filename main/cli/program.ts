@@ -7,9 +7,14 @@ import { addAnalyzeTelescope } from './commands/analyze-telescope.js';
 import { addBench } from './commands/bench.js';
 import { addConsole } from './commands/console.js';
 import { addEmulate } from './commands/emulate.js';
+import { addParameters } from './commands/parameters.js';
+import { addReplay } from './commands/replay.js';
+import { addRun } from './commands/run.js';
+import { addRuns } from './commands/runs.js';
 import { addServe } from './commands/serve.js';
 import { addSetup } from './commands/setup.js';
 import { addShutdown } from './commands/shutdown.js';
+import { addStateCommands } from './commands/state.js';
 
 export function createProgram(): Command {
   const program = new Command('beamdesk')
@@ -28,6 +33,11 @@ export function createProgram(): Command {
 
   addServe(program);
   addShutdown(program);
+  addRun(program);
+  addRuns(program);
+  addReplay(program);
+  addParameters(program);
+  addStateCommands(program);
   addAnalyzeTelescope(program.command('analyze').description('reconstruct data files'));
   addAnalyses(program);
   addSetup(program);

@@ -21,9 +21,10 @@ export class Progress {
     else if (process.stderr.isTTY) this.bar.start(1, progress, payload);
   }
 
-  note(text: string): void {
-    if (this.said.has(text)) return;
-    this.said.add(text);
+  /** Says it once per `key`. */
+  note(text: string, key = text): void {
+    if (this.said.has(key)) return;
+    this.said.add(key);
     this.clear();
     printNote(text);
   }

@@ -36,7 +36,7 @@ function alignmentJson({ status, method, reason, notes, hotPixels, iterations }:
   return { status, method, reason: reason ?? null, notes, hot_pixels: hotPixels, iterations: iterations.length };
 }
 
-function summaryJson(summary: TelescopeSummary | null): object {
+export function summaryJson(summary: TelescopeSummary | null): object {
   return {
     tracks: summary?.tracks ?? 0,
     frames: summary?.frames ?? 0,
@@ -47,7 +47,7 @@ function summaryJson(summary: TelescopeSummary | null): object {
   };
 }
 
-function triggerJson(trigger: TriggerStatus | null): object {
+export function triggerJson(trigger: TriggerStatus | null): object {
   const total = trigger?.latency.total;
   return {
     backend: trigger?.backend.kind ?? null,

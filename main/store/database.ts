@@ -24,7 +24,8 @@ export function openDatabase(folder: CampaignFolder, migrations: readonly string
   } catch (error) {
     database?.close();
     if (error instanceof Database.SqliteError && /^SQLITE_(NOTADB|CORRUPT|CANTOPEN)/.test(error.code)) {
-      const remedy = 'Restore it from a backup, or name another folder with --data';
+      const remedy =
+        'Restore it from a backup, move it away and run "beamdesk rebuild", or name another folder with --data';
       throw new InputError(folder.database, `cannot be read (${error.message})`, remedy);
     }
     throw error;

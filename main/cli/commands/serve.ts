@@ -1,10 +1,13 @@
 import type { Command } from 'commander';
 import { consoleUrl, type EngineAddress } from '../../../common/engine-address.js';
+import { setupPath } from '../../setup/load-setup.js';
 import { CampaignFolder } from '../../store/campaign-folder.js';
 import { detachEngine } from '../detach-engine.js';
 import { hostEngine } from '../host-engine.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options.js';
 import { printResult } from '../output.js';
+import { forceOption } from '../run-options.js';
+import { withEngine } from '../with-engine.js';
 
 export function printAddress(options: GlobalOptions, address: EngineAddress): void {
   printResult(options, { ...address, console_url: consoleUrl(address) }, () => consoleUrl(address));
@@ -15,10 +18,16 @@ export function addServe(program: Command): void {
     .command('serve')
     .description('start the engine without a window, and print its URL')
     .option('--port <n>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535), 0)
+    .option('--setup <setup>', 'a preset or a TOML file; if left out, the setup used last')
+    .addOption(forceOption())
     .option('--detach', 'return at once, and leave the engine running')
     .action(async () => {
-      const options = optionsOf<{ port: number; detach?: boolean }>(command);
+      const options = optionsOf<{ port: number; detach?: boolean; setup?: string; force?: boolean }>(command);
       const { port, backend } = options;
+      if (options.setup !== undefined) {
+        const source = { name: setupPath(options.setup) };
+        await withEngine(options, 'brief', (api) => api.setups.load.mutate({ source, force: options.force }));
+      }
       const folder = new CampaignFolder(options.data);
       if (!options.detach) return hostEngine(folder, { port, backend }, (address) => printAddress(options, address));
       printAddress(options, await detachEngine(folder, ['--port', String(port), '--backend', backend]));

@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { AcquisitionStatus } from '../../../common/acquisition.js';
+import { analysisRequestSchema } from '../../../common/analysis.js';
+import { InputError } from '../../../common/errors.js';
+import type { TelescopeSummary } from '../../../common/telescope.js';
+import { readRunSummary } from '../../formats/raw/read-run.js';
+import { rawFileOf } from '../../store/run-numbers.js';
+import { withCampaign } from '../campaign.js';
+import { CommandFailure, EXIT } from '../exit.js';
+import { followAnalysis } from '../follow-analysis.js';
+import { catchInterruption } from '../interruption.js';
+import { type GlobalOptions, optionsOf } from '../options.js';
+import { printResult } from '../output.js';
+import { Progress } from '../progress.js';
+import { telescopeReport } from '../telescope-report.js';
+import { telescopeJson } from '../telescope-result.js';
+
+interface Difference {
+  count: string;
+  online: number;
+  replay: number | null;
+}
+
+function countsIn({ tracks, frames, planes }: TelescopeSummary): Map<string, number> {
+  const ofPlanes = planes.flatMap(({ name, hits, clusters, efficiency }): [string, number][] => [
+    [`${name} hits`, hits],
+    [`${name} clusters`, clusters],
+    [`${name} matched tracks`, efficiency.matched],
+    [`${name} probing tracks`, efficiency.total],
+  ]);
+  return new Map([['tracks', tracks], ['frames', frames], ...ofPlanes]);
+}
+
+function differencesOf(online: TelescopeSummary, replay: TelescopeSummary): Difference[] {
+  const replayed = countsIn(replay);
+  return [...countsIn(online)]
+    .map(([count, value]) => ({ count, online: value, replay: replayed.get(count) ?? null }))
+    .filter(({ online, replay }) => online !== replay);
+}
+
+function verdictOf(differences: Difference[] | null, online: AcquisitionStatus | null): string {
+  if (!differences) return 'There are no final online numbers to compare with.';
+  if (differences.length === 0) return 'The numbers equal those found online.';
+  const drops = (online?.trigger?.accounts ?? []).flatMap(({ unit, dropped }) =>
+    Object.entries(dropped).flatMap(([reason, count]) => (count > 0 ? `${count} ${unit} (${reason})` : [])),
+  );
+  return [
+    'The numbers differ from those found online:',
+    ...differences.map(({ count, online, replay }) => `  ${count}: ${online} online, ${replay ?? 'none'} now`),
+    `Online, the back end was ${online?.trigger?.backend.kind} and dropped ${drops.join(', ') || 'nothing'}.`,
+  ].join('\n');
+}
+
+function rawPathOf(runOrFile: string, { data }: GlobalOptions): string {
+  const path = resolve(/^\d+$/.test(runOrFile) ? join(data, rawFileOf(Number(runOrFile))) : runOrFile);
+  if (existsSync(path)) return path;
+  throw new InputError(
+    runOrFile,
+    `there is no ${path}`,
+    'Give a number from "beamdesk runs", or the path of a raw file',
+  );
+}
+
+async function replay(runOrFile: string, options: GlobalOptions): Promise<void> {
+  const rawPath = rawPathOf(runOrFile, options);
+  const { run, status, final } = readRunSummary(rawPath);
+  const request = analysisRequestSchema.parse({ source: { kind: 'run', rawPath, run }, backend: options.backend });
+  const progress = new Progress();
+  const interruption = catchInterruption();
+  const record = await withCampaign(options.data, (campaign) =>
+    followAnalysis(campaign, request, progress, interruption).finally(() => progress.clear()),
+  );
+
+  const { phase, error, summary } = record.snapshot;
+  if (error) throw new CommandFailure(error.message, error.isInput ? EXIT.badInput : EXIT.failure);
+  const online = status === 'interrupted' ? null : final;
+  const differences = online?.summary && summary ? differencesOf(online.summary, summary) : null;
+  const comparison = { equals_online: differences && differences.length === 0, differences: differences ?? [] };
+  printResult(
+    options,
+    { run, ...telescopeJson(record), ...comparison },
+    () => `${telescopeReport(record)}\n\n${verdictOf(differences, online)}`,
+  );
+  if (phase === 'stopped') {
+    const message = `Stopped early; analysis ${record.id} holds what was done.`;
+    throw new CommandFailure(message, interruption.aborted ? EXIT.interrupted : EXIT.failure);
+  }
+}
+
+export function addReplay(program: Command): void {
+  const command = program
+    .command('replay')
+    .description('reconstruct a recorded run again, and compare with the online numbers')
+    .argument('<run|file>', "a run's number, or a raw file")
+    .action((runOrFile: string) => replay(runOrFile, optionsOf(command)));
+}

@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import { COMMANDS, RUN_COMMANDS, type RunCommand } from '../../../common/run-control.js';
+import { optionsOf } from '../options.js';
+import { printResult } from '../output.js';
+import { addLimitOptions, forceOption, type LimitOptions, limitsOf } from '../run-options.js';
+import { stateLine, statusJson, statusText } from '../status-report.js';
+import { withEngine } from '../with-engine.js';
+
+/** These leave a state that only a running engine keeps. */
+const LASTING: readonly RunCommand[] = ['configure', 'take-data'];
+
+function addStateCommand(program: Command, name: RunCommand): void {
+  const { does, to } = COMMANDS[name];
+  const command = program.command(name).description(does[0].toLowerCase() + does.slice(1));
+  if (to === 'running') {
+    addLimitOptions(command).option('--roll-over', 'start the next run when one of these limits is reached');
+  }
+  command.addOption(forceOption()).action(async () => {
+    const options = optionsOf<LimitOptions & { force?: boolean; rollOver?: boolean }>(command);
+    const limits = limitsOf(options);
+    if (options.rollOver && !limits) command.error('error: --roll-over needs --duration, --events or --size');
+    await withEngine(options, LASTING.includes(name) ? 'lasting' : 'brief', async (api, isOwn) => {
+      const snapshot = await api.control.command.mutate({
+        command: name,
+        limits: limits && { ...limits, rollOver: options.rollOver },
+        force: options.force,
+      });
+      printResult(options, statusJson(snapshot, !isOwn), () => stateLine(snapshot));
+    });
+  });
+}
+
+export function addStateCommands(program: Command): void {
+  const status = program
+    .command('status')
+    .description('show the state, the run, the devices and the alarms')
+    .action(() => {
+      const options = optionsOf(status);
+      return withEngine(options, 'brief', async (api, isOwn) => {
+        const snapshot = await api.control.snapshot.query();
+        printResult(options, statusJson(snapshot, !isOwn), () => statusText(snapshot, !isOwn));
+      });
+    });
+  for (const name of RUN_COMMANDS) addStateCommand(program, name);
+}

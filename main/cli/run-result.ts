@@ -1,0 +1,73 @@
+import type { RunListing, RunRecord } from '../../common/runs.js';
+import { formatCount, formatTable } from './output.js';
+import { summaryJson, triggerJson } from './telescope-result.js';
+
+const isoTime = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
+const countText = (count: number | null): string => (count === null ? 'no data' : formatCount(count));
+
+/** An entry of `runs --json`. Scripts depend on it: add keys, change none. */
+export function runListingJson(listing: RunListing): object {
+  const { run, status, files, mode, problem, flags, bytes, packets, events, tracks } = listing;
+  return {
+    run,
+    status,
+    files,
+    mode,
+    setup: listing.setupName,
+    setup_version: listing.setupVersion,
+    started_at: isoTime(listing.startedAtMs),
+    ended_at: isoTime(listing.endedAtMs),
+    end_reason: listing.endReason,
+    problem,
+    flags,
+    bytes,
+    packets,
+    lost_packets: listing.lostPackets,
+    events,
+    tracks,
+  };
+}
+
+/** The output of `run --json`. */
+export function runJson(record: RunRecord): object {
+  const { acquisition, runEvents } = record;
+  return {
+    ...runListingJson(record),
+    elapsed_s: acquisition?.elapsedS ?? null,
+    sources: acquisition?.sources.map(({ otherRun, ...source }) => ({ ...source, other_run: otherRun })) ?? [],
+    run_events: runEvents.map(({ atMs, ...event }) => ({ ...event, at: isoTime(atMs) })),
+    ...triggerJson(acquisition?.trigger ?? null),
+    ...summaryJson(acquisition?.summary ?? null),
+  };
+}
+
+export function runText({ run, status, mode, setupName, tracks, files, problem, acquisition }: RunRecord): string {
+  const rows = (acquisition?.sources ?? []).map(({ source, sent, recorded, lost, unrecorded, hits }) => [
+    source,
+    ...[sent, recorded, lost, unrecorded, hits].map(countText),
+  ]);
+  return [
+    `Run ${run} (${mode}, ${setupName}) is ${status}.${problem ? ` ${problem}` : ''}`,
+    `Tracks: ${countText(tracks)} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
+    '',
+    formatTable([['Source', 'Packets sent', 'Recorded', 'Lost', 'Unrecorded', 'Hits'], ...rows]),
+  ].join('\n');
+}
+
+export function runsText(runs: readonly RunListing[]): string {
+  if (runs.length === 0) return 'This campaign has no runs yet.';
+  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, setupName, tracks, bytes, flags }) => [
+    String(run),
+    new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
+    endedAtMs === null ? '' : ((endedAtMs - startedAtMs) / 1000).toFixed(1),
+    status,
+    setupName,
+    countText(tracks),
+    bytes === null ? '' : (bytes / 1e6).toFixed(1),
+    flags.join(', '),
+  ]);
+  return formatTable(
+    [['Run', 'Started (UTC)', 'Seconds', 'Status', 'Setup', 'Tracks', 'MB', 'Flags'], ...rows],
+    [1, 3, 4, 7],
+  );
+}
