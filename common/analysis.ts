@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Geometry } from './geometry.js';
+import { type Geometry, geometrySchema } from './geometry.js';
 import { count, quantity } from './parameters.js';
 import {
   type AlignmentReport,
@@ -9,6 +9,23 @@ import {
   type Timing,
 } from './telescope.js';
 import { type Alarm, backendChoiceSchema, triggerSettingsSchema, type TriggerStatus } from './trigger.js';
+
+/** A recorded run. It brings its own settings, so the request's are not used. Overrides hold for the whole run. */
+const runSourceSchema = z.strictObject({
+  kind: z.literal('run'),
+  rawPath: z.string().min(1),
+  /** Its number, for lists. */
+  run: z.int().min(0).optional(),
+  /** Replaces the recorded geometry and masks. Planes are matched by name. */
+  geometry: geometrySchema.optional(),
+  /** Replaces these planes' masks: row * columns + column. */
+  masks: z.record(z.string(), z.array(z.int().min(0))).optional(),
+  /** Replaces these of the recorded `TelescopeSettings`. */
+  settings: z.record(z.string(), z.union([z.number(), z.string()])).optional(),
+  /** Of a triggered recording, read only the prescaled sample. */
+  unbiasedOnly: z.boolean().optional(),
+});
+export type RunSource = z.output<typeof runSourceSchema>;
 
 export const analysisSourceSchema = z.discriminatedUnion('kind', [
   z.strictObject({
@@ -23,6 +40,7 @@ export const analysisSourceSchema = z.discriminatedUnion('kind', [
     /** Absent: as fast as the analysis goes. Present: like a live source, which drops what finds no room. */
     paceHz: quantity('Hz', 1, 1e7, 'Particles delivered per second of real time').optional(),
   }),
+  runSourceSchema,
 ]);
 export type AnalysisSource = z.output<typeof analysisSourceSchema>;
 

@@ -27,7 +27,9 @@ export const recordingSettingsSchema = z.strictObject({
 export type RecordingSettings = z.output<typeof recordingSettingsSchema>;
 
 export const alarmSettingsSchema = z.strictObject({
-  silentPlaneS: quantity('s', 0.5, 600, 'A plane without hits for this long, while others have them, alarms').default(2),
+  silentPlaneS: quantity('s', 0.5, 600, 'A plane without hits for this long, while others have them, alarms').default(
+    2,
+  ),
   noisyPixelHz: quantity('Hz', 0.001, 1e9, 'A pixel that exceeds its neighbours by this rate is noisy').default(100),
   efficiencyDrop: quantity(undefined, 0.001, 1, "A fall of a plane's efficiency by this much alarms").default(0.05),
   alignmentDriftUm: quantity('um', 0.1, 1e4, 'A residual mean that moves this far alarms').default(25),

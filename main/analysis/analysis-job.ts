@@ -15,7 +15,7 @@ export type JobReport =
 
 export function firstSnapshot(request: AnalysisRequest): AnalysisSnapshot {
   return {
-    mode: request.source.kind === 'files' ? 'REPLAY' : 'SIMULATION',
+    mode: request.source.kind === 'simulation' ? 'SIMULATION' : 'REPLAY',
     phase: 'reading',
     progress: 0,
     elapsedS: 0,

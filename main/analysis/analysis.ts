@@ -10,7 +10,7 @@ import type { Backend } from '../trigger/backend.js';
 import { nowMs } from '../trigger/clock.js';
 import { openBackend } from '../trigger/open-backend.js';
 import { PulledSource } from '../trigger/packet-source.js';
-import { Trigger } from '../trigger/trigger.js';
+import { Trigger, type TriggerOptions } from '../trigger/trigger.js';
 import { alignOnThread } from './alignment-thread.js';
 import { firstSnapshot, type JobReport } from './analysis-job.js';
 import { misalignmentAlarm } from './misalignment-alarm.js';
@@ -75,14 +75,19 @@ export class Analysis {
     const { signal } = this.stopping;
     const { geometry, hits } = source;
     const misalignmentUm = request.settings.misalignmentUm ?? source.misalignmentUm;
-    let setup: TelescopeSetup = { geometry, timing: hits.timing, settings: { ...request.settings, misalignmentUm } };
+    const stated = source.replay?.telescope ?? {
+      geometry,
+      timing: hits.timing,
+      settings: { ...request.settings, misalignmentUm },
+    };
+    let setup: TelescopeSetup = stated;
     snapshot.geometry = geometry;
     snapshot.timing = hits.timing;
     snapshot.notes = hits.notes;
     do {
       if (this.wantedAlignment) setup = await this.alignSample(setup, hits, this.wantedAlignment);
       if (signal.aborted) return;
-      this.backend = backend = await this.track(setup, source, backend);
+      this.backend = backend = await this.track(setup, setup !== stated, source, backend);
     } while (this.wantedAlignment && !signal.aborted);
   }
 
@@ -101,7 +106,8 @@ export class Analysis {
         // The last pass used the old constants, and must not be reported beside the new ones.
         this.pass = undefined;
         snapshot.summary = null;
-        return { ...setup, geometry: report.after, settings: this.request.settings };
+        const settings = this.request.source.kind === 'run' ? setup.settings : this.request.settings;
+        return { ...setup, geometry: report.after, settings };
       }
     } catch (error) {
       const reason = signal.aborted ? 'It was stopped before it had converged.' : messageOf(error);
@@ -112,22 +118,22 @@ export class Analysis {
   }
 
   /** One pass over the hits. Returns the back end that it ended on. */
-  private async track(setup: TelescopeSetup, { hits, durationMs }: OpenedSource, backend: Backend): Promise<Backend> {
+  private async track(
+    setup: TelescopeSetup,
+    isAligned: boolean,
+    source: OpenedSource,
+    backend: Backend,
+  ): Promise<Backend> {
     const { snapshot } = this;
-    function* packets(): Generator<SourcePacket> {
-      for (const packet of hits.packets()) {
-        snapshot.progress = packet.progress;
-        yield packet;
-      }
-    }
-    const pipeline = new TelescopePipeline(setup);
-    const trigger = new Trigger({
-      pipeline,
+    const options = {
       backend,
-      source: durationMs ? new PacedSource(packets(), durationMs) : new PulledSource(bytesOf(packets())),
       settings: this.request.trigger,
-      onAlarm: (alarm) => this.triggerAlarms.push(alarm),
-    });
+      onAlarm: (alarm: Alarm) => this.triggerAlarms.push(alarm),
+    };
+    const onProgress = (share: number): void => void (snapshot.progress = share);
+    const { trigger, pipeline } = source.replay
+      ? source.replay.createPass(options, isAligned ? setup.geometry : undefined, onProgress)
+      : createPass(options, setup, source, onProgress);
     this.pass = { trigger, pipeline, setup, sinceMs: Date.now() };
     Object.assign(snapshot, { phase: 'tracking', progress: 0, geometry: setup.geometry, pass: snapshot.pass + 1 });
     this.report({ kind: 'histograms', specs: trigger.histograms.specs, sums: trigger.histograms.sums });
@@ -146,6 +152,23 @@ export class Analysis {
     }
     this.report({ kind: 'snapshot', snapshot });
   }
+}
+
+function createPass(
+  options: Omit<TriggerOptions, 'pipeline' | 'source'>,
+  setup: TelescopeSetup,
+  { hits, durationMs }: OpenedSource,
+  onProgress: (share: number) => void,
+): { trigger: Trigger; pipeline: TelescopePipeline } {
+  function* packets(): Generator<SourcePacket> {
+    for (const packet of hits.packets()) {
+      onProgress(packet.progress);
+      yield packet;
+    }
+  }
+  const pipeline = new TelescopePipeline(setup);
+  const source = durationMs ? new PacedSource(packets(), durationMs) : new PulledSource(bytesOf(packets()));
+  return { trigger: new Trigger({ ...options, pipeline, source }), pipeline };
 }
 
 function* bytesOf(packets: Iterable<SourcePacket>): Generator<Uint8Array> {

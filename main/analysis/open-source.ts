@@ -7,6 +7,7 @@ import { DEFAULT_BEAM } from '../simulation/beam.js';
 import { type DemoTelescope, demoTelescope } from '../simulation/demo-telescope.js';
 import { DEFAULT_SENSOR_RESPONSE } from '../simulation/sensor-response.js';
 import { TelescopeSimulation } from '../simulation/telescope-simulation.js';
+import { RunReplay } from './run-replay.js';
 
 /** Wide enough for the simulated telescope to give tracks as it is mounted. */
 const SIMULATED_MISALIGNMENT_UM = 1000;
@@ -18,6 +19,8 @@ export interface OpenedSource {
   misalignmentUm?: number;
   /** Set if the hits come at their own pace: how long they take. */
   durationMs?: number;
+  /** Set for a recorded run, which brings its settings and their changes. */
+  replay?: RunReplay;
 }
 
 export async function openSource(
@@ -27,6 +30,10 @@ export async function openSource(
   if (source.kind === 'files') {
     const geometry = readGeometry(source.geometryPath);
     return { geometry, hits: await openHitFiles(source.hitPaths, geometry, options) };
+  }
+  if (source.kind === 'run') {
+    const replay = new RunReplay(source);
+    return { geometry: replay.telescope.geometry, hits: replay, replay };
   }
   const { seed, particles, paceHz } = source;
   const demo = demoTelescope();

@@ -4,6 +4,7 @@ import { engineRouter } from './routers/engine.js';
 import { parametersRouter } from './routers/parameters.js';
 import { runsRouter } from './routers/runs.js';
 import { setupsRouter } from './routers/setups.js';
+import { alarmsRouter, logRouter, trendsRouter } from './routers/supervision.js';
 import { router } from './trpc.js';
 
 export const appRouter = router({
@@ -13,6 +14,9 @@ export const appRouter = router({
   parameters: parametersRouter,
   runs: runsRouter,
   setups: setupsRouter,
+  alarms: alarmsRouter,
+  trends: trendsRouter,
+  log: logRouter,
 });
 
 export type AppRouter = typeof appRouter;

@@ -93,11 +93,12 @@ export function allowedValues(schema: z.ZodType, unit = ''): string {
   if (type === 'choice') return `one of ${choicesOf(schema)?.join(', ')}`;
   if (type === 'boolean') return 'true or false';
   if (type === 'text') return 'text in quotes';
-  const item = itemOf(schema);
-  if (item) {
-    const length = schema instanceof z.ZodTuple ? ` of ${schema.def.items.length}` : '';
-    return `a list${length}, each ${allowedValues(unwrapped(item).schema, unit)}`;
+  if (schema instanceof z.ZodTuple) {
+    const items = schema.def.items.map((item) => allowedValues(unwrapped(item as z.ZodType).schema, unit));
+    return new Set(items).size > 1 ? `[${items.join(', ')}]` : `a list of ${items.length}, each ${items[0]}`;
   }
+  const item = itemOf(schema);
+  if (item) return `a list, each ${allowedValues(unwrapped(item).schema, unit)}`;
   if (type === 'nested') return 'a table';
   const { min, max } = rangeOf(schema);
   const from = min === undefined ? '' : ` from ${min}${unit}`;

@@ -16,15 +16,24 @@ export class BatchSlot implements OpenBatch {
   input: Uint32Array = this.words;
   results: Uint32Array = this.words;
   scratchWords = 0;
+  /** The builder's count when the batch closed. */
+  finishedPackets = 0;
+  maxEvents: number;
   private resultMemory = new Uint32Array(0);
 
-  constructor(readonly maxEvents: number) {
-    this.runArrivalMs = new Float64Array(maxEvents);
-    this.runEvents = new Uint32Array(maxEvents);
+  /** In a replay, events count as arriving when their batch opens. */
+  constructor(
+    readonly capacityEvents: number,
+    private readonly isReplay = false,
+  ) {
+    this.maxEvents = capacityEvents;
+    this.runArrivalMs = new Float64Array(capacityEvents);
+    this.runEvents = new Uint32Array(capacityEvents);
   }
 
-  open(words: Uint32Array, nowMs: number): void {
+  open(words: Uint32Array, nowMs: number, eventsLeft = Infinity): void {
     this.words = words;
+    this.maxEvents = Math.min(this.capacityEvents, eventsLeft);
     this.openedMs = nowMs;
     this.events = 0;
     this.arrivalRuns = 0;
@@ -34,6 +43,7 @@ export class BatchSlot implements OpenBatch {
 
   addEvents(count: number, arrivalMs: number): void {
     if (count === 0) return;
+    if (this.isReplay) arrivalMs = this.openedMs;
     this.events += count;
     if (this.arrivalRuns > 0 && this.runArrivalMs[this.arrivalRuns - 1] === arrivalMs) {
       this.runEvents[this.arrivalRuns - 1] += count;

@@ -1,10 +1,12 @@
 import type { StageAccount } from '../../common/trigger.js';
+import { nowMs } from './clock.js';
 import type { Packet, PacketSource } from './packet-source.js';
 
 // Control words. Positions count bytes and wrap at 2^32; the two ends' words lie on different cache lines.
 const WRITTEN = 0;
 const CLOSED = 1;
 const WAKE_UPS = 2;
+const STAMPED = 3;
 const CONSUMED = 16;
 // Counters, as float64 indices. Each has one writer.
 const STORED = 2;
@@ -46,6 +48,12 @@ export class PacketRing implements PacketSource {
     this.doubles = new Float64Array(memory, CONTROL_BYTES);
   }
 
+  /** The arrival time for the packet that is offered next. Until then, the reader does not take the source for silent. */
+  stamp(): number {
+    Atomics.store(this.control, STAMPED, 1);
+    return nowMs();
+  }
+
   /** For live sources, which cannot wait: a packet that finds no room is dropped and counted. */
   offer(packet: Uint8Array, link: number, arrivalMs: number): boolean {
     const written = this.control[WRITTEN];
@@ -54,6 +62,7 @@ export class PacketRing implements PacketSource {
     const skipped = at + size > this.capacityBytes ? this.capacityBytes - at : 0;
     if (this.usedBytes + skipped + size > this.capacityBytes) {
       this.counters[DROPPED]++;
+      Atomics.store(this.control, STAMPED, 0);
       return false;
     }
     if (skipped > 0) {
@@ -66,6 +75,7 @@ export class PacketRing implements PacketSource {
     this.bytes.set(packet, at + RECORD_HEADER_BYTES);
     this.counters[STORED]++;
     Atomics.store(this.control, WRITTEN, written + skipped + size);
+    Atomics.store(this.control, STAMPED, 0);
     this.wake();
     return true;
   }
@@ -74,6 +84,17 @@ export class PacketRing implements PacketSource {
   close(): void {
     Atomics.store(this.control, CLOSED, 1);
     this.wake();
+  }
+
+  /** Empties the ring for another use, for which both ends open it anew. Neither may be at work. */
+  reset(): void {
+    this.control.fill(0);
+    this.heldBytes = 0;
+  }
+
+  silentUntilMs(): number {
+    const untilMs = nowMs();
+    return Atomics.load(this.control, STAMPED) === 0 && this.usedBytes === this.heldBytes ? untilMs : -Infinity;
   }
 
   read(): Packet | undefined {

@@ -15,6 +15,10 @@ export interface PacketSource {
   read(): Packet | undefined;
   /** True once the last packet has been read. */
   readonly isEnded: boolean;
+  /** Arrival times are those of a past run, and say nothing about latency. */
+  readonly isReplay?: boolean;
+  /** No packet will come that arrived before this. A replay can then tell silence exactly as the live run did. */
+  silentUntilMs?(): number;
   /** Share of the source's buffer in use, 0 to 1. */
   readonly fill: number;
   /** Blocks until a packet may be there, for at most this long. */

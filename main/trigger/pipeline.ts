@@ -1,4 +1,4 @@
-import type { HistogramSpec } from '../../common/histogram.js';
+import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
 import type { StageAccount } from '../../common/trigger.js';
 import type { HistogramFiller } from './histogram-filler.js';
 import type { Packet } from './packet-source.js';
@@ -33,6 +33,8 @@ export interface EventBuilder {
   /** No further packet will come, so everything held is complete. */
   endOfData?(): void;
   readonly isFull: boolean;
+  /** How many of the first packets have nothing left that is not in a batch. For triggered recording. */
+  finishedPackets?(): number;
   close(): BatchShape;
   accounts(): StageAccount[];
 }
@@ -60,7 +62,8 @@ export interface Pipeline {
   /** Kernels name a histogram by its index here. */
   readonly histograms: readonly HistogramSpec[];
   maxInputWords(maxEvents: number): number;
-  createBuilder(): EventBuilder;
+  /** The builder may fill histograms that no kernel does. */
+  createBuilder(histograms?: HistogramSet): EventBuilder;
   createGpuProgram(): GpuProgram;
   createCpuKernel(): CpuKernel;
 }

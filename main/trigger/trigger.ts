@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { histogramOffsets, HistogramSet } from '../../common/histogram.js';
-import type { Alarm, TriggerSettings, TriggerStatus } from '../../common/trigger.js';
+import type { Alarm, StageAccount, TriggerSettings, TriggerStatus } from '../../common/trigger.js';
 import type { Backend } from './backend.js';
 import { BatchSlot } from './batch-slot.js';
 import { nowMs, sleepMs } from './clock.js';
@@ -19,6 +19,8 @@ export interface TriggerOptions {
   backend: Backend;
   source: PacketSource;
   settings: TriggerSettings;
+  /** Memory for the histograms, cleared and used again if it is of the right size. */
+  totals?: Float64Array;
   /** Called for each batch, in order. The arrays are valid only during the call. */
   onResults?: (input: Uint32Array, results: Uint32Array) => void;
   onAlarm?: (alarm: Alarm) => void;
@@ -32,6 +34,7 @@ export interface TriggerOptions {
 export class Trigger {
   /** In shared memory, so that other threads can read them as they fill. */
   readonly histograms: HistogramSet;
+  decidedEvents = 0;
   private readonly builder: EventBuilder;
   private readonly executor: Executor;
   private readonly latency: LatencyAccount;
@@ -42,16 +45,22 @@ export class Trigger {
   private isStopping = false;
   private isInputOver = false;
   private builtEvents = 0;
-  private decidedEvents = 0;
+  private deliveredPackets = 0;
+  private readonly plannedSwaps: { atEvent: number; pipeline: Pipeline }[] = [];
   private decidedBatches = 0;
 
   constructor(private readonly options: TriggerOptions) {
     const { pipeline, backend, settings } = options;
-    const totals = new Float64Array(new SharedArrayBuffer(8 * histogramOffsets(pipeline.histograms).length));
+    const bins = histogramOffsets(pipeline.histograms).length;
+    const totals =
+      options.totals?.length === bins ? options.totals.fill(0) : new Float64Array(new SharedArrayBuffer(8 * bins));
     this.histograms = new HistogramSet(pipeline.histograms, totals);
-    this.builder = pipeline.createBuilder();
+    this.builder = pipeline.createBuilder(this.histograms);
     this.latency = new LatencyAccount(settings.deadlineMs);
-    this.freeSlots = Array.from({ length: settings.batchesInFlight + 1 }, () => new BatchSlot(settings.batchEvents));
+    this.freeSlots = Array.from(
+      { length: settings.batchesInFlight + 1 },
+      () => new BatchSlot(settings.batchEvents, options.source.isReplay),
+    );
     const maxBatchWords = pipeline.maxInputWords(settings.batchEvents);
     this.executor = new Executor(backend, pipeline, totals, maxBatchWords, settings.batchesInFlight, (alarm) =>
       options.onAlarm?.(alarm),
@@ -67,6 +76,12 @@ export class Trigger {
   /** Detector time that the histograms cover. */
   get detectorTimeS(): number | null {
     return this.executor.detectorTimeS;
+  }
+
+  /** How many of the first packets have had every event in them decided. */
+  get decidedPackets(): number {
+    const isEmpty = this.inFlight.length === 0 && !this.open?.events;
+    return isEmpty ? (this.builder.finishedPackets?.() ?? 0) : this.deliveredPackets;
   }
 
   /** Resolves when the source has ended, or after `stop`, with every event decided and the histograms complete. */
@@ -96,33 +111,48 @@ export class Trigger {
     this.isStopping = true;
   }
 
-  /** New conditions from the next batch on. The builder and the histograms carry on, so their layout must not change. */
-  swap(pipeline: Pipeline): void {
+  /**
+   * New conditions from the next batch on; returns the number of its first event. The builder and the histograms carry
+   * on, so their layout must not change.
+   */
+  swap(pipeline: Pipeline): number {
     if (JSON.stringify(pipeline.histograms) !== JSON.stringify(this.histograms.specs)) {
       throw new Error('Conditions swapped during a run must keep the histograms as they are');
     }
     this.nextPipeline = pipeline;
+    return this.builtEvents;
+  }
+
+  /** For replays: ends a batch just before this event, by default the next to be built, and swaps there. Plan in order. */
+  swapAt(pipeline: Pipeline, atEvent = this.builtEvents + (this.open?.events ?? 0)): void {
+    this.plannedSwaps.push({ atEvent, pipeline });
+    if (this.open) this.open.maxEvents = Math.min(this.open.maxEvents, this.makeDueSwaps());
   }
 
   status(): TriggerStatus {
     const { source, settings } = this.options;
-    const received = this.builtEvents + (this.open?.events ?? 0);
-    const passed = this.decidedEvents;
     return {
       backend: this.backend.identity,
-      events: passed,
+      events: this.decidedEvents,
       batches: this.decidedBatches,
       batchesInFlight: this.inFlight.length,
       ringFill: source.fill,
       deadlineMs: settings.deadlineMs,
       deadlineMisses: this.latency.deadlineMisses,
       latency: this.latency.summary(),
-      accounts: [
-        source.account(),
-        ...this.builder.accounts(),
-        { stage: 'reconstruction', unit: 'events', received, passed, waiting: received - passed, dropped: {} },
-      ],
+      accounts: this.accounts(),
     };
+  }
+
+  /** The source's comes first. */
+  accounts(): StageAccount[] {
+    const received = this.builtEvents + (this.open?.events ?? 0);
+    const passed = this.decidedEvents;
+    return [
+      this.options.source.account(),
+      ...this.builder.accounts(),
+      { stage: 'reconstruction', unit: 'events', received, passed, waiting: received - passed, dropped: {} },
+    ];
   }
 
   /** Fills the open batch and submits it if it is due. True if there may be more to do at once. */
@@ -143,7 +173,7 @@ export class Trigger {
         builder.endOfData?.();
       } else {
         isStarved = true;
-        builder.idle?.(nowMs());
+        builder.idle?.(source.silentUntilMs?.() ?? nowMs());
       }
     }
     const mustClose = builder.isFull || this.isInputOver;
@@ -153,6 +183,7 @@ export class Trigger {
     }
     const shape = builder.close();
     batch.close(shape, nowMs());
+    batch.finishedPackets = builder.finishedPackets?.() ?? 0;
     this.builtEvents += batch.events;
     this.open = undefined;
     this.inFlight.push(batch);
@@ -176,9 +207,16 @@ export class Trigger {
     const words = this.executor.reserve();
     this.open = words && this.freeSlots.pop();
     if (!words || !this.open) return undefined;
-    this.open.open(words, nowMs());
+    this.open.open(words, nowMs(), this.makeDueSwaps());
     this.builder.open(this.open);
     return this.open;
+  }
+
+  /** Returns the number of events until the next one. */
+  private makeDueSwaps(): number {
+    const swaps = this.plannedSwaps;
+    while (swaps[0]?.atEvent <= this.builtEvents) this.swap(swaps.splice(0, 1)[0].pipeline);
+    return (swaps[0]?.atEvent ?? Infinity) - this.builtEvents;
   }
 
   private deliver(): void {
@@ -188,6 +226,7 @@ export class Trigger {
       this.latency.record(batch, nowMs());
       this.decidedEvents += batch.events;
       this.decidedBatches++;
+      this.deliveredPackets = batch.finishedPackets;
       this.freeSlots.push(batch);
     }
   }

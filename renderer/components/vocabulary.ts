@@ -29,6 +29,7 @@ export function backendName({ kind, software }: BackendIdentity): string {
 export function describeSource(source: AnalysisSource): string {
   if (source.kind === 'simulation')
     return `Simulation: ${formatCount(source.particles)} particles, seed ${source.seed}`;
+  if (source.kind === 'run') return `Replay: ${source.run === undefined ? source.rawPath : `run ${source.run}`}`;
   const [first, ...others] = source.hitPaths.map((path) => path.split(/[\\/]/).at(-1));
   return `Replay: ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
 }

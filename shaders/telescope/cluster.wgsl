@@ -37,9 +37,9 @@ fn collect_hits(frame: u32, fills: bool) -> u32 {
       count_on_layer(layer, COUNTER_HITS);
       if (is_masked) {
         count_on_layer(layer, COUNTER_MASKED_HITS);
-      } else {
-        fill_map(layer_histogram(layer, LAYER_HISTOGRAM_HIT_MAP), f32(pixel.x), f32(pixel.y));
       }
+      let map = select(LAYER_HISTOGRAM_HIT_MAP, LAYER_HISTOGRAM_MASKED_HIT_MAP, is_masked);
+      fill_map(layer_histogram(layer, map), f32(pixel.x), f32(pixel.y));
     }
   }
   return end;

@@ -8,6 +8,7 @@ import { formatCount, formatTable, printResult } from '../output.js';
 
 function describeSource(source: AnalysisSource): string {
   if (source.kind === 'simulation') return `simulation of ${formatCount(source.particles)} particles`;
+  if (source.kind === 'run') return source.run === undefined ? basename(source.rawPath) : `run ${source.run}`;
   const [first, ...others] = source.hitPaths;
   return basename(first) + (others.length > 0 ? ` and ${others.length} more` : '');
 }

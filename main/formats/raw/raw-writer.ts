@@ -21,6 +21,7 @@ export class RawWriter {
   /** Safely on disk. */
   bytes = 0;
   private readonly chunks: ChunkPlace[] = [];
+  private failure: Error | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
   /** Never overwrites. Beyond `maxFileB`, writes fail as they do on a full disk. */
@@ -48,8 +49,9 @@ export class RawWriter {
     private readonly maxFileB: number,
   ) {}
 
-  /** The block must stay as it is until this settles. */
+  /** The block must stay as it is until this settles. An empty one only waits for those before it. */
   writePackets(block: PacketBlock): Promise<void> {
+    if (block.bytes.length === 0) return this.inTurn(() => Promise.resolve(this.refuseAfterHole()));
     return this.writeChunk(PACKET_CHANNEL, block.firstArrivalMs, block.bytes);
   }
 
@@ -68,10 +70,18 @@ export class RawWriter {
     // The checksum is worked out now, while the chunk before is still on its way to the disk.
     const parts = [chunkPrefix(chunk, data), data, messageIndex(chunk)];
     return this.inTurn(async () => {
+      if (channel === PACKET_CHANNEL) this.refuseAfterHole();
       chunk.offset = this.bytes;
-      await this.append(parts);
+      await this.append(parts).catch((error: Error) => {
+        throw (this.failure = error);
+      });
       this.chunks.push(chunk);
     });
+  }
+
+  /** Packets after a chunk that failed would hide the hole. Records may still find room. */
+  private refuseAfterHole(): void {
+    if (this.failure) throw this.failure;
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {

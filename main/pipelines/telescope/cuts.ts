@@ -5,7 +5,7 @@ import { TICKS_PER_NS } from './layout.js';
 import type { Layer } from './layers.js';
 
 /** Room for the beam's own divergence and direction. */
-const BEAM_SLOPE_RAD = 0.02;
+const BEAM_SLOPE_RAD = 0.05;
 const WINDOW_SIGMAS = 5;
 /** In time windows, or in events: far enough that no particle shows in both. */
 const OFF_TIME_SHIFT = 10;

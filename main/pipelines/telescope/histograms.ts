@@ -11,6 +11,7 @@ export const HISTOGRAM = record('cutFlow', 'tracks', 'chi2', 'slopeX', 'slopeY',
 export const LAYER_HISTOGRAM = record(
   'counters',
   'hitMap',
+  'maskedHitMap',
   'clusterSize',
   'clusterCharge',
   'correlationXx',
@@ -42,6 +43,8 @@ type Declaration = Omit<HistogramSpec, 'id' | 'kind' | 'plane'>;
 type Declarations<Names> = Record<Exclude<keyof Names, 'size'>, Declaration>;
 
 const MAX_HIT_MAP_SIDE = 1152;
+const MAX_HIT_MAP_BINS = 1024 ** 2;
+const MAX_MASKED_MAP_SIDE = 256;
 const MAP_SIDE = 96;
 const RESIDUAL_BINS = 500;
 
@@ -116,6 +119,10 @@ function layerDeclarations(model: TelescopeModel, layer: ModelLayer): Declaratio
     x: pixelAxis('Column', plane.columns, maxBins),
     y: pixelAxis('Row', plane.rows, maxBins),
   });
+  // Twelve of the largest maps must still fit in the bins that the GPU can address.
+  const hitMapAxes = map(
+    plane.columns * plane.rows > MAX_HIT_MAP_BINS ? Math.sqrt(MAX_HIT_MAP_BINS) : MAX_HIT_MAP_SIDE,
+  );
   const residualAxis = (axis: number, bins: number): Axis =>
     centred(`Cluster − track, local ${'xy'[axis]}`, 'µm', bins, 1000 * matchMm[axis]);
   const correlation = (axis: number, referenceAxis: number): Declaration => ({
@@ -150,7 +157,8 @@ function layerDeclarations(model: TelescopeModel, layer: ModelLayer): Declaratio
   };
   return {
     counters: { group: 'Hits', title: 'Counters', x: integers('Counter', 0, COUNTER.size), hidden: true },
-    hitMap: { group: 'Hits', title: 'Hit map, masked pixels left out', ...map(MAX_HIT_MAP_SIDE) },
+    hitMap: { group: 'Hits', title: 'Hit map, masked pixels left out', ...hitMapAxes },
+    maskedHitMap: { group: 'Hits', title: 'Hits in masked pixels', ...map(MAX_MASKED_MAP_SIDE) },
     clusterSize: { group: 'Hits', title: 'Cluster size', x: integers('Pixels', 1, 32) },
     clusterCharge: {
       group: 'Hits',

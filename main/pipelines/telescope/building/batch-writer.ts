@@ -50,7 +50,12 @@ export class BatchWriter {
 
   open(batch: OpenBatch): void {
     this.batch = batch;
-    if (this.frames.length === 0) this.frames = new Uint32Array(FRAME.size * (batch.maxEvents + MAX_CONTEXT_FRAMES));
+    const frameWords = FRAME.size * (batch.maxEvents + MAX_CONTEXT_FRAMES);
+    if (this.frames.length < frameWords) {
+      const context = this.frames;
+      this.frames = new Uint32Array(frameWords);
+      this.frames.set(context);
+    }
     batch.words.set(this.contextHits.subarray(0, HIT.size * this.contextHitCount), HEADER.size);
     this.hitCount = this.contextHitCount;
     this.frameCount = this.contextFrames;

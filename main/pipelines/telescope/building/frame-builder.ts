@@ -9,6 +9,7 @@ import { ArrivalLog } from './arrival-log.js';
 import { BatchWriter, FrameCut } from './batch-writer.js';
 import type { HitDecoder } from './decoder.js';
 import { HitQueue } from './hit-queue.js';
+import { PacketLog } from './packet-log.js';
 
 // Where hits never pause, frames are slices of this many cells. The margins hold all of an owned track,
 // and the neighbours that compete for its clusters.
@@ -34,6 +35,7 @@ export class FrameBuilder implements EventBuilder {
   private readonly queue: HitQueue;
   private readonly writer: BatchWriter;
   private readonly arrivals = new ArrivalLog();
+  private readonly packets = new PacketLog();
   private readonly cut = new FrameCut();
   /** Index in the sorted hits of the next frame's first one. */
   private cursor = 0;
@@ -75,6 +77,7 @@ export class FrameBuilder implements EventBuilder {
     const refusal = this.decode(packet, queue);
     if (refusal !== undefined) this.refused[refusal] = (this.refused[refusal] ?? 0) + 1;
     this.arrivals.add(queue.latestCell, packet.arrivalMs);
+    this.packets.add(queue.latestCell, this.packetCount);
     const isOverfull = queue.unsortedHits > MAX_HELD_HITS;
     if (isOverfull) queue.flush();
     this.sortAndWrite(isOverfull);
@@ -88,6 +91,10 @@ export class FrameBuilder implements EventBuilder {
   endOfData(): void {
     this.queue.flush();
     this.sortAndWrite(true);
+  }
+
+  finishedPackets(): number {
+    return this.packets.packetsBefore(Number.isNaN(this.endCell) ? -Number.MAX_VALUE : this.endCell);
   }
 
   close(): BatchShape {

@@ -54,7 +54,7 @@ export class Clusterer {
       const base = layerHistograms(layer);
       histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.hits, 1);
       if (isMasked) histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.maskedHits, 1);
-      else histograms.fillMap(base + LAYER_HISTOGRAM.hitMap, column, row);
+      histograms.fillMap(base + (isMasked ? LAYER_HISTOGRAM.maskedHitMap : LAYER_HISTOGRAM.hitMap), column, row);
     }
     return count;
   }

@@ -1,0 +1,92 @@
+import type { AcquisitionStatus, SourceAccount } from '../../common/acquisition.js';
+import type { Condition } from '../../common/devices.js';
+import type { DataLink } from '../devices/device.js';
+import type { ReceiverReport } from './receiver.js';
+import type { ReconstructionReport } from './reconstruction-run.js';
+import type { RecorderReport } from './recorder.js';
+
+/** What the threads last said about a run. */
+export interface RunReports {
+  run: number;
+  elapsedS: number;
+  isRecording: boolean;
+  links: DataLink[];
+  receiver?: ReceiverReport;
+  recorder?: RecorderReport;
+  /** Known once the run has stopped. */
+  sent?: Record<string, number>;
+  error: string | null;
+}
+
+const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
+
+export function composeStatus(reports: RunReports, reconstruction: ReconstructionReport): AcquisitionStatus {
+  const { run, elapsedS, receiver, recorder, error } = reports;
+  const names = reports.links.flatMap((link) => link.sources);
+  const sources = names.map((name, index) => sourceAccount(reports, name, index));
+  const [received, passed, unrecorded] = (['received', 'recorded', 'unrecorded'] as const).map((field) =>
+    sum(sources.map((source) => source[field])),
+  );
+  const overflowed = sum(receiver?.sources.map((source) => source.overflowed) ?? []);
+  const dropped = { 'ring full': overflowed, 'write failed': unrecorded - overflowed };
+  const waiting = received - passed - unrecorded;
+  return {
+    run,
+    elapsedS,
+    sources,
+    malformedPackets: receiver?.malformedPackets ?? 0,
+    recording: {
+      isRecording: reports.isRecording && error === null,
+      bytes: recorder?.bytes ?? 0,
+      error,
+      accounts: [{ stage: 'recording', unit: 'packets', received, passed, waiting, dropped }],
+    },
+    ...reconstruction,
+    conditions: [...reconstruction.conditions, ...conditionsOf(reports, names)],
+  };
+}
+
+/** Why a stopped run is incomplete. */
+export function problemsOf({ sources, recording }: AcquisitionStatus): string[] {
+  const problems = sources.flatMap(({ source, sent, received, lost, unrecorded }) => [
+    sent === null && `${source}: its device did not say how many packets it sent`,
+    sent !== null && received > sent && `${source}: ${received} packets arrived, but its device counted ${sent}`,
+    lost > 0 && `${source}: ${lost} of ${received + lost} packets never arrived`,
+    unrecorded > 0 && `${source}: ${unrecorded} packets arrived but were not recorded`,
+  ]);
+  return [recording.error !== null && `Recording failed: ${recording.error}`, ...problems].filter((p) => p !== false);
+}
+
+function sourceAccount({ receiver, recorder, sent: sentBy }: RunReports, source: string, index: number): SourceAccount {
+  const counts = receiver?.sources[index];
+  const { received = 0, missing = 0, duplicates = 0, otherRun = 0, hits = 0, overflowed = 0 } = counts ?? {};
+  const recorded = recorder?.recorded[index] ?? 0;
+  const sent = sentBy?.[source] ?? null;
+  const lost = sent === null ? missing : Math.max(0, sent - received);
+  const unrecorded = sentBy ? received - recorded : overflowed + (recorder?.failed[index] ?? 0);
+  return { source, sent, received, recorded, lost, unrecorded, duplicates, otherRun, hits };
+}
+
+function conditionsOf({ receiver, recorder }: RunReports, names: string[]): Condition[] {
+  const conditions: Condition[] = [];
+  receiver?.sources.forEach(({ reusedNumbers, stuckBit }, index) => {
+    if (reusedNumbers === 0) return;
+    const cause = stuckBit === null ? '' : `: bit ${stuckBit} of its counter is stuck`;
+    conditions.push({
+      code: 'sequence-fault',
+      subject: names[index],
+      severity: 'error',
+      what: `${names[index]} sent ${reusedNumbers} packets under numbers that it had used before${cause}.`,
+      remedy: "They are recorded, but losses cannot be told until the stop. Check the board's firmware and its link.",
+    });
+  });
+  if (recorder?.hasGivenUpSelecting) {
+    conditions.push({
+      code: 'recording-everything',
+      severity: 'warning',
+      what: 'The reconstruction could not decide on every packet in time, so the rest of this run is recorded in full.',
+      remedy: 'Nothing is lost, but the disk fills faster. The next run selects again.',
+    });
+  }
+  return conditions;
+}

@@ -1,0 +1,73 @@
+import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
+import { geometryOf, type Setup } from '../../common/setup.js';
+import type { TelescopeSummary } from '../../common/telescope.js';
+import { TRIGGERED_LINK } from '../formats/raw/records.js';
+import { decodeHitPacket } from '../pipelines/telescope/building/decoder.js';
+import { FrameBuilder, type HitInput } from '../pipelines/telescope/building/frame-builder.js';
+import { declareHistograms } from '../pipelines/telescope/histograms.js';
+import { HEADER } from '../pipelines/telescope/layout.js';
+import type { TelescopeSetup } from '../pipelines/telescope/model.js';
+import { mupixInput } from '../pipelines/telescope/mupix/mupix-input.js';
+import { timeReferenceHistograms } from '../pipelines/telescope/mupix/time-reference.js';
+import { TelescopePipeline } from '../pipelines/telescope/pipeline.js';
+import { summarise } from '../pipelines/telescope/summary.js';
+import type { EventBuilder } from '../trigger/pipeline.js';
+import { FrameSelector } from './frame-selector.js';
+import type { Comparison, KeepPacket, LivePipeline, Selector } from './live-pipelines.js';
+
+export function telescopeSetupOf(setup: Setup): TelescopeSetup {
+  return { geometry: geometryOf(setup), settings: setup.pipeline.settings, timing: 'triggerless' };
+}
+
+/** Reads the readout's packets, and the frames that triggered recording has kept of them. */
+export function runInput(setup: Setup, histograms?: HistogramSet): HitInput {
+  const readout = mupixInput(setup, histograms);
+  return {
+    ...readout,
+    createDecoder() {
+      const decode = readout.createDecoder();
+      return (packet, sink) => (packet.link >= TRIGGERED_LINK ? decodeHitPacket : decode)(packet, sink);
+    },
+  };
+}
+
+/** The telescope behind a MuPix readout, online and in replays. */
+export class LiveTelescope extends TelescopePipeline implements LivePipeline {
+  override readonly histograms: readonly HistogramSpec[];
+
+  constructor(
+    private readonly setup: Setup,
+    telescope = telescopeSetupOf(setup),
+    running?: readonly HistogramSpec[],
+  ) {
+    super(telescope, runInput(setup), running);
+    this.histograms = running ?? [...declareHistograms(this.model), ...timeReferenceHistograms(setup)];
+  }
+
+  override createBuilder(histograms?: HistogramSet): EventBuilder {
+    return new FrameBuilder(this.model, runInput(this.setup, histograms));
+  }
+
+  changed(setup: Setup, telescope = telescopeSetupOf(setup)): LiveTelescope {
+    return new LiveTelescope(setup, telescope, this.histograms);
+  }
+
+  summarise(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary {
+    return summarise(this.model, histograms, detectorTimeS);
+  }
+
+  /** By each frame's number of tracks, and whether it is a shower. */
+  compare(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison {
+    const comparison = { compared: 0, differing: 0 };
+    for (let frame = input[HEADER.contextFrames]; frame < input[HEADER.frameCount]; frame++) {
+      if (results[frame] !== 0 || expected[frame] !== 0) comparison.compared++;
+      if (results[frame] !== expected[frame]) comparison.differing++;
+    }
+    return comparison;
+  }
+
+  createSelector(prescale: number, keep: KeepPacket): Selector {
+    const selector = new FrameSelector(this.model, prescale, keep);
+    return (input, results) => selector.select(input, results);
+  }
+}

@@ -1,0 +1,136 @@
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { isIPv6 } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
+import { InputError, messageOf } from '../../common/errors.js';
+import type { DataLink } from '../devices/device.js';
+import { LINK_FORMATS, type PacketIdentity } from '../formats/link-formats.js';
+import { nowMs } from '../trigger/clock.js';
+import { PacketRing } from '../trigger/packet-ring.js';
+import { SequenceAccount } from './sequence-account.js';
+
+/** Linux grants at most net.core.rmem_max; macOS refuses what is too much. */
+const SOCKET_BUFFER_BYTES = [2 ** 26, 2 ** 22];
+const DRAIN_POLL_MS = 2;
+
+/** In the recording ring, a packet's link number carries its source's place among all sources from this bit up. */
+export const SOURCE_SHIFT = 16;
+
+export interface ReceivedSource {
+  received: number;
+  missing: number;
+  duplicates: number;
+  reusedNumbers: number;
+  stuckBit: number | null;
+  otherRun: number;
+  hits: number;
+  /** Found no room in the recording ring. */
+  overflowed: number;
+}
+
+export interface ReceiverReport {
+  /** In the order of the links and their sources. */
+  sources: ReceivedSource[];
+  malformedPackets: number;
+}
+
+interface ReceivedRun {
+  run: number;
+  recording: PacketRing;
+  analysis: PacketRing;
+  sources: { sequence: SequenceAccount; hits: number; overflowed: number }[];
+}
+
+/** Stamps datagrams, accounts for them and copies them into the rings. What strays in between runs counts in the next. */
+export class Receiver {
+  private names: string[] = [];
+  private active: ReceivedRun | undefined;
+  private otherRun: number[] = [];
+  private malformedPackets = 0;
+  private last: ReceiverReport = { sources: [], malformedPackets: 0 };
+  private readonly identity: PacketIdentity = { source: 0, run: 0, sequence: 0, hits: 0 };
+
+  /** Returns the ports by device. */
+  async listen(links: DataLink[]): Promise<Record<string, number>> {
+    const ports: Record<string, number> = {};
+    for (const [index, link] of links.entries()) {
+      ports[link.device] = await this.bind(link, index, this.names.length);
+      this.names.push(...link.sources);
+      this.otherRun = this.names.map(() => 0);
+    }
+    return ports;
+  }
+
+  start(run: number, recording: SharedArrayBuffer, analysis: SharedArrayBuffer): void {
+    const sources = this.names.map(() => ({ sequence: new SequenceAccount(), hits: 0, overflowed: 0 }));
+    this.active = { run, recording: new PacketRing(recording), analysis: new PacketRing(analysis), sources };
+  }
+
+  report(): ReceiverReport {
+    if (!this.active) return this.last;
+    const sources = this.active.sources.map(({ sequence, hits, overflowed }, source) => {
+      const { received, missing, duplicates, reusedNumbers, stuckBit } = sequence;
+      const otherRun = this.otherRun[source];
+      return { received, missing, duplicates, reusedNumbers, stuckBit, otherRun, hits, overflowed };
+    });
+    return { sources, malformedPackets: this.malformedPackets };
+  }
+
+  /** Waits until all that was sent has arrived, or the time is up. */
+  async stop(sent: Record<string, number>, timeoutMs: number): Promise<void> {
+    const sources = this.active?.sources ?? [];
+    const endMs = nowMs() + timeoutMs;
+    const isOwed = (): boolean => sources.some(({ sequence }, source) => sequence.received < sent[this.names[source]]);
+    do await sleep(DRAIN_POLL_MS);
+    while (isOwed() && nowMs() < endMs);
+    this.last = this.report();
+    this.active = undefined;
+    this.otherRun.fill(0);
+    this.malformedPackets = 0;
+  }
+
+  private async bind({ device, format, host, port, sources }: DataLink, link: number, first: number): Promise<number> {
+    const place = `device "${device}"`;
+    if (!Object.hasOwn(LINK_FORMATS, format)) {
+      throw new InputError(place, `"${format}" is no link format`, `Use ${Object.keys(LINK_FORMATS).join(' or ')}`);
+    }
+    const linkFormat = LINK_FORMATS[format];
+    const { identity } = this;
+    const socket = createSocket(isIPv6(host) ? 'udp6' : 'udp4', (bytes) => {
+      if (!linkFormat.inspect(bytes, identity) || identity.source >= sources.length) this.malformedPackets++;
+      else this.take(bytes, link, first + identity.source);
+    });
+    try {
+      await once(socket.bind(port, host), 'listening');
+    } catch (error) {
+      const problem = `its data cannot be received on ${host}:${port} (${messageOf(error)})`;
+      throw new InputError(place, problem, 'Choose a free port, and an address of this machine');
+    }
+    // A datagram that could not be read shows as a gap.
+    socket.on('error', () => this.malformedPackets++);
+    for (const bytes of SOCKET_BUFFER_BYTES) {
+      try {
+        socket.setRecvBufferSize(bytes);
+        break;
+      } catch {
+        continue;
+      }
+    }
+    return socket.address().port;
+  }
+
+  private take(bytes: Uint8Array, link: number, source: number): void {
+    const { active, identity } = this;
+    if (active?.run !== identity.run) {
+      this.otherRun[source]++;
+      return;
+    }
+    const account = active.sources[source];
+    if (!account.sequence.admit(identity.sequence, crc32(bytes))) return;
+    account.hits += identity.hits;
+    const arrivalMs = active.analysis.stamp();
+    if (!active.recording.offer(bytes, link | (source << SOURCE_SHIFT), arrivalMs)) account.overflowed++;
+    active.analysis.offer(bytes, link, arrivalMs);
+  }
+}

@@ -1,0 +1,128 @@
+import type { AcquisitionStatus } from '../../common/acquisition.js';
+import type { Condition } from '../../common/devices.js';
+import { messageOf } from '../../common/errors.js';
+import type { Setup } from '../../common/setup.js';
+import type { Backend } from '../trigger/backend.js';
+import { nowMs } from '../trigger/clock.js';
+import { PacketRing } from '../trigger/packet-ring.js';
+import { Trigger } from '../trigger/trigger.js';
+import { type LivePipeline, livePipeline, type Selector } from './live-pipelines.js';
+import { DECIDED_LINK } from './recorder.js';
+import type { ShadowCheck } from './shadow-check.js';
+
+const DECISION_PERIOD_MS = 20;
+const NO_BYTES = new Uint8Array(0);
+
+export interface ReconstructionTask {
+  setup: Setup;
+  /** Rings. `selections` is there for triggered recording. */
+  packets: SharedArrayBuffer;
+  selections?: SharedArrayBuffer;
+}
+
+export type ReconstructionReport = Pick<AcquisitionStatus, 'trigger' | 'summary' | 'shadowCheck' | 'conditions'>;
+
+/** The online reconstruction of one run. */
+export class ReconstructionRun {
+  readonly trigger: Trigger;
+  private live: LivePipeline;
+  private readonly packets: PacketRing;
+  private selection: { ring: PacketRing; select: Selector } | undefined;
+  private inUse: { setup: Setup; fromEvent: number };
+  private readonly conditions = new Map<string, Condition>();
+
+  /** `totals` is the last run's memory for histograms. */
+  constructor(
+    private readonly task: ReconstructionTask,
+    backend: Backend,
+    private readonly shadow: ShadowCheck | undefined,
+    totals?: Float64Array,
+  ) {
+    const { setup } = task;
+    this.live = livePipeline(setup);
+    this.inUse = { setup, fromEvent: 0 };
+    this.packets = new PacketRing(task.packets);
+    this.trigger = new Trigger({
+      pipeline: this.live,
+      backend,
+      source: this.packets,
+      settings: setup.trigger,
+      totals,
+      onResults: (input, results) => this.takeResults(input, results),
+      onAlarm: ({ code, severity, what, remedy }) => this.conditions.set(code, { code, severity, what, remedy }),
+    });
+    if (task.selections) {
+      const select = this.live.createSelector(setup.recording.prescale, (bytes, link) => {
+        this.tellRecorder(bytes, link, nowMs());
+      });
+      this.selection = { ring: new PacketRing(task.selections), select };
+    }
+  }
+
+  /** Resolves when the ring has been closed and read, or after `trigger.stop`. */
+  async run(): Promise<void> {
+    const timer = this.selection && setInterval(() => this.reportDecisions(), DECISION_PERIOD_MS);
+    try {
+      await this.trigger.run();
+      this.reportDecisions();
+    } finally {
+      clearInterval(timer);
+      this.stopSelecting();
+    }
+  }
+
+  /** Returns the first event to use the new setup, if a replay will count events as this run has. */
+  swap(setup: Setup): number | undefined {
+    try {
+      const live = this.live.changed(setup);
+      this.inUse = { setup, fromEvent: this.trigger.swap(live) };
+      this.live = live;
+      this.conditions.delete('setup-not-applied');
+    } catch (error) {
+      this.conditions.set('setup-not-applied', {
+        code: 'setup-not-applied',
+        severity: 'warning',
+        what: `The online reconstruction goes on with its earlier settings: ${messageOf(error)}`,
+        remedy: 'Undo the change, or start a new run.',
+      });
+      return undefined;
+    }
+    const isWhole = !this.task.selections && this.packets.account().dropped['ring full'] === 0;
+    return isWhole ? this.inUse.fromEvent : undefined;
+  }
+
+  report(): ReconstructionReport {
+    const { trigger, shadow } = this;
+    return {
+      trigger: trigger.status(),
+      summary: this.live.summarise(trigger.histograms, trigger.detectorTimeS),
+      shadowCheck: shadow ? { batches: shadow.batches, disagreements: shadow.disagreements } : null,
+      conditions: [...this.conditions.values(), ...(shadow?.condition ? [shadow.condition] : [])],
+    };
+  }
+
+  private takeResults(input: Uint32Array, results: Uint32Array): void {
+    const { trigger, inUse } = this;
+    this.selection?.select(input, results);
+    if (trigger.backend.identity.kind === 'gpu' && trigger.decidedEvents >= inUse.fromEvent) {
+      this.shadow?.offer(input, results, inUse.setup);
+    }
+  }
+
+  /** A packet or a hit that was dropped on the way has not been decided on, and neither has what a faulty GPU saw. */
+  private reportDecisions(): void {
+    if (!this.selection) return;
+    const hasDrops = this.trigger.accounts().some(({ dropped }) => Object.values(dropped).some((count) => count > 0));
+    if (hasDrops || this.shadow?.disagreements) this.stopSelecting();
+    else this.tellRecorder(NO_BYTES, DECIDED_LINK, this.trigger.decidedPackets);
+  }
+
+  private tellRecorder(bytes: Uint8Array, link: number, arrivalMs: number): void {
+    if (this.selection?.ring.offer(bytes, link, arrivalMs) === false) this.stopSelecting();
+  }
+
+  private stopSelecting(): void {
+    this.selection?.ring.close();
+    this.selection = undefined;
+  }
+}

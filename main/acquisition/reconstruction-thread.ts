@@ -1,0 +1,124 @@
+import { messageOf } from '../../common/errors.js';
+import { HistogramSet } from '../../common/histogram.js';
+import type { Setup } from '../../common/setup.js';
+import type { BackendChoice, StageAccount } from '../../common/trigger.js';
+import { PacketRing } from '../trigger/packet-ring.js';
+import type { ReconstructionReport, ReconstructionTask } from './reconstruction-run.js';
+import type { Reconstruction } from './reconstruction.js';
+import { settlesWithin, Thread } from './thread.js';
+
+/** A software GPU driver takes seconds to compile. */
+const START_TIMEOUT_MS = 60_000;
+/** To finish the batches that it has begun. */
+const END_TIMEOUT_MS = 10_000;
+
+const NO_REPORT: ReconstructionReport = { trigger: null, summary: null, shadowCheck: null, conditions: [] };
+const NO_HISTOGRAMS = new HistogramSet([], new Float64Array(0));
+
+/** Keeps the reconstruction at arm's length: whatever becomes of it is a condition, and the next run gets a new thread. */
+export class ReconstructionThread {
+  histograms = NO_HISTOGRAMS;
+  report = NO_REPORT;
+  private thread: Thread<Reconstruction> | undefined;
+  private running: { task: ReconstructionTask; ended: Promise<void> } | undefined;
+  private dying: Promise<void> | undefined;
+  private isAsking = false;
+
+  constructor(private readonly backend: BackendChoice) {}
+
+  /** Rejects if the back end is not to be had. */
+  async open(): Promise<Thread<Reconstruction>> {
+    const thread = (this.thread = new Thread<Reconstruction>('main/acquisition/reconstruction.worker.js'));
+    await thread.call('open', this.backend);
+    return thread;
+  }
+
+  /** Resolves when no thread that was given up on can touch the rings any more. */
+  async letGo(): Promise<void> {
+    if (this.dying) await settlesWithin(this.dying, END_TIMEOUT_MS);
+    this.dying = undefined;
+  }
+
+  async start(task: ReconstructionTask): Promise<void> {
+    this.report = NO_REPORT;
+    this.histograms = NO_HISTOGRAMS;
+    try {
+      const prepared = this.prepare(task);
+      if (!(await settlesWithin(prepared, START_TIMEOUT_MS))) throw new Error('it did not start in time');
+      const thread = await prepared;
+      const ended = thread.call('run').then(
+        (report) => void (this.report = report ?? this.report),
+        (error: unknown) => this.giveUp(thread, error),
+      );
+      this.running = { task, ended };
+    } catch (error) {
+      this.giveUp(this.thread, error);
+    }
+  }
+
+  /** Asks for a new `report`, without waiting for a thread that may be busy. */
+  refresh(): void {
+    const { thread, running } = this;
+    if (!thread || !running || this.isAsking) return;
+    this.isAsking = true;
+    void thread
+      .call('report')
+      .then(
+        (report) => this.thread === thread && this.running === running && (this.report = report ?? this.report),
+        (error: unknown) => this.giveUp(thread, error),
+      )
+      .finally(() => (this.isAsking = false));
+  }
+
+  /** See `ReconstructionRun.swap`. */
+  async swap(setup: Setup): Promise<number | undefined> {
+    return this.running && this.thread?.call('swap', setup).catch(() => undefined);
+  }
+
+  /** Close the ring first. Packets that are not read within `graceMs` are counted, and left to a replay. */
+  async finish(graceMs: number): Promise<void> {
+    const { thread, running } = this;
+    if (!running) return;
+    if (!(await settlesWithin(running.ended, graceMs))) {
+      thread?.call('abandon').catch(() => undefined);
+      if (!(await settlesWithin(running.ended, END_TIMEOUT_MS))) this.giveUp(thread, new Error('it does not answer'));
+    }
+    this.running = undefined;
+    const { trigger } = this.report;
+    if (!trigger) return;
+    const accounts = [new PacketRing(running.task.packets).account(), ...trigger.accounts.slice(1)].map(closed);
+    this.report = { ...this.report, trigger: { ...trigger, accounts } };
+  }
+
+  async close(): Promise<void> {
+    if (this.thread) await settlesWithin(this.thread.call('close'), END_TIMEOUT_MS);
+    this.dying = this.thread?.terminate() ?? this.dying;
+    await this.letGo();
+  }
+
+  private async prepare(task: ReconstructionTask): Promise<Thread<Reconstruction>> {
+    const thread = this.thread && !this.thread.death ? this.thread : await this.open();
+    const { specs, sums } = await thread.call('prepare', task);
+    this.histograms = new HistogramSet(specs, sums);
+    this.report = (await thread.call('report')) ?? NO_REPORT;
+    return thread;
+  }
+
+  private giveUp(thread: Thread<Reconstruction> | undefined, error: unknown): void {
+    if (thread !== this.thread) return;
+    this.thread = undefined;
+    this.dying = thread?.terminate();
+    const condition = {
+      code: 'reconstruction-dead',
+      severity: 'error',
+      what: `The online reconstruction has stopped: ${messageOf(error)}`,
+      remedy: 'Recording goes on. The next run starts it afresh; replay this run for its plots.',
+    } as const;
+    this.report = { ...this.report, conditions: [...this.report.conditions, condition] };
+  }
+}
+
+function closed(account: StageAccount): StageAccount {
+  if (account.waiting === 0) return account;
+  return { ...account, waiting: 0, dropped: { ...account.dropped, 'left at the stop': account.waiting } };
+}

@@ -1,0 +1,59 @@
+import type { HistogramSpec } from '../../common/histogram.js';
+import type { Setup } from '../../common/setup.js';
+import type { BackendChoice } from '../../common/trigger.js';
+import type { Backend } from '../trigger/backend.js';
+import { openBackend } from '../trigger/open-backend.js';
+import { type ReconstructionReport, ReconstructionRun, type ReconstructionTask } from './reconstruction-run.js';
+import { ShadowCheck, type ShadowKernel, startShadowThread } from './shadow-check.js';
+import type { Thread } from './thread.js';
+
+/** Reconstructs one run after another, on one back end. */
+export class Reconstruction {
+  private choice: BackendChoice = 'auto';
+  private backend!: Backend;
+  private shadowThread: Thread<ShadowKernel> | undefined;
+  private current: ReconstructionRun | undefined;
+
+  async open(choice: BackendChoice): Promise<void> {
+    this.choice = choice;
+    this.backend = await openBackend(choice);
+  }
+
+  /** Compiles. The sums lie in shared memory. */
+  async prepare(task: ReconstructionTask): Promise<{ specs: readonly HistogramSpec[]; sums: Float64Array }> {
+    const last = this.current?.trigger;
+    this.current = undefined;
+    // After a lost GPU, each run tries it again.
+    if (last && last.backend !== this.backend) await this.open(this.choice);
+    const isGpu = this.backend.identity.kind === 'gpu';
+    if (isGpu && (!this.shadowThread || this.shadowThread.death)) this.shadowThread = startShadowThread();
+    const shadow = isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
+    this.current = new ReconstructionRun(task, this.backend, shadow, last?.histograms.sums);
+    await this.current.trigger.prepare();
+    const { specs, sums } = this.current.trigger.histograms;
+    return { specs, sums };
+  }
+
+  async run(): Promise<ReconstructionReport | undefined> {
+    await this.current?.run();
+    return this.report();
+  }
+
+  report(): ReconstructionReport | undefined {
+    return this.current?.report();
+  }
+
+  swap(setup: Setup): number | undefined {
+    return this.current?.swap(setup);
+  }
+
+  /** Leaves the packets that still wait. */
+  abandon(): void {
+    this.current?.trigger.stop();
+  }
+
+  async close(): Promise<void> {
+    await this.shadowThread?.terminate();
+    this.backend.dispose();
+  }
+}

@@ -1,0 +1,4 @@
+import { Reconstruction } from './reconstruction.js';
+import { serve } from './thread.js';
+
+serve(new Reconstruction());

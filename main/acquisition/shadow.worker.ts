@@ -1,0 +1,4 @@
+import { ShadowKernel } from './shadow-check.js';
+import { serve } from './thread.js';
+
+serve(new ShadowKernel());

@@ -1,0 +1,113 @@
+import type { RunSource } from '../../common/analysis.js';
+import { messageOf } from '../../common/errors.js';
+import type { Geometry } from '../../common/geometry.js';
+import type { Setup } from '../../common/setup.js';
+import { LiveTelescope, runInput, telescopeSetupOf } from '../acquisition/live-telescope.js';
+import { chargeOf, HitPacketWriter, PLANE_BITS } from '../formats/hit-packet.js';
+import type { HitSource, SourcePacket } from '../formats/hit-source.js';
+import { readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
+import { type RawPacket, UNBIASED_LINK } from '../formats/raw/records.js';
+import type { HitSink } from '../pipelines/telescope/building/decoder.js';
+import type { TelescopeSetup } from '../pipelines/telescope/model.js';
+import { Trigger, type TriggerOptions } from '../trigger/trigger.js';
+import { type Cue, RecordedSource } from './recorded-source.js';
+import { overridden, withAlignment } from './run-overrides.js';
+
+/** A recorded run, to be reconstructed as it was online, or with the request's overrides. */
+export class RunReplay implements HitSource {
+  readonly timing = 'triggerless';
+  readonly notes: string[];
+  /** As at the start of the run. */
+  readonly telescope: TelescopeSetup;
+  private readonly run: RunSummary;
+  private reading: Generator<RawPacket> | undefined;
+
+  constructor(private readonly source: RunSource) {
+    this.run = readRunSummary(source.rawPath);
+    this.telescope = overridden(telescopeSetupOf(this.run.setup), source);
+    this.notes = notesOn(this.run, source);
+  }
+
+  /** One pass over the run. `pipeline` holds the conditions that it ends with. */
+  createPass(
+    options: Omit<TriggerOptions, 'pipeline' | 'source'>,
+    aligned: Geometry | undefined,
+    onProgress: (share: number) => void,
+  ): { trigger: Trigger; pipeline: LiveTelescope } {
+    const { run, source } = this;
+    const telescopeOf = (setup: Setup): TelescopeSetup => {
+      const telescope = overridden(telescopeSetupOf(setup), source);
+      return aligned ? withAlignment(telescope, aligned) : telescope;
+    };
+    let pipeline = new LiveTelescope(run.setup, telescopeOf(run.setup));
+    const swaps = run.changes.flatMap((change, index) => {
+      try {
+        return [{ ...change, pipeline: pipeline.changed(change.setup, telescopeOf(change.setup)) }];
+      } catch (error) {
+        const note = `Change ${index + 1} of the setup is left out: ${messageOf(error)}`;
+        if (!this.notes.includes(note)) this.notes.push(note);
+        return [];
+      }
+    });
+    // Other time offsets or windows build other frames, which the recorded event numbers do not count.
+    const isAsOnline = !aligned && !source.geometry && !source.settings;
+    const isByEvent = isAsOnline && swaps.every(({ atEvent }) => atEvent !== undefined);
+    const cues: Cue[] = [];
+    const trigger = new Trigger({ ...options, pipeline, source: new RecordedSource(this.read(onProgress), cues) });
+    for (const swap of swaps) {
+      if (isByEvent) trigger.swapAt(swap.pipeline, swap.atEvent);
+      else cues.push({ arrivalMs: swap.arrivalMs, act: () => trigger.swapAt(swap.pipeline) });
+      pipeline = swap.pipeline;
+    }
+    return { trigger, pipeline };
+  }
+
+  /** The decoded hits, for alignment. */
+  *packets(): Generator<SourcePacket> {
+    const decode = runInput(this.run.setup).createDecoder();
+    const writer = new HitPacketWriter();
+    const full: Uint8Array[] = [];
+    let [watermark, progress] = [-Infinity, 0];
+    const sink: HitSink = {
+      add(times, words, first, end) {
+        for (let slot = first; slot < end; slot++) {
+          if (writer.isFull) full.push(writer.take(watermark).slice());
+          const pixel = words[4 * slot + 2];
+          const tag = words[4 * slot + 3];
+          writer.add(tag & PLANE_BITS, pixel >>> 16, pixel & 0xffff, chargeOf(tag), times[2 * slot]);
+        }
+      },
+      advance: (time) => (watermark = Math.max(watermark, time)),
+    };
+    for (const packet of this.read((share) => (progress = share))) {
+      decode(packet, sink);
+      for (const bytes of full.splice(0)) yield { bytes, progress };
+    }
+    yield { bytes: writer.take(watermark), progress };
+  }
+
+  close(): void {
+    this.reading?.return(undefined);
+  }
+
+  /** Closes the file of a pass that was cut short. */
+  private read(onProgress: (share: number) => void): Generator<RawPacket> {
+    this.close();
+    const packets = readPackets(this.source.rawPath, onProgress);
+    const isSample = this.source.unbiasedOnly && this.run.setup.recording.keep === 'triggered';
+    return (this.reading = isSample ? unbiased(packets) : packets);
+  }
+}
+
+function* unbiased(packets: Iterable<RawPacket>): Generator<RawPacket> {
+  for (const packet of packets) if (packet.link === UNBIASED_LINK) yield packet;
+}
+
+function notesOn({ run, status, problems, setup }: RunSummary, { unbiasedOnly }: RunSource): string[] {
+  const notes = status === 'complete' ? [] : [`Run ${run} is ${status}.`, ...problems.map((problem) => `${problem}.`)];
+  if (setup.recording.keep === 'everything') return notes;
+  const selection = unbiasedOnly
+    ? `This is the unbiased sample of run ${run}: one frame in ${setup.recording.prescale}.`
+    : `Run ${run} kept triggered frames, which biases efficiencies and hit maps. Its unbiased sample does not.`;
+  return [...notes, selection];
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { procedure, router } from '../trpc.js';
+
+const MAX_SHELF_S = 24 * 3600;
+
+const timeMs = z.number().min(0).max(Number.MAX_SAFE_INTEGER);
+const author = z.string().trim().min(1).max(100);
+const limit = z.int().min(1).max(5000).default(500);
+
+/** Anyone may handle an alarm: it needs no control of the run. Current alarms come with `control.watch`. */
+export const alarmsRouter = router({
+  acknowledge: procedure
+    .input(z.strictObject({ ids: z.array(z.int()).max(1000), by: author }))
+    .mutation(({ ctx, input }) => {
+      for (const id of input.ids) ctx.engine.daq.supervision.alarms.acknowledge(id, input.by, Date.now());
+    }),
+  shelve: procedure
+    .input(z.strictObject({ id: z.int(), by: author, durationS: z.number().min(0).max(MAX_SHELF_S) }))
+    .mutation(({ ctx, input }) =>
+      ctx.engine.daq.supervision.alarms.shelve(input.id, input.by, 1000 * input.durationS, Date.now()),
+    ),
+  history: procedure
+    .input(z.strictObject({ fromMs: timeMs.default(0), toMs: timeMs.optional(), limit }).prefault({}))
+    .query(({ ctx, input }) =>
+      ctx.engine.daq.supervision.alarmHistory.during(input.fromMs, input.toMs ?? Date.now(), input.limit),
+    ),
+});
+
+export const trendsRouter = router({
+  series: procedure.query(({ ctx }) => ctx.engine.daq.supervision.trends.series()),
+  read: procedure
+    .input(z.strictObject({ path: z.string(), fromMs: timeMs, toMs: timeMs, points: limit }))
+    .query(({ ctx, input }) =>
+      ctx.engine.daq.supervision.trends.read(input.path, input.fromMs, input.toMs, input.points),
+    ),
+});
+
+export const logRouter = router({
+  list: procedure
+    .input(
+      z
+        .strictObject({ run: z.int(), fromMs: timeMs, toMs: timeMs, search: z.string().max(200) })
+        .partial()
+        .extend({ limit })
+        .prefault({}),
+    )
+    .query(({ ctx, input }) => ctx.engine.daq.supervision.log.list(input)),
+});
