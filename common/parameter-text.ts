@@ -53,7 +53,9 @@ export const isBareNumber = (text: string): boolean => BARE_NUMBER.test(text.tri
 
 /** The unit that a text is written in, which a bare number typed in its place keeps. */
 export function unitIn(text: string): string | undefined {
-  return /^[+−-]?[\d.]+(?:e[+-]?\d+)?\s*([^\d\s.].*)$/i.exec(itemsOf(text)[0])?.[1];
+  const [first] = itemsOf(text);
+  const unit = first.replace(/^[+−-]?[\d.]+(e[+-]?\d+)?\s*/i, '');
+  return unit === first || unit === '' ? undefined : unit;
 }
 
 /** Gives every bare number of a quantity, or of a list of them, this unit. */
