@@ -27,6 +27,8 @@ function addressesOf({ devices }: Setup): string {
 
 /** The open setup: opening another, and changing its parameters. Each change is a new stored version. */
 export class SetupControl {
+  /** Throws to refuse a change, however it was asked for. */
+  guard: (before: Setup, after: Setup) => void = () => {};
   private open: StoredSetup | undefined;
 
   constructor(
@@ -44,7 +46,7 @@ export class SetupControl {
   }
 
   /** Leaves every voltage as it is. Opening the setup that is open already changes nothing. */
-  async load(setup: Setup, by: string): Promise<StoredSetup> {
+  async load(setup: Setup, by: string, note = `opened ${setup.name}`): Promise<StoredSetup> {
     const { state } = this.transitions;
     if (!RESTING_STATES.includes(state)) {
       const remedy = state === 'running' ? 'Stop the run first' : 'Wait for it to end';
@@ -52,8 +54,9 @@ export class SetupControl {
     }
     this.open ??= this.store.latest();
     if (JSON.stringify(setup) === JSON.stringify(this.open?.setup)) return this.current;
+    if (this.open) this.guard(this.open.setup, setup);
     await this.transitions.pass('resetting', async () => {
-      this.open = this.store.add(setup, by, `opened ${setup.name}`);
+      this.open = this.store.add(setup, by, note);
       this.announce('info', by, `Opened the setup ${setup.name} as version ${this.open.version}`);
       await this.detector.close();
       return 'unconfigured';
@@ -62,7 +65,12 @@ export class SetupControl {
   }
 
   /** All of the changes or none. Nothing reaches a device until all have been validated. */
-  async set(changes: readonly ParameterChange[], by: string): Promise<SetupDifference[]> {
+  set(changes: readonly ParameterChange[], by: string): Promise<SetupDifference[]> {
+    return this.revise((setup) => withChanges(setup, changes), by);
+  }
+
+  /** Like `set`, for any change that keeps the same planes and devices. `note` replaces the list of differences. */
+  async revise(revision: (setup: Setup) => Setup, by: string, note?: string): Promise<SetupDifference[]> {
     const { state } = this.transitions;
     if (state === 'ramping-up' || state === 'ramping-down') {
       throw new Refusal(
@@ -73,12 +81,17 @@ export class SetupControl {
     let isRewired = false;
     const differences = await this.transitions.inTurn(async () => {
       const before = this.current.setup;
-      const after = withChanges(before, changes);
+      const after = revision(before);
       const differences = diffSetups(before, after);
-      if (differences.length === 0) return [];
+      if (differences.length === 0) {
+        // New comments are worth a version; the same value spelt another way is not.
+        if (note !== undefined && after.text !== before.text) this.open = this.store.add(after, by, note);
+        return [];
+      }
+      this.guard(before, after);
       isRewired = addressesOf(before) !== addressesOf(after) || needsEmulators(before) !== needsEmulators(after);
       this.refuseIfUnfit(differences, before, isRewired);
-      await this.change(before, after, differences, by, isRewired);
+      await this.change(before, after, differences, by, isRewired, note);
       return differences;
     });
     if (isRewired && this.transitions.state === 'configured') {
@@ -110,12 +123,13 @@ export class SetupControl {
     differences: SetupDifference[],
     by: string,
     isRewired: boolean,
+    note: string | undefined,
   ): Promise<void> {
-    const note = differences.map(({ path, to }) => `${path} = ${to}`).join(', ');
+    const summary = differences.map(({ path, to }) => `${path} = ${to}`).join(', ');
     const isApplied = this.detector.isConfigured && !isRewired;
     try {
       if (!isRewired) await this.detector.apply(after);
-      this.open = this.store.add(after, by, note);
+      this.open = this.store.add(after, by, note ?? summary);
     } catch (error) {
       await this.detector.apply(before).catch(() => {});
       throw error;
@@ -125,7 +139,7 @@ export class SetupControl {
       after,
       differences.map(({ path, from, to }) => ({ kind: 'setting', atMs, path, from, to, by })),
     );
-    this.announce('info', by, `Set ${note}`);
+    this.announce('info', by, note === undefined ? `Set ${summary}` : `Set ${summary} (${note})`);
     if (needsEmulators(before) !== needsEmulators(after)) await this.detector.close();
     // Drivers that are not configured know only the setup that they were made with.
     else if (!isApplied) await this.detector.reconnect(after);

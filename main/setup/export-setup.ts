@@ -6,7 +6,7 @@ import { fingerprint } from './edit-setup.js';
 import { readSetup } from './read-setup.js';
 import { editToml } from './toml-edit.js';
 
-function textWithPaths(setup: Setup, newPath: (path: string) => string): string {
+export function textWithPaths(setup: Setup, newPath: (path: string) => string): string {
   const { references } = readSetup(setup.text, { place: setup.name, previous: setup });
   const edits = references.map(({ keys, path }) => ({ keys, value: newPath(path) }));
   return editToml(setup.text, edits);

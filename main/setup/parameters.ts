@@ -86,7 +86,7 @@ export function findParameters(setup: Setup, path: string): ParameterInfo[] {
 }
 
 /** What a user would have written in the file. Quantities stay text, so that no digit changes. */
-function tomlValueOf(text: string, schema: z.ZodType, unit: string | undefined): unknown {
+export function tomlValueOf(text: string, schema: z.ZodType, unit: string | undefined): unknown {
   const type = typeOf(schema);
   if (type === 'nested') {
     try {
