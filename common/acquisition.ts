@@ -1,4 +1,5 @@
 import type { Condition } from './devices.js';
+import type { RunFigure } from './figures.js';
 import type { TelescopeSummary } from './telescope.js';
 import type { StageAccount, TriggerStatus } from './trigger.js';
 
@@ -32,7 +33,9 @@ export interface AcquisitionStatus {
   recording: { isRecording: boolean; bytes: number; error: string | null; accounts: StageAccount[] };
   /** Null until the reconstruction has reported. */
   trigger: TriggerStatus | null;
+  /** Only a telescope has one. */
   summary: TelescopeSummary | null;
+  figures: RunFigure[];
   shadowCheck: { batches: number; disagreements: number } | null;
   /** A lost GPU, a failed shadow check, a dead reconstruction thread. */
   conditions: Condition[];

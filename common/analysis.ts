@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { RunFigure } from './figures.js';
 import { type Geometry, geometrySchema } from './geometry.js';
 import { count, quantity } from './parameters.js';
 import {
@@ -20,8 +21,8 @@ const runSourceSchema = z.strictObject({
   geometry: geometrySchema.optional(),
   /** Replaces these planes' masks: row * columns + column. */
   masks: z.record(z.string(), z.array(z.int().min(0))).optional(),
-  /** Replaces these of the recorded `TelescopeSettings`. */
-  settings: z.record(z.string(), z.union([z.number(), z.string()])).optional(),
+  /** Replaces these of the recorded pipeline's settings. */
+  settings: z.record(z.string(), z.union([z.number(), z.string(), z.boolean()])).optional(),
   /** Of a triggered recording, read only the prescaled sample. */
   unbiasedOnly: z.boolean().optional(),
 });
@@ -60,6 +61,8 @@ export type AnalysisPhase = 'reading' | 'aligning' | 'tracking' | 'complete' | '
 /** Everything about an analysis but its histograms. Plain JSON. */
 export interface AnalysisSnapshot {
   mode: 'REPLAY' | 'SIMULATION';
+  /** Its kind, as in setups. */
+  pipeline: string;
   phase: AnalysisPhase;
   /** Of the present phase, 0 to 1. */
   progress: number;
@@ -70,6 +73,7 @@ export interface AnalysisSnapshot {
   /** The geometry in use. */
   geometry: Geometry | null;
   summary: TelescopeSummary | null;
+  figures: RunFigure[];
   trigger: TriggerStatus | null;
   alignment: AlignmentReport | null;
   alarms: Alarm[];

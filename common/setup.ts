@@ -77,7 +77,8 @@ export interface Setup {
   description: string;
   /** The TOML as the user wrote it, comments included, with later changes patched in. */
   text: string;
-  pipeline: { kind: 'telescope'; settings: TelescopeSettings };
+  /** `settings` are as its kind's schema gives them. */
+  pipeline: { kind: string; settings: Record<string, unknown> };
   trigger: TriggerSettings;
   run: RunSettings;
   recording: RecordingSettings;
@@ -90,6 +91,11 @@ export interface Setup {
   chips: Record<string, Chip>;
   /** The text of further files that devices name, such as address tables, by the path written in the setup. */
   files: Record<string, string>;
+}
+
+/** Only for a setup whose pipeline is the telescope. */
+export function telescopeSettingsOf(setup: Setup): TelescopeSettings {
+  return setup.pipeline.settings as TelescopeSettings;
 }
 
 /** What reconstruction works with. Pixels masked on the chip count as masked too. */

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { AcquisitionStatus, RunEvent, RunStatus } from '../../common/acquisition.js';
 import { messageOf } from '../../common/errors.js';
+import type { DisplayedEvent } from '../../common/event-display.js';
 import type { HistogramSet } from '../../common/histogram.js';
 import type { Setup } from '../../common/setup.js';
 import type { BackendChoice } from '../../common/trigger.js';
@@ -133,6 +134,11 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   /** Of the present or last run, at most a fifth of a second old. */
   status(): AcquisitionStatus {
     return composeStatus(this.reports, this.reconstruction.report);
+  }
+
+  /** A recent event of the present or last run. */
+  event(): Promise<DisplayedEvent | null> {
+    return this.reconstruction.event();
   }
 
   /** Records the new setup and the events that describe it. The reconstruction uses it from its next batch on. */

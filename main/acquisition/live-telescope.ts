@@ -1,9 +1,13 @@
+import type { TelescopeEvent } from '../../common/event-display.js';
+import type { RunFigure } from '../../common/figures.js';
 import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
-import { geometryOf, type Setup } from '../../common/setup.js';
+import { geometryOf, type Setup, telescopeSettingsOf } from '../../common/setup.js';
 import type { TelescopeSummary } from '../../common/telescope.js';
 import { TRIGGERED_LINK } from '../formats/raw/records.js';
 import { decodeHitPacket } from '../pipelines/telescope/building/decoder.js';
 import { FrameBuilder, type HitInput } from '../pipelines/telescope/building/frame-builder.js';
+import { TelescopeDisplay } from '../pipelines/telescope/display.js';
+import { telescopeFigures } from '../pipelines/telescope/figures.js';
 import { declareHistograms } from '../pipelines/telescope/histograms.js';
 import { HEADER } from '../pipelines/telescope/layout.js';
 import type { TelescopeSetup } from '../pipelines/telescope/model.js';
@@ -16,7 +20,7 @@ import { FrameSelector } from './frame-selector.js';
 import type { Comparison, KeepPacket, LivePipeline, Selector } from './live-pipelines.js';
 
 export function telescopeSetupOf(setup: Setup): TelescopeSetup {
-  return { geometry: geometryOf(setup), settings: setup.pipeline.settings, timing: 'triggerless' };
+  return { geometry: geometryOf(setup), settings: telescopeSettingsOf(setup), timing: 'triggerless' };
 }
 
 /** Reads the readout's packets, and the frames that triggered recording has kept of them. */
@@ -34,6 +38,7 @@ export function runInput(setup: Setup, histograms?: HistogramSet): HitInput {
 /** The telescope behind a MuPix readout, online and in replays. */
 export class LiveTelescope extends TelescopePipeline implements LivePipeline {
   override readonly histograms: readonly HistogramSpec[];
+  private eventDisplay: TelescopeDisplay | undefined;
 
   constructor(
     private readonly setup: Setup,
@@ -54,6 +59,14 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
 
   summarise(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary {
     return summarise(this.model, histograms, detectorTimeS);
+  }
+
+  figures(histograms: HistogramSet, detectorTimeS: number | null): RunFigure[] {
+    return telescopeFigures(this.summarise(histograms, detectorTimeS));
+  }
+
+  display(input: Uint32Array, results: Uint32Array): TelescopeEvent | undefined {
+    return (this.eventDisplay ??= new TelescopeDisplay(this.model.setup)).eventOf(input, results);
   }
 
   /** By each frame's number of tracks, and whether it is a shower. */

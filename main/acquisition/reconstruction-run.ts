@@ -1,16 +1,19 @@
 import type { AcquisitionStatus } from '../../common/acquisition.js';
 import type { Condition } from '../../common/devices.js';
 import { messageOf } from '../../common/errors.js';
+import type { DisplayedEvent } from '../../common/event-display.js';
 import type { Setup } from '../../common/setup.js';
+import { telescopeFigures } from '../pipelines/telescope/figures.js';
 import type { Backend } from '../trigger/backend.js';
 import { nowMs } from '../trigger/clock.js';
 import { PacketRing } from '../trigger/packet-ring.js';
 import { Trigger } from '../trigger/trigger.js';
-import { type LivePipeline, livePipeline, type Selector } from './live-pipelines.js';
+import { changedPipeline, type LivePipeline, livePipeline, type Selector } from './live-pipelines.js';
 import { DECIDED_LINK } from './recorder.js';
 import type { ShadowCheck } from './shadow-check.js';
 
 const DECISION_PERIOD_MS = 20;
+const DISPLAY_PERIOD_MS = 500;
 const NO_BYTES = new Uint8Array(0);
 
 export interface ReconstructionTask {
@@ -20,11 +23,17 @@ export interface ReconstructionTask {
   selections?: SharedArrayBuffer;
 }
 
-export type ReconstructionReport = Pick<AcquisitionStatus, 'trigger' | 'summary' | 'shadowCheck' | 'conditions'>;
+export type ReconstructionReport = Pick<
+  AcquisitionStatus,
+  'trigger' | 'summary' | 'figures' | 'shadowCheck' | 'conditions'
+>;
 
 /** The online reconstruction of one run. */
 export class ReconstructionRun {
   readonly trigger: Trigger;
+  /** A recent one. */
+  event: DisplayedEvent | null = null;
+  private nextDisplayMs = 0;
   private live: LivePipeline;
   private readonly packets: PacketRing;
   private selection: { ring: PacketRing; select: Selector } | undefined;
@@ -51,7 +60,7 @@ export class ReconstructionRun {
       onResults: (input, results) => this.takeResults(input, results),
       onAlarm: ({ code, severity, what, remedy }) => this.conditions.set(code, { code, severity, what, remedy }),
     });
-    if (task.selections) {
+    if (task.selections && this.live.createSelector) {
       const select = this.live.createSelector(setup.recording.prescale, (bytes, link) => {
         this.tellRecorder(bytes, link, nowMs());
       });
@@ -74,7 +83,7 @@ export class ReconstructionRun {
   /** Returns the first event to use the new setup, if a replay will count events as this run has. */
   swap(setup: Setup): number | undefined {
     try {
-      const live = this.live.changed(setup);
+      const live = changedPipeline(this.live, setup);
       this.inUse = { setup, fromEvent: this.trigger.swap(live) };
       this.live = live;
       this.conditions.delete('setup-not-applied');
@@ -93,9 +102,11 @@ export class ReconstructionRun {
 
   report(): ReconstructionReport {
     const { trigger, shadow } = this;
+    const summary = this.live.summarise?.(trigger.histograms, trigger.detectorTimeS);
     return {
       trigger: trigger.status(),
-      summary: this.live.summarise(trigger.histograms, trigger.detectorTimeS),
+      summary: summary ?? null,
+      figures: summary ? telescopeFigures(summary) : this.live.figures(trigger.histograms, trigger.detectorTimeS),
       shadowCheck: shadow ? { batches: shadow.batches, disagreements: shadow.disagreements } : null,
       conditions: [...this.conditions.values(), ...(shadow?.condition ? [shadow.condition] : [])],
     };
@@ -104,6 +115,8 @@ export class ReconstructionRun {
   private takeResults(input: Uint32Array, results: Uint32Array): void {
     const { trigger, inUse } = this;
     this.selection?.select(input, results);
+    const event = nowMs() >= this.nextDisplayMs && this.live.display?.(input, results);
+    if (event) [this.event, this.nextDisplayMs] = [event, nowMs() + DISPLAY_PERIOD_MS];
     if (trigger.backend.identity.kind === 'gpu' && trigger.decidedEvents >= inUse.fromEvent) {
       this.shadow?.offer(input, results, inUse.setup);
     }

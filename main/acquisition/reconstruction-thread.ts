@@ -1,4 +1,5 @@
 import { messageOf } from '../../common/errors.js';
+import type { DisplayedEvent } from '../../common/event-display.js';
 import { HistogramSet } from '../../common/histogram.js';
 import type { Setup } from '../../common/setup.js';
 import type { BackendChoice, StageAccount } from '../../common/trigger.js';
@@ -12,7 +13,13 @@ const START_TIMEOUT_MS = 60_000;
 /** To finish the batches that it has begun. */
 const END_TIMEOUT_MS = 10_000;
 
-const NO_REPORT: ReconstructionReport = { trigger: null, summary: null, shadowCheck: null, conditions: [] };
+const NO_REPORT: ReconstructionReport = {
+  trigger: null,
+  summary: null,
+  figures: [],
+  shadowCheck: null,
+  conditions: [],
+};
 const NO_HISTOGRAMS = new HistogramSet([], new Float64Array(0));
 
 /** Keeps the reconstruction at arm's length: whatever becomes of it is a condition, and the next run gets a new thread. */
@@ -68,6 +75,10 @@ export class ReconstructionThread {
         (error: unknown) => this.giveUp(thread, error),
       )
       .finally(() => (this.isAsking = false));
+  }
+
+  async event(): Promise<DisplayedEvent | null> {
+    return (await this.thread?.call('event').catch(() => null)) ?? null;
   }
 
   /** See `ReconstructionRun.swap`. */

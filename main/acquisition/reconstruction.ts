@@ -1,3 +1,4 @@
+import type { DisplayedEvent } from '../../common/event-display.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import type { Setup } from '../../common/setup.js';
 import type { BackendChoice } from '../../common/trigger.js';
@@ -41,6 +42,10 @@ export class Reconstruction {
 
   report(): ReconstructionReport | undefined {
     return this.current?.report();
+  }
+
+  event(): DisplayedEvent | null {
+    return this.current?.event ?? null;
   }
 
   swap(setup: Setup): number | undefined {

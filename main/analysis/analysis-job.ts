@@ -6,6 +6,8 @@ import { HistogramSet, type HistogramSpec } from '../../common/histogram.js';
 import type { AlignmentMethod } from '../../common/telescope.js';
 import { compiledPath } from '../paths.js';
 
+export const REPORT_PERIOD_MS = 200;
+
 export type JobCommand = { kind: 'stop' } | { kind: 'align'; method: AlignmentMethod };
 
 export type JobReport =
@@ -16,6 +18,7 @@ export type JobReport =
 export function firstSnapshot(request: AnalysisRequest): AnalysisSnapshot {
   return {
     mode: request.source.kind === 'simulation' ? 'SIMULATION' : 'REPLAY',
+    pipeline: 'telescope',
     phase: 'reading',
     progress: 0,
     elapsedS: 0,
@@ -23,6 +26,7 @@ export function firstSnapshot(request: AnalysisRequest): AnalysisSnapshot {
     timing: null,
     geometry: null,
     summary: null,
+    figures: [],
     trigger: null,
     alignment: null,
     alarms: [],
@@ -31,7 +35,7 @@ export function firstSnapshot(request: AnalysisRequest): AnalysisSnapshot {
   };
 }
 
-/** One telescope analysis on a thread of its own, so that the engine stays responsive. Reports five times a second. */
+/** One analysis on a thread of its own, so that the engine stays responsive. Reports five times a second. */
 export class AnalysisJob extends EventEmitter<{ snapshot: [AnalysisSnapshot] }> {
   snapshot: AnalysisSnapshot;
   histograms = new HistogramSet([], new Float64Array(0));

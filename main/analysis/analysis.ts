@@ -3,6 +3,7 @@ import { InputError, messageOf } from '../../common/errors.js';
 import type { AlignmentMethod } from '../../common/telescope.js';
 import type { Alarm } from '../../common/trigger.js';
 import type { HitSource, SourcePacket } from '../formats/hit-source.js';
+import { telescopeFigures } from '../pipelines/telescope/figures.js';
 import type { TelescopeSetup } from '../pipelines/telescope/model.js';
 import { TelescopePipeline } from '../pipelines/telescope/pipeline.js';
 import { summarise } from '../pipelines/telescope/summary.js';
@@ -12,12 +13,11 @@ import { openBackend } from '../trigger/open-backend.js';
 import { PulledSource } from '../trigger/packet-source.js';
 import { Trigger, type TriggerOptions } from '../trigger/trigger.js';
 import { alignOnThread } from './alignment-thread.js';
-import { firstSnapshot, type JobReport } from './analysis-job.js';
+import { firstSnapshot, type JobReport, REPORT_PERIOD_MS } from './analysis-job.js';
 import { misalignmentAlarm } from './misalignment-alarm.js';
 import { type OpenedSource, openSource } from './open-source.js';
 import { PacedSource } from './paced-source.js';
 
-const REPORT_PERIOD_MS = 200;
 /** For the progress bar only. */
 const TYPICAL_ALIGNMENT_ITERATIONS = 8;
 
@@ -106,6 +106,7 @@ export class Analysis {
         // The last pass used the old constants, and must not be reported beside the new ones.
         this.pass = undefined;
         snapshot.summary = null;
+        snapshot.figures = [];
         const settings = this.request.source.kind === 'run' ? setup.settings : this.request.settings;
         return { ...setup, geometry: report.after, settings };
       }
@@ -146,6 +147,7 @@ export class Analysis {
     snapshot.elapsedS = (nowMs() - this.startMs) / 1000;
     if (pass) {
       snapshot.summary = summarise(pass.pipeline.model, pass.trigger.histograms, pass.trigger.detectorTimeS);
+      snapshot.figures = telescopeFigures(snapshot.summary);
       snapshot.trigger = pass.trigger.status();
       const misaligned = misalignmentAlarm(snapshot, pass.setup.settings.misalignmentUm, pass.sinceMs);
       snapshot.alarms = [...this.triggerAlarms, ...(misaligned ? [misaligned] : [])];

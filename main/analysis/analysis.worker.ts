@@ -1,12 +1,16 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { AnalysisRequest } from '../../common/analysis.js';
-import type { JobCommand } from './analysis-job.js';
+import type { JobCommand, JobReport } from './analysis-job.js';
 import { Analysis } from './analysis.js';
+import { PipelineReplay } from './pipeline-replay.js';
 
 const port = parentPort as MessagePort;
-const analysis = new Analysis(workerData as AnalysisRequest, (report) => port.postMessage(report));
-port.on('message', (command: JobCommand) =>
-  command.kind === 'stop' ? analysis.stop() : analysis.align(command.method),
-);
+const request = workerData as AnalysisRequest;
+const report = (message: JobReport): void => port.postMessage(message);
+const analysis = PipelineReplay.of(request, report) ?? new Analysis(request, report);
+port.on('message', (command: JobCommand) => {
+  if (command.kind === 'stop') analysis.stop();
+  else if (analysis instanceof Analysis) analysis.align(command.method);
+});
 await analysis.run();
 port.close();

@@ -1,5 +1,4 @@
 import type { RunSource } from '../../common/analysis.js';
-import { messageOf } from '../../common/errors.js';
 import type { Geometry } from '../../common/geometry.js';
 import type { Setup } from '../../common/setup.js';
 import { LiveTelescope, runInput, telescopeSetupOf } from '../acquisition/live-telescope.js';
@@ -9,8 +8,8 @@ import { readPackets, readRunSummary, type RunSummary } from '../formats/raw/rea
 import { type RawPacket, UNBIASED_LINK } from '../formats/raw/records.js';
 import type { HitSink } from '../pipelines/telescope/building/decoder.js';
 import type { TelescopeSetup } from '../pipelines/telescope/model.js';
-import { Trigger, type TriggerOptions } from '../trigger/trigger.js';
-import { type Cue, RecordedSource } from './recorded-source.js';
+import type { Trigger, TriggerOptions } from '../trigger/trigger.js';
+import { replayTrigger } from './replay-trigger.js';
 import { overridden, withAlignment } from './run-overrides.js';
 
 /** A recorded run, to be reconstructed as it was online, or with the request's overrides. */
@@ -39,27 +38,11 @@ export class RunReplay implements HitSource {
       const telescope = overridden(telescopeSetupOf(setup), source);
       return aligned ? withAlignment(telescope, aligned) : telescope;
     };
-    let pipeline = new LiveTelescope(run.setup, telescopeOf(run.setup));
-    const swaps = run.changes.flatMap((change, index) => {
-      try {
-        return [{ ...change, pipeline: pipeline.changed(change.setup, telescopeOf(change.setup)) }];
-      } catch (error) {
-        const note = `Change ${index + 1} of the setup is left out: ${messageOf(error)}`;
-        if (!this.notes.includes(note)) this.notes.push(note);
-        return [];
-      }
-    });
-    // Other time offsets or windows build other frames, which the recorded event numbers do not count.
+    const first = new LiveTelescope(run.setup, telescopeOf(run.setup));
+    const changed = (setup: Setup): LiveTelescope => first.changed(setup, telescopeOf(setup));
     const isAsOnline = !aligned && !source.geometry && !source.settings;
-    const isByEvent = isAsOnline && swaps.every(({ atEvent }) => atEvent !== undefined);
-    const cues: Cue[] = [];
-    const trigger = new Trigger({ ...options, pipeline, source: new RecordedSource(this.read(onProgress), cues) });
-    for (const swap of swaps) {
-      if (isByEvent) trigger.swapAt(swap.pipeline, swap.atEvent);
-      else cues.push({ arrivalMs: swap.arrivalMs, act: () => trigger.swapAt(swap.pipeline) });
-      pipeline = swap.pipeline;
-    }
-    return { trigger, pipeline };
+    const packets = this.read(onProgress);
+    return replayTrigger({ changes: run.changes, packets, first, changed, isAsOnline, notes: this.notes }, options);
   }
 
   /** The decoded hits, for alignment. */

@@ -37,6 +37,7 @@ export function runJson(record: RunRecord): object {
     sources: acquisition?.sources.map(({ otherRun, ...source }) => ({ ...source, other_run: otherRun })) ?? [],
     run_events: runEvents.map(({ atMs, ...event }) => ({ ...event, at: isoTime(atMs) })),
     ...triggerJson(acquisition?.trigger ?? null),
+    figures: acquisition?.figures ?? [],
     ...summaryJson(acquisition?.summary ?? null),
   };
 }

@@ -10,7 +10,7 @@ import { Refusal } from './refusal.js';
 
 export type DataPath = Pick<
   Acquisition,
-  'ports' | 'histograms' | 'startRun' | 'status' | 'changeSetup' | 'note' | 'stopRun' | 'close'
+  'ports' | 'histograms' | 'startRun' | 'status' | 'event' | 'changeSetup' | 'note' | 'stopRun' | 'close'
 >;
 
 export interface DetectorOptions extends DeviceSetOptions {

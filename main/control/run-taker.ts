@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AcquisitionStatus, RunEvent } from '../../common/acquisition.js';
 import { messageOf } from '../../common/errors.js';
+import type { DisplayedEvent } from '../../common/event-display.js';
 import type { HistogramSet } from '../../common/histogram.js';
 import type { CurrentRun } from '../../common/run-control.js';
 import { flagsOf, type RunEndReason, type RunLimits } from '../../common/runs.js';
@@ -74,6 +75,10 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
 
   get histograms(): HistogramSet | null {
     return this.run?.path.histograms ?? null;
+  }
+
+  async event(): Promise<DisplayedEvent | null> {
+    return (await this.run?.path.event()) ?? null;
   }
 
   get current(): CurrentRun | null {

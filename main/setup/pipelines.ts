@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Setup } from '../../common/setup.js';
+import { PIPELINE_DEFINITIONS } from '../pipelines/definitions.js';
 import type { Reading, SetupTable, TableDeclaration } from './sections.js';
 import { telescopeSections } from './telescope/telescope-sections.js';
 
@@ -20,4 +21,7 @@ export interface PipelineSections {
   };
 }
 
-export const PIPELINES: Record<Setup['pipeline']['kind'], PipelineSections> = { telescope: telescopeSections };
+export const PIPELINES: Record<string, PipelineSections> = {
+  telescope: telescopeSections,
+  ...Object.fromEntries(PIPELINE_DEFINITIONS.map(({ kind, schema }) => [kind, { schema }])),
+};

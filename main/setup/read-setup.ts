@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import type { DeviceSetup, Setup } from '../../common/setup.js';
 import { DEVICE_KINDS } from '../devices/kinds.js';
 import { fieldsOf } from './fields.js';
@@ -43,6 +44,18 @@ function readKind(given: unknown, kinds: string[], keys: string[], report: Repor
   return undefined;
 }
 
+function readNamedFiles(
+  { files }: Reading,
+  keys: string[],
+  schema: z.ZodObject,
+  settings: Record<string, unknown>,
+): void {
+  for (const { key, name, meta } of fieldsOf(schema)) {
+    const path = settings[key];
+    if (meta.isFile && typeof path === 'string') files.read([...keys, name], path, (text) => text);
+  }
+}
+
 function readDevices(reading: Reading): DeviceSetup[] {
   const kinds = DEVICE_KINDS.map(({ kind }) => kind);
   return namedTables(reading, 'devices').flatMap(([name, { kind: given, ...table }]) => {
@@ -50,10 +63,7 @@ function readDevices(reading: Reading): DeviceSetup[] {
     const kind = readKind(given, kinds, keys, reading.report);
     const settings = kind && reading.reader.table(deviceKindOf(kind).schema, table, keys);
     if (!kind || !settings) return [];
-    for (const { key, name: field, meta } of fieldsOf(deviceKindOf(kind).schema)) {
-      const path = settings[key];
-      if (meta.isFile && typeof path === 'string') reading.files.read([...keys, field], path, (text) => text);
-    }
+    readNamedFiles(reading, keys, deviceKindOf(kind).schema, settings);
     return [{ name, kind, settings }];
   });
 }
@@ -78,11 +88,14 @@ function readSections(reading: Reading): Partial<Setup> {
   const { document, reader, report } = reading;
   const { root } = document;
   const { kind: givenKind, ...settings } = isTable(root.pipeline) ? root.pipeline : { kind: undefined };
-  const kind = readKind(givenKind, Object.keys(PIPELINES), ['pipeline'], report) as keyof typeof PIPELINES | undefined;
-  const pipeline = kind && PIPELINES[kind];
+  const kind = readKind(givenKind, Object.keys(PIPELINES), ['pipeline'], report);
+  const pipeline = kind === undefined ? undefined : PIPELINES[kind];
   const known = [...FIXED_KEYS, 'devices', ...(pipeline ? (pipeline.detector?.sections ?? []) : NAMED_SECTIONS)];
   for (const name of Object.keys(root)) if (!known.includes(name)) reader.refuseUnknown([name], known);
   checkNames(reading);
+
+  const pipelineSettings = pipeline && reader.table(pipeline.schema, settings, ['pipeline']);
+  if (pipeline && pipelineSettings) readNamedFiles(reading, ['pipeline'], pipeline.schema, pipelineSettings);
 
   const head = Object.fromEntries(Object.entries(root).filter(([name]) => Object.hasOwn(headSchema.shape, name)));
   const sections = Object.entries(SECTIONS)
@@ -91,8 +104,7 @@ function readSections(reading: Reading): Partial<Setup> {
   return {
     ...reader.table(headSchema, head, []),
     text: document.text,
-    pipeline:
-      pipeline && ({ kind, settings: reader.table(pipeline.schema, settings, ['pipeline']) } as Setup['pipeline']),
+    pipeline: pipeline && ({ kind, settings: pipelineSettings } as Setup['pipeline']),
     ...Object.fromEntries(sections),
     ...(pipeline?.detector?.read(reading) ?? { planes: [], scatterers: [], chips: {} }),
     devices: readDevices(reading),

@@ -18,13 +18,13 @@ export function deviceKindOf(name: string): DeviceKind {
 const withKind = (kind: string, { shape }: z.ZodObject, description: string): z.ZodObject =>
   z.strictObject({ kind: kindField([kind], description), ...shape });
 
-const pipelineSchema = (kind: Setup['pipeline']['kind']): z.ZodObject =>
+const pipelineSchema = (kind: string): z.ZodObject =>
   withKind(kind, PIPELINES[kind].schema, 'How the data are reconstructed');
 
 export function declarations(): TableDeclaration[] {
   return [
     { header: 'the top of the file', schema: headSchema },
-    ...(Object.keys(PIPELINES) as Setup['pipeline']['kind'][]).flatMap((kind) => [
+    ...Object.keys(PIPELINES).flatMap((kind) => [
       { header: '[pipeline]', variant: `kind = "${kind}"`, schema: pipelineSchema(kind) },
       ...(PIPELINES[kind].detector?.declarations() ?? []),
     ]),

@@ -9,6 +9,7 @@ export class BatchSlot implements OpenBatch {
   closedMs = 0;
   /** NaN until the back end has finished. */
   computedMs = NaN;
+  decidedMs = NaN;
   /** Events that share an arrival time form a run. */
   arrivalRuns = 0;
   readonly runArrivalMs: Float64Array;

@@ -13,6 +13,18 @@ export interface OpenBatch {
   addEvents(count: number, arrivalMs: number): void;
 }
 
+/** A batch whose results are in. Valid only during the call that it is passed to. */
+export interface DecidedBatch {
+  readonly input: Uint32Array;
+  readonly results: Uint32Array;
+  /** Consecutive events that share an arrival time form a run. */
+  readonly arrivalRuns: number;
+  readonly runArrivalMs: Float64Array;
+  readonly runEvents: Uint32Array;
+  /** The moment that its latencies and deadline misses are counted to. */
+  readonly decidedMs: number;
+}
+
 export interface BatchShape {
   inputWords: number;
   /** GPU working memory. Buffers grow to fit, so a large event is never cut short. */

@@ -7,7 +7,7 @@ import { nowMs, sleepMs } from './clock.js';
 import { Executor } from './executor.js';
 import { LatencyAccount } from './latency.js';
 import type { PacketSource } from './packet-source.js';
-import type { EventBuilder, Pipeline } from './pipeline.js';
+import type { DecidedBatch, EventBuilder, Pipeline } from './pipeline.js';
 
 /** The longest that the loop reads or sleeps before it lets the thread's other work run. */
 const TURN_MS = 5;
@@ -22,7 +22,7 @@ export interface TriggerOptions {
   /** Memory for the histograms, cleared and used again if it is of the right size. */
   totals?: Float64Array;
   /** Called for each batch, in order. The arrays are valid only during the call. */
-  onResults?: (input: Uint32Array, results: Uint32Array) => void;
+  onResults?: (input: Uint32Array, results: Uint32Array, batch: DecidedBatch) => void;
   onAlarm?: (alarm: Alarm) => void;
 }
 
@@ -222,8 +222,9 @@ export class Trigger {
   private deliver(): void {
     while (this.inFlight.length > 0 && !Number.isNaN(this.inFlight[0].computedMs)) {
       const [batch] = this.inFlight.splice(0, 1);
-      this.options.onResults?.(batch.input, batch.results);
-      this.latency.record(batch, nowMs());
+      batch.decidedMs = nowMs();
+      this.options.onResults?.(batch.input, batch.results, batch);
+      this.latency.record(batch, batch.decidedMs);
       this.decidedEvents += batch.events;
       this.decidedBatches++;
       this.deliveredPackets = batch.finishedPackets;

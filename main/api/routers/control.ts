@@ -39,6 +39,9 @@ export const controlRouter = router({
     .input(z.strictObject({ fault: faultSchema.optional(), force }).prefault({}))
     .mutation(({ ctx: { engine, client }, input }) => engine.daq.clear(client, input)),
 
+  /** A recent event of the present or last run, for displays. */
+  event: procedure.query(({ ctx }) => ctx.engine.daq.runs.event()),
+
   /** Of the source `live`. */
   histograms: procedure.query(({ ctx }) => [...(ctx.engine.daq.runs.histograms?.specs ?? [])]),
 });

@@ -1,6 +1,6 @@
 import { InputError } from '../../../common/errors.js';
 import { MAX_PLANES, MIN_PLANES } from '../../../common/geometry.js';
-import type { Setup } from '../../../common/setup.js';
+import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
 import { telescopeSettingsSchema } from '../../../common/telescope.js';
 import { chipNames, loadChip } from '../../devices/mupix/chips.js';
 import { SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
@@ -52,7 +52,7 @@ function check(setup: Setup, { report }: Reading): void {
     }
     if (plane.name === SCINTILLATOR_SOURCE_NAME) report(keys, `the name "${plane.name}" is reserved`, 'Choose another');
     try {
-      layersOf({ planes: [plane], scatterers: [] }, setup.pipeline.settings);
+      layersOf({ planes: [plane], scatterers: [] }, telescopeSettingsOf(setup));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       report([...keys, 'orientation'], error.problem, 'Tilt it less');

@@ -1,5 +1,5 @@
 import { beamOrder, type Geometry } from '../../../common/geometry.js';
-import type { Setup } from '../../../common/setup.js';
+import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
 import type { ActiveFault, SimulationSetup } from '../../../common/simulation.js';
 import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../beam.js';
 import type { Random } from '../random.js';
@@ -29,7 +29,7 @@ export class BeamLine {
       sizeMm: [settings.spotXMm, settings.spotYMm],
       divergenceRad: [settings.divergenceMrad / 1000, settings.divergenceMrad / 1000],
     };
-    const { momentumGeV, massGeV } = setup.pipeline.settings;
+    const { momentumGeV, massGeV } = telescopeSettingsOf(setup);
     this.transport = new Transport(this.geometry, momentumGeV, massGeV);
     const order = beamOrder(this.geometry);
     this.tilePlanes = [order[0], order[order.length - 1]];

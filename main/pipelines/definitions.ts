@@ -1,0 +1,4 @@
+import type { PipelineDefinition } from './live-pipeline.js';
+
+/** Every pipeline that a setup can name, beside the telescope with its planes and chips. */
+export const PIPELINE_DEFINITIONS: PipelineDefinition[] = [];

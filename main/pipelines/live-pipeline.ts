@@ -1,0 +1,52 @@
+import type { z } from 'zod';
+import type { DisplayedEvent } from '../../common/event-display.js';
+import type { RunFigure } from '../../common/figures.js';
+import type { HistogramSet } from '../../common/histogram.js';
+import type { Setup } from '../../common/setup.js';
+import type { TelescopeSummary } from '../../common/telescope.js';
+import type { DecidedBatch, Pipeline } from '../trigger/pipeline.js';
+
+/** Takes a packet that is to be stored or sent. The bytes are valid only during the call. */
+export type KeepPacket = (bytes: Uint8Array, link: number) => void;
+
+/** Is given every batch in order, with its results. */
+export type Selector = (input: Uint32Array, results: Uint32Array) => void;
+
+export interface Comparison {
+  /** Events in which either side found something. */
+  compared: number;
+  differing: number;
+}
+
+/** What a run and its replay need of a pipeline, beyond what the trigger does. */
+export interface LivePipeline extends Pipeline {
+  figures(histograms: HistogramSet, detectorTimeS: number | null): RunFigure[];
+  /** The GPU's results against the CPU's, for the shadow check. */
+  compare(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison;
+  /** One event of this batch that is worth looking at, if there is one. */
+  display?(input: Uint32Array, results: Uint32Array): DisplayedEvent | undefined;
+  /** For a trigger: turns a batch's decisions into datagrams for the trigger processor. */
+  respond?(batch: DecidedBatch, send: (datagram: Uint8Array) => void): void;
+  /** With other conditions, to be swapped in for this one. Needed only where the histograms depend on conditions. */
+  changed?(setup: Setup): LivePipeline;
+  summarise?(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary;
+  /** Without it, a setup cannot ask for triggered recording. */
+  createSelector?(prescale: number, keep: KeepPacket): Selector;
+}
+
+/** All that the engine has to know of a pipeline whose setup is one table. */
+export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
+  /** As written in setups: `hit-count`. */
+  kind: string;
+  /** The keys of `[pipeline]`. */
+  schema: Schema;
+  /** The wire format of its packets: a key of `LINK_FORMATS`. */
+  linkFormats: readonly string[];
+  /** An `InputError` refuses the setup. */
+  create(settings: z.output<Schema>, setup: Setup): LivePipeline;
+}
+
+/** For pipelines whose results are whole numbers, one word an event. */
+export function compareWords(_input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison {
+  return { compared: results.length, differing: results.filter((word, at) => word !== expected[at]).length };
+}

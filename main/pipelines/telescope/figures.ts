@@ -1,0 +1,34 @@
+import type { RunFigure } from '../../../common/figures.js';
+import type { PlaneSummary, TelescopeSummary } from '../../../common/telescope.js';
+
+function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }: PlaneSummary): RunFigure[] {
+  const figure = (id: string, title: string, unit: string, value: number | null | undefined): RunFigure => ({
+    id: `${name}.${id}`,
+    title: `${name} ${title}`,
+    unit,
+    value: value ?? null,
+    plane: name,
+  });
+  const { matched, total, interval } = efficiency;
+  return [
+    {
+      ...figure('efficiency', 'efficiency', '%', total > 0 ? (100 * matched) / total : null),
+      ...(interval && { interval: [100 * interval[0], 100 * interval[1]] }),
+    },
+    ...['x', 'y'].flatMap((axis, index) => [
+      figure(`residual_${axis}_mean`, `unbiased residual ${axis}, mean`, 'um', residual.meanUm?.[index]),
+      figure(`residual_${axis}_rms`, `unbiased residual ${axis}, RMS`, 'um', residual.rmsUm?.[index]),
+    ]),
+    figure('hits', 'hits', '', hits),
+    figure('cluster_size', 'mean cluster size', '', clusters > 0 ? (hits - maskedHits) / clusters : null),
+  ];
+}
+
+export function telescopeFigures({ tracks, detectorTimeS, planes }: TelescopeSummary): RunFigure[] {
+  const rateHz = detectorTimeS ? tracks / detectorTimeS : null;
+  return [
+    { id: 'tracks', title: 'Tracks', unit: '', value: tracks },
+    { id: 'track_rate', title: 'Track rate in detector time', unit: 'Hz', value: rateHz },
+    ...planes.flatMap(planeFigures),
+  ];
+}
