@@ -35,7 +35,7 @@ test('residuals fill off-centre, and centre after alignment', async ({ page, eng
   await filled(x, await factOf(x, ENTRIES));
   await filled(y, 500);
   expect(await offsetUm()).toBeGreaterThan(100);
-  await expect(page.getByRole('banner')).toContainText('Not aligned');
+  await expect(page.getByRole('main')).toContainText('Not aligned');
   await expect(page.getByText('Align first')).toHaveCount(7);
   const widthBeforeUm = await factOf(x, WIDTH);
 
@@ -49,7 +49,7 @@ test('residuals fill off-centre, and centre after alignment', async ({ page, eng
 
   await openView(page, 'Overview');
   await expect(page.getByText('Centred', { exact: true })).toHaveCount(7);
-  await expect(page.getByRole('banner')).not.toContainText('Not aligned');
+  await expect(page.getByRole('main')).not.toContainText('Not aligned');
   await openView(page, 'Trigger');
   await expect(page.getByText('Adds up').first()).toBeVisible();
   await expect(page.getByText('Off by')).toHaveCount(0);
@@ -58,6 +58,7 @@ test('residuals fill off-centre, and centre after alignment', async ({ page, eng
 test('a bad path shows the engine’s message and loses no input', async ({ page, engine }) => {
   const geometryPath = join(engine.folder, '<b>missing.conf');
   await page.goto(engine.url);
+  await openView(page, 'Open files');
   await page.getByLabel('Geometry file').fill(geometryPath);
   await page.getByLabel('Hit files').fill(join(engine.folder, 'hits.csv'));
   await page.getByLabel('Momentum').fill('4.4');
@@ -77,21 +78,21 @@ test('a stored analysis reopens with its plots, which zoom, export and serve as 
   const [plot] = residualsOf(page);
   await startSimulator(page, engine);
   await filled(plot, 500);
-  await page.getByRole('button', { name: 'Stop' }).click();
-  await expect(stateOf(page)).toHaveText('Stopped');
+  await page.getByRole('button', { name: 'Stop analysis' }).click();
+  await expect(page.getByRole('status', { name: 'Progress' })).toHaveText('Stopped');
   await page.reload();
   await filled(plot, 500);
   const entries = await factOf(plot, ENTRIES);
 
   // With a second analysis running, the first can only come from the store.
-  await openView(page, 'Start');
+  await openView(page, 'Open files');
   await page.getByRole('button', { name: 'Start simulator' }).click();
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Overview');
-  await page.getByLabel('Reference analysis').selectOption('1');
+  await page.getByLabel('Reference', { exact: true }).selectOption('analysis/1');
   await expect(plot).toContainText('Reference, scaled');
   await openView(page, 'Analyses');
   await page.getByRole('link', { name: 'Open analysis 1' }).click();
-  await expect(page.getByText('Stored analysis 1')).toBeVisible();
+  await expect(page.getByText('Analysis 1: Stopped')).toBeVisible();
   await expect.poll(() => factOf(plot, ENTRIES)).toBe(entries);
 
   const box = (await plot.locator('.u-over').boundingBox())!;
@@ -133,17 +134,17 @@ test('a wrong token is explained, and the right one lets the user in', async ({ 
   await expect(page.getByRole('heading')).toHaveText('The engine refused this token');
   await page.getByLabel('URL or token').fill(engine.url);
   await page.getByRole('button', { name: 'Connect' }).click();
-  await expect(stateOf(page)).toHaveText('Idle');
+  await expect(stateOf(page)).toHaveText('Unconfigured');
 });
 
 test('a silent engine shows as lost, with the age of the values, and the page rejoins', async ({ page, engine }) => {
   test.skip(process.platform === 'win32', 'Windows cannot pause a process by a signal');
   await page.goto(engine.url);
-  await expect(stateOf(page)).toHaveText('Idle');
+  await expect(stateOf(page)).toHaveText('Unconfigured');
   engine.signal('SIGSTOP');
   await expect(stateOf(page)).toHaveText('Offline');
   await expect(page.getByRole('banner')).toContainText(/is [1-9]\d* s old/);
-  await expect(page.getByRole('button', { name: 'Start simulator' })).toBeDisabled();
+  await expect(page.getByRole('button', { name: 'Take data' })).toBeDisabled();
   engine.signal('SIGCONT');
-  await expect(stateOf(page)).toHaveText('Idle');
+  await expect(stateOf(page)).toHaveText('Unconfigured');
 });

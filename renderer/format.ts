@@ -38,6 +38,28 @@ export function formatTick(value: number): string {
   return `${Number((value / 1000 ** step).toPrecision(7))}${PREFIXES[step]}`.replace(/^-/, '−');
 }
 
+const SMALL_PREFIXES = ['', 'm', 'µ', 'n', 'p'];
+
+/** Three digits, with a prefix where the unit takes one: 1.20 µA. */
+export function formatQuantity(value: number | null, unit: string): string {
+  if (value === null) return NO_VALUE;
+  const rounded = Number(value.toPrecision(3));
+  const takesPrefix = rounded !== 0 && /^(A|V|Hz|B|B\/s)$/.test(unit);
+  const step = takesPrefix
+    ? Math.max(unit === 'A' ? -4 : 0, Math.min(4, Math.floor(Math.log10(Math.abs(rounded)) / 3)))
+    : 0;
+  const prefix = step < 0 ? SMALL_PREFIXES[-step] : PREFIXES[step];
+  return `${formatNumber(rounded / 1000 ** step)} ${prefix}${formatUnit(unit)}`.trim();
+}
+
+/** A rough length of time, rounded down: 12 s, 5 min, 3 h, 20 d. */
+export function formatSpan(spanS: number): string {
+  if (spanS < 120) return `${Math.floor(spanS)} s`;
+  if (spanS < 7200) return `${Math.floor(spanS / 60)} min`;
+  if (spanS < 172_800) return `${Math.floor(spanS / 3600)} h`;
+  return spanS < 8.64e7 ? `${Math.floor(spanS / 86_400)} d` : 'years';
+}
+
 export function formatDuration(durationS: number): string {
   const wholeS = Math.floor(durationS);
   const twoDigits = (part: number): string => part.toString().padStart(2, '0');

@@ -6,7 +6,7 @@ import { createTheme, MantineProvider } from '@mantine/core';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './engine/api.js';
-import { followEngine } from './engine/live.js';
+import { followEngine } from './engine/follow.js';
 import { ConsoleFrame } from './frame/console-frame.js';
 
 const theme = createTheme({

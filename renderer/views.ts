@@ -1,4 +1,4 @@
-import { Archive, ChartColumn, Crosshair, Gauge, type LucideIcon, Play, Timer } from 'lucide-react';
+import { Archive, ChartColumn, Crosshair, FolderOpen, Gauge, type LucideIcon, Timer } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { AlignmentView } from './alignment/alignment-view.js';
 import { AnalysesView } from './analyses/analyses-view.js';
@@ -7,20 +7,30 @@ import { OverviewView } from './overview/overview-view.js';
 import { StartView } from './start/start-view.js';
 import { TriggerView } from './trigger/trigger-view.js';
 
+export const VIEW_GROUPS = ['Data', 'Operate', 'Campaign'] as const;
+
 export interface ViewEntry {
   /** Names the view in the address. */
   id: string;
   title: string;
+  group: (typeof VIEW_GROUPS)[number];
+  /** The letter that opens it. */
+  key?: string;
+  /** The kinds of pipeline that it is offered for; if left out, all. */
+  pipelines?: readonly string[];
   Icon: LucideIcon;
   View: ComponentType;
+  /** Stands in the permanent bar, beside the alarm line, whichever view is open. It draws nothing when idle. */
+  BarItem?: ComponentType;
 }
 
-/** In the order of the navigation and of the number keys. */
+/** In the order of the navigation, within each group. The first is where the console opens. */
+// prettier-ignore
 export const VIEWS: readonly ViewEntry[] = [
-  { id: 'start', title: 'Start', Icon: Play, View: StartView },
-  { id: 'overview', title: 'Overview', Icon: Gauge, View: OverviewView },
-  { id: 'monitoring', title: 'Monitoring', Icon: ChartColumn, View: MonitoringView },
-  { id: 'alignment', title: 'Alignment', Icon: Crosshair, View: AlignmentView },
-  { id: 'trigger', title: 'Trigger', Icon: Timer, View: TriggerView },
-  { id: 'analyses', title: 'Analyses', Icon: Archive, View: AnalysesView },
+  { id: 'overview', title: 'Overview', group: 'Data', key: 'o', Icon: Gauge, View: OverviewView },
+  { id: 'monitoring', title: 'Monitoring', group: 'Data', key: 'm', Icon: ChartColumn, View: MonitoringView },
+  { id: 'alignment', title: 'Alignment', group: 'Data', key: 'g', pipelines: ['telescope'], Icon: Crosshair, View: AlignmentView },
+  { id: 'trigger', title: 'Trigger', group: 'Data', key: 't', Icon: Timer, View: TriggerView },
+  { id: 'analyses', title: 'Analyses', group: 'Campaign', Icon: Archive, View: AnalysesView },
+  { id: 'start', title: 'Open files', group: 'Campaign', key: 'f', Icon: FolderOpen, View: StartView },
 ];

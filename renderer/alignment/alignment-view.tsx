@@ -3,14 +3,14 @@ import { useMutation } from '@tanstack/react-query';
 import { Crosshair } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AlignmentMethod, AlignmentReport } from '../../common/telescope.js';
-import { AnalysisPage } from '../components/analysis-page.js';
+import { ShownPage } from '../components/shown-page.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
 import { ALIGNMENT_METHODS, optionsOf } from '../components/vocabulary.js';
-import type { ShownAnalysis } from '../engine/analyses.js';
+import type { Shown } from '../engine/shown.js';
 import { api } from '../engine/api.js';
-import { isRunning, useLive } from '../engine/live.js';
+import { type Analysis, isRunning, sourceOf, useLive } from '../engine/live.js';
 import { navigate } from '../frame/route.js';
 import { ConstantsTable, IterationTable } from './alignment-tables.js';
 
@@ -37,8 +37,10 @@ function Outcome({ report }: { report: AlignmentReport | null }): ReactNode {
   );
 }
 
-function Alignment({ shown }: { shown: ShownAnalysis }): ReactNode {
-  const { snapshot, request, specs, isCurrent } = shown;
+function Alignment({ shown, analysis }: { shown: Shown; analysis: Analysis }): ReactNode {
+  const { snapshot, request } = analysis;
+  const { specs } = shown;
+  const isCurrent = useLive(({ current }) => current?.id === analysis.id);
   const report = snapshot.alignment;
   const planes = snapshot.geometry?.planes ?? [];
   const [method, setMethod] = useState<AlignmentMethod>(report?.method ?? request.alignmentMethod);
@@ -52,7 +54,7 @@ function Alignment({ shown }: { shown: ShownAnalysis }): ReactNode {
       isCurrent
         ? api.analysis.align.mutate({ method })
         : api.analysis.start.mutate({ ...request, align: true, alignmentMethod: method }),
-    onSuccess: () => navigate({ analysisId: null }),
+    onSuccess: ({ id }) => navigate({ source: sourceOf(id) }),
   });
   const residuals = specs.filter((spec) => spec.plane === plane?.name && /^residual-(x|y|x-vs-y)$/.test(spec.kind));
 
@@ -74,7 +76,7 @@ function Alignment({ shown }: { shown: ShownAnalysis }): ReactNode {
           onChange={(event) => setMethod(event.target.value as AlignmentMethod)}
         />
         <p className="remark" style={{ flex: 1 }}>
-          {isRunning(shown)
+          {shown.isFilling
             ? 'If it converges, the analysis starts again with the new constants and the plots are cleared.'
             : 'Repeats this analysis with alignment, as a new one. This result is kept.'}
         </p>
@@ -114,5 +116,9 @@ function Alignment({ shown }: { shown: ShownAnalysis }): ReactNode {
 }
 
 export function AlignmentView(): ReactNode {
-  return <AnalysisPage title="Alignment">{(shown) => <Alignment shown={shown} />}</AnalysisPage>;
+  return (
+    <ShownPage title="Alignment">
+      {(shown) => shown.analysis && <Alignment shown={shown} analysis={shown.analysis} />}
+    </ShownPage>
+  );
 }

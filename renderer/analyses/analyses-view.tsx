@@ -41,7 +41,7 @@ const COLUMNS: Column<AnalysisListing>[] = [
         size="compact-sm"
         variant="default"
         aria-label={`Open analysis ${id}`}
-        href={hrefTo({ view: 'overview', analysisId: id })}
+        href={hrefTo({ view: 'overview', source: `analysis/${id}` })}
       >
         Open
       </Button>

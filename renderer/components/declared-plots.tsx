@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { HistogramSpec } from '../../common/histogram.js';
 import type { EfficiencySummary } from '../../common/telescope.js';
-import type { ShownAnalysis } from '../engine/analyses.js';
+import { type Shown, timeWindowNs } from '../engine/shown.js';
 import { formatNumber } from '../format.js';
 import { HistogramPlot } from '../plots/histogram-plot.js';
 
@@ -11,22 +11,23 @@ function describeCuts({ matchUm, edgeUm }: EfficiencySummary): string {
 }
 
 /** An efficiency means nothing without its cuts. */
-function captionOf({ snapshot, request }: ShownAnalysis, spec: HistogramSpec): string | undefined {
-  const plane = snapshot.summary?.planes.find(({ name }) => name === spec.plane);
+function captionOf(shown: Shown, spec: HistogramSpec): string | undefined {
+  const plane = shown.summary?.planes.find(({ name }) => name === spec.plane);
   if (spec.denominatorId === undefined || plane === undefined) return undefined;
-  const timeWindow = snapshot.timing === 'triggerless' ? ` · window ${request.settings.timeWindowNs} ns` : '';
+  const windowNs = timeWindowNs(shown);
+  const timeWindow = windowNs === undefined ? '' : ` · window ${windowNs} ns`;
   return `${describeCuts(plane.efficiency)}${timeWindow} · ${plane.maskedPixels}\u00a0pixels masked`;
 }
 
-/** Some of an analysis's histograms, as cells for the grid around them. */
-export function DeclaredPlots({ shown, specs }: { shown: ShownAnalysis; specs: readonly HistogramSpec[] }): ReactNode {
+/** Some of the histograms shown, as cells for the grid around them. */
+export function DeclaredPlots({ shown, specs }: { shown: Shown; specs: readonly HistogramSpec[] }): ReactNode {
   return specs.map((spec) => (
     <HistogramPlot
       key={spec.id}
       source={shown.source}
       reference={shown.reference}
       spec={spec}
-      origin={`Analysis ${shown.id}, ${shown.snapshot.mode}`}
+      origin={`${shown.title}, ${shown.mode}`}
       caption={captionOf(shown, spec)}
     />
   ));

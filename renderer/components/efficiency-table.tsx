@@ -1,16 +1,15 @@
 import type { ReactNode } from 'react';
 import type { PlaneSummary } from '../../common/telescope.js';
-import type { ShownAnalysis } from '../engine/analyses.js';
+import { type Shown, timeWindowNs } from '../engine/shown.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, NO_VALUE } from '../format.js';
 import { type Column, DataTable } from './data-table.js';
 import { Panel } from './panel.js';
-import { isUnaligned } from './vocabulary.js';
 
 const roleOf = ({ isDut, isReference }: PlaneSummary): string => (isDut ? ' (DUT)' : isReference ? ' (reference)' : '');
 const pairText = (values: number[]): string => values.map((value) => formatNumber(value)).join(' × ');
 
-export function EfficiencyTable({ shown: { snapshot, request } }: { shown: ShownAnalysis }): ReactNode {
-  const isTriggerless = snapshot.timing === 'triggerless';
+export function EfficiencyTable({ shown }: { shown: Shown }): ReactNode {
+  const windowNs = timeWindowNs(shown);
   const columns: Column<PlaneSummary>[] = [
     { title: 'Plane', isText: true, cell: (plane) => plane.name + roleOf(plane) },
     { title: 'Efficiency', cell: ({ efficiency }) => <b>{formatEfficiency(efficiency)}</b> },
@@ -28,13 +27,13 @@ export function EfficiencyTable({ shown: { snapshot, request } }: { shown: Shown
     { title: 'Edge cut x × y [µm]', cell: ({ efficiency }) => pairText(efficiency.edgeUm) },
     { title: 'Masked pixels', width: '9%', cell: (plane) => formatCount(plane.maskedPixels) },
   ];
-  const timeWindow = isTriggerless ? ` Time window ${request.settings.timeWindowNs} ns.` : '';
+  const timeWindow = windowNs === undefined ? '' : ` Time window ${windowNs} ns.`;
   return (
     <Panel
-      title={isUnaligned(snapshot) ? 'Efficiency before alignment: not a result' : 'Efficiency'}
+      title={shown.isUnaligned ? 'Efficiency before alignment: not a result' : 'Efficiency'}
       remark={`Each plane is left out of finding and fitting its own tracks. Clopper-Pearson intervals. Accidental matches come from an off-time window and are not subtracted.${timeWindow}`}
     >
-      <DataTable columns={columns} rows={snapshot.summary?.planes ?? []} />
+      <DataTable columns={columns} rows={shown.summary?.planes ?? []} />
     </Panel>
   );
 }

@@ -1,4 +1,6 @@
+import type { PlaneHealth } from '../../common/alarms.js';
 import type { AnalysisPhase, AnalysisSnapshot, AnalysisSource } from '../../common/analysis.js';
+import type { RunState } from '../../common/run-control.js';
 import type { AlignmentMethod } from '../../common/telescope.js';
 import type { Alarm, BackendIdentity } from '../../common/trigger.js';
 import { formatCount } from '../format.js';
@@ -15,6 +17,27 @@ export const PHASES: Record<AnalysisPhase | 'running' | 'interrupted', { word: s
   stopped: { word: 'Stopped', tone: 'neutral' },
   interrupted: { word: 'Interrupted', tone: 'warning' },
   failed: { word: 'Failed', tone: 'error' },
+};
+
+export const STATE_TONES: Record<RunState, Tone> = {
+  unconfigured: 'neutral',
+  configuring: 'busy',
+  configured: 'neutral',
+  'ramping-up': 'busy',
+  starting: 'busy',
+  running: 'good',
+  stopping: 'busy',
+  'ramping-down': 'busy',
+  safe: 'neutral',
+  resetting: 'busy',
+  error: 'error',
+};
+
+export const PLANE_TONES: Record<PlaneHealth['state'], Tone> = {
+  idle: 'neutral',
+  ok: 'good',
+  warning: 'warning',
+  error: 'error',
 };
 
 export const ALIGNMENT_METHODS: Record<AlignmentMethod, string> = {
@@ -38,11 +61,6 @@ export function describeSource(source: AnalysisSource): string {
 export function alarmsOf({ alarms }: AnalysisSnapshot): Alarm[] {
   const rank = (alarm: Alarm): number => (alarm.severity === 'error' ? 0 : 1);
   return alarms.toSorted((a, b) => rank(a) - rank(b) || a.sinceMs - b.sinceMs);
-}
-
-/** While true, efficiencies and widths describe the geometry's errors, not the detector. */
-export function isUnaligned({ alarms }: AnalysisSnapshot): boolean {
-  return alarms.some(({ code }) => code === 'not-aligned');
 }
 
 /** Options of a select, from values and their names. */

@@ -3,6 +3,7 @@ import { createTRPCClient, createWSClient, wsLink } from '@trpc/client';
 import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
 import { decodeHistogramView, type HistogramView } from '../../common/histogram-wire.js';
 import type { AppRouter } from '../../main/api/router.js';
+import { operator } from './operator.js';
 import { token } from './token.js';
 
 export type ApiInputs = inferRouterInputs<AppRouter>;
@@ -12,7 +13,7 @@ const HISTOGRAM_TIMEOUT_MS = 10_000;
 
 export const socket = createWSClient({
   url: `${location.origin.replace(/^http/, 'ws')}/trpc`,
-  connectionParams: { token },
+  connectionParams: () => ({ token, name: operator.state.name }),
   retryDelayMs: (attempt) => Math.min(2000, 250 * attempt),
   // Gives up a socket that has gone dead, so that a new one is tried.
   keepAlive: { enabled: true, intervalMs: 5000, pongTimeoutMs: 10_000 },

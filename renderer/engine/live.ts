@@ -1,8 +1,7 @@
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/analysis.js';
-import { api, queryClient, socket } from './api.js';
+import type { ControlSnapshot } from '../../common/run-control.js';
 import { Store, useStore } from './store.js';
-import { token } from './token.js';
-import { extendTrend, type TrendSample } from './trend.js';
+import type { TrendSample } from './trend.js';
 
 export interface Analysis {
   id: number;
@@ -12,23 +11,43 @@ export interface Analysis {
 
 export interface LiveState {
   connection: 'connecting' | 'connected' | 'lost' | 'refused';
+  /** Null only while connecting, when no view is drawn. */
+  control: ControlSnapshot | null;
+  /** This window, as `control.holder` would name it. */
+  clientId: number | null;
+  /** Of the live run, since this window has watched it. */
+  runTrend: readonly TrendSample[];
   /** The running analysis, else the last that the engine ran. */
   current: Analysis | null;
-  trend: readonly TrendSample[];
+  analysisTrend: readonly TrendSample[];
   /** Age of the values, once they can no longer pass for live ones. */
   staleForS: number | null;
 }
 
-/** Tracking reports five times a second; a step of reading or aligning may take several seconds. */
-const STALE_AFTER_S = { tracking: 4, otherwise: 20 };
-const RESUBSCRIBE_MS = 2000;
-const HEARTBEAT_MS = 1000;
-const SILENCE_LIMIT_MS = 4000;
-
-export const live = new Store<LiveState>({ connection: 'connecting', current: null, trend: [], staleForS: null });
+export const live = new Store<LiveState>({
+  connection: 'connecting',
+  control: null,
+  clientId: null,
+  runTrend: [],
+  current: null,
+  analysisTrend: [],
+  staleForS: null,
+});
 
 export function useLive<Part>(select: (state: LiveState) => Part): Part {
   return useStore(live, select);
+}
+
+/**
+ * A part of the control snapshot, which arrives four times a second. Select a primitive where one will do: the
+ * component then renders only when it changes. `select` must not make a new object.
+ */
+export function useControl<Part>(select: (snapshot: ControlSnapshot) => Part): Part {
+  return useLive(({ control }) => select(control!));
+}
+
+export function useIsConnected(): boolean {
+  return useLive(({ connection }) => connection === 'connected');
 }
 
 export function isRunning(analysis: Analysis | null): boolean {
@@ -42,65 +61,8 @@ export function sourceOf(analysisId: number): string {
 
 /** Whether a source's histograms are still filling. */
 export function useIsFilling(source: string | undefined): boolean {
-  return useLive(({ current }) => current !== null && isRunning(current) && sourceOf(current.id) === source);
-}
-
-/** Follows the engine for as long as the page lives, rejoining after every loss. */
-export function followEngine(): void {
-  let freshAtMs = performance.now();
-
-  const refuse = (): void => {
-    live.update({ connection: 'refused' });
-    void socket.close();
-  };
-  const checkAge = (): void => {
-    const { connection, current, staleForS } = live.state;
-    const ageS = Math.floor((performance.now() - freshAtMs) / 1000);
-    const limitS = STALE_AFTER_S[current?.snapshot.phase === 'tracking' ? 'tracking' : 'otherwise'];
-    const shownAgeS = connection === 'lost' || (isRunning(current) && ageS >= limitS) ? ageS : null;
-    if (shownAgeS !== staleForS) live.update({ staleForS: shownAgeS });
-  };
-  const lose = (): void => {
-    if (live.state.connection !== 'connected') return;
-    live.update({ connection: 'lost' });
-    checkAge();
-  };
-  const receive = (current: Analysis | null): void => {
-    const before = live.state;
-    const trend = current?.id === before.current?.id ? before.trend : [];
-    freshAtMs = performance.now();
-    live.update({
-      connection: 'connected',
-      current,
-      trend: current && isRunning(current) ? extendTrend(trend, current.snapshot) : trend,
-      staleForS: null,
-    });
-    if (before.connection === 'lost') void queryClient.invalidateQueries();
-  };
-  const subscribe = (): void => {
-    api.analysis.watch.subscribe(undefined, {
-      onData: receive,
-      onConnectionStateChange: ({ state }) => state !== 'pending' && lose(),
-      onError: (error) => {
-        if (error.data?.code === 'UNAUTHORIZED') return refuse();
-        lose();
-        setTimeout(subscribe, RESUBSCRIBE_MS);
-      },
-    });
-  };
-  // A pulled cable or a frozen engine closes no socket, and an idle engine reports nothing: so ask.
-  const heartbeat = async (): Promise<void> => {
-    const silence = setTimeout(lose, SILENCE_LIMIT_MS);
-    const hasAnswered = await api.engine.info.query().then(Boolean, () => false);
-    clearTimeout(silence);
-    const { connection, current } = live.state;
-    if (connection === 'refused') return;
-    if (hasAnswered && connection !== 'connecting' && !isRunning(current)) receive(current);
-    setTimeout(() => void heartbeat(), HEARTBEAT_MS);
-  };
-
-  if (token === '') return refuse();
-  subscribe();
-  void heartbeat();
-  setInterval(checkAge, 500);
+  return useLive(({ current, control }) => {
+    if (control?.run?.isActive && (source === 'live' || source === `run/${control.run.number}`)) return true;
+    return current !== null && isRunning(current) && sourceOf(current.id) === source;
+  });
 }

@@ -7,7 +7,7 @@ type Report = [elapsedS: number, tracks: number, pass: number];
 function trendOf(reports: Report[]): readonly TrendSample[] {
   return reports
     .map(([elapsedS, tracks, pass]) => ({ elapsedS, pass, phase: 'tracking', summary: { tracks } }) as AnalysisSnapshot)
-    .reduce<readonly TrendSample[]>(extendTrend, []);
+    .reduce<readonly TrendSample[]>((trend, report) => extendTrend(trend, report, true), []);
 }
 
 it('gives no rate across the start of a new pass', () => {

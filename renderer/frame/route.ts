@@ -2,17 +2,19 @@ import { Store, useStore } from '../engine/store.js';
 
 /** Where the user is. It is kept in the address, so that reloading and the back button work. */
 export interface Route {
-  /** null: the view that suits the engine's state. */
+  /** null: the first view. */
   view: string | null;
-  /** null: the current analysis. */
-  analysisId: number | null;
-  referenceId: number | null;
+  /** What the views show: `run/12` or `analysis/7`. null: the live run. */
+  source: string | null;
+  /** A source to overlay. */
+  reference: string | null;
 }
 
 function fromAddress(): Route {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const idIn = (name: string): number | null => Number(fields.get(name)) || null;
-  return { view: fields.get('view'), analysisId: idIn('analysisId'), referenceId: idIn('referenceId') };
+  const sourceIn = (name: string): string | null =>
+    /^(run|analysis)\/[1-9]\d{0,8}$/.exec(fields.get(name) ?? '')?.[0] ?? null;
+  return { view: fields.get('view'), source: sourceIn('source'), reference: sourceIn('reference') };
 }
 
 const route = new Store(fromAddress());
@@ -24,7 +26,7 @@ export function useRoute(): Route {
 
 export function hrefTo(change: Partial<Route>): string {
   const fields = Object.entries({ ...route.state, ...change }).filter(([, value]) => value !== null);
-  return `#${new URLSearchParams(fields.map(([name, value]) => [name, String(value)]))}`;
+  return `#${fields.map(([name, value]) => `${name}=${encodeURI(String(value))}`).join('&')}`;
 }
 
 export function navigate(change: Partial<Route>): void {

@@ -4,31 +4,46 @@ import { useQuery } from '@tanstack/react-query';
 import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../engine/api.js';
-import { VIEWS } from '../views.js';
-import { hrefTo, navigate, useRoute } from './route.js';
+import { useShownPipeline } from '../engine/shown.js';
+import { VIEW_GROUPS, VIEWS } from '../views.js';
+import { hrefTo, navigate } from './route.js';
 
 export function SideNavigation({ activeId }: { activeId: string }): ReactNode {
-  // The links carry the rest of the route.
-  useRoute();
+  const pipeline = useShownPipeline();
+  const views = VIEWS.filter(({ id, pipelines }) => id === activeId || (pipelines?.includes(pipeline ?? '') ?? true));
   const isDark = useComputedColorScheme('dark', { getInitialValueInEffect: false }) === 'dark';
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const { data: engine } = useQuery({ queryKey: ['engine'], queryFn: () => api.engine.info.query() });
-  useHotkeys(VIEWS.slice(0, 9).map(({ id }, index) => [String(index + 1), () => navigate({ view: id })]));
+  useHotkeys(views.flatMap(({ id, key }) => (key ? [[key, () => navigate({ view: id })]] : [])));
 
   return (
     <nav className="side-navigation" aria-label="Views">
-      {VIEWS.map(({ id, title, Icon }, index) => (
-        <a key={id} href={hrefTo({ view: id })} aria-current={id === activeId ? 'page' : undefined}>
-          <Icon />
-          {title}
-          {index < 9 && <kbd aria-hidden>{index + 1}</kbd>}
-        </a>
+      {VIEW_GROUPS.map((group) => (
+        <div key={group} role="group" aria-label={group}>
+          <p aria-hidden>{group}</p>
+          {views
+            .filter((view) => view.group === group)
+            .map(({ id, title, key, Icon }) => (
+              <a
+                key={id}
+                href={hrefTo({ view: id })}
+                aria-current={id === activeId ? 'page' : undefined}
+                aria-keyshortcuts={key}
+              >
+                <Icon />
+                {title}
+                <kbd aria-hidden>{key}</kbd>
+              </a>
+            ))}
+        </div>
       ))}
-      <button onClick={toggleColorScheme}>
-        {isDark ? <Sun /> : <Moon />}
-        {isDark ? 'Light theme' : 'Dark theme'}
-      </button>
-      <p title={engine && `Campaign folder: ${engine.campaignFolder}`}>Beamdesk {engine?.softwareVersion}</p>
+      <footer>
+        <button onClick={toggleColorScheme}>
+          {isDark ? <Sun /> : <Moon />}
+          {isDark ? 'Light theme' : 'Dark theme'}
+        </button>
+        <p title={engine && `Campaign folder: ${engine.campaignFolder}`}>Beamdesk {engine?.softwareVersion}</p>
+      </footer>
     </nav>
   );
 }

@@ -1,13 +1,13 @@
-import { Button, Progress } from '@mantine/core';
-import { useMutation } from '@tanstack/react-query';
-import { Square } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { alarmsOf, backendName, PHASES, type Tone } from '../components/vocabulary.js';
-import { api } from '../engine/api.js';
-import { isRunning, type LiveState, useLive } from '../engine/live.js';
-import { formatCount, formatDuration, formatRate, NO_VALUE } from '../format.js';
-import { overloadOf } from './overload.js';
-import { hrefTo } from './route.js';
+import { type ControlSnapshot, STATES } from '../../common/run-control.js';
+import { CommandButton } from '../components/command-button.js';
+import { PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
+import { useControl, useLive } from '../engine/live.js';
+import { formatDuration, formatRate, formatSpan, NO_VALUE } from '../format.js';
+import { VIEWS } from '../views.js';
+import { AlarmLine } from './alarm-line.js';
+import { biasReading } from './bias-reading.js';
+import './top-bar.css';
 
 function Reading({ label, tone, children }: { label: string; tone?: Tone; children: string }): ReactNode {
   return (
@@ -18,84 +18,99 @@ function Reading({ label, tone, children }: { label: string; tone?: Tone; childr
   );
 }
 
-function stateOf({ connection, current, staleForS }: LiveState): { word: string; tone: Tone } {
-  if (connection === 'lost') return { word: 'Offline', tone: 'error' };
-  if (connection === 'connecting') return { word: 'Connecting', tone: 'neutral' };
-  if (staleForS !== null) return { word: 'No update', tone: 'warning' };
-  return current ? PHASES[current.snapshot.phase] : { word: 'Idle', tone: 'neutral' };
-}
+const BEAM: Record<ControlSnapshot['vitals']['beam'], [Tone | undefined, string]> = {
+  on: ['good', 'On'],
+  off: ['warning', 'Off'],
+  unknown: [undefined, NO_VALUE],
+};
 
-/** The line under the bar. It is always there, so that an alarm moves nothing. */
-function alarmLine({ connection, current, staleForS }: LiveState, stopError: Error | null): [Tone, string] {
-  const age = `Everything shown is ${staleForS ?? 0} s old.`;
-  if (connection === 'lost') return ['error', `Connection to the engine lost. ${age} Rejoining…`];
-  if (connection === 'connecting') return ['neutral', 'Waiting for the engine…'];
-  if (stopError) return ['error', `Stop failed: ${stopError.message}`];
-  if (staleForS !== null) return ['warning', `The analysis is not reporting. ${age}`];
-  if (current?.snapshot.error) return ['error', `Analysis failed: ${current.snapshot.error.message}`];
-  const [worst, ...others] = current ? alarmsOf(current.snapshot) : [];
-  const overload = current?.snapshot.trigger && isRunning(current) && overloadOf(current.snapshot.trigger);
-  if (overload && worst?.severity !== 'error') return ['warning', worst ? `${overload} ${worst.what}` : overload];
-  if (worst) return [worst.severity, others.length > 0 ? `${worst.what} (and ${others.length} more)` : worst.what];
-  if (current?.snapshot.alignment?.status === 'failed') return ['warning', 'Alignment failed: constants unchanged'];
-  return ['neutral', 'No alarms'];
-}
-
-/** Always the engine's present state, whichever analysis the views show. */
-export function TopBar(): ReactNode {
-  const state = useLive((whole) => whole);
-  const { current, trend, connection, staleForS } = state;
-  const stop = useMutation({ mutationFn: (id: number) => api.analysis.stop.mutate({ id }) });
-  const running = isRunning(current);
-  const snapshot = current?.snapshot;
-  const trigger = snapshot?.trigger;
-  const { word, tone } = stateOf(state);
-  const [alarmTone, alarm] = alarmLine(state, running && stop.variables === current?.id ? stop.error : null);
-  const percent = Math.floor(100 * (snapshot?.progress ?? 0));
-
+function Readings(): ReactNode {
+  const { run, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
+  const [beamTone, beam] = BEAM[vitals.beam];
+  const bias = biasReading(devices, atMs);
+  const { freeB, fullInS } = vitals.disk;
+  const diskAlarm = alarms.find(({ code, clearedAtMs }) => code.startsWith('disk') && clearedAtMs === null);
   return (
-    <header className="top-bar" data-stale={staleForS !== null}>
-      <div className="top-bar-readings">
-        <div className="state" data-tone={tone}>
-          <b role="status" aria-label="State">
-            {word}
-          </b>
-          <span data-mode={snapshot?.mode}>{snapshot?.mode ?? 'NO SOURCE'}</span>
-        </div>
-        <div className="reading">
-          <span>{current ? `Analysis ${current.id}${running ? ` · ${percent} %` : ''}` : 'No analysis'}</span>
-          <b>{snapshot ? formatDuration(snapshot.elapsedS) : NO_VALUE}</b>
-          <Progress.Root size="xs">
-            <Progress.Section value={percent} aria-label="Progress" color={running ? undefined : 'gray'} />
-          </Progress.Root>
-        </div>
-        <Reading label="Tracks">{snapshot?.summary ? formatCount(snapshot.summary.tracks) : NO_VALUE}</Reading>
-        <Reading label="Track rate, analysed">{formatRate(running ? (trend.at(-1)?.tracksHz ?? null) : null)}</Reading>
-        <Reading label="Deadline misses" tone={trigger?.deadlineMisses ? 'warning' : undefined}>
-          {trigger ? formatCount(trigger.deadlineMisses) : NO_VALUE}
-        </Reading>
-        <Reading label={trigger?.backend.adapter ?? 'Back end'}>
-          {trigger ? backendName(trigger.backend) : NO_VALUE}
-        </Reading>
-        <Button
-          color="red.9"
-          size="lg"
-          leftSection={<Square size="1rem" fill="currentColor" />}
-          disabled={!running || connection !== 'connected'}
-          loading={stop.isPending}
-          onClick={() => current && stop.mutate(current.id)}
-        >
-          Stop
-        </Button>
-      </div>
-      <a
-        className="alarm-line"
-        data-tone={alarmTone}
-        href={hrefTo({ view: 'overview', analysisId: null })}
-        title={alarm}
+    <div className="readings">
+      <Reading label={run ? `Run ${run.number}${run.isActive ? '' : ', ended'}` : 'No run yet'}>
+        {run ? formatDuration(run.elapsedS) : NO_VALUE}
+      </Reading>
+      <Reading label="Beam" tone={beamTone}>
+        {beam}
+      </Reading>
+      <Reading label="Triggers">{formatRate(vitals.triggerRateHz)}</Reading>
+      <Reading label="Tracks">{formatRate(vitals.trackRateHz)}</Reading>
+      <Reading label={bias.label} tone={bias.tone}>
+        {bias.voltage}
+      </Reading>
+      <Reading label="Leakage" tone={bias.tone === 'error' ? 'error' : undefined}>
+        {bias.leakage}
+      </Reading>
+      <Reading label={fullInS === null ? 'Disk free' : 'Disk full in'} tone={diskAlarm?.severity}>
+        {fullInS !== null ? formatSpan(fullInS) : freeB === null ? NO_VALUE : `${Math.floor(freeB / 1e8) / 10} GB`}
+      </Reading>
+    </div>
+  );
+}
+
+function State(): ReactNode {
+  const isLost = useLive(({ connection }) => connection === 'lost');
+  const state = useControl((snapshot) => snapshot.state);
+  const mode = useControl((snapshot) => snapshot.mode);
+  const isRecording = useControl(({ run, acquisition }) =>
+    Boolean(run?.isActive && acquisition?.recording.isRecording),
+  );
+  const idleTone = state === 'running' ? 'error' : 'neutral';
+  return (
+    <div className="state">
+      <b
+        role="status"
+        aria-label="State"
+        data-tone={isLost ? 'error' : STATE_TONES[state]}
+        title={STATES[state].meaning}
       >
-        {alarm}
-      </a>
+        {isLost ? 'Offline' : STATES[state].label}
+      </b>
+      <span data-mode={mode}>{mode}</span>
+      <span role="status" aria-label="Recording" data-tone={isLost ? 'neutral' : isRecording ? 'good' : idleTone}>
+        {isLost ? 'Unknown' : isRecording ? 'Recording' : 'Not recording'}
+      </span>
+    </div>
+  );
+}
+
+function PlaneChips(): ReactNode {
+  const planes = useControl(({ vitals }) => vitals.planes);
+  return (
+    <ul className="plane-chips" aria-label="Health of the planes">
+      {planes.map(({ name, state, text }) => (
+        <li key={name} data-tone={PLANE_TONES[state]} title={`${name}: ${text}`}>
+          <b>{name}</b>
+          <span>{text}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Always the detector's present state, whatever the views show. */
+export function TopBar(): ReactNode {
+  return (
+    <header className="top-bar">
+      <div>
+        <State />
+        <Readings />
+        <div className="bar-commands">
+          <CommandButton command="take-data" color="teal.9" />
+          <CommandButton command="stop" color="red.9" />
+          <CommandButton command="ramp-down" variant="default" />
+        </div>
+      </div>
+      <div>
+        <PlaneChips />
+        <AlarmLine />
+        {VIEWS.map(({ id, BarItem }) => BarItem && <BarItem key={id} />)}
+      </div>
     </header>
   );
 }

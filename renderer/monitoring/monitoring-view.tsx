@@ -2,11 +2,11 @@ import { NativeSelect, SegmentedControl } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import { memo, type ReactNode } from 'react';
 import type { HistogramSpec } from '../../common/histogram.js';
-import { AnalysisPage } from '../components/analysis-page.js';
+import { ShownPage } from '../components/shown-page.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { EfficiencyTable } from '../components/efficiency-table.js';
 import { EmptyState } from '../components/empty-state.js';
-import type { ShownAnalysis } from '../engine/analyses.js';
+import type { Shown } from '../engine/shown.js';
 
 /** An empty plane or kind stands for all of them. */
 interface Filter {
@@ -71,7 +71,7 @@ const FilterBar = memo(function FilterBar({ specs, group, plane, kind, onChange 
   );
 });
 
-function Monitoring({ shown }: { shown: ShownAnalysis }): ReactNode {
+function Monitoring({ shown }: { shown: Shown }): ReactNode {
   const [wanted, setWanted] = useSessionStorage<Filter>({
     key: 'beamdesk-monitoring',
     defaultValue: { group: '', plane: '', kind: '' },
@@ -101,5 +101,5 @@ function Monitoring({ shown }: { shown: ShownAnalysis }): ReactNode {
 }
 
 export function MonitoringView(): ReactNode {
-  return <AnalysisPage title="Monitoring">{(shown) => <Monitoring shown={shown} />}</AnalysisPage>;
+  return <ShownPage title="Monitoring">{(shown) => <Monitoring shown={shown} />}</ShownPage>;
 }

@@ -1,14 +1,13 @@
 import type { ReactNode } from 'react';
 import type { AnalysisSnapshot } from '../../common/analysis.js';
-import { AnalysisPage } from '../components/analysis-page.js';
+import { ShownPage } from '../components/shown-page.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { EfficiencyTable } from '../components/efficiency-table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
-import { alarmsOf, isUnaligned } from '../components/vocabulary.js';
-import type { ShownAnalysis } from '../engine/analyses.js';
-import { isRunning } from '../engine/live.js';
+import { alarmsOf } from '../components/vocabulary.js';
+import type { Shown } from '../engine/shown.js';
 import type { TrendSample } from '../engine/trend.js';
 import { capitalised, formatCount, formatDateTime, formatNumber, formatRate } from '../format.js';
 import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
@@ -53,14 +52,13 @@ function AlarmsAndNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode
   );
 }
 
-function Overview({ shown }: { shown: ShownAnalysis }): ReactNode {
-  const { snapshot, specs, trend, isCurrent } = shown;
-  const { summary } = snapshot;
+function Overview({ shown }: { shown: Shown }): ReactNode {
+  const { summary, specs, trend, analysis } = shown;
   if (summary === null) {
     return (
       <>
-        <EmptyState title={isRunning(shown) ? 'Waiting for the first tracks…' : 'This analysis has no results'} />
-        <AlarmsAndNotes snapshot={snapshot} />
+        <EmptyState title={shown.isFilling ? 'Waiting for the first tracks…' : 'No results'} />
+        {analysis && <AlarmsAndNotes snapshot={analysis.snapshot} />}
       </>
     );
   }
@@ -68,14 +66,14 @@ function Overview({ shown }: { shown: ShownAnalysis }): ReactNode {
   const keySpecs = specs.filter(({ plane, kind }) => plane === keyPlane.name && /^residual-[xy]$/.test(kind));
   return (
     <>
-      <PlaneTiles planes={summary.planes} isUnaligned={isUnaligned(snapshot)} />
+      <PlaneTiles planes={summary.planes} isUnaligned={shown.isUnaligned} />
       <div className="plot-row">
         <DeclaredPlots shown={shown} specs={keySpecs} />
-        {isCurrent && <TrendPlot spec={RATES} samples={trend} />}
+        {trend.length > 0 && <TrendPlot spec={RATES} samples={trend} />}
       </div>
       <div className="columns">
         <CutFlow summary={summary} />
-        <AlarmsAndNotes snapshot={snapshot} />
+        {analysis && <AlarmsAndNotes snapshot={analysis.snapshot} />}
       </div>
       <EfficiencyTable shown={shown} />
     </>
@@ -83,5 +81,5 @@ function Overview({ shown }: { shown: ShownAnalysis }): ReactNode {
 }
 
 export function OverviewView(): ReactNode {
-  return <AnalysisPage title="Overview">{(shown) => <Overview shown={shown} />}</AnalysisPage>;
+  return <ShownPage title="Overview">{(shown) => <Overview shown={shown} />}</ShownPage>;
 }

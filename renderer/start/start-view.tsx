@@ -8,11 +8,11 @@ export function StartView(): ReactNode {
   const runningId = useLive(({ current }) => (isRunning(current) ? current?.id : undefined));
   return (
     <Page
-      title="Start"
+      title="Open files"
       subtitle={runningId === undefined ? undefined : `Analysis ${runningId} is running. Stop it to start another.`}
     >
-      <SimulatorPanel />
       <ReplayForm />
+      <SimulatorPanel />
     </Page>
   );
 }

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { api, type ApiInputs } from '../engine/api.js';
-import { isRunning, useLive } from '../engine/live.js';
+import { isRunning, sourceOf, useLive } from '../engine/live.js';
 import { navigate } from '../frame/route.js';
 
 export type StartRequest = ApiInputs['analysis']['start'];
@@ -23,16 +23,14 @@ export function useStart(): Starter {
   const phase = useLive(({ current }) => (current && current.id === data?.id ? current.snapshot.phase : null));
   const failure = useLive(({ current }) => (current?.id === data?.id ? current?.snapshot.error?.message : undefined));
 
+  const source = data ? sourceOf(data.id) : null;
+
   useEffect(() => {
-    if (phase !== null && phase !== 'reading' && phase !== 'failed') navigate({ view: 'overview', analysisId: null });
-  }, [phase]);
+    if (phase !== null && phase !== 'reading' && phase !== 'failed') navigate({ view: 'overview', source });
+  }, [phase, source]);
 
   return {
-    start: (request) => {
-      // Pins this view, which may have been showing only because nothing ran.
-      navigate({ view: 'start' });
-      mutate(request);
-    },
+    start: mutate,
     canStart,
     isStarting: isPending || phase === 'reading',
     problem: error?.message ?? failure,

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { AnalysisPage } from '../components/analysis-page.js';
+import { ShownPage } from '../components/shown-page.js';
 import { EmptyState } from '../components/empty-state.js';
-import type { ShownAnalysis } from '../engine/analyses.js';
+import type { Shown } from '../engine/shown.js';
 import type { TrendSample } from '../engine/trend.js';
 import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
 import { AccountTable, LatencyTable, QueueTable } from './trigger-tables.js';
@@ -29,16 +29,15 @@ const TRENDS: TrendSpec<TrendSample>[] = [
   },
 ];
 
-function Trigger({ shown: { snapshot, request, trend, isCurrent } }: { shown: ShownAnalysis }): ReactNode {
-  const status = snapshot.trigger;
-  if (status === null) return <EmptyState title="No data has reached the trigger" />;
+function Trigger({ shown: { trigger: status, triggerSettings, trend } }: { shown: Shown }): ReactNode {
+  if (!status || !triggerSettings) return <EmptyState title="No data has reached the trigger" />;
   return (
     <>
       <div className="columns">
         <LatencyTable status={status} />
-        <QueueTable status={status} settings={request.trigger} />
+        <QueueTable status={status} settings={triggerSettings} />
       </div>
-      {isCurrent && (
+      {trend.length > 0 && (
         <div className="plot-row">
           {TRENDS.map((spec) => (
             <TrendPlot key={spec.title} spec={spec} samples={trend} />
@@ -51,5 +50,5 @@ function Trigger({ shown: { snapshot, request, trend, isCurrent } }: { shown: Sh
 }
 
 export function TriggerView(): ReactNode {
-  return <AnalysisPage title="Trigger">{(shown) => <Trigger shown={shown} />}</AnalysisPage>;
+  return <ShownPage title="Trigger">{(shown) => <Trigger shown={shown} />}</ShownPage>;
 }

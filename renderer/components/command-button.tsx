@@ -1,0 +1,38 @@
+import { Button, type ButtonProps } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { buttonFor, COMMANDS, type RunCommand } from '../../common/run-control.js';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { ask, type Question } from '../engine/dialogue.js';
+import { live, useControl, useIsConnected } from '../engine/live.js';
+
+/** What a slip of the hand would cost too much. */
+function questionBefore(command: RunCommand): Question | undefined {
+  const { state, mode, run } = live.state.control!;
+  if (command === 'ramp-down' && state === 'running') {
+    const text = `This ends run ${run?.number}, then ramps every supply to zero.`;
+    return { title: 'Ramp down during a run?', text, confirm: 'Stop and ramp down' };
+  }
+  if (command === 'take-data' && mode === 'LIVE' && state !== 'configured') {
+    const text = 'This configures the devices, ramps the supplies to the working point and starts a run.';
+    return { title: 'Switch the detector on?', text, confirm: 'Ramp up and start' };
+  }
+  return undefined;
+}
+
+/** A command of the state table. When it is not allowed, its tooltip says why. */
+export function CommandButton({ command, ...looks }: { command: RunCommand } & ButtonProps): ReactNode {
+  const { label, does } = COMMANDS[command];
+  const reason = useControl((snapshot) => buttonFor(command, snapshot, null).reason);
+  const isConnected = useIsConnected();
+  const action = useAction(label, (_: void, force) => api.control.command.mutate({ command, force }));
+  const press = async (): Promise<void> => {
+    const question = questionBefore(command);
+    if (!question || (await ask(question))) action.run();
+  };
+  return (
+    <Button {...looks} title={reason ?? does} disabled={reason !== null || !isConnected} onClick={() => void press()}>
+      {label}
+    </Button>
+  );
+}

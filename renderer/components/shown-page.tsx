@@ -1,0 +1,96 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { type Shown, useShown } from '../engine/shown.js';
+import { formatDateTime } from '../format.js';
+import { hrefTo } from '../frame/route.js';
+import { EmptyState } from './empty-state.js';
+import { Notice } from './notice.js';
+import { Page } from './page.js';
+import { ReferenceSelect } from './reference-select.js';
+import { describeSource, PHASES } from './vocabulary.js';
+
+function describe({ title, number, isFilling, record, analysis }: Shown): string {
+  if (analysis) return `${title} · ${describeSource(analysis.request.source)}`;
+  if (record) return `${title} · ${record.setupName} · ${formatDateTime(record.startedAtMs)}`;
+  return number === null || isFilling ? title : `${title}, which has ended`;
+}
+
+function NotLiveBanner({
+  shown: { title, mode, isFilling, isUnaligned, record, analysis },
+}: {
+  shown: Shown;
+}): ReactNode {
+  const stop = useAction('Stop analysis', (id: number) => api.analysis.stop.mutate({ id }));
+  const progress = analysis && isFilling ? ` ${Math.floor(100 * analysis.snapshot.progress)} %` : '';
+  return (
+    <div className="not-live" data-tone="busy">
+      <b>{record ? `STORED${mode === 'SIMULATION' ? ' SIMULATION' : ''}` : mode}</b>
+      <span>
+        {title}:{' '}
+        <span role="status" aria-label="Progress">
+          {analysis ? PHASES[analysis.snapshot.phase].word + progress : record?.status}
+        </span>
+        .{' '}
+        {isUnaligned
+          ? 'Not aligned: efficiencies, widths, pulls and χ² are not results.'
+          : 'The bar above goes on showing the detector.'}
+      </span>
+      {analysis && isFilling && (
+        <Button size="compact-xs" variant="default" onClick={() => stop.run(analysis.id)}>
+          Stop analysis
+        </Button>
+      )}
+      <a href={hrefTo({ source: null })}>Back to live</a>
+    </div>
+  );
+}
+
+interface ShownPageProps {
+  title: string;
+  tools?: (shown: Shown) => ReactNode;
+  children: (shown: Shown) => ReactNode;
+}
+
+/** A view of the live run, a stored run or an analysis: says which, and offers a reference to overlay. */
+export function ShownPage({ title, tools, children }: ShownPageProps): ReactNode {
+  const { shown, error } = useShown();
+  if (shown === null) {
+    return (
+      <Page title={title}>
+        {error && (
+          <EmptyState title={error.message}>
+            <a href={hrefTo({ source: null })}>Back to live</a>
+          </EmptyState>
+        )}
+      </Page>
+    );
+  }
+  const { kind, source, record, analysis } = shown;
+  return (
+    <Page
+      title={title}
+      subtitle={describe(shown)}
+      tools={
+        <>
+          {tools?.(shown)}
+          <ReferenceSelect shown={source} />
+        </>
+      }
+    >
+      {kind !== 'live' && <NotLiveBanner shown={shown} />}
+      {analysis?.snapshot.error && (
+        <Notice tone="error" title="The analysis failed.">
+          {analysis.snapshot.error.message}
+        </Notice>
+      )}
+      {record?.problem && (
+        <Notice tone="warning" title={`This run is ${record.status}.`}>
+          {record.problem}
+        </Notice>
+      )}
+      {children(shown)}
+    </Page>
+  );
+}

@@ -1,0 +1,160 @@
+import { skipToken, useQuery } from '@tanstack/react-query';
+import type { AcquisitionStatus } from '../../common/acquisition.js';
+import type { Geometry } from '../../common/geometry.js';
+import type { HistogramSpec } from '../../common/histogram.js';
+import type { RunRecord } from '../../common/runs.js';
+import type { Setup } from '../../common/setup.js';
+import type { TelescopeSummary } from '../../common/telescope.js';
+import type { TriggerSettings, TriggerStatus } from '../../common/trigger.js';
+import { useRoute } from '../frame/route.js';
+import { api } from './api.js';
+import { type Analysis, useControl, useIsFilling, useLive } from './live.js';
+import { useSetupVersion } from './setup.js';
+import type { TrendSample } from './trend.js';
+
+/** What the views show, as the address says: the live run, a stored run or an analysis. */
+export interface Shown {
+  /** `live` is the run being taken, else the last one that this engine took, else none. */
+  kind: 'live' | 'run' | 'analysis';
+  /** Of the run or the analysis; null before the first run. */
+  number: number | null;
+  /** `Run 12`, `Analysis 7`. */
+  title: string;
+  mode: 'LIVE' | 'SIMULATION' | 'REPLAY';
+  /** The pipeline's kind; undefined while the setup loads. */
+  pipeline: string | undefined;
+  isFilling: boolean;
+  /** Whose histograms to fetch, and whose to overlay. */
+  source: string;
+  reference: string | undefined;
+  /** Declarations of the histograms that can be shown. */
+  specs: readonly HistogramSpec[];
+  trigger: TriggerStatus | null;
+  triggerSettings: TriggerSettings | undefined;
+  /** What this window has watched; empty for anything stored. */
+  trend: readonly TrendSample[];
+  /** Of a telescope only. */
+  summary: TelescopeSummary | null;
+  /** Efficiencies and widths describe the geometry's errors, not the detector. */
+  isUnaligned: boolean;
+  /** Of runs, live or stored. */
+  acquisition: AcquisitionStatus | null;
+  setup: Setup | undefined;
+  /** Of a stored run. */
+  record: RunRecord | null;
+  analysis: Analysis | null;
+}
+
+const NONE = [] as const;
+const SPECS_POLL_MS = 1000;
+
+const withoutHidden = (specs: HistogramSpec[]): HistogramSpec[] => specs.filter((spec) => !spec.hidden);
+
+function useSpecs(source: string, revision: string, isKnown: boolean): readonly HistogramSpec[] {
+  const isFilling = useIsFilling(source);
+  const [kind, number] = source.split('/');
+  const fetchSpecs = (): Promise<HistogramSpec[]> => {
+    if (kind === 'live') return api.control.histograms.query();
+    if (kind === 'run') return api.runs.histograms.query({ run: Number(number) });
+    return api.analysis.histograms.query({ id: Number(number) });
+  };
+  const { data } = useQuery({
+    queryKey: ['specs', source, revision, isFilling],
+    queryFn: isKnown ? fetchSpecs : skipToken,
+    select: withoutHidden,
+    placeholderData: (previous, query) => (query?.queryKey[1] === source ? previous : undefined),
+    refetchInterval: ({ state }) => isFilling && !state.data?.length && SPECS_POLL_MS,
+    gcTime: 0,
+  });
+  return data ?? NONE;
+}
+
+/** The run being taken counts as live, under whichever name it was opened. */
+function useSubject(): { kind: Shown['kind']; number: number } {
+  const { source } = useRoute();
+  const isActiveRun = useControl(({ run }) => run !== null && run.isActive && source === `run/${run.number}`);
+  const [kind, number] = source === null || isActiveRun ? ['live'] : source.split('/');
+  return { kind: kind as Shown['kind'], number: Number(number) };
+}
+
+function useStoredRun(run: number | null): { data?: RunRecord; error: Error | null } {
+  return useQuery({ queryKey: ['run', run], queryFn: run === null ? skipToken : () => api.runs.get.query({ run }) });
+}
+
+function useAnalysis(id: number | null): { data?: Analysis; error: Error | null } {
+  const current = useLive((state) => (state.current?.id === id ? state.current : null));
+  const stored = useQuery({
+    queryKey: ['analysis', current ? null : id],
+    queryFn: current || id === null ? skipToken : () => api.analysis.get.query({ id }),
+  });
+  return current ? { data: current, error: null } : stored;
+}
+
+/** The kind of pipeline behind what is shown. Unlike `useShown` it does not render with every snapshot. */
+export function useShownPipeline(): string | undefined {
+  const { kind, number } = useSubject();
+  const record = useStoredRun(kind === 'run' ? number : null).data;
+  const openVersion = useControl(({ setup }) => setup.version);
+  const setup = useSetupVersion(record?.setupVersion ?? openVersion);
+  return kind === 'analysis' ? 'telescope' : setup?.pipeline.kind;
+}
+
+/** `shown` is null while a stored run or analysis loads, and if there is none such. */
+export function useShown(): { shown: Shown | null; error: Error | null } {
+  const { kind, number } = useSubject();
+  const { reference } = useRoute();
+  const source = kind === 'live' ? kind : `${kind}/${number}`;
+  const control = useLive((state) => (kind === 'live' ? state.control : null));
+  const run = useStoredRun(kind === 'run' ? number : null);
+  const { data: analysis, error } = useAnalysis(kind === 'analysis' ? number : null);
+  const setup = useSetupVersion(control?.setup.version ?? run.data?.setupVersion);
+  const trend = useLive(({ current, runTrend, analysisTrend }) =>
+    kind === 'live' ? runTrend : analysis && analysis === current ? analysisTrend : NONE,
+  );
+  const isFilling = useIsFilling(source);
+  const pipeline = useShownPipeline();
+  const snapshot = analysis?.snapshot;
+  // Axes may change with each pass of an analysis, and with each run and setting.
+  const revision = [snapshot?.pass, snapshot?.phase, control?.run?.number, control?.setup.version].join();
+  const mode = snapshot?.mode ?? control?.mode ?? run.data?.mode;
+  const specs = useSpecs(source, revision, mode !== undefined);
+  if (mode === undefined) return { shown: null, error: error ?? run.error };
+
+  const acquisition = control?.acquisition ?? run.data?.acquisition ?? null;
+  const shownNumber = control ? (control.run?.number ?? null) : number;
+  const alarms = snapshot?.alarms ?? control?.alarms.filter(({ clearedAtMs }) => clearedAtMs === null) ?? [];
+  const shown: Shown = {
+    kind,
+    number: shownNumber,
+    title: shownNumber === null ? 'No run yet' : `${analysis ? 'Analysis' : 'Run'} ${shownNumber}`,
+    mode,
+    pipeline,
+    isFilling,
+    source,
+    reference: reference === null || reference === source ? undefined : reference,
+    specs,
+    trigger: (snapshot ?? acquisition)?.trigger ?? null,
+    triggerSettings: analysis?.request.trigger ?? setup?.trigger,
+    trend,
+    summary: (snapshot ?? acquisition)?.summary ?? null,
+    isUnaligned: alarms.some(({ code }) => code === 'not-aligned'),
+    acquisition,
+    setup,
+    record: run.data ?? null,
+    analysis: analysis ?? null,
+  };
+  return { shown, error: null };
+}
+
+/** A telescope's planes and where they stand; null for other pipelines. */
+export function geometryShown({ analysis, setup, pipeline }: Shown): Geometry | null {
+  if (analysis) return analysis.snapshot.geometry;
+  if (!setup || pipeline !== 'telescope') return null;
+  return { planes: setup.planes.map(({ geometry }) => geometry), scatterers: setup.scatterers };
+}
+
+/** Of a telescope with triggerless data. */
+export function timeWindowNs({ analysis, setup }: Shown): number | undefined {
+  if (analysis) return analysis.snapshot.timing === 'triggerless' ? analysis.request.settings.timeWindowNs : undefined;
+  return (setup?.pipeline.settings as { timeWindowNs?: number } | undefined)?.timeWindowNs;
+}

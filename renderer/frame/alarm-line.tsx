@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { needsAttention } from '../../common/alarms.js';
+import type { Tone } from '../components/vocabulary.js';
+import { type LiveState, useLive } from '../engine/live.js';
+import { formatSpan } from '../format.js';
+import { hrefTo, useRoute } from './route.js';
+
+function lineOf({ control, staleForS }: LiveState): [Tone, string] {
+  if (staleForS !== null) {
+    return ['error', `Connection to the engine lost. Everything shown is ${formatSpan(staleForS)} old. Rejoining…`];
+  }
+  const { alarms, atMs } = control!;
+  const [worst, ...others] = alarms.filter((alarm) => needsAttention(alarm, atMs));
+  if (worst) {
+    const more = others.length > 0 ? `(1 of ${others.length + 1}) ` : '';
+    return [worst.severity, `${more}${worst.clearedAtMs === null ? '' : 'Over: '}${worst.what}`];
+  }
+  const standing = alarms.filter(({ clearedAtMs }) => clearedAtMs === null);
+  if (standing.length === 0) return ['neutral', 'No alarms'];
+  return ['neutral', `${standing.length} acknowledged or shelved, and still standing: ${standing[0].what}`];
+}
+
+/** The worst unacknowledged alarm. The line is always there, so that an alarm moves nothing. */
+export function AlarmLine(): ReactNode {
+  // The link carries the rest of the route.
+  useRoute();
+  const tone = useLive((state) => lineOf(state)[0]);
+  const text = useLive((state) => lineOf(state)[1]);
+  return (
+    <a className="alarm-line" data-tone={tone} href={hrefTo({ view: 'alarms' })} title={text}>
+      {text}
+    </a>
+  );
+}
