@@ -2,7 +2,7 @@ import { EXPORT_SIZE, figureToSvg } from './figure-svg.js';
 import type { Figure } from './figure.js';
 import { paintMap } from './map-image.js';
 
-export type ExportFormat = 'png' | 'svg';
+export type ImageFormat = 'png' | 'svg';
 
 const PNG_SCALE = 2;
 
@@ -17,17 +17,9 @@ async function rasterised(svgUrl: string): Promise<string> {
   return canvas.toDataURL('image/png');
 }
 
-/** Hands the figure to the browser as a download. Both formats show the same drawing. */
-export async function exportFigure(
-  figure: Figure,
-  title: string,
-  caption: string,
-  format: ExportFormat,
-): Promise<void> {
+/** The figure as a data URL. Both formats show the same drawing. */
+export async function figureUrl(figure: Figure, title: string, caption: string, format: ImageFormat): Promise<string> {
   const mapUrl = figure.map && paintMap(figure.map, document.createElement('canvas')).toDataURL('image/png');
   const svgUrl = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(figureToSvg(figure, title, caption, mapUrl))}`;
-  const link = document.createElement('a');
-  link.href = format === 'svg' ? svgUrl : await rasterised(svgUrl);
-  link.download = `${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-')}.${format}`;
-  link.click();
+  return format === 'svg' ? svgUrl : rasterised(svgUrl);
 }

@@ -1,12 +1,22 @@
 import uPlot from 'uplot';
-import { formatTick } from '../format.js';
-import { type Figure, fractionOf, type Scale, ticksOf, type Zoom } from './figure.js';
+import { drawColourBar } from './colour-bar.js';
+import { inksOf } from './figure-inks.js';
+import type { Figure, Range, Zoom } from './figure.js';
 import { paintMap } from './map-image.js';
-import { curveColour, MAP_COLOURS, type Palette } from './palette.js';
+import { FONT_FAMILY, type Palette } from './palette.js';
+import { tickLabel, ticksOf } from './ticks.js';
+
+/** A click has ranges without width. */
+export interface Area {
+  x: Range;
+  y: Range;
+}
 
 export interface ChartEvents {
   /** null asks for the whole range. */
   onZoom: (zoom: Zoom | null) => void;
+  /** A click or a drag without Shift. Returns whether it was taken; if not, a drag zooms. */
+  onPick: (area: Area) => boolean;
   /** Empty when the cursor leaves. */
   onReadOut: (text: string) => void;
 }
@@ -18,26 +28,22 @@ export interface Size {
 
 /** Shorter drags are slips of the hand. */
 const MIN_DRAG_PX = 6;
-const FONT_FAMILY = '"Inter Variable", system-ui, sans-serif';
 
 /** What uPlot cannot change once it is built. */
-function structureOf({ x, y, curves, map }: Figure, palette: Palette, remPx: number): string {
-  const styles = curves.map(({ shape, colour, filled, dashed }) => [shape, colour, filled, dashed]);
-  return JSON.stringify([x.title, y.title, y.log, styles, map !== undefined, palette.text, remPx]);
+function structureOf({ x, y, map }: Figure, palette: Palette, remPx: number): string {
+  return JSON.stringify([x.title, y.title, x.log, y.log, map !== undefined, palette.text, remPx]);
 }
 
-function dataOf({ x, y, curves }: Figure): uPlot.AlignedData {
-  if (curves.length === 0) return [[...x.range], [null, null]];
-  const drawable = (values: (number | null)[]): (number | null)[] =>
-    y.log ? values.map((value) => (value === null ? null : Math.max(value, y.range[0] / 10))) : values;
-  return uPlot.join(curves.map((curve) => [curve.x, drawable(curve.y)]));
-}
+/** The curves are drawn by us, so that screen and export share them. */
+const dataOf = ({ x }: Figure): uPlot.AlignedData => [[...x.range], [null, null]];
 
 /** Draws figures into an element. uPlot supplies axes, cursor and drag for curves and colour maps alike. */
 export class FigureChart {
   private plot: uPlot | undefined;
   private figure!: Figure;
   private structure = '';
+  private isShiftDown = false;
+  private pressedAt: { left: number; top: number } | undefined;
   private readonly mapCanvas = document.createElement('canvas');
 
   constructor(
@@ -53,6 +59,7 @@ export class FigureChart {
       this.plot?.destroy();
       this.structure = structure;
       this.plot = new uPlot(this.options(palette, size, remPx), dataOf(figure), this.host);
+      this.followPointer(this.plot);
       return;
     }
     if (size.width !== this.plot.width || size.height !== this.plot.height) this.plot.setSize(size);
@@ -64,11 +71,34 @@ export class FigureChart {
     this.plot = undefined;
   }
 
+  /** Puts the cursor in the middle, where the keyboard reads and picks. */
+  centreCursor(): void {
+    const { plot } = this;
+    plot?.setCursor({ left: plot.over.clientWidth / 2, top: plot.over.clientHeight / 2 });
+  }
+
+  private followPointer(plot: uPlot): void {
+    plot.over.addEventListener('mousedown', (event) => {
+      this.isShiftDown = event.shiftKey;
+      this.pressedAt = event.button === 0 && event.detail < 2 ? { left: event.clientX, top: event.clientY } : undefined;
+    });
+    plot.over.addEventListener('mouseup', ({ clientX, clientY }) => {
+      const { pressedAt } = this;
+      this.pressedAt = undefined;
+      if (!pressedAt || this.isShiftDown) return;
+      if (Math.max(Math.abs(clientX - pressedAt.left), Math.abs(clientY - pressedAt.top)) >= MIN_DRAG_PX) return;
+      const corner = plot.over.getBoundingClientRect();
+      const x = plot.posToVal(pressedAt.left - corner.left, 'x');
+      const y = plot.posToVal(pressedAt.top - corner.top, 'y');
+      this.events.onPick({ x: [x, x], y: [y, y] });
+    });
+  }
+
   private options(palette: Palette, size: Size, remPx: number): uPlot.Options {
-    const { x, y, curves, map } = this.figure;
+    const { x, y, map } = this.figure;
     const font = `${Math.round(0.75 * remPx)}px ${FONT_FAMILY}`;
-    const axis = (title: string, sizeRem: number, splits: (plot: uPlot) => number[]): uPlot.Axis => ({
-      label: title,
+    const axis = (name: 'x' | 'y', sizeRem: number, wanted: (plot: uPlot) => number): uPlot.Axis => ({
+      label: this.figure[name].title,
       font,
       labelFont: font,
       labelSize: Math.round(1.15 * remPx),
@@ -78,34 +108,20 @@ export class FigureChart {
       stroke: palette.text,
       grid: { show: map === undefined, stroke: palette.grid, width: 1 },
       ticks: { stroke: palette.frame, width: 1, size: 4 },
-      splits,
+      splits: (plot) => ticksOf(this.figure[name], Math.max(4, wanted(plot))),
       filter: (_, ticks) => ticks,
-      values: (_, ticks) => ticks.map(formatTick),
-    });
-    const series = curves.map((curve): uPlot.Series => {
-      const colour = curveColour(palette, curve.colour);
-      return {
-        stroke: colour,
-        fill: curve.filled ? `${colour}38` : undefined,
-        dash: curve.dashed ? [6, 4] : undefined,
-        width: remPx / 11,
-        paths: curve.shape === 'steps' ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
-        points: { show: false },
-      };
+      values: (_, ticks) => ticks.map((tick) => tickLabel(this.figure[name], tick)),
     });
     return {
       ...size,
       padding: [Math.round(0.5 * remPx), Math.round((map ? 4.9 : 1.2) * remPx), 0, 0],
       legend: { show: false },
       scales: {
-        x: { time: false, range: () => [...this.figure.x.range] },
+        x: { time: false, distr: x.log ? 3 : 1, range: () => [...this.figure.x.range] },
         y: { distr: y.log ? 3 : 1, range: () => [...this.figure.y.range] },
       },
-      axes: [
-        axis(x.title, 1.4, (plot) => ticksOf(this.figure.x, Math.max(4, plot.width / (5 * remPx)))),
-        axis(y.title, 3, (plot) => ticksOf(this.figure.y, Math.max(4, plot.height / (3.5 * remPx)))),
-      ],
-      series: [{}, ...(series.length > 0 ? series : [{}])],
+      axes: [axis('x', 1.4, (plot) => plot.width / (5 * remPx)), axis('y', 3, (plot) => plot.height / (3.5 * remPx))],
+      series: [{}, {}],
       cursor: {
         y: map !== undefined,
         points: { show: false },
@@ -118,22 +134,22 @@ export class FigureChart {
         },
       },
       hooks: {
-        draw: [(plot) => this.drawMapAndFrame(plot, palette, remPx)],
-        setSelect: [(plot) => this.zoomToSelection(plot)],
+        draw: [(plot) => this.draw(plot, palette, remPx)],
+        setSelect: [(plot) => this.takeSelection(plot)],
         setCursor: [(plot) => this.readOut(plot)],
       },
     };
   }
 
-  private zoomToSelection(plot: uPlot): void {
+  private takeSelection(plot: uPlot): void {
     const { left, top, width, height } = plot.select;
     const isMap = this.figure.map !== undefined;
     plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
-    if (width < MIN_DRAG_PX || (isMap && height < MIN_DRAG_PX)) return;
-    this.events.onZoom({
-      x: [plot.posToVal(left, 'x'), plot.posToVal(left + width, 'x')],
-      y: isMap ? [plot.posToVal(top + height, 'y'), plot.posToVal(top, 'y')] : undefined,
-    });
+    if (Math.max(width, isMap ? height : 0) < MIN_DRAG_PX) return;
+    const x: Range = [plot.posToVal(left, 'x'), plot.posToVal(left + width, 'x')];
+    const y: Range = [plot.posToVal(top + height, 'y'), plot.posToVal(top, 'y')];
+    if (!this.isShiftDown && this.events.onPick({ x, y })) return;
+    if (Math.min(width, height) >= MIN_DRAG_PX) this.events.onZoom({ x, y: isMap ? y : undefined });
   }
 
   private readOut(plot: uPlot): void {
@@ -141,7 +157,7 @@ export class FigureChart {
     this.events.onReadOut(left < 0 ? '' : this.figure.readOut(plot.posToVal(left, 'x'), plot.posToVal(top, 'y')));
   }
 
-  private drawMapAndFrame(plot: uPlot, palette: Palette, remPx: number): void {
+  private draw(plot: uPlot, palette: Palette, remPx: number): void {
     const { ctx: context, bbox: box } = plot;
     context.save();
     if (this.figure.map) {
@@ -153,35 +169,21 @@ export class FigureChart {
     context.lineWidth = 1;
     context.strokeStyle = palette.frame;
     context.strokeRect(box.left - 0.5, box.top - 0.5, box.width + 1, box.height + 1);
+    context.beginPath();
+    context.rect(box.left, box.top, box.width, box.height);
+    context.clip();
+    const unit = (remPx / 16) * uPlot.pxRatio;
+    context.lineWidth = 1.5 * unit;
+    for (const { path, stroke, fill, dashed } of inksOf(this.figure, box, palette, unit)) {
+      const shape = new Path2D(path);
+      context.setLineDash(dashed ? [6 * unit, 4 * unit] : []);
+      context.fillStyle = fill?.colour ?? '';
+      context.globalAlpha = fill?.opacity ?? 1;
+      if (fill) context.fill(shape);
+      context.globalAlpha = 1;
+      context.strokeStyle = stroke ?? '';
+      if (stroke) context.stroke(shape);
+    }
     context.restore();
   }
-}
-
-function drawColourBar(
-  context: CanvasRenderingContext2D,
-  box: uPlot.BBox,
-  z: Scale,
-  palette: Palette,
-  remPx: number,
-): void {
-  const left = box.left + box.width + 0.5 * remPx;
-  const bottom = box.top + box.height;
-  const gradient = context.createLinearGradient(0, bottom, 0, box.top);
-  MAP_COLOURS.forEach((colour, stop) => gradient.addColorStop(stop / (MAP_COLOURS.length - 1), colour));
-  context.fillStyle = gradient;
-  context.fillRect(left, box.top, 0.6 * remPx, box.height);
-
-  context.fillStyle = palette.text;
-  context.font = `${Math.round(0.75 * remPx)}px ${FONT_FAMILY}`;
-  context.textAlign = 'left';
-  context.textBaseline = 'middle';
-  for (const tick of ticksOf(z, 4)) {
-    context.fillText(formatTick(tick), left + 0.85 * remPx, bottom - fractionOf(z, tick) * box.height);
-  }
-  context.save();
-  context.translate(left + 3.6 * remPx, box.top + box.height / 2);
-  context.rotate(-Math.PI / 2);
-  context.textAlign = 'center';
-  context.fillText(z.title, 0, 0);
-  context.restore();
 }

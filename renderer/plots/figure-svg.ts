@@ -1,6 +1,8 @@
-import { formatTick } from '../format.js';
-import { type Curve, type Figure, fractionOf, ticksOf } from './figure.js';
-import { curveColour, MAP_COLOURS, PALETTES } from './palette.js';
+import { type Ink, inksOf } from './figure-inks.js';
+import { type Figure, fractionOf } from './figure.js';
+import { legendOf } from './legend.js';
+import { MAP_COLOURS, PALETTES } from './palette.js';
+import { tickLabel, ticksOf } from './ticks.js';
 
 export const EXPORT_SIZE = { width: 900, height: 620 };
 
@@ -21,16 +23,9 @@ function upright(content: string, x: number): string {
   return text(content, x, y, `text-anchor="middle" transform="rotate(-90 ${x} ${y})"`);
 }
 
-function curvePath(curve: Curve, toX: (x: number) => number, toY: (y: number) => number): string {
-  const commands = curve.y.map((y, index) => {
-    if (y === null) return '';
-    const command = (curve.y[index - 1] ?? null) === null ? 'M' : 'L';
-    const point = `${command}${toX(curve.x[index]).toFixed(2)} ${toY(y).toFixed(2)}`;
-    const hasStep = curve.shape === 'steps' && index + 1 < curve.x.length;
-    return hasStep ? `${point}H${toX(curve.x[index + 1]).toFixed(2)}` : point;
-  });
-  const dash = curve.dashed ? 'stroke-dasharray="6 4"' : '';
-  return `<path d="${commands.join('')}" fill="none" stroke="${curveColour(palette, curve.colour)}" stroke-width="1.6" ${dash} clip-path="url(#box)"/>`;
+function pathOf({ path, stroke = 'none', fill, dashed }: Ink): string {
+  const paint = `stroke="${stroke}" fill="${fill?.colour ?? 'none'}" fill-opacity="${fill?.opacity ?? 1}"`;
+  return `<path d="${path}" ${paint} stroke-width="1.6" ${dashed ? 'stroke-dasharray="6 4"' : ''} clip-path="url(#box)"/>`;
 }
 
 /** A figure as a self-contained SVG document. `mapUrl` is the colour map as a data URL, one pixel per bin. */
@@ -38,8 +33,8 @@ export function figureToSvg(figure: Figure, title: string, caption: string, mapU
   const toX = (x: number): number => box.left + fractionOf(figure.x, x) * box.width;
   const toY = (y: number): number => bottom - fractionOf(figure.y, y) * box.height;
   const { width, height } = EXPORT_SIZE;
-  const legend = figure.curves.map(
-    ({ colour, label }) => `<tspan fill="${curveColour(palette, colour)}">━ ${escaped(label)}\u2003</tspan>`,
+  const legend = legendOf(figure, palette).map(
+    ({ colour, symbol, label }) => `<tspan fill="${colour}">${symbol} ${escaped(label)}\u2003</tspan>`,
   );
   const parts = [
     `<clipPath id="box"><rect ${boxAttributes}/></clipPath>`,
@@ -47,18 +42,17 @@ export function figureToSvg(figure: Figure, title: string, caption: string, mapU
     text(title, box.left, 30, 'font-size="19" font-weight="600"'),
     text(caption, box.left, 52, 'font-size="12"'),
     text(figure.facts.map(({ label, value }) => `${label} ${value}`).join('\u2003'), box.left, 73),
-    legend.length > 1 ? `<text x="${box.left}" y="94">${legend.join('')}</text>` : '',
-    ...figure.curves.map((curve) => curvePath(curve, toX, toY)),
+    legend.length > 0 ? `<text x="${box.left}" y="94">${legend.join('')}</text>` : '',
     text(figure.x.title, box.left + box.width / 2, bottom + 46, 'text-anchor="middle"'),
     upright(figure.y.title, 24),
   ];
   for (const tick of ticksOf(figure.x, 8)) {
     parts.push(`<path d="M${toX(tick)} ${bottom}v5" stroke="${palette.text}"/>`);
-    parts.push(text(formatTick(tick), toX(tick), bottom + 21, 'text-anchor="middle"'));
+    parts.push(text(tickLabel(figure.x, tick), toX(tick), bottom + 21, 'text-anchor="middle"'));
   }
   for (const tick of ticksOf(figure.y, 6)) {
     parts.push(`<path d="M${box.left} ${toY(tick)}h-5" stroke="${palette.text}"/>`);
-    parts.push(text(formatTick(tick), box.left - 9, toY(tick) + 5, 'text-anchor="end"'));
+    parts.push(text(tickLabel(figure.y, tick), box.left - 9, toY(tick) + 5, 'text-anchor="end"'));
   }
   if (figure.map && mapUrl !== undefined) {
     const { z } = figure.map;
@@ -69,10 +63,13 @@ export function figureToSvg(figure: Figure, title: string, caption: string, mapU
       `<image ${boxAttributes} preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering:pixelated" href="${mapUrl}"/>`,
       `<linearGradient id="bar" x1="0" y1="1" x2="0" y2="0">${stops.join('')}</linearGradient>`,
       `<rect x="${right + 12}" y="${box.top}" width="14" height="${box.height}" fill="url(#bar)"/>`,
-      ...ticksOf(z, 6).map((tick) => text(formatTick(tick), right + 32, bottom - fractionOf(z, tick) * box.height + 5)),
+      ...ticksOf(z, 6).map((tick) =>
+        text(tickLabel(z, tick), right + 32, bottom - fractionOf(z, tick) * box.height + 5),
+      ),
       upright(z.title, right + 90),
     );
   }
+  parts.push(...inksOf(figure, box, palette, 1.1).map(pathOf));
   parts.push(`<rect ${boxAttributes} fill="none" stroke="${palette.text}"/>`);
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="Helvetica, Arial, sans-serif" font-size="14" fill="${palette.text}">\n${parts.join('\n')}\n</svg>\n`;
 }

@@ -5,12 +5,14 @@ export interface Scale {
   title: string;
   range: Range;
   log: boolean;
+  /** `whole`: no ticks between whole numbers. `time`: milliseconds since 1970, labelled in local time. */
+  kind?: 'whole' | 'time';
 }
 
 export interface Curve {
   label: string;
   /** `steps`: `x` holds bin edges, and `y[i]` lasts from `x[i]` to `x[i + 1]`. */
-  shape: 'steps' | 'line';
+  shape: 'steps' | 'line' | 'points' | 'joined-points';
   /** Index into the palette's curve colours. */
   colour: number;
   filled?: boolean;
@@ -18,6 +20,24 @@ export interface Curve {
   x: number[];
   /** null leaves a gap. */
   y: (number | null)[];
+  /** Of points: the ends of each error bar. */
+  intervals?: (Range | undefined)[];
+  /** Of points: those drawn as an arrow down from `y`. */
+  isUpperLimit?: boolean[];
+}
+
+/** A rectangle over a plot, in the units of its axes. Without `y` it is a band, and without width a line. */
+export interface Mark {
+  x: Range;
+  y?: Range;
+}
+
+export interface MarkLayer {
+  /** For the legend. */
+  label: string;
+  /** `strong` is vermilion and `changed` magenta, which no colour map holds; `quiet` is grey. */
+  tone: 'strong' | 'changed' | 'quiet';
+  marks: readonly Mark[];
 }
 
 export interface ColourMap {
@@ -43,6 +63,9 @@ export interface Figure {
   curves: Curve[];
   /** Covers the ranges of `x` and `y`. */
   map?: ColourMap;
+  layers?: readonly MarkLayer[];
+  /** How far the keyboard may pan and zoom out. */
+  bounds?: Zoom;
   facts: Fact[];
   /** Set when there is nothing to draw: why. */
   emptyReason?: string;
@@ -73,17 +96,7 @@ export function fractionOf({ range: [min, max], log }: Scale, value: number): nu
   return value > 0 ? Math.log(value / min) / Math.log(max / min) : 0;
 }
 
-/** About `wanted` round values within a scale. */
-export function ticksOf({ range: [min, max], log }: Scale, wanted: number): number[] {
-  const multiples = (step: number, from: number, to: number): number[] => {
-    const first = Math.ceil(from / step - 1e-9);
-    return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, index) => (first + index) * step);
-  };
-  if (log) {
-    const decadesPerTick = Math.max(1, Math.round(Math.log10(max / min) / wanted));
-    return multiples(decadesPerTick, Math.log10(min), Math.log10(max)).map((power) => 10 ** power);
-  }
-  const rough = (max - min) / wanted;
-  const decade = 10 ** Math.floor(Math.log10(rough));
-  return multiples(decade * ([1, 2, 5].find((factor) => factor * decade >= rough * 0.8) ?? 10), min, max);
+/** The inverse of `fractionOf`. */
+export function valueAt({ range: [min, max], log }: Scale, fraction: number): number {
+  return log ? min * (max / min) ** fraction : min + fraction * (max - min);
 }

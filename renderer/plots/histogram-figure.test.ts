@@ -31,7 +31,7 @@ it('keeps a bin without tracks apart from one with no efficiency', () => {
 });
 
 it('scales a reference of another binning to the same area', () => {
-  const { curves } = histogramFigure(viewOf([5, 5, 5, 5]), false, viewOf([100, 100]));
+  const { curves } = histogramFigure(viewOf([5, 5, 5, 5]), false, [{ label: 'Run 2', view: viewOf([100, 100]) }]);
   expect(curves[1].y).toEqual([5, 5, 5]);
 });
 

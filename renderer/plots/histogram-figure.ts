@@ -6,10 +6,19 @@ import { type ColourMap, type Curve, type Fact, type Figure, rangeAbove, type Sc
 
 const FIT_REACH_SIGMAS = 2.5;
 const FIT_POINTS = 61;
+/** The fit's colour comes last. */
+const OVERLAY_COLOURS = [2, 3, 4, 5, 1];
+
+/** The same histogram of another run. */
+export interface Overlay {
+  label: string;
+  view: HistogramView;
+}
 
 const binWidth = (axis: Axis): number => (axis.max - axis.min) / axis.bins;
-const binAt = (axis: Axis, value: number): number =>
+export const binAt = (axis: Axis, value: number): number =>
   Math.max(0, Math.min(axis.bins - 1, Math.floor((value - axis.min) / binWidth(axis))));
+const covers = ({ min, max }: Axis, value: number): boolean => value >= min && value <= max;
 const unitOf = ({ unit }: Axis): string => (unit ? ` ${formatUnit(unit)}` : '');
 const withUnit = (value: number, axis: Axis, digits = 3): string => formatNumber(value, digits) + unitOf(axis);
 
@@ -33,7 +42,7 @@ function describeBin(view: HistogramView, x: number, y: number): string {
   return `${formatEfficiency({ matched, total })} (${formatCount(matched)} / ${formatCount(total)})`;
 }
 
-function factsOf({ entries, moments, core, x, spec, bins, denominator }: HistogramView): Fact[] {
+function factsOf({ entries, moments, core, x, y, bins, denominator }: HistogramView): Fact[] {
   if (denominator) {
     const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
     const [matched, total] = [sum(bins), sum(denominator)];
@@ -43,7 +52,7 @@ function factsOf({ entries, moments, core, x, spec, bins, denominator }: Histogr
     ];
   }
   const facts = [{ label: 'Entries', value: formatCount(entries) }];
-  if (spec.y) return facts;
+  if (y) return facts;
   // A mean is worth no more decimals than the width beside it.
   const pair = (labels: [string, string], mean?: number, width?: number): Fact[] => {
     if (mean === undefined || width === undefined) return labels.map((label) => ({ label, value: NO_VALUE }));
@@ -78,16 +87,24 @@ function fitCurve({ amplitude, mean, sigma }: NonNullable<HistogramView['core']>
   };
 }
 
-function referenceCurve(view: HistogramView, reference: HistogramView): Curve {
-  if (view.denominator) return { label: 'Reference', colour: 2, dashed: true, ...stepsOf(reference) };
+function overlayCurve(view: HistogramView, { label, view: other }: Overlay, position: number): Curve {
+  const style = { colour: OVERLAY_COLOURS[position % OVERLAY_COLOURS.length], dashed: true };
+  if (view.denominator) return { label, ...style, ...stepsOf(other) };
   // Equal areas, whatever the two binnings.
-  const weight = ((view.entries / reference.entries) * binWidth(view.x)) / binWidth(reference.x);
-  return { label: 'Reference, scaled', colour: 2, dashed: true, ...stepsOf(reference, weight) };
+  const weight = view.entries ? ((view.entries / other.entries) * binWidth(view.x)) / binWidth(other.x) : 1;
+  return { label: `${label}, scaled`, ...style, ...stepsOf(other, weight) };
 }
 
-function curvesOf(view: HistogramView, log: boolean, reference?: HistogramView): Pick<Figure, 'y' | 'curves'> {
-  const data: Curve = { label: 'Data', colour: 0, filled: true, ...stepsOf(view) };
-  const curves = reference?.entries ? [data, referenceCurve(view, reference)] : [data];
+function curvesOf(
+  view: HistogramView,
+  log: boolean,
+  overlays: readonly Overlay[],
+  label: string,
+): Pick<Figure, 'y' | 'curves'> {
+  const curves: Curve[] = [
+    { label, colour: 0, filled: true, ...stepsOf(view) },
+    ...overlays.flatMap((overlay, position) => (overlay.view.entries ? [overlayCurve(view, overlay, position)] : [])),
+  ];
   const heights = [...curves.flatMap((curve) => curve.y), view.core?.amplitude ?? null];
   const y: Scale = view.denominator
     ? { title: 'Efficiency [%]', range: [log ? 1 : 0, 100], log }
@@ -115,8 +132,13 @@ function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y'
   return { y: scaleOf(yAxis), curves: [], map };
 }
 
-/** A reference is drawn over a curve; on a map it appears in the cursor's read-out. */
-export function histogramFigure(fitted: HistogramView, log: boolean, reference?: HistogramView): Figure {
+/** Overlays are drawn over a curve; on a map they appear in the cursor's read-out. `label` names the data among them. */
+export function histogramFigure(
+  fitted: HistogramView,
+  log: boolean,
+  overlays: readonly Overlay[] = [],
+  label = 'Data',
+): Figure {
   // The σ of a fit that does not describe the peak would be taken for a resolution.
   const isMisfit = isClearlyNotGaussian(fitted);
   const view = isMisfit ? { ...fitted, core: null } : fitted;
@@ -125,12 +147,16 @@ export function histogramFigure(fitted: HistogramView, log: boolean, reference?:
   const xScale = scaleOf(view.x);
   return {
     x: isMisfit ? { ...xScale, title: `${xScale.title} · not Gaussian` } : xScale,
-    ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, reference)),
+    ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, overlays, label)),
+    bounds: { x: [view.spec.x.min, view.spec.x.max], y: view.y && view.spec.y && [view.spec.y.min, view.spec.y.max] },
     facts: factsOf(view),
     emptyReason: isEmpty ? 'No entries' : undefined,
     readOut: (x, y) => {
       const place = view.y ? `x ${centre(view.x, x)}, y ${centre(view.y, y)}` : centre(view.x, x);
-      return `${place}: ${describeBin(view, x, y)}${reference ? ` · reference ${describeBin(reference, x, y)}` : ''}`;
+      const others = overlays
+        .filter(({ view: other }) => covers(other.x, x) && (!other.y || covers(other.y, y)))
+        .map((overlay) => ` · ${overlay.label} ${describeBin(overlay.view, x, y)}`);
+      return `${place}: ${describeBin(view, x, y)}${others.join('')}`;
     },
   };
 }

@@ -7,6 +7,8 @@ export interface Palette {
   curves: readonly string[];
 }
 
+export const FONT_FAMILY = '"Inter Variable", system-ui, sans-serif';
+
 export const PALETTES: Record<'dark' | 'light', Palette> = {
   dark: {
     background: '#171c24',
@@ -27,6 +29,8 @@ export const PALETTES: Record<'dark' | 'light', Palette> = {
 export function curveColour(palette: Palette, index: number): string {
   return palette.curves[index % palette.curves.length];
 }
+
+export const MARK_COLOURS = { strong: '#ff5a1f', changed: '#ff4fd8', quiet: '#8892a0' } as const;
 
 /** Viridis: even in lightness and safe under colour blindness. Neither end looks like an empty bin. */
 export const MAP_COLOURS = [

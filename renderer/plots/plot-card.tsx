@@ -1,13 +1,18 @@
 import { Modal, useComputedColorScheme } from '@mantine/core';
-import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import 'uplot/dist/uPlot.min.css';
 import { messageOf } from '../../common/errors.js';
-import { exportFigure, type ExportFormat } from './export-figure.js';
-import { FigureChart } from './figure-chart.js';
-import type { Figure } from './figure.js';
-import { curveColour, PALETTES } from './palette.js';
-import { PlotToolbar } from './plot-toolbar.js';
+import type { TableFormat } from '../../common/table.js';
+import { figureUrl } from './export-figure.js';
+import { type Area, FigureChart } from './figure-chart.js';
+import { type Figure, valueAt } from './figure.js';
+import { KEYS_HELP, zoomAfter } from './keyboard-zoom.js';
+import { legendOf } from './legend.js';
+import { PALETTES } from './palette.js';
+import { isClick } from './picking.js';
+import { type ExportFormat, PlotToolbar } from './plot-toolbar.js';
 import './plots.css';
+import { fileNameOf, saveAs } from './save-file.js';
 import type { PlotView } from './use-plot-view.js';
 
 interface PlotCardProps {
@@ -20,48 +25,93 @@ interface PlotCardProps {
   /** Why the figure is missing or out of date. */
   problem?: string;
   view: PlotView;
+  /** More buttons for the toolbar. */
+  tools?: ReactNode;
+  /** Takes clicks and drags, so that zooming needs Shift. */
+  onPick?: (area: Area) => void;
+  /** Takes clicks only. */
+  onClick?: (area: Area) => void;
+  /** What is plotted, as a file. */
+  numbers?: (format: TableFormat) => Blob | Promise<Blob>;
+}
+
+function pick({ onPick, onClick }: PlotCardProps, area: Area): boolean {
+  const take = onPick ?? (isClick(area) ? onClick : undefined);
+  take?.(area);
+  return take !== undefined;
+}
+
+/** Returns whether the key meant something. */
+function followKey(props: PlotCardProps, key: string): boolean {
+  const { figure, view } = props;
+  if (figure === null) return false;
+  if (key === 'Enter') {
+    const [x, y] = [valueAt(figure.x, 0.5), valueAt(figure.y, 0.5)];
+    return pick(props, { x: [x, x], y: [y, y] });
+  }
+  if (key.toLowerCase() === 'l') {
+    view.setLog(!view.log);
+    return true;
+  }
+  const zoom = zoomAfter(key, figure, view.zoom);
+  if (zoom !== undefined) view.setZoom(zoom);
+  return zoom !== undefined;
+}
+
+async function save({ figure, title, origin, caption, numbers }: PlotCardProps, format: ExportFormat): Promise<void> {
+  const content =
+    format === 'csv' || format === 'json'
+      ? await numbers?.(format)
+      : figure && (await figureUrl(figure, title, [origin, caption].filter(Boolean).join(' · '), format));
+  if (content) saveAs(content, fileNameOf(`${origin ?? ''} ${title}`, format));
 }
 
 /** The frame that every plot shares: title, numbers, tools, cursor read-out and enlargement. */
-export function PlotCard({ title, caption, origin, figure, problem, view }: PlotCardProps): ReactNode {
-  const { host, setHost, size, isVisible, setZoom } = view;
+export function PlotCard(props: PlotCardProps): ReactNode {
+  const { title, caption, figure, problem, view } = props;
+  const { host, setHost, size, isVisible } = view;
   const palette = PALETTES[useComputedColorScheme('dark', { getInitialValueInEffect: false })];
   const [isEnlarged, setEnlarged] = useState(false);
   const [exportProblem, setExportProblem] = useState<string>();
   const chart = useRef<FigureChart>(null);
   const readOut = useRef<HTMLOutputElement>(null);
-  const shownFigure = useRef<Figure>(null);
   const card = useRef<HTMLElement>(null);
+  // Lets the chart and the toolbar outlive the figures, which change five times a second.
+  const latest = useRef(props);
+  useEffect(() => {
+    latest.current = props;
+  });
 
   useEffect(() => {
     if (host === null) return undefined;
     const created = new FigureChart(host, {
-      onZoom: setZoom,
+      onZoom: (zoom) => latest.current.view.setZoom(zoom),
+      onPick: (area) => pick(latest.current, area),
       // Written past React: the cursor moves far more often than anything else changes.
       onReadOut: (text) => readOut.current?.replaceChildren(text),
     });
     chart.current = created;
     return () => created.dispose();
-  }, [host, setZoom]);
+  }, [host]);
 
   useEffect(() => {
-    shownFigure.current = figure;
     if (figure === null) chart.current?.dispose();
     if (figure === null || size === null || host === null || !isVisible) return;
     const remPx = Math.round(parseFloat(getComputedStyle(document.documentElement).fontSize));
     chart.current?.show(figure, palette, size, remPx);
   }, [figure, palette, size, host, isVisible]);
 
-  const onExport = useCallback(
-    (format: ExportFormat): void => {
-      if (shownFigure.current === null) return;
-      setExportProblem(undefined);
-      exportFigure(shownFigure.current, title, [origin, caption].filter(Boolean).join(' · '), format).catch(
-        (error: unknown) => setExportProblem(`The export failed: ${messageOf(error)}`),
-      );
-    },
-    [title, origin, caption],
-  );
+  const onResetZoom = useCallback(() => latest.current.view.setZoom(null), []);
+  const onExport = useCallback((format: ExportFormat): void => {
+    setExportProblem(undefined);
+    save(latest.current, format).catch((error: unknown) => setExportProblem(`The export failed: ${messageOf(error)}`));
+  }, []);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.ctrlKey || event.metaKey || event.altKey || !followKey(props, event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    chart.current?.centreCursor();
+  };
 
   const notice = problem ?? exportProblem ?? (figure === null ? 'Loading…' : figure.emptyReason);
   const content = (
@@ -73,7 +123,9 @@ export function PlotCard({ title, caption, origin, figure, problem, view }: Plot
           isZoomed={view.zoom !== null}
           isEnlarged={isEnlarged}
           onLog={view.setLog}
-          onZoom={setZoom}
+          hasNumbers={props.numbers !== undefined}
+          tools={props.tools}
+          onResetZoom={onResetZoom}
           onEnlarge={setEnlarged}
           onExport={onExport}
         />
@@ -86,17 +138,25 @@ export function PlotCard({ title, caption, origin, figure, problem, view }: Plot
         ))}
       </div>
       <div className="plot-area">
-        <div className="plot-host" ref={setHost} />
+        <div
+          className="plot-host"
+          ref={setHost}
+          role="application"
+          aria-label="Drawing"
+          aria-description={KEYS_HELP}
+          tabIndex={0}
+          data-picks={props.onPick !== undefined}
+          onKeyDown={onKeyDown}
+        />
         {notice !== undefined && <p className="plot-notice">{notice}</p>}
       </div>
       <div className="plot-footer">
         <output ref={readOut} aria-live="off" />
         <div title={caption}>
           {figure !== null &&
-            figure.curves.length > 1 &&
-            figure.curves.map(({ label, colour, dashed }) => (
-              <span key={label} className="plot-key">
-                <i style={{ borderColor: curveColour(palette, colour), borderTopStyle: dashed ? 'dotted' : 'solid' }} />
+            legendOf(figure, palette).map(({ label, colour, symbol }, position) => (
+              <span key={position} className="plot-key">
+                <i style={{ color: colour }} data-symbol={symbol} aria-hidden />
                 {label}
               </span>
             ))}

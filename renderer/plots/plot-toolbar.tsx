@@ -1,14 +1,19 @@
 import { Menu } from '@mantine/core';
 import { Download, Maximize2, Minimize2, ZoomOut } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import type { ExportFormat } from './export-figure.js';
+import type { TableFormat } from '../../common/table.js';
+import type { ImageFormat } from './export-figure.js';
+
+export type ExportFormat = ImageFormat | TableFormat;
 
 interface PlotToolbarProps {
   log: boolean;
   isZoomed: boolean;
   isEnlarged: boolean;
+  hasNumbers: boolean;
+  tools?: ReactNode;
   onLog: (log: boolean) => void;
-  onZoom: (zoom: null) => void;
+  onResetZoom: () => void;
   onEnlarge: (isEnlarged: boolean) => void;
   onExport: (format: ExportFormat) => void;
 }
@@ -16,15 +21,17 @@ interface PlotToolbarProps {
 const named = (name: string): { title: string; 'aria-label': string } => ({ title: name, 'aria-label': name });
 
 export const PlotToolbar = memo(function PlotToolbar(props: PlotToolbarProps): ReactNode {
-  const { log, isZoomed, isEnlarged, onLog, onZoom, onEnlarge, onExport } = props;
+  const { log, isZoomed, isEnlarged, hasNumbers, tools, onLog, onResetZoom, onEnlarge, onExport } = props;
+  const formats: ExportFormat[] = hasNumbers ? ['png', 'svg', 'csv', 'json'] : ['png', 'svg'];
   return (
     <div className="plot-toolbar">
-      <button {...named('Reset zoom')} disabled={!isZoomed} data-active={isZoomed} onClick={() => onZoom(null)}>
+      <button {...named('Reset zoom')} disabled={!isZoomed} data-active={isZoomed} onClick={onResetZoom}>
         <ZoomOut />
       </button>
       <button {...named('Log scale')} aria-pressed={log} data-active={log} onClick={() => onLog(!log)}>
         log
       </button>
+      {tools}
       <Menu position="bottom-end">
         <Menu.Target>
           <button {...named('Export')}>
@@ -32,8 +39,11 @@ export const PlotToolbar = memo(function PlotToolbar(props: PlotToolbarProps): R
           </button>
         </Menu.Target>
         <Menu.Dropdown>
-          <Menu.Item onClick={() => onExport('png')}>Save as PNG</Menu.Item>
-          <Menu.Item onClick={() => onExport('svg')}>Save as SVG</Menu.Item>
+          {formats.map((format) => (
+            <Menu.Item key={format} onClick={() => onExport(format)}>
+              Save as {format.toUpperCase()}
+            </Menu.Item>
+          ))}
         </Menu.Dropdown>
       </Menu>
       <button {...named(isEnlarged ? 'Close' : 'Enlarge')} onClick={() => onEnlarge(!isEnlarged)}>

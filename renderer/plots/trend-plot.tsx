@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useMemo } from 'react';
 import { formatNumber, NO_VALUE } from '../format.js';
-import { type Curve, type Figure, rangeAbove, type Zoom } from './figure.js';
+import { type Curve, type Figure, type Range, rangeAbove, type Zoom } from './figure.js';
 import { PlotCard } from './plot-card.js';
 import { usePlotView } from './use-plot-view.js';
 
@@ -40,7 +40,8 @@ function trendFigure<Sample extends Timed>(
   log: boolean,
 ): Figure {
   const startS = Math.floor(samples[0]?.elapsedS ?? 0);
-  const range = zoom?.x ?? [startS, Math.max(startS + MIN_SPAN_S, samples.at(-1)?.elapsedS ?? 0)];
+  const whole: Range = [startS, Math.max(startS + MIN_SPAN_S, samples.at(-1)?.elapsedS ?? 0)];
+  const range = zoom?.x ?? whole;
   const curvesOf = (points: readonly Sample[], isReference: boolean): Curve[] =>
     spec.series.map(({ label, valueOf, dashed }, colour) => ({
       label: isReference ? `${label} (reference)` : label,
@@ -63,6 +64,7 @@ function trendFigure<Sample extends Timed>(
     // Room below zero, or a steady zero would hide behind the frame and read as no data.
     y: { title: spec.yTitle, range: [log ? bottom : -0.04 * top, top], log },
     curves,
+    bounds: { x: whole },
     facts: [{ label: 'Samples', value: String(samples.length) }],
     emptyReason: hasLine ? undefined : 'A trend needs a few seconds of tracking while this window is open',
     readOut: (elapsedS) => {

@@ -5,6 +5,7 @@ import { fetchHistogram, type HistogramWindow } from '../engine/api.js';
 import { useIsFilling, useLive } from '../engine/live.js';
 import type { Size } from './figure-chart.js';
 import type { Zoom } from './figure.js';
+import type { MapMode } from './map-views.js';
 import type { PlotView } from './use-plot-view.js';
 
 const REFRESH_MS = 200;
@@ -12,12 +13,12 @@ const PIXELS_PER_BIN = 3;
 /** Sizes are rounded to this, so that resizing a window does not ask for every width on the way. */
 const BIN_COUNT_STEP = 16;
 
-function windowFor(spec: HistogramSpec, size: Size, zoom: Zoom | null): HistogramWindow {
+function windowFor(spec: HistogramSpec, size: Size, zoom: Zoom | null, mode: MapMode): HistogramWindow {
   const binsIn = (pixels: number): number =>
     BIN_COUNT_STEP * Math.min(64, Math.ceil(pixels / PIXELS_PER_BIN / BIN_COUNT_STEP));
   return {
-    xBins: binsIn(size.width),
-    yBins: spec.y && binsIn(size.height),
+    xBins: mode === 'y' ? 1 : binsIn(size.width),
+    yBins: spec.y && (mode === 'x' ? 1 : binsIn(mode === 'y' ? size.width : size.height)),
     xMin: zoom?.x[0],
     xMax: zoom?.x[1],
     yMin: zoom?.y?.[0],
@@ -30,18 +31,22 @@ export function useHistogram(
   source: string | undefined,
   spec: HistogramSpec,
   { size, zoom, isVisible }: PlotView,
+  mode: MapMode = 'map',
 ): { histogram: HistogramView | undefined; error: Error | null } {
   const isFilling = useIsFilling(source);
   const isConnected = useLive(({ connection }) => connection === 'connected');
-  const wanted = size && windowFor(spec, size, zoom);
+  const wanted = size && windowFor(spec, size, zoom, mode);
   const { data, error } = useQuery({
     // `isFilling` in the key fetches the final contents once the source ends.
-    queryKey: ['histogram', source, spec.id, wanted, isFilling],
+    queryKey: ['histogram', source, spec.id, mode, wanted, isFilling],
     queryFn: ({ signal }) => fetchHistogram(source!, spec.id, wanted!, signal),
     enabled: source !== undefined && wanted !== null && isVisible && isConnected,
     refetchInterval: isFilling && REFRESH_MS,
     staleTime: isFilling ? 0 : Infinity,
-    placeholderData: (previous, query) => (query?.queryKey[1] === source ? previous : undefined),
+    placeholderData: (previous, query) =>
+      query?.queryKey[1] === source && query?.queryKey[2] === spec.id && query.queryKey[3] === mode
+        ? previous
+        : undefined,
     structuralSharing: false,
     gcTime: 0,
   });

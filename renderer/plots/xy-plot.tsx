@@ -1,0 +1,55 @@
+import { memo, type ReactNode, useEffect, useMemo } from 'react';
+import { tableText } from '../../common/table.js';
+import type { Area } from './figure-chart.js';
+import type { Fact, MarkLayer } from './figure.js';
+import { PlotCard } from './plot-card.js';
+import { usePlotView } from './use-plot-view.js';
+import { nearestPoint, type XyData, xyFigure, type XyPoint, xyTable } from './xy-figure.js';
+
+export type { XyAxis, XyPoint, XySeries } from './xy-figure.js';
+
+interface XyPlotProps extends XyData {
+  title: string;
+  /** Printed under the plot and in exports. */
+  caption?: string;
+  /** Where the data come from, for exports. */
+  origin?: string;
+  /** Printed after the number of points. */
+  facts?: readonly Fact[];
+  /** Lines and bands, such as run boundaries. */
+  layers?: readonly MarkLayer[];
+  /** Shown in place of "No data". */
+  emptyReason?: string;
+  /** A click hands over the nearest point. */
+  onPick?: (point: XyPoint) => void;
+}
+
+/** Curves of points, with error bars and upper limits. Memoise `series` where the parent renders often. */
+export const XyPlot = memo(function XyPlot(props: XyPlotProps): ReactNode {
+  const { title, caption, origin, x, y, series, facts, layers, emptyReason, onPick } = props;
+  const view = usePlotView(y.log);
+  const figure = useMemo(() => {
+    const plain = xyFigure({ x, y, series }, view.zoom, view.log);
+    const reason = plain.emptyReason && (emptyReason ?? plain.emptyReason);
+    return { ...plain, layers, facts: [...plain.facts, ...(facts ?? [])], emptyReason: reason };
+  }, [x, y, series, facts, layers, emptyReason, view.zoom, view.log]);
+
+  const { setZoom } = view;
+  useEffect(() => setZoom(null), [setZoom, x.title]);
+
+  const pick = (area: Area): void => {
+    const nearest = nearestPoint(props, figure, area.x[0], area.y[0]);
+    if (nearest) onPick?.(nearest.point);
+  };
+  return (
+    <PlotCard
+      title={title}
+      caption={caption}
+      origin={origin}
+      figure={figure}
+      view={view}
+      onClick={onPick && pick}
+      numbers={(format) => new Blob([tableText(xyTable(props), format)])}
+    />
+  );
+});
