@@ -1,0 +1,66 @@
+import type { StageAccount } from '../../../../common/trigger.js';
+import type { Packet } from '../../../trigger/packet-source.js';
+import type { BatchShape, EventBuilder, OpenBatch } from '../../../trigger/pipeline.js';
+import { workingWords } from '../layout.js';
+import { EVENT, HEADER, MAX_PACKET_WORDS } from './event-packet.js';
+
+const BATCH_EVENT_WORDS = 2 ** 21;
+
+export function maxInputWords(maxEvents: number): number {
+  return HEADER.size + BATCH_EVENT_WORDS + MAX_PACKET_WORDS + maxEvents;
+}
+
+/** Copies the packets of `eventPackets` into the batch, and indexes the events in them. */
+export class RichEventBuilder implements EventBuilder {
+  private batch!: OpenBatch;
+  private starts = new Uint32Array(0);
+  private end = HEADER.size;
+  /** The tail of a packet whose events did not all fit in the last batch. */
+  private readonly carried = new Uint32Array(MAX_PACKET_WORDS);
+  private carriedWords = 0;
+  private carriedArrivalMs = 0;
+
+  constructor(private readonly detailedEvents: number) {}
+
+  get isFull(): boolean {
+    return this.batch.events === this.batch.maxEvents || this.end >= HEADER.size + BATCH_EVENT_WORDS;
+  }
+
+  open(batch: OpenBatch): void {
+    this.batch = batch;
+    this.end = HEADER.size;
+    if (this.starts.length < batch.maxEvents) this.starts = new Uint32Array(batch.maxEvents);
+    this.append(this.carried.subarray(0, this.carriedWords), this.carriedArrivalMs);
+  }
+
+  accept({ bytes, arrivalMs }: Packet): void {
+    this.append(new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 2), arrivalMs);
+  }
+
+  close(): BatchShape {
+    const { words, events } = this.batch;
+    words[HEADER.eventCount] = events;
+    words[HEADER.eventsAt] = this.end;
+    words.set(this.starts.subarray(0, events), this.end);
+    return { inputWords: this.end + events, ...workingWords(events, this.detailedEvents) };
+  }
+
+  accounts(): StageAccount[] {
+    return [];
+  }
+
+  private append(words: Uint32Array, arrivalMs: number): void {
+    const { batch } = this;
+    let [at, event] = [0, batch.events];
+    for (; at < words.length && event < batch.maxEvents; event++) {
+      this.starts[event] = this.end + at;
+      at += EVENT.size + (words[at + EVENT.hitCount] << words[at + EVENT.hasPositions]);
+    }
+    batch.words.set(words.subarray(0, at), this.end);
+    batch.addEvents(event - batch.events, arrivalMs);
+    this.end += at;
+    this.carried.set(words.subarray(at));
+    this.carriedWords = words.length - at;
+    this.carriedArrivalMs = arrivalMs;
+  }
+}

@@ -1,0 +1,89 @@
+import { CONDITIONS, type RichSettings } from '../../../../common/rich.js';
+import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
+import { HISTOGRAM } from '../histograms.js';
+import { CONDITION, DECISION_SHIFT, DETAIL, NO_VALUE, RING } from '../layout.js';
+import type { Hits } from './hits.js';
+import type { Rings } from './rings.js';
+
+const MAX_COUNTED_HITS = 2 ** (32 - DECISION_SHIFT.hits) - 1;
+const bit = (isMet: boolean, condition: number): number => Number(isMet) << condition;
+
+/** Judges an event by every condition, and fills the histograms of whole events. */
+export class Selection {
+  private invariantMassMeV = NO_VALUE;
+  private missingMassExcessMeV = NO_VALUE;
+  private signalChi2 = NO_VALUE;
+  private threePionChi2 = NO_VALUE;
+
+  constructor(private readonly settings: RichSettings) {}
+
+  /** The event's decision word. */
+  decide(level0Word: number, hits: Hits, rings: Rings, histograms: HistogramFiller): number {
+    const { settings } = this;
+    const hitCount = Math.min(hits.count + hits.excess, MAX_COUNTED_HITS);
+
+    const both = level0Word & (level0Word >> 4);
+    const chod = (both & 1) + ((both >> 1) & 1) + ((both >> 2) & 1) + ((both >> 3) & 1) >= settings.level0MinQuadrants;
+    const richHits = hitCount >= settings.level0MinHits && hitCount <= settings.level0MaxHits;
+    const muv3 = ((level0Word >> 8) & 15) >= settings.level0MinMuons;
+    const level0 = chod && richHits && muv3;
+
+    const hasHits = hitCount >= settings.minHits && hitCount <= settings.maxHits;
+    const hasRings = rings.count >= settings.minRings;
+    const masses = false;
+    const fit = false;
+    const isSelected = settings.selection === 'kinematic-fit' ? fit : settings.selection === 'ring-count' || masses;
+    const isOverflowing = hits.excess > 0 || rings.isOverflowing;
+    const ringTrigger = isOverflowing ? settings.overflow === 'accept' : hasHits && hasRings && isSelected;
+    const accepted = (level0 || settings.trigger === 'rings') && (ringTrigger || settings.trigger === 'level0');
+
+    const conditions =
+      bit(accepted, CONDITION.accepted) |
+      bit(chod, CONDITION.chod) |
+      bit(richHits, CONDITION.richHits) |
+      bit(muv3, CONDITION.muv3) |
+      bit(level0, CONDITION.level0) |
+      bit(hasHits, CONDITION.hits) |
+      bit(hasRings, CONDITION.rings) |
+      bit(masses, CONDITION.masses) |
+      bit(fit, CONDITION.fit) |
+      bit(hits.excess > 0, CONDITION.tooManyHits) |
+      bit(rings.isOverflowing, CONDITION.tooManyRings);
+    this.fill(conditions, hitCount, rings, histograms);
+    return conditions | (rings.count << DECISION_SHIFT.rings) | (hitCount << DECISION_SHIFT.hits);
+  }
+
+  /** Of the event last decided. */
+  writeDetail(rings: Rings, reals: Float32Array, at: number): void {
+    reals[at + DETAIL.invariantMass] = this.invariantMassMeV;
+    reals[at + DETAIL.missingMassExcess] = this.missingMassExcessMeV;
+    reals[at + DETAIL.signalChi2] = this.signalChi2;
+    reals[at + DETAIL.threePionChi2] = this.threePionChi2;
+    for (let index = 0; index < rings.count; index++) {
+      const ring = at + DETAIL.rings + RING.size * index;
+      reals[ring + RING.x] = rings.circles[index].x;
+      reals[ring + RING.y] = rings.circles[index].y;
+      reals[ring + RING.radius] = rings.circles[index].radius;
+      reals[ring + RING.hits] = rings.hits[index];
+    }
+  }
+
+  private fill(conditions: number, hitCount: number, rings: Rings, histograms: HistogramFiller): void {
+    histograms.fill(HISTOGRAM.hits, hitCount);
+    histograms.addToBin(HISTOGRAM.ringCounts, rings.count, 1);
+    for (let index = 0; index < rings.count; index++) {
+      const { x, y, radius } = rings.circles[index];
+      histograms.fill(HISTOGRAM.radii, radius);
+      histograms.fill(HISTOGRAM.ringHits, rings.hits[index]);
+      histograms.fillMap(HISTOGRAM.centres, x, y);
+    }
+    histograms.fill(HISTOGRAM.invariantMass, this.invariantMassMeV);
+    histograms.fill(HISTOGRAM.missingMass, this.missingMassExcessMeV);
+    histograms.fill(HISTOGRAM.signalChi2, this.signalChi2);
+    if (this.signalChi2 !== NO_VALUE) histograms.fill(HISTOGRAM.chi2Gap, this.threePionChi2 - this.signalChi2);
+    for (let condition = 0; condition < CONDITIONS.length; condition++) {
+      histograms.addToBin(HISTOGRAM.conditions, condition, (conditions >> condition) & 1);
+    }
+    histograms.addToBin(HISTOGRAM.conditions, CONDITIONS.length, 1);
+  }
+}

@@ -1,0 +1,30 @@
+import type { RichSettings } from '../../../common/rich.js';
+import { builtInChannelMap, type ChannelMap, focalPlanePositions } from '../../../common/rich-lattice.js';
+import type { Pipeline } from '../../trigger/pipeline.js';
+import { maxInputWords, RichEventBuilder } from './building/builder.js';
+import { richCpuKernel } from './cpu/kernel.js';
+import { richGpuProgram } from './gpu-program.js';
+import { RICH_HISTOGRAMS } from './histograms.js';
+import { NO_POSITION_MM } from './layout.js';
+
+export interface RichSetup {
+  settings: RichSettings;
+  /** By default the built-in lattice. */
+  channelMap?: ChannelMap;
+  /** Rings and masses come back for this many events of each batch, by default all; the rest get a decision word. */
+  detailedEvents?: number;
+}
+
+/** Finds Cherenkov rings in NA62's RICH, and selects K⁺ → π⁻μ⁺μ⁺. */
+export function richPipeline(setup: RichSetup): Pipeline {
+  const { settings, channelMap = builtInChannelMap(), detailedEvents = Infinity } = setup;
+  const positionsMm = focalPlanePositions(channelMap, settings).map((mm) => (Number.isNaN(mm) ? NO_POSITION_MM : mm));
+  return {
+    name: 'rich',
+    histograms: RICH_HISTOGRAMS,
+    maxInputWords,
+    createBuilder: () => new RichEventBuilder(detailedEvents),
+    createCpuKernel: () => richCpuKernel(settings, positionsMm, detailedEvents),
+    createGpuProgram: () => richGpuProgram(settings, positionsMm, detailedEvents),
+  };
+}

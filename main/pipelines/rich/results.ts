@@ -1,0 +1,30 @@
+import { type Condition, CONDITIONS, type RichEventResult } from '../../../common/rich.js';
+import { CONDITION, DECISION_SHIFT, DETAIL, NO_VALUE, RING } from './layout.js';
+
+export const meets = (decision: number, condition: Condition): boolean => ((decision >> CONDITION[condition]) & 1) > 0;
+export const ringCountOf = (decision: number): number => (decision >>> DECISION_SHIFT.rings) & 15;
+export const hitCountOf = (decision: number): number => decision >>> DECISION_SHIFT.hits;
+
+/** All that is known of the batch's detailed events. The decision word of any event is `results[event]`. */
+export function detailedResults(results: Uint32Array, events: number): RichEventResult[] {
+  const reals = new Float32Array(results.buffer, results.byteOffset, results.length);
+  return Array.from({ length: (results.length - events) / DETAIL.size }, (_, event) => {
+    const decision = results[event];
+    const at = events + DETAIL.size * event;
+    const value = (field: number): number | null => (reals[at + field] === NO_VALUE ? null : reals[at + field]);
+    const conditions = Object.fromEntries(CONDITIONS.map((name) => [name, meets(decision, name)]));
+    return {
+      conditions: conditions as Record<Condition, boolean>,
+      hits: hitCountOf(decision),
+      rings: Array.from({ length: ringCountOf(decision) }, (_, index) => {
+        const ring = at + DETAIL.rings + RING.size * index;
+        const [xMm, yMm, radiusMm] = [reals[ring + RING.x], reals[ring + RING.y], reals[ring + RING.radius]];
+        return { xMm, yMm, radiusMm, hits: reals[ring + RING.hits] };
+      }),
+      invariantMassMeV: value(DETAIL.invariantMass),
+      missingMassExcessMeV: value(DETAIL.missingMassExcess),
+      signalChi2: value(DETAIL.signalChi2),
+      threePionChi2: value(DETAIL.threePionChi2),
+    };
+  });
+}
