@@ -1,5 +1,6 @@
 import { analysisRouter } from './routers/analysis.js';
 import { controlRouter } from './routers/control.js';
+import { draftsRouter, expertRouter, masksRouter } from './routers/editing.js';
 import { engineRouter } from './routers/engine.js';
 import { parametersRouter } from './routers/parameters.js';
 import { runsRouter } from './routers/runs.js';
@@ -14,6 +15,9 @@ export const appRouter = router({
   parameters: parametersRouter,
   runs: runsRouter,
   setups: setupsRouter,
+  drafts: draftsRouter,
+  expert: expertRouter,
+  masks: masksRouter,
   alarms: alarmsRouter,
   trends: trendsRouter,
   log: logRouter,

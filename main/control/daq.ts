@@ -5,6 +5,7 @@ import { COMMANDS, type ControlSnapshot, type RunCommand } from '../../common/ru
 import type { RunLimits } from '../../common/runs.js';
 import type { Setup } from '../../common/setup.js';
 import type { Fault } from '../../common/simulation.js';
+import { Editing } from '../editing/editing.js';
 import type { SetupDifference } from '../setup/parameters.js';
 import { Backups } from '../store/backups.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
@@ -43,6 +44,7 @@ export class Daq {
   readonly runs: RunTaker;
   readonly setups: SetupControl;
   readonly monitor: Monitor;
+  readonly editing: Editing;
   private readonly transitions = new Transitions();
   private readonly control: RunControl;
   private readonly backups: Backups;
@@ -71,6 +73,7 @@ export class Daq {
     this.control = new RunControl(transitions, setups, detector, runs, preflight);
     this.monitor = new Monitor({ transitions, setups, detector, runs, catalogue, preflight, lock, supervision, freeB });
     transitions.on('change', () => this.look()).on('failure', (message) => announce('error', 'engine', message));
+    this.editing = new Editing(this, database, folder.root, announce);
     catalogue.recover();
   }
 
@@ -97,9 +100,12 @@ export class Daq {
     return this.monitor.look();
   }
 
-  async load(client: Client, { setup, force }: Forced<{ setup: Setup }>): Promise<ControlSnapshot['setup']> {
+  async load(
+    client: Client,
+    { setup, note, force }: Forced<{ setup: Setup; note?: string }>,
+  ): Promise<ControlSnapshot['setup']> {
     this.lock.take(client, force);
-    const { name, version } = await this.setups.load(setup, client.name);
+    const { name, version } = await this.setups.load(setup, client.name, note);
     if (this.timers.length > 0 && !needsEmulators(setup)) await this.detector.connect(setup);
     return { name, version };
   }

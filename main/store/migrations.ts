@@ -1,3 +1,4 @@
+import { EDITING_SCHEMA } from './editing-schema.js';
 import { SUPERVISION_SCHEMA } from './supervision-schema.js';
 
 /**
@@ -97,4 +98,5 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;`,
 
   SUPERVISION_SCHEMA,
+  EDITING_SCHEMA,
 ];

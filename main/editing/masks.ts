@@ -1,0 +1,106 @@
+import type Database from 'better-sqlite3';
+import type { MaskEdit, MaskKind } from '../../common/editing.js';
+import { InputError } from '../../common/errors.js';
+import type { PlaneSetup, Setup } from '../../common/setup.js';
+import { Refusal } from '../control/refusal.js';
+import type { RunTaker } from '../control/run-taker.js';
+import type { SetupControl } from '../control/setup-control.js';
+import { findHotPixels } from '../pipelines/telescope/alignment/hot-pixels.js';
+import { withPlaneMask } from '../setup/parameters.js';
+import { suggestion } from '../setup/problems.js';
+
+const MAX_EDITS_LISTED = 100;
+const MAX_PIXELS_SUGGESTED = 10_000;
+
+export interface MaskRequest {
+  plane: string;
+  kind: MaskKind;
+  add: number[];
+  remove: number[];
+  reason: string;
+  author: string;
+}
+
+function planeNamed({ planes }: Setup, name: string): PlaneSetup {
+  const names = planes.map(({ geometry }) => geometry.name);
+  if (names.includes(name)) return planes[names.indexOf(name)];
+  const remedy = names.length > 0 ? suggestion(name, names) : 'Open a setup with planes';
+  throw new InputError(name, 'the setup has no such plane', remedy);
+}
+
+/** Changes to the masks of the open setup, each kept with its reason and author. */
+export class Masks {
+  constructor(
+    private readonly database: Database.Database,
+    private readonly setups: SetupControl,
+    private readonly runs: RunTaker,
+  ) {}
+
+  /** Adds and removes, rather than replaces, so that two people's edits never undo each other. */
+  async edit({ plane, kind, add, remove, reason, author }: MaskRequest): Promise<MaskEdit> {
+    let [added, removed]: number[][] = [[], []];
+    const revision = (setup: Setup): Setup => {
+      const { chipMask, geometry } = planeNamed(setup, plane);
+      const before = new Set(kind === 'chip' ? chipMask : geometry.maskedPixels);
+      const freed = new Set(remove);
+      added = [...new Set(add)].filter((pixel) => !before.has(pixel) && !freed.has(pixel));
+      removed = [...freed].filter((pixel) => before.has(pixel));
+      if (added.length + removed.length === 0) {
+        throw new Refusal('wrong-state', `The ${kind} mask of ${plane} is like that already, so nothing was changed.`);
+      }
+      return withPlaneMask(setup, plane, kind, [...[...before].filter((pixel) => !freed.has(pixel)), ...added]);
+    };
+    await this.setups.revise(revision, author, `${kind} mask of ${plane}: ${reason}`);
+    const { name, version } = this.setups.current;
+    const atMs = Date.now();
+    const { lastInsertRowid } = this.database
+      .prepare(
+        `INSERT INTO mask_edits (at_ms, setup_name, setup_version, plane, kind, added_json, removed_json, reason, author)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      )
+      .run(atMs, name, version, plane, kind, JSON.stringify(added), JSON.stringify(removed), reason, author);
+    return { id: Number(lastInsertRowid), atMs, setupVersion: version, plane, kind, added, removed, reason, author };
+  }
+
+  /** A further edit that takes this one back, and leaves later ones alone. */
+  async undo(id: number, author: string): Promise<MaskEdit> {
+    const edit = this.select('id = ?', id).at(0);
+    if (!edit) throw new Refusal('not-found', `The open setup has no mask edit ${id}.`);
+    const { plane, kind, added, removed, reason } = edit;
+    return this.edit({ plane, kind, add: removed, remove: added, reason: `undo of "${reason}"`, author });
+  }
+
+  /** The newest first. */
+  history(plane: string): MaskEdit[] {
+    return this.select('plane = ?', plane);
+  }
+
+  /** Unmasked pixels of the current or last run that fire far more than their neighbours, the hottest first. */
+  suggest(name: string): { run: number; exposureS: number; pixels: { pixel: number; hits: number }[] } {
+    const { geometry, chipMask } = planeNamed(this.setups.current.setup, name);
+    const [run, map] = [this.runs.current, this.runs.histograms?.find(`hit-map/${name}`)];
+    if (!run || map?.spec.x.bins !== geometry.columns || map.spec.y?.bins !== geometry.rows) {
+      throw new Refusal('wrong-state', `There is no hit map of ${name} with a bin for each pixel. Take a run first.`);
+    }
+    const masked = new Set([...chipMask, ...geometry.maskedPixels]);
+    const pixels = findHotPixels(geometry, map.bins)
+      .flatMap((pixel) => (masked.has(pixel) ? [] : { pixel, hits: map.bins[pixel] }))
+      .sort((a, b) => b.hits - a.hits);
+    return { run: run.number, exposureS: run.elapsedS, pixels: pixels.slice(0, MAX_PIXELS_SUGGESTED) };
+  }
+
+  private select(condition: string, value: string | number): MaskEdit[] {
+    return this.database
+      .prepare<unknown[], Omit<MaskEdit, 'added' | 'removed'> & Record<'added' | 'removed', string>>(
+        `SELECT id, at_ms AS atMs, setup_version AS setupVersion, plane, kind, added_json AS added,
+                removed_json AS removed, reason, author
+         FROM mask_edits WHERE setup_name = ? AND ${condition} ORDER BY id DESC LIMIT ${MAX_EDITS_LISTED}`,
+      )
+      .all(this.setups.current.name, value)
+      .map((row) => ({
+        ...row,
+        added: JSON.parse(row.added) as number[],
+        removed: JSON.parse(row.removed) as number[],
+      }));
+  }
+}
