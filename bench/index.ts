@@ -4,12 +4,14 @@ import { openBackend } from '../main/trigger/open-backend.js';
 import { exhaustiveBenchmark } from './exhaustive.js';
 import { hitCountBenchmark } from './hit-count.js';
 import type { Benchmark } from './measure.js';
+import { recordingBenchmark } from './recording.js';
 import { telescopeBenchmark } from './telescope.js';
 
 const BENCHMARKS = new Map<string, Benchmark>([
   ['exhaustive', exhaustiveBenchmark],
   ['telescope', telescopeBenchmark],
   ['hit-count', hitCountBenchmark],
+  ['recording', recordingBenchmark],
 ]);
 
 export interface BenchmarkResult {

@@ -5,7 +5,7 @@ import { PulledSource } from '../main/trigger/packet-source.js';
 import type { Pipeline } from '../main/trigger/pipeline.js';
 import { Trigger, type TriggerOptions } from '../main/trigger/trigger.js';
 
-const TIMED_RUNS = 5;
+export const TIMED_RUNS = 5;
 
 export interface Measurement {
   unit: string;

@@ -21,6 +21,7 @@ const ACCOUNTS_PERIOD_MS = 10_000;
 const RECORDING_RING_BYTES = 2 ** 26;
 const ANALYSIS_RING_BYTES = 2 ** 24;
 const SELECTION_RING_BYTES = 2 ** 24;
+const PAGE_BYTES = 4096;
 
 export interface AcquisitionOptions {
   links: DataLink[];
@@ -91,6 +92,8 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
       analysis: PacketRing.allocate(options.analysisRingBytes ?? ANALYSIS_RING_BYTES),
       selection: PacketRing.allocate(SELECTION_RING_BYTES),
     };
+    // Pages are taken now, so that memory does not creep up, or run out, as a run first goes round the rings.
+    for (const ring of [this.rings.recording, this.rings.analysis]) touchPages(ring.memory);
     this.reports = { run: 0, elapsedS: 0, isRecording: false, links: options.links, error: null };
   }
 
@@ -223,4 +226,9 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
 
 function startRecorder(): Thread<Recorder> {
   return new Thread('main/acquisition/recorder.worker.js');
+}
+
+function touchPages(memory: SharedArrayBuffer): void {
+  const bytes = new Uint8Array(memory);
+  for (let at = 0; at < bytes.length; at += PAGE_BYTES) bytes[at] = 0;
 }

@@ -68,7 +68,7 @@ export class ReconstructionRun {
     }
   }
 
-  /** Resolves when the ring has been closed and read, or after `trigger.stop`. */
+  /** Resolves when the ring has been closed and read, or after `abandon`. */
   async run(): Promise<void> {
     const timer = this.selection && setInterval(() => this.reportDecisions(), DECISION_PERIOD_MS);
     try {
@@ -78,6 +78,12 @@ export class ReconstructionRun {
       clearInterval(timer);
       this.stopSelecting();
     }
+  }
+
+  /** Leaves the packets that still wait. The last frames then lack hits, so they decide nothing. */
+  abandon(): void {
+    this.stopSelecting();
+    this.trigger.stop();
   }
 
   /** Returns the first event to use the new setup, if a replay will count events as this run has. */

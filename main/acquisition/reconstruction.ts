@@ -52,9 +52,8 @@ export class Reconstruction {
     return this.current?.swap(setup);
   }
 
-  /** Leaves the packets that still wait. */
   abandon(): void {
-    this.current?.trigger.stop();
+    this.current?.abandon();
   }
 
   async close(): Promise<void> {

@@ -53,6 +53,18 @@ test.each([0, 2 ** 31 - 256, 2 ** 32 - 256])('it is a queue that counts its drop
   fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
+test('wherever an empty ring stands, half of it is free in one piece; a larger packet is stored or counted', () => {
+  for (let positionBytes = 0; positionBytes < CAPACITY_BYTES; positionBytes += 16) {
+    expect(ringAt(positionBytes).offer(new Uint8Array(CAPACITY_BYTES / 2 - 16), 0, 0)).toBe(true);
+    const ring = ringAt(positionBytes);
+    ring.offer(new Uint8Array(300), 0, 0);
+    expect([ring.read()?.bytes.length, ring.account().dropped['ring full']]).toBeOneOf([
+      [300, 0],
+      [undefined, 1],
+    ]);
+  }
+});
+
 test('a full ring drops the newcomer, and ends only when it has been read', () => {
   const ring = PacketRing.allocate(64);
   expect([1, 2, 3].map((link) => ring.offer(new Uint8Array(16), link, 0))).toEqual([true, true, false]);

@@ -54,7 +54,10 @@ export class PacketRing implements PacketSource {
     return nowMs();
   }
 
-  /** For live sources, which cannot wait: a packet that finds no room is dropped and counted. */
+  /**
+   * For live sources, which cannot wait: a packet that finds no room is dropped and counted. Packets are stored in one
+   * piece, so only those of up to half the capacity, less 16 B, are sure of room in an empty ring.
+   */
   offer(packet: Uint8Array, link: number, arrivalMs: number): boolean {
     const written = this.control[WRITTEN];
     const size = recordBytes(packet.length);

@@ -10,7 +10,16 @@ const CHANNELS: Channel[] = [
 ];
 
 /** Byte offsets in an uncompressed chunk that holds one message. */
-export const CHUNK = { length: 1, timeNs: 9, size: 25, crc: 33, recordsLength: 41, message: 49, channel: 58, data: 80 };
+export const CHUNK = {
+  length: 1,
+  size: 25,
+  crc: 33,
+  recordsLength: 41,
+  message: 49,
+  channel: 58,
+  timeNs: 64,
+  data: 80,
+};
 /** Opcode and length. */
 export const RECORD_PREFIX_BYTES = 9;
 export const MESSAGE_INDEX_BYTES = 31;
@@ -38,6 +47,8 @@ export const PREAMBLE = built((builder) => {
   builder.writeHeader({ profile: 'beamdesk', library: 'beamdesk' });
   for (const channel of CHANNELS) builder.writeChannel(channel);
 });
+
+export const DATA_END = built((builder) => builder.writeDataEnd({ dataSectionCrc: 0 }));
 
 /** What goes before a message's data. It is built empty and its lengths are patched, which saves copying the data twice. */
 export function chunkPrefix({ channel, timeNs }: ChunkPlace, data: Uint8Array): Buffer {
@@ -67,8 +78,7 @@ export function messageIndex({ channel, timeNs }: ChunkPlace): Buffer {
 
 /** What closes a file whose data end at `offset`: summary, index and footer. */
 export function ending(chunks: readonly ChunkPlace[], offset: number): Buffer {
-  const dataEnd = built((builder) => builder.writeDataEnd({ dataSectionCrc: 0 }));
-  const summaryStart = offset + dataEnd.length;
+  const summaryStart = offset + DATA_END.length;
   const summary = built((builder) => {
     const position = (): bigint => BigInt(summaryStart + builder.length);
     const group = (groupOpcode: Opcode, write: () => void): Parameters<typeof builder.writeSummaryOffset>[0] => {
@@ -86,7 +96,7 @@ export function ending(chunks: readonly ChunkPlace[], offset: number): Buffer {
     builder.writeFooter({ summaryStart: BigInt(summaryStart), summaryOffsetStart, summaryCrc: 0 });
   });
   summary.writeUInt32LE(crc32(summary.subarray(0, -4)), summary.length - 4);
-  return Buffer.concat([dataEnd, summary, built((builder) => builder.writeMagic())]);
+  return Buffer.concat([DATA_END, summary, built((builder) => builder.writeMagic())]);
 }
 
 function writeStatistics(builder: McapRecordBuilder, chunks: readonly ChunkPlace[]): void {

@@ -6,8 +6,10 @@ import {
   CHUNK,
   chunkEnd,
   type ChunkPlace,
+  DATA_END,
   FOOTER_BYTES,
   MESSAGE_INDEX_BYTES,
+  messageIndex,
   PREAMBLE,
   RECORD_PREFIX_BYTES,
 } from './mcap-layout.js';
@@ -52,14 +54,13 @@ export class RawFile {
   *chunks(): Generator<ChunkPlace> {
     for (let offset = PREAMBLE.length; ;) {
       const prefix = this.bytesAt(offset, CHUNK.data);
-      if (prefix[0] === Number(Opcode.DATA_END) && prefix[1] === 4) return;
+      if (prefix.subarray(0, DATA_END.length).equals(DATA_END)) return;
       const chunk = placeOf(prefix, offset);
-      if (!chunk || chunkEnd(chunk) > this.sizeB) {
-        if (!this.isClosed && this.sizeB - offset < MAX_TORN_BYTES) return;
-        throw this.damage(offset, 'no chunk starts here, where one should');
+      if (!chunk || !this.isWhole(chunk)) {
+        if (this.isTornEnd(offset)) return;
+        throw this.damage(offset, 'no whole chunk starts here, where one should');
       }
       offset = chunkEnd(chunk) + MESSAGE_INDEX_BYTES;
-      if (offset >= this.sizeB && !this.checkedData(chunk)) return;
       yield chunk;
     }
   }
@@ -75,7 +76,26 @@ export class RawFile {
     closeSync(this.descriptor);
   }
 
+  /** Spares reading the data where the index behind it confirms the place, and the writer has gone on from there. */
+  private isWhole(chunk: ChunkPlace): boolean {
+    const isFollowed = chunkEnd(chunk) + MESSAGE_INDEX_BYTES < this.sizeB;
+    if (isFollowed && this.bytesAt(chunkEnd(chunk), MESSAGE_INDEX_BYTES).equals(messageIndex(chunk))) return true;
+    return this.checkedData(chunk) !== undefined;
+  }
+
+  /** A crash tears only the last chunk. With a good one further on, this is damage, and recovery must not cut there. */
+  private isTornEnd(offset: number): boolean {
+    if (this.isClosed || this.sizeB - offset >= MAX_TORN_BYTES) return false;
+    const rest = this.bytesAt(offset, MAX_TORN_BYTES);
+    for (let at = rest.indexOf(Opcode.CHUNK, 1); at > 0; at = rest.indexOf(Opcode.CHUNK, at + 1)) {
+      const chunk = placeOf(rest.subarray(at, at + CHUNK.data), offset + at);
+      if (chunk && this.checkedData(chunk)) return false;
+    }
+    return true;
+  }
+
   private checkedData({ offset, dataBytes }: ChunkPlace): Buffer | undefined {
+    if (offset + CHUNK.data + dataBytes > this.sizeB) return undefined;
     const bytes = this.bytesAt(offset, CHUNK.data + dataBytes);
     const isIntact = crc32(bytes.subarray(CHUNK.message)) === bytes.readUInt32LE(CHUNK.crc);
     return isIntact ? bytes.subarray(CHUNK.data) : undefined;

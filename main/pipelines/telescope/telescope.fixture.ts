@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import { afterAll } from 'vitest';
 import { type Geometry, geometrySchema, type Pair, type Plane } from '../../../common/geometry.js';
 import type { HistogramSet } from '../../../common/histogram.js';
@@ -13,20 +14,21 @@ import {
 } from '../../../common/telescope.js';
 import { triggerSettingsSchema } from '../../../common/trigger.js';
 import { type Hit, HitPacketWriter, unpackHits } from '../../formats/hit-packet.js';
-import { measureResolutionMm } from '../../simulation/measure-resolution.js';
-import {
-  type ParticleTruth,
-  TelescopeSimulation,
-  type TelescopeSimulationOptions,
-} from '../../simulation/telescope-simulation.js';
+import { type ParticleTruth, type TelescopeSimulationOptions } from '../../simulation/telescope-simulation.js';
+import { compiledPath } from '../../paths.js';
 import type { Backend } from '../../trigger/backend.js';
-import { openBackend } from '../../trigger/open-backend.js';
 import { PulledSource } from '../../trigger/packet-source.js';
-import { Trigger } from '../../trigger/trigger.js';
-import { alignTelescope } from './alignment/align.js';
-import { HIT_PACKET_INPUT, TelescopePipeline } from './pipeline.js';
 import { readTracks, type Track } from './results.js';
 import { summarise } from './summary.js';
+
+// The test runner turns every use of an import into a call, which slows kernels severalfold; it leaves dist/ alone.
+const compiled = (module: string) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
+const { measureResolutionMm } = await compiled('simulation/measure-resolution');
+const { TelescopeSimulation } = await compiled('simulation/telescope-simulation');
+const { openBackend } = await compiled('trigger/open-backend');
+const { Trigger } = await compiled('trigger/trigger');
+const { alignTelescope } = await compiled('pipelines/telescope/alignment/align');
+const { HIT_PACKET_INPUT, TelescopePipeline } = await compiled('pipelines/telescope/pipeline');
 
 export const BACKENDS = ['cpu', 'gpu'] as const;
 export const DEGREE_RAD = Math.PI / 180;

@@ -173,7 +173,7 @@ test.each([
   [
     'a beam wider than the slope cut',
     five,
-    { momentumGeV: 1, beam: { divergenceRad: [0.012, 0.012] } },
+    { momentumGeV: 1, beam: { divergenceRad: [0.025, 0.025] } },
     /maxSlopeMrad/,
   ],
 ] satisfies [string, Geometry, Conditions, RegExp][])('alignment warns of %s', (_, built, conditions, note) => {

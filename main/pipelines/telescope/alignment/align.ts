@@ -23,6 +23,8 @@ const ALLOWANCES_UM = [100, 25];
 const ROUGH_TRACKS = 10_000;
 const MAX_ITERATIONS = 20;
 const MIN_TRACKS = 30;
+/** Chance tracks fill the whole slope cut and would blur the beam's direction, so the cut closes in on the beam. */
+const BEAM_CONE = { medians: 5, marginRad: 0.005 };
 
 /**
  * Masks hot pixels, places the planes by their correlations, aligns the telescope with tracks and then the devices
@@ -52,6 +54,7 @@ class Alignment {
   readonly report: AlignmentReport;
   private sample: Clusters[] = [];
   private divergenceRad = 0;
+  private maxSlopeMrad: number | undefined;
 
   constructor(
     private readonly setup: TelescopeSetup,
@@ -102,24 +105,30 @@ class Alignment {
 
   private *iterate(part: 'telescope' | 'dut', fixedLayer: number): Generator<AlignmentIteration> {
     const Method = this.report.method === 'least-squares' ? GlobalFit : ResidualMeans;
+    const stated = this.model(0);
     for (let iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
       const allowanceUm = ALLOWANCES_UM.at(iteration) ?? 0;
-      const model = this.model(allowanceUm);
+      const model = this.model(allowanceUm, this.maxSlopeMrad);
       const step = part === 'dut' ? new DutFit(model) : new Method(model, fixedLayer, this.divergenceRad);
       // A small DUT sees few of the tracks, so it gets them all.
       const maxTracks = allowanceUm > 0 && part === 'telescope' ? ROUGH_TRACKS : Infinity;
-      visitTracks(model, this.sample, maxTracks, (track, clusters, frame) => step.add(track, clusters, frame));
+      const slopesRad: number[] = [];
+      visitTracks(model, this.sample, maxTracks, (track, clusters, frame) => {
+        slopesRad.push(Math.hypot(track.slopeX, track.slopeY));
+        step.add(track, clusters, frame);
+      });
       const solution = step.solve();
       if (solution.tracks < MIN_TRACKS) throw new AlignmentFailure(tooFewTracks(part, solution.tracks));
       if (!solution.moves.flat().every(Number.isFinite)) {
         throw new AlignmentFailure('The tracks do not fix the planes. Take data with a wider beam.');
       }
+      if (part === 'telescope') this.maxSlopeMrad = 1000 * Math.min(stated.cuts.maxSlope, beamConeRad(slopesRad));
       if ('beam' in step) this.divergenceRad = step.beam.measuredDivergenceRad;
       const planes = model.layers.map(({ plane }, layer) => moved(plane, solution.moves[layer]));
       this.setPlanes(model, planes);
       yield iterationOf(part, model, solution);
       if (allowanceUm > 0 || !hasSettled(model, solution.moves, solution.tracks)) continue;
-      this.report.notes.push(...doubtsAbout(part, model, solution.chi2PerNdf, this.divergenceRad));
+      this.report.notes.push(...doubtsAbout(part, stated, solution.chi2PerNdf, this.divergenceRad));
       return;
     }
     throw new AlignmentFailure(
@@ -128,9 +137,9 @@ class Alignment {
     );
   }
 
-  private model(misalignmentUm: number): TelescopeModel {
+  private model(misalignmentUm: number, maxSlopeMrad = this.setup.settings.maxSlopeMrad): TelescopeModel {
     const fit = this.report.method === 'least-squares' ? 'broken-lines' : 'straight';
-    const settings = { ...this.setup.settings, misalignmentUm, fit, finder: 'road' } as const;
+    const settings = { ...this.setup.settings, misalignmentUm, maxSlopeMrad, fit, finder: 'road' } as const;
     const unusedWindows = { matchXUm: undefined, matchYUm: undefined };
     return new TelescopeModel({ ...this.setup, geometry: this.geometry, settings: { ...settings, ...unusedWindows } });
   }
@@ -138,6 +147,10 @@ class Alignment {
   private setPlanes(model: TelescopeModel, byLayer: Plane[]): void {
     this.geometry = { ...this.geometry, planes: inGeometryOrder(model, byLayer) };
   }
+}
+
+function beamConeRad(slopesRad: number[]): number {
+  return BEAM_CONE.medians * Float64Array.from(slopesRad).sort()[slopesRad.length >> 1] + BEAM_CONE.marginRad;
 }
 
 function inGeometryOrder<Item>(model: TelescopeModel, byLayer: Item[]): Item[] {
