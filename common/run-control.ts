@@ -62,8 +62,8 @@ export const COMMANDS = {
   },
   stop: {
     label: 'Stop run',
-    does: 'Ends the run and stores it',
-    from: ['starting', 'running'],
+    does: 'Ends the run and stores it; no further one rolls over',
+    from: ['starting', 'running', 'stopping'],
     via: 'stopping',
     to: 'configured',
   },
@@ -99,7 +99,7 @@ function remedyIn(state: RunState): string {
 export function whyNot(command: RunCommand, state: RunState): string | null {
   const rule: CommandRule = COMMANDS[command];
   if (rule.from.includes(state)) return null;
-  if (command === 'stop') return state === 'stopping' ? 'The run is stopping already.' : 'No run is being taken.';
+  if (command === 'stop') return 'No run is being taken.';
   return `"${rule.label}" is not possible in the state "${STATES[state].label}". ${remedyIn(state)}.`;
 }
 

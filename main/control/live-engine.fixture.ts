@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { Acquisition } from '../acquisition/acquisition.js';
 import { serveCampaign } from '../api/serve-campaign.js';
 import { connect } from '../api/served-campaign.fixture.js';
 import { readPackets } from '../formats/raw/read-run.js';
@@ -63,6 +64,14 @@ export function storedPackets(root, { files }) {
     const [source, run, sequence] = [packet[3], packet.readUInt32LE(4), packet.readUInt32LE(8)];
     return { source, run, sequence, hits: packet.readUInt16LE(12), arrivalMs };
   });
+}
+
+/** For `daq.openDataPath` of a file's tests, one after another: starting its threads is most of an engine's cost. */
+export function sharedDataPath() {
+  let opened;
+  afterAll(async () => opened && Acquisition.prototype.close.call(await opened));
+  const keptOpen = (acquisition) => Object.assign(acquisition, { close: async () => {} });
+  return (links) => (opened ??= Acquisition.open({ links, backend: 'cpu' }).then(keptOpen));
 }
 
 /**

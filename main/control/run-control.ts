@@ -10,6 +10,8 @@ import { type Passage, type Transitions, TurnedBack } from './transitions.js';
 /** Carries out the commands of the state table. Each resolves when its transition has ended. */
 export class RunControl {
   private rampingDown: Promise<void> = Promise.resolve();
+  private stopping: Promise<void> = Promise.resolve();
+  private mayRollOver = true;
   private isClosed = false;
 
   constructor(
@@ -33,6 +35,11 @@ export class RunControl {
     this.check(command);
     const { state } = this.transitions;
     if (command === 'ramp-down' && state === 'ramping-down') return this.rampingDown;
+    if (command === 'stop' && state === 'stopping') {
+      // Joins the stop under way, so that its failure is not lost.
+      this.mayRollOver = false;
+      return this.stopping;
+    }
     const steps: Record<RunCommand, (passage: Passage) => Promise<void>> = {
       configure: (passage) => this.configure(passage),
       'ramp-up': (passage) => this.rampUp(passage),
@@ -53,6 +60,7 @@ export class RunControl {
       return to;
     });
     if (command === 'ramp-down') this.rampingDown = passed;
+    if (command === 'stop') this.stopping = passed;
     return passed;
   }
 
@@ -98,7 +106,7 @@ export class RunControl {
     const steps = async ({ enter, signal }: Passage): Promise<RunState> => {
       const limits = this.runs.current?.limits;
       await this.runs.stop(reason);
-      if (!limits?.rollOver) return 'configured';
+      if (!limits?.rollOver || !this.mayRollOver) return 'configured';
       // A fault that did not end the last run does not hold up the next; only the disk can.
       const { problem } = this.preflight.disk(this.setups.current.setup);
       if (problem) throw new Error(`The next run cannot start. ${problem}`);
@@ -106,7 +114,9 @@ export class RunControl {
       await this.runs.start(this.setups.current, limits, signal);
       return 'running';
     };
-    // Nobody waits for this; a failure shows as the state `error`.
-    this.transitions.pass('stopping', steps).catch(() => {});
+    this.mayRollOver = true;
+    this.stopping = this.transitions.pass('stopping', steps);
+    // Nobody need wait for this; a failure shows as the state `error`.
+    this.stopping.catch(() => {});
   }
 }

@@ -78,16 +78,19 @@ export class DeviceSet extends EventEmitter<{
     await this.refresh();
   }
 
+  /** Chips wake up blank, so each supply is followed by a check of the readouts: no chip is biased unset. */
   async powerUp(signal: AbortSignal): Promise<void> {
-    for (const link of this.links) {
-      const { device } = link;
-      if (device.powerUp) await link.ramp('ramp up', (ending) => device.powerUp!(ending), signal);
+    const readouts = this.links.filter(({ device, isConfigured }) => isConfigured && device.start !== undefined);
+    for (const link of this.links.filter(({ device }) => device.powerUp !== undefined)) {
+      await link.ramp('ramp up', (ending) => link.device.powerUp!(ending), signal);
+      for (const readout of readouts) await readout.call('be verified', () => readout.device.verify(), signal);
     }
     await this.refresh();
   }
 
   /** Supplies of one order go down together. If one fails, the lower orders stay on: a biased chip needs its power. */
   async powerDown(signal: AbortSignal): Promise<void> {
+    for (const { device } of this.links) device.expectPowerLoss?.();
     const supplies = this.members.filter(({ link }) => link.device.powerDown !== undefined);
     for (const order of new Set(supplies.map(({ kind }) => kind.order).reverse())) {
       const outcomes = await Promise.allSettled(

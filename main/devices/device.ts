@@ -22,12 +22,14 @@ export interface Device {
   configure(setup: Setup): Promise<void>;
   /** Writes what differs from the last setup, also during a run. A powered supply starts to ramp to a new voltage. */
   apply(setup: Setup): Promise<void>;
-  /** After a reconnection: checks the settings, and restores those that are safe to. True if any had been lost. */
+  /** After a reconnection or a supply's power-up: checks the settings, and restores those that are safe to. True if any had been lost. */
   verify(): Promise<boolean>;
   /** Ramps to the working point. An abort holds the voltage where it is. */
   powerUp?(signal: AbortSignal): Promise<void>;
   /** Ramps down and switches off. Works without `configure`. */
   powerDown?(signal: AbortSignal): Promise<void>;
+  /** The supplies are about to go down on command, so losing power is no fault until the next start. */
+  expectPowerLoss?(): void;
   start?(run: RunStart): Promise<void>;
   /** Returns how many packets each of its sources has sent in the run. */
   stop?(): Promise<Record<string, number>>;

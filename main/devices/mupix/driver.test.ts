@@ -162,6 +162,9 @@ test('a chip that does not take its settings is named until it does', async () =
   await expect(driver.configure(setup)).rejects.toThrow(/p0 does not hold its threshold.*mask and trims/);
   board.chips[0].words.set(0x101, 0);
   await driver.configure(setup);
+  // Its low voltage may still be off: that holds up a start, but is no alarm.
+  expect(await driver.poll()).toMatchObject({ conditions: [], objections: { length: 2 } });
+  await driver.start({ run: 1, dataPort: 6000 });
   const report = await driver.poll();
   expect(codes(report)).toEqual(['link-unlocked p0', 'settings-lost p0']);
   expect([report.objections.length, entry(report.values, 'p0.chip_mask').readBack]).toEqual([2, null]);

@@ -38,6 +38,8 @@ export class MupixReadout implements Device {
   private ports = 0;
   private isConfigured = false;
   private run: number | undefined;
+  /** From a start until a ramp-down. Otherwise chips may well be without power, and that is no alarm. */
+  private expectsPower = false;
   private readonly restoredAtMs = new Map<string, number>();
 
   constructor(
@@ -82,7 +84,7 @@ export class MupixReadout implements Device {
     const views = planes.map((state, port) => {
       const image = this.images[port];
       const wasRestored = performance.now() - (this.restoredAtMs.get(image.name) ?? -Infinity) < RESTORED_NOTICE_MS;
-      return { image, state, isApplied: this.isConfigured, wasRestored };
+      return { image, state, isApplied: this.isConfigured, wasRestored, expectsPower: this.expectsPower };
     });
     const identity = `MuPix readout, register map ${REGISTER_MAP_VERSION}, ${this.ports} ports`;
     return { identity, ...this.reporter.report(board, views, this.run) };
@@ -125,6 +127,11 @@ export class MupixReadout implements Device {
       await this.board.writeVerified({ 'run.enable': 1 });
     });
     this.run = run;
+    this.expectsPower = true;
+  }
+
+  expectPowerLoss(): void {
+    this.expectsPower = false;
   }
 
   async stop(): Promise<Record<string, number>> {
@@ -208,7 +215,7 @@ export class MupixReadout implements Device {
       planes[port] = await this.readPlane(port);
       if (!this.isConfigured || differences(image, planes[port]).length === 0) continue;
       hadLost = true;
-      this.restoredAtMs.set(image.name, performance.now());
+      if (this.expectsPower) this.restoredAtMs.set(image.name, performance.now());
       await this.board.writePlane(port, image, planes[port]);
       planes[port] = await this.readPlane(port);
     }

@@ -10,6 +10,7 @@ export interface PlaneView {
   /** The image has been written. */
   isApplied: boolean;
   wasRestored: boolean;
+  expectsPower: boolean;
 }
 
 /** Turns what was read from the board into values, rates and conditions. */
@@ -40,6 +41,7 @@ export class Reporter {
       rate({ path: `${device}.coincidence_rate`, title: 'Coincidences', role: 'coincidence-rate' }, board.coincidences),
     ];
     const conditions: Condition[] = [];
+    const objections: string[] = [];
     for (const plane of planes) {
       const {
         image: { name },
@@ -54,13 +56,10 @@ export class Reporter {
         rate({ path: `${name}.hit_rate`, title: 'Hit rate', role: 'hit-rate', planes: [name] }, state.hits),
         errors,
       );
-      conditions.push(
-        ...planeConditions(plane, errors.value ?? 0).map((condition) => ({ ...condition, subject: name })),
-      );
+      const own = planeConditions(plane, errors.value ?? 0);
+      for (const { severity, what, remedy } of own) if (severity === 'error') objections.push(`${what} ${remedy}`);
+      if (state.isLocked || plane.expectsPower) conditions.push(...own.map((it) => ({ ...it, subject: name })));
     }
-    const objections = conditions
-      .filter(({ severity }) => severity === 'error')
-      .map(({ what, remedy }) => `${what} ${remedy}`);
     if (expectedRun !== undefined && board.run !== expectedRun) {
       conditions.push({
         code: 'readout-stopped',

@@ -22,6 +22,8 @@ export interface Instrument {
   outputs: EmulatedOutput[];
   /** The names of the planes that its first output biases. */
   biases: string[];
+  /** The names of the planes whose chips its outputs power. */
+  powers?: string[];
 }
 
 /** The air conditioning's cycle. */
@@ -67,7 +69,7 @@ export function createInstrument({ name, kind, settings }: DeviceSetup, setupNow
     }
     case 'hmp4040': {
       const server = new Hmp4040Emulator({ loads: lowVoltageLoads(settings as Record<string, number>) });
-      return { server, outputs: server.outputs, biases: [] };
+      return { server, outputs: server.outputs, biases: [], powers: planes().map(({ geometry }) => geometry.name) };
     }
     case 'scpi-thermometer':
       return gauge(hallTemperatureDegC);

@@ -43,6 +43,9 @@ class World implements Emulators {
     this.detector = new Detector(setup, (plane) => biases[plane]());
     this.readout = new BoardEmulator(setup, addressTableOf(boards[0].settings, setup), this.detector);
     this.listeners.set(boards[0].name, this.readout);
+    for (const { outputs, powers } of this.instruments.values()) {
+      if (powers) for (const output of outputs) output.onSwitch = () => this.resetChips(powers);
+    }
     this.faults = new FaultBook({
       planes: setup.planes,
       sources: [...planeNames(setup), SCINTILLATOR_SOURCE_NAME],
@@ -120,6 +123,11 @@ class World implements Emulators {
     const supply = [...this.instruments.values()].find(({ biases }) => biases.includes(plane.geometry.name));
     const [sign, { workingV }] = [biasSign(plane, this.setup), this.setup.chips[plane.chip].bias];
     return () => (supply ? sign * supply.outputs[0].voltageV : workingV);
+  }
+
+  private resetChips(planes: string[]): void {
+    this.readout.board.catchUp();
+    for (const name of planes) this.detector.chips[planeNames(this.setup).indexOf(name)].forgetSettings();
   }
 
   private change(action: () => void): Promise<void> {

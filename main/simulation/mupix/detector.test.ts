@@ -114,7 +114,8 @@ test.each([
 });
 
 test('outside runs the counters take every injection, and the rate of the beam', () => {
-  const pulsed = detectorOf(presetWith(NO_BEAM));
+  // Far enough from the baseline that no noise is counted.
+  const pulsed = detectorOf(presetWith({ ...NO_BEAM, 'dut.threshold': '0.710V' }));
   Object.assign(pulsed.dut.pulser, { pixel: ALL_PIXELS, period: 5000, count: 7 });
   pulsed.detector.countUntil(1e7);
   expect(pulsed.dut.hits).toBe(7 * PIXELS);

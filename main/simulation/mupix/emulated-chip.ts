@@ -66,12 +66,18 @@ export class EmulatedChip {
     this.isStale = true;
   }
 
+  /** With the board, which holds the pulser and the counter. */
   powerCycle(): void {
-    Object.assign(this.registers, { threshold: 0, baseline: 0, injection: 0 });
     Object.assign(this.pulser, { pixel: 0, period: 0, count: 0 });
+    this.hits = 0;
+    this.forgetSettings();
+  }
+
+  /** As when its low voltage is switched. */
+  forgetSettings(): void {
+    Object.assign(this.registers, { threshold: 0, baseline: 0, injection: 0 });
     this.registers.dacs.fill(0);
     this.registers.pixels.fill(0);
-    this.hits = 0;
     this.retune();
   }
 

@@ -19,6 +19,8 @@ const HISTORY_LENGTH = 100_000;
 export class EmulatedOutput {
   /** Every command that changed the level, the switch or the voltage on the terminals, oldest first. */
   readonly history: OutputChange[] = [];
+  /** Called when the output has been switched on or off. */
+  onSwitch: (() => void) | undefined;
   private current: OutputSettings;
   private isShorted = false;
 
@@ -58,6 +60,7 @@ export class EmulatedOutput {
   set(change: Partial<OutputSettings>): void {
     const before = { ...this.current, voltageV: this.voltageV };
     this.current = { ...this.current, ...change };
+    if (this.current.isOn !== before.isOn) this.onSwitch?.();
     const after = { ...this.current, voltageV: this.voltageV, atMs: performance.now() };
     if (after.isOn === before.isOn && after.levelV === before.levelV && after.voltageV === before.voltageV) return;
     if (this.history.push(after) > HISTORY_LENGTH) this.history.splice(0, HISTORY_LENGTH / 2);

@@ -10,6 +10,7 @@ class SourceProgress {
   watermarkNs = 0;
   heardAtMs = 0;
   private nextSequence = 0;
+  private isFirst = true;
   /** Packets beyond a gap, in sequence. */
   private readonly ahead: { sequence: number; watermarkNs: number; atMs: number }[] = [];
   private readonly seen = new Float64Array(REMEMBERED_PACKETS).fill(-1);
@@ -20,6 +21,9 @@ class SourceProgress {
 
   note(sequence: number, watermarkNs: number, atMs: number): void {
     const { ahead } = this;
+    // Counters start at 0, so packets before the first may still come; unless it was preset to a high value.
+    if (this.isFirst && sequence >= REMEMBERED_PACKETS) this.nextSequence = sequence;
+    this.isFirst = false;
     this.seen[sequence % REMEMBERED_PACKETS] = sequence;
     this.heardAtMs = atMs;
     // `| 0` takes differences across the counter's wrap.

@@ -1,0 +1,165 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { buttonFor, COMMANDS, RUN_COMMANDS, RUN_STATES, STATES } from '../../common/run-control.js';
+import { packageRoot } from '../paths.js';
+import { eventually } from './live-engine.fixture.js';
+import { scriptedEngine } from './scripted-engine.fixture.js';
+
+/** How each state is reached: commands that end, then one that is held at a device's step. */
+const WAYS = {
+  unconfigured: [[]],
+  configuring: [[], 'configure', 'hv configure'],
+  configured: [['configure']],
+  'ramping-up': [['configure'], 'ramp-up', 'hv powerUp'],
+  starting: [['configure'], 'start', 'readout start'],
+  running: [['take-data']],
+  stopping: [['take-data'], 'stop', 'readout stop'],
+  'ramping-down': [['configure'], 'ramp-down', 'hv powerDown'],
+  safe: [['ramp-down']],
+  resetting: [['configure'], 'reset', 'hv disconnect'],
+  error: [[]],
+};
+
+const manual = readFileSync(join(packageRoot, 'docs/run-control.md'), 'utf8');
+const rowOf = (name, heading) =>
+  manual
+    .split(`## ${heading}\n`)[1]
+    .split('\n')
+    .find((line) => line.startsWith(`| \`${name}\``))
+    .split('|')
+    .slice(2, -1)
+    .map((cell) => cell.trim());
+
+test("the manual's tables are the code's", () => {
+  for (const state of RUN_STATES) expect(rowOf(state, 'States')).toEqual([STATES[state].meaning]);
+  for (const [name, { from, to, does }] of Object.entries(COMMANDS)) {
+    expect(rowOf(name, 'Commands')).toEqual([from === RUN_STATES ? 'any' : from.join(', '), to, does]);
+  }
+});
+
+describe.each(RUN_STATES)('in the state %s', (state) => {
+  test.each(RUN_COMMANDS)('%s does what the table says', async (name) => {
+    const { daq, command, script } = await scriptedEngine();
+    const [finished, held, step] = WAYS[state];
+    for (const earlier of finished) await command(earlier);
+    const release = step ? script.hold(step) : () => {};
+    if (held) command(held).catch(() => {});
+    if (held) await eventually(() => script.calls).toContain(step);
+    if (state === 'error') {
+      script.failOnce('hv configure');
+      await command('configure').catch(() => {});
+    }
+    const before = daq.monitor.look();
+    expect(before.state).toBe(state);
+
+    const { isAllowed, reason } = buttonFor(name, before, null);
+    expect(isAllowed).toBe(COMMANDS[name].from.includes(state));
+    const outcome = command(name).catch((error) => error.message);
+    if (!isAllowed) expect([await outcome, daq.monitor.look().state]).toEqual([reason, state]);
+    release();
+    if (!isAllowed) return;
+    const { to } = COMMANDS[name];
+    expect(await outcome).toMatchObject({ state: to, error: null });
+    expect([script.isRunning, daq.runs.isActive]).toEqual([to === 'running', to === 'running']);
+  });
+});
+
+test('devices come up in order and go down in reverse; triggers stop before the file closes', async () => {
+  const { command, script } = await scriptedEngine();
+  await command('take-data');
+  await command('ramp-down');
+  expect(script.calls).toEqual([
+    ...['lv configure', 'hv configure', 'readout configure'],
+    ...['lv powerUp', 'readout verify', 'hv powerUp', 'readout verify'],
+    ...['data startRun', 'readout start', 'readout stop', 'data stopRun', 'hv powerDown', 'lv powerDown'],
+  ]);
+});
+
+test.each([
+  ['hv configure', 'take-data', /hv could not be configured: no answer within 0.1 s/],
+  ['hv powerUp', 'take-data', /hv could not ramp up: no progress within 0.1 s/],
+  ['readout start', 'take-data', /readout could not start: no answer within 0.1 s/],
+  ['readout stop', 'stop', /Run 1 has ended. readout could not stop: no answer within 0.1 s/],
+])('a device that hangs in "%s" times out, and a reset mends it', async (step, name, message) => {
+  const { daq, command, script } = await scriptedEngine({ 'run.device_timeout': '0.1s' });
+  if (name === 'stop') await command('take-data');
+  const release = script.hold(step);
+  await expect(command(name)).rejects.toThrow(message);
+  expect(daq.monitor.look()).toMatchObject({ state: 'error', alarms: [{ code: 'run-control-error' }] });
+  expect(daq.catalogue.list().map(({ status }) => status)).toEqual(step.startsWith('readout') ? ['incomplete'] : []);
+  release();
+  await command('reset');
+  expect((await command('take-data')).state).toBe('running');
+});
+
+test('low voltage stays on if the bias cannot be taken down, but a failed stop keeps nothing up', async () => {
+  const { command, script } = await scriptedEngine();
+  await command('take-data');
+  script.failOnce('readout stop');
+  script.failOnce('hv powerDown');
+  await expect(command('ramp-down')).rejects.toThrow(/hv could not ramp down/);
+  expect(script.calls).not.toContain('lv powerDown');
+  expect((await command('ramp-down')).state).toBe('safe');
+});
+
+test('a refused start gives every reason, and uses no run number', async () => {
+  const { daq, command, script } = await scriptedEngine();
+  await command('configure');
+  Object.assign(script, { objections: { hv: ['The bias is off.'] }, freeB: 1e6 });
+  await expect(command('start')).rejects.toThrow(/The bias is off\. The disk has 1 MB free/);
+  expect(daq.monitor.look().state).toBe('configured');
+  Object.assign(script, { objections: {}, freeB: 1e12 });
+  expect((await command('start')).run.number).toBe(1);
+});
+
+test.each([
+  ['time', { maxDurationS: 0.05 }, {}],
+  ['events', { maxEvents: 500 }, { events: 500 }],
+  ['size', { maxSizeB: 2000 }, { bytes: 2000 }],
+])('a run ends by %s', async (endReason, limits, counts) => {
+  const { daq, command, script } = await scriptedEngine();
+  await command('take-data', limits);
+  Object.assign(script, counts);
+  await eventually(() => daq.monitor.look().state).toBe('configured');
+  expect(daq.catalogue.list()).toMatchObject([{ run: 1, status: 'complete', endReason }]);
+});
+
+test("runs roll over by the setup's limits until a stop, also one that comes between two runs", async () => {
+  const { daq, command, script } = await scriptedEngine({ 'run.max_duration': '20ms', 'run.roll_over': true });
+  await command('take-data');
+  await eventually(() => daq.catalogue.list().length).toBeGreaterThan(2);
+  const release = script.hold('readout stop');
+  await eventually(() => daq.monitor.look().state).toBe('stopping');
+  const runs = daq.catalogue.list().length;
+  const stopped = command('stop');
+  release();
+  expect((await stopped).state).toBe('configured');
+  expect(daq.catalogue.list().map(({ status }) => status)).toEqual(new Array(runs).fill('complete'));
+});
+
+test('a roll-over stops at the disk reserve, with an alarm', async () => {
+  const { daq, command, script } = await scriptedEngine();
+  await command('take-data', { maxEvents: 1, rollOver: true });
+  Object.assign(script, { freeB: 0, events: 1 });
+  await eventually(() => daq.monitor.look().error).toMatch(/The next run cannot start. The disk has 0 MB/);
+  expect(daq.catalogue.list()).toMatchObject([{ run: 1, status: 'complete' }]);
+});
+
+test('a setting that a device refuses is stored nowhere, and the others get the old one back', async () => {
+  const { daq, client, command, script } = await scriptedEngine();
+  await command('take-data');
+  script.failOnce('readout apply');
+  await expect(daq.set(client, { changes: [{ path: 'hv.voltage', value: '-50V' }] })).rejects.toThrow(/readout/);
+  expect(script.setups.hv.devices.find(({ name }) => name === 'hv').settings.voltageV).toBe(-60);
+  expect(daq.monitor.look()).toMatchObject({ state: 'running', setup: { version: 1 }, run: { flags: [] } });
+});
+
+test('closing the engine stores the run and touches no supply', async () => {
+  const { daq, command, script } = await scriptedEngine();
+  await command('take-data');
+  await daq.close();
+  expect(daq.catalogue.list()).toMatchObject([{ status: 'complete', endReason: 'shutdown' }]);
+  expect(script.calls.filter((call) => call.endsWith('powerDown'))).toEqual([]);
+  await expect(command('take-data')).rejects.toThrow('shutting down');
+});
