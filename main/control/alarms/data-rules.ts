@@ -31,8 +31,8 @@ export function lossConditions(history: History): Condition[] {
       conditions.push({ code: 'recording-loss', subject: source, severity: 'error', what, remedy });
     }
     if (history.rise(HOLD_MS, of('duplicates')) > 0) {
-      const what = `${counted(duplicates, 'packet')} from ${source} repeated a sequence number in this run.`;
-      const remedy = 'The network duplicates packets, or a counter bit is stuck. Stop, configure and start again.';
+      const what = `${counted(duplicates, 'packet')} from ${source} arrived twice in this run.`;
+      const remedy = 'The copies are dropped, so the data is sound. Check the network for a loop or a mirrored port.';
       conditions.push({ code: 'duplicate-packets', subject: source, severity: 'warning', what, remedy });
     }
   }
