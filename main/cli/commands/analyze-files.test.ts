@@ -35,27 +35,32 @@ function writeCsv(path: string, clock: string, hits: Hit[]): void {
 const analyze = (folder: string, line: string) =>
   runCommand(folder, 'analyze', 'telescope', '--json', ...line.split(' '));
 
-test.each([
-  ['triggered', 'event'],
+const CLOCKS = [
   ['triggerless', 'time_ns'],
-] as const)('%s hits give one result, in time order or plane after plane, side by side', async (timing, clock) => {
-  const [folder, hits] = [campaign(), simulate(timing)];
-  writeCsv(join(folder, 'a.csv'), clock, hits);
-  writeCsv(
-    join(folder, 'b.csv'),
-    clock,
-    hits.toSorted((a, b) => a.plane - b.plane),
-  );
-  const runs = await Promise.all(['a', 'b'].map((name) => analyze(folder, `--geometry true.conf ${name}.csv`)));
-  expect(runs.map(({ status, stderr }) => [status, stderr])).toEqual([
-    [0, ''],
-    [0, ''],
-  ]);
-  const [a, b] = runs.map(({ stdout }) => JSON.parse(stdout));
-  expect(a.tracks).toBeGreaterThan(0.8 * PARTICLES);
-  expect(b).toMatchObject({ timing, tracks: a.tracks, planes: a.planes });
-  expect([a.id, b.id].sort()).toEqual([1, 2]);
-});
+  ['triggered', 'event'],
+] as const;
+
+test.each(process.env.BEAMDESK_LONG ? CLOCKS : CLOCKS.slice(0, 1))(
+  '%s hits give one result, in time order or plane after plane, side by side',
+  async (timing, clock) => {
+    const [folder, hits] = [campaign(), simulate(timing)];
+    writeCsv(join(folder, 'a.csv'), clock, hits);
+    writeCsv(
+      join(folder, 'b.csv'),
+      clock,
+      hits.toSorted((a, b) => a.plane - b.plane),
+    );
+    const runs = await Promise.all(['a', 'b'].map((name) => analyze(folder, `--geometry true.conf ${name}.csv`)));
+    expect(runs.map(({ status, stderr }) => [status, stderr])).toEqual([
+      [0, ''],
+      [0, ''],
+    ]);
+    const [a, b] = runs.map(({ stdout }) => JSON.parse(stdout));
+    expect(a.tracks).toBeGreaterThan(0.8 * PARTICLES);
+    expect(b).toMatchObject({ timing, tracks: a.tracks, planes: a.planes });
+    expect([a.id, b.id].sort()).toEqual([1, 2]);
+  },
+);
 
 test('an unaligned geometry is pointed out with its remedy, and the remedy works', async () => {
   const folder = campaign();

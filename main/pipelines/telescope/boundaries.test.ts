@@ -2,9 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { Random } from '../../simulation/random.js';
 import {
   BACKENDS,
+  BOTH_BACKENDS,
   compareWithTruth,
   countDiffering,
   hitsOf,
+  IS_LONG,
   type Outcome,
   packetsOf,
   reconstruct,
@@ -29,7 +31,7 @@ describe.each([
   ['events', { timing: 'triggered', beam: { particlesPerEvent: 3, multiplicity: 'poisson' } }],
   ['2 MHz', { timing: 'triggerless', beam: { rateHz: 2e6 } }],
   ['60 MHz', { timing: 'triggerless', beam: { rateHz: 6e7 } }],
-] as const)('with %s', (_, conditions) => {
+] as const)('with %s', (name, conditions) => {
   const sensors = { efficiency: 0.97, timeJitterNs: 10, noisePerEvent: 2, noiseRateHz: 1e6 };
   const beam = simulate(geometry, { ...conditions, particles: 800, sensors });
   const hits = hitsOf(beam);
@@ -37,7 +39,8 @@ describe.each([
   const shower = Array.from({ length: 3500 }, (_, at) => ({ ...hits[middle], column: at % 256, row: at >> 8 }));
   const data = { ...beam, packets: packetsOf(hits.toSpliced(middle, 0, ...shower)) };
 
-  test.each(BACKENDS)('%s: no histogram depends on the batch size, also around showers', async (backend) => {
+  const backends = name === '60 MHz' ? BOTH_BACKENDS : BACKENDS;
+  test.each(backends)('%s: no histogram depends on the batch size, also around showers', async (backend) => {
     const settings = { backend, showerHits: 1500, matchXUm: 1000 };
     const whole = await reconstruct(data, settings);
     expect(whole.summary.tracks).toBeGreaterThan(100);
@@ -90,7 +93,7 @@ describe('a beam of 40 MHz', () => {
     expect(unlikeHistograms(await reconstruct(shuffled), await reconstruct(data))).toEqual([]);
   });
 
-  test.each([-25_000, -1e13, 2e14])('gives the same tracks %d ns later', async (shiftNs) => {
+  test.each(IS_LONG ? [-25_000, -1e13, 2e14] : [-1e13])('gives the same tracks %d ns later', async (shiftNs) => {
     const packets = packetsOf(hits.map((hit) => ({ ...hit, time: hit.time + shiftNs })));
     const shifted = (await reconstruct({ ...data, packets })).tracks.map((t) => ({ ...t, time: t.time - shiftNs }));
     expect(countDiffering(shifted, (await reconstruct(inOrder)).tracks)).toBe(0);
@@ -106,7 +109,7 @@ describe('a beam of 40 MHz', () => {
   });
 });
 
-describe.each(BACKENDS)('%s: a shower is counted, keeps its hits, and costs no other event', (backend) => {
+describe.each(BOTH_BACKENDS)('%s: a shower is counted, keeps its hits, and costs no other event', (backend) => {
   const quiet = simulate(geometry, { particles: 20, beam: { sizeMm: [1, 0.5] } });
   const shower = hitsOf(simulate(geometry, { particles: 150, beam: { particlesPerEvent: 150 } }));
   const hits = [...hitsOf(quiet), ...shower.map((hit) => ({ ...hit, time: 10 }))].sort((a, b) => a.time - b.time);

@@ -14,7 +14,11 @@ describe.each(BACKENDS)('%s', (backend) => {
   test('masked pixels are counted, make no clusters, and do not lower the efficiency', async () => {
     const maskedPixels = Array.from({ length: 256 * 128 }, (_, pixel) => pixel).filter((pixel) => pixel % 256 >= 128);
     const masked = withPlanes(geometry, ({ isDut }) => isDut && { maskedPixels });
-    const dut = (await reconstruct({ ...data, geometry: masked }, { backend })).summary.planes[DUT];
+    const { summary, histograms } = await reconstruct({ ...data, geometry: masked }, { backend });
+    const dut = summary.planes[DUT];
+    const expectedMap = new Float64Array(256 * 128);
+    for (const { column, row } of hits.filter(isRightHalf)) expectedMap[256 * row + column]++;
+    expect(String(histograms.get('masked-hit-map/p2').bins)).toBe(String(expectedMap));
     expect(dut.maskedHits).toBe(hits.filter(isRightHalf).length);
     expect(Math.abs(dut.clusters - 1000)).toBeLessThan(90);
     expect(Math.abs(dut.efficiency.total - 1000)).toBeLessThan(90);

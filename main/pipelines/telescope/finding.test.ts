@@ -6,6 +6,7 @@ import {
   countDiffering,
   DEGREE_RAD,
   furthestFrom,
+  IS_LONG,
   pullWidths,
   reconstruct,
   simulate,
@@ -47,20 +48,18 @@ describe.each([0, 2])('with %d missing planes allowed', (maxMissingPlanes) => {
     expect(furthestFrom(0.85, efficiencies)).toBeLessThan(0.04);
   });
 
-  test('the two finders agree, and so do the back ends', async () => {
-    const byFinder = [];
-    for (const finder of ['road', 'exhaustive'] as const) {
-      const cpu = await reconstruct(data, { maxMissingPlanes, finder });
-      const gpu = await reconstruct(data, { maxMissingPlanes, finder, backend: 'gpu' });
-      expect(countDiffering(cpu.tracks, gpu.tracks), finder).toBe(0);
-      const [onCpu, onGpu] = [cpu, gpu].map(({ summary }) => [
-        summary.cutFlow,
-        summary.planes.map((p) => p.efficiency),
-      ]);
-      expect(onGpu, finder).toEqual(onCpu);
-      byFinder.push(cpu.tracks);
-    }
-    expect(countDiffering(byFinder[0], byFinder[1])).toBeLessThan(0.02 * byFinder[0].length);
+  test('the two finders agree', async () => {
+    const road = await reconstruct(data, { maxMissingPlanes, finder: 'road' });
+    const exhaustive = await reconstruct(data, { maxMissingPlanes, finder: 'exhaustive' });
+    expect(countDiffering(road.tracks, exhaustive.tracks)).toBeLessThan(0.02 * road.tracks.length);
+  });
+
+  test.runIf(IS_LONG).each(['road', 'exhaustive'] as const)('%s: the back ends agree', async (finder) => {
+    const cpu = await reconstruct(data, { maxMissingPlanes, finder });
+    const gpu = await reconstruct(data, { maxMissingPlanes, finder, backend: 'gpu' });
+    expect(countDiffering(cpu.tracks, gpu.tracks)).toBe(0);
+    const [onCpu, onGpu] = [cpu, gpu].map(({ summary }) => [summary.cutFlow, summary.planes.map((p) => p.efficiency)]);
+    expect(onGpu).toEqual(onCpu);
   });
 });
 

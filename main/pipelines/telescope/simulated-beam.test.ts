@@ -5,10 +5,11 @@ import { misalign } from '../../simulation/misalign.js';
 import {
   align,
   alignmentErrors,
-  BACKENDS,
+  BOTH_BACKENDS,
   compareWithTruth,
   countDiffering,
   furthestFrom,
+  IS_LONG,
   type Outcome,
   pullWidths,
   reconstruct,
@@ -19,8 +20,9 @@ import {
 
 const DUT = 3;
 const DUT_EFFICIENCY = 0.95;
+const PARTICLES = IS_LONG ? 100_000 : 5000;
 
-describe('100,000 particles of 5 GeV at 1 MHz through six misaligned planes of 18.4 um and a DUT', () => {
+describe(`${PARTICLES} particles of 5 GeV at 1 MHz through six misaligned planes of 18.4 um and a DUT`, () => {
   const mimosa = { columns: 1152, rows: 576, pitchMm: [0.0184, 0.0184] as [number, number], materialBudget: 0.00075 };
   const nominal = telescope([{}, {}, {}, { isDut: true }, {}, {}, {}], mimosa, 20);
   const truth = misalign(nominal, { seed: 7, offsetMm: 1, rotationRad: 0.02 });
@@ -31,7 +33,7 @@ describe('100,000 particles of 5 GeV at 1 MHz through six misaligned planes of 1
   beforeAll(async () => {
     data = simulate(truth, {
       timing: 'triggerless',
-      particles: 100_000,
+      particles: PARTICLES,
       beam: { sizeMm: [3, 2], rateHz: 1e6 },
       sensors: nominal.planes.map(({ isDut }) => ({
         efficiency: isDut ? DUT_EFFICIENCY : 0.995,
@@ -41,7 +43,7 @@ describe('100,000 particles of 5 GeV at 1 MHz through six misaligned planes of 1
       })),
     });
     report = align({ ...data, geometry: nominal });
-    for (const backend of BACKENDS) {
+    for (const backend of BOTH_BACKENDS) {
       outcomes[backend] = await reconstruct({ ...data, geometry: report.after }, { backend });
     }
   }, 600_000);
@@ -54,15 +56,15 @@ describe('100,000 particles of 5 GeV at 1 MHz through six misaligned planes of 1
     expect(rotationMrad).toBeLessThan(1);
   });
 
-  test.each(BACKENDS)('%s: finds nearly all tracks, measures the DUT and has pulls of width 1', (backend) => {
+  test.each(BOTH_BACKENDS)('%s: finds nearly all tracks, measures the DUT and has pulls of width 1', (backend) => {
     const outcome = outcomes[backend];
     const { foundShare, doubled, fakes } = compareWithTruth(data, outcome.tracks);
     const { matched, total } = outcome.summary.planes[DUT].efficiency;
     const [low, high] = clopperPearson(matched, total, 0.999) ?? [];
     expect(foundShare).toBeGreaterThanOrEqual(0.995);
     expect(doubled).toBe(0);
-    expect(fakes).toBeLessThan(100);
-    expect(total).toBeGreaterThan(90_000);
+    expect(fakes).toBeLessThan(0.001 * PARTICLES);
+    expect(total).toBeGreaterThan(0.9 * PARTICLES);
     expect(low).toBeLessThan(DUT_EFFICIENCY);
     expect(high).toBeGreaterThan(DUT_EFFICIENCY);
     expect(furthestFrom(1, pullWidths(outcome))).toBeLessThan(0.1);
@@ -75,6 +77,7 @@ describe('100,000 particles of 5 GeV at 1 MHz through six misaligned planes of 1
 
   test('GPU and CPU fill every histogram alike, but for entries on the edge of a bin', () => {
     const { gpu, cpu } = outcomes;
+    expect(gpu.summary.planes[0].maskedHits).toBeGreaterThan(0);
     const unlike = cpu.histograms.specs.filter(({ id }) => {
       const [ours, theirs] = [cpu, gpu].map(({ histograms }) => histograms.get(id).bins);
       const moved = ours.reduce((sum, count, bin) => sum + Math.abs(count - theirs[bin]), 0);

@@ -30,7 +30,10 @@ const { Trigger } = await compiled('trigger/trigger');
 const { alignTelescope } = await compiled('pipelines/telescope/alignment/align');
 const { HIT_PACKET_INPUT, TelescopePipeline } = await compiled('pipelines/telescope/pipeline');
 
-export const BACKENDS = ['cpu', 'gpu'] as const;
+export const IS_LONG = Boolean(process.env.BEAMDESK_LONG);
+export const BOTH_BACKENDS = ['cpu', 'gpu'] as const;
+/** A software GPU is slow, so the short suite holds the CPU to the truth, and the GPU to the CPU. */
+export const BACKENDS = IS_LONG ? BOTH_BACKENDS : (['cpu'] as const);
 export const DEGREE_RAD = Math.PI / 180;
 
 /** Hits, and what the analysis is told about them. */

@@ -9,6 +9,7 @@ import {
   type Conditions,
   DEGREE_RAD,
   hitsOf,
+  IS_LONG,
   packetsOf,
   reconstruct,
   simulate,
@@ -27,6 +28,8 @@ interface Case extends Conditions {
   offsetUm: number;
   rotationMrad: number;
   foundShare?: number;
+  /** Left to the long suite. */
+  isSlow?: boolean;
 }
 
 const turned = (...anglesDeg: Vector3): Partial<Plane> => ({
@@ -46,14 +49,27 @@ const CASES: Case[] = [
     ...usual,
   },
   { name: 'three planes', built: telescope(3), ...usual },
-  { name: 'twelve planes', built: telescope(12, {}, 10), particles: 1000, offsetUm: 15, rotationMrad: 4 },
-  { name: 'gaps of 150 mm at 1 GeV', built: fine, momentumGeV: 1, offsetUm: 60, rotationMrad: 10 },
-  { name: 'a beam of 200 MeV', built: five, momentumGeV: 0.2, offsetUm: 25, rotationMrad: 8 },
-  { name: 'a beam of 120 GeV', built: fine, momentumGeV: 120, beam: { divergenceRad: [1e-4, 1e-4] }, ...usual },
-  { name: 'the reference in the middle', built: telescope([{}, {}, { isReference: true }, {}, {}]), ...usual },
+  { name: 'twelve planes', built: telescope(12, {}, 10), particles: 1000, isSlow: true, offsetUm: 15, rotationMrad: 4 },
+  { name: 'gaps of 150 mm at 1 GeV', built: fine, isSlow: true, momentumGeV: 1, offsetUm: 60, rotationMrad: 10 },
+  { name: 'a beam of 200 MeV', isSlow: true, built: five, momentumGeV: 0.2, offsetUm: 25, rotationMrad: 8 },
+  {
+    name: 'a beam of 120 GeV',
+    built: fine,
+    isSlow: true,
+    momentumGeV: 120,
+    beam: { divergenceRad: [1e-4, 1e-4] },
+    ...usual,
+  },
+  {
+    name: 'the reference in the middle',
+    isSlow: true,
+    built: telescope([{}, {}, { isReference: true }, {}, {}]),
+    ...usual,
+  },
   { name: 'the DUT as the reference', built: withDut({ isReference: true }), ...usual },
   {
     name: 'a DUT of a few square millimetres',
+    isSlow: true,
     built: withDut({ columns: 40, rows: 40 }),
     offsetUm: 8,
     rotationMrad: 6,
@@ -64,7 +80,7 @@ const CASES: Case[] = [
     told: ({ isDut }) => isDut && turned(0, 38, 0),
     ...usual,
   },
-  { name: 'a telescope with all planes tilted', built: telescope(5, turned(20, 20, 0)), ...usual },
+  { name: 'a telescope with all planes tilted', isSlow: true, built: telescope(5, turned(20, 20, 0)), ...usual },
   {
     name: '50 tracks in each event',
     built: five,
@@ -72,9 +88,11 @@ const CASES: Case[] = [
     particles: 2000,
     ...usual,
     foundShare: 0.8,
+    isSlow: true,
   },
   {
     name: '30 MHz',
+    isSlow: true,
     built: five,
     timing: 'triggerless',
     beam: { rateHz: 3e7 },
@@ -91,6 +109,17 @@ const CASES: Case[] = [
     offsetUm: 15,
     rotationMrad: 5,
     foundShare: 0.9,
+    isSlow: true,
+  },
+  {
+    name: '5 noise hits for each track, on small planes',
+    built: telescope(4, { columns: 128, rows: 64 }),
+    particles: 800,
+    beam: { sizeMm: [1, 0.5] },
+    sensors: { noisePerEvent: 5 },
+    offsetUm: 15,
+    rotationMrad: 8,
+    foundShare: 0.9,
   },
   { name: 'residual means', built: five, method: 'residual-means', ...usual },
   {
@@ -102,6 +131,7 @@ const CASES: Case[] = [
   },
   {
     name: 'pads of 1 mm',
+    isSlow: true,
     built: telescope(4, { columns: 16, rows: 16, pitchMm: [1, 1] }),
     beam: { sizeMm: [3, 3], divergenceRad: [0.005, 0.005] },
     offsetUm: 40,
@@ -109,6 +139,7 @@ const CASES: Case[] = [
   },
   {
     name: 'twice the stated material, and scattering tails',
+    isSlow: true,
     built: five,
     told: ({ materialBudget }) => ({ materialBudget: materialBudget / 2 }),
     momentumGeV: 0.5,
@@ -120,7 +151,8 @@ const CASES: Case[] = [
 ];
 
 describe('alignment finds 1 mm and 20 mrad', () => {
-  test.each(CASES)('with $name', async ({ built, told, method, offsetUm, rotationMrad, foundShare, ...conditions }) => {
+  const cases = CASES.flatMap(({ isSlow, ...rest }) => (isSlow && !IS_LONG ? [] : rest));
+  test.each(cases)('with $name', async ({ built, told, method, offsetUm, rotationMrad, foundShare, ...conditions }) => {
     const truth = misaligned(built);
     const data = simulate(truth, { particles: 4000, ...conditions });
     const report = align({ ...data, geometry: told ? withPlanes(built, told) : built }, method);

@@ -5,7 +5,7 @@ import type { Hit } from '../../../formats/hit-packet.js';
 import { buildBatches, clusterBatches } from '../alignment/sample.js';
 import { TelescopeModel } from '../model.js';
 import { HIT_PACKET_INPUT } from '../pipeline.js';
-import { packetsOf, reconstruct, telescope } from '../telescope.fixture.js';
+import { IS_LONG, packetsOf, reconstruct, telescope } from '../telescope.fixture.js';
 
 const SIDE = 13;
 const WINDOW_NS = 100;
@@ -68,7 +68,7 @@ test('clusters and their centres are those of a flood fill', () => {
   fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
-test('the GPU finds clusters of the same sizes as a flood fill', async () => {
+test.runIf(IS_LONG)('the GPU finds clusters of the same sizes as a flood fill', async () => {
   const groups = fc
     .sample(fc.array(anyHit, { maxLength: 100, size: 'max' }), { seed: 2, numRuns: 100 })
     .map((hits, group) => hits.map((hit) => ({ ...hit, time: hit.time + 1000 * group })));
