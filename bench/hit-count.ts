@@ -1,4 +1,4 @@
-import { encodeAdcPacket } from '../main/pipelines/hit-count/packets.js';
+import { encodeAdcPacket } from '../main/pipelines/channel-events/packets.js';
 import { hitCountPipeline } from '../main/pipelines/hit-count/pipeline.js';
 import { Random } from '../main/simulation/random.js';
 import { type Benchmark, timeRuns } from './measure.js';

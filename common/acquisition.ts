@@ -30,7 +30,8 @@ export interface AcquisitionStatus {
   sources: SourceAccount[];
   /** Packets that belong to no source. */
   malformedPackets: number;
-  recording: { isRecording: boolean; bytes: number; error: string | null; accounts: StageAccount[] };
+  /** `isOff`: the setup asks for no data to be recorded. */
+  recording: { isRecording: boolean; isOff?: boolean; bytes: number; error: string | null; accounts: StageAccount[] };
   /** Null until the reconstruction has reported. */
   trigger: TriggerStatus | null;
   /** Only a telescope has one. */

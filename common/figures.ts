@@ -1,3 +1,5 @@
+import { clopperPearson } from './statistics/clopper-pearson.js';
+
 /** One key number of a run or an analysis, whatever its pipeline: for overviews, tables and plots against run number. */
 export interface RunFigure {
   /** Stable: `tracks`, `dut.efficiency`. */
@@ -10,4 +12,11 @@ export interface RunFigure {
   /** 68.3 % interval. */
   interval?: [number, number];
   plane?: string;
+}
+
+/** `part` of `whole`, in per cent. */
+export function shareFigure(id: string, title: string, part: number, whole: number): RunFigure {
+  const interval = clopperPearson(part, whole);
+  if (!interval) return { id, title, unit: '%', value: null };
+  return { id, title, unit: '%', value: (100 * part) / whole, interval: [100 * interval[0], 100 * interval[1]] };
 }

@@ -22,6 +22,11 @@ export function quantity(unit: string | undefined, min: number, max: number, des
     .meta({ description, unit } satisfies ParameterMeta);
 }
 
+/** Marks a parameter as one that can be changed during a run. */
+export function live<Schema extends z.ZodType>(schema: Schema): Schema {
+  return schema.meta({ ...schema.meta(), isLive: true });
+}
+
 /** A whole number with its range and help text. */
 export function count(min: number, max: number, description: string): z.ZodNumber {
   return quantity(undefined, min, max, description).int().meta({ description });

@@ -18,8 +18,8 @@ export type RunSettings = z.output<typeof runSettingsSchema>;
 
 export const recordingSettingsSchema = z.strictObject({
   keep: z
-    .enum(['everything', 'triggered'])
-    .describe('Record every packet, or only triggered frames, a prescaled sample and whatever is undecided')
+    .enum(['everything', 'triggered', 'nothing'])
+    .describe('Record every packet; only triggered frames, a prescaled sample and whatever is undecided; or no data')
     .default('everything'),
   prescale: count(1, 1e9, 'With triggered recording, one frame in this many is kept regardless').default(100),
   diskReserveB: quantity('B', 0, 1e15, 'No run starts with less free disk space than this').default(200e6),

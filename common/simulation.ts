@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import type { Geometry } from './geometry.js';
-import { count, quantity } from './parameters.js';
-
-const live = <Schema extends z.ZodType>(schema: Schema): Schema => schema.meta({ ...schema.meta(), isLive: true });
+import { count, live, quantity } from './parameters.js';
 
 /** The world that the emulators live in. Nothing here is known to the drivers or to the reconstruction. */
 export const simulationSchema = z.strictObject({
@@ -17,6 +15,7 @@ export const simulationSchema = z.strictObject({
   spillOffS: live(quantity('s', 0, 1e5, 'Pause between spills; 0 gives a continuous beam')).default(0),
   misalignmentUm: live(quantity('um', 0, 1e4, 'Planes really stand up to this far from their positions')).default(40),
   misrotationMrad: live(quantity('mrad', 0, 500, 'Planes are really turned by up to this about the beam')).default(2),
+  packetPeriodUs: quantity('us', 5, 1e6, 'Event sources and TEL62 boards send what they have this often').default(1000),
   external: z.boolean().describe("The emulators run on their own, at the setup's addresses").default(false),
   clockStartNs: quantity('ns', 0, 1.8e19, "The clock in each run's packets starts here, to rehearse a wrap").optional(),
   sequenceStart: count(0, 2 ** 32 - 1, "The number of each source's first packet in a run").default(0),
@@ -111,7 +110,7 @@ export interface EmulatorTruth {
   /** Of `elapsedS`, the time without beam and noise because the computer could not keep up. */
   skippedS: number;
   /** Lost packets count as sent; duplicates count once. */
-  sources: { name: string; packets: number; hits: number; lostPackets: number }[];
+  sources: { name: string; packets: number; hits: number | null; lostPackets: number }[];
   planes: PlaneTruth[];
   geometry: Geometry;
   /** The true output of each supply's channels, by device. */

@@ -10,6 +10,7 @@ export interface RunReports {
   run: number;
   elapsedS: number;
   isRecording: boolean;
+  isOff?: boolean;
   links: DataLink[];
   receiver?: ReceiverReport;
   recorder?: RecorderReport;
@@ -28,7 +29,9 @@ export function composeStatus(reports: RunReports, reconstruction: Reconstructio
     sum(sources.map((source) => source[field])),
   );
   const overflowed = sum(receiver?.sources.map((source) => source.overflowed) ?? []);
-  const dropped = { 'ring full': overflowed, 'write failed': unrecorded - overflowed };
+  const dropped: Record<string, number> = reports.isOff
+    ? { 'recording is off': unrecorded }
+    : { 'ring full': overflowed, 'write failed': unrecorded - overflowed };
   const waiting = received - passed - unrecorded;
   return {
     run,
@@ -37,6 +40,7 @@ export function composeStatus(reports: RunReports, reconstruction: Reconstructio
     malformedPackets: receiver?.malformedPackets ?? 0,
     recording: {
       isRecording: reports.isRecording && error === null,
+      ...(reports.isOff && { isOff: true }),
       bytes: recorder?.bytes ?? 0,
       error,
       accounts: [{ stage: 'recording', unit: 'packets', received, passed, waiting, dropped }],
@@ -47,27 +51,29 @@ export function composeStatus(reports: RunReports, reconstruction: Reconstructio
 }
 
 /** Why a stopped run is incomplete. */
-export function problemsOf({ sources, recording }: AcquisitionStatus): string[] {
+export function problemsOf({ sources, recording }: AcquisitionStatus, links: DataLink[]): string[] {
+  const uncounted = links.flatMap((link) => (link.isUncounted ? link.sources : []));
   const problems = sources.flatMap(({ source, sent, received, lost, unrecorded }) => [
-    sent === null && `${source}: its device did not say how many packets it sent`,
+    sent === null && !uncounted.includes(source) && `${source}: its device did not say how many packets it sent`,
     sent !== null && received > sent && `${source}: ${received} packets arrived, but its device counted ${sent}`,
     lost > 0 && `${source}: ${lost} of ${received + lost} packets never arrived`,
-    unrecorded > 0 && `${source}: ${unrecorded} packets arrived but were not recorded`,
+    unrecorded > 0 && !recording.isOff && `${source}: ${unrecorded} packets arrived but were not recorded`,
   ]);
   return [recording.error !== null && `Recording failed: ${recording.error}`, ...problems].filter((p) => p !== false);
 }
 
-function sourceAccount({ receiver, recorder, sent: sentBy }: RunReports, source: string, index: number): SourceAccount {
+function sourceAccount(reports: RunReports, source: string, index: number): SourceAccount {
+  const { receiver, recorder, sent: sentBy, isOff } = reports;
   const counts = receiver?.sources[index];
   const { received = 0, missing = 0, duplicates = 0, otherRun = 0, hits = 0, overflowed = 0 } = counts ?? {};
   const recorded = recorder?.recorded[index] ?? 0;
   const sent = sentBy?.[source] ?? null;
   const lost = sent === null ? missing : Math.max(0, sent - received);
-  const unrecorded = sentBy ? received - recorded : overflowed + (recorder?.failed[index] ?? 0);
+  const unrecorded = sentBy || isOff ? received - recorded : overflowed + (recorder?.failed[index] ?? 0);
   return { source, sent, received, recorded, lost, unrecorded, duplicates, otherRun, hits };
 }
 
-function conditionsOf({ receiver, recorder }: RunReports, names: string[]): Condition[] {
+function conditionsOf({ receiver, recorder, isOff }: RunReports, names: string[]): Condition[] {
   const conditions: Condition[] = [];
   receiver?.sources.forEach(({ reusedNumbers, stuckBit }, index) => {
     if (reusedNumbers === 0) return;
@@ -80,6 +86,14 @@ function conditionsOf({ receiver, recorder }: RunReports, names: string[]): Cond
       remedy: "They are recorded, but losses cannot be told until the stop. Check the board's firmware and its link.",
     });
   });
+  if (isOff) {
+    conditions.push({
+      code: 'recording-off',
+      severity: 'warning',
+      what: 'No data of this run are recorded.',
+      remedy: 'Unless this is a test of speed, stop and set recording.keep to "everything".',
+    });
+  }
   if (recorder?.hasGivenUpSelecting) {
     conditions.push({
       code: 'recording-everything',

@@ -5,12 +5,12 @@ import type { DisplayedEvent } from '../../common/event-display.js';
 import type { HistogramSet } from '../../common/histogram.js';
 import type { Setup } from '../../common/setup.js';
 import type { BackendChoice } from '../../common/trigger.js';
-import type { DataLink } from '../devices/device.js';
+import type { Address, DataLink } from '../devices/device.js';
 import { RAW_FORMAT_VERSION, type RunRecord } from '../formats/raw/records.js';
 import { nowMs } from '../trigger/clock.js';
 import { PacketRing } from '../trigger/packet-ring.js';
 import { composeStatus, problemsOf, type RunReports } from './accounts.js';
-import type { Receiver } from './receiver.js';
+import { ReceiverPool } from './receiver-pool.js';
 import { ReconstructionThread } from './reconstruction-thread.js';
 import type { Recorder } from './recorder.js';
 import { Thread } from './thread.js';
@@ -40,6 +40,7 @@ export interface StartOptions {
   startedAtMs: number;
   softwareVersion: string;
   campaignId?: string;
+  decisionsTo?: Address;
 }
 
 export interface StopOptions {
@@ -64,7 +65,7 @@ export interface StoppedRun {
 export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: string] }> {
   /** By device. */
   ports: Record<string, number> = {};
-  private readonly receiver = new Thread<Receiver>('main/acquisition/receiver.worker.js');
+  private readonly receiver: ReceiverPool;
   private recorder = startRecorder();
   private readonly reconstruction: ReconstructionThread;
   private readonly rings: Record<'recording' | 'analysis' | 'selection', PacketRing>;
@@ -75,7 +76,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   static async open(options: AcquisitionOptions): Promise<Acquisition> {
     const acquisition = new Acquisition(options);
     try {
-      acquisition.ports = await acquisition.receiver.call('listen', options.links);
+      acquisition.ports = await acquisition.receiver.listen();
       await acquisition.reconstruction.open();
     } catch (error) {
       await acquisition.close();
@@ -86,6 +87,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
 
   private constructor(private readonly options: AcquisitionOptions) {
     super();
+    this.receiver = new ReceiverPool(options.links);
     this.reconstruction = new ReconstructionThread(options.backend);
     this.rings = {
       recording: PacketRing.allocate(RECORDING_RING_BYTES),
@@ -103,7 +105,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   }
 
   /** Never overwrites a file. Resolves when the header is on disk and packets may come. */
-  async startRun({ rawPath, ...header }: StartOptions): Promise<void> {
+  async startRun({ rawPath, decisionsTo, ...header }: StartOptions): Promise<void> {
     if (this.active) throw new Error(`Run ${this.reports.run} is still going`);
     if (this.receiver.death) throw new Error(`No packets can be received (${this.receiver.death.message})`);
     if (this.recorder.death) this.recorder = startRecorder();
@@ -113,6 +115,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     for (const ring of [recording, analysis, selection]) ring.reset();
     const { run, setup } = header;
     const selections = setup.recording.keep === 'triggered' ? selection.memory : undefined;
+    const isOff = setup.recording.keep === 'nothing';
     const originMs = nowMs() - (Date.now() - header.startedAtMs);
     const described = links.map(({ device, format, sources }) => ({ device, format, sources }));
     await this.recorder.call('start', {
@@ -123,9 +126,9 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
       selections,
       maxFileB,
     });
-    this.reports = { run, elapsedS: 0, isRecording: true, links, error: null };
-    await this.reconstruction.start({ setup, packets: analysis.memory, selections });
-    await this.receiver.call('start', run, recording.memory, analysis.memory);
+    this.reports = { run, elapsedS: 0, isRecording: !isOff, isOff, links, error: null };
+    await this.reconstruction.start({ setup, packets: analysis.memory, selections, decisionsTo });
+    await this.receiver.start(run, isOff ? undefined : recording.memory, analysis.memory);
     const timers = [
       setInterval(() => void this.refresh(), REFRESH_PERIOD_MS),
       setInterval(() => this.record({ kind: 'accounts', accounts: this.status() }), ACCOUNTS_PERIOD_MS),
@@ -165,7 +168,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     const { active, reports, receiver, recorder } = this;
     if (!active) throw new Error('No run is going');
     const elapsedS = (nowMs() - active.originMs) / 1000;
-    await receiver.call('stop', sent, drainTimeoutMs).catch(() => undefined);
+    await receiver.stop(sent, drainTimeoutMs);
     this.rings.recording.close();
     this.rings.analysis.close();
     await this.reconstruction.finish(drainTimeoutMs);
@@ -178,7 +181,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
 
     const verdict = (): StoppedRun => {
       const final = this.status();
-      const problems = problemsOf(final);
+      const problems = problemsOf(final, reports.links);
       return { status: isFaulty || problems.length > 0 ? 'incomplete' : 'complete', problems, final };
     };
     try {
@@ -213,7 +216,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     try {
       // In this order, no more is recorded than received.
       const recorder = await this.recorder.call('report').catch(() => reports.recorder);
-      Object.assign(reports, { recorder, receiver: await this.receiver.call('report') });
+      Object.assign(reports, { recorder, receiver: await this.receiver.report() });
       failure = recorder?.error ?? (this.recorder.death ? `the recorder died (${this.recorder.death.message})` : null);
     } catch (error) {
       failure = `the receiver died (${messageOf(error)})`;

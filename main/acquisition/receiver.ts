@@ -37,7 +37,7 @@ export interface ReceiverReport {
 
 interface ReceivedRun {
   run: number;
-  recording: PacketRing;
+  recording: PacketRing | undefined;
   analysis: PacketRing;
   sources: { sequence: SequenceAccount; hits: number; overflowed: number }[];
 }
@@ -45,26 +45,35 @@ interface ReceivedRun {
 /** Stamps datagrams, accounts for them and copies them into the rings. What strays in between runs counts in the next. */
 export class Receiver {
   private names: string[] = [];
+  private readonly ownNames: string[] = [];
   private active: ReceivedRun | undefined;
   private otherRun: number[] = [];
   private malformedPackets = 0;
   private last: ReceiverReport = { sources: [], malformedPackets: 0 };
   private readonly identity: PacketIdentity = { source: 0, run: 0, sequence: 0, hits: 0 };
 
-  /** Returns the ports by device. */
-  async listen(links: DataLink[]): Promise<Record<string, number>> {
+  /** Listens to the links numbered in `own`, and returns their ports by device. */
+  async listen(links: DataLink[], own = [...links.keys()]): Promise<Record<string, number>> {
     const ports: Record<string, number> = {};
     for (const [index, link] of links.entries()) {
-      ports[link.device] = await this.bind(link, index, this.names.length);
-      this.names.push(...link.sources);
+      const first = this.names.push(...link.sources) - link.sources.length;
       this.otherRun = this.names.map(() => 0);
+      if (!own.includes(index)) continue;
+      ports[link.device] = await this.bind(link, index, first);
+      this.ownNames.push(...link.sources);
     }
     return ports;
   }
 
-  start(run: number, recording: SharedArrayBuffer, analysis: SharedArrayBuffer): void {
+  /** Without a recording ring, packets are only analysed. */
+  start(run: number, recording: SharedArrayBuffer | undefined, analysis: SharedArrayBuffer): void {
     const sources = this.names.map(() => ({ sequence: new SequenceAccount(), hits: 0, overflowed: 0 }));
-    this.active = { run, recording: new PacketRing(recording), analysis: new PacketRing(analysis), sources };
+    this.active = {
+      run,
+      recording: recording && new PacketRing(recording),
+      analysis: new PacketRing(analysis),
+      sources,
+    };
   }
 
   report(): ReceiverReport {
@@ -81,7 +90,8 @@ export class Receiver {
   async stop(sent: Record<string, number>, timeoutMs: number): Promise<void> {
     const sources = this.active?.sources ?? [];
     const endMs = nowMs() + timeoutMs;
-    const isOwed = (): boolean => sources.some(({ sequence }, source) => sequence.received < sent[this.names[source]]);
+    const isOwed = (): boolean =>
+      this.ownNames.some((name) => sources[this.names.indexOf(name)]?.sequence.received < sent[name]);
     do await sleep(DRAIN_POLL_MS);
     while (isOwed() && nowMs() < endMs);
     this.last = this.report();
@@ -99,7 +109,7 @@ export class Receiver {
     const { identity } = this;
     const socket = createSocket(isIPv6(host) ? 'udp6' : 'udp4', (bytes) => {
       if (!linkFormat.inspect(bytes, identity) || identity.source >= sources.length) this.malformedPackets++;
-      else this.take(bytes, link, first + identity.source);
+      else this.take(bytes, link, first + identity.source, linkFormat.isUnnumbered);
     });
     try {
       await once(socket.bind(port, host), 'listening');
@@ -120,17 +130,18 @@ export class Receiver {
     return socket.address().port;
   }
 
-  private take(bytes: Uint8Array, link: number, source: number): void {
+  private take(bytes: Uint8Array, link: number, source: number, isUnnumbered = false): void {
     const { active, identity } = this;
-    if (active?.run !== identity.run) {
+    if (!active || (!isUnnumbered && active.run !== identity.run)) {
       this.otherRun[source]++;
       return;
     }
     const account = active.sources[source];
-    if (!account.sequence.admit(identity.sequence, crc32(bytes))) return;
+    if (isUnnumbered) account.sequence.received++;
+    else if (!account.sequence.admit(identity.sequence, crc32(bytes))) return;
     account.hits += identity.hits;
     const arrivalMs = active.analysis.stamp();
-    if (!active.recording.offer(bytes, link | (source << SOURCE_SHIFT), arrivalMs)) account.overflowed++;
+    if (active.recording?.offer(bytes, link | (source << SOURCE_SHIFT), arrivalMs) === false) account.overflowed++;
     active.analysis.offer(bytes, link, arrivalMs);
   }
 }

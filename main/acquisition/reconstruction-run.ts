@@ -3,11 +3,14 @@ import type { Condition } from '../../common/devices.js';
 import { messageOf } from '../../common/errors.js';
 import type { DisplayedEvent } from '../../common/event-display.js';
 import type { Setup } from '../../common/setup.js';
+import type { Address } from '../devices/device.js';
 import { telescopeFigures } from '../pipelines/telescope/figures.js';
 import type { Backend } from '../trigger/backend.js';
 import { nowMs } from '../trigger/clock.js';
 import { PacketRing } from '../trigger/packet-ring.js';
+import type { DecidedBatch } from '../trigger/pipeline.js';
 import { Trigger } from '../trigger/trigger.js';
+import { DecisionLink } from './decision-link.js';
 import { changedPipeline, type LivePipeline, livePipeline, type Selector } from './live-pipelines.js';
 import { DECIDED_LINK } from './recorder.js';
 import type { ShadowCheck } from './shadow-check.js';
@@ -21,6 +24,7 @@ export interface ReconstructionTask {
   /** Rings. `selections` is there for triggered recording. */
   packets: SharedArrayBuffer;
   selections?: SharedArrayBuffer;
+  decisionsTo?: Address;
 }
 
 export type ReconstructionReport = Pick<
@@ -34,6 +38,7 @@ export class ReconstructionRun {
   /** A recent one. */
   event: DisplayedEvent | null = null;
   private nextDisplayMs = 0;
+  private readonly decisions: DecisionLink | undefined;
   private live: LivePipeline;
   private readonly packets: PacketRing;
   private selection: { ring: PacketRing; select: Selector } | undefined;
@@ -50,6 +55,7 @@ export class ReconstructionRun {
     const { setup } = task;
     this.live = livePipeline(setup);
     this.inUse = { setup, fromEvent: 0 };
+    this.decisions = task.decisionsTo && new DecisionLink(task.decisionsTo);
     this.packets = new PacketRing(task.packets);
     this.trigger = new Trigger({
       pipeline: this.live,
@@ -57,7 +63,7 @@ export class ReconstructionRun {
       source: this.packets,
       settings: setup.trigger,
       totals,
-      onResults: (input, results) => this.takeResults(input, results),
+      onResults: (_input, _results, batch) => this.takeResults(batch),
       onAlarm: ({ code, severity, what, remedy }) => this.conditions.set(code, { code, severity, what, remedy }),
     });
     if (task.selections && this.live.createSelector) {
@@ -72,10 +78,12 @@ export class ReconstructionRun {
   async run(): Promise<void> {
     const timer = this.selection && setInterval(() => this.reportDecisions(), DECISION_PERIOD_MS);
     try {
+      await this.decisions?.open();
       await this.trigger.run();
       this.reportDecisions();
     } finally {
       clearInterval(timer);
+      this.decisions?.close();
       this.stopSelecting();
     }
   }
@@ -114,12 +122,14 @@ export class ReconstructionRun {
       summary: summary ?? null,
       figures: summary ? telescopeFigures(summary) : this.live.figures(trigger.histograms, trigger.detectorTimeS),
       shadowCheck: shadow ? { batches: shadow.batches, disagreements: shadow.disagreements } : null,
-      conditions: [...this.conditions.values(), ...(shadow?.condition ? [shadow.condition] : [])],
+      conditions: [...this.conditions.values(), ...[shadow, this.decisions].flatMap((part) => part?.condition ?? [])],
     };
   }
 
-  private takeResults(input: Uint32Array, results: Uint32Array): void {
+  private takeResults(batch: DecidedBatch): void {
     const { trigger, inUse } = this;
+    const { input, results } = batch;
+    if (this.decisions) this.live.respond?.(batch, this.decisions.send);
     this.selection?.select(input, results);
     const event = nowMs() >= this.nextDisplayMs && this.live.display?.(input, results);
     if (event) [this.event, this.nextDisplayMs] = [event, nowMs() + DISPLAY_PERIOD_MS];

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 import type { DeviceStatus } from '../../common/devices.js';
-import type { Setup } from '../../common/setup.js';
+import type { DeviceSetup, Setup } from '../../common/setup.js';
 import type { ActiveFault, Fault } from '../../common/simulation.js';
 import type { Acquisition } from '../acquisition/acquisition.js';
-import type { DataLink } from '../devices/device.js';
+import type { Address, DataLink } from '../devices/device.js';
 import { DeviceSet, type DeviceSetOptions } from '../devices/device-set.js';
 import type { Emulators } from '../simulation/emulators/emulators.js';
 import { Refusal } from './refusal.js';
@@ -53,6 +53,12 @@ export class Detector extends EventEmitter<{
 
   dataLinks(setup: Setup): DataLink[] {
     return this.devices?.dataLinks(this.addressed(setup)) ?? [];
+  }
+
+  decisionAddress(setup: Setup): Address | undefined {
+    const addressOf = (device: DeviceSetup): Address | undefined =>
+      this.options.kinds.find(({ kind }) => kind === device.kind)?.decisionAddress?.(device);
+    return this.addressed(setup).devices.map(addressOf).find(Boolean);
   }
 
   async connect(setup: Setup): Promise<DeviceSet> {

@@ -103,7 +103,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     const mode = setup.simulation ? 'SIMULATION' : 'LIVE';
     this.catalogue.store.begin({ ...header, mode, setupName: setup.name, setupVersion: version, files: [file] });
     try {
-      await path.startRun({ ...header, setup, rawPath });
+      await path.startRun({ ...header, setup, rawPath, decisionsTo: this.detector.decisionAddress(setup) });
     } catch (error) {
       const problem = `Run ${number} could not be recorded: ${messageOf(error).replace(/\.$/, '')}.`;
       const files = existsSync(rawPath) ? [file] : [];

@@ -47,6 +47,13 @@ export interface DataLink {
   port: number;
   /** Names of its sources, by the number that packets carry. */
   sources: string[];
+  /** The device cannot tell how many packets it sent. */
+  isUncounted?: boolean;
+}
+
+export interface Address {
+  host: string;
+  port: number;
 }
 
 export interface DeviceKind<Schema extends z.ZodObject = z.ZodObject> {
@@ -60,5 +67,7 @@ export interface DeviceKind<Schema extends z.ZodObject = z.ZodObject> {
   /** Unsafe or contradictory settings, found before anything reaches the hardware. `key` is the schema's. */
   check?(device: DeviceSetup<z.output<Schema>>, setup: Setup): { key: string; problem: string; remedy: string }[];
   dataLink?(device: DeviceSetup<z.output<Schema>>, setup: Setup): DataLink;
+  /** Where a trigger's decisions are to be sent. */
+  decisionAddress?(device: DeviceSetup<z.output<Schema>>): Address;
   create(device: DeviceSetup<z.output<Schema>>, setup: Setup): Device;
 }

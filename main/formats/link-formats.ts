@@ -1,3 +1,4 @@
+import { readEventLinkHeader } from './event-link.js';
 import { readHeader } from './mupix/packet.js';
 
 export interface PacketIdentity {
@@ -11,11 +12,25 @@ export interface PacketIdentity {
 
 /** What recording needs to know of a wire format to account for its packets. */
 export interface LinkFormat {
+  /** Its packets carry neither run nor sequence number, so losses show only against the device's own count. */
+  isUnnumbered?: boolean;
   /** Fills `into` without allocating. False if the packet is not of this format. */
   inspect(bytes: Uint8Array, into: PacketIdentity): boolean;
 }
 
+/** Every datagram is recorded, and the pipeline's decoder says what is wrong with it. */
+const UNNUMBERED: LinkFormat = {
+  isUnnumbered: true,
+  inspect(_bytes, into) {
+    into.source = into.hits = 0;
+    return true;
+  },
+};
+
 /** The names are stored in raw files. */
 export const LINK_FORMATS: Record<string, LinkFormat> = {
   mupix: { inspect: (bytes, into) => readHeader(bytes, into) === undefined },
+  events: { inspect: readEventLinkHeader },
+  mgp: UNNUMBERED,
+  m2egp: UNNUMBERED,
 };

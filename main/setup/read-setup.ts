@@ -125,6 +125,7 @@ export function readSetup(text: string, origin: SetupOrigin): { setup: Setup; re
   const setup = readSections(reading) as Setup;
   if (problems.length === 0) {
     PIPELINES[setup.pipeline.kind].detector?.check(setup, reading);
+    PIPELINES[setup.pipeline.kind].check?.(setup, reading);
     checkDevices(setup, report);
   }
   if (problems.length === 0) return { setup, references: files.references };

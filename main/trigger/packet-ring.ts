@@ -18,9 +18,12 @@ const CONTROL_BYTES = 128;
 const RECORD_HEADER_BYTES = 16;
 const SKIP_TO_START = 0xffffffff;
 
+const SPINS = 2000;
+const NAP_MS = 0.02;
+
 const recordBytes = (length: number): number => RECORD_HEADER_BYTES + ((length + 15) & ~15);
 
-/** A preallocated queue of packets in shared memory, between one writing and one reading thread. */
+/** A preallocated queue of packets in shared memory, for one reading thread. Several may write if each stamps first. */
 export class PacketRing implements PacketSource {
   readonly capacityBytes: number;
   private readonly control: Int32Array;
@@ -48,9 +51,15 @@ export class PacketRing implements PacketSource {
     this.doubles = new Float64Array(memory, CONTROL_BYTES);
   }
 
-  /** The arrival time for the packet that is offered next. Until then, the reader does not take the source for silent. */
+  /**
+   * The arrival time for the packet that is offered next. Until then other writers wait, so that packets are in
+   * order of arrival, and the reader does not take the source for silent.
+   */
   stamp(): number {
-    Atomics.store(this.control, STAMPED, 1);
+    for (let tries = 0; Atomics.compareExchange(this.control, STAMPED, 0, 1) !== 0; tries++) {
+      // A writer needs a microsecond, unless it has lost its core.
+      if (tries > SPINS) Atomics.wait(this.control, STAMPED, 1, NAP_MS);
+    }
     return nowMs();
   }
 

@@ -9,7 +9,7 @@ import type { Backend } from '../../trigger/backend.js';
 import { openBackend } from '../../trigger/open-backend.js';
 import type { PacketSource } from '../../trigger/packet-source.js';
 import { Trigger } from '../../trigger/trigger.js';
-import { type AdcEvent, encodeAdcPacket } from './packets.js';
+import { type AdcEvent, encodeAdcPacket } from '../channel-events/packets.js';
 import { hitCountPipeline, type HitCountSettings, passedEventIds } from './pipeline.js';
 
 export const CUTS: HitCountSettings = { thresholdsAdc: [0, 3, 5, 2, 7, 4, 65_535], countThreshold: 2 };

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { PulledSource } from '../../trigger/packet-source.js';
 import { adcEvents, countingTrigger, directCount, packetsOf, testBackend } from './hit-count.fixture.js';
-import { encodeAdcPacket, MAX_PACKET_WORDS } from './packets.js';
+import { encodeAdcPacket, MAX_PACKET_WORDS } from '../channel-events/packets.js';
 
 describe.each(['cpu', 'gpu'] as const)('on the %s', (kind) => {
   async function count(packets: Uint8Array[], batchEvents: number) {

@@ -1,20 +1,17 @@
-import { z } from 'zod';
-import type { Axis, HistogramSpec } from '../../../common/histogram.js';
-import { count } from '../../../common/parameters.js';
+import type { HistogramSpec } from '../../../common/histogram.js';
 import { readShaders, wgslConstants } from '../../trigger/layout.js';
 import type { CpuKernel, Pipeline } from '../../trigger/pipeline.js';
-import { CUTS, EVENT, HEADER, HISTOGRAM, PASSED } from './layout.js';
-import { AdcEventBuilder, maxInputWords } from './packets.js';
+import { DECISIONS, integerAxis } from '../channel-events/decisions.js';
+import { EVENT, HEADER, PASSED } from '../channel-events/layout.js';
+import { AdcEventBuilder, maxInputWords } from '../channel-events/packets.js';
+import { CUTS, HISTOGRAM } from './layout.js';
 
-export const hitCountSettingsSchema = z.strictObject({
-  thresholdsAdc: z
-    .array(count(0, 65_535, 'A hit counts if its ADC value exceeds this'))
-    .min(1)
-    .max(65_536)
-    .describe('One threshold per channel'),
-  countThreshold: count(0, 65_535, 'An event passes if more hits than this count').default(4),
-});
-export type HitCountSettings = z.output<typeof hitCountSettingsSchema>;
+export interface HitCountSettings {
+  /** One per channel. A hit counts if its ADC value exceeds it. */
+  thresholdsAdc: number[];
+  /** An event passes if more hits than this count. */
+  countThreshold: number;
+}
 
 const MULTIPLICITY_BINS = 128;
 
@@ -74,11 +71,10 @@ function cpuKernel(thresholdsAdc: Uint32Array, countThreshold: number): CpuKerne
 
 /** In the order of `HISTOGRAM`. */
 function declareHistograms(channels: number): HistogramSpec[] {
-  const integers = (title: string, bins: number): Axis => ({ title, bins, min: -0.5, max: bins - 0.5 });
   return [
-    { kind: 'multiplicity', title: 'Hits over threshold per event', x: integers('Hits', MULTIPLICITY_BINS) },
-    { kind: 'occupancy', title: 'Hits over threshold per channel', x: integers('Channel', channels) },
-    { kind: 'decisions', title: 'Decisions', x: integers('Rejected (0) or passed (1)', 2) },
-    { kind: 'unknown-channels', title: 'Hits on channels without a threshold', x: integers('All', 1) },
+    { kind: 'multiplicity', title: 'Hits over threshold per event', x: integerAxis('Hits', MULTIPLICITY_BINS) },
+    { kind: 'occupancy', title: 'Hits over threshold per channel', x: integerAxis('Channel', channels) },
+    DECISIONS,
+    { kind: 'unknown-channels', title: 'Hits on channels without a threshold', x: integerAxis('All', 1) },
   ].map((spec) => ({ ...spec, id: spec.kind, group: 'Hits' }));
 }

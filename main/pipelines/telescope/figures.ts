@@ -1,4 +1,4 @@
-import type { RunFigure } from '../../../common/figures.js';
+import { type RunFigure, shareFigure } from '../../../common/figures.js';
 import type { PlaneSummary, TelescopeSummary } from '../../../common/telescope.js';
 
 function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }: PlaneSummary): RunFigure[] {
@@ -9,12 +9,8 @@ function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }
     value: value ?? null,
     plane: name,
   });
-  const { matched, total, interval } = efficiency;
   return [
-    {
-      ...figure('efficiency', 'efficiency', '%', total > 0 ? (100 * matched) / total : null),
-      ...(interval && { interval: [100 * interval[0], 100 * interval[1]] }),
-    },
+    { ...shareFigure(`${name}.efficiency`, `${name} efficiency`, efficiency.matched, efficiency.total), plane: name },
     ...['x', 'y'].flatMap((axis, index) => [
       figure(`residual_${axis}_mean`, `unbiased residual ${axis}, mean`, 'um', residual.meanUm?.[index]),
       figure(`residual_${axis}_rms`, `unbiased residual ${axis}, RMS`, 'um', residual.rmsUm?.[index]),

@@ -5,6 +5,7 @@ import { addressTableOf, MUPIX_READOUT_KIND } from '../../devices/mupix/settings
 import { SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
 import { BoardEmulator } from '../mupix/board-emulator.js';
 import { Detector } from '../mupix/detector.js';
+import { SourceWorld } from '../sources/source-world.js';
 import { type Emulators, LOOPBACK, withPorts } from './emulators.js';
 import { FaultBook, requireKnown } from './fault-book.js';
 import { biasSign, createInstrument, type Instrument } from './instruments.js';
@@ -23,7 +24,7 @@ const hardwareOf = (setup: Setup): string =>
 /** The board, the supplies and the gauges of one setup, joined by the sensors between them. */
 class World implements Emulators {
   readonly ports: Record<string, number> = {};
-  private readonly listeners = new Map<string, Listener>();
+  readonly listeners = new Map<string, Listener>();
   private readonly instruments = new Map<string, Instrument>();
   private readonly detector: Detector;
   private readonly readout: BoardEmulator;
@@ -52,17 +53,6 @@ class World implements Emulators {
       devices: setup.devices.map(({ name }) => name),
       biasSupplies: [...this.instruments].filter(([, { biases }]) => biases.length > 0).map(([name]) => name),
     });
-  }
-
-  async listen(portOf: (device: DeviceSetup) => number): Promise<void> {
-    const ports = new Map(this.setup.devices.map((device) => [device.name, portOf(device)]));
-    for (const [name, listener] of this.listeners) {
-      const port = ports.get(name) ?? 0;
-      this.ports[name] = await listener.listen(port).catch((error: NodeJS.ErrnoException) => {
-        const problem = `${LOOPBACK}:${port} is ${error.code === 'EADDRINUSE' ? 'in use' : `not to be had (${error.code})`}`;
-        throw new InputError(`${name}.port`, problem, 'Give each device a free port of its own');
-      });
-    }
   }
 
   addressed(setup: Setup): Setup {
@@ -147,6 +137,22 @@ class World implements Emulators {
   }
 }
 
+async function listen(
+  world: World | SourceWorld,
+  setup: Setup,
+  portOf: (device: DeviceSetup) => number,
+): Promise<void> {
+  const ports = new Map(setup.devices.map((device) => [device.name, portOf(device)]));
+  for (const [name, listener] of world.listeners) {
+    const port = ports.get(name) ?? 0;
+    world.ports[name] = await listener.listen(port).catch((error: NodeJS.ErrnoException) => {
+      const problem = `${LOOPBACK}:${port} is ${error.code === 'EADDRINUSE' ? 'in use' : `not to be had (${error.code})`}`;
+      throw new InputError(`${name}.port`, problem, 'Give each device a free port of its own');
+    });
+  }
+  if (world instanceof SourceWorld) await world.prepare();
+}
+
 function setupPortOf({ name, settings }: DeviceSetup): number {
   const [host, port] = [String(settings.host), Number(settings.port)];
   if (host === LOOPBACK || host === 'localhost') return port;
@@ -159,8 +165,8 @@ function setupPortOf({ name, settings }: DeviceSetup): number {
 
 /** Runs the setup's emulators in this process, on free loopback ports or on those that the setup names. */
 export async function openEmulators(setup: Setup, { atSetupPorts = false } = {}): Promise<Emulators> {
-  const world = new World(setup);
-  await world.listen(atSetupPorts ? setupPortOf : () => 0).catch(async (error: unknown) => {
+  const world = setup.pipeline.kind === 'telescope' ? new World(setup) : new SourceWorld(setup);
+  await listen(world, setup, atSetupPorts ? setupPortOf : () => 0).catch(async (error: unknown) => {
     await world.close();
     throw error;
   });

@@ -57,7 +57,7 @@ export class RunStream implements HitSink {
     const { sent, link } = this;
     const { host, port } = this.settings;
     sent.packets++;
-    sent.hits += bytes.readUInt16LE(HEADER.hits);
+    sent.hits = (sent.hits ?? 0) + bytes.readUInt16LE(HEADER.hits);
     bytes.writeUInt32LE(link.sequenceOf(sent.name, bytes.readUInt32LE(HEADER.sequence)), HEADER.sequence);
     if (!link.send({ source: sent.name, bytes, host, port }, this.isEnding)) sent.lostPackets++;
   }

@@ -1,0 +1,66 @@
+import type { z } from 'zod';
+import type { Setup } from '../../../common/setup.js';
+import { PIPELINE_DEFINITIONS } from '../../pipelines/definitions.js';
+import type { DeviceKind } from '../device.js';
+import type { Problem } from '../supplies/limits.js';
+import { PacketSourceDevice } from './packet-source.js';
+import { eventSourceSchema, type SourceSettings, tel62Schema, triggerProcessorSchema } from './settings.js';
+import { TriggerProcessor } from './trigger-processor.js';
+
+export const SOURCE_KINDS = ['event-source', 'tel62'];
+export const TRIGGER_PROCESSOR_KIND = 'trigger-processor';
+
+function checkSource({ control, dataPort }: SourceSettings, format: string, setup: Setup): Problem[] {
+  const problems: Problem[] = [];
+  const { kind } = setup.pipeline;
+  if (!PIPELINE_DEFINITIONS.find((definition) => definition.kind === kind)?.linkFormats.includes(format)) {
+    const problem = `the pipeline "${kind}" cannot read this device's data`;
+    problems.push({ key: 'kind', problem, remedy: 'Start from the preset of that pipeline' });
+  }
+  if (control === 'none' && setup.simulation) {
+    problems.push({ key: 'control', problem: 'an emulator sends only when told to', remedy: 'Set it to "scpi"' });
+  } else if (control === 'none' && dataPort === 0) {
+    const problem = 'a device without commands cannot be told where to send';
+    problems.push({ key: 'dataPort', problem, remedy: 'Give the port that it sends to' });
+  }
+  return problems;
+}
+
+function sourceKind<Schema extends z.ZodObject & z.ZodType<SourceSettings>>(
+  kind: Pick<DeviceKind<Schema>, 'kind' | 'title' | 'schema'>,
+  formatOf: (settings: z.output<Schema>) => string,
+): DeviceKind<Schema> {
+  return {
+    ...kind,
+    order: 50,
+    check: ({ settings }, setup) => checkSource(settings, formatOf(settings), setup),
+    dataLink: ({ name, settings }) => ({
+      device: name,
+      format: formatOf(settings),
+      host: settings.dataHost,
+      port: settings.dataPort,
+      sources: [name],
+      isUncounted: settings.control === 'none',
+    }),
+    create: ({ name, settings }) => new PacketSourceDevice(name, settings),
+  };
+}
+
+const triggerProcessorKind: DeviceKind<typeof triggerProcessorSchema> = {
+  kind: TRIGGER_PROCESSOR_KIND,
+  title: "Receives a trigger's decisions as MTP packets",
+  schema: triggerProcessorSchema,
+  order: 40,
+  check({ name }, { devices }) {
+    const first = devices.find(({ kind }) => kind === TRIGGER_PROCESSOR_KIND)?.name ?? name;
+    return first === name ? [] : [{ key: 'kind', problem: `decisions go to ${first} already`, remedy: 'Keep one' }];
+  },
+  decisionAddress: ({ settings: { host, port } }) => ({ host, port }),
+  create: ({ name, settings }) => new TriggerProcessor(name, settings),
+};
+
+export const PACKET_KINDS: DeviceKind[] = [
+  sourceKind({ kind: 'event-source', title: 'Sends whole events over UDP', schema: eventSourceSchema }, () => 'events'),
+  sourceKind({ kind: 'tel62', title: "A readout board of NA62's RICH", schema: tel62Schema }, ({ format }) => format),
+  triggerProcessorKind,
+];

@@ -1,0 +1,52 @@
+import { RICH_SOURCE_ID } from './mgp.js';
+
+/**
+ * Multi trigger packets, in little-endian u32 words. Word 0: source [31:24], upper timestamp [23:0]. Word 1: primitives
+ * [23:16], length in bytes [15:0]. Then timestamp words (top byte zero, upper timestamp below), each followed by its
+ * primitives: id [31:16], low timestamp [15:8], fine time [7:0].
+ */
+const HEADER_WORDS = 2;
+export const MAX_PRIMITIVES = 255;
+
+/** Bits of a primitive's id. `valid` keeps its top byte from being zero, which marks a timestamp word. */
+export const PRIMITIVE = { valid: 0x8000, accepted: 0x4000, late: 0x2000, detail: 0x1fff } as const;
+
+/** Packs primitives into datagrams. `send` must be done with the bytes when it returns. */
+export class MtpWriter {
+  private readonly words = new Uint32Array(HEADER_WORDS + 2 * MAX_PRIMITIVES);
+  private end = HEADER_WORDS;
+  private primitives = 0;
+  private upperTimestamp = -1;
+
+  add(timestamp: number, id: number, send: (datagram: Uint8Array) => void): void {
+    const upper = timestamp >>> 8;
+    if (upper !== this.upperTimestamp) this.words[this.end++] = this.upperTimestamp = upper;
+    this.words[this.end++] = ((id | PRIMITIVE.valid) << 16) | ((timestamp & 0xff) << 8);
+    if (++this.primitives === MAX_PRIMITIVES) this.flush(send);
+  }
+
+  flush(send: (datagram: Uint8Array) => void): void {
+    const { words, end, primitives } = this;
+    if (primitives === 0) return;
+    words[0] = (RICH_SOURCE_ID << 24) | words[HEADER_WORDS];
+    words[1] = (primitives << 16) | (4 * end);
+    this.end = HEADER_WORDS;
+    this.primitives = 0;
+    this.upperTimestamp = -1;
+    send(new Uint8Array(words.buffer, 0, 4 * end));
+  }
+}
+
+/** False if the datagram is no such packet. */
+export function readMtp(bytes: Uint8Array, take: (timestamp: number, id: number) => void): boolean {
+  if (bytes.length < 4 * HEADER_WORDS || bytes.length % 4 !== 0) return false;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (view.getUint16(4, true) !== bytes.length) return false;
+  let upper = view.getUint32(0, true) & 0xff_ffff;
+  for (let at = 4 * HEADER_WORDS; at < bytes.length; at += 4) {
+    const word = view.getUint32(at, true);
+    if (word >>> 24 === 0) upper = word;
+    else take(((upper << 8) | ((word >>> 8) & 0xff)) >>> 0, word >>> 16);
+  }
+  return true;
+}

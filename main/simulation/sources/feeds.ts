@@ -1,0 +1,8 @@
+import { chodFeed, hitCountFeed } from './channel-events.js';
+import type { FeedFactory } from './feed.js';
+
+/** What emulated sources send, by the setup's pipeline. */
+export const FEEDS: Record<string, FeedFactory> = {
+  'hit-count': hitCountFeed,
+  chod: chodFeed,
+};

@@ -1,0 +1,4 @@
+import { serve } from '../../acquisition/thread.js';
+import { Sender } from './sender.js';
+
+serve(new Sender());

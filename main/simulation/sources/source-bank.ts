@@ -1,0 +1,90 @@
+import { availableParallelism } from 'node:os';
+import type { Setup } from '../../../common/setup.js';
+import { type ActiveFault, simulationSchema } from '../../../common/simulation.js';
+import { Thread } from '../../acquisition/thread.js';
+import { nowMs } from '../../trigger/clock.js';
+import type { MeterRun } from './decision-meter.js';
+import { COUNTER, type Sender } from './sender.js';
+
+/** Time for every thread to hear of a start, a stop or a change before it is due. */
+const NOTICE_MS = 30;
+const CORES_PER_SENDER = 4;
+const RATE_SPAN_MS = 300;
+
+/** A setup's emulated sources. They share one beam and one clock, and start when the last has been told to. */
+export class SourceBank {
+  run = 0;
+  isRunning = false;
+  onStart: ((run: MeterRun) => void) | undefined;
+  private readonly counters: Float64Array;
+  private readonly senders: Thread<Sender>[];
+  private ports: (number | undefined)[];
+  private span = { startMs: 0, stopMs: 0 };
+  private rate = { atMs: 0, events: 0, hertz: 0 };
+
+  constructor(
+    private setup: Setup,
+    readonly names: string[],
+  ) {
+    this.counters = new Float64Array(new SharedArrayBuffer(8 * COUNTER.size * names.length));
+    this.ports = names.map(() => undefined);
+    const threads = Math.min(names.length, Math.ceil(availableParallelism() / CORES_PER_SENDER));
+    this.senders = Array.from({ length: threads }, () => new Thread('main/simulation/sources/sender.worker.js'));
+  }
+
+  get elapsedS(): number {
+    return Math.max(0, Math.min(nowMs(), this.span.stopMs) - this.span.startMs) / 1000;
+  }
+
+  /** Events per second, over the last moments. */
+  get rateHz(): number {
+    const [last, atMs, events] = [this.rate, nowMs(), this.count(0, 'events')];
+    if (atMs - last.atMs >= RATE_SPAN_MS) {
+      this.rate = { atMs, events, hertz: (1000 * Math.max(0, events - last.events)) / (atMs - last.atMs) };
+    }
+    return this.rate.hertz;
+  }
+
+  async prepare(): Promise<void> {
+    const { setup, names, senders, counters } = this;
+    const own = (thread: number): number[] => [...names.keys()].filter((index) => index % senders.length === thread);
+    await Promise.all(senders.map((sender, thread) => sender.call('prepare', setup, names, own(thread), counters)));
+    await this.change(setup, []);
+  }
+
+  async change(setup: Setup, faults: readonly ActiveFault[]): Promise<void> {
+    this.setup = setup;
+    const simulation = simulationSchema.parse(setup.simulation ?? {});
+    const conditions = { simulation, faults, fromMs: nowMs() + (this.isRunning ? NOTICE_MS : 0) };
+    await Promise.all(this.senders.map((sender) => sender.call('change', conditions)));
+  }
+
+  count(source: number, counter: Exclude<keyof typeof COUNTER, 'size'>): number {
+    return this.counters[COUNTER.size * source + COUNTER[counter]];
+  }
+
+  start(source: number, run: number, port: number): void {
+    this.ports[source] = port;
+    if (this.isRunning || !this.ports.every((given) => given !== undefined)) return;
+    const { packetPeriodUs } = simulationSchema.parse(this.setup.simulation ?? {});
+    const schedule = { startMs: nowMs() + NOTICE_MS, periodNs: 1000 * packetPeriodUs };
+    const plan = { run, ports: this.ports, ...schedule };
+    this.ports = this.names.map(() => undefined);
+    this.counters.fill(0);
+    [this.run, this.isRunning, this.span] = [run, true, { startMs: schedule.startMs, stopMs: Infinity }];
+    this.onStart?.({ ...schedule, deadlineMs: this.setup.trigger.deadlineMs });
+    void Promise.allSettled(this.senders.map((sender) => sender.call('run', plan))).then(
+      () => (this.isRunning = false),
+    );
+  }
+
+  stop(): void {
+    this.ports = this.names.map(() => undefined);
+    this.span.stopMs = Math.min(this.span.stopMs, nowMs() + NOTICE_MS);
+    for (const sender of this.senders) sender.call('stop', this.span.stopMs).catch(() => undefined);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.senders.map((sender) => sender.terminate()));
+  }
+}
