@@ -1,7 +1,7 @@
-import type { Box } from './figure-inks.js';
-import { fractionOf, type Scale } from './figure.js';
-import { FONT_FAMILY, MAP_COLOURS, type Palette } from './palette.js';
-import { tickLabel, ticksOf } from './ticks.js';
+import type { Box } from '../../common/plots/figure-inks.js';
+import { fractionOf, type Scale } from '../../common/plots/figure.js';
+import { FONT_FAMILY, MAP_COLOURS, type Palette } from '../../common/plots/palette.js';
+import { tickLabel, ticksOf } from '../../common/plots/ticks.js';
 
 export function drawColourBar(
   context: CanvasRenderingContext2D,

@@ -1,5 +1,5 @@
-import { EXPORT_SIZE, figureToSvg } from './figure-svg.js';
-import type { Figure } from './figure.js';
+import { EXPORT_SIZE, figureToSvg } from '../../common/plots/figure-svg.js';
+import type { Figure } from '../../common/plots/figure.js';
 import { paintMap } from './map-image.js';
 
 export type ImageFormat = 'png' | 'svg';

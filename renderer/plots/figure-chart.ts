@@ -1,10 +1,10 @@
 import uPlot from 'uplot';
 import { drawColourBar } from './colour-bar.js';
-import { inksOf } from './figure-inks.js';
-import type { Figure, Range, Zoom } from './figure.js';
+import { inksOf } from '../../common/plots/figure-inks.js';
+import type { Figure, Range, Zoom } from '../../common/plots/figure.js';
 import { paintMap } from './map-image.js';
-import { FONT_FAMILY, type Palette } from './palette.js';
-import { tickLabel, ticksOf } from './ticks.js';
+import { FONT_FAMILY, type Palette } from '../../common/plots/palette.js';
+import { tickLabel, ticksOf } from '../../common/plots/ticks.js';
 
 /** A click has ranges without width. */
 export interface Area {

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
-import { inksOf } from './figure-inks.js';
+import { inksOf } from '../../common/plots/figure-inks.js';
 import { zoomAfter } from './keyboard-zoom.js';
-import { PALETTES } from './palette.js';
+import { PALETTES } from '../../common/plots/palette.js';
 import { blockOf, pixelAxis, pixelMarks } from './picking.js';
-import { ticksOf } from './ticks.js';
+import { ticksOf } from '../../common/plots/ticks.js';
 import { valueMapFigure } from './value-map-figure.js';
 import { type XyPoint, xyFigure } from './xy-figure.js';
 

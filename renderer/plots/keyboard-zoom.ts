@@ -1,4 +1,4 @@
-import { type Figure, fractionOf, type Range, type Scale, valueAt, type Zoom } from './figure.js';
+import { type Figure, fractionOf, type Range, type Scale, valueAt, type Zoom } from '../../common/plots/figure.js';
 
 export const KEYS_HELP = 'Plus and minus zoom, arrows pan, Home resets, L switches the log scale';
 

@@ -1,42 +1,9 @@
-import { type ColourMap, fractionOf } from './figure.js';
-import { MAP_COLOURS } from './palette.js';
+import type { ColourMap } from '../../common/plots/figure.js';
+import { mapPixels } from '../../common/plots/map-pixels.js';
 
-const SHADES = 256;
-const GREY = new Uint32Array(Uint8Array.of(150, 153, 158, 255).buffer)[0];
-
-/** Red, green, blue and alpha of each shade, packed as image data holds them. */
-const shades = ((): Uint32Array => {
-  const bytes = new Uint8ClampedArray(SHADES * 4).fill(255);
-  const channelOf = (stop: number, channel: number): number =>
-    parseInt(MAP_COLOURS[stop].slice(1 + 2 * channel, 3 + 2 * channel), 16);
-  for (let shade = 0; shade < SHADES; shade++) {
-    const position = (shade / (SHADES - 1)) * (MAP_COLOURS.length - 1);
-    const stop = Math.min(Math.floor(position), MAP_COLOURS.length - 2);
-    for (let channel = 0; channel < 3; channel++) {
-      const [from, to] = [channelOf(stop, channel), channelOf(stop + 1, channel)];
-      bytes[shade * 4 + channel] = from + (to - from) * (position - stop);
-    }
-  }
-  return new Uint32Array(bytes.buffer);
-})();
-
-/** Paints one pixel per bin.  */
-export function paintMap(
-  { columns, rows, values, z, greysEmptyBins }: ColourMap,
-  canvas: HTMLCanvasElement,
-): HTMLCanvasElement {
-  const image = new ImageData(columns, rows);
-  const pixels = new Uint32Array(image.data.buffer).fill(greysEmptyBins ? GREY : 0);
-  for (let row = 0; row < rows; row++) {
-    const firstPixel = (rows - 1 - row) * columns;
-    for (let column = 0; column < columns; column++) {
-      const value = values[row * columns + column];
-      if (Number.isNaN(value)) continue;
-      pixels[firstPixel + column] = shades[Math.round(Math.max(0, Math.min(1, fractionOf(z, value))) * (SHADES - 1))];
-    }
-  }
-  canvas.width = columns;
-  canvas.height = rows;
-  canvas.getContext('2d')?.putImageData(image, 0, 0);
+export function paintMap(map: ColourMap, canvas: HTMLCanvasElement): HTMLCanvasElement {
+  canvas.width = map.columns;
+  canvas.height = map.rows;
+  canvas.getContext('2d')?.putImageData(new ImageData(mapPixels(map), map.columns, map.rows), 0, 0);
   return canvas;
 }

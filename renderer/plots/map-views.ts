@@ -2,8 +2,8 @@ import type { HistogramView } from '../../common/histogram-wire.js';
 import type { Axis } from '../../common/histogram.js';
 import { moments } from '../../common/statistics/moments.js';
 import { formatNumber } from '../format.js';
-import type { Figure } from './figure.js';
-import { binAt, histogramFigure, type Overlay } from './histogram-figure.js';
+import type { Figure } from '../../common/plots/figure.js';
+import { binAt, histogramFigure, type Overlay } from '../../common/plots/histogram-figure.js';
 
 /** How a map is shown. `x` and `y` are its projections. */
 export type MapMode = 'map' | 'x' | 'y' | 'ratio';

@@ -1,7 +1,7 @@
 import type { Axis } from '../../common/histogram.js';
 import type { Area } from './figure-chart.js';
-import type { Mark, Range, Zoom } from './figure.js';
-import { binAt } from './histogram-figure.js';
+import type { Mark, Range, Zoom } from '../../common/plots/figure.js';
+import { binAt } from '../../common/plots/histogram-figure.js';
 
 /** Bins of a map as declared, first and last included: on a hit map, pixels. */
 export interface PixelBlock {

@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useMemo } from 'react';
 import { formatNumber, NO_VALUE } from '../format.js';
-import { type Curve, type Figure, type Range, rangeAbove, type Zoom } from './figure.js';
+import { type Curve, type Figure, type Range, rangeAbove, type Zoom } from '../../common/plots/figure.js';
 import { PlotCard } from './plot-card.js';
 import { usePlotView } from './use-plot-view.js';
 

@@ -4,7 +4,7 @@ import type { HistogramSpec } from '../../common/histogram.js';
 import { fetchHistogram, type HistogramWindow } from '../engine/api.js';
 import { useIsFilling, useLive } from '../engine/live.js';
 import type { Size } from './figure-chart.js';
-import type { Zoom } from './figure.js';
+import type { Zoom } from '../../common/plots/figure.js';
 import type { MapMode } from './map-views.js';
 import type { PlotView } from './use-plot-view.js';
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { Size } from './figure-chart.js';
-import type { Zoom } from './figure.js';
+import type { Zoom } from '../../common/plots/figure.js';
 
 /** How the user is looking at one plot. */
 export interface PlotView {

@@ -1,8 +1,15 @@
 import { axisWindow } from '../../common/rebin.js';
 import type { Table } from '../../common/table.js';
 import { formatCount, formatNumber } from '../format.js';
-import { type ColourMap, type Figure, type Range, rangeAbove, type Scale, type Zoom } from './figure.js';
-import { binAt } from './histogram-figure.js';
+import {
+  type ColourMap,
+  type Figure,
+  type Range,
+  rangeAbove,
+  type Scale,
+  type Zoom,
+} from '../../common/plots/figure.js';
+import { binAt } from '../../common/plots/histogram-figure.js';
 import { pixelAxis } from './picking.js';
 
 export interface ValueMap {

@@ -1,7 +1,7 @@
 import { memo, type ReactNode, useMemo } from 'react';
 import { tableText } from '../../common/table.js';
 import type { Area } from './figure-chart.js';
-import type { MarkLayer } from './figure.js';
+import type { MarkLayer } from '../../common/plots/figure.js';
 import { blockOf, closeUp, isClick, type PixelBlock, pixelAxis } from './picking.js';
 import { PlotCard } from './plot-card.js';
 import { usePlotView } from './use-plot-view.js';

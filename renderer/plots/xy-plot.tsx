@@ -1,7 +1,7 @@
 import { memo, type ReactNode, useEffect, useMemo } from 'react';
 import { tableText } from '../../common/table.js';
 import type { Area } from './figure-chart.js';
-import type { Fact, MarkLayer } from './figure.js';
+import type { Fact, MarkLayer } from '../../common/plots/figure.js';
 import { PlotCard } from './plot-card.js';
 import { usePlotView } from './use-plot-view.js';
 import { nearestPoint, type XyData, xyFigure, type XyPoint, xyTable } from './xy-figure.js';

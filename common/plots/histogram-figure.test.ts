@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import type { HistogramView } from '../../common/histogram-wire.js';
-import type { Axis } from '../../common/histogram.js';
-import { fitGaussianCore } from '../../common/statistics/gaussian-core.js';
+import type { HistogramView } from '../histogram-wire.js';
+import type { Axis } from '../histogram.js';
+import { fitGaussianCore } from '../statistics/gaussian-core.js';
 import { figureToSvg } from './figure-svg.js';
 import { histogramFigure } from './histogram-figure.js';
 

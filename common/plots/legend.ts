@@ -10,7 +10,7 @@ export interface LegendEntry {
 
 function symbolOf({ shape, colour, dashed }: Curve): string {
   if (shape.endsWith('points')) return MARKERS[colour % MARKERS.length].symbol;
-  return dashed ? '╍' : '━';
+  return dashed ? '– –' : '—';
 }
 
 /** A lone curve needs no entry. */

@@ -1,5 +1,5 @@
-import type { HistogramView } from '../../common/histogram-wire.js';
-import { binCentre } from '../../common/histogram.js';
+import type { HistogramView } from '../histogram-wire.js';
+import { binCentre } from '../histogram.js';
 
 /** Slices wider than bins, so that the comb of a binary read-out does not count against a peak. */
 const SLICES = 8;

@@ -1,5 +1,5 @@
-import type { HistogramView } from '../../common/histogram-wire.js';
-import { type Axis, binCentre } from '../../common/histogram.js';
+import type { HistogramView } from '../histogram-wire.js';
+import { type Axis, binCentre } from '../histogram.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, formatUnit, NO_VALUE } from '../format.js';
 import { isClearlyNotGaussian } from './core-shape.js';
 import { type ColourMap, type Curve, type Fact, type Figure, rangeAbove, type Scale } from './figure.js';
