@@ -11,12 +11,13 @@ import { folderWith, SMALL_SETUP, TRIMS, trimTable } from './setup.fixture.js';
 const plus = (lines) => `${SMALL_SETUP}${lines}\n`;
 const swap = (from, to) => SMALL_SETUP.replace(from, to);
 
-test.each(presetNames())('%s is simulated, on loopback, plain JSON, and has a dut', (name) => {
+test.each(presetNames())('%s is simulated, on loopback, plain JSON, and if a telescope has a dut', (name) => {
   const setup = loadSetup(name);
   expect(setup.name).toBe(name);
   expect(setup.simulation).toBeDefined();
   expect(new Set(setup.devices.map(({ settings }) => settings.host))).toEqual(new Set(['127.0.0.1']));
   expect(JSON.parse(JSON.stringify(setup))).toStrictEqual(setup);
+  if (setup.pipeline.kind !== 'telescope') return;
   const { planes } = geometrySchema.parse(geometryOf(setup));
   expect(planes.filter(({ isDut }) => isDut).map((plane) => plane.name)).toEqual(['dut']);
 });
