@@ -33,6 +33,8 @@ export const analysisSourceSchema = z.discriminatedUnion('kind', [
     kind: z.literal('files'),
     geometryPath: z.string().min(1),
     hitPaths: z.array(z.string().min(1)).min(1).max(1000),
+    /** Scripts that decode further kinds of EUDAQ2 events. */
+    decoderPaths: z.array(z.string().min(1)).max(100).optional(),
   }),
   z.strictObject({
     kind: z.literal('simulation'),
@@ -79,6 +81,8 @@ export interface AnalysisSnapshot {
   alarms: Alarm[];
   /** What the readers want the user to know, such as events outside the files' common range. */
   notes: string[];
+  /** Those of the notes that say where a file is damaged. Only what comes before is analysed. */
+  damage?: string[];
   /** Set in phase `failed`. `isInput`: the user's files or settings are at fault. */
   error: { message: string; isInput: boolean } | null;
 }

@@ -84,6 +84,7 @@ export class Analysis {
     snapshot.geometry = geometry;
     snapshot.timing = hits.timing;
     snapshot.notes = hits.notes;
+    snapshot.damage = hits.damage;
     do {
       if (this.wantedAlignment) setup = await this.alignSample(setup, hits, this.wantedAlignment);
       if (signal.aborted) return;

@@ -3,6 +3,7 @@ import type { Geometry } from '../../common/geometry.js';
 import { readGeometry } from '../formats/corryvreckan/geometry.js';
 import type { HitSource } from '../formats/hit-source.js';
 import { openHitFiles } from '../formats/open-hit-files.js';
+import { readText } from '../setup/setup-files.js';
 import { DEFAULT_BEAM } from '../simulation/beam.js';
 import { type DemoTelescope, demoTelescope } from '../simulation/demo-telescope.js';
 import { DEFAULT_SENSOR_RESPONSE } from '../simulation/sensor-response.js';
@@ -29,7 +30,8 @@ export async function openSource(
 ): Promise<OpenedSource> {
   if (source.kind === 'files') {
     const geometry = readGeometry(source.geometryPath);
-    return { geometry, hits: await openHitFiles(source.hitPaths, geometry, options) };
+    const decoders = Object.fromEntries((source.decoderPaths ?? []).map((path) => [path, readText(path)]));
+    return { geometry, hits: await openHitFiles(source.hitPaths, geometry, { ...options, decoders }) };
   }
   if (source.kind === 'run') {
     const replay = new RunReplay(source);

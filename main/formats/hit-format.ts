@@ -9,6 +9,10 @@ export interface HitReading {
   /** Takes the hits, in any order. */
   readonly hits: HitSorter;
   readonly notes: string[];
+  /** Places at which the reading of a file had to stop. What came before them is kept. */
+  readonly damage: InputError[];
+  /** The scripts of the user's own decoders, by path. */
+  readonly decoders: Record<string, string>;
   /** To be awaited every few thousand hits: reports progress, lets other work run, and throws if cancelled. */
   pause(fraction: number): Promise<void>;
 }

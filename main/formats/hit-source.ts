@@ -12,6 +12,8 @@ export interface HitSource {
   readonly timing: Timing;
   /** What the user should know about how the input was read. */
   readonly notes: string[];
+  /** Where files are cut short or corrupt, and were read no further. These are among the notes too. */
+  readonly damage?: string[];
   packets(): Iterable<SourcePacket>;
   /** Frees files and temporary space. */
   close(): void;

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../../common/errors.js';
 import type { Geometry } from '../../common/geometry.js';
 import { csvHits } from './csv/csv-hits.js';
+import { eudaqHits } from './eudaq/eudaq-hits.js';
 import type { HitFormat } from './hit-format.js';
 import { HitSorter } from './hit-sorter.js';
 import type { HitSource } from './hit-source.js';
@@ -10,7 +11,7 @@ import { readHead } from './input-file.js';
 import { silabHits } from './silab/silab-hits.js';
 
 /** The first that recognises a file reads it. CSV takes any text, so it stays last. */
-const FORMATS: HitFormat[] = [silabHits, csvHits];
+const FORMATS: HitFormat[] = [eudaqHits, silabHits, csvHits];
 
 /** Files that people mistake for hit files: first bytes in Latin-1, what they are, and the remedy. */
 const FOREIGN_FILES = [
@@ -23,6 +24,8 @@ const FOREIGN_FILES = [
 export interface OpenOptions {
   onProgress?: (fraction: number) => void;
   signal?: AbortSignal;
+  /** As in `HitReading`. */
+  decoders?: Record<string, string>;
 }
 
 function formatOf(path: string): HitFormat {
@@ -57,22 +60,28 @@ function commonFormatOf(paths: string[]): HitFormat {
 
 /** Reads and checks the files in full, so that replaying the source meets no bad input. */
 export async function openHitFiles(paths: string[], geometry: Geometry, options: OpenOptions = {}): Promise<HitSource> {
+  const { decoders = {} } = options;
   const format = commonFormatOf(paths);
   const hits = new HitSorter(geometry.planes.map((plane) => plane.columns));
   const notes: string[] = [];
+  const damaged: InputError[] = [];
   const pause = async (fraction: number): Promise<void> => {
     options.onProgress?.(Math.min(1, fraction));
     await setImmediate();
     options.signal?.throwIfAborted();
   };
   try {
-    const timing = await format.read(paths, { geometry, hits, notes, pause });
-    if (hits.hitCount === 0)
-      throw new InputError(paths.join(', '), 'there are no hits', 'Check that the run recorded data');
+    const timing = await format.read(paths, { geometry, hits, notes, pause, damage: damaged, decoders });
+    if (hits.hitCount === 0) {
+      const remedy = [...notes, 'Check that the run recorded data'].join(' ');
+      throw damaged[0] ?? new InputError(paths.join(', '), 'there are no hits', remedy);
+    }
+    const damage = damaged.map(({ message }) => message);
+    notes.unshift(...damage);
     const silent = geometry.planes.filter((_, plane) => hits.hitsPerPlane[plane] === 0);
     if (silent.length > 0) notes.push(`The input has no hits for ${silent.map(({ name }) => name).join(', ')}.`);
     await pause(1);
-    return { timing, notes, packets: () => hits.packets(), close: () => hits.close() };
+    return { timing, notes, damage, packets: () => hits.packets(), close: () => hits.close() };
   } catch (error) {
     hits.close();
     throw error;

@@ -36,10 +36,11 @@ interface Options extends GlobalOptions, Partial<Record<(typeof SETTING_FLAGS)[n
   align?: boolean;
   alignmentMethod?: AlignmentMethod;
   geometryOut?: string;
+  decoder?: string[];
   set?: string[];
 }
 
-function sourceOf(files: string[], { geometry, simulate, seed }: Options): object {
+function sourceOf(files: string[], { geometry, simulate, seed, decoder }: Options): object {
   if (simulate !== undefined) {
     if (geometry === undefined && files.length === 0) return { kind: 'simulation', particles: simulate, seed };
     throw new InputError('--simulate', 'the simulator has its own geometry and hits', 'Leave out --geometry and files');
@@ -48,9 +49,10 @@ function sourceOf(files: string[], { geometry, simulate, seed }: Options): objec
     throw new InputError('--seed', 'only a simulation has one', 'Leave it out, or add --simulate');
   if (!geometry)
     throw new InputError('--geometry', 'missing', 'Name a Corryvreckan geometry file, or use --simulate N');
-  if (files.length === 0) throw new InputError('FILE', 'missing', 'Name a CSV file, or an HDF5 file for each plane');
+  if (files.length === 0) throw new InputError('FILE', 'missing', 'Name a CSV, EUDAQ2 or HDF5 file');
   // The engine may be another process, in another directory.
-  return { kind: 'files', geometryPath: resolve(geometry), hitPaths: files.map((file) => resolve(file)) };
+  const [hitPaths, decoderPaths] = [files, decoder].map((paths) => paths?.map((path) => resolve(path)));
+  return { kind: 'files', geometryPath: resolve(geometry), hitPaths, decoderPaths };
 }
 
 function requestOf(files: string[], options: Options): AnalysisRequest {
@@ -90,7 +92,7 @@ async function analyzeTelescope(files: string[], options: Options): Promise<void
     return { ...ended, wasInterrupted: interruption.aborted };
   });
 
-  const { phase, error, alignment, geometry } = record.snapshot;
+  const { phase, error, alignment, geometry, damage = [] } = record.snapshot;
   if (error) throw new CommandFailure(error.message, error.isInput ? EXIT.badInput : EXIT.failure);
   printResult(options, telescopeJson(record), () => telescopeReport(record));
 
@@ -107,14 +109,19 @@ async function analyzeTelescope(files: string[], options: Options): Promise<void
   if (options.geometryOut && geometry) {
     writeGeometry(geometry, options.geometryOut);
   }
+  if (damage.length > 0)
+    throw new CommandFailure([...damage, 'The result holds what comes before.'].join('\n'), EXIT.badInput);
 }
+
+const repeated = (text: string, all: string[] = []): string[] => [...all, text];
 
 export function addAnalyzeTelescope(analyze: Command): void {
   const command = analyze
     .command('telescope')
     .description('find tracks in a pixel telescope; measure residuals and efficiencies')
-    .argument('[file...]', "hits: CSV, or one SiLab HDF5 table per plane in the geometry's order")
+    .argument('[file...]', "hits: CSV, EUDAQ2 .raw, pymosa, or one SiLab HDF5 table per plane in the geometry's order")
     .option('--geometry <file>', 'Corryvreckan geometry')
+    .option('--decoder <file>', 'script that decodes a further kind of EUDAQ2 event; may be repeated', repeated)
     .option('--simulate <n>', 'simulate this many particles in place of geometry and files', wholeNumber(1, 1e9))
     .option('--seed <n>', 'seed of the simulation', wholeNumber(0, 2 ** 32 - 1))
     .option('--momentum <p>', 'beam momentum, such as 4GeV')
@@ -130,7 +137,7 @@ export function addAnalyzeTelescope(analyze: Command): void {
         .implies({ align: true }),
     )
     .option('--geometry-out <file>', 'write the final geometry and masks in Corryvreckan format')
-    .option('--set <key=value>', 'any setting below; may be repeated', (text, all: string[] = []) => [...all, text])
+    .option('--set <key=value>', 'any setting below; may be repeated', repeated)
     .addHelpText('after', () => `\nSettings (defaults):\n${describeSettings(SETTING_GROUPS)}`)
     .action((files: string[]) => analyzeTelescope(files, optionsOf<Options>(command)));
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import type { ready } from 'h5wasm/node';
@@ -13,6 +14,8 @@ export interface Field {
   read(records: DataView, recordOffset: number): number;
 }
 
+const MAX_COMPRESSION = 1000;
+const SLICE_BYTES = 2 ** 20;
 const SIGNATURE = '\x89HDF\r\n\x1a\n';
 
 export function isHdf5(head: Buffer): boolean {
@@ -70,9 +73,11 @@ function floatReader({ offset, size, littleEndian }: Member): Field['read'] | un
   return size === 8 ? (view, at) => view.getFloat64(at + offset, littleEndian) : undefined;
 }
 
-/** A one-dimensional dataset of packed records, read in slices with the layout that the file declares. */
+/** A one-dimensional dataset of packed records or plain numbers, read in slices with the layout that the file declares. */
 export class Hdf5Table {
-  readonly rowCount: number;
+  /** Lowered by `slices` to the rows that can be read. */
+  rowCount: number;
+  readonly name: string;
   readonly recordBytes: number;
   private readonly members: Member[];
   private readonly fileId: bigint;
@@ -80,7 +85,8 @@ export class Hdf5Table {
   constructor(
     private readonly hdf5: Hdf5,
     readonly path: string,
-    private readonly name: string,
+    /** The first of these that the file has is opened. */
+    ...wanted: string[]
   ) {
     try {
       this.fileId = hdf5.open(resolve(path), hdf5.H5F_ACC_RDONLY, false);
@@ -89,14 +95,19 @@ export class Hdf5Table {
     }
     try {
       const names = hdf5.get_names(this.fileId, '/', false);
+      const name = (this.name = wanted.find((candidate) => names.includes(candidate)) ?? wanted[0]);
       const isDataset = names.includes(name) && hdf5.get_type(this.fileId, name) === hdf5.H5G_DATASET;
       const metadata = isDataset ? hdf5.get_dataset_metadata(this.fileId, name) : undefined;
-      if (!metadata?.compound_type || metadata.shape?.length !== 1) {
+      if (metadata?.shape?.length !== 1) {
         const problem = `there is no table /${name} (the file holds ${names.join(', ') || 'nothing'})`;
         throw new InputError(path, problem, 'Give a file that has this table');
       }
       [this.rowCount, this.recordBytes] = [metadata.shape[0], metadata.size];
-      this.members = metadata.compound_type.members;
+      this.members = metadata.compound_type?.members ?? [];
+      // Chunks that were never written read as zeros, so a corrupt length would keep a reader busy for years.
+      if (this.recordBytes > SLICE_BYTES || this.rowCount * this.recordBytes > MAX_COMPRESSION * statSync(path).size) {
+        throw new Error(`/${name} claims ${this.rowCount} rows of ${this.recordBytes} bytes`);
+      }
     } catch (error) {
       this.close();
       throw error instanceof InputError ? error : unreadable(path, error);
@@ -127,9 +138,30 @@ export class Hdf5Table {
       hdf5.get_dataset_data(this.fileId, this.name, [BigInt(count)], [BigInt(first)], [1n], BigInt(pointer));
       return new DataView(hdf5.HEAPU8.slice(pointer, pointer + byteCount).buffer);
     } catch (error) {
-      throw unreadable(`${this.path}, /${this.name} rows ${first} to ${first + count - 1}`, error);
+      const place = `/${this.name} row ${first} (byte ${first * this.recordBytes} of the table)`;
+      throw unreadable(`${this.path}, ${place}`, error);
     } finally {
       hdf5._free(pointer);
+    }
+  }
+
+  /** All rows up to the first that cannot be read, which is added to `damage`. */
+  *slices(damage: InputError[]): Generator<{ first: number; count: number; records: DataView }> {
+    let rows = Math.floor(SLICE_BYTES / this.recordBytes);
+    for (let first = 0; first < this.rowCount;) {
+      const count = Math.min(rows, this.rowCount - first);
+      let records: DataView;
+      try {
+        records = this.readRows(first, count);
+      } catch (error) {
+        rows = count >>> 1;
+        if (rows > 0) continue;
+        damage.push(error as InputError);
+        this.rowCount = first;
+        return;
+      }
+      yield { first, count, records };
+      first += count;
     }
   }
 

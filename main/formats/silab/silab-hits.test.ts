@@ -88,7 +88,7 @@ it('explains truncated and corrupt files from a worker, and prints nothing', asy
     const { parentPort, workerData: { module, runs, geometry } } = require('node:worker_threads');
     import(module).then(async ({ openHitFiles }) => {
       const outcomes = [];
-      for (const run of runs) outcomes.push(await openHitFiles(run, geometry).then((s) => s.timing, (e) => e.message));
+      for (const run of runs) outcomes.push(await openHitFiles(run, geometry).then((s) => s.damage[0] ?? s.timing, (e) => e.message));
       parentPort.postMessage(outcomes);
     });`;
   const workerData = { module, geometry, runs: firstFiles.map((path) => paths.with(0, path)) };
@@ -100,7 +100,7 @@ it('explains truncated and corrupt files from a worker, and prints nothing', asy
   ]);
   expect(outcomes).toEqual([
     expect.stringContaining('truncated: 30000 of 54523 bytes'),
-    expect.stringMatching(/\/Hits rows \d+ to \d+: the file is corrupt/),
+    expect.stringMatching(/\/Hits row \d+ \(byte \d+ of the table\): the file is corrupt/),
     'triggered',
   ]);
   expect(printed).toEqual(['', '']);

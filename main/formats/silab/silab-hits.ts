@@ -1,9 +1,8 @@
 import { InputError } from '../../../common/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { checkOneFilePerPlane, type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
+import { readHitTable, readRawData } from '../pymosa/pymosa-hits.js';
 import { Hdf5Table, isHdf5, loadHdf5 } from './hdf5-table.js';
-
-const SLICE_ROWS = 2 ** 16;
 
 interface EventRange {
   first: number;
@@ -26,9 +25,7 @@ function* readPlane(table: Hdf5Table, planeIndex: number, range: EventRange, rea
   const weights = new ChargeWeights();
   const placeOf = (row: number): string => `${table.path}, /Hits row ${row}`;
   let previousEvent = 0;
-  for (let first = 0; first < table.rowCount; first += SLICE_ROWS) {
-    const count = Math.min(SLICE_ROWS, table.rowCount - first);
-    const records = table.readRows(first, count);
+  for (const { first, count, records } of table.slices(reading.damage)) {
     for (let index = 0, at = 0; index < count; index++, at += table.recordBytes) {
       const event = eventField.read(records, at);
       const column = columnField.read(records, at);
@@ -56,6 +53,9 @@ function* readPlane(table: Hdf5Table, planeIndex: number, range: EventRange, rea
 }
 
 async function readTables(tables: Hdf5Table[], reading: HitReading): Promise<void> {
+  // A damaged table ends early, which must be known before the common events are.
+  for (const table of tables)
+    for (const slices = table.slices(reading.damage); !slices.next().done;) await reading.pause(0);
   const filled = tables.filter((table) => table.rowCount > 0);
   const ranges = filled.map(eventRangeOf);
   // Outside the events that all files cover, a plane would seem to miss every track.
@@ -84,7 +84,21 @@ async function readTables(tables: Hdf5Table[], reading: HitReading): Promise<voi
   }
 }
 
-/** The `/Hits` tables of testbeam_analysis, beam_telescope_analysis and pyBAR: a file per plane, pixels from 1. */
+const isPymosa = (table: Hdf5Table): boolean => table.name === 'raw_data' || table.has('plane');
+
+async function readPymosa(tables: Hdf5Table[], reading: HitReading): Promise<void> {
+  let firstEvent = 0;
+  for (const [index, table] of tables.entries()) {
+    const read = table.name === 'raw_data' ? readRawData : readHitTable;
+    const pause = (share: number): Promise<void> => reading.pause((index + share) / tables.length);
+    firstEvent += await read(table, firstEvent, { ...reading, pause });
+  }
+}
+
+/**
+ * The `/Hits` tables of testbeam_analysis, beam_telescope_analysis and pyBAR: a file per plane, pixels from 1. And
+ * pymosa's files, which hold all planes and follow each other.
+ */
 export const silabHits: HitFormat = {
   name: 'SiLab HDF5',
   recognises: isHdf5,
@@ -92,14 +106,16 @@ export const silabHits: HitFormat = {
     const hdf5 = await loadHdf5();
     const tables: Hdf5Table[] = [];
     try {
-      for (const path of paths) tables.push(new Hdf5Table(hdf5, path, 'Hits'));
-      const combined = tables.find((table) => table.has('plane'));
-      if (combined) {
-        const remedy = 'Split it into a file per plane with pixels counted from 1, or export it as CSV';
-        throw new InputError(combined.path, '/Hits holds several planes, as pymosa writes it', remedy);
+      for (const path of paths) tables.push(new Hdf5Table(hdf5, path, 'Hits', 'raw_data'));
+      const combined = tables.find(isPymosa);
+      if (combined && !tables.every(isPymosa)) {
+        const problem = 'it holds several planes, as pymosa writes it, and other files hold one';
+        throw new InputError(combined.path, problem, 'Give it alone, or give one table for each plane');
       }
-      checkOneFilePerPlane(paths.join(', '), 'an HDF5 hit table holds one plane', paths.length, reading.geometry);
-      await readTables(tables, reading);
+      if (!combined) {
+        checkOneFilePerPlane(paths.join(', '), 'an HDF5 hit table holds one plane', paths.length, reading.geometry);
+      }
+      await (combined ? readPymosa : readTables)(tables, reading);
       return 'triggered';
     } finally {
       for (const table of tables) table.close();

@@ -1,0 +1,6 @@
+import { adeniumDecoder } from './adenium.js';
+import type { Decoder } from './decoder.js';
+import { niDecoder } from './ni.js';
+import { tluDecoder } from './tlu.js';
+
+export const BUILT_IN_DECODERS: Decoder[] = [niDecoder, tluDecoder, adeniumDecoder];

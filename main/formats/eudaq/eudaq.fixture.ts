@@ -1,0 +1,38 @@
+import fc from 'fast-check';
+import { geometrySchema } from '../../../common/geometry.js';
+import { encodeEvent, type EventContent } from './event.js';
+
+export const PROPERTY = { seed: 7, numRuns: process.env.BEAMDESK_LONG ? 5000 : 150 };
+
+export function sixPlanes(columns: number, rows: number, nameOf = (index: number) => `plane${index}`) {
+  const planes = [0, 1, 2, 3, 4, 5].map((index) => ({
+    name: nameOf(index),
+    columns,
+    rows,
+    pitchMm: [0.0184, 0.0184],
+    positionMm: [0, 0, 20 * index],
+    materialBudget: 0.00075,
+  }));
+  return geometrySchema.parse({ planes });
+}
+
+/** Hit k is on plane k, in this column and row k. */
+export function adeniumEvent(column: number, content: Partial<EventContent> = {}) {
+  const block = [0, 1, 2].flatMap((plane) => {
+    const pixel = column * 512 + plane;
+    return [plane, 1, pixel >> 14, (pixel >> 7) & 127, pixel & 127];
+  });
+  return encodeEvent({ description: 'AdeniumRawDataEvent', blocks: [Uint8Array.from(block)], ...content });
+}
+
+/** Copies of `bytes` with some overwritten, often by extreme values, and perhaps cut short; and the first place changed. */
+export function damaged(bytes: Uint8Array) {
+  const place = fc.noBias(fc.nat(bytes.length - 1));
+  const change = fc.tuple(place, fc.oneof(fc.nat(255), fc.constantFrom(0, 0x7f, 0xff)), fc.constantFrom(1, 1, 4));
+  return fc.tuple(fc.array(change, { maxLength: 3 }), fc.option(place, { freq: 2 })).map(([changes, cut]) => {
+    const copy = Buffer.from(bytes);
+    for (const [at, value, length] of changes) copy.fill(value, at, Math.min(copy.length, at + length));
+    const length = cut ?? bytes.length;
+    return { bytes: copy.subarray(0, length), from: Math.min(length, ...changes.map(([at]) => at)) };
+  });
+}

@@ -1,0 +1,142 @@
+import { FieldReader, FieldWriter, MalformedBytes, u32At } from './fields.js';
+
+export const FLAG = { first: 0x01, last: 0x02, fake: 0x04, container: 0x08, trigger: 0x10, time: 0x20 } as const;
+export const MAX_NESTING = 8;
+/** Blocks and sub-events of one event, at all depths. */
+export const MAX_PARTS = 65_536;
+
+const VERSION = 2;
+const HEADER_BYTES = 48;
+/** A header, and four lengths of zero. */
+const SMALLEST_EVENT_BYTES = HEADER_BYTES + 16;
+
+/** How EUDAQ turns names into numbers. */
+export function nameHash(name: string): number {
+  return Buffer.from(name).reduceRight((hash, byte) => (Math.imul(hash, 33) ^ byte) >>> 0, 5381);
+}
+
+export const RAW_EVENT_CLASS = nameHash('RawEvent');
+
+/** A view of one serialised event, valid for as long as its bytes are. */
+export class EudaqEvent {
+  readonly flags: number;
+  readonly stream: number;
+  readonly run: number;
+  /** The sender's count of its events, from 0. */
+  readonly counter: number;
+  readonly trigger: number;
+  /** The hash of the description, which selects the decoder. */
+  readonly type: number;
+  readonly blocks = new Map<number, Uint8Array>();
+  readonly subEvents: EudaqEvent[] = [];
+  private readonly source: Uint8Array;
+  private readonly start: number;
+  private readonly end: number;
+  private readonly tagsAt: number;
+
+  /** Reads the event at the reader's offset, or throws `MalformedBytes`. */
+  constructor(reader: FieldReader, depth = 0, budget = { parts: MAX_PARTS }) {
+    const { bytes, offset: at } = reader;
+    if (reader.u32('an event') !== RAW_EVENT_CLASS) throw new MalformedBytes(at, 'no EUDAQ2 raw event begins here');
+    if (depth > MAX_NESTING) throw new MalformedBytes(at, `events are nested more than ${MAX_NESTING} deep`);
+    reader.skip(HEADER_BYTES - 4, "an event's header");
+    this.source = bytes;
+    this.start = at;
+    this.flags = u32At(bytes, at + 8);
+    this.stream = u32At(bytes, at + 12);
+    this.run = u32At(bytes, at + 16);
+    this.counter = u32At(bytes, at + 20);
+    this.trigger = u32At(bytes, at + 24);
+    this.type = u32At(bytes, at + 28);
+    reader.skip(reader.u32('a description'), 'a description');
+    this.tagsAt = reader.offset;
+    for (let left = 2 * reader.count(8, 'the tags'); left > 0; left--) reader.skip(reader.u32('a tag'), 'a tag');
+    for (let left = countParts(reader, 8, 'the blocks', budget); left > 0; left--) {
+      this.blocks.set(reader.u32('a block'), reader.block('a block'));
+    }
+    for (let left = countParts(reader, SMALLEST_EVENT_BYTES, 'the sub-events', budget); left > 0; left--) {
+      this.subEvents.push(new EudaqEvent(reader, depth + 1, budget));
+    }
+    this.end = reader.offset;
+  }
+
+  get bytes(): Uint8Array {
+    return this.source.subarray(this.start, this.end);
+  }
+
+  get description(): string {
+    return new FieldReader(this.source, this.start + HEADER_BYTES).text('a description');
+  }
+
+  get beginNs(): bigint {
+    return this.u64(32);
+  }
+
+  get endNs(): bigint {
+    return this.u64(40);
+  }
+
+  tags(): Map<string, string> {
+    return new FieldReader(this.source, this.tagsAt).tags();
+  }
+
+  has(flags: number): boolean {
+    return (this.flags & flags) !== 0;
+  }
+
+  /** One that owns its bytes. */
+  copy(): EudaqEvent {
+    return parseEvent(new Uint8Array(this.bytes));
+  }
+
+  private u64(offset: number): bigint {
+    const at = this.start + offset;
+    return (BigInt(u32At(this.source, at + 4)) << 32n) | BigInt(u32At(this.source, at));
+  }
+}
+
+function countParts(reader: FieldReader, itemBytes: number, what: string, budget: { parts: number }): number {
+  const count = reader.count(itemBytes, what);
+  if ((budget.parts -= count) >= 0) return count;
+  throw new MalformedBytes(reader.offset - 4, `an event has more than ${MAX_PARTS} blocks and sub-events`);
+}
+
+/** The one event that `bytes` hold from `offset` to their end. */
+export function parseEvent(bytes: Uint8Array, offset = 0): EudaqEvent {
+  const reader = new FieldReader(bytes, offset);
+  const event = new EudaqEvent(reader);
+  if (reader.offset < bytes.length) throw new MalformedBytes(reader.offset, 'bytes follow the end of the event');
+  return event;
+}
+
+export interface EventContent {
+  description: string;
+  flags?: number;
+  stream?: number;
+  run?: number;
+  counter?: number;
+  /** Sets the flag too, as `timeNs` does. */
+  trigger?: number;
+  timeNs?: [begin: bigint, end: bigint];
+  tags?: Record<string, string>;
+  /** Numbered from 0. */
+  blocks?: Uint8Array[];
+  /** Serialised. */
+  subEvents?: Uint8Array[];
+}
+
+export function encodeEvent(content: EventContent): Buffer {
+  const { description, stream = 0, run = 0, counter = 0, trigger, timeNs, blocks = [], subEvents = [] } = content;
+  const flags = (content.flags ?? 0) | (trigger === undefined ? 0 : FLAG.trigger) | (timeNs ? FLAG.time : 0);
+  const writer = new FieldWriter()
+    .u32(RAW_EVENT_CLASS, VERSION, flags, stream, run, counter, trigger ?? 0, nameHash(description))
+    .u64(timeNs?.[0] ?? 0n)
+    .u64(timeNs?.[1] ?? 0n)
+    .block(description)
+    .tags(content.tags ?? {})
+    .u32(blocks.length);
+  blocks.forEach((block, id) => writer.u32(id).block(block));
+  writer.u32(subEvents.length);
+  for (const subEvent of subEvents) writer.raw(subEvent);
+  return writer.finish();
+}

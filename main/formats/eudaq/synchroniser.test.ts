@@ -1,0 +1,102 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { buildingSchema } from '../../../common/eudaq.js';
+import { encodeEvent, type EventContent, FLAG, parseEvent } from './event.js';
+import { PROPERTY } from './eudaq.fixture.js';
+import { faultsOf } from './stream.js';
+import { Synchroniser } from './synchroniser.js';
+
+type Streams = Record<string, Partial<EventContent>[]>;
+
+const EPOCH_NS = 1_790_000_000_000_000_000n;
+const span = (beginUs: number, endUs = beginUs) =>
+  [beginUs, endUs].map((us) => EPOCH_NS + 1000n * BigInt(us)) as [bigint, bigint];
+const numbered = (...triggers: number[]) => triggers.map((trigger) => ({ trigger }));
+
+/** `turns` says which stream goes next. Checks on the way that no promise of completeness is broken. */
+function build(streams: Streams, { turns = [] as number[], settings = {} } = {}) {
+  const triggers: Record<string, number[][]> = Object.fromEntries(Object.keys(streams).map((name) => [name, []]));
+  let promised = -Infinity;
+  const synchroniser = new Synchroniser(buildingSchema.parse(settings), (event, numbers) => {
+    triggers[event.tags().get('sender')!][event.counter] = [...numbers];
+    for (const number of numbers) expect(number).toBeGreaterThanOrEqual(promised);
+  });
+  const queues = Object.entries(streams).map(([sender, events]) => ({ sender, events, counter: 0 }));
+  for (let turn = 0; queues.some(({ events, counter }) => counter < events.length); turn++) {
+    const open = queues.filter(({ events, counter }) => counter < events.length);
+    const queue = open[(turns[turn] ?? turn) % open.length];
+    const { sender, events } = queue;
+    const description = sender === 'tlu' ? 'TluRawDataEvent' : 'Data';
+    const counter = queue.counter++;
+    synchroniser.add(parseEvent(encodeEvent({ description, counter, tags: { sender }, ...events[counter] })), sender);
+    if (queues.every((other) => other.counter > 0)) promised = Math.max(promised, synchroniser.completeBefore);
+  }
+  synchroniser.finish();
+  const faults = synchroniser
+    .accounts()
+    .flatMap((account) => faultsOf(account).map((fault) => `${account.name} ${fault}`));
+  return { triggers, faults };
+}
+
+it('builds the same events by number and by time in every order of arrival', () => {
+  const streams = {
+    tlu: [100, 250, 260, 900, 2000].map((us, trigger) => ({ trigger, timeNs: span(us) })),
+    ni: numbered(0, 1, 3, 4),
+    frames: [span(0, 200), span(200, 400), span(400, 600), span(800, 1000), span(2000)].map((timeNs) => ({ timeNs })),
+  };
+  const property = fc.property(fc.array(fc.nat(5), { minLength: 14, maxLength: 14 }), (turns) => {
+    expect(build(streams, { turns })).toEqual({
+      triggers: { tlu: [[0], [1], [2], [3], [4]], ni: [[0], [1], [3], [4]], frames: [[0], [1, 2], [], [3], [4]] },
+      faults: ['ni skipped 1 triggers'],
+    });
+  });
+  fc.assert(property, PROPERTY);
+});
+
+it('builds by time alone, against the producer named', () => {
+  const a = [10, 500].map((us) => ({ timeNs: span(us) }));
+  const b = [{ timeNs: span(490, 510), trigger: 77 }];
+  expect(build({ a, b }, { settings: { buildBy: 'time', timeReference: 'a' } }).triggers).toEqual({
+    a: [[0], [1]],
+    b: [[1]],
+  });
+  expect(build({ a }).faults).toEqual(['a sent 2 events with no trigger number or time to build them by']);
+});
+
+it('follows a legal wrap without complaint', () => {
+  const { triggers, faults } = build({
+    tlu: numbered(32_766, 32_767, 32_768, 32_769),
+    dut: numbered(32_766, 32_767, 0, 1),
+  });
+  expect([triggers.dut, faults]).toEqual([triggers.tlu, []]);
+  expect(build({ tlu: numbered(2 ** 32 - 1, 0) })).toEqual({
+    triggers: { tlu: [[2 ** 32 - 1], [2 ** 32]] },
+    faults: [],
+  });
+});
+
+it('pairs nothing with a repeated or a stray number, and believes a leap that the next number bears out', () => {
+  expect(build({ dut: numbered(0, 1, 0, 1, 4, 16_389, 6, 5000, 5001) })).toEqual({
+    triggers: { dut: [[0], [1], [], [], [4], [], [6], [5000], [5001]] },
+    faults: [
+      'dut skipped 4996 triggers',
+      'dut repeated 2 trigger numbers',
+      'dut sent 1 trigger numbers far from their neighbours',
+    ],
+  });
+});
+
+it('notices a counter that has slipped by one, from its times and from its end', () => {
+  const timed = (timesUs: number[]) => timesUs.map((us, trigger) => ({ trigger, timeNs: span(us) }));
+  const tlu = timed([0, 100, 400, 450, 1000]);
+  expect(build({ tlu, dut: timed([7000, 7100, 7400, 7450, 8000]) }).faults).toEqual([]);
+  expect(build({ tlu, dut: timed([0, 100, 450, 1000]) }).faults).toEqual([
+    'dut ended 1 triggers before the others',
+    'dut disagrees with the time reference on 2 triggers',
+  ]);
+});
+
+it('passes on the markers of a run without building them', () => {
+  const dut = [{ flags: FLAG.first }, { trigger: 0 }, { flags: FLAG.last }];
+  expect(build({ dut })).toEqual({ triggers: { dut: [[], [0], []] }, faults: [] });
+});

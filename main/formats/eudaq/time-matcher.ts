@@ -1,0 +1,54 @@
+import type { EudaqEvent } from './event.js';
+import type { Stream } from './stream.js';
+
+const MAX_TRIGGERS = 2 ** 18;
+const MAX_WAITING_EVENTS = 2 ** 16;
+
+/** Gives events that have only a time to the triggers of the reference that fall within them. */
+export class TimeMatcher {
+  private numbers: number[] = [];
+  private timesNs: number[] = [];
+
+  constructor(
+    private readonly toleranceNs: number,
+    private readonly onMatch: (event: EudaqEvent, numbers: number[]) => void,
+  ) {}
+
+  addTrigger(number: number, timeNs: number): void {
+    if (timeNs < (this.timesNs.at(-1) ?? -Infinity)) return;
+    if (this.numbers.length === MAX_TRIGGERS) {
+      this.numbers = this.numbers.slice(MAX_TRIGGERS / 2);
+      this.timesNs = this.timesNs.slice(MAX_TRIGGERS / 2);
+    }
+    this.numbers.push(number);
+    this.timesNs.push(timeNs);
+  }
+
+  /** Matches those of the stream's events that the reference has passed; at the end, all. */
+  match(stream: Stream, isAtEnd: boolean): void {
+    const { numbers, timesNs, toleranceNs } = this;
+    const { waiting } = stream;
+    const passedNs = isAtEnd ? Infinity : (timesNs.at(-1) ?? -Infinity);
+    let done = 0;
+    for (const { event, beginNs, endNs } of waiting) {
+      const first = this.firstFrom(beginNs - toleranceNs);
+      stream.timedUpTo = numbers[first] ?? (numbers.at(-1) ?? -1) + 1;
+      if (endNs + toleranceNs >= passedNs && waiting.length - done <= MAX_WAITING_EVENTS) break;
+      if (numbers.length === 0) stream.counts.unnumbered++;
+      // An end is not part of its span, but an event without a length is still an instant.
+      this.onMatch(event, numbers.slice(first, this.firstFrom(Math.max(endNs, beginNs + 1) + toleranceNs)));
+      done++;
+    }
+    waiting.splice(0, done);
+  }
+
+  private firstFrom(timeNs: number): number {
+    let first = 0;
+    for (let end = this.timesNs.length; first < end;) {
+      const middle = (first + end) >>> 1;
+      if (this.timesNs[middle] < timeNs) first = middle + 1;
+      else end = middle;
+    }
+    return first;
+  }
+}
