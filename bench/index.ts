@@ -1,6 +1,7 @@
 import { InputError } from '../common/errors.js';
 import type { BackendChoice } from '../common/trigger.js';
 import { openBackend } from '../main/trigger/open-backend.js';
+import { eudaqRawBenchmark } from './eudaq-raw.js';
 import { exhaustiveBenchmark } from './exhaustive.js';
 import { hitCountBenchmark } from './hit-count.js';
 import type { Benchmark } from './measure.js';
@@ -11,6 +12,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['exhaustive', exhaustiveBenchmark],
   ['telescope', telescopeBenchmark],
   ['hit-count', hitCountBenchmark],
+  ['eudaq-raw', eudaqRawBenchmark],
   ['recording', recordingBenchmark],
 ]);
 
