@@ -15,3 +15,8 @@ export class InputError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Joins messages into one text, each ending in a full stop. */
+export function sentences(...messages: string[]): string {
+  return messages.map((message) => (/[.?!]$/.test(message) ? message : `${message}.`)).join(' ');
+}

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../common/errors.js';
+import { messageOf, sentences } from '../../common/errors.js';
 import { flagsOf, type RunEndReason, type RunFlag, type RunListing, type RunRecord } from '../../common/runs.js';
 import type { RunSummary } from '../formats/raw/read-run.js';
 import { recoverRawFile } from '../formats/raw/recover.js';
@@ -33,7 +33,7 @@ function endingOf(file: string, summary: RunSummary, ...flags: RunFlag[]): RunEn
     status,
     endedAtMs: Math.round(endedAtMs),
     endReason: (reason as RunEndReason | null) ?? 'crash',
-    problem: status === 'interrupted' ? 'The run was never closed.' : problems.join(' ') || null,
+    problem: status === 'interrupted' ? 'The run was never closed.' : sentences(...problems) || null,
     files: [file],
     flags: [...flagsOf(events), ...flags],
     runEvents: events,

@@ -6,6 +6,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test } from 'vitest';
 import { Acquisition } from '../acquisition/acquisition.js';
+import { EngineClient } from '../api/client.js';
 import { connect } from '../api/served-campaign.fixture.js';
 import { compiledPath } from '../paths.js';
 import { eventually, IS_LONG, liveEngine, sharedDataPath, storedPackets } from './live-engine.fixture.js';
@@ -147,7 +148,7 @@ test('Leak over many runs: memory, handles and listeners level off', LONG, async
   const { monitor } = rig.engine.daq;
   const afterRuns = async (runs) => {
     for (let run = 0; run < runs; run++) {
-      const view = connect(rig.address);
+      const view = new EngineClient(rig.address);
       await rig.command('start');
       await new Promise((onData) => view.api.control.watch.subscribe(undefined, { onData }));
       await rig.client.histogram({ source: 'live', id: 'hit-map/dut' });
@@ -161,7 +162,7 @@ test('Leak over many runs: memory, handles and listeners level off', LONG, async
   };
   const early = await afterRuns(IS_LONG ? 100 : 3);
   const late = await afterRuns(IS_LONG ? 400 : 6);
-  if (IS_LONG) console.info({ early, late });
+   if (IS_LONG) console.info({ early, late });
   expect(late.handles - early.handles).toBeLessThan(4);
   expect(late.heapUsed - early.heapUsed).toBeLessThan(8e6);
   expect(late.rss - early.rss).toBeLessThan(100e6);

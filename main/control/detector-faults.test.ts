@@ -82,6 +82,10 @@ test('Reconnect fails: links that are cut come back verified, and mark the gap',
   for (const name of cuts) {
     await rig.inject({ kind: 'cut-link', device: name });
     await eventually(rig.alarms).toContain(`link-lost/${name}`);
+    if (name === 'readout') {
+      const { beam, planes } = (await rig.snapshot()).vitals;
+      expect([beam, planes[2].text]).toEqual(['unknown', expect.not.stringMatching(/ok|no beam/)]);
+    }
     await rig.clear();
     await eventually(async () => (await device(rig, name)).isConnected).toBe(true);
   }

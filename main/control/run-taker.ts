@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AcquisitionStatus, RunEvent } from '../../common/acquisition.js';
-import { messageOf } from '../../common/errors.js';
+import { messageOf, sentences } from '../../common/errors.js';
 import type { DisplayedEvent } from '../../common/event-display.js';
 import type { HistogramSet } from '../../common/histogram.js';
 import type { CurrentRun } from '../../common/run-control.js';
@@ -173,7 +173,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       drainTimeoutMs: 1000 * run.setup.run.drainTimeoutS,
       isFaulty: reason === 'fault' || failures.length > 0,
     });
-    const problem = [...failures, ...problems].join(' ') || null;
+    const problem = sentences(...failures, ...problems) || null;
     const ending = { status, problem, endReason: reason, endedAtMs: Date.now(), files: [rawFileOf(run.number)] };
     const histograms = await packHistograms(run.path.histograms);
     const contents = { flags: flagsOf(run.events), runEvents: run.events, acquisition: final, ...countsOf(final) };

@@ -1,5 +1,6 @@
 import { type AlarmRecord, needsAttention } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
+import { sentences } from '../../../common/errors.js';
 import type { AlarmStore } from '../../store/alarm-store.js';
 import type { LogStore } from '../../store/log-store.js';
 import { Refusal } from '../refusal.js';
@@ -29,7 +30,8 @@ export class AlarmBook {
       this.change(alarm, { clearedAtMs: nowMs });
       this.log.add('info', 'alarm', `Cleared: ${alarm.what}`, run, nowMs);
     }
-    for (const [key, { code, subject, severity, what, remedy }] of holding) {
+    for (const [key, { code, subject, severity, ...texts }] of holding) {
+      const [what, remedy] = [sentences(texts.what), sentences(texts.remedy)];
       const earlier = this.latest.get(key);
       if (earlier?.clearedAtMs === null && (earlier.severity === severity || severity === 'warning')) {
         // The text may carry a changing number; it is stored when the alarm next changes.

@@ -86,7 +86,7 @@ export function deviceConditions(devices: DeviceStatus[]): Condition[] {
             code: 'link-lost',
             subject: name,
             severity: 'error',
-            what: `Device ${name} does not answer: ${linkError}`,
+            what: `Device ${name} does not answer (${linkError}).`,
             remedy: 'Check its power, its cable and its address in the setup. It reconnects by itself.',
           } as const,
         ]),

@@ -10,16 +10,18 @@ export interface Moment {
 /** The recent past of one run's counters. */
 export class History {
   private readonly moments: Moment[] = [];
+  /** Goes on across stretches without a reading, so that moments on either side of one can be compared. */
+  private coincidences = 0;
 
   constructor(readonly run: number) {}
 
   add(atMs: number, status: AcquisitionStatus, coincidenceRateHz: number | null, keepMs: number): void {
     const last = this.moments.at(-1);
-    const added = ((coincidenceRateHz ?? 0) * (atMs - (last?.atMs ?? atMs))) / 1000;
+    this.coincidences += ((coincidenceRateHz ?? 0) * (atMs - (last?.atMs ?? atMs))) / 1000;
     this.moments.push({
       atMs,
       status,
-      coincidences: coincidenceRateHz === null ? null : (last?.coincidences ?? 0) + added,
+      coincidences: coincidenceRateHz === null ? null : this.coincidences,
     });
     while (this.moments.length > 2 && this.moments[1].atMs <= atMs - keepMs) this.moments.shift();
   }

@@ -102,6 +102,15 @@ describe('the watchdog', () => {
     expect(holdingAfter(1)).toEqual([]);
   });
 
+  test('names a plane that fell silent while the link was lost', () => {
+    const { world, pass, holdingAfter } = shift();
+    pass(30);
+    Object.assign(world, { isConnected: false, silent: 'b' });
+    pass(2);
+    world.isConnected = true;
+    expect(holdingAfter(3)).toEqual([['silent-plane', 'b']]);
+  });
+
   test('reads "no beam" when everything is quiet, and stays calm when the beam returns', () => {
     const { world, pass } = shift();
     pass(5);

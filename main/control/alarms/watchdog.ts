@@ -41,11 +41,15 @@ export class Watchdog {
       fullInS: recordingRateBps && diskFreeB !== null ? diskFreeB / recordingRateBps : null,
     };
     if (setup) conditions.push(...diskConditions(disk, setup));
-    const beam = setup && history ? beamState(history, setup) : 'unknown';
+    // A readout that is out of reach says nothing about the beam.
+    const isBlind = devices.some(
+      (device) => !device.isConnected && device.readings.some(({ role }) => role === 'coincidence-rate'),
+    );
+    const beam = setup && history && !isBlind ? beamState(history, setup) : 'unknown';
     const planes = (setup?.planes ?? []).map(({ geometry: { name } }, index): PlaneHealth => {
       const own = conditions.filter(({ subject }) => subject === name);
       const worst = own.find(({ severity }) => severity === 'error') ?? own.at(0);
-      const calm = history ? (beam === 'off' ? 'no beam' : 'ok') : 'no run';
+      const calm = !history ? 'no run' : isBlind ? 'no link' : beam === 'off' ? 'no beam' : 'ok';
       return {
         name,
         state: worst?.severity ?? (calm === 'ok' ? 'ok' : 'idle'),

@@ -128,6 +128,6 @@ export class IpbusClient {
   }
 
   private silence(): Error {
-    return new Error(`No IPbus reply from ${this.link.name}. Check the board's power, cable and address`);
+    return new Error(`No IPbus reply from ${this.link.name}`);
   }
 }
