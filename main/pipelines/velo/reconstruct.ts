@@ -1,0 +1,35 @@
+import type { HistogramSet } from '../../../common/histogram.js';
+import { type Alarm, triggerSettingsSchema } from '../../../common/trigger.js';
+import type { VeloResult } from '../../../common/velo.js';
+import type { Backend } from '../../trigger/backend.js';
+import { PulledSource } from '../../trigger/packet-source.js';
+import type { Pipeline } from '../../trigger/pipeline.js';
+import { Trigger } from '../../trigger/trigger.js';
+import { veloEventCount, veloResult } from './results.js';
+
+export interface VeloWork {
+  pipeline: Pipeline;
+  backend: Backend;
+  packets: Iterable<Uint8Array>;
+  batchEvents?: number;
+  /** In the order of the packets. */
+  onResult(result: VeloResult): void;
+  onAlarm?(alarm: Alarm): void;
+}
+
+/** Runs packets that are at hand through either VELO pipeline. */
+export async function reconstructVelo(work: VeloWork): Promise<HistogramSet> {
+  const { pipeline, backend, batchEvents = 256 } = work;
+  const trigger = new Trigger({
+    pipeline,
+    backend,
+    source: new PulledSource(work.packets),
+    settings: triggerSettingsSchema.parse({ batchEvents, batchTimerMs: 1000 }),
+    onAlarm: (alarm) => work.onAlarm?.(alarm),
+    onResults: (input, results) => {
+      for (let event = 0; event < veloEventCount(input); event++) work.onResult(veloResult(input, results, event));
+    },
+  });
+  await trigger.run();
+  return trigger.histograms;
+}
