@@ -70,3 +70,9 @@ export function formatQuantity(value: number | null, unit: string): string {
   const prefix = step < 0 ? SMALL_PREFIXES[-step] : PREFIXES[step];
   return `${formatNumber(rounded / 1000 ** step)} ${prefix}${formatUnit(unit)}`.trim();
 }
+
+export function formatDuration(durationS: number): string {
+  const wholeS = Math.floor(durationS);
+  const twoDigits = (part: number): string => part.toString().padStart(2, '0');
+  return `${Math.floor(wholeS / 3600)}:${twoDigits(Math.floor(wholeS / 60) % 60)}:${twoDigits(wholeS % 60)}`;
+}

@@ -58,6 +58,9 @@ export interface PlaneSetup {
   /** What this sensor may be given, as magnitudes. */
   maxBiasV: number;
   maxLeakageA: number;
+  /** In a simulation: what accepted alignments have added to the position and the orientation. */
+  alignedShiftMm?: [number, number];
+  alignedTurnDeg?: [number, number, number];
 }
 
 export interface DeviceSetup<Settings = Record<string, unknown>> {

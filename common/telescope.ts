@@ -83,6 +83,10 @@ export interface TelescopeSummary {
 export const alignmentMethodSchema = z.enum(['least-squares', 'residual-means']);
 export type AlignmentMethod = z.output<typeof alignmentMethodSchema>;
 
+/** Which planes may move. With `dut` the telescope is frozen. */
+export const alignmentScopeSchema = z.enum(['all', 'telescope', 'dut']);
+export type AlignmentScope = z.output<typeof alignmentScopeSchema>;
+
 export interface AlignmentIteration {
   step: 'coarse' | 'telescope' | 'dut';
   /** Tracks used; for the coarse step, correlated cluster pairs of the weakest plane. */

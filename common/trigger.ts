@@ -28,6 +28,9 @@ export interface LatencySummary {
   maxMs: number;
 }
 
+/** Equal in the logarithm. The first and the last bin also hold whatever lies beyond them. */
+export const LATENCY_BINS = { fromMs: 0.01, perDecade: 8, count: 56 } as const;
+
 /** `gather`: first packet to closed batch. `compute`: copies and kernels. `deliver`: results to decisions. */
 export type LatencyStage = 'gather' | 'compute' | 'deliver' | 'total';
 
@@ -53,6 +56,8 @@ export interface TriggerStatus {
   deadlineMisses: number;
   /** Per event. */
   latency: Record<LatencyStage, LatencySummary>;
+  /** Events by total latency, in `LATENCY_BINS`. */
+  latencyCounts?: number[];
   accounts: StageAccount[];
 }
 

@@ -8,12 +8,6 @@ export function formatSpan(spanS: number): string {
   return spanS < 8.64e7 ? `${Math.floor(spanS / 86_400)} d` : 'years';
 }
 
-export function formatDuration(durationS: number): string {
-  const wholeS = Math.floor(durationS);
-  const twoDigits = (part: number): string => part.toString().padStart(2, '0');
-  return `${Math.floor(wholeS / 3600)}:${twoDigits(Math.floor(wholeS / 60) % 60)}:${twoDigits(wholeS % 60)}`;
-}
-
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -5,6 +5,7 @@ import './console.css';
 import { createTheme, MantineProvider } from '@mantine/core';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
+import { soundAlarms } from './alarms/sound.js';
 import { queryClient } from './engine/api.js';
 import { followEngine } from './engine/follow.js';
 import { ConsoleFrame } from './frame/console-frame.js';
@@ -31,6 +32,7 @@ const theme = createTheme({
 });
 
 followEngine();
+soundAlarms();
 createRoot(document.getElementById('root')!).render(
   <MantineProvider theme={theme} defaultColorScheme="dark">
     <QueryClientProvider client={queryClient}>

@@ -1,10 +1,26 @@
-import { Archive, ChartColumn, Crosshair, FolderOpen, Gauge, type LucideIcon, Timer } from 'lucide-react';
+import {
+  Archive,
+  Bell,
+  ChartColumn,
+  ChartLine,
+  Crosshair,
+  FolderOpen,
+  Gauge,
+  type LucideIcon,
+  NotebookPen,
+  Power,
+  Timer,
+} from 'lucide-react';
 import type { ComponentType } from 'react';
+import { AlarmsView } from './alarms/alarms-view.js';
 import { AlignmentView } from './alignment/alignment-view.js';
 import { AnalysesView } from './analyses/analyses-view.js';
+import { ControlView } from './control/control-view.js';
+import { LogbookView } from './logbook/logbook-view.js';
 import { MonitoringView } from './monitoring/monitoring-view.js';
 import { OverviewView } from './overview/overview-view.js';
 import { StartView } from './start/start-view.js';
+import { TrendsView } from './trends/trends-view.js';
 import { TriggerView } from './trigger/trigger-view.js';
 
 export const VIEW_GROUPS = ['Data', 'Operate', 'Campaign'] as const;
@@ -31,6 +47,10 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'monitoring', title: 'Monitoring', group: 'Data', key: 'm', Icon: ChartColumn, View: MonitoringView },
   { id: 'alignment', title: 'Alignment', group: 'Data', key: 'g', pipelines: ['telescope'], Icon: Crosshair, View: AlignmentView },
   { id: 'trigger', title: 'Trigger', group: 'Data', key: 't', Icon: Timer, View: TriggerView },
+  { id: 'trends', title: 'Trends', group: 'Data', key: 'h', Icon: ChartLine, View: TrendsView },
+  { id: 'control', title: 'Run control', group: 'Operate', key: 'c', Icon: Power, View: ControlView },
+  { id: 'alarms', title: 'Alarms', group: 'Operate', key: 'a', Icon: Bell, View: AlarmsView },
+  { id: 'logbook', title: 'Logbook', group: 'Operate', key: 'n', Icon: NotebookPen, View: LogbookView },
   { id: 'analyses', title: 'Analyses', group: 'Campaign', Icon: Archive, View: AnalysesView },
   { id: 'start', title: 'Open files', group: 'Campaign', key: 'f', Icon: FolderOpen, View: StartView },
 ];

@@ -1,7 +1,8 @@
 import { on } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import type { AlignmentMethod, AlignmentReport } from '../../common/telescope.js';
+import type { Setup } from '../../common/setup.js';
+import type { AlignmentMethod, AlignmentReport, AlignmentScope } from '../../common/telescope.js';
 import { HIT_BYTES } from '../formats/hit-packet.js';
 import type { HitSource } from '../formats/hit-source.js';
 import { compiledPath } from '../paths.js';
@@ -12,6 +13,16 @@ export interface AlignmentTask {
   setup: TelescopeSetup;
   packets: Uint8Array<ArrayBuffer>[];
   method: AlignmentMethod;
+}
+
+export interface RunAlignmentTask {
+  rawPath: string;
+  /** To start from, in place of the last that the file records. */
+  setup?: Setup;
+  method: AlignmentMethod;
+  scope: AlignmentScope;
+  /** Take no more of the run's end than this. */
+  lastS?: number;
 }
 
 /**
@@ -29,6 +40,15 @@ export async function* alignOnThread(
     workerData: { setup, packets, method } satisfies AlignmentTask,
     transferList: packets.map(({ buffer }) => buffer),
   });
+  yield* reportsOf(worker, signal);
+}
+
+/** Likewise on the last hits of a raw file, which may still be growing. */
+export function alignRunOnThread(task: RunAlignmentTask, signal: AbortSignal): AsyncGenerator<AlignmentReport> {
+  return reportsOf(new Worker(compiledPath('main/analysis/run-alignment.worker.js'), { workerData: task }), signal);
+}
+
+async function* reportsOf(worker: Worker, signal: AbortSignal): AsyncGenerator<AlignmentReport> {
   try {
     for await (const [report] of on(worker, 'message', { signal }) as AsyncIterable<[AlignmentReport]>) {
       yield report;

@@ -1,14 +1,13 @@
 import type { RunSource } from '../../common/analysis.js';
 import type { Geometry } from '../../common/geometry.js';
 import type { Setup } from '../../common/setup.js';
-import { LiveTelescope, runInput, telescopeSetupOf } from '../acquisition/live-telescope.js';
-import { chargeOf, HitPacketWriter, PLANE_BITS } from '../formats/hit-packet.js';
+import { LiveTelescope, telescopeSetupOf } from '../acquisition/live-telescope.js';
 import type { HitSource, SourcePacket } from '../formats/hit-source.js';
 import { readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
 import { type RawPacket, UNBIASED_LINK } from '../formats/raw/records.js';
-import type { HitSink } from '../pipelines/telescope/building/decoder.js';
 import type { TelescopeSetup } from '../pipelines/telescope/model.js';
 import type { Trigger, TriggerOptions } from '../trigger/trigger.js';
+import { decodedHits } from './decoded-hits.js';
 import { replayTrigger } from './replay-trigger.js';
 import { overridden, withAlignment } from './run-overrides.js';
 
@@ -47,26 +46,9 @@ export class RunReplay implements HitSource {
 
   /** The decoded hits, for alignment. */
   *packets(): Generator<SourcePacket> {
-    const decode = runInput(this.run.setup).createDecoder();
-    const writer = new HitPacketWriter();
-    const full: Uint8Array[] = [];
-    let [watermark, progress] = [-Infinity, 0];
-    const sink: HitSink = {
-      add(times, words, first, end) {
-        for (let slot = first; slot < end; slot++) {
-          if (writer.isFull) full.push(writer.take(watermark).slice());
-          const pixel = words[4 * slot + 2];
-          const tag = words[4 * slot + 3];
-          writer.add(tag & PLANE_BITS, pixel >>> 16, pixel & 0xffff, chargeOf(tag), times[2 * slot]);
-        }
-      },
-      advance: (time) => (watermark = Math.max(watermark, time)),
-    };
-    for (const packet of this.read((share) => (progress = share))) {
-      decode(packet, sink);
-      for (const bytes of full.splice(0)) yield { bytes, progress };
-    }
-    yield { bytes: writer.take(watermark), progress };
+    let progress = 0;
+    const packets = this.read((share) => (progress = share));
+    for (const bytes of decodedHits(this.run.setup, packets)) yield { bytes, progress };
   }
 
   close(): void {

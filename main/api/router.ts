@@ -1,8 +1,11 @@
+import { alignmentRouter } from './routers/alignment.js';
 import { analysisRouter } from './routers/analysis.js';
 import { controlRouter } from './routers/control.js';
 import { draftsRouter, expertRouter, masksRouter } from './routers/editing.js';
 import { engineRouter } from './routers/engine.js';
+import { logbookRouter } from './routers/logbook.js';
 import { parametersRouter } from './routers/parameters.js';
+import { plotsRouter } from './routers/plots.js';
 import { runsRouter } from './routers/runs.js';
 import { setupsRouter } from './routers/setups.js';
 import { alarmsRouter, logRouter, trendsRouter } from './routers/supervision.js';
@@ -21,6 +24,9 @@ export const appRouter = router({
   alarms: alarmsRouter,
   trends: trendsRouter,
   log: logRouter,
+  logbook: logbookRouter,
+  alignment: alignmentRouter,
+  plots: plotsRouter,
 });
 
 export type AppRouter = typeof appRouter;

@@ -7,13 +7,17 @@ import type { Setup } from '../../common/setup.js';
 import type { Fault } from '../../common/simulation.js';
 import { Editing } from '../editing/editing.js';
 import type { SetupDifference } from '../setup/parameters.js';
+import { AcceptanceStore } from '../store/acceptance-store.js';
 import { Backups } from '../store/backups.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import type { Histogram } from '../store/histogram-table.js';
+import { LogbookStore } from '../store/logbook-store.js';
 import { RunStore } from '../store/run-store.js';
 import { SetupStore } from '../store/setup-store.js';
 import { Supervision } from './alarms/supervision.js';
+import { Aligner } from './alignment/aligner.js';
 import { Catalogue } from './catalogue.js';
+import { ClearedPlots } from './cleared-plots.js';
 import { type Client, ControlLock } from './control-lock.js';
 import { Detector, type DetectorOptions, needsEmulators } from './detector.js';
 import { type Announce, Monitor } from './monitor.js';
@@ -44,6 +48,9 @@ export class Daq {
   readonly runs: RunTaker;
   readonly setups: SetupControl;
   readonly monitor: Monitor;
+  readonly logbook: LogbookStore;
+  readonly plots: ClearedPlots;
+  readonly aligner: Aligner;
   readonly editing: Editing;
   private readonly transitions = new Transitions();
   private readonly control: RunControl;
@@ -70,6 +77,10 @@ export class Daq {
       announce('info', 'control', text);
       this.look();
     }));
+    this.logbook = new LogbookStore(database);
+    const plots = (this.plots = new ClearedPlots(runs));
+    const stores = { setupStore: this.setupStore, acceptances: new AcceptanceStore(database), catalogue };
+    this.aligner = new Aligner({ ...stores, setups, runs, plots, announce });
     this.control = new RunControl(transitions, setups, detector, runs, preflight);
     this.monitor = new Monitor({ transitions, setups, detector, runs, catalogue, preflight, lock, supervision, freeB });
     transitions.on('change', () => this.look()).on('failure', (message) => announce('error', 'engine', message));
@@ -140,7 +151,8 @@ export class Daq {
   }
 
   async histogram(run: number | 'live', id: string): Promise<Histogram | undefined> {
-    if (run === 'live' || this.isLive(run)) return this.runs.histograms?.find(id);
+    if (run === 'live') return this.plots.histograms?.find(id);
+    if (this.isLive(run)) return this.runs.histograms?.find(id);
     return this.catalogue.store.histograms.find(run, id);
   }
 
@@ -148,6 +160,7 @@ export class Daq {
   async close(): Promise<void> {
     this.timers.forEach(clearInterval);
     await this.control.close();
+    await this.aligner.cancel();
     if (this.isClosed) return;
     this.isClosed = true;
     if (this.runs.current) this.keepHouse();

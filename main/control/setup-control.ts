@@ -69,8 +69,16 @@ export class SetupControl {
     return this.revise((setup) => withChanges(setup, changes), by);
   }
 
-  /** Like `set`, for any change that keeps the same planes and devices. `note` replaces the list of differences. */
-  async revise(revision: (setup: Setup) => Setup, by: string, note?: string): Promise<SetupDifference[]> {
+  /**
+   * Like `set`, for any change that keeps the same planes and devices. `note` replaces the list of differences.
+   * The constants of an `alignment`, given by its version, may also change during a run.
+   */
+  async revise(
+    revision: (setup: Setup) => Setup,
+    by: string,
+    note?: string,
+    alignment?: number,
+  ): Promise<SetupDifference[]> {
     const { state } = this.transitions;
     if (state === 'ramping-up' || state === 'ramping-down') {
       throw new Refusal(
@@ -90,8 +98,8 @@ export class SetupControl {
       }
       this.guard(before, after);
       isRewired = addressesOf(before) !== addressesOf(after) || needsEmulators(before) !== needsEmulators(after);
-      this.refuseIfUnfit(differences, before, isRewired);
-      await this.change(before, after, differences, by, isRewired, note);
+      if (alignment === undefined) this.refuseIfUnfit(differences, before, isRewired);
+      await this.change(before, after, differences, by, isRewired, note, alignment);
       return differences;
     });
     if (isRewired && this.transitions.state === 'configured') {
@@ -124,6 +132,7 @@ export class SetupControl {
     by: string,
     isRewired: boolean,
     note: string | undefined,
+    alignment: number | undefined,
   ): Promise<void> {
     const summary = differences.map(({ path, to }) => `${path} = ${to}`).join(', ');
     const isApplied = this.detector.isConfigured && !isRewired;
@@ -137,7 +146,9 @@ export class SetupControl {
     const atMs = Date.now();
     this.runs.update(
       after,
-      differences.map(({ path, from, to }) => ({ kind: 'setting', atMs, path, from, to, by })),
+      alignment === undefined
+        ? differences.map(({ path, from, to }) => ({ kind: 'setting', atMs, path, from, to, by }))
+        : [{ kind: 'alignment', atMs, version: alignment }],
     );
     this.announce('info', by, note === undefined ? `Set ${summary}` : `Set ${summary} (${note})`);
     if (needsEmulators(before) !== needsEmulators(after)) await this.detector.close();

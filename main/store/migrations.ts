@@ -1,4 +1,5 @@
 import { EDITING_SCHEMA } from './editing-schema.js';
+import { SHIFT_SCHEMA } from './shift-schema.js';
 import { SUPERVISION_SCHEMA } from './supervision-schema.js';
 
 /**
@@ -99,4 +100,5 @@ export const MIGRATIONS: readonly string[] = [
 
   SUPERVISION_SCHEMA,
   EDITING_SCHEMA,
+  SHIFT_SCHEMA,
 ];

@@ -1,5 +1,5 @@
 import { build, type Histogram } from 'hdr-histogram-js';
-import type { LatencyStage, LatencySummary } from '../../common/trigger.js';
+import { LATENCY_BINS, type LatencyStage, type LatencySummary } from '../../common/trigger.js';
 import type { BatchSlot } from './batch-slot.js';
 
 const MICROSECONDS_PER_MS = 1000;
@@ -7,6 +7,7 @@ const MICROSECONDS_PER_MS = 1000;
 /** Per-event latency of each stage, to three digits, and an exact count of deadline misses. */
 export class LatencyAccount {
   deadlineMisses = 0;
+  readonly counts = new Float64Array(LATENCY_BINS.count);
   private readonly stages: Record<LatencyStage, Histogram> = {
     gather: build(),
     compute: build(),
@@ -23,6 +24,7 @@ export class LatencyAccount {
       const [arrivalMs, events] = [batch.runArrivalMs[run], batch.runEvents[run]];
       this.add('gather', batch.closedMs - arrivalMs, events);
       this.add('total', decidedMs - arrivalMs, events);
+      this.counts[binOf(decidedMs - arrivalMs)] += events;
       if (decidedMs - arrivalMs > this.deadlineMs) this.deadlineMisses += events;
     }
   }
@@ -40,6 +42,11 @@ export class LatencyAccount {
   private add(stage: LatencyStage, durationMs: number, events: number): void {
     this.stages[stage].recordValueWithCount(Math.max(0, Math.round(durationMs * MICROSECONDS_PER_MS)), events);
   }
+}
+
+function binOf(latencyMs: number): number {
+  const { fromMs, perDecade, count } = LATENCY_BINS;
+  return Math.min(count - 1, Math.floor(perDecade * Math.log10(Math.max(1, latencyMs / fromMs))));
 }
 
 function summarise(histogram: Histogram): LatencySummary {

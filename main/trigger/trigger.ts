@@ -140,6 +140,7 @@ export class Trigger {
       deadlineMs: settings.deadlineMs,
       deadlineMisses: this.latency.deadlineMisses,
       latency: this.latency.summary(),
+      latencyCounts: [...this.latency.counts],
       accounts: this.accounts(),
     };
   }

@@ -1,6 +1,7 @@
 import type { ControlSnapshot } from '../../common/run-control.js';
-import { api, queryClient, socket } from './api.js';
+import { api, queryClient, signAs, socket } from './api.js';
 import { type Analysis, isRunning, live } from './live.js';
+import { isUnnamed } from './operator.js';
 import { token } from './token.js';
 import { extendTrend } from './trend.js';
 
@@ -24,10 +25,14 @@ function receiveControl(control: ControlSnapshot): void {
   live.update({ connection: 'connected', control, runTrend, staleForS: null });
   if (before.connection === 'connected') return;
   if (before.connection === 'lost') void queryClient.invalidateQueries();
-  api.control.client.query().then(
-    ({ id }) => live.update({ clientId: id }),
-    () => {},
-  );
+  // If the connection is lost again meanwhile, the next one does this anew.
+  introduce().catch(() => {});
+}
+
+async function introduce(): Promise<void> {
+  live.update({ clientId: (await api.control.client.query()).id });
+  const [last] = isUnnamed() ? await api.logbook.list.query({ handOversOnly: true, limit: 1 }) : [];
+  if (last?.handedTo) await signAs(last.handedTo);
 }
 
 /** Follows the engine for as long as the page lives, rejoining after every loss. */

@@ -2,7 +2,7 @@ import type { DeviceStatus, Reading } from '../../common/devices.js';
 import type { Tone } from '../components/vocabulary.js';
 import { formatFixed, formatQuantity, formatSpan, NO_VALUE } from '../format.js';
 
-const STALE_AFTER_S = 5;
+export const READING_STALE_AFTER_S = 5;
 
 export interface BiasReading {
   label: string;
@@ -24,7 +24,7 @@ export function biasReading(devices: readonly DeviceStatus[], nowMs: number): Bi
     leakage: formatQuantity(largest('leakage'), 'A'),
   };
   const ageS = Math.max(0, ...supplies.map(({ polledAtMs }) => (nowMs - (polledAtMs ?? nowMs)) / 1000));
-  if (ageS > STALE_AFTER_S || supplies.some(({ isConnected }) => !isConnected)) {
+  if (ageS > READING_STALE_AFTER_S || supplies.some(({ isConnected }) => !isConnected)) {
     return { ...values, label: `HV, ${formatSpan(ageS)} old`, tone: 'error' };
   }
   const isFaulty = supplies.some(({ conditions }) => conditions.some(({ severity }) => severity === 'error'));

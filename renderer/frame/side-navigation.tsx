@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { api } from '../engine/api.js';
 import { useShownPipeline } from '../engine/shown.js';
 import { VIEW_GROUPS, VIEWS } from '../views.js';
+import { OperatorButton } from './operator-button.js';
 import { hrefTo, navigate } from './route.js';
 
 export function SideNavigation({ activeId }: { activeId: string }): ReactNode {
@@ -38,6 +39,7 @@ export function SideNavigation({ activeId }: { activeId: string }): ReactNode {
         </div>
       ))}
       <footer>
+        <OperatorButton />
         <button onClick={toggleColorScheme}>
           {isDark ? <Sun /> : <Moon />}
           {isDark ? 'Light theme' : 'Dark theme'}

@@ -6,6 +6,7 @@ import { useControl, useLive } from '../engine/live.js';
 import { formatDuration, formatRate, formatSpan, NO_VALUE } from '../format.js';
 import { VIEWS } from '../views.js';
 import { AlarmLine } from './alarm-line.js';
+import { AlarmTools } from './alarm-tools.js';
 import { biasReading } from './bias-reading.js';
 import './top-bar.css';
 
@@ -109,6 +110,7 @@ export function TopBar(): ReactNode {
       <div>
         <PlaneChips />
         <AlarmLine />
+        <AlarmTools />
         {VIEWS.map(({ id, BarItem }) => BarItem && <BarItem key={id} />)}
       </div>
     </header>

@@ -3,6 +3,7 @@ import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, use
 import 'uplot/dist/uPlot.min.css';
 import { messageOf } from '../../common/errors.js';
 import type { TableFormat } from '../../common/table.js';
+import { attachPlot } from '../logbook/draft.js';
 import { figureUrl } from './export-figure.js';
 import { type Area, FigureChart } from './figure-chart.js';
 import { type Figure, valueAt } from '../../common/plots/figure.js';
@@ -58,6 +59,11 @@ function followKey(props: PlotCardProps, key: string): boolean {
   return zoom !== undefined;
 }
 
+async function attach({ figure, title, origin, caption }: PlotCardProps): Promise<void> {
+  const url = figure && (await figureUrl(figure, title, [origin, caption].filter(Boolean).join(' · '), 'svg'));
+  if (url) await attachPlot(origin ? `${title} (${origin})` : title, url);
+}
+
 async function save({ figure, title, origin, caption, numbers }: PlotCardProps, format: ExportFormat): Promise<void> {
   const content =
     format === 'csv' || format === 'json'
@@ -102,9 +108,10 @@ export function PlotCard(props: PlotCardProps): ReactNode {
   }, [figure, palette, size, host, isVisible]);
 
   const onResetZoom = useCallback(() => latest.current.view.setZoom(null), []);
-  const onExport = useCallback((format: ExportFormat): void => {
+  const onExport = useCallback((format: ExportFormat | 'note'): void => {
     setExportProblem(undefined);
-    save(latest.current, format).catch((error: unknown) => setExportProblem(`The export failed: ${messageOf(error)}`));
+    const done = format === 'note' ? attach(latest.current) : save(latest.current, format);
+    done.catch((error: unknown) => setExportProblem(`The export failed: ${messageOf(error)}`));
   }, []);
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey || !followKey(props, event.key)) return;

@@ -15,7 +15,7 @@ interface PlotToolbarProps {
   onLog: (log: boolean) => void;
   onResetZoom: () => void;
   onEnlarge: (isEnlarged: boolean) => void;
-  onExport: (format: ExportFormat) => void;
+  onExport: (format: ExportFormat | 'note') => void;
 }
 
 const named = (name: string): { title: string; 'aria-label': string } => ({ title: name, 'aria-label': name });
@@ -44,6 +44,7 @@ export const PlotToolbar = memo(function PlotToolbar(props: PlotToolbarProps): R
               Save as {format.toUpperCase()}
             </Menu.Item>
           ))}
+          <Menu.Item onClick={() => onExport('note')}>Attach to a note</Menu.Item>
         </Menu.Dropdown>
       </Menu>
       <button {...named(isEnlarged ? 'Close' : 'Enlarge')} onClick={() => onEnlarge(!isEnlarged)}>

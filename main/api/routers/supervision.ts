@@ -27,6 +27,17 @@ export const alarmsRouter = router({
 });
 
 export const trendsRouter = router({
+  /** When the runs in a span started and ended, oldest first. */
+  runs: procedure.input(z.strictObject({ fromMs: timeMs, toMs: timeMs })).query(({ ctx, input }) =>
+    ctx.engine.daq.catalogue
+      .list()
+      .filter(
+        ({ status, startedAtMs, endedAtMs }) =>
+          startedAtMs <= input.toMs && (status === 'running' || (endedAtMs ?? startedAtMs) >= input.fromMs),
+      )
+      .map(({ run, startedAtMs, endedAtMs }) => ({ run, startedAtMs, endedAtMs }))
+      .reverse(),
+  ),
   series: procedure.query(({ ctx }) => ctx.engine.daq.supervision.trends.series()),
   read: procedure
     .input(z.strictObject({ path: z.string(), fromMs: timeMs, toMs: timeMs, points: limit }))

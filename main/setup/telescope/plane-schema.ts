@@ -20,6 +20,7 @@ const file = (description: string): z.ZodOptional<z.ZodString> =>
   marked(z.string(), { description, isFile: true, ...LIVE }).optional();
 
 const material = quantity(undefined, 0, 100, 'Thickness in radiation lengths, x / X0');
+const shift = quantity('mm', -1e6, 1e6, '');
 const resolution = quantity('um', 0.001, 1e5, '');
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- The declaration is the type.
@@ -39,6 +40,11 @@ function declarePlane(chip: Chip) {
     positionMm: triple(quantity('mm', -1e6, 1e6, 'Centre of the matrix: x, y, z, with the beam along +z')),
     orientationDeg: triple(quantity('deg', -720, 720, 'Three rotations, as in Corryvreckan')).default([0, 0, 0]),
     orientationMode: z.enum(['xyz', 'zyx', 'zxz']).describe('The axes of the three rotations').default('xyz'),
+    alignedShiftMm: z
+      .tuple([shift, shift])
+      .describe('In a simulation, the x and y that accepted alignments have added; the emulated plane has not moved')
+      .optional(),
+    alignedTurnDeg: triple(quantity('deg', -720, 720, 'Likewise, what they have added to the orientation')).optional(),
     material: material.default(chip.materialBudget),
     resolutionUm: z
       .tuple([resolution, resolution])

@@ -59,6 +59,8 @@ function readPlane(name: string, table: TomlTable, chip: Chip, reading: Reading)
     geometry: planeOf(name, chip, values, mask(values.analysisMask, 'analysis_mask_file')),
     chip: values.chip,
     ...{ serial, thresholdV, baselineV, injectionV, dacs, maxBiasV, maxLeakageA },
+    ...(values.alignedShiftMm && { alignedShiftMm: values.alignedShiftMm }),
+    ...(values.alignedTurnDeg && { alignedTurnDeg: values.alignedTurnDeg }),
     chipMask: mask(values.chipMask, 'chip_mask_file'),
     trims: fromFile('trim_file', (text, path) => parseTrims(text, path, trimTarget)),
   };

@@ -1,5 +1,5 @@
-import type { Geometry, Plane } from '../../../common/geometry.js';
-import type { Setup } from '../../../common/setup.js';
+import type { Geometry, Plane, Vector3 } from '../../../common/geometry.js';
+import type { PlaneSetup, Setup } from '../../../common/setup.js';
 import { type ActiveFault, type SimulationSetup, simulationSchema } from '../../../common/simulation.js';
 import { misalign } from '../misalign.js';
 
@@ -8,11 +8,22 @@ export function simulationOf(setup: Setup): SimulationSetup {
   return setup.simulation ?? simulationSchema.parse({});
 }
 
+/** Accepting an alignment changes what the setup says, and moves no plane. */
+function asMounted({ geometry, alignedShiftMm, alignedTurnDeg }: PlaneSetup): Plane {
+  const less = (values: Vector3, added: number[] = [], scale = 1): Vector3 =>
+    values.map((value, axis) => value - scale * (added[axis] ?? 0)) as Vector3;
+  return {
+    ...geometry,
+    positionMm: less(geometry.positionMm, alignedShiftMm),
+    orientationRad: less(geometry.orientationRad, alignedTurnDeg, Math.PI / 180),
+  };
+}
+
 /** Where the planes really stand. */
 export function trueGeometry(setup: Setup, faults: readonly ActiveFault[]): Geometry {
   const { seed, misalignmentUm, misrotationMrad } = simulationOf(setup);
   const { planes, scatterers } = misalign(
-    { planes: setup.planes.map(({ geometry }) => geometry), scatterers: setup.scatterers },
+    { planes: setup.planes.map(asMounted), scatterers: setup.scatterers },
     { seed, offsetMm: misalignmentUm / 1000, rotationRad: misrotationMrad / 1000 },
   );
   const knocked = (plane: Plane): Plane => {

@@ -1,6 +1,11 @@
 import type { Geometry, Plane } from '../../../../common/geometry.js';
 import { aboutAxis, compose, rotate, rotationOf, transpose } from '../../../../common/rotation.js';
-import type { AlignmentIteration, AlignmentMethod, AlignmentReport } from '../../../../common/telescope.js';
+import type {
+  AlignmentIteration,
+  AlignmentMethod,
+  AlignmentReport,
+  AlignmentScope,
+} from '../../../../common/telescope.js';
 import type { HitInput } from '../building/frame-builder.js';
 import type { Clusters } from '../cpu/clusters.js';
 import { firstLayer } from '../layers.js';
@@ -35,8 +40,9 @@ export function* alignTelescope(
   input: HitInput,
   packets: Iterable<Uint8Array>,
   method: AlignmentMethod,
+  scope: AlignmentScope = 'all',
 ): Generator<AlignmentReport> {
-  const alignment = new Alignment(setup, method);
+  const alignment = new Alignment(setup, method, scope);
   try {
     for (const iteration of alignment.run(input, packets)) {
       alignment.report.iterations.push(iteration);
@@ -59,6 +65,7 @@ class Alignment {
   constructor(
     private readonly setup: TelescopeSetup,
     method: AlignmentMethod,
+    private readonly scope: AlignmentScope,
   ) {
     const before = (this.geometry = setup.geometry);
     const hotPixels = before.planes.map(() => 0);
@@ -74,17 +81,25 @@ class Alignment {
 
     const reference = masked.layers[masked.referenceLayer];
     const fixedLayer = reference.plane.isDut ? firstLayer(masked.mainSearch.layerSet) : masked.referenceLayer;
-    const coarse = alignCoarsely(masked, this.sample, fixedLayer);
+    const { scope } = this;
+    const hasDut = this.geometry.planes.some((plane) => plane.isDut);
+    if (scope === 'dut' && !hasDut) throw new AlignmentFailure('No plane has the role "dut". Align all planes.');
+    const isFree = (plane: Plane): boolean => scope === 'all' || plane.isDut === (scope === 'dut');
+    const coarse = alignCoarsely(masked, this.sample, fixedLayer, isFree);
     this.setPlanes(masked, coarse.planes);
+    const held = masked.layers
+      .filter((layer) => !isFree(layer.plane) || (layer === reference && scope !== 'dut'))
+      .map(({ plane }) => `"${plane.name}"`);
     this.report.notes.push(
       ...coarse.notes,
-      `Held fixed: "${reference.plane.name}", every z, the beam along z without twist, and tilts under 15°.`,
+      `Held fixed: ${held.join(', ')}, every z, the beam along z without twist, and tilts under 15°.`,
     );
     yield iterationOf('coarse', masked, { moves: coarse.moves, tracks: coarse.pairs, chi2PerNdf: null });
 
-    yield* this.iterate('telescope', fixedLayer);
-    if (this.geometry.planes.some((plane) => plane.isDut)) yield* this.iterate('dut', fixedLayer);
-    if (reference.plane.isDut) this.geometry = withPlaneRestored(this.geometry, reference.planeIndex, reference.plane);
+    if (scope !== 'dut') yield* this.iterate('telescope', fixedLayer);
+    if (scope !== 'telescope' && hasDut) yield* this.iterate('dut', fixedLayer);
+    if (scope === 'all' && reference.plane.isDut)
+      this.geometry = withPlaneRestored(this.geometry, reference.planeIndex, reference.plane);
   }
 
   /** Masks hot pixels, and keeps switched-off edges out of the efficiency. */

@@ -40,13 +40,20 @@ export interface CoarseResult {
 }
 
 /** Places each layer by its correlation with the nearest one already placed, outwards from the fixed layer. */
-export function alignCoarsely(model: TelescopeModel, sample: Clusters[], fixedLayer: number): CoarseResult {
+export function alignCoarsely(
+  model: TelescopeModel,
+  sample: Clusters[],
+  fixedLayer: number,
+  isFree: (plane: Plane) => boolean,
+): CoarseResult {
   const planes = model.layers.map((layer) => layer.plane);
   const result: CoarseResult = { planes, moves: planes.map(noMove), pairs: Infinity, notes: [] };
   const distanceMm = (a: number, b: number): number => Math.abs(planes[a].positionMm[2] - planes[b].positionMm[2]);
-  const anchors = [fixedLayer];
+  const anchors = [...planes.keys()].filter(
+    (layer) => layer === fixedLayer || !(isFree(planes[layer]) || planes[layer].isDut),
+  );
   const order = [...planes.keys()]
-    .filter((layer) => layer !== fixedLayer)
+    .filter((layer) => layer !== fixedLayer && isFree(planes[layer]))
     .sort((a, b) => +planes[a].isDut - +planes[b].isDut || distanceMm(a, fixedLayer) - distanceMm(b, fixedLayer));
   for (const layer of order) {
     const [anchorLayer] = anchors.toSorted((a, b) => distanceMm(a, layer) - distanceMm(b, layer));

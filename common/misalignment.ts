@@ -1,0 +1,20 @@
+import type { PlaneSummary, TelescopeSummary } from './telescope.js';
+
+/** With fewer, chance decides. */
+export const MIN_ENTRIES = 100;
+/** Of the clusters in the emptiest tracking plane. */
+const MIN_TRACKED_SHARE = 0.05;
+
+export function isOffCentre({ residual: { meanUm, rmsUm }, efficiency }: PlaneSummary): boolean {
+  if (!meanUm || !rmsUm || efficiency.matched < MIN_ENTRIES) return false;
+  return meanUm.some((mean, axis) => Math.abs(mean) > rmsUm[axis] / 2);
+}
+
+/** What suggests that the planes do not stand where the geometry says. */
+export function misalignmentSymptom({ tracks, planes }: TelescopeSummary): string | undefined {
+  const clusters = Math.min(...planes.filter(({ isDut }) => !isDut).map((plane) => plane.clusters));
+  if (clusters >= MIN_ENTRIES && tracks < MIN_TRACKED_SHARE * clusters) return 'hardly any clusters form tracks';
+  if (planes.some(isOffCentre)) return 'residuals are off-centre';
+  const unmatched = planes.find(({ efficiency }) => efficiency.total >= MIN_ENTRIES && efficiency.matched === 0);
+  return unmatched && `no track finds a cluster in "${unmatched.name}"`;
+}

@@ -1,0 +1,99 @@
+import type { Geometry, Plane, Vector3 } from '../../../common/geometry.js';
+import { anglesOf, rotationOf } from '../../../common/rotation.js';
+import type { Setup } from '../../../common/setup.js';
+import type { AlignmentReport } from '../../../common/telescope.js';
+import { formatQuantity } from '../../../common/units.js';
+import { editSetup } from '../../setup/edit-setup.js';
+import { withGeometry, withPlaneMask } from '../../setup/telescope/edit-planes.js';
+import { Refusal } from '../refusal.js';
+
+const RADIANS_PER_DEGREE = Math.PI / 180;
+
+/** To 10 nm and 0.2 µrad, which keeps a setup readable. */
+const rounded = (value: number): number => Number(value.toFixed(5));
+
+const namesOf = ({ planes }: Geometry): string =>
+  planes.map(({ name, positionMm }) => `${name} at ${positionMm[2].toFixed(3)} mm`).join(', ');
+const geometryIn = ({ planes, scatterers }: Setup): Geometry => ({
+  planes: planes.map(({ geometry }) => geometry),
+  scatterers,
+});
+
+/** Only what an alignment finds is taken from it: time offsets, roles and material may have changed since. */
+function placedAs(plane: Plane, { positionMm, orientationRad, orientationMode }: Plane): Plane {
+  return {
+    ...plane,
+    positionMm: [rounded(positionMm[0]), rounded(positionMm[1]), plane.positionMm[2]],
+    orientationRad: orientationRad.map((angle) => rounded(angle / RADIANS_PER_DEGREE) * RADIANS_PER_DEGREE) as Vector3,
+    orientationMode,
+  };
+}
+
+/** Emulated planes stand where the setup puts them, and must not follow its alignment. */
+function withCorrectionsNoted(before: Setup, after: Setup): Setup {
+  if (!after.simulation) return after;
+  const edits = before.planes.flatMap(
+    ({ geometry: was, alignedShiftMm = [0, 0], alignedTurnDeg = [0, 0, 0] }, index) => {
+      const is = after.planes[index].geometry;
+      const wasRad = was.orientationMode === is.orientationMode ? was.orientationRad : anglesOf(rotationOf(was));
+      const edit = (key: string, unit: string, values: number[]): { keys: string[]; value: string[] | undefined } => ({
+        keys: ['planes', is.name, key],
+        value: values.some(rounded) ? values.map((value) => formatQuantity(rounded(value), unit)) : undefined,
+      });
+      return [
+        edit(
+          'aligned_shift',
+          'mm',
+          alignedShiftMm.map((sum, axis) => sum + is.positionMm[axis] - was.positionMm[axis]),
+        ),
+        edit(
+          'aligned_turn',
+          'deg',
+          alignedTurnDeg.map((sum, axis) => sum + (is.orientationRad[axis] - wasRad[axis]) / RADIANS_PER_DEGREE),
+        ),
+      ];
+    },
+  );
+  return editSetup(after, edits);
+}
+
+function withPlanes(setup: Setup, wanted: Geometry, change: (plane: Plane, index: number) => Plane): Setup {
+  const present = geometryIn(setup);
+  if (namesOf(wanted) !== namesOf(present)) {
+    const message = `These constants are for ${namesOf(wanted)}, and the setup now has ${namesOf(present)}. Align on a new run.`;
+    throw new Refusal('wrong-state', message);
+  }
+  const planes = present.planes.map((plane, index) => change(placedAs(plane, wanted.planes[index]), index));
+  return withCorrectionsNoted(setup, withGeometry(setup, { ...present, planes }));
+}
+
+/** The setup with an alignment's constants, the hot pixels that it found and the live areas. */
+export function withAlignment(setup: Setup, { before, after }: AlignmentReport): Setup {
+  return withPlanes(setup, after, (plane, index) => {
+    const known = new Set(before.planes[index].maskedPixels);
+    const { maskedPixels, roi } = after.planes[index];
+    const isFound = !plane.roi && !before.planes[index].roi;
+    return { ...plane, maskedPixels: maskedPixels.filter((pixel) => !known.has(pixel)), ...(isFound && { roi }) };
+  });
+}
+
+/** Takes back what led from `before` to `after`, and keeps whatever else has been changed since. */
+export function withoutAlignment(setup: Setup, before: Setup, after: Setup): Setup {
+  const [was, became] = [geometryIn(before), geometryIn(after)];
+  const moved = withPlanes(setup, was, (plane, index) => {
+    const isItsRoi = JSON.stringify(plane.roi) === JSON.stringify(became.planes[index].roi);
+    return isItsRoi ? { ...plane, roi: was.planes[index].roi } : plane;
+  });
+  return geometryIn(moved).planes.reduce((unmasked, { name, maskedPixels }, index) => {
+    const [earlier, later] = [was, became].map(({ planes }) => new Set(planes[index].maskedPixels));
+    const kept = maskedPixels.filter((pixel) => earlier.has(pixel) || !later.has(pixel));
+    return kept.length < maskedPixels.length ? withPlaneMask(unmasked, name, 'analysis', kept) : unmasked;
+  }, moved);
+}
+
+/** Whether the planes stand as an alignment has put them. */
+export function standsAs(setup: Setup, aligned: Setup): boolean {
+  const placesOf = ({ planes }: Setup): string =>
+    JSON.stringify(planes.map(({ geometry }) => [geometry.positionMm, geometry.orientationRad]));
+  return placesOf(setup) === placesOf(aligned);
+}

@@ -1,0 +1,69 @@
+import { HistogramSet, type HistogramSpec } from '../../common/histogram.js';
+import type { Setup } from '../../common/setup.js';
+import type { TelescopeSummary } from '../../common/telescope.js';
+import { type LivePipeline, livePipeline } from '../acquisition/live-pipelines.js';
+import { Refusal } from './refusal.js';
+import type { RunTaker } from './run-taker.js';
+
+/** What histograms have gained since a copy of them was made. Only those asked for are subtracted. */
+class Gain extends HistogramSet {
+  private readonly then: HistogramSet;
+
+  constructor({ specs, sums }: HistogramSet) {
+    super(specs, sums);
+    this.then = new HistogramSet(specs, sums.slice());
+  }
+
+  override find(id: string): { spec: HistogramSpec; bins: Float64Array } | undefined {
+    const now = super.find(id);
+    const before = this.then.find(id)?.bins;
+    return now && before && { spec: now.spec, bins: now.bins.map((count, bin) => Math.max(0, count - before[bin])) };
+  }
+}
+
+export interface SinceClearing {
+  atMs: number;
+  /** Of a telescope. */
+  summary: TelescopeSummary | null;
+}
+
+/** Clearing the live plots only moves their zero. The run's own histograms, its alarms and its record keep everything. */
+export class ClearedPlots {
+  private mark: { run: number; atMs: number; gain: Gain } | undefined;
+  private readonly pipelines = new WeakMap<Setup, LivePipeline>();
+
+  constructor(private readonly runs: RunTaker) {}
+
+  /** Of the source `live`. */
+  get histograms(): HistogramSet | null {
+    return this.validMark()?.gain ?? this.runs.histograms;
+  }
+
+  /** Null unless the plots of the run being taken have been cleared. */
+  get atMs(): number | null {
+    return this.validMark()?.atMs ?? null;
+  }
+
+  clear(): void {
+    const { current, histograms } = this.runs;
+    if (!current?.isActive || !histograms) throw new Refusal('wrong-state', 'Plots can be cleared only during a run.');
+    this.mark = { run: current.number, atMs: Date.now(), gain: new Gain(histograms) };
+  }
+
+  restore(): void {
+    this.mark = undefined;
+  }
+
+  since(setup: Setup): SinceClearing | null {
+    const mark = this.validMark();
+    if (!mark) return null;
+    if (!this.runs.status?.summary) return { atMs: mark.atMs, summary: null };
+    if (!this.pipelines.has(setup)) this.pipelines.set(setup, livePipeline(setup));
+    return { atMs: mark.atMs, summary: this.pipelines.get(setup)?.summarise?.(mark.gain, null) ?? null };
+  }
+
+  private validMark(): typeof this.mark {
+    if (!this.runs.isActive || this.runs.current?.number !== this.mark?.run) this.mark = undefined;
+    return this.mark;
+  }
+}

@@ -1,0 +1,35 @@
+import type Database from 'better-sqlite3';
+
+/** An alignment's way into a setup, by the setup's versions. */
+export interface Acceptance {
+  id: number;
+  alignment: number;
+  setupBefore: number;
+  setupAfter: number;
+}
+
+/** Which alignments were accepted, so that they can be undone in turn. */
+export class AcceptanceStore {
+  constructor(private readonly database: Database.Database) {}
+
+  add({ alignment, setupBefore, setupAfter }: Omit<Acceptance, 'id'>): void {
+    this.database
+      .prepare('INSERT INTO alignment_acceptances (alignment, setup_before, setup_after) VALUES (?, ?, ?)')
+      .run(alignment, setupBefore, setupAfter);
+  }
+
+  /** The last one for a setup that has not been undone. */
+  latest(setupName: string): Acceptance | undefined {
+    return this.database
+      .prepare<[string], Acceptance>(
+        `SELECT id, alignment, setup_before AS setupBefore, setup_after AS setupAfter
+         FROM alignment_acceptances JOIN alignments ON version = alignment
+         WHERE setup_name = ? AND NOT is_undone ORDER BY id DESC LIMIT 1`,
+      )
+      .get(setupName);
+  }
+
+  markUndone(id: number): void {
+    this.database.prepare('UPDATE alignment_acceptances SET is_undone = 1 WHERE id = ?').run(id);
+  }
+}

@@ -1,0 +1,84 @@
+import { Button, NativeSelect } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { type ActiveFault, type Fault, FAULT_TEXTS, type FaultKind, faultSchema } from '../../common/simulation.js';
+import { Panel } from '../components/panel.js';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { useControl } from '../engine/live.js';
+import { useOpenSetup } from '../engine/setup.js';
+
+const KINDS = Object.entries(FAULT_TEXTS).map(([value, { title }]) => ({ value, label: title }));
+const EVERYWHERE = 'all';
+
+/** The field that says where a fault strikes, and whether it may be left out. */
+function targetOf(kind: FaultKind): { field: 'plane' | 'source' | 'device'; isOptional: boolean } | undefined {
+  const { shape } = faultSchema.options.find((option) => option.shape.kind.value === kind)!;
+  const field = (['plane', 'source', 'device'] as const).find((name) => name in shape);
+  return field && { field, isOptional: faultSchema.safeParse({ kind }).success };
+}
+
+function describe(fault: ActiveFault): string {
+  const field = targetOf(fault.kind)?.field;
+  const place = field && (fault as Partial<Record<typeof field, string>>)[field];
+  return FAULT_TEXTS[fault.kind].title + (place ? ` on ${place}` : '');
+}
+
+export function FaultPanel(): ReactNode {
+  const setup = useOpenSetup();
+  const faults = useControl((snapshot) => snapshot.faults);
+  const [kind, setKind] = useState<FaultKind>('silent-plane');
+  const [chosen, setChosen] = useState('');
+  const inject = useAction('Inject', (fault: Fault, force) => api.control.inject.mutate({ fault, force }));
+  const clear = useAction('Mend', (fault: Fault, force) => api.control.clear.mutate({ fault, force }));
+
+  const target = targetOf(kind);
+  const names =
+    (target?.field === 'device'
+      ? setup?.devices.map(({ name }) => name)
+      : setup?.planes.map(({ geometry }) => geometry.name)) ?? [];
+  const places = !target
+    ? []
+    : !target.isOptional
+      ? names
+      : target.field === 'device'
+        ? [EVERYWHERE]
+        : [EVERYWHERE, ...names];
+  const place = places.includes(chosen) ? chosen : places[0];
+  const fault = { kind, ...(target && place !== EVERYWHERE && { [target.field]: place }) } as Fault;
+  return (
+    <Panel
+      title="Rehearse a fault"
+      remark="Only in a simulation. The fault goes into the emulators, so the alarms must find it by themselves."
+    >
+      <div className="stack">
+        <div className="controls">
+          <NativeSelect
+            aria-label="Fault"
+            w="13rem"
+            data={KINDS}
+            value={kind}
+            onChange={(event) => setKind(event.target.value as FaultKind)}
+          />
+          <NativeSelect
+            aria-label="Where"
+            w="9rem"
+            disabled={places.length < 2}
+            data={places}
+            value={place ?? ''}
+            onChange={(event) => setChosen(event.target.value)}
+          />
+          <Button onClick={() => inject.run(fault)}>Inject</Button>
+          <p className="remark">{FAULT_TEXTS[kind].help}</p>
+        </div>
+        <div className="controls" style={{ minHeight: '1.9rem' }}>
+          {faults.length === 0 && <p className="remark">No fault is injected.</p>}
+          {faults.map((active, index) => (
+            <Button key={index} size="xs" variant="default" onClick={() => clear.run(active)}>
+              Mend: {describe(active)}
+            </Button>
+          ))}
+        </div>
+      </div>
+    </Panel>
+  );
+}

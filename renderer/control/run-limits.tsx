@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import { parameterText } from '../../common/parameter-text.js';
+import { ParameterField } from '../components/parameter-field.js';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { useControl } from '../engine/live.js';
+import { usePolled } from '../engine/polled.js';
+
+const LABELS = {
+  'run.max_duration': 'End a run after',
+  'run.max_events': 'or at events',
+  'run.max_size': 'or at file size',
+  'run.roll_over': 'Then start the next',
+};
+
+/** The setup's own limits, so that they also hold for the button in the bar. */
+export function RunLimits(): ReactNode {
+  const version = useControl(({ setup }) => setup.version);
+  const isRunning = useControl(({ run }) => run?.isActive ?? false);
+  const read = async () => (await api.parameters.list.query()).filter(({ path }) => path in LABELS);
+  const { data: parameters } = usePolled(['run-limits', version], read, false);
+  const set = useAction('Set the limit', (change: { path: string; value: string }, force) =>
+    api.parameters.set.mutate({ changes: [change], force }),
+  );
+  return (
+    <div className="run-limits">
+      {Object.entries(LABELS).map(([path, label]) => {
+        const parameter = parameters?.find((known) => known.path === path);
+        return (
+          <div key={path} style={{ height: '3.5rem' }}>
+            <p className="remark">{label}</p>
+            {parameter && (
+              <ParameterField
+                isBare
+                parameter={parameter}
+                label={label}
+                placeholder={parameter.type === 'boolean' ? undefined : 'no limit'}
+                value={parameterText(parameter.value, parameter.unit)}
+                lockedBecause={isRunning && !parameter.isLive ? 'Stop the run first' : undefined}
+                onChange={(value) => set.run({ path, value: value || 'default' })}
+              />
+            )}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
