@@ -19,16 +19,17 @@ const RING_BYTES = 2 ** 26;
 
 const rateSince = (startMs: number): number => (1000 * PACKETS * PACKET_BYTES) / (nowMs() - startMs);
 
-/** The best that the disk does: large writes of bytes that lie ready, and one sync at the end. */
+/** Bytes that lie ready, and one sync at the end. */
 function writePlainly(path: string, bytes: Buffer): number {
   const descriptor = openSync(path, 'wx');
   try {
     const startMs = nowMs();
-    for (let write = 0; write < WRITES; write++) writeFileSync(descriptor, bytes);
+    for (let write = 0; write < (PACKETS * PACKET_BYTES) / bytes.length; write++) writeFileSync(descriptor, bytes);
     fsyncSync(descriptor);
     return rateSince(startMs);
   } finally {
     closeSync(descriptor);
+    rmSync(path);
   }
 }
 
@@ -82,11 +83,11 @@ export const recordingBenchmark: Benchmark = {
     const path = join(folder, 'data');
     const ring = PacketRing.allocate(RING_BYTES);
     const recorder = new Thread<Recorder>('main/acquisition/recorder.worker.js');
-    const [plainRates, rates]: number[][] = [[], []];
+    const [packetRates, blockRates, rates]: number[][] = [[], [], []];
     try {
       for (let run = 0; run <= TIMED_RUNS; run++) {
-        plainRates.push(writePlainly(path, bytes));
-        rmSync(path);
+        packetRates.push(writePlainly(path, bytes.subarray(0, PACKET_BYTES)));
+        blockRates.push(writePlainly(path, bytes));
         rates.push(await record(path, bytes, recorder, ring, setup));
         rmSync(path);
       }
@@ -94,8 +95,11 @@ export const recordingBenchmark: Benchmark = {
       await recorder.terminate();
       rmSync(folder, { recursive: true });
     }
-    const [plainRate, rate] = [plainRates, rates].map((all) => median(all.slice(1)));
-    const share = `${Math.round((100 * rate) / plainRate)} % of plain writes (${Math.round(plainRate / 1e6)} MB/s)`;
-    return { unit: 'B/s', rates: rates.slice(1), check: `${share}; every packet read back unchanged` };
+    const [ofPackets, ofBlocks] = [packetRates, blockRates].map((plainRates) => {
+      const [rate, plainRate] = [rates, plainRates].map((all) => median(all.slice(1)));
+      return `${Math.round((100 * rate) / plainRate)} % of ${Math.round(plainRate / 1e6)} MB/s`;
+    });
+    const check = `read back unchanged; ${ofPackets} in plain writes of a packet, ${ofBlocks} in plain writes of 4 MB`;
+    return { unit: 'B/s', rates: rates.slice(1), check };
   },
 };

@@ -1,4 +1,5 @@
 // Recorder and reconstruction on one thread, so that the machine's load decides nothing.
+import { constants, readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -19,6 +20,7 @@ vi.mock('../trigger/clock.js', async (original) => ({ ...(await original()), now
 const PRESCALE = 10;
 const PACKETS = beamPackets(1, 40);
 const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 5 });
+const flagsOf = (fd) => parseInt(/flags:\s*(\d+)/.exec(readFileSync(`/proc/self/fdinfo/${fd}`, 'utf8'))[1], 8);
 const linksIn = (path) => new Set(Array.from(readPackets(path), ({ link }) => link));
 
 async function startRun(keep, { shadow = undefined, backend = undefined } = {}) {
@@ -68,12 +70,15 @@ test('at 10 packets a second, each is synced within 500 ms, and counts as record
   const file = await open(run.rawPath);
   const [prototype, synced] = [Object.getPrototypeOf(file), [0]];
   await file.close();
-  const { datasync } = prototype;
-  const spy = vi.spyOn(prototype, 'datasync').mockImplementation(async function () {
+  const method = process.platform === 'linux' ? 'writev' : 'datasync';
+  const sync = prototype[method];
+  const spy = vi.spyOn(prototype, method).mockImplementation(async function (...parameters) {
+    if (method === 'writev') expect(flagsOf(this.fd) & constants.O_DSYNC).toBe(constants.O_DSYNC);
     const recorded = run.recorded();
-    await datasync.call(this);
+    const result = await sync.apply(this, parameters);
     expect(run.recorded()).toBe(recorded);
     synced.push(storedPackets(run.rawPath).length);
+    return result;
   });
   onTestFinished(() => spy.mockRestore());
   for (let step = 0; step < 16; step++) {

@@ -1,6 +1,7 @@
 import type { RawPacket } from './records.js';
 
-export const MAX_BLOCK_BYTES = 2 ** 22;
+/** Large, so that at high rates the syncs cost little. */
+export const MAX_BLOCK_BYTES = 2 ** 24;
 /** u32 length, u32 link, f64 arrival. */
 const PACKET_HEADER_BYTES = 16;
 

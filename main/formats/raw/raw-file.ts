@@ -15,7 +15,7 @@ import {
 } from './mcap-layout.js';
 
 /** No chunk is this large, so a crash cannot leave this much after the last whole one. */
-const MAX_TORN_BYTES = 2 ** 24;
+const MAX_TORN_BYTES = 2 ** 25;
 
 /** The chunks of a raw file. It needs no index, so it also reads a file that was cut short or is still growing. */
 export class RawFile {

@@ -1,3 +1,4 @@
+import { constants } from 'node:fs';
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError } from '../../../common/errors.js';
@@ -13,6 +14,10 @@ import {
 import type { PacketBlock } from './packet-block.js';
 import type { RunHeader, RunRecord } from './records.js';
 
+/** A write that syncs by itself goes on while this thread fills the next block. Only on Linux is it as safe. */
+const WRITES_SYNC = process.platform === 'linux';
+const NEW_FILE = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL | (WRITES_SYNC ? constants.O_DSYNC : 0);
+
 /**
  * Appends chunks in the order of the calls. Each is synced before the next is begun, so a crash can tear only the
  * last; one that fails is cut off again, so the file stays readable.
@@ -26,7 +31,7 @@ export class RawWriter {
 
   /** Never overwrites. Beyond `maxFileB`, writes fail as they do on a full disk. */
   static async create(path: string, header: RunHeader, maxFileB = Infinity): Promise<RawWriter> {
-    const file = await open(path, 'wx').catch((error: NodeJS.ErrnoException) => {
+    const file = await open(path, NEW_FILE).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== 'EEXIST') throw error;
       throw new InputError(path, 'this raw file exists already', 'Start again, which takes the next run number');
     });
@@ -100,7 +105,7 @@ export class RawWriter {
         const rest = Buffer.concat(parts).subarray(written);
         written += (await this.file.write(rest, 0, rest.length, this.bytes + written)).bytesWritten;
       }
-      await this.file.datasync();
+      if (!WRITES_SYNC) await this.file.datasync();
     } catch (error) {
       await this.file.truncate(this.bytes).catch(() => undefined);
       throw error;
