@@ -27,6 +27,8 @@ export class Analysis {
   private readonly startMs = nowMs();
   private readonly stopping = new AbortController();
   private wantedAlignment: AlignmentMethod | undefined;
+  /** Once set it stays: a later fit that fails leaves the good constants in use. */
+  private hasAligned = false;
   private backend: Backend | undefined;
   private readonly triggerAlarms: Alarm[] = [];
   private pass: { trigger: Trigger; pipeline: TelescopePipeline; setup: TelescopeSetup; sinceMs: number } | undefined;
@@ -106,6 +108,7 @@ export class Analysis {
         if (report.status !== 'converged') continue;
         // The last pass used the old constants, and must not be reported beside the new ones.
         this.pass = undefined;
+        this.hasAligned = true;
         snapshot.summary = null;
         snapshot.figures = [];
         const settings = this.request.source.kind === 'run' ? setup.settings : this.request.settings;
@@ -150,7 +153,8 @@ export class Analysis {
       snapshot.summary = summarise(pass.pipeline.model, pass.trigger.histograms, pass.trigger.detectorTimeS);
       snapshot.figures = telescopeFigures(snapshot.summary);
       snapshot.trigger = pass.trigger.status();
-      const misaligned = misalignmentAlarm(snapshot, pass.setup.settings.misalignmentUm, pass.sinceMs);
+      const misaligned =
+        !this.hasAligned && misalignmentAlarm(snapshot, pass.setup.settings.misalignmentUm, pass.sinceMs);
       snapshot.alarms = [...this.triggerAlarms, ...(misaligned ? [misaligned] : [])];
     }
     this.report({ kind: 'snapshot', snapshot });

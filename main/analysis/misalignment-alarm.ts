@@ -2,7 +2,7 @@ import type { AnalysisSnapshot } from '../../common/analysis.js';
 import { misalignmentSymptom } from '../../common/misalignment.js';
 import type { Alarm } from '../../common/trigger.js';
 
-/** Warns while the numbers describe the geometry's errors rather than the detector. */
+/** For a geometry that no alignment has replaced. Warns while the numbers describe the geometry's errors rather than the detector. */
 export function misalignmentAlarm(
   { alignment, summary }: Pick<AnalysisSnapshot, 'alignment' | 'summary'>,
   allowanceUm: number | undefined,
@@ -15,7 +15,6 @@ export function misalignmentAlarm(
     remedy,
     sinceMs,
   });
-  if (alignment?.status === 'converged') return undefined;
   if (alignment?.status === 'failed') return warning('Alignment failed', alignment.reason ?? 'Align again.');
   const remedy = 'Align: in the Alignment view, or with --align.';
   if (allowanceUm) return warning(`Not aligned: cuts allow for planes ${allowanceUm} µm off`, remedy);
