@@ -16,6 +16,13 @@ export const simulationSchema = z.strictObject({
   misalignmentUm: live(quantity('um', 0, 1e4, 'Planes really stand up to this far from their positions')).default(40),
   misrotationMrad: live(quantity('mrad', 0, 500, 'Planes are really turned by up to this about the beam')).default(2),
   packetPeriodUs: quantity('us', 5, 1e6, 'Event sources and TEL62 boards send what they have this often').default(1000),
+  decays: z
+    .enum(['three-track', 'natural'])
+    .describe(
+      'What TEL62 boards see: πππ in acceptance with three signal decays in ten, or six decays at their true shares',
+    )
+    .default('three-track'),
+  fineTime: z.boolean().describe('TEL62 boards send a fine time with each hit').default(false),
   external: z.boolean().describe("The emulators run on their own, at the setup's addresses").default(false),
   clockStartNs: quantity('ns', 0, 1.8e19, "The clock in each run's packets starts here, to rehearse a wrap").optional(),
   sequenceStart: count(0, 2 ** 32 - 1, "The number of each source's first packet in a run").default(0),

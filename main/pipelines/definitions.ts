@@ -1,6 +1,7 @@
 import { chodDefinition } from './chod/definition.js';
 import { hitCountDefinition } from './hit-count/definition.js';
 import type { PipelineDefinition } from './live-pipeline.js';
+import { richDefinition } from './rich/live/definition.js';
 
 /** Every pipeline that a setup can name, beside the telescope with its planes and chips. */
-export const PIPELINE_DEFINITIONS: PipelineDefinition[] = [hitCountDefinition, chodDefinition];
+export const PIPELINE_DEFINITIONS: PipelineDefinition[] = [hitCountDefinition, chodDefinition, richDefinition];

@@ -4,8 +4,9 @@ struct Event {
   timestamp: u32,
   level0: u32,
   hit_count: u32,
-  first_hit: u32,
-  has_positions: bool,
+  // Of each link: its fragment word, and how many hits the links before it have.
+  fragments: vec4u,
+  hits_before: vec4u,
 }
 
 struct Hit {
@@ -19,22 +20,26 @@ fn event_count() -> u32 {
 }
 
 fn open_event(index: u32) -> Event {
-  let at = input[input[HEADER_EVENTS_AT] + index];
-  return Event(
-    input[at + EVENT_TIMESTAMP],
-    input[at + EVENT_LEVEL0],
-    input[at + EVENT_HIT_COUNT],
-    at + EVENT_SIZE,
-    input[at + EVENT_HAS_POSITIONS] == 1u,
-  );
+  let at = input[HEADER_EVENTS_AT] + EVENT_SIZE * index;
+  let first = at + EVENT_FRAGMENTS;
+  let fragments = vec4u(input[first], input[first + 1u], input[first + 2u], input[first + 3u]);
+  let hits = (fragments >> vec4u(FRAGMENT_HITS_SHIFT)) & vec4u(FRAGMENT_MAX_HITS);
+  let before = vec4u(0u, hits.x, hits.x + hits.y, hits.x + hits.y + hits.z);
+  return Event(input[at + EVENT_TIMESTAMP], input[at + EVENT_LEVEL0], before.w + hits.w, fragments, before);
 }
 
 fn event_hit(event: Event, index: u32) -> Hit {
-  if (event.has_positions) {
-    let at = event.first_hit + 2u * index;
+  let link = dot(vec3u(event.hits_before.yzw <= vec3u(index)), vec3u(1u));
+  let fragment = event.fragments[link];
+  let first = input[HEADER_LINKS_AT + link] + (fragment & FRAGMENT_OFFSET_MASK);
+  let own = index - event.hits_before[link];
+  let encoding = fragment >> FRAGMENT_ENCODING_SHIFT;
+  if (encoding == ENCODING_POSITION) {
+    let at = first + 2u * own;
     return Hit(NO_CHANNEL, bitcast<vec2f>(vec2u(input[at], input[at + 1u])));
   }
-  let channel = input[event.first_hit + index];
+  let half = select(2u * own + 1u, own, encoding == ENCODING_PACKED);
+  let channel = (input[first + (half >> 1u)] >> (16u * (half & 1u))) & 0xffffu;
   if (channel >= CHANNELS) {
     return Hit(channel, vec2f(NO_POSITION_MM));
   }

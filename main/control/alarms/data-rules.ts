@@ -9,6 +9,8 @@ export const HOLD_MS = 10_000;
 /** A gap may be a packet that was only overtaken. */
 const REORDER_MS = 400;
 
+const CONVINCING_PACKETS = 20;
+
 const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -25,7 +27,7 @@ export function lossConditions(history: History): Condition[] {
         "Check the cable, the switch and the system's socket buffer size. The run will be marked incomplete.";
       conditions.push({ code: 'packet-loss', subject: source, severity: 'error', what, remedy });
     }
-    if (history.rise(HOLD_MS, of('unrecorded')) > 0) {
+    if (!status.recording.isOff && history.rise(HOLD_MS, of('unrecorded')) > 0) {
       const what = `${counted(unrecorded, 'packet')} from ${source} arrived but could not be recorded.`;
       const remedy = 'The disk is too slow or full. Stop other work on it, mask noisy pixels, or lower the rate.';
       conditions.push({ code: 'recording-loss', subject: source, severity: 'error', what, remedy });
@@ -47,6 +49,26 @@ export function lossConditions(history: History): Condition[] {
     conditions.push({ code: 'recording-failed', severity: 'error', what, remedy });
   }
   return conditions;
+}
+
+/** For sources that are not planes: one that sends nothing while another does. With all quiet there is just no beam. */
+export function silentSources(history: History, setup: Setup): Condition[] {
+  const quietMs = 1000 * setup.alarms.silentPlaneS;
+  if (setup.planes.length > 0 || !history.ago(quietMs)) return [];
+  const packets = history.now.status.sources.map(({ source }, index) => ({
+    source,
+    rise: history.rise(quietMs, (status) => status.sources[index].received),
+  }));
+  if (!packets.some(({ rise }) => rise >= CONVINCING_PACKETS)) return [];
+  return packets
+    .filter(({ rise }) => rise === 0)
+    .map(({ source }) => ({
+      code: 'silent-source',
+      subject: source,
+      severity: 'error',
+      what: `${source} sends no data, although other sources do.`,
+      remedy: 'Check its power and its link. Meanwhile events are built without it, after the link timeout.',
+    }));
 }
 
 /** Deadline misses and dropped data are different things, and alarm apart. */

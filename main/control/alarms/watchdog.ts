@@ -2,7 +2,14 @@ import type { PlaneHealth, Vitals } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
 import type { Setup } from '../../../common/setup.js';
 import { beamState, hitsOf, noTracks, SilenceWatch, tracksOf } from './beam-rules.js';
-import { deviceConditions, diskConditions, HOLD_MS, lossConditions, reconstructionConditions } from './data-rules.js';
+import {
+  deviceConditions,
+  diskConditions,
+  HOLD_MS,
+  lossConditions,
+  reconstructionConditions,
+  silentSources,
+} from './data-rules.js';
 import { History } from './history.js';
 import type { Observation } from './observation.js';
 import { PlaneWatch } from './plane-watch.js';
@@ -85,6 +92,7 @@ export class Watchdog {
       ...silent,
       ...(silent.length === 0 ? noTracks(history, setup) : []),
       ...lossConditions(history),
+      ...silentSources(history, setup),
       ...reconstructionConditions(history, setup),
       ...ofPlanes.filter((condition) => !isExplained(condition)),
     ];

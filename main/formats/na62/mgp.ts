@@ -7,6 +7,9 @@ export const MGP_EVENT_WORDS = 2;
 export const MAX_MGP_EVENTS = 255;
 export const RICH_SOURCE_ID = 0x1c;
 export const CLOCK_PERIOD_NS = 24.951_059_536;
+export const WRAP_TICKS = 2 ** 32;
+/** A board whose clock goes back this far (26 ms) has wrapped or begun a spill; less is a packet out of order. */
+export const RESTART_TICKS = 2 ** 20;
 
 /** `plain`: two 16-bit channels to a word, padded. `fineTime`: a word each, channel [31:16] and fine time [15:0]. */
 export const MGP_FORMAT = { plain: 0, fineTime: 1 } as const;

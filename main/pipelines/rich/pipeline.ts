@@ -15,10 +15,14 @@ export interface RichSetup {
   detailedEvents?: number;
 }
 
+export function channelPositionsMm(channelMap: ChannelMap, settings: RichSettings): Float32Array {
+  return focalPlanePositions(channelMap, settings).map((mm) => (Number.isNaN(mm) ? NO_POSITION_MM : mm));
+}
+
 /** Finds Cherenkov rings in NA62's RICH, and selects K⁺ → π⁻μ⁺μ⁺. */
 export function richPipeline(setup: RichSetup): Pipeline {
   const { settings, channelMap = builtInChannelMap(), detailedEvents = Infinity } = setup;
-  const positionsMm = focalPlanePositions(channelMap, settings).map((mm) => (Number.isNaN(mm) ? NO_POSITION_MM : mm));
+  const positionsMm = channelPositionsMm(channelMap, settings);
   return {
     name: 'rich',
     histograms: RICH_HISTOGRAMS,

@@ -1,12 +1,10 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { build } from 'hdr-histogram-js';
-import { CLOCK_PERIOD_NS } from '../../formats/na62/mgp.js';
+import { CLOCK_PERIOD_NS, WRAP_TICKS } from '../../formats/na62/mgp.js';
 import { PRIMITIVE, readMtp } from '../../formats/na62/mtp.js';
 import { nowMs } from '../../trigger/clock.js';
 import { LOOPBACK } from '../emulators/emulators.js';
-
-const WRAP_TICKS = 2 ** 32;
 
 export interface MeterRun {
   startMs: number;

@@ -1,3 +1,4 @@
+import { tel62Feed } from '../na62/tel62-feed.js';
 import { chodFeed, hitCountFeed } from './channel-events.js';
 import type { FeedFactory } from './feed.js';
 
@@ -5,4 +6,5 @@ import type { FeedFactory } from './feed.js';
 export const FEEDS: Record<string, FeedFactory> = {
   'hit-count': hitCountFeed,
   chod: chodFeed,
+  rich: tel62Feed,
 };

@@ -2,18 +2,19 @@ import type { StageAccount } from '../../../../common/trigger.js';
 import type { Packet } from '../../../trigger/packet-source.js';
 import type { BatchShape, EventBuilder, OpenBatch } from '../../../trigger/pipeline.js';
 import { workingWords } from '../layout.js';
-import { EVENT, HEADER, MAX_PACKET_WORDS } from './event-packet.js';
+import { ENCODING, EVENT, FRAGMENT, fragmentWord, HEADER, MAX_LINKS } from './batch-layout.js';
+import { MAX_PACKET_WORDS, PACKED_EVENT } from './event-packet.js';
 
-const BATCH_EVENT_WORDS = 2 ** 21;
+const BATCH_EVENT_WORDS = 2 ** 20;
 
 export function maxInputWords(maxEvents: number): number {
-  return HEADER.size + BATCH_EVENT_WORDS + MAX_PACKET_WORDS + maxEvents;
+  return HEADER.size + BATCH_EVENT_WORDS + MAX_PACKET_WORDS + EVENT.size * maxEvents;
 }
 
 /** Copies the packets of `eventPackets` into the batch, and indexes the events in them. */
 export class RichEventBuilder implements EventBuilder {
   private batch!: OpenBatch;
-  private starts = new Uint32Array(0);
+  private table = new Uint32Array(0);
   private end = HEADER.size;
   /** The tail of a packet whose events did not all fit in the last batch. */
   private readonly carried = new Uint32Array(MAX_PACKET_WORDS);
@@ -29,7 +30,7 @@ export class RichEventBuilder implements EventBuilder {
   open(batch: OpenBatch): void {
     this.batch = batch;
     this.end = HEADER.size;
-    if (this.starts.length < batch.maxEvents) this.starts = new Uint32Array(batch.maxEvents);
+    if (this.table.length < EVENT.size * batch.maxEvents) this.table = new Uint32Array(EVENT.size * batch.maxEvents);
     this.append(this.carried.subarray(0, this.carriedWords), this.carriedArrivalMs);
   }
 
@@ -41,8 +42,9 @@ export class RichEventBuilder implements EventBuilder {
     const { words, events } = this.batch;
     words[HEADER.eventCount] = events;
     words[HEADER.eventsAt] = this.end;
-    words.set(this.starts.subarray(0, events), this.end);
-    return { inputWords: this.end + events, ...workingWords(events, this.detailedEvents) };
+    words.fill(0, HEADER.linksAt, HEADER.size);
+    words.set(this.table.subarray(0, EVENT.size * events), this.end);
+    return { inputWords: this.end + EVENT.size * events, ...workingWords(events, this.detailedEvents) };
   }
 
   accounts(): StageAccount[] {
@@ -50,11 +52,22 @@ export class RichEventBuilder implements EventBuilder {
   }
 
   private append(words: Uint32Array, arrivalMs: number): void {
-    const { batch } = this;
+    const { batch, table } = this;
     let [at, event] = [0, batch.events];
     for (; at < words.length && event < batch.maxEvents; event++) {
-      this.starts[event] = this.end + at;
-      at += EVENT.size + (words[at + EVENT.hitCount] << words[at + EVENT.hasPositions]);
+      const row = EVENT.size * event;
+      table[row + EVENT.timestamp] = words[at + PACKED_EVENT.timestamp];
+      table[row + EVENT.level0] = words[at + PACKED_EVENT.level0];
+      const hasPositions = words[at + PACKED_EVENT.hasPositions];
+      let hitsLeft = words[at + PACKED_EVENT.hitCount];
+      at += PACKED_EVENT.size;
+      for (let fragment = 0; fragment < MAX_LINKS; fragment++) {
+        const hits = Math.min(hitsLeft, FRAGMENT.maxHits);
+        const encoding = hasPositions ? ENCODING.position : ENCODING.upperHalf;
+        table[row + EVENT.fragments + fragment] = fragmentWord(this.end + at, hits, encoding);
+        at += hits << hasPositions;
+        hitsLeft -= hits;
+      }
     }
     batch.words.set(words.subarray(0, at), this.end);
     batch.addEvents(event - batch.events, arrivalMs);

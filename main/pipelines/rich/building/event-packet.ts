@@ -1,13 +1,12 @@
 import { record } from '../../../trigger/layout.js';
+import { FRAGMENT, MAX_LINKS } from './batch-layout.js';
 
-/** A batch: this header, then events as they stand in packets, then where each event starts. */
-export const HEADER = record('eventCount', 'eventsAt');
-/** An event: this record, then a word for each channel, or two of f32 for each position. */
-export const EVENT = record('timestamp', 'level0', 'hitCount', 'hasPositions');
+/** An event in a packet: this record, then a word for each channel, or two of f32 for each position. */
+export const PACKED_EVENT = record('timestamp', 'level0', 'hitCount', 'hasPositions');
 
 export const MAX_PACKET_WORDS = 16_376;
 /** Hits beyond this are left out of a packet; the event is flagged long before. */
-const MAX_EVENT_HITS = 4095;
+const MAX_EVENT_HITS = MAX_LINKS * FRAGMENT.maxHits;
 
 /** Hits are channels, or x and y by turns with the mirror offsets removed. */
 export type RichEvent = { timestamp?: number; level0?: number } & (
@@ -24,16 +23,19 @@ export function* eventPackets(events: Iterable<RichEvent>): Generator<Uint8Array
     const values = hasPositions ? event.positionsMm : event.channels;
     const hitWords = hasPositions ? 2 : 1;
     const length = Math.min(values.length, hitWords * MAX_EVENT_HITS);
-    if (end + EVENT.size + length > words.length) {
+    if (end + PACKED_EVENT.size + length > words.length) {
       yield new Uint8Array(words.slice(0, end).buffer);
       end = 0;
     }
-    words[end + EVENT.timestamp] = event.timestamp ?? 0;
-    words[end + EVENT.level0] = event.level0 ?? 0;
-    words[end + EVENT.hitCount] = length / hitWords;
-    words[end + EVENT.hasPositions] = Number(hasPositions);
-    end += EVENT.size;
-    for (let index = 0; index < length; index++) (hasPositions ? reals : words)[end++] = values[index];
+    words[end + PACKED_EVENT.timestamp] = event.timestamp ?? 0;
+    words[end + PACKED_EVENT.level0] = event.level0 ?? 0;
+    words[end + PACKED_EVENT.hitCount] = length / hitWords;
+    words[end + PACKED_EVENT.hasPositions] = Number(hasPositions);
+    end += PACKED_EVENT.size;
+    for (let index = 0; index < length; index++) {
+      if (hasPositions) reals[end++] = values[index];
+      else words[end++] = Math.min(values[index], 0xffff) << 16;
+    }
   }
   if (end > 0) yield new Uint8Array(words.slice(0, end).buffer);
 }

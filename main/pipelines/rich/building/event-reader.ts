@@ -1,10 +1,12 @@
 import { CHANNELS } from '../../../../common/rich-lattice.js';
 import { wgslConstants } from '../../../trigger/layout.js';
 import { NO_CHANNEL, NO_POSITION_MM } from '../layout.js';
-import { EVENT, HEADER } from './event-packet.js';
+import { ENCODING, EVENT, FRAGMENT, HEADER, hitsOfFragment, MAX_LINKS } from './batch-layout.js';
 
 /** What `shaders/rich/event.wgsl` needs to know. */
-export const EVENT_CONSTANTS = wgslConstants('HEADER', HEADER) + wgslConstants('EVENT', EVENT);
+export const EVENT_CONSTANTS = Object.entries({ HEADER, EVENT, FRAGMENT, ENCODING })
+  .map(([name, values]) => wgslConstants(name, values))
+  .join('');
 
 export function eventCount(input: Uint32Array): number {
   return input[HEADER.eventCount];
@@ -22,8 +24,7 @@ export class EventReader {
   yMm = 0;
   private words: Uint32Array = new Uint32Array(0);
   private reals: Float32Array = new Float32Array(0);
-  private firstHit = 0;
-  private hasPositions = false;
+  private fragmentsAt = 0;
 
   constructor(private readonly positionsMm: Float32Array) {}
 
@@ -32,22 +33,30 @@ export class EventReader {
       this.words = input;
       this.reals = new Float32Array(input.buffer, input.byteOffset, input.length);
     }
-    const at = input[input[HEADER.eventsAt] + event];
+    const at = input[HEADER.eventsAt] + EVENT.size * event;
     this.timestamp = input[at + EVENT.timestamp];
     this.level0 = input[at + EVENT.level0];
-    this.hitCount = input[at + EVENT.hitCount];
-    this.hasPositions = input[at + EVENT.hasPositions] === 1;
-    this.firstHit = at + EVENT.size;
+    this.fragmentsAt = at + EVENT.fragments;
+    this.hitCount = 0;
+    for (let link = 0; link < MAX_LINKS; link++) this.hitCount += hitsOfFragment(input[this.fragmentsAt + link]);
   }
 
   readHit(index: number): void {
-    if (this.hasPositions) {
+    const { words, fragmentsAt } = this;
+    let link = 0;
+    while (index >= hitsOfFragment(words[fragmentsAt + link])) index -= hitsOfFragment(words[fragmentsAt + link++]);
+    const first = words[HEADER.linksAt + link] + (words[fragmentsAt + link] & FRAGMENT.offsetMask);
+    const encoding = words[fragmentsAt + link] >>> FRAGMENT.encodingShift;
+    if (encoding === ENCODING.position) {
       this.channel = NO_CHANNEL;
-      this.xMm = this.reals[this.firstHit + 2 * index];
-      this.yMm = this.reals[this.firstHit + 2 * index + 1];
+      this.xMm = this.reals[first + 2 * index];
+      this.yMm = this.reals[first + 2 * index + 1];
       return;
     }
-    const channel = (this.channel = this.words[this.firstHit + index]);
+    const channel = (this.channel =
+      encoding === ENCODING.packed
+        ? (words[first + (index >> 1)] >>> (16 * (index & 1))) & 0xffff
+        : words[first + index] >>> 16);
     this.xMm = channel < CHANNELS ? this.positionsMm[2 * channel] : NO_POSITION_MM;
     this.yMm = channel < CHANNELS ? this.positionsMm[2 * channel + 1] : NO_POSITION_MM;
   }

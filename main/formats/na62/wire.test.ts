@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { readMgpFile, startsWithMgp } from './mgp-file.js';
+import { encodeMgp, MGP_FORMAT } from './mgp.js';
+import { MtpWriter, readMtp } from './mtp.js';
+
+const bytesOf = (...words) => new Uint8Array(Uint32Array.from(words).buffer);
+
+// Worked out by hand from the layouts in the two codecs' headers.
+const PLAIN = bytesOf(0x1c000000, 0x02020020, 100, 3, 0x0006_0005, 0x0000_07ff, 104, 0x0123_0000);
+const FINE_TIME = bytesOf(0x1c010000, 0x01010018, 100, 2, 0x0200_0011, 0x0201_00ff);
+
+test('MGP packets match their layout', () => {
+  const fragments = [
+    { timestamp: 100, channels: [5, 6, 2047] },
+    { timestamp: 104, channels: [], levelZero: 0x123 },
+  ];
+  expect(encodeMgp(fragments, 2)).toEqual(PLAIN);
+  expect(readMgpFile(Buffer.concat([PLAIN, FINE_TIME]), 'f')).toEqual([
+    { timestamp: 100, level0: 0, channels: [5, 6, 2047, 512, 513] },
+    { timestamp: 104, level0: 0x123, channels: [] },
+  ]);
+});
+
+test('a file merges boards that follow one another, across a new spill', () => {
+  const spills = (board, format) =>
+    [9e7, 50].map((timestamp) => encodeMgp([{ timestamp, channels: [board] }], board, format));
+  const file = Buffer.concat([...spills(0, MGP_FORMAT.plain), ...spills(1, MGP_FORMAT.fineTime)]);
+  expect(readMgpFile(file, 'f').map(({ timestamp, channels }) => [timestamp, channels])).toEqual([
+    [9e7, [0, 1]],
+    [50, [0, 1]],
+  ]);
+});
+
+test('a file cut anywhere in a packet names that packet', () => {
+  for (let length = 1; length < FINE_TIME.length; length++) {
+    const file = Buffer.concat([PLAIN, FINE_TIME.subarray(0, length)]);
+    expect(() => readMgpFile(file, 'run.mgp')).toThrow('run.mgp, byte 32: this MGP packet is faulty');
+  }
+  expect([PLAIN, Buffer.from('event,x_mm,y_mm\n')].map(startsWithMgp)).toEqual([true, false]);
+});
+
+test('MTP packets match their layout, and hold at most 255 primitives', () => {
+  const [writer, sent] = [new MtpWriter(), []];
+  const send = (bytes) => sent.push(bytes.slice());
+  for (const [timestamp, id] of [
+    [0x1234_5678, 0x4003],
+    [0x1234_56ff, 0],
+    [0x1234_5700, 0x2001],
+  ])
+    writer.add(timestamp, id, send);
+  writer.flush(send);
+  expect(sent).toEqual([bytesOf(0x1c123456, 0x0003001c, 0x123456, 0xc003_7800, 0x8000_ff00, 0x123457, 0xa001_0000)]);
+
+  const timestamps = Array.from({ length: 600 }, (_, event) => (2 ** 32 - 90_000 + 300 * event) >>> 0);
+  for (const timestamp of timestamps) writer.add(timestamp, 0, send);
+  writer.flush(send);
+  const read = [];
+  for (const datagram of sent.slice(1)) readMtp(datagram, (timestamp) => read.push(timestamp));
+  expect([read, sent.slice(1).map((datagram) => datagram[6])]).toEqual([timestamps, [255, 255, 90]]);
+});

@@ -1,0 +1,20 @@
+import { record, sizedRecord } from '../../../trigger/layout.js';
+
+export const MAX_LINKS = 4;
+
+/** A batch: this header, each link's packets as they arrived, then an `EVENT` each. `linksAt` says where a link starts. */
+export const HEADER = sizedRecord({ eventCount: 1, eventsAt: 1, linksAt: MAX_LINKS });
+/** An event's hits stay in their packets, and the lanes of its workgroup gather them. A fragment word for each link. */
+export const EVENT = sizedRecord({ timestamp: 1, level0: 1, fragments: MAX_LINKS });
+
+/** A fragment word: its first word's offset from its link's start, then its hits and their `ENCODING`. 0: none. */
+export const FRAGMENT = { offsetMask: 2 ** 21 - 1, hitsShift: 21, maxHits: 511, encodingShift: 30 };
+/** Two channels to a word; one, in the upper half; or x and y as f32. */
+export const ENCODING = record('packed', 'upperHalf', 'position');
+
+/** Hits beyond `maxHits` are left out; the event is flagged long before. */
+export function fragmentWord(offset: number, hits: number, encoding: number): number {
+  return offset | (Math.min(hits, FRAGMENT.maxHits) << FRAGMENT.hitsShift) | (encoding << FRAGMENT.encodingShift);
+}
+
+export const hitsOfFragment = (word: number): number => (word >>> FRAGMENT.hitsShift) & FRAGMENT.maxHits;

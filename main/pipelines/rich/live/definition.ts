@@ -1,0 +1,48 @@
+import { InputError } from '../../../../common/errors.js';
+import { richLiveSchema, type RichLiveSettings } from '../../../../common/rich-live.js';
+import { builtInChannelMap, type ChannelMap } from '../../../../common/rich-lattice.js';
+import type { Setup } from '../../../../common/setup.js';
+import type { PipelineDefinition } from '../../live-pipeline.js';
+import { MAX_LINKS } from '../building/batch-layout.js';
+import { EventReader } from '../building/event-reader.js';
+import type { LinkFormat } from '../building/link-decoder.js';
+import { LinkMerger, mergedInputWords } from '../building/link-merger.js';
+import { channelPositionsMm, richPipeline } from '../pipeline.js';
+import { compareDecisions, displayedEvent, richFigures } from './monitoring.js';
+import { richResponder } from './responder.js';
+
+/** Enough to find one with a ring for the display. */
+const DETAILED_EVENTS = 4;
+
+export function channelMapOf({ channelMap }: RichLiveSettings, { files }: Setup): ChannelMap {
+  return channelMap === undefined ? builtInChannelMap() : (void files, builtInChannelMap());
+}
+
+function linksOf({ devices }: Setup): { format: LinkFormat; links: number } {
+  const formats = devices.flatMap(({ kind, settings }) => (kind === 'tel62' ? [settings.format as LinkFormat] : []));
+  if (formats.length === 0 || formats.length > (formats.includes('m2egp') ? 1 : MAX_LINKS)) {
+    const remedy = `Give 1 to ${MAX_LINKS} devices of the kind "tel62" with format "mgp", or one with "m2egp"`;
+    throw new InputError('devices', `the RICH cannot be read from these ${formats.length} boards`, remedy);
+  }
+  return { format: formats[0], links: formats.length };
+}
+
+export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
+  kind: 'rich',
+  schema: richLiveSchema,
+  linkFormats: ['mgp', 'm2egp'],
+  create(settings, setup) {
+    const reconstruction = { settings, channelMap: channelMapOf(settings, setup), detailedEvents: DETAILED_EVENTS };
+    const merging = { ...linksOf(setup), linkTimeoutMs: settings.linkTimeoutMs, detailedEvents: DETAILED_EVENTS };
+    const reader = new EventReader(channelPositionsMm(reconstruction.channelMap, settings));
+    return {
+      ...richPipeline(reconstruction),
+      maxInputWords: mergedInputWords,
+      createBuilder: () => new LinkMerger(merging),
+      figures: richFigures,
+      compare: compareDecisions,
+      display: (input, results) => displayedEvent(reader, input, results),
+      respond: settings.parasitic ? undefined : richResponder(settings.latePolicy, setup.trigger.deadlineMs),
+    };
+  },
+};

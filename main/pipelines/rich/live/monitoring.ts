@@ -1,0 +1,57 @@
+import { type RunFigure, shareFigure } from '../../../../common/figures.js';
+import { binCentre, type HistogramSet } from '../../../../common/histogram.js';
+import { CONDITION_TITLES, CONDITIONS } from '../../../../common/rich.js';
+import type { RichEventDisplay } from '../../../../common/rich-live.js';
+import type { Comparison } from '../../live-pipeline.js';
+import { eventCount, type EventReader } from '../building/event-reader.js';
+import { NO_POSITION_MM } from '../layout.js';
+import { detailedResults, meets, ringCountOf } from '../results.js';
+
+function meanOf(histograms: HistogramSet, id: string): number | null {
+  const { spec, bins } = histograms.get(id);
+  const entries = bins.reduce((sum, count) => sum + count, 0);
+  return entries > 0 ? bins.reduce((sum, count, bin) => sum + count * binCentre(spec.x, bin), 0) / entries : null;
+}
+
+export function richFigures(histograms: HistogramSet): RunFigure[] {
+  const { bins } = histograms.get('conditions');
+  const events = bins[CONDITIONS.length];
+  return [
+    { id: 'events', title: 'Events', unit: '', value: events },
+    { id: 'hits_per_event', title: 'Hits per event', unit: '', value: meanOf(histograms, 'hits') },
+    { id: 'rings_per_event', title: 'Rings per event', unit: '', value: meanOf(histograms, 'ring-counts') },
+    { id: 'ring_radius', title: 'Mean ring radius', unit: 'mm', value: meanOf(histograms, 'radii') },
+    ...CONDITIONS.map((name, bin) =>
+      shareFigure(`condition.${name}`, CONDITION_TITLES[name], Math.min(bins[bin], events), events),
+    ),
+  ];
+}
+
+/** By decision and number of rings. */
+export function compareDecisions(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison {
+  const comparison = { compared: eventCount(input), differing: 0 };
+  for (let event = 0; event < comparison.compared; event++) {
+    const [one, other] = [results[event], expected[event]];
+    const isSame = ringCountOf(one) === ringCountOf(other) && meets(one, 'accepted') === meets(other, 'accepted');
+    if (!isSame) comparison.differing++;
+  }
+  return comparison;
+}
+
+/** The batch's first detailed event that has a ring. */
+export function displayedEvent(
+  reader: EventReader,
+  input: Uint32Array,
+  results: Uint32Array,
+): RichEventDisplay | undefined {
+  const detailed = detailedResults(results, eventCount(input));
+  const event = detailed.findIndex(({ rings }) => rings.length > 0);
+  if (event < 0) return undefined;
+  reader.open(input, event);
+  const hitsMm = Array.from({ length: reader.hitCount }, (_, hit) => {
+    reader.readHit(hit);
+    return { channel: reader.channel, xMm: reader.xMm, yMm: reader.yMm };
+  });
+  const mapped = hitsMm.filter(({ xMm }) => xMm !== NO_POSITION_MM);
+  return { kind: 'rich', timestamp: reader.timestamp, hitsMm: mapped, ...detailed[event] };
+}
