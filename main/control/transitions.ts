@@ -8,7 +8,7 @@ export interface Passage {
   /** Aborted when a later transition takes over. */
   signal: AbortSignal;
   /** Moves on to a further state on the way; throws if a later transition has taken over. */
-  enter(state: RunState): void;
+  enter: (state: RunState) => void;
 }
 
 /** A refusal part of the way through a transition, which leaves the machine in `state` rather than in error. */

@@ -7,8 +7,8 @@ import type { EmulatedChip } from './emulated-chip.js';
 
 /** `index` counts the words of a block. Undefined from `read`, and false from `write`, are bus errors. */
 interface Handler {
-  read?(index: number): number | undefined;
-  write?(value: number, index: number): unknown;
+  read?: (index: number) => number | undefined;
+  write?: (value: number, index: number) => unknown;
 }
 
 function stored<Key extends string>(owner: () => Record<Key, number>, key: Key, afterWrite?: () => void): Handler {
