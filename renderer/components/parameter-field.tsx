@@ -1,6 +1,6 @@
 import { NativeSelect, TextInput } from '@mantine/core';
 import { Lock } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import {
   isBareNumber,
   type ParameterShape,
@@ -36,6 +36,11 @@ export interface ParameterFieldProps {
 export function ParameterField(props: ParameterFieldProps): ReactNode {
   const { parameter, label, value, onChange, problem, isChanged, lockedBecause, isBare, placeholder } = props;
   const [typed, setTyped] = useState<string | null>(null);
+  const input = useRef<HTMLInputElement>(null);
+  // Leaving one field may change the next just as Tab selects it; typing must still replace its text.
+  useLayoutEffect(() => {
+    if (typed === null && document.activeElement === input.current) input.current?.select();
+  }, [value, typed]);
   const fallback = parameterText(parameter.default, parameter.unit);
   const unit = parameter.unit && (unitIn(value) ?? unitIn(fallback) ?? parameter.unit);
   const range = rangeText(parameter);
@@ -68,6 +73,7 @@ export function ParameterField(props: ParameterFieldProps): ReactNode {
   return (
     <TextInput
       {...shared}
+      ref={input}
       value={typed ?? value}
       placeholder={placeholder ?? (fallback ? `${fallback} (default)` : 'not set')}
       rightSection={typed !== null && isBareNumber(typed) ? unit : undefined}

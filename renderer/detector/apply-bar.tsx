@@ -1,0 +1,90 @@
+import { Button } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { parameterText } from '../../common/parameter-text.js';
+import type { ParameterInfo } from '../../common/setup.js';
+import { Notice } from '../components/notice.js';
+import { SettingsDiff } from '../components/settings-diff.js';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { tell } from '../engine/dialogue.js';
+import { useControl } from '../engine/live.js';
+import { useStore } from '../engine/store.js';
+import { Dialog } from '../setup/dialog.js';
+import { pending } from './pending.js';
+
+function useConsequence(): string {
+  const state = useControl((snapshot) => snapshot.state);
+  const ramp = 'A supply that is on ramps to a new voltage.';
+  if (state === 'running') return `They take effect at once, and flag the run. ${ramp}`;
+  if (state === 'configured') return `They go to the devices at once. ${ramp}`;
+  return 'They are stored now, and go to the devices at Configure; a voltage at Ramp up.';
+}
+
+/** Says how much has been entered and not applied, and applies all of it or none. */
+export function ApplyBar({ parameters }: { parameters: ParameterInfo[] }): ReactNode {
+  const values = useStore(pending, (state) => state.values);
+  const [isAsking, setAsking] = useState(false);
+  const [hasTried, setTried] = useState(false);
+  const consequence = useConsequence();
+  const differences = parameters.flatMap(({ path, value, unit }) => {
+    const to = values[path];
+    return to === undefined ? [] : { path, from: parameterText(value, unit), to };
+  });
+  const apply = useAction(
+    'Apply',
+    (_: void, force) =>
+      api.parameters.set.mutate({ changes: differences.map(({ path, to }) => ({ path, value: to })), force }),
+    {
+      showsProblem: true,
+      onSuccess: ({ version }) => {
+        pending.update({ values: {} });
+        setAsking(false);
+        tell({ tone: 'good', title: `Applied as version ${version} of the setup.` });
+      },
+    },
+  );
+  const count = differences.length;
+  const confirm = (): void => {
+    setTried(true);
+    apply.run();
+  };
+  const close = (): void => {
+    setAsking(false);
+    setTried(false);
+  };
+  return (
+    <div className="apply-bar" data-pending={count > 0}>
+      <p role="status" aria-label="Changes">
+        {count === 0 ? 'No unapplied changes' : `${count} change${count > 1 ? 's' : ''} not applied`}
+      </p>
+      <Button size="xs" variant="default" disabled={count === 0} onClick={() => pending.update({ values: {} })}>
+        Discard
+      </Button>
+      {/* Never disabled: the click that leaves a field is the one that enters its value. */}
+      <Button size="xs" variant={count > 0 ? 'filled' : 'default'} onClick={() => setAsking(true)}>
+        Apply…
+      </Button>
+      {isAsking && (
+        <Dialog
+          title="Apply the changes?"
+          confirm="Apply"
+          size="lg"
+          isReady={count > 0}
+          isPending={apply.isPending}
+          onConfirm={confirm}
+          onClose={close}
+        >
+          <div className="apply-review" tabIndex={0}>
+            <SettingsDiff differences={differences} fromTitle="Now" toTitle="New" />
+          </div>
+          {count > 0 && <p>{consequence}</p>}
+          {hasTried && apply.problem && (
+            <Notice tone="error" title="Nothing was changed.">
+              {apply.problem}
+            </Notice>
+          )}
+        </Dialog>
+      )}
+    </div>
+  );
+}

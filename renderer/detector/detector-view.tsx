@@ -1,0 +1,70 @@
+import { SegmentedControl } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { CommandButton } from '../components/command-button.js';
+import { EmptyState } from '../components/empty-state.js';
+import { Page } from '../components/page.js';
+import { useOpenSetup } from '../engine/setup.js';
+import { useStore } from '../engine/store.js';
+import { hrefTo } from '../frame/route.js';
+import { ExpertLockButton } from '../setup/expert-lock.js';
+import { ApplyBar } from './apply-bar.js';
+import './detector.css';
+import { DevicePanel } from './device-panel.js';
+import { MaskEditor } from './mask-editor.js';
+import { pending, useParameters } from './pending.js';
+import { PlanesPanel } from './planes-panel.js';
+
+/** In the permanent bar, so that a change is not thought applied once the view is left. */
+export function UnappliedChanges(): ReactNode {
+  const isWaiting = useStore(
+    pending,
+    ({ values, maskSteps }) => Object.keys(values).length > 0 || Object.values(maskSteps).some(Boolean),
+  );
+  if (!isWaiting) return null;
+  return (
+    <a className="toned unapplied" data-tone="warning" href={hrefTo({ view: 'detector' })}>
+      Unapplied changes
+    </a>
+  );
+}
+
+export function DetectorView(): ReactNode {
+  const [setup, parameters] = [useOpenSetup(), useParameters()];
+  const hasMaskSteps = useStore(pending, ({ maskSteps }) => Object.values(maskSteps).some(Boolean));
+  const [chosenTab, setTab] = useState('planes');
+  if (!setup || !parameters) return <Page title="Detector">{null}</Page>;
+
+  const hasPlanes = setup.planes.length > 0;
+  const tab = hasPlanes ? chosenTab : 'devices';
+  const tabs = [
+    { value: 'planes', label: 'Planes' },
+    { value: 'devices', label: 'Supplies and devices' },
+    { value: 'masks', label: hasMaskSteps ? 'Masks •' : 'Masks' },
+  ];
+  const tools = (
+    <div className="controls">
+      {hasPlanes && <SegmentedControl size="sm" aria-label="Show" data={tabs} value={tab} onChange={setTab} />}
+      <CommandButton command="configure" size="xs" variant="default" />
+      <CommandButton command="ramp-up" size="xs" variant="default" />
+      <ExpertLockButton />
+    </div>
+  );
+  return (
+    <Page title="Detector" subtitle={setup.name} tools={tools}>
+      {tab === 'masks' ? <MaskEditor setup={setup} /> : <ApplyBar parameters={parameters} />}
+      {tab === 'planes' && <PlanesPanel setup={setup} parameters={parameters} />}
+      {tab === 'devices' && setup.devices.length === 0 && (
+        <EmptyState title="This setup has no devices">
+          <a href={hrefTo({ view: 'setup' })}>Add one in the Setup editor</a>
+        </EmptyState>
+      )}
+      {tab === 'devices' && (
+        <div className="devices">
+          {setup.devices.map((device) => (
+            <DevicePanel key={device.name} device={device} setup={setup} parameters={parameters} />
+          ))}
+        </div>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,132 @@
+import { Button, TextInput } from '@mantine/core';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { MaskEdit } from '../../common/editing.js';
+import type { Plane } from '../../common/geometry.js';
+import { DataTable } from '../components/data-table.js';
+import { Panel } from '../components/panel.js';
+import { useAction } from '../engine/action.js';
+import { api, type ApiOutputs, queryClient } from '../engine/api.js';
+import { ask } from '../engine/dialogue.js';
+import { useControl } from '../engine/live.js';
+import { formatCount, formatDateTime, formatNumber, formatRate } from '../format.js';
+import type { PixelBlock } from '../plots/picking.js';
+
+const MAX_HOT_PIXELS_LISTED = 8;
+
+export const refreshMaskHistory = (): Promise<void> => queryClient.invalidateQueries({ queryKey: ['mask-edits'] });
+
+/** For the keyboard, and for whole columns and rows. */
+export function PixelEntry({ plane, onPick }: { plane: Plane; onPick: (block: PixelBlock) => void }): ReactNode {
+  const [texts, setTexts] = useState(['', '']);
+  const sizes = [plane.columns, plane.rows];
+  const problems = texts.map((text, axis) =>
+    /^\d*$/.test(text) && Number(text) < sizes[axis] ? undefined : `Give 0 to ${sizes[axis] - 1}`,
+  );
+  const [columns, rows] = texts.map((text, axis) => [Number(text), text ? Number(text) : sizes[axis] - 1] as const);
+  return (
+    <form
+      className="pixel-entry"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onPick({ columns, rows });
+      }}
+    >
+      {['Column', 'Row'].map((label, axis) => (
+        <TextInput
+          key={label}
+          size="xs"
+          className="parameter-field"
+          label={label}
+          placeholder="all"
+          value={texts[axis]}
+          error={problems[axis]}
+          onChange={(event) => setTexts(texts.with(axis, event.target.value.trim()))}
+        />
+      ))}
+      <Button size="xs" variant="default" type="submit" disabled={texts.join('') === '' || problems.some(Boolean)}>
+        Pick
+      </Button>
+    </form>
+  );
+}
+
+export function HotPixels({ plane, onFound }: { plane: Plane; onFound: (pixels: number[]) => void }): ReactNode {
+  const [found, setFound] = useState<ApiOutputs['masks']['suggest']>();
+  const find = useAction('Find hot pixels', () => api.masks.suggest.query({ plane: plane.name }), {
+    showsProblem: true,
+    onSuccess: (result) => {
+      setFound(result);
+      onFound(result.pixels.map(({ pixel }) => pixel));
+    },
+  });
+  const count = found?.pixels.length ?? 0;
+  return (
+    <div className="stack">
+      <div className="mask-row">
+        <Button size="xs" variant="default" loading={find.isPending} onClick={() => find.run()}>
+          Find hot pixels
+        </Button>
+        <p className="remark">
+          {find.problem ??
+            (found
+              ? `${formatCount(count)} found in ${formatNumber(found.exposureS)} s of run ${found.run}`
+              : 'Those far above their neighbours; the beam spot is left alone')}
+        </p>
+      </div>
+      {found && count > 0 && (
+        <DataTable
+          rows={found.pixels.slice(0, MAX_HOT_PIXELS_LISTED)}
+          columns={[
+            { title: 'Column', cell: ({ pixel }) => pixel % plane.columns },
+            { title: 'Row', cell: ({ pixel }) => Math.floor(pixel / plane.columns) },
+            { title: 'Hits', cell: ({ hits }) => formatCount(hits) },
+            { title: 'Mean rate', cell: ({ hits }) => formatRate(hits / found.exposureS) },
+          ]}
+        />
+      )}
+    </div>
+  );
+}
+
+const summaryOf = ({ added, removed, kind }: MaskEdit): string =>
+  [
+    added.length > 0 && `${formatCount(added.length)} masked`,
+    removed.length > 0 && `${formatCount(removed.length)} unmasked`,
+  ]
+    .filter(Boolean)
+    .join(', ') + ` (${kind})`;
+
+export function MaskHistory({ plane }: { plane: string }): ReactNode {
+  const version = useControl(({ setup }) => setup.version);
+  const { data: edits = [] } = useQuery({
+    queryKey: ['mask-edits', plane, version],
+    queryFn: () => api.masks.history.query({ plane }),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const undo = useAction('Undo', (id: number, force) => api.masks.undo.mutate({ id, force }), {
+    onSuccess: refreshMaskHistory,
+  });
+  const confirmUndo = async (edit: MaskEdit): Promise<void> => {
+    const text = `${summaryOf(edit)}: “${edit.reason}”. Later edits stay.`;
+    if (await ask({ title: 'Undo this edit?', text, confirm: 'Undo' })) undo.run(edit.id);
+  };
+  return (
+    <Panel title="Mask history" remark={edits.length === 0 ? `No mask of ${plane} has been edited here.` : undefined}>
+      {edits.map((edit) => (
+        <div key={edit.id} className="mask-row mask-edit">
+          <p>
+            <b>{summaryOf(edit)}</b> {edit.reason}
+            <small>
+              {edit.author} · {formatDateTime(edit.atMs)} · version {edit.setupVersion}
+            </small>
+          </p>
+          <Button size="compact-xs" variant="default" onClick={() => void confirmUndo(edit)}>
+            Undo
+          </Button>
+        </div>
+      ))}
+    </Panel>
+  );
+}

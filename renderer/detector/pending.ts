@@ -1,0 +1,52 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { numberIn, parameterText, problemIn } from '../../common/parameter-text.js';
+import type { ParameterInfo } from '../../common/setup.js';
+import { api } from '../engine/api.js';
+import { live, useControl } from '../engine/live.js';
+import { Store } from '../engine/store.js';
+
+/** Pixels to mask (true) or to unmask, as one step of undo. */
+export interface MaskStep {
+  pixels: readonly number[];
+  isMasked: boolean;
+}
+
+/** What has been entered and not applied. It outlives the view, but not the setup that it was meant for. */
+export const pending = new Store<{
+  setupName: string | undefined;
+  /** As typed, by path. */
+  values: Partial<Record<string, string>>;
+  /** By `plane/kind`. */
+  maskSteps: Partial<Record<string, readonly MaskStep[]>>;
+}>({ setupName: undefined, values: {}, maskSteps: {} });
+
+live.subscribe(() => {
+  const setupName = live.state.control?.setup.name;
+  if (setupName !== pending.state.setupName) pending.update({ setupName, values: {}, maskSteps: {} });
+});
+
+function isInForce(text: string, parameter: ParameterInfo): boolean {
+  if (typeof parameter.value !== 'number') return text === parameterText(parameter.value, parameter.unit);
+  return problemIn(text, parameter) === undefined && numberIn(text, parameter) === parameter.value;
+}
+
+/** An empty text, or the value in force, takes a change back. */
+export function enter(parameters: readonly ParameterInfo[], text: string): void {
+  const values = { ...pending.state.values };
+  for (const parameter of parameters) {
+    if (text === '' || isInForce(text, parameter)) delete values[parameter.path];
+    else values[parameter.path] = text;
+  }
+  pending.update({ values });
+}
+
+export function useParameters(): ParameterInfo[] | undefined {
+  const version = useControl(({ setup }) => setup.version);
+  return useQuery({
+    queryKey: ['parameters', version],
+    queryFn: () => api.parameters.list.query(),
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+    gcTime: 10_000,
+  }).data;
+}
