@@ -24,6 +24,7 @@ const detector = {
   saleveOffsetMm: offset('Salève', 177),
   beamMomentumGeV: quantity('GeV', 1, 1000, 'Momentum of the kaons').default(75),
   beamSpreadGeV: quantity('GeV', 0.001, 100, 'RMS of their momentum').default(0.75),
+  transverseSpreadMeV: quantity('MeV', 0.1, 1000, 'What divergence and scattering add along x, and y').default(7),
   kickGeV: quantity('GeV', -10, 10, 'What the magnet adds to the x momentum of a positive particle').default(-0.27),
 };
 
@@ -31,8 +32,11 @@ const finding = {
   finder: ringFinderSchema.describe('How rings are found').default('likelihood'),
   minRadiusMm: quantity('mm', 10, 400, 'Smallest ring').default(60),
   maxRadiusMm: quantity('mm', 10, 400, 'Largest ring').default(205),
-  minRingHits: count(3, 64, 'Fewest hits of a ring').default(5),
-  toleranceMm: quantity('mm', 0.5, 50, "Almagest's tolerance in Ptolemy's test").default(5),
+  minRingGain: quantity(undefined, 5, 100, 'Likelihood finder: what a ring must add to the log-likelihood').default(17),
+  arcPrior: quantity(undefined, 0, 10, "Likelihood finder: pull of short arcs to NA62's usual radius").default(1),
+  minRingHits: count(3, 64, 'Other finders: fewest hits of a ring').default(6),
+  gridCells: count(8, 64, "Cells along each side of the histogram finders' grid").multipleOf(2).default(32),
+  toleranceMm: quantity('mm', 0.5, 50, "Almagest: how far off a triplet's circle a hit may lie").default(15),
   tripletSpacingMm: quantity('mm', 0, 300, 'Smallest distance between the hits of an Almagest triplet').default(27),
   mergeCentreMm: quantity('mm', 0, 100, 'Almagest rings this close in centre, and in radius, are one').default(10),
   mergeRadiusMm: quantity('mm', 0, 100, 'Almagest rings this close in radius, and in centre, are one').default(10),
@@ -60,8 +64,8 @@ const selecting = {
   minRings: count(0, MAX_RINGS, 'Ring trigger: fewest rings').default(2),
   massWindowMeV: quantity('MeV', 0, 1000, 'Three rings: largest distance from the kaon mass').default(100),
   missingMassExcessMeV: quantity('MeV', -200, 1000, 'Two rings: largest excess of the missing mass').default(20),
-  maxFitChi2: quantity(undefined, 0, 1e4, 'Kinematic fit: largest χ² as πμμ').default(25),
-  minFitChi2Gap: quantity(undefined, -1e4, 1e4, 'Kinematic fit: χ² as πππ must exceed that by this').default(4),
+  maxFitChi2: quantity(undefined, 0, 1e4, 'Kinematic fit: largest χ² as πμμ').default(40),
+  minFitChi2Gap: quantity(undefined, -1e4, 1e4, 'Kinematic fit: χ² as πππ must exceed that by this').default(15),
 };
 
 export const richSettingsSchema = z.strictObject({ ...detector, ...finding, ...selecting });
@@ -74,7 +78,6 @@ export const THESIS_CUTS = {
   overflow: 'reject',
   minRadiusMm: 103.52,
   maxRadiusMm: 186.7,
-  minRingHits: 6,
   minHits: 30,
   maxHits: 64,
 } as const satisfies Partial<RichSettings>;

@@ -4,6 +4,14 @@ fn has_hit(chosen: vec4u, hit: u32) -> bool {
   return ((chosen[hit >> 5u] >> (hit & 31u)) & 1u) == 1u;
 }
 
+fn hit_bit(hit: u32, is_set: bool) -> vec4u {
+  return select(vec4u(0u), vec4u(u32(is_set) << (hit & 31u)), vec4u(hit >> 5u) == vec4u(0u, 1u, 2u, 3u));
+}
+
+fn hits_in(chosen: vec4u) -> u32 {
+  return dot(countOneBits(chosen), vec4u(1u));
+}
+
 fn is_in_range(circle: vec3f) -> bool {
   return circle.z >= SET_MIN_RADIUS_MM && circle.z <= SET_MAX_RADIUS_MM;
 }

@@ -1,7 +1,5 @@
 // Brings an event's distinct hits into workgroup memory, sorted by x and then y.
 
-const HITS_PER_LANE = (MAX_HITS + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE;
-
 var<workgroup> hits: array<vec2f, MAX_HITS>;
 var<workgroup> unsorted: array<vec2f, MAX_HITS>;
 var<workgroup> distinct_hits: atomic<u32>;

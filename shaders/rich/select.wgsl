@@ -3,9 +3,11 @@
 // Every event adds to the same few bins, so a workgroup sums them first.
 var<workgroup> condition_sums: array<atomic<u32>, CONDITION_COUNT + 1u>;
 
-fn found_ring(event: u32, ring: u32) -> vec4f {
-  let at = FOUND_SIZE * event + FOUND_RINGS + RING_SIZE * ring;
-  return bitcast<vec4f>(vec4u(scratch[at], scratch[at + 1u], scratch[at + 2u], scratch[at + 3u]));
+// The best of the three charge assignments, from this hypothesis on.
+fn least_chi2(event: u32, first: u32) -> f32 {
+  let at = FOUND_SIZE * event + FOUND_CHI2 + first;
+  let chi2 = bitcast<vec3f>(vec3u(scratch[at], scratch[at + 1u], scratch[at + 2u]));
+  return min(chi2.x, min(chi2.y, chi2.z));
 }
 
 fn decide(event: u32) -> u32 {
@@ -22,10 +24,17 @@ fn decide(event: u32) -> u32 {
   var invariant_mass = NO_VALUE;
   var missing_excess = NO_VALUE;
   var chi2 = vec2f(NO_VALUE);
+  if (ring_count == 2u) {
+    missing_excess = missing_excess_mev(found_ring(event, 0u), found_ring(event, 1u));
+  } else if (ring_count >= FITTED_RINGS) {
+    invariant_mass = invariant_mass_mev(found_ring(event, 0u), found_ring(event, 1u), found_ring(event, 2u));
+    chi2 = vec2f(least_chi2(event, 0u), least_chi2(event, FITTED_RINGS));
+  }
   let has_hits = hit_count >= SET_MIN_HITS && hit_count <= SET_MAX_HITS;
   let has_rings = f32(ring_count) >= SET_MIN_RINGS;
-  let masses = false;
-  let fit = false;
+  let masses = abs(invariant_mass - 1000.0 * MASS_KAON) <= SET_MASS_WINDOW_MEV
+    || missing_excess <= SET_MISSING_MASS_EXCESS_MEV;
+  let fit = chi2.x <= SET_MAX_FIT_CHI2 && chi2.y - chi2.x >= SET_MIN_FIT_CHI2_GAP;
   let is_selected = (fit || NEEDS_FIT == 0u) && (masses || NEEDS_MASSES == 0u);
   let is_overflowing = (counts & ((1u << CONDITION_TOO_MANY_HITS) | (1u << CONDITION_TOO_MANY_RINGS))) != 0u;
   let ring_trigger = select(has_hits && has_rings && is_selected, ACCEPTS_OVERFLOW == 1u, is_overflowing);

@@ -1,4 +1,4 @@
-import { CONDITIONS, MAX_HITS, MAX_RINGS, type RichSettings } from '../../../common/rich.js';
+import { CONDITIONS, MASS_GEV, MAX_HITS, MAX_RINGS, type RichSettings, type RingFinder } from '../../../common/rich.js';
 import { CHANNELS } from '../../../common/rich-lattice.js';
 import { WORKGROUP_SIZE } from '../../trigger/gpu/lane.js';
 import { readShaders, wgslConstants } from '../../trigger/layout.js';
@@ -6,12 +6,31 @@ import type { GpuProgram } from '../../trigger/pipeline.js';
 import { EVENT_CONSTANTS, eventCount } from './building/event-reader.js';
 import { HISTOGRAM } from './histograms.js';
 import * as layout from './layout.js';
+import * as tuning from './tuning.js';
 
 /** WebGPU allows 65,535 workgroups along an axis, so events fill rows of this many. */
 const ROW_EVENTS = 32_768;
 
+const FINDER_SHADERS: Record<RingFinder, string[]> = {
+  likelihood: ['seeds', 'likelihood'],
+  crawford: ['crawford'],
+  almagest: ['almagest'],
+  histogram: ['histogram'],
+  'histogram-two-step': ['histogram'],
+};
+
 export function richGpuProgram(settings: RichSettings, positionsMm: Float32Array, detailedEvents: number): GpuProgram {
-  const shaders = ['event', 'hits', 'circle', 'rings', 'crawford', 'select'];
+  const shaders = [
+    'event',
+    'hits',
+    'circle',
+    'mixture',
+    'rings',
+    'kinematic-fit',
+    'masses',
+    'select',
+    ...FINDER_SHADERS[settings.finder],
+  ];
   return {
     code: constants(settings, detailedEvents) + readShaders(...shaders.map((name) => `rich/${name}`)),
     conditions: new Uint32Array(positionsMm.buffer),
@@ -23,6 +42,7 @@ export function richGpuProgram(settings: RichSettings, positionsMm: Float32Array
           return [WORKGROUP_SIZE * Math.min(events, ROW_EVENTS), Math.ceil(events / ROW_EVENTS)];
         },
       },
+      { entryPoint: 'fit_kinematics', invocations: (input) => [eventCount(input), layout.HYPOTHESES] },
       { entryPoint: 'select_events', invocations: (input) => [eventCount(input), 1] },
     ],
   };
@@ -46,6 +66,10 @@ function constants(settings: RichSettings, detailedEvents: number): string {
       maxHits: MAX_HITS,
       maxRings: MAX_RINGS,
       fittedRings: layout.FITTED_RINGS,
+      maxCandidates: tuning.MAX_CANDIDATES,
+      fitSteps: tuning.FIT_STEPS,
+      distanceBins: tuning.DISTANCE_BINS,
+      isTwoStep: Number(settings.finder === 'histogram-two-step'),
       conditionCount: CONDITIONS.length,
       rowEvents: ROW_EVENTS,
       detailedEvents: Math.min(detailedEvents, 2 ** 31),
@@ -55,7 +79,18 @@ function constants(settings: RichSettings, detailedEvents: number): string {
       needsMasses: Number(settings.selection === 'masses'),
       acceptsOverflow: Number(settings.overflow === 'accept'),
     }),
-    wgslReals('', { noPositionMm: layout.NO_POSITION_MM, noValue: layout.NO_VALUE }),
+    wgslReals('', {
+      noPositionMm: layout.NO_POSITION_MM,
+      noValue: layout.NO_VALUE,
+      minKeptHits: tuning.minKeptHits(settings),
+      gainSteps: tuning.GAIN_STEPS,
+      gridRadii: tuning.GRID_RADII,
+      tieMm: tuning.TIE_MM,
+      maxChi2: tuning.MAX_CHI2,
+    }),
+    wgslReals('TUNING', tuning.TUNING),
+    wgslReals('MASS', MASS_GEV),
+    `const EDGE_DIRECTIONS = array(${tuning.EDGE_DIRECTIONS.map(({ x, y }) => `vec2f(${x}, ${y})`).join(', ')});\n`,
     wgslReals('SET', Object.fromEntries(numbers.map(([key, value]) => [key.replace(/eV$/, 'ev'), value]))),
   ].join('');
 }

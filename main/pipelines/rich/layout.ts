@@ -22,12 +22,19 @@ export const DETAIL = sizedRecord({
 });
 export const NO_VALUE = 2 ** 100;
 
-/** The selection weighs this many rings, the first found. */
-export const FITTED_RINGS = 4;
+/** The selection weighs this many rings, those with the most hits. */
+export const FITTED_RINGS = 3;
+/** Each of them may be the π⁻, with two muons or with two more pions. */
+export const HYPOTHESES = 2 * FITTED_RINGS;
 /** How a ring's hits lie around it, as sums over their directions (c, s): its errors follow from these. */
 export const SPREAD = record('n', 'c', 's', 'cc', 'cs');
-/** What a finder leaves for the selection. `counts` is a decision word with only the overflow conditions. */
-export const FOUND = sizedRecord({ counts: 1, rings: MAX_RINGS * RING.size, spreads: FITTED_RINGS * SPREAD.size });
+/** What the GPU's finder and fit leave for the selection. `counts` is a decision word with only the overflow conditions. */
+export const FOUND = sizedRecord({
+  counts: 1,
+  rings: MAX_RINGS * RING.size,
+  spreads: FITTED_RINGS * SPREAD.size,
+  chi2: HYPOTHESES,
+});
 
 /** Results: a decision word for each event, then a `DETAIL` for each of the batch's first `detailedEvents`. */
 export function workingWords(events: number, detailedEvents: number): { scratchWords: number; resultWords: number } {

@@ -1,3 +1,4 @@
+import type { RichSettings } from '../../../../common/rich.js';
 import type { Hits } from './hits.js';
 
 export class Circle {
@@ -9,6 +10,10 @@ export class Circle {
     this.x = x;
     this.y = y;
     this.radius = radius;
+  }
+
+  isInRange({ minRadiusMm, maxRadiusMm }: RichSettings): boolean {
+    return this.radius >= minRadiusMm && this.radius <= maxRadiusMm;
   }
 
   /** Positive outside. */

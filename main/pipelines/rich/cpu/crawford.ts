@@ -1,14 +1,13 @@
-import { MAX_HITS, type RichSettings } from '../../../../common/rich.js';
+import { MAX_HITS } from '../../../../common/rich.js';
 import { Circle } from './circle.js';
 import type { Finder } from './rings.js';
 
 /** One ring through all hits. */
-export function crawfordFinder({ minRingHits, minRadiusMm, maxRadiusMm }: RichSettings): Finder {
+export function crawfordFinder(): Finder {
   const circle = new Circle();
   const all = new Uint8Array(MAX_HITS).fill(1);
-  return (hits, rings) => {
-    if (hits.count < minRingHits) return;
+  return (hits, candidates) => {
     circle.fit(hits, all);
-    if (circle.radius >= minRadiusMm && circle.radius <= maxRadiusMm) rings.add(circle, hits.count);
+    candidates.add(circle, hits.count);
   };
 }

@@ -1,8 +1,11 @@
-import { CONDITIONS, type RichSettings } from '../../../../common/rich.js';
+import { CONDITIONS, MASS_GEV, type RichSettings } from '../../../../common/rich.js';
 import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
 import { HISTOGRAM } from '../histograms.js';
-import { CONDITION, DECISION_SHIFT, DETAIL, NO_VALUE, RING } from '../layout.js';
+import { CONDITION, DECISION_SHIFT, DETAIL, FITTED_RINGS, NO_VALUE, RING } from '../layout.js';
 import type { Hits } from './hits.js';
+import { KinematicFit } from './kinematic-fit.js';
+import { Masses } from './masses.js';
+import { Mixture } from './mixture.js';
 import type { Rings } from './rings.js';
 
 const MAX_COUNTED_HITS = 2 ** (32 - DECISION_SHIFT.hits) - 1;
@@ -14,8 +17,15 @@ export class Selection {
   private missingMassExcessMeV = NO_VALUE;
   private signalChi2 = NO_VALUE;
   private threePionChi2 = NO_VALUE;
+  private readonly masses: Masses;
+  private readonly mixture: Mixture;
+  private readonly fit: KinematicFit;
 
-  constructor(private readonly settings: RichSettings) {}
+  constructor(private readonly settings: RichSettings) {
+    this.masses = new Masses(settings);
+    this.mixture = new Mixture(settings);
+    this.fit = new KinematicFit(settings);
+  }
 
   /** The event's decision word. */
   decide(level0Word: number, hits: Hits, rings: Rings, histograms: HistogramFiller): number {
@@ -30,8 +40,12 @@ export class Selection {
 
     const hasHits = hitCount >= settings.minHits && hitCount <= settings.maxHits;
     const hasRings = rings.count >= settings.minRings;
-    const masses = false;
-    const fit = false;
+    this.weigh(hits, rings);
+    const masses =
+      Math.abs(this.invariantMassMeV - 1000 * MASS_GEV.kaon) <= settings.massWindowMeV ||
+      this.missingMassExcessMeV <= settings.missingMassExcessMeV;
+    const fit =
+      this.signalChi2 <= settings.maxFitChi2 && this.threePionChi2 - this.signalChi2 >= settings.minFitChi2Gap;
     const isSelected = settings.selection === 'kinematic-fit' ? fit : settings.selection === 'ring-count' || masses;
     const isOverflowing = hits.excess > 0 || rings.isOverflowing;
     const ringTrigger = isOverflowing ? settings.overflow === 'accept' : hasHits && hasRings && isSelected;
@@ -65,6 +79,23 @@ export class Selection {
       reals[ring + RING.y] = rings.circles[index].y;
       reals[ring + RING.radius] = rings.circles[index].radius;
       reals[ring + RING.hits] = rings.hits[index];
+    }
+  }
+
+  private weigh(hits: Hits, rings: Rings): void {
+    const { masses, mixture, fit } = this;
+    this.invariantMassMeV = this.signalChi2 = this.threePionChi2 = NO_VALUE;
+    this.missingMassExcessMeV = rings.count === 2 ? masses.missingExcessMeV(rings.circles) : NO_VALUE;
+    if (rings.count < FITTED_RINGS) return;
+    this.invariantMassMeV = masses.invariantMeV(rings.circles);
+    mixture.weigh(hits, rings);
+    for (let ring = 0; ring < FITTED_RINGS; ring++) {
+      mixture.sum(hits, ring, rings.circles[ring]);
+      fit.setRing(ring, rings.circles[ring], mixture.spread);
+    }
+    for (let negative = 0; negative < FITTED_RINGS; negative++) {
+      this.signalChi2 = Math.min(this.signalChi2, fit.chi2(negative, MASS_GEV.muon));
+      this.threePionChi2 = Math.min(this.threePionChi2, fit.chi2(negative, MASS_GEV.pion));
     }
   }
 
