@@ -68,7 +68,9 @@ test('Disk full, nobody told: a warning with the time left, and no start below t
   await rig.command('take-data');
   await eventually(rig.alarms).toContain('disk-space');
   const { alarms, vitals } = await rig.snapshot();
-  expect(alarms.find(({ code }) => code === 'disk-space').what).toMatch(/210 MB free, and will be full in about \d+ min/);
+  expect(alarms.find(({ code }) => code === 'disk-space').what).toMatch(
+    /210 MB free, and will be full in about \d+ min/,
+  );
   expect(vitals.disk.fullInS).toBeCloseTo(freeB / vitals.recordingRateBps);
   await rig.stop();
   freeB = 150e6;
@@ -162,9 +164,9 @@ test('Leak over many runs: memory, handles and listeners level off', LONG, async
   };
   const early = await afterRuns(IS_LONG ? 100 : 3);
   const late = await afterRuns(IS_LONG ? 400 : 6);
-   if (IS_LONG) console.info({ early, late });
+  if (IS_LONG) console.info({ early, late });
   expect(late.handles - early.handles).toBeLessThan(4);
-  expect(late.heapUsed - early.heapUsed).toBeLessThan(8e6);
+  expect(late.heapUsed - early.heapUsed).toBeLessThan(3e6);
   expect(late.rss - early.rss).toBeLessThan(100e6);
 });
 
