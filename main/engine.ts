@@ -7,6 +7,8 @@ import { AnalysisJob } from './analysis/analysis-job.js';
 import { AnalysisControl, type Job } from './control/analysis-control.js';
 import { Daq, type DaqOptions } from './control/daq.js';
 import { DEVICE_KINDS } from './devices/kinds.js';
+import { RunTable } from './review/run-table.js';
+import { StoredResults } from './review/stored-results.js';
 import { startEmulators } from './simulation/emulators/emulator-process.js';
 import { AnalysisStore } from './store/analysis-store.js';
 import type { CampaignFolder } from './store/campaign-folder.js';
@@ -26,6 +28,8 @@ export class Engine {
   readonly backend: BackendChoice;
   readonly log: Logger;
   readonly analyses: AnalysisControl;
+  readonly runTable: RunTable;
+  readonly stored: StoredResults;
   private readonly daqOptions: DaqOptions;
   private openDaq: Daq | undefined;
   private readonly database: Database.Database;
@@ -47,6 +51,8 @@ export class Engine {
     const store = new AnalysisStore(this.database, folder);
     for (const id of store.markInterrupted()) this.log.warn({ id }, 'analysis was interrupted');
     this.analyses = new AnalysisControl(store, createJob, this.log);
+    this.runTable = new RunTable(this.database);
+    this.stored = new StoredResults(this.database, folder);
   }
 
   /** Run control. Only the campaign's owner may ask for it: it first closes every run that is left open. */

@@ -3,12 +3,14 @@ import {
   Bell,
   ChartColumn,
   ChartLine,
+  ClipboardList,
   Crosshair,
   FolderOpen,
   Gauge,
   type LucideIcon,
   NotebookPen,
   Power,
+  Table2,
   Timer,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
@@ -19,6 +21,8 @@ import { ControlView } from './control/control-view.js';
 import { LogbookView } from './logbook/logbook-view.js';
 import { MonitoringView } from './monitoring/monitoring-view.js';
 import { OverviewView } from './overview/overview-view.js';
+import { RecordView } from './runs/record-view.js';
+import { RunsView } from './runs/runs-view.js';
 import { StartView } from './start/start-view.js';
 import { TrendsView } from './trends/trends-view.js';
 import { TriggerView } from './trigger/trigger-view.js';
@@ -48,9 +52,11 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'alignment', title: 'Alignment', group: 'Data', key: 'g', pipelines: ['telescope'], Icon: Crosshair, View: AlignmentView },
   { id: 'trigger', title: 'Trigger', group: 'Data', key: 't', Icon: Timer, View: TriggerView },
   { id: 'trends', title: 'Trends', group: 'Data', key: 'h', Icon: ChartLine, View: TrendsView },
+  { id: 'record', title: 'Record', group: 'Data', Icon: ClipboardList, View: RecordView },
   { id: 'control', title: 'Run control', group: 'Operate', key: 'c', Icon: Power, View: ControlView },
   { id: 'alarms', title: 'Alarms', group: 'Operate', key: 'a', Icon: Bell, View: AlarmsView },
   { id: 'logbook', title: 'Logbook', group: 'Operate', key: 'n', Icon: NotebookPen, View: LogbookView },
+  { id: 'runs', title: 'Runs', group: 'Campaign', key: 'r', Icon: Table2, View: RunsView },
   { id: 'analyses', title: 'Analyses', group: 'Campaign', Icon: Archive, View: AnalysesView },
   { id: 'start', title: 'Open files', group: 'Campaign', key: 'f', Icon: FolderOpen, View: StartView },
 ];

@@ -28,13 +28,13 @@ export class RunReplay implements HitSource {
 
   /** One pass over the run. `pipeline` holds the conditions that it ends with. */
   createPass(
-    options: Omit<TriggerOptions, 'pipeline' | 'source'>,
+    { keepTracks, ...options }: Omit<TriggerOptions, 'pipeline' | 'source'> & Pick<TelescopeSetup, 'keepTracks'>,
     aligned: Geometry | undefined,
     onProgress: (share: number) => void,
   ): { trigger: Trigger; pipeline: LiveTelescope } {
     const { run, source } = this;
     const telescopeOf = (setup: Setup): TelescopeSetup => {
-      const telescope = overridden(telescopeSetupOf(setup), source);
+      const telescope = { ...overridden(telescopeSetupOf(setup), source), keepTracks };
       return aligned ? withAlignment(telescope, aligned) : telescope;
     };
     const first = new LiveTelescope(run.setup, telescopeOf(run.setup));

@@ -1,8 +1,6 @@
 import { prettifyError, z } from 'zod';
 import type { HistogramView } from '../../common/histogram-wire.js';
-import { axisWindow, rebin } from '../../common/rebin.js';
-import { fitGaussianCore } from '../../common/statistics/gaussian-core.js';
-import { moments } from '../../common/statistics/moments.js';
+import { viewOf } from '../../common/histogram-view.js';
 import type { Engine } from '../engine.js';
 import type { Histogram } from '../store/histogram-table.js';
 import { HttpError } from './http-error.js';
@@ -27,12 +25,6 @@ const histogramQuerySchema = z
   );
 export type HistogramQuery = z.input<typeof histogramQuerySchema>;
 
-function total(bins: Float64Array): number {
-  let sum = 0;
-  for (let bin = 0; bin < bins.length; bin++) sum += bins[bin];
-  return sum;
-}
-
 function findHistogram(engine: Engine, source: string, id: string): Promise<Histogram | undefined> {
   const [kind, number] = source.split('/');
   if (kind === 'analysis') return engine.analyses.histogram(Number(number), id);
@@ -47,21 +39,5 @@ export async function histogramView(engine: Engine, parameters: URLSearchParams)
   if (!histogram) throw new HttpError(404, `${query.source} has no histogram "${query.id}".`);
   const { spec } = histogram;
   const denominator = spec.denominatorId ? await findHistogram(engine, query.source, spec.denominatorId) : undefined;
-
-  // Live bins keep filling; a copy keeps a peak, its moments and its fit consistent. Maps are too large to copy.
-  const bins = spec.y ? histogram.bins : histogram.bins.slice();
-  const x = axisWindow(spec.x, { maxBins: query.xBins, min: query.xMin, max: query.xMax });
-  const y = spec.y && axisWindow(spec.y, { maxBins: query.yBins, min: query.yMin, max: query.yMax });
-  const core = spec.gaussianCore && !y ? fitGaussianCore(spec.x, bins) : null;
-  return {
-    spec,
-    x: x.axis,
-    y: y?.axis,
-    bins: rebin(bins, spec.x.bins, x, y),
-    denominator: denominator && rebin(denominator.bins, spec.x.bins, x, y),
-    lastBinCoverage: [x.lastBinCoverage, y?.lastBinCoverage ?? 1],
-    entries: total(bins),
-    moments: y ? null : moments(spec.x, bins),
-    core: core && { ...core, amplitude: core.amplitude * x.factor },
-  };
+  return viewOf({ ...histogram, denominator: denominator?.bins }, query);
 }

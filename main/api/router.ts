@@ -3,6 +3,7 @@ import { analysisRouter } from './routers/analysis.js';
 import { controlRouter } from './routers/control.js';
 import { draftsRouter, expertRouter, masksRouter } from './routers/editing.js';
 import { engineRouter } from './routers/engine.js';
+import { filesRouter } from './routers/files.js';
 import { logbookRouter } from './routers/logbook.js';
 import { parametersRouter } from './routers/parameters.js';
 import { plotsRouter } from './routers/plots.js';
@@ -17,6 +18,7 @@ export const appRouter = router({
   control: controlRouter,
   parameters: parametersRouter,
   runs: runsRouter,
+  files: filesRouter,
   setups: setupsRouter,
   drafts: draftsRouter,
   expert: expertRouter,

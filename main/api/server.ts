@@ -16,6 +16,7 @@ import { HttpError } from './http-error.js';
 import { clientNameSchema } from './inputs.js';
 import { readPageFile } from './page-files.js';
 import { appRouter } from './router.js';
+import { TRANSFERS } from './transfers.js';
 
 export interface ServerOptions {
   host?: string;
@@ -122,14 +123,28 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
 
   private async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
+      if (await this.transfer(request, response)) return;
       const { type, body } = await this.route(request);
       response.writeHead(200, { ...RESPONSE_HEADERS, 'Content-Type': type }).end(body);
     } catch (error) {
       const status = error instanceof HttpError ? error.status : 500;
       if (status === 500) this.engine.log.error({ err: error, url: request.url }, 'request failed');
+      if (response.headersSent) return void response.destroy();
       response.writeHead(status, { ...RESPONSE_HEADERS, 'Content-Type': 'text/plain; charset=utf-8' });
       response.end(messageOf(error));
     }
+  }
+
+  /** False if the request is for no file transfer. */
+  private async transfer(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
+    const { headers, method, url = '/' } = request;
+    const [path] = url.split('?');
+    const transfer = TRANSFERS.get(`${method} ${path}`);
+    if (!transfer || !this.access.acceptsHostAndOrigin(headers)) return false;
+    if (!this.access.acceptsBearer(headers)) throw new HttpError(401, 'The token is missing or wrong.');
+    response.setHeaders(new Map(Object.entries(RESPONSE_HEADERS)));
+    await transfer(this.engine, new URLSearchParams(url.slice(path.length)), request, response);
+    return true;
   }
 
   private async route({ headers, method, url = '/' }: IncomingMessage): Promise<{ type: string; body: Uint8Array }> {

@@ -1,3 +1,4 @@
+import type { RunRow } from '../../common/review.js';
 import type { RunListing, RunRecord } from '../../common/runs.js';
 import { formatCount, formatTable } from './output.js';
 import { summaryJson, triggerJson } from './telescope-result.js';
@@ -55,9 +56,9 @@ export function runText({ run, status, mode, setupName, tracks, files, problem, 
   ].join('\n');
 }
 
-export function runsText(runs: readonly RunListing[]): string {
+export function runsText(runs: readonly RunRow[]): string {
   if (runs.length === 0) return 'This campaign has no runs yet.';
-  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, setupName, tracks, bytes, flags }) => [
+  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, setupName, tracks, bytes, flags, tag }) => [
     String(run),
     new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
     endedAtMs === null ? '' : ((endedAtMs - startedAtMs) / 1000).toFixed(1),
@@ -65,10 +66,11 @@ export function runsText(runs: readonly RunListing[]): string {
     setupName,
     countText(tracks),
     bytes === null ? '' : (bytes / 1e6).toFixed(1),
+    tag ?? '',
     flags.join(', '),
   ]);
   return formatTable(
-    [['Run', 'Started (UTC)', 'Seconds', 'Status', 'Setup', 'Tracks', 'MB', 'Flags'], ...rows],
-    [1, 3, 4, 7],
+    [['Run', 'Started (UTC)', 'Seconds', 'Status', 'Setup', 'Tracks', 'MB', 'Tag', 'Flags'], ...rows],
+    [1, 3, 4, 7, 8],
   );
 }

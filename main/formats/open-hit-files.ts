@@ -2,16 +2,16 @@ import { realpathSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../../common/errors.js';
 import type { Geometry } from '../../common/geometry.js';
+import { hdf5Hits } from './columns/column-hits.js';
 import { csvHits } from './csv/csv-hits.js';
 import { eudaqHits } from './eudaq/eudaq-hits.js';
 import type { HitFormat } from './hit-format.js';
 import { HitSorter } from './hit-sorter.js';
 import type { HitSource } from './hit-source.js';
 import { readHead } from './input-file.js';
-import { silabHits } from './silab/silab-hits.js';
 
 /** The first that recognises a file reads it. CSV takes any text, so it stays last. */
-const FORMATS: HitFormat[] = [eudaqHits, silabHits, csvHits];
+const FORMATS: HitFormat[] = [eudaqHits, hdf5Hits, csvHits];
 
 /** Files that people mistake for hit files: first bytes in Latin-1, what they are, and the remedy. */
 const FOREIGN_FILES = [

@@ -10,13 +10,13 @@ export type RunBeginning = Pick<
 
 export type RunEnding = Omit<RunRecord, keyof RunBeginning> & Pick<RunRecord, 'files'>;
 
-type Row<Listing> = Omit<Listing, 'flags' | 'files'> & { flags: string; files: string };
+export type Row<Listing> = Omit<Listing, 'flags' | 'files'> & { flags: string; files: string };
 
-const LISTING_COLUMNS = `run, status, mode, setup_name AS setupName, setup_version AS setupVersion,
+export const LISTING_COLUMNS = `run, status, mode, setup_name AS setupName, setup_version AS setupVersion,
   started_at_ms AS startedAtMs, ended_at_ms AS endedAtMs, end_reason AS endReason, problem,
   flags_json AS flags, files_json AS files, bytes, packets, lost_packets AS lostPackets, events, tracks`;
 
-function parsed<Listing extends RunListing>(row: Row<Listing>): Listing {
+export function parsedListing<Listing extends RunListing>(row: Row<Listing>): Listing {
   return { ...row, flags: JSON.parse(row.flags) as RunFlag[], files: JSON.parse(row.files) as string[] } as Listing;
 }
 
@@ -95,7 +95,7 @@ export class RunStore {
     return this.database
       .prepare<[], Row<RunListing>>(`SELECT ${LISTING_COLUMNS} FROM runs ORDER BY run DESC`)
       .all()
-      .map((row) => parsed(row));
+      .map((row) => parsedListing(row));
   }
 
   unfinished(): number[] {
@@ -116,6 +116,6 @@ export class RunStore {
       .all(run)
       .map((json) => JSON.parse(json) as RunEvent);
     const acquisition = row.acquisition === null ? null : (JSON.parse(row.acquisition) as AcquisitionStatus);
-    return { ...parsed<RunListing & { softwareVersion: string }>(row), acquisition, runEvents };
+    return { ...parsedListing<RunListing & { softwareVersion: string }>(row), acquisition, runEvents };
   }
 }

@@ -6,13 +6,29 @@ import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';
 import { describeSource, PHASES } from '../components/vocabulary.js';
 import { type AnalysisListing, useAnalysisList } from '../engine/analyses.js';
+import { sourceOf } from '../engine/live.js';
 import { formatCount, formatDateTime, formatDuration, NO_VALUE } from '../format.js';
 import { hrefTo } from '../frame/route.js';
+import { choose, compare, useReview } from '../runs/review-state.js';
 
 const PAGE_ROWS = 50;
 
+function ChoiceBox({ id }: { id: number }): ReactNode {
+  const source = sourceOf(id);
+  const isChosen = useReview().chosen.includes(source);
+  return (
+    <input
+      type="checkbox"
+      aria-label={`Choose analysis ${id}`}
+      checked={isChosen}
+      onChange={() => choose([source], !isChosen)}
+    />
+  );
+}
+
 const COLUMNS: Column<AnalysisListing>[] = [
   { title: 'No.', width: '4rem', cell: ({ id }) => id },
+  { title: 'Compare', width: '5rem', cell: ({ id }) => <ChoiceBox id={id} /> },
   { title: 'Started', isText: true, width: '12rem', cell: ({ startedAtMs }) => formatDateTime(startedAtMs) },
   {
     title: 'Status',
@@ -57,6 +73,7 @@ function searchText({ id, status, source, startedAtMs }: AnalysisListing): strin
 export function AnalysesView(): ReactNode {
   const { data: analyses, error } = useAnalysisList();
   const [search, setSearch] = useState('');
+  const { chosen } = useReview();
   const [page, setPage] = useState(1);
   const wanted = search.trim().toLowerCase();
   const found = (analyses ?? []).filter((analysis) => wanted === '' || searchText(analysis).includes(wanted));
@@ -66,18 +83,23 @@ export function AnalysesView(): ReactNode {
       title="Analyses"
       subtitle={analyses && `${formatCount(analyses.length)} in this campaign`}
       tools={
-        <TextInput
-          type="search"
-          aria-label="Search"
-          placeholder="Search by file, date or status"
-          size="xs"
-          w="18rem"
-          value={search}
-          onChange={(event) => {
-            setSearch(event.target.value);
-            setPage(1);
-          }}
-        />
+        <>
+          <Button size="xs" variant="default" disabled={chosen.length < 2} onClick={() => compare(chosen)}>
+            Compare ({chosen.length})
+          </Button>
+          <TextInput
+            type="search"
+            aria-label="Search"
+            placeholder="Search by file, date or status"
+            size="xs"
+            w="18rem"
+            value={search}
+            onChange={(event) => {
+              setSearch(event.target.value);
+              setPage(1);
+            }}
+          />
+        </>
       }
     >
       {error && (
@@ -93,7 +115,13 @@ export function AnalysesView(): ReactNode {
       {found.length > 0 && (
         <div className="panel stack">
           <DataTable columns={COLUMNS} rows={found.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS)} />
-          <Pagination total={Math.ceil(found.length / PAGE_ROWS)} value={page} onChange={setPage} hideWithOnePage />
+          <Pagination
+            total={Math.ceil(found.length / PAGE_ROWS)}
+            value={page}
+            onChange={setPage}
+            getControlProps={(control) => ({ 'aria-label': `${control} page` })}
+            hideWithOnePage
+          />
         </div>
       )}
     </Page>

@@ -1,6 +1,9 @@
 import { memo, type ReactNode, useEffect, useMemo, useState } from 'react';
+import { histogramLines } from '../../common/histogram-export.js';
 import type { HistogramView } from '../../common/histogram-wire.js';
 import type { HistogramSpec } from '../../common/histogram.js';
+import type { TableFormat } from '../../common/table.js';
+import { fetchHistogram } from '../engine/api.js';
 import type { Area } from './figure-chart.js';
 import type { MarkLayer, Range, Zoom } from '../../common/plots/figure.js';
 import { histogramFigure } from '../../common/plots/histogram-figure.js';
@@ -42,6 +45,12 @@ function plotTitle({ title, plane }: HistogramSpec, mode: MapMode): string {
   const shown = mode === 'map' ? title : `${title}, ${mode === 'ratio' ? 'ratio' : `${mode} projection`}`;
   // The plane comes first, so that it survives when a long title is cut short.
   return plane === undefined ? shown : `${plane} · ${shown}`;
+}
+
+/** The whole histogram, whatever the zoom. */
+async function numbersOf(source: string, { id, x, y }: HistogramSpec, format: TableFormat): Promise<Blob> {
+  const whole = await fetchHistogram(source, id, { xBins: x.bins, yBins: y?.bins }, new AbortController().signal);
+  return new Blob([[...histogramLines([whole], format)].join('')]);
 }
 
 /** A projection zooms along its own axis, and keeps the map's range across it. */
@@ -124,6 +133,7 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
       problem={error ? `Not updated: ${error.message}` : undefined}
       view={mode === 'x' || mode === 'y' ? projectionView(view, spec, mode) : view}
       tools={tools}
+      numbers={(format) => numbersOf(source, spec, format)}
       onPick={picks ? pick : undefined}
     />
   );

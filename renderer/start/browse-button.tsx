@@ -1,6 +1,7 @@
 import { Button } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ChooseFilesOptions, ShellBridge } from '../../common/shell-bridge.js';
+import { FileDialog } from '../analyses/file-dialog.js';
 
 declare global {
   interface Window {
@@ -8,18 +9,28 @@ declare global {
   }
 }
 
-/** Opens the desktop's file dialog. A browser cannot tell paths, so there it shows nothing. */
-export function BrowseButton(props: ChooseFilesOptions & { onChosen: (paths: string[]) => void }): ReactNode {
-  const { title, multiple, onChosen } = props;
-  const shell = window.beamdeskShell;
-  if (!shell) return null;
-  const choose = async (): Promise<void> => {
-    const paths = await shell.chooseFiles({ title, multiple });
+interface BrowseButtonProps extends ChooseFilesOptions {
+  size?: 'xs';
+  onChosen: (paths: string[]) => void;
+}
+
+/** Opens the desktop's file dialog. A browser's cannot tell paths, so there the console has its own. */
+export function BrowseButton({ title, multiple, size, onChosen }: BrowseButtonProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const close = (paths: string[]): void => {
+    setOpen(false);
     if (paths.length > 0) onChosen(paths);
   };
+  const open = (): void => {
+    if (window.beamdeskShell) void window.beamdeskShell.chooseFiles({ title, multiple }).then(close);
+    else setOpen(true);
+  };
   return (
-    <Button variant="default" aria-label={title} onClick={() => void choose()}>
-      Browse…
-    </Button>
+    <>
+      <Button variant="default" size={size} aria-label={title} onClick={open}>
+        Browse…
+      </Button>
+      {isOpen && <FileDialog title={title} multiple={multiple} onClose={close} />}
+    </>
   );
 }

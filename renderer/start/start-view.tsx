@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { RawFilePanel } from '../analyses/raw-file-panel.js';
 import { Page } from '../components/page.js';
 import { isRunning, useLive } from '../engine/live.js';
 import { ReplayForm } from './replay-form.js';
@@ -12,6 +13,7 @@ export function StartView(): ReactNode {
       subtitle={runningId === undefined ? undefined : `Analysis ${runningId} is running. Stop it to start another.`}
     >
       <ReplayForm />
+      <RawFilePanel />
       <SimulatorPanel />
     </Page>
   );

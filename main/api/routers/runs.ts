@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { procedure, router } from '../trpc.js';
+import { reviewProcedures } from './review.js';
 
 const byRun = z.strictObject({ run: z.int().min(1) });
 
@@ -14,4 +15,6 @@ export const runsRouter = router({
 
   /** Enters the raw files that the catalogue lacks. */
   rebuild: procedure.mutation(({ ctx }) => ctx.engine.daq.catalogue.rebuild()),
+
+  ...reviewProcedures,
 });

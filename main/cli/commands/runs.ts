@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { MAX_RUNS_LISTED } from '../../../common/review.js';
 import { optionsOf } from '../options.js';
 import { printResult } from '../output.js';
 import { runListingJson, runsText } from '../run-result.js';
@@ -8,10 +9,16 @@ export function addRuns(program: Command): void {
   const list = program
     .command('runs')
     .description("list the campaign's runs, oldest first")
+    .option('--search <terms>', 'only those that match, such as "good dut.threshold>0.72V"')
     .action(async () => {
-      const options = optionsOf(list);
-      const runs = (await withEngine(options, 'brief', (api) => api.runs.list.query())).reverse();
-      printResult(options, runs.map(runListingJson), () => runsText(runs));
+      const options = optionsOf<{ search?: string }>(list);
+      const query = { search: options.search, descending: false, limit: MAX_RUNS_LISTED };
+      const { rows, total } = await withEngine(options, 'brief', (api) => api.runs.search.query(query));
+      printResult(
+        options,
+        rows.map((row) => ({ ...runListingJson(row), tag: row.tag, comment: row.comment })),
+        () => (rows.length === 0 && total > 0 ? 'No run matches.' : runsText(rows)),
+      );
     });
 
   const rebuild = program

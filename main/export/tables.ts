@@ -1,0 +1,51 @@
+import type Database from 'better-sqlite3';
+import type { RunFigure } from '../../common/figures.js';
+import { type ExportRequest, runSearchSchema } from '../../common/review.js';
+import type { Cell, Table } from '../../common/table.js';
+import type { RunTable } from '../review/run-table.js';
+
+const isoTime = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
+
+/** The runs that match, oldest first, with every result and every setting that has ever changed. */
+export async function runsTable(runs: RunTable, { search, results }: ExportRequest): Promise<Table> {
+  const quantities = (await runs.quantities.list()).filter(({ kind, hasChanged }) => kind !== 'run' && hasChanged);
+  const query = runSearchSchema.parse({ search, results, descending: false });
+  const { rows } = await runs.search({ ...query, limit: Infinity, quantities: quantities.map(({ name }) => name) });
+  const fixed = ['run', 'status', 'tag', 'comment', 'mode', 'setup', 'setup_version', 'started_at', 'ended_at'];
+  const counts = ['flags', 'problem', 'bytes', 'lost_packets', 'built_events'];
+  return {
+    columns: [...fixed, ...counts, ...quantities.map(({ name, unit }) => (unit ? `${name} [${unit}]` : name))],
+    rows: rows.map((row): Cell[] => [
+      ...[row.run, row.status, row.tag, row.comment, row.mode, row.setupName, row.setupVersion],
+      ...[isoTime(row.startedAtMs), isoTime(row.endedAtMs), row.flags.join(' '), row.problem],
+      ...[row.bytes, row.lostPackets, row.events, ...row.values],
+    ]),
+  };
+}
+
+/** The logbook's texts, oldest first. */
+export function notesTable(database: Database.Database): Table {
+  const notes = database.prepare<[], [number, ...Cell[]]>(
+    'SELECT at_ms, author, run, handed_to, text FROM notes ORDER BY id',
+  );
+  return {
+    columns: ['at', 'author', 'run', 'handed_to', 'text'],
+    rows: notes
+      .raw()
+      .all()
+      .map(([atMs, ...cells]) => [isoTime(atMs), ...cells]),
+  };
+}
+
+export function figuresTable(figures: readonly RunFigure[]): Table {
+  return {
+    columns: ['id', 'title', 'value', 'unit', 'low', 'high'],
+    rows: figures.map(({ id, title, value, unit, interval }) => [
+      id,
+      title,
+      value,
+      unit,
+      ...(interval ?? [null, null]),
+    ]),
+  };
+}

@@ -1,0 +1,62 @@
+import type { Dataset, File, Group } from 'h5wasm/node';
+import { loadHdf5 } from '../silab/hdf5-table.js';
+
+const ARRAYS = { '<B': Uint8Array, '<H': Uint16Array, '<f': Float32Array, '<d': Float64Array };
+export const SLICE_ROWS = 2 ** 16;
+
+export interface ColumnSpec {
+  name: string;
+  type: keyof typeof ARRAYS;
+}
+
+export async function openHdf5(path: string, mode: 'r' | 'w'): Promise<File> {
+  await loadHdf5();
+  const { File } = await import('h5wasm/node');
+  return new File(path, mode, true);
+}
+
+/** Writes a table as an HDF5 group with one compressed dataset to a column, a slice at a time. */
+export class ColumnWriter {
+  private readonly group: Group;
+  private readonly columns: { dataset: Dataset; slice: InstanceType<(typeof ARRAYS)[ColumnSpec['type']]> }[];
+  private written = 0;
+  private held = 0;
+
+  constructor(
+    private readonly file: File,
+    name: string,
+    specs: readonly ColumnSpec[],
+    attributes: Record<string, string | string[]>,
+  ) {
+    this.group = file.create_group(name, true);
+    for (const [key, value] of Object.entries(attributes)) this.group.create_attribute(key, value);
+    this.columns = specs.map(({ name, type }) => {
+      const layout = { shape: [0], maxshape: [null], chunks: [SLICE_ROWS], dtype: type };
+      const data = new ARRAYS[type](0);
+      const dataset = this.group.create_dataset({ name, data, ...layout, compression: 'gzip', compression_opts: 1 });
+      return { dataset, slice: new ARRAYS[type](SLICE_ROWS) };
+    });
+  }
+
+  add(row: readonly number[]): void {
+    for (let column = 0; column < row.length; column++) this.columns[column].slice[this.held] = row[column];
+    if (++this.held === SLICE_ROWS) this.flush();
+  }
+
+  close(): void {
+    try {
+      if (this.held > 0) this.flush();
+    } finally {
+      this.file.close();
+    }
+  }
+
+  private flush(): void {
+    const end = this.written + this.held;
+    for (const { dataset, slice } of this.columns) {
+      dataset.resize([end]);
+      dataset.write_slice([[this.written, end]], slice.subarray(0, this.held));
+    }
+    [this.written, this.held] = [end, 0];
+  }
+}

@@ -1,0 +1,81 @@
+import type Database from 'better-sqlite3';
+import { InputError } from '../../common/errors.js';
+import type { Quantity, QuantityValue, ResultsChoice } from '../../common/review.js';
+import { closestWord } from '../../common/suggest.js';
+import { SettingIndex } from './setting-index.js';
+
+/** A piece of a statement over `runs LEFT JOIN run_tags`, with the values of its question marks. */
+export interface Sql {
+  text: string;
+  values: QuantityValue[];
+}
+
+const column = (name: string, title: string, unit: string, text: string): [string, Quantity & { text: string }] => [
+  name,
+  { name, title, unit, kind: 'run', text },
+];
+
+const COLUMNS = new Map([
+  column('run', 'Run', '', 'runs.run'),
+  column('started', 'Start', '', 'started_at_ms'),
+  column('duration', 'Duration', 's', '(ended_at_ms - started_at_ms) / 1000.0'),
+  column('events', 'Events', '', 'events'),
+  column('size', 'Size', 'B', 'bytes'),
+  column('lost_packets', 'Lost packets', '', 'lost_packets'),
+]);
+
+/** The numbers that runs can be searched, sorted and plotted by. */
+export class Quantities {
+  private readonly settings: SettingIndex;
+
+  constructor(private readonly database: Database.Database) {
+    this.settings = new SettingIndex(database);
+  }
+
+  /** `hasChanged` is true for all but the settings that have had one value only. */
+  async list(): Promise<(Quantity & { hasChanged: boolean })[]> {
+    await this.settings.update();
+    const measured = [...this.measured()].map((quantity) => ({ ...quantity, hasChanged: true }));
+    const names = new Set(measured.map(({ name }) => name));
+    return [...measured, ...this.settings.list().filter(({ name }) => !names.has(name))];
+  }
+
+  async find(name: string): Promise<Quantity> {
+    const isNamed = (quantity: Quantity): boolean => quantity.name === name;
+    const measured = this.measured().find(isNamed);
+    if (measured) return measured;
+    const all = await this.list();
+    const found = all.find(isNamed) ?? all.find((quantity) => quantity.name.toLowerCase() === name.toLowerCase());
+    if (found) return found;
+    const names = all.map((quantity) => quantity.name);
+    const guess = closestWord(name, names) ?? names.filter((other) => other.endsWith(`.${name}`)).join(' or ');
+    const remedy = guess ? `Try ${guess}` : 'Name a result such as dut.efficiency, or a setting such as dut.threshold';
+    throw new InputError(name, 'no run has a result or setting of this name', remedy);
+  }
+
+  private measured(): Quantity[] {
+    const results = this.database
+      .prepare<[], Quantity>("SELECT id AS name, title, unit, 'result' AS kind FROM figure_kinds ORDER BY rowid")
+      .all();
+    const columns = [...COLUMNS.values()].map(({ name, title, unit, kind }) => ({ name, title, unit, kind }));
+    return [...columns.filter(({ name }) => !results.some((result) => result.name === name)), ...results];
+  }
+}
+
+/** A run's value of a quantity, or an end of its interval. Settings are those that the run began with. */
+export function sqlOf({ name, kind }: Quantity, results: ResultsChoice, part: 'value' | 'low' | 'high' = 'value'): Sql {
+  if (kind === 'result') {
+    const choice = results === 'online' ? 'AND analysis_id = 0' : 'ORDER BY analysis_id DESC LIMIT 1';
+    return { text: `(SELECT ${part} FROM run_figures WHERE id = ? AND run = runs.run ${choice})`, values: [name] };
+  }
+  if (part !== 'value') return { text: 'NULL', values: [] };
+  if (kind === 'run') return { text: `(${COLUMNS.get(name)!.text})`, values: [] };
+  return {
+    text: '(SELECT value FROM setting_changes WHERE path = ? AND version <= setup_version ORDER BY version DESC LIMIT 1)',
+    values: [name],
+  };
+}
+
+export function joined(parts: readonly Sql[], separator: string): Sql {
+  return { text: parts.map(({ text }) => text).join(separator), values: parts.flatMap(({ values }) => values) };
+}

@@ -1,0 +1,104 @@
+import type Database from 'better-sqlite3';
+import type {
+  Quantity,
+  QuantityValue,
+  RunPoint,
+  RunRow,
+  RunSearch,
+  RunSeriesQuery,
+  Tagging,
+} from '../../common/review.js';
+import { LISTING_COLUMNS, parsedListing, type Row } from '../store/run-store.js';
+import { joined, Quantities, type Sql, sqlOf } from './quantities.js';
+import { conditionOf, fold } from './search-terms.js';
+
+const TABLES = 'runs LEFT JOIN run_tags USING (run)';
+
+const TEXT_ORDERS = new Map([
+  ['status', 'status'],
+  ['setup', 'setup_name'],
+  ['tag', 'tag'],
+  ['comment', "nullif(comment, '')"],
+]);
+
+export interface RunSeries {
+  x: Quantity;
+  y: Quantity;
+  splitBy: Quantity | null;
+  points: RunPoint[];
+  /** Runs that match, but lack a number for x or y. */
+  lacking: number;
+}
+
+/** Searches, sorts and tags the campaign's runs. */
+export class RunTable {
+  readonly quantities: Quantities;
+
+  constructor(private readonly database: Database.Database) {
+    this.quantities = new Quantities(database);
+    database.function('fold', { deterministic: true }, fold);
+  }
+
+  /** One page of the runs that match, and how many do. */
+  async search(query: RunSearch): Promise<{ rows: RunRow[]; matching: number; total: number }> {
+    const { sortBy, descending, results, limit, offset } = query;
+    const valueOf = async (name: string): Promise<Sql> => sqlOf(await this.quantities.find(name), results);
+    const where = await conditionOf(query.search, this.quantities, results);
+    const values = joined(await Promise.all(query.quantities.map(valueOf)), ', ');
+    const order = TEXT_ORDERS.has(sortBy) ? { text: TEXT_ORDERS.get(sortBy)!, values: [] } : await valueOf(sortBy);
+    const runs = this.database
+      .prepare<QuantityValue[], number>(
+        `SELECT run FROM ${TABLES} WHERE ${where.text}
+         ORDER BY ${order.text} ${descending ? 'DESC' : 'ASC'} NULLS LAST, run DESC`,
+      )
+      .pluck()
+      .all(...where.values, ...order.values);
+    const read = this.database.prepare<QuantityValue[], Row<Omit<RunRow, 'values'>> & { values: string }>(
+      `SELECT ${LISTING_COLUMNS}, tag, ifnull(comment, '') AS comment, json_array(${values.text}) AS "values"
+       FROM ${TABLES} WHERE run = ?`,
+    );
+    const rows = runs.slice(offset, offset + limit).map((run) => {
+      const row = read.get(...values.values, run)!;
+      return parsedListing<RunRow>({ ...row, values: JSON.parse(row.values) as QuantityValue[] });
+    });
+    const total = this.database.prepare<[], number>('SELECT count(*) FROM runs').pluck().get()!;
+    return { rows, matching: runs.length, total };
+  }
+
+  /** One quantity against another, a point for each run that matches. */
+  async series({ search, results, ...names }: RunSeriesQuery): Promise<RunSeries> {
+    const [x, y] = [await this.quantities.find(names.x), await this.quantities.find(names.y)];
+    const splitBy = names.splitBy === undefined ? null : await this.quantities.find(names.splitBy);
+    const where = await conditionOf(search, this.quantities, results);
+    const ofY = (['value', 'low', 'high'] as const).map((part) => sqlOf(y, results, part));
+    const split = splitBy ? sqlOf(splitBy, results) : { text: 'NULL', values: [] };
+    const columns = joined([sqlOf(x, results), split, ...ofY], ', ');
+    const rows = this.database
+      .prepare<QuantityValue[], [number, number, QuantityValue, QuantityValue, QuantityValue, number | null, number]>(
+        `SELECT run, tag IS 'bad', ${columns.text} FROM ${TABLES} WHERE ${where.text} ORDER BY run`,
+      )
+      .raw()
+      .all(...columns.values, ...where.values);
+    const points = rows.flatMap(([run, isBad, atX, splitValue, atY, low, high]): RunPoint[] => {
+      if (typeof atX !== 'number' || typeof atY !== 'number') return [];
+      const point = { run, x: atX, y: atY, split: splitValue, isBad: isBad === 1 };
+      return [low === null ? point : { ...point, interval: [low, high] }];
+    });
+    return { x, y, splitBy, points, lacking: rows.length - points.length };
+  }
+
+  /** The first of these that the campaign does not have. */
+  firstUnknown(runs: readonly number[]): number | undefined {
+    const has = this.database.prepare('SELECT 1 FROM runs WHERE run = ?');
+    return runs.find((run) => !has.get(run));
+  }
+
+  tag({ runs, tag, comment }: Tagging): void {
+    const write = this.database.prepare(
+      `INSERT INTO run_tags VALUES (@run, @tag, ifnull(@comment, '')) ON CONFLICT DO UPDATE
+       SET tag = iif(@keepsTag, tag, @tag), comment = ifnull(@comment, comment)`,
+    );
+    const change = { tag: tag ?? null, keepsTag: Number(tag === undefined), comment: comment ?? null };
+    this.database.transaction(() => runs.forEach((run) => write.run({ run, ...change }))).immediate();
+  }
+}

@@ -1,0 +1,84 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type Database from 'better-sqlite3';
+import type { Quantity, QuantityValue } from '../../common/review.js';
+import type { Setup } from '../../common/setup.js';
+import { listParameters } from '../setup/parameters.js';
+import { SetupStore } from '../store/setup-store.js';
+
+/** The control thread also watches the detector. */
+const TURN_MS = 20;
+const AXES = ['x', 'y', 'z'];
+
+type Settings = Map<string, { value: QuantityValue; unit: string }>;
+
+/** Each number of a list is a setting of its own, such as `dut.orientation.y`. */
+function settingsOf(setup: Setup): Settings {
+  const settings: Settings = new Map();
+  for (const { path, value, unit = '' } of listParameters(setup)) {
+    if (!Array.isArray(value)) settings.set(path, { value: typeof value === 'boolean' ? String(value) : value, unit });
+    else if (value.length > AXES.length || typeof value[0] !== 'number')
+      settings.set(path, { value: value.join(), unit });
+    else value.forEach((item, axis) => settings.set(`${path}.${AXES[axis]}`, { value: item, unit }));
+  }
+  return settings;
+}
+
+/** Every setting of every setup version, where SQL can reach it. */
+export class SettingIndex {
+  private updating: Promise<void> | undefined;
+
+  constructor(private readonly database: Database.Database) {}
+
+  /** Reads the versions that are new since the last call. */
+  update(): Promise<void> {
+    return (this.updating ??= this.readNewVersions().finally(() => (this.updating = undefined)));
+  }
+
+  /** Those that ever changed come first. */
+  list(): (Quantity & { hasChanged: boolean })[] {
+    return this.database
+      .prepare<[], { name: string; unit: string; values: number }>(
+        `SELECT path AS name, max(unit) AS unit, count(DISTINCT value) AS "values" FROM setting_changes
+         WHERE path != '' GROUP BY path HAVING count(value) > 0 ORDER BY count(DISTINCT value) < 2, path`,
+      )
+      .all()
+      .map(({ name, unit, values }) => ({ name, title: name, unit, kind: 'setting', hasChanged: values > 1 }));
+  }
+
+  private async readNewVersions(): Promise<void> {
+    const { database } = this;
+    const unread = database
+      .prepare<[], number>(
+        `SELECT version FROM setup_versions
+         WHERE version > (SELECT ifnull(max(version), 0) FROM setting_changes WHERE path = '') ORDER BY version DESC`,
+      )
+      .pluck()
+      .all();
+    if (unread.length === 0) return;
+    const setups = new SetupStore(database);
+    const insert = database.prepare('INSERT OR IGNORE INTO setting_changes VALUES (?, ?, ?, ?)');
+    const before = database
+      .prepare<[number], { path: string; value: QuantityValue; unit: string }>(
+        "SELECT path, value, unit, max(version) FROM setting_changes WHERE path != '' AND version < ? GROUP BY path",
+      )
+      .all(unread.at(-1)!);
+    let previous: Settings = new Map(before.map(({ path, value, unit }) => [path, { value, unit }]));
+    const readSome = database.transaction(() => {
+      const endMs = performance.now() + TURN_MS;
+      do {
+        const version = unread.pop()!;
+        const settings = settingsOf(setups.get(version)!.setup);
+        for (const path of new Set([...previous.keys(), ...settings.keys()])) {
+          const { value = null, unit = '' } = settings.get(path) ?? {};
+          if (value !== (previous.get(path)?.value ?? null)) insert.run(path, version, value, unit);
+        }
+        insert.run('', version, null, '');
+        previous = settings;
+      } while (unread.length > 0 && performance.now() < endMs);
+    });
+    while (unread.length > 0) {
+      readSome.immediate();
+      await nextTurn();
+    }
+  }
+}

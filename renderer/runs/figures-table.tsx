@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import type { RunFigure } from '../../common/figures.js';
+import { type Column, DataTable } from '../components/data-table.js';
+import { axisTitle, figureText } from './quantity-text.js';
+
+export interface FiguresColumn {
+  title: string;
+  figures: readonly RunFigure[];
+}
+
+/** The key numbers of several results, side by side. */
+export function FiguresTable({ results }: { results: readonly FiguresColumn[] }): ReactNode {
+  const rows = [...new Map(results.flatMap(({ figures }) => figures.map((figure) => [figure.id, figure]))).values()];
+  if (rows.length === 0)
+    return <p className="remark">No results were stored. A re-analysis makes them from the raw data.</p>;
+  const columns = results.map(({ title, figures }): Column<RunFigure> => ({
+    title,
+    cell: ({ id }) => figureText(figures.find((figure) => figure.id === id)),
+  }));
+  return (
+    <DataTable rows={rows} columns={[{ title: 'Result', isText: true, width: '19rem', cell: axisTitle }, ...columns]} />
+  );
+}

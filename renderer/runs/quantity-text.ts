@@ -1,0 +1,48 @@
+import type { RunFigure } from '../../common/figures.js';
+import type { Quantity, QuantityValue } from '../../common/review.js';
+import {
+  formatCount,
+  formatDateTime,
+  formatFixed,
+  formatNumber,
+  formatPercent,
+  formatUnit,
+  NO_VALUE,
+} from '../format.js';
+import type { KnownQuantity } from './queries.js';
+
+export function axisTitle({ title, unit }: Pick<Quantity, 'title' | 'unit'>): string {
+  return unit ? `${title} [${formatUnit(unit)}]` : title;
+}
+
+/** Without its unit. A setting keeps every digit. */
+export function valueText(value: QuantityValue | undefined, { name, unit, kind }: Omit<Quantity, 'title'>): string {
+  if (typeof value !== 'number') return value ?? NO_VALUE;
+  if (name === 'started') return formatDateTime(value);
+  if (kind === 'setting') return String(Number(value.toPrecision(10))).replace(/^-/, '−');
+  if (unit === '%') return formatPercent(value / 100, 2).replace(/\s%/, '');
+  return Number.isInteger(value) ? formatCount(value) : formatNumber(value, 4);
+}
+
+export function figureText(figure: RunFigure | undefined): string {
+  if (!figure) return NO_VALUE;
+  const { id, value, unit, interval } = figure;
+  if (value === null) return 'no data';
+  const text = (number: number): string => valueText(number, { name: id, unit, kind: 'result' });
+  const end = (number: number): string => (unit === '%' ? formatFixed(number, 2) : text(number));
+  return interval ? `${text(value)} (${interval.map(end).join(' to ')})` : text(value);
+}
+
+/** Options of a select. */
+export function quantityGroups(
+  quantities: readonly KnownQuantity[],
+): { group: string; items: { value: string; label: string }[] }[] {
+  const groupOf = ({ kind, hasChanged }: KnownQuantity): string =>
+    ({ run: 'Run', result: 'Results', setting: hasChanged ? 'Settings that changed' : 'Other settings' })[kind];
+  return ['Run', 'Settings that changed', 'Results', 'Other settings'].map((group) => ({
+    group,
+    items: quantities
+      .filter((quantity) => groupOf(quantity) === group)
+      .map((quantity) => ({ value: quantity.name, label: axisTitle(quantity) })),
+  }));
+}
