@@ -7,11 +7,14 @@ import { hitCountBenchmark } from './hit-count.js';
 import type { Benchmark } from './measure.js';
 import { recordingBenchmark } from './recording.js';
 import { telescopeBenchmark } from './telescope.js';
+import { fastVeloBenchmark, veloBenchmark } from './velo.js';
 
 const BENCHMARKS = new Map<string, Benchmark>([
   ['exhaustive', exhaustiveBenchmark],
   ['telescope', telescopeBenchmark],
   ['hit-count', hitCountBenchmark],
+  ['velo', veloBenchmark],
+  ['fast-velo', fastVeloBenchmark],
   ['eudaq-raw', eudaqRawBenchmark],
   ['recording', recordingBenchmark],
 ]);

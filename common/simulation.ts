@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Geometry } from './geometry.js';
 import { count, live, quantity } from './parameters.js';
+import { collisionsSchema, pileUpSchema } from './velo.js';
 
 /** The world that the emulators live in. Nothing here is known to the drivers or to the reconstruction. */
 export const simulationSchema = z.strictObject({
@@ -15,6 +16,8 @@ export const simulationSchema = z.strictObject({
   spillOffS: live(quantity('s', 0, 1e5, 'Pause between spills; 0 gives a continuous beam')).default(0),
   misalignmentUm: live(quantity('um', 0, 1e4, 'Planes really stand up to this far from their positions')).default(40),
   misrotationMrad: live(quantity('mrad', 0, 500, 'Planes are really turned by up to this about the beam')).default(2),
+  collisions: collisionsSchema.optional(),
+  pileUp: pileUpSchema.optional(),
   packetPeriodUs: quantity('us', 5, 1e6, 'Event sources and TEL62 boards send what they have this often').default(1000),
   decays: z
     .enum(['three-track', 'natural'])

@@ -6,6 +6,16 @@ export const MAX_VELO_HITS = 65_535;
 /** In one module or sensor. It bounds the time that sorting can take. */
 export const MAX_MODULE_HITS = 4096;
 
+export const collisionsSchema = z
+  .enum(['proton-proton', 'heavy-ion'])
+  .describe('What collides in a VELO; protons if left out');
+export const pileUpSchema = quantity(
+  undefined,
+  0,
+  30,
+  'Mean proton collisions per crossing in a VELO (ν); if left out, 7.6 for pixels and 2.5 for strips',
+);
+
 const sharedSettings = {
   beamXMm: quantity('mm', -3, 3, 'Position of the beam line in x, for vertex finding').default(0),
   beamYMm: quantity('mm', -3, 3, 'Position of the beam line in y, for vertex finding').default(0),
@@ -96,4 +106,20 @@ export interface VeloValidation {
   ghosts: number;
   categories: CategoryCounts[];
   vertices: { reconstructible: number; found: number; fakes: number } | null;
+}
+
+/** A track that misses every vertex by more is drawn as displaced. */
+export const MAX_PRIMARY_IP_MM = 0.5;
+
+/** An event for the console, as points of z and one coordinate across the beam, in mm. */
+export interface VeloDisplayedEvent {
+  kind: 'velo';
+  id: number;
+  status: VeloStatus;
+  across: 'x' | 'r';
+  hits: number;
+  unusedHits: [number, number][];
+  /** `start` is where a track passes its vertex, unless it is displaced. Hits run outwards. */
+  tracks: { start: [number, number] | null; hits: [number, number][] }[];
+  vertices: VeloVertex[];
 }

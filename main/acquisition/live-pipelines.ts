@@ -1,6 +1,7 @@
 import type { Setup } from '../../common/setup.js';
 import { PIPELINE_DEFINITIONS } from '../pipelines/definitions.js';
 import type { LivePipeline } from '../pipelines/live-pipeline.js';
+import { withVeloValidation } from '../simulation/velo/live.js';
 import { LiveTelescope } from './live-telescope.js';
 
 export type { Comparison, KeepPacket, LivePipeline, Selector } from '../pipelines/live-pipeline.js';
@@ -10,7 +11,7 @@ export function livePipeline(setup: Setup): LivePipeline {
   if (kind === 'telescope') return new LiveTelescope(setup);
   const definition = PIPELINE_DEFINITIONS.find((candidate) => candidate.kind === kind);
   if (!definition) throw new Error(`This version has no pipeline "${kind}"`);
-  return definition.create(settings, setup);
+  return withVeloValidation(definition.create(settings, setup), setup);
 }
 
 /** The pipeline to swap in for `running` when the setup changes. */

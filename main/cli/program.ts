@@ -4,6 +4,7 @@ import { defaultCampaignPath } from '../store/campaign-folder.js';
 import { softwareVersion } from '../version.js';
 import { addAnalyses } from './commands/analyses.js';
 import { addAnalyzeTelescope } from './commands/analyze-telescope.js';
+import { addAnalyzeVelo } from './commands/analyze-velo.js';
 import { addBench } from './commands/bench.js';
 import { addConsole } from './commands/console.js';
 import { addEmulate } from './commands/emulate.js';
@@ -42,7 +43,9 @@ export function createProgram(): Command {
   addExport(program);
   addParameters(program);
   addStateCommands(program);
-  addAnalyzeTelescope(program.command('analyze').description('reconstruct data files'));
+  const analyze = program.command('analyze').description('reconstruct data files');
+  addAnalyzeTelescope(analyze);
+  addAnalyzeVelo(analyze);
   addAnalyses(program);
   addSetup(program);
   addEmulate(program);

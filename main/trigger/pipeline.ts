@@ -76,6 +76,8 @@ export interface Pipeline {
   maxInputWords(maxEvents: number): number;
   /** The builder may fill histograms that no kernel does. */
   createBuilder(histograms?: HistogramSet): EventBuilder;
+  /** Sees every batch's results on the host, and may fill histograms that no kernel does. */
+  createObserver?(histograms: HistogramSet): (input: Uint32Array, results: Uint32Array) => void;
   createGpuProgram(): GpuProgram;
   createCpuKernel(): CpuKernel;
 }

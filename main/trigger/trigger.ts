@@ -36,6 +36,7 @@ export class Trigger {
   readonly histograms: HistogramSet;
   decidedEvents = 0;
   private readonly builder: EventBuilder;
+  private readonly observe: ((input: Uint32Array, results: Uint32Array) => void) | undefined;
   private readonly executor: Executor;
   private readonly latency: LatencyAccount;
   private readonly freeSlots: BatchSlot[];
@@ -56,6 +57,7 @@ export class Trigger {
       options.totals?.length === bins ? options.totals.fill(0) : new Float64Array(new SharedArrayBuffer(8 * bins));
     this.histograms = new HistogramSet(pipeline.histograms, totals);
     this.builder = pipeline.createBuilder(this.histograms);
+    this.observe = pipeline.createObserver?.(this.histograms);
     this.latency = new LatencyAccount(settings.deadlineMs);
     this.freeSlots = Array.from(
       { length: settings.batchesInFlight + 1 },
@@ -225,6 +227,7 @@ export class Trigger {
       const [batch] = this.inFlight.splice(0, 1);
       batch.decidedMs = nowMs();
       this.options.onResults?.(batch.input, batch.results, batch);
+      this.observe?.(batch.input, batch.results);
       this.latency.record(batch, batch.decidedMs);
       this.decidedEvents += batch.events;
       this.decidedBatches++;

@@ -1,7 +1,7 @@
 import { closeSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../../common/errors.js';
-import { MAX_VELO_HITS, type TrueParticle, type VeloTruth } from '../../../common/velo.js';
+import type { TrueParticle, VeloTruth } from '../../../common/velo.js';
 import { openInput } from '../input-file.js';
 import { encodingOf } from '../text-file.js';
 import { MAX_STEPS, PIXEL_PACKET, type PixelEvent, XY_STEP_MM, Z_STEP_MM } from './packet.js';
@@ -69,10 +69,6 @@ function numbers(path: string, content: Record<string, unknown>, key: string): n
 
 function coordinates(path: string, content: Record<string, unknown>, key: string, stepMm: number): number[] {
   const list = numbers(path, content, key);
-  if (list.length > MAX_VELO_HITS) {
-    const problem = `${list.length} hits, and an event may have ${MAX_VELO_HITS}`;
-    throw new InputError(`${path}, "${key}"`, problem, 'Save one event to a file, or leave this file out');
-  }
   const limitMm = MAX_STEPS * stepMm;
   const bad = list.findIndex((value) => Math.abs(value) > limitMm);
   if (bad < 0) return list;

@@ -1,4 +1,5 @@
 import { tel62Feed } from '../na62/tel62-feed.js';
+import { veloFeed } from '../velo/live.js';
 import { chodFeed, hitCountFeed } from './channel-events.js';
 import type { FeedFactory } from './feed.js';
 
@@ -7,4 +8,6 @@ export const FEEDS: Record<string, FeedFactory> = {
   'hit-count': hitCountFeed,
   chod: chodFeed,
   rich: tel62Feed,
+  velo: veloFeed,
+  'fast-velo': veloFeed,
 };

@@ -11,9 +11,9 @@ export const PIXEL = {
   forwardChi2PerMean: 10,
   maxForwardChi2: 400,
   chi2Floor: 0.5,
-  missMm2: 0.16,
+  missMm2: 0.04,
   missCost: 0.25,
-  beamZMm2: 22500,
+  beamZMm2: 45000,
   beamZCost: 0.5,
   gapCost: 1,
   lengthBonus: 0.5,
@@ -22,9 +22,18 @@ export const PIXEL = {
 export const SEARCH = { maxSkippedLayers: 2, maxScannedHits: 48 };
 
 export const SWEEPS = [
-  { windowRad: 0.03, maxSlope: 0.4, maxChi2: 43, maxCost: 0, overlaps: 0, span: 2, tripletCost: -6, quadrupletCost: 5 },
   {
-    windowRad: 0.05,
+    windowRad: 0.03,
+    maxSlope: 0.29,
+    maxChi2: 43,
+    maxCost: 0,
+    overlaps: 0,
+    span: 2,
+    tripletCost: -6,
+    quadrupletCost: 5,
+  },
+  {
+    windowRad: 0.018,
     maxSlope: 1.2,
     maxChi2: 200,
     maxCost: 2,
@@ -43,6 +52,6 @@ export const SWEEPS = [
     tripletCost: -1,
     quadrupletCost: 2,
   },
-  { windowRad: 0.1, maxSlope: 0.8, maxChi2: 100, maxCost: 0, overlaps: 1, span: 1, tripletCost: -2, quadrupletCost: 2 },
+  { windowRad: 0.1, maxSlope: 1.6, maxChi2: 200, maxCost: 0, overlaps: 1, span: 1, tripletCost: -2, quadrupletCost: 2 },
 ];
 export type Sweep = (typeof SWEEPS)[number];
