@@ -4,6 +4,7 @@ import {
   ChartColumn,
   ChartLine,
   ClipboardList,
+  CircleDot,
   Crosshair,
   FolderOpen,
   Gauge,
@@ -23,6 +24,7 @@ import { MonitoringView } from './monitoring/monitoring-view.js';
 import { OverviewView } from './overview/overview-view.js';
 import { RecordView } from './runs/record-view.js';
 import { RunsView } from './runs/runs-view.js';
+import { RichView } from './rich/rich-view.js';
 import { StartView } from './start/start-view.js';
 import { TrendsView } from './trends/trends-view.js';
 import { TriggerView } from './trigger/trigger-view.js';
@@ -50,6 +52,7 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'overview', title: 'Overview', group: 'Data', key: 'o', Icon: Gauge, View: OverviewView },
   { id: 'monitoring', title: 'Monitoring', group: 'Data', key: 'm', Icon: ChartColumn, View: MonitoringView },
   { id: 'alignment', title: 'Alignment', group: 'Data', key: 'g', pipelines: ['telescope'], Icon: Crosshair, View: AlignmentView },
+  { id: 'rings', title: 'Rings', group: 'Data', pipelines: ['rich'], Icon: CircleDot, View: RichView },
   { id: 'trigger', title: 'Trigger', group: 'Data', key: 't', Icon: Timer, View: TriggerView },
   { id: 'trends', title: 'Trends', group: 'Data', key: 'h', Icon: ChartLine, View: TrendsView },
   { id: 'record', title: 'Record', group: 'Data', Icon: ClipboardList, View: RecordView },

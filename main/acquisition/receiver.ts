@@ -100,16 +100,22 @@ export class Receiver {
     this.malformedPackets = 0;
   }
 
-  private async bind({ device, format, host, port, sources }: DataLink, link: number, first: number): Promise<number> {
+  private async bind(
+    { device, format, host, port, sources, isUncounted }: DataLink,
+    link: number,
+    first: number,
+  ): Promise<number> {
     const place = `device "${device}"`;
     if (!Object.hasOwn(LINK_FORMATS, format)) {
       throw new InputError(place, `"${format}" is no link format`, `Use ${Object.keys(LINK_FORMATS).join(' or ')}`);
     }
     const linkFormat = LINK_FORMATS[format];
+    // A device that takes no commands knows neither the run's number nor when it began.
+    const isUnnumbered = linkFormat.isUnnumbered ?? isUncounted;
     const { identity } = this;
     const socket = createSocket(isIPv6(host) ? 'udp6' : 'udp4', (bytes) => {
       if (!linkFormat.inspect(bytes, identity) || identity.source >= sources.length) this.malformedPackets++;
-      else this.take(bytes, link, first + identity.source, linkFormat.isUnnumbered);
+      else this.take(bytes, link, first + identity.source, isUnnumbered);
     });
     try {
       await once(socket.bind(port, host), 'listening');

@@ -4,6 +4,7 @@ import { encodeMgp, MGP_FORMAT } from '../../../formats/na62/mgp.js';
 import { BatchSlot } from '../../../trigger/batch-slot.js';
 import { eventCount, EventReader } from './event-reader.js';
 import { LinkMerger, mergedInputWords } from './link-merger.js';
+import { SpillProfile } from './spill-profile.js';
 
 const memory = new Uint32Array(mergedInputWords(1000));
 
@@ -151,4 +152,11 @@ test.each(['mgp', 'm2egp'])('corrupted %s packets never throw, and the counts ad
   expect([packets.received, built().length]).toEqual([500, fragments.passed]);
   expect(packets.passed).toBeGreaterThan(50);
   expect(packets.passed).toBeLessThan(400);
+});
+
+test('the spill profile adds spills up, each from its own first event', () => {
+  const bins = new Float64Array(240);
+  const profile = new SpillProfile(bins);
+  for (const timeS of [3, 3.05, 3.25, 24.6, 24.85]) profile.add((1e9 * timeS) / 24.951);
+  expect([...bins.subarray(0, 4)]).toEqual([3, 0, 2, 0]);
 });

@@ -5,6 +5,7 @@ import { workingWords } from '../layout.js';
 import { EVENT, HEADER, MAX_LINKS } from './batch-layout.js';
 import { LinkDecoder, type LinkFormat } from './link-decoder.js';
 import { LinkQueue, MAX_DATAGRAM_WORDS, QUEUE_WORDS } from './link-queue.js';
+import { SpillProfile } from './spill-profile.js';
 
 export interface MergeOptions {
   format: LinkFormat;
@@ -31,7 +32,10 @@ export class LinkMerger implements EventBuilder {
   private readonly decoder: LinkDecoder;
   private completeUntil = -Infinity;
 
-  constructor(private readonly options: MergeOptions) {
+  constructor(
+    private readonly options: MergeOptions,
+    private readonly spills = new SpillProfile(),
+  ) {
     this.links = this.queues.slice(0, options.links);
     this.decoder = new LinkDecoder(options.format);
   }
@@ -101,7 +105,7 @@ export class LinkMerger implements EventBuilder {
 
   /** Written out for four links: this loop runs once for every event. */
   private merge(): void {
-    const { batch, table, completeUntil } = this;
+    const { batch, table, completeUntil, spills } = this;
     const [a, b, c, d] = this.queues;
     let event = batch.events;
     let runArrivalMs = NaN;
@@ -112,6 +116,7 @@ export class LinkMerger implements EventBuilder {
       const timeD = d.times[d.head];
       const time = earlier(earlier(timeA, timeB), earlier(timeC, timeD));
       if (time > completeUntil) break;
+      spills.add(time);
       const at = EVENT.size * event;
       table[at + EVENT.level0] = 0;
       const arrivalMs = earlier(

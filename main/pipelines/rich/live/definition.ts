@@ -7,6 +7,7 @@ import { MAX_LINKS } from '../building/batch-layout.js';
 import { EventReader } from '../building/event-reader.js';
 import type { LinkFormat } from '../building/link-decoder.js';
 import { LinkMerger, mergedInputWords } from '../building/link-merger.js';
+import { SPILL_PROFILE, SpillProfile } from '../building/spill-profile.js';
 import { channelPositionsMm, richPipeline } from '../pipeline.js';
 import { compareDecisions, displayedEvent, richFigures } from './monitoring.js';
 import { richResponder } from './responder.js';
@@ -35,10 +36,15 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
     const reconstruction = { settings, channelMap: channelMapOf(settings, setup), detailedEvents: DETAILED_EVENTS };
     const merging = { ...linksOf(setup), linkTimeoutMs: settings.linkTimeoutMs, detailedEvents: DETAILED_EVENTS };
     const reader = new EventReader(channelPositionsMm(reconstruction.channelMap, settings));
+    const pipeline = richPipeline(reconstruction);
+    // Merged events are taken in their order of arrival, with no clock.
+    const hasClock = merging.format === 'mgp';
     return {
-      ...richPipeline(reconstruction),
+      ...pipeline,
+      histograms: [...pipeline.histograms, ...(hasClock ? [SPILL_PROFILE] : [])],
       maxInputWords: mergedInputWords,
-      createBuilder: () => new LinkMerger(merging),
+      createBuilder: (histograms) =>
+        new LinkMerger(merging, new SpillProfile(histograms?.find(SPILL_PROFILE.id)?.bins)),
       figures: richFigures,
       compare: compareDecisions,
       display: (input, results) => displayedEvent(reader, input, results),

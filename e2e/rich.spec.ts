@@ -1,0 +1,17 @@
+import { expect } from '@playwright/test';
+import { command, expectAccessible, factOf, openView, stateOf, takeData, test } from './engine.fixture.js';
+
+test.use({ preset: 'na62-rich' });
+
+test('a RICH run shows rings, accept rates and the latency from outside', async ({ page, engine }) => {
+  await takeData(page, engine);
+  await openView(page, 'Rings');
+  await expect(page.getByRole('region', { name: 'Ring display' })).toContainText(/(Accepted|Rejected): \d+ hits/);
+  await expect(page.locator('.ring-display .ring').first()).toBeVisible();
+  await expect.poll(() => factOf(page.getByRole('figure', { name: 'Ring radius' }), /Mean/)).toBeGreaterThan(140);
+  await expect(page.getByRole('row', { name: /^Enough rings/ })).toContainText(/\d\.\d\d.*Hz/);
+  await expect(page.getByRole('row', { name: /^Median/ })).toContainText(/\d.*s.*\d.*s/);
+  await command(page, 'Stop run');
+  await expect(stateOf(page)).toHaveText('Configured');
+  await expectAccessible(page);
+});

@@ -1,0 +1,89 @@
+import type { ReactNode } from 'react';
+import type { RunFigure } from '../../common/figures.js';
+import type { RichLiveSettings } from '../../common/rich-live.js';
+import type { TriggerStatus } from '../../common/trigger.js';
+import { DataTable } from '../components/data-table.js';
+import { Meter } from '../components/meter.js';
+import { Panel } from '../components/panel.js';
+import { useLive } from '../engine/live.js';
+import { formatCount, formatFixed, formatQuantity, formatRate, NO_VALUE } from '../format.js';
+
+/** `elapsedS` is null where events were not taken in real time. */
+export function ConditionTable({ figures, elapsedS }: { figures: RunFigure[]; elapsedS: number | null }): ReactNode {
+  const events = figures.find(({ id }) => id === 'events')?.value ?? 0;
+  const rateOf = ({ value }: RunFigure): number | null =>
+    value === null || !elapsedS ? null : (value * events) / 100 / elapsedS;
+  return (
+    <Panel
+      title="Accept rate per condition"
+      remark={`Of ${formatCount(events)} events. Each is judged by itself; rates are means over the run, pauses included.`}
+    >
+      <DataTable
+        rows={figures.filter(({ id }) => id.startsWith('condition.'))}
+        columns={[
+          { title: 'Condition', cell: ({ title }) => title, isText: true, width: '40%' },
+          { title: 'Share [%]', cell: ({ value }) => formatFixed(value, 2) },
+          { title: 'Share', cell: ({ value }) => <Meter fraction={(value ?? 0) / 100} />, isText: true },
+          { title: 'Rate', cell: (figure) => formatRate(rateOf(figure)) },
+        ]}
+      />
+    </Panel>
+  );
+}
+
+interface LatencyProps {
+  trigger: TriggerStatus;
+  settings: RichLiveSettings | undefined;
+  /** Only the live run has a trigger processor to ask. */
+  isLive: boolean;
+}
+
+function policyOf(settings: RichLiveSettings | undefined): string {
+  if (!settings) return '';
+  if (settings.parasitic) return 'Parasitic: no decision is sent.';
+  return `Late events are ${settings.latePolicy === 'accept' ? 'accepted' : 'rejected'}, and marked.`;
+}
+
+export function LatencyTable({ trigger, settings, isLive }: LatencyProps): ReactNode {
+  const devices = useLive(({ control }) => control?.devices);
+  const readings = (isLive && devices?.find(({ kind }) => kind === 'trigger-processor')?.readings) || [];
+  const outside = (id: string): number | null => readings.find(({ path }) => path.endsWith(`.${id}`))?.value ?? null;
+  const countText = (count: number | null): string => (count === null ? NO_VALUE : formatCount(count));
+  const { total } = trigger.latency;
+  const times = [
+    ['Median', total.p50Ms, 'latency_p50'],
+    ['99 %', total.p99Ms, 'latency_p99'],
+    ['99.9 %', total.p999Ms, 'latency_p999'],
+    ['Maximum', total.maxMs, 'latency_max'],
+  ] as const;
+  const [seenLate, markedLate] = [outside('seen_late'), outside('marked_late')];
+  const rows = [
+    ...times.map(([title, ms, id]) => [
+      title,
+      formatQuantity(total.count > 0 ? ms : null, 'ms'),
+      formatQuantity(outside(id), 'ms'),
+    ]),
+    ['Decisions', formatCount(trigger.events), countText(outside('decisions'))],
+    ['Deadline misses', formatCount(trigger.deadlineMisses), countText(seenLate)],
+    [
+      'Misses seen only outside',
+      '',
+      countText(seenLate === null || markedLate === null ? null : seenLate - markedLate),
+    ],
+  ];
+  return (
+    <Panel
+      title={`Latency against ${trigger.deadlineMs} ms`}
+      remark={`Inside: first packet to decision. Outside: scheduled send to reply, by the emulator. ${policyOf(settings)}`}
+    >
+      <DataTable
+        rows={rows}
+        columns={[
+          { title: 'Per event', cell: ([title]) => title, isText: true, width: '45%' },
+          { title: 'Inside', cell: (row) => row[1] },
+          { title: 'Outside', cell: (row) => row[2] },
+        ]}
+      />
+    </Panel>
+  );
+}

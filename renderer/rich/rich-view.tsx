@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import type { RichLiveSettings } from '../../common/rich-live.js';
+import { DeclaredPlots } from '../components/declared-plots.js';
+import { EmptyState } from '../components/empty-state.js';
+import { ShownPage } from '../components/shown-page.js';
+import type { Shown } from '../engine/shown.js';
+import { ConditionTable, LatencyTable } from './decision-tables.js';
+import './rich.css';
+import { RingDisplay } from './ring-display.js';
+
+const KEY_PLOTS = ['ring-counts', 'radii', 'spill', 'invariant-mass', 'missing-mass', 'signal-chi2'];
+
+function Rings({ shown }: { shown: Shown }): ReactNode {
+  const { kind, setup, acquisition, analysis, trigger, specs, isFilling } = shown;
+  const figures = (analysis?.snapshot ?? acquisition)?.figures;
+  if (!figures || !trigger) return <EmptyState title={isFilling ? 'Waiting for the first events…' : 'No results'} />;
+  const settings = setup?.pipeline.settings as RichLiveSettings | undefined;
+  return (
+    <>
+      <div className="columns">
+        {kind === 'live' && settings && <RingDisplay settings={settings} isFilling={isFilling} />}
+        <ConditionTable figures={figures} elapsedS={acquisition?.elapsedS ?? null} />
+      </div>
+      <div className="plot-row">
+        <DeclaredPlots shown={shown} specs={KEY_PLOTS.flatMap((id) => specs.filter((spec) => spec.id === id))} />
+      </div>
+      {acquisition && <LatencyTable trigger={trigger} settings={settings} isLive={kind === 'live'} />}
+    </>
+  );
+}
+
+export function RichView(): ReactNode {
+  return <ShownPage title="Rings">{(shown) => <Rings shown={shown} />}</ShownPage>;
+}
