@@ -21,7 +21,11 @@ function questionBefore(command: RunCommand): Question | undefined {
 }
 
 /** A command of the state table. When it is not allowed, its tooltip says why. */
-export function CommandButton({ command, ...looks }: { command: RunCommand } & ButtonProps): ReactNode {
+export function CommandButton({
+  command,
+  label: ownLabel,
+  ...looks
+}: { command: RunCommand; label?: string } & ButtonProps): ReactNode {
   const { label, does } = COMMANDS[command];
   const reason = useControl((snapshot) => buttonFor(command, snapshot, null).reason);
   const isConnected = useIsConnected();
@@ -32,7 +36,7 @@ export function CommandButton({ command, ...looks }: { command: RunCommand } & B
   };
   return (
     <Button {...looks} title={reason ?? does} disabled={reason !== null || !isConnected} onClick={() => void press()}>
-      {label}
+      {ownLabel ?? label}
     </Button>
   );
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { HistogramSpec } from '../../common/histogram.js';
 import type { EfficiencySummary } from '../../common/telescope.js';
 import { type Shown, timeWindowNs } from '../engine/shown.js';
-import { formatNumber } from '../format.js';
+import { formatDateTime, formatNumber } from '../format.js';
 import { HistogramPlot } from '../plots/histogram-plot.js';
 
 function describeCuts({ matchUm, edgeUm }: EfficiencySummary): string {
@@ -27,7 +27,7 @@ export function DeclaredPlots({ shown, specs }: { shown: Shown; specs: readonly 
       source={shown.source}
       reference={shown.reference}
       spec={spec}
-      origin={`${shown.title}, ${shown.mode}`}
+      origin={`${shown.title}${shown.clearedAtMs === null ? '' : ` since ${formatDateTime(shown.clearedAtMs)}`}, ${shown.mode}`}
       caption={captionOf(shown, spec)}
     />
   ));

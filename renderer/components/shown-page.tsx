@@ -5,13 +5,15 @@ import { api } from '../engine/api.js';
 import { type Shown, useShown } from '../engine/shown.js';
 import { formatDateTime } from '../format.js';
 import { hrefTo } from '../frame/route.js';
+import { ClearPlots } from './clear-plots.js';
 import { EmptyState } from './empty-state.js';
 import { Notice } from './notice.js';
 import { Page } from './page.js';
 import { ReferenceSelect } from './reference-select.js';
 import { describeSource, PHASES } from './vocabulary.js';
 
-function describe({ title, number, isFilling, record, analysis }: Shown): string {
+function describe({ title, number, isFilling, clearedAtMs, record, analysis }: Shown): string {
+  if (clearedAtMs !== null) return `${title}, since the plots were cleared at ${formatDateTime(clearedAtMs).slice(11)}`;
   if (analysis) return `${title} · ${describeSource(analysis.request.source)}`;
   if (record) return `${title} · ${record.setupName} · ${formatDateTime(record.startedAtMs)}`;
   return number === null || isFilling ? title : `${title}, which has ended`;
@@ -49,12 +51,14 @@ function NotLiveBanner({
 
 interface ShownPageProps {
   title: string;
+  /** Nothing in it can be cleared or overlaid. */
+  isWithoutHistograms?: boolean;
   tools?: (shown: Shown) => ReactNode;
   children: (shown: Shown) => ReactNode;
 }
 
 /** A view of the live run, a stored run or an analysis: says which, and offers a reference to overlay. */
-export function ShownPage({ title, tools, children }: ShownPageProps): ReactNode {
+export function ShownPage({ title, isWithoutHistograms, tools, children }: ShownPageProps): ReactNode {
   const { shown, error } = useShown();
   if (shown === null) {
     return (
@@ -71,11 +75,12 @@ export function ShownPage({ title, tools, children }: ShownPageProps): ReactNode
   return (
     <Page
       title={title}
-      subtitle={describe(shown)}
+      subtitle={describe(isWithoutHistograms ? { ...shown, clearedAtMs: null } : shown)}
       tools={
         <>
           {tools?.(shown)}
-          <ReferenceSelect shown={source} />
+          {!isWithoutHistograms && <ClearPlots shown={shown} />}
+          {!isWithoutHistograms && <ReferenceSelect shown={source} />}
         </>
       }
     >

@@ -2,6 +2,7 @@ import { skipToken, useQuery } from '@tanstack/react-query';
 import type { AcquisitionStatus } from '../../common/acquisition.js';
 import type { Geometry } from '../../common/geometry.js';
 import type { HistogramSpec } from '../../common/histogram.js';
+import { misalignmentSymptom } from '../../common/misalignment.js';
 import type { RunRecord } from '../../common/runs.js';
 import type { Setup } from '../../common/setup.js';
 import type { TelescopeSummary } from '../../common/telescope.js';
@@ -9,6 +10,7 @@ import type { TriggerSettings, TriggerStatus } from '../../common/trigger.js';
 import { useRoute } from '../frame/route.js';
 import { api } from './api.js';
 import { type Analysis, useControl, useIsFilling, useLive } from './live.js';
+import { usePolled } from './polled.js';
 import { useSetupVersion } from './setup.js';
 import type { TrendSample } from './trend.js';
 
@@ -33,6 +35,8 @@ export interface Shown {
   triggerSettings: TriggerSettings | undefined;
   /** What this window has watched; empty for anything stored. */
   trend: readonly TrendSample[];
+  /** When the live plots were cleared. They and `summary` then hold only what has come since. */
+  clearedAtMs: number | null;
   /** Of a telescope only. */
   summary: TelescopeSummary | null;
   /** Efficiencies and widths describe the geometry's errors, not the detector. */
@@ -47,6 +51,7 @@ export interface Shown {
 
 const NONE = [] as const;
 const SPECS_POLL_MS = 1000;
+const CLEARING_POLL_MS = 500;
 
 const withoutHidden = (specs: HistogramSpec[]): HistogramSpec[] => specs.filter((spec) => !spec.hidden);
 
@@ -113,6 +118,9 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
   );
   const isFilling = useIsFilling(source);
   const pipeline = useShownPipeline();
+  const isTakingData = kind === 'live' && isFilling;
+  const readClearing = async () => (isTakingData ? api.plots.sinceClearing.query() : null);
+  const clearing = usePolled(['since-clearing', isTakingData], readClearing, isTakingData && CLEARING_POLL_MS).data;
   const snapshot = analysis?.snapshot;
   // Axes may change with each pass of an analysis, and with each run and setting.
   const revision = [snapshot?.pass, snapshot?.phase, control?.run?.number, control?.setup.version].join();
@@ -122,7 +130,7 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
 
   const acquisition = control?.acquisition ?? run.data?.acquisition ?? null;
   const shownNumber = control ? (control.run?.number ?? null) : number;
-  const alarms = snapshot?.alarms ?? control?.alarms.filter(({ clearedAtMs }) => clearedAtMs === null) ?? [];
+  const summary = (clearing ?? snapshot ?? acquisition)?.summary ?? null;
   const shown: Shown = {
     kind,
     number: shownNumber,
@@ -136,8 +144,11 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
     trigger: (snapshot ?? acquisition)?.trigger ?? null,
     triggerSettings: analysis?.request.trigger ?? setup?.trigger,
     trend,
-    summary: (snapshot ?? acquisition)?.summary ?? null,
-    isUnaligned: alarms.some(({ code }) => code === 'not-aligned'),
+    clearedAtMs: clearing?.atMs ?? null,
+    summary,
+    isUnaligned: snapshot
+      ? snapshot.alarms.some(({ code }) => code === 'not-aligned')
+      : summary !== null && misalignmentSymptom(summary) !== undefined,
     acquisition,
     setup,
     record: run.data ?? null,

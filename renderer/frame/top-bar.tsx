@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { type ControlSnapshot, STATES } from '../../common/run-control.js';
 import { CommandButton } from '../components/command-button.js';
-import { PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
+import { backendName, PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
 import { useControl, useLive } from '../engine/live.js';
 import { formatDuration, formatRate, formatSpan, NO_VALUE } from '../format.js';
 import { VIEWS } from '../views.js';
@@ -26,7 +26,10 @@ const BEAM: Record<ControlSnapshot['vitals']['beam'], [Tone | undefined, string]
 };
 
 function Readings(): ReactNode {
-  const { run, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
+  const { run, state, acquisition, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
+  const eventsHz = useLive(({ runTrend }) => runTrend.at(-1)?.framesHz ?? null);
+  const backend = acquisition?.trigger ? ` · ${backendName(acquisition.trigger.backend)}` : '';
+  const countsEvents = Boolean(acquisition?.trigger) && acquisition?.summary === null;
   const [beamTone, beam] = BEAM[vitals.beam];
   const bias = biasReading(devices, atMs);
   const { freeB, fullInS } = vitals.disk;
@@ -40,7 +43,9 @@ function Readings(): ReactNode {
         {beam}
       </Reading>
       <Reading label="Triggers">{formatRate(vitals.triggerRateHz)}</Reading>
-      <Reading label="Tracks">{formatRate(vitals.trackRateHz)}</Reading>
+      <Reading label={(countsEvents ? 'Events' : 'Tracks') + backend}>
+        {formatRate(countsEvents ? (state === 'running' ? eventsHz : null) : vitals.trackRateHz)}
+      </Reading>
       <Reading label={bias.label} tone={bias.tone}>
         {bias.voltage}
       </Reading>

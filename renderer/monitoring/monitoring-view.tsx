@@ -7,6 +7,10 @@ import { DeclaredPlots } from '../components/declared-plots.js';
 import { EfficiencyTable } from '../components/efficiency-table.js';
 import { EmptyState } from '../components/empty-state.js';
 import type { Shown } from '../engine/shown.js';
+import { CutFlow } from '../overview/cut-flow.js';
+import { EventDisplay } from './event-display.js';
+import { OrientationPanel } from './orientation-panel.js';
+import { TimingPanel } from './timing-panel.js';
 
 /** An empty plane or kind stands for all of them. */
 interface Filter {
@@ -18,16 +22,20 @@ interface Filter {
 const GROUP_REMARKS: Record<string, string | undefined> = {
   Residuals:
     'Unbiased: the plane is left out of finding and fitting the track. Biased: the plane pulls the track towards its own cluster, so the peak is narrower than the resolution.',
-  Correlations:
-    'Each plane against the reference plane. A line in xy or yx rather than xx and yy means a turned plane.',
 };
+
+/** A group without histograms. */
+const EVENTS = 'Events';
 
 const distinct = (values: (string | undefined)[]): string[] =>
   [...new Set(values)].filter((value) => value !== undefined);
 
+const groupsOf = (specs: readonly HistogramSpec[], hasEvents: boolean): string[] =>
+  distinct([...specs.map((spec) => spec.group), hasEvents ? EVENTS : undefined]);
+
 /** The stored filter may name things that this analysis, or this group, does not have. */
-function applicable(specs: readonly HistogramSpec[], wanted: Filter): Filter {
-  const group = specs.some((spec) => spec.group === wanted.group) ? wanted.group : specs[0].group;
+function applicable(specs: readonly HistogramSpec[], groups: string[], wanted: Filter): Filter {
+  const group = [wanted.group, 'Hits'].find((name) => groups.includes(name)) ?? groups[0];
   const kept = (key: 'plane' | 'kind'): string =>
     specs.some((spec) => spec.group === group && spec[key] === wanted[key]) ? wanted[key] : '';
   return { group, plane: kept('plane'), kind: kept('kind') };
@@ -35,10 +43,18 @@ function applicable(specs: readonly HistogramSpec[], wanted: Filter): Filter {
 
 interface FilterBarProps extends Filter {
   specs: readonly HistogramSpec[];
+  hasEvents: boolean;
   onChange: (update: (filter: Filter) => Filter) => void;
 }
 
-const FilterBar = memo(function FilterBar({ specs, group, plane, kind, onChange }: FilterBarProps): ReactNode {
+const FilterBar = memo(function FilterBar({
+  specs,
+  hasEvents,
+  group,
+  plane,
+  kind,
+  onChange,
+}: FilterBarProps): ReactNode {
   const inGroup = specs.filter((spec) => spec.group === group);
   const kinds = new Map(inGroup.map((spec) => [spec.kind, spec.title]));
   const planes = distinct(inGroup.map((spec) => spec.plane));
@@ -48,7 +64,7 @@ const FilterBar = memo(function FilterBar({ specs, group, plane, kind, onChange 
       <SegmentedControl
         aria-label="Group"
         color="blue"
-        data={distinct(specs.map((spec) => spec.group))}
+        data={groupsOf(specs, hasEvents)}
         value={group}
         onChange={(value) => change({ group: value })}
       />
@@ -63,6 +79,7 @@ const FilterBar = memo(function FilterBar({ specs, group, plane, kind, onChange 
       <NativeSelect
         aria-label="Histogram"
         w="17rem"
+        disabled={kinds.size === 0}
         data={[{ value: '', label: 'All histograms' }, ...[...kinds].map(([value, label]) => ({ value, label }))]}
         value={kind}
         onChange={(event) => change({ kind: event.target.value })}
@@ -77,9 +94,12 @@ function Monitoring({ shown }: { shown: Shown }): ReactNode {
     defaultValue: { group: '', plane: '', kind: '' },
     getInitialValueInEffect: false,
   });
-  if (shown.specs.length === 0) return <EmptyState title="No histograms" />;
+  if (shown.specs.length === 0)
+    return <EmptyState title={shown.number === null ? 'The plots fill once a run is taken' : 'No histograms'} />;
 
-  const filter = applicable(shown.specs, wanted);
+  const isTelescope = shown.pipeline === 'telescope';
+  const hasEvents = isTelescope && shown.kind === 'live';
+  const filter = applicable(shown.specs, groupsOf(shown.specs, hasEvents), wanted);
   const { group, plane, kind } = filter;
   const chosen = shown.specs.filter(
     (spec) => spec.group === group && (!plane || spec.plane === plane) && (!kind || spec.kind === kind),
@@ -88,14 +108,18 @@ function Monitoring({ shown }: { shown: Shown }): ReactNode {
   const sections = plane || chosen.every((spec) => !spec.plane) ? [''] : distinct(chosen.map((spec) => spec.kind));
   return (
     <>
-      <FilterBar specs={shown.specs} {...filter} onChange={setWanted} />
-      {GROUP_REMARKS[group] && <p className="remark">{GROUP_REMARKS[group]}</p>}
+      <FilterBar specs={shown.specs} hasEvents={hasEvents} {...filter} onChange={setWanted} />
+      {isTelescope && GROUP_REMARKS[group] && <p className="remark">{GROUP_REMARKS[group]}</p>}
+      {isTelescope && group === 'Correlations' && <OrientationPanel shown={shown} />}
+      {isTelescope && group === 'Timing' && <TimingPanel shown={shown} />}
+      {hasEvents && group === EVENTS && <EventDisplay shown={shown} />}
       {sections.map((section) => (
         <div key={section} className="plot-grid">
           <DeclaredPlots shown={shown} specs={chosen.filter((spec) => !section || spec.kind === section)} />
         </div>
       ))}
-      {chosen.some((spec) => spec.denominatorId) && <EfficiencyTable shown={shown} />}
+      {shown.summary && group === 'Tracks' && <CutFlow summary={shown.summary} />}
+      {isTelescope && chosen.some((spec) => spec.denominatorId) && <EfficiencyTable shown={shown} />}
     </>
   );
 }

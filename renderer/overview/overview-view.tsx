@@ -1,30 +1,41 @@
 import type { ReactNode } from 'react';
 import type { AnalysisSnapshot } from '../../common/analysis.js';
-import { ShownPage } from '../components/shown-page.js';
+import { AlarmList } from '../alarms/alarm-list.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { EfficiencyTable } from '../components/efficiency-table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
+import { ShownPage } from '../components/shown-page.js';
 import { alarmsOf } from '../components/vocabulary.js';
 import type { Shown } from '../engine/shown.js';
 import type { TrendSample } from '../engine/trend.js';
-import { capitalised, formatCount, formatDateTime, formatNumber, formatRate } from '../format.js';
+import { capitalised, formatDateTime } from '../format.js';
+import { EventDisplay } from '../monitoring/event-display.js';
 import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
 import { CutFlow } from './cut-flow.js';
+import { FigureTiles } from './figure-tiles.js';
 import { PlaneTiles } from './plane-tiles.js';
+import { Welcome } from './welcome.js';
 
-const RATES: TrendSpec<TrendSample> = {
+const KEY_KINDS = ['hit-map', 'residual-x', 'residual-y'];
+const KEY_PLOTS = 5;
+
+const EVENTS = { label: 'Events', valueOf: (sample: TrendSample) => sample.framesHz };
+const EVENT_RATE: TrendSpec<TrendSample> = {
   title: 'Rates analysed, in real time',
   yTitle: 'Rate [Hz]',
+  series: [EVENTS],
+};
+const RATES = {
+  ...EVENT_RATE,
   series: [
-    { label: 'Tracks', valueOf: (sample) => sample.tracksHz },
-    { label: 'Frames', valueOf: (sample) => sample.framesHz },
+    { label: 'Tracks', valueOf: (sample: TrendSample) => sample.tracksHz },
+    { ...EVENTS, label: 'Frames' },
   ],
 };
 
-function AlarmsAndNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode {
-  const { summary, notes, alignment } = snapshot;
+function AnalysisNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode {
   return (
     <Panel title="Alarms and notes">
       <div className="stack">
@@ -34,16 +45,8 @@ function AlarmsAndNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode
           </Notice>
         ))}
         <ul className="notes">
-          {summary && (
-            <li>
-              {formatCount(summary.tracks)} tracks in {formatCount(summary.frames)} frames
-              {summary.detectorTimeS
-                ? `: ${formatRate(summary.tracks / summary.detectorTimeS)} over ${formatNumber(summary.detectorTimeS)} s of detector time.`
-                : '.'}
-            </li>
-          )}
-          <li>{alignment?.status === 'converged' ? 'Geometry: aligned on these data.' : 'Geometry: as given.'}</li>
-          {notes.map((note, index) => (
+          {snapshot.alignment?.status === 'converged' && <li>The geometry was aligned on these data.</li>}
+          {snapshot.notes.map((note, index) => (
             <li key={index}>{note}</li>
           ))}
         </ul>
@@ -52,30 +55,57 @@ function AlarmsAndNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode
   );
 }
 
-function Overview({ shown }: { shown: Shown }): ReactNode {
-  const { summary, specs, trend, analysis } = shown;
-  if (summary === null) {
-    return (
-      <>
-        <EmptyState title={shown.isFilling ? 'Waiting for the first tracks…' : 'No results'} />
-        {analysis && <AlarmsAndNotes snapshot={analysis.snapshot} />}
-      </>
-    );
-  }
+function Telescope({ shown }: { shown: Shown }): ReactNode {
+  const { summary, specs, trend, kind } = shown;
+  if (summary === null) return <EmptyState title={shown.isFilling ? 'Waiting for the first tracks…' : 'No results'} />;
   const keyPlane = summary.planes.find((plane) => plane.isDut) ?? summary.planes[summary.planes.length >> 1];
-  const keySpecs = specs.filter(({ plane, kind }) => plane === keyPlane.name && /^residual-[xy]$/.test(kind));
+  const hasTrend = kind === 'live' || trend.length > 0;
   return (
     <>
-      <PlaneTiles planes={summary.planes} isUnaligned={shown.isUnaligned} />
-      <div className="plot-row">
-        <DeclaredPlots shown={shown} specs={keySpecs} />
-        {trend.length > 0 && <TrendPlot spec={RATES} samples={trend} />}
-      </div>
-      <div className="columns">
-        <CutFlow summary={summary} />
-        {analysis && <AlarmsAndNotes snapshot={analysis.snapshot} />}
+      <PlaneTiles shown={shown} summary={summary} />
+      <div className="key-plots">
+        <DeclaredPlots
+          shown={shown}
+          specs={specs.filter((spec) => spec.plane === keyPlane.name && KEY_KINDS.includes(spec.kind))}
+        />
+        {kind === 'live' && <EventDisplay shown={shown} />}
+        {hasTrend && <TrendPlot spec={RATES} samples={trend} />}
       </div>
       <EfficiencyTable shown={shown} />
+      <CutFlow summary={summary} />
+    </>
+  );
+}
+
+/** What can be shown of any pipeline, from its declarations alone. */
+function OtherPipeline({ shown }: { shown: Shown }): ReactNode {
+  const { specs, trend, kind, acquisition, analysis } = shown;
+  const figures = (analysis?.snapshot ?? acquisition)?.figures ?? [];
+  if (figures.length + specs.length === 0)
+    return <EmptyState title={shown.isFilling ? 'Waiting for the first events…' : 'No results'} />;
+  return (
+    <>
+      <FigureTiles figures={figures} isOfWholeRun={shown.clearedAtMs !== null} />
+      <div className="key-plots">
+        <DeclaredPlots shown={shown} specs={specs.slice(0, KEY_PLOTS)} />
+        {kind === 'live' && <TrendPlot spec={EVENT_RATE} samples={trend} />}
+      </div>
+    </>
+  );
+}
+
+function Overview({ shown }: { shown: Shown }): ReactNode {
+  const { kind, number, pipeline, analysis } = shown;
+  const Results = number === null ? Welcome : pipeline === 'telescope' ? Telescope : OtherPipeline;
+  return (
+    <>
+      <Results shown={shown} />
+      {analysis && <AnalysisNotes snapshot={analysis.snapshot} />}
+      {kind === 'live' && (
+        <Panel title="Alarms">
+          <AlarmList />
+        </Panel>
+      )}
     </>
   );
 }

@@ -1,30 +1,43 @@
 import type { ReactNode } from 'react';
+import type { PlaneHealth } from '../../common/alarms.js';
 import type { Pair } from '../../common/geometry.js';
-import type { PlaneSummary } from '../../common/telescope.js';
+import { isOffCentre, MIN_ENTRIES } from '../../common/misalignment.js';
+import type { PlaneSummary, TelescopeSummary } from '../../common/telescope.js';
 import type { Tone } from '../components/vocabulary.js';
-import { formatCount, formatEfficiency, formatFixed, NO_VALUE } from '../format.js';
+import { useControl } from '../engine/live.js';
+import type { Shown } from '../engine/shown.js';
+import { capitalised, formatCount, formatEfficiency, formatFixed, formatRate, NO_VALUE } from '../format.js';
+import { hrefTo } from '../frame/route.js';
 import './overview.css';
 
-/** With fewer matches a mean is too uncertain to judge by. */
-const MIN_MATCHES = 100;
-
-function healthOf({ hits, residual: { meanUm, rmsUm }, efficiency }: PlaneSummary): [Tone, string] {
-  if (hits === 0) return ['error', 'No hits'];
+/** What is wrong now comes before what the sums say. */
+function healthOf(plane: PlaneSummary, now: PlaneHealth | undefined): [Tone, string] {
+  const { hits, efficiency } = plane;
+  if (now?.state === 'warning' || now?.state === 'error') return [now.state, capitalised(now.text)];
+  if (now?.state === 'idle') return ['neutral', capitalised(now.text)];
+  if (hits === 0) return [now ? 'neutral' : 'error', 'No hits'];
   if (efficiency.total === 0) return ['warning', 'No tracks'];
-  if (efficiency.total >= MIN_MATCHES && efficiency.matched === 0) return ['error', 'No match'];
-  if (!meanUm || !rmsUm || efficiency.matched < MIN_MATCHES) return ['neutral', 'Few tracks'];
-  const isOffCentre = meanUm.some((mean, axis) => Math.abs(mean) > rmsUm[axis] / 2);
-  return isOffCentre ? ['warning', 'Off-centre'] : ['good', 'Centred'];
+  if (efficiency.total >= MIN_ENTRIES && efficiency.matched === 0) return ['error', 'No match'];
+  if (efficiency.matched < MIN_ENTRIES) return ['neutral', 'Few tracks'];
+  return isOffCentre(plane) ? ['warning', 'Off-centre'] : ['good', 'Centred'];
 }
 
 function pairText(valuesUm: Pair | null): string {
   return valuesUm?.map((value) => formatFixed(value, Math.abs(value) < 100 ? 1 : 0)).join(' / ') ?? NO_VALUE;
 }
 
-function PlaneTile({ plane, isUnaligned }: { plane: PlaneSummary; isUnaligned: boolean }): ReactNode {
-  const [tone, health] = healthOf(plane);
+function PlaneTile({
+  plane,
+  now,
+  isUnaligned,
+}: {
+  plane: PlaneSummary;
+  now?: PlaneHealth;
+  isUnaligned: boolean;
+}): ReactNode {
+  const [tone, health] = healthOf(plane, now);
   const readings = {
-    Hits: formatCount(plane.hits),
+    ...(now ? { 'Hit rate': formatRate(now.hitRateHz) } : { Hits: formatCount(plane.hits) }),
     'Mean µm': pairText(plane.residual.meanUm),
     'RMS µm': pairText(plane.residual.rmsUm),
   };
@@ -50,15 +63,33 @@ function PlaneTile({ plane, isUnaligned }: { plane: PlaneSummary; isUnaligned: b
   );
 }
 
-export function PlaneTiles({ planes, isUnaligned }: { planes: PlaneSummary[]; isUnaligned: boolean }): ReactNode {
+export function PlaneTiles({ shown, summary }: { shown: Shown; summary: TelescopeSummary }): ReactNode {
+  const { kind, isFilling, isUnaligned } = shown;
+  const { planes, tracks, frames, detectorTimeS } = summary;
+  const health = useControl(({ vitals }) => (kind === 'live' && isFilling ? vitals.planes : undefined));
+  const rate = detectorTimeS ? `, ${formatRate(tracks / detectorTimeS)} in detector time` : '';
   return (
     <div>
       <div className="plane-tiles">
         {planes.map((plane) => (
-          <PlaneTile key={plane.name} plane={plane} isUnaligned={isUnaligned} />
+          <PlaneTile
+            key={plane.name}
+            plane={plane}
+            now={health?.find(({ name }) => name === plane.name)}
+            isUnaligned={isUnaligned}
+          />
         ))}
       </div>
-      <p className="remark">Mean and RMS are those of all unbiased residuals in the match window, x / y.</p>
+      <div className="remark tile-footer">
+        <span>
+          {formatCount(tracks)} tracks in {formatCount(frames)} frames{rate}. Residuals are unbiased, x / y.
+        </span>
+        {isUnaligned && (
+          <span className="toned" data-tone="warning">
+            The planes look unaligned: <a href={hrefTo({ view: 'alignment' })}>align them</a>
+          </span>
+        )}
+      </div>
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { AcquisitionStatus } from '../../common/acquisition.js';
 import type {
   LatencyStage,
   LatencySummary,
@@ -57,7 +58,28 @@ export function LatencyTable({ status }: { status: TriggerStatus }): ReactNode {
   );
 }
 
-export function QueueTable({ status, settings }: { status: TriggerStatus; settings: TriggerSettings }): ReactNode {
+interface QueueTableProps {
+  status: TriggerStatus;
+  settings: TriggerSettings;
+  /** Undefined where there is no such check, as in an analysis. */
+  shadowCheck?: AcquisitionStatus['shadowCheck'];
+}
+
+function ShadowCheck({ shadowCheck }: Pick<AcquisitionStatus, 'shadowCheck'>): ReactNode {
+  if (shadowCheck === null) return <p className="remark">Shadow check: none, as the CPU is the reference.</p>;
+  const { batches, disagreements } = shadowCheck;
+  return (
+    <p className="remark">
+      Shadow check: {formatCount(batches)} GPU batches redone on the CPU,{' '}
+      <span className="toned" data-tone={disagreements > 0 ? 'error' : batches > 0 ? 'good' : 'neutral'}>
+        {formatCount(disagreements)} in disagreement
+      </span>
+      .
+    </p>
+  );
+}
+
+export function QueueTable({ status, settings, shadowCheck }: QueueTableProps): ReactNode {
   const { ringFill, batchesInFlight, batches, events, backend } = status;
   const meanBatch = batches > 0 ? events / batches : 0;
   const rows = [
@@ -79,8 +101,12 @@ export function QueueTable({ status, settings }: { status: TriggerStatus; settin
     { title: 'Of its room', isText: true, cell: ({ fraction }) => <Meter fraction={fraction} /> },
   ];
   return (
-    <Panel title="Queues" remark={`${formatCount(batches)} batches on ${backendName(backend)}: ${backend.adapter}.`}>
+    <Panel
+      title={`Back end: ${backendName(backend)}`}
+      remark={`${formatCount(batches)} batches on ${backend.adapter}.`}
+    >
       <DataTable columns={columns} rows={rows} />
+      {shadowCheck !== undefined && <ShadowCheck shadowCheck={shadowCheck} />}
     </Panel>
   );
 }
@@ -123,10 +149,10 @@ const ACCOUNT_COLUMNS: Column<StageAccount>[] = [
   },
 ];
 
-export function AccountTable({ status }: { status: TriggerStatus }): ReactNode {
+export function AccountTable({ accounts }: { accounts: StageAccount[] }): ReactNode {
   return (
     <Panel title="Loss accounts" remark="A deadline miss is not a loss: a late event is still analysed.">
-      <DataTable columns={ACCOUNT_COLUMNS} rows={status.accounts} />
+      <DataTable columns={ACCOUNT_COLUMNS} rows={accounts} />
     </Panel>
   );
 }

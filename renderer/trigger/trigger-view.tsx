@@ -4,6 +4,8 @@ import { EmptyState } from '../components/empty-state.js';
 import type { Shown } from '../engine/shown.js';
 import type { TrendSample } from '../engine/trend.js';
 import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
+import { LatencyPlot } from './latency-plot.js';
+import { SourceTable } from './source-table.js';
 import { AccountTable, LatencyTable, QueueTable } from './trigger-tables.js';
 
 const TRENDS: TrendSpec<TrendSample>[] = [
@@ -23,32 +25,41 @@ const TRENDS: TrendSpec<TrendSample>[] = [
     series: [{ label: 'Misses', valueOf: (sample) => sample.deadlineMissesHz }],
   },
   {
+    title: 'Batch size',
+    yTitle: 'Events per batch',
+    series: [{ label: 'Events', valueOf: (sample) => sample.eventsPerBatch }],
+  },
+  {
     title: 'Packet ring',
     yTitle: 'In use [%]',
     series: [{ label: 'In use', valueOf: (sample) => sample.ringFillPercent }],
   },
 ];
 
-function Trigger({ shown: { trigger: status, triggerSettings, trend } }: { shown: Shown }): ReactNode {
+function Trigger({ shown }: { shown: Shown }): ReactNode {
+  const { trigger: status, triggerSettings, trend, acquisition, kind } = shown;
   if (!status || !triggerSettings) return <EmptyState title="No data has reached the trigger" />;
   return (
     <>
       <div className="columns">
         <LatencyTable status={status} />
-        <QueueTable status={status} settings={triggerSettings} />
+        <QueueTable status={status} settings={triggerSettings} shadowCheck={acquisition?.shadowCheck} />
       </div>
-      {trend.length > 0 && (
-        <div className="plot-row">
-          {TRENDS.map((spec) => (
-            <TrendPlot key={spec.title} spec={spec} samples={trend} />
-          ))}
-        </div>
-      )}
-      <AccountTable status={status} />
+      <div className="plot-grid">
+        <LatencyPlot status={status} origin={`${shown.title}, ${shown.mode}`} />
+        {(kind === 'live' || trend.length > 0) &&
+          TRENDS.map((spec) => <TrendPlot key={spec.title} spec={spec} samples={trend} />)}
+      </div>
+      <AccountTable accounts={[...(acquisition?.recording.accounts ?? []), ...status.accounts]} />
+      {acquisition && <SourceTable acquisition={acquisition} />}
     </>
   );
 }
 
 export function TriggerView(): ReactNode {
-  return <ShownPage title="Trigger">{(shown) => <Trigger shown={shown} />}</ShownPage>;
+  return (
+    <ShownPage title="Trigger" isWithoutHistograms>
+      {(shown) => <Trigger shown={shown} />}
+    </ShownPage>
+  );
 }

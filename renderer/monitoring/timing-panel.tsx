@@ -1,0 +1,101 @@
+import { Button, Slider } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { type Plane, referenceIndex } from '../../common/geometry.js';
+import { type Column, DataTable } from '../components/data-table.js';
+import { Panel } from '../components/panel.js';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { useControl } from '../engine/live.js';
+import { geometryShown, type Shown, timeWindowNs } from '../engine/shown.js';
+import { formatFixed, formatNumber, formatPercent, NO_VALUE } from '../format.js';
+import { type TimePeak, timePeak } from './time-peak.js';
+import { useSmallHistograms } from './use-small-histograms.js';
+
+const SIZE = { xBins: 1024 };
+/** Batches that were begun with the old offsets reach the histograms in this time. */
+const SETTLING_MS = 600;
+
+type Change = { path: string; value: string };
+type Row = { plane: Plane; peak: TimePeak | undefined };
+
+async function applyAndClear(changes: Change[], force: boolean): Promise<void> {
+  await api.parameters.set.mutate({ changes, force });
+  await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
+  await api.plots.clear.mutate();
+}
+
+export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
+  const geometry = geometryShown(shown);
+  const reference = geometry?.planes[referenceIndex(geometry)];
+  const planes = geometry?.planes.filter((plane) => plane !== reference) ?? [];
+  const views = useSmallHistograms(
+    shown,
+    planes.map(({ name }) => `time-correlation/${name}`),
+    SIZE,
+  );
+  const [triedNs, setTried] = useState<number>();
+  const apply = useAction('Set the timing', applyAndClear, { onSuccess: () => setTried(undefined) });
+  const isMixed = useControl(
+    ({ run }) => Boolean(run?.flags.includes('settings-changed')) && shown.clearedAtMs === null,
+  );
+  const usedNs = timeWindowNs(shown);
+  const reachNs = shown.specs.find(({ kind }) => kind === 'time-correlation')?.x.max;
+  if (!reference || usedNs === undefined || reachNs === undefined) return null;
+
+  const windowNs = triedNs ?? usedNs;
+  const rows = planes.map((plane): Row => {
+    const view = views?.get(`time-correlation/${plane.name}`);
+    return { plane, peak: view && timePeak(view.x, view.bins) };
+  });
+  const columns: Column<Row>[] = [
+    { title: 'Plane', isText: true, cell: ({ plane }) => plane.name },
+    { title: 'Peak [ns]', cell: ({ peak }) => (peak ? formatFixed(peak.meanNs, 1) : 'no peak') },
+    { title: 'RMS [ns]', cell: ({ peak }) => formatFixed(peak?.rmsNs, 1) },
+    { title: 'Background per bin', cell: ({ peak }) => (peak ? formatNumber(peak.background) : NO_VALUE) },
+    { title: 'Offset in use [ns]', cell: ({ plane }) => formatFixed(plane.timeOffsetNs, 1) },
+    { title: `Cut by ±${windowNs} ns`, cell: ({ peak }) => (peak ? formatPercent(peak.cutShare(windowNs)) : NO_VALUE) },
+  ];
+  const offsets = rows.flatMap(({ plane, peak }): Change[] =>
+    peak ? [{ path: `${plane.name}.time_offset`, value: `${(plane.timeOffsetNs - peak.meanNs).toFixed(1)}ns` }] : [],
+  );
+  const canApply = shown.kind === 'live' && shown.isFilling && !apply.isPending;
+  return (
+    <Panel
+      title="Timing in"
+      remark={`Each plane's cluster times minus those of ${reference.name}, with chance pairs subtracted.`}
+      tools={
+        <>
+          <Slider
+            w="13rem"
+            mt="0.45rem"
+            thumbLabel="Time window to try, in ns"
+            label={null}
+            min={1}
+            max={Math.ceil(reachNs)}
+            value={windowNs}
+            onChange={setTried}
+          />
+          <Button
+            size="xs"
+            variant="default"
+            disabled={!canApply || windowNs === usedNs}
+            onClick={() => apply.run([{ path: 'pipeline.time_window', value: `${windowNs}ns` }])}
+          >
+            Use this window
+          </Button>
+          <Button
+            size="xs"
+            variant="default"
+            title={isMixed ? 'Settings changed in this run: clear the plots first' : 'Moves every peak to zero'}
+            disabled={!canApply || isMixed || offsets.length === 0}
+            onClick={() => apply.run(offsets)}
+          >
+            Accept offsets
+          </Button>
+        </>
+      }
+    >
+      <DataTable columns={columns} rows={rows} />
+    </Panel>
+  );
+}
