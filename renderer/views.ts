@@ -3,14 +3,16 @@ import {
   Bell,
   ChartColumn,
   ChartLine,
-  ClipboardList,
   CircleDot,
+  ClipboardList,
   Crosshair,
+  FileCog,
   FolderOpen,
   Gauge,
   type LucideIcon,
   NotebookPen,
   Power,
+  SlidersHorizontal,
   Table2,
   Timer,
 } from 'lucide-react';
@@ -20,11 +22,13 @@ import { AlignmentView } from './alignment/alignment-view.js';
 import { AnalysesView } from './analyses/analyses-view.js';
 import { ControlView } from './control/control-view.js';
 import { LogbookView } from './logbook/logbook-view.js';
+import { DetectorView, UnappliedChanges } from './detector/detector-view.js';
 import { MonitoringView } from './monitoring/monitoring-view.js';
 import { OverviewView } from './overview/overview-view.js';
 import { RecordView } from './runs/record-view.js';
 import { RunsView } from './runs/runs-view.js';
 import { RichView } from './rich/rich-view.js';
+import { SetupView } from './setup/setup-view.js';
 import { StartView } from './start/start-view.js';
 import { TrendsView } from './trends/trends-view.js';
 import { TriggerView } from './trigger/trigger-view.js';
@@ -54,6 +58,7 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'alignment', title: 'Alignment', group: 'Data', key: 'g', pipelines: ['telescope'], Icon: Crosshair, View: AlignmentView },
   { id: 'rings', title: 'Rings', group: 'Data', pipelines: ['rich'], Icon: CircleDot, View: RichView },
   { id: 'trigger', title: 'Trigger', group: 'Data', key: 't', Icon: Timer, View: TriggerView },
+  { id: 'detector', title: 'Detector', group: 'Operate', key: 'd', Icon: SlidersHorizontal, View: DetectorView, BarItem: UnappliedChanges },
   { id: 'trends', title: 'Trends', group: 'Data', key: 'h', Icon: ChartLine, View: TrendsView },
   { id: 'record', title: 'Record', group: 'Data', Icon: ClipboardList, View: RecordView },
   { id: 'control', title: 'Run control', group: 'Operate', key: 'c', Icon: Power, View: ControlView },
@@ -61,5 +66,6 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'logbook', title: 'Logbook', group: 'Operate', key: 'n', Icon: NotebookPen, View: LogbookView },
   { id: 'runs', title: 'Runs', group: 'Campaign', key: 'r', Icon: Table2, View: RunsView },
   { id: 'analyses', title: 'Analyses', group: 'Campaign', Icon: Archive, View: AnalysesView },
+  { id: 'setup', title: 'Setup editor', group: 'Campaign', key: 'e', Icon: FileCog, View: SetupView },
   { id: 'start', title: 'Open files', group: 'Campaign', key: 'f', Icon: FolderOpen, View: StartView },
 ];
