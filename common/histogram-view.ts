@@ -33,14 +33,16 @@ export function viewOf({ spec, bins: filling, denominator }: WholeHistogram, wan
   const x = axisWindow(spec.x, { maxBins: wanted.xBins, min: wanted.xMin, max: wanted.xMax });
   const y = spec.y && axisWindow(spec.y, { maxBins: wanted.yBins, min: wanted.yMin, max: wanted.yMax });
   const core = spec.gaussianCore && !y ? fitGaussianCore(spec.x, bins) : null;
+  const merged = rebin(bins, spec.x.bins, x, y);
+  const isWhole = x.end - x.first === spec.x.bins && (!y || y.end - y.first === spec.y?.bins);
   return {
     spec,
     x: x.axis,
     y: y?.axis,
-    bins: rebin(bins, spec.x.bins, x, y),
+    bins: merged,
     denominator: denominator && rebin(denominator, spec.x.bins, x, y),
     lastBinCoverage: [x.lastBinCoverage, y?.lastBinCoverage ?? 1],
-    entries: total(bins),
+    entries: total(isWhole ? merged : bins),
     moments: y ? null : moments(spec.x, bins),
     core: core && { ...core, amplitude: core.amplitude * x.factor },
   };

@@ -14,6 +14,8 @@ import { AnalysisStore } from './store/analysis-store.js';
 import type { CampaignFolder } from './store/campaign-folder.js';
 import { openDatabase } from './store/database.js';
 
+const INDEX_PERIOD_MS = 5000;
+
 export interface EngineOptions {
   /** What a request for `auto` gets. */
   backend?: BackendChoice;
@@ -30,6 +32,7 @@ export class Engine {
   readonly analyses: AnalysisControl;
   readonly runTable: RunTable;
   readonly stored: StoredResults;
+  private readonly indexTimer: NodeJS.Timeout;
   private readonly daqOptions: DaqOptions;
   private openDaq: Daq | undefined;
   private readonly database: Database.Database;
@@ -52,6 +55,9 @@ export class Engine {
     for (const id of store.markInterrupted()) this.log.warn({ id }, 'analysis was interrupted');
     this.analyses = new AnalysisControl(store, createJob, this.log);
     this.runTable = new RunTable(this.database);
+    // So that no search waits for a week's setups to be read. One that needs the index reports a failure.
+    const index = (): void => void this.runTable.quantities.settings.update().catch(() => {});
+    this.indexTimer = setInterval(index, INDEX_PERIOD_MS).unref();
     this.stored = new StoredResults(this.database, folder);
   }
 
@@ -66,6 +72,7 @@ export class Engine {
   }
 
   async close(): Promise<void> {
+    clearInterval(this.indexTimer);
     await this.stop();
     this.database.close();
     this.log.level = 'silent';

@@ -26,7 +26,7 @@ const COLUMNS = new Map([
 
 /** The numbers that runs can be searched, sorted and plotted by. */
 export class Quantities {
-  private readonly settings: SettingIndex;
+  readonly settings: SettingIndex;
 
   constructor(private readonly database: Database.Database) {
     this.settings = new SettingIndex(database);

@@ -76,7 +76,7 @@ export class SettingIndex {
         previous = settings;
       } while (unread.length > 0 && performance.now() < endMs);
     });
-    while (unread.length > 0) {
+    while (unread.length > 0 && database.open) {
       readSome.immediate();
       await nextTurn();
     }

@@ -4,7 +4,7 @@ import type { MaskKind } from '../../common/editing.js';
 import type { PlaneSetup } from '../../common/setup.js';
 import { api } from '../engine/api.js';
 import { useControl } from '../engine/live.js';
-import type { MarkLayer } from '../plots/figure.js';
+import type { MarkLayer } from '../../common/plots/figure.js';
 import { HistogramPlot } from '../plots/histogram-plot.js';
 import { type PixelBlock, pixelMarks } from '../plots/picking.js';
 import { ValueMapPlot } from '../plots/value-map-plot.js';

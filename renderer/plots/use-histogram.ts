@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
+import { useEffect } from 'react';
 import type { HistogramView } from '../../common/histogram-wire.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import { fetchHistogram, type HistogramWindow } from '../engine/api.js';
@@ -36,12 +37,12 @@ export function useHistogram(
   const isFilling = useIsFilling(source);
   const isConnected = useLive(({ connection }) => connection === 'connected');
   const wanted = size && windowFor(spec, size, zoom, mode);
-  const { data, error } = useQuery({
+  const enabled = source !== undefined && wanted !== null && isVisible && isConnected;
+  const { data, error, refetch } = useQuery({
     // `isFilling` in the key fetches the final contents once the source ends.
     queryKey: ['histogram', source, spec.id, mode, wanted, isFilling],
     queryFn: ({ signal }) => fetchHistogram(source!, spec.id, wanted!, signal),
-    enabled: source !== undefined && wanted !== null && isVisible && isConnected,
-    refetchInterval: isFilling && REFRESH_MS,
+    enabled,
     staleTime: isFilling ? 0 : Infinity,
     placeholderData: (previous, query) =>
       query?.queryKey[1] === source && query?.queryKey[2] === spec.id && query.queryKey[3] === mode
@@ -50,5 +51,11 @@ export function useHistogram(
     structuralSharing: false,
     gcTime: 0,
   });
+  // A query's own interval starts anew with each answer, and so falls behind.
+  useEffect(() => {
+    if (!enabled || !isFilling) return undefined;
+    const timer = setInterval(() => document.hidden || void refetch({ cancelRefetch: false }), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [enabled, isFilling, refetch]);
   return { histogram: data, error };
 }
