@@ -21,6 +21,8 @@ export interface PlaneHealth {
   hitRateHz: number | null;
   /** Of the last few seconds. */
   efficiency: { matched: number; total: number } | null;
+  /** Mean unbiased residuals in x and y, likewise. */
+  residualUm?: (number | null)[];
 }
 
 /** What the permanent bar shows. Null: not known, as outside a run. */

@@ -9,6 +9,7 @@ import { addBench } from './commands/bench.js';
 import { addConsole } from './commands/console.js';
 import { addEmulate } from './commands/emulate.js';
 import { addExport } from './commands/export.js';
+import { addLogbook } from './commands/logbook.js';
 import { addParameters } from './commands/parameters.js';
 import { addReplay } from './commands/replay.js';
 import { addReview } from './commands/review.js';
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   addExport(program);
   addParameters(program);
   addStateCommands(program);
+  addLogbook(program);
   const analyze = program.command('analyze').description('reconstruct data files');
   addAnalyzeTelescope(analyze);
   addAnalyzeVelo(analyze);

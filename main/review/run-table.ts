@@ -7,6 +7,7 @@ import type {
   RunSearch,
   RunSeriesQuery,
   Tagging,
+  RunTag,
 } from '../../common/review.js';
 import { LISTING_COLUMNS, parsedListing, type Row } from '../store/run-store.js';
 import { joined, Quantities, type Sql, sqlOf } from './quantities.js';
@@ -91,6 +92,11 @@ export class RunTable {
   firstUnknown(runs: readonly number[]): number | undefined {
     const has = this.database.prepare('SELECT 1 FROM runs WHERE run = ?');
     return runs.find((run) => !has.get(run));
+  }
+
+  tags(): Map<number, RunTag> {
+    const tagged = this.database.prepare<[], [number, RunTag]>('SELECT run, tag FROM run_tags WHERE tag IS NOT NULL');
+    return new Map(tagged.raw().all());
   }
 
   tag({ runs, tag, comment }: Tagging): void {

@@ -6,10 +6,10 @@ import { CommandButton } from '../components/command-button.js';
 import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';
 import { Panel } from '../components/panel.js';
+import { IvCurve } from '../detector/iv-curve.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { useControl, useLive } from '../engine/live.js';
-import { BiasCurves } from './bias-curves.js';
 import { DeviceTable } from './device-table.js';
 import { FaultPanel } from './fault-panel.js';
 import { RunLimits } from './run-limits.js';
@@ -78,6 +78,19 @@ function Preflight(): ReactNode {
         ))}
       </ul>
     </Panel>
+  );
+}
+
+function BiasCurves(): ReactNode {
+  const devices = useControl((snapshot) => snapshot.devices);
+  const supplies = devices.filter(({ readings }) => readings.some(({ role }) => role === 'leakage'));
+  if (supplies.length === 0) return null;
+  return (
+    <div className="stack">
+      {supplies.map(({ name }) => (
+        <IvCurve key={name} device={name} />
+      ))}
+    </div>
   );
 }
 

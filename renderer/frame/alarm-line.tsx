@@ -5,7 +5,7 @@ import { type LiveState, useLive } from '../engine/live.js';
 import { formatSpan } from '../format.js';
 import { hrefTo, useRoute } from './route.js';
 
-function lineOf({ control, staleForS }: LiveState): [Tone, string] {
+function lineOf({ control, staleForS }: LiveState): [tone: Tone, text: string, isOver?: boolean] {
   if (staleForS !== null) {
     return ['error', `Connection to the engine lost. Everything shown is ${formatSpan(staleForS)} old. Rejoining…`];
   }
@@ -13,7 +13,8 @@ function lineOf({ control, staleForS }: LiveState): [Tone, string] {
   const [worst, ...others] = alarms.filter((alarm) => needsAttention(alarm, atMs));
   if (worst) {
     const more = others.length > 0 ? `(1 of ${others.length + 1}) ` : '';
-    return [worst.severity, `${more}${worst.clearedAtMs === null ? '' : 'Over: '}${worst.what}`];
+    const isOver = worst.clearedAtMs !== null;
+    return [worst.severity, `${more}${isOver ? 'Over, not acknowledged: ' : ''}${worst.what}`, isOver];
   }
   const standing = alarms.filter(({ clearedAtMs }) => clearedAtMs === null);
   if (standing.length === 0) return ['neutral', 'No alarms'];
@@ -26,8 +27,9 @@ export function AlarmLine(): ReactNode {
   useRoute();
   const tone = useLive((state) => lineOf(state)[0]);
   const text = useLive((state) => lineOf(state)[1]);
+  const isOver = useLive((state) => lineOf(state)[2]);
   return (
-    <a className="alarm-line" data-tone={tone} href={hrefTo({ view: 'alarms' })} title={text}>
+    <a className="alarm-line" data-tone={tone} data-over={isOver} href={hrefTo({ view: 'alarms' })} title={text}>
       {text}
     </a>
   );

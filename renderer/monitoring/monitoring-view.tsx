@@ -27,8 +27,9 @@ const GROUP_REMARKS: Record<string, string | undefined> = {
 /** A group without histograms. */
 const EVENTS = 'Events';
 
+/** By last appearance: the first plane is often the reference, which lacks some histograms. */
 const distinct = (values: (string | undefined)[]): string[] =>
-  [...new Set(values)].filter((value) => value !== undefined);
+  [...new Set(values.toReversed())].reverse().filter((value) => value !== undefined);
 
 const groupsOf = (specs: readonly HistogramSpec[], hasEvents: boolean): string[] =>
   distinct([...specs.map((spec) => spec.group), hasEvents ? EVENTS : undefined]);

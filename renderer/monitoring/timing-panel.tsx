@@ -39,9 +39,10 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
     ({ run }) => Boolean(run?.flags.includes('settings-changed')) && shown.clearedAtMs === null,
   );
   const usedNs = timeWindowNs(shown);
-  const reachNs = shown.specs.find(({ kind }) => kind === 'time-correlation')?.x.max;
-  if (!reference || usedNs === undefined || reachNs === undefined) return null;
+  const axis = shown.specs.find(({ kind }) => kind === 'time-correlation')?.x;
+  if (!reference || usedNs === undefined || axis === undefined) return null;
 
+  const binNs = (axis.max - axis.min) / axis.bins;
   const windowNs = triedNs ?? usedNs;
   const rows = planes.map((plane): Row => {
     const view = views?.get(`time-correlation/${plane.name}`);
@@ -56,13 +57,15 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
     { title: `Cut by ±${windowNs} ns`, cell: ({ peak }) => (peak ? formatPercent(peak.cutShare(windowNs)) : NO_VALUE) },
   ];
   const offsets = rows.flatMap(({ plane, peak }): Change[] =>
-    peak ? [{ path: `${plane.name}.time_offset`, value: `${(plane.timeOffsetNs - peak.meanNs).toFixed(1)}ns` }] : [],
+    peak && Math.abs(peak.meanNs) > binNs
+      ? [{ path: `${plane.name}.time_offset`, value: `${(plane.timeOffsetNs - peak.meanNs).toFixed(1)}ns` }]
+      : [],
   );
   const canApply = shown.kind === 'live' && shown.isFilling && !apply.isPending;
   return (
     <Panel
       title="Timing in"
-      remark={`Each plane's cluster times minus those of ${reference.name}, with chance pairs subtracted.`}
+      remark={`Each plane's cluster times minus those of ${reference.name}, with chance pairs subtracted. A peak within one bin, ${formatNumber(binNs)} ns, of zero needs no offset.`}
       tools={
         <>
           <Slider
@@ -71,7 +74,7 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
             thumbLabel="Time window to try, in ns"
             label={null}
             min={1}
-            max={Math.ceil(reachNs)}
+            max={Math.ceil(axis.max)}
             value={windowNs}
             onChange={setTried}
           />

@@ -74,7 +74,7 @@ export const StoredTrend = memo(function StoredTrend({
     );
     return [
       {
-        label: 'Run starts or ends',
+        label: 'Run edges',
         tone: 'quiet',
         marks: edgesMs.map((atMs) => ({ x: [atMs, atMs] as const })),
       } as const,

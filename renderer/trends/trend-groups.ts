@@ -10,8 +10,8 @@ export interface TrendGroup {
 
 const TITLES: Record<string, string | undefined> = {
   'run.beam': 'Beam on (1) or off (0)',
-  residual_x: 'Mean unbiased residual x, since the run began',
-  residual_y: 'Mean unbiased residual y, since the run began',
+  residual_x: 'Mean unbiased residual x',
+  residual_y: 'Mean unbiased residual y',
 };
 const BEAM_RATE = /\.(track_rate|coincidence_rate|singles_rate\d*)$/;
 const FIRST = ['Beam rates', 'Hit rate', 'Efficiency'];

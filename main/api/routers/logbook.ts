@@ -67,5 +67,5 @@ export const logbookRouter = router({
 
   report: procedure
     .input(z.strictObject({ fromMs: timeMs, toMs: timeMs }).partial().prefault({}))
-    .query(({ ctx, input }) => shiftReport(ctx.engine.daq, input)),
+    .query(({ ctx, input }) => shiftReport(ctx.engine.daq, ctx.engine.runTable.tags(), input)),
 });

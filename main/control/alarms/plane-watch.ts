@@ -21,6 +21,7 @@ const NAMED_PIXELS = 3;
  */
 export class PlaneWatch {
   efficiency: PlaneHealth['efficiency'] = null;
+  residualUm: PlaneHealth['residualUm'];
   private readonly name: string;
   /** Histogram contents when the present windows opened. */
   private readonly marks = new Map<string, Float64Array>();
@@ -41,6 +42,7 @@ export class PlaneWatch {
     this.marks.clear();
     this.pixelWindowMs = undefined;
     this.efficiency = null;
+    this.residualUm = undefined;
   }
 
   check(histograms: HistogramSet, limits: AlarmSettings, nowMs: number): Condition[] {
@@ -129,11 +131,13 @@ export class PlaneWatch {
   }
 
   private drift(histograms: HistogramSet, limits: AlarmSettings): Condition[] {
+    const meansUm: (number | null)[] = (this.residualUm = [null, null]);
     const moves = ['x', 'y'].flatMap((axis, index) => {
       const kind = `residual-${axis}`;
       const found = moments(histograms.get(`${kind}/${this.name}`).spec.x, this.take(histograms, kind));
       if (!found || found.entries < WINDOW_TRACKS / 4) return [];
       const now = { meanUm: found.mean, errorUm: found.rms / Math.sqrt(found.entries) };
+      meansUm[index] = now.meanUm;
       const first = (this.firstMeans[index] ??= now);
       const movedUm = now.meanUm - first.meanUm;
       const limitUm = Math.max(limits.alignmentDriftUm, DRIFT_SIGMAS * Math.hypot(now.errorUm, first.errorUm));

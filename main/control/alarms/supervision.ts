@@ -63,7 +63,7 @@ export class Supervision {
 function samplesOf({ devices, acquisition }: Observation, vitals: Vitals): (TrendSeries & { value: number | null })[] {
   const readings = devices.flatMap((device) => (device.isConnected ? device.readings : []));
   if (!acquisition) return readings;
-  const { trigger, summary } = acquisition;
+  const { trigger } = acquisition;
   const sample = (
     path: string,
     title: string,
@@ -89,9 +89,9 @@ function samplesOf({ devices, acquisition }: Observation, vitals: Vitals): (Tren
         efficiency && (100 * efficiency.matched) / efficiency.total,
       ),
     ),
-    ...(summary?.planes ?? []).flatMap(({ name, residual }) =>
+    ...vitals.planes.flatMap(({ name, residualUm }) =>
       ['x', 'y'].map((axis, index) =>
-        sample(`${name}.residual_${axis}`, `${name} residual ${axis}, mean of the run`, 'um', residual.meanUm?.[index]),
+        sample(`${name}.residual_${axis}`, `${name} residual ${axis}, mean`, 'um', residualUm?.[index]),
       ),
     ),
   ];

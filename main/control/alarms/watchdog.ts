@@ -63,6 +63,7 @@ export class Watchdog {
         text: worst ? (HEALTH_TEXT[worst.code] ?? worst.code.replaceAll('-', ' ')) : calm,
         hitRateHz: history?.rateHz(RATE_WINDOW_MS, hitsOf(name)) ?? null,
         efficiency: (history && this.watched?.planes[index].efficiency) ?? null,
+        residualUm: history && this.watched?.planes[index].residualUm,
       };
     });
     const trackRateHz = history?.rateHz(RATE_WINDOW_MS, tracksOf) ?? null;

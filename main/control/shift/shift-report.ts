@@ -1,32 +1,20 @@
 import type { AlarmRecord } from '../../../common/alarms.js';
 import { formatCount, formatDateTime, formatDuration, formatPercent, NO_VALUE } from '../../../common/format.js';
-import type { Note, ReportSection, ShiftReport } from '../../../common/logbook.js';
+import type { Note, ShiftReport } from '../../../common/logbook.js';
+import type { RunTag } from '../../../common/review.js';
 import type { RunListing } from '../../../common/runs.js';
 import type { Daq } from '../daq.js';
 import { accountTime, type Span, type TimedRun } from './beam-time.js';
+import { fitToPage, type FullSection } from './fit-to-page.js';
 
 const USUAL_SHIFT_MS = 8 * 3600 * 1000;
 const BEAM_SAMPLE_MS = 2000;
 const MAX_BEAM_BUCKETS = 15_000;
 const ALL = 100_000;
-/** So that the report fits one page. */
-const MAX_ROWS = 8;
-const MAX_CELL_CHARACTERS = 200;
-const MAX_PLAN_CHARACTERS = 1000;
+
+type TaggedRun = RunListing & TimedRun & { tag: RunTag | undefined };
 
 const timeOf = (atMs: number): string => formatDateTime(atMs).slice(5, 16);
-const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}…` : text);
-
-/** Keeps the first rows, and says where the others are. */
-function section(title: string, columns: string[], rows: string[][], view: string): ReportSection {
-  const more = rows.length > MAX_ROWS ? `And ${rows.length - MAX_ROWS} more: see ${view}.` : undefined;
-  return {
-    title,
-    columns,
-    rows: rows.slice(0, MAX_ROWS).map((row) => row.map((cell) => cut(cell.replace(/\s+/g, ' '), MAX_CELL_CHARACTERS))),
-    remark: rows.length === 0 ? 'None.' : more,
-  };
-}
 
 function spansWithoutBeam({ supervision }: Daq, [fromMs, toMs]: Span): Span[] {
   const bucketMs = Math.max(BEAM_SAMPLE_MS, (toMs - fromMs) / MAX_BEAM_BUCKETS);
@@ -42,11 +30,12 @@ function spansWithoutBeam({ supervision }: Daq, [fromMs, toMs]: Span): Span[] {
   return spans;
 }
 
-function timed(run: RunListing, nowMs: number): RunListing & TimedRun {
-  return { ...run, endedAtMs: run.endedAtMs ?? (run.status === 'running' ? nowMs : run.startedAtMs) };
+function timed(run: RunListing, tag: RunTag | undefined, nowMs: number): TaggedRun {
+  const endedAtMs = run.endedAtMs ?? (run.status === 'running' ? nowMs : run.startedAtMs);
+  return { ...run, endedAtMs, tag, discarded: tag === 'bad' || tag === 'test' ? `Run tagged ${tag}` : undefined };
 }
 
-function timeSection({ goodS, lost }: Pick<ShiftReport, 'goodS' | 'lost'>, spanS: number): ReportSection {
+function timeSection({ goodS, lost }: Pick<ShiftReport, 'goodS' | 'lost'>, spanS: number): FullSection {
   const row = (name: string, timeS: number): string[] => [
     name,
     formatDuration(timeS),
@@ -56,24 +45,26 @@ function timeSection({ goodS, lost }: Pick<ShiftReport, 'goodS' | 'lost'>, spanS
     title: 'Beam time',
     columns: ['Spent as', 'Time', 'Share'],
     rows: [row('Good beam time', goodS), ...lost.map(({ cause, lostS }) => row(cause, lostS))],
-    remark: 'Good: a run was recording, with beam and without an error alarm.',
+    remark: 'Good: a run was recording, with beam, without an error alarm, and is not tagged bad or test.',
   };
 }
 
-function runSection(runs: (RunListing & TimedRun)[]): ReportSection {
-  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, mode, flags, events, tracks }) => [
+function runSection(runs: TaggedRun[]): FullSection {
+  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, tag, mode, flags, events, tracks }) => [
     String(run),
     timeOf(startedAtMs),
     formatDuration((endedAtMs - startedAtMs) / 1000),
     events === null ? NO_VALUE : formatCount(events),
     tracks === null ? NO_VALUE : formatCount(tracks),
-    [status, ...(mode === 'SIMULATION' ? ['simulated'] : []), ...flags].join(', ').replaceAll('-', ' '),
+    [status, ...(tag ? [`tagged ${tag}`] : []), ...(mode === 'SIMULATION' ? ['simulated'] : []), ...flags]
+      .join(', ')
+      .replaceAll('-', ' '),
   ]);
   const columns = ['Run', 'Started', 'Length', 'Events', 'Tracks', 'Status'];
-  return section(`Runs taken: ${runs.length}`, columns, rows, 'the run table');
+  return { title: `Runs taken: ${runs.length}`, columns, rows, seeAlso: 'the run table' };
 }
 
-function alarmSection(alarms: AlarmRecord[], toMs: number): ReportSection {
+function alarmSection(alarms: AlarmRecord[], toMs: number): FullSection {
   const rows = alarms
     .filter(({ clearedAtMs }) => (clearedAtMs ?? Infinity) > toMs)
     .map(({ sinceMs, severity, what, acknowledged }) => [
@@ -83,21 +74,26 @@ function alarmSection(alarms: AlarmRecord[], toMs: number): ReportSection {
       acknowledged?.by ?? 'nobody',
     ]);
   const columns = ['Since', 'Severity', 'What', 'Acknowledged by'];
-  return section(`Open alarms: ${rows.length}, of ${alarms.length} in the shift`, columns, rows, 'Alarms');
+  return { title: `Open alarms: ${rows.length}, of ${alarms.length} in the shift`, columns, rows, seeAlso: 'Alarms' };
 }
 
-function noteSection(notes: Note[]): ReportSection {
+function noteSection(notes: Note[]): FullSection {
   const rows = notes.map(({ atMs, author, run, text, plots }) => [
     timeOf(atMs),
     author,
     String(run ?? NO_VALUE),
     [text, ...plots.map(({ title }) => `[Plot: ${title}]`)].join(' '),
   ]);
-  return section('Notes', ['Time', 'By', 'Run', 'Note'], rows, 'the logbook');
+  return { title: 'Notes', columns: ['Time', 'By', 'Run', 'Note'], rows, seeAlso: 'the logbook' };
 }
 
 /** Without `fromMs`, since the hand-over before `toMs`; without one, eight hours or since the campaign began. */
-export function shiftReport(daq: Daq, wanted: { fromMs?: number; toMs?: number }, nowMs = Date.now()): ShiftReport {
+export function shiftReport(
+  daq: Daq,
+  tags: ReadonlyMap<number, RunTag>,
+  wanted: { fromMs?: number; toMs?: number },
+): ShiftReport {
+  const nowMs = Date.now();
   const { logbook, supervision } = daq;
   const toMs = Math.min(wanted.toMs ?? nowMs, nowMs);
   const versions = daq.setupStore.list();
@@ -106,7 +102,7 @@ export function shiftReport(daq: Daq, wanted: { fromMs?: number; toMs?: number }
   const fromMs = Math.min(wanted.fromMs ?? usualStartMs, toMs);
   const shift: Span = [fromMs, toMs];
 
-  const runs = daq.catalogue.list().map((run) => timed(run, nowMs));
+  const runs = daq.catalogue.list().map((run) => timed(run, tags.get(run.run), nowMs));
   const alarms = supervision.alarmHistory.during(fromMs, toMs, ALL);
   const notes = logbook.list({ fromMs: fromMs + 1, toMs, limit: ALL });
   const closing = notes.find(({ handedTo }) => handedTo !== null);
@@ -121,18 +117,18 @@ export function shiftReport(daq: Daq, wanted: { fromMs?: number; toMs?: number }
     toMs,
     title: `Shift of ${formatDateTime(fromMs).slice(0, 16)} to ${formatDateTime(toMs).slice(0, 16)}${names}`,
     ...account,
-    sections: [
+    sections: fitToPage([
       {
         title: closing || !plan ? 'Remaining plan' : `Plan, as ${plan.author} left it`,
         columns: [],
         rows: [],
-        remark: cut(plan?.text || 'None written.', MAX_PLAN_CHARACTERS),
+        remark: plan?.text || 'None written.',
       },
       timeSection(account, (toMs - fromMs) / 1000),
       runSection(runs.filter(({ startedAtMs, endedAtMs }) => startedAtMs <= toMs && endedAtMs >= fromMs)),
       alarmSection(alarms, toMs),
-      section('Settings changed', ['Time', 'By', 'Change'], changes, "the setup's history"),
+      { title: 'Settings changed', columns: ['Time', 'By', 'Change'], rows: changes, seeAlso: "the setup's history" },
       noteSection(notes.filter(({ handedTo }) => handedTo === null)),
-    ],
+    ]),
   };
 }

@@ -3,6 +3,7 @@ import type { DeviceSetup, PlaneSetup, Setup } from '../../../common/setup.js';
 import { suppliedPlanes } from '../../devices/supplies/limits.js';
 import { LV_CHANNELS } from '../../devices/supplies/settings.js';
 import type { ScpiServer } from '../../formats/scpi/server.js';
+import { asMounted } from '../mupix/true-geometry.js';
 import { SlowEmulator, type SlowOptions } from '../slow/slow-emulator.js';
 import type { EmulatedOutput } from '../supplies/emulated-output.js';
 import { Hmp4040Emulator } from '../supplies/hmp4040-emulator.js';
@@ -74,7 +75,7 @@ export function createInstrument({ name, kind, settings }: DeviceSetup, setupNow
     case 'scpi-thermometer':
       return gauge(hallTemperatureDegC);
     case 'scpi-stage':
-      return gauge(() => planes().at(0)?.geometry.positionMm[0] ?? 0);
+      return gauge(() => planes().map(asMounted).at(0)?.positionMm[0] ?? 0);
     case 'scpi-reading':
       return gauge(() => 0);
     default:

@@ -9,7 +9,7 @@ export function simulationOf(setup: Setup): SimulationSetup {
 }
 
 /** Accepting an alignment changes what the setup says, and moves no plane. */
-function asMounted({ geometry, alignedShiftMm, alignedTurnDeg }: PlaneSetup): Plane {
+export function asMounted({ geometry, alignedShiftMm, alignedTurnDeg }: PlaneSetup): Plane {
   const less = (values: Vector3, added: number[] = [], scale = 1): Vector3 =>
     values.map((value, axis) => value - scale * (added[axis] ?? 0)) as Vector3;
   return {
