@@ -13,6 +13,7 @@ import {
   NotebookPen,
   Power,
   SlidersHorizontal,
+  Sparkle,
   Table2,
   Timer,
 } from 'lucide-react';
@@ -32,6 +33,7 @@ import { SetupView } from './setup/setup-view.js';
 import { StartView } from './start/start-view.js';
 import { TrendsView } from './trends/trends-view.js';
 import { TriggerView } from './trigger/trigger-view.js';
+import { VeloView } from './velo/velo-view.js';
 
 export const VIEW_GROUPS = ['Data', 'Operate', 'Campaign'] as const;
 
@@ -57,6 +59,7 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'monitoring', title: 'Monitoring', group: 'Data', key: 'm', Icon: ChartColumn, View: MonitoringView },
   { id: 'alignment', title: 'Alignment', group: 'Data', key: 'g', pipelines: ['telescope'], Icon: Crosshair, View: AlignmentView },
   { id: 'rings', title: 'Rings', group: 'Data', pipelines: ['rich'], Icon: CircleDot, View: RichView },
+  { id: 'velo', title: 'VELO', group: 'Data', pipelines: ['velo', 'fast-velo'], Icon: Sparkle, View: VeloView },
   { id: 'trigger', title: 'Trigger', group: 'Data', key: 't', Icon: Timer, View: TriggerView },
   { id: 'detector', title: 'Detector', group: 'Operate', key: 'd', Icon: SlidersHorizontal, View: DetectorView, BarItem: UnappliedChanges },
   { id: 'trends', title: 'Trends', group: 'Data', key: 'h', Icon: ChartLine, View: TrendsView },

@@ -19,7 +19,7 @@ export const PIXEL = {
   lengthBonus: 0.5,
 };
 
-export const SEARCH = { maxSkippedLayers: 2, maxScannedHits: 48 };
+export const SEARCH = { maxSkippedLayers: 1, maxScannedHits: 48 };
 
 export const SWEEPS = [
   {

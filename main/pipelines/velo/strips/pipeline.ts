@@ -24,7 +24,7 @@ const CANDIDATE = sizedRecord({ key: 1, zone: 1, score: 1, isClone: 1, hits: STA
 /** Tracks may share clusters, so no room is certain to suffice. This is about twice what collisions need. */
 const trackRoom = (hits: number): number => 32 + Math.ceil(hits / 8);
 
-const STRIP_DETECTOR: VeloDetector = {
+export const STRIP_DETECTOR: VeloDetector = {
   name: 'fast-velo',
   format: STRIP_PACKET,
   room: {
