@@ -8,6 +8,7 @@ import type { KeyPath } from '../setup/problems.js';
 import { declarations, tablesOf } from '../setup/setup-tables.js';
 import { isTable, type TomlDocument, type TomlTable } from '../setup/toml-document.js';
 import { tomlValue } from '../setup/toml-edit.js';
+import { isLockable } from './expert-lock.js';
 
 /** The one fixed section whose mere presence changes a setup. */
 const OPTIONAL_SECTION = 'simulation';
@@ -82,7 +83,7 @@ function fieldOf({ keys, field, info }: Parameter, { root }: TomlDocument): Form
   const plain = (value: unknown): string => (typeof value === 'string' ? value : tomlValue(value));
   const isList = Array.isArray(written) && written.length > 0 && typeOf(field.schema) !== 'nested';
   const text = written === undefined ? '' : isList ? written.map(plain).join(', ') : plain(written);
-  return { ...info, keys: keys.map(String), text };
+  return { ...info, isExpert: isLockable(info), keys: keys.map(String), text };
 }
 
 export function formOf(document: TomlDocument, known: Setup): { tables: FormTable[]; templates: TableTemplate[] } {

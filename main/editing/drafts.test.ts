@@ -102,6 +102,7 @@ test('a draft and the expert lock outlive the engine, and the lock holds on ever
   expect(await api.drafts.list.query()).toMatchObject([draft]);
   const refusal = /day shift has locked the expert settings/;
   await expect(set({ 'dut.threshold': '0.72V', 'hv.compliance': '5uA' })).rejects.toThrow(refusal);
+  await expect(set({ 'hv.port': 5030 })).rejects.toThrow(refusal);
   await expect(api.drafts.save.mutate({ draft, openVersion: 2 })).rejects.toThrow(refusal);
   await expect(api.drafts.revert.mutate({ version: 1, openVersion: 2 })).rejects.toThrow(refusal);
   await expect(api.setups.load.mutate({ source: { name: 'mupix-mami' } })).rejects.toThrow(refusal);

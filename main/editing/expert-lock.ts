@@ -1,11 +1,14 @@
 import type Database from 'better-sqlite3';
 import type { ExpertLockState } from '../../common/editing.js';
-import type { Setup } from '../../common/setup.js';
+import type { ParameterInfo, Setup } from '../../common/setup.js';
 import type { Announce } from '../control/monitor.js';
 import { Refusal } from '../control/refusal.js';
 import { diffSetups, listParameters } from '../setup/parameters.js';
 
 const MAX_PATHS_NAMED = 4;
+
+/** A new address is another device, whatever its kind declares. */
+export const isLockable = ({ path, isExpert }: ParameterInfo): boolean => isExpert || /^[^.]+\.(host|port)$/.test(path);
 
 /** Keeps expert settings as they are during a shift. It guards against slips, so it asks for a reason, not a password. */
 export class ExpertLock {
@@ -38,7 +41,7 @@ export class ExpertLock {
     const { isLocked, by } = this.state;
     if (!isLocked) return;
     const parameters = [before, after].flatMap(listParameters);
-    const expert = new Set(parameters.filter(({ isExpert }) => isExpert).map(({ path }) => path));
+    const expert = new Set(parameters.filter(isLockable).map(({ path }) => path));
     const paths = diffSetups(before, after).flatMap(({ path }) => (expert.has(path) ? path : []));
     if (paths.length === 0) return;
     const more = paths.length > MAX_PATHS_NAMED ? ` and ${paths.length - MAX_PATHS_NAMED} more` : '';

@@ -1,5 +1,5 @@
 import { SegmentedControl } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { CommandButton } from '../components/command-button.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';
@@ -11,7 +11,7 @@ import { ApplyBar } from './apply-bar.js';
 import './detector.css';
 import { DevicePanel } from './device-panel.js';
 import { MaskEditor } from './mask-editor.js';
-import { pending, useParameters } from './pending.js';
+import { keepOnly, pending, useParameters } from './pending.js';
 import { PlanesPanel } from './planes-panel.js';
 
 /** In the permanent bar, so that a change is not thought applied once the view is left. */
@@ -32,6 +32,7 @@ export function DetectorView(): ReactNode {
   const [setup, parameters] = [useOpenSetup(), useParameters()];
   const hasMaskSteps = useStore(pending, ({ maskSteps }) => Object.values(maskSteps).some(Boolean));
   const [chosenTab, setTab] = useState('planes');
+  useEffect(() => parameters && keepOnly(parameters), [parameters]);
   if (!setup || !parameters) return <Page title="Detector">{null}</Page>;
 
   const hasPlanes = setup.planes.length > 0;

@@ -40,6 +40,14 @@ export function enter(parameters: readonly ParameterInfo[], text: string): void 
   pending.update({ values });
 }
 
+/** Drops what was entered for a plane or device that has since been removed. */
+export function keepOnly(parameters: readonly ParameterInfo[]): void {
+  const owners = new Set(parameters.map(({ path }) => path.split('.')[0]));
+  const kept = <Value>(entries: Partial<Record<string, Value>>): Partial<Record<string, Value>> =>
+    Object.fromEntries(Object.entries(entries).filter(([key]) => owners.has(key.split(/[./]/)[0])));
+  pending.update({ values: kept(pending.state.values), maskSteps: kept(pending.state.maskSteps) });
+}
+
 export function useParameters(): ParameterInfo[] | undefined {
   const version = useControl(({ setup }) => setup.version);
   return useQuery({

@@ -79,9 +79,8 @@ export function SideView({ geometry, serials, selected, onSelect }: SideViewProp
             onClick={() => onSelect(plane.name)}
           >
             <b>{plane.name}</b>
-            <span>
-              {roleOf(plane)} · {serials[plane.name] || 'no serial'}
-            </span>
+            <span>{roleOf(plane)}</span>
+            <span>{serials[plane.name] || 'no serial'}</span>
             <span>z {trimmed(plane.positionMm[2], 2)} mm</span>
             <span>{plane.orientationRad.map((rad) => `${trimmed((rad * 180) / Math.PI, 1)}°`).join(' ')}</span>
             <span>{trimmed(100 * plane.materialBudget, 3)} % X₀</span>

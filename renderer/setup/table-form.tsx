@@ -23,6 +23,9 @@ export function TableForm({ table, report, isBehind, onEdit }: TableFormProps): 
   const lockReason = useExpertLockReason();
   const [entered, setEntered] = useState<Partial<Record<string, string>>>({});
   if (!isBehind && Object.keys(entered).length > 0) setEntered({});
+  // What the text sets comes first, in an order that holds still while the form is open.
+  const [written] = useState(() => new Set(table.fields.flatMap(({ path, text }) => (text ? path : []))));
+  const fields = table.fields.toSorted((a, b) => Number(written.has(b.path)) - Number(written.has(a.path)));
   const syntaxReason = report.form ? undefined : 'Mend the text first: it is not TOML.';
 
   const fieldOf = (field: FormField): ReactNode => {
@@ -43,7 +46,7 @@ export function TableForm({ table, report, isBehind, onEdit }: TableFormProps): 
       />
     );
   };
-  const [everyday, expert] = [false, true].map((flag) => table.fields.filter(({ isExpert }) => isExpert === flag));
+  const [everyday, expert] = [false, true].map((flag) => fields.filter(({ isExpert }) => isExpert === flag));
   return (
     <section className="table-form" aria-label={`Form of ${titleOf(table)}`}>
       <header>
