@@ -12,6 +12,7 @@ import { CampaignFolder } from '../main/store/campaign-folder.js';
 const SETTLE_MS = 1200;
 
 const LEVEL_ZERO = {
+  'trigger.low_latency': 'true',
   'trigger.deadline': '1ms',
   'trigger.batch_timer': '0.1ms',
   'trigger.batch_events': '8192',

@@ -5,6 +5,7 @@ import type { BackendChoice } from '../../common/trigger.js';
 import type { Backend } from '../trigger/backend.js';
 import { openBackend } from '../trigger/open-backend.js';
 import { type ReconstructionReport, ReconstructionRun, type ReconstructionTask } from './reconstruction-run.js';
+import { rehearse } from './rehearsal.js';
 import { ShadowCheck, type ShadowKernel, startShadowThread } from './shadow-check.js';
 import type { Thread } from './thread.js';
 
@@ -29,6 +30,7 @@ export class Reconstruction {
     const isGpu = this.backend.identity.kind === 'gpu';
     if (isGpu && (!this.shadowThread || this.shadowThread.death)) this.shadowThread = startShadowThread();
     const shadow = isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
+    await rehearse(task.setup, this.backend);
     this.current = new ReconstructionRun(task, this.backend, shadow, last?.histograms.sums);
     await this.current.trigger.prepare();
     const { specs, sums } = this.current.trigger.histograms;

@@ -27,6 +27,8 @@ export interface LivePipeline extends Pipeline {
   display?(input: Uint32Array, results: Uint32Array): DisplayedEvent | undefined;
   /** For a trigger: turns a batch's decisions into datagrams for the trigger processor. */
   respond?(batch: DecidedBatch, send: (datagram: Uint8Array) => void): void;
+  /** Made-up packets that take the pipeline's usual ways, to warm it up for low latency. */
+  rehearsalPackets?(): Iterator<{ bytes: Uint8Array; link: number }, never>;
   /** With other conditions, to be swapped in for this one. Needed only where the histograms depend on conditions. */
   changed?(setup: Setup): LivePipeline;
   summarise?(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary;

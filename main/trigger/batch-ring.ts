@@ -26,6 +26,10 @@ export class BatchRing {
     return this.memory.subarray(this.reservedAt, this.reservedAt + this.maxBatchWords);
   }
 
+  clear(): void {
+    this.memory.fill(0);
+  }
+
   /** Keeps the first words of the last reservation. */
   commit(words: number): void {
     this.starts.push(this.reservedAt);

@@ -56,6 +56,11 @@ export class Executor {
     await this.backend.load(pipeline, this.totals);
   }
 
+  /** Pages are otherwise taken as batches first reach them, which costs those batches time. */
+  takeMemory(): void {
+    this.ring.clear();
+  }
+
   /** Room for the next batch's input, if there is any. */
   reserve(): Uint32Array | undefined {
     return this.ring.reserve();

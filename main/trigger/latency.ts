@@ -4,15 +4,18 @@ import type { BatchSlot } from './batch-slot.js';
 
 const MICROSECONDS_PER_MS = 1000;
 
-/** Per-event latency of each stage, to three digits, and an exact count of deadline misses. */
+/** A third digit would make each summary long enough to delay a batch. */
+const newHistogram = (): Histogram => build({ numberOfSignificantValueDigits: 2 });
+
+/** Per-event latency of each stage, to 1 %, and an exact count of deadline misses. */
 export class LatencyAccount {
   deadlineMisses = 0;
   readonly counts = new Float64Array(LATENCY_BINS.count);
   private readonly stages: Record<LatencyStage, Histogram> = {
-    gather: build(),
-    compute: build(),
-    deliver: build(),
-    total: build(),
+    gather: newHistogram(),
+    compute: newHistogram(),
+    deliver: newHistogram(),
+    total: newHistogram(),
   };
 
   constructor(private readonly deadlineMs: number) {}
@@ -50,12 +53,13 @@ function binOf(latencyMs: number): number {
 }
 
 function summarise(histogram: Histogram): LatencySummary {
-  const percentileMs = (percent: number): number => histogram.getValueAtPercentile(percent) / MICROSECONDS_PER_MS;
+  const percentileMs = (percent: number): number =>
+    Math.min(histogram.maxValue, histogram.getValueAtPercentile(percent)) / MICROSECONDS_PER_MS;
   return {
     count: histogram.totalCount,
     p50Ms: percentileMs(50),
     p99Ms: percentileMs(99),
     p999Ms: percentileMs(99.9),
-    maxMs: percentileMs(100),
+    maxMs: histogram.maxValue / MICROSECONDS_PER_MS,
   };
 }

@@ -14,6 +14,10 @@ const TURN_MS = 5;
 /** Dawn reports finished work only when the event loop turns, so batches in flight are polled. */
 const POLL_MS = 0.05;
 
+/** For low latency the loop spins, since waking up takes longer than this. It sleeps again after a silence. */
+const SPINNING_POLL_MS = 0.02;
+const SPIN_AFTER_PACKET_MS = 100;
+
 export interface TriggerOptions {
   pipeline: Pipeline;
   backend: Backend;
@@ -49,6 +53,7 @@ export class Trigger {
   private deliveredPackets = 0;
   private readonly plannedSwaps: { atEvent: number; pipeline: Pipeline }[] = [];
   private decidedBatches = 0;
+  private lastPacketMs = -Infinity;
 
   constructor(private readonly options: TriggerOptions) {
     const { pipeline, backend, settings } = options;
@@ -67,6 +72,7 @@ export class Trigger {
     this.executor = new Executor(backend, pipeline, totals, maxBatchWords, settings.batchesInFlight, (alarm) =>
       options.onAlarm?.(alarm),
     );
+    if (settings.lowLatency) this.executor.takeMemory();
     this.nextPipeline = pipeline;
   }
 
@@ -90,7 +96,8 @@ export class Trigger {
   async run(): Promise<void> {
     for (;;) {
       await this.prepare();
-      const isBusy = this.gather();
+      this.deliver();
+      const isBusy = this.isSpinning ? this.spin() : this.gather();
       this.deliver();
       const isEmptied = this.isInputOver && this.open?.events === 0;
       await this.executor.maintain(isEmptied || !this.open || this.nextPipeline !== undefined);
@@ -158,19 +165,36 @@ export class Trigger {
     ];
   }
 
+  private get isSpinning(): boolean {
+    return this.options.settings.lowLatency && nowMs() - this.lastPacketMs < SPIN_AFTER_PACKET_MS;
+  }
+
+  private get isPolling(): boolean {
+    return this.inFlight.length > 0 || this.executor.isDrainPending;
+  }
+
+  /** Gathers until the event loop has to turn. Each turn leaves garbage, so it turns no more often than that. */
+  private spin(): true {
+    const startMs = nowMs();
+    do this.gather();
+    while (nowMs() - startMs < (this.isPolling ? SPINNING_POLL_MS : TURN_MS) && !this.isInputOver);
+    return true;
+  }
+
   /** Fills the open batch and submits it if it is due. True if there may be more to do at once. */
   private gather(): boolean {
     const batch = this.open ?? this.openBatch();
     if (!batch) return false;
     const { builder } = this;
     const { source, settings } = this.options;
-    const turnEndMs = nowMs() + TURN_MS;
+    const turnEndMs = nowMs() + (settings.lowLatency && this.isPolling ? SPINNING_POLL_MS : TURN_MS);
     let isStarved = false;
     while (!builder.isFull && !this.isInputOver && !isStarved) {
       const packet = this.isStopping ? undefined : source.read();
       if (packet) {
         builder.accept(packet);
-        if (nowMs() >= Math.min(turnEndMs, this.dueMs(batch))) break;
+        this.lastPacketMs = nowMs();
+        if (this.lastPacketMs >= Math.min(turnEndMs, this.dueMs(batch))) break;
       } else if (this.isStopping || source.isEnded) {
         this.isInputOver = true;
         builder.endOfData?.();
@@ -239,8 +263,7 @@ export class Trigger {
   private rest(): void {
     const batch = this.open;
     if (!batch || this.builder.isFull || this.isInputOver) return sleepMs(POLL_MS);
-    const isPolling = this.inFlight.length > 0 || this.executor.isDrainPending;
     const untilDueMs = Math.max(this.dueMs(batch) - nowMs(), 0);
-    this.options.source.wait(isPolling ? POLL_MS : Math.min(TURN_MS, untilDueMs));
+    this.options.source.wait(this.isPolling ? POLL_MS : Math.min(TURN_MS, untilDueMs));
   }
 }

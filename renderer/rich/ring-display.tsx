@@ -41,7 +41,11 @@ export function RingDisplay({ settings, isFilling }: { settings: RichLiveSetting
     </Button>
   );
   return (
-    <Panel title="Ring display" remark={event ? verdictOf(event) : 'No event with a ring yet.'} tools={hold}>
+    <Panel
+      title="Ring display"
+      remark={event ? `${verdictOf(event)} Lengths in mm.` : 'No event with a ring yet.'}
+      tools={hold}
+    >
       <div className="ring-display">
         <svg
           role="img"
@@ -70,10 +74,10 @@ export function RingDisplay({ settings, isFilling }: { settings: RichLiveSetting
         <DataTable
           rows={event?.rings ?? []}
           columns={[
-            { title: 'Ring', cell: (_, ring) => ring + 1, isText: true },
-            { title: 'x [mm]', cell: ({ xMm }) => formatFixed(xMm, 0) },
-            { title: 'y [mm]', cell: ({ yMm }) => formatFixed(yMm, 0) },
-            { title: 'r [mm]', cell: ({ radiusMm }) => formatFixed(radiusMm, 1) },
+            { title: 'Ring', cell: (_, ring) => ring + 1, isText: true, width: '3rem' },
+            { title: 'x', cell: ({ xMm }) => formatFixed(xMm, 0) },
+            { title: 'y', cell: ({ yMm }) => formatFixed(yMm, 0) },
+            { title: 'Radius', cell: ({ radiusMm }) => formatFixed(radiusMm, 1) },
             { title: 'Hits', cell: ({ hits }) => hits },
           ]}
         />

@@ -16,6 +16,8 @@ const TURN_MS = 5;
 /** A sender that falls further behind leaves frames out, as a computer that is too slow would never catch up. */
 const MAX_LAG_MS = 500;
 
+const WARM_UP_FRAMES = 2000;
+
 /** A source's counters, as float64 in shared memory. */
 export const COUNTER = record('packets', 'lostPackets', 'events', 'skippedNs');
 
@@ -46,6 +48,8 @@ export class Sender {
   private sources: Source[] = [];
   private conditions: Conditions[] = [];
   private stopMs = Infinity;
+  /** A sleeping thread wakes up a tenth of a millisecond late, which would count against the trigger. */
+  private isExact = false;
 
   /** `counters` has a `COUNTER` for each of `names`. */
   prepare(setup: Setup, names: string[], own: number[], counters: Float64Array): void {
@@ -55,6 +59,12 @@ export class Sender {
       counters: counters.subarray(COUNTER.size * index, COUNTER.size * (index + 1)),
       feedFor: FEEDS[setup.pipeline.kind](setup, { index, count: names.length, name: names[index] }),
     }));
+    this.isExact = setup.trigger.lowLatency;
+    if (!this.isExact) return;
+    const feed = this.sources[0].feedFor(0);
+    for (let index = 0; index < WARM_UP_FRAMES; index++) {
+      feed({ index, events: 100, startNs: 1e8 * index, durationNs: 1e5 }, () => undefined);
+    }
   }
 
   change(conditions: Conditions): void {
@@ -95,8 +105,8 @@ export class Sender {
       const waitUntilMs = frame.events > 0 ? dueMs : dueMs - TURN_MS;
       for (let atMs = nowMs(); atMs < waitUntilMs || atMs >= turnMs; atMs = nowMs()) {
         if (dueMs > this.stopMs) break;
-        if (atMs < turnMs) sleepMs(Math.min(waitUntilMs, turnMs) - atMs);
-        else turnMs = await nextTurn().then(() => nowMs() + TURN_MS);
+        if (atMs >= turnMs) turnMs = await nextTurn().then(() => nowMs() + TURN_MS);
+        else if (!this.isExact || frame.events === 0) sleepMs(Math.min(waitUntilMs, turnMs) - atMs);
       }
       if (dueMs > this.stopMs) break;
       if (frame.events === 0) continue;

@@ -18,6 +18,8 @@ export interface LoadedProgram {
 /** The buffers of one batch in flight. */
 export class Lane {
   isBusy = false;
+  /** Dawn makes a new wrapper, which has to be collected, each time that it is asked for its queue. */
+  private readonly queue: GPUQueue;
   private readonly staging: GrowingBuffer;
   private readonly input: GrowingBuffer;
   private readonly scratch: GrowingBuffer;
@@ -27,6 +29,7 @@ export class Lane {
 
   constructor(private readonly device: GPUDevice) {
     const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, MAP_WRITE } = GPUBufferUsage;
+    this.queue = device.queue;
     this.staging = new GrowingBuffer(device, MAP_WRITE | COPY_SRC);
     this.input = new GrowingBuffer(device, STORAGE | COPY_DST);
     this.scratch = new GrowingBuffer(device, STORAGE);
@@ -51,7 +54,7 @@ export class Lane {
     compute.end();
     const readback = this.readback.buffer;
     encoder.copyBufferToBuffer(this.results.buffer, 0, readback, 0, resultBytes);
-    this.device.queue.submit([encoder.finish()]);
+    this.queue.submit([encoder.finish()]);
 
     const readable = readback.mapAsync(GPUMapMode.READ, 0, resultBytes);
     await (isStaged ? Promise.all([readable, this.staging.buffer.mapAsync(GPUMapMode.WRITE)]) : readable);
@@ -62,7 +65,7 @@ export class Lane {
 
   private upload(encoder: GPUCommandEncoder, input: Uint32Array): boolean {
     if (input.byteLength <= DIRECT_UPLOAD_BYTES) {
-      this.device.queue.writeBuffer(this.input.buffer, 0, input as Uint32Array<ArrayBuffer>);
+      this.queue.writeBuffer(this.input.buffer, 0, input as Uint32Array<ArrayBuffer>);
       return false;
     }
     this.staging.fit(input.byteLength);

@@ -10,6 +10,7 @@ import { LinkMerger, mergedInputWords } from '../building/link-merger.js';
 import { SPILL_PROFILE, SpillProfile } from '../building/spill-profile.js';
 import { channelPositionsMm, richPipeline } from '../pipeline.js';
 import { compareDecisions, displayedEvent, richFigures } from './monitoring.js';
+import { rehearsalMgp } from './rehearsal.js';
 import { richResponder } from './responder.js';
 
 /** Enough to find one with a ring for the display. */
@@ -45,6 +46,7 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
       maxInputWords: mergedInputWords,
       createBuilder: (histograms) =>
         new LinkMerger(merging, new SpillProfile(histograms?.find(SPILL_PROFILE.id)?.bins)),
+      rehearsalPackets: hasClock ? () => rehearsalMgp(merging.links) : undefined,
       figures: richFigures,
       compare: compareDecisions,
       display: (input, results) => displayedEvent(reader, input, results),
