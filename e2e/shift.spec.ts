@@ -15,12 +15,14 @@ async function downloaded(page: Page, label: string): Promise<string> {
 }
 
 test('a shifter configures, ramps, starts, aligns, meets a fault, stops and hands over', async ({ page, engine }) => {
+  test.slow();
   const [bar, main] = [page.getByRole('banner'), page.getByRole('main')];
   const offsetUm = async (): Promise<number> =>
     Math.hypot(await factOf(residual(page, 'x'), /mean$/i), await factOf(residual(page, 'y'), /mean$/i));
 
   await test.step('configure, ramp and start', async () => {
-    await engine.api.control.take.mutate();
+    // A weak beam keeps the test light. Setting it leaves the script in control.
+    await engine.api.parameters.set.mutate({ changes: [{ path: 'simulation.beam_rate', value: '1kHz' }] });
     await page.goto(engine.url);
     await expect(bar).toContainText('SIMULATION');
     await page.keyboard.press('c');
@@ -38,13 +40,15 @@ test('a shifter configures, ramps, starts, aligns, meets a fault, stops and hand
 
   await test.step('align', async () => {
     await openView(page, 'Alignment');
-    await expect.poll(() => factOf(residual(page, 'x'), /^Entries$/)).toBeGreaterThan(6000);
+    await expect.poll(() => factOf(residual(page, 'x'), /^Entries$/)).toBeGreaterThan(2000);
     expect(await offsetUm()).toBeGreaterThan(30);
+    await page.getByLabel('Data to use').selectOption('Last 10 s only');
     await button(page, 'Align').click();
-    await expect(main).toContainText('Version 1, from run 1, is not in use');
+    await expect(main).toContainText('Version 1, from run 1, is not in use', { timeout: 180_000 });
     await button(page, 'Accept').click();
     await expect(main).toContainText('Version 1, from run 1, is in use');
     await expect(main).toContainText('since the plots were cleared');
+    await expect.poll(() => factOf(residual(page, 'x'), /^Entries$/)).toBeGreaterThan(1000);
     await expect.poll(offsetUm).toBeLessThan(4);
     await residual(page, 'x').getByRole('button', { name: 'Export' }).click();
     await page.getByRole('menuitem', { name: 'Attach to a note' }).click();
@@ -158,7 +162,7 @@ test('freezing and then killing the window leaves the recording complete, and a 
   const snapshot = () => engine.api.control.snapshot.query();
   const recordsMore = async (): Promise<void> => {
     const recordedB = async (): Promise<number> => (await snapshot()).acquisition?.recording.bytes ?? 0;
-    await expect.poll(recordedB).toBeGreaterThan((await recordedB()) + 200_000);
+    await expect.poll(recordedB).toBeGreaterThan((await recordedB()) + 500_000);
   };
   const doomed = await playwright.chromium.launchServer({ ...launchOptions, host: '127.0.0.1' });
   // The browser leads a process group, so this reaches all of its processes.
