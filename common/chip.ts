@@ -88,7 +88,10 @@ export const chipSchema = z.strictObject({
   }),
   response: responseSchema,
 });
-export type Chip = z.output<typeof chipSchema>;
+export type Chip = z.output<typeof chipSchema> & {
+  /** Another program sets it and reads it out: only its matrix, material and bias limits mean anything. */
+  isExternal?: boolean;
+};
 
 export const VOLTAGE_DACS = ['threshold', 'baseline', 'injection'] as const;
 

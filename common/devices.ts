@@ -34,6 +34,13 @@ export type Condition = Omit<Alarm, 'sinceMs'> & {
   subject?: string;
 };
 
+/** A line of a device's own log. */
+export interface DeviceMessage {
+  level: 'info' | 'warning' | 'error';
+  source: string;
+  text: string;
+}
+
 /** What a driver knows, as of its last poll. */
 export interface DeviceReport {
   /** The instrument's own name for itself. */
@@ -44,9 +51,13 @@ export interface DeviceReport {
   /** Reasons why a run should not start, each with its remedy. */
   objections: string[];
   ramp?: { fromV: number; toV: number; atV: number };
+  /** Devices that are driven through this one. They are listed after it, like any other. */
+  parts?: DeviceStatus[];
+  /** Since the last poll; they go to the operators' log. */
+  messages?: DeviceMessage[];
 }
 
-export interface DeviceStatus extends DeviceReport {
+export interface DeviceStatus extends Omit<DeviceReport, 'parts' | 'messages'> {
   name: string;
   kind: string;
   isConnected: boolean;

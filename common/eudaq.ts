@@ -1,6 +1,11 @@
 import { z } from 'zod';
 import { quantity } from './parameters.js';
 
+export const EUDAQ_KINDS = { runControl: 'eudaq-run-control', monitor: 'eudaq-monitor', file: 'eudaq-file' } as const;
+
+/** How the engine's own relays of other people's events greet its data path. */
+export const RELAY_TYPES = { monitor: 'Monitor', file: 'File' } as const;
+
 /** How the events of several producers are put together. */
 export const buildingSchema = z.strictObject({
   buildBy: z
@@ -13,5 +18,6 @@ export const buildingSchema = z.strictObject({
     .optional(),
   timeToleranceNs: quantity('ns', 0, 1e10, "How far a trigger may lie outside an event's span of time").default(1000),
   patienceS: quantity('s', 0.01, 600, "How long live tracking waits for a trigger's other events").default(2),
+  maySkipTriggers: z.array(z.string()).describe('Producers that miss triggers by design, without an alarm').default([]),
 });
 export type BuildingSettings = z.output<typeof buildingSchema>;

@@ -9,8 +9,10 @@ export interface ParameterMeta {
   isLive?: boolean;
   /** It is locked during a shift. */
   isExpert?: boolean;
-  /** It names a file, which is read into `Setup.files`. */
+  /** It names a file, or a list of them, which are read into `Setup.files`. */
   isFile?: boolean;
+  /** Its key is somebody else's, and is spelt in setups as it is. */
+  isVerbatim?: boolean;
 }
 
 /** A real number with its unit, range and help text. */

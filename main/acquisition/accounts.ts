@@ -74,7 +74,7 @@ function sourceAccount(reports: RunReports, source: string, index: number): Sour
 }
 
 function conditionsOf({ receiver, recorder, isOff }: RunReports, names: string[]): Condition[] {
-  const conditions: Condition[] = [];
+  const conditions: Condition[] = [...(receiver?.conditions ?? [])];
   receiver?.sources.forEach(({ reusedNumbers, stuckBit }, index) => {
     if (reusedNumbers === 0) return;
     const cause = stuckBit === null ? '' : `: bit ${stuckBit} of its counter is stuck`;

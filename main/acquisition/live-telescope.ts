@@ -1,12 +1,15 @@
+import type { Condition } from '../../common/devices.js';
 import type { TelescopeEvent } from '../../common/event-display.js';
 import type { RunFigure } from '../../common/figures.js';
 import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
 import { geometryOf, type Setup, telescopeSettingsOf } from '../../common/setup.js';
 import type { TelescopeSummary } from '../../common/telescope.js';
+import { eudaqDeviceOf } from '../formats/eudaq/event-source.js';
 import { TRIGGERED_LINK } from '../formats/raw/records.js';
 import { decodeHitPacket } from '../pipelines/telescope/building/decoder.js';
 import { FrameBuilder, type HitInput } from '../pipelines/telescope/building/frame-builder.js';
 import { TelescopeDisplay } from '../pipelines/telescope/display.js';
+import { eudaqInput } from '../pipelines/telescope/eudaq/eudaq-input.js';
 import { telescopeFigures } from '../pipelines/telescope/figures.js';
 import { declareHistograms } from '../pipelines/telescope/histograms.js';
 import { HEADER } from '../pipelines/telescope/layout.js';
@@ -20,11 +23,14 @@ import { FrameSelector } from './frame-selector.js';
 import type { Comparison, KeepPacket, LivePipeline, Selector } from './live-pipelines.js';
 
 export function telescopeSetupOf(setup: Setup): TelescopeSetup {
-  return { geometry: geometryOf(setup), settings: telescopeSettingsOf(setup), timing: 'triggerless' };
+  const timing = eudaqDeviceOf(setup) ? 'triggered' : 'triggerless';
+  return { geometry: geometryOf(setup), settings: telescopeSettingsOf(setup), timing };
 }
 
 /** Reads the readout's packets, and the frames that triggered recording has kept of them. */
 export function runInput(setup: Setup, histograms?: HistogramSet): HitInput {
+  const eudaq = eudaqDeviceOf(setup);
+  if (eudaq) return eudaqInput(eudaq, setup);
   const readout = mupixInput(setup, histograms);
   return {
     ...readout,
@@ -35,9 +41,10 @@ export function runInput(setup: Setup, histograms?: HistogramSet): HitInput {
   };
 }
 
-/** The telescope behind a MuPix readout, online and in replays. */
+/** The telescope behind a MuPix readout or EUDAQ2 producers, online and in replays. */
 export class LiveTelescope extends TelescopePipeline implements LivePipeline {
   override readonly histograms: readonly HistogramSpec[];
+  builder: FrameBuilder | undefined;
   private eventDisplay: TelescopeDisplay | undefined;
 
   constructor(
@@ -46,15 +53,21 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
     running?: readonly HistogramSpec[],
   ) {
     super(telescope, runInput(setup), running);
-    this.histograms = running ?? [...declareHistograms(this.model), ...timeReferenceHistograms(setup)];
+    const isTimed = telescope.timing === 'triggerless';
+    this.histograms = running ?? [...declareHistograms(this.model), ...(isTimed ? timeReferenceHistograms(setup) : [])];
   }
 
   override createBuilder(histograms?: HistogramSet): EventBuilder {
-    return new FrameBuilder(this.model, runInput(this.setup, histograms));
+    return (this.builder = new FrameBuilder(this.model, runInput(this.setup, histograms)));
+  }
+
+  conditions(): Condition[] {
+    return this.builder?.decode.conditions?.() ?? [];
   }
 
   changed(setup: Setup, telescope = telescopeSetupOf(setup)): LiveTelescope {
-    return new LiveTelescope(setup, telescope, this.histograms);
+    // The builder goes on through a swap.
+    return Object.assign(new LiveTelescope(setup, telescope, this.histograms), { builder: this.builder });
   }
 
   summarise(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary {

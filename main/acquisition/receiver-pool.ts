@@ -37,6 +37,7 @@ export class ReceiverPool {
     return {
       sources: owners.flatMap((owner, source) => owner.sources.at(source) ?? []),
       malformedPackets: reports.reduce((sum, { malformedPackets }) => sum + malformedPackets, 0),
+      conditions: reports.flatMap(({ conditions }) => conditions),
     };
   }
 

@@ -3,11 +3,15 @@ import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
+import type { Condition } from '../../common/devices.js';
 import { InputError, messageOf } from '../../common/errors.js';
 import type { DataLink } from '../devices/device.js';
+import type { EventSource } from '../formats/eudaq/event-source.js';
 import { LINK_FORMATS, type PacketIdentity } from '../formats/link-formats.js';
 import { nowMs } from '../trigger/clock.js';
 import { PacketRing } from '../trigger/packet-ring.js';
+import { EudaqInlet } from './eudaq-inlet.js';
+import type { Inlet, Intake } from './inlet.js';
 import { SequenceAccount } from './sequence-account.js';
 
 /** Linux grants at most net.core.rmem_max; macOS refuses what is too much. */
@@ -33,6 +37,8 @@ export interface ReceiverReport {
   /** In the order of the links and their sources. */
   sources: ReceivedSource[];
   malformedPackets: number;
+  /** What inlets have found wrong. */
+  conditions: Condition[];
 }
 
 interface ReceivedRun {
@@ -42,14 +48,20 @@ interface ReceivedRun {
   sources: { sequence: SequenceAccount; hits: number; overflowed: number }[];
 }
 
-/** Stamps datagrams, accounts for them and copies them into the rings. What strays in between runs counts in the next. */
+function unbindable({ device, host, port }: Pick<DataLink, 'device' | 'host' | 'port'>, error: unknown): InputError {
+  const problem = `its data cannot be received on ${host}:${port} (${messageOf(error)})`;
+  return new InputError(`device "${device}"`, problem, 'Choose a free port, and an address of this machine');
+}
+
+/** Stamps packets, accounts for them and copies them into the rings. What strays in between runs counts in the next. */
 export class Receiver {
   private names: string[] = [];
   private readonly ownNames: string[] = [];
   private active: ReceivedRun | undefined;
   private otherRun: number[] = [];
   private malformedPackets = 0;
-  private last: ReceiverReport = { sources: [], malformedPackets: 0 };
+  private last: ReceiverReport = { sources: [], malformedPackets: 0, conditions: [] };
+  private readonly inlets: Inlet[] = [];
   private readonly identity: PacketIdentity = { source: 0, run: 0, sequence: 0, hits: 0 };
 
   /** Listens to the links numbered in `own`, and returns their ports by device. */
@@ -59,7 +71,7 @@ export class Receiver {
       const first = this.names.push(...link.sources) - link.sources.length;
       this.otherRun = this.names.map(() => 0);
       if (!own.includes(index)) continue;
-      ports[link.device] = await this.bind(link, index, first);
+      ports[link.device] = await (link.eudaq ? this.collect(link, link.eudaq, index, first) : this.bind(link, index, first));
       this.ownNames.push(...link.sources);
     }
     return ports;
@@ -68,6 +80,7 @@ export class Receiver {
   /** Without a recording ring, packets are only analysed. */
   start(run: number, recording: SharedArrayBuffer | undefined, analysis: SharedArrayBuffer): void {
     const sources = this.names.map(() => ({ sequence: new SequenceAccount(), hits: 0, overflowed: 0 }));
+    for (const inlet of this.inlets) inlet.begin();
     this.active = {
       run,
       recording: recording && new PacketRing(recording),
@@ -83,7 +96,8 @@ export class Receiver {
       const otherRun = this.otherRun[source];
       return { received, missing, duplicates, reusedNumbers, stuckBit, otherRun, hits, overflowed };
     });
-    return { sources, malformedPackets: this.malformedPackets };
+    const conditions = this.inlets.flatMap((inlet) => inlet.conditions());
+    return { sources, malformedPackets: this.malformedPackets, conditions };
   }
 
   /** Waits until all that was sent has arrived, or the time is up. */
@@ -94,10 +108,27 @@ export class Receiver {
       this.ownNames.some((name) => sources[this.names.indexOf(name)]?.sequence.received < sent[name]);
     do await sleep(DRAIN_POLL_MS);
     while (isOwed() && nowMs() < endMs);
+    for (const inlet of this.inlets) inlet.end();
     this.last = this.report();
     this.active = undefined;
     this.otherRun.fill(0);
     this.malformedPackets = 0;
+  }
+
+  private async collect(given: DataLink, events: EventSource, link: number, first: number): Promise<number> {
+    const intake: Intake = {
+      take: (bytes, source) => {
+        this.identity.hits = 0;
+        this.take(bytes, link, first + source, true);
+      },
+      stray: (source) => this.otherRun[first + source]++,
+      fill: () => ({ recording: this.active?.recording?.fill ?? 0, analysis: this.active?.analysis.fill ?? 0 }),
+    };
+    const inlet = await EudaqInlet.open(given.host, given.port, events, intake).catch((error: unknown) => {
+      throw unbindable(given, error);
+    });
+    this.inlets.push(inlet);
+    return inlet.port;
   }
 
   private async bind(
@@ -120,8 +151,7 @@ export class Receiver {
     try {
       await once(socket.bind(port, host), 'listening');
     } catch (error) {
-      const problem = `its data cannot be received on ${host}:${port} (${messageOf(error)})`;
-      throw new InputError(place, problem, 'Choose a free port, and an address of this machine');
+      throw unbindable({ device, host, port }, error);
     }
     // A datagram that could not be read shows as a gap.
     socket.on('error', () => this.malformedPackets++);

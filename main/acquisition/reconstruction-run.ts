@@ -122,7 +122,7 @@ export class ReconstructionRun {
       summary: summary ?? null,
       figures: summary ? telescopeFigures(summary) : this.live.figures(trigger.histograms, trigger.detectorTimeS),
       shadowCheck: shadow ? { batches: shadow.batches, disagreements: shadow.disagreements } : null,
-      conditions: [...this.conditions.values(), ...[shadow, this.decisions].flatMap((part) => part?.condition ?? [])],
+      conditions: [...this.conditions.values(), ...(this.live.conditions?.() ?? []), ...[shadow, this.decisions].flatMap((part) => part?.condition ?? [])],
     };
   }
 

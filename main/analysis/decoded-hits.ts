@@ -25,5 +25,7 @@ export function* decodedHits(setup: Setup, packets: Iterable<RawPacket>): Genera
     decode(packet, sink);
     yield* full.splice(0);
   }
+  decode.flush?.(sink);
+  yield* full;
   yield writer.take(watermark);
 }

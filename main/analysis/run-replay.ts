@@ -1,6 +1,7 @@
 import type { RunSource } from '../../common/analysis.js';
 import type { Geometry } from '../../common/geometry.js';
 import type { Setup } from '../../common/setup.js';
+import type { Timing } from '../../common/telescope.js';
 import { LiveTelescope, telescopeSetupOf } from '../acquisition/live-telescope.js';
 import type { HitSource, SourcePacket } from '../formats/hit-source.js';
 import { readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
@@ -13,7 +14,7 @@ import { overridden, withAlignment } from './run-overrides.js';
 
 /** A recorded run, to be reconstructed as it was online, or with the request's overrides. */
 export class RunReplay implements HitSource {
-  readonly timing = 'triggerless';
+  readonly timing: Timing;
   readonly notes: string[];
   /** As at the start of the run. */
   readonly telescope: TelescopeSetup;
@@ -23,6 +24,7 @@ export class RunReplay implements HitSource {
   constructor(private readonly source: RunSource) {
     this.run = readRunSummary(source.rawPath);
     this.telescope = overridden(telescopeSetupOf(this.run.setup), source);
+    this.timing = this.telescope.timing;
     this.notes = notesOn(this.run, source);
   }
 

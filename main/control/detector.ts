@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { DeviceStatus } from '../../common/devices.js';
+import type { DeviceMessage, DeviceStatus } from '../../common/devices.js';
 import type { DeviceSetup, Setup } from '../../common/setup.js';
 import type { ActiveFault, Fault } from '../../common/simulation.js';
 import type { Acquisition } from '../acquisition/acquisition.js';
@@ -26,6 +26,7 @@ export function needsEmulators({ simulation }: Setup): boolean {
 export class Detector extends EventEmitter<{
   lost: [device: string];
   restored: [device: string, hadLostSettings: boolean];
+  message: [DeviceMessage];
 }> {
   /** The devices hold the setup, so a change goes to them at once. */
   isConfigured = false;
@@ -66,6 +67,7 @@ export class Detector extends EventEmitter<{
     if (needsEmulators(setup)) this.emulators ??= await this.options.startEmulators(setup);
     this.devices = new DeviceSet(this.addressed(setup), this.options)
       .on('lost', (device) => this.emit('lost', device))
+      .on('message', (message) => this.emit('message', message))
       .on('restored', (device, hadLostSettings) => this.emit('restored', device, hadLostSettings));
     return this.devices;
   }
@@ -81,7 +83,9 @@ export class Detector extends EventEmitter<{
   async configure(setup: Setup, signal: AbortSignal): Promise<void> {
     this.isConfigured = false;
     const devices = await this.connect(setup);
-    await devices.configure(this.addressed(setup), signal);
+    // EUDAQ2 producers learn where to send their events when they are configured.
+    const path = this.dataLinks(setup).some(({ eudaq }) => eudaq) ? await this.dataPath(setup) : undefined;
+    await devices.configure(this.addressed(setup), signal, path?.ports);
     this.isConfigured = true;
   }
 

@@ -53,6 +53,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     private readonly announce: Announce,
   ) {
     super();
+    detector.on('message', ({ level, source, text }) => announce(level, source, text));
     detector.on('lost', (device) => {
       announce('warning', device, `The link to ${device} is lost`);
       this.note({ kind: 'link-lost', atMs: Date.now(), device });
@@ -178,6 +179,8 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     const histograms = await packHistograms(run.path.histograms);
     const contents = { flags: flagsOf(run.events), runEvents: run.events, acquisition: final, ...countsOf(final) };
     this.catalogue.finish(run.number, { ...ending, ...contents }, histograms);
+    // A stream that lacks the last triggers may show it only now, when no alarm can.
+    for (const { code, what } of final.conditions) if (code === 'out-of-step') this.announce('warning', 'engine', what);
     const text = `Run ${run.number} ended (${reason}), ${status}${problem ? `: ${problem}` : ''}`;
     this.announce(status === 'complete' ? 'info' : 'warning', 'engine', text);
     run.endReason = reason;

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DeviceReport, DeviceStatus } from '../../common/devices.js';
+import type { DeviceMessage, DeviceReport, DeviceStatus } from '../../common/devices.js';
 import { InputError, messageOf } from '../../common/errors.js';
 import type { Device } from './device.js';
 
@@ -23,9 +23,10 @@ async function within<Result>(timeoutMs: number, work: Promise<Result>): Promise
 }
 
 /** Keeps one device connected and polled, for ever, and passes it one call at a time. */
-export class DeviceLink extends EventEmitter<{ connected: []; lost: []; restored: [hadLostSettings: boolean] }> {
+export class DeviceLink extends EventEmitter<{ connected: []; lost: []; restored: [hadLostSettings: boolean]; message: [DeviceMessage] }> {
   /** Once set, the device's settings are verified after every reconnection. */
   isConfigured = false;
+  parts: DeviceStatus[] = [];
   private isConnected = false;
   private linkError: string | null = null;
   private report = NO_REPORT;
@@ -126,8 +127,9 @@ export class DeviceLink extends EventEmitter<{ connected: []; lost: []; restored
   }
 
   private async poll(): Promise<void> {
-    this.report = await this.inTurn(() => this.device.poll());
-    this.polledAtMs = Date.now();
+    const { parts = [], messages = [], ...report } = await this.inTurn(() => this.device.poll());
+    [this.report, this.parts, this.polledAtMs] = [report, parts, Date.now()];
+    for (const message of messages) this.emit('message', message);
   }
 
   private lose(error: unknown): void {

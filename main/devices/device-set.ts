@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { DeviceStatus } from '../../common/devices.js';
+import type { DeviceMessage, DeviceStatus } from '../../common/devices.js';
 import { messageOf } from '../../common/errors.js';
 import type { Setup } from '../../common/setup.js';
 import type { DataLink, DeviceKind } from './device.js';
@@ -27,6 +27,7 @@ export interface StopOutcome {
 export class DeviceSet extends EventEmitter<{
   lost: [device: string];
   restored: [device: string, hadLostSettings: boolean];
+  message: [DeviceMessage];
 }> {
   private readonly members: Member[];
   private readonly timing: LinkTiming;
@@ -45,12 +46,13 @@ export class DeviceSet extends EventEmitter<{
         const link = new DeviceLink(name, kind.kind, device, this.timing);
         link.on('lost', () => this.emit('lost', name));
         link.on('restored', (hadLostSettings) => this.emit('restored', name, hadLostSettings));
+        link.on('message', (message) => this.emit('message', message));
         return { link, kind };
       });
   }
 
   get statuses(): DeviceStatus[] {
-    return this.links.map((link) => link.status);
+    return this.links.flatMap((link) => [link.status, ...link.parts]);
   }
 
   dataLinks(setup: Setup): DataLink[] {
@@ -59,11 +61,11 @@ export class DeviceSet extends EventEmitter<{
     );
   }
 
-  async configure(setup: Setup, signal: AbortSignal): Promise<void> {
+  async configure(setup: Setup, signal: AbortSignal, dataPorts: Record<string, number> = {}): Promise<void> {
     this.timing.timeoutMs = 1000 * setup.run.deviceTimeoutS;
     for (const link of this.links) {
       link.isConfigured = false;
-      await link.call('be configured', () => link.device.configure(setup), signal);
+      await link.call('be configured', () => link.device.configure(setup, dataPorts[link.name]), signal);
       link.isConfigured = true;
     }
     await this.refresh();

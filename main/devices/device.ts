@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { DeviceReport } from '../../common/devices.js';
 import type { DeviceSetup, Setup } from '../../common/setup.js';
+import type { EventSource } from '../formats/eudaq/event-source.js';
 
 export interface RunStart {
   run: number;
@@ -18,8 +19,8 @@ export interface Device {
   connect(): Promise<void>;
   /** Reads back; called about twice a second. If it throws, the framework disconnects and connects again. */
   poll(): Promise<DeviceReport>;
-  /** Writes every setting and verifies it. Never changes a voltage. */
-  configure(setup: Setup): Promise<void>;
+  /** Writes every setting and verifies it. Never changes a voltage. `dataPort` is given for a link of EUDAQ2 events. */
+  configure(setup: Setup, dataPort?: number): Promise<void>;
   /** Writes what differs from the last setup, also during a run. A powered supply starts to ramp to a new voltage. */
   apply(setup: Setup): Promise<void>;
   /** After a reconnection or a supply's power-up: checks the settings, and restores those that are safe to. True if any had been lost. */
@@ -37,7 +38,7 @@ export interface Device {
   disconnect(): Promise<void>;
 }
 
-/** The packets that a device sends to one UDP port of the engine. */
+/** The packets that a device sends to one port of the engine. */
 export interface DataLink {
   device: string;
   /** A key of the link formats in `formats/`. */
@@ -49,6 +50,8 @@ export interface DataLink {
   sources: string[];
   /** The device cannot tell how many packets it sent. */
   isUncounted?: boolean;
+  /** Set if they are EUDAQ2 events, which come over TCP; else they are UDP datagrams. */
+  eudaq?: EventSource;
 }
 
 export interface Address {
@@ -60,8 +63,10 @@ export interface DeviceKind<Schema extends z.ZodObject = z.ZodObject> {
   /** As written in setups: `keithley-2450`. */
   kind: string;
   title: string;
-  /** Includes `host` and `port`. */
+  /** Includes `host` and `port`, if it is reached over a network. */
   schema: Schema;
+  /** Parameters beyond `schema`, declared by the file that the setting `fileKey` names. */
+  furtherKeys?: { fileKey: string; shapeOf(text: string): z.ZodRawShape };
   /** Lower ones are configured, powered and started first, and stopped and switched off last. */
   order: number;
   /** Unsafe or contradictory settings, found before anything reaches the hardware. `key` is the schema's. */

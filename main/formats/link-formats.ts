@@ -1,3 +1,4 @@
+import { u32At } from './eudaq/fields.js';
 import { readEventLinkHeader } from './event-link.js';
 import { readHeader } from './mupix/packet.js';
 
@@ -31,6 +32,14 @@ const UNNUMBERED: LinkFormat = {
 export const LINK_FORMATS: Record<string, LinkFormat> = {
   mupix: { inspect: (bytes, into) => readHeader(bytes, into) === undefined },
   events: { inspect: readEventLinkHeader },
+  // The receiver writes the header of these, and TCP keeps their order.
+  eudaq: {
+    isUnnumbered: true,
+    inspect(bytes, into) {
+      [into.source, into.hits] = [u32At(bytes, 0), 0];
+      return true;
+    },
+  },
   mgp: UNNUMBERED,
   m2egp: UNNUMBERED,
 };

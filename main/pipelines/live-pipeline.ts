@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Condition } from '../../common/devices.js';
 import type { DisplayedEvent } from '../../common/event-display.js';
 import type { RunFigure } from '../../common/figures.js';
 import type { HistogramSet } from '../../common/histogram.js';
@@ -31,6 +32,8 @@ export interface LivePipeline extends Pipeline {
   rehearsalPackets?(): Iterator<{ bytes: Uint8Array; link: number }, never>;
   /** With other conditions, to be swapped in for this one. Needed only where the histograms depend on conditions. */
   changed?(setup: Setup): LivePipeline;
+  /** What its builder has found wrong with the data. */
+  conditions?(): Condition[];
   summarise?(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary;
   /** Without it, a setup cannot ask for triggered recording. */
   createSelector?(prescale: number, keep: KeepPacket): Selector;

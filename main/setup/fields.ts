@@ -49,7 +49,7 @@ export function fieldsOf({ shape }: z.ZodObject): Field[] {
   return Object.entries<z.ZodType>(shape).map(([key, declared]) => {
     const { schema, meta } = unwrapped(declared);
     const unit = unitOf(declared);
-    return { key, name: nameOf(key, unit), declared, schema, meta: { ...meta, unit } };
+    return { key, name: meta.isVerbatim ? key : nameOf(key, unit), declared, schema, meta: { ...meta, unit } };
   });
 }
 

@@ -1,14 +1,15 @@
 import type { z } from 'zod';
 import type { DeviceSetup, Setup } from '../../common/setup.js';
+import type { DeviceKind } from '../devices/device.js';
 import { DEVICE_KINDS } from '../devices/kinds.js';
 import { fieldsOf } from './fields.js';
 import { PIPELINES } from './pipelines.js';
 import { NAMED_SECTIONS, parameterPath, type Report, SetupError, type SetupProblem, suggestion } from './problems.js';
 import { headSchema, namedTables, type Reading, SECTIONS } from './sections.js';
 import { type FileReference, SetupFiles } from './setup-files.js';
-import { deviceKindOf, homesOf } from './setup-tables.js';
+import { deviceKindOf, deviceSchemaOf, homesOf } from './setup-tables.js';
 import { TableReader } from './table-reader.js';
-import { isTable, TomlDocument } from './toml-document.js';
+import { isTable, TomlDocument, type TomlTable } from './toml-document.js';
 
 export interface SetupOrigin {
   /** What messages call the text. */
@@ -51,9 +52,18 @@ function readNamedFiles(
   settings: Record<string, unknown>,
 ): void {
   for (const { key, name, meta } of fieldsOf(schema)) {
-    const path = settings[key];
-    if (meta.isFile && typeof path === 'string') files.read([...keys, name], path, (text) => text);
+    const given = meta.isFile ? settings[key] : undefined;
+    if (typeof given === 'string') files.read([...keys, name], given, (text) => text);
+    if (Array.isArray(given)) given.forEach((path: string, at) => files.read([...keys, name, at], path, (text) => text));
   }
+}
+
+/** Undefined if the file that declares further keys cannot be read. */
+function readDeviceSchema({ files }: Reading, kind: DeviceKind, table: TomlTable, keys: string[]): z.ZodObject | undefined {
+  const field = fieldsOf(kind.schema).find(({ key }) => key === kind.furtherKeys?.fileKey);
+  const path = field && table[field.name];
+  if (!field || typeof path !== 'string') return kind.schema;
+  return files.read([...keys, field.name], path, (text) => deviceSchemaOf(kind, text));
 }
 
 function readDevices(reading: Reading): DeviceSetup[] {
@@ -61,7 +71,8 @@ function readDevices(reading: Reading): DeviceSetup[] {
   return namedTables(reading, 'devices').flatMap(([name, { kind: given, ...table }]) => {
     const keys = ['devices', name];
     const kind = readKind(given, kinds, keys, reading.report);
-    const settings = kind && reading.reader.table(deviceKindOf(kind).schema, table, keys);
+    const schema = kind && readDeviceSchema(reading, deviceKindOf(kind), table, keys);
+    const settings = schema && reading.reader.table(schema, table, keys);
     if (!kind || !settings) return [];
     readNamedFiles(reading, keys, deviceKindOf(kind).schema, settings);
     return [{ name, kind, settings }];

@@ -49,7 +49,7 @@ export class SetupFiles {
     try {
       const text = this.used.get(path) ?? (Object.hasOwn(this.copies, path) ? this.copies[path] : this.fromDisk(path));
       this.used.set(path, text);
-      this.references.push({ keys, path });
+      if (!this.references.some((known) => String(known.keys) === String(keys))) this.references.push({ keys, path });
       return parse(text);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -15,6 +15,11 @@ export function deviceKindOf(name: string): DeviceKind {
   throw new InputError('devices', `unknown kind "${name}"`, suggestion(name, kinds));
 }
 
+/** With the further keys that this text of its file declares. */
+export function deviceSchemaOf({ schema, furtherKeys }: DeviceKind, text: string): z.ZodObject {
+  return furtherKeys ? schema.extend(furtherKeys.shapeOf(text)) : schema;
+}
+
 const withKind = (kind: string, { shape }: z.ZodObject, description: string): z.ZodObject =>
   z.strictObject({ kind: kindField([kind], description), ...shape });
 
@@ -60,7 +65,9 @@ export function tablesOf(setup: Setup): SetupTable[] {
     }),
     ...(PIPELINES[kind].detector?.tablesOf(setup) ?? []),
     ...setup.devices.map(({ name, kind, settings }) => {
-      const { schema, title } = deviceKindOf(kind);
+      const known = deviceKindOf(kind);
+      const { title, furtherKeys } = known;
+      const schema = deviceSchemaOf(known, furtherKeys ? setup.files[settings[furtherKeys.fileKey] as string] : '');
       return { keys: ['devices', name], schema: withKind(kind, schema, title), values: { kind, ...settings } };
     }),
   ];

@@ -64,9 +64,19 @@ function inserted({ text, nodes }: TomlDocument, { keys, value }: TomlEdit): str
   return `${text.trimEnd()}\n\n[${dottedKey(keys.slice(0, -1))}]\n${pairFrom(keys.length - 1)}\n`;
 }
 
+/** The item of a list, if the keys end in an index. */
+function itemAt({ nodes }: TomlDocument, keys: KeyPath): AST.TOMLContentNode | undefined {
+  const index = keys.at(-1);
+  const list = nodes.find((found) => found.keys.length === keys.length - 1 && startsWith(keys, found.keys))?.node;
+  const isList = typeof index === 'number' && list?.type === 'TOMLKeyValue' && list.value.type === 'TOMLArray';
+  return isList ? (list.value as AST.TOMLArray).elements[index] : undefined;
+}
+
 function edited(text: string, edit: TomlEdit): string {
   const document = new TomlDocument(text);
   const pair = document.nodes.find(({ keys }) => keys.length === edit.keys.length && startsWith(keys, edit.keys))?.node;
+  const item = itemAt(document, edit.keys);
+  if (item && edit.value !== undefined) return spliced(text, ...item.range, tomlValue(edit.value));
   if (pair?.type !== 'TOMLKeyValue') return edit.value === undefined ? text : inserted(document, edit);
   return edit.value === undefined ? removed(text, pair) : spliced(text, ...pair.value.range, tomlValue(edit.value));
 }

@@ -12,10 +12,12 @@ const BEAM_WINDOW_MS = 1500;
 export const NO_TRACKS_MS = 8000;
 const NO_TRACKS_PARTICLES = 500;
 
+/** Counted on arrival where a plane is a source of its own, else by the reconstruction. */
 export const hitsOf =
   (source: string) =>
   (status: AcquisitionStatus): number =>
-    status.sources.find((account) => account.source === source)?.hits ?? 0;
+    status.sources.find((account) => account.source === source)?.hits ||
+    (status.summary?.planes.find(({ name }) => name === source)?.hits ?? 0);
 
 export const tracksOf = (status: AcquisitionStatus): number => status.summary?.tracks ?? 0;
 

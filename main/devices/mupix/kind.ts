@@ -15,6 +15,11 @@ export const mupixReadoutKind: DeviceKind<typeof readoutSettingsSchema> = {
     if (first && first.name !== name) {
       problems.push({ key: 'host', problem: `${first.name} reads all planes already`, remedy: 'Keep one readout' });
     }
+    const foreign = setup.planes.find(({ chip }) => setup.chips[chip].isExternal);
+    if (foreign) {
+      const problem = `it cannot read ${foreign.geometry.name}, whose chip "${foreign.chip}" has no [hit_word]`;
+      problems.push({ key: 'kind', problem, remedy: 'Give that plane a MuPix chip' });
+    }
     const isLocal = (host: string): boolean => host === 'localhost' || host.startsWith('127.');
     if (
       settings.dataHost === '0.0.0.0' ||

@@ -24,11 +24,11 @@ const CLOCK_DRIFT = 1e-3;
 /** The events of one kind from one sender. */
 export class Stream {
   readonly counter = new TriggerCounter();
-  readonly counts = { events: 0, repeated: 0, stray: 0, unnumbered: 0, mistimed: 0 };
+  readonly counts = { events: 0, repeated: 0, stray: 0, unnumbered: 0, unreferenced: 0, mistimed: 0 };
   /** Its last event, while that one's leap is in doubt. */
   doubted: { event: EudaqEvent; raw: number } | undefined;
   /** Events that are built by time, until the reference has passed them. */
-  readonly waiting: { event: EudaqEvent; beginNs: number; endNs: number }[] = [];
+  readonly waiting: { event: EudaqEvent; beginNs: number; endNs: number; arrivalMs: number }[] = [];
   /** Of a stream that is built by time: it will add to no event before this one. */
   timedUpTo: number | undefined;
   private times: { number: Float64Array; ns: Float64Array } | undefined;
@@ -62,9 +62,12 @@ export class Stream {
     compared.upTo = Math.max(compared.upTo, last);
   }
 
-  account(lastTrigger: number): StreamAccount {
+  /** Frames that came before the first trigger are no fault, unless there never is a reference. */
+  account(lastTrigger: number, hasReference: boolean): StreamAccount {
+    const { unreferenced, ...counts } = this.counts;
+    if (!hasReference) counts.unnumbered += unreferenced;
     const { gaps, admitted, latest } = this.counter;
-    return { name: this.name, ...this.counts, missing: gaps, behind: admitted > 0 ? lastTrigger - latest : 0 };
+    return { name: this.name, ...counts, missing: gaps, behind: admitted > 0 ? lastTrigger - latest : 0 };
   }
 
   private timeOf(number: number): number {
@@ -72,12 +75,12 @@ export class Stream {
   }
 }
 
-/** What is wrong with a stream, as phrases that follow its name. `behind` means something only once it has ended. */
-export function faultsOf(account: StreamAccount, { hasEnded = true, maySkip = false } = {}): string[] {
+/** What is wrong with a stream, as phrases that follow its name. */
+export function faultsOf(account: StreamAccount, maySkip = false): string[] {
   const { missing, behind, repeated, stray, unnumbered, mistimed } = account;
   return [
     missing > 0 && !maySkip && `skipped ${missing} triggers`,
-    behind > 0 && hasEnded && !maySkip && `ended ${behind} triggers before the others`,
+    behind > 0 && !maySkip && `lacks the last ${behind} triggers`,
     repeated > 0 && `repeated ${repeated} trigger numbers`,
     stray > 0 && `sent ${stray} trigger numbers far from their neighbours`,
     unnumbered > 0 && `sent ${unnumbered} events with no trigger number or time to build them by`,

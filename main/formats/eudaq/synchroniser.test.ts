@@ -91,7 +91,7 @@ it('notices a counter that has slipped by one, from its times and from its end',
   const tlu = timed([0, 100, 400, 450, 1000]);
   expect(build({ tlu, dut: timed([7000, 7100, 7400, 7450, 8000]) }).faults).toEqual([]);
   expect(build({ tlu, dut: timed([0, 100, 450, 1000]) }).faults).toEqual([
-    'dut ended 1 triggers before the others',
+    'dut lacks the last 1 triggers',
     'dut disagrees with the time reference on 2 triggers',
   ]);
 });

@@ -24,6 +24,7 @@ export class Synchroniser {
   private readonly streams = new Map<string, Stream>();
   private readonly matcher: TimeMatcher;
   private reference: Stream | undefined;
+  private arrivalMs = 0;
   private originNs: bigint | undefined;
 
   constructor(
@@ -41,7 +42,8 @@ export class Synchroniser {
   }
 
   /** `sender` is the producer's name, where that is known. A collector's container is taken apart and built anew. */
-  add(event: EudaqEvent, sender = ''): void {
+  add(event: EudaqEvent, sender = '', arrivalMs = 0): void {
+    this.arrivalMs = arrivalMs;
     if (!event.has(FLAG.container)) return this.place(event, this.streamOf(event, sender, 0), undefined);
     const parts = partsOf(event);
     const numbered = event.has(FLAG.trigger) ? event : parts.find((part) => part.has(FLAG.trigger));
@@ -57,11 +59,16 @@ export class Synchroniser {
   /** Assigns what is still held. */
   finish(): void {
     for (const stream of this.streams.values()) this.settleDoubt(stream, undefined);
-    for (const stream of this.streams.values()) this.matcher.match(stream, true);
+    this.release(Infinity);
+  }
+
+  /** Stops waiting for the time reference, for events that arrived by this time. */
+  release(dueMs: number): void {
+    for (const stream of this.streams.values()) if (stream.waiting.length > 0) this.matcher.match(stream, dueMs);
   }
 
   accounts(): StreamAccount[] {
-    return [...this.streams.values()].map((stream) => stream.account(this.latest));
+    return [...this.streams.values()].map((stream) => stream.account(this.latest, this.reference !== undefined));
   }
 
   private streamOf(event: EudaqEvent, sender: string, occurrence: number): Stream | undefined {
@@ -94,8 +101,8 @@ export class Synchroniser {
       return this.onAssigned(event, []);
     }
     const [beginNs, endNs] = [this.sinceOrigin(event.beginNs), this.sinceOrigin(event.endNs)];
-    stream.waiting.push({ event: event.copy(), beginNs, endNs });
-    this.matcher.match(stream, false);
+    stream.waiting.push({ event: event.copy(), beginNs, endNs, arrivalMs: this.arrivalMs });
+    this.matcher.match(stream);
   }
 
   private placeByNumber(event: EudaqEvent, stream: Stream, raw: number): void {
@@ -134,7 +141,7 @@ export class Synchroniser {
     if (!reference) return;
     for (const other of this.streams.values()) {
       other.compareTimes(reference, this.settings.timeToleranceNs);
-      if (other.waiting.length > 0) matcher.match(other, false);
+      if (other.waiting.length > 0) matcher.match(other);
     }
   }
 

@@ -24,17 +24,18 @@ export class TimeMatcher {
     this.timesNs.push(timeNs);
   }
 
-  /** Matches those of the stream's events that the reference has passed; at the end, all. */
-  match(stream: Stream, isAtEnd: boolean): void {
+  /** Matches those of the stream's events that the reference has passed, or that arrived by `dueMs`. */
+  match(stream: Stream, dueMs = -Infinity): void {
     const { numbers, timesNs, toleranceNs } = this;
     const { waiting } = stream;
-    const passedNs = isAtEnd ? Infinity : (timesNs.at(-1) ?? -Infinity);
+    const passedNs = timesNs.at(-1) ?? -Infinity;
     let done = 0;
-    for (const { event, beginNs, endNs } of waiting) {
+    for (const { event, beginNs, endNs, arrivalMs } of waiting) {
       const first = this.firstFrom(beginNs - toleranceNs);
       stream.timedUpTo = numbers[first] ?? (numbers.at(-1) ?? -1) + 1;
-      if (endNs + toleranceNs >= passedNs && waiting.length - done <= MAX_WAITING_EVENTS) break;
-      if (numbers.length === 0) stream.counts.unnumbered++;
+      const isDue = arrivalMs <= dueMs || waiting.length - done > MAX_WAITING_EVENTS;
+      if (endNs + toleranceNs >= passedNs && !isDue) break;
+      if (numbers.length === 0) stream.counts.unreferenced++;
       // An end is not part of its span, but an event without a length is still an instant.
       this.onMatch(event, numbers.slice(first, this.firstFrom(Math.max(endNs, beginNs + 1) + toleranceNs)));
       done++;

@@ -77,11 +77,18 @@ function declarePlane(chip: Chip) {
 type PlaneSchema = ReturnType<typeof declarePlane>;
 export type PlaneValues = z.output<PlaneSchema>;
 
+/** Those that a plane lacks if another program sets its chip, and what it has in their place. */
+const CHIP_KEYS = { thresholdV: true, baselineV: true, injectionV: true, dacs: true, chipMask: true, chipMaskFile: true, trimFile: true } as const;
+export const UNSET_CHIP = { thresholdV: 0, baselineV: 0, injectionV: 0, dacs: {}, chipMask: [] };
+
 const schemas = new WeakMap<Chip, PlaneSchema>();
 
 /** `[planes.NAME]`, with the ranges and defaults of one chip. */
 export function planeSchemaOf(chip: Chip): PlaneSchema {
-  if (!schemas.has(chip)) schemas.set(chip, declarePlane(chip));
+  if (!schemas.has(chip)) {
+    const schema = declarePlane(chip);
+    schemas.set(chip, chip.isExternal ? (schema.omit(CHIP_KEYS) as unknown as PlaneSchema) : schema);
+  }
   return schemas.get(chip)!;
 }
 

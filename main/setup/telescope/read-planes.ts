@@ -7,16 +7,18 @@ import { type KeyPath, suggestion } from '../problems.js';
 import { namedTables, type Reading } from '../sections.js';
 import type { TomlTable } from '../toml-document.js';
 import { parseTrims } from '../trim-file.js';
-import { passiveSchema, planeOf, planeSchemaOf, type PlaneValues } from './plane-schema.js';
+import { passiveSchema, planeOf, planeSchemaOf, type PlaneValues, UNSET_CHIP } from './plane-schema.js';
+import { isSensorFile, loadSensor, parseSensor, sensorNames } from './sensors.js';
 
 function readChip(given: unknown, keys: KeyPath, { files, report, previous }: Reading): Chip | undefined {
   const name = typeof given === 'string' ? given : '';
-  if (/[./\\]/.test(name)) return files.read(keys, name, (text) => parseChip(text, name));
+  if (/[./\\]/.test(name)) return files.read(keys, name, (text) => (isSensorFile(text, name) ? parseSensor : parseChip)(text, name));
   // A stored setup keeps the description that it was made with.
   if (previous && Object.hasOwn(previous.chips, name)) return previous.chips[name];
   if (chipNames().includes(name)) return loadChip(name);
+  if (sensorNames().includes(name)) return loadSensor(name);
   const problem = given === undefined ? 'is missing' : `unknown chip ${JSON.stringify(given)}`;
-  report(keys, problem, `${suggestion(name, chipNames())}, or give the path of a chip file`);
+  report(keys, problem, `${suggestion(name, [...chipNames(), ...sensorNames()])}, or give the path of a chip file`);
   return undefined;
 }
 
@@ -35,9 +37,10 @@ function checkThreshold(chip: Chip, { thresholdV, baselineV }: PlaneValues, keys
 
 function readPlane(name: string, table: TomlTable, chip: Chip, reading: Reading): PlaneSetup | undefined {
   const keys = ['planes', name];
-  const values = reading.reader.table(planeSchemaOf(chip), table, keys);
-  if (!values) return undefined;
-  checkThreshold(chip, values, keys, reading);
+  const given = reading.reader.table(planeSchemaOf(chip), table, keys);
+  if (!given) return undefined;
+  const values = { ...UNSET_CHIP, ...given };
+  if (!chip.isExternal) checkThreshold(chip, values, keys, reading);
 
   const { columns, rows } = chip;
   const { serial, thresholdV, baselineV, injectionV, dacs, maxBiasV, maxLeakageA } = values;

@@ -2,7 +2,9 @@ import { InputError } from '../../../common/errors.js';
 import type { DeviceSetup, Setup } from '../../../common/setup.js';
 import type { EmulatorTruth, Fault } from '../../../common/simulation.js';
 import { addressTableOf, MUPIX_READOUT_KIND } from '../../devices/mupix/settings.js';
+import { eudaqDeviceOf } from '../../formats/eudaq/event-source.js';
 import { SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
+import { EudaqWorld } from '../eudaq/eudaq-world.js';
 import { BoardEmulator } from '../mupix/board-emulator.js';
 import { Detector } from '../mupix/detector.js';
 import { SourceWorld } from '../sources/source-world.js';
@@ -137,8 +139,14 @@ class World implements Emulators {
   }
 }
 
+function worldOf(setup: Setup): World | SourceWorld | EudaqWorld {
+  const eudaq = eudaqDeviceOf(setup);
+  if (eudaq) return new EudaqWorld(setup, eudaq);
+  return setup.pipeline.kind === 'telescope' ? new World(setup) : new SourceWorld(setup);
+}
+
 async function listen(
-  world: World | SourceWorld,
+  world: World | SourceWorld | EudaqWorld,
   setup: Setup,
   portOf: (device: DeviceSetup) => number,
 ): Promise<void> {
@@ -165,7 +173,7 @@ function setupPortOf({ name, settings }: DeviceSetup): number {
 
 /** Runs the setup's emulators in this process, on free loopback ports or on those that the setup names. */
 export async function openEmulators(setup: Setup, { atSetupPorts = false } = {}): Promise<Emulators> {
-  const world = setup.pipeline.kind === 'telescope' ? new World(setup) : new SourceWorld(setup);
+  const world = worldOf(setup);
   await listen(world, setup, atSetupPorts ? setupPortOf : () => 0).catch(async (error: unknown) => {
     await world.close();
     throw error;

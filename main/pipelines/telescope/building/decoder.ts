@@ -1,3 +1,4 @@
+import type { Condition } from '../../../../common/devices.js';
 import { HIT_BYTES, HIT_PACKET_HEADER_BYTES, HIT_PACKET_MAGIC } from '../../../formats/hit-packet.js';
 import type { Packet } from '../../../trigger/packet-source.js';
 import type { HitQueue } from './hit-queue.js';
@@ -5,7 +6,13 @@ import type { HitQueue } from './hit-queue.js';
 export type HitSink = Pick<HitQueue, 'add' | 'advance'>;
 
 /** Turns one wire format into hits. Returns why it refuses a packet, or undefined. It may keep state between packets. */
-export type HitDecoder = (packet: Packet, sink: HitSink) => string | undefined;
+export interface HitDecoder {
+  (packet: Packet, sink: HitSink): string | undefined;
+  /** The source is silent or has ended: hands on the hits that it holds back. */
+  flush?(sink: HitSink): void;
+  /** What it has had to pass over. */
+  conditions?(): Condition[];
+}
 
 export const decodeHitPacket: HitDecoder = ({ bytes }, sink) => {
   if (bytes.length < HIT_PACKET_HEADER_BYTES) return 'too short';

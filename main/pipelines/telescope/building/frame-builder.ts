@@ -31,7 +31,7 @@ export interface HitInput {
  * the hits alone, not on packet or batch sizes.
  */
 export class FrameBuilder implements EventBuilder {
-  private readonly decode: HitDecoder;
+  readonly decode: HitDecoder;
   private readonly queue: HitQueue;
   private readonly writer: BatchWriter;
   private readonly arrivals = new ArrivalLog();
@@ -89,7 +89,7 @@ export class FrameBuilder implements EventBuilder {
   }
 
   endOfData(): void {
-    this.queue.flush();
+    this.flush();
     this.sortAndWrite(true);
   }
 
@@ -120,7 +120,12 @@ export class FrameBuilder implements EventBuilder {
   }
 
   private flushIfSilent(nowMs: number): void {
-    if (nowMs - this.lastArrivalMs > (this.input.silenceMs ?? Infinity)) this.queue.flush();
+    if (nowMs - this.lastArrivalMs > (this.input.silenceMs ?? Infinity)) this.flush();
+  }
+
+  private flush(): void {
+    this.decode.flush?.(this.queue);
+    this.queue.flush();
   }
 
   private sortAndWrite(isUrgent: boolean): void {

@@ -1,0 +1,98 @@
+import { isAbsolute } from 'node:path';
+import { InputError } from '../../../common/errors.js';
+import { EUDAQ_KINDS } from '../../../common/eudaq.js';
+import type { DeviceSetup, Setup } from '../../../common/setup.js';
+import { loadUserDecoder } from '../../formats/eudaq/decoders/user-decoder.js';
+import { eudaqDeviceOf, eventSourceOf } from '../../formats/eudaq/event-source.js';
+import type { DataLink, DeviceKind } from '../device.js';
+import { MUPIX_READOUT_KIND } from '../mupix/settings.js';
+import { isLoopback } from './component-texts.js';
+import { EudaqFollower } from './follower.js';
+import { EudaqMonitor } from './monitor.js';
+import { RELAY_HOST } from './relay.js';
+import { EudaqRunControl } from './run-control.js';
+import { componentShape, followerSchema, monitorSchema, runControlSchema } from './settings.js';
+
+type Problem = ReturnType<NonNullable<DeviceKind['check']>>[number];
+
+/** That of a readout: after the supplies. */
+const ORDER = 50;
+
+function linkOf(device: DeviceSetup, setup: Setup, host: string, port: number): DataLink {
+  const eudaq = eventSourceOf(device, setup);
+  return { device: device.name, format: 'eudaq', host, port, sources: eudaq.sources, eudaq };
+}
+
+const problemIf = (isWrong: boolean, key: string, problem: string, remedy: string): Problem[] =>
+  isWrong ? [{ key, problem, remedy }] : [];
+
+function commonProblems({ name, settings }: DeviceSetup, setup: Setup): Problem[] {
+  const rival = setup.devices.find(({ kind }) => kind === MUPIX_READOUT_KIND) ?? eudaqDeviceOf(setup)!;
+  const ofDecoders = (settings.decoders as string[]).flatMap((path): Problem[] => {
+    try {
+      loadUserDecoder(setup.files[path], path);
+      return [];
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return [{ key: 'decoders', problem: `${error.place}: ${error.problem}`, remedy: error.remedy }];
+    }
+  });
+  return [
+    ...problemIf(rival.name !== name, 'kind', `${rival.name} reads all planes already`, 'Keep one of the two'),
+    ...problemIf(setup.pipeline.kind !== 'telescope', 'kind', 'only a telescope takes its events', 'Change the pipeline'),
+    ...problemIf(setup.recording.keep === 'triggered', 'kind', 'its events are triggered already', 'Set recording.keep to "everything"'),
+    ...ofDecoders,
+  ];
+}
+
+const runControlKind: DeviceKind<typeof runControlSchema> = {
+  kind: EUDAQ_KINDS.runControl,
+  title: 'Run control and data collector for EUDAQ2 producers',
+  schema: runControlSchema,
+  order: ORDER,
+  furtherKeys: { fileKey: 'configFile', shapeOf: componentShape },
+  check(device, setup) {
+    const { sources } = eventSourceOf(device, setup);
+    const { timeReference, maySkipTriggers, components } = device.settings;
+    const strangers = (key: string, names: string[]): Problem[] =>
+      names.flatMap((name) => problemIf(!sources.includes(name), key, `there is no producer "${name}"`, `Use one of ${sources.join(', ')}`));
+    return [
+      ...commonProblems(device, setup),
+      ...problemIf(sources.length === 0, components ? 'components' : 'configFile', 'it names no producer', 'Give each a section [Producer.NAME] in the .conf file'),
+      ...strangers('timeReference', timeReference === undefined ? [] : [timeReference]),
+      ...strangers('maySkipTriggers', maySkipTriggers),
+    ];
+  },
+  dataLink: (device, setup) => linkOf(device, setup, device.settings.host, device.settings.dataPort),
+  create: ({ name }, setup) => new EudaqRunControl(name, setup),
+};
+
+const monitorKind: DeviceKind<typeof monitorSchema> = {
+  kind: EUDAQ_KINDS.monitor,
+  title: 'Monitor beside a stock euRun',
+  schema: monitorSchema,
+  order: ORDER,
+  check(device, setup) {
+    const { host, dataHost } = device.settings;
+    const problem = `a collector under euRun at ${host} cannot send events to ${dataHost}`;
+    const remedy = "Set data_host to this computer's address on that network";
+    return [...commonProblems(device, setup), ...problemIf(!isLoopback(host) && isLoopback(dataHost), 'dataHost', problem, remedy)];
+  },
+  dataLink: (device, setup) => linkOf(device, setup, RELAY_HOST, 0),
+  create: (device) => new EudaqMonitor(device),
+};
+
+const followerKind: DeviceKind<typeof followerSchema> = {
+  kind: EUDAQ_KINDS.file,
+  title: 'A growing EUDAQ2 .raw file',
+  schema: followerSchema,
+  order: ORDER,
+  check: (device, setup) => [
+    ...commonProblems(device, setup),
+    ...problemIf(!isAbsolute(device.settings.path), 'path', 'it is not a full path', 'Give it from the root of the disk'),
+  ],
+  dataLink: (device, setup) => linkOf(device, setup, RELAY_HOST, 0),
+  create: (device) => new EudaqFollower(device),
+};
+
+export const EUDAQ_DEVICE_KINDS: DeviceKind[] = [runControlKind, monitorKind, followerKind];

@@ -1,0 +1,95 @@
+import type { DeviceReport } from '../../../common/devices.js';
+import { RELAY_TYPES } from '../../../common/eudaq.js';
+import type { DeviceSetup } from '../../../common/setup.js';
+import { Component } from '../../formats/eudaq/component.js';
+import { listen, type Listener } from '../../formats/eudaq/connection.js';
+import type { Device, RunStart } from '../device.js';
+import { Relay } from './relay.js';
+import { retain, type Retained } from './retained.js';
+import type { MonitorSettings } from './settings.js';
+
+/** What euRun and its collector see. It takes events whether or not the engine runs, so it never holds them up. */
+class MonitorPost {
+  run: number | null = null;
+  events = 0;
+  relay: Relay | undefined;
+  component!: Component;
+  private listener!: Listener;
+
+  static async open({ host, port, monitorName, dataHost, dataPort }: MonitorSettings): Promise<MonitorPost> {
+    const post = new MonitorPost();
+    const message = (event: Buffer): void => {
+      post.events++;
+      post.relay?.send(event);
+    };
+    post.listener = await listen('DATA', dataHost, dataPort, () => ({ message }));
+    post.component = new Component({ type: 'Monitor', name: monitorName }, { host, port }, {
+      start: (run) => void Object.assign(post, { run, events: 0 }),
+      tags: () => ({ EventN: String(post.events), _SERVER: `tcp://${post.listener.port}` }),
+    });
+    return post;
+  }
+
+  close(): Promise<void> {
+    this.component.close();
+    return this.listener.close();
+  }
+}
+
+/** A monitor beside a stock euRun, which stays in control of the producers. */
+export class EudaqMonitor implements Device {
+  private retained: Retained<MonitorPost> | undefined;
+  private relay: Relay | undefined;
+
+  constructor(private readonly device: DeviceSetup<MonitorSettings>) {}
+
+  async connect(): Promise<void> {
+    const { settings } = this.device;
+    const key = `the monitor ${settings.monitorName} of ${settings.host}:${settings.port}`;
+    this.retained = await retain(key, `${settings.dataHost} ${settings.dataPort}`, () => MonitorPost.open(settings));
+    this.retained.service.relay = this.relay;
+  }
+
+  poll(): Promise<DeviceReport> {
+    const { name, settings } = this.device;
+    const { component, run, events } = this.retained!.service;
+    if (component.linkError !== null) return Promise.reject(new Error(`euRun cannot be joined (${component.linkError})`));
+    return Promise.resolve({
+      identity: `Monitor of euRun at ${settings.host}:${settings.port}: ${component.state}`,
+      values: [],
+      readings: [
+        { path: `${name}.run`, title: "euRun's run", unit: '', value: run },
+        { path: `${name}.events`, title: 'Events from its collector', unit: '', value: events },
+      ],
+      conditions: [],
+      objections: [],
+    });
+  }
+
+  async configure(): Promise<void> {}
+
+  async apply(): Promise<void> {}
+
+  verify(): Promise<boolean> {
+    return Promise.resolve(false);
+  }
+
+  async start({ dataPort }: RunStart): Promise<void> {
+    this.relay = await Relay.open(RELAY_TYPES.monitor, this.device.name, dataPort);
+    if (this.retained) this.retained.service.relay = this.relay;
+  }
+
+  stop(): Promise<Record<string, number>> {
+    const sent = this.relay?.close() ?? {};
+    this.relay = undefined;
+    if (this.retained) this.retained.service.relay = undefined;
+    return Promise.resolve(sent);
+  }
+
+  disconnect(): Promise<void> {
+    if (this.retained) this.retained.service.relay = undefined;
+    this.retained?.release();
+    this.retained = undefined;
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,88 @@
+import { InputError } from '../../../common/errors.js';
+import { readPackets, readRunHeader } from '../raw/read-run.js';
+import { encodeEvent, type EudaqEvent, FLAG, nameHash } from './event.js';
+import { eudaqDeviceOf, type EventSource, eventSourceOf, parseEventPacket } from './event-source.js';
+import { MalformedBytes } from './fields.js';
+import { RunBuilder } from './run-builder.js';
+
+const CONTAINER = { description: 'BeamdeskEvent', stream: nameHash('DataCollector.beamdesk') };
+/** Nobody watches an export, so it waits longer than live tracking does. */
+const MIN_PATIENCE_S = 20;
+
+/** Gathers events by trigger, and writes each trigger as a collector would. */
+class Collector {
+  private written = 0;
+  private readonly builder: RunBuilder;
+  private readonly open = new Map<number, EudaqEvent[]>();
+  private writtenBefore = 0;
+  /** Events of no trigger, such as the markers of a run. Each is written alone. */
+  private readonly loose: EudaqEvent[] = [];
+
+  constructor(
+    source: EventSource,
+    private readonly run: number,
+    private readonly write: (bytes: Uint8Array) => void,
+  ) {
+    const building = { ...source.building, patienceS: Math.max(MIN_PATIENCE_S, source.building.patienceS) };
+    // An event that spans several triggers is written once, with the first.
+    this.builder = new RunBuilder({ ...source, building }, (event, [trigger]: readonly (number | undefined)[]) => {
+      if (trigger === undefined) this.loose.push(event.copy());
+      else if (trigger < this.writtenBefore) this.writeContainer([event], trigger);
+      else this.open.set(trigger, [...(this.open.get(trigger) ?? []), event.copy()]);
+    });
+  }
+
+  add(event: EudaqEvent, source: number, arrivalMs: number): void {
+    this.builder.add(event, source, arrivalMs);
+    this.writeBefore(this.builder.completeBefore);
+  }
+
+  finish(): void {
+    this.builder.finish();
+    this.writeBefore(Infinity);
+  }
+
+  private writeBefore(end: number): void {
+    for (const event of this.loose.splice(0)) this.writeContainer([event], undefined);
+    const { open, writtenBefore } = this;
+    if (end <= writtenBefore) return;
+    const due =
+      end - writtenBefore < open.size
+        ? Array.from({ length: end - writtenBefore }, (_, index) => writtenBefore + index)
+        : [...open.keys()].filter((trigger) => trigger < end).sort((a, b) => a - b);
+    for (const trigger of due) {
+      const events = open.get(trigger);
+      if (events) this.writeContainer(events, trigger);
+      open.delete(trigger);
+    }
+    this.writtenBefore = end;
+  }
+
+  private writeContainer(events: EudaqEvent[], trigger: number | undefined): void {
+    const subEvents = events.sort((a, b) => a.stream - b.stream).map(({ bytes }) => bytes);
+    const { run } = this;
+    this.write(encodeEvent({ ...CONTAINER, flags: FLAG.container, run, counter: this.written++, trigger, subEvents }));
+  }
+}
+
+/** Writes a recorded run as an EUDAQ2 `.raw` file. Returns what the user should know. */
+export function exportEudaqRun(rawPath: string, write: (bytes: Uint8Array) => void): string[] {
+  const { run, setup } = readRunHeader(rawPath);
+  const device = eudaqDeviceOf(setup);
+  if (!device) throw new InputError(`run ${run}`, 'it was not taken from EUDAQ2 producers', 'Export its hits instead');
+  const source = eventSourceOf(device, setup);
+  const collector = new Collector(source, run, write);
+  let unreadable = 0;
+  for (const { bytes, arrivalMs } of readPackets(rawPath)) {
+    try {
+      const { event, source: sender } = parseEventPacket(bytes);
+      if (source.isRelayed) write(event.bytes);
+      else collector.add(event, sender, arrivalMs);
+    } catch (error) {
+      if (!(error instanceof MalformedBytes)) throw error;
+      unreadable++;
+    }
+  }
+  collector.finish();
+  return unreadable > 0 ? [`${unreadable} messages that are no raw events are left out.`] : [];
+}

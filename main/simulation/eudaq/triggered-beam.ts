@@ -1,0 +1,61 @@
+import type { Geometry } from '../../../common/geometry.js';
+import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
+import type { ActiveFault, SimulationSetup } from '../../../common/simulation.js';
+import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../beam.js';
+import { simulationOf, trueGeometry } from '../mupix/true-geometry.js';
+import { PixelSensor } from '../pixel-sensor.js';
+import type { Random } from '../random.js';
+import { DEFAULT_SENSOR_RESPONSE } from '../sensor-response.js';
+import { DEFAULT_SCATTERING, Transport } from '../transport.js';
+import type { PixelHit } from './stand-in-events.js';
+
+const RESPONSE = { ...DEFAULT_SENSOR_RESPONSE, readout: 'analogue' } as const;
+const NOISE = { hitsPerTrigger: 0.3, electrons: 250 };
+
+/** A setup's beam and planes, for one particle to a trigger. */
+export class TriggeredBeam {
+  readonly geometry: Geometry;
+  readonly simulation: SimulationSetup;
+  private readonly beam: Beam;
+  private readonly transport: Transport;
+  private readonly sensors: PixelSensor[];
+  private readonly ray: Ray = { xMm: 0, yMm: 0, slopeX: 0, slopeY: 0 };
+
+  constructor(
+    setup: Setup,
+    private readonly faults: readonly ActiveFault[],
+    private readonly random: Random,
+  ) {
+    const isLost = faults.some(({ kind }) => kind === 'beam-loss');
+    this.simulation = { ...simulationOf(setup), ...(isLost && { beamRateHz: 0 }) };
+    const { beamXMm, beamYMm, spotXMm, spotYMm, divergenceMrad } = this.simulation;
+    const divergenceRad = divergenceMrad / 1000;
+    this.beam = { ...DEFAULT_BEAM, centreMm: [beamXMm, beamYMm], sizeMm: [spotXMm, spotYMm], divergenceRad: [divergenceRad, divergenceRad] };
+    this.geometry = trueGeometry(setup, faults);
+    const { momentumGeV, massGeV } = telescopeSettingsOf(setup);
+    this.transport = new Transport(this.geometry, momentumGeV, massGeV, DEFAULT_SCATTERING);
+    this.sensors = this.geometry.planes.map((plane) => new PixelSensor(plane, RESPONSE));
+  }
+
+  /** The hits of the next particle, with noise, by plane. */
+  shoot(): PixelHit[][] {
+    const { random, transport } = this;
+    drawRay(this.beam, random, this.ray);
+    transport.propagate(this.ray, random);
+    return this.geometry.planes.map(({ name, columns, rows }, plane) => {
+      if (this.faults.some((fault) => fault.kind === 'silent-plane' && fault.plane === name)) return [];
+      const sensor = this.sensors[plane];
+      const signal = Array.from({ length: sensor.respond(transport.crossings[plane], random) }, (_, hit) => ({
+        column: sensor.columns[hit],
+        row: sensor.rows[hit],
+        electrons: sensor.charges[hit],
+      }));
+      const noise = Array.from({ length: random.poisson(NOISE.hitsPerTrigger) }, () => ({
+        column: Math.floor(columns * random.uniform()),
+        row: Math.floor(rows * random.uniform()),
+        electrons: NOISE.electrons,
+      }));
+      return [...signal, ...noise];
+    });
+  }
+}
