@@ -105,6 +105,7 @@ export const EXPORT_FORMATS = {
   hits: ['csv', 'h5'],
   tracks: ['csv', 'h5'],
   geometry: ['conf', 'zip'],
+  events: ['raw'],
 } as const;
 export type ExportKind = keyof typeof EXPORT_FORMATS;
 

@@ -14,6 +14,7 @@ import { RunTable } from '../review/run-table.js';
 import { type StoredResult, StoredResults } from '../review/stored-results.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import { openDatabase } from '../store/database.js';
+import { exportEvents } from './eudaq-events.js';
 import { exportHits, exportTracks } from './hits-and-tracks.js';
 import { writePlot } from './plot-file.js';
 import { figuresTable, notesTable, runsTable } from './tables.js';
@@ -56,6 +57,7 @@ async function writeOfSource(stored: StoredResults, request: ExportRequest, path
     const problem = `only a telescope has ${what} to export, and this is ${result.pipeline}`;
     throw new InputError(result.title, problem, 'Export its results or histograms');
   }
+  if (what === 'events') return exportEvents(result, path);
   if (what === 'hits') return exportHits(result, path, format);
   if (what === 'tracks') return exportTracks(result, path, format);
   if (what === 'geometry') (format === 'zip' ? writeZippedGeometry : writeGeometry)(stored.geometry(source), path);
