@@ -25,7 +25,13 @@ fn open_event(index: u32) -> Event {
   let fragments = vec4u(input[first], input[first + 1u], input[first + 2u], input[first + 3u]);
   let hits = (fragments >> vec4u(FRAGMENT_HITS_SHIFT)) & vec4u(FRAGMENT_MAX_HITS);
   let before = vec4u(0u, hits.x, hits.x + hits.y, hits.x + hits.y + hits.z);
-  return Event(input[at + EVENT_TIMESTAMP], input[at + EVENT_LEVEL0], before.w + hits.w, fragments, before);
+  var level0 = 0u;
+  for (var link = 0u; link < 4u; link++) {
+    if (fragments[link] != 0u) {
+      level0 |= input[input[HEADER_LINKS_AT + link] + (fragments[link] & FRAGMENT_OFFSET_MASK) - 1u] >> 16u;
+    }
+  }
+  return Event(input[at + EVENT_TIMESTAMP], level0, before.w + hits.w, fragments, before);
 }
 
 fn event_hit(event: Event, index: u32) -> Hit {

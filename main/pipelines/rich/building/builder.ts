@@ -2,7 +2,7 @@ import type { StageAccount } from '../../../../common/trigger.js';
 import type { Packet } from '../../../trigger/packet-source.js';
 import type { BatchShape, EventBuilder, OpenBatch } from '../../../trigger/pipeline.js';
 import { workingWords } from '../layout.js';
-import { ENCODING, EVENT, FRAGMENT, fragmentWord, HEADER, MAX_LINKS } from './batch-layout.js';
+import { ENCODING, EVENT, fragmentWord, HEADER } from './batch-layout.js';
 import { MAX_PACKET_WORDS, PACKED_EVENT } from './event-packet.js';
 
 const BATCH_EVENT_WORDS = 2 ** 20;
@@ -57,17 +57,14 @@ export class RichEventBuilder implements EventBuilder {
     for (; at < words.length && event < batch.maxEvents; event++) {
       const row = EVENT.size * event;
       table[row + EVENT.timestamp] = words[at + PACKED_EVENT.timestamp];
-      table[row + EVENT.level0] = words[at + PACKED_EVENT.level0];
-      const hasPositions = words[at + PACKED_EVENT.hasPositions];
-      let hitsLeft = words[at + PACKED_EVENT.hitCount];
+      const [hits, hasPositions] = [words[at + PACKED_EVENT.hitCount], words[at + PACKED_EVENT.hasPositions]];
       at += PACKED_EVENT.size;
-      for (let fragment = 0; fragment < MAX_LINKS; fragment++) {
-        const hits = Math.min(hitsLeft, FRAGMENT.maxHits);
-        const encoding = hasPositions ? ENCODING.position : ENCODING.upperHalf;
-        table[row + EVENT.fragments + fragment] = fragmentWord(this.end + at, hits, encoding);
-        at += hits << hasPositions;
-        hitsLeft -= hits;
-      }
+      table[row + EVENT.fragments] = fragmentWord(
+        this.end + at,
+        hits,
+        hasPositions ? ENCODING.position : ENCODING.upperHalf,
+      );
+      at += hits << hasPositions;
     }
     batch.words.set(words.subarray(0, at), this.end);
     batch.addEvents(event - batch.events, arrivalMs);

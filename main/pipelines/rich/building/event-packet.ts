@@ -1,12 +1,12 @@
 import { record } from '../../../trigger/layout.js';
-import { FRAGMENT, MAX_LINKS } from './batch-layout.js';
+import { FRAGMENT } from './batch-layout.js';
 
 /** An event in a packet: this record, then a word for each channel, or two of f32 for each position. */
-export const PACKED_EVENT = record('timestamp', 'level0', 'hitCount', 'hasPositions');
+export const PACKED_EVENT = record('timestamp', 'hitCount', 'hasPositions', 'level0');
 
 export const MAX_PACKET_WORDS = 16_376;
 /** Hits beyond this are left out of a packet; the event is flagged long before. */
-const MAX_EVENT_HITS = MAX_LINKS * FRAGMENT.maxHits;
+const MAX_EVENT_HITS = FRAGMENT.maxHits;
 
 /** Hits are channels, or x and y by turns with the mirror offsets removed. */
 export type RichEvent = { timestamp?: number; level0?: number } & (
@@ -28,7 +28,7 @@ export function* eventPackets(events: Iterable<RichEvent>): Generator<Uint8Array
       end = 0;
     }
     words[end + PACKED_EVENT.timestamp] = event.timestamp ?? 0;
-    words[end + PACKED_EVENT.level0] = event.level0 ?? 0;
+    words[end + PACKED_EVENT.level0] = (event.level0 ?? 0) << 16;
     words[end + PACKED_EVENT.hitCount] = length / hitWords;
     words[end + PACKED_EVENT.hasPositions] = Number(hasPositions);
     end += PACKED_EVENT.size;

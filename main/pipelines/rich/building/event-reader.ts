@@ -35,10 +35,14 @@ export class EventReader {
     }
     const at = input[HEADER.eventsAt] + EVENT.size * event;
     this.timestamp = input[at + EVENT.timestamp];
-    this.level0 = input[at + EVENT.level0];
     this.fragmentsAt = at + EVENT.fragments;
-    this.hitCount = 0;
-    for (let link = 0; link < MAX_LINKS; link++) this.hitCount += hitsOfFragment(input[this.fragmentsAt + link]);
+    this.hitCount = this.level0 = 0;
+    for (let link = 0; link < MAX_LINKS; link++) {
+      const fragment = input[this.fragmentsAt + link];
+      this.hitCount += hitsOfFragment(fragment);
+      if (fragment !== 0)
+        this.level0 |= input[input[HEADER.linksAt + link] + (fragment & FRAGMENT.offsetMask) - 1] >>> 16;
+    }
   }
 
   readHit(index: number): void {

@@ -1,6 +1,5 @@
 import type { StageAccount } from '../../../../common/trigger.js';
 import {
-  hitWordsOf,
   MGP_EVENT_WORDS,
   MGP_FAULTS,
   MGP_FORMAT,
@@ -11,7 +10,7 @@ import {
   WRAP_TICKS,
 } from '../../../formats/na62/mgp.js';
 import type { Packet } from '../../../trigger/packet-source.js';
-import { ENCODING, fragmentWord } from './batch-layout.js';
+import { ENCODING, FRAGMENT, fragmentWord } from './batch-layout.js';
 import { type LinkQueue, MAX_DATAGRAM_WORDS } from './link-queue.js';
 
 export type LinkFormat = 'mgp' | 'm2egp';
@@ -45,9 +44,7 @@ export class LinkDecoder {
       const words = bytes.length >>> 2;
       fault = this.format === 'mgp' ? this.indexMgp(queue, words, arrivalMs) : this.indexM2egp(queue, words, arrivalMs);
     }
-    if (!fault) return;
-    this.faults[fault] = (this.faults[fault] ?? 0) + 1;
-    queue.commit(0, queue.tail, arrivalMs);
+    if (fault) this.faults[fault] = (this.faults[fault] ?? 0) + 1;
   }
 
   account(): StageAccount {
@@ -57,57 +54,44 @@ export class LinkDecoder {
   }
 
   private indexMgp(queue: LinkQueue, wordCount: number, arrivalMs: number): Fault | undefined {
-    const { words, times, timestamps, level0, fragments } = queue;
-    const start = queue.wordEnd;
-    const end = start + wordCount;
-    const format = (words[start] >>> 16) & 0xff;
-    const encoding = format === MGP_FORMAT.plain ? ENCODING.packed : ENCODING.upperHalf;
-    const events = (words[start + 1] >>> 16) & 0xff;
-    const tooLate = Math.max(this.mergedUntil, queue.lastTime);
-    let at = start + MGP_HEADER_WORDS;
-    let tail = queue.tail;
-    let last = words[at];
-    let time = this.timeOf(last, queue);
-    for (let event = 0; event < events; event++) {
-      if (at + MGP_EVENT_WORDS > end) return 'events overrun the packet';
-      const timestamp = words[at];
-      const step = (timestamp - last) | 0;
-      if (step < 0) return 'times out of order';
-      const counts = words[at + 1];
-      at += MGP_EVENT_WORDS;
-      times[tail] = time += step;
-      timestamps[tail] = last = timestamp;
-      level0[tail] = counts >>> 16;
-      fragments[tail] = fragmentWord(at, counts & 0xffff, encoding);
-      if (time > tooLate) tail++;
-      at += hitWordsOf(counts & 0xffff, format);
-    }
-    if (at !== end) return at > end ? 'events overrun the packet' : 'wrong length';
+    const { timestamps, tail } = queue;
+    const events = (queue.words[queue.wordEnd + 1] >>> 16) & 0xff;
+    const fault = walkMgp(queue, wordCount, events);
+    if (fault || events === 0) return fault;
+    const spanTicks = (timestamps[tail + events - 1] - timestamps[tail]) | 0;
+    if (spanTicks < 0) return 'times out of order';
+    const firstTime = this.timeOf(timestamps[tail] >>> 0, queue);
+    const lateTicks = Math.max(this.mergedUntil, queue.lastTime) - firstTime;
+    let late = 0;
+    while (late < events && ((timestamps[tail + late] - timestamps[tail]) | 0) <= lateTicks) late++;
+    if (late > 0) for (const index of [timestamps, queue.fragments]) index.copyWithin(tail, tail + late, tail + events);
     this.fragments += events;
-    this.lateFragments += events - (tail - queue.tail);
-    if (events > 0) this.newestTime = Math.max(this.newestTime, (queue.lastTime = Math.max(queue.lastTime, time)));
-    queue.commit(wordCount, tail, arrivalMs);
+    this.lateFragments += late;
+    const lastTime = firstTime + spanTicks;
+    queue.lastTime = Math.max(queue.lastTime, lastTime);
+    this.newestTime = Math.max(this.newestTime, lastTime);
+    queue.commit(wordCount, { end: tail + events - late, lastTime, arrivalMs });
     return undefined;
   }
 
-  /** These events are whole, so their order of arrival serves as their time. */
+  /** These events are whole, and their timestamps in any order, so packets are simply counted. */
   private indexM2egp(queue: LinkQueue, wordCount: number, arrivalMs: number): Fault | undefined {
     const { words } = queue;
     const end = queue.wordEnd + wordCount;
-    let [at, tail, time] = [queue.wordEnd, queue.tail, this.newestTime];
+    let [at, tail] = [queue.wordEnd, queue.tail];
     for (; at < end; tail++) {
       if (words[at + 1] >>> 16 !== M2EGP_MARKER) return 'no event marker';
       const hits = (words[at + 1] >>> 8) & 0xff;
-      queue.times[tail] = ++time;
       queue.timestamps[tail] = words[at];
-      queue.level0[tail] = 0;
-      queue.fragments[tail] = fragmentWord(at + M2EGP_HEADER_WORDS, hits, ENCODING.packed);
-      at += M2EGP_HEADER_WORDS + 4 * Math.ceil(hits / 8);
+      at += M2EGP_HEADER_WORDS;
+      // They have no level-0 word.
+      words[at - 1] = 0;
+      queue.fragments[tail] = fragmentWord(at, hits, ENCODING.packed);
+      at += 4 * Math.ceil(hits / 8);
     }
     if (at > end) return 'events overrun the packet';
     this.fragments += tail - queue.tail;
-    queue.lastTime = this.newestTime = time;
-    queue.commit(wordCount, tail, arrivalMs);
+    queue.commit(wordCount, { end: tail, lastTime: (queue.lastTime = ++this.newestTime), arrivalMs });
     return undefined;
   }
 
@@ -121,4 +105,30 @@ export class LinkDecoder {
     }
     return laps * WRAP_TICKS + timestamp;
   }
+}
+
+/** Indexes the fragments of the packet at the queue's end. This loop runs once for every fragment: whole numbers only. */
+function walkMgp(queue: LinkQueue, wordCount: number, events: number): Fault | undefined {
+  const { words, timestamps, fragments, wordEnd, tail } = queue;
+  const end = wordEnd + wordCount;
+  const pairs = ((words[wordEnd] >>> 16) & 0xff) === MGP_FORMAT.plain ? 1 : 0;
+  const encodingBits = fragmentWord(0, 0, pairs ? ENCODING.packed : ENCODING.upperHalf);
+  // Imported constants would be looked up again in every round.
+  const { maxHits, hitsShift } = FRAGMENT;
+  const eventWords = MGP_EVENT_WORDS;
+  let at = wordEnd + MGP_HEADER_WORDS;
+  let last = words[at];
+  let backwards = 0;
+  for (let fragment = tail; fragment < tail + events; fragment++) {
+    if (at + eventWords > end) return 'events overrun the packet';
+    const timestamp = words[at];
+    const hits = words[at + 1] & 0xffff;
+    backwards |= timestamp - last;
+    timestamps[fragment] = last = timestamp;
+    at += eventWords;
+    fragments[fragment] = at | ((hits < maxHits ? hits : maxHits) << hitsShift) | encodingBits;
+    at += (hits + pairs) >> pairs;
+  }
+  if (at !== end) return at > end ? 'events overrun the packet' : 'wrong length';
+  return backwards < 0 ? 'times out of order' : undefined;
 }

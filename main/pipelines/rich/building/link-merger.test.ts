@@ -12,6 +12,7 @@ const memory = new Uint32Array(mergedInputWords(1000));
 function merging({ links = 4, batchEvents = 1000, format = 'mgp' } = {}) {
   const merger = new LinkMerger({ format, links, linkTimeoutMs: 1, detailedEvents: 0 });
   const [slot, reader, events] = [new BatchSlot(batchEvents), new EventReader(new Float32Array(4096)), []];
+  const levelZeros = [];
   const open = () => (slot.open(memory, 0), merger.open(slot));
   const close = () => {
     const input = memory.slice(0, merger.close().inputWords);
@@ -19,6 +20,7 @@ function merging({ links = 4, batchEvents = 1000, format = 'mgp' } = {}) {
       reader.open(input, event);
       const channels = Array.from({ length: reader.hitCount }, (_, hit) => (reader.readHit(hit), reader.channel));
       events.push([reader.timestamp, channels]);
+      levelZeros.push(reader.level0);
     }
     open();
   };
@@ -29,6 +31,7 @@ function merging({ links = 4, batchEvents = 1000, format = 'mgp' } = {}) {
   open();
   return {
     merger,
+    levelZeros,
     accept,
     send: (link, arrivalMs, ...timestamps) =>
       accept(link, encodeMgp(timestamps.map((timestamp) => ({ timestamp, channels: [link] }))), arrivalMs),
@@ -78,6 +81,24 @@ test('fragments merge by timestamp, whatever the packets, their order across lin
     expect(dropped()).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test("an event's level-0 word is that of all its fragments", () => {
+  const { accept, built, levelZeros } = merging({ links: 2, batchEvents: 1 });
+  for (const link of [0, 1]) {
+    accept(
+      link,
+      encodeMgp(
+        [1, 2, 3].map((timestamp) => ({
+          timestamp,
+          channels: timestamp === 2 ? [] : [7],
+          levelZero: timestamp << (8 * link),
+        })),
+      ),
+      0,
+    );
+  }
+  expect([built().length, levelZeros]).toEqual([3, [0x101, 0x202, 0x303]]);
 });
 
 test('a late link is waited for until the timeout, and what it sends after that is counted', () => {
@@ -157,6 +178,9 @@ test.each(['mgp', 'm2egp'])('corrupted %s packets never throw, and the counts ad
 test('the spill profile adds spills up, each from its own first event', () => {
   const bins = new Float64Array(240);
   const profile = new SpillProfile(bins);
-  for (const timeS of [3, 3.05, 3.25, 24.6, 24.85]) profile.add((1e9 * timeS) / 24.951);
+  for (const timeS of [3, 3.05, 3.25, 24.6, 24.85]) {
+    profile.enter((1e9 * timeS) / 24.951);
+    profile.add(1);
+  }
   expect([...bins.subarray(0, 4)]).toEqual([3, 0, 2, 0]);
 });

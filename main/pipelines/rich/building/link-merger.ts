@@ -7,6 +7,8 @@ import { LinkDecoder, type LinkFormat } from './link-decoder.js';
 import { LinkQueue, MAX_DATAGRAM_WORDS, QUEUE_WORDS } from './link-queue.js';
 import { SpillProfile } from './spill-profile.js';
 
+const MAX_SPAN_TICKS = 2 ** 31 - 1;
+
 export interface MergeOptions {
   format: LinkFormat;
   links: number;
@@ -25,7 +27,8 @@ export function mergedInputWords(maxEvents: number): number {
  */
 export class LinkMerger implements EventBuilder {
   private batch!: OpenBatch;
-  private table = new Uint32Array(0);
+  private table = new Int32Array(0);
+  private readonly headTimes = new Float64Array(MAX_LINKS);
   /** Always `MAX_LINKS`; those that no device feeds stay empty. */
   private readonly queues = Array.from({ length: MAX_LINKS }, () => new LinkQueue());
   private readonly links: LinkQueue[];
@@ -47,7 +50,7 @@ export class LinkMerger implements EventBuilder {
 
   open(batch: OpenBatch): void {
     this.batch = batch;
-    if (this.table.length < EVENT.size * batch.maxEvents) this.table = new Uint32Array(EVENT.size * batch.maxEvents);
+    if (this.table.length < EVENT.size * batch.maxEvents) this.table = new Int32Array(EVENT.size * batch.maxEvents);
     this.merge();
   }
 
@@ -80,7 +83,7 @@ export class LinkMerger implements EventBuilder {
     }
     words[HEADER.eventCount] = events;
     words[HEADER.eventsAt] = end;
-    words.set(this.table.subarray(0, EVENT.size * events), end);
+    words.set(new Uint32Array(this.table.buffer, 0, EVENT.size * events), end);
     return { inputWords: end + EVENT.size * events, ...workingWords(events, this.options.detailedEvents) };
   }
 
@@ -103,48 +106,66 @@ export class LinkMerger implements EventBuilder {
     this.decoder.mergedUntil = this.completeUntil = Math.max(this.completeUntil, time);
   }
 
-  /** Written out for four links: this loop runs once for every event. */
+  /** Takes stretches of events for which the same links have fragments; as a rule, a packet of each. */
   private merge(): void {
-    const { batch, table, completeUntil, spills } = this;
-    const [a, b, c, d] = this.queues;
-    let event = batch.events;
-    let runArrivalMs = NaN;
-    for (; event < batch.maxEvents; event++) {
-      const timeA = a.times[a.head];
-      const timeB = b.times[b.head];
-      const timeC = c.times[c.head];
-      const timeD = d.times[d.head];
-      const time = earlier(earlier(timeA, timeB), earlier(timeC, timeD));
-      if (time > completeUntil) break;
-      spills.add(time);
-      const at = EVENT.size * event;
-      table[at + EVENT.level0] = 0;
-      const arrivalMs = earlier(
-        earlier(take(a, timeA === time, table, at, 0), take(b, timeB === time, table, at, 1)),
-        earlier(take(c, timeC === time, table, at, 2), take(d, timeD === time, table, at, 3)),
-      );
-      if (arrivalMs === runArrivalMs) continue;
-      batch.addEvents(event - batch.events, runArrivalMs);
-      runArrivalMs = arrivalMs;
+    const { batch, queues, headTimes, spills } = this;
+    const hasClock = this.options.format === 'mgp';
+    while (batch.events < batch.maxEvents) {
+      let time = Infinity;
+      for (let link = 0; link < MAX_LINKS; link++) time = Math.min(time, (headTimes[link] = queues[link].headTime));
+      if (time === Infinity || (hasClock && time > this.completeUntil)) return;
+      let [members, room, arrivalMs] = [0, batch.maxEvents - batch.events, Infinity];
+      let lastTime = Math.min(this.completeUntil, spills.enter(time));
+      for (let link = 0; link < MAX_LINKS; link++) {
+        const { waiting, head } = queues[link];
+        if (headTimes[link] > time) lastTime = Math.min(lastTime, headTimes[link] - 1);
+        else {
+          members |= 1 << link;
+          room = Math.min(room, waiting[0].end - head);
+          arrivalMs = Math.min(arrivalMs, waiting[0].arrivalMs);
+        }
+      }
+      const spanTicks = hasClock ? Math.min(Math.max(0, lastTime - time), MAX_SPAN_TICKS) : MAX_SPAN_TICKS;
+      const events = writeEvents(queues, members, room, spanTicks | 0, this.table, EVENT.size * batch.events);
+      for (let link = 0; link < MAX_LINKS; link++) if (members & (1 << link)) queues[link].advance(events);
+      spills.add(events);
+      batch.addEvents(events, arrivalMs);
     }
-    batch.addEvents(event - batch.events, runArrivalMs);
   }
 }
 
 const holdsEnough = (queue: LinkQueue): boolean => queue.mergedWords >= QUEUE_WORDS / 2;
 
-/** Quicker than Math.min, which has to care about NaN and −0. */
-const earlier = (one: number, other: number): number => (one < other ? one : other);
-
-/** Enters the link's next fragment if it belongs to the event, and returns its arrival. */
-function take(queue: LinkQueue, belongs: boolean, table: Uint32Array, at: number, link: number): number {
-  if (!belongs) {
-    table[at + EVENT.fragments + link] = 0;
-    return Infinity;
+/**
+ * Enters events for as long as the links in `members` agree on the timestamp, and returns how many. Written out for four
+ * links, since it runs once for every event: one that is no member reads along with one that is, and is masked out.
+ */
+function writeEvents(
+  queues: LinkQueue[],
+  members: number,
+  room: number,
+  spanTicks: number,
+  table: Int32Array,
+  start: number,
+): number {
+  const anyMember = 31 - Math.clz32(members);
+  const { timestamps: timesA, fragments: fragmentsA, head: a } = queues[members & 1 ? 0 : anyMember];
+  const { timestamps: timesB, fragments: fragmentsB, head: b } = queues[members & 2 ? 1 : anyMember];
+  const { timestamps: timesC, fragments: fragmentsC, head: c } = queues[members & 4 ? 2 : anyMember];
+  const { timestamps: timesD, fragments: fragmentsD, head: d } = queues[members & 8 ? 3 : anyMember];
+  const { size, timestamp: timestampAt, fragments: fragmentsAt } = EVENT;
+  const first = timesA[a];
+  let event = 0;
+  for (let at = start; event < room; event++, at += size) {
+    const timestamp = timesA[a + event];
+    const differences =
+      (timestamp ^ timesB[b + event]) | (timestamp ^ timesC[c + event]) | (timestamp ^ timesD[d + event]);
+    if (differences !== 0 || ((timestamp - first) | 0) > spanTicks) break;
+    table[at + timestampAt] = timestamp;
+    table[at + fragmentsAt] = fragmentsA[a + event] & -(members & 1);
+    table[at + fragmentsAt + 1] = fragmentsB[b + event] & -((members >> 1) & 1);
+    table[at + fragmentsAt + 2] = fragmentsC[c + event] & -((members >> 2) & 1);
+    table[at + fragmentsAt + 3] = fragmentsD[d + event] & -(members >> 3);
   }
-  const head = queue.head++;
-  table[at + EVENT.timestamp] = queue.timestamps[head];
-  table[at + EVENT.level0] |= queue.level0[head];
-  table[at + EVENT.fragments + link] = queue.fragments[head];
-  return queue.arrivalsMs[head];
+  return event;
 }

@@ -6,55 +6,76 @@ export const MAX_DATAGRAM_WORDS = 2 ** 14;
 /** No fragment is shorter than two words. */
 const MAX_FRAGMENTS = (QUEUE_WORDS + MAX_DATAGRAM_WORDS) / 2;
 
+/** A packet whose fragments wait. Times are clock ticks that keep rising through wraps and spills. */
+export interface WaitingPacket {
+  /** The index after its last fragment. */
+  end: number;
+  lastTime: number;
+  arrivalMs: number;
+}
+
 /** One link's packets and an index of their fragments, from the start of the open batch on. */
 export class LinkQueue {
-  readonly words = new Uint32Array(QUEUE_WORDS + MAX_DATAGRAM_WORDS);
+  readonly words = new Int32Array(QUEUE_WORDS + MAX_DATAGRAM_WORDS);
   readonly bytes = new Uint8Array(this.words.buffer);
-  /** In clock ticks, rising through wraps and spills; Infinity after the last. */
-  readonly times = new Float64Array(MAX_FRAGMENTS + 1).fill(Infinity, 0, 1);
-  readonly timestamps = new Uint32Array(MAX_FRAGMENTS);
-  readonly level0 = new Uint16Array(MAX_FRAGMENTS);
-  readonly fragments = new Uint32Array(MAX_FRAGMENTS);
-  readonly arrivalsMs = new Float64Array(MAX_FRAGMENTS);
+  /** Signed, so that they stay small integers to the compiler. */
+  readonly timestamps = new Int32Array(MAX_FRAGMENTS);
+  readonly fragments = new Int32Array(MAX_FRAGMENTS);
+  readonly waiting: WaitingPacket[] = [];
   /** Fragments before `head` are in the open batch; those up to `tail` wait. */
   head = 0;
   tail = 0;
+  /** Always even: a copy out of shared memory is seven times slower if it does not start on 8 bytes. */
   wordEnd = 0;
   /** Of the last fragment received, whether or not it came in time. */
   lastTime = -Infinity;
 
-  /** Where the words that the open batch needs end. */
+  /** Where the words that the open batch needs end, and those of the waiting fragments begin. */
   get mergedWords(): number {
-    return this.head < this.tail ? this.fragments[this.head] & FRAGMENT.offsetMask : this.wordEnd;
+    return this.head < this.tail ? (this.fragments[this.head] & FRAGMENT.offsetMask) - 1 : this.wordEnd;
   }
 
-  /** Keeps the packet that has been copied to `wordEnd`, with the fragments indexed from `tail` up to `end`. */
-  commit(wordCount: number, end: number, arrivalMs: number): void {
-    this.arrivalsMs.fill(arrivalMs, this.tail, end);
-    if (end > this.tail) this.wordEnd += wordCount;
-    this.times[(this.tail = end)] = Infinity;
+  /** Of the first waiting fragment. */
+  get headTime(): number {
+    if (this.head === this.tail) return Infinity;
+    const { end, lastTime } = this.waiting[0];
+    return lastTime - ((this.timestamps[end - 1] - this.timestamps[this.head]) | 0);
+  }
+
+  /** Keeps the packet that has been copied to `wordEnd`, with the fragments indexed from `tail` on. */
+  commit(wordCount: number, packet: WaitingPacket): void {
+    if (packet.end === this.tail) return;
+    this.wordEnd = (this.wordEnd + wordCount + 1) & ~1;
+    this.tail = packet.end;
+    this.waiting.push(packet);
+  }
+
+  /** No further than the end of the first waiting packet. */
+  advance(fragments: number): void {
+    this.head += fragments;
+    if (this.head === this.waiting[0].end) this.waiting.shift();
   }
 
   /** The time of the last fragment that has waited since `arrivalMs` or longer. */
   lastTimeBy(arrivalMs: number): number {
-    let at = this.head;
-    while (at < this.tail && this.arrivalsMs[at] <= arrivalMs) at++;
-    return at > this.head ? this.times[at - 1] : -Infinity;
+    const { waiting } = this;
+    let count = 0;
+    while (count < waiting.length && waiting[count].arrivalMs <= arrivalMs) count++;
+    return count > 0 ? waiting[count - 1].lastTime : -Infinity;
   }
 
   /** Moves what the batch needs into it, and what waits to the front. Returns the words written. */
   moveMergedTo(batch: Uint32Array, at: number): number {
     const { head, tail, mergedWords, fragments } = this;
-    batch.set(this.words.subarray(0, mergedWords), at);
-    this.words.copyWithin(0, mergedWords, this.wordEnd);
-    for (let waiting = head; waiting < tail; waiting++) fragments[waiting - head] = fragments[waiting] - mergedWords;
-    this.times.copyWithin(0, head, tail + 1);
+    batch.set(new Uint32Array(this.words.buffer, 0, mergedWords), at);
+    const freed = mergedWords & ~1;
+    this.words.copyWithin(0, freed, this.wordEnd);
+    for (let fragment = head; fragment < tail; fragment++) fragments[fragment - head] = fragments[fragment] - freed;
     this.timestamps.copyWithin(0, head, tail);
-    this.level0.copyWithin(0, head, tail);
-    this.arrivalsMs.copyWithin(0, head, tail);
+    for (const packet of this.waiting) packet.end -= head;
     this.head = 0;
     this.tail = tail - head;
-    this.wordEnd -= mergedWords;
+    this.wordEnd -= freed;
     return mergedWords;
   }
 }

@@ -22,14 +22,14 @@ export class SpillProfile {
 
   constructor(private readonly bins: Float64Array = new Float64Array(BINS)) {}
 
-  /** Times must not fall. */
-  add(ticks: number): void {
-    if (ticks >= this.binEndTicks) this.advance(ticks);
-    this.bins[this.bin]++;
-  }
-
-  private advance(ticks: number): void {
+  /** Moves on to this time, and returns the last time of its bin. */
+  enter(ticks: number): number {
     if (ticks - this.binEndTicks > PAUSE_TICKS) [this.bin, this.binEndTicks] = [0, ticks + TICKS_PER_BIN];
     for (; ticks >= this.binEndTicks; this.binEndTicks += TICKS_PER_BIN) this.bin = (this.bin + 1) % BINS;
+    return Math.ceil(this.binEndTicks) - 1;
+  }
+
+  add(events: number): void {
+    this.bins[this.bin] += events;
   }
 }
