@@ -105,11 +105,13 @@ function curvesOf(
     { label, colour: 0, filled: true, ...stepsOf(view) },
     ...overlays.flatMap((overlay, position) => (overlay.view.entries ? [overlayCurve(view, overlay, position)] : [])),
   ];
-  const heights = [...curves.flatMap((curve) => curve.y), view.core?.amplitude ?? null];
+  // A peak narrower than a bin would tower over the data.
+  const core = view.core && view.core.sigma >= binWidth(view.x) / 2 ? view.core : null;
+  const heights = [...curves.flatMap((curve) => curve.y), core?.amplitude ?? null];
   const y: Scale = view.denominator
     ? { title: 'Efficiency [%]', range: [log ? 1 : 0, 100], log }
     : { title: 'Entries per bin', range: rangeAbove(heights, log), log };
-  return { y, curves: view.core ? [...curves, fitCurve(view.core)] : curves };
+  return { y, curves: core ? [...curves, fitCurve(core)] : curves };
 }
 
 function coloursOf(view: HistogramView, log: boolean): Pick<ColourMap, 'values' | 'z'> {

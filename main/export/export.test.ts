@@ -94,7 +94,13 @@ it('re-analyses a run beside its result, and exports what gives that analysis ag
 
   const moved = readFileSync(geometryPath, 'utf8').replace(/(\[dut\][^[]*position = )0mm/, '$10.05mm');
   writeFileSync(geometryPath, moved);
-  const shifted = await ended(await api.runs.reanalyze.mutate({ run: 1, geometryFrom: geometryPath }));
+  const shifted = await ended(
+    await api.runs.reanalyze.mutate({
+      run: 1,
+      geometryFrom: geometryPath,
+      changes: [{ path: 'misalignment', value: '1mm' }],
+    }),
+  );
   expect(shifted.summary.tracks).toBe(online.tracks);
   const meanUm = (summary) => summary.planes[2].residual.meanUm[0];
   expect(Math.abs(Math.abs(meanUm(shifted.summary) - meanUm(online)) - 50)).toBeLessThan(10);

@@ -45,7 +45,9 @@ async function rasterised(svg: string): Promise<Uint8Array> {
   const fontBuffers = ['latin', 'greek', 'latin-ext'].map((subset) =>
     packaged(`@fontsource-variable/inter/files/inter-${subset}-wght-normal.woff2`),
   );
-  return new Resvg(svg, { font: { fontBuffers }, fitTo: { mode: 'width', value: 2 * EXPORT_SIZE.width } })
+  // The rasteriser does not know this style, and would blur the bins.
+  const sharp = svg.replace(' style="image-rendering:pixelated"', '');
+  return new Resvg(sharp, { font: { fontBuffers }, fitTo: { mode: 'width', value: 2 * EXPORT_SIZE.width } })
     .render()
     .asPng();
 }

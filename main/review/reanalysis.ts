@@ -44,8 +44,11 @@ function masksOf(setup: Setup, { masksFrom, maskFiles }: Reanalysis, stored: Sto
   return Object.fromEntries(masks);
 }
 
-function withCuts(setup: Setup, { changes }: Reanalysis): Setup {
-  return changes.reduce((changed, { path, value }) => {
+function withCuts(setup: Setup, { changes, align, geometryFrom }: Reanalysis): Setup {
+  // Roads that were widened for want of an alignment would spoil the results of one.
+  const narrows = (align || geometryFrom !== undefined) && Boolean(setup.pipeline.settings.misalignmentUm);
+  const implied = narrows ? [{ path: 'misalignment', value: '0um' }] : [];
+  return [...implied, ...changes].reduce((changed, { path, value }) => {
     const key = path.includes('.') ? path : `pipeline.${path}`;
     if (key.startsWith('pipeline.') && key !== 'pipeline.kind') return withParameter(changed, key, value);
     throw new InputError(path, 'a re-analysis cannot change this', 'Name a cut, such as pipeline.time_window');

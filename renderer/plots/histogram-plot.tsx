@@ -42,7 +42,7 @@ interface HistogramPlotProps {
 }
 
 function plotTitle({ title, plane }: HistogramSpec, mode: MapMode): string {
-  const shown = mode === 'map' ? title : `${title}, ${mode === 'ratio' ? 'ratio' : `${mode} projection`}`;
+  const shown = mode === 'map' ? title : `${mode === 'ratio' ? 'Ratio' : `Projection on ${mode}`}: ${title}`;
   // The plane comes first, so that it survives when a long title is cut short.
   return plane === undefined ? shown : `${plane} · ${shown}`;
 }

@@ -21,6 +21,7 @@ export function valueText(value: QuantityValue | undefined, { name, unit, kind }
   if (name === 'started') return formatDateTime(value);
   if (kind === 'setting') return String(Number(value.toPrecision(10))).replace(/^-/, '−');
   if (unit === '%') return formatPercent(value / 100, 2).replace(/\s%/, '');
+  if (unit === 'um') return formatFixed(value, 2);
   return Number.isInteger(value) ? formatCount(value) : formatNumber(value, 4);
 }
 

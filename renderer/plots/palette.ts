@@ -1,1 +1,0 @@
-export * from '../../common/plots/palette.js';
