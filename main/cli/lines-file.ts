@@ -29,7 +29,11 @@ export class LinesFile {
   }
 
   write(value: unknown): void {
-    writeFileSync(this.descriptor, `${JSON.stringify(value)}\n`);
+    this.writeJson(JSON.stringify(value));
+  }
+
+  writeJson(text: string): void {
+    writeFileSync(this.descriptor, `${text}\n`);
   }
 
   close(isComplete: boolean): void {

@@ -3,6 +3,7 @@ import { backendChoiceSchema } from '../../common/trigger.js';
 import { defaultCampaignPath } from '../store/campaign-folder.js';
 import { softwareVersion } from '../version.js';
 import { addAnalyses } from './commands/analyses.js';
+import { addAnalyzeRich } from './commands/analyze-rich.js';
 import { addAnalyzeTelescope } from './commands/analyze-telescope.js';
 import { addAnalyzeVelo } from './commands/analyze-velo.js';
 import { addBench } from './commands/bench.js';
@@ -19,6 +20,7 @@ import { addServe } from './commands/serve.js';
 import { addSetup } from './commands/setup.js';
 import { addShutdown } from './commands/shutdown.js';
 import { addStateCommands } from './commands/state.js';
+import { addStudies } from './commands/study.js';
 
 export function createProgram(): Command {
   const program = new Command('beamdesk')
@@ -47,10 +49,12 @@ export function createProgram(): Command {
   addLogbook(program);
   const analyze = program.command('analyze').description('reconstruct data files');
   addAnalyzeTelescope(analyze);
+  addAnalyzeRich(analyze);
   addAnalyzeVelo(analyze);
   addAnalyses(program);
   addSetup(program);
   addEmulate(program);
+  addStudies(program);
   addBench(program);
   // Last, because commands inherit the settings that their parent has when they are added.
   addConsole(program);

@@ -7,7 +7,8 @@ var<workgroup> own_hits: array<atomic<u32>, MAX_CANDIDATES + 1u>;
 fn needed_gain(count: u32, free_count: u32, ring_count: u32, gain: f32) -> f32 {
   let crowd = max(0.0, f32(free_count) - gain / TUNING_HIT_GAIN - 2.0);
   let brightness = max(1.0, f32(count - free_count) / (TUNING_BRIGHT_HITS * f32(max(ring_count, 1u))));
-  return (SET_MIN_RING_GAIN - TUNING_REFIT_GAIN) * brightness + min(TUNING_CROWD_COST * crowd, TUNING_MAX_CROWD_COST);
+  let needed = (SET_MIN_RING_GAIN - TUNING_REFIT_GAIN) * brightness;
+  return needed + select(0.0, TUNING_PILE_UP_COST, ring_count >= FITTED_RINGS) + min(TUNING_CROWD_COST * crowd, TUNING_MAX_CROWD_COST);
 }
 
 fn ring_cost_steps(ring_count: u32) -> i32 {

@@ -1,6 +1,6 @@
 import Papa from 'papaparse';
 import { InputError } from '../../../common/errors.js';
-import { MAX_LINE_CHARACTERS, textBlocks } from '../text-file.js';
+import { MAX_LINE_CHARACTERS, type TextBlock, textBlocks } from '../text-file.js';
 
 /** A space stands for any run of blanks. */
 export const DELIMITERS = [',', ';', '\t', '|', ' '] as const;
@@ -43,7 +43,12 @@ function afterLines(text: string, count: number): { rest: string; skipped: numbe
 }
 
 /** The rows of a CSV file below line `headerLine`, block by block. Comments come as empty rows. */
-export function* rowBlocks(path: string, delimiter: Delimiter, headerLine: number): Generator<RowBlock, void> {
+export function* rowBlocks(
+  path: string,
+  delimiter: Delimiter,
+  headerLine: number,
+  blocks: Iterable<TextBlock> = textBlocks(path),
+): Generator<RowBlock, void> {
   const badQuote = (line: number): InputError =>
     new InputError(
       `${path}, line ${line}`,
@@ -52,7 +57,7 @@ export function* rowBlocks(path: string, delimiter: Delimiter, headerLine: numbe
     );
   let nextLine = 1;
   let unfinished = '';
-  for (const block of textBlocks(path)) {
+  for (const block of blocks) {
     const { rest, skipped } = afterLines(block.text, headerLine + 1 - nextLine);
     nextLine += skipped;
     const uncommented = rest.includes('#') || rest.includes('//') ? rest.replace(COMMENT_LINES, '') : rest;

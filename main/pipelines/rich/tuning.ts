@@ -33,6 +33,8 @@ export const TUNING = {
   /** A ring must gain more for each hit that stays free, up to a limit: among many, some line up by chance. */
   crowdCost: 0.7,
   maxCrowdCost: 10,
+  /** A fourth ring takes a second decay or a shower, so it and further ones must gain this much more. */
+  pileUpCost: 3,
   /** What a ring of no size would cost; the cost falls to nothing at β = 1. */
   smallRingCost: 3,
   /** With this many rings, pairs of them are tried anew too. */

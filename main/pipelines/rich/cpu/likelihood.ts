@@ -1,4 +1,5 @@
 import type { RichSettings } from '../../../../common/rich.js';
+import { FITTED_RINGS } from '../layout.js';
 import { GAIN_STEPS, MAX_CANDIDATES, TUNING } from '../tuning.js';
 import type { Hits } from './hits.js';
 import { Mixture } from './mixture.js';
@@ -20,7 +21,8 @@ export function likelihoodFinder(settings: RichSettings): Finder {
     const crowd = Math.max(0, freeCount - gain / TUNING.hitGain - 2);
     const brightness = Math.max(1, (hitCount - freeCount) / (TUNING.brightHits * Math.max(ringCount, 1)));
     const needed = (settings.minRingGain - TUNING.refitGain) * brightness;
-    return needed + Math.min(TUNING.crowdCost * crowd, TUNING.maxCrowdCost);
+    const pileUp = ringCount >= FITTED_RINGS ? TUNING.pileUpCost : 0;
+    return needed + pileUp + Math.min(TUNING.crowdCost * crowd, TUNING.maxCrowdCost);
   }
 
   /** Returns the log-likelihood, in `GAIN_STEPS`. */
