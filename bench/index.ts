@@ -6,12 +6,13 @@ import { exhaustiveBenchmark } from './exhaustive.js';
 import { hitCountBenchmark } from './hit-count.js';
 import type { Benchmark } from './measure.js';
 import { recordingBenchmark } from './recording.js';
-import { telescopeBenchmark } from './telescope.js';
+import { jumboTelescopeBenchmark, telescopeBenchmark } from './telescope.js';
 import { fastVeloBenchmark, veloBenchmark } from './velo.js';
 
 const BENCHMARKS = new Map<string, Benchmark>([
   ['exhaustive', exhaustiveBenchmark],
   ['telescope', telescopeBenchmark],
+  ['telescope-jumbo', jumboTelescopeBenchmark],
   ['hit-count', hitCountBenchmark],
   ['velo', veloBenchmark],
   ['fast-velo', fastVeloBenchmark],

@@ -20,6 +20,16 @@ const LEVEL_ZERO = {
 };
 
 const SCENARIOS: Record<string, { preset: string; settings: Record<string, string> }> = {
+  telescope: {
+    preset: 'mupix-desy',
+    settings: {
+      'simulation.repeat_beam': 'true',
+      'simulation.beam_rate': '7MHz',
+      'simulation.spot_x': '0.5mm',
+      'simulation.spot_y': '0.5mm',
+      'readout.max_packet': '8972B',
+    },
+  },
   'rich-2mhz': {
     preset: 'na62-rich',
     settings: {

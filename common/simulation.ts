@@ -26,6 +26,10 @@ export const simulationSchema = z.strictObject({
     )
     .default('three-track'),
   fineTime: z.boolean().describe('TEL62 boards send a fine time with each hit').default(false),
+  repeatBeam: z
+    .boolean()
+    .describe("For rate tests: the MuPix readout repeats a run's first 4 ms, and follows no change of beam or chips")
+    .default(false),
   external: z.boolean().describe("The emulators run on their own, at the setup's addresses").default(false),
   clockStartNs: quantity('ns', 0, 1.8e19, "The clock in each run's packets starts here, to rehearse a wrap").optional(),
   sequenceStart: count(0, 2 ** 32 - 1, "The number of each source's first packet in a run").default(0),

@@ -1,6 +1,7 @@
 import type { Setup } from '../../../common/setup.js';
 import type { EmulatorTruth } from '../../../common/simulation.js';
 import { DEFAULT_PACKET_BYTES, SCINTILLATOR_HIT_WORD, SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
+import { BeamLoop } from './beam-loop.js';
 import type { Detector } from './detector.js';
 import { type ChipTally, MAX_JITTER_SIGMAS } from './emulated-chip.js';
 import type { FaultyLink } from './faulty-link.js';
@@ -29,6 +30,7 @@ export class Board {
   streams: RunStream[] = [];
   private readonly planeSources: SourceSettings[];
   private readonly pacer: Pacer;
+  private loop: BeamLoop | undefined;
   private poweredAtNs = 0;
   private run = { number: 0, startNs: 0, skippedNs: 0 };
   private lastRun: RunTruth;
@@ -44,9 +46,10 @@ export class Board {
       leadNs: WATERMARK_MARGIN_NS + MAX_JITTER_SIGMAS * chip.response.timeJitterNs,
     }));
     this.pacer = new Pacer({
-      doneNs: () => detector.nowNs,
+      doneNs: () => this.loop?.repeatedNs ?? detector.nowNs,
       advance: (limitNs) => this.advance(limitNs),
       skipTo: (timeNs) => {
+        if (this.loop) return this.loop.skipTo(timeNs);
         if (this.isRunning) this.run.skippedNs += timeNs - detector.nowNs;
         detector.nowNs = timeNs;
       },
@@ -59,6 +62,7 @@ export class Board {
   catchUp(): void {
     if (this.pacer.isActive) this.pacer.catchUp();
     else this.detector.countUntil(this.pacer.wallNs);
+    if (this.loop?.repeatedNs) this.detector.countUntil(this.loop.repeatedNs);
   }
 
   latch(): void {
@@ -82,7 +86,7 @@ export class Board {
     if (this.isRunning) return;
     this.catchUp();
     const { detector, settings } = this;
-    const { clockStartNs, sequenceStart } = detector.beamLine.settings;
+    const { clockStartNs, sequenceStart, repeatBeam } = detector.beamLine.settings;
     const start = {
       run: settings.run,
       startNs: detector.nowNs,
@@ -96,6 +100,7 @@ export class Board {
     const sources = [...this.planeSources.slice(0, settings.planes), tiles];
     this.streams = sources.map((source, number) => new RunStream(number, source, start, this.link));
     this.connect(this.streams.slice(0, -1), this.streams.at(-1));
+    this.loop = repeatBeam ? new BeamLoop(this.streams, detector) : undefined;
     for (const chip of detector.chips) chip.resetTally();
     detector.particles = 0;
     this.run = { number: settings.run, startNs: detector.nowNs, skippedNs: 0 };
@@ -130,16 +135,20 @@ export class Board {
   }
 
   private advance(limitNs: number): void {
-    const { detector } = this;
+    const { detector, loop } = this;
+    if (loop?.repeatedNs) return loop.repeatUntil(Math.min(limitNs, loop.repeatedNs + MAX_SLICE_NS));
     const sliceNs = Math.min(MAX_SLICE_NS, (MAX_SLICE_PARTICLES * 1e9) / detector.beamLine.settings.beamRateHz);
-    const toNs = Math.min(limitNs, detector.nowNs + Math.ceil(sliceNs));
+    const toNs = Math.min(limitNs, detector.nowNs + Math.ceil(sliceNs), loop?.firstLapEndNs ?? Infinity);
     if (!this.isRunning) return detector.countUntil(toNs);
     detector.passUntil(toNs);
     for (const stream of this.streams) stream.advance(toNs);
+    if (toNs !== loop?.firstLapEndNs) return;
+    this.connect([], undefined);
+    loop.startRepeating(this.pacer.wallNs);
   }
 
   private beat(): boolean {
-    if (this.isRunning) for (const stream of this.streams) stream.flush();
+    if (this.isRunning && !this.loop?.repeatedNs) for (const stream of this.streams) stream.flush();
     return this.isRunning || this.detector.chips.some(({ pulser }) => pulser.count > 0);
   }
 
@@ -151,6 +160,7 @@ export class Board {
   private leaveRun(): void {
     this.isRunning = false;
     this.lastRun = this.currentRun();
+    this.loop = undefined;
     this.connect([], undefined);
   }
 
@@ -161,7 +171,7 @@ export class Board {
       isRunning,
       elapsedS: (detector.nowNs - run.startNs) / 1e9,
       particles: detector.particles,
-      skippedS: run.skippedNs / 1e9,
+      skippedS: (run.skippedNs + (this.loop?.skippedNs ?? 0)) / 1e9,
       sources: this.streams.map(({ sent }) => ({ ...sent })),
       tallies: detector.chips.map(({ tally }) => ({ ...tally })),
     };

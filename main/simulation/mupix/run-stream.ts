@@ -22,17 +22,22 @@ export interface SourceSettings {
 /** One source's packets in one run, and the exact count of them. */
 export class RunStream implements HitSink {
   readonly sent: EmulatorTruth['sources'][number];
+  /** Sees each packet as it is made. */
+  onPacket: ((bytes: Uint8Array) => void) | undefined;
   private readonly encoder: MupixEncoder;
   private isEnding = false;
 
   constructor(
     number: number,
-    private readonly source: SourceSettings,
+    readonly source: SourceSettings,
     private readonly settings: StreamSettings,
     private readonly link: FaultyLink,
   ) {
     this.sent = { name: source.name, packets: 0, hits: 0, lostPackets: 0 };
-    this.encoder = new MupixEncoder(number, source.layout, settings, (bytes) => this.send(Buffer.from(bytes)));
+    this.encoder = new MupixEncoder(number, source.layout, settings, (bytes) => {
+      this.onPacket?.(bytes);
+      this.send(Buffer.from(bytes));
+    });
   }
 
   add(column: number, row: number, timeNs: number, totNs: number): void {
@@ -53,12 +58,13 @@ export class RunStream implements HitSink {
     this.flush();
   }
 
-  private send(bytes: Buffer): void {
+  /** Gives the packet the next number. */
+  send(bytes: Buffer): void {
     const { sent, link } = this;
-    const { host, port } = this.settings;
-    sent.packets++;
+    const { host, port, firstSequence = 0 } = this.settings;
+    const sequence = (firstSequence + sent.packets++) >>> 0;
     sent.hits = (sent.hits ?? 0) + bytes.readUInt16LE(HEADER.hits);
-    bytes.writeUInt32LE(link.sequenceOf(sent.name, bytes.readUInt32LE(HEADER.sequence)), HEADER.sequence);
+    bytes.writeUInt32LE(link.sequenceOf(sent.name, sequence), HEADER.sequence);
     if (!link.send({ source: sent.name, bytes, host, port }, this.isEnding)) sent.lostPackets++;
   }
 }

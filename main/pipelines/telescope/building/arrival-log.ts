@@ -10,9 +10,11 @@ export class ArrivalLog {
   /** `latestCell` is the latest of all hits so far. */
   add(latestCell: number, arrivalMs: number): void {
     if (latestCell === this.latestCells.at(-1)) return;
-    this.latestCells.splice(0, this.next);
-    this.arrivalsMs.splice(0, this.next);
-    this.next = 0;
+    if (2 * this.next > this.latestCells.length) {
+      this.latestCells.splice(0, this.next);
+      this.arrivalsMs.splice(0, this.next);
+      this.next = 0;
+    }
     this.latestCells.push(latestCell);
     this.arrivalsMs.push(arrivalMs);
   }

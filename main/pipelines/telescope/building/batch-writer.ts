@@ -1,37 +1,23 @@
 import type { OpenBatch } from '../../../trigger/pipeline.js';
 import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
-import type { TimedHits } from './timed-hits.js';
+import type { FrameList } from './frame-list.js';
+import { copyWords } from './memory.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
 const { HEADER, HIT, FRAME, FRAME_KIND, MAX_GAP, frameStartTicks } = layout;
-const { size: HIT_WORDS, time: HIT_TIME, pixel: HIT_PIXEL, tag: HIT_TAG } = HIT;
-const HEADER_WORDS = HEADER.size;
 
 /** A batch closes once it has this many hits of its own. */
 const BATCH_HITS = 2 ** 18;
 /** Frames start at least a cell apart, and kernels look back eleven. */
 const MAX_CONTEXT_FRAMES = 14;
 
-/** The next frame to write. One object is reused, since doubles passed as arguments would be boxed. */
-export class FrameCut {
-  /** Indices into the sorted hits. */
-  first = 0;
-  end = 0;
-  startTicks = NaN;
-  /** From the start. */
-  ownStartTicks = 0;
-  ownEndTicks = 0;
-  kind = FRAME_KIND.normal;
-  arrivalMs = NaN;
-}
-
 export function maxInputWords(model: TelescopeModel, maxEvents: number): number {
   const hits = BATCH_HITS + (MAX_CONTEXT_FRAMES + 1) * model.setup.settings.showerHits;
   return HEADER.size + HIT.size * hits + FRAME.size * (maxEvents + MAX_CONTEXT_FRAMES);
 }
 
-/** Writes frames into batches, and starts each batch with the frames that its first ones look back on. */
+/** Copies frames into batches, and starts each batch with the frames that its first ones look back on. */
 export class BatchWriter {
   hitCount = 0;
   frameCount = 0;
@@ -45,7 +31,7 @@ export class BatchWriter {
   constructor(private readonly lookBackTicks: number) {}
 
   get isFull(): boolean {
-    return this.batch.events === this.batch.maxEvents || this.hitCount - this.contextHitCount >= BATCH_HITS;
+    return this.batch.events >= this.batch.maxEvents || this.hitCount - this.contextHitCount >= BATCH_HITS;
   }
 
   open(batch: OpenBatch): void {
@@ -61,35 +47,22 @@ export class BatchWriter {
     this.frameCount = this.contextFrames;
   }
 
-  write({ words: hits }: TimedHits, cut: FrameCut): void {
+  /** Copies as many of the list's frames from `first` on as fit, and returns their number for the caller to declare. */
+  write(list: FrameList, first: number): number {
     const { frames, batch } = this;
-    const { words } = batch;
-    const { first, end, startTicks, kind } = cut;
-    const startLow = startTicks | 0;
-    // Wrapping arithmetic spares the compiler its overflow checks.
-    const stop = Math.imul(HIT_WORDS, end);
-    let to = (HEADER_WORDS + Math.imul(HIT_WORDS, this.hitCount)) | 0;
-    for (let from = Math.imul(HIT_WORDS, first); from < stop; from = (from + HIT_WORDS) | 0) {
-      words[(to + HIT_TIME) | 0] = (hits[(from + HIT_TIME) | 0] - startLow) | 0;
-      words[(to + HIT_PIXEL) | 0] = hits[(from + HIT_PIXEL) | 0];
-      words[(to + HIT_TAG) | 0] = hits[(from + HIT_TAG) | 0];
-      to = (to + HIT_WORDS) | 0;
-    }
-    const at = FRAME.size * this.frameCount++;
-    const gapTicks = startTicks - this.lastStartTicks;
-    frames[at + FRAME.firstHit] = this.hitCount;
-    frames[at + FRAME.hitCount] = end - first;
-    frames[at + FRAME.gap] = gapTicks < MAX_GAP ? gapTicks : MAX_GAP;
-    frames[at + FRAME.ownStart] = cut.ownStartTicks;
-    frames[at + FRAME.ownEnd] = cut.ownEndTicks;
-    frames[at + FRAME.kind] = kind;
-    frames[at + FRAME.startLow] = startLow;
-    frames[at + FRAME.startHigh] = Math.floor(startTicks * 2 ** -32);
-    // Looking back passes over showers, whose pieces do not start in order with overlapping frames.
-    if (kind === FRAME_KIND.normal) this.lastStartTicks = startTicks;
-    else frames[at + FRAME.gap] = 0;
-    this.hitCount += end - first;
-    batch.addEvents(1, cut.arrivalMs);
+    const hitOf = (frame: number): number =>
+      frame < list.frameCount ? list.frames[FRAME.size * frame + FRAME.firstHit] : list.hitCount;
+    const firstHit = hitOf(first);
+    const hitsWanted = BATCH_HITS - (this.hitCount - this.contextHitCount);
+    let end = Math.min(list.frameCount, first + batch.maxEvents - batch.events);
+    while (hitOf(end - 1) - firstHit >= hitsWanted) end--;
+    const hits = hitOf(end) - firstHit;
+    copyWords(list.hits, HIT.size * firstHit, batch.words, HEADER.size + HIT.size * this.hitCount, HIT.size * hits);
+    copyWords(list.frames, FRAME.size * first, frames, FRAME.size * this.frameCount, FRAME.size * (end - first));
+    this.link(FRAME.size * this.frameCount, FRAME.size * (this.frameCount + end - first), this.hitCount - firstHit);
+    this.frameCount += end - first;
+    this.hitCount += hits;
+    return end - first;
   }
 
   /** Returns the batch's length in words. */
@@ -103,6 +76,18 @@ export class BatchWriter {
     words.set(this.frames.subarray(0, FRAME.size * this.frameCount), framesAt);
     this.keepContext(words);
     return framesAt + FRAME.size * this.frameCount;
+  }
+
+  /** Makes the frame records between these two words follow on from those before. */
+  private link(from: number, to: number, hitShift: number): void {
+    const { frames } = this;
+    for (let at = from + FRAME.firstHit; at < to; at += FRAME.size) frames[at] = (frames[at] + hitShift) | 0;
+    let [first, last] = [from, to - FRAME.size];
+    while (first <= last && frames[first + FRAME.kind] !== FRAME_KIND.normal) first += FRAME.size;
+    if (first > last) return;
+    while (frames[last + FRAME.kind] !== FRAME_KIND.normal) last -= FRAME.size;
+    frames[first + FRAME.gap] = Math.min(MAX_GAP, frameStartTicks(frames, first) - this.lastStartTicks);
+    this.lastStartTicks = frameStartTicks(frames, last);
   }
 
   private keepContext(words: Uint32Array): void {

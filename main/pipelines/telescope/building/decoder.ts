@@ -3,7 +3,7 @@ import { HIT_BYTES, HIT_PACKET_HEADER_BYTES, HIT_PACKET_MAGIC } from '../../../f
 import type { Packet } from '../../../trigger/packet-source.js';
 import type { HitQueue } from './hit-queue.js';
 
-export type HitSink = Pick<HitQueue, 'add' | 'advance'>;
+export type HitSink = Pick<HitQueue, 'add' | 'advance'> & Partial<Pick<HitQueue, 'addPacked'>>;
 
 /** Turns one wire format into hits. Returns why it refuses a packet, or undefined. It may keep state between packets. */
 export interface HitDecoder {

@@ -1,50 +1,63 @@
 import type { StageAccount } from '../../../../common/trigger.js';
+import { nowMs } from '../../../trigger/clock.js';
 import type { Packet } from '../../../trigger/packet-source.js';
 import type { BatchShape, EventBuilder, OpenBatch } from '../../../trigger/pipeline.js';
 import { scratchWords } from '../gpu-layout.js';
-import { FRAME_KIND, TICKS_PER_NS } from '../layout.js';
+import { FRAME, FRAME_KIND, frameStartTicks, TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { resultWords } from '../results.js';
 import { ArrivalLog } from './arrival-log.js';
-import { BatchWriter, FrameCut } from './batch-writer.js';
+import { BatchWriter } from './batch-writer.js';
+import { buildingThreads, spareThreads } from './building-threads.js';
 import type { HitDecoder } from './decoder.js';
+import type { FrameList } from './frame-list.js';
+import { FrameStream } from './frame-stream.js';
 import { HitQueue } from './hit-queue.js';
 import { PacketLog } from './packet-log.js';
+import { type BuildingRules, buildingRules, type Readout } from './rules.js';
 
-// Where hits never pause, frames are slices of this many cells. The margins hold all of an owned track,
-// and the neighbours that compete for its clusters.
-const SLICE_CELLS = 16;
-const CELLS_BEFORE = 2;
-const CELLS_AFTER = 3;
-
-/** A source whose watermark sticks must not fill the memory. */
-const MAX_HELD_HITS = 2 ** 22;
+/** A stretch should fit the cache, and for a thread also be worth its two messages. */
+const STRETCH_HITS = { alone: 2 ** 14, withThreads: 2 ** 17 };
+/** While no packet waits, stretches end this often; less often under a backlog, which each one copies. */
+const IDLE_RELEASE_MS = 2;
+const KEPT_HITS_PER_MS = 100_000;
+/** So many frames share the arrival time of the first. */
+const FRAMES_PER_ARRIVAL = 256;
 
 export interface HitInput {
   createDecoder(): HitDecoder;
   /** For live sources: after this long without a packet, the hits held are taken as complete. */
   silenceMs?: number;
+  readout?: Readout;
+  /** Threads that build frames. By default a readout gets the spare cores; other sources are too slow to need any. */
+  threads?: number;
+  stretchHits?: number;
 }
 
 /**
- * Builds frames: an event's hits, or triggerless hits up to an empty time cell, which no track can span. They depend on
- * the hits alone, not on packet or batch sizes.
+ * Queues packets, has their frames built stretch by stretch, and copies those into batches. Frames depend on the hits
+ * alone, not on the sizes of packets, stretches or batches, or on the number of threads.
  */
 export class FrameBuilder implements EventBuilder {
   readonly decode: HitDecoder;
+  private readonly rules: BuildingRules;
   private readonly queue: HitQueue;
+  private readonly stream: FrameStream;
   private readonly writer: BatchWriter;
   private readonly arrivals = new ArrivalLog();
   private readonly packets = new PacketLog();
-  private readonly cut = new FrameCut();
-  /** Index in the sorted hits of the next frame's first one. */
-  private cursor = 0;
-  /** Set while the next frame overlaps the last. */
-  private ownStartCell = NaN;
-  /** Of the shower being written, hits that are in a batch already. */
-  private showerHitsWritten = 0;
-  private firstCell = NaN;
-  private endCell = NaN;
+  private readonly stretchHits: number;
+  private readonly hasThreads: boolean;
+  private batch!: OpenBatch;
+  /** Being copied, from `nextFrame` on. */
+  private list: FrameList | undefined;
+  private nextFrame = 0;
+  private isEnded = false;
+  private releasedMs = -Infinity;
+  private firstTicks = NaN;
+  private endTicks = NaN;
+  /** Every earlier hit is in a batch. */
+  private finishedCell = -Number.MAX_VALUE;
   private framedHits = 0;
   private lastArrivalMs = Infinity;
   private packetCount = 0;
@@ -54,8 +67,13 @@ export class FrameBuilder implements EventBuilder {
     private readonly model: TelescopeModel,
     private readonly input: HitInput,
   ) {
+    const threads = buildingThreads(input.threads ?? (input.readout ? spareThreads() : 0));
+    this.hasThreads = threads.length > 0;
+    this.stretchHits = input.stretchHits ?? (this.hasThreads ? STRETCH_HITS.withThreads : STRETCH_HITS.alone);
     this.decode = input.createDecoder();
-    this.queue = new HitQueue(model);
+    this.rules = buildingRules(model, input.readout);
+    this.queue = new HitQueue(this.rules, this.hasThreads);
+    this.stream = new FrameStream(this.rules, this.queue, threads, input.readout?.referenceBins);
     this.writer = new BatchWriter(model.cuts.offTimeTicks + model.cuts.windowTicks);
   }
 
@@ -64,6 +82,7 @@ export class FrameBuilder implements EventBuilder {
   }
 
   open(batch: OpenBatch): void {
+    this.batch = batch;
     this.writer.open(batch);
     this.writeFrames();
   }
@@ -76,25 +95,28 @@ export class FrameBuilder implements EventBuilder {
     this.lastArrivalMs = packet.arrivalMs;
     const refusal = this.decode(packet, queue);
     if (refusal !== undefined) this.refused[refusal] = (this.refused[refusal] ?? 0) + 1;
-    this.arrivals.add(queue.latestCell, packet.arrivalMs);
-    this.packets.add(queue.latestCell, this.packetCount);
-    const isOverfull = queue.unsortedHits > MAX_HELD_HITS;
-    if (isOverfull) queue.flush();
-    this.sortAndWrite(isOverfull);
+    this.logArrival();
+    // A release copies the packets that it has to keep, so it waits until a good share is new.
+    const isDue = queue.heldHits >= queue.keptHits + Math.max(this.stretchHits, queue.keptHits);
+    if (isDue || queue.isOverfull) this.release();
+    if (queue.isOverfull) this.flush();
+    this.writeFrames();
   }
 
-  idle(nowMs: number): void {
-    this.flushIfSilent(nowMs);
-    this.sortAndWrite(true);
+  idle(silentUntilMs: number): void {
+    this.flushIfSilent(silentUntilMs);
+    if (nowMs() - this.releasedMs >= IDLE_RELEASE_MS + this.queue.keptHits / KEPT_HITS_PER_MS) this.release();
+    this.writeFrames();
   }
 
   endOfData(): void {
+    this.isEnded = true;
     this.flush();
-    this.sortAndWrite(true);
+    this.writeFrames();
   }
 
   finishedPackets(): number {
-    return this.packets.packetsBefore(Number.isNaN(this.endCell) ? -Number.MAX_VALUE : this.endCell);
+    return this.packets.packetsBefore(this.finishedCell);
   }
 
   close(): BatchShape {
@@ -104,92 +126,75 @@ export class FrameBuilder implements EventBuilder {
       inputWords: writer.close(),
       scratchWords: scratchWords(model.layers.length, writer.frameCount, writer.hitCount),
       resultWords: resultWords(model, writer.frameCount, writer.hitCount),
-      detectorTimeS: isTimed
-        ? ((this.endCell - this.firstCell) * this.queue.cellTicks) / TICKS_PER_NS / 1e9
-        : undefined,
+      detectorTimeS: isTimed ? (this.endTicks - this.firstTicks) / TICKS_PER_NS / 1e9 : undefined,
     };
   }
 
   accounts(): StageAccount[] {
-    const received = this.packetCount;
+    const { queue, stream, framedHits, packetCount: received } = this;
     const passed = Object.values(this.refused).reduce((rest, refused) => rest - refused, received);
+    const [late, impossible] = [queue.lateHits + stream.lateHits, queue.impossibleHits + stream.impossibleHits];
     return [
       { stage: 'decoder', unit: 'packets', received, passed, waiting: 0, dropped: { ...this.refused } },
-      this.queue.account(this.framedHits),
+      {
+        stage: 'time sorting',
+        unit: 'hits',
+        received: queue.receivedHits,
+        passed: framedHits,
+        waiting: queue.receivedHits - late - impossible - framedHits,
+        dropped: { 'too late': late, 'impossible pixel or time': impossible },
+      },
     ];
   }
 
-  private flushIfSilent(nowMs: number): void {
-    if (nowMs - this.lastArrivalMs > (this.input.silenceMs ?? Infinity)) this.flush();
+  private logArrival(): void {
+    this.arrivals.add(this.queue.latestCell, this.lastArrivalMs);
+    this.packets.add(this.queue.latestCell, this.packetCount);
+  }
+
+  private flushIfSilent(untilMs: number): void {
+    if (untilMs - this.lastArrivalMs > (this.input.silenceMs ?? Infinity)) this.flush();
   }
 
   private flush(): void {
     this.decode.flush?.(this.queue);
+    this.logArrival();
     this.queue.flush();
+    this.release();
   }
 
-  private sortAndWrite(isUrgent: boolean): void {
-    this.queue.sorted.dropFirst(this.cursor);
-    this.cursor = 0;
-    this.queue.sort(isUrgent);
-    this.writeFrames();
+  private release(): void {
+    if (this.queue.release(this.hasThreads ? this.stretchHits : Infinity)) this.releasedMs = nowMs();
   }
 
   private writeFrames(): void {
-    const { writer, cut } = this;
-    const { sorted, sortedUpToCell, cellTicks } = this.queue;
-    const { cells, length } = sorted;
-    const { showerHits } = this.model.setup.settings;
-    const joiningCells = this.model.setup.timing === 'triggered' ? 0 : 1;
-    while (this.cursor < length && !writer.isFull) {
-      const first = this.cursor;
-      const startCell = cells[first];
-      const ownStartCell = Number.isNaN(this.ownStartCell) ? startCell : this.ownStartCell;
-      const limitCell = ownStartCell + SLICE_CELLS + CELLS_AFTER;
-      let end = first + 1;
-      while (end < length && cells[end] - cells[end - 1] <= joiningCells && cells[end] < limitCell) end++;
-      const reachCell = cells[end - 1] + joiningCells;
-      if (end === length && reachCell >= sortedUpToCell) return;
-
-      const isSliced = end < length && cells[end] <= reachCell;
-      const ownEndCell = isSliced ? ownStartCell + SLICE_CELLS : cells[end - 1] + 1;
-      let ownFirst = first;
-      let ownEnd = end;
-      while (cells[ownFirst] < ownStartCell) ownFirst++;
-      while (cells[ownEnd - 1] >= ownEndCell) ownEnd--;
-      cut.startTicks = startCell * cellTicks;
-      cut.ownStartTicks = ((ownStartCell - startCell) * cellTicks) | 0;
-      cut.ownEndTicks = ((ownEndCell - startCell) * cellTicks) | 0;
-      cut.arrivalMs = this.arrivals.firstArrivalMs(ownStartCell);
-      if (end - first <= showerHits) {
-        cut.first = first;
-        cut.end = end;
-        cut.kind = FRAME_KIND.normal;
-        writer.write(sorted, cut);
-        this.framedHits += ownEnd - ownFirst;
-      } else if (!this.writeShower(ownFirst, ownEnd)) return;
-
-      if (Number.isNaN(this.firstCell)) this.firstCell = ownStartCell;
-      this.endCell = ownEndCell;
-      this.ownStartCell = isSliced ? ownEndCell : NaN;
-      this.cursor = ownEnd;
-      while (isSliced && cells[this.cursor - 1] >= ownEndCell - CELLS_BEFORE) this.cursor--;
+    while (!this.writer.isFull) {
+      const list = (this.list ??= this.stream.next(this.isEnded));
+      if (!list) {
+        this.finishedCell = Math.max(this.finishedCell, this.stream.joinedCell);
+        return;
+      }
+      const first = this.nextFrame;
+      this.nextFrame += this.writer.write(list, first);
+      this.declare(list, first, this.nextFrame);
+      if (this.nextFrame < list.frameCount) continue;
+      this.framedHits += list.ownHits;
+      this.list = undefined;
+      this.nextFrame = 0;
     }
   }
 
-  /** False if the batch filled up first. */
-  private writeShower(first: number, end: number): boolean {
-    const { cut } = this;
-    while (first + this.showerHitsWritten < end) {
-      if (this.writer.isFull) return false;
-      cut.first = first + this.showerHitsWritten;
-      cut.end = Math.min(end, cut.first + this.model.setup.settings.showerHits);
-      cut.kind = cut.first === first ? FRAME_KIND.shower : FRAME_KIND.showerContinued;
-      this.writer.write(this.queue.sorted, cut);
-      this.showerHitsWritten += cut.end - cut.first;
-      this.framedHits += cut.end - cut.first;
+  private declare({ frames, frameCount }: FrameList, first: number, end: number): void {
+    const { cellTicks } = this.rules;
+    const ticksOf = (frame: number, edge: number): number =>
+      frameStartTicks(frames, FRAME.size * frame) + frames[FRAME.size * frame + edge];
+    for (let frame = first; frame < end; frame += FRAMES_PER_ARRIVAL) {
+      const arrivalMs = this.arrivals.firstArrivalMs(ticksOf(frame, FRAME.ownStart) / cellTicks);
+      this.batch.addEvents(Math.min(FRAMES_PER_ARRIVAL, end - frame), arrivalMs);
     }
-    this.showerHitsWritten = 0;
-    return true;
+    if (Number.isNaN(this.firstTicks)) this.firstTicks = ticksOf(first, FRAME.ownStart);
+    const isInShower = end < frameCount && frames[FRAME.size * end + FRAME.kind] === FRAME_KIND.showerContinued;
+    this.endTicks = ticksOf(end - 1, isInShower ? FRAME.ownStart : FRAME.ownEnd);
+    this.finishedCell = Math.max(this.finishedCell, this.endTicks / cellTicks);
   }
 }

@@ -1,6 +1,9 @@
 import { HIT } from '../layout.js';
 
-const FIRST_CAPACITY = 2 ** 16;
+const FIRST_CAPACITY = 2 ** 12;
+
+/** A copy of some sorted hits, as plain data. */
+export type HitRun = Pick<TimedHits, 'cells' | 'words'>;
 
 /** Hit records, each with the time cell that it lies in. The arrays grow, rarely, and are then reused. */
 export class TimedHits {
@@ -16,6 +19,17 @@ export class TimedHits {
     this.words = new Uint32Array(HIT.size * this.cells.length);
     this.cells.set(cells);
     this.words.set(words);
+  }
+
+  slice(first: number, end: number): HitRun {
+    return { cells: this.cells.slice(first, end), words: this.words.slice(HIT.size * first, HIT.size * end) };
+  }
+
+  append({ cells, words }: HitRun): void {
+    this.makeRoom(cells.length);
+    this.cells.set(cells, this.length);
+    this.words.set(words, HIT.size * this.length);
+    this.length += cells.length;
   }
 
   dropFirst(hits: number): void {

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { histogramOffsets, HistogramSet } from '../../../../common/histogram.js';
 import { setupOfChips } from '../../../devices/mupix/readout.fixture.js';
 import { chargeOf } from '../../../formats/hit-packet.js';
 import { LINK_FORMATS } from '../../../formats/link-formats.js';
@@ -7,14 +6,13 @@ import { MupixEncoder } from '../../../formats/mupix/encoder.js';
 import { SCINTILLATOR_HIT_WORD } from '../../../formats/mupix/packet.js';
 import { Random } from '../../../simulation/random.js';
 import { mupixInput } from './mupix-input.js';
-import { timeReferenceHistograms } from './time-reference.js';
 
 const setup = setupOfChips(['mupix7', 'mupix10']);
 const layouts = [setup.chips.mupix7.hitWord, setup.chips.mupix10.hitWord, SCINTILLATOR_HIT_WORD];
 const MS = 1e6;
 
-function receiver(histograms?: HistogramSet, ownSetup = setup) {
-  const decode = mupixInput(ownSetup, histograms).createDecoder();
+function receiver() {
+  const decode = mupixInput(setup).createDecoder();
   const sink = {
     /** Plane, column, row, time, charge. */
     hits: [] as number[][],
@@ -87,11 +85,7 @@ test.each([
 ])('a packet is refused whole as %s', (cause, words) => {
   const sink = receiver();
   expect([sink.take(packetOf(words)), sink.hits, sink.watermarkNs]).toEqual([cause, [], -Infinity]);
-  expect([sink.take(packetOf(EXAMPLE)), sink.take(packetOf(EXAMPLE)), sink.hits.length]).toEqual([
-    undefined,
-    'duplicate',
-    2,
-  ]);
+  expect([sink.take(packetOf(EXAMPLE)), sink.hits.length]).toEqual([undefined, 2]);
 });
 
 test.each([0, 31, 32, 53, 64])('disordered hits keep their times when the clock passes 2^%i in a beam gap', (power) => {
@@ -178,32 +172,13 @@ describe('the watermark', () => {
   });
 });
 
-test('the time reference equals a count over all pairs of hit and coincidence', () => {
-  const shifted = structuredClone(setup);
-  shifted.planes[1].geometry.timeOffsetNs = -700;
-  const specs = timeReferenceHistograms(shifted);
-  const histograms = new HistogramSet(specs, new Float64Array(histogramOffsets(specs).length));
-  const random = new Random(5);
-  const coincidencesNs: number[] = [];
-  const packets = stream(6, ([first, second, tiles], startNs) => {
-    for (let particle = 0; particle < 200 && startNs < 50 * MS; particle++) {
-      // Around the edges of the period, where partners arrive in different packets.
-      const timeNs = startNs + (particle % 2 ? random.integer(9000) : 10 * MS - 1 - random.integer(9000));
-      for (const column of [0, 1, 2]) tiles.add(column, 0, timeNs);
-      coincidencesNs.push(timeNs + 0.5);
-      first.add(1, 1, timeNs + 100);
-      second.add(1, 1, timeNs + 700);
-    }
-  });
-  const sink = receiver(histograms, shifted);
-  for (const { bytes, atMs } of packets) sink.take(bytes, atMs);
-  const expected = new Float64Array(512);
-  for (const [plane, , , timeNs] of sink.hits) {
-    for (const referenceNs of coincidencesNs) {
-      const differenceNs = timeNs - 700 * plane - referenceNs;
-      if (Math.abs(differenceNs) < 512) expected[256 * plane + Math.floor(differenceNs / 4) + 128]++;
-    }
+test.each([0, 3, 31])('no hit is lost or late when bit %i of the sequence numbers sticks', (bit) => {
+  const sink = receiver();
+  for (const { bytes, atMs } of stream(200, oneHitEach)) {
+    const words = new Uint32Array(bytes.buffer);
+    if (atMs > 100) words[2] = bit === 31 ? words[2] | (1 << bit) : words[2] & ~(1 << bit);
+    expect(sink.take(bytes, atMs)).toBeUndefined();
   }
-  expect(expected[128 + 25]).toBeGreaterThan(200);
-  expect(histograms.sums).toEqual(expected);
+  expect([sink.hits.length, sink.lateHits]).toEqual([400, 0]);
+  expect(sink.watermarkNs).toBeGreaterThan(1700 * MS);
 });

@@ -1,50 +1,62 @@
+import type { HitWordLayout } from '../../../../common/chip.js';
 import type { HistogramSet } from '../../../../common/histogram.js';
 import type { Setup } from '../../../../common/setup.js';
-import { HEADER, readHeader, SCINTILLATOR_HIT_WORD, sinceRunStartNs } from '../../../formats/mupix/packet.js';
+import {
+  HEADER,
+  HEADER_BYTES,
+  readHeader,
+  SCINTILLATOR_HIT_WORD,
+  sinceRunStartNs,
+} from '../../../formats/mupix/packet.js';
 import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
-import type { HitDecoder } from '../building/decoder.js';
+import type { HitDecoder, HitSink } from '../building/decoder.js';
 import type { HitInput } from '../building/frame-builder.js';
 import { StreamWatermark } from './stream-watermark.js';
-import { TimeReference } from './time-reference.js';
+import { timeReferenceHistograms } from './time-reference.js';
+
+export type ReadoutSetup = Pick<Setup, 'chips'> & { planes: Pick<Setup['planes'][number], 'chip' | 'geometry'>[] };
 
 /** Many heartbeats: the board has stopped, or its cable is out. */
 const SILENCE_MS = 2000;
 
 /**
- * Reads one run's packets; the caller keeps other runs' packets out. `histograms`, if given, holds
- * `timeReferenceHistograms(setup)`, and the decoder fills them.
+ * Reads one run's packets; the caller keeps out duplicates and other runs' packets. `histograms`, if given, holds
+ * `timeReferenceHistograms(setup)`, and the builder fills them.
  */
-export function mupixInput(setup: Setup, histograms?: HistogramSet): HitInput {
-  return { createDecoder: () => createDecoder(setup, histograms), silenceMs: SILENCE_MS };
+export function mupixInput(setup: ReadoutSetup, histograms?: HistogramSet): HitInput {
+  const layouts = [...setup.planes.map(({ chip }) => setup.chips[chip].hitWord), SCINTILLATOR_HIT_WORD];
+  const referenceBins = histograms && timeReferenceHistograms(setup).map(({ id }) => histograms.get(id).bins);
+  return { createDecoder: () => createDecoder(layouts), silenceMs: SILENCE_MS, readout: { layouts, referenceBins } };
 }
 
-function createDecoder(setup: Setup, histograms: HistogramSet | undefined): HitDecoder {
-  const layouts = [...setup.planes.map(({ chip }) => setup.chips[chip].hitWord), SCINTILLATOR_HIT_WORD];
+function createDecoder(layouts: HitWordLayout[]): HitDecoder {
   // A hit just after the watermark is given its bin's centre, which may lie before it.
   const widestBinNs = Math.max(...layouts.map(({ time }) => time.binNs));
   const header = { source: 0, run: 0, sequence: 0, hits: 0 };
-  const unpacker = new MupixUnpacker();
   const watermark = new StreamWatermark(layouts.length);
-  const timeReference = histograms && new TimeReference(setup, histograms);
+  // A view for each packet would cost as much as the rest of its way into the queue.
+  const headerView = new DataView(new ArrayBuffer(HEADER_BYTES));
+  let unpacker: MupixUnpacker | undefined;
+
+  const unpack = (bytes: Uint8Array, sink: HitSink): boolean => {
+    const { source, hits } = header;
+    unpacker ??= new MupixUnpacker();
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    if (!unpacker.unpack(view, hits, source, layouts[source])) return false;
+    if (source < layouts.length - 1) sink.add(unpacker.times, unpacker.words, 0, hits);
+    return true;
+  };
 
   return ({ bytes, arrivalMs }, sink) => {
     const refusal = readHeader(bytes, header);
     if (refusal !== undefined) return refusal;
     const { source, sequence, hits } = header;
     if (source >= layouts.length) return 'unknown source';
-    if (watermark.isDuplicate(source, sequence)) return 'duplicate';
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const promisedNs = sinceRunStartNs(view, HEADER.watermark);
+    for (let at = HEADER.runStart; at < HEADER_BYTES; at++) headerView.setUint8(at, bytes[at]);
+    const promisedNs = sinceRunStartNs(headerView, HEADER.watermark);
     if (promisedNs < 0) return 'clock before the start';
-    if (!unpacker.unpack(view, hits, source, layouts[source])) return 'broken markers';
-
-    if (source < setup.planes.length) {
-      sink.add(unpacker.times, unpacker.words, 0, hits);
-      timeReference?.addHits(source, unpacker, hits);
-    } else timeReference?.addScintillators(unpacker, hits);
-    const completeNs = watermark.note(source, sequence, promisedNs, arrivalMs) - widestBinNs;
-    sink.advance(completeNs);
-    timeReference?.advance(completeNs);
+    if (!(sink.addPacked?.(bytes, source, hits) ?? unpack(bytes, sink))) return 'broken markers';
+    sink.advance(watermark.note(source, sequence, promisedNs, arrivalMs) - widestBinNs);
     return undefined;
   };
 }

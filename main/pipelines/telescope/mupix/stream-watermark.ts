@@ -4,7 +4,8 @@ export const REORDER_WAIT_MS = 250;
 export const DEAD_SOURCE_MS = 500;
 /** A pause of all sources, as when this computer stalls, counts against none of them. */
 const MAX_COUNTED_PAUSE_MS = 50;
-const REMEMBERED_PACKETS = 8192;
+/** A first number from here on is a counter's preset, not a sign of lost packets. */
+const PRESET_SEQUENCE = 8192;
 
 class SourceProgress {
   watermarkNs = 0;
@@ -13,18 +14,12 @@ class SourceProgress {
   private isFirst = true;
   /** Packets beyond a gap, in sequence. */
   private readonly ahead: { sequence: number; watermarkNs: number; atMs: number }[] = [];
-  private readonly seen = new Float64Array(REMEMBERED_PACKETS).fill(-1);
-
-  hasSeen(sequence: number): boolean {
-    return this.seen[sequence % REMEMBERED_PACKETS] === sequence;
-  }
 
   note(sequence: number, watermarkNs: number, atMs: number): void {
     const { ahead } = this;
     // Counters start at 0, so packets before the first may still come; unless it was preset to a high value.
-    if (this.isFirst && sequence >= REMEMBERED_PACKETS) this.nextSequence = sequence;
+    if (this.isFirst && sequence >= PRESET_SEQUENCE) this.nextSequence = sequence;
     this.isFirst = false;
-    this.seen[sequence % REMEMBERED_PACKETS] = sequence;
     this.heardAtMs = atMs;
     // `| 0` takes differences across the counter's wrap.
     if (((sequence - this.nextSequence) | 0) <= 0) return this.pass(sequence, watermarkNs);
@@ -60,10 +55,6 @@ export class StreamWatermark {
 
   constructor(sourceCount: number) {
     this.sources = Array.from({ length: sourceCount }, () => new SourceProgress());
-  }
-
-  isDuplicate(source: number, sequence: number): boolean {
-    return this.sources[source].hasSeen(sequence);
   }
 
   /** Returns the watermark after this packet. It never goes back. */

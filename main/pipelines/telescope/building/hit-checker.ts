@@ -1,0 +1,62 @@
+import { PLANE_BITS } from '../../../formats/hit-packet.js';
+import { HIT } from '../layout.js';
+import { type BuildingRules, MAX_TICKS } from './rules.js';
+import type { TimedHits } from './timed-hits.js';
+
+// The compiler folds a module's own constants into code, but looks imported ones up on every use.
+const { size: HIT_WORDS, time: HIT_TIME, pixel: HIT_PIXEL, tag: HIT_TAG } = HIT;
+
+const HALF_SIGNS = 0x8000_8000 | 0;
+
+/** Checks decoded hits, shifts them by their plane's time offset, and keeps those of one stretch of time. */
+export class HitChecker {
+  firstTicks = -Infinity;
+  endTicks = Infinity;
+  /** Earlier hits are late. */
+  watermarkTicks = -Infinity;
+  /** Of the last call, whichever stretch they lie in. */
+  lateHits = 0;
+  impossibleHits = 0;
+
+  constructor(private readonly kept: TimedHits) {}
+
+  /** Takes the first `hits` slots of the layout of a hit packet, seen both as float64 and as words. */
+  add(rules: BuildingRules, times: Float64Array, hitWords: Uint32Array, hits: number): void {
+    const { kept } = this;
+    kept.makeRoom(hits);
+    const { cells, words } = kept;
+    const { lastPixel, planeToLayerBits, offsetTicks } = rules;
+    // Unboxed once here, the loop below keeps them in registers.
+    const ticksPerUnit = +rules.ticksPerUnit;
+    const cellTicks = +rules.cellTicks;
+    const maxTicks = +MAX_TICKS;
+    const watermarkTicks = +this.watermarkTicks;
+    const firstTicks = Math.max(this.firstTicks, watermarkTicks, 1 - maxTicks);
+    const endTicks = Math.min(this.endTicks, maxTicks);
+    const planeBits = PLANE_BITS | 0;
+    let at = kept.length | 0;
+    let impossible = 0;
+    let late = 0;
+    for (let slot = 0; slot < hits; slot = (slot + 1) | 0) {
+      const pixel = hitWords[(slot << 2) | 2] | 0;
+      const tag = hitWords[(slot << 2) | 3] | 0;
+      const plane = tag & planeBits;
+      const ticks = Math.floor(times[slot << 1] * ticksPerUnit + 0.5) + offsetTicks[plane];
+      const last = lastPixel[plane];
+      // Column and row are compared at once: one that is too large borrows from its half's top bit.
+      const isInMatrix = (((last - pixel) | pixel | last) & HALF_SIGNS) === 0;
+      if (isInMatrix && ticks >= firstTicks && ticks < endTicks) {
+        const to = Math.imul(HIT_WORDS, at);
+        cells[at] = Math.floor(ticks / cellTicks);
+        words[(to + HIT_TIME) | 0] = ticks;
+        words[(to + HIT_PIXEL) | 0] = pixel;
+        words[(to + HIT_TAG) | 0] = tag ^ planeToLayerBits[plane];
+        at = (at + 1) | 0;
+      } else if (!(isInMatrix && Math.abs(ticks) < maxTicks)) impossible++;
+      else if (ticks < watermarkTicks) late++;
+    }
+    kept.length = at;
+    this.lateHits = late;
+    this.impossibleHits = impossible;
+  }
+}

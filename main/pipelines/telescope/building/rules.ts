@@ -1,0 +1,56 @@
+import type { HitWordLayout } from '../../../../common/chip.js';
+import { PLANE_BITS } from '../../../formats/hit-packet.js';
+import { TICKS_PER_NS } from '../layout.js';
+import type { TelescopeModel } from '../model.js';
+
+/** Ticks and their cells are exact in a float64 up to here: 78 hours. */
+export const MAX_TICKS = 2 ** 52;
+
+/** A MuPix readout, whose packets stay packed until their frames are built. */
+export interface Readout {
+  /** By source: the planes, then the scintillators. */
+  layouts: HitWordLayout[];
+  /** By plane, the bins of the time-reference histograms, if they are wanted. */
+  referenceBins?: Float64Array[];
+}
+
+/** All that building frames needs to know, as plain data that can be sent to a thread. */
+export interface BuildingRules {
+  ticksPerUnit: number;
+  /** A cell is one time window long, or one event. */
+  cellTicks: number;
+  /** Hits this many cells apart may belong to one track. */
+  joiningCells: number;
+  showerHits: number;
+  /** By plane index. A plane that does not exist has no last pixel, so one test refuses its hits too. */
+  lastPixel: Int32Array;
+  planeToLayerBits: Int32Array;
+  offsetTicks: Float64Array;
+  leastOffsetTicks: number;
+  layouts: HitWordLayout[];
+  hasTimeReference: boolean;
+}
+
+export function buildingRules(model: TelescopeModel, readout: Readout | undefined): BuildingRules {
+  const isTimed = model.setup.timing === 'triggerless';
+  const lastPixel = new Int32Array(PLANE_BITS + 1).fill(-1);
+  const planeToLayerBits = new Int32Array(PLANE_BITS + 1);
+  const offsetTicks = new Float64Array(PLANE_BITS + 1);
+  model.layers.forEach(({ plane, planeIndex }, layer) => {
+    lastPixel[planeIndex] = ((plane.columns - 1) << 16) | (plane.rows - 1);
+    planeToLayerBits[planeIndex] = planeIndex ^ layer;
+    offsetTicks[planeIndex] = isTimed ? Math.round(plane.timeOffsetNs * TICKS_PER_NS) : 0;
+  });
+  return {
+    ticksPerUnit: isTimed ? TICKS_PER_NS : 1,
+    cellTicks: Math.max(1, model.cuts.windowTicks),
+    joiningCells: isTimed ? 1 : 0,
+    showerHits: model.setup.settings.showerHits,
+    lastPixel,
+    planeToLayerBits,
+    offsetTicks,
+    leastOffsetTicks: Math.min(...offsetTicks.subarray(0, model.layers.length)),
+    layouts: readout?.layouts ?? [],
+    hasTimeReference: readout?.referenceBins !== undefined,
+  };
+}

@@ -1,0 +1,59 @@
+import { delayedPacket, repeatPeriodNs } from './repeat-packets.js';
+import type { RunStream } from './run-stream.js';
+
+/** Shorter than a heartbeat, since each lap ends with a packet from every source. */
+const LEAST_LAP_NS = 4e6;
+
+/** Notes the packets of a run's first lap, and then sends them again and again with later times: far faster than simulating. */
+export class BeamLoop {
+  readonly firstLapEndNs: number;
+  /** How far it has sent, on the detector's clock; undefined during the first lap. */
+  repeatedNs: number | undefined;
+  skippedNs = 0;
+  private readonly lapNs: number;
+  private readonly packets: { stream: RunStream; bytes: Uint8Array; atNs: number }[] = [];
+  private next = 0;
+  private delayNs = 0;
+
+  constructor(
+    private readonly streams: RunStream[],
+    clock: { nowNs: number },
+  ) {
+    const layouts = streams.map(({ source }) => source.layout);
+    this.lapNs = repeatPeriodNs(layouts, LEAST_LAP_NS);
+    this.firstLapEndNs = clock.nowNs + this.lapNs;
+    for (const stream of streams) {
+      stream.onPacket = (bytes) => this.packets.push({ stream, bytes: bytes.slice(), atNs: clock.nowNs });
+    }
+  }
+
+  /** Call it at the end of the first lap. The time that simulating it took is given up. */
+  startRepeating(wallNs: number): void {
+    for (const stream of this.streams) {
+      stream.flush();
+      stream.onPacket = undefined;
+    }
+    this.delayNs = this.lapNs;
+    this.repeatedNs = this.firstLapEndNs;
+    this.skipTo(wallNs);
+  }
+
+  /** By whole laps, and never within the first. */
+  skipTo(timeNs: number): void {
+    if (this.repeatedNs === undefined) return;
+    const skippedNs = this.lapNs * Math.max(0, Math.floor((timeNs - this.repeatedNs) / this.lapNs));
+    this.delayNs += skippedNs;
+    this.repeatedNs += skippedNs;
+    this.skippedNs += skippedNs;
+  }
+
+  repeatUntil(timeNs: number): void {
+    while (this.packets[this.next].atNs + this.delayNs <= timeNs) {
+      const { stream, bytes } = this.packets[this.next];
+      stream.send(delayedPacket(bytes, stream.source.layout, this.delayNs));
+      this.next = (this.next + 1) % this.packets.length;
+      if (this.next === 0) this.delayNs += this.lapNs;
+    }
+    this.repeatedNs = timeNs;
+  }
+}
