@@ -29,7 +29,7 @@ export const pixelVeloSettingsSchema = z.strictObject({
 export type PixelVeloSettings = z.output<typeof pixelVeloSettingsSchema>;
 
 export const fastVeloSettingsSchema = z.strictObject({
-  maxHits: count(1, MAX_VELO_HITS, 'An event with more clusters is refused, flagged and counted').default(12_000),
+  maxHits: count(1, MAX_VELO_HITS, 'An event with more clusters is refused, flagged and counted').default(8000),
   ...sharedSettings,
 });
 export type FastVeloSettings = z.output<typeof fastVeloSettingsSchema>;

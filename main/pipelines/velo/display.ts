@@ -42,12 +42,17 @@ export const stripView: HitView = {
 
 const rounded = (point: Point): Point => [Math.round(100 * point[0]) / 100, Math.round(100 * point[1]) / 100];
 
-/** The batch's last event. */
-export function displayedEvent(input: Uint32Array, results: Uint32Array, view: HitView): VeloDisplayedEvent {
+/** The batch's last event, unless that crossing was empty. */
+export function displayedEvent(
+  input: Uint32Array,
+  results: Uint32Array,
+  view: HitView,
+): VeloDisplayedEvent | undefined {
   const event = veloEventCount(input) - 1;
   const packet = veloPacket(input, event);
   const points = packet ? view.points(packet) : [];
   const { id, status, tracks, vertices } = veloResult(input, results, event);
+  if (status === 'ok' && tracks.length === 0) return undefined;
   const used = new Set(tracks.flatMap(({ hits }) => hits));
   const pointsOf = (hits: number[]): Point[] => hits.flatMap((hit) => (points[hit] ? [rounded(points[hit])] : []));
   const startOf = ({ vertex, impactParameterMm, xMm, yMm, slopeX, slopeY }: VeloTrack): Point | null => {

@@ -44,4 +44,5 @@ export const PASSES = [
   { minSpan: 2, maxSpan: 3, minHits: 3, maxTagged: 1, maxVertexZMm: 250, windowRad: 0.06, minScore: 30 },
   { minSpan: 2, maxSpan: 3, minHits: 3, maxTagged: 0, maxVertexZMm: 1400, windowRad: 0.25, minScore: 21 },
 ];
+/** Its fields stand in the order of the WGSL struct's. */
 export type Pass = (typeof PASSES)[number];

@@ -81,7 +81,7 @@ test.each(BACKENDS)('on the %s, tracks that find no room refuse their event and 
 test('a heavy-ion event is reconstructed, or refused with a flag', async () => {
   const events = simulated(IS_LONG ? 60 : 6, { ...WORLD, collisions: 'heavy-ion' });
   const { results } = await reconstruct('cpu', fastVeloPipeline(), events);
-  const isLarge = events.map(({ packet }) => hitCountOf(STRIP_PACKET, packet) > 12_000);
+  const isLarge = events.map(({ packet }) => hitCountOf(STRIP_PACKET, packet) > 8000);
   expect(new Set(isLarge).size).toBe(2);
   expect(results.map(({ status }) => status)).toEqual(isLarge.map((large) => (large ? 'too-many-hits' : 'ok')));
   const kept = (list) => list.filter((_, event) => !isLarge[event]);
