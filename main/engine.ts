@@ -6,6 +6,7 @@ import { Acquisition } from './acquisition/acquisition.js';
 import { AnalysisJob } from './analysis/analysis-job.js';
 import { AnalysisControl, type Job } from './control/analysis-control.js';
 import { Daq, type DaqOptions } from './control/daq.js';
+import { Coprocessor } from './coprocessor/coprocessor.js';
 import { DEVICE_KINDS } from './devices/kinds.js';
 import { RunTable } from './review/run-table.js';
 import { StoredResults } from './review/stored-results.js';
@@ -30,6 +31,7 @@ export class Engine {
   readonly backend: BackendChoice;
   readonly log: Logger;
   readonly analyses: AnalysisControl;
+  readonly coprocessor: Coprocessor;
   readonly runTable: RunTable;
   readonly stored: StoredResults;
   private readonly indexTimer: NodeJS.Timeout;
@@ -43,6 +45,7 @@ export class Engine {
     { backend = 'auto', createJob = (request) => new AnalysisJob(request), daq }: EngineOptions = {},
   ) {
     this.backend = backend;
+    this.coprocessor = new Coprocessor(backend);
     const openDataPath: DaqOptions['openDataPath'] = (links) => Acquisition.open({ links, backend });
     this.daqOptions = { kinds: DEVICE_KINDS, startEmulators, openDataPath, ...daq };
     this.database = openDatabase(folder);
@@ -68,7 +71,7 @@ export class Engine {
 
   /** Stops and stores what runs, and starts nothing more. */
   async stop(): Promise<void> {
-    await Promise.all([this.openDaq?.close(), this.analyses.close()]);
+    await Promise.all([this.openDaq?.close(), this.analyses.close(), this.coprocessor.close()]);
   }
 
   async close(): Promise<void> {

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findChromium, installChromium } from './chromium.js';
 import { ensureDependencies, npm } from './dependencies.js';
+import { findNatsServer, installNatsServer } from './nats.js';
 import { ensurePyvisa } from './pyvisa.js';
 
 ensureDependencies();
@@ -14,6 +15,12 @@ const failedSteps = [];
 const chromium = findChromium() ?? installChromium();
 if (chromium) process.env.BEAMDESK_CHROMIUM = chromium;
 else console.error('Chromium could be neither found nor installed. Install it, or name it in BEAMDESK_CHROMIUM.');
+
+if (!(findNatsServer() ?? installNatsServer())) {
+  console.error(
+    'nats-server is absent, so the tests of workers will skip. Install it, or name it in BEAMDESK_NATS_SERVER.',
+  );
+}
 
 if (!ensurePyvisa()) console.error('PyVISA is absent (Debian: python3-pyvisa-py), so the tests that use it will skip.');
 

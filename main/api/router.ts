@@ -1,6 +1,7 @@
 import { alignmentRouter } from './routers/alignment.js';
 import { analysisRouter } from './routers/analysis.js';
 import { controlRouter } from './routers/control.js';
+import { coprocessorRouter } from './routers/coprocessor.js';
 import { draftsRouter, expertRouter, masksRouter } from './routers/editing.js';
 import { engineRouter } from './routers/engine.js';
 import { filesRouter } from './routers/files.js';
@@ -29,6 +30,7 @@ export const appRouter = router({
   logbook: logbookRouter,
   alignment: alignmentRouter,
   plots: plotsRouter,
+  coprocessor: coprocessorRouter,
 });
 
 export type AppRouter = typeof appRouter;

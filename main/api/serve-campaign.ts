@@ -31,6 +31,7 @@ export async function serveCampaign(
   };
   try {
     engine = new Engine(folder, options);
+    if (options.natsUrl !== undefined) await engine.coprocessor.useWorkers(options.natsUrl);
     await engine.daq.attend();
     server = new ApiServer(engine, options);
     const address = await server.listen();

@@ -23,6 +23,8 @@ export interface ServerOptions {
   /** 0 takes any free port. */
   port?: number;
   pageFolder?: string;
+  /** Coprocessor requests go to the workers on this NATS server. */
+  natsUrl?: string;
 }
 
 export const MAX_MESSAGE_BYTES = 2 ** 20;
@@ -50,7 +52,7 @@ const RESPONSE_HEADERS = {
 export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
   private readonly http = createServer();
   private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
-  private readonly options: Required<ServerOptions>;
+  private readonly options: Required<Omit<ServerOptions, 'natsUrl'>>;
   private readonly hostName: string;
   private readonly access: Access;
   private lastClientId = 0;

@@ -10,6 +10,7 @@ import { exportFileName, exportRequestSchema } from '../../common/review.js';
 import { diskFreeB } from '../control/preflight.js';
 import type { Engine } from '../engine.js';
 import { exportOnThread } from '../export/export-thread.js';
+import { answerCoprocessor } from './coprocessor-route.js';
 import { HttpError } from './http-error.js';
 
 /** Left free by uploads, so that they cannot end a run. */
@@ -79,8 +80,9 @@ const takeUpload: Transfer = async (engine, query, request, response) => {
   response.writeHead(200, { 'Content-Type': 'text/plain; charset=utf-8' }).end(path);
 };
 
-/** Files to and from the engine, by method and path. */
+/** Files and events to and from the engine, by method and path. */
 export const TRANSFERS = new Map<string, Transfer>([
   ['GET /export', sendExport],
   ['POST /upload', takeUpload],
+  ['POST /coprocessor', answerCoprocessor],
 ]);

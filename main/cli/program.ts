@@ -20,6 +20,7 @@ import { addServe } from './commands/serve.js';
 import { addSetup } from './commands/setup.js';
 import { addShutdown } from './commands/shutdown.js';
 import { addStateCommands } from './commands/state.js';
+import { addWorker } from './commands/worker.js';
 import { addStudies } from './commands/study.js';
 
 export function createProgram(): Command {
@@ -55,6 +56,7 @@ export function createProgram(): Command {
   addSetup(program);
   addEmulate(program);
   addStudies(program);
+  addWorker(program);
   addBench(program);
   // Last, because commands inherit the settings that their parent has when they are added.
   addConsole(program);

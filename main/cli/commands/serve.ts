@@ -4,6 +4,7 @@ import { setupPath } from '../../setup/load-setup.js';
 import { CampaignFolder } from '../../store/campaign-folder.js';
 import { detachEngine } from '../detach-engine.js';
 import { hostEngine } from '../host-engine.js';
+import { natsOption } from '../nats-option.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options.js';
 import { printResult } from '../output.js';
 import { forceOption } from '../run-options.js';
@@ -20,16 +21,21 @@ export function addServe(program: Command): void {
     .option('--port <n>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535), 0)
     .option('--setup <setup>', 'a preset or a TOML file; if left out, the setup used last')
     .addOption(forceOption())
+    .addOption(natsOption('hand coprocessor requests to the workers on this NATS server'))
     .option('--detach', 'return at once, and leave the engine running')
     .action(async () => {
-      const options = optionsOf<{ port: number; detach?: boolean; setup?: string; force?: boolean }>(command);
-      const { port, backend } = options;
+      const options = optionsOf<{ port: number; detach?: boolean; setup?: string; force?: boolean; nats?: string }>(
+        command,
+      );
+      const { port, backend, nats: natsUrl } = options;
       if (options.setup !== undefined) {
         const source = { name: setupPath(options.setup) };
         await withEngine(options, 'brief', (api) => api.setups.load.mutate({ source, force: options.force }));
       }
       const folder = new CampaignFolder(options.data);
-      if (!options.detach) return hostEngine(folder, { port, backend }, (address) => printAddress(options, address));
-      printAddress(options, await detachEngine(folder, ['--port', String(port), '--backend', backend]));
+      if (!options.detach)
+        return hostEngine(folder, { port, backend, natsUrl }, (address) => printAddress(options, address));
+      const nats = natsUrl === undefined ? [] : ['--nats', natsUrl];
+      printAddress(options, await detachEngine(folder, ['--port', String(port), '--backend', backend, ...nats]));
     });
 }

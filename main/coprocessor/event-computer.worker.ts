@@ -1,0 +1,4 @@
+import { serve } from '../acquisition/thread.js';
+import { EventComputer } from './event-computer.js';
+
+serve(new EventComputer());
