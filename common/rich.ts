@@ -7,7 +7,7 @@ export const MAX_RINGS = 8;
 
 export const MASS_GEV = { electron: 0.000511, muon: 0.105658, pion: 0.13957, neutralPion: 0.134977, kaon: 0.493677 };
 
-const offset = (flange: string, xMm: number) =>
+const offset = (flange: string, xMm: number): z.ZodDefault<z.ZodTuple<[z.ZodNumber, z.ZodNumber], null>> =>
   z
     .tuple([quantity('mm', -1000, 1000, 'x'), quantity('mm', -1000, 1000, 'y')])
     .describe(`Mirror tilt, subtracted from the positions of the ${flange} flange`)

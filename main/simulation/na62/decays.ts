@@ -13,7 +13,16 @@ export interface Particle {
 }
 
 type Product = readonly [species: Species, charge: number];
-const mode = (title: string, branchingRatio: number, ...products: Product[]) => ({ title, branchingRatio, products });
+interface DecayMode {
+  title: string;
+  branchingRatio: number;
+  products: Product[];
+}
+const mode = (title: string, branchingRatio: number, ...products: Product[]): DecayMode => ({
+  title,
+  branchingRatio,
+  products,
+});
 
 /** Table 6.1 of Pantaleo's thesis. The signal's branching ratio is an upper limit. */
 export const DECAYS = {
