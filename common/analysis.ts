@@ -31,6 +31,7 @@ export type RunSource = z.output<typeof runSourceSchema>;
 export const analysisSourceSchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('files'),
+    /** A Corryvreckan geometry, or a setup. */
     geometryPath: z.string().min(1),
     hitPaths: z.array(z.string().min(1)).min(1).max(1000),
     /** Scripts that decode further kinds of EUDAQ2 events. */

@@ -1,7 +1,12 @@
 import { z } from 'zod';
 import { quantity } from './parameters.js';
+import type { DeviceSetup, Setup } from './setup.js';
 
 export const EUDAQ_KINDS = { runControl: 'eudaq-run-control', monitor: 'eudaq-monitor', file: 'eudaq-file' } as const;
+
+export function eudaqDeviceOf({ devices }: Setup): DeviceSetup | undefined {
+  return devices.find(({ kind }) => Object.values<string>(EUDAQ_KINDS).includes(kind));
+}
 
 /** How the engine's own relays of other people's events greet its data path. */
 export const RELAY_TYPES = { monitor: 'Monitor', file: 'File' } as const;

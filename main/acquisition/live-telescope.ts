@@ -1,10 +1,10 @@
 import type { Condition } from '../../common/devices.js';
+import { eudaqDeviceOf } from '../../common/eudaq.js';
 import type { TelescopeEvent } from '../../common/event-display.js';
 import type { RunFigure } from '../../common/figures.js';
 import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
 import { geometryOf, type Setup, telescopeSettingsOf } from '../../common/setup.js';
 import type { TelescopeSummary } from '../../common/telescope.js';
-import { eudaqDeviceOf } from '../formats/eudaq/event-source.js';
 import { TRIGGERED_LINK } from '../formats/raw/records.js';
 import { decodeHitPacket } from '../pipelines/telescope/building/decoder.js';
 import { FrameBuilder, type HitInput } from '../pipelines/telescope/building/frame-builder.js';

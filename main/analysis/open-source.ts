@@ -1,13 +1,11 @@
 import type { AnalysisRequest } from '../../common/analysis.js';
 import type { Geometry } from '../../common/geometry.js';
-import { readGeometry } from '../formats/corryvreckan/geometry.js';
 import type { HitSource } from '../formats/hit-source.js';
-import { openHitFiles } from '../formats/open-hit-files.js';
-import { readText } from '../setup/setup-files.js';
 import { DEFAULT_BEAM } from '../simulation/beam.js';
 import { type DemoTelescope, demoTelescope } from '../simulation/demo-telescope.js';
 import { DEFAULT_SENSOR_RESPONSE } from '../simulation/sensor-response.js';
 import { TelescopeSimulation } from '../simulation/telescope-simulation.js';
+import { openFiles } from './open-files.js';
 import { RunReplay } from './run-replay.js';
 
 /** Wide enough for the simulated telescope to give tracks as it is mounted. */
@@ -28,11 +26,7 @@ export async function openSource(
   { source, settings }: AnalysisRequest,
   options: { onProgress: (fraction: number) => void; signal: AbortSignal },
 ): Promise<OpenedSource> {
-  if (source.kind === 'files') {
-    const geometry = readGeometry(source.geometryPath);
-    const decoders = Object.fromEntries((source.decoderPaths ?? []).map((path) => [path, readText(path)]));
-    return { geometry, hits: await openHitFiles(source.hitPaths, geometry, { ...options, decoders }) };
-  }
+  if (source.kind === 'files') return openFiles(source, options);
   if (source.kind === 'run') {
     const replay = new RunReplay(source);
     return { geometry: replay.telescope.geometry, hits: replay, replay };

@@ -12,6 +12,9 @@ import { decodedHits } from './decoded-hits.js';
 import { replayTrigger } from './replay-trigger.js';
 import { overridden, withAlignment } from './run-overrides.js';
 
+/** Those that are about the recorded data, and so hold for a replay too. */
+const DATA_ALARMS = ['out-of-step', 'unreadable-data', 'no-decoder', 'bad-events', 'no-plane'];
+
 /** A recorded run, to be reconstructed as it was online, or with the request's overrides. */
 export class RunReplay implements HitSource {
   readonly timing: Timing;
@@ -70,8 +73,9 @@ function* unbiased(packets: Iterable<RawPacket>): Generator<RawPacket> {
   for (const packet of packets) if (packet.link === UNBIASED_LINK) yield packet;
 }
 
-function notesOn({ run, status, problems, setup }: RunSummary, { unbiasedOnly }: RunSource): string[] {
+function notesOn({ run, status, problems, setup, final }: RunSummary, { unbiasedOnly }: RunSource): string[] {
   const notes = status === 'complete' ? [] : [`Run ${run} is ${status}.`, ...problems.map((problem) => `${problem}.`)];
+  for (const { code, what } of final?.conditions ?? []) if (DATA_ALARMS.includes(code)) notes.push(what);
   if (setup.recording.keep === 'everything') return notes;
   const selection = unbiasedOnly
     ? `This is the unbiased sample of run ${run}: one frame in ${setup.recording.prescale}.`

@@ -1,4 +1,5 @@
 import { InputError } from '../../common/errors.js';
+import type { BuildingSettings } from '../../common/eudaq.js';
 import type { Geometry, Plane } from '../../common/geometry.js';
 import type { Timing } from '../../common/telescope.js';
 import type { HitSorter } from './hit-sorter.js';
@@ -13,6 +14,8 @@ export interface HitReading {
   readonly damage: InputError[];
   /** The scripts of the user's own decoders, by path. */
   readonly decoders: Record<string, string>;
+  /** How EUDAQ2 events are built, if not by the defaults. */
+  readonly building?: BuildingSettings;
   /** To be awaited every few thousand hits: reports progress, lets other work run, and throws if cancelled. */
   pause(fraction: number): Promise<void>;
 }

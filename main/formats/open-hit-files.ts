@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../../common/errors.js';
+import type { BuildingSettings } from '../../common/eudaq.js';
 import type { Geometry } from '../../common/geometry.js';
 import { hdf5Hits } from './columns/column-hits.js';
 import { csvHits } from './csv/csv-hits.js';
@@ -26,6 +27,13 @@ export interface OpenOptions {
   signal?: AbortSignal;
   /** As in `HitReading`. */
   decoders?: Record<string, string>;
+  building?: BuildingSettings;
+}
+
+/** Whether it is in one of the binary formats. Any text could be CSV. */
+export function isHitFile(path: string): boolean {
+  const head = readHead(path);
+  return FORMATS.some((format) => format !== csvHits && format.recognises(head));
 }
 
 function formatOf(path: string): HitFormat {
@@ -60,7 +68,7 @@ function commonFormatOf(paths: string[]): HitFormat {
 
 /** Reads and checks the files in full, so that replaying the source meets no bad input. */
 export async function openHitFiles(paths: string[], geometry: Geometry, options: OpenOptions = {}): Promise<HitSource> {
-  const { decoders = {} } = options;
+  const { decoders = {}, building } = options;
   const format = commonFormatOf(paths);
   const hits = new HitSorter(geometry.planes.map((plane) => plane.columns));
   const notes: string[] = [];
@@ -71,7 +79,7 @@ export async function openHitFiles(paths: string[], geometry: Geometry, options:
     options.signal?.throwIfAborted();
   };
   try {
-    const timing = await format.read(paths, { geometry, hits, notes, pause, damage: damaged, decoders });
+    const timing = await format.read(paths, { geometry, hits, notes, pause, damage: damaged, decoders, building });
     if (hits.hitCount === 0) {
       const remedy = [...notes, 'Check that the run recorded data'].join(' ');
       throw damaged[0] ?? new InputError(paths.join(', '), 'there are no hits', remedy);

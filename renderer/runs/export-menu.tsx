@@ -1,14 +1,16 @@
 import { Button, Menu } from '@mantine/core';
 import { Download as DownloadIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { eudaqDeviceOf } from '../../common/eudaq.js';
+import type { Setup } from '../../common/setup.js';
 import { type Download, useDownload } from './download.js';
 
 export type ExportChoice = Download & { label: string };
 
-const FORMAT_NAMES: Partial<Record<Download['format'], string>> = { h5: 'HDF5' };
+const FORMAT_NAMES: Partial<Record<Download['format'], string>> = { h5: 'HDF5', raw: 'EUDAQ2 .raw' };
 
 /** What a run or an analysis offers. */
-export function exportsOf(source: string, isTelescope: boolean): ExportChoice[] {
+export function exportsOf(source: string, isTelescope: boolean, setup?: Setup): ExportChoice[] {
   const as = (title: string, what: Download['what'], ...formats: Download['format'][]): ExportChoice[] =>
     formats.map((format) => ({
       what,
@@ -24,7 +26,8 @@ export function exportsOf(source: string, isTelescope: boolean): ExportChoice[] 
     source,
     label: 'Geometry and masks for Corryvreckan',
   };
-  return [...ofAll, ...as('Hits', 'hits', 'csv', 'h5'), ...as('Tracks', 'tracks', 'csv', 'h5'), geometry];
+  const events = setup && eudaqDeviceOf(setup) ? as('Events', 'events', 'raw') : [];
+  return [...ofAll, ...as('Hits', 'hits', 'csv', 'h5'), ...as('Tracks', 'tracks', 'csv', 'h5'), geometry, ...events];
 }
 
 export function ExportMenu({

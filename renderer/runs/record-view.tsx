@@ -38,7 +38,7 @@ function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode
       </Button>
       <ExportMenu
         label="Export"
-        choices={exportsOf(source, shown.pipeline === 'telescope')}
+        choices={exportsOf(source, shown.pipeline === 'telescope', shown.setup)}
         disabled={shown.isFilling}
       />
     </>

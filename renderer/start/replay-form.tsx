@@ -100,7 +100,7 @@ export function ReplayForm(): ReactNode {
             <TextInput
               flex={1}
               label="Geometry file"
-              description="In Corryvreckan's format"
+              description="In Corryvreckan's format, or a setup with its decoders"
               required
               spellCheck={false}
               value={draft.geometryPath}
@@ -116,7 +116,7 @@ export function ReplayForm(): ReactNode {
             <Textarea
               flex={1}
               label="Hit files"
-              description="CSV or HDF5, one path a line; per-plane files in the geometry's order"
+              description="CSV, HDF5 or EUDAQ2 .raw, one path a line; per-plane files in the geometry's order"
               required
               spellCheck={false}
               rows={4}

@@ -6,6 +6,7 @@ import { InputError } from '../../../common/errors.js';
 import { type AlignmentMethod, alignmentMethodSchema, telescopeSettingsSchema } from '../../../common/telescope.js';
 import { triggerSettingsSchema } from '../../../common/trigger.js';
 import { writeGeometry } from '../../formats/corryvreckan/geometry.js';
+import { presetNames, setupPath } from '../../setup/load-setup.js';
 import { withCampaign } from '../campaign.js';
 import { CommandFailure, EXIT } from '../exit.js';
 import { followAnalysis } from '../follow-analysis.js';
@@ -51,8 +52,9 @@ function sourceOf(files: string[], { geometry, simulate, seed, decoder }: Option
     throw new InputError('--geometry', 'missing', 'Name a Corryvreckan geometry file, or use --simulate N');
   if (files.length === 0) throw new InputError('FILE', 'missing', 'Name a CSV, EUDAQ2 or HDF5 file');
   // The engine may be another process, in another directory.
+  const geometryPath = presetNames().includes(geometry) ? setupPath(geometry) : resolve(geometry);
   const [hitPaths, decoderPaths] = [files, decoder].map((paths) => paths?.map((path) => resolve(path)));
-  return { kind: 'files', geometryPath: resolve(geometry), hitPaths, decoderPaths };
+  return { kind: 'files', geometryPath, hitPaths, decoderPaths };
 }
 
 function requestOf(files: string[], options: Options): AnalysisRequest {
@@ -82,8 +84,8 @@ function checkFolderOf(outputPath: string): void {
   }
 }
 
-async function analyzeTelescope(files: string[], options: Options): Promise<void> {
-  const request = requestOf(files, options);
+/** Carries out the request, and prints its result. */
+export async function analyzeTelescope(request: AnalysisRequest, options: Options): Promise<void> {
   if (options.geometryOut) checkFolderOf(options.geometryOut);
   const progress = new Progress();
   const record = await withCampaign(options.data, async (campaign) => {
@@ -120,7 +122,7 @@ export function addAnalyzeTelescope(analyze: Command): void {
     .command('telescope')
     .description('find tracks in a pixel telescope; measure residuals and efficiencies')
     .argument('[file...]', "hits: CSV, EUDAQ2 .raw, pymosa, or one SiLab HDF5 table per plane in the geometry's order")
-    .option('--geometry <file>', 'Corryvreckan geometry')
+    .option('--geometry <file>', 'Corryvreckan geometry, or a setup for its planes and decoders')
     .option('--decoder <file>', 'script that decodes a further kind of EUDAQ2 event; may be repeated', repeated)
     .option('--simulate <n>', 'simulate this many particles in place of geometry and files', wholeNumber(1, 1e9))
     .option('--seed <n>', 'seed of the simulation', wholeNumber(0, 2 ** 32 - 1))
@@ -139,5 +141,8 @@ export function addAnalyzeTelescope(analyze: Command): void {
     .option('--geometry-out <file>', 'write the final geometry and masks in Corryvreckan format')
     .option('--set <key=value>', 'any setting below; may be repeated', repeated)
     .addHelpText('after', () => `\nSettings (defaults):\n${describeSettings(SETTING_GROUPS)}`)
-    .action((files: string[]) => analyzeTelescope(files, optionsOf<Options>(command)));
+    .action((files: string[]) => {
+      const options = optionsOf<Options>(command);
+      return analyzeTelescope(requestOf(files, options), options);
+    });
 }

@@ -5,7 +5,9 @@ import type { AcquisitionStatus } from '../../../common/acquisition.js';
 import { analysisRequestSchema } from '../../../common/analysis.js';
 import { InputError } from '../../../common/errors.js';
 import type { TelescopeSummary } from '../../../common/telescope.js';
+import { isHitFile } from '../../formats/open-hit-files.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
+import { loadSetup, setupPath } from '../../setup/load-setup.js';
 import { rawFileOf } from '../../store/run-numbers.js';
 import { withCampaign } from '../campaign.js';
 import { CommandFailure, EXIT } from '../exit.js';
@@ -16,6 +18,7 @@ import { printResult } from '../output.js';
 import { Progress } from '../progress.js';
 import { telescopeReport } from '../telescope-report.js';
 import { telescopeJson } from '../telescope-result.js';
+import { analyzeTelescope } from './analyze-telescope.js';
 
 interface Difference {
   count: string;
@@ -65,6 +68,8 @@ function rawPathOf(runOrFile: string, { data }: GlobalOptions): string {
 
 async function replay(runOrFile: string, options: GlobalOptions): Promise<void> {
   const rawPath = rawPathOf(runOrFile, options);
+  if (isHitFile(rawPath))
+    throw new InputError(runOrFile, 'another program wrote it, so it holds no setup', 'Add --setup');
   const { run, status, final } = readRunSummary(rawPath);
   const request = analysisRequestSchema.parse({ source: { kind: 'run', rawPath, run }, backend: options.backend });
   const progress = new Progress();
@@ -89,10 +94,23 @@ async function replay(runOrFile: string, options: GlobalOptions): Promise<void> 
   }
 }
 
+/** Another program's file, with the planes, cuts and decoders of a setup. */
+function replayWith(name: string, file: string, options: GlobalOptions): Promise<void> {
+  const source = { kind: 'files', geometryPath: setupPath(name), hitPaths: [resolve(file)] };
+  const { pipeline, trigger } = loadSetup(name);
+  if (pipeline.kind !== 'telescope') throw new InputError(name, 'this setup has no planes', 'Give that of a telescope');
+  const request = { source, settings: pipeline.settings, trigger, backend: options.backend };
+  return analyzeTelescope(analysisRequestSchema.parse(request), options);
+}
+
 export function addReplay(program: Command): void {
   const command = program
     .command('replay')
     .description('reconstruct a recorded run again, and compare with the online numbers')
     .argument('<run|file>', "a run's number, or a raw file")
-    .action((runOrFile: string) => replay(runOrFile, optionsOf(command)));
+    .option('--setup <setup>', 'for an EUDAQ2, pymosa or CSV file: the setup that describes its telescope')
+    .action((runOrFile: string) => {
+      const { setup, ...options } = optionsOf<GlobalOptions & { setup?: string }>(command);
+      return setup === undefined ? replay(runOrFile, options) : replayWith(setup, runOrFile, options);
+    });
 }

@@ -1,9 +1,9 @@
 import { isAbsolute } from 'node:path';
 import { InputError } from '../../../common/errors.js';
-import { EUDAQ_KINDS } from '../../../common/eudaq.js';
+import { EUDAQ_KINDS, eudaqDeviceOf } from '../../../common/eudaq.js';
 import type { DeviceSetup, Setup } from '../../../common/setup.js';
 import { loadUserDecoder } from '../../formats/eudaq/decoders/user-decoder.js';
-import { eudaqDeviceOf, eventSourceOf } from '../../formats/eudaq/event-source.js';
+import { eventSourceOf } from '../../formats/eudaq/event-source.js';
 import type { DataLink, DeviceKind } from '../device.js';
 import { MUPIX_READOUT_KIND } from '../mupix/settings.js';
 import { isLoopback } from './component-texts.js';
@@ -39,8 +39,18 @@ function commonProblems({ name, settings }: DeviceSetup, setup: Setup): Problem[
   });
   return [
     ...problemIf(rival.name !== name, 'kind', `${rival.name} reads all planes already`, 'Keep one of the two'),
-    ...problemIf(setup.pipeline.kind !== 'telescope', 'kind', 'only a telescope takes its events', 'Change the pipeline'),
-    ...problemIf(setup.recording.keep === 'triggered', 'kind', 'its events are triggered already', 'Set recording.keep to "everything"'),
+    ...problemIf(
+      setup.pipeline.kind !== 'telescope',
+      'kind',
+      'only a telescope takes its events',
+      'Change the pipeline',
+    ),
+    ...problemIf(
+      setup.recording.keep === 'triggered',
+      'kind',
+      'its events are triggered already',
+      'Set recording.keep to "everything"',
+    ),
     ...ofDecoders,
   ];
 }
@@ -55,10 +65,17 @@ const runControlKind: DeviceKind<typeof runControlSchema> = {
     const { sources } = eventSourceOf(device, setup);
     const { timeReference, maySkipTriggers, components } = device.settings;
     const strangers = (key: string, names: string[]): Problem[] =>
-      names.flatMap((name) => problemIf(!sources.includes(name), key, `there is no producer "${name}"`, `Use one of ${sources.join(', ')}`));
+      names.flatMap((name) =>
+        problemIf(!sources.includes(name), key, `there is no producer "${name}"`, `Use one of ${sources.join(', ')}`),
+      );
     return [
       ...commonProblems(device, setup),
-      ...problemIf(sources.length === 0, components ? 'components' : 'configFile', 'it names no producer', 'Give each a section [Producer.NAME] in the .conf file'),
+      ...problemIf(
+        sources.length === 0,
+        components ? 'components' : 'configFile',
+        'it names no producer',
+        'Give each a section [Producer.NAME] in the .conf file',
+      ),
       ...strangers('timeReference', timeReference === undefined ? [] : [timeReference]),
       ...strangers('maySkipTriggers', maySkipTriggers),
     ];
@@ -76,7 +93,10 @@ const monitorKind: DeviceKind<typeof monitorSchema> = {
     const { host, dataHost } = device.settings;
     const problem = `a collector under euRun at ${host} cannot send events to ${dataHost}`;
     const remedy = "Set data_host to this computer's address on that network";
-    return [...commonProblems(device, setup), ...problemIf(!isLoopback(host) && isLoopback(dataHost), 'dataHost', problem, remedy)];
+    return [
+      ...commonProblems(device, setup),
+      ...problemIf(!isLoopback(host) && isLoopback(dataHost), 'dataHost', problem, remedy),
+    ];
   },
   dataLink: (device, setup) => linkOf(device, setup, RELAY_HOST, 0),
   create: (device) => new EudaqMonitor(device),
@@ -89,7 +109,12 @@ const followerKind: DeviceKind<typeof followerSchema> = {
   order: ORDER,
   check: (device, setup) => [
     ...commonProblems(device, setup),
-    ...problemIf(!isAbsolute(device.settings.path), 'path', 'it is not a full path', 'Give it from the root of the disk'),
+    ...problemIf(
+      !isAbsolute(device.settings.path),
+      'path',
+      'it is not a full path',
+      'Give it from the root of the disk',
+    ),
   ],
   dataLink: (device, setup) => linkOf(device, setup, RELAY_HOST, 0),
   create: (device) => new EudaqFollower(device),

@@ -49,7 +49,8 @@ async function readRun(
 ): Promise<number> {
   let file = files[0];
   const placeOf = (): string => `${file.path}, event at byte ${file.eventOffset}`;
-  const synchroniser = new Synchroniser(buildingSchema.parse({}), (event, triggers) => {
+  const { building = buildingSchema.parse({}) } = reading;
+  const synchroniser = new Synchroniser(building, (event, triggers) => {
     decoder.decode(event, placeOf);
     const { hits, hitCount } = decoder;
     for (const trigger of triggers) {
@@ -72,7 +73,7 @@ async function readRun(
   }
   synchroniser.finish();
   for (const account of synchroniser.accounts()) {
-    const faults = faultsOf(account);
+    const faults = faultsOf(account, building.maySkipTriggers.includes(account.name));
     if (faults.length === 0) continue;
     reading.notes.push(`${files[0].path}: ${account.name} ${faults.join(', and ')}. Its planes lack hits there.`);
   }

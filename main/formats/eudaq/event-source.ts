@@ -18,12 +18,11 @@ export interface EventSource {
   isSampled: boolean;
 }
 
-export function eudaqDeviceOf({ devices }: Setup): DeviceSetup | undefined {
-  return devices.find(({ kind }) => Object.values<string>(EUDAQ_KINDS).includes(kind));
-}
-
 /** The components without which no run starts, and those of them that are producers. */
-export function requiredComponents({ settings }: DeviceSetup, { files }: Setup): { all: string[]; producers: string[] } {
+export function requiredComponents(
+  { settings }: DeviceSetup,
+  { files }: Setup,
+): { all: string[]; producers: string[] } {
   const sections = componentsOf(parseConfiguration(files[settings.configFile as string]));
   const producers = sections.filter(({ type }) => type === 'Producer').map(({ name }) => name);
   const all = [...new Set((settings.components as string[] | undefined) ?? producers)];

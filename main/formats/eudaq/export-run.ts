@@ -1,7 +1,8 @@
 import { InputError } from '../../../common/errors.js';
+import { eudaqDeviceOf } from '../../../common/eudaq.js';
 import { readPackets, readRunHeader } from '../raw/read-run.js';
 import { encodeEvent, type EudaqEvent, FLAG, nameHash } from './event.js';
-import { eudaqDeviceOf, type EventSource, eventSourceOf, parseEventPacket } from './event-source.js';
+import { type EventSource, eventSourceOf, parseEventPacket } from './event-source.js';
 import { MalformedBytes } from './fields.js';
 import { RunBuilder } from './run-builder.js';
 

@@ -40,7 +40,9 @@ export class RunBuilder {
     const { isRelayed, sources } = this.source;
     if (isRelayed && event.run !== (this.run ??= event.run)) this.nextRun(event.run);
     this.passTime(arrivalMs);
-    if (event.has(FLAG.trigger | FLAG.time | FLAG.container)) this.unheard.delete(source);
+    // A relay's streams are not known beforehand, unless a collector has put them together.
+    const isHeard = isRelayed ? event.subEvents.length > 1 : event.has(FLAG.trigger | FLAG.time | FLAG.container);
+    if (isHeard) this.unheard.delete(source);
     this.synchroniser.add(event, isRelayed ? '' : sources[source], arrivalMs);
     const { latest } = this.synchroniser;
     const last = this.arrivals.at(-1);
@@ -82,13 +84,18 @@ export class RunBuilder {
   private nextRun(run: number): void {
     this.finish();
     this.firstTrigger += this.synchroniser.latest + 1;
+    this.unheard.add(0);
     [this.run, this.overdueBefore, this.arrivals.length] = [run, 0, 0];
     this.synchroniser = this.newSynchroniser();
   }
 
   private newSynchroniser(): Synchroniser {
     const { firstTrigger, onAssigned } = this;
-    const shifted: OnAssigned = (event, triggers) => onAssigned(event, triggers.map((trigger) => firstTrigger + trigger));
+    const shifted: OnAssigned = (event, triggers) =>
+      onAssigned(
+        event,
+        triggers.map((trigger) => firstTrigger + trigger),
+      );
     return new Synchroniser(this.source.building, firstTrigger === 0 ? onAssigned : shifted);
   }
 }

@@ -76,7 +76,10 @@ export class Synchroniser {
     const key = `${sender} ${event.type} ${event.stream} ${occurrence}`;
     const known = streams.get(key);
     if (known || streams.size === MAX_STREAMS) return known;
-    const name = sender || event.description.slice(0, 60);
+    // A file does not name its producers, but their streams are numbered after them.
+    const { timeReference = '', maySkipTriggers } = this.settings;
+    const named = [timeReference, ...maySkipTriggers].find((name) => nameHash(`Producer.${name}`) === event.stream);
+    const name = sender || named || event.description.slice(0, 60);
     const isTaken = [...streams.values()].some((other) => other.name === name);
     return streams.set(key, new Stream(isTaken ? `${name} (${streams.size + 1})` : name)).get(key);
   }

@@ -1,8 +1,8 @@
 import { InputError } from '../../../common/errors.js';
+import { eudaqDeviceOf } from '../../../common/eudaq.js';
 import type { DeviceSetup, Setup } from '../../../common/setup.js';
 import type { EmulatorTruth, Fault } from '../../../common/simulation.js';
 import { addressTableOf, MUPIX_READOUT_KIND } from '../../devices/mupix/settings.js';
-import { eudaqDeviceOf } from '../../formats/eudaq/event-source.js';
 import { SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
 import { EudaqWorld } from '../eudaq/eudaq-world.js';
 import { BoardEmulator } from '../mupix/board-emulator.js';
