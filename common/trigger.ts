@@ -9,9 +9,14 @@ export const triggerSettingsSchema = z.strictObject({
   batchTimerMs: quantity('ms', 0.01, 60_000, 'A batch closes when its oldest event has waited this long').default(50),
   batchesInFlight: count(3, 16, 'Batches that the back end works on at once').default(3),
   deadlineMs: quantity('ms', 0.01, 600_000, 'An event decided later than this is a deadline miss').default(1000),
+  workers: count(
+    0,
+    64,
+    'Threads of the back end; 0 shares the one that builds events. By default, as the computer allows',
+  ).optional(),
   lowLatency: z
     .boolean()
-    .describe('For deadlines near a millisecond: warms up before a run, and keeps a core busy while data flow')
+    .describe('For deadlines near a millisecond: warms up before a run, and keeps cores busy while data flow')
     .default(false),
 });
 export type TriggerSettings = z.output<typeof triggerSettingsSchema>;

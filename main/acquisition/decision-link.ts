@@ -1,41 +1,52 @@
-import { createSocket, type Socket } from 'node:dgram';
-import { once } from 'node:events';
 import type { Condition } from '../../common/devices.js';
 import { messageOf } from '../../common/errors.js';
 import type { Address } from '../devices/device.js';
+import { PacketRing } from '../trigger/packet-ring.js';
+import type { DecisionSender } from './decision-sender.js';
+import { Thread } from './thread.js';
 
-/** Sends a trigger's decisions. A failure becomes a condition: the run is recorded regardless. */
+const RING_BYTES = 2 ** 22;
+const CHECK_PERIOD_MS = 500;
+
+/** Sends one run's decisions from a thread of its own. A failure becomes a condition: the run is recorded regardless. */
 export class DecisionLink {
   condition: Condition | undefined;
-  private socket: Socket | undefined;
+  private readonly ring = PacketRing.allocate(RING_BYTES);
+  private readonly thread = new Thread<DecisionSender>('main/acquisition/decision-sender.worker.js', {
+    hasShortPauses: true,
+  });
+  private readonly sent: Promise<void>;
+  private readonly timer = setInterval(() => void this.check(), CHECK_PERIOD_MS);
 
-  constructor(private readonly address: Address) {}
+  constructor(
+    private readonly address: Address,
+    isLowLatency: boolean,
+  ) {
+    this.sent = this.thread
+      .call('send', address, this.ring.memory, isLowLatency)
+      .catch((error: unknown) => this.fail(error));
+  }
 
-  async open(): Promise<void> {
-    const socket = createSocket('udp4').on('error', (error) => this.fail(error));
-    try {
-      socket.connect(this.address.port, this.address.host);
-      await once(socket, 'connect');
-      this.socket = socket;
-    } catch (error) {
-      this.fail(error);
-      socket.close();
-    }
+  /** Resolves once the thread answers. */
+  async check(): Promise<void> {
+    const failure = await this.thread.call('lastFailure').catch(() => undefined);
+    if (failure !== undefined) this.fail(failure);
   }
 
   readonly send = (datagram: Uint8Array): void => {
-    // A datagram that has to queue is sent later, so it must not share the caller's memory.
-    this.socket?.send(Buffer.from(datagram));
+    if (!this.ring.offer(datagram, 0, 0)) this.fail('they came faster than they could be sent');
   };
 
-  close(): void {
-    this.socket?.close();
-    this.socket = undefined;
+  async close(): Promise<void> {
+    clearInterval(this.timer);
+    this.ring.close();
+    await this.sent;
+    await this.thread.terminate();
   }
 
   private fail(error: unknown): void {
     const { host, port } = this.address;
-    this.condition = {
+    this.condition ??= {
       code: 'decisions-not-delivered',
       severity: 'error',
       what: `Decisions did not reach ${host}:${port} (${messageOf(error)}).`,

@@ -11,7 +11,8 @@ export function livePipeline(setup: Setup): LivePipeline {
   if (kind === 'telescope') return new LiveTelescope(setup);
   const definition = PIPELINE_DEFINITIONS.find((candidate) => candidate.kind === kind);
   if (!definition) throw new Error(`This version has no pipeline "${kind}"`);
-  return Object.assign(withVeloValidation(definition.create(settings, setup), setup), { madeFrom: setup });
+  const recipe = { module: 'main/acquisition/live-pipelines.js', factory: 'livePipeline', parameters: [setup] };
+  return Object.assign(withVeloValidation(definition.create(settings, setup), setup), { recipe, madeFrom: setup });
 }
 
 /** The pipeline to swap in for `running` when the setup changes. */

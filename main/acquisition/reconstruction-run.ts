@@ -30,7 +30,7 @@ export interface ReconstructionTask {
 export type ReconstructionReport = Pick<
   AcquisitionStatus,
   'trigger' | 'summary' | 'figures' | 'shadowCheck' | 'conditions'
->;
+> & { detectorTimeS?: number | null };
 
 /** The online reconstruction of one run. */
 export class ReconstructionRun {
@@ -55,7 +55,7 @@ export class ReconstructionRun {
     const { setup } = task;
     this.live = livePipeline(setup);
     this.inUse = { setup, fromEvent: 0 };
-    this.decisions = task.decisionsTo && new DecisionLink(task.decisionsTo);
+    this.decisions = task.decisionsTo && new DecisionLink(task.decisionsTo, setup.trigger.lowLatency);
     this.packets = new PacketRing(task.packets);
     this.trigger = new Trigger({
       pipeline: this.live,
@@ -74,17 +74,20 @@ export class ReconstructionRun {
     }
   }
 
+  async prepare(): Promise<void> {
+    await Promise.all([this.trigger.prepare(), this.decisions?.check()]);
+  }
+
   /** Resolves when the ring has been closed and read, or after `abandon`. */
   async run(): Promise<void> {
     const timer = this.selection && setInterval(() => this.reportDecisions(), DECISION_PERIOD_MS);
     try {
-      await this.decisions?.open();
       await this.trigger.run();
       this.reportDecisions();
     } finally {
       clearInterval(timer);
-      this.decisions?.close();
       this.stopSelecting();
+      await this.decisions?.close();
     }
   }
 
@@ -120,9 +123,14 @@ export class ReconstructionRun {
     return {
       trigger: trigger.status(),
       summary: summary ?? null,
-      figures: summary ? telescopeFigures(summary) : this.live.figures(trigger.histograms, trigger.detectorTimeS),
+      figures: summary ? telescopeFigures(summary) : [],
+      detectorTimeS: trigger.detectorTimeS,
       shadowCheck: shadow ? { batches: shadow.batches, disagreements: shadow.disagreements } : null,
-      conditions: [...this.conditions.values(), ...(this.live.conditions?.() ?? []), ...[shadow, this.decisions].flatMap((part) => part?.condition ?? [])],
+      conditions: [
+        ...this.conditions.values(),
+        ...(this.live.conditions?.() ?? []),
+        ...[shadow, this.decisions].flatMap((part) => part?.condition ?? []),
+      ],
     };
   }
 

@@ -3,7 +3,9 @@ import type { DisplayedEvent } from '../../common/event-display.js';
 import { HistogramSet } from '../../common/histogram.js';
 import type { Setup } from '../../common/setup.js';
 import type { BackendChoice, StageAccount } from '../../common/trigger.js';
+import type { LivePipeline } from '../pipelines/live-pipeline.js';
 import { PacketRing } from '../trigger/packet-ring.js';
+import { livePipeline } from './live-pipelines.js';
 import type { ReconstructionReport, ReconstructionTask } from './reconstruction-run.js';
 import type { Reconstruction } from './reconstruction.js';
 import { settlesWithin, Thread } from './thread.js';
@@ -25,13 +27,25 @@ const NO_HISTOGRAMS = new HistogramSet([], new Float64Array(0));
 /** Keeps the reconstruction at arm's length: whatever becomes of it is a condition, and the next run gets a new thread. */
 export class ReconstructionThread {
   histograms = NO_HISTOGRAMS;
-  report = NO_REPORT;
+  private reported = NO_REPORT;
+  private figuresOf: LivePipeline['figures'] | undefined;
   private thread: Thread<Reconstruction> | undefined;
   private running: { task: ReconstructionTask; ended: Promise<void> } | undefined;
   private dying: Promise<void> | undefined;
   private isAsking = false;
 
   constructor(private readonly backend: BackendChoice) {}
+
+  get report(): ReconstructionReport {
+    return this.reported;
+  }
+
+  /** A trigger's figures are worked out here, from the shared histograms, where that delays no decision. */
+  private set report({ detectorTimeS = null, ...report }: ReconstructionReport) {
+    const isDue = report.trigger !== null && report.figures.length === 0;
+    this.reported =
+      isDue && this.figuresOf ? { ...report, figures: this.figuresOf(this.histograms, detectorTimeS) } : report;
+  }
 
   /** Rejects if the back end is not to be had. */
   async open(): Promise<Thread<Reconstruction>> {
@@ -111,6 +125,8 @@ export class ReconstructionThread {
     const thread = this.thread && !this.thread.death ? this.thread : await this.open();
     const { specs, sums } = await thread.call('prepare', task);
     this.histograms = new HistogramSet(specs, sums);
+    const pipeline = task.setup.pipeline.kind === 'telescope' ? undefined : livePipeline(task.setup);
+    this.figuresOf = pipeline && ((...parameters) => pipeline.figures(...parameters));
     this.report = (await thread.call('report')) ?? NO_REPORT;
     return thread;
   }

@@ -3,7 +3,7 @@ import type { HistogramSpec } from '../../common/histogram.js';
 import type { Setup } from '../../common/setup.js';
 import type { BackendChoice } from '../../common/trigger.js';
 import type { Backend } from '../trigger/backend.js';
-import { openBackend } from '../trigger/open-backend.js';
+import { openBackend, openThreadedBackend } from '../trigger/open-backend.js';
 import { type ReconstructionReport, ReconstructionRun, type ReconstructionTask } from './reconstruction-run.js';
 import { rehearse } from './rehearsal.js';
 import { ShadowCheck, type ShadowKernel, startShadowThread } from './shadow-check.js';
@@ -13,6 +13,8 @@ import type { Thread } from './thread.js';
 export class Reconstruction {
   private choice: BackendChoice = 'auto';
   private backend!: Backend;
+  /** The settings that the back end's threads were started with. */
+  private threads: string | undefined;
   private shadowThread: Thread<ShadowKernel> | undefined;
   private current: ReconstructionRun | undefined;
 
@@ -26,13 +28,19 @@ export class Reconstruction {
     const last = this.current?.trigger;
     this.current = undefined;
     // After a lost GPU, each run tries it again.
-    if (last && last.backend !== this.backend) await this.open(this.choice);
+    const { workers, lowLatency } = task.setup.trigger;
+    const threads = JSON.stringify([workers, lowLatency]);
+    if (threads !== this.threads || (last && last.backend !== this.backend)) {
+      this.backend.dispose();
+      this.backend = await openThreadedBackend(this.choice, task.setup.trigger);
+      this.threads = threads;
+    }
     const isGpu = this.backend.identity.kind === 'gpu';
     if (isGpu && (!this.shadowThread || this.shadowThread.death)) this.shadowThread = startShadowThread();
     const shadow = isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
     await rehearse(task.setup, this.backend);
     this.current = new ReconstructionRun(task, this.backend, shadow, last?.histograms.sums);
-    await this.current.trigger.prepare();
+    await this.current.prepare();
     const { specs, sums } = this.current.trigger.histograms;
     return { specs, sums };
   }

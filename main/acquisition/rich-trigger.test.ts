@@ -30,6 +30,7 @@ async function richTrigger(values, decisionPort, backend = new CpuBackend()) {
   await receivers.start(1, undefined, ring.memory);
   const task = { setup, packets: ring.memory, decisionsTo: { host: '127.0.0.1', port: decisionPort } };
   const run = new ReconstructionRun(task, backend, undefined);
+  await run.prepare();
   const ended = run.run();
   onTestFinished(() => (ring.close(), Promise.all([ended, receivers.terminate()])));
   return { setup, ports, status: () => run.trigger.status() };

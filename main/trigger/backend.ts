@@ -8,16 +8,23 @@ export interface BatchWork {
   readonly results: Uint32Array;
 }
 
+/** The part of a pipeline that a back end runs. */
+export type Kernels = Pick<Pipeline, 'name' | 'histograms' | 'createGpuProgram' | 'createCpuKernel' | 'recipe'>;
+
 /** Where a pipeline's kernels run. A rejected promise means that the device is lost. */
 export interface Backend {
   readonly identity: BackendIdentity;
   /** Made of other machines: whatever their kind, results and sums come later, as a GPU's do. */
   readonly isRemote?: boolean;
   /** Later batches run this pipeline, and their histograms end up in `totals`. Nothing may be in flight or undrained. */
-  load(pipeline: Pipeline, totals: Float64Array): Promise<void>;
+  load(pipeline: Kernels, totals: Float64Array): Promise<void>;
   /** Several batches may be in flight. */
   run(batch: BatchWork): Promise<void>;
   /** Brings the totals up to date with every batch submitted so far: with all of them, or on failure with none. */
   drain(): Promise<void>;
+  /** Only for one on other threads: how many batches keep them busy. */
+  readonly parallelBatches?: number;
+  /** Only for one on other threads: settles the runs that have ended, and says if there were any. */
+  poll?(): boolean;
   dispose(): void;
 }

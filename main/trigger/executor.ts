@@ -71,7 +71,7 @@ export class Executor {
     this.ring.commit(shape.inputWords);
     const batch: KeptBatch = { input: slot.input, shape, slot };
     this.kept.push(batch);
-    if (this.backend.identity.kind === 'cpu') {
+    if (this.backend instanceof CpuBackend) {
       void this.backend.run(slot);
       finish(batch);
       this.release(1);
@@ -119,7 +119,7 @@ export class Executor {
     this.onAlarm({
       code: 'gpu-lost',
       severity: 'error',
-      what: `The GPU (${lost.identity.adapter}) was lost: ${messageOf(error)}. The work continues on the CPU.`,
+      what: `The ${lost.identity.kind === 'gpu' ? 'GPU' : 'back end'} (${lost.identity.adapter}) was lost: ${messageOf(error)}. The work continues on the CPU.`,
       remedy: 'Watch for deadline misses and drops. Check the GPU driver; the next start tries the GPU again.',
       sinceMs: Date.now(),
     });

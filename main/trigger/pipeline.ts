@@ -68,6 +68,14 @@ export interface GpuProgram {
 /** The same steps as the GPU program, in float64. `results` starts zeroed on both back ends. */
 export type CpuKernel = (input: Uint32Array, results: Uint32Array, histograms: HistogramFiller) => void;
 
+/** How another thread makes the same pipeline: `factory(...parameters)`, exported by `module`. Plain data. */
+export interface Recipe {
+  /** As for `compiledPath`. */
+  module: string;
+  factory: string;
+  parameters: unknown[];
+}
+
 /** A reconstruction with its settings and conditions fixed. New conditions make a new pipeline: see `Trigger.swap`. */
 export interface Pipeline {
   readonly name: string;
@@ -80,4 +88,6 @@ export interface Pipeline {
   createObserver?(histograms: HistogramSet): (input: Uint32Array, results: Uint32Array) => void;
   createGpuProgram(): GpuProgram;
   createCpuKernel(): CpuKernel;
+  /** Lets CPU workers run its kernel. */
+  readonly recipe?: Recipe;
 }

@@ -44,6 +44,7 @@ export class Trigger {
   private readonly executor: Executor;
   private readonly latency: LatencyAccount;
   private readonly freeSlots: BatchSlot[];
+  private readonly maxInFlight: number;
   private readonly inFlight: BatchSlot[] = [];
   private open: BatchSlot | undefined;
   private nextPipeline: Pipeline | undefined;
@@ -57,6 +58,7 @@ export class Trigger {
 
   constructor(private readonly options: TriggerOptions) {
     const { pipeline, backend, settings } = options;
+    this.maxInFlight = Math.max(settings.batchesInFlight, backend.parallelBatches ?? 0);
     const bins = histogramOffsets(pipeline.histograms).length;
     const totals =
       options.totals?.length === bins ? options.totals.fill(0) : new Float64Array(new SharedArrayBuffer(8 * bins));
@@ -65,11 +67,11 @@ export class Trigger {
     this.observe = pipeline.createObserver?.(this.histograms);
     this.latency = new LatencyAccount(settings.deadlineMs);
     this.freeSlots = Array.from(
-      { length: settings.batchesInFlight + 1 },
+      { length: this.maxInFlight + 1 },
       () => new BatchSlot(settings.batchEvents, options.source.isReplay),
     );
     const maxBatchWords = pipeline.maxInputWords(settings.batchEvents);
-    this.executor = new Executor(backend, pipeline, totals, maxBatchWords, settings.batchesInFlight, (alarm) =>
+    this.executor = new Executor(backend, pipeline, totals, maxBatchWords, this.maxInFlight, (alarm) =>
       options.onAlarm?.(alarm),
     );
     if (settings.lowLatency) this.executor.takeMemory();
@@ -95,14 +97,17 @@ export class Trigger {
   /** Resolves when the source has ended, or after `stop`, with every event decided and the histograms complete. */
   async run(): Promise<void> {
     for (;;) {
+      this.backend.poll?.();
       await this.prepare();
       this.deliver();
       const isBusy = this.isSpinning ? this.spin() : this.gather();
+      // A result that the back end has just reported is entered by a promise.
+      await Promise.resolve();
       this.deliver();
       const isEmptied = this.isInputOver && this.open?.events === 0;
       await this.executor.maintain(isEmptied || !this.open || this.nextPipeline !== undefined);
       if (isEmptied && this.executor.isSettled) return this.deliver();
-      if (!isBusy) this.rest();
+      if (!isBusy && !this.backend.poll?.()) this.rest();
       await nextTurn();
     }
   }
@@ -176,8 +181,10 @@ export class Trigger {
   /** Gathers until the event loop has to turn. Each turn leaves garbage, so it turns no more often than that. */
   private spin(): true {
     const startMs = nowMs();
+    const { backend } = this;
+    const turnMs = (): number => (this.isPolling && !backend.poll ? SPINNING_POLL_MS : TURN_MS);
     do this.gather();
-    while (nowMs() - startMs < (this.isPolling ? SPINNING_POLL_MS : TURN_MS) && !this.isInputOver);
+    while (!backend.poll?.() && nowMs() - startMs < turnMs() && !this.isInputOver);
     return true;
   }
 
@@ -204,7 +211,7 @@ export class Trigger {
       }
     }
     const mustClose = builder.isFull || this.isInputOver;
-    const canSubmit = this.inFlight.length < settings.batchesInFlight && !this.nextPipeline;
+    const canSubmit = this.inFlight.length < this.maxInFlight && !this.nextPipeline;
     if (batch.events === 0 || !canSubmit || !(mustClose || nowMs() >= this.dueMs(batch))) {
       return !mustClose && !isStarved;
     }

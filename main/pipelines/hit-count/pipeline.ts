@@ -20,6 +20,7 @@ export function hitCountPipeline(settings: HitCountSettings): Pipeline {
   const { thresholdsAdc, countThreshold } = settings;
   return {
     name: 'hit-count',
+    recipe: { module: 'main/pipelines/hit-count/pipeline.js', factory: 'hitCountPipeline', parameters: [settings] },
     histograms: declareHistograms(thresholdsAdc.length),
     maxInputWords,
     createBuilder: () => new AdcEventBuilder(),

@@ -25,6 +25,7 @@ export function richPipeline(setup: RichSetup): Pipeline {
   const positionsMm = channelPositionsMm(channelMap, settings);
   return {
     name: 'rich',
+    recipe: { module: 'main/pipelines/rich/pipeline.js', factory: 'richPipeline', parameters: [setup] },
     histograms: RICH_HISTOGRAMS,
     maxInputWords,
     createBuilder: () => new RichEventBuilder(detailedEvents),

@@ -1,5 +1,5 @@
 import type { HistogramSpec } from '../../../common/histogram.js';
-import type { CpuKernel, EventBuilder, GpuProgram, Pipeline } from '../../trigger/pipeline.js';
+import type { CpuKernel, EventBuilder, GpuProgram, Pipeline, Recipe } from '../../trigger/pipeline.js';
 import { maxInputWords } from './building/batch-writer.js';
 import { decodeHitPacket } from './building/decoder.js';
 import { FrameBuilder, type HitInput } from './building/frame-builder.js';
@@ -26,6 +26,14 @@ export class TelescopePipeline implements Pipeline {
     this.histograms = histograms ?? declareHistograms(this.model);
   }
 
+  get recipe(): Recipe {
+    return {
+      module: 'main/pipelines/telescope/pipeline.js',
+      factory: 'telescopePipeline',
+      parameters: [this.model.setup],
+    };
+  }
+
   maxInputWords(maxEvents: number): number {
     return maxInputWords(this.model, maxEvents);
   }
@@ -43,3 +51,5 @@ export class TelescopePipeline implements Pipeline {
     return (input, results, histograms) => kernel.run(input, results, histograms);
   }
 }
+
+export const telescopePipeline = (setup: TelescopeSetup): Pipeline => new TelescopePipeline(setup);

@@ -29,7 +29,10 @@ export class SourceBank {
     this.counters = new Float64Array(new SharedArrayBuffer(8 * COUNTER.size * names.length));
     this.ports = names.map(() => undefined);
     const threads = Math.min(names.length, Math.ceil(availableParallelism() / CORES_PER_SENDER));
-    this.senders = Array.from({ length: threads }, () => new Thread('main/simulation/sources/sender.worker.js'));
+    this.senders = Array.from(
+      { length: threads },
+      () => new Thread('main/simulation/sources/sender.worker.js', { hasShortPauses: true }),
+    );
   }
 
   get elapsedS(): number {

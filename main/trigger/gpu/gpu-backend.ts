@@ -1,8 +1,7 @@
 import type { BackendIdentity } from '../../../common/trigger.js';
-import type { Backend, BatchWork } from '../backend.js';
+import type { Backend, BatchWork, Kernels } from '../backend.js';
 import { AXES, axesTable } from '../histogram-filler.js';
 import { readShaders, wgslConstants } from '../layout.js';
-import type { Pipeline } from '../pipeline.js';
 import type { GpuHandle } from './device.js';
 import { Lane, type LoadedProgram, WORKGROUP_SIZE } from './lane.js';
 
@@ -35,7 +34,7 @@ export class GpuBackend implements Backend {
     this.device.onuncapturederror = (event) => (this.fault ??= new Error(event.error.message));
   }
 
-  async load(pipeline: Pipeline, totals: Float64Array): Promise<void> {
+  async load(pipeline: Kernels, totals: Float64Array): Promise<void> {
     if (totals.length > MAX_BINS) throw new Error(`${pipeline.name} declares more than ${MAX_BINS} histogram bins`);
     const { device } = this;
     const { code, conditions, passes } = pipeline.createGpuProgram();

@@ -7,6 +7,9 @@ export const WORKGROUP_SIZE = 64;
 /** Up to here writeBuffer is the quicker way to upload; a few times larger it is five times slower than staging. */
 const DIRECT_UPLOAD_BYTES = 2 ** 20;
 
+/** Dawn crashes if it is given shared memory. */
+const UNSHARED = new Uint32Array(DIRECT_UPLOAD_BYTES / 4);
+
 export interface LoadedProgram {
   layout: GPUBindGroupLayout;
   passes: (GpuPass & { pipeline: GPUComputePipeline })[];
@@ -65,7 +68,15 @@ export class Lane {
 
   private upload(encoder: GPUCommandEncoder, input: Uint32Array): boolean {
     if (input.byteLength <= DIRECT_UPLOAD_BYTES) {
-      this.queue.writeBuffer(this.input.buffer, 0, input as Uint32Array<ArrayBuffer>);
+      const isShared = input.buffer instanceof SharedArrayBuffer;
+      if (isShared) UNSHARED.set(input);
+      this.queue.writeBuffer(
+        this.input.buffer,
+        0,
+        isShared ? UNSHARED : (input as Uint32Array<ArrayBuffer>),
+        0,
+        input.length,
+      );
       return false;
     }
     this.staging.fit(input.byteLength);

@@ -1,0 +1,48 @@
+import type { MessagePort } from 'node:worker_threads';
+import type { HistogramSpec } from '../../../common/histogram.js';
+import type { BackendIdentity } from '../../../common/trigger.js';
+import { record } from '../layout.js';
+import type { Recipe } from '../pipeline.js';
+
+/** Words that a worker shares with the pool. `resting`: it wants no batch, so that it can collect its garbage. */
+export const SIGNAL = record('bell', 'resting');
+
+/** A slot holds one batch: whether it is done, then its input and its results, each on 8 bytes. */
+export const SLOT_HEADER_WORDS = 2;
+export const resultsAt = (inputWords: number): number => SLOT_HEADER_WORDS + inputWords + (inputWords % 2);
+
+export interface WorkerStart {
+  kind: BackendIdentity['kind'];
+  isLowLatency: boolean;
+  /** It has the GPU to itself, so nobody takes over while it rests. */
+  isAlone: boolean;
+  signals: Int32Array;
+  port: MessagePort;
+}
+
+export interface LoadJob {
+  kind: 'load';
+  name: string;
+  histograms: readonly HistogramSpec[];
+  /** Each drain adds to these; the pool takes them out again. */
+  drained: Float64Array;
+  gpu?: { code: string; conditions: Uint32Array; entryPoints: string[] };
+  recipe?: Recipe;
+}
+
+export interface RunJob {
+  kind: 'run';
+  slot: number;
+  /** Only if the slot is new or has grown. */
+  memory?: SharedArrayBuffer;
+  inputWords: number;
+  scratchWords: number;
+  resultWords: number;
+  /** Of each GPU pass. */
+  invocations?: [number, number][];
+}
+
+export type Job = LoadJob | RunJob | { kind: 'drain' } | { kind: 'close' };
+
+/** One for the start, and one for each load and drain, in order. An error may come at any time. */
+export type Reply = { identity: BackendIdentity } | { error: string };

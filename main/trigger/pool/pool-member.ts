@@ -1,0 +1,111 @@
+import { MessageChannel, type MessagePort, SHARE_ENV, Worker } from 'node:worker_threads';
+import { compiledPath } from '../../paths.js';
+import type { BatchWork } from '../backend.js';
+import { type Job, type Reply, resultsAt, SIGNAL, SLOT_HEADER_WORDS, type WorkerStart } from './jobs.js';
+
+interface Waiter {
+  resolve(): void;
+  reject(error: Error): void;
+}
+
+interface Slot {
+  words: Uint32Array;
+  isDone: Int32Array;
+  running: (Waiter & { batch: BatchWork }) | undefined;
+}
+
+/** The pool's end of one worker. Batches travel in shared memory, and their end is polled: a message would be slower. */
+export class PoolMember {
+  /** Resolves when the worker has its back end. */
+  readonly opened: Promise<void>;
+  batchesInFlight = 0;
+  private readonly signals = new Int32Array(new SharedArrayBuffer(4 * SIGNAL.size));
+  private readonly port: MessagePort;
+  private readonly slots: Slot[] = [];
+  private readonly asked: Waiter[] = [];
+  private fault: Error | undefined;
+
+  constructor(options: Pick<WorkerStart, 'kind' | 'isLowLatency' | 'isAlone'>) {
+    const { port1, port2 } = new MessageChannel();
+    const workerData: WorkerStart = { ...options, signals: this.signals, port: port2 };
+    new Worker(compiledPath('main/trigger/pool/backend.worker.js'), {
+      workerData,
+      transferList: [port2],
+      env: SHARE_ENV,
+    })
+      .on('error', (error) => this.fail(error))
+      .on('exit', () => this.fail(new Error('its thread has ended')));
+    this.port = port1.on('message', (reply: Reply) =>
+      'error' in reply ? this.fail(new Error(reply.error)) : this.asked.shift()?.resolve(),
+    );
+    this.opened = new Promise((resolve, reject) => this.asked.push({ resolve, reject }));
+  }
+
+  get isResting(): boolean {
+    return Atomics.load(this.signals, SIGNAL.resting) === 1;
+  }
+
+  ask(job: Job): Promise<void> {
+    if (this.fault) return Promise.reject(this.fault);
+    this.send(job);
+    return new Promise((resolve, reject) => this.asked.push({ resolve, reject }));
+  }
+
+  run(batch: BatchWork, invocations: [number, number][] | undefined): Promise<void> {
+    if (this.fault) return Promise.reject(this.fault);
+    const { input, scratchWords, results } = batch;
+    const free = this.slots.findIndex(({ running }) => !running);
+    const index = free < 0 ? this.slots.length : free;
+    const words = resultsAt(input.length) + results.length;
+    const isTooSmall = (this.slots.at(index)?.words.length ?? 0) < words;
+    const memory = isTooSmall ? new SharedArrayBuffer(8 * words) : undefined;
+    if (memory)
+      this.slots[index] = { words: new Uint32Array(memory), isDone: new Int32Array(memory, 0, 1), running: undefined };
+    const slot = this.slots[index];
+    slot.isDone[0] = 0;
+    slot.words.set(input, SLOT_HEADER_WORDS);
+    this.send({
+      kind: 'run',
+      slot: index,
+      memory,
+      inputWords: input.length,
+      scratchWords,
+      resultWords: results.length,
+      invocations,
+    });
+    this.batchesInFlight++;
+    return new Promise((resolve, reject) => (slot.running = { batch, resolve, reject }));
+  }
+
+  /** True if a batch has ended. */
+  poll(): boolean {
+    const before = this.batchesInFlight;
+    for (const slot of this.slots) {
+      if (!slot.running || Atomics.load(slot.isDone, 0) === 0) continue;
+      const { input, results } = slot.running.batch;
+      results.set(slot.words.subarray(resultsAt(input.length), resultsAt(input.length) + results.length));
+      slot.running.resolve();
+      slot.running = undefined;
+      this.batchesInFlight--;
+    }
+    return this.batchesInFlight < before;
+  }
+
+  /** The worker ends by itself, since Dawn must not be cut off at work. */
+  close(): void {
+    this.send({ kind: 'close' });
+    this.fail(new Error('The back end is closed'));
+  }
+
+  private send(job: Job): void {
+    this.port.postMessage(job);
+    Atomics.add(this.signals, SIGNAL.bell, 1);
+    Atomics.notify(this.signals, SIGNAL.bell);
+  }
+
+  private fail(error: Error): void {
+    this.fault ??= error;
+    for (const waiter of [...this.asked.splice(0), ...this.slots.splice(0).map(({ running }) => running)])
+      waiter?.reject(this.fault);
+  }
+}

@@ -1,0 +1,95 @@
+import type { BackendIdentity } from '../../../common/trigger.js';
+import type { Backend, BatchWork, Kernels } from '../backend.js';
+import type { GpuPass } from '../pipeline.js';
+import { PoolMember } from './pool-member.js';
+
+export interface PoolOptions {
+  workers: number;
+  isLowLatency: boolean;
+}
+
+/**
+ * A back end on threads of its own, which leaves the trigger's thread to build events. CPU workers share the batches
+ * out. GPU workers take turns, so that each can collect its garbage while another works.
+ */
+export class PooledBackend implements Backend {
+  readonly parallelBatches: number;
+  private readonly members: PoolMember[];
+  private current = 0;
+  private loaded: { totals: Float64Array; drained: Float64Array[]; passes: GpuPass[] | undefined } | undefined;
+  private isDisposed = false;
+
+  /** `identity` is that of a back end which this process has opened already. */
+  constructor(
+    readonly identity: BackendIdentity,
+    { workers, isLowLatency }: PoolOptions,
+  ) {
+    const options = { kind: identity.kind, isLowLatency, isAlone: workers === 1 };
+    this.members = Array.from({ length: workers }, () => new PoolMember(options));
+    // A failure comes up again in `load`.
+    for (const { opened } of this.members) opened.catch(() => undefined);
+    // With two to each worker, none waits for its next.
+    this.parallelBatches = identity.kind === 'cpu' ? 2 * workers : 0;
+  }
+
+  async load(pipeline: Kernels, totals: Float64Array): Promise<void> {
+    const { name, histograms, recipe } = pipeline;
+    const program = this.identity.kind === 'gpu' ? pipeline.createGpuProgram() : undefined;
+    if (!program && !recipe) throw new Error(`The pipeline ${name} has no recipe, and so cannot run on worker threads`);
+    const gpu = program && {
+      code: program.code,
+      conditions: program.conditions,
+      entryPoints: program.passes.map((pass) => pass.entryPoint),
+    };
+    const drained = this.members.map(() => new Float64Array(new SharedArrayBuffer(totals.byteLength)));
+    this.loaded = { totals, drained, passes: program?.passes };
+    await Promise.all(
+      this.members.map((member, index) =>
+        member.ask({ kind: 'load', name, histograms, drained: drained[index], gpu, recipe: gpu ? undefined : recipe }),
+      ),
+    );
+  }
+
+  run(batch: BatchWork): Promise<void> {
+    return this.nextMember().run(
+      batch,
+      this.loaded?.passes?.map((pass) => pass.invocations(batch.input)),
+    );
+  }
+
+  poll(): boolean {
+    let hasEnded = false;
+    for (const member of this.members) hasEnded = member.poll() || hasEnded;
+    return hasEnded;
+  }
+
+  async drain(): Promise<void> {
+    await Promise.all(this.members.map((member) => member.ask({ kind: 'drain' })));
+    if (this.isDisposed || !this.loaded) throw new Error('The back end is closed');
+    // The results of every batch drained are in, and must reach the trigger before it hears of the drain.
+    this.poll();
+    const { totals, drained } = this.loaded;
+    for (const sums of drained) {
+      for (let bin = 0; bin < sums.length; bin++) {
+        if (sums[bin] === 0) continue;
+        totals[bin] += sums[bin];
+        sums[bin] = 0;
+      }
+    }
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    for (const member of this.members) member.close();
+  }
+
+  private nextMember(): PoolMember {
+    const { members } = this;
+    if (this.identity.kind === 'cpu') {
+      return members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
+    }
+    const next = (this.current + 1) % members.length;
+    if (members[this.current].isResting && !members[next].isResting) this.current = next;
+    return members[this.current];
+  }
+}
