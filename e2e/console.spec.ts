@@ -1,9 +1,13 @@
 import { expect } from '@playwright/test';
 import { join } from 'node:path';
-import { expectAccessible, factOf, openView, startSimulator, stateOf, test } from './engine.fixture.js';
+import { expectAccessible, factOf, openView, stateOf, test } from './engine.fixture.js';
 
 test('an analysis aligns, draws every group of plots, and fetches only those on screen', async ({ page, engine }) => {
-  await startSimulator(page, engine);
+  await engine.api.analysis.start.mutate({ source: { kind: 'simulation', particles: 5000 } });
+  await page.goto(engine.url);
+  await expect(stateOf(page)).toHaveText('Unconfigured');
+  await page.evaluate(() => (location.hash = 'source=analysis/1'));
+  await expect(page.getByRole('status', { name: 'Progress' })).toHaveText('Complete');
   const plots = page.getByRole('figure', { name: /unbiased/i });
   const offsetUm = async (): Promise<number> =>
     Math.hypot(await factOf(plots.nth(0), /mean$/i), await factOf(plots.nth(1), /mean$/i));
@@ -17,8 +21,7 @@ test('an analysis aligns, draws every group of plots, and fetches only those on 
   await expect(page.getByText('Converged.', { exact: true })).toBeVisible({ timeout: 180_000 });
   await expect.poll(offsetUm).toBeLessThan(3);
   await expect(page.getByRole('main')).not.toContainText('Not aligned');
-  await page.getByRole('button', { name: 'Stop analysis' }).click();
-  await expect(page.getByRole('status', { name: 'Progress' })).toHaveText('Stopped');
+  await expect(page.getByRole('status', { name: 'Progress' })).toHaveText('Complete');
 
   await openView(page, 'Monitoring');
   await page.reload();

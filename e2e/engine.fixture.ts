@@ -109,14 +109,6 @@ export async function expectAccessible(page: Page): Promise<void> {
   expect(serious).toEqual([]);
 }
 
-/** Starts an offline analysis of simulated hits. */
-export async function startSimulator(page: Page, engine: RunningEngine): Promise<void> {
-  await page.goto(engine.url);
-  await openView(page, 'Open files');
-  await page.getByRole('button', { name: 'Start simulator' }).click();
-  await expect(page.getByRole('status', { name: 'Progress' })).toContainText('Tracking');
-}
-
 /** A number printed with a plot, as a user reads it; NaN while the plot shows none. */
 export async function factOf(plot: Locator, label: RegExp): Promise<number> {
   const facts = await plot

@@ -3,6 +3,7 @@ import type { AcquisitionStatus } from '../../common/acquisition.js';
 import type { Geometry } from '../../common/geometry.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import { misalignmentSymptom } from '../../common/misalignment.js';
+import type { ControlSnapshot } from '../../common/run-control.js';
 import type { RunRecord } from '../../common/runs.js';
 import type { Setup } from '../../common/setup.js';
 import type { TelescopeSummary } from '../../common/telescope.js';
@@ -37,6 +38,8 @@ export interface Shown {
   trend: readonly TrendSample[];
   /** When the live plots were cleared. They and `summary` then hold only what has come since. */
   clearedAtMs: number | null;
+  /** The sums hold data from before and after a change of settings or constants. */
+  isMixed: boolean;
   /** Of a telescope only. */
   summary: TelescopeSummary | null;
   /** Efficiencies and widths describe the geometry's errors, not the detector. */
@@ -55,7 +58,8 @@ const CLEARING_POLL_MS = 500;
 
 const withoutHidden = (specs: HistogramSpec[]): HistogramSpec[] => specs.filter((spec) => !spec.hidden);
 
-function useSpecs(source: string, revision: string, isKnown: boolean): readonly HistogramSpec[] {
+/** While another `revision` loads, the last one stands in, as long as it is of the same `family`. */
+function useSpecs(source: string, family: string, revision: string, isKnown: boolean): readonly HistogramSpec[] {
   const isFilling = useIsFilling(source);
   const [kind, number] = source.split('/');
   const fetchSpecs = (): Promise<HistogramSpec[]> => {
@@ -64,14 +68,14 @@ function useSpecs(source: string, revision: string, isKnown: boolean): readonly 
     return api.analysis.histograms.query({ id: Number(number) });
   };
   const { data } = useQuery({
-    queryKey: ['specs', source, revision, isFilling],
+    queryKey: ['specs', `${source} ${family}`, revision, isFilling],
     queryFn: isKnown ? fetchSpecs : skipToken,
     select: withoutHidden,
-    placeholderData: (previous, query) => (query?.queryKey[1] === source ? previous : undefined),
+    placeholderData: (previous, query) => (query?.queryKey[1] === `${source} ${family}` ? previous : undefined),
     refetchInterval: ({ state }) => isFilling && !state.data?.length && SPECS_POLL_MS,
     gcTime: 0,
   });
-  return data ?? NONE;
+  return (isKnown && data) || NONE;
 }
 
 /** The run being taken counts as live, under whichever name it was opened. */
@@ -84,6 +88,14 @@ function useSubject(): { kind: Shown['kind']; number: number } {
 
 function useStoredRun(run: number | null): { data?: RunRecord; error: Error | null } {
   return useQuery({ queryKey: ['run', run], queryFn: run === null ? skipToken : () => api.runs.get.query({ run }) });
+}
+
+/** A run that has ended is no longer shown once another setup is open: its plots would pass for that setup's. */
+function useLiveRun(isWanted: boolean): ControlSnapshot | null {
+  const control = useLive((state) => (isWanted ? state.control : null));
+  const ended = useStoredRun(control?.run?.isActive === false ? control.run.number : null).data;
+  const isOutdated = control && ended && (ended.setupName !== control.setup.name || ended.mode !== control.mode);
+  return isOutdated ? { ...control, run: null, acquisition: null } : control;
 }
 
 function useAnalysis(id: number | null): { data?: Analysis; error: Error | null } {
@@ -109,7 +121,7 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
   const { kind, number } = useSubject();
   const { reference } = useRoute();
   const source = kind === 'live' ? kind : `${kind}/${number}`;
-  const control = useLive((state) => (kind === 'live' ? state.control : null));
+  const control = useLiveRun(kind === 'live');
   const run = useStoredRun(kind === 'run' ? number : null);
   const { data: analysis, error } = useAnalysis(kind === 'analysis' ? number : null);
   const setup = useSetupVersion(control?.setup.version ?? run.data?.setupVersion);
@@ -125,12 +137,13 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
   // Axes may change with each pass of an analysis, and with each run and setting.
   const revision = [snapshot?.pass, snapshot?.phase, control?.run?.number, control?.setup.version].join();
   const mode = snapshot?.mode ?? control?.mode ?? run.data?.mode;
-  const specs = useSpecs(source, revision, mode !== undefined);
+  const specs = useSpecs(source, control?.setup.name ?? '', revision, mode !== undefined && control?.run !== null);
   if (mode === undefined) return { shown: null, error: error ?? run.error };
 
   const acquisition = control?.acquisition ?? run.data?.acquisition ?? null;
   const shownNumber = control ? (control.run?.number ?? null) : number;
   const summary = (clearing ?? snapshot ?? acquisition)?.summary ?? null;
+  const flags = (control?.run ?? run.data)?.flags ?? [];
   const shown: Shown = {
     kind,
     number: shownNumber,
@@ -145,6 +158,7 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
     triggerSettings: analysis?.request.trigger ?? setup?.trigger,
     trend,
     clearedAtMs: clearing?.atMs ?? null,
+    isMixed: !clearing && flags.some((flag) => flag === 'settings-changed' || flag === 'alignment-changed'),
     summary,
     isUnaligned: snapshot
       ? snapshot.alarms.some(({ code }) => code === 'not-aligned')

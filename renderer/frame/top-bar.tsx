@@ -1,3 +1,4 @@
+import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { type ControlSnapshot, STATES } from '../../common/run-control.js';
 import { CommandButton } from '../components/command-button.js';
@@ -19,6 +20,9 @@ function Reading({ label, tone, children }: { label: string; tone?: Tone; childr
   );
 }
 
+/** Outside a run the scintillators alone tell; this is more than cosmic rays give. */
+const MIN_BEAM_RATE_HZ = 5;
+
 const BEAM: Record<ControlSnapshot['vitals']['beam'], [Tone | undefined, string]> = {
   on: ['good', 'On'],
   off: ['warning', 'Off'],
@@ -30,7 +34,8 @@ function Readings(): ReactNode {
   const eventsHz = useLive(({ runTrend }) => runTrend.at(-1)?.framesHz ?? null);
   const backend = acquisition?.trigger ? ` · ${backendName(acquisition.trigger.backend)}` : '';
   const countsEvents = Boolean(acquisition?.trigger) && acquisition?.summary === null;
-  const [beamTone, beam] = BEAM[vitals.beam];
+  const hasCoincidences = (vitals.triggerRateHz ?? 0) >= MIN_BEAM_RATE_HZ;
+  const [beamTone, beam] = BEAM[vitals.beam === 'unknown' && hasCoincidences ? 'on' : vitals.beam];
   const bias = biasReading(devices, atMs);
   const { freeB, fullInS } = vitals.disk;
   const diskAlarm = alarms.find(({ code, clearedAtMs }) => code.startsWith('disk') && clearedAtMs === null);
@@ -66,6 +71,8 @@ function State(): ReactNode {
   const isRecording = useControl(({ run, acquisition }) =>
     Boolean(run?.isActive && acquisition?.recording.isRecording),
   );
+  const word = isLost ? 'Offline' : STATES[state].label;
+  useDocumentTitle(`${word} · Beamdesk`);
   const idleTone = state === 'running' ? 'error' : 'neutral';
   return (
     <div className="state">
@@ -75,7 +82,7 @@ function State(): ReactNode {
         data-tone={isLost ? 'error' : STATE_TONES[state]}
         title={STATES[state].meaning}
       >
-        {isLost ? 'Offline' : STATES[state].label}
+        {word}
       </b>
       <span data-mode={mode}>{mode}</span>
       <span role="status" aria-label="Recording" data-tone={isLost ? 'neutral' : isRecording ? 'good' : idleTone}>

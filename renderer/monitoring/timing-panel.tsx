@@ -5,23 +5,24 @@ import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
-import { useControl } from '../engine/live.js';
+import { ask } from '../engine/dialogue.js';
 import { geometryShown, type Shown, timeWindowNs } from '../engine/shown.js';
 import { formatFixed, formatNumber, formatPercent, NO_VALUE } from '../format.js';
 import { type TimePeak, timePeak } from './time-peak.js';
 import { useSmallHistograms } from './use-small-histograms.js';
 
 const SIZE = { xBins: 1024 };
-/** Batches that were begun with the old offsets reach the histograms in this time. */
-const SETTLING_MS = 600;
-
 type Change = { path: string; value: string };
 type Row = { plane: Plane; peak: TimePeak | undefined };
 
-async function applyAndClear(changes: Change[], force: boolean): Promise<void> {
-  await api.parameters.set.mutate({ changes, force });
-  await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
-  await api.plots.clear.mutate();
+/** Frames are built with the offsets and the window that their run began with. */
+async function applyInNewRun(changes: Change[], force: boolean): Promise<void> {
+  await api.control.command.mutate({ command: 'stop', force });
+  try {
+    await api.parameters.set.mutate({ changes });
+  } finally {
+    await api.control.command.mutate({ command: 'start' });
+  }
 }
 
 export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
@@ -34,10 +35,8 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
     SIZE,
   );
   const [triedNs, setTried] = useState<number>();
-  const apply = useAction('Set the timing', applyAndClear, { onSuccess: () => setTried(undefined) });
-  const isMixed = useControl(
-    ({ run }) => Boolean(run?.flags.includes('settings-changed')) && shown.clearedAtMs === null,
-  );
+  const apply = useAction('Set the timing', applyInNewRun, { onSuccess: () => setTried(undefined) });
+  const { isMixed } = shown;
   const usedNs = timeWindowNs(shown);
   const axis = shown.specs.find(({ kind }) => kind === 'time-correlation')?.x;
   if (!reference || usedNs === undefined || axis === undefined) return null;
@@ -61,6 +60,11 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
       ? [{ path: `${plane.name}.time_offset`, value: `${(plane.timeOffsetNs - peak.meanNs).toFixed(1)}ns` }]
       : [],
   );
+  const confirm = async (changes: Change[]): Promise<void> => {
+    const settings = changes.map(({ path, value }) => `${path} = ${value}`).join(', ');
+    const text = `This ends run ${shown.number}, sets ${settings}, and starts the next run.`;
+    if (await ask({ title: 'New timing needs a new run', text, confirm: 'Set and restart' })) apply.run(changes);
+  };
   const canApply = shown.kind === 'live' && shown.isFilling && !apply.isPending;
   return (
     <Panel
@@ -82,7 +86,7 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
             size="xs"
             variant="default"
             disabled={!canApply || windowNs === usedNs}
-            onClick={() => apply.run([{ path: 'pipeline.time_window', value: `${windowNs}ns` }])}
+            onClick={() => void confirm([{ path: 'pipeline.time_window', value: `${windowNs}ns` }])}
           >
             Use this window
           </Button>
@@ -91,7 +95,7 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
             variant="default"
             title={isMixed ? 'Settings changed in this run: clear the plots first' : 'Moves every peak to zero'}
             disabled={!canApply || isMixed || offsets.length === 0}
-            onClick={() => apply.run(offsets)}
+            onClick={() => void confirm(offsets)}
           >
             Accept offsets
           </Button>

@@ -64,7 +64,7 @@ function PlaneTile({
 }
 
 export function PlaneTiles({ shown, summary }: { shown: Shown; summary: TelescopeSummary }): ReactNode {
-  const { kind, isFilling, isUnaligned } = shown;
+  const { kind, isFilling, isUnaligned, isMixed } = shown;
   const { planes, tracks, frames, detectorTimeS } = summary;
   const health = useControl(({ vitals }) => (kind === 'live' && isFilling ? vitals.planes : undefined));
   const rate = detectorTimeS ? `, ${formatRate(tracks / detectorTimeS)} in detector time` : '';
@@ -84,7 +84,12 @@ export function PlaneTiles({ shown, summary }: { shown: Shown; summary: Telescop
         <span>
           {formatCount(tracks)} tracks in {formatCount(frames)} frames{rate}. Residuals are unbiased, x / y.
         </span>
-        {isUnaligned && (
+        {isMixed && (
+          <span className="toned" data-tone="warning">
+            Settings or constants changed during this run: the sums mix both
+          </span>
+        )}
+        {isUnaligned && !isMixed && (
           <span className="toned" data-tone="warning">
             The planes look unaligned: <a href={hrefTo({ view: 'alignment' })}>align them</a>
           </span>

@@ -51,7 +51,7 @@ function declarePlane(chip: Chip) {
       .describe('Of a cluster centre in x and y; pitch / √12 if not set')
       .optional(),
     timeResolutionNs: quantity('ns', 0.001, 1e6, 'Sigma of the hit times').optional(),
-    timeOffsetNs: marked(quantity('ns', -1e9, 1e9, "Added to this plane's hit times"), LIVE).default(0),
+    timeOffsetNs: quantity('ns', -1e9, 1e9, "Added to this plane's hit times").default(0),
     roi: z
       .array(z.tuple([z.number(), z.number()]))
       .min(3, 'Give at least three corners')
@@ -78,7 +78,15 @@ type PlaneSchema = ReturnType<typeof declarePlane>;
 export type PlaneValues = z.output<PlaneSchema>;
 
 /** Those that a plane lacks if another program sets its chip, and what it has in their place. */
-const CHIP_KEYS = { thresholdV: true, baselineV: true, injectionV: true, dacs: true, chipMask: true, chipMaskFile: true, trimFile: true } as const;
+const CHIP_KEYS = {
+  thresholdV: true,
+  baselineV: true,
+  injectionV: true,
+  dacs: true,
+  chipMask: true,
+  chipMaskFile: true,
+  trimFile: true,
+} as const;
 export const UNSET_CHIP = { thresholdV: 0, baselineV: 0, injectionV: 0, dacs: {}, chipMask: [] };
 
 const schemas = new WeakMap<Chip, PlaneSchema>();
