@@ -1,6 +1,7 @@
 import type { AcquisitionStatus } from './acquisition.js';
 import type { AlarmRecord, Vitals } from './alarms.js';
 import type { DeviceStatus } from './devices.js';
+import type { ProcedureProgress } from './procedures.js';
 import type { RunEndReason, RunFlag, RunLimits } from './runs.js';
 import type { ActiveFault } from './simulation.js';
 
@@ -148,6 +149,8 @@ export interface ControlSnapshot {
   /** The most urgent first. */
   alarms: AlarmRecord[];
   holder: ControlHolder | null;
+  /** A scan or a tuning. */
+  procedure: ProcedureProgress | null;
   /** Injected into the emulators. */
   faults: ActiveFault[];
 }

@@ -9,7 +9,8 @@ export const runLimitsSchema = runSettingsSchema
   .extend({ rollOver: z.boolean().optional() });
 export type RunLimits = z.output<typeof runLimitsSchema>;
 
-export type RunEndReason = 'hand' | 'time' | 'events' | 'size' | 'ramp-down' | 'shutdown' | 'fault' | 'crash';
+export type RunEndReason =
+  'hand' | 'time' | 'events' | 'size' | 'procedure' | 'ramp-down' | 'shutdown' | 'fault' | 'crash';
 
 export type RunFlag = 'settings-changed' | 'link-gap' | 'alignment-changed' | 'rebuilt';
 

@@ -15,6 +15,7 @@ import { declareHistograms } from '../pipelines/telescope/histograms.js';
 import { HEADER } from '../pipelines/telescope/layout.js';
 import type { TelescopeSetup } from '../pipelines/telescope/model.js';
 import { mupixInput } from '../pipelines/telescope/mupix/mupix-input.js';
+import { quietHitHistograms } from '../pipelines/telescope/mupix/quiet-hits.js';
 import { timeReferenceHistograms } from '../pipelines/telescope/mupix/time-reference.js';
 import { TelescopePipeline } from '../pipelines/telescope/pipeline.js';
 import { summarise } from '../pipelines/telescope/summary.js';
@@ -54,7 +55,10 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
   ) {
     super(telescope, runInput(setup), running);
     const isTimed = telescope.timing === 'triggerless';
-    this.histograms = running ?? [...declareHistograms(this.model), ...(isTimed ? timeReferenceHistograms(setup) : [])];
+    this.histograms = running ?? [
+      ...declareHistograms(this.model),
+      ...(isTimed ? [...timeReferenceHistograms(setup), ...quietHitHistograms(setup)] : []),
+    ];
   }
 
   override createBuilder(histograms?: HistogramSet): EventBuilder {

@@ -9,6 +9,7 @@ import { logbookRouter } from './routers/logbook.js';
 import { parametersRouter } from './routers/parameters.js';
 import { plotsRouter } from './routers/plots.js';
 import { runsRouter } from './routers/runs.js';
+import { scansRouter } from './routers/scans.js';
 import { setupsRouter } from './routers/setups.js';
 import { alarmsRouter, logRouter, trendsRouter } from './routers/supervision.js';
 import { router } from './trpc.js';
@@ -19,6 +20,7 @@ export const appRouter = router({
   control: controlRouter,
   parameters: parametersRouter,
   runs: runsRouter,
+  scans: scansRouter,
   files: filesRouter,
   setups: setupsRouter,
   drafts: draftsRouter,

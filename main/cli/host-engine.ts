@@ -30,6 +30,7 @@ export async function hostEngine(
     const served = await serveCampaign(folder, options);
     // Another engine was quicker.
     if (!served) continue;
+    served.engine.daq.scans.resumeAfterCrash();
     const interrupted = once(catchInterruption(), 'abort');
     printNote(`Campaign folder: ${folder.root}. Ctrl-C ends the engine.`);
     announce(served.address);

@@ -16,6 +16,8 @@ import { addReplay } from './commands/replay.js';
 import { addReview } from './commands/review.js';
 import { addRun } from './commands/run.js';
 import { addRuns } from './commands/runs.js';
+import { addScan } from './commands/scan.js';
+import { addScans } from './commands/scans.js';
 import { addServe } from './commands/serve.js';
 import { addSetup } from './commands/setup.js';
 import { addShutdown } from './commands/shutdown.js';
@@ -42,6 +44,8 @@ export function createProgram(): Command {
   addShutdown(program);
   addRun(program);
   addRuns(program);
+  addScan(program);
+  addScans(program);
   addReplay(program);
   addReview(program);
   addExport(program);

@@ -1,5 +1,6 @@
 import type Database from 'better-sqlite3';
 import type { Logger } from 'pino';
+import type { Vitals } from '../../common/alarms.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import { COMMANDS, type ControlSnapshot, type RunCommand } from '../../common/run-control.js';
 import type { RunLimits } from '../../common/runs.js';
@@ -13,6 +14,7 @@ import type { CampaignFolder } from '../store/campaign-folder.js';
 import type { Histogram } from '../store/histogram-table.js';
 import { LogbookStore } from '../store/logbook-store.js';
 import { RunStore } from '../store/run-store.js';
+import { ScanStore } from '../store/scan-store.js';
 import { SetupStore } from '../store/setup-store.js';
 import { Supervision } from './alarms/supervision.js';
 import { Aligner } from './alignment/aligner.js';
@@ -20,10 +22,12 @@ import { Catalogue } from './catalogue.js';
 import { ClearedPlots } from './cleared-plots.js';
 import { type Client, ControlLock } from './control-lock.js';
 import { Detector, type DetectorOptions, needsEmulators } from './detector.js';
-import { type Announce, Monitor } from './monitor.js';
+import { type Announce, Monitor, type Monitored } from './monitor.js';
 import { diskFreeB, Preflight } from './preflight.js';
+import { Rig } from './procedures/rig.js';
 import { RunControl } from './run-control.js';
 import { RunTaker } from './run-taker.js';
+import { Scans } from './scans/scans.js';
 import { type ParameterChange, SetupControl } from './setup-control.js';
 import { Transitions } from './transitions.js';
 
@@ -52,6 +56,8 @@ export class Daq {
   readonly plots: ClearedPlots;
   readonly aligner: Aligner;
   readonly editing: Editing;
+  readonly scans: Scans;
+  private readonly rig: Rig;
   private readonly transitions = new Transitions();
   private readonly control: RunControl;
   private readonly backups: Backups;
@@ -82,10 +88,18 @@ export class Daq {
     const stores = { setupStore: this.setupStore, acceptances: new AcceptanceStore(database), catalogue };
     this.aligner = new Aligner({ ...stores, setups, runs, plots, announce });
     this.control = new RunControl(transitions, setups, detector, runs, preflight);
-    this.monitor = new Monitor({ transitions, setups, detector, runs, catalogue, preflight, lock, supervision, freeB });
+    const parts = { transitions, setups, detector, runs, catalogue, preflight };
+    const procedures: Monitored['procedures'] = () => ({
+      progress: this.scans.progress,
+      conditions: this.scans.conditions,
+    });
+    this.monitor = new Monitor({ ...parts, lock, supervision, freeB, procedures });
     transitions.on('change', () => this.look()).on('failure', (message) => announce('error', 'engine', message));
     this.editing = new Editing(this, database, folder.root, announce);
     catalogue.recover();
+    const rig = (this.rig = new Rig({ ...parts, control: this.control }));
+    const beam = (): Vitals['beam'] => this.monitor.snapshot.vitals.beam;
+    this.scans = new Scans({ rig, beam, store: new ScanStore(database), setupStore: this.setupStore, announce });
   }
 
   /** For an engine that stays: watches, makes backups, and reads real devices. Emulators wait for a command. */
@@ -105,8 +119,11 @@ export class Daq {
   ): Promise<ControlSnapshot> {
     // First, so that a command which cannot be carried out takes control from nobody.
     this.control.check(command);
+    const { label } = COMMANDS[command];
+    if (command !== 'stop' && command !== 'ramp-down') this.rig.refuseIfTaken(`"${label}" is not possible`);
     this.lock.take(client, force);
-    this.announce('info', client.name, COMMANDS[command].label);
+    this.rig.tenant?.giveWay(`${client.name} gave the command "${label}".`);
+    this.announce('info', client.name, label);
     await this.control.command(command, limits);
     return this.monitor.look();
   }
@@ -115,6 +132,7 @@ export class Daq {
     client: Client,
     { setup, note, force }: Forced<{ setup: Setup; note?: string }>,
   ): Promise<ControlSnapshot['setup']> {
+    this.rig.refuseIfTaken('no setup can be opened');
     this.lock.take(client, force);
     const { name, version } = await this.setups.load(setup, client.name, note);
     if (this.timers.length > 0 && !needsEmulators(setup)) await this.detector.connect(setup);
@@ -159,7 +177,7 @@ export class Daq {
   /** Stops and stores a run. Changes no voltage. May be called twice. */
   async close(): Promise<void> {
     this.timers.forEach(clearInterval);
-    await this.control.close();
+    await Promise.all([this.scans.close(), this.control.close()]);
     await this.aligner.cancel();
     if (this.isClosed) return;
     this.isClosed = true;
@@ -190,6 +208,7 @@ export class Daq {
 
   private keepHouse(): void {
     this.catalogue.catchUp();
+    this.scans.store.flush();
     this.backups.makeIfDue().catch((error: unknown) => this.log.warn({ err: error }, 'no backup made'));
   }
 }

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { LogEntry } from '../../common/alarms.js';
 import type { Condition } from '../../common/devices.js';
+import type { ProcedureProgress } from '../../common/procedures.js';
 import type { ControlSnapshot } from '../../common/run-control.js';
 import type { Supervision } from './alarms/supervision.js';
 import type { Catalogue } from './catalogue.js';
@@ -24,6 +25,7 @@ export interface Monitored {
   lock: ControlLock;
   supervision: Supervision;
   freeB: () => number | null;
+  procedures: () => { progress: ProcedureProgress | null; conditions: Condition[] };
 }
 
 /** Gathers what the screens show, and passes it by the watchdog. */
@@ -50,6 +52,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
     const { state, error } = transitions;
     const { setup, version } = setups.current;
     const [atMs, devices, acquisition] = [Date.now(), detector.statuses, runs.status];
+    const { progress, conditions } = this.parts.procedures();
     const isTakingData = state === 'running';
     const { vitals, alarms } = supervision.observe({
       nowMs: atMs,
@@ -59,7 +62,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
       acquisition: isTakingData ? acquisition : null,
       histograms: isTakingData ? runs.histograms : null,
       diskFreeB: freeB(),
-      conditions: this.conditions(),
+      conditions: [...this.conditions(), ...conditions],
     });
     this.latest = {
       atMs,
@@ -74,6 +77,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
       vitals,
       alarms,
       holder: lock.holder,
+      procedure: progress,
       faults: detector.faults,
     };
     this.emit('change');

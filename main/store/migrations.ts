@@ -1,4 +1,5 @@
 import { EDITING_SCHEMA } from './editing-schema.js';
+import { PROCEDURE_SCHEMA } from './procedure-schema.js';
 import { REVIEW_SCHEMA } from './review-schema.js';
 import { SHIFT_SCHEMA } from './shift-schema.js';
 import { SUPERVISION_SCHEMA } from './supervision-schema.js';
@@ -103,4 +104,5 @@ export const MIGRATIONS: readonly string[] = [
   EDITING_SCHEMA,
   SHIFT_SCHEMA,
   REVIEW_SCHEMA,
+  PROCEDURE_SCHEMA,
 ];

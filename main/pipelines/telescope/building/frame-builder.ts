@@ -73,7 +73,7 @@ export class FrameBuilder implements EventBuilder {
     this.decode = input.createDecoder();
     this.rules = buildingRules(model, input.readout);
     this.queue = new HitQueue(this.rules, this.hasThreads);
-    this.stream = new FrameStream(this.rules, this.queue, threads, input.readout?.referenceBins);
+    this.stream = new FrameStream(this.rules, this.queue, threads, input.readout);
     this.writer = new BatchWriter(model.cuts.offTimeTicks + model.cuts.windowTicks);
   }
 

@@ -2,7 +2,7 @@ import type { BuildingThread, Job } from './building-threads.js';
 import { FrameCutter } from './frame-cutter.js';
 import { emptyFrameList, type FrameList, prepareFrameList } from './frame-list.js';
 import type { HitQueue, Stretch } from './hit-queue.js';
-import type { BuildingRules } from './rules.js';
+import type { BuildingRules, Readout } from './rules.js';
 import { type BuiltStretch, StretchBuilder } from './stretch-builder.js';
 import { TimedHits } from './timed-hits.js';
 
@@ -34,7 +34,7 @@ export class FrameStream {
     private readonly rules: BuildingRules,
     private readonly queue: HitQueue,
     private readonly threads: BuildingThread[],
-    private readonly referenceBins: Float64Array[] = [],
+    private readonly readout: Readout | undefined,
   ) {}
 
   /**
@@ -69,11 +69,12 @@ export class FrameStream {
 
   private join({ packets, endCell, isLastReader }: Stretch, built: BuiltStretch): void {
     const { seam } = this;
-    const { head, tail, list, referenceCounts } = built;
+    const { head, tail, list, referenceCounts, quietCounts } = built;
     if (isLastReader) this.queue.recycle(packets);
     this.lateHits += built.lateHits;
     this.impossibleHits += built.impossibleHits;
-    if (referenceCounts) this.addToReference(referenceCounts);
+    if (referenceCounts) addCounts(referenceCounts, this.readout?.referenceBins);
+    if (quietCounts) addCounts(quietCounts, this.readout?.quietBins);
     this.builtList = list;
 
     seam.append(head);
@@ -92,9 +93,9 @@ export class FrameStream {
     seam.dropFirst(this.cutter.cut(this.rules, seam, 0, seam.length, completeCell, list));
     if (list.frameCount > 0) this.ready.push(list);
   }
+}
 
-  private addToReference(counts: Uint32Array): void {
-    let at = 0;
-    for (const bins of this.referenceBins) for (let bin = 0; bin < bins.length; bin++) bins[bin] += counts[at++];
-  }
+function addCounts(counts: ArrayLike<number>, histograms: Float64Array[] = []): void {
+  let at = 0;
+  for (const bins of histograms) for (let bin = 0; bin < bins.length; bin++) bins[bin] += counts[at++];
 }

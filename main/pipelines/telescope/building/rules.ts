@@ -12,6 +12,8 @@ export interface Readout {
   layouts: HitWordLayout[];
   /** By plane, the bins of the time-reference histograms, if they are wanted. */
   referenceBins?: Float64Array[];
+  /** Likewise, of the quiet-hit histograms. They need the time reference. */
+  quietBins?: Float64Array[];
 }
 
 /** All that building frames needs to know, as plain data that can be sent to a thread. */
@@ -29,6 +31,8 @@ export interface BuildingRules {
   leastOffsetTicks: number;
   layouts: HitWordLayout[];
   hasTimeReference: boolean;
+  /** Pixels as hits carry them; null for a layer without a mask. */
+  maskedByLayer: (Set<number> | null)[];
 }
 
 export function buildingRules(model: TelescopeModel, readout: Readout | undefined): BuildingRules {
@@ -52,5 +56,10 @@ export function buildingRules(model: TelescopeModel, readout: Readout | undefine
     leastOffsetTicks: Math.min(...offsetTicks.subarray(0, model.layers.length)),
     layouts: readout?.layouts ?? [],
     hasTimeReference: readout?.referenceBins !== undefined,
+    maskedByLayer: model.layers.map(({ plane: { maskedPixels, columns } }) =>
+      readout?.quietBins && maskedPixels.length > 0
+        ? new Set(maskedPixels.map((pixel) => ((pixel % columns) << 16) | Math.floor(pixel / columns)))
+        : null,
+    ),
   };
 }

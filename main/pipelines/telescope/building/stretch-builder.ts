@@ -1,4 +1,5 @@
 import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
+import { QuietHits } from '../mupix/quiet-hits.js';
 import { TimeReference } from '../mupix/time-reference.js';
 import { FrameCutter } from './frame-cutter.js';
 import { type FrameList, prepareFrameList } from './frame-list.js';
@@ -28,6 +29,7 @@ export interface BuiltStretch {
   impossibleHits: number;
   /** The time-reference histograms, plane after plane. */
   referenceCounts: Uint32Array | undefined;
+  quietCounts: Float64Array | undefined;
 }
 
 /** Unpacks, checks, sorts and cuts one stretch of time. It keeps nothing but memory from one to the next. */
@@ -37,6 +39,7 @@ export class StretchBuilder {
   private readonly checker = new HitChecker(this.sorter.unsorted);
   private readonly cutter = new FrameCutter();
   private readonly reference = new TimeReference();
+  private readonly quiet = new QuietHits();
   private unpacker: MupixUnpacker | undefined;
 
   constructor(private readonly isShared: boolean) {}
@@ -47,6 +50,9 @@ export class StretchBuilder {
     const refused = this.sortHits(rules, task);
     const { cells, length } = sorted;
     const referenceCounts = this.reference.pair(rules, sorted);
+    const quietCounts = rules.hasTimeReference
+      ? this.quiet.count(rules, sorted, task.firstCell, task.endCell)
+      : undefined;
 
     let headEnd = Math.min(1, length);
     while (headEnd < length && cells[headEnd] - cells[headEnd - 1] <= rules.joiningCells) headEnd++;
@@ -55,7 +61,7 @@ export class StretchBuilder {
     prepareFrameList(list, tailFirst - headEnd, this.isShared);
     this.cutter.cut(rules, sorted, headEnd, tailFirst, Infinity, list);
     const tail = headEnd < length ? sorted.slice(tailFirst, length) : undefined;
-    return { head: sorted.slice(0, headEnd), tail, list, referenceCounts, ...refused };
+    return { head: sorted.slice(0, headEnd), tail, list, referenceCounts, quietCounts, ...refused };
   }
 
   private sortHits(rules: BuildingRules, task: StretchTask): Pick<BuiltStretch, 'lateHits' | 'impossibleHits'> {
@@ -96,7 +102,7 @@ export class StretchBuilder {
     unpacker.unpack(new DataView(buffer, contentAt, packets[at + HELD.bytes]), hits, source, rules.layouts[source]);
     const isPlane = source < rules.layouts.length - 1;
     if (isPlane) checker.add(rules, unpacker.times, unpacker.words, hits);
-    else this.reference.addScintillators(unpacker, hits, checker.watermarkTicks);
+    else for (const user of [this.reference, this.quiet]) user.addScintillators(unpacker, hits, checker.watermarkTicks);
     return isPlane;
   }
 }

@@ -11,6 +11,7 @@ import {
 import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
 import type { HitDecoder, HitSink } from '../building/decoder.js';
 import type { HitInput } from '../building/frame-builder.js';
+import { quietHitHistograms } from './quiet-hits.js';
 import { StreamWatermark } from './stream-watermark.js';
 import { timeReferenceHistograms } from './time-reference.js';
 
@@ -26,7 +27,12 @@ const SILENCE_MS = 2000;
 export function mupixInput(setup: ReadoutSetup, histograms?: HistogramSet): HitInput {
   const layouts = [...setup.planes.map(({ chip }) => setup.chips[chip].hitWord), SCINTILLATOR_HIT_WORD];
   const referenceBins = histograms && timeReferenceHistograms(setup).map(({ id }) => histograms.get(id).bins);
-  return { createDecoder: () => createDecoder(layouts), silenceMs: SILENCE_MS, readout: { layouts, referenceBins } };
+  const quietBins = histograms && quietHitHistograms(setup).flatMap(({ id }) => histograms.find(id)?.bins ?? []);
+  return {
+    createDecoder: () => createDecoder(layouts),
+    silenceMs: SILENCE_MS,
+    readout: { layouts, referenceBins, quietBins },
+  };
 }
 
 function createDecoder(layouts: HitWordLayout[]): HitDecoder {

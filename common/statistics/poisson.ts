@@ -1,0 +1,16 @@
+import { clopperPearson } from './clopper-pearson.js';
+
+/** Beyond this count the interval is symmetric to a per cent of its width. */
+const LARGE_COUNT = 10_000;
+/** With this many trials, a binomial count is a Poisson count. */
+const TRIALS = 1e10;
+
+/** The mean that zero counts exclude with 95 % confidence. */
+export const UPPER_LIMIT_COUNTS = -Math.log(0.05);
+
+/** The central 68.3 % interval of a Poisson mean (Garwood's). */
+export function poissonInterval(count: number): [number, number] {
+  if (count > LARGE_COUNT) return [count - Math.sqrt(count), count + Math.sqrt(count)];
+  const [low, high] = clopperPearson(count, TRIALS)!;
+  return [low * TRIALS, high * TRIALS];
+}

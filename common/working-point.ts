@@ -1,0 +1,59 @@
+import { formatNumber, formatPercent, formatRate } from './format.js';
+import type { PointResult, Scan } from './scans.js';
+
+/** Throughputs this close count as equal: the source's own rate varies as much. */
+const RATE_TOLERANCE = 0.05;
+
+export interface WorkingPoint {
+  /** Null if no point qualifies. */
+  index: number | null;
+  reason: string;
+}
+
+type Taken = PointResult & { index: number };
+
+const least = <Item>(items: Item[], cost: (item: Item) => number): Item =>
+  items.reduce((best, item) => (cost(item) < cost(best) ? item : best));
+
+/** Whether throughput and latency, rather than efficiency and noise, are what the scan is about. */
+export function isAboutSpeed({ plane, axes }: Pick<Scan, 'plane' | 'axes'>): boolean {
+  return plane === null || axes.every(({ path }) => path.startsWith('trigger.'));
+}
+
+function bySensor(taken: Taken[], maxNoiseHz: number): WorkingPoint {
+  const limit = `${maxNoiseHz} Hz per pixel`;
+  const quiet = taken.filter(
+    ({ efficiency, noise, doubt }) => efficiency && !doubt && (noise?.value ?? 0) <= maxNoiseHz,
+  );
+  if (quiet.length === 0) return { index: null, reason: `No sound point has tracks, and noise within ${limit}.` };
+  const best = least(quiet, ({ efficiency }) => -efficiency!.interval[0]).efficiency!;
+  const equals = quiet.filter(({ efficiency }) => efficiency!.value >= best.interval[0]);
+  const noiseOf = ({ noise }: Taken): number => (noise && !noise.isUpperLimit ? noise.value : 0);
+  const leastNoiseHz = noiseOf(least(equals, noiseOf));
+  const quietest = equals.filter((point) => noiseOf(point) === leastNoiseHz);
+  const { index, efficiency } = least(quietest, (point) => -point.efficiency!.value);
+  const reason = `Efficiency ${formatPercent(efficiency!.value, 2)}: the quietest of the best points with noise within ${limit}.`;
+  return { index, reason };
+}
+
+function bySpeed(taken: Taken[], maxMissedShare: number): WorkingPoint {
+  const keepingUp = taken.filter(
+    ({ performance, doubt }) =>
+      performance?.latencyMs && !doubt && performance.droppedShare === 0 && performance.missedShare <= maxMissedShare,
+  );
+  if (keepingUp.length === 0) return { index: null, reason: 'Every point has lost data or missed deadlines.' };
+  const bestHz = Math.max(...keepingUp.map(({ performance }) => performance!.eventRateHz));
+  const fastest = keepingUp.filter(({ performance }) => performance!.eventRateHz >= (1 - RATE_TOLERANCE) * bestHz);
+  const { index, performance } = least(fastest, (point) => point.performance!.latencyMs!.p99);
+  const figures = `${formatRate(performance!.eventRateHz)}, 99 % within ${formatNumber(performance!.latencyMs!.p99)} ms`;
+  return { index, reason: `${figures}: the lowest latency at full throughput on this computer, with no data dropped.` };
+}
+
+/** Null until a point has been taken. */
+export function proposeWorkingPoint(scan: Scan): WorkingPoint | null {
+  const taken = scan.points.flatMap(({ status, result }, index) =>
+    status === 'done' && result ? { ...result, index } : [],
+  );
+  if (taken.length === 0) return null;
+  return isAboutSpeed(scan) ? bySpeed(taken, scan.maxMissedShare) : bySensor(taken, scan.request.maxNoiseHz);
+}

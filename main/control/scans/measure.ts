@@ -1,0 +1,44 @@
+import type { AcquisitionStatus } from '../../../common/acquisition.js';
+import type { HistogramSet } from '../../../common/histogram.js';
+import type { Performance, PointResult } from '../../../common/scans.js';
+import { correctedEfficiency } from '../../../common/statistics/corrected-efficiency.js';
+import { poissonInterval, UPPER_LIMIT_COUNTS } from '../../../common/statistics/poisson.js';
+import { QUIET } from '../../pipelines/telescope/mupix/quiet-hits.js';
+
+export type SensorResult = Pick<PointResult, 'efficiency' | 'noise'>;
+
+export function efficiencyOf({ summary }: AcquisitionStatus, plane: string | null): PointResult['efficiency'] {
+  const counts = summary?.planes.find(({ name }) => name === plane)?.efficiency;
+  const estimate = counts && correctedEfficiency(counts);
+  return estimate ? { total: counts.total, matched: counts.matched, accidental: counts.accidental, ...estimate } : null;
+}
+
+export function noiseOf(histograms: HistogramSet | null, plane: string | null, pixels: number): PointResult['noise'] {
+  const bins = histograms?.find(`quiet-hits/${plane}`)?.bins;
+  if (!bins || bins[QUIET.exposureNs] === 0 || pixels === 0) return null;
+  const [hits, exposureS] = [bins[QUIET.hits], bins[QUIET.exposureNs] / 1e9];
+  const isUpperLimit = hits === 0;
+  const [value, low, high] = (
+    isUpperLimit ? [UPPER_LIMIT_COUNTS, 0, UPPER_LIMIT_COUNTS] : [hits, ...poissonInterval(hits)]
+  ).map((count) => count / pixels / exposureS);
+  return { hits, pixels, exposureS, value, interval: [low, high], isUpperLimit };
+}
+
+/** A plane whose hits are missing from the reconstruction passes for an inefficient one. */
+export function hasGaps({ sources, trigger }: AcquisitionStatus): boolean {
+  const isShort = trigger?.accounts.some(({ dropped }) => dropped['ring full'] > 0 || dropped['too late'] > 0);
+  return isShort === true || sources.some(({ lost }) => lost > 0);
+}
+
+export function performanceOf({ trigger, elapsedS }: AcquisitionStatus): Performance | null {
+  if (!trigger || elapsedS === 0) return null;
+  const { events, deadlineMisses, latency, accounts } = trigger;
+  const ring = accounts.find(({ dropped }) => 'ring full' in dropped);
+  const { p50Ms, p99Ms, maxMs } = latency.total;
+  return {
+    eventRateHz: events / elapsedS,
+    latencyMs: events > 0 ? { p50: p50Ms, p99: p99Ms, max: maxMs } : null,
+    missedShare: events > 0 ? deadlineMisses / events : 0,
+    droppedShare: ring?.received ? ring.dropped['ring full'] / ring.received : 0,
+  };
+}

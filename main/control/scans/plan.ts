@@ -1,0 +1,67 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { InputError } from '../../../common/errors.js';
+import { changesAt, combinations, scanValues } from '../../../common/scan-values.js';
+import type { Scan, ScanAxis, ScanPoint, ScanRequest } from '../../../common/scans.js';
+import type { Setup } from '../../../common/setup.js';
+import { findParameters } from '../../setup/parameters.js';
+import { suggestion } from '../../setup/problems.js';
+import { withChanges } from '../setup-control.js';
+
+/** The parameters that a scan moves; `*.threshold` stands for several. */
+export function variedPaths(setup: Setup, axes: readonly { path: string }[]): string[] {
+  return axes.flatMap(({ path }) => findParameters(setup, path).map((parameter) => parameter.path));
+}
+
+function axisOf(setup: Setup, { path, values }: ScanRequest['vary'][number]): ScanAxis {
+  const [parameter] = findParameters(setup, path);
+  return { path, unit: parameter.unit ?? '', values: scanValues(values, parameter, path) };
+}
+
+function planeOf(setup: Setup, { plane, vary }: ScanRequest): string | null {
+  const names = setup.planes.map(({ geometry }) => geometry.name);
+  if (plane !== undefined && !names.includes(plane)) {
+    const remedy = names.length > 0 ? suggestion(plane, names) : 'Leave it out';
+    throw new InputError(plane, 'the setup has no such plane', remedy);
+  }
+  const varied = vary
+    .map(({ path }) => path.replace(/^planes\./, '').split('.')[0])
+    .findLast((name) => names.includes(name));
+  return plane ?? varied ?? setup.planes.find(({ geometry }) => geometry.isDut)?.geometry.name ?? names.at(-1) ?? null;
+}
+
+/** Tries every point on the setup, so that none is refused in the middle of the night. */
+export async function checkPoints(
+  setup: Setup,
+  axes: ScanAxis[],
+  points: ScanPoint[],
+  guard: (before: Setup, after: Setup) => void,
+): Promise<void> {
+  // Limits are mostly passed at the far end, and a refusal should come at once.
+  for (const { values } of [...points.slice(-1), ...points.slice(0, -1)]) {
+    guard(setup, withChanges(setup, changesAt(axes, values)));
+    await breathe();
+  }
+}
+
+/** Throws an `InputError` for a request that this setup cannot serve. */
+export function planScan(setup: Setup, request: ScanRequest, author: string): Omit<Scan, 'id'> {
+  const axes = request.vary.map((entry) => axisOf(setup, entry));
+  const paths = variedPaths(setup, axes);
+  const twice = paths.find((path, index) => paths.indexOf(path) !== index);
+  if (twice) throw new InputError(twice, 'it is varied twice', 'Give all of its values in one list');
+  const plane = planeOf(setup, request);
+  const { durationS, tracks, events, precision } = request.end;
+  if ((durationS ?? tracks ?? events ?? precision) === undefined) {
+    throw new InputError('scan', 'nothing ends a point', 'Give a duration, tracks, events or a precision');
+  }
+  if (plane === null && (tracks ?? precision) !== undefined) {
+    throw new InputError('scan', `${setup.name} has no planes for tracks to probe`, 'End points on time or on events');
+  }
+  const atMs = Date.now();
+  return {
+    ...{ title: request.name || axes.map(({ path }) => path).join(' × '), status: 'queued', problem: null, author },
+    ...{ mode: setup.simulation ? 'SIMULATION' : 'LIVE', setupName: setup.name, restoresTo: null },
+    ...{ createdAtMs: atMs, changedAtMs: atMs, request, axes, plane, maxMissedShare: setup.alarms.deadlineMissShare },
+    points: combinations(axes).map((values) => ({ values, status: 'pending', result: null, earlierRuns: [] })),
+  };
+}

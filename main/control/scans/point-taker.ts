@@ -1,0 +1,150 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AcquisitionStatus } from '../../../common/acquisition.js';
+import type { Vitals } from '../../../common/alarms.js';
+import type { Phase } from '../../../common/procedures.js';
+import { changesAt } from '../../../common/scan-values.js';
+import type { PointEnd, PointResult, Scan } from '../../../common/scans.js';
+import { geometryOf } from '../../../common/setup.js';
+import { findParameters } from '../../setup/parameters.js';
+import type { Rig } from '../procedures/rig.js';
+import { withChanges } from '../setup-control.js';
+import { efficiencyOf, hasGaps, noiseOf, performanceOf, type SensorResult } from './measure.js';
+
+/** With fewer, a gap's bias is the lesser evil. */
+const MIN_SOUND_TRACKS = 100;
+/** So many convince the watchdog too, which looks less often. */
+const BEAM_TRACKS = 3;
+
+export interface PointSurroundings {
+  rig: Rig;
+  beam: () => Vitals['beam'];
+}
+
+/** One point: set, verify, settle, collect, drain. Everything is counted on the point's own run. */
+export class PointTaker {
+  phase: Phase = 'setting';
+  run: number | undefined;
+  soFar: PointResult | null = null;
+  /** How far the nearest end has come, 0 to 1. */
+  progress = 0;
+  private readonly startedMs = performance.now();
+  private beamS = 0;
+  private waitedS = 0;
+  private readBacks: PointResult['readBacks'] = [];
+  private pixels = 0;
+  private endedOn: keyof PointEnd = 'durationS';
+  /** The last measurement before any hits went missing. */
+  private sound: SensorResult | undefined;
+
+  constructor(
+    private readonly surroundings: PointSurroundings,
+    private readonly scan: Scan,
+    readonly index: number,
+  ) {}
+
+  /** With `mayPowerUp`, supplies that are off are switched on. */
+  async take(mayPowerUp: boolean, signal: AbortSignal): Promise<PointResult> {
+    const { rig } = this.surroundings;
+    const { id, axes, points, request, plane } = this.scan;
+    const changes = changesAt(axes, points[this.index].values);
+    await rig.revise((setup) => withChanges(setup, changes), `scan ${id}`);
+    this.phase = mayPowerUp ? 'powering-up' : 'verifying';
+    await rig.configure(mayPowerUp, signal);
+    if (mayPowerUp) await rig.powerUp(signal);
+    this.phase = 'verifying';
+    await rig.untilReady(signal);
+    this.phase = 'settling';
+    await sleep(1000 * request.settleS, undefined, { signal });
+    const measured = geometryOf(rig.setup).planes.find(({ name }) => name === plane);
+    this.pixels = measured ? measured.columns * measured.rows - measured.maskedPixels.length : 0;
+
+    const record = await rig.takeRun(signal, (run) => this.collect(run, signal));
+    signal.throwIfAborted();
+    const result = this.resultOf(record.acquisition!);
+    const doubts = [
+      record.problem,
+      result.doubt,
+      record.flags.length > 0 && `The run is flagged ${record.flags.join(', ')}.`,
+    ];
+    return {
+      ...result,
+      runStatus: record.status,
+      flags: record.flags,
+      doubt: doubts.filter(Boolean).join(' ') || null,
+    };
+  }
+
+  private async collect(run: number, signal: AbortSignal): Promise<void> {
+    const { rig } = this.surroundings;
+    this.run = run;
+    this.readBacks = this.scan.axes.map(({ path }) => this.readBack(path));
+    // Time in which the beam's state is not known yet counts once it turns out to be on.
+    let undecidedS = 0;
+    for (let lastMs = performance.now(); this.progress < 1;) {
+      await rig.watchRun(signal);
+      const status = rig.parts.runs.status!;
+      const nowMs = performance.now();
+      undecidedS += (nowMs - lastMs) / 1000;
+      lastMs = nowMs;
+      const beam = this.beam(status);
+      if (beam === 'on') this.beamS += undecidedS;
+      if (beam === 'off') this.waitedS += undecidedS;
+      if (beam !== 'unknown') undecidedS = 0;
+      this.phase = beam === 'off' ? 'waiting-for-beam' : 'collecting';
+      this.soFar = this.resultOf(status);
+      this.noteProgress(status);
+    }
+    this.phase = 'draining';
+  }
+
+  private beam({ summary }: AcquisitionStatus): Vitals['beam'] {
+    const { rig, beam } = this.surroundings;
+    const { request, plane } = this.scan;
+    if (!request.waitsForBeam || plane === null || rig.setup.simulation?.beamRateHz === 0) return 'on';
+    const isFirstSeen = this.beamS === 0 && (summary?.tracks ?? 0) >= BEAM_TRACKS;
+    return isFirstSeen ? 'on' : beam();
+  }
+
+  private noteProgress(status: AcquisitionStatus): void {
+    const { durationS = Infinity, tracks = Infinity, events = Infinity, precision = 0 } = this.scan.request.end;
+    const efficiency = efficiencyOf(status, this.scan.plane);
+    const error = efficiency ? (efficiency.interval[1] - efficiency.interval[0]) / 2 : Infinity;
+    const shares: [keyof PointEnd, number][] = [
+      ['durationS', this.beamS / durationS],
+      ['tracks', (efficiency?.total ?? 0) / tracks],
+      ['events', (status.trigger?.events ?? 0) / events],
+      ['precision', (precision / error) ** 2],
+    ];
+    [this.endedOn, this.progress] = shares.reduce((nearest, share) => (share[1] > nearest[1] ? share : nearest));
+  }
+
+  private readBack(path: string): PointResult['readBacks'][number] {
+    const { rig } = this.surroundings;
+    const parameters = findParameters(rig.setup, path);
+    const parameter = parameters.find((one) => one.path.startsWith(`${this.scan.plane}.`)) ?? parameters[0];
+    const held = rig.parts.detector.statuses.flatMap(({ values }) => values).find((one) => one.path === parameter.path);
+    return held ? held.readBack : parameter.value;
+  }
+
+  private resultOf(status: AcquisitionStatus): PointResult {
+    const { plane } = this.scan;
+    const { histograms } = this.surroundings.rig.parts.runs;
+    let sensor: SensorResult = {
+      efficiency: efficiencyOf(status, plane),
+      noise: noiseOf(histograms, plane, this.pixels),
+    };
+    let doubt: string | null = null;
+    if (plane === null || !hasGaps(status)) this.sound = sensor;
+    else if ((this.sound?.efficiency?.total ?? 0) >= MIN_SOUND_TRACKS) {
+      sensor = this.sound!;
+      doubt = 'Hits went missing from the reconstruction, so only the data before that counts.';
+    } else doubt = 'Hits went missing from the reconstruction, so efficiency and noise may read low.';
+    return {
+      ...{ run: status.run, runStatus: 'running', flags: [], doubt, endedOn: this.endedOn, readBacks: this.readBacks },
+      ...{ elapsedS: status.elapsedS, beamS: this.beamS, ...sensor },
+      costS: (performance.now() - this.startedMs) / 1000 - this.waitedS,
+      performance: performanceOf(status),
+      figures: status.figures,
+    };
+  }
+}

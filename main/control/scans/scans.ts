@@ -1,0 +1,185 @@
+import type { Condition } from '../../../common/devices.js';
+import type { ProcedureProgress } from '../../../common/procedures.js';
+import { hasEnded, isHeld, type Scan, type ScanDetail, type ScanRequest } from '../../../common/scans.js';
+import { needsEmulators } from '../detector.js';
+import { Refusal } from '../refusal.js';
+import { checkPoints, planScan } from './plan.js';
+import { scanProgress } from './scan-progress.js';
+import { ScanRunner, type ScanSurroundings } from './scan-runner.js';
+
+/** After a longer time somebody may have worked on the detector, or this may be a copy of the campaign. */
+const RESUME_WITHIN_MS = 3_600_000;
+
+/** The queue of scans. One runs at a time, and one that is held holds up the rest. */
+export class Scans {
+  /** Those that have not ended, in their order. */
+  private readonly open: Scan[];
+  private active: { runner: ScanRunner; ended: Promise<void> } | null = null;
+  private isClosed = false;
+
+  constructor(private readonly surroundings: ScanSurroundings) {
+    const { store, announce } = surroundings;
+    this.open = store.unfinished();
+    // One that was next in the queue must not look as if it would start by itself.
+    const cut = this.open.find(({ status }) => status === 'running') ?? (this.held ? undefined : this.open.at(0));
+    if (!cut) return;
+    const { changedAtMs } = cut;
+    store.save(Object.assign(cut, { status: 'interrupted', problem: 'The engine ended before the scan did.' }));
+    cut.changedAtMs = changedAtMs;
+    announce('warning', 'engine', `Scan ${cut.id} was interrupted`);
+  }
+
+  get progress(): ProcedureProgress | null {
+    const scan = this.active?.runner.scan ?? this.held;
+    return scan ? scanProgress(scan, this.active?.runner.point ?? null) : null;
+  }
+
+  get conditions(): Condition[] {
+    return this.open
+      .filter(({ status }) => status === 'halted' || status === 'interrupted')
+      .map(({ id, problem }) => ({
+        code: 'scan-halted',
+        subject: `scan ${id}`,
+        severity: 'error',
+        what: `Scan ${id} has stopped. ${problem}`,
+        remedy: 'Mend the cause, then resume it under Scans, or abort it.',
+      }));
+  }
+
+  get store(): ScanSurroundings['store'] {
+    return this.surroundings.store;
+  }
+
+  get(id: number): ScanDetail {
+    const point = this.active?.runner.scan.id === id ? this.active.runner.point : null;
+    return { ...this.find(id), current: point && { index: point.index, soFar: point.soFar } };
+  }
+
+  /** Starts it, or queues it behind the scans that are open. */
+  async add(request: ScanRequest, author: string): Promise<{ id: number }> {
+    const { rig, store, announce } = this.surroundings;
+    const draft = planScan(rig.setup, request, author);
+    await checkPoints(rig.setup, draft.axes, draft.points, rig.guard);
+    if (this.open.length === 0) rig.refuseUnlessFree('no scan can start');
+    const scan = store.add(draft);
+    this.open.push(scan);
+    announce('info', author, `Added scan ${scan.id}, ${scan.title}, of ${scan.points.length} points`);
+    this.advance(true);
+    return { id: scan.id };
+  }
+
+  /** Ends the present run; its point is taken anew later. The settings stay where they are. */
+  async pause(id: number, by: string): Promise<void> {
+    const { active } = this;
+    if (active?.runner.scan.id !== this.find(id).id) throw new Refusal('wrong-state', `Scan ${id} is not running.`);
+    active.runner.end('paused', `${by} paused it.`);
+    await active.ended;
+  }
+
+  /** Goes on at the first pending point, also of a scan that has ended. Switches the supplies on if need be. */
+  resume(id: number, by: string): void {
+    const scan = this.find(id);
+    const { rig, store, announce } = this.surroundings;
+    if (!isHeld(scan.status) && !(hasEnded(scan.status) && scan.points.some(({ status }) => status === 'pending'))) {
+      throw new Refusal('wrong-state', `Scan ${id} is ${scan.status}, so there is nothing to resume.`);
+    }
+    if (rig.setup.name !== scan.setupName) {
+      throw new Refusal('wrong-state', `Scan ${id} is for the setup ${scan.setupName}. Open that first.`);
+    }
+    if (isHeld(scan.status) || this.open.length === 0) rig.refuseUnlessFree('no scan can go on');
+    announce('info', by, `Resumed scan ${id}`);
+    if (isHeld(scan.status)) return this.start(new ScanRunner(this.surroundings, scan), true);
+    this.open.push(scan);
+    store.save(Object.assign(scan, { status: 'queued', problem: null }));
+    this.advance(true);
+  }
+
+  /** Keeps the points taken, and restores the settings. The next scan of the queue follows. */
+  async abort(id: number, by: string): Promise<void> {
+    const scan = this.find(id);
+    const { rig, store, announce } = this.surroundings;
+    if (hasEnded(scan.status)) throw new Refusal('wrong-state', `Scan ${id} has ended already.`);
+    if (isHeld(scan.status)) rig.refuseUnlessFree('the settings cannot be restored');
+    announce('info', by, `Aborted scan ${id}`);
+    if (scan.status === 'queued') {
+      this.open.splice(this.open.indexOf(scan), 1);
+      return void store.save(Object.assign(scan, { status: 'aborted' }));
+    }
+    const runner = this.active?.runner ?? new ScanRunner(this.surroundings, scan);
+    runner.end('aborted');
+    if (!this.active) this.start(runner, false);
+    await this.active!.ended;
+  }
+
+  /** Without an index, the point being taken. */
+  skip(id: number, index: number | undefined, by: string): void {
+    const { current, points } = this.get(id);
+    const at = index ?? current?.index;
+    if (at === undefined || points.at(at)?.status !== 'pending') {
+      throw new Refusal('wrong-state', 'Only a point that is still to be taken can be skipped.');
+    }
+    this.mark(this.find(id), at, 'skipped', `${by} skipped`);
+  }
+
+  /** The point's result stands until the new one is there. A scan that has ended is queued again. */
+  retake(id: number, index: number, by: string): void {
+    const scan = this.find(id);
+    if (index >= scan.points.length) throw new Refusal('not-found', `Scan ${id} has no point ${index + 1}.`);
+    if (hasEnded(scan.status) && this.open.length === 0)
+      this.surroundings.rig.refuseUnlessFree('no point can be retaken');
+    this.mark(scan, index, 'pending', `${by} retakes`);
+    if (hasEnded(scan.status)) this.resume(id, by);
+  }
+
+  /** For an engine that stays: goes on with the scan that its predecessor died in, if the real supplies are still on. */
+  resumeAfterCrash(): void {
+    const { rig, announce } = this.surroundings;
+    const scan = this.open.find(({ status }) => status === 'interrupted');
+    if (!scan || rig.tenant) return;
+    const lastRunMs = rig.parts.catalogue.list().at(0)?.endedAtMs ?? 0;
+    if (Date.now() - Math.max(scan.changedAtMs, lastRunMs) > RESUME_WITHIN_MS) return;
+    announce('info', 'engine', `Resumed scan ${scan.id} after the crash`);
+    this.start(new ScanRunner(this.surroundings, scan), needsEmulators(rig.setup));
+  }
+
+  /** Pauses the running scan, and so moves no setting. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.active?.runner.close();
+    await this.active?.ended;
+  }
+
+  private get held(): Scan | undefined {
+    return this.open.find(({ status }) => isHeld(status));
+  }
+
+  private find(id: number): Scan {
+    const scan = this.open.find((one) => one.id === id) ?? this.store.get(id);
+    if (!scan) throw new Refusal('not-found', `This campaign has no scan ${id}. "beamdesk scans" lists them.`);
+    return scan;
+  }
+
+  private mark(scan: Scan, index: number, status: 'pending' | 'skipped', action: string): void {
+    scan.points[index].status = status;
+    this.store.save(scan, index);
+    this.surroundings.announce('info', 'engine', `${action} point ${index + 1} of scan ${scan.id}`);
+    const runner = this.active?.runner;
+    if (runner?.scan === scan && runner.point?.index === index) runner.dropPoint();
+  }
+
+  private advance(mayPowerUp: boolean): void {
+    if (this.active || this.held || this.isClosed || this.open.length === 0) return;
+    this.start(new ScanRunner(this.surroundings, this.open[0]), mayPowerUp);
+  }
+
+  private start(runner: ScanRunner, mayPowerUp: boolean): void {
+    const { rig } = this.surroundings;
+    rig.tenant = runner;
+    const ended = runner.run(mayPowerUp).then(() => {
+      rig.tenant = this.active = null;
+      if (hasEnded(runner.scan.status)) this.open.splice(this.open.indexOf(runner.scan), 1);
+      this.advance(false);
+    });
+    this.active = { runner, ended };
+  }
+}

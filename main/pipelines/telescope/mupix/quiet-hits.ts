@@ -1,0 +1,91 @@
+import type { Plane } from '../../../../common/geometry.js';
+import type { HistogramSpec } from '../../../../common/histogram.js';
+import { PLANE_BITS } from '../../../formats/hit-packet.js';
+import type { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
+import type { BuildingRules } from '../building/rules.js';
+import type { TimedHits } from '../building/timed-hits.js';
+import { HIT, TICKS_PER_NS } from '../layout.js';
+import { REFERENCE_RANGE_NS } from './time-reference.js';
+
+const VETO_TICKS = REFERENCE_RANGE_NS * TICKS_PER_NS;
+const { size: HIT_WORDS, time: HIT_TIME, pixel: HIT_PIXEL, tag: HIT_TAG } = HIT;
+
+export const QUIET = { hits: 0, exposureNs: 1, size: 2 } as const;
+
+export function quietHitHistograms(setup: { planes: { geometry: Plane }[] }): HistogramSpec[] {
+  return setup.planes.map(({ geometry: { name } }) => ({
+    id: `quiet-hits/${name}`,
+    kind: 'quiet-hits',
+    title: 'Unmasked hits away from any scintillator pulse, and their exposure in ns',
+    group: 'Hits',
+    plane: name,
+    x: { title: 'Counter', bins: QUIET.size, min: -0.5, max: QUIET.size - 0.5 },
+    hidden: true,
+  }));
+}
+
+/** Measures noise in the beam: counts hits, and time, while neither scintillator tile fires. */
+export class QuietHits {
+  private pulseTicks = new Float64Array(1);
+  private length = 0;
+  private isSorted = true;
+
+  addScintillators({ times }: MupixUnpacker, hits: number, watermarkTicks: number): void {
+    if (this.pulseTicks.length <= this.length + hits) {
+      const larger = new Float64Array(2 * (this.length + hits));
+      larger.set(this.pulseTicks);
+      this.pulseTicks = larger;
+    }
+    const { pulseTicks } = this;
+    for (let slot = 0; slot < hits; slot++) {
+      const ticks = times[2 * slot] * TICKS_PER_NS;
+      if (ticks < watermarkTicks) continue;
+      // A particle's pulses come in any order, but close together.
+      let at = this.length++;
+      const nearest = Math.max(0, at - 4);
+      for (; at > nearest && pulseTicks[at - 1] > ticks; at--) pulseTicks[at] = pulseTicks[at - 1];
+      if (at > 0 && pulseTicks[at - 1] > ticks) this.isSorted = false;
+      pulseTicks[at] = ticks;
+    }
+  }
+
+  /** Uses up the pulses. Returns the histograms of a stretch, plane after plane. */
+  count(rules: BuildingRules, sorted: TimedHits, firstCell: number, endCell: number): Float64Array {
+    const { cellTicks, planeToLayerBits, maskedByLayer, layouts } = rules;
+    const { pulseTicks } = this;
+    if (!this.isSorted) pulseTicks.subarray(0, this.length).sort();
+    pulseTicks[this.length] = Infinity;
+    const exposureNs = this.quietTicks(Math.max(0, firstCell) * cellTicks, endCell * cellTicks) / TICKS_PER_NS;
+    this.length = 0;
+    this.isSorted = true;
+
+    const hitsOfLayer = new Uint32Array(PLANE_BITS + 1);
+    const { cells, words, length } = sorted;
+    let first = 0;
+    for (let hit = 0; hit < length; hit++) {
+      const cellStartTicks = cells[hit] * cellTicks;
+      while (pulseTicks[first] <= cellStartTicks - VETO_TICKS) first++;
+      const ticks = cellStartTicks + ((words[HIT_WORDS * hit + HIT_TIME] - (cellStartTicks | 0)) | 0);
+      let next = first;
+      while (pulseTicks[next] <= ticks - VETO_TICKS) next++;
+      if (pulseTicks[next] < ticks + VETO_TICKS) continue;
+      const layer = words[HIT_WORDS * hit + HIT_TAG] & PLANE_BITS;
+      if (!maskedByLayer[layer]?.has(words[HIT_WORDS * hit + HIT_PIXEL])) hitsOfLayer[layer]++;
+    }
+    const counts = new Float64Array(QUIET.size * (layouts.length - 1));
+    for (let plane = 0; plane < layouts.length - 1; plane++) {
+      counts[QUIET.size * plane + QUIET.hits] = hitsOfLayer[plane ^ planeToLayerBits[plane]];
+      counts[QUIET.size * plane + QUIET.exposureNs] = exposureNs;
+    }
+    return counts;
+  }
+
+  private quietTicks(fromTicks: number, toTicks: number): number {
+    let [quiet, freeFrom] = [0, fromTicks];
+    for (let pulse = 0; pulse <= this.length; pulse++) {
+      quiet += Math.max(0, Math.min(toTicks, this.pulseTicks[pulse] - VETO_TICKS) - freeFrom);
+      freeFrom = Math.max(freeFrom, this.pulseTicks[pulse] + VETO_TICKS);
+    }
+    return quiet;
+  }
+}
