@@ -6,6 +6,7 @@ import { exhaustiveBenchmark } from './exhaustive.js';
 import { hitCountBenchmark } from './hit-count.js';
 import type { Benchmark } from './measure.js';
 import { recordingBenchmark } from './recording.js';
+import { richBenchmark } from './rich.js';
 import { jumboTelescopeBenchmark, telescopeBenchmark } from './telescope.js';
 import { fastVeloBenchmark, veloBenchmark } from './velo.js';
 
@@ -13,6 +14,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['exhaustive', exhaustiveBenchmark],
   ['telescope', telescopeBenchmark],
   ['telescope-jumbo', jumboTelescopeBenchmark],
+  ['rich', richBenchmark],
   ['hit-count', hitCountBenchmark],
   ['velo', veloBenchmark],
   ['fast-velo', fastVeloBenchmark],

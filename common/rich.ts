@@ -30,7 +30,7 @@ const detector = {
 
 const finding = {
   finder: ringFinderSchema.describe('How rings are found').default('likelihood'),
-  minRadiusMm: quantity('mm', 10, 400, 'Smallest ring').default(60),
+  minRadiusMm: quantity('mm', 10, 400, 'Smallest ring').default(40),
   maxRadiusMm: quantity('mm', 10, 400, 'Largest ring').default(205),
   minRingGain: quantity(undefined, 5, 100, 'Likelihood finder: what a ring must add to the log-likelihood').default(17),
   arcPrior: quantity(undefined, 0, 10, "Likelihood finder: pull of short arcs to NA62's usual radius").default(1),

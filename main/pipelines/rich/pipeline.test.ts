@@ -20,7 +20,7 @@ const CASES = {
   empty: [],
   two: [0, 0, 50, 50],
   line: Array.from({ length: 20 }, (_, hit) => [10 * hit, 5 * hit]).flat(),
-  small: circleHits(-40, 25, 65, 8),
+  small: circleHits(-40, 25, 55, 8),
   far: circleHits(16_330, -9000, 150, 12),
   bright: circleHits(0, 0, 189, 128),
   repeated: [...circleHits(0, 0, 170, 9), ...circleHits(0, 0, 170, 9)],
@@ -48,7 +48,7 @@ describe.each(['cpu', 'gpu'] as const)('the default finder on the %s', (kind) =>
     );
     const of = Object.fromEntries(Object.keys(CASES).map((name, event) => [name, results[event]]));
     for (const name of ['empty', 'two', 'line']) expect(of[name].rings).toEqual([]);
-    expect(of.small.rings).toEqual([ringAt(-40, 25, 65, 8)]);
+    expect(of.small.rings).toEqual([ringAt(-40, 25, 55, 8)]);
     expect(of.far.rings).toEqual([ringAt(16_330, -9000, 150, 12)]);
     expect(of.bright.rings).toEqual([ringAt(0, 0, 189, 128)]);
     expect(of.repeated).toMatchObject({ hits: 9, rings: [ringAt(0, 0, 170, 9)] });
