@@ -17,7 +17,7 @@ const DRAWING_MS = 1200;
 const { values: options } = parseArgs({
   options: { all: { type: 'string' }, size: { type: 'string' }, setup: { type: 'string', default: 'mupix-desy' } },
 });
-const [width, height] = (options.size ?? (options.all ? '1366x768' : '1600x892')).split('x').map(Number);
+const [width, height] = (options.size ?? (options.all ? '1366x768' : '1600x940')).split('x').map(Number);
 
 async function until(what, holds) {
   for (const startMs = Date.now(); !(await holds()); await sleep(250)) {
