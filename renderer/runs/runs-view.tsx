@@ -13,7 +13,7 @@ import { quantityGroups } from './quantity-text.js';
 import { useCatalogue, useQuantities } from './queries.js';
 import { ReanalyseButton } from './reanalyse-dialog.js';
 import { ResultsTab } from './results-tab.js';
-import { isRun, numberOf, review, type ReviewState, useReview } from './review-state.js';
+import { isRun, numberOf, review, useReview } from './review-state.js';
 import { PAGE_ROWS, RunTable } from './run-table.js';
 import './runs.css';
 import { TagButtons } from './tagging.js';
@@ -96,7 +96,7 @@ export function RunsView(): ReactNode {
               { value: 'compare', label: `Compare (${chosen.length})` },
             ]}
             value={tab}
-            onChange={(value) => review.update({ tab: value as ReviewState['tab'] })}
+            onChange={(value) => review.update({ tab: value })}
           />
           <ExportMenu label="Export table" choices={exports} disabled={!data?.matching} />
         </>

@@ -13,7 +13,7 @@ async function openIfExported(path: string): Promise<File | undefined> {
   let file: File | undefined;
   try {
     file = await openHdf5(resolve(path), 'r');
-    if (file.keys().includes('hits') && (file.get('hits') as Group).type === 'Group') return file;
+    if (file.keys().includes('hits') && 'keys' in file.get('hits')!) return file;
   } catch {
     // The other reader says what is wrong with the file.
   }
