@@ -1,5 +1,6 @@
 import { expect, type Locator, type Page } from '@playwright/test';
 import { readFileSync } from 'node:fs';
+import type { ControlSnapshot } from '../common/run-control.js';
 import { command, expectAccessible, factOf, openView, stateOf, takeData, test } from './engine.fixture.js';
 
 const NOTE = '=HYPERLINK("x") <img src=x onerror="document.title=1"><b>cable</b>';
@@ -159,7 +160,7 @@ test('freezing and then killing the window leaves the recording complete, and a 
   launchOptions,
 }) => {
   test.skip(process.platform === 'win32', 'Windows cannot pause a process by a signal');
-  const snapshot = () => engine.api.control.snapshot.query();
+  const snapshot = (): Promise<ControlSnapshot> => engine.api.control.snapshot.query();
   const recordsMore = async (): Promise<void> => {
     const recordedB = async (): Promise<number> => (await snapshot()).acquisition?.recording.bytes ?? 0;
     await expect.poll(recordedB).toBeGreaterThan((await recordedB()) + 500_000);

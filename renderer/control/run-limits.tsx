@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { parameterText } from '../../common/parameter-text.js';
+import type { ParameterInfo } from '../../common/setup.js';
 import { ParameterField } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
@@ -17,7 +18,8 @@ const LABELS = {
 export function RunLimits(): ReactNode {
   const version = useControl(({ setup }) => setup.version);
   const isRunning = useControl(({ run }) => run?.isActive ?? false);
-  const read = async () => (await api.parameters.list.query()).filter(({ path }) => path in LABELS);
+  const read = async (): Promise<ParameterInfo[]> =>
+    (await api.parameters.list.query()).filter(({ path }) => path in LABELS);
   const { data: parameters } = usePolled(['run-limits', version], read, false);
   const set = useAction('Set the limit', (change: { path: string; value: string }, force) =>
     api.parameters.set.mutate({ changes: [change], force }),

@@ -9,7 +9,7 @@ import type { Setup } from '../../common/setup.js';
 import type { TelescopeSummary } from '../../common/telescope.js';
 import type { TriggerSettings, TriggerStatus } from '../../common/trigger.js';
 import { useRoute } from '../frame/route.js';
-import { api } from './api.js';
+import { api, type ApiOutputs } from './api.js';
 import { type Analysis, useControl, useIsFilling, useLive } from './live.js';
 import { usePolled } from './polled.js';
 import { useSetupVersion } from './setup.js';
@@ -131,7 +131,8 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
   const isFilling = useIsFilling(source);
   const pipeline = useShownPipeline();
   const isTakingData = kind === 'live' && isFilling;
-  const readClearing = async () => (isTakingData ? api.plots.sinceClearing.query() : null);
+  const readClearing = async (): Promise<ApiOutputs['plots']['sinceClearing']> =>
+    isTakingData ? api.plots.sinceClearing.query() : null;
   const clearing = usePolled(['since-clearing', isTakingData], readClearing, isTakingData && CLEARING_POLL_MS).data;
   const snapshot = analysis?.snapshot;
   // Axes may change with each pass of an analysis, and with each run and setting.

@@ -23,11 +23,11 @@ export function timePeak(axis: Axis, bins: ArrayLike<number>): TimePeak | undefi
   const far = points.filter(({ timeNs }) => Math.abs(timeNs - highest.timeNs) > (axis.max - axis.min) / 4);
   const background = sum(far, ({ count }) => count) / far.length;
 
-  let [meanNs, rmsNs, near, signal] = [highest.timeNs, (axis.max - axis.min) / 4 / REACH_RMS, points, 0];
+  let [meanNs, rmsNs] = [highest.timeNs, (axis.max - axis.min) / 4 / REACH_RMS];
   const binNs = (axis.max - axis.min) / axis.bins;
   for (let pass = 0; pass < 4; pass++) {
-    near = points.filter(({ timeNs }) => Math.abs(timeNs - meanNs) <= REACH_RMS * Math.max(rmsNs, binNs));
-    signal = sum(near, ({ count }) => count - background);
+    const near = points.filter(({ timeNs }) => Math.abs(timeNs - meanNs) <= REACH_RMS * Math.max(rmsNs, binNs));
+    const signal = sum(near, ({ count }) => count - background);
     if (!(signal >= Math.max(MIN_SIGNAL, MIN_SIGMAS * Math.sqrt(background * near.length)))) return undefined;
     meanNs = sum(near, ({ timeNs, count }) => timeNs * (count - background)) / signal;
     rmsNs = Math.sqrt(

@@ -1,6 +1,6 @@
 import { useIntersection } from '@mantine/hooks';
 import { memo, type ReactNode, useMemo } from 'react';
-import type { TrendSeries } from '../../common/alarms.js';
+import type { Trend, TrendSeries } from '../../common/alarms.js';
 import { api } from '../engine/api.js';
 import { live, useControl } from '../engine/live.js';
 import { usePolled } from '../engine/polled.js';
@@ -39,7 +39,7 @@ export const StoredTrend = memo(function StoredTrend({
   span: TrendSpan;
 }): ReactNode {
   const { ref, entry } = useIntersection();
-  const read = async () => {
+  const read = async (): Promise<{ fromMs: number; toMs: number; trends: Trend[]; labels: string[] }> => {
     const range = rangeOf(span);
     const trends = await Promise.all(
       group.series.map(({ path }) => api.trends.read.query({ path, ...range, points: POINTS })),
