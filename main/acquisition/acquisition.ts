@@ -128,7 +128,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     });
     this.reports = { run, elapsedS: 0, isRecording: !isOff, isOff, links, error: null };
     await this.reconstruction.start({ setup, packets: analysis.memory, selections, decisionsTo });
-    await this.receiver.start(run, isOff ? undefined : recording.memory, analysis.memory);
+    await this.receiver.start(run, isOff ? undefined : recording.memory, analysis.memory, setup.trigger.lowLatency);
     const timers = [
       setInterval(() => void this.refresh(), REFRESH_PERIOD_MS),
       setInterval(() => this.record({ kind: 'accounts', accounts: this.status() }), ACCOUNTS_PERIOD_MS),

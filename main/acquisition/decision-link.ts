@@ -12,9 +12,7 @@ const CHECK_PERIOD_MS = 500;
 export class DecisionLink {
   condition: Condition | undefined;
   private readonly ring = PacketRing.allocate(RING_BYTES);
-  private readonly thread = new Thread<DecisionSender>('main/acquisition/decision-sender.worker.js', {
-    hasShortPauses: true,
-  });
+  private readonly thread = new Thread<DecisionSender>('main/acquisition/decision-sender.worker.js');
   private readonly sent: Promise<void>;
   private readonly timer = setInterval(() => void this.check(), CHECK_PERIOD_MS);
 

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Address } from '../devices/device.js';
 import { nowMs } from '../trigger/clock.js';
+import { DatagramGarbage } from '../trigger/garbage.js';
 import { PacketRing } from '../trigger/packet-ring.js';
 
 const TURN_MS = 5;
-const SPIN_AFTER_PACKET_MS = 100;
 
 /** Sends what is put in a ring. A system call for every datagram would take a quarter of the trigger's time. */
 export class DecisionSender {
@@ -19,15 +19,15 @@ export class DecisionSender {
     socket.connect(port, host);
     await once(socket, 'connect');
     socket.on('error', (error) => (this.failure ??= error.message));
-    for (let [turnMs, lastPacketMs] = [0, -Infinity]; !ring.isEnded;) {
+    const garbage = isLowLatency ? new DatagramGarbage() : undefined;
+    for (let turnMs = 0; !ring.isEnded;) {
       const packet = ring.read();
-      const atMs = nowMs();
       if (packet) {
-        lastPacketMs = atMs;
         // A datagram that has to queue is sent later, so it must not stay in the ring.
         socket.send(Buffer.from(packet.bytes));
-      } else if (!isLowLatency || atMs - lastPacketMs > SPIN_AFTER_PACKET_MS) ring.wait(10 * TURN_MS);
-      if (atMs >= turnMs) turnMs = await nextTurn().then(() => nowMs() + TURN_MS);
+        garbage?.add(packet.bytes.length);
+      } else ring.wait(10 * TURN_MS);
+      if (nowMs() >= turnMs) turnMs = await nextTurn().then(() => nowMs() + TURN_MS);
     }
     await nextTurn();
     socket.close();

@@ -12,10 +12,7 @@ export class ReceiverPool {
 
   constructor(private readonly links: DataLink[]) {
     const count = Math.max(1, Math.min(links.length, Math.floor(availableParallelism() / CORES_PER_RECEIVER)));
-    this.threads = Array.from(
-      { length: count },
-      () => new Thread('main/acquisition/receiver.worker.js', { hasShortPauses: true }),
-    );
+    this.threads = Array.from({ length: count }, () => new Thread('main/acquisition/receiver.worker.js'));
   }
 
   get death(): Error | undefined {

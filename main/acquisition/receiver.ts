@@ -9,6 +9,7 @@ import type { DataLink } from '../devices/device.js';
 import type { EventSource } from '../formats/eudaq/event-source.js';
 import { LINK_FORMATS, type PacketIdentity } from '../formats/link-formats.js';
 import { nowMs } from '../trigger/clock.js';
+import { collectAllGarbage, DatagramGarbage } from '../trigger/garbage.js';
 import { PacketRing } from '../trigger/packet-ring.js';
 import { EudaqInlet } from './eudaq-inlet.js';
 import type { Inlet, Intake } from './inlet.js';
@@ -60,6 +61,7 @@ export class Receiver {
   private active: ReceivedRun | undefined;
   private otherRun: number[] = [];
   private malformedPackets = 0;
+  private garbage: DatagramGarbage | undefined;
   private last: ReceiverReport = { sources: [], malformedPackets: 0, conditions: [] };
   private readonly inlets: Inlet[] = [];
   private readonly identity: PacketIdentity = { source: 0, run: 0, sequence: 0, hits: 0 };
@@ -71,14 +73,23 @@ export class Receiver {
       const first = this.names.push(...link.sources) - link.sources.length;
       this.otherRun = this.names.map(() => 0);
       if (!own.includes(index)) continue;
-      ports[link.device] = await (link.eudaq ? this.collect(link, link.eudaq, index, first) : this.bind(link, index, first));
+      ports[link.device] = await (link.eudaq
+        ? this.collect(link, link.eudaq, index, first)
+        : this.bind(link, index, first));
       this.ownNames.push(...link.sources);
     }
     return ports;
   }
 
   /** Without a recording ring, packets are only analysed. */
-  start(run: number, recording: SharedArrayBuffer | undefined, analysis: SharedArrayBuffer): void {
+  start(
+    run: number,
+    recording: SharedArrayBuffer | undefined,
+    analysis: SharedArrayBuffer,
+    isLowLatency = false,
+  ): void {
+    this.garbage = isLowLatency ? new DatagramGarbage() : undefined;
+    if (isLowLatency) collectAllGarbage();
     const sources = this.names.map(() => ({ sequence: new SequenceAccount(), hits: 0, overflowed: 0 }));
     for (const inlet of this.inlets) inlet.begin();
     this.active = {
@@ -179,5 +190,6 @@ export class Receiver {
     const arrivalMs = active.analysis.stamp();
     if (active.recording?.offer(bytes, link | (source << SOURCE_SHIFT), arrivalMs) === false) account.overflowed++;
     active.analysis.offer(bytes, link, arrivalMs);
+    this.garbage?.add(bytes.length);
   }
 }

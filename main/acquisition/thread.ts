@@ -24,13 +24,9 @@ export class Thread<Service> {
   private readonly pending = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   private lastId = 0;
 
-  /**
-   * `module` calls `serve`. The environment is shared, since Dawn reads the process's. With `hasShortPauses`, garbage is
-   * collected in small portions: a thread that allocates for every datagram then pauses for 0.2 ms instead of 2 ms.
-   */
-  constructor(module: string, { hasShortPauses = false } = {}) {
-    const resourceLimits = hasShortPauses ? { maxYoungGenerationSizeMb: 3 } : {};
-    this.worker = new Worker(compiledPath(module), { env: SHARE_ENV, resourceLimits });
+  /** `module` calls `serve`. The environment is shared, since Dawn reads the process's. */
+  constructor(module: string) {
+    this.worker = new Worker(compiledPath(module), { env: SHARE_ENV });
     this.worker.on('message', ({ id, value, error }: Reply) => {
       const call = this.pending.get(id);
       this.pending.delete(id);

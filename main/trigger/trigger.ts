@@ -5,6 +5,7 @@ import type { Backend } from './backend.js';
 import { BatchSlot } from './batch-slot.js';
 import { nowMs, sleepMs } from './clock.js';
 import { Executor } from './executor.js';
+import { collectYoungGarbage } from './garbage.js';
 import { LatencyAccount } from './latency.js';
 import type { PacketSource } from './packet-source.js';
 import type { DecidedBatch, EventBuilder, Pipeline } from './pipeline.js';
@@ -17,6 +18,8 @@ const POLL_MS = 0.05;
 /** For low latency the loop spins, since waking up takes longer than this. It sleeps again after a silence. */
 const SPINNING_POLL_MS = 0.02;
 const SPIN_AFTER_PACKET_MS = 100;
+/** Dawn's wrappers are slow to collect, so a thread that makes them collects more often. */
+const COLLECTION_PERIOD_MS = { pooled: 30, withDawn: 1.5 };
 
 export interface TriggerOptions {
   pipeline: Pipeline;
@@ -54,6 +57,7 @@ export class Trigger {
   private deliveredPackets = 0;
   private readonly plannedSwaps: { atEvent: number; pipeline: Pipeline }[] = [];
   private decidedBatches = 0;
+  private nextCollectionMs = 0;
   private lastPacketMs = -Infinity;
 
   constructor(private readonly options: TriggerOptions) {
@@ -182,6 +186,10 @@ export class Trigger {
   private spin(): true {
     const startMs = nowMs();
     const { backend } = this;
+    if (startMs >= this.nextCollectionMs) {
+      collectYoungGarbage();
+      this.nextCollectionMs = startMs + COLLECTION_PERIOD_MS[backend.poll ? 'pooled' : 'withDawn'];
+    }
     const turnMs = (): number => (this.isPolling && !backend.poll ? SPINNING_POLL_MS : TURN_MS);
     do this.gather();
     while (!backend.poll?.() && nowMs() - startMs < turnMs() && !this.isInputOver);

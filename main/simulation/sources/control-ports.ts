@@ -37,9 +37,7 @@ export function sourcePort(bank: SourceBank, source: number, model: string): Scp
 
 /** Takes decisions on a UDP port, and tells of them on the TCP port of the same number. */
 export class TriggerProcessorEmulator extends ControlPort {
-  private readonly meter = new Thread<DecisionMeter>('main/simulation/sources/decision-meter.worker.js', {
-    hasShortPauses: true,
-  });
+  private readonly meter = new Thread<DecisionMeter>('main/simulation/sources/decision-meter.worker.js');
   private readonly timer: NodeJS.Timeout;
 
   constructor() {

@@ -4,6 +4,7 @@ import { build } from 'hdr-histogram-js';
 import { CLOCK_PERIOD_NS, WRAP_TICKS } from '../../formats/na62/mgp.js';
 import { PRIMITIVE, readMtp } from '../../formats/na62/mtp.js';
 import { nowMs } from '../../trigger/clock.js';
+import { DatagramGarbage } from '../../trigger/garbage.js';
 import { LOOPBACK } from '../emulators/emulators.js';
 
 export interface MeterRun {
@@ -15,7 +16,8 @@ export interface MeterRun {
 /** Like an oscilloscope across the trigger: times each event from when its packets were due to leave to its decision. */
 export class DecisionMeter {
   private run: MeterRun | undefined;
-  private readonly latencyUs = build();
+  private readonly latencyUs = build({ numberOfSignificantValueDigits: 2 });
+  private readonly garbage = new DatagramGarbage();
   private counts = { decisions: 0, accepted: 0, markedLate: 0, seenLate: 0, markedButInTime: 0 };
 
   /** Returns the port. */
@@ -62,5 +64,6 @@ export class DecisionMeter {
       else if (id & PRIMITIVE.late) counts.markedButInTime++;
     });
     if (events > 0) count();
+    this.garbage.add(bytes.length);
   }
 }

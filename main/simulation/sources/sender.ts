@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Setup } from '../../../common/setup.js';
 import type { ActiveFault, SimulationSetup } from '../../../common/simulation.js';
 import { nowMs, sleepMs } from '../../trigger/clock.js';
+import { collectAllGarbage, DatagramGarbage } from '../../trigger/garbage.js';
 import { record } from '../../trigger/layout.js';
 import { LOOPBACK } from '../emulators/emulators.js';
 import { FaultyLink } from '../mupix/faulty-link.js';
@@ -48,8 +49,7 @@ export class Sender {
   private sources: Source[] = [];
   private conditions: Conditions[] = [];
   private stopMs = Infinity;
-  /** A sleeping thread wakes up a tenth of a millisecond late, which would count against the trigger. */
-  private isExact = false;
+  private garbage: DatagramGarbage | undefined;
 
   /** `counters` has a `COUNTER` for each of `names`. */
   prepare(setup: Setup, names: string[], own: number[], counters: Float64Array): void {
@@ -59,12 +59,13 @@ export class Sender {
       counters: counters.subarray(COUNTER.size * index, COUNTER.size * (index + 1)),
       feedFor: FEEDS[setup.pipeline.kind](setup, { index, count: names.length, name: names[index] }),
     }));
-    this.isExact = setup.trigger.lowLatency;
-    if (!this.isExact) return;
+    if (!setup.trigger.lowLatency) return;
+    this.garbage = new DatagramGarbage();
     const feed = this.sources[0].feedFor(0);
     for (let index = 0; index < WARM_UP_FRAMES; index++) {
       feed({ index, events: 100, startNs: 1e8 * index, durationNs: 1e5 }, () => undefined);
     }
+    collectAllGarbage();
   }
 
   change(conditions: Conditions): void {
@@ -85,6 +86,7 @@ export class Sender {
       const [port, socket] = [ports[index], sockets.get(ports[index]) as Socket];
       const send = (bytes: Uint8Array): void => {
         counters[COUNTER.packets]++;
+        this.garbage?.add(0);
         if (this.conditions[0].faults.length === 0) socket.send(bytes);
         else if (!link.send({ source: name, bytes: bytes.slice(), host: LOOPBACK, port }, false)) {
           counters[COUNTER.lostPackets]++;
@@ -106,7 +108,7 @@ export class Sender {
       for (let atMs = nowMs(); atMs < waitUntilMs || atMs >= turnMs; atMs = nowMs()) {
         if (dueMs > this.stopMs) break;
         if (atMs >= turnMs) turnMs = await nextTurn().then(() => nowMs() + TURN_MS);
-        else if (!this.isExact || frame.events === 0) sleepMs(Math.min(waitUntilMs, turnMs) - atMs);
+        else sleepMs(Math.min(waitUntilMs, turnMs) - atMs);
       }
       if (dueMs > this.stopMs) break;
       if (frame.events === 0) continue;

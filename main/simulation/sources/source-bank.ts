@@ -7,7 +7,7 @@ import type { MeterRun } from './decision-meter.js';
 import { COUNTER, type Sender } from './sender.js';
 
 /** Time for every thread to hear of a start, a stop or a change before it is due. */
-const NOTICE_MS = 30;
+const NOTICE_MS = 50;
 const CORES_PER_SENDER = 4;
 const RATE_SPAN_MS = 300;
 
@@ -29,10 +29,7 @@ export class SourceBank {
     this.counters = new Float64Array(new SharedArrayBuffer(8 * COUNTER.size * names.length));
     this.ports = names.map(() => undefined);
     const threads = Math.min(names.length, Math.ceil(availableParallelism() / CORES_PER_SENDER));
-    this.senders = Array.from(
-      { length: threads },
-      () => new Thread('main/simulation/sources/sender.worker.js', { hasShortPauses: true }),
-    );
+    this.senders = Array.from({ length: threads }, () => new Thread('main/simulation/sources/sender.worker.js'));
   }
 
   get elapsedS(): number {

@@ -1,12 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../common/errors.js';
 import { compiledPath } from '../../paths.js';
 import type { Backend, Kernels } from '../backend.js';
 import { nowMs } from '../clock.js';
+import { collectAllGarbage, collectYoungGarbage } from '../garbage.js';
 import { openBackend } from '../open-backend.js';
 import type { Pipeline, Recipe } from '../pipeline.js';
 import {
@@ -31,6 +30,7 @@ const BATCHES_PER_REST = { alone: 6, inTurns: 200 };
 const RESTS_PER_FULL_COLLECTION = 50;
 
 const { kind, isLowLatency, isAlone, signals, port } = workerData as WorkerStart;
+const takesRests = isLowLatency && kind === 'gpu';
 const reply = (message: Reply): void => port.postMessage(message);
 const fail = (error: unknown): void => reply({ error: messageOf(error) });
 
@@ -47,13 +47,8 @@ class BackendWorker {
   private pending = 0;
   private batchesSinceRest = 0;
   private rests = 0;
-  private readonly collect: ((options?: { type: 'minor' }) => void) | undefined;
 
-  constructor(private readonly backend: Backend) {
-    if (!isLowLatency || kind !== 'gpu') return;
-    setFlagsFromString('--expose-gc');
-    this.collect = runInNewContext('gc') as () => void;
-  }
+  constructor(private readonly backend: Backend) {}
 
   async work(): Promise<void> {
     for (let lastJobMs = -Infinity; ;) {
@@ -76,15 +71,15 @@ class BackendWorker {
   }
 
   private get isDueToRest(): boolean {
-    if (!this.collect) return false;
+    if (!takesRests) return false;
     if (isAlone) return this.batchesSinceRest >= BATCHES_PER_REST.alone;
     return this.batchesSinceRest >= BATCHES_PER_REST.inTurns && this.pending === 0;
   }
 
   private async rest(): Promise<void> {
     const isFull = !isAlone && ++this.rests % RESTS_PER_FULL_COLLECTION === 0;
-    if (isFull) this.collect?.();
-    else this.collect?.({ type: 'minor' });
+    if (isFull) collectAllGarbage();
+    else collectYoungGarbage();
     // The wrappers are finalised in the next turn.
     await nextTurn();
     this.batchesSinceRest = 0;
@@ -124,7 +119,7 @@ class BackendWorker {
     const finish = (): void => void Atomics.store(new Int32Array(memory, 0, 1), 0, 1);
     if (kind === 'cpu') return finish();
     this.whenDone(work, finish);
-    if (++this.batchesSinceRest === BATCHES_PER_REST.inTurns && this.collect) Atomics.store(signals, SIGNAL.resting, 1);
+    if (++this.batchesSinceRest === BATCHES_PER_REST.inTurns && takesRests) Atomics.store(signals, SIGNAL.resting, 1);
   }
 
   /** The sums handed over must not hold a later batch, which on the CPU would fill them at once. */
