@@ -40,6 +40,7 @@ export function runJson(record: RunRecord): object {
     ...triggerJson(acquisition?.trigger ?? null),
     figures: acquisition?.figures ?? [],
     ...summaryJson(acquisition?.summary ?? null),
+    tracks: record.tracks ?? 0,
   };
 }
 

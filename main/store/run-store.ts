@@ -26,13 +26,14 @@ export function countsOf({
   recording,
   trigger,
   summary,
+  figures,
 }: AcquisitionStatus): Pick<RunListing, 'bytes' | 'packets' | 'lostPackets' | 'events' | 'tracks'> {
   return {
     bytes: recording.bytes,
     packets: sources.reduce((sum, { recorded }) => sum + recorded, 0),
     lostPackets: sources.reduce((sum, { lost, unrecorded }) => sum + lost + unrecorded, 0),
     events: trigger?.events ?? null,
-    tracks: summary?.tracks ?? null,
+    tracks: summary?.tracks ?? figures.find(({ id }) => id === 'tracks')?.value ?? null,
   };
 }
 
