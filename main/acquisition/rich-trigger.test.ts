@@ -1,12 +1,16 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually, liveEngine } from '../control/live-engine.fixture.js';
 import { withChanges } from '../control/setup-control.js';
 import { encodeMgp } from '../formats/na62/mgp.js';
 import { PRIMITIVE, readMtp } from '../formats/na62/mtp.js';
-import { loadSetup } from '../setup/load-setup.js';
+import { loadSetup, parseSetup } from '../setup/load-setup.js';
+import { scratchFolder } from '../test-data.fixture.js';
+import { livePipeline } from './live-pipelines.js';
 import { Thread } from './thread.js';
 import { SourceBank } from '../simulation/sources/source-bank.js';
 import { sleepMs } from '../trigger/clock.js';
@@ -127,4 +131,16 @@ test('the preset records and decides every event, alarms on a dead link, and rep
   const replayed = async () => (await engine.api.analysis.get.query({ id })).snapshot;
   await eventually(async () => (await replayed())?.phase).toBe('complete');
   expect((await replayed()).figures).toEqual(acquisition.figures);
+});
+
+test("a setup's channel map replaces the built-in lattice, and a faulty one is refused", () => {
+  const withMap = (rows) => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, 'map.csv'), `ro_channel,flange,x_mm,y_mm\n${rows}\n`);
+    const text = loadSetup('na62-rich').text.replace('kind = "rich"', 'kind = "rich"\nchannel_map = "map.csv"');
+    return parseSetup(text, { folder });
+  };
+  const { conditions } = livePipeline(withMap('1,0,130,20')).createGpuProgram();
+  expect([...new Float32Array(conditions.buffer, 8, 2)]).toEqual([3, 20]);
+  expect(() => withMap('5000,0,130,20')).toThrow('map.csv, line 2');
 });

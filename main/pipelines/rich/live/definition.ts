@@ -2,6 +2,7 @@ import { InputError } from '../../../../common/errors.js';
 import { richLiveSchema, type RichLiveSettings } from '../../../../common/rich-live.js';
 import { builtInChannelMap, type ChannelMap } from '../../../../common/rich-lattice.js';
 import type { Setup } from '../../../../common/setup.js';
+import { readChannelMap } from '../../../formats/na62/channel-map.js';
 import type { PipelineDefinition } from '../../live-pipeline.js';
 import { MAX_LINKS } from '../building/batch-layout.js';
 import { EventReader } from '../building/event-reader.js';
@@ -17,7 +18,7 @@ import { richResponder } from './responder.js';
 const DETAILED_EVENTS = 4;
 
 export function channelMapOf({ channelMap }: RichLiveSettings, { files }: Setup): ChannelMap {
-  return channelMap === undefined ? builtInChannelMap() : (void files, builtInChannelMap());
+  return channelMap === undefined ? builtInChannelMap() : readChannelMap(channelMap, files[channelMap]);
 }
 
 function linksOf({ devices }: Setup): { format: LinkFormat; links: number } {
