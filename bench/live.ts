@@ -24,7 +24,7 @@ const SCENARIOS: Record<string, { preset: string; settings: Record<string, strin
     preset: 'mupix-desy',
     settings: {
       'simulation.repeat_beam': 'true',
-      'simulation.beam_rate': '7MHz',
+      'simulation.beam_rate': '6MHz',
       'simulation.spot_x': '0.5mm',
       'simulation.spot_y': '0.5mm',
       'readout.max_packet': '8972B',

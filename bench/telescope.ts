@@ -16,7 +16,9 @@ function telescopeBenchmarkOf(packetBytes: number): Benchmark {
       const beam = mupixBeam({ ...BEAMS[isFast ? 'fast' : 'slow'], rateHz: 1e6, packetBytes });
       const { geometry, packets, crossingAll } = beam;
       const settings = telescopeSettingsSchema.parse({ momentumGeV: MOMENTUM_GEV });
-      const pipeline = new TelescopePipeline({ geometry, settings, timing: 'triggerless' }, mupixInput(beam.readout));
+      // A slow back end's pauses are no silence of the source.
+      const input = { ...mupixInput(beam.readout), silenceMs: undefined };
+      const pipeline = new TelescopePipeline({ geometry, settings, timing: 'triggerless' }, input);
       let tracks = 0;
       const rates = await timeRuns({ pipeline, backend, packets, batchEvents: 2 ** 16 }, (trigger) => {
         tracks = trigger.histograms.get('tracks').bins[0];

@@ -57,7 +57,7 @@ export class BatchSlot implements OpenBatch {
 
   close(shape: BatchShape, nowMs: number): void {
     if (this.resultMemory.length < shape.resultWords) this.resultMemory = new Uint32Array(2 * shape.resultWords);
-    this.input = this.words.subarray(0, shape.inputWords);
+    this.input = (shape.lent?.words ?? this.words).subarray(0, shape.inputWords);
     this.results = this.resultMemory.subarray(0, shape.resultWords);
     this.scratchWords = shape.scratchWords;
     this.closedMs = nowMs;

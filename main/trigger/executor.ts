@@ -106,7 +106,10 @@ export class Executor {
   private release(batches: number): void {
     this.detectorTimeS = this.kept[batches - 1].shape.detectorTimeS ?? null;
     // Results of drained batches are in, even if the promise that says so is a step behind.
-    this.kept.splice(0, batches).forEach(finish);
+    for (const batch of this.kept.splice(0, batches)) {
+      finish(batch);
+      batch.shape.lent?.giveBack();
+    }
     this.ring.freeOldest(batches);
   }
 

@@ -27,6 +27,8 @@ export interface DecidedBatch {
 
 export interface BatchShape {
   inputWords: number;
+  /** The input lies here, not in the batch's room, which saves a copy. It is given back once it is in the totals. */
+  lent?: { words: Uint32Array; giveBack(): void };
   /** GPU working memory. Buffers grow to fit, so a large event is never cut short. */
   scratchWords: number;
   resultWords: number;

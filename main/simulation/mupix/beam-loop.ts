@@ -3,6 +3,8 @@ import type { RunStream } from './run-stream.js';
 
 /** Shorter than a heartbeat, since each lap ends with a packet from every source. */
 const LEAST_LAP_NS = 4e6;
+/** A board sends evenly. Longer bursts would overflow the receiver's socket, so such time is given up. */
+const MAX_LAG_NS = 8e6;
 
 /** Notes the packets of a run's first lap, and then sends them again and again with later times: far faster than simulating. */
 export class BeamLoop {
@@ -48,6 +50,7 @@ export class BeamLoop {
   }
 
   repeatUntil(timeNs: number): void {
+    this.skipTo(timeNs - MAX_LAG_NS + this.lapNs);
     while (this.packets[this.next].atNs + this.delayNs <= timeNs) {
       const { stream, bytes } = this.packets[this.next];
       stream.send(delayedPacket(bytes, stream.source.layout, this.delayNs));

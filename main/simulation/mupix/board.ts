@@ -1,6 +1,11 @@
 import type { Setup } from '../../../common/setup.js';
 import type { EmulatorTruth } from '../../../common/simulation.js';
-import { DEFAULT_PACKET_BYTES, SCINTILLATOR_HIT_WORD, SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
+import {
+  DEFAULT_PACKET_BYTES,
+  HEARTBEAT_MS,
+  SCINTILLATOR_HIT_WORD,
+  SCINTILLATOR_SOURCE_NAME,
+} from '../../formats/mupix/packet.js';
 import { BeamLoop } from './beam-loop.js';
 import type { Detector } from './detector.js';
 import { type ChipTally, MAX_JITTER_SIGMAS } from './emulated-chip.js';
@@ -9,6 +14,7 @@ import { Pacer } from './pacer.js';
 import { RunStream, type SourceSettings } from './run-stream.js';
 
 const MAX_SLICE_NS = 1e6;
+const REPEAT_PERIOD_MS = 1;
 const MAX_SLICE_PARTICLES = 500;
 /** Covers the scintillators' jitter, and the rounding of times to bins. */
 const WATERMARK_MARGIN_NS = 20_000;
@@ -136,7 +142,7 @@ export class Board {
 
   private advance(limitNs: number): void {
     const { detector, loop } = this;
-    if (loop?.repeatedNs) return loop.repeatUntil(Math.min(limitNs, loop.repeatedNs + MAX_SLICE_NS));
+    if (loop?.repeatedNs) return loop.repeatUntil(limitNs);
     const sliceNs = Math.min(MAX_SLICE_NS, (MAX_SLICE_PARTICLES * 1e9) / detector.beamLine.settings.beamRateHz);
     const toNs = Math.min(limitNs, detector.nowNs + Math.ceil(sliceNs), loop?.firstLapEndNs ?? Infinity);
     if (!this.isRunning) return detector.countUntil(toNs);
@@ -145,6 +151,7 @@ export class Board {
     if (toNs !== loop?.firstLapEndNs) return;
     this.connect([], undefined);
     loop.startRepeating(this.pacer.wallNs);
+    this.pacer.setPeriod(REPEAT_PERIOD_MS);
   }
 
   private beat(): boolean {
@@ -160,6 +167,7 @@ export class Board {
   private leaveRun(): void {
     this.isRunning = false;
     this.lastRun = this.currentRun();
+    if (this.loop) this.pacer.setPeriod(HEARTBEAT_MS);
     this.loop = undefined;
     this.connect([], undefined);
   }

@@ -18,6 +18,7 @@ export interface PacedWork {
 /** Keeps work abreast of the wall clock, without ever holding the thread for long. */
 export class Pacer {
   private readonly originMs = performance.now();
+  private periodMs = HEARTBEAT_MS;
   private timer: NodeJS.Timeout | undefined;
   private followUp: NodeJS.Immediate | undefined;
 
@@ -35,7 +36,13 @@ export class Pacer {
     this.timer ??= setInterval(() => {
       this.catchUp();
       if (!this.work.beat()) this.stop();
-    }, HEARTBEAT_MS);
+    }, this.periodMs);
+  }
+
+  setPeriod(periodMs: number): void {
+    this.periodMs = periodMs;
+    this.stop();
+    this.start();
   }
 
   stop(): void {

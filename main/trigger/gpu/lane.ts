@@ -1,5 +1,6 @@
 import type { BatchWork } from '../backend.js';
 import type { GpuPass } from '../pipeline.js';
+import { copyWords } from '../words.js';
 import { GrowingBuffer } from './growing-buffer.js';
 
 export const WORKGROUP_SIZE = 64;
@@ -80,7 +81,7 @@ export class Lane {
       return false;
     }
     this.staging.fit(input.byteLength);
-    new Uint32Array(this.staging.buffer.getMappedRange(0, input.byteLength)).set(input);
+    copyWords(input, 0, new Uint32Array(this.staging.buffer.getMappedRange(0, input.byteLength)), 0, input.length);
     this.staging.buffer.unmap();
     encoder.copyBufferToBuffer(this.staging.buffer, 0, this.input.buffer, 0, input.byteLength);
     return true;

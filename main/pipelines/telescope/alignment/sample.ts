@@ -20,7 +20,8 @@ export function buildBatches(model: TelescopeModel, input: HitInput, packets: It
     builder.open(slot);
   };
   const turnOver = (): void => {
-    batches.push(words.slice(0, builder.close().inputWords));
+    const { lent, inputWords } = builder.close();
+    batches.push((lent?.words ?? words).slice(0, inputWords));
     open();
   };
   open();

@@ -1,26 +1,29 @@
 import type { OpenBatch } from '../../../trigger/pipeline.js';
+import { copyWords } from '../../../trigger/words.js';
 import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
-import type { FrameList } from './frame-list.js';
-import { copyWords } from './memory.js';
+import { type FrameList, LEAD_FRAMES, LEAD_HITS } from './frame-list.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
 const { HEADER, HIT, FRAME, FRAME_KIND, MAX_GAP, frameStartTicks } = layout;
 
 /** A batch closes once it has this many hits of its own. */
-const BATCH_HITS = 2 ** 18;
+const BATCH_HITS = 2 ** 19;
 /** Frames start at least a cell apart, and kernels look back eleven. */
 const MAX_CONTEXT_FRAMES = 14;
 
 export function maxInputWords(model: TelescopeModel, maxEvents: number): number {
   const hits = BATCH_HITS + (MAX_CONTEXT_FRAMES + 1) * model.setup.settings.showerHits;
-  return HEADER.size + HIT.size * hits + FRAME.size * (maxEvents + MAX_CONTEXT_FRAMES);
+  return HEADER.size + HIT.size * (hits + LEAD_HITS) + FRAME.size * (maxEvents + MAX_CONTEXT_FRAMES + LEAD_FRAMES);
 }
 
 /** Copies frames into batches, and starts each batch with the frames that its first ones look back on. */
 export class BatchWriter {
   hitCount = 0;
   frameCount = 0;
+  /** The list in whose memory the batch lies, if it is not in its own. */
+  host: FrameList | undefined;
+  private isEnded = false;
   private batch!: OpenBatch;
   private frames = new Uint32Array(0);
   private contextFrames = 0;
@@ -31,11 +34,15 @@ export class BatchWriter {
   constructor(private readonly lookBackTicks: number) {}
 
   get isFull(): boolean {
-    return this.batch.events >= this.batch.maxEvents || this.hitCount - this.contextHitCount >= BATCH_HITS;
+    return (
+      this.isEnded || this.batch.events >= this.batch.maxEvents || this.hitCount - this.contextHitCount >= BATCH_HITS
+    );
   }
 
   open(batch: OpenBatch): void {
     this.batch = batch;
+    this.host = undefined;
+    this.isEnded = false;
     const frameWords = FRAME.size * (batch.maxEvents + MAX_CONTEXT_FRAMES);
     if (this.frames.length < frameWords) {
       const context = this.frames;
@@ -50,38 +57,71 @@ export class BatchWriter {
   /** Copies as many of the list's frames from `first` on as fit, and returns their number for the caller to declare. */
   write(list: FrameList, first: number): number {
     const { frames, batch } = this;
+    const { words, framesAt } = list;
     const hitOf = (frame: number): number =>
-      frame < list.frameCount ? list.frames[FRAME.size * frame + FRAME.firstHit] : list.hitCount;
+      frame < list.frameCount ? words[framesAt + FRAME.size * frame + FRAME.firstHit] : list.hitCount;
     const firstHit = hitOf(first);
     const hitsWanted = BATCH_HITS - (this.hitCount - this.contextHitCount);
     let end = Math.min(list.frameCount, first + batch.maxEvents - batch.events);
     while (hitOf(end - 1) - firstHit >= hitsWanted) end--;
     const hits = hitOf(end) - firstHit;
-    copyWords(list.hits, HIT.size * firstHit, batch.words, HEADER.size + HIT.size * this.hitCount, HIT.size * hits);
-    copyWords(list.frames, FRAME.size * first, frames, FRAME.size * this.frameCount, FRAME.size * (end - first));
-    this.link(FRAME.size * this.frameCount, FRAME.size * (this.frameCount + end - first), this.hitCount - firstHit);
+    const [from, to] = [FRAME.size * this.frameCount, FRAME.size * (this.frameCount + end - first)];
+    copyWords(
+      words,
+      HEADER.size + HIT.size * firstHit,
+      batch.words,
+      HEADER.size + HIT.size * this.hitCount,
+      HIT.size * hits,
+    );
+    copyWords(words, framesAt + FRAME.size * first, frames, from, to - from);
+    const hitShift = this.hitCount - firstHit;
+    for (let at = from + FRAME.firstHit; at < to; at += FRAME.size) frames[at] = (frames[at] + hitShift) | 0;
+    this.linkGaps(frames, from, to);
     this.frameCount += end - first;
     this.hitCount += hits;
     return end - first;
   }
 
+  /**
+   * Like `write`, but copies the little that the batch holds to the front of the list, and ends the batch there.
+   * If it holds too much it ends as it is, so that the next one can.
+   */
+  moveInto(list: FrameList): number {
+    const { batch } = this;
+    const hasRoom = this.hitCount <= LEAD_HITS && this.frameCount <= LEAD_FRAMES;
+    if (list.hitCount > BATCH_HITS || batch.events + list.frameCount > batch.maxEvents) return this.write(list, 0);
+    if (!hasRoom && batch.events === 0) return this.write(list, 0);
+    this.isEnded = true;
+    if (!hasRoom) return 0;
+    const frameWords = FRAME.size * this.frameCount;
+    copyWords(batch.words, HEADER.size, list.words, HEADER.size, HIT.size * this.hitCount);
+    copyWords(this.frames, 0, list.words, list.framesAt - frameWords, frameWords);
+    this.linkGaps(list.words, list.framesAt, list.framesAt + FRAME.size * list.frameCount);
+    this.host = list;
+    this.frameCount += list.frameCount;
+    this.hitCount = list.hitCount;
+    return list.frameCount;
+  }
+
   /** Returns the batch's length in words. */
   close(): number {
-    const { words } = this.batch;
-    const framesAt = HEADER.size + HIT.size * this.hitCount;
+    const { host } = this;
+    const { words } = host ?? this.batch;
+    const frameWords = FRAME.size * this.frameCount;
+    const framesAt = host
+      ? host.framesAt + FRAME.size * host.frameCount - frameWords
+      : HEADER.size + HIT.size * this.hitCount;
     words[HEADER.frameCount] = this.frameCount;
     words[HEADER.contextFrames] = this.contextFrames;
     words[HEADER.hitCount] = this.hitCount;
     words[HEADER.framesAt] = framesAt;
-    words.set(this.frames.subarray(0, FRAME.size * this.frameCount), framesAt);
-    this.keepContext(words);
-    return framesAt + FRAME.size * this.frameCount;
+    if (!host) words.set(this.frames.subarray(0, frameWords), framesAt);
+    this.keepContext(words, words.subarray(framesAt));
+    return framesAt + frameWords;
   }
 
   /** Makes the frame records between these two words follow on from those before. */
-  private link(from: number, to: number, hitShift: number): void {
-    const { frames } = this;
-    for (let at = from + FRAME.firstHit; at < to; at += FRAME.size) frames[at] = (frames[at] + hitShift) | 0;
+  private linkGaps(frames: Uint32Array, from: number, to: number): void {
     let [first, last] = [from, to - FRAME.size];
     while (first <= last && frames[first + FRAME.kind] !== FRAME_KIND.normal) first += FRAME.size;
     if (first > last) return;
@@ -90,8 +130,7 @@ export class BatchWriter {
     this.lastStartTicks = frameStartTicks(frames, last);
   }
 
-  private keepContext(words: Uint32Array): void {
-    const { frames } = this;
+  private keepContext(words: Uint32Array, frames: Uint32Array): void {
     const kept: number[] = [];
     for (let at = FRAME.size * (this.frameCount - 1); at >= 0 && kept.length < MAX_CONTEXT_FRAMES; at -= FRAME.size) {
       if (frames[at + FRAME.kind] !== FRAME_KIND.normal) continue;
@@ -106,8 +145,8 @@ export class BatchWriter {
       const from = HEADER.size + HIT.size * frames[at + FRAME.firstHit];
       const hitCount = frames[at + FRAME.hitCount];
       this.contextHits.set(words.subarray(from, from + HIT.size * hitCount), HIT.size * this.contextHitCount);
-      frames.copyWithin(FRAME.size * index, at, at + FRAME.size);
-      frames[FRAME.size * index + FRAME.firstHit] = this.contextHitCount;
+      this.frames.set(frames.subarray(at, at + FRAME.size), FRAME.size * index);
+      this.frames[FRAME.size * index + FRAME.firstHit] = this.contextHitCount;
       this.contextHitCount += hitCount;
     });
   }

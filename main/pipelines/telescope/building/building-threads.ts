@@ -7,7 +7,7 @@ import type { BuiltStretch, StretchTask } from './stretch-builder.js';
 /** For receiving, recording and the trigger itself. */
 const RESERVED_CORES = 3;
 /** More than these the trigger's thread cannot keep busy. */
-const MAX_THREADS = 12;
+const MAX_THREADS = 10;
 /** A stretch takes milliseconds, so the thread has died. */
 const REPLY_TIMEOUT_MS = 30_000;
 

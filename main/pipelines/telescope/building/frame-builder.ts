@@ -14,15 +14,15 @@ import type { FrameList } from './frame-list.js';
 import { FrameStream } from './frame-stream.js';
 import { HitQueue } from './hit-queue.js';
 import { PacketLog } from './packet-log.js';
+import { PacketStore } from './packet-store.js';
 import { type BuildingRules, buildingRules, type Readout } from './rules.js';
 
-/** A stretch should fit the cache, and for a thread also be worth its two messages. */
-const STRETCH_HITS = { alone: 2 ** 14, withThreads: 2 ** 17 };
-/** While no packet waits, stretches end this often; less often under a backlog, which each one copies. */
+/** A stretch should fit the cache, or, where threads build them, be a batch by itself. */
+const STRETCH_HITS = { alone: 2 ** 14, withThreads: 2 ** 18 };
+/** While no packet waits, stretches end this often. */
 const IDLE_RELEASE_MS = 2;
-const KEPT_HITS_PER_MS = 100_000;
-/** So many frames share the arrival time of the first. */
-const FRAMES_PER_ARRIVAL = 256;
+/** Frames enter a batch in this many groups, each with the arrival time of its first. */
+const ARRIVAL_GROUPS = 32;
 
 export interface HitInput {
   createDecoder(): HitDecoder;
@@ -41,13 +41,13 @@ export interface HitInput {
 export class FrameBuilder implements EventBuilder {
   readonly decode: HitDecoder;
   private readonly rules: BuildingRules;
+  private readonly store: PacketStore;
   private readonly queue: HitQueue;
   private readonly stream: FrameStream;
   private readonly writer: BatchWriter;
   private readonly arrivals = new ArrivalLog();
   private readonly packets = new PacketLog();
   private readonly stretchHits: number;
-  private readonly hasThreads: boolean;
   private batch!: OpenBatch;
   /** Being copied, from `nextFrame` on. */
   private list: FrameList | undefined;
@@ -68,12 +68,13 @@ export class FrameBuilder implements EventBuilder {
     private readonly input: HitInput,
   ) {
     const threads = buildingThreads(input.threads ?? (input.readout ? spareThreads() : 0));
-    this.hasThreads = threads.length > 0;
-    this.stretchHits = input.stretchHits ?? (this.hasThreads ? STRETCH_HITS.withThreads : STRETCH_HITS.alone);
+    const hasThreads = threads.length > 0;
+    this.stretchHits = input.stretchHits ?? (hasThreads ? STRETCH_HITS.withThreads : STRETCH_HITS.alone);
     this.decode = input.createDecoder();
     this.rules = buildingRules(model, input.readout);
-    this.queue = new HitQueue(this.rules, this.hasThreads);
-    this.stream = new FrameStream(this.rules, this.queue, threads, input.readout);
+    this.store = new PacketStore(this.stretchHits, hasThreads);
+    this.queue = new HitQueue(this.rules, this.store);
+    this.stream = new FrameStream(this.rules, this.store, threads, input.readout);
     this.writer = new BatchWriter(model.cuts.offTimeTicks + model.cuts.windowTicks);
   }
 
@@ -88,7 +89,7 @@ export class FrameBuilder implements EventBuilder {
   }
 
   accept(packet: Packet): void {
-    const { queue } = this;
+    const { queue, store } = this;
     // Judged by arrival times here too, so that a replay cuts where the live run did.
     this.flushIfSilent(packet.arrivalMs);
     this.packetCount++;
@@ -96,16 +97,15 @@ export class FrameBuilder implements EventBuilder {
     const refusal = this.decode(packet, queue);
     if (refusal !== undefined) this.refused[refusal] = (this.refused[refusal] ?? 0) + 1;
     this.logArrival();
-    // A release copies the packets that it has to keep, so it waits until a good share is new.
-    const isDue = queue.heldHits >= queue.keptHits + Math.max(this.stretchHits, queue.keptHits);
-    if (isDue || queue.isOverfull) this.release();
-    if (queue.isOverfull) this.flush();
+    store.releaseFull(queue.completeCell);
+    if (store.isOverfull) this.release();
+    if (store.isOverfull) this.flush();
     this.writeFrames();
   }
 
   idle(silentUntilMs: number): void {
     this.flushIfSilent(silentUntilMs);
-    if (nowMs() - this.releasedMs >= IDLE_RELEASE_MS + this.queue.keptHits / KEPT_HITS_PER_MS) this.release();
+    if (this.stream.isKeepingUp && nowMs() - this.releasedMs >= IDLE_RELEASE_MS) this.release();
     this.writeFrames();
   }
 
@@ -121,9 +121,11 @@ export class FrameBuilder implements EventBuilder {
 
   close(): BatchShape {
     const { model, writer } = this;
+    const { host } = writer;
     const isTimed = model.setup.timing === 'triggerless';
     return {
       inputWords: writer.close(),
+      lent: host && { words: host.words, giveBack: () => this.stream.giveBack(host) },
       scratchWords: scratchWords(model.layers.length, writer.frameCount, writer.hitCount),
       resultWords: resultWords(model, writer.frameCount, writer.hitCount),
       detectorTimeS: isTimed ? (this.endTicks - this.firstTicks) / TICKS_PER_NS / 1e9 : undefined,
@@ -164,7 +166,7 @@ export class FrameBuilder implements EventBuilder {
   }
 
   private release(): void {
-    if (this.queue.release(this.hasThreads ? this.stretchHits : Infinity)) this.releasedMs = nowMs();
+    if (this.store.releaseAll(this.queue.completeCell)) this.releasedMs = nowMs();
   }
 
   private writeFrames(): void {
@@ -175,22 +177,26 @@ export class FrameBuilder implements EventBuilder {
         return;
       }
       const first = this.nextFrame;
-      this.nextFrame += this.writer.write(list, first);
-      this.declare(list, first, this.nextFrame);
+      const isBatchSized = first === 0 && list.ownHits >= this.stretchHits / 2 && this.stream.canLend(list);
+      this.nextFrame += isBatchSized ? this.writer.moveInto(list) : this.writer.write(list, first);
+      if (this.nextFrame > first) this.declare(list, first, this.nextFrame);
       if (this.nextFrame < list.frameCount) continue;
       this.framedHits += list.ownHits;
+      if (list !== this.writer.host) this.stream.giveBack(list);
       this.list = undefined;
       this.nextFrame = 0;
     }
   }
 
-  private declare({ frames, frameCount }: FrameList, first: number, end: number): void {
+  private declare({ words, framesAt, frameCount }: FrameList, first: number, end: number): void {
+    const frames = words.subarray(framesAt);
     const { cellTicks } = this.rules;
     const ticksOf = (frame: number, edge: number): number =>
       frameStartTicks(frames, FRAME.size * frame) + frames[FRAME.size * frame + edge];
-    for (let frame = first; frame < end; frame += FRAMES_PER_ARRIVAL) {
+    const groupFrames = Math.ceil((end - first) / ARRIVAL_GROUPS);
+    for (let frame = first; frame < end; frame += groupFrames) {
       const arrivalMs = this.arrivals.firstArrivalMs(ticksOf(frame, FRAME.ownStart) / cellTicks);
-      this.batch.addEvents(Math.min(FRAMES_PER_ARRIVAL, end - frame), arrivalMs);
+      this.batch.addEvents(Math.min(groupFrames, end - frame), arrivalMs);
     }
     if (Number.isNaN(this.firstTicks)) this.firstTicks = ticksOf(first, FRAME.ownStart);
     const isInShower = end < frameCount && frames[FRAME.size * end + FRAME.kind] === FRAME_KIND.showerContinued;

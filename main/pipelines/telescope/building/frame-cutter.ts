@@ -4,7 +4,7 @@ import type { BuildingRules } from './rules.js';
 import type { TimedHits } from './timed-hits.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
-const { HIT, FRAME, FRAME_KIND, MAX_GAP } = layout;
+const { HEADER, HIT, FRAME, FRAME_KIND, MAX_GAP } = layout;
 const { size: HIT_WORDS, time: HIT_TIME, pixel: HIT_PIXEL, tag: HIT_TAG } = HIT;
 
 // Where hits never pause, frames are slices of this many cells. The margins hold all of an owned track,
@@ -77,31 +77,31 @@ export class FrameCutter {
   }
 
   private write(words: Uint32Array, first: number, end: number, kind: number, list: FrameList): void {
-    const { hits, frames, hitCount } = list;
+    const { words: target, hitCount } = list;
     const { startTicks } = this;
     const startLow = startTicks | 0;
     // Wrapping arithmetic spares the compiler its overflow checks.
     const stop = Math.imul(HIT_WORDS, end);
-    let to = Math.imul(HIT_WORDS, hitCount);
+    let to = (HEADER.size + Math.imul(HIT_WORDS, hitCount)) | 0;
     for (let from = Math.imul(HIT_WORDS, first); from < stop; from = (from + HIT_WORDS) | 0) {
-      hits[(to + HIT_TIME) | 0] = (words[(from + HIT_TIME) | 0] - startLow) | 0;
-      hits[(to + HIT_PIXEL) | 0] = words[(from + HIT_PIXEL) | 0];
-      hits[(to + HIT_TAG) | 0] = words[(from + HIT_TAG) | 0];
+      target[(to + HIT_TIME) | 0] = (words[(from + HIT_TIME) | 0] - startLow) | 0;
+      target[(to + HIT_PIXEL) | 0] = words[(from + HIT_PIXEL) | 0];
+      target[(to + HIT_TAG) | 0] = words[(from + HIT_TAG) | 0];
       to = (to + HIT_WORDS) | 0;
     }
-    const at = FRAME.size * list.frameCount++;
+    const at = list.framesAt + FRAME.size * list.frameCount++;
     const gapTicks = startTicks - this.lastStartTicks;
-    frames[at + FRAME.firstHit] = hitCount;
-    frames[at + FRAME.hitCount] = end - first;
-    frames[at + FRAME.gap] = gapTicks < MAX_GAP ? gapTicks : MAX_GAP;
-    frames[at + FRAME.ownStart] = this.ownStartTicks;
-    frames[at + FRAME.ownEnd] = this.ownEndTicks;
-    frames[at + FRAME.kind] = kind;
-    frames[at + FRAME.startLow] = startLow;
-    frames[at + FRAME.startHigh] = Math.floor(startTicks * 2 ** -32);
+    target[at + FRAME.firstHit] = hitCount;
+    target[at + FRAME.hitCount] = end - first;
+    target[at + FRAME.gap] = gapTicks < MAX_GAP ? gapTicks : MAX_GAP;
+    target[at + FRAME.ownStart] = this.ownStartTicks;
+    target[at + FRAME.ownEnd] = this.ownEndTicks;
+    target[at + FRAME.kind] = kind;
+    target[at + FRAME.startLow] = startLow;
+    target[at + FRAME.startHigh] = Math.floor(startTicks * 2 ** -32);
     // Looking back passes over showers, whose pieces do not start in order with overlapping frames.
     if (kind === FRAME_KIND.normal) this.lastStartTicks = startTicks;
-    else frames[at + FRAME.gap] = 0;
+    else target[at + FRAME.gap] = 0;
     list.hitCount = hitCount + end - first;
   }
 }

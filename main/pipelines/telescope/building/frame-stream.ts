@@ -1,18 +1,18 @@
 import type { BuildingThread, Job } from './building-threads.js';
 import { FrameCutter } from './frame-cutter.js';
 import { emptyFrameList, type FrameList, prepareFrameList } from './frame-list.js';
-import type { HitQueue, Stretch } from './hit-queue.js';
+import type { PacketStore, Stretch } from './packet-store.js';
 import type { BuildingRules, Readout } from './rules.js';
 import { type BuiltStretch, StretchBuilder } from './stretch-builder.js';
 import { TimedHits } from './timed-hits.js';
 
 /** So that a thread has its next stretch at hand. */
 const JOBS_PER_THREAD = 2;
-/** Fewer are built sooner than they are sent to a thread. */
-const MIN_THREAD_HITS = 1024;
+/** Stretches that may wait for each thread before the source is held back: enough while the threads warm up. */
+const WAITING_PER_THREAD = 2;
 
 /**
- * Has the queue's stretches built, on threads if there are any, and joins them in order. The frames at each seam are
+ * Has the store's stretches built, on threads if there are any, and joins them in order. The frames at each seam are
  * cut here from both sides' hits, so they are the same wherever the stretches end.
  */
 export class FrameStream {
@@ -27,55 +27,64 @@ export class FrameStream {
   private readonly seam = new TimedHits();
   private readonly cutter = new FrameCutter();
   private readonly seamLists = [emptyFrameList(), emptyFrameList()];
-  private builtList: FrameList | undefined;
   private jobsSent = 0;
 
   constructor(
     private readonly rules: BuildingRules,
-    private readonly queue: HitQueue,
+    private readonly store: PacketStore,
     private readonly threads: BuildingThread[],
     private readonly readout: Readout | undefined,
   ) {}
 
-  /**
-   * The next frames, valid until the next call. It waits for them if `mustWait`, or if the threads cannot take the
-   * stretches that are queued, which holds the source back.
-   */
+  /** No thread has a second stretch waiting. */
+  get isKeepingUp(): boolean {
+    return this.jobs.length <= this.threads.length;
+  }
+
+  /** The next frames, to be given back. It waits for them if `mustWait`, or if too many stretches are waiting. */
   next(mustWait: boolean): FrameList | undefined {
-    const { jobs, queue, ready } = this;
+    const { jobs, ready, threads } = this;
+    const { stretches } = this.store;
     while (ready.length === 0) {
-      if (this.builtList) this.spareLists.push(this.builtList);
-      this.builtList = undefined;
-      while (queue.stretches.length > 0 && jobs.length < Math.max(1, JOBS_PER_THREAD * this.threads.length)) {
-        const [stretch] = queue.stretches.splice(0, 1);
+      while (stretches.length > 0 && jobs.length < Math.max(1, JOBS_PER_THREAD * threads.length)) {
+        const [stretch] = stretches.splice(0, 1);
         jobs.push({ stretch, result: this.start(stretch) });
       }
-      const built = jobs.length > 0 && jobs[0].result(mustWait || queue.stretches.length > 0);
+      const built =
+        jobs.length > 0 && jobs[0].result(mustWait || stretches.length > WAITING_PER_THREAD * threads.length);
       if (!built) return undefined;
       this.join(jobs.splice(0, 1)[0].stretch, built);
     }
     return ready.shift();
   }
 
-  private start({ packets, firstCell, endCell, hits }: Stretch): Job {
+  giveBack(list: FrameList): void {
+    if (!this.seamLists.includes(list)) this.spareLists.push(list);
+  }
+
+  /** Whether it stays as it is until it is given back. Otherwise it is valid only until the next call of `next`. */
+  canLend(list: FrameList): boolean {
+    return this.threads.length > 0 && !this.seamLists.includes(list);
+  }
+
+  private start({ blocks, firstCell, endCell, isSmall }: Stretch): Job {
     const { rules, threads } = this;
-    const list = this.spareLists.pop() ?? emptyFrameList();
-    const task = { packets: packets.doubles.subarray(0, packets.end), firstCell, endCell, list };
-    if (threads.length > 0 && hits >= MIN_THREAD_HITS)
-      return threads[this.jobsSent++ % threads.length].start(rules, task);
+    const task = { blocks, firstCell, endCell, list: this.spareLists.pop() ?? emptyFrameList() };
+    if (threads.length > 0 && !isSmall) return threads[this.jobsSent++ % threads.length].start(rules, task);
     const built = this.builder.build(rules, task);
     return () => built;
   }
 
-  private join({ packets, endCell, isLastReader }: Stretch, built: BuiltStretch): void {
+  private join(stretch: Stretch, built: BuiltStretch): void {
+    const { endCell } = stretch;
     const { seam } = this;
     const { head, tail, list, referenceCounts, quietCounts } = built;
-    if (isLastReader) this.queue.recycle(packets);
+    this.store.recycle(stretch);
     this.lateHits += built.lateHits;
     this.impossibleHits += built.impossibleHits;
     if (referenceCounts) addCounts(referenceCounts, this.readout?.referenceBins);
     if (quietCounts) addCounts(quietCounts, this.readout?.quietBins);
-    this.builtList = list;
+    if (list.frameCount === 0) this.giveBack(list);
 
     seam.append(head);
     if (tail) {

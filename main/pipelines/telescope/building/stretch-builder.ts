@@ -2,16 +2,16 @@ import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
 import { QuietHits } from '../mupix/quiet-hits.js';
 import { TimeReference } from '../mupix/time-reference.js';
 import { FrameCutter } from './frame-cutter.js';
-import { type FrameList, prepareFrameList } from './frame-list.js';
-import { DECODED, HELD } from './held-packets.js';
+import { closeUp, type FrameList, prepareFrameList } from './frame-list.js';
+import { DECODED, HELD } from './packet-block.js';
 import { HitChecker } from './hit-checker.js';
 import type { BuildingRules } from './rules.js';
 import { TimeSorter } from './time-sorter.js';
 import { type HitRun, TimedHits } from './timed-hits.js';
 
 export interface StretchTask {
-  /** The used part of a `HeldPackets`. */
-  packets: Float64Array;
+  /** The used parts of `PacketBlock`s. */
+  blocks: Float64Array[];
   firstCell: number;
   endCell: number;
   /** Memory to use again. */
@@ -60,26 +60,29 @@ export class StretchBuilder {
     while (tailFirst > headEnd && cells[tailFirst] - cells[tailFirst - 1] <= rules.joiningCells) tailFirst--;
     prepareFrameList(list, tailFirst - headEnd, this.isShared);
     this.cutter.cut(rules, sorted, headEnd, tailFirst, Infinity, list);
+    closeUp(list);
     const tail = headEnd < length ? sorted.slice(tailFirst, length) : undefined;
     return { head: sorted.slice(0, headEnd), tail, list, referenceCounts, quietCounts, ...refused };
   }
 
   private sortHits(rules: BuildingRules, task: StretchTask): Pick<BuiltStretch, 'lateHits' | 'impossibleHits'> {
     const { checker } = this;
-    const { packets, firstCell, endCell } = task;
+    const { blocks, firstCell, endCell } = task;
     const refused = { lateHits: 0, impossibleHits: 0 };
     let [earliestCell, latestCell] = [Infinity, -Infinity];
     checker.firstTicks = firstCell * rules.cellTicks;
     checker.endTicks = endCell * rules.cellTicks;
-    for (let at = 0; at < packets.length; at = packets[at + HELD.next] | 0) {
-      if (packets[at + HELD.firstCell] >= endCell || packets[at + HELD.lastCell] < firstCell) continue;
-      if (!this.read(rules, packets, at)) continue;
-      earliestCell = Math.min(earliestCell, packets[at + HELD.firstCell]);
-      latestCell = Math.max(latestCell, packets[at + HELD.lastCell]);
-      // Several stretches may read a packet; the first counts what is wrong with it.
-      if (packets[at + HELD.firstCell] < firstCell) continue;
-      refused.lateHits += checker.lateHits;
-      refused.impossibleHits += checker.impossibleHits;
+    for (const packets of blocks) {
+      for (let at = 0; at < packets.length; at = packets[at + HELD.next] | 0) {
+        if (packets[at + HELD.firstCell] >= endCell || packets[at + HELD.lastCell] < firstCell) continue;
+        if (!this.read(rules, packets, at)) continue;
+        earliestCell = Math.min(earliestCell, packets[at + HELD.firstCell]);
+        latestCell = Math.max(latestCell, packets[at + HELD.lastCell]);
+        // Several stretches may read a packet; the first counts what is wrong with it.
+        if (packets[at + HELD.firstCell] < firstCell) continue;
+        refused.lateHits += checker.lateHits;
+        refused.impossibleHits += checker.impossibleHits;
+      }
     }
     this.sorter.sort(Math.max(firstCell, earliestCell), Math.min(endCell, latestCell + 1), this.sorted);
     return refused;

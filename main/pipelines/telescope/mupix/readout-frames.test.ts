@@ -3,17 +3,23 @@ import { describe, expect, test } from 'vitest';
 import { geometrySchema } from '../../../../common/geometry.js';
 import { histogramOffsets, HistogramSet } from '../../../../common/histogram.js';
 import { telescopeSettingsSchema } from '../../../../common/telescope.js';
+import { triggerSettingsSchema } from '../../../../common/trigger.js';
 import { setupOfChips } from '../../../devices/mupix/readout.fixture.js';
 import { MupixEncoder } from '../../../formats/mupix/encoder.js';
 import { SCINTILLATOR_HIT_WORD } from '../../../formats/mupix/packet.js';
 import { compiledPath } from '../../../paths.js';
 import { Random } from '../../../simulation/random.js';
 import { BatchSlot } from '../../../trigger/batch-slot.js';
+import { PulledSource } from '../../../trigger/packet-source.js';
 import { FRAME, FRAME_KIND, frameStartTicks, HEADER, HIT } from '../layout.js';
+import { BACKENDS } from '../telescope.fixture.js';
 import { mupixInput } from './mupix-input.js';
 import { timeReferenceHistograms } from './time-reference.js';
 
-const { TelescopePipeline } = await import(pathToFileURL(compiledPath('main/pipelines/telescope/pipeline.js')).href);
+const compiled = (module: string) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
+const { TelescopePipeline } = await compiled('pipelines/telescope/pipeline');
+const { openBackend } = await compiled('trigger/open-backend');
+const { Trigger } = await compiled('trigger/trigger');
 
 const setup = setupOfChips(['mupix7', 'mupix10', 'mupix7']);
 const OFFSETS_NS = [0, -700, 300];
@@ -56,22 +62,30 @@ function makeRun() {
 
 const run = makeRun();
 
+function pipelineOf(input) {
+  const geometry = geometrySchema.parse({ planes: setup.planes.map(({ geometry }) => geometry) });
+  const settings = telescopeSettingsSchema.parse({ showerHits: 200 });
+  return new TelescopePipeline({ geometry, settings, timing: 'triggerless' }, input);
+}
+
 /** Each frame as text, whichever batch it is in. */
 function build(options, batchEvents, packets = run.packets) {
   const specs = timeReferenceHistograms(setup);
   const histograms = new HistogramSet(specs, new Float64Array(histogramOffsets(specs).length));
-  const geometry = geometrySchema.parse({ planes: setup.planes.map(({ geometry }) => geometry) });
-  const settings = telescopeSettingsSchema.parse({ showerHits: 200 });
-  const input = { ...mupixInput(setup, histograms), ...options };
-  const pipeline = new TelescopePipeline({ geometry, settings, timing: 'triggerless' }, input);
+  const pipeline = pipelineOf({ ...mupixInput(setup, histograms), ...options });
   const builder = pipeline.createBuilder();
   const slot = new BatchSlot(batchEvents);
-  const words = new Uint32Array(pipeline.maxInputWords(batchEvents));
+  const room = new Uint32Array(pipeline.maxInputWords(batchEvents));
   const frames: { kind: number; ownStartTicks: number; text: string }[] = [];
   const finished: { packets: number; frames: number }[] = [];
-  const open = () => (slot.open(words, 0), builder.open(slot));
+  let lentBatches = 0;
+  const open = () => (slot.open(room, 0), builder.open(slot));
   const turnOver = () => {
-    builder.close();
+    const { lent, inputWords } = builder.close();
+    const words = (lent?.words ?? room).slice(0, inputWords);
+    lent?.words.fill(0xdead);
+    lent?.giveBack();
+    lentBatches += Number(lent !== undefined);
     for (let frame = words[HEADER.contextFrames]; frame < words[HEADER.frameCount]; frame++) {
       const at = words[HEADER.framesAt] + FRAME.size * frame;
       const first = HEADER.size + HIT.size * words[at + FRAME.firstHit];
@@ -90,7 +104,7 @@ function build(options, batchEvents, packets = run.packets) {
   }
   builder.endOfData();
   while (slot.events > 0) turnOver();
-  return { frames, reference: histograms.sums, accounts: builder.accounts(), finished, builder };
+  return { frames, reference: histograms.sums, accounts: builder.accounts(), finished, builder, lentBatches };
 }
 
 const whole = build({ threads: 0, stretchHits: Infinity }, 10_000);
@@ -108,8 +122,10 @@ test('every hit is in a frame or counted as dropped', () => {
 
 test('the time reference equals a count over all pairs of hit and coincidence', () => {
   const expected = new Float64Array(3 * 256);
+  let near = 0;
   for (const { plane, timeNs } of run.hits) {
-    for (const referenceNs of run.coincidencesNs) {
+    while (run.coincidencesNs[near] < timeNs - 2000) near++;
+    for (const referenceNs of run.coincidencesNs.slice(near, near + 200)) {
       const differenceNs = timeNs - referenceNs;
       if (Math.abs(differenceNs) < 512) expected[256 * plane + (((differenceNs + 512) / 4) | 0)]++;
     }
@@ -135,6 +151,27 @@ describe.each([
     expect(frames).toEqual(build({ threads: 0, stretchHits: Infinity }, 10_000, packets).frames);
     expect(accounts[1].passed).toBe(run.hits.length + run.late);
   });
+});
+
+test.each(BACKENDS)('%s: batches that lie in the memory of threads give the same histograms', async (kind) => {
+  const histogramsOf = async (threads) => {
+    // On a busy machine, the time between packets would otherwise count as silence.
+    const source = new PulledSource(run.packets);
+    const read = source.read.bind(source);
+    source.read = (packet = read()) => packet && { ...packet, arrivalMs: 0 };
+    const trigger = new Trigger({
+      pipeline: pipelineOf({ ...mupixInput(setup), threads, stretchHits: 1500 }),
+      backend: await openBackend(kind),
+      source,
+      settings: triggerSettingsSchema.parse({}),
+      onAlarm: ({ what }) => expect.fail(what),
+    });
+    await trigger.run();
+    trigger.backend.dispose();
+    return Buffer.from(trigger.histograms.sums.buffer);
+  };
+  expect(build({ threads: 2, stretchHits: 1500 }, 10_000).lentBatches).toBeGreaterThan(5);
+  expect((await histogramsOf(2)).equals(await histogramsOf(0))).toBe(true);
 });
 
 test('no packet is called finished while one of its hits is not in a batch', () => {
