@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { natsUrlSchema } from './coprocessor.js';
 import type { RunFigure } from './figures.js';
 import { type Geometry, geometrySchema } from './geometry.js';
 import { count, quantity } from './parameters.js';
@@ -53,6 +54,8 @@ export const analysisRequestSchema = z.strictObject({
   settings: telescopeSettingsSchema.prefault({}),
   trigger: triggerSettingsSchema.prefault({}),
   backend: backendChoiceSchema.default('auto'),
+  /** The workers on this NATS server compute the batches, each on its own back end. */
+  natsUrl: natsUrlSchema.optional(),
   /** Align on the first part of the data before analysing all of it. */
   align: z.boolean().default(false),
   alignmentMethod: alignmentMethodSchema.default('least-squares'),

@@ -5,6 +5,7 @@ import {
   ChartLine,
   CircleDot,
   ClipboardList,
+  Cpu,
   Crosshair,
   FileCog,
   FolderOpen,
@@ -22,6 +23,7 @@ import { AlarmsView } from './alarms/alarms-view.js';
 import { AlignmentView } from './alignment/alignment-view.js';
 import { AnalysesView } from './analyses/analyses-view.js';
 import { ControlView } from './control/control-view.js';
+import { CoprocessorView } from './coprocessor/coprocessor-view.js';
 import { LogbookView } from './logbook/logbook-view.js';
 import { DetectorView, UnappliedChanges } from './detector/detector-view.js';
 import { MonitoringView } from './monitoring/monitoring-view.js';
@@ -67,6 +69,7 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'control', title: 'Run control', group: 'Operate', key: 'c', Icon: Power, View: ControlView },
   { id: 'alarms', title: 'Alarms', group: 'Operate', key: 'a', Icon: Bell, View: AlarmsView },
   { id: 'logbook', title: 'Logbook', group: 'Operate', key: 'n', Icon: NotebookPen, View: LogbookView },
+  { id: 'coprocessor', title: 'Coprocessor', group: 'Operate', Icon: Cpu, View: CoprocessorView },
   { id: 'runs', title: 'Runs', group: 'Campaign', key: 'r', Icon: Table2, View: RunsView },
   { id: 'analyses', title: 'Analyses', group: 'Campaign', Icon: Archive, View: AnalysesView },
   { id: 'setup', title: 'Setup editor', group: 'Campaign', key: 'e', Icon: FileCog, View: SetupView },

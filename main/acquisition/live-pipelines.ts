@@ -12,7 +12,7 @@ export function livePipeline(setup: Setup): LivePipeline {
   const definition = PIPELINE_DEFINITIONS.find((candidate) => candidate.kind === kind);
   if (!definition) throw new Error(`This version has no pipeline "${kind}"`);
   const recipe = { module: 'main/acquisition/live-pipelines.js', factory: 'livePipeline', parameters: [setup] };
-  return Object.assign(withVeloValidation(definition.create(settings, setup), setup), { recipe, madeFrom: setup });
+  return Object.assign(withVeloValidation(definition.create(settings, setup), setup), { recipe });
 }
 
 /** The pipeline to swap in for `running` when the setup changes. */

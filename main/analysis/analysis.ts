@@ -9,10 +9,10 @@ import { TelescopePipeline } from '../pipelines/telescope/pipeline.js';
 import { summarise } from '../pipelines/telescope/summary.js';
 import type { Backend } from '../trigger/backend.js';
 import { nowMs } from '../trigger/clock.js';
-import { openThreadedBackend } from '../trigger/open-backend.js';
 import { PulledSource } from '../trigger/packet-source.js';
 import { Trigger, type TriggerOptions } from '../trigger/trigger.js';
 import { alignOnThread } from './alignment-thread.js';
+import { openAnalysisBackend } from './analysis-backend.js';
 import { firstSnapshot, type JobReport, REPORT_PERIOD_MS } from './analysis-job.js';
 import { misalignmentAlarm } from './misalignment-alarm.js';
 import { type OpenedSource, openSource } from './open-source.js';
@@ -47,7 +47,7 @@ export class Analysis {
     const timer = setInterval(() => this.publish(), REPORT_PERIOD_MS);
     let source: OpenedSource | undefined;
     try {
-      this.backend = await openThreadedBackend(this.request.backend, this.request.trigger);
+      this.backend = await openAnalysisBackend(this.request);
       source = await openSource(this.request, { signal, onProgress: (share) => (snapshot.progress = share) });
       await this.analyse(source, this.backend);
       snapshot.phase = signal.aborted ? 'stopped' : 'complete';

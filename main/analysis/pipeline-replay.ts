@@ -7,8 +7,8 @@ import { PIPELINE_DEFINITIONS } from '../pipelines/definitions.js';
 import type { LivePipeline } from '../pipelines/live-pipeline.js';
 import type { Backend } from '../trigger/backend.js';
 import { nowMs } from '../trigger/clock.js';
-import { openThreadedBackend } from '../trigger/open-backend.js';
 import type { Trigger } from '../trigger/trigger.js';
+import { openAnalysisBackend } from './analysis-backend.js';
 import { firstSnapshot, type JobReport, REPORT_PERIOD_MS } from './analysis-job.js';
 import { replayTrigger } from './replay-trigger.js';
 
@@ -47,7 +47,7 @@ export class PipelineReplay {
     const timer = setInterval(() => this.publish(), REPORT_PERIOD_MS);
     let backend: Backend | undefined;
     try {
-      backend = await openThreadedBackend(this.request.backend, this.request.trigger);
+      backend = await openAnalysisBackend(this.request);
       await this.replay(backend);
       snapshot.phase = this.isStopped ? 'stopped' : 'complete';
     } catch (error) {

@@ -21,8 +21,6 @@ export interface Comparison {
 
 /** What a run and its replay need of a pipeline, beyond what the trigger does. */
 export interface LivePipeline extends Pipeline {
-  /** Set by the engine, so that workers on other machines can make the same pipeline. */
-  readonly madeFrom?: Setup;
   figures(histograms: HistogramSet, detectorTimeS: number | null): RunFigure[];
   /** The GPU's results against the CPU's, for the shadow check. */
   compare(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison;

@@ -14,8 +14,6 @@ export type Kernels = Pick<Pipeline, 'name' | 'histograms' | 'createGpuProgram' 
 /** Where a pipeline's kernels run. A rejected promise means that the device is lost. */
 export interface Backend {
   readonly identity: BackendIdentity;
-  /** Made of other machines: whatever their kind, results and sums come later, as a GPU's do. */
-  readonly isRemote?: boolean;
   /** Later batches run this pipeline, and their histograms end up in `totals`. Nothing may be in flight or undrained. */
   load(pipeline: Kernels, totals: Float64Array): Promise<void>;
   /** Several batches may be in flight. */

@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import type { AcquisitionStatus } from '../../../common/acquisition.js';
 import { analysisRequestSchema } from '../../../common/analysis.js';
 import { InputError } from '../../../common/errors.js';
+import type { Setup } from '../../../common/setup.js';
 import type { TelescopeSummary } from '../../../common/telescope.js';
 import { isHitFile } from '../../formats/open-hit-files.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
@@ -13,6 +14,7 @@ import { withCampaign } from '../campaign.js';
 import { CommandFailure, EXIT } from '../exit.js';
 import { followAnalysis } from '../follow-analysis.js';
 import { catchInterruption } from '../interruption.js';
+import { natsOption } from '../nats-option.js';
 import { type GlobalOptions, optionsOf } from '../options.js';
 import { printResult } from '../output.js';
 import { Progress } from '../progress.js';
@@ -66,12 +68,21 @@ function rawPathOf(runOrFile: string, { data }: GlobalOptions): string {
   );
 }
 
-async function replay(runOrFile: string, options: GlobalOptions): Promise<void> {
+/** A batch is a work item: as large as the run's own, and never closed early by its timer. */
+function onWorkers(natsUrl: string, { trigger: { batchEvents } }: Setup): object {
+  return { natsUrl, trigger: { batchEvents, batchTimerMs: 60_000, deadlineMs: 600_000 } };
+}
+
+async function replay(runOrFile: string, options: GlobalOptions & { nats?: string }): Promise<void> {
   const rawPath = rawPathOf(runOrFile, options);
   if (isHitFile(rawPath))
     throw new InputError(runOrFile, 'another program wrote it, so it holds no setup', 'Add --setup');
-  const { run, status, final } = readRunSummary(rawPath);
-  const request = analysisRequestSchema.parse({ source: { kind: 'run', rawPath, run }, backend: options.backend });
+  const { run, status, final, setup } = readRunSummary(rawPath);
+  const request = analysisRequestSchema.parse({
+    source: { kind: 'run', rawPath, run },
+    backend: options.backend,
+    ...(options.nats && onWorkers(options.nats, setup)),
+  });
   const progress = new Progress();
   const interruption = catchInterruption();
   const record = await withCampaign(options.data, (campaign) =>
@@ -109,6 +120,7 @@ export function addReplay(program: Command): void {
     .description('reconstruct a recorded run again, and compare with the online numbers')
     .argument('<run|file>', "a run's number, or a raw file")
     .option('--setup <setup>', 'for an EUDAQ2, pymosa or CSV file: the setup that describes its telescope')
+    .addOption(natsOption('share the work among the workers on this NATS server').conflicts('setup'))
     .action((runOrFile: string) => {
       const { setup, ...options } = optionsOf<GlobalOptions & { setup?: string }>(command);
       return setup === undefined ? replay(runOrFile, options) : replayWith(setup, runOrFile, options);

@@ -3,15 +3,16 @@ import type { NatsConnection } from '@nats-io/transport-node';
 import { InputError } from '../../../common/errors.js';
 import type { BackendIdentity } from '../../../common/trigger.js';
 import { settlesWithin } from '../../acquisition/thread.js';
-import type { Backend, BatchWork } from '../../trigger/backend.js';
-import type { Pipeline } from '../../trigger/pipeline.js';
+import type { Backend, BatchWork, Kernels } from '../../trigger/backend.js';
 import { connectNats } from '../nats/connection.js';
 import { WorkerDirectory } from '../nats/worker-directory.js';
-import { recipeOf } from './recipe.js';
+import { encodeRecipe } from './recipe.js';
 import { decodeResult, encodeWork } from './work-item.js';
 import { WorkOwner } from './work-owner.js';
 import { openWorkQueue } from './work-queue.js';
 
+/** Their input stays in memory here until they are done. */
+const OPEN_ITEMS = 16;
 const ROLL_CALL_MS = 3000;
 const DESERTED_AFTER_MS = 15_000;
 
@@ -20,7 +21,7 @@ const DESERTED_AFTER_MS = 15_000;
  * it looks back on, and a batch is a work item. So no cut is made that one machine would not make.
  */
 export class QueueBackend implements Backend {
-  readonly isRemote = true;
+  readonly parallelBatches = OPEN_ITEMS;
   /** Those that have returned a result, by name. */
   private readonly used = new Map<string, BackendIdentity>();
   private readonly desertion: NodeJS.Timeout;
@@ -50,7 +51,7 @@ export class QueueBackend implements Backend {
     private readonly workers: WorkerDirectory,
     private readonly owner: WorkOwner,
   ) {
-    const deserted = new Error(`none has been heard for ${DESERTED_AFTER_MS / 1000} s`);
+    const deserted = new Error(`no worker has been heard for ${DESERTED_AFTER_MS / 1000} s`);
     this.desertion = setTimeout(() => this.fail(deserted), DESERTED_AFTER_MS);
     workers.on('heard', () => this.fault ?? this.desertion.refresh());
   }
@@ -64,8 +65,8 @@ export class QueueBackend implements Backend {
     };
   }
 
-  load(pipeline: Pipeline, totals: Float64Array): Promise<void> {
-    this.loaded = { recipe: recipeOf(pipeline), totals };
+  load(pipeline: Kernels, totals: Float64Array): Promise<void> {
+    this.loaded = { recipe: encodeRecipe(pipeline), totals };
     return Promise.resolve();
   }
 

@@ -3,27 +3,33 @@ import type { Setup } from '../../../common/setup.js';
 import { livePipeline } from '../../acquisition/live-pipelines.js';
 import type { TelescopeSetup } from '../../pipelines/telescope/model.js';
 import { TelescopePipeline } from '../../pipelines/telescope/pipeline.js';
-import type { Pipeline } from '../../trigger/pipeline.js';
+import type { Kernels } from '../../trigger/backend.js';
+import type { Pipeline, Recipe } from '../../trigger/pipeline.js';
 import { softwareVersion } from '../../version.js';
 
-/** All that another machine needs to make the same kernels. The telescope's leaves out users' decoder scripts. */
-type Recipe = { softwareVersion: string; histograms: readonly HistogramSpec[] } & (
-  { telescope: TelescopeSetup } | { setup: Setup }
-);
-
-export function recipeOf(pipeline: Pipeline & { madeFrom?: Setup }): Uint8Array {
-  const { histograms, madeFrom: setup } = pipeline;
-  const own = pipeline instanceof TelescopePipeline ? { telescope: pipeline.model.setup } : setup && { setup };
-  if (!own) throw new Error(`The pipeline ${pipeline.name} cannot be sent to workers`);
-  return Buffer.from(JSON.stringify({ softwareVersion, histograms, ...own } satisfies Recipe));
+interface SentRecipe extends Omit<Recipe, 'module'> {
+  softwareVersion: string;
+  histograms: readonly HistogramSpec[];
 }
 
+export function encodeRecipe({ name, recipe, histograms }: Kernels): Uint8Array {
+  if (!recipe) throw new Error(`The pipeline ${name} has no recipe, and so cannot run on workers`);
+  const { factory, parameters } = recipe;
+  return Buffer.from(JSON.stringify({ softwareVersion, histograms, factory, parameters } satisfies SentRecipe));
+}
+
+/** It comes over the network, so it may name no module, and no telescope setup: that can hold decoder scripts. */
 export function pipelineFrom(bytes: Uint8Array): Pipeline {
-  const recipe = JSON.parse(Buffer.from(bytes).toString()) as Recipe;
-  if (recipe.softwareVersion !== softwareVersion) {
-    throw new Error(`it runs Beamdesk ${softwareVersion}, and the re-analysis runs ${recipe.softwareVersion}`);
+  const sent = JSON.parse(Buffer.from(bytes).toString()) as SentRecipe;
+  if (sent.softwareVersion !== softwareVersion) {
+    throw new Error(`it runs Beamdesk ${softwareVersion}, and the re-analysis runs ${sent.softwareVersion}`);
   }
-  if ('telescope' in recipe) return new TelescopePipeline(recipe.telescope, undefined, recipe.histograms);
-  if (recipe.setup.pipeline.kind === 'telescope') throw new Error('a telescope must come without its setup');
-  return livePipeline(recipe.setup);
+  const [setup] = sent.parameters;
+  if (sent.factory === 'telescopePipeline') {
+    return new TelescopePipeline(setup as TelescopeSetup, undefined, sent.histograms);
+  }
+  if (sent.factory === 'livePipeline' && (setup as Setup).pipeline.kind !== 'telescope') {
+    return livePipeline(setup as Setup);
+  }
+  throw new Error(`workers make no pipeline with ${sent.factory}`);
 }

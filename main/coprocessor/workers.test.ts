@@ -1,0 +1,126 @@
+// Real workers on a real NATS server, on loopback.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { connect } from '@nats-io/transport-node';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { analysisRequestSchema } from '../../common/analysis.js';
+import { beamPackets, LINK, replay, SETUP, unlikeHistograms } from '../acquisition/acquisition.fixture.js';
+import { AnalysisJob } from '../analysis/analysis-job.js';
+import { servedCampaign } from '../api/served-campaign.fixture.js';
+import { runCommand } from '../cli/cli.fixture.js';
+import { EventLinkWriter } from '../formats/event-link.js';
+import { PacketBlock } from '../formats/raw/packet-block.js';
+import { RawWriter } from '../formats/raw/raw-writer.js';
+import { loadSetup } from '../setup/load-setup.js';
+import { simulateVeloEvent, veloSimulationSchema } from '../simulation/velo/simulation.js';
+import { scratchFolder } from '../test-data.fixture.js';
+import { countedEvent, eventually, NATS_SERVER, post, startNats, startWorker } from './coprocessor.fixture.js';
+import { Worker } from './nats/worker.js';
+
+const IS_LONG = process.env.BEAMDESK_LONG === '1';
+
+/** With `changed`, the setup changes halfway through. */
+async function storedRun(setup, packets, changed = undefined) {
+  const path = join(scratchFolder(), 'run.mcap');
+  const header = { formatVersion: 1, run: 1, startedAtMs: 0, softwareVersion: 'test', links: [LINK], setup };
+  const [writer, block] = [await RawWriter.create(path, header), new PacketBlock()];
+  packets.forEach((packet, index) => block.add(packet, 0, index));
+  await writer.writePackets(block);
+  if (changed) {
+    await writer.writeRecord({ kind: 'setup', change: 1, arrivalMs: packets.length / 2, setup: changed }, 1);
+    await writer.writeRecord({ kind: 'swap', change: 1, atEvent: packets.length }, 1);
+  }
+  await writer.close();
+  return path;
+}
+
+function analyse(rawPath, natsUrl, batchEvents) {
+  const trigger = { batchEvents, batchTimerMs: 60_000 };
+  return new AnalysisJob(
+    analysisRequestSchema.parse({ source: { kind: 'run', rawPath }, backend: 'cpu', natsUrl, trigger }),
+  );
+}
+
+async function observer(url) {
+  const nats = await connect({ servers: url });
+  onTestFinished(() => nats.close());
+  return nats;
+}
+
+async function ownWorker(url) {
+  const worker = await Worker.start(url, 'cpu', () => {});
+  onTestFinished(() => worker.stop());
+  return worker;
+}
+
+describe.skipIf(!NATS_SERVER)('workers', () => {
+  test('with one of three killed mid-job, every request is answered once and the merged result is unchanged', async () => {
+    const { url } = await startNats();
+    const starting = Promise.all([url, url, url].map(startWorker));
+    const masked = structuredClone(SETUP);
+    masked.planes[0].geometry.maskedPixels = Array.from({ length: 600 }, (_, pixel) => pixel);
+    const rawPath = await storedRun(SETUP, beamPackets(1, IS_LONG ? 1000 : 50), masked);
+    const { address, engine } = await servedCampaign({ natsUrl: url });
+    const [victim, ...survivors] = await starting;
+
+    // The subject of an acknowledgement says how often its ticket has been delivered.
+    const deliveries = [];
+    const frozen = new Promise((resolve) => {
+      const callback = (_, message) => {
+        if (message.string() !== '+ACK') return;
+        deliveries.push(Number(message.subject.split('.')[4]));
+        if (deliveries.length === 10) resolve(victim.child.kill('SIGSTOP'));
+      };
+      void observer(url).then((nats) => nats.subscribe('$JS.ACK.>', { callback }));
+    });
+    const job = analyse(rawPath, url, IS_LONG ? 100 : 16);
+    // Frozen first, so that it is sure to die with requests and a ticket in its hands.
+    await frozen;
+    const events = Array.from({ length: IS_LONG ? 900 : 60 }, (_, hits) => countedEvent(hits));
+    const answers = Promise.all(events.map(({ payload }) => post(address, 'hit-count', payload)));
+    await eventually(() => engine.coprocessor.status().clients[0]?.answered).toBeGreaterThan(events.length / 3);
+    victim.child.kill('SIGKILL');
+
+    expect(await answers).toEqual(events.map(({ answer }) => answer));
+    const { clients, nats } = engine.coprocessor.status();
+    expect(clients).toMatchObject([{ answered: events.length, refused: 0, waiting: 0 }]);
+    expect(nats.resent).toBeGreaterThan(0);
+    expect(nats.workers.find(({ pid }) => pid === victim.child.pid).isLost).toBe(true);
+
+    const [snapshot, alone] = [await job.finished, await replay(rawPath)];
+    expect(snapshot).toMatchObject({ phase: 'complete', summary: alone.summary });
+    expect(snapshot.trigger.backend.adapter).toMatch(/^workers: /);
+    expect(unlikeHistograms(job.histograms, alone.histograms)).toEqual([]);
+    expect(alone.summary.tracks).toBeGreaterThan(100);
+    expect(alone.summary.planes[0].maskedHits).toBeGreaterThan(0);
+    expect(Math.max(...deliveries)).toBeGreaterThan(1);
+
+    const command = await runCommand(scratchFolder(), 'replay', rawPath, '--nats', url, '--json');
+    expect(JSON.parse(command.stdout)).toMatchObject({
+      tracks: alone.summary.tracks,
+      adapter: snapshot.trigger.backend.adapter,
+    });
+    survivors[0].child.kill('SIGINT');
+    expect((await survivors[0].ended).status).toBe(0);
+    await eventually(() => engine.coprocessor.status().nats.workers.length).toBe(2);
+  }, 300_000);
+
+  test('a VELO run, whose items and results travel in pieces, gives the histograms of one machine', async () => {
+    const settings = join(scratchFolder(), 'nats.conf');
+    writeFileSync(settings, 'max_payload: 16384\n');
+    const { url } = await startNats({ words: ['--jetstream', '--config', settings] });
+    const worker = await ownWorker(url);
+    const [setup, link] = [loadSetup('lhcb-velo'), new EventLinkWriter(1)];
+    const simulation = veloSimulationSchema.parse({ sensors: 'pixels', seed: setup.simulation.seed, pileUp: 7.6 });
+    const packets = [0, 1, 2, 3, 4, 5].flatMap((id) => [
+      ...link.datagrams(simulateVeloEvent(simulation, id).packet, 0),
+    ]);
+    const rawPath = await storedRun(setup, packets);
+    const [shared, alone] = [analyse(rawPath, url, 4), analyse(rawPath, undefined, 100)];
+    const [{ figures, alarms }, expected] = await Promise.all([shared.finished, alone.finished]);
+    expect([figures, alarms]).toEqual([expected.figures, []]);
+    expect(figures[0]).toMatchObject({ id: 'events', value: 6 });
+    expect(unlikeHistograms(shared.histograms, alone.histograms)).toEqual([]);
+    await eventually(() => worker.status().workItems).toBe(2);
+  });
+});
