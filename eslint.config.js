@@ -7,7 +7,7 @@ import tseslint from 'typescript-eslint';
 const tests = ['**/*.test.{ts,tsx}', '**/*.fixture.ts', 'e2e/**', '*.config.ts'];
 
 export default defineConfig(
-  { ignores: ['dist', 'test-results', 'playwright-report', '.*/'] },
+  { ignores: ['dist', 'release', 'test-results', 'playwright-report', '.*/'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },

@@ -1,5 +1,5 @@
 // Brings dist/ up to date with the sources. Cheap when nothing changed, so every start runs it.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -39,6 +39,16 @@ export async function buildPage() {
   if (modifiedMs(join(root, 'dist/renderer/index.html')) > newestMs) return;
   const { build } = await import('vite');
   await build({ configFile: join(root, 'vite.config.ts'), logLevel: 'error' });
+}
+
+/** Builds everything, and removes what was compiled from sources that no longer exist. */
+export async function buildPackage() {
+  await buildEngine();
+  await buildPage();
+  for (const name of readdirSync(join(root, 'dist'), { recursive: true })) {
+    const isCompiled = /\.c?js$/.test(name) && !name.startsWith('renderer');
+    if (isCompiled && !existsSync(join(root, name.replace(/js$/, 'ts')))) rmSync(join(root, 'dist', name));
+  }
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
