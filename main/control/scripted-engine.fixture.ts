@@ -68,6 +68,7 @@ function scriptedDataPath(script) {
   let run = 0;
   const status = () => ({
     ...{ run, elapsedS: 0, sources: [], malformedPackets: 0, summary: null, shadowCheck: null, conditions: [] },
+    figures: [],
     recording: { isRecording: true, bytes: script.bytes, error: null, accounts: [] },
     trigger: { events: script.events, deadlineMisses: 0, accounts: [], latency: { total: {} } },
   });
