@@ -19,6 +19,7 @@ const OF_PLANE: Columns = {
   matched: ({ efficiency }) => efficiency?.matched,
   total: ({ efficiency }) => efficiency?.total,
   accidental: ({ efficiency }) => efficiency?.accidental,
+  cuts: ({ cuts }) => cuts,
   noise_hz_per_pixel: ({ noise }) => noise?.value,
   noise_low: ({ noise }) => noise?.interval[0],
   noise_high: ({ noise }) => noise?.interval[1],

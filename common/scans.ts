@@ -40,6 +40,8 @@ export interface ScanAxis {
   unit: string;
   /** Numbers are in `unit`. */
   values: (number | string)[];
+  /** For a threshold: the baseline, towards which it gets lower. */
+  baselineV?: number;
 }
 
 export interface NoiseCounts {
@@ -76,6 +78,8 @@ export interface PointResult {
   costS: number;
   /** Corrected for accidental matches, with its 68.3 % interval. */
   efficiency: (MatchCounts & Estimate) | null;
+  /** Those of the efficiency, as for a caption. */
+  cuts: string | null;
   /** In Hz per pixel. Without hits, `value` is the 95 % upper limit. */
   noise: (NoiseCounts & Estimate & { isUpperLimit: boolean }) | null;
   performance: Performance | null;

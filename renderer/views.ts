@@ -11,6 +11,8 @@ import {
   FolderOpen,
   Gauge,
   type LucideIcon,
+  ScanLine,
+  Wrench,
   NotebookPen,
   Power,
   SlidersHorizontal,
@@ -22,6 +24,7 @@ import type { ComponentType } from 'react';
 import { AlarmsView } from './alarms/alarms-view.js';
 import { AlignmentView } from './alignment/alignment-view.js';
 import { AnalysesView } from './analyses/analyses-view.js';
+import { ProcedureBar } from './components/procedure-parts.js';
 import { ControlView } from './control/control-view.js';
 import { CoprocessorView } from './coprocessor/coprocessor-view.js';
 import { LogbookView } from './logbook/logbook-view.js';
@@ -31,10 +34,12 @@ import { OverviewView } from './overview/overview-view.js';
 import { RecordView } from './runs/record-view.js';
 import { RunsView } from './runs/runs-view.js';
 import { RichView } from './rich/rich-view.js';
+import { ScansView } from './scans/scans-view.js';
 import { SetupView } from './setup/setup-view.js';
 import { StartView } from './start/start-view.js';
 import { TrendsView } from './trends/trends-view.js';
 import { TriggerView } from './trigger/trigger-view.js';
+import { TuningView } from './tuning/tuning-view.js';
 import { VeloView } from './velo/velo-view.js';
 
 export const VIEW_GROUPS = ['Data', 'Operate', 'Campaign'] as const;
@@ -67,6 +72,8 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'trends', title: 'Trends', group: 'Data', key: 'h', Icon: ChartLine, View: TrendsView },
   { id: 'record', title: 'Record', group: 'Data', Icon: ClipboardList, View: RecordView },
   { id: 'control', title: 'Run control', group: 'Operate', key: 'c', Icon: Power, View: ControlView },
+  { id: 'scans', title: 'Scans', group: 'Operate', key: 's', Icon: ScanLine, View: ScansView, BarItem: ProcedureBar },
+  { id: 'tuning', title: 'Tuning', group: 'Operate', key: 'u', pipelines: ['telescope'], Icon: Wrench, View: TuningView },
   { id: 'alarms', title: 'Alarms', group: 'Operate', key: 'a', Icon: Bell, View: AlarmsView },
   { id: 'logbook', title: 'Logbook', group: 'Operate', key: 'n', Icon: NotebookPen, View: LogbookView },
   { id: 'coprocessor', title: 'Coprocessor', group: 'Operate', Icon: Cpu, View: CoprocessorView },

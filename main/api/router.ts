@@ -12,6 +12,7 @@ import { runsRouter } from './routers/runs.js';
 import { scansRouter } from './routers/scans.js';
 import { setupsRouter } from './routers/setups.js';
 import { alarmsRouter, logRouter, trendsRouter } from './routers/supervision.js';
+import { tuningsRouter } from './routers/tunings.js';
 import { router } from './trpc.js';
 
 export const appRouter = router({
@@ -21,6 +22,7 @@ export const appRouter = router({
   parameters: parametersRouter,
   runs: runsRouter,
   scans: scansRouter,
+  tunings: tuningsRouter,
   files: filesRouter,
   setups: setupsRouter,
   drafts: draftsRouter,

@@ -22,6 +22,7 @@ import { addServe } from './commands/serve.js';
 import { addSetup } from './commands/setup.js';
 import { addShutdown } from './commands/shutdown.js';
 import { addStateCommands } from './commands/state.js';
+import { addTune, addTunings } from './commands/tune.js';
 import { addWorker } from './commands/worker.js';
 import { addStudies } from './commands/study.js';
 
@@ -46,6 +47,8 @@ export function createProgram(): Command {
   addRuns(program);
   addScan(program);
   addScans(program);
+  addTune(program);
+  addTunings(program);
   addReplay(program);
   addReview(program);
   addExport(program);

@@ -16,6 +16,7 @@ import { LogbookStore } from '../store/logbook-store.js';
 import { RunStore } from '../store/run-store.js';
 import { ScanStore } from '../store/scan-store.js';
 import { SetupStore } from '../store/setup-store.js';
+import { TuningStore } from '../store/tuning-store.js';
 import { Supervision } from './alarms/supervision.js';
 import { Aligner } from './alignment/aligner.js';
 import { Catalogue } from './catalogue.js';
@@ -30,6 +31,7 @@ import { RunTaker } from './run-taker.js';
 import { Scans } from './scans/scans.js';
 import { type ParameterChange, SetupControl } from './setup-control.js';
 import { Transitions } from './transitions.js';
+import { Tunings } from './tuning/tunings.js';
 
 const LOOK_PERIOD_MS = 250;
 const HOUSEKEEPING_PERIOD_MS = 5000;
@@ -57,6 +59,7 @@ export class Daq {
   readonly aligner: Aligner;
   readonly editing: Editing;
   readonly scans: Scans;
+  readonly tunings: Tunings;
   private readonly rig: Rig;
   private readonly transitions = new Transitions();
   private readonly control: RunControl;
@@ -90,7 +93,7 @@ export class Daq {
     this.control = new RunControl(transitions, setups, detector, runs, preflight);
     const parts = { transitions, setups, detector, runs, catalogue, preflight };
     const procedures: Monitored['procedures'] = () => ({
-      progress: this.scans.progress,
+      progress: this.tunings.progress ?? this.scans.progress,
       conditions: this.scans.conditions,
     });
     this.monitor = new Monitor({ ...parts, lock, supervision, freeB, procedures });
@@ -99,7 +102,9 @@ export class Daq {
     catalogue.recover();
     const rig = (this.rig = new Rig({ ...parts, control: this.control }));
     const beam = (): Vitals['beam'] => this.monitor.snapshot.vitals.beam;
-    this.scans = new Scans({ rig, beam, store: new ScanStore(database), setupStore: this.setupStore, announce });
+    const surroundings = { rig, setupStore: this.setupStore, announce };
+    this.scans = new Scans({ ...surroundings, beam, store: new ScanStore(database) });
+    this.tunings = new Tunings({ ...surroundings, store: new TuningStore(database) }, this.editing.masks);
   }
 
   /** For an engine that stays: watches, makes backups, and reads real devices. Emulators wait for a command. */
@@ -177,7 +182,7 @@ export class Daq {
   /** Stops and stores a run. Changes no voltage. May be called twice. */
   async close(): Promise<void> {
     this.timers.forEach(clearInterval);
-    await Promise.all([this.scans.close(), this.control.close()]);
+    await Promise.all([this.scans.close(), this.tunings.close(), this.control.close()]);
     await this.aligner.cancel();
     if (this.isClosed) return;
     this.isClosed = true;

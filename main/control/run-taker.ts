@@ -148,7 +148,8 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     this.keep(this.run, events);
   }
 
-  private note(event: RunEvent): void {
+  /** Records something that happened during the run. */
+  note(event: RunEvent): void {
     if (!this.run || !this.isActive) return;
     this.run.path.note(event);
     this.keep(this.run, [event]);

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { DeviceMessage, DeviceStatus } from '../../common/devices.js';
 import { messageOf } from '../../common/errors.js';
 import type { Setup } from '../../common/setup.js';
-import type { DataLink, DeviceKind } from './device.js';
+import type { DataLink, Device, DeviceKind } from './device.js';
 import { DeviceLink, type LinkTiming } from './device-link.js';
 
 const DEFAULT_TIMING = { pollMs: 500, firstRetryMs: 100, longestRetryMs: 2000 };
@@ -135,6 +135,17 @@ export class DeviceSet extends EventEmitter<{
         );
     }
     return outcome;
+  }
+
+  /** For what only one kind of driver can do. It takes its turn among the polls. */
+  use<Driver extends Device, Result>(
+    driver: abstract new (...parts: never[]) => Driver,
+    action: string,
+    work: (device: Driver) => Promise<Result>,
+  ): Promise<Result> {
+    const link = this.links.find(({ device }) => device instanceof driver);
+    if (!link) throw new Error(`No device of this setup can ${action}.`);
+    return link.call(action, () => work(link.device as Driver));
   }
 
   async refresh(): Promise<void> {

@@ -16,6 +16,8 @@ interface XyPlotProps extends XyData {
   origin?: string;
   /** Printed after the number of points. */
   facts?: readonly Fact[];
+  /** For outlines, whose corners are no measurements. */
+  hidesCount?: boolean;
   /** Lines and bands, such as run boundaries. */
   layers?: readonly MarkLayer[];
   /** Shown in place of "No data". */
@@ -26,13 +28,18 @@ interface XyPlotProps extends XyData {
 
 /** Curves of points, with error bars and upper limits. Memoise `series` where the parent renders often. */
 export const XyPlot = memo(function XyPlot(props: XyPlotProps): ReactNode {
-  const { title, caption, origin, x, y, series, facts, layers, emptyReason, onPick } = props;
+  const { title, caption, origin, x, y, series, facts, layers, emptyReason, hidesCount, onPick } = props;
   const view = usePlotView(y.log);
   const figure = useMemo(() => {
     const plain = xyFigure({ x, y, series }, view.zoom, view.log);
     const reason = plain.emptyReason && (emptyReason ?? plain.emptyReason);
-    return { ...plain, layers, facts: [...plain.facts, ...(facts ?? [])], emptyReason: reason };
-  }, [x, y, series, facts, layers, emptyReason, view.zoom, view.log]);
+    return {
+      ...plain,
+      layers,
+      facts: [...plain.facts.slice(hidesCount ? 1 : 0), ...(facts ?? [])],
+      emptyReason: reason,
+    };
+  }, [x, y, series, facts, layers, emptyReason, hidesCount, view.zoom, view.log]);
 
   const { setZoom } = view;
   useEffect(() => setZoom(null), [setZoom, x.title]);

@@ -1,6 +1,8 @@
 import type { AcquisitionStatus } from '../../../common/acquisition.js';
+import { formatNumber } from '../../../common/format.js';
 import type { HistogramSet } from '../../../common/histogram.js';
 import type { Performance, PointResult } from '../../../common/scans.js';
+import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
 import { correctedEfficiency } from '../../../common/statistics/corrected-efficiency.js';
 import { poissonInterval, UPPER_LIMIT_COUNTS } from '../../../common/statistics/poisson.js';
 import { QUIET } from '../../pipelines/telescope/mupix/quiet-hits.js';
@@ -11,6 +13,16 @@ export function efficiencyOf({ summary }: AcquisitionStatus, plane: string | nul
   const counts = summary?.planes.find(({ name }) => name === plane)?.efficiency;
   const estimate = counts && correctedEfficiency(counts);
   return estimate ? { total: counts.total, matched: counts.matched, accidental: counts.accidental, ...estimate } : null;
+}
+
+export function cutsOf({ summary }: AcquisitionStatus, plane: string | null, setup: Setup): string | null {
+  const found = summary?.planes.find(({ name }) => name === plane);
+  if (!found) return null;
+  const [match, edge] = [found.efficiency.matchUm, found.efficiency.edgeUm].map((pair) =>
+    pair.map((sizeUm) => formatNumber(sizeUm)).join(' × '),
+  );
+  const window = summary!.detectorTimeS === null ? '' : ` · window ${telescopeSettingsOf(setup).timeWindowNs} ns`;
+  return `match ±${match} µm · edge cut ${edge} µm${window} · ${found.maskedPixels} masked pixels left out`;
 }
 
 export function noiseOf(histograms: HistogramSet | null, plane: string | null, pixels: number): PointResult['noise'] {

@@ -14,7 +14,8 @@ export function variedPaths(setup: Setup, axes: readonly { path: string }[]): st
 
 function axisOf(setup: Setup, { path, values }: ScanRequest['vary'][number]): ScanAxis {
   const [parameter] = findParameters(setup, path);
-  return { path, unit: parameter.unit ?? '', values: scanValues(values, parameter, path) };
+  const baselineV = setup.planes.find(({ geometry }) => parameter.path === `${geometry.name}.threshold`)?.baselineV;
+  return { path, unit: parameter.unit ?? '', values: scanValues(values, parameter, path), baselineV };
 }
 
 function planeOf(setup: Setup, { plane, vary }: ScanRequest): string | null {

@@ -8,7 +8,7 @@ import { geometryOf } from '../../../common/setup.js';
 import { findParameters } from '../../setup/parameters.js';
 import type { Rig } from '../procedures/rig.js';
 import { withChanges } from '../setup-control.js';
-import { efficiencyOf, hasGaps, noiseOf, performanceOf, type SensorResult } from './measure.js';
+import { cutsOf, efficiencyOf, hasGaps, noiseOf, performanceOf, type SensorResult } from './measure.js';
 
 /** With fewer, a gap's bias is the lesser evil. */
 const MIN_SOUND_TRACKS = 100;
@@ -143,6 +143,7 @@ export class PointTaker {
       ...{ run: status.run, runStatus: 'running', flags: [], doubt, endedOn: this.endedOn, readBacks: this.readBacks },
       ...{ elapsedS: status.elapsedS, beamS: this.beamS, ...sensor },
       costS: (performance.now() - this.startedMs) / 1000 - this.waitedS,
+      cuts: cutsOf(status, plane, this.surroundings.rig.setup),
       performance: performanceOf(status),
       figures: status.figures,
     };

@@ -117,7 +117,7 @@ export class ScanRunner implements Tenant {
         surroundings.store.save(scan, index);
         if (!signal.aborted) throw error;
       }
-      mayPowerUp &&= taker.phase === 'powering-up';
+      mayPowerUp &&= ['setting', 'powering-up'].includes(taker.phase);
       if (!surroundings.store.save(scan, index)) throw new Error(UNWRITABLE);
     }
   }

@@ -1,3 +1,4 @@
+import { dacCode } from '../../../common/chip.js';
 import type { DeviceReport } from '../../../common/devices.js';
 import { InputError } from '../../../common/errors.js';
 import type { DeviceSetup, Setup } from '../../../common/setup.js';
@@ -169,6 +170,26 @@ export class MupixReadout implements Device {
       'plane.pulser.period': periodNs,
       'plane.pulser.count': count,
     });
+  }
+
+  /** Holds until the next `configure` or `apply`. Returns the injection before. */
+  async setInjection(plane: string, injectionV: number): Promise<number> {
+    const port = this.portOf(plane);
+    const image = this.images[port];
+    const injection = dacCode(image.chip.injection, injectionV);
+    this.images[port] = { ...image, injection, plane: { ...image.plane, injectionV } };
+    const [[held]] = await this.board.access({ 'plane.select': port, 'plane.injection': injection }, [
+      'plane.injection',
+    ]);
+    if (held !== injection) throw new Error(`${plane} does not hold its injection`);
+    return image.plane.injectionV;
+  }
+
+  /** The plane's hit counter, which wraps, and the board clock at one instant. */
+  async countHits(plane: string): Promise<{ hits: number; clockNs: bigint }> {
+    const writes = { 'plane.select': this.portOf(plane), 'board.latch': 1 };
+    const [[low, high], [hits]] = await this.board.access(writes, [['board.clock', 2], 'plane.hits']);
+    return { hits, clockNs: (BigInt(high) << 32n) | BigInt(low) };
   }
 
   async pulsesToCome(plane: string): Promise<number> {

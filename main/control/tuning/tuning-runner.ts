@@ -1,0 +1,100 @@
+import { messageOf, sentences } from '../../../common/errors.js';
+import type { ProcedureProgress } from '../../../common/procedures.js';
+import type { Tuning } from '../../../common/tuning.js';
+import type { SetupStore } from '../../store/setup-store.js';
+import type { TuningStore } from '../../store/tuning-store.js';
+import type { Announce } from '../monitor.js';
+import type { Rig, Tenant } from '../procedures/rig.js';
+import { measure } from './requests.js';
+import { Session } from './session.js';
+
+/** Before this share, the time so far is mostly that of powering up. */
+const TELLING_PROGRESS = 0.1;
+
+export interface TuningSurroundings {
+  rig: Rig;
+  store: TuningStore;
+  setupStore: SetupStore;
+  announce: Announce;
+}
+
+/** Carries out one tuning, and leaves setup and devices as it found them. */
+export class TuningRunner implements Tenant {
+  readonly name: string;
+  readonly remedy = 'Wait for it, or abort it';
+  private readonly session: Session;
+  private readonly stopping = new AbortController();
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly surroundings: TuningSurroundings,
+    readonly tuning: Tuning,
+  ) {
+    this.name = `Tuning ${tuning.id}`;
+    this.session = new Session(surroundings.rig, tuning, this.stopping.signal);
+  }
+
+  get progress(): ProcedureProgress {
+    const { id, title, startedAtMs } = this.tuning;
+    const { phase, step, progress } = this.session;
+    const leftS = progress > TELLING_PROGRESS ? ((Date.now() - startedAtMs) / 1000) * (1 / progress - 1) : null;
+    return { kind: 'tuning', id, title, status: 'running', phase, step, progress, leftS };
+  }
+
+  /** The whole setup is put back at the end, so any other change would be lost. */
+  holds(): boolean {
+    return true;
+  }
+
+  giveWay(reason: string): void {
+    this.stopping.abort(reason);
+  }
+
+  close(): void {
+    this.giveWay('The engine was shut down.');
+    this.closing.abort();
+  }
+
+  /** Never rejects: how it went is in the tuning. */
+  async run(): Promise<void> {
+    const { tuning, session } = this;
+    const { store, announce } = this.surroundings;
+    const { signal } = this.stopping;
+    let outcome: Pick<Tuning, 'status' | 'problem'> = { status: 'complete', problem: null };
+    const fail = (what: string): void => {
+      outcome = { status: 'failed', problem: sentences(...(outcome.problem === null ? [] : [outcome.problem]), what) };
+    };
+    try {
+      tuning.result = await measure(session);
+    } catch (error) {
+      if (signal.aborted) outcome = { status: 'aborted', problem: String(signal.reason) };
+      else fail(messageOf(error));
+    }
+    await this.restore().catch((error: unknown) => fail(`The settings could not be restored: ${messageOf(error)}`));
+    try {
+      if (tuning.result) store.saveResult(tuning.id, tuning.result, session.responses);
+      store.save({ ...tuning, ...outcome });
+    } catch (error) {
+      fail(`It could not be stored: ${messageOf(error)}`);
+    }
+    Object.assign(tuning, outcome);
+    const text = `${this.name}, ${tuning.title}: ${outcome.status}. ${outcome.problem ?? ''}`.trim();
+    announce(outcome.status === 'failed' ? 'error' : 'info', 'engine', text);
+  }
+
+  private async restore(): Promise<void> {
+    const { session, tuning } = this;
+    const { rig, setupStore } = this.surroundings;
+    const { control, detector, transitions } = rig.parts;
+    session.phase = 'restoring';
+    await rig.untilResting();
+    const { signal } = this.closing;
+    if (session.endsSwitchedOff && rig.state !== 'safe' && !signal.aborted) await control.command('ramp-down');
+    await rig.revise(() => setupStore.get(tuning.setupVersion)!.setup, `tuning ${tuning.id}`);
+    if (signal.aborted) return;
+    // Injections and the voltages of an IV curve are in the drivers alone.
+    if (detector.isConfigured) await transitions.inTurn(() => detector.apply(rig.setup));
+    else await transitions.inTurn(() => detector.reconnect(rig.setup));
+    await rig.untilStill(signal);
+  }
+}

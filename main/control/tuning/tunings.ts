@@ -1,0 +1,91 @@
+import type { ProcedureProgress } from '../../../common/procedures.js';
+import { type Tuning, type TuningHeader, type TuningRequest, TUNINGS } from '../../../common/tuning.js';
+import type { Masks } from '../../editing/masks.js';
+import { Refusal } from '../refusal.js';
+import { Proposals } from './proposals.js';
+import { checkRequest } from './requests.js';
+import { TuningRunner, type TuningSurroundings } from './tuning-runner.js';
+
+/** The campaign's tunings. Each measures and proposes; only accepting changes the setup for good. */
+export class Tunings {
+  readonly proposals: Proposals;
+  /** The running one, else the last, whose end may not have been stored. */
+  private last: { runner: TuningRunner; ended: Promise<void> } | undefined;
+
+  /** Before the setup is opened: one that a dead engine was tuning still has the trial settings. */
+  constructor(
+    private readonly surroundings: TuningSurroundings,
+    masks: Masks,
+  ) {
+    const { store, setupStore, announce } = surroundings;
+    this.proposals = new Proposals(surroundings, masks);
+    for (const cut of store.list().filter(({ status }) => status === 'running')) {
+      if (setupStore.latest()?.author === `tuning ${cut.id}`) {
+        setupStore.add(setupStore.get(cut.setupVersion)!.setup, 'engine', `as before tuning ${cut.id}`);
+      }
+      store.save({ ...cut, status: 'interrupted', problem: 'The engine died. The setup is as it was before.' });
+      announce('warning', 'engine', `Tuning ${cut.id} was interrupted`);
+    }
+  }
+
+  get progress(): ProcedureProgress | null {
+    return this.last?.runner.tuning.status === 'running' ? this.last.runner.progress : null;
+  }
+
+  list(): TuningHeader[] {
+    const live = this.last?.runner.tuning;
+    return this.surroundings.store
+      .list()
+      .map((header) => (header.id === live?.id ? { ...header, status: live.status, problem: live.problem } : header));
+  }
+
+  get(id: number): Tuning {
+    const stored = this.surroundings.store.get(id);
+    if (!stored) throw new Refusal('not-found', `This campaign has no tuning ${id}. "beamdesk tunings" lists them.`);
+    return stored.status === 'running' && this.last?.runner.tuning.id === id ? this.last.runner.tuning : stored;
+  }
+
+  /** One pixel's hits at each step of a tuning's last S-curves. */
+  response(id: number, pixel: number): number[] {
+    const { result } = this.get(id);
+    const steps =
+      (result?.kind === 'trim' ? result.after : result?.kind === 's-curves' ? result : null)?.injectionsV.length ?? 0;
+    const hits = this.surroundings.store.responses(id)?.subarray(pixel * steps, (pixel + 1) * steps);
+    if (!hits?.length) throw new Refusal('not-found', `Tuning ${id} has no S-curve of pixel ${pixel}.`);
+    return [...hits];
+  }
+
+  start(request: TuningRequest, author: string): { id: number } {
+    const { rig, store, announce } = this.surroundings;
+    const { setup, version } = rig.parts.setups.current;
+    const plane = checkRequest(setup, request, rig.guard);
+    rig.refuseUnlessFree('no tuning can start');
+    const name = plane?.geometry.name ?? null;
+    const header = store.add({
+      ...{
+        title: `${TUNINGS[request.kind].title}${name ? ` of ${name}` : ''}`,
+        request,
+        status: 'running',
+        problem: null,
+      },
+      ...{ author, mode: setup.simulation ? 'SIMULATION' : 'LIVE', setupName: setup.name, setupVersion: version },
+      ...{ plane: name, serial: plane?.serial ?? null, startedAtMs: Date.now(), runs: [], accepted: null },
+    });
+    announce('info', author, `Started tuning ${header.id}, ${header.title}`);
+    const runner = (rig.tenant = new TuningRunner(this.surroundings, { ...header, result: null }));
+    this.last = { runner, ended: runner.run().then(() => void (rig.tenant = null)) };
+    return { id: header.id };
+  }
+
+  /** Resolves when the settings are restored. */
+  async abort(by: string): Promise<void> {
+    if (!this.progress) throw new Refusal('wrong-state', 'No tuning is running.');
+    this.last!.runner.giveWay(`${by} aborted it.`);
+    await this.last!.ended;
+  }
+
+  async close(): Promise<void> {
+    this.last?.runner.close();
+    await this.last?.ended;
+  }
+}

@@ -1,0 +1,96 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { parameterText } from '../../common/parameter-text.js';
+import type { PointResult, ScanDetail, ScanPoint } from '../../common/scans.js';
+import { isAboutSpeed } from '../../common/working-point.js';
+import { type Column, DataTable } from '../components/data-table.js';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { formatCount, formatFixed, formatNumber, formatPercent, formatRate } from '../format.js';
+import { hrefTo } from '../frame/route.js';
+
+type Results = Record<string, (result: PointResult) => string | null | undefined>;
+
+const OF_SENSOR: Results = {
+  'Efficiency, %': ({ efficiency }) => {
+    const [low, high] = efficiency?.interval.map((end) => formatFixed(100 * Math.abs(end - efficiency.value), 2)) ?? [];
+    return efficiency && `${formatFixed(100 * efficiency.value, 2)} +${high} −${low}`;
+  },
+  'Matched / tracks (by chance)': ({ efficiency }) =>
+    efficiency &&
+    `${formatCount(efficiency.matched)} / ${formatCount(efficiency.total)} (${formatCount(efficiency.accidental)})`,
+  'Noise, Hz per pixel': ({ noise }) =>
+    noise &&
+    `${noise.isUpperLimit ? '< ' : ''}${formatNumber(noise.value, 2)} in ${formatNumber(noise.exposureS, 2)} s`,
+};
+
+const OF_SPEED: Results = {
+  Throughput: ({ performance }) => performance && formatRate(performance.eventRateHz),
+  'Latency p50 / p99 / max, ms': ({ performance }) =>
+    performance?.latencyMs &&
+    Object.values(performance.latencyMs)
+      .map((valueMs) => formatNumber(valueMs))
+      .join(' / '),
+  'Late / dropped': ({ performance }) =>
+    performance && `${formatPercent(performance.missedShare, 2)} / ${formatPercent(performance.droppedShare, 2)}`,
+};
+
+/** Measured values have more digits than anybody reads. */
+const rounded = (value: PointResult['readBacks'][number]): typeof value =>
+  typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(5)) : value;
+
+export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
+  const { id, axes, points, current } = scan;
+  const skip = useAction('Skip', (point: number, force) => api.scans.skip.mutate({ id, point, force }));
+  const retake = useAction('Retake', (point: number, force) => api.scans.retake.mutate({ id, point, force }));
+  const resultOf = (index: number): PointResult | null =>
+    current?.index === index ? current.soFar : points[index].result;
+  const columns: Column<ScanPoint>[] = [
+    { title: 'Point', width: '3rem', cell: (_, index) => index + 1 },
+    ...axes.map(({ path, unit }, axis): Column<ScanPoint> => ({
+      title: `${path} (read back)`,
+      cell({ values }, index) {
+        const result = resultOf(index);
+        const readBack = result && (parameterText(rounded(result.readBacks[axis]), unit) || 'none');
+        return `${parameterText(values[axis], unit)}${readBack ? ` (${readBack})` : ''}`;
+      },
+    })),
+    ...Object.entries(isAboutSpeed(scan) ? OF_SPEED : OF_SENSOR).map(([title, text]): Column<ScanPoint> => ({
+      title,
+      cell(_, index) {
+        const result = resultOf(index);
+        return result && (text(result) ?? 'no data');
+      },
+    })),
+    {
+      title: 'Run',
+      width: '6rem',
+      cell({ status, result }, index) {
+        if (current?.index === index) return <b>being taken</b>;
+        if (status !== 'done') return status;
+        const href = hrefTo({ view: 'overview', source: `run/${result!.run}` });
+        return (
+          <a href={href} title={result!.doubt ?? undefined}>{`${result!.run}${result!.doubt ? ', doubtful' : ''}`}</a>
+        );
+      },
+    },
+    {
+      title: 'Action',
+      width: '4.8rem',
+      cell({ status }, index) {
+        const [label, action] = status === 'pending' ? ['Skip', skip] : ['Retake', retake];
+        return (
+          <Button
+            size="compact-xs"
+            variant="default"
+            aria-label={`${label} point ${index + 1}`}
+            onClick={() => action.run(index)}
+          >
+            {label}
+          </Button>
+        );
+      },
+    },
+  ];
+  return <DataTable columns={columns} rows={points} />;
+}

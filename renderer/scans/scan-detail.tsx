@@ -1,0 +1,140 @@
+import { Button, NativeSelect } from '@mantine/core';
+import { type ReactNode, useMemo, useState } from 'react';
+import { scanTable } from '../../common/scan-table.js';
+import { changesAt, pointText } from '../../common/scan-values.js';
+import { hasEnded, isHeld, type Scan, type ScanDetail } from '../../common/scans.js';
+import { tableText } from '../../common/table.js';
+import { proposeWorkingPoint } from '../../common/working-point.js';
+import { Notice } from '../components/notice.js';
+import { Panel } from '../components/panel.js';
+import { PROCEDURE_TONES, ProcedureMeter } from '../components/procedure-parts.js';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { ask, tell } from '../engine/dialogue.js';
+import { useControl } from '../engine/live.js';
+import { capitalised, formatDateTime } from '../format.js';
+import { saveAs } from '../plots/save-file.js';
+import { XyPlot } from '../plots/xy-plot.js';
+import { PointTable } from './point-table.js';
+import { curvesOf, quantitiesOf, type Quantity, xAxisOf } from './scan-curves.js';
+
+function ScanButtons({ scan }: { scan: Scan }): ReactNode {
+  const { id, status, points } = scan;
+  const pause = useAction('Pause', (_: void, force) => api.scans.pause.mutate({ id, force }));
+  const resume = useAction('Resume', (_: void, force) => api.scans.resume.mutate({ id, force }));
+  const abort = useAction('Abort', (_: void, force) => api.scans.abort.mutate({ id, force }));
+  const canResume = isHeld(status) || (status === 'aborted' && points.some((point) => point.status === 'pending'));
+  const confirmAbort = async (): Promise<void> => {
+    const text = 'It keeps its points, the settings go back to what they were, and the next scan of the queue starts.';
+    if (status === 'queued' || (await ask({ title: `Abort scan ${id}?`, text, confirm: 'Abort scan' }))) abort.run();
+  };
+  const exportAs = (format: 'csv' | 'json'): void =>
+    saveAs(new Blob([tableText(scanTable(scan), format)]), `scan-${id}.${format}`);
+  return (
+    <div className="controls">
+      {status === 'running' && (
+        <Button size="xs" loading={pause.isPending} onClick={() => pause.run()}>
+          Pause
+        </Button>
+      )}
+      {canResume && (
+        <Button size="xs" title="Switches the supplies on if they are off" onClick={() => resume.run()}>
+          Resume
+        </Button>
+      )}
+      {!hasEnded(status) && (
+        <Button size="xs" variant="default" loading={abort.isPending} onClick={() => void confirmAbort()}>
+          Abort
+        </Button>
+      )}
+      {(['csv', 'json'] as const).map((format) => (
+        <Button key={format} size="xs" variant="default" onClick={() => exportAs(format)}>
+          {`Export ${format.toUpperCase()}`}
+        </Button>
+      ))}
+    </div>
+  );
+}
+
+function Proposal({ scan }: { scan: Scan }): ReactNode {
+  const isOfOpenSetup = useControl(({ setup }) => setup.name === scan.setupName);
+  const apply = useAction(
+    'Use this point',
+    (index: number, force) =>
+      api.parameters.set.mutate({ changes: changesAt(scan.axes, scan.points[index].values), force }),
+    { onSuccess: ({ version }) => tell({ tone: 'good', title: `The working point is in setup version ${version}.` }) },
+  );
+  const proposal = proposeWorkingPoint(scan);
+  if (!proposal) return null;
+  const { index, reason } = proposal;
+  const title =
+    index === null
+      ? 'No working point.'
+      : `${hasEnded(scan.status) ? 'Proposed working point' : 'Best so far'}: ${pointText(scan.axes, scan.points[index].values)}.`;
+  return (
+    <Notice tone={index === null ? 'neutral' : 'good'} title={title}>
+      {reason}{' '}
+      {index !== null && hasEnded(scan.status) && isOfOpenSetup && (
+        <Button size="compact-xs" loading={apply.isPending} onClick={() => apply.run(index)}>
+          Use this point
+        </Button>
+      )}
+    </Notice>
+  );
+}
+
+function ScanPlot({ scan, quantity }: { scan: Scan; quantity: Quantity }): ReactNode {
+  const { title, y, caption } = quantity;
+  const [x, series] = useMemo(() => [xAxisOf(scan), curvesOf(scan, quantity)] as const, [scan, quantity]);
+  const emptyReason = scan.points.some(({ result }) => result) ? 'No data' : 'No point has been taken yet';
+  return <XyPlot {...{ title, caption, x, y, series, emptyReason }} origin={`Scan ${scan.id}, ${scan.mode}`} />;
+}
+
+export function ScanPanel({ scan }: { scan: ScanDetail }): ReactNode {
+  const { id, title, status, problem, mode, setupName, author, createdAtMs, points } = scan;
+  const quantities = useMemo(() => quantitiesOf(scan), [scan]);
+  const [extraId, setExtraId] = useState('');
+  const extra = quantities.slice(2).filter((quantity) => quantity.id === extraId);
+  const doubts = points.flatMap(({ result }, index) => (result?.doubt ? `Point ${index + 1}: ${result.doubt}` : []));
+  const remark = `${capitalised(status)} · ${mode} · ${setupName} · ${author}, ${formatDateTime(createdAtMs)}`;
+  return (
+    <div className="stack">
+      <Panel title={`Scan ${id}: ${title}`} remark={remark} tools={<ScanButtons scan={scan} />}>
+        <ProcedureMeter kind="scan" id={id} />
+      </Panel>
+      {problem !== null && (
+        <Notice tone={PROCEDURE_TONES[status]} title={`${capitalised(status)}.`}>
+          {`${problem}${isHeld(status) ? ' The settings stay at the present point, and the queue waits.' : ''}`}
+        </Notice>
+      )}
+      <div className="plot-row">
+        {[...quantities.slice(0, 2), ...extra].map((quantity) => (
+          <ScanPlot key={quantity.id} scan={scan} quantity={quantity} />
+        ))}
+      </div>
+      <Proposal scan={scan} />
+      {doubts.length > 0 && (
+        <Notice tone="warning" title="Doubtful points are never proposed. Retake them.">
+          {`\n${doubts.join('\n')}`}
+        </Notice>
+      )}
+      <Panel
+        title="Points"
+        tools={
+          <NativeSelect
+            size="xs"
+            aria-label="Further plot"
+            data={[
+              { value: '', label: 'Plot another result…' },
+              ...quantities.slice(2).map((one) => ({ value: one.id, label: one.title })),
+            ]}
+            value={extraId}
+            onChange={(event) => setExtraId(event.target.value)}
+          />
+        }
+      >
+        <PointTable scan={scan} />
+      </Panel>
+    </div>
+  );
+}

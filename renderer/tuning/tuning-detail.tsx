@@ -1,0 +1,131 @@
+import { Button, NativeSelect } from '@mantine/core';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { MaskKind } from '../../common/editing.js';
+import { numberIn, parameterText, problemIn } from '../../common/parameter-text.js';
+import { tableText } from '../../common/table.js';
+import { tuningSummary, tuningTable } from '../../common/tuning-report.js';
+import type { Tuning, TuningKind } from '../../common/tuning.js';
+import { Notice } from '../components/notice.js';
+import { Panel } from '../components/panel.js';
+import { ParameterField } from '../components/parameter-field.js';
+import { PROCEDURE_TONES, ProcedureMeter } from '../components/procedure-parts.js';
+import { useAction } from '../engine/action.js';
+import { api } from '../engine/api.js';
+import { capitalised, formatDateTime } from '../format.js';
+import { saveAs } from '../plots/save-file.js';
+import { IvPlot, NoisePlots, TimingPlots } from './result-plots.js';
+import { ThresholdPlots } from './threshold-plots.js';
+
+const PROPOSALS: Partial<Record<TuningKind, string>> = { noise: 'mask', trim: 'trims', timing: 'offsets' };
+const RATE = { type: 'number', unit: 'Hz', min: 0.001, max: 1e7 } as const;
+const MASKS = [
+  { value: 'chip', label: 'on the chip' },
+  { value: 'analysis', label: 'in the analysis' },
+];
+
+export function TuningPanel({ tuning, onChange }: { tuning: Tuning; onChange: () => unknown }): ReactNode {
+  const { id, title, status, problem, request, result, accepted, mode, serial, runs, author, startedAtMs } = tuning;
+  const [rateText, setRateText] = useState(request.kind === 'noise' ? parameterText(request.maxRateHz, 'Hz') : '');
+  const [mask, setMask] = useState<MaskKind>('chip');
+  const maxRateHz = rateText === '' || problemIn(rateText, RATE) ? undefined : numberIn(rateText, RATE);
+  const whenDone = { onSuccess: onChange };
+  const abort = useAction('Abort', (_: void, force) => api.tunings.abort.mutate({ force }), whenDone);
+  const accept = useAction(
+    'Accept',
+    (_: void, force) => api.tunings.accept.mutate({ id, maxRateHz, mask, force }),
+    whenDone,
+  );
+  const rollBack = useAction('Roll back', (_: void, force) => api.tunings.rollBack.mutate({ id, force }), whenDone);
+  const summary = useMemo(
+    () => (tuning.status === 'complete' ? tuningSummary(tuning, maxRateHz) : []),
+    [tuning, maxRateHz],
+  );
+  const proposal = status === 'complete' ? PROPOSALS[request.kind] : undefined;
+  const origin = `Tuning ${id}${serial ? `, sensor ${serial}` : ''}, ${mode}`;
+  const facts = [
+    capitalised(status),
+    mode,
+    serial && `sensor ${serial}`,
+    `${author}, ${formatDateTime(startedAtMs)}`,
+    runs.length > 0 && (runs.length === 1 ? `run ${runs[0]}` : `runs ${runs[0]} to ${runs.at(-1)}`),
+  ];
+  const tools = (
+    <div className="controls">
+      {status === 'running' && (
+        <Button size="xs" variant="default" loading={abort.isPending} onClick={() => abort.run()}>
+          Abort
+        </Button>
+      )}
+      {result && (
+        <Button
+          size="xs"
+          variant="default"
+          onClick={() => saveAs(new Blob([tableText(tuningTable(result), 'csv')]), `tuning-${id}.csv`)}
+        >
+          Export CSV
+        </Button>
+      )}
+    </div>
+  );
+
+  return (
+    <div className="stack">
+      <Panel title={`Tuning ${id}: ${title}`} remark={facts.filter(Boolean).join(' · ')} tools={tools}>
+        <div className="stack">
+          <ProcedureMeter kind="tuning" id={id} />
+          {summary.length > 0 && (
+            <ul className="notes">
+              {summary.map((line) => (
+                <li key={line}>{line}</li>
+              ))}
+            </ul>
+          )}
+          {proposal && !accepted && (
+            <div className="controls">
+              {request.kind === 'noise' && (
+                <>
+                  Mask pixels above
+                  <ParameterField isBare parameter={RATE} label="Rate limit" value={rateText} onChange={setRateText} />
+                  <NativeSelect
+                    size="xs"
+                    aria-label="Mask"
+                    data={MASKS}
+                    value={mask}
+                    onChange={(event) => setMask(event.target.value as MaskKind)}
+                  />
+                </>
+              )}
+              <Button
+                size="xs"
+                disabled={request.kind === 'noise' && !maxRateHz}
+                loading={accept.isPending}
+                onClick={() => accept.run()}
+              >
+                {`Accept ${proposal}`}
+              </Button>
+              <p className="remark">The setup is unchanged until then.</p>
+            </div>
+          )}
+          {accepted && (
+            <Notice tone="good" title={`Accepted by ${accepted.by}, ${formatDateTime(accepted.atMs)}.`}>
+              <Button size="compact-xs" variant="default" loading={rollBack.isPending} onClick={() => rollBack.run()}>
+                Roll back
+              </Button>
+            </Notice>
+          )}
+        </div>
+      </Panel>
+      {problem !== null && (
+        <Notice tone={PROCEDURE_TONES[status]} title={`${capitalised(status)}.`}>
+          {problem}
+        </Notice>
+      )}
+      {result?.kind === 'noise' && <NoisePlots result={result} maxRateHz={maxRateHz ?? RATE.max} origin={origin} />}
+      {(result?.kind === 's-curves' || result?.kind === 'trim') && (
+        <ThresholdPlots id={id} result={result} origin={origin} />
+      )}
+      {result?.kind === 'iv' && <IvPlot result={result} origin={origin} />}
+      {result?.kind === 'timing' && <TimingPlots run={runs.at(-1)!} origin={origin} />}
+    </div>
+  );
+}
