@@ -2,7 +2,7 @@ import type { AnalysisRequest, AnalysisSnapshot, RunSource } from '../../common/
 import { InputError, messageOf } from '../../common/errors.js';
 import type { Setup } from '../../common/setup.js';
 import { livePipeline } from '../acquisition/live-pipelines.js';
-import { readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
+import { notingDamage, readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
 import { PIPELINE_DEFINITIONS } from '../pipelines/definitions.js';
 import type { LivePipeline } from '../pipelines/live-pipeline.js';
 import type { Backend } from '../trigger/backend.js';
@@ -67,7 +67,7 @@ export class PipelineReplay {
   private async replay(backend: Backend): Promise<void> {
     const { snapshot, recorded, source } = this;
     const changed = (setup: Setup): LivePipeline => livePipeline(overridden(setup, source));
-    const packets = readPackets(source.rawPath, (share) => (snapshot.progress = share));
+    const packets = readPackets(source.rawPath, (share) => (snapshot.progress = share), notingDamage(snapshot.notes));
     const { changes, setup } = recorded;
     const plan = { changes, packets, first: changed(setup), changed, isAsOnline: true, notes: snapshot.notes };
     const { trigger } = (this.pass = replayTrigger(plan, {

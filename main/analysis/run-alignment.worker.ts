@@ -13,13 +13,16 @@ import { decodedHits } from './decoded-hits.js';
 /** About half a million MuPix hits. */
 const SAMPLE_BYTES = 2 ** 23;
 
+/** A sample does as well without a damaged chunk. */
+const passOver = (): void => {};
+
 /** The end of the run tells where the planes stand now. */
 function lastPackets(file: RawFile, lastS = Infinity): RawPacket[] {
-  const chunks = [...file.chunks()].filter(({ channel }) => channel !== RECORD_CHANNEL);
+  const chunks = [...file.chunks(passOver)].filter(({ channel }) => channel !== RECORD_CHANNEL);
   let [first, bytes] = [chunks.length, 0];
   const ageS = (index: number): number => Number(chunks[chunks.length - 1].timeNs - chunks[index].timeNs) / 1e9;
   while (first > 0 && bytes < SAMPLE_BYTES && ageS(first - 1) < lastS) bytes += chunks[--first].dataBytes;
-  return chunks.slice(first).flatMap((chunk) => [...packetsIn(file.data(chunk))]);
+  return chunks.slice(first).flatMap((chunk) => [...packetsIn(file.data(chunk, passOver) ?? Buffer.of())]);
 }
 
 const { rawPath, setup: given, method, scope, lastS } = workerData as RunAlignmentTask;

@@ -4,7 +4,7 @@ import type { Setup } from '../../common/setup.js';
 import type { Timing } from '../../common/telescope.js';
 import { LiveTelescope, telescopeSetupOf } from '../acquisition/live-telescope.js';
 import type { HitSource, SourcePacket } from '../formats/hit-source.js';
-import { readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
+import { notingDamage, readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
 import { type RawPacket, UNBIASED_LINK } from '../formats/raw/records.js';
 import type { TelescopeSetup } from '../pipelines/telescope/model.js';
 import type { Trigger, TriggerOptions } from '../trigger/trigger.js';
@@ -63,7 +63,7 @@ export class RunReplay implements HitSource {
   /** Closes the file of a pass that was cut short. */
   private read(onProgress: (share: number) => void): Generator<RawPacket> {
     this.close();
-    const packets = readPackets(this.source.rawPath, onProgress);
+    const packets = readPackets(this.source.rawPath, onProgress, notingDamage(this.notes));
     const isSample = this.source.unbiasedOnly && this.run.setup.recording.keep === 'triggered';
     return (this.reading = isSample ? unbiased(packets) : packets);
   }

@@ -33,7 +33,7 @@ function endingOf(file: string, summary: RunSummary, ...flags: RunFlag[]): RunEn
     status,
     endedAtMs: Math.round(endedAtMs),
     endReason: (reason as RunEndReason | null) ?? 'crash',
-    problem: status === 'interrupted' ? 'The run was never closed.' : sentences(...problems) || null,
+    problem: sentences(...(status === 'interrupted' ? ['The run was never closed.'] : []), ...problems) || null,
     files: [file],
     flags: [...flagsOf(events), ...flags],
     runEvents: events,

@@ -1,6 +1,6 @@
 import { InputError } from '../../../common/errors.js';
 import { eudaqDeviceOf } from '../../../common/eudaq.js';
-import { readPackets, readRunHeader } from '../raw/read-run.js';
+import { notingDamage, readPackets, readRunHeader } from '../raw/read-run.js';
 import { encodeEvent, type EudaqEvent, FLAG, nameHash } from './event.js';
 import { type EventSource, eventSourceOf, parseEventPacket } from './event-source.js';
 import { MalformedBytes } from './fields.js';
@@ -74,7 +74,8 @@ export function exportEudaqRun(rawPath: string, write: (bytes: Uint8Array) => vo
   const source = eventSourceOf(device, setup);
   const collector = new Collector(source, run, write);
   let unreadable = 0;
-  for (const { bytes, arrivalMs } of readPackets(rawPath)) {
+  const notes: string[] = [];
+  for (const { bytes, arrivalMs } of readPackets(rawPath, undefined, notingDamage(notes))) {
     try {
       const { event, source: sender } = parseEventPacket(bytes);
       if (source.isRelayed) write(event.bytes);
@@ -85,5 +86,5 @@ export function exportEudaqRun(rawPath: string, write: (bytes: Uint8Array) => vo
     }
   }
   collector.finish();
-  return unreadable > 0 ? [`${unreadable} messages that are no raw events are left out.`] : [];
+  return unreadable > 0 ? [...notes, `${unreadable} messages that are no raw events are left out.`] : notes;
 }

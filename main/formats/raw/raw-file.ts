@@ -16,6 +16,10 @@ import {
 
 /** No chunk is this large, so a crash cannot leave this much after the last whole one. */
 const MAX_TORN_BYTES = 2 ** 25;
+const SEARCH_BYTES = 2 ** 20;
+
+/** Is told what was passed over. Where none is given, damage throws. */
+export type OnDamage = (problem: string) => void;
 
 /** The chunks of a raw file. It needs no index, so it also reads a file that was cut short or is still growing. */
 export class RawFile {
@@ -50,25 +54,28 @@ export class RawFile {
     this.isClosed = footer[0] === Number(Opcode.FOOTER) && footer.subarray(-8).equals(Buffer.from(MCAP_MAGIC));
   }
 
-  /** The whole chunks, in order. A torn one at the end is left out; damage before that throws. */
-  *chunks(): Generator<ChunkPlace> {
+  /** The whole chunks, in order. A torn one at the end is left out. */
+  *chunks(onDamage?: OnDamage): Generator<ChunkPlace> {
     for (let offset = PREAMBLE.length; ;) {
       const prefix = this.bytesAt(offset, CHUNK.data);
       if (prefix.subarray(0, DATA_END.length).equals(DATA_END)) return;
-      const chunk = placeOf(prefix, offset);
+      let chunk = placeOf(prefix, offset);
       if (!chunk || !this.isWhole(chunk)) {
-        if (this.isTornEnd(offset)) return;
-        throw this.damage(offset, 'no whole chunk starts here, where one should');
+        chunk = this.nextIntactChunk(offset);
+        // A crash tears only the last chunk. With a good one further on, this is damage, and recovery must not cut there.
+        if (!chunk && !this.isClosed && this.sizeB - offset < MAX_TORN_BYTES) return;
+        this.reportDamage(offset, chunk?.offset ?? this.sizeB, onDamage);
+        if (!chunk) return;
       }
       offset = chunkEnd(chunk) + MESSAGE_INDEX_BYTES;
       yield chunk;
     }
   }
 
-  /** A chunk's message, in memory of its own. */
-  data(chunk: ChunkPlace): Buffer {
+  /** A chunk's message, in memory of its own; undefined if it fails its checksum. */
+  data(chunk: ChunkPlace, onDamage?: OnDamage): Buffer | undefined {
     const data = this.checkedData(chunk);
-    if (!data) throw this.damage(chunk.offset, 'the chunk that starts here fails its checksum');
+    if (!data) this.reportDamage(chunk.offset, chunkEnd(chunk) + MESSAGE_INDEX_BYTES, onDamage);
     return data;
   }
 
@@ -83,15 +90,15 @@ export class RawFile {
     return this.checkedData(chunk) !== undefined;
   }
 
-  /** A crash tears only the last chunk. With a good one further on, this is damage, and recovery must not cut there. */
-  private isTornEnd(offset: number): boolean {
-    if (this.isClosed || this.sizeB - offset >= MAX_TORN_BYTES) return false;
-    const rest = this.bytesAt(offset, MAX_TORN_BYTES);
-    for (let at = rest.indexOf(Opcode.CHUNK, 1); at > 0; at = rest.indexOf(Opcode.CHUNK, at + 1)) {
-      const chunk = placeOf(rest.subarray(at, at + CHUNK.data), offset + at);
-      if (chunk && this.checkedData(chunk)) return false;
+  private nextIntactChunk(afterOffset: number): ChunkPlace | undefined {
+    for (let start = afterOffset + 1; start < this.sizeB; start += SEARCH_BYTES) {
+      const bytes = this.bytesAt(start, SEARCH_BYTES + CHUNK.data);
+      for (let at = bytes.indexOf(Opcode.CHUNK); at >= 0; at = bytes.indexOf(Opcode.CHUNK, at + 1)) {
+        const chunk = placeOf(bytes.subarray(at, at + CHUNK.data), start + at);
+        if (chunk && this.checkedData(chunk)) return chunk;
+      }
     }
-    return true;
+    return undefined;
   }
 
   private checkedData({ offset, dataBytes }: ChunkPlace): Buffer | undefined {
@@ -106,8 +113,9 @@ export class RawFile {
     return bytes.subarray(0, bytes.length && readSync(this.descriptor, bytes, 0, bytes.length, offset));
   }
 
-  private damage(offset: number, problem: string): InputError {
-    return new InputError(`${this.path}, byte ${offset}`, problem, 'The file is damaged: restore it from a copy');
+  private reportDamage(offset: number, end: number, onDamage: OnDamage | undefined): void {
+    if (onDamage) return onDamage(`The raw file is damaged: ${end - offset} bytes from byte ${offset} on are left out`);
+    throw new InputError(`${this.path}, byte ${offset}`, 'the file is damaged here', 'Restore it from a copy');
   }
 }
 

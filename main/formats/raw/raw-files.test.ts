@@ -123,7 +123,7 @@ test('a last chunk of the right length whose data never reached the disk is cut 
   expect(packetsAt(path)).toEqual(BLOCKS.slice(0, 2).flat());
 });
 
-test('a changed byte anywhere is refused or harmless, never wrong data', async () => {
+test('a changed byte anywhere is refused, reported or harmless, never wrong data', async () => {
   const { path, bytes } = await writeRun();
   const truth = [packetsAt(path), readRunSummary(path)];
   let refusals = 0;
@@ -132,11 +132,32 @@ test('a changed byte anywhere is refused or harmless, never wrong data', async (
     writeFileSync(path, bytes.with(at, bytes[at] ^ (at % STRIDE === 0 && bytes[at] > 2 ? 0x80 : 3)));
     [packetsAt, readRunSummary].forEach((read, index) => {
       const found = attempt(() => read(path));
-      if (found === 'refused') refusals++;
+      if (found === 'refused' || /damaged/.test(found.problems)) refusals++;
       else expect(found, `byte ${at}`).toEqual(truth[index]);
     });
   }
   expect(refusals).toBeGreaterThan(bytes.length / 2);
+});
+
+test('whichever byte of a chunk is damaged, the other chunks are read and the damage is named', async () => {
+  const { path, bytes, syncedB } = await writeRun();
+  for (let at = syncedB[0]; at < syncedB[1]; at++) {
+    writeFileSync(path, bytes.with(at, bytes[at] ^ 0x80));
+    const damage = [];
+    const links = Array.from(
+      readPackets(path, undefined, (problem) => damage.push(problem)),
+      ({ link }) => link,
+    );
+    expect(links, `byte ${at}`).toEqual(
+      BLOCKS.slice(damage.length)
+        .flat()
+        .map(({ link }) => link),
+    );
+    if (at === syncedB[0] || at === syncedB[0] + 90) {
+      expect(damage).toEqual([expect.stringContaining(`${syncedB[1] - syncedB[0]} bytes from byte ${syncedB[0]} on`)]);
+    }
+    expect(readRunSummary(path)).toMatchObject({ events: [event], reason: 'time' });
+  }
 });
 
 test('recovery never cuts off good chunks that lie behind damage', async () => {
@@ -144,7 +165,7 @@ test('recovery never cuts off good chunks that lie behind damage', async () => {
   for (const at of [0, 1, 5, 25].map((field) => syncedB[0] + field)) {
     const damaged = Buffer.from(bytes.subarray(0, dataEndB).with(at, 0xee));
     writeFileSync(path, damaged);
-    expect(() => recoverRawFile(path)).toThrow(`byte ${syncedB[0]}`);
+    expect(recoverRawFile(path).problems).toEqual([expect.stringContaining(`byte ${syncedB[0]}`)]);
     expect(readFileSync(path).equals(damaged)).toBe(true);
   }
 });

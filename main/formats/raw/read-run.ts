@@ -1,9 +1,9 @@
 import type { AcquisitionStatus, RunEvent, RunStatus } from '../../../common/acquisition.js';
 import { InputError } from '../../../common/errors.js';
 import type { Setup } from '../../../common/setup.js';
-import { type ChunkPlace, RECORD_CHANNEL } from './mcap-layout.js';
+import { RECORD_CHANNEL } from './mcap-layout.js';
 import { packetsIn } from './packet-block.js';
-import { RawFile } from './raw-file.js';
+import { type OnDamage, RawFile } from './raw-file.js';
 import { RAW_FORMAT_VERSION, type RawPacket, type RunHeader, type RunRecord } from './records.js';
 
 export interface SetupChange {
@@ -35,7 +35,7 @@ export function readRunHeader(path: string): RunHeader {
   return RawFile.read(path, headerOf);
 }
 
-/** Reads no packets, so it is quick on large files. */
+/** Reads no packets, so it is quick on large files. Damage that it meets is among the `problems`. */
 export function readRunSummary(path: string): RunSummary {
   return RawFile.read(path, (file) => {
     const header = headerOf(file);
@@ -51,24 +51,31 @@ export function readRunSummary(path: string): RunSummary {
       sizeB: file.sizeB,
       isClosed: file.isClosed,
     };
-    for (const chunk of file.chunks()) {
+    const damage: string[] = [];
+    const onDamage: OnDamage = (problem) => damage.push(problem);
+    for (const chunk of file.chunks(onDamage)) {
       summary.endedAtMs = Math.max(summary.endedAtMs, Number(chunk.timeNs / 1_000_000n));
-      if (chunk.channel === RECORD_CHANNEL) addRecord(summary, recordIn(file, chunk));
+      const data = chunk.channel === RECORD_CHANNEL && file.data(chunk, onDamage);
+      if (data) addRecord(summary, recordIn(data));
     }
-    return summary;
+    return damage.length > 0 ? withDamage(summary, damage) : summary;
   });
 }
 
-/** Streams the packets in the order in which they were stored. A failed checksum throws, naming the byte offset. */
-export function* readPackets(path: string, onProgress?: (share: number) => void): Generator<RawPacket> {
+/** Streams the packets in the order in which they were stored. */
+export function* readPackets(
+  path: string,
+  onProgress?: (share: number) => void,
+  onDamage?: OnDamage,
+): Generator<RawPacket> {
   const file = new RawFile(path);
   try {
     headerOf(file);
-    for (const chunk of file.chunks()) {
+    for (const chunk of file.chunks(onDamage)) {
       onProgress?.(chunk.offset / file.sizeB);
       // The channel number is believed only once the checksum has covered it.
-      const data = file.data(chunk);
-      if (chunk.channel !== RECORD_CHANNEL) yield* packetsIn(data);
+      const data = file.data(chunk, onDamage);
+      if (data && chunk.channel !== RECORD_CHANNEL) yield* packetsIn(data);
     }
     onProgress?.(1);
   } finally {
@@ -76,14 +83,29 @@ export function* readPackets(path: string, onProgress?: (share: number) => void)
   }
 }
 
-function recordIn(file: RawFile, chunk: ChunkPlace): RunRecord {
-  return JSON.parse(file.data(chunk).toString()) as RunRecord;
+/** Adds each damage to the notes once, however often the file is read. */
+export function notingDamage(notes: string[]): OnDamage {
+  return (problem) => notes.includes(`${problem}.`) || notes.push(`${problem}.`);
+}
+
+function withDamage(summary: RunSummary, damage: string[]): RunSummary {
+  return {
+    ...summary,
+    status: summary.status === 'complete' ? 'incomplete' : summary.status,
+    problems: [...summary.problems, ...damage],
+    // Events no longer have the numbers that they had online.
+    changes: summary.changes.map(({ setup, arrivalMs }) => ({ setup, arrivalMs })),
+  };
+}
+
+function recordIn(data: Buffer): RunRecord {
+  return JSON.parse(data.toString()) as RunRecord;
 }
 
 function headerOf(file: RawFile): RunHeader {
   const [first] = file.chunks();
   if (!first) throw new InputError(file.path, 'the file ends before its header does', 'It holds no data: delete it');
-  const { kind, ...header } = recordIn(file, first) as RunHeader & { kind: string };
+  const { kind, ...header } = recordIn(file.data(first)!) as RunHeader & { kind: string };
   if (kind !== 'header' || header.formatVersion > RAW_FORMAT_VERSION) {
     throw new InputError(
       file.path,

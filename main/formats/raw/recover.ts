@@ -7,12 +7,17 @@ const NO_ROOM = ['ENOSPC', 'EDQUOT', 'EFBIG'];
 
 /**
  * Closes a file that a crash left open: cuts it after its last whole chunk and writes the index. No byte of a whole
- * chunk is touched, so it may itself be interrupted and run again. A closed file is left as it is; one on a full disk
- * stays readable, with `isClosed` false. Returns null if the file ended inside its header, and so holds no run.
- * Nothing may be writing to the file.
+ * chunk is touched, so it may itself be interrupted and run again. A closed or damaged file is left as it is; one on
+ * a full disk stays readable, with `isClosed` false. Returns null if the file ended inside its header, and so holds no
+ * run. Nothing may be writing to the file.
  */
 export function recoverRawFile(path: string): RunSummary | null {
-  const { chunks, isClosed } = RawFile.read(path, (file) => ({ chunks: [...file.chunks()], isClosed: file.isClosed }));
+  const damage: string[] = [];
+  const { chunks, isClosed } = RawFile.read(path, (file) => ({
+    chunks: [...file.chunks((problem) => damage.push(problem))],
+    isClosed: file.isClosed,
+  }));
+  if (damage.length > 0) return readRunSummary(path);
   // Refuses a newer format before anything is changed.
   if (chunks.length > 0) readRunHeader(path);
   if (!isClosed) closeAfter(path, chunks);
