@@ -11,6 +11,8 @@ export interface ControlledValue {
   /** What was last written, after rounding to the hardware's steps. */
   applied: ParameterValue | null;
   readBack: ParameterValue | null;
+  /** The device has no way to tell what it holds. */
+  isWriteOnly?: boolean;
   /** The raw register value, for DACs. */
   code?: number;
 }
@@ -45,6 +47,8 @@ export interface DeviceMessage {
 export interface DeviceReport {
   /** The instrument's own name for itself. */
   identity: string | null;
+  /** Of a device with a state machine of its own. */
+  state?: string;
   values: ControlledValue[];
   readings: Reading[];
   conditions: Condition[];
@@ -60,6 +64,8 @@ export interface DeviceReport {
 export interface DeviceStatus extends Omit<DeviceReport, 'parts' | 'messages'> {
   name: string;
   kind: string;
+  /** The device of the setup that it is driven through. */
+  partOf?: string;
   isConnected: boolean;
   /** Why not. */
   linkError: string | null;

@@ -77,7 +77,7 @@ export function scanText(scan: Scan): string {
   const columns = columnsOf(scan);
   const rows = points.map(({ values, status: pointStatus, result }) => [
     ...changesAt(axes, values).map(({ value }) => value),
-    result ? String(result.readBacks.at(-1)) : '',
+    String(result?.readBacks.at(-1) ?? ''),
     result ? `${result.run}${result.doubt ? ' (doubtful)' : ''}` : pointStatus,
     ...columns.map(([, text]) => (result ? (text(result) ?? 'no data') : '')),
   ]);

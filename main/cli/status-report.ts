@@ -21,10 +21,11 @@ export function statusJson(snapshot: ControlSnapshot, hasEngine: boolean): objec
     disk_free_bytes: vitals.disk.freeB,
     disk_full_in_s: vitals.disk.fullInS,
     control: holder?.name ?? null,
-    devices: devices.map(({ name, kind, isConnected, linkError, readings }) => ({
+    devices: devices.map(({ name, kind, state, isConnected, linkError, readings }) => ({
       name,
       kind,
       connected: isConnected,
+      ...(state && { state }),
       link_error: linkError,
       readings: readings.map(({ path, value, unit }) => ({ path, value, unit })),
     })),
@@ -46,10 +47,10 @@ export function stateLine({ state, error, mode, setup, run }: ControlSnapshot): 
 export function statusText(snapshot: ControlSnapshot, hasEngine: boolean): string {
   const { run, acquisition, vitals, holder, devices, alarms } = snapshot;
   const tracks = formatCount(acquisition?.summary?.tracks ?? 0);
-  const rows = devices.map(({ name, kind, isConnected, linkError, readings }) => [
+  const rows = devices.map(({ name, kind, state, isConnected, linkError, readings }) => [
     name,
     kind,
-    isConnected ? 'connected' : `not connected (${linkError ?? 'no answer yet'})`,
+    isConnected ? `connected${state ? `, ${state}` : ''}` : `not connected (${linkError ?? 'no answer yet'})`,
     readings
       .filter(({ role, value }) => isConnected && value !== null && (role === 'bias' || role === 'leakage'))
       .map(({ value, unit }) => `${value?.toPrecision(4)} ${unit}`)

@@ -17,7 +17,9 @@ function stateOf(device: DeviceStatus, nowMs: number): [Tone, string] {
   if (isStale(device, nowMs)) return ['error', `${device.isConnected ? 'Slow' : 'No link'}${age}`];
   if (device.ramp) return ['busy', `Ramping to ${formatFixed(device.ramp.toV, 0)} V`];
   const worst = device.conditions.find(({ severity }) => severity === 'error') ?? device.conditions.at(0);
-  return worst ? [worst.severity, worst.code.replaceAll('-', ' ')] : ['good', 'Connected'];
+  return worst
+    ? [worst.severity, worst.code.replaceAll('-', ' ')]
+    : ['good', device.state ? `Connected, ${device.state}` : 'Connected'];
 }
 
 function nameOf({ path, title }: Reading, device: string): string {
@@ -38,7 +40,7 @@ export function DeviceTable(): ReactNode {
     {
       title: 'State',
       isText: true,
-      width: '10rem',
+      width: '12rem',
       cell: (device) => {
         const [tone, text] = stateOf(device, atMs);
         const { ramp, linkError } = device;

@@ -1,8 +1,10 @@
 import { SegmentedControl } from '@mantine/core';
 import { type ReactNode, useEffect, useState } from 'react';
+import type { ParameterInfo, Setup } from '../../common/setup.js';
 import { CommandButton } from '../components/command-button.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';
+import { useControl } from '../engine/live.js';
 import { useOpenSetup } from '../engine/setup.js';
 import { useStore } from '../engine/store.js';
 import { hrefTo } from '../frame/route.js';
@@ -28,6 +30,21 @@ export function UnappliedChanges(): ReactNode {
   );
 }
 
+/** Those of the setup, and those that are driven through them. */
+function Devices({ setup, parameters }: { setup: Setup; parameters: ParameterInfo[] }): ReactNode {
+  const statuses = useControl(({ devices }) => devices);
+  const parts = statuses.flatMap(({ name, kind, partOf }) =>
+    partOf === undefined ? [] : { name, kind, settings: {} },
+  );
+  return (
+    <div className="devices">
+      {[...setup.devices, ...parts].map((device) => (
+        <DevicePanel key={`${device.kind} ${device.name}`} device={device} setup={setup} parameters={parameters} />
+      ))}
+    </div>
+  );
+}
+
 export function DetectorView(): ReactNode {
   const [setup, parameters] = [useOpenSetup(), useParameters()];
   const hasMaskSteps = useStore(pending, ({ maskSteps }) => Object.values(maskSteps).some(Boolean));
@@ -36,9 +53,10 @@ export function DetectorView(): ReactNode {
   if (!setup || !parameters) return <Page title="Detector">{null}</Page>;
 
   const hasPlanes = setup.planes.length > 0;
-  const tab = hasPlanes ? chosenTab : 'devices';
+  const setsChips = setup.planes.some(({ chip }) => !setup.chips[chip].isExternal);
+  const tab = hasPlanes && (setsChips || chosenTab !== 'planes') ? chosenTab : 'devices';
   const tabs = [
-    { value: 'planes', label: 'Planes' },
+    ...(setsChips ? [{ value: 'planes', label: 'Planes' }] : []),
     { value: 'devices', label: 'Supplies and devices' },
     { value: 'masks', label: hasMaskSteps ? 'Masks •' : 'Masks' },
   ];
@@ -59,13 +77,7 @@ export function DetectorView(): ReactNode {
           <a href={hrefTo({ view: 'setup' })}>Add one in the Setup editor</a>
         </EmptyState>
       )}
-      {tab === 'devices' && (
-        <div className="devices">
-          {setup.devices.map((device) => (
-            <DevicePanel key={device.name} device={device} setup={setup} parameters={parameters} />
-          ))}
-        </div>
-      )}
+      {tab === 'devices' && <Devices setup={setup} parameters={parameters} />}
     </Page>
   );
 }

@@ -11,7 +11,7 @@ import { SettingsTable } from './settings-table.js';
 
 function linkOf(status: DeviceStatus | undefined): { tone: string; text: string } {
   if (!status) return { tone: 'neutral', text: 'Not connected before Configure' };
-  if (status.isConnected) return { tone: 'good', text: 'Connected' };
+  if (status.isConnected) return { tone: 'good', text: status.state ? `Connected, ${status.state}` : 'Connected' };
   return status.linkError === null ? { tone: 'busy', text: 'Connecting' } : { tone: 'error', text: 'No link' };
 }
 
@@ -43,12 +43,16 @@ export function DevicePanel({ device, setup, parameters }: DevicePanelProps): Re
   );
   const held = heldValues(status ? [status] : []);
   // What is left at an expert's default, such as an unused channel, belongs in the Setup editor alone.
-  const shown = own.filter(
-    ({ path, isLive, isExpert, value, default: usual }) =>
-      held.has(path) || (isLive && value !== null && !(isExpert && value === usual)),
-  );
+  // A part has a name of its own choosing, which may also be a plane's.
+  const isPart = status?.partOf !== undefined;
+  const shown = isPart
+    ? parameters.filter(({ path }) => held.has(path))
+    : own.filter(
+        ({ path, isLive, isExpert, value, default: usual }) =>
+          held.has(path) || (isLive && value !== null && !(isExpert && value === usual)),
+      );
   const planeNames = setup.planes.map(({ geometry }) => geometry.name);
-  const readings = (status?.readings ?? []).filter(({ path }) => !planeNames.includes(path.split('.')[0]));
+  const readings = (status?.readings ?? []).filter(({ path }) => isPart || !planeNames.includes(path.split('.')[0]));
   const link = linkOf(status);
   return (
     <>

@@ -125,13 +125,15 @@ function PlaneMask({ plane, kind }: { plane: PlaneSetup; kind: MaskKind }): Reac
 /** Masks, edited on the hit map. A dot marks a plane or a mask with changes that wait. */
 export function MaskEditor({ setup }: { setup: Setup }): ReactNode {
   const [chosen, setChosen] = useState<string>();
-  const [kind, setKind] = useState<MaskKind>('analysis');
+  const [chosenKind, setKind] = useState<MaskKind>('analysis');
   const waiting = useStore(pending, ({ maskSteps }) => maskSteps);
   const plane =
     setup.planes.find(({ geometry }) => geometry.name === chosen) ??
     setup.planes.find(({ geometry }) => geometry.isDut) ??
     setup.planes[0];
   const { name } = plane.geometry;
+  const kinds = setup.chips[plane.chip].isExternal ? (['analysis'] as const) : MASK_KINDS;
+  const kind = kinds.find((one) => one === chosenKind) ?? 'analysis';
   const dot = (...keys: string[]): string => (keys.some((key) => waiting[key]) ? ' •' : '');
   return (
     <>
@@ -149,7 +151,7 @@ export function MaskEditor({ setup }: { setup: Setup }): ReactNode {
         <SegmentedControl
           size="xs"
           aria-label="Mask"
-          data={MASK_KINDS.map((value) => ({ value, label: `${capitalised(value)} mask${dot(`${name}/${value}`)}` }))}
+          data={kinds.map((value) => ({ value, label: `${capitalised(value)} mask${dot(`${name}/${value}`)}` }))}
           value={kind}
           onChange={setKind}
         />

@@ -11,6 +11,7 @@ test('a DAC is verified only by its very code, and a supply within its accuracy'
   expect(word({ requested: -85, applied: -40, readBack: -40 })).toBe('off target');
   expect(word({ requested: -85, applied: -85, readBack: -85, isConnected: false })).toBe('no link');
   expect(word({ requested: 3, applied: 3, readBack: null, unit: 'pixels' })).toBe('differs');
+  expect(word({ requested: 3, applied: 3, readBack: null, isWriteOnly: true })).toBe('sent');
 });
 
 test("a threshold's height follows the chip's polarity", () => {

@@ -31,6 +31,7 @@ export function verdictOf(held: Held | undefined): { tone: Tone; word: string } 
   const { isConnected, applied, readBack, code, unit } = held;
   if (!isConnected) return { tone: 'error', word: 'no link' };
   if (applied === null) return { tone: 'neutral', word: 'not written' };
+  if (held.isWriteOnly) return { tone: 'neutral', word: 'sent' };
   const isMeasured = code === undefined && typeof applied === 'number' && (unit === 'V' || unit === 'A');
   const isNear = (value: ParameterValue | null): boolean => {
     if (!isMeasured || typeof value !== 'number') return JSON.stringify(value) === JSON.stringify(applied);

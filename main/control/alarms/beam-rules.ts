@@ -1,6 +1,7 @@
 import type { AcquisitionStatus } from '../../../common/acquisition.js';
 import type { Vitals } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
+import { eudaqDeviceOf } from '../../../common/eudaq.js';
 import type { Setup } from '../../../common/setup.js';
 import type { History, Moment } from './history.js';
 
@@ -23,6 +24,8 @@ export const tracksOf = (status: AcquisitionStatus): number => status.summary?.t
 
 /** By the scintillators; without them, by the median plane, which noise can fool but one dead plane cannot. */
 function particlesBetween(from: Moment, to: Moment, setup: Setup): number {
+  // There the reconstruction counts the hits, so the triggers must be its own too, or its lag would pass for silence.
+  if (eudaqDeviceOf(setup)) return (to.status.summary?.frames ?? 0) - (from.status.summary?.frames ?? 0);
   if (from.coincidences !== null && to.coincidences !== null) return to.coincidences - from.coincidences;
   const hits = setup.planes.map(({ geometry: { name } }) => hitsOf(name)(to.status) - hitsOf(name)(from.status));
   return hits.sort((a, b) => a - b)[hits.length >> 1] ?? 0;

@@ -29,7 +29,13 @@ function shift() {
   const histograms = new HistogramSet(specs, new Float64Array(histogramOffsets(specs).length));
   const random = new Random(5);
   const world = {
-    setup: { planes, alarms: alarmSettingsSchema.parse({}), recording: recordingSettingsSchema.parse({}), trigger: {} },
+    setup: {
+      planes,
+      devices: [],
+      alarms: alarmSettingsSchema.parse({}),
+      recording: recordingSettingsSchema.parse({}),
+      trigger: {},
+    },
     beamHz: 1000,
     silent: undefined,
     efficiency: 0.99,

@@ -32,8 +32,18 @@ function readingsOf(component: RemoteComponent, { isTriggerUnit }: ComponentRole
   const tags = Object.entries(component.status.tags)
     .filter(([key, text]) => key !== 'EventN' && text.trim() !== '' && Number.isFinite(Number(text)))
     .slice(0, MAX_TAGS)
-    .map(([key, text]) => ({ path: `${name}.${key.slice(0, 40)}`, title: `${name} ${key.slice(0, 40)}`, unit: '', value: Number(text) }));
-  const rate: Reading = { path: `${name}.event_rate`, title: `${name} event rate`, unit: 'Hz', value: rateOf(component) };
+    .map(([key, text]) => ({
+      path: `${name}.${key.slice(0, 40)}`,
+      title: `${name} ${key.slice(0, 40)}`,
+      unit: '',
+      value: Number(text),
+    }));
+  const rate: Reading = {
+    path: `${name}.event_rate`,
+    title: `${name} event rate`,
+    unit: 'Hz',
+    value: rateOf(component),
+  };
   return [
     { path: `${name}.events`, title: `${name} events`, unit: '', value: component.events },
     isTriggerUnit ? { ...rate, role: 'coincidence-rate' } : rate,
@@ -63,7 +73,8 @@ export function componentStatus(component: RemoteComponent, role: ComponentRole)
   return {
     name: peer.name || peer.type,
     kind: kindOf(peer.type),
-    identity: `${peer.type} at ${connection.remoteHost}: ${state}`,
+    identity: `${peer.type} at ${connection.remoteHost}`,
+    state,
     isConnected: !isSilent,
     linkError: isSilent ? `it has given no status for ${SILENCE_MS / 1000} s` : null,
     polledAtMs: heardAtMs,

@@ -23,10 +23,14 @@ class MonitorPost {
       post.relay?.send(event);
     };
     post.listener = await listen('DATA', dataHost, dataPort, () => ({ message }));
-    post.component = new Component({ type: 'Monitor', name: monitorName }, { host, port }, {
-      start: (run) => void Object.assign(post, { run, events: 0 }),
-      tags: () => ({ EventN: String(post.events), _SERVER: `tcp://${post.listener.port}` }),
-    });
+    post.component = new Component(
+      { type: 'Monitor', name: monitorName },
+      { host, port },
+      {
+        start: (run) => void Object.assign(post, { run, events: 0 }),
+        tags: () => ({ EventN: String(post.events), _SERVER: `tcp://${post.listener.port}` }),
+      },
+    );
     return post;
   }
 
@@ -53,9 +57,11 @@ export class EudaqMonitor implements Device {
   poll(): Promise<DeviceReport> {
     const { name, settings } = this.device;
     const { component, run, events } = this.retained!.service;
-    if (component.linkError !== null) return Promise.reject(new Error(`euRun cannot be joined (${component.linkError})`));
+    if (component.linkError !== null)
+      return Promise.reject(new Error(`euRun cannot be joined (${component.linkError})`));
     return Promise.resolve({
-      identity: `Monitor of euRun at ${settings.host}:${settings.port}: ${component.state}`,
+      identity: `Monitor of euRun at ${settings.host}:${settings.port}`,
+      state: component.state,
       values: [],
       readings: [
         { path: `${name}.run`, title: "euRun's run", unit: '', value: run },

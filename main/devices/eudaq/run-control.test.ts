@@ -19,15 +19,22 @@ it('takes, tracks, replays and exports runs of the preset, whose settings can be
   await daq.command('take-data');
   await daq.untilTracks(300);
   const { devices } = await daq.snapshot();
-  expect(devices.map(({ name, identity }) => `${name} ${identity?.split(' ').at(-1)}`).slice(1)).toEqual(['dut running', 'ni running', 'tlu running']);
+  expect(devices.map(({ name, state }) => `${name} ${state}`).slice(1)).toEqual([
+    'dut running',
+    'ni running',
+    'tlu running',
+  ]);
   const first = await daq.stop();
   const { particles } = await daq.truth();
   const { sources, summary, conditions } = first.acquisition;
   expect([first.status, conditions]).toEqual(['complete', []]);
   // The trigger unit starts last and stops first, so every producer has every trigger.
-  expect(sources.map(({ source, sent, recorded }) => [source, sent, recorded])).toEqual(['tlu', 'ni', 'dut'].map((name) => [name, particles, particles]));
+  expect(sources.map(({ source, sent, recorded }) => [source, sent, recorded])).toEqual(
+    ['tlu', 'ni', 'dut'].map((name) => [name, particles, particles]),
+  );
   expect(summary.tracks / particles).toBeGreaterThan(0.9);
-  const efficiencyOf = ({ acquisition }) => acquisition.summary.planes[3].efficiency.matched / acquisition.summary.planes[3].efficiency.total;
+  const efficiencyOf = ({ acquisition }) =>
+    acquisition.summary.planes[3].efficiency.matched / acquisition.summary.planes[3].efficiency.total;
   expect(efficiencyOf(first)).toBeGreaterThan(0.97);
 
   const rawPath = join(daq.root, first.files[0]);
@@ -54,6 +61,9 @@ it('names a producer that misses a trigger or has a stuck bit, and pairs nothing
   await daq.untilTracks(50);
   await daq.inject({ kind: 'lost-packets', source: 'dut', packets: 1 });
   await eventually(daq.alarms).toContain('out-of-step/dut');
+  await daq.inject({ kind: 'silent-plane', plane: 'plane2' });
+  await eventually(daq.alarms).toContain('silent-plane/plane2');
+  await daq.clear({ kind: 'silent-plane', plane: 'plane2' });
   await daq.untilTracks((await daq.snapshot()).acquisition.summary.tracks + 400);
   const { acquisition } = await daq.stop();
   expect(acquisition.conditions.map(({ what }) => what)).toEqual(['dut is out of step: it skipped 1 triggers.']);
@@ -62,5 +72,7 @@ it('names a producer that misses a trigger or has a stuck bit, and pairs nothing
 
   await daq.inject({ kind: 'stuck-sequence-bit', source: 'ni', bit: 2 });
   await daq.command('start');
-  await eventually(async () => (await daq.snapshot()).acquisition.conditions[0]?.what).toMatch(/^ni .* repeated \d+ trigger numbers/);
+  await eventually(async () => (await daq.snapshot()).acquisition.conditions[0]?.what).toMatch(
+    /^ni .* repeated \d+ trigger numbers/,
+  );
 });

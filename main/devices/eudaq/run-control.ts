@@ -58,16 +58,30 @@ export class EudaqRunControl implements Device {
       component.ask();
       return componentStatus(component, {
         isDriven: driven.includes(component),
-        isInRun: this.inRun !== undefined && (this.inRun.includes(component) || required.all.includes(component.peer.name)),
+        isInRun:
+          this.inRun !== undefined && (this.inRun.includes(component) || required.all.includes(component.peer.name)),
         isTriggerUnit: this.isNamedIn('EUDAQ_CTRL_PRODUCER_LAST_START', component),
         values: this.valuesOf(component),
       });
     });
-    const why = Date.now() - this.createdAtMs > TIME_TO_DIAL_MS ? `start its program with -r tcp://${host}:${port}` : null;
-    const absent = this.absent.map((name) => absentStatus(name, required.producers.includes(name) ? 'Producer' : 'Component', why));
+    const why =
+      Date.now() - this.createdAtMs > TIME_TO_DIAL_MS ? `start its program with -r tcp://${host}:${port}` : null;
+    const absent = this.absent.map((name) =>
+      absentStatus(name, required.producers.includes(name) ? 'Producer' : 'Component', why),
+    );
     const identity = `EUDAQ2 run control at tcp://${host}:${port}`;
-    const parts = [...present, ...absent].sort((a, b) => a.name.localeCompare(b.name));
-    return Promise.resolve({ identity, values: [], readings: [], conditions: [], objections: [], parts, messages: hub.takeMessages() });
+    const parts = [...present, ...absent]
+      .map((part) => ({ ...part, partOf: this.name }))
+      .sort((a, b) => a.name.localeCompare(b.name));
+    return Promise.resolve({
+      identity,
+      values: [],
+      readings: [],
+      conditions: [],
+      objections: [],
+      parts,
+      messages: hub.takeMessages(),
+    });
   }
 
   async configure(setup: Setup, dataPort?: number): Promise<void> {
@@ -113,7 +127,8 @@ export class EudaqRunControl implements Device {
         if (component.state !== 'running') return;
         await component.command('STOP', '', signal);
         await component.refresh(signal);
-        if (component.peer.type === 'Producer' && component.events !== null) sent[component.peer.name] = component.events;
+        if (component.peer.type === 'Producer' && component.events !== null)
+          sent[component.peer.name] = component.events;
       }).catch((error) => this.hub.note('error', this.name, messageOf(error)));
     }
     return sent;
@@ -132,7 +147,9 @@ export class EudaqRunControl implements Device {
 
   /** Collectors and monitors take part if they are there. */
   private get driven(): RemoteComponent[] {
-    return this.hub.components.filter(({ peer }) => peer.type !== 'Producer' || this.required.producers.includes(peer.name));
+    return this.hub.components.filter(
+      ({ peer }) => peer.type !== 'Producer' || this.required.producers.includes(peer.name),
+    );
   }
 
   private get absent(): string[] {
@@ -200,7 +217,6 @@ export class EudaqRunControl implements Device {
     return [0, 1, 2, 3].map((stage) => components.filter((component) => stageOf(component) === stage));
   }
 
-  /** EUDAQ reads nothing back. */
   private valuesOf(component: RemoteComponent): ControlledValue[] {
     const own = componentTables(this.configuration).find(({ type, name }) => `${type}.${name}` === component.section);
     if (!own) return [];
@@ -208,6 +224,12 @@ export class EudaqRunControl implements Device {
     const applied = new Map(sent && parameterValues(sent));
     return parameterValues(own.keys)
       .filter(([key]) => key !== 'EUDAQ_DC')
-      .map(([key, requested]) => ({ path: `${this.name}.${own.table}.${key}`, requested, applied: applied.get(key) ?? null, readBack: null }));
+      .map(([key, requested]) => ({
+        path: `${this.name}.${own.table}.${key}`,
+        requested,
+        applied: applied.get(key) ?? null,
+        readBack: null,
+        isWriteOnly: true,
+      }));
   }
 }

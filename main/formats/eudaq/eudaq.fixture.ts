@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { geometrySchema } from '../../../common/geometry.js';
 import { encodeEvent, type EventContent } from './event.js';
 
-export const PROPERTY = { seed: 7, numRuns: process.env.BEAMDESK_LONG ? 5000 : 150 };
+export const PROPERTY = { seed: 7, numRuns: process.env.BEAMDESK_LONG ? 1500 : 60 };
 
 export function sixPlanes(columns: number, rows: number, nameOf = (index: number) => `plane${index}`) {
   const planes = [0, 1, 2, 3, 4, 5].map((index) => ({

@@ -3,6 +3,8 @@ import { InputError } from '../../../../common/errors.js';
 import type { Decoder } from './decoder.js';
 
 const TIME_LIMIT_MS = 2000;
+/** Timing a call starts a thread, which costs far more than most decoders do. */
+const TIMED_EVENTS = 20;
 const MAX_BLOCK_BYTES = 2 ** 22;
 const MAX_HITS = 2 ** 16;
 
@@ -58,6 +60,7 @@ export function loadUserDecoder(source: string, path: string): Decoder {
   const [description, chip] = JSON.parse(declared) as string[];
 
   let isStuck = false;
+  let events = 0;
   return {
     description,
     chip,
@@ -72,7 +75,7 @@ export function loadUserDecoder(source: string, path: string): Decoder {
       globals.beamdeskEvent = JSON.stringify({ flags, stream, trigger, tags: [...event.tags()], blocks });
       let outcome: unknown;
       try {
-        if (!isStuck) outcome = run(RUN);
+        if (!isStuck) outcome = ++events <= TIMED_EVENTS ? run(RUN) : RUN.runInContext(context);
       } catch {
         isStuck = true;
       }
