@@ -2,7 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
 const DATAGRAM_OVERHEAD_BYTES = 2048;
-const COLLECT_AFTER_BYTES = 2 ** 21;
+const COLLECT_AFTER_BYTES = 2 ** 23;
 
 type Collect = (options?: { type: 'minor' }) => void;
 let collect: Collect | undefined;

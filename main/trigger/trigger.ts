@@ -18,8 +18,13 @@ const POLL_MS = 0.05;
 /** For low latency the loop spins, since waking up takes longer than this. It sleeps again after a silence. */
 const SPINNING_POLL_MS = 0.02;
 const SPIN_AFTER_PACKET_MS = 100;
+const SPINNING_TURN_MS = 2;
+/** More would only queue on the GPU, where a batch can no longer grow. */
+const LOW_LATENCY_IN_FLIGHT = 2;
+/** While packets are waiting, a batch goes on filling for this long: larger batches catch up sooner. */
+const CATCHING_UP_MS = 0.5;
 /** Dawn's wrappers are slow to collect, so a thread that makes them collects more often. */
-const COLLECTION_PERIOD_MS = { pooled: 30, withDawn: 1.5 };
+const COLLECTION_PERIOD_MS = { pooled: 60, withDawn: 1.5 };
 
 export interface TriggerOptions {
   pipeline: Pipeline;
@@ -100,7 +105,7 @@ export class Trigger {
 
   /** Resolves when the source has ended, or after `stop`, with every event decided and the histograms complete. */
   async run(): Promise<void> {
-    for (;;) {
+    for (let turnedMs = 0; ;) {
       this.backend.poll?.();
       await this.prepare();
       this.deliver();
@@ -112,7 +117,10 @@ export class Trigger {
       await this.executor.maintain(isEmptied || !this.open || this.nextPipeline !== undefined);
       if (isEmptied && this.executor.isSettled) return this.deliver();
       if (!isBusy && !this.backend.poll?.()) this.rest();
+      // A pooled back end needs no turn of the event loop for each batch.
+      if (isBusy && this.isSpinning && this.backend.poll && nowMs() - turnedMs < SPINNING_TURN_MS) continue;
       await nextTurn();
+      turnedMs = nowMs();
     }
   }
 
@@ -209,7 +217,7 @@ export class Trigger {
       if (packet) {
         builder.accept(packet);
         this.lastPacketMs = nowMs();
-        if (this.lastPacketMs >= Math.min(turnEndMs, this.dueMs(batch))) break;
+        if (this.lastPacketMs >= Math.min(turnEndMs, this.dueMs(batch, isStarved))) break;
       } else if (this.isStopping || source.isEnded) {
         this.isInputOver = true;
         builder.endOfData?.();
@@ -219,8 +227,12 @@ export class Trigger {
       }
     }
     const mustClose = builder.isFull || this.isInputOver;
-    const canSubmit = this.inFlight.length < this.maxInFlight && !this.nextPipeline;
-    if (batch.events === 0 || !canSubmit || !(mustClose || nowMs() >= this.dueMs(batch))) {
+    const maxInFlight =
+      settings.lowLatency && !mustClose && this.backend.identity.kind === 'gpu'
+        ? LOW_LATENCY_IN_FLIGHT
+        : this.maxInFlight;
+    const canSubmit = this.inFlight.length < maxInFlight && !this.nextPipeline;
+    if (batch.events === 0 || !canSubmit || !(mustClose || nowMs() >= this.dueMs(batch, isStarved))) {
       return !mustClose && !isStarved;
     }
     const shape = builder.close();
@@ -238,9 +250,12 @@ export class Trigger {
    * The timer counts from the oldest event's arrival. Under a backlog every event is already overdue; counting from
    * the opening then keeps batches large, which is the only way to catch up.
    */
-  private dueMs(batch: BatchSlot): number {
-    const isBehind = batch.openedMs - batch.oldestArrivalMs > this.options.settings.batchTimerMs;
-    return (isBehind ? batch.openedMs : batch.oldestArrivalMs) + this.options.settings.batchTimerMs;
+  private dueMs(batch: BatchSlot, isStarved: boolean): number {
+    const { lowLatency, batchTimerMs } = this.options.settings;
+    if (lowLatency)
+      return Math.max(batch.oldestArrivalMs + batchTimerMs, isStarved ? 0 : batch.openedMs + CATCHING_UP_MS);
+    const isBehind = batch.openedMs - batch.oldestArrivalMs > batchTimerMs;
+    return (isBehind ? batch.openedMs : batch.oldestArrivalMs) + batchTimerMs;
   }
 
   private openBatch(): BatchSlot | undefined {
@@ -278,7 +293,7 @@ export class Trigger {
   private rest(): void {
     const batch = this.open;
     if (!batch || this.builder.isFull || this.isInputOver) return sleepMs(POLL_MS);
-    const untilDueMs = Math.max(this.dueMs(batch) - nowMs(), 0);
+    const untilDueMs = Math.max(this.dueMs(batch, true) - nowMs(), 0);
     this.options.source.wait(this.isPolling ? POLL_MS : Math.min(TURN_MS, untilDueMs));
   }
 }

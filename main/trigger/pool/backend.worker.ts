@@ -5,7 +5,7 @@ import { messageOf } from '../../../common/errors.js';
 import { compiledPath } from '../../paths.js';
 import type { Backend, Kernels } from '../backend.js';
 import { nowMs } from '../clock.js';
-import { collectAllGarbage, collectYoungGarbage } from '../garbage.js';
+import { collectYoungGarbage } from '../garbage.js';
 import { openBackend } from '../open-backend.js';
 import type { Pipeline, Recipe } from '../pipeline.js';
 import {
@@ -14,7 +14,6 @@ import {
   type Reply,
   resultsAt,
   type RunJob,
-  SIGNAL,
   SLOT_HEADER_WORDS,
   type WorkerStart,
 } from './jobs.js';
@@ -22,15 +21,10 @@ import {
 const POLL_MS = 0.05;
 const SPINNING_POLL_MS = 0.01;
 const SPIN_AFTER_JOB_MS = 100;
-/**
- * Dawn's wrappers take about 20 µs a batch to collect, all at once. A worker that is alone collects so often that the
- * pause is short; one of several rests after a longer turn, while another works.
- */
-const BATCHES_PER_REST = { alone: 6, inTurns: 200 };
-const RESTS_PER_FULL_COLLECTION = 50;
+/** Dawn's wrappers take about 20 µs a batch to collect. So few are collected while the GPU works on the last batch. */
+const BATCHES_PER_COLLECTION = 6;
 
-const { kind, isLowLatency, isAlone, signals, port } = workerData as WorkerStart;
-const takesRests = isLowLatency && kind === 'gpu';
+const { kind, isLowLatency, bell, port } = workerData as WorkerStart;
 const reply = (message: Reply): void => port.postMessage(message);
 const fail = (error: unknown): void => reply({ error: messageOf(error) });
 
@@ -45,14 +39,13 @@ class BackendWorker {
   private sums: { own: Float64Array; drained: Float64Array } | undefined;
   private invocations: [number, number][] = [];
   private pending = 0;
-  private batchesSinceRest = 0;
-  private rests = 0;
+  private uncollectedBatches = 0;
 
   constructor(private readonly backend: Backend) {}
 
   async work(): Promise<void> {
     for (let lastJobMs = -Infinity; ;) {
-      const bell = Atomics.load(signals, SIGNAL.bell);
+      const rings = Atomics.load(bell, 0);
       const job = receiveMessageOnPort(port)?.message as Job | undefined;
       if (job?.kind === 'close') return;
       if (job) {
@@ -60,30 +53,21 @@ class BackendWorker {
         if (job.kind === 'load') await this.load(job);
         else if (job.kind === 'run') this.run(job);
         else await this.drain();
-      } else if (this.isDueToRest) await this.rest();
+      } else if (isLowLatency && this.uncollectedBatches >= BATCHES_PER_COLLECTION) await this.collect();
       else if (isLowLatency && nowMs() - lastJobMs < SPIN_AFTER_JOB_MS) {
         const untilMs = nowMs() + (this.pending > 0 ? SPINNING_POLL_MS : SPIN_AFTER_JOB_MS);
-        while (Atomics.load(signals, SIGNAL.bell) === bell && nowMs() < untilMs);
-      } else Atomics.wait(signals, SIGNAL.bell, bell, this.pending > 0 ? POLL_MS : Infinity);
+        while (Atomics.load(bell, 0) === rings && nowMs() < untilMs);
+      } else Atomics.wait(bell, 0, rings, this.pending > 0 ? POLL_MS : Infinity);
       // Dawn reports finished work only when the event loop turns.
       if (this.pending > 0 && (!job || this.pending > 1)) await nextTurn();
     }
   }
 
-  private get isDueToRest(): boolean {
-    if (!takesRests) return false;
-    if (isAlone) return this.batchesSinceRest >= BATCHES_PER_REST.alone;
-    return this.batchesSinceRest >= BATCHES_PER_REST.inTurns && this.pending === 0;
-  }
-
-  private async rest(): Promise<void> {
-    const isFull = !isAlone && ++this.rests % RESTS_PER_FULL_COLLECTION === 0;
-    if (isFull) collectAllGarbage();
-    else collectYoungGarbage();
+  private async collect(): Promise<void> {
+    collectYoungGarbage();
     // The wrappers are finalised in the next turn.
     await nextTurn();
-    this.batchesSinceRest = 0;
-    Atomics.store(signals, SIGNAL.resting, 0);
+    this.uncollectedBatches = 0;
   }
 
   private async load({ name, histograms, drained, gpu, recipe }: LoadJob): Promise<void> {
@@ -119,7 +103,7 @@ class BackendWorker {
     const finish = (): void => void Atomics.store(new Int32Array(memory, 0, 1), 0, 1);
     if (kind === 'cpu') return finish();
     this.whenDone(work, finish);
-    if (++this.batchesSinceRest === BATCHES_PER_REST.inTurns && takesRests) Atomics.store(signals, SIGNAL.resting, 1);
+    this.uncollectedBatches++;
   }
 
   /** The sums handed over must not hold a later batch, which on the CPU would fill them at once. */

@@ -1,11 +1,7 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { HistogramSpec } from '../../../common/histogram.js';
 import type { BackendIdentity } from '../../../common/trigger.js';
-import { record } from '../layout.js';
 import type { Recipe } from '../pipeline.js';
-
-/** Words that a worker shares with the pool. `resting`: it wants no batch, so that it can collect its garbage. */
-export const SIGNAL = record('bell', 'resting');
 
 /** A slot holds one batch: whether it is done, then its input and its results, each on 8 bytes. */
 export const SLOT_HEADER_WORDS = 2;
@@ -14,9 +10,8 @@ export const resultsAt = (inputWords: number): number => SLOT_HEADER_WORDS + inp
 export interface WorkerStart {
   kind: BackendIdentity['kind'];
   isLowLatency: boolean;
-  /** It has the GPU to itself, so nobody takes over while it rests. */
-  isAlone: boolean;
-  signals: Int32Array;
+  /** Counts the jobs sent, so that the worker can wait for the next. */
+  bell: Int32Array;
   port: MessagePort;
 }
 

@@ -1,7 +1,7 @@
 import { MessageChannel, type MessagePort, SHARE_ENV, Worker } from 'node:worker_threads';
 import { compiledPath } from '../../paths.js';
 import type { BatchWork } from '../backend.js';
-import { type Job, type Reply, resultsAt, SIGNAL, SLOT_HEADER_WORDS, type WorkerStart } from './jobs.js';
+import { type Job, type Reply, resultsAt, SLOT_HEADER_WORDS, type WorkerStart } from './jobs.js';
 
 interface Waiter {
   resolve(): void;
@@ -19,15 +19,15 @@ export class PoolMember {
   /** Resolves when the worker has its back end. */
   readonly opened: Promise<void>;
   batchesInFlight = 0;
-  private readonly signals = new Int32Array(new SharedArrayBuffer(4 * SIGNAL.size));
+  private readonly bell = new Int32Array(new SharedArrayBuffer(4));
   private readonly port: MessagePort;
   private readonly slots: Slot[] = [];
   private readonly asked: Waiter[] = [];
   private fault: Error | undefined;
 
-  constructor(options: Pick<WorkerStart, 'kind' | 'isLowLatency' | 'isAlone'>) {
+  constructor(options: Pick<WorkerStart, 'kind' | 'isLowLatency'>) {
     const { port1, port2 } = new MessageChannel();
-    const workerData: WorkerStart = { ...options, signals: this.signals, port: port2 };
+    const workerData: WorkerStart = { ...options, bell: this.bell, port: port2 };
     new Worker(compiledPath('main/trigger/pool/backend.worker.js'), {
       workerData,
       transferList: [port2],
@@ -39,10 +39,6 @@ export class PoolMember {
       'error' in reply ? this.fail(new Error(reply.error)) : this.asked.shift()?.resolve(),
     );
     this.opened = new Promise((resolve, reject) => this.asked.push({ resolve, reject }));
-  }
-
-  get isResting(): boolean {
-    return Atomics.load(this.signals, SIGNAL.resting) === 1;
   }
 
   ask(job: Job): Promise<void> {
@@ -99,8 +95,8 @@ export class PoolMember {
 
   private send(job: Job): void {
     this.port.postMessage(job);
-    Atomics.add(this.signals, SIGNAL.bell, 1);
-    Atomics.notify(this.signals, SIGNAL.bell);
+    Atomics.add(this.bell, 0, 1);
+    Atomics.notify(this.bell, 0);
   }
 
   private fail(error: Error): void {

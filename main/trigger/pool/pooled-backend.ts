@@ -8,14 +8,10 @@ export interface PoolOptions {
   isLowLatency: boolean;
 }
 
-/**
- * A back end on threads of its own, which leaves the trigger's thread to build events. CPU workers share the batches
- * out. GPU workers take turns, so that each can collect its garbage while another works.
- */
+/** A back end on threads of its own, which leaves the trigger's thread to build events. The idlest takes each batch. */
 export class PooledBackend implements Backend {
   readonly parallelBatches: number;
   private readonly members: PoolMember[];
-  private current = 0;
   private loaded: { totals: Float64Array; drained: Float64Array[]; passes: GpuPass[] | undefined } | undefined;
   private isDisposed = false;
 
@@ -24,7 +20,7 @@ export class PooledBackend implements Backend {
     readonly identity: BackendIdentity,
     { workers, isLowLatency }: PoolOptions,
   ) {
-    const options = { kind: identity.kind, isLowLatency, isAlone: workers === 1 };
+    const options = { kind: identity.kind, isLowLatency };
     this.members = Array.from({ length: workers }, () => new PoolMember(options));
     // A failure comes up again in `load`.
     for (const { opened } of this.members) opened.catch(() => undefined);
@@ -84,12 +80,6 @@ export class PooledBackend implements Backend {
   }
 
   private nextMember(): PoolMember {
-    const { members } = this;
-    if (this.identity.kind === 'cpu') {
-      return members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
-    }
-    const next = (this.current + 1) % members.length;
-    if (members[this.current].isResting && !members[next].isResting) this.current = next;
-    return members[this.current];
+    return this.members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
   }
 }
