@@ -62,7 +62,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
       acquisition: isTakingData ? acquisition : null,
       histograms: isTakingData ? runs.histograms : null,
       diskFreeB: freeB(),
-      conditions: [...this.conditions(), ...conditions],
+      conditions: [...this.conditions(), ...setups.abandoned.conditions, ...conditions],
     });
     this.latest = {
       atMs,

@@ -138,6 +138,18 @@ test("runs roll over by the setup's limits until a stop, also one that comes bet
   expect(daq.catalogue.list().map(({ status }) => status)).toEqual(new Array(runs).fill('complete'));
 });
 
+test('a limit that is set during a run holds for that run and for those that roll over', async () => {
+  const { daq, client, command, script } = await scriptedEngine();
+  const set = (path, value) => daq.set(client, { changes: [{ path, value }] });
+  await command('take-data');
+  await set('run.roll_over', 'true');
+  await set('run.max_duration', '20ms');
+  await eventually(() => daq.catalogue.list().length).toBeGreaterThan(1);
+  await set('run.roll_over', 'false');
+  await eventually(() => daq.monitor.look().state).toBe('configured');
+  expect([daq.catalogue.get(1).endReason, script.isRunning]).toEqual(['time', false]);
+});
+
 test('a roll-over stops at the disk reserve, with an alarm', async () => {
   const { daq, command, script } = await scriptedEngine();
   await command('take-data', { maxEvents: 1, rollOver: true });

@@ -111,7 +111,7 @@ export class RunControl {
       const { problem } = this.preflight.disk(this.setups.current.setup);
       if (problem) throw new Error(`The next run cannot start. ${problem}`);
       enter('starting');
-      await this.runs.start(this.setups.current, limits, signal);
+      await this.runs.start(this.setups.current, this.runs.givenLimits, signal);
       return 'running';
     };
     this.mayRollOver = true;

@@ -23,12 +23,18 @@ const LIMIT_CHECK_MS = 20;
 interface TakenRun {
   number: number;
   setup: Setup;
-  limits: RunLimits;
+  /** Without them, the setup's hold, as they are at each moment. */
+  givenLimits: RunLimits | undefined;
   startedAtMs: number;
   events: RunEvent[];
   path: DataPath;
   endReason: RunEndReason | null;
   limitCheck?: NodeJS.Timeout;
+}
+
+function limitsOf({ givenLimits, setup }: TakenRun): RunLimits {
+  const { maxDurationS, maxEvents, maxSizeB, rollOver } = setup.run;
+  return givenLimits ?? { maxDurationS, maxEvents, maxSizeB, rollOver };
 }
 
 function dueReason(
@@ -68,6 +74,11 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     return this.run?.endReason === null;
   }
 
+  /** Those of the command that started the present or last run. */
+  get givenLimits(): RunLimits | undefined {
+    return this.run?.givenLimits;
+  }
+
   get status(): AcquisitionStatus | null {
     const status = this.run?.path.status();
     // While the next run starts, the data path is ahead.
@@ -84,15 +95,14 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
 
   get current(): CurrentRun | null {
     if (!this.run) return null;
-    const { number, startedAtMs, limits, events, endReason } = this.run;
+    const { number, startedAtMs, events, endReason } = this.run;
+    const limits = limitsOf(this.run);
     const elapsedS = this.status?.elapsedS ?? 0;
     return { number, isActive: this.isActive, startedAtMs, elapsedS, limits, flags: flagsOf(events), endReason };
   }
 
   /** A failure leaves no device running, and the run in the catalogue as incomplete. */
   async start({ setup, version }: StoredSetup, givenLimits: RunLimits | undefined, signal: AbortSignal): Promise<void> {
-    const { maxDurationS, maxEvents, maxSizeB, rollOver } = setup.run;
-    const limits = givenLimits ?? { maxDurationS, maxEvents, maxSizeB, rollOver };
     const devices = await this.detector.connect(setup);
     const path = await this.detector.dataPath(setup);
     signal.throwIfAborted();
@@ -112,7 +122,15 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       throw new Error(problem, { cause: error });
     }
 
-    const run: TakenRun = { number, setup, limits, startedAtMs: header.startedAtMs, events: [], path, endReason: null };
+    const run: TakenRun = {
+      number,
+      setup,
+      givenLimits,
+      startedAtMs: header.startedAtMs,
+      events: [],
+      path,
+      endReason: null,
+    };
     this.run = run;
     try {
       await devices.start(number, path.ports, signal);
@@ -123,7 +141,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     }
     const takingSinceMs = performance.now();
     run.limitCheck = setInterval(() => {
-      const reason = dueReason(limits, (performance.now() - takingSinceMs) / 1000, path.status());
+      const reason = dueReason(limitsOf(run), (performance.now() - takingSinceMs) / 1000, path.status());
       if (reason) this.emit('due', reason);
     }, LIMIT_CHECK_MS);
     this.announce('info', 'engine', `Run ${number} started`);

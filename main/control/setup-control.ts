@@ -3,6 +3,7 @@ import type { Setup } from '../../common/setup.js';
 import { loadSetup } from '../setup/load-setup.js';
 import { diffSetups, type SetupDifference, withParameter } from '../setup/parameters.js';
 import type { SetupStore, StoredSetup } from '../store/setup-store.js';
+import { AbandonedSupplies } from './abandoned-supplies.js';
 import { type Detector, needsEmulators } from './detector.js';
 import type { Announce } from './monitor.js';
 import { Refusal } from './refusal.js';
@@ -29,6 +30,7 @@ function addressesOf({ devices }: Setup): string {
 export class SetupControl {
   /** Throws to refuse a change, however it was asked for. */
   guard: (before: Setup, after: Setup) => void = () => {};
+  readonly abandoned = new AbandonedSupplies();
   private open: StoredSetup | undefined;
 
   constructor(
@@ -56,7 +58,9 @@ export class SetupControl {
     if (JSON.stringify(setup) === JSON.stringify(this.open?.setup)) return this.current;
     if (this.open) this.guard(this.open.setup, setup);
     await this.transitions.pass('resetting', async () => {
+      const before = this.open?.setup;
       this.open = this.store.add(setup, by, note);
+      if (before) this.abandoned.note(before, setup, this.detector.statuses);
       this.announce('info', by, `Opened the setup ${setup.name} as version ${this.open.version}`);
       await this.detector.close();
       return 'unconfigured';
@@ -135,6 +139,7 @@ export class SetupControl {
     alignment: number | undefined,
   ): Promise<void> {
     const summary = differences.map(({ path, to }) => `${path} = ${to}`).join(', ');
+    const { statuses } = this.detector;
     const isApplied = this.detector.isConfigured && !isRewired;
     try {
       if (!isRewired) await this.detector.apply(after);
@@ -143,6 +148,7 @@ export class SetupControl {
       await this.detector.apply(before).catch(() => {});
       throw error;
     }
+    this.abandoned.note(before, after, statuses);
     const atMs = Date.now();
     this.runs.update(
       after,

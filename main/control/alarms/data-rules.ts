@@ -9,6 +9,9 @@ export const HOLD_MS = 10_000;
 /** A gap may be a packet that was only overtaken. */
 const REORDER_MS = 400;
 
+/** Code is compiled as it first runs, which makes a run's first events late. */
+const WARM_UP_MS = 4000;
+
 const CONVINCING_PACKETS = 20;
 
 const counted = (count: number, noun: string): string =>
@@ -74,8 +77,10 @@ export function silentSources(history: History, setup: Setup): Condition[] {
 /** Deadline misses and dropped data are different things, and alarm apart. */
 export function reconstructionConditions(history: History, setup: Setup): Condition[] {
   const conditions: Condition[] = [];
-  const events = history.rise(HOLD_MS, (status) => status.trigger?.events ?? 0);
-  const misses = history.rise(HOLD_MS, (status) => status.trigger?.deadlineMisses ?? 0);
+  const warmForMs = setup.trigger.lowLatency ? Infinity : 1000 * history.now.status.elapsedS - WARM_UP_MS;
+  const spanMs = Math.max(0, Math.min(HOLD_MS, warmForMs));
+  const events = history.rise(spanMs, (status) => status.trigger?.events ?? 0);
+  const misses = history.rise(spanMs, (status) => status.trigger?.deadlineMisses ?? 0);
   if (misses > setup.alarms.deadlineMissShare * events) {
     conditions.push({
       code: 'deadline-misses',

@@ -12,8 +12,8 @@ import { TomlDocument, type TomlTable } from '../toml-document.js';
 import { passiveSchema, placementOf, planeSchemaOf } from './plane-schema.js';
 import { readDetector } from './read-planes.js';
 
+/** Not the time window: frames are built with the one that their run began with. */
 const withLiveCuts = flagged(telescopeSettingsSchema, { isLive: true }, [
-  'timeWindowNs',
   'maxChi2PerNdf',
   'maxSlopeMrad',
   'misalignmentUm',

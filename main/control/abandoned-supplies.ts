@@ -1,0 +1,53 @@
+import type { Condition, DeviceStatus } from '../../common/devices.js';
+import type { DeviceSetup, Setup } from '../../common/setup.js';
+import { needsEmulators } from './detector.js';
+
+/** Above what an output reads when it is off. */
+const MIN_ON_V = 0.5;
+
+interface AbandonedOutput {
+  device: DeviceSetup;
+  /** `voltage`, or `voltage2` for a channel. */
+  key: string;
+  condition: Condition;
+}
+
+function controls(setup: Setup, { device, key }: AbandonedOutput): boolean {
+  const isSame = ({ settings }: DeviceSetup): boolean =>
+    settings.host === device.settings.host &&
+    settings.port === device.settings.port &&
+    settings[`${key}V`] !== undefined;
+  return !needsEmulators(setup) && setup.devices.some(isSame);
+}
+
+/**
+ * Outputs that were on when the setup ceased to name them. No ramp-down reaches them, and the bar shows other voltages.
+ * The change is not refused, since a wrong address may have led to somebody else's supply.
+ */
+export class AbandonedSupplies {
+  private outputs: AbandonedOutput[] = [];
+
+  get conditions(): Condition[] {
+    return this.outputs.map(({ condition }) => condition);
+  }
+
+  /** `statuses` are those of the devices of `before`. */
+  note(before: Setup, after: Setup, statuses: readonly DeviceStatus[]): void {
+    const devices = needsEmulators(before) ? [] : before.devices;
+    const outputs = devices.flatMap((device) =>
+      (statuses.find(({ name }) => name === device.name)?.values ?? []).flatMap(({ path, readBack }) => {
+        const key = /\.(voltage\d?)$/.exec(path)?.[1];
+        if (key === undefined || typeof readBack !== 'number' || Math.abs(readBack) < MIN_ON_V) return [];
+        const condition: Condition = {
+          code: 'supply-left-on',
+          subject: path,
+          severity: 'warning',
+          what: `${path} of ${before.name} was left at ${readBack.toFixed(1)} V, and Ramp down no longer reaches it.`,
+          remedy: 'Before anybody touches the sensors, revert to that setup and ramp down.',
+        };
+        return { device, key, condition };
+      }),
+    );
+    this.outputs = [...this.outputs, ...outputs].filter((output) => !controls(after, output));
+  }
+}
