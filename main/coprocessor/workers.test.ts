@@ -15,7 +15,10 @@ import { loadSetup } from '../setup/load-setup.js';
 import { simulateVeloEvent, veloSimulationSchema } from '../simulation/velo/simulation.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { countedEvent, eventually, NATS_SERVER, post, startNats, startWorker } from './coprocessor.fixture.js';
+import { Coprocessor } from './coprocessor.js';
 import { Worker } from './nats/worker.js';
+import { WorkOwner } from './replay/work-owner.js';
+import { openWorkQueue } from './replay/work-queue.js';
 
 const IS_LONG = process.env.BEAMDESK_LONG === '1';
 
@@ -122,5 +125,56 @@ describe.skipIf(!NATS_SERVER)('workers', () => {
     expect(figures[0]).toMatchObject({ id: 'events', value: 6 });
     expect(unlikeHistograms(shared.histograms, alone.histograms)).toEqual([]);
     await eventually(() => worker.status().workItems).toBe(2);
+  });
+
+  test('a worker refuses clearly, and goes on after a restart of its server', async () => {
+    const first = await startNats();
+    const service = new Coprocessor('cpu');
+    onTestFinished(() => service.close());
+    await service.useWorkers(first.url);
+    const { payload, answer } = countedEvent(6);
+    await expect(service.request('hit-count', payload)).rejects.toMatchObject({
+      code: 503,
+      message: expect.stringContaining('No worker'),
+    });
+
+    await ownWorker(first.url);
+    await first.stop();
+    const { url } = await startNats({ port: new URL(first.url).port });
+    await eventually(() => service.request('hit-count', payload).then(Buffer.from, () => null)).toEqual(answer.body);
+    const nats = await observer(url);
+    const refusal = await nats.request('beamdesk.coprocessor.vello', payload, { timeout: 60_000 });
+    expect([refusal.headers.get('Nats-Service-Error-Code'), refusal.string()]).toEqual([
+      '404',
+      expect.stringContaining('Choose from velo'),
+    ]);
+    const owner = new WorkOwner(nats, (await openWorkQueue(nats)).client);
+    const recipe = Buffer.from(JSON.stringify({ softwareVersion: '0.0.1' }));
+    await expect(owner.submit(recipe, new Uint8Array(8))).rejects.toThrow('the re-analysis runs 0.0.1');
+  });
+
+  test('a server without JetStream, or none, is bad input', async () => {
+    const { url, stop } = await startNats({ words: [] });
+    await expect(ownWorker(url)).rejects.toMatchObject({
+      name: 'InputError',
+      problem: expect.stringContaining('no work queue'),
+    });
+    await stop();
+    await expect(ownWorker(url)).rejects.toMatchObject({ name: 'InputError', place: url });
+  });
+
+  test.runIf(IS_LONG)('a re-analysis needs a worker to start, and goes on alone if all are killed', async () => {
+    const { url } = await startNats();
+    const rawPath = await storedRun(SETUP, beamPackets(1, 200));
+    expect((await analyse(rawPath, url, 16).finished).error).toMatchObject({
+      isInput: true,
+      message: expect.stringContaining('no worker'),
+    });
+    const worker = await startWorker(url);
+    let seen = 0;
+    (await observer(url)).subscribe('$JS.ACK.>', { callback: () => ++seen === 20 && worker.child.kill('SIGKILL') });
+    const job = analyse(rawPath, url, 16);
+    expect((await job.finished).alarms.map(({ code }) => code)).toContain('gpu-lost');
+    expect(unlikeHistograms(job.histograms, (await replay(rawPath)).histograms)).toEqual([]);
   });
 });

@@ -43,6 +43,8 @@ export class WorkerDirectory extends EventEmitter<{ heard: []; loss: [] }> {
       if (silentMs > FORGOTTEN_AFTER_MS) this.workers.delete(id);
       if (worker.isLost || silentMs < LOST_AFTER_MS) continue;
       worker.isLost = true;
+      // What it held waits there no longer.
+      for (const counts of [...worker.status.queues, ...worker.status.clients]) counts.waiting = 0;
       this.emit('loss');
     }
   }

@@ -14,6 +14,18 @@ const POLL_MS = 1000;
 /** An item that has outlived this many workers may be what kills them. */
 const MAX_DELIVERIES = 5;
 
+/** The library's `next` waits for ever if the connection is lost meanwhile. */
+async function nextTicket(consumer: Consumer): Promise<JsMsg | undefined> {
+  const messages = await consumer.fetch({ max_messages: 1, expires: POLL_MS });
+  const timer = setTimeout(() => messages.stop(new Error('the NATS server is silent')), 3 * POLL_MS);
+  try {
+    for await (const message of messages) return message;
+    return undefined;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 /** Takes one ticket after another from the work queue. A ticket is acknowledged only once its owner has the result. */
 export class WorkTaker {
   workItems = 0;
@@ -54,16 +66,18 @@ export class WorkTaker {
   }
 
   private async takeAll(consumer: Consumer | undefined): Promise<void> {
+    let lastTrouble: string | undefined;
     while (!this.isStopping) {
       try {
         if (this.thread.death) await this.openThread();
         consumer ??= (await openWorkQueue(this.nats)).consumer;
-        const message = await consumer.next({ expires: POLL_MS });
+        const message = await nextTicket(consumer);
         if (message) await this.take(message);
+        lastTrouble = undefined;
       } catch (error) {
         // A server that has restarted may have lost the queue.
         consumer = undefined;
-        this.note(`Work is held up: ${messageOf(error)}`);
+        if (messageOf(error) !== lastTrouble) this.note(`Work is held up: ${(lastTrouble = messageOf(error))}`);
         await sleep(POLL_MS);
       }
     }
