@@ -49,24 +49,20 @@ export class EudaqInlet implements Inlet {
   conditions(): Condition[] {
     const { run } = this;
     if (!run) return [];
-    const outOfStep = run.watch.faults(run.hasEnded ? Infinity : nowMs()).map(
-      ({ name, faults }): Condition => ({
-        code: 'out-of-step',
-        subject: name,
-        severity: 'error',
-        what: `${name} is out of step: it ${faults.join(', and ')}.`,
-        remedy: 'Its planes lack hits in those events. Check its trigger and busy cables, then start a new run.',
-      }),
-    );
-    const unreadable = [...run.unreadable].map(
-      ([name, problem]): Condition => ({
-        code: 'unreadable-data',
-        subject: name,
-        severity: 'error',
-        what: `The data of ${name} cannot be read: ${problem}.`,
-        remedy: 'What has arrived is recorded. Check its version of EUDAQ and its link, then start a new run.',
-      }),
-    );
+    const outOfStep = run.watch.faults(run.hasEnded ? Infinity : nowMs()).map(({ name, faults }): Condition => ({
+      code: 'out-of-step',
+      subject: name,
+      severity: 'error',
+      what: `${name} is out of step: it ${faults.join(', and ')}.`,
+      remedy: 'Its planes lack hits in those events. Check its trigger and busy cables, then start a new run.',
+    }));
+    const unreadable = [...run.unreadable].map(([name, problem]): Condition => ({
+      code: 'unreadable-data',
+      subject: name,
+      severity: 'error',
+      what: `The data of ${name} cannot be read: ${problem}.`,
+      remedy: 'What has arrived is recorded. Check its version of EUDAQ and its link, then start a new run.',
+    }));
     return [...outOfStep, ...unreadable];
   }
 

@@ -23,7 +23,12 @@ async function within<Result>(timeoutMs: number, work: Promise<Result>): Promise
 }
 
 /** Keeps one device connected and polled, for ever, and passes it one call at a time. */
-export class DeviceLink extends EventEmitter<{ connected: []; lost: []; restored: [hadLostSettings: boolean]; message: [DeviceMessage] }> {
+export class DeviceLink extends EventEmitter<{
+  connected: [];
+  lost: [];
+  restored: [hadLostSettings: boolean];
+  message: [DeviceMessage];
+}> {
   /** Once set, the device's settings are verified after every reconnection. */
   isConfigured = false;
   parts: DeviceStatus[] = [];

@@ -6,4 +6,10 @@ import { PACKET_KINDS } from './sources/kinds.js';
 import { SUPPLY_KINDS } from './supplies/kinds.js';
 
 /** Every kind of device that a setup can name. */
-export const DEVICE_KINDS: DeviceKind[] = [mupixReadoutKind, ...EUDAQ_DEVICE_KINDS, ...PACKET_KINDS, ...SUPPLY_KINDS, ...SLOW_KINDS];
+export const DEVICE_KINDS: DeviceKind[] = [
+  mupixReadoutKind,
+  ...EUDAQ_DEVICE_KINDS,
+  ...PACKET_KINDS,
+  ...SUPPLY_KINDS,
+  ...SLOW_KINDS,
+];

@@ -54,12 +54,18 @@ function readNamedFiles(
   for (const { key, name, meta } of fieldsOf(schema)) {
     const given = meta.isFile ? settings[key] : undefined;
     if (typeof given === 'string') files.read([...keys, name], given, (text) => text);
-    if (Array.isArray(given)) given.forEach((path: string, at) => files.read([...keys, name, at], path, (text) => text));
+    if (Array.isArray(given))
+      given.forEach((path: string, at) => files.read([...keys, name, at], path, (text) => text));
   }
 }
 
 /** Undefined if the file that declares further keys cannot be read. */
-function readDeviceSchema({ files }: Reading, kind: DeviceKind, table: TomlTable, keys: string[]): z.ZodObject | undefined {
+function readDeviceSchema(
+  { files }: Reading,
+  kind: DeviceKind,
+  table: TomlTable,
+  keys: string[],
+): z.ZodObject | undefined {
   const field = fieldsOf(kind.schema).find(({ key }) => key === kind.furtherKeys?.fileKey);
   const path = field && table[field.name];
   if (!field || typeof path !== 'string') return kind.schema;

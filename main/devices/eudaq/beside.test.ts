@@ -17,7 +17,8 @@ it("tracks a collector's sample as a monitor, through the other run control's ru
   const daq = await liveEngine({ setup: setupWith(`kind = "eudaq-monitor"\nport = ${port}`) });
   await eventually(() => euRun.components.map(({ section }) => section)).toEqual(['Monitor.beamdesk']);
   const [monitor] = euRun.components;
-  for (const command of ['INIT', 'CONFIG', 'START'] as const) await monitor.command(command, '7', AbortSignal.timeout(30_000));
+  for (const command of ['INIT', 'CONFIG', 'START'] as const)
+    await monitor.command(command, '7', AbortSignal.timeout(30_000));
   const address = { host: LOOPBACK, port: parseAddress(monitor.status.tags._SERVER)!.port };
   const collector = await dial('DATA', address, { type: 'DataCollector', name: 'dc' });
   onTestFinished(() => void collector.socket.destroy());
@@ -27,8 +28,15 @@ it("tracks a collector's sample as a monitor, through the other run control's ru
   await daq.command('take-data');
   for (const event of [...events(7, 10, 20, 30), ...events(8, 0, 10)]) collector.send(event);
   await daq.untilTracks(5);
-  expect(await daq.stop()).toMatchObject({ status: 'complete', acquisition: { conditions: [], sources: [{ recorded: 5 }] } });
-  expect([euRun.components[0] === monitor, monitor.state, collector.socket.destroyed]).toEqual([true, 'running', false]);
+  expect(await daq.stop()).toMatchObject({
+    status: 'complete',
+    acquisition: { conditions: [], sources: [{ recorded: 5 }] },
+  });
+  expect([euRun.components[0] === monitor, monitor.state, collector.socket.destroyed]).toEqual([
+    true,
+    'running',
+    false,
+  ]);
 });
 
 it('follows the newest file of a folder as it grows, and then the next', async () => {
@@ -42,6 +50,11 @@ it('follows the newest file of a folder as it grows, and then the next', async (
   appendFileSync(join(folder, 'run1.raw'), first.subarray(first.length / 2 + 20));
   writeFileSync(join(folder, 'run2.raw'), Buffer.concat([second, Buffer.from('rubbish')]));
   await daq.untilTracks(7);
-  await eventually(async () => (await daq.snapshot()).devices[0].conditions[0]?.what).toContain(`run2.raw, byte ${second.length}: no EUDAQ2 raw event`);
-  expect(await daq.stop()).toMatchObject({ status: 'complete', acquisition: { summary: { tracks: 7 }, sources: [{ recorded: 7 }] } });
+  await eventually(async () => (await daq.snapshot()).devices[0].conditions[0]?.what).toContain(
+    `run2.raw, byte ${second.length}: no EUDAQ2 raw event`,
+  );
+  expect(await daq.stop()).toMatchObject({
+    status: 'complete',
+    acquisition: { summary: { tracks: 7 }, sources: [{ recorded: 7 }] },
+  });
 });

@@ -9,11 +9,24 @@ const OWN_COLLECTOR = 'beamdesk';
 export const isLoopback = (host: string): boolean => host === 'localhost' || host === '::1' || host.startsWith('127.');
 
 /** A component reads only its own section and the keys above the first. */
-function textOf(section: string, own: Iterable<[string, string]> = [], shared: Iterable<[string, string]> = []): string {
-  return formatConfiguration(new Map([['', new Map(shared)], [section, new Map(own)]]));
+function textOf(
+  section: string,
+  own: Iterable<[string, string]> = [],
+  shared: Iterable<[string, string]> = [],
+): string {
+  return formatConfiguration(
+    new Map([
+      ['', new Map(shared)],
+      [section, new Map(own)],
+    ]),
+  );
 }
 
-export function initText({ section }: RemoteComponent, { initFile }: RunControlSettings, files: Record<string, string>): string {
+export function initText(
+  { section }: RemoteComponent,
+  { initFile }: RunControlSettings,
+  files: Record<string, string>,
+): string {
   const sections = parseConfiguration(initFile === undefined ? '' : files[initFile]);
   return textOf(section, sections.get(section), sections.get('')?.set('Name', initFile ?? ''));
 }

@@ -34,16 +34,20 @@ async function telescope(conf = CONF) {
   const steps: string[] = [];
   const configs: Record<string, Record<string, string>> = {};
   const join = (type: string, name: string, behaviour: Partial<Behaviour> = {}) => {
-    const component: Component = new Component({ type, name }, { host: LOOPBACK, port }, {
-      configure(own, shared) {
-        steps.push(`configure ${name}`);
-        configs[name] = Object.fromEntries([...shared, ...own]);
+    const component: Component = new Component(
+      { type, name },
+      { host: LOOPBACK, port },
+      {
+        configure(own, shared) {
+          steps.push(`configure ${name}`);
+          configs[name] = Object.fromEntries([...shared, ...own]);
+        },
+        start: () => void steps.push(`start ${name}`),
+        stop: () => void (component.state === 'running' && steps.push(`stop ${name}`)),
+        tags: () => ({ EventN: '0', _SERVER: `tcp://${name.length}` }),
+        ...behaviour,
       },
-      start: () => void steps.push(`start ${name}`),
-      stop: () => void (component.state === 'running' && steps.push(`stop ${name}`)),
-      tags: () => ({ EventN: '0', _SERVER: `tcp://${name.length}` }),
-      ...behaviour,
-    });
+    );
     onTestFinished(() => component.close());
     return component;
   };
@@ -55,7 +59,9 @@ it("makes the .conf file's keys parameters, and refuses others", () => {
   const setup = parseSetup(setupAt(44_000));
   expect(setup.devices[0].settings.host).toBe(LOOPBACK);
   expect(findParameters(setup, 'eudaq.tlu.trigMaskLo')).toMatchObject([{ type: 'text', value: '0x02' }]);
-  expect(findParameters(withParameter(setup, 'eudaq.pd0.level', '0.25'), 'eudaq.pd0.level')).toMatchObject([{ type: 'number', value: 0.25, default: 0.5 }]);
+  expect(findParameters(withParameter(setup, 'eudaq.pd0.level', '0.25'), 'eudaq.pd0.level')).toMatchObject([
+    { type: 'number', value: 0.25, default: 0.5 },
+  ]);
   expect(() => parseSetup(setupAt(44_000, CONF, 'pd0.levl = 1'))).toThrow('eudaq.pd0.levl: unknown key. Try level');
   expect(() => withParameter(setup, 'eudaq.tlu.trigMaskLo', '1\n[Producer.x]')).toThrow('one line');
   expect(() => parseSetup(setupAt(44_000, '[RunControl]'))).toThrow('it names no producer');
@@ -65,18 +71,32 @@ it("makes the .conf file's keys parameters, and refuses others", () => {
 
 it('configures, starts and stops components in order, and keeps them through a reset', async () => {
   const { daq, steps, configs, join, connected } = await telescope();
-  const [tlu] = [join('Producer', 'tlu'), join('Producer', 'pd0'), join('DataCollector', 'dc'), join('Monitor', 'mon'), join('Producer', 'stranger')];
+  const [tlu] = [
+    join('Producer', 'tlu'),
+    join('Producer', 'pd0'),
+    join('DataCollector', 'dc'),
+    join('Monitor', 'mon'),
+    join('Producer', 'stranger'),
+  ];
   await eventually(connected).toBe(5);
   expect((await daq.takeRun()).status).toBe('complete');
-  expect(steps.splice(0).slice(4).join(', ')).toBe('start mon, start dc, start pd0, start tlu, stop tlu, stop pd0, stop dc, stop mon');
-  expect(configs.pd0).toMatchObject({ EUDAQ_DC: 'dc,beamdesk', 'DataCollector.dc': 'tcp://127.0.0.1:2', level: '0.50' });
+  expect(steps.splice(0).slice(4).join(', ')).toBe(
+    'start mon, start dc, start pd0, start tlu, stop tlu, stop pd0, stop dc, stop mon',
+  );
+  expect(configs.pd0).toMatchObject({
+    EUDAQ_DC: 'dc,beamdesk',
+    'DataCollector.dc': 'tcp://127.0.0.1:2',
+    level: '0.50',
+  });
   expect(configs.dc['Monitor.mon']).toBe('tcp://127.0.0.1:3');
   expect(await daq.alarms()).toEqual(['unexpected-producer/stranger']);
 
   await daq.set({ 'eudaq.pd0.level': 0.75 });
   expect([steps, configs.pd0.level]).toEqual([['configure pd0'], '0.75']);
   tlu.log(LEVEL.warning, 'The clock is not locked');
-  await eventually(() => daq.api.log.list.query({})).toContainEqual(expect.objectContaining({ level: 'warning', source: 'tlu', text: 'The clock is not locked' }));
+  await eventually(() => daq.api.log.list.query({})).toContainEqual(
+    expect.objectContaining({ level: 'warning', source: 'tlu', text: 'The clock is not locked' }),
+  );
   await daq.command('reset');
   await eventually(connected).toBe(5);
   expect(tlu.state).toBe('stopped');
@@ -115,12 +135,20 @@ it("records the bytes that EUDAQ's example producer sent, up to any damage, and 
   let bytes = wire;
   const start = () => {
     const { host, port } = parseAddress(configs.pd0['DataCollector.beamdesk'])!;
-    connect(port, host).on('error', () => {}).resume().end(bytes);
+    connect(port, host)
+      .on('error', () => {})
+      .resume()
+      .end(bytes);
   };
   joinAs('Producer', 'pd0', { start, tags: () => ({ EventN: '20' }) });
   const run = await daq.takeRun();
-  expect(run).toMatchObject({ status: 'complete', acquisition: { sources: [{ source: 'pd0', sent: 20, recorded: 20 }] } });
-  expect(run.acquisition.conditions).toMatchObject([{ code: 'no-decoder', what: '20 events of the kind "Ex0Raw" have no decoder.' }]);
+  expect(run).toMatchObject({
+    status: 'complete',
+    acquisition: { sources: [{ source: 'pd0', sent: 20, recorded: 20 }] },
+  });
+  expect(run.acquisition.conditions).toMatchObject([
+    { code: 'no-decoder', what: '20 events of the kind "Ex0Raw" have no decoder.' },
+  ]);
   const exported: Uint8Array[] = [];
   exportEudaqRun(join(daq.root, run.files[0]), (event) => exported.push(parseEvent(event).subEvents[0].bytes));
   // After the greeting's 30 bytes, each event takes 357 with its length.
@@ -130,6 +158,11 @@ it("records the bytes that EUDAQ's example producer sent, up to any damage, and 
   bytes = Buffer.from(wire).fill(0xff, 30 + 357 * 5, 34 + 357 * 5);
   await daq.set({ 'run.drain_timeout': '0.1s' });
   await daq.command('start');
-  await eventually(async () => (await daq.snapshot()).acquisition.conditions[0]?.what).toContain('byte 1815: a message claims 4294967295 bytes');
-  expect(await daq.stop()).toMatchObject({ status: 'incomplete', acquisition: { sources: [{ recorded: 5, lost: 15 }] } });
+  await eventually(async () => (await daq.snapshot()).acquisition.conditions[0]?.what).toContain(
+    'byte 1815: a message claims 4294967295 bytes',
+  );
+  expect(await daq.stop()).toMatchObject({
+    status: 'incomplete',
+    acquisition: { sources: [{ recorded: 5, lost: 15 }] },
+  });
 });

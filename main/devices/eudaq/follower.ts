@@ -48,8 +48,12 @@ export class EudaqFollower implements Device {
     const { device, file, damage } = this;
     const { name, settings } = device;
     const remedy = 'What comes before is kept. The next file is followed when it appears.';
-    const conditions: Condition[] = damage ? [{ code: 'unreadable-data', severity: 'error', what: damage, remedy }] : [];
-    const isThere = [settings.path, join(settings.path, '..')].some((path) => statSync(path, { throwIfNoEntry: false }));
+    const conditions: Condition[] = damage
+      ? [{ code: 'unreadable-data', severity: 'error', what: damage, remedy }]
+      : [];
+    const isThere = [settings.path, join(settings.path, '..')].some((path) =>
+      statSync(path, { throwIfNoEntry: false }),
+    );
     return Promise.resolve({
       identity: file ? `Follows ${file.path}` : `Waits for ${settings.path}`,
       values: [],
@@ -123,11 +127,18 @@ export class EudaqFollower implements Device {
     }
   }
 
-  private async read(file: EventFile, skipBytes: number, relay: Relay, signal: AbortSignal, hasSuccessor: () => boolean): Promise<void> {
+  private async read(
+    file: EventFile,
+    skipBytes: number,
+    relay: Relay,
+    signal: AbortSignal,
+    hasSuccessor: () => boolean,
+  ): Promise<void> {
     let isLastLook = false;
     while (!signal.aborted && file.offset <= file.sizeBytes) {
       const sliceEnd = file.offset + SLICE_BYTES;
-      for (let event; file.offset < sliceEnd && (event = file.next());) if (file.offset > skipBytes) relay.send(event.bytes);
+      for (let event; file.offset < sliceEnd && (event = file.next());)
+        if (file.offset > skipBytes) relay.send(event.bytes);
       while (relay.isBusy && !signal.aborted) await sleep(BUSY_MS);
       if (file.offset >= sliceEnd) await setImmediate();
       else if (isLastLook) return file.checkEnd();

@@ -30,7 +30,9 @@ export class Hub {
     try {
       const logs = await listen('LOG', host, logPort, (peer) => hub.acceptLog(peer));
       hub.listeners.push(logs);
-      hub.listeners.push(await listen('CMD', host, port, (peer, connection) => hub.accept(peer, connection, logs.port)));
+      hub.listeners.push(
+        await listen('CMD', host, port, (peer, connection) => hub.accept(peer, connection, logs.port)),
+      );
     } catch (error) {
       await hub.close();
       const remedy = 'Stop euRun if it runs here, or choose a free port and an address of this computer';

@@ -24,7 +24,8 @@ export class Relay {
   /** An event that finds no room counts as sent, and so shows as lost. */
   send(event: Uint8Array): void {
     this.offered++;
-    if (event.length <= MAX_MESSAGE_BYTES && this.connection.backlogBytes < MAX_BACKLOG_BYTES) this.connection.send(event);
+    if (event.length <= MAX_MESSAGE_BYTES && this.connection.backlogBytes < MAX_BACKLOG_BYTES)
+      this.connection.send(event);
   }
 
   /** Returns the count that a device's stop gives. */

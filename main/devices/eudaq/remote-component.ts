@@ -79,7 +79,8 @@ export class RemoteComponent {
     this.loggedError = '';
     this.connection.send(encodeCommand(name, argument));
     // While it resets, it may go on reporting the error that it had.
-    const hasFailed = (): boolean => this.state === 'error' && (name !== 'RESET' || this.status.message !== before.message);
+    const hasFailed = (): boolean =>
+      this.state === 'error' && (name !== 'RESET' || this.status.message !== before.message);
     const isOver = (): boolean => this.statusCount > statusCount && (this.state === OUTCOMES[name] || hasFailed());
     await this.until(isOver, `finish ${name}`, signal);
     if (this.state !== 'error') return;
@@ -90,7 +91,10 @@ export class RemoteComponent {
 
   get trouble(): string {
     const { message } = this.status;
-    return (this.loggedError && this.loggedError !== message ? `${message} (${this.loggedError})` : message).slice(0, 500);
+    return (this.loggedError && this.loggedError !== message ? `${message} (${this.loggedError})` : message).slice(
+      0,
+      500,
+    );
   }
 
   private async until(isTrue: () => boolean, task: string, signal: AbortSignal): Promise<void> {

@@ -62,7 +62,9 @@ const typed = (text: string): number | string => (isPlainNumber(text) ? Number(t
 const isUsableKey = (key: string): boolean => key !== '' && !(key in Object.prototype);
 
 /** The sections of a .conf file, each with the name of its table in the setup. */
-export function componentTables(sections: Configuration): (ReturnType<typeof componentsOf>[number] & { table: string })[] {
+export function componentTables(
+  sections: Configuration,
+): (ReturnType<typeof componentsOf>[number] & { table: string })[] {
   const own = Object.keys(runControlSchema.shape).map((key) => key.toLowerCase());
   const taken = new Set(['kind', 'patience', 'timetolerance', ...own]);
   return componentsOf(sections).map((component) => {
@@ -82,7 +84,10 @@ export function componentShape(configText: string): z.ZodRawShape {
       .filter(([key]) => isUsableKey(key))
       .map(([key, text]) => {
         const line = z.string().regex(/^[^\0\n\r]*$/, 'Write it on one line');
-        return [key, isPlainNumber(text) ? described(z.number(), meta).default(Number(text)) : described(line, meta).default(text)];
+        return [
+          key,
+          isPlainNumber(text) ? described(z.number(), meta).default(Number(text)) : described(line, meta).default(text),
+        ];
       });
     return [table, described(z.strictObject(Object.fromEntries(fields) as z.ZodRawShape), meta).prefault({})];
   });
@@ -94,7 +99,8 @@ export function configurationOf(settings: RunControlSettings, files: Record<stri
   const sections = parseConfiguration(files[settings.configFile]);
   for (const { table, keys } of componentTables(sections)) {
     const values = (settings as Record<string, unknown>)[table] as Record<string, number | string>;
-    for (const [key, value] of Object.entries(values)) if (value !== typed(keys.get(key)!)) keys.set(key, String(value));
+    for (const [key, value] of Object.entries(values))
+      if (value !== typed(keys.get(key)!)) keys.set(key, String(value));
   }
   return sections;
 }

@@ -89,7 +89,8 @@ export async function listen(
     const impatience = setTimeout(() => socket.destroy(), HANDSHAKE_MS).unref();
     const connection = new Connection(socket, {
       message(payload) {
-        const [, type, name] = new RegExp(`^OK EUDAQ ${channel} (\\w{1,40}) ?([!-~]{0,100})`).exec(payload.toString()) ?? [];
+        const [, type, name] =
+          new RegExp(`^OK EUDAQ ${channel} (\\w{1,40}) ?([!-~]{0,100})`).exec(payload.toString()) ?? [];
         const handler = type ? accept({ type, name }, connection) : 'This is no greeting';
         const isRefused = typeof handler === 'string';
         connection.handler = isRefused ? { message() {} } : handler;
@@ -127,7 +128,8 @@ export function dial(
     const connection = new Connection(socket, {
       message(payload) {
         const text = payload.subarray(0, 200).toString();
-        if (!text.startsWith(isGreeted ? 'OK' : `OK EUDAQ ${channel} `)) throw new Error(`it answers ${JSON.stringify(text)}`);
+        if (!text.startsWith(isGreeted ? 'OK' : `OK EUDAQ ${channel} `))
+          throw new Error(`it answers ${JSON.stringify(text)}`);
         if (!isGreeted) connection.send(`OK EUDAQ ${channel} ${type} ${name}`);
         else {
           socket.setTimeout(0);

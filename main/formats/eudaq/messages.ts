@@ -63,7 +63,8 @@ export class MessageSplitter {
     let rest = this.chunks.length === 1 ? chunk : Buffer.concat(this.chunks);
     for (;;) {
       const length = rest.length < 4 ? 0 : rest.readUInt32LE(0);
-      if (length > this.maxBytes) throw new MalformedBytes(0, `a message claims ${length} bytes, and may have ${this.maxBytes}`);
+      if (length > this.maxBytes)
+        throw new MalformedBytes(0, `a message claims ${length} bytes, and may have ${this.maxBytes}`);
       this.neededBytes = 4 + length;
       if (rest.length < this.neededBytes) break;
       onMessage(rest.subarray(4, this.neededBytes));

@@ -21,22 +21,32 @@ it.for(['producer', 'collector'])("reads and writes every status that EUDAQ's %s
   const wire = readFileSync(sampleData(context, 'eudaq2', `wire-from-${sender}.bin`));
   const [, ...messages] = split(wire, 7);
   const statuses = messages.map(parseStatus);
-  expect([...new Set(statuses.map(({ state }) => state))].slice(0, 5)).toEqual(['uninitialised', 'unconfigured', 'configured', 'running', 'stopped']);
+  expect([...new Set(statuses.map(({ state }) => state))].slice(0, 5)).toEqual([
+    'uninitialised',
+    'unconfigured',
+    'configured',
+    'running',
+    'stopped',
+  ]);
   expect(statuses.map(encodeStatus)).toEqual(messages);
 });
 
 it('hands on every message before any damage, in chunks of any size, and fails only with a place', () => {
   const message = new FieldWriter().block(encodeStatus(STARTED)).finish();
-  const property = fc.property(damaged(Buffer.concat(Array(6).fill(message))), fc.integer({ min: 1, max: 99 }), ({ bytes, from }, chunkBytes) => {
-    const messages: Buffer[] = [];
-    try {
-      split(bytes, chunkBytes, messages).forEach(parseStatus);
-    } catch (error) {
-      expect(error).toBeInstanceOf(MalformedBytes);
-    }
-    const intact = Math.floor(from / message.length);
-    expect(messages.slice(0, intact).map(parseStatus)).toEqual(Array(intact).fill(STARTED));
-  });
+  const property = fc.property(
+    damaged(Buffer.concat(Array(6).fill(message))),
+    fc.integer({ min: 1, max: 99 }),
+    ({ bytes, from }, chunkBytes) => {
+      const messages: Buffer[] = [];
+      try {
+        split(bytes, chunkBytes, messages).forEach(parseStatus);
+      } catch (error) {
+        expect(error).toBeInstanceOf(MalformedBytes);
+      }
+      const intact = Math.floor(from / message.length);
+      expect(messages.slice(0, intact).map(parseStatus)).toEqual(Array(intact).fill(STARTED));
+    },
+  );
   fc.assert(property, PROPERTY);
 });
 

@@ -12,7 +12,8 @@ import { isSensorFile, loadSensor, parseSensor, sensorNames } from './sensors.js
 
 function readChip(given: unknown, keys: KeyPath, { files, report, previous }: Reading): Chip | undefined {
   const name = typeof given === 'string' ? given : '';
-  if (/[./\\]/.test(name)) return files.read(keys, name, (text) => (isSensorFile(text, name) ? parseSensor : parseChip)(text, name));
+  if (/[./\\]/.test(name))
+    return files.read(keys, name, (text) => (isSensorFile(text, name) ? parseSensor : parseChip)(text, name));
   // A stored setup keeps the description that it was made with.
   if (previous && Object.hasOwn(previous.chips, name)) return previous.chips[name];
   if (chipNames().includes(name)) return loadChip(name);

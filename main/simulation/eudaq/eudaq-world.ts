@@ -89,7 +89,12 @@ export class EudaqWorld implements Emulators {
       elapsedS: run.elapsedNs / 1e9,
       particles: run.triggers,
       skippedS: 0,
-      sources: producers.map(({ name, sentEvents }, index) => ({ name, packets: sentEvents, hits: null, lostPackets: run.lost[index] ?? 0 })),
+      sources: producers.map(({ name, sentEvents }, index) => ({
+        name,
+        packets: sentEvents,
+        hits: null,
+        lostPackets: run.lost[index] ?? 0,
+      })),
       planes: [],
       geometry: this.beam.geometry,
       suppliesV: {},
@@ -148,7 +153,9 @@ export class EudaqWorld implements Emulators {
       if (timeNs >= nowNs) return;
       const [number, hits] = [run.triggers++, beam.shoot()];
       this.producers.forEach((producer, index) => {
-        const faults = this.faults.active.filter((fault) => ('source' in fault ? (fault.source ?? producer.name) : producer.name) === producer.name);
+        const faults = this.faults.active.filter(
+          (fault) => ('source' in fault ? (fault.source ?? producer.name) : producer.name) === producer.name,
+        );
         if (faults.some((fault) => this.drops(fault))) run.lost[index] = (run.lost[index] ?? 0) + 1;
         else producer.send(this.makers[index]({ number: misread(number, faults), timeNs, hits }, producer.settings));
       });

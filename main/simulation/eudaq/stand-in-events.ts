@@ -46,7 +46,9 @@ export function eventMakers(names: string[], geometry: Geometry, random: Random)
     if (isTriggerUnit(name)) return tluEvent;
     if (/^ni|mimosa/i.test(name)) {
       return ({ number, hits }) => {
-        const pixels = mimosaPlanes.map((plane) => (plane === undefined ? [] : hits[plane]).map(({ column, row }) => row * MIMOSA26.columns + column));
+        const pixels = mimosaPlanes.map((plane) =>
+          (plane === undefined ? [] : hits[plane]).map(({ column, row }) => row * MIMOSA26.columns + column),
+        );
         const pivot = Math.floor(PIXELS_PER_FRAME * random.uniform());
         return { description: 'NiRawDataEvent', trigger: number, blocks: niBlocks(pixels, number, pivot) };
       };
@@ -56,9 +58,15 @@ export function eventMakers(names: string[], geometry: Geometry, random: Random)
     return ({ number, hits }, settings) => {
       const threshold = Number(settings.get('THRESHOLD') ?? 0);
       const words = planes.flatMap((plane, sensor) =>
-        hits[plane].flatMap(({ column, row, electrons }) => (electrons > threshold ? [sensor, column, row, Math.min(0xffff, electrons)] : [])),
+        hits[plane].flatMap(({ column, row, electrons }) =>
+          electrons > threshold ? [sensor, column, row, Math.min(0xffff, electrons)] : [],
+        ),
       );
-      return { description: 'PixelListEvent', trigger: number, blocks: [new Uint8Array(Uint16Array.from(words).buffer)] };
+      return {
+        description: 'PixelListEvent',
+        trigger: number,
+        blocks: [new Uint8Array(Uint16Array.from(words).buffer)],
+      };
     };
   });
 }

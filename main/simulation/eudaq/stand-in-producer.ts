@@ -23,11 +23,15 @@ export class StandInProducer {
     this.component = new Component({ type: 'Producer', name }, runControl, {
       configure: (own, shared) => {
         this.settings = own;
-        this.addresses = namesIn(own.get('EUDAQ_DC')).flatMap((dc) => parseAddress(shared.get(`DataCollector.${dc}`)) ?? []);
+        this.addresses = namesIn(own.get('EUDAQ_DC')).flatMap(
+          (dc) => parseAddress(shared.get(`DataCollector.${dc}`)) ?? [],
+        );
       },
       start: async (run) => {
         [this.run, this.sentEvents] = [run, 0];
-        this.collectors = await Promise.all(this.addresses.map((address) => dial('DATA', address, this.component.peer)));
+        this.collectors = await Promise.all(
+          this.addresses.map((address) => dial('DATA', address, this.component.peer)),
+        );
         this.component.log(LEVEL.info, `Run ${run} has started`);
         this.onStart();
       },
@@ -49,7 +53,13 @@ export class StandInProducer {
     if (!this.isRunning) return;
     const { name, run } = this;
     const flags = this.sentEvents === 0 ? FLAG.first : 0;
-    const bytes = encodeEvent({ flags, stream: nameHash(`Producer.${name}`), run, counter: this.sentEvents++, ...content });
+    const bytes = encodeEvent({
+      flags,
+      stream: nameHash(`Producer.${name}`),
+      run,
+      counter: this.sentEvents++,
+      ...content,
+    });
     for (const collector of this.collectors) collector.send(bytes);
   }
 

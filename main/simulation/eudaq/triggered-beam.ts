@@ -30,7 +30,12 @@ export class TriggeredBeam {
     this.simulation = { ...simulationOf(setup), ...(isLost && { beamRateHz: 0 }) };
     const { beamXMm, beamYMm, spotXMm, spotYMm, divergenceMrad } = this.simulation;
     const divergenceRad = divergenceMrad / 1000;
-    this.beam = { ...DEFAULT_BEAM, centreMm: [beamXMm, beamYMm], sizeMm: [spotXMm, spotYMm], divergenceRad: [divergenceRad, divergenceRad] };
+    this.beam = {
+      ...DEFAULT_BEAM,
+      centreMm: [beamXMm, beamYMm],
+      sizeMm: [spotXMm, spotYMm],
+      divergenceRad: [divergenceRad, divergenceRad],
+    };
     this.geometry = trueGeometry(setup, faults);
     const { momentumGeV, massGeV } = telescopeSettingsOf(setup);
     this.transport = new Transport(this.geometry, momentumGeV, massGeV, DEFAULT_SCATTERING);
