@@ -14,9 +14,9 @@ const SETTLE_MS = 1200;
 const LEVEL_ZERO = {
   'trigger.low_latency': 'true',
   'trigger.deadline': '1ms',
-  'trigger.batch_timer': '0.1ms',
+  'trigger.batch_timer': '0.04ms',
   'trigger.batch_events': '8192',
-  'pipeline.link_timeout': '20ms',
+  'pipeline.link_timeout': '50ms',
 };
 
 const SCENARIOS: Record<string, { preset: string; settings: Record<string, string> }> = {

@@ -10,6 +10,7 @@ import { type EngineAccess, openLocalEngine } from '../main/api/local-engine.js'
 import { readHeader } from '../main/formats/mupix/packet.js';
 import { readPackets } from '../main/formats/raw/read-run.js';
 import { CampaignFolder } from '../main/store/campaign-folder.js';
+import { check, quarterMeans } from './verdict.js';
 
 /** From the second quarter of the run to the last. The first is left to the heaps to settle in. */
 const MAX_MEMORY_GROWTH = 0.05;
@@ -37,13 +38,6 @@ interface TakenRun {
   stored: number[];
   /** Resident, once a second. */
   memoryMB: number[];
-}
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-
-function check(isMet: boolean, finding: string): void {
-  console.log(`${isMet ? 'ok    ' : 'FAILED'} ${finding}`);
-  if (!isMet) process.exitCode = 1;
 }
 
 function countPackets(path: string, sources: number): number[] {
@@ -85,10 +79,7 @@ function checkAccounts({ final, stored }: TakenRun): void {
 async function takeLongRun(durationS: number): Promise<void> {
   const run = await takeRun(durationS, {}, FAULTY_LINK);
   checkAccounts(run);
-  const quartersMB = [0, 1, 2, 3].map((quarter) => {
-    const samples = run.memoryMB.slice((quarter * durationS) / 4, ((quarter + 1) * durationS) / 4);
-    return Math.round(sum(samples) / samples.length);
-  });
+  const quartersMB = quarterMeans(run.memoryMB);
   const isFlat = quartersMB[3] <= (1 + MAX_MEMORY_GROWTH) * quartersMB[1];
   check(isFlat, `mean memory in each quarter of ${durationS} s: ${quartersMB.join(', ')} MB`);
 }

@@ -147,6 +147,11 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     return this.reconstruction.event();
   }
 
+  /** Takes the GPU away, as a failing driver would. For rehearsals and tests. */
+  loseGpu(): Promise<void> {
+    return this.reconstruction.loseGpu();
+  }
+
   /** Records the new setup and the events that describe it. The reconstruction uses it from its next batch on. */
   changeSetup(setup: Setup, events: RunEvent[]): void {
     const { active } = this;

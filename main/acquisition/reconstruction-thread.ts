@@ -95,6 +95,10 @@ export class ReconstructionThread {
     return (await this.thread?.call('event').catch(() => null)) ?? null;
   }
 
+  async loseGpu(): Promise<void> {
+    await this.thread?.call('loseGpu').catch(() => undefined);
+  }
+
   /** See `ReconstructionRun.swap`. */
   async swap(setup: Setup): Promise<number | undefined> {
     return this.running && this.thread?.call('swap', setup).catch(() => undefined);

@@ -58,6 +58,10 @@ export class Reconstruction {
     return this.current?.event ?? null;
   }
 
+  loseGpu(): void {
+    if (this.backend.identity.kind === 'gpu') this.backend.dispose();
+  }
+
   swap(setup: Setup): number | undefined {
     return this.current?.swap(setup);
   }

@@ -1,5 +1,6 @@
 import type { RunRow } from '../../common/review.js';
 import type { RunListing, RunRecord } from '../../common/runs.js';
+import { figureTable } from './figure-table.js';
 import { formatCount, formatTable } from './output.js';
 import { summaryJson, triggerJson } from './telescope-result.js';
 
@@ -45,15 +46,17 @@ export function runJson(record: RunRecord): object {
 }
 
 export function runText({ run, status, mode, setupName, tracks, files, problem, acquisition }: RunRecord): string {
+  const figures = acquisition && !acquisition.summary ? acquisition.figures : [];
   const rows = (acquisition?.sources ?? []).map(({ source, sent, recorded, lost, unrecorded, hits }) => [
     source,
     ...[sent, recorded, lost, unrecorded, hits].map(countText),
   ]);
   return [
     `Run ${run} (${mode}, ${setupName}) is ${status}.${problem ? ` ${problem}` : ''}`,
-    `Tracks: ${countText(tracks)} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
+    `${figures.length > 0 ? 'Taken' : `Tracks: ${countText(tracks)}`} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
     '',
     formatTable([['Source', 'Packets sent', 'Recorded', 'Lost', 'Unrecorded', 'Hits'], ...rows]),
+    ...(figures.length > 0 ? ['', figureTable(figures)] : []),
   ].join('\n');
 }
 

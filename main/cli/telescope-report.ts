@@ -1,6 +1,7 @@
 import type { AlignmentReport, EfficiencySummary, PlaneSummary, TelescopeSummary } from '../../common/telescope.js';
 import type { TriggerStatus } from '../../common/trigger.js';
 import type { CurrentAnalysis } from '../control/analysis-control.js';
+import { figureTable } from './figure-table.js';
 import { formatCount, formatTable } from './output.js';
 
 const NO_DATA = 'no data';
@@ -70,11 +71,14 @@ function alignmentLines({ status, method, iterations, notes }: AlignmentReport):
 
 /** The result of a telescope analysis, for people. */
 export function telescopeReport({ id, snapshot }: CurrentAnalysis): string {
-  const { mode, phase, elapsedS, trigger, alignment, summary } = snapshot;
+  const { mode, phase, elapsedS, trigger, alignment, summary, figures } = snapshot;
   const heading = [
     `Analysis ${id} (${mode}): ${phase} after ${elapsedS.toFixed(1)} s`,
     ...(trigger ? triggerLines(trigger) : []),
     ...(alignment ? alignmentLines(alignment) : []),
   ];
-  return [heading.join('\n'), ...(summary ? summarySections(summary) : ['Nothing was analysed.'])].join('\n\n');
+  return [
+    heading.join('\n'),
+    ...(summary ? summarySections(summary) : [figures.length > 0 ? figureTable(figures) : 'Nothing was analysed.']),
+  ].join('\n\n');
 }

@@ -5,7 +5,6 @@ import type { AcquisitionStatus } from '../../../common/acquisition.js';
 import { analysisRequestSchema } from '../../../common/analysis.js';
 import { InputError } from '../../../common/errors.js';
 import type { Setup } from '../../../common/setup.js';
-import type { TelescopeSummary } from '../../../common/telescope.js';
 import { isHitFile } from '../../formats/open-hit-files.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
 import { loadSetup, setupPath } from '../../setup/load-setup.js';
@@ -28,7 +27,11 @@ interface Difference {
   replay: number | null;
 }
 
-function countsIn({ tracks, frames, planes }: TelescopeSummary): Map<string, number> {
+type Results = Pick<AcquisitionStatus, 'summary' | 'figures'>;
+
+function countsIn({ summary, figures }: Results): Map<string, number> {
+  if (!summary) return new Map(figures.flatMap(({ id, value }) => (value === null ? [] : [[id, value]])));
+  const { tracks, frames, planes } = summary;
   const ofPlanes = planes.flatMap(({ name, hits, clusters, efficiency }): [string, number][] => [
     [`${name} hits`, hits],
     [`${name} clusters`, clusters],
@@ -38,7 +41,7 @@ function countsIn({ tracks, frames, planes }: TelescopeSummary): Map<string, num
   return new Map([['tracks', tracks], ['frames', frames], ...ofPlanes]);
 }
 
-function differencesOf(online: TelescopeSummary, replay: TelescopeSummary): Difference[] {
+function differencesOf(online: Results, replay: Results): Difference[] {
   const replayed = countsIn(replay);
   return [...countsIn(online)]
     .map(([count, value]) => ({ count, online: value, replay: replayed.get(count) ?? null }))
@@ -89,14 +92,14 @@ async function replay(runOrFile: string, options: GlobalOptions & { nats?: strin
     followAnalysis(campaign, request, progress, interruption).finally(() => progress.clear()),
   );
 
-  const { phase, error, summary } = record.snapshot;
+  const { phase, error, figures } = record.snapshot;
   if (error) throw new CommandFailure(error.message, error.isInput ? EXIT.badInput : EXIT.failure);
   const online = status === 'interrupted' ? null : final;
-  const differences = online?.summary && summary ? differencesOf(online.summary, summary) : null;
+  const differences = online?.trigger && figures.length > 0 ? differencesOf(online, record.snapshot) : null;
   const comparison = { equals_online: differences && differences.length === 0, differences: differences ?? [] };
   printResult(
     options,
-    { run, ...telescopeJson(record), ...comparison },
+    { run, ...telescopeJson(record), figures, ...comparison },
     () => `${telescopeReport(record)}\n\n${verdictOf(differences, online)}`,
   );
   if (phase === 'stopped') {
