@@ -10,6 +10,6 @@ export const engineAddressSchema = z.object({
 export type EngineAddress = z.output<typeof engineAddressSchema>;
 
 /** The token goes in the fragment, which a browser sends to no server. */
-export function consoleUrl({ url, token }: EngineAddress): string {
+export function consoleUrl({ url, token }: Pick<EngineAddress, 'url' | 'token'>): string {
   return `${url}/#token=${token}`;
 }

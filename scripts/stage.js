@@ -82,7 +82,11 @@ async function stageShell(shell) {
   const homepage = GITHUB_REPOSITORY
     ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}`
     : 'file:///opt/Beamdesk/resources/engine/README.md';
-  const names = { productName: 'Beamdesk', desktopName: 'beamdesk-console.desktop', author: 'The Beamdesk authors' };
+  const names = {
+    productName: 'Beamdesk',
+    desktopName: 'beamdesk-console.desktop',
+    author: 'The Beamdesk contributors',
+  };
   const fields = { name, version, description, license, type, homepage, ...names, main: 'main.js' };
   writeFileSync(join(shell, 'package.json'), JSON.stringify(fields, null, 2));
 }

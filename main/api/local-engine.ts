@@ -3,6 +3,7 @@ import { Engine, type EngineOptions } from '../engine.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import { Ownership } from './ownership.js';
 import { type AppRouter, appRouter } from './router.js';
+import type { Context } from './trpc.js';
 
 export interface EngineAccess {
   api: TRPCClient<AppRouter>;
@@ -15,7 +16,13 @@ export function openLocalEngine(folder: CampaignFolder, name: string, options: E
   if (!ownership) return null;
   try {
     const engine = new Engine(folder, options);
-    const context = { engine, client: { id: 1, name }, hasToken: true, isCongested: () => false, requestShutdown() {} };
+    const context: Context = {
+      engine,
+      client: { id: 1, name },
+      role: 'operator',
+      isCongested: () => false,
+      requestShutdown() {},
+    };
     const link = localLink({ router: appRouter, createContext: () => Promise.resolve(context) });
     return {
       api: createTRPCClient<AppRouter>({ links: [link] }),

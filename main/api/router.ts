@@ -8,6 +8,7 @@ import { filesRouter } from './routers/files.js';
 import { logbookRouter } from './routers/logbook.js';
 import { parametersRouter } from './routers/parameters.js';
 import { plotsRouter } from './routers/plots.js';
+import { remoteRouter } from './routers/remote.js';
 import { runsRouter } from './routers/runs.js';
 import { scansRouter } from './routers/scans.js';
 import { setupsRouter } from './routers/setups.js';
@@ -35,6 +36,7 @@ export const appRouter = router({
   alignment: alignmentRouter,
   plots: plotsRouter,
   coprocessor: coprocessorRouter,
+  remote: remoteRouter,
 });
 
 export type AppRouter = typeof appRouter;

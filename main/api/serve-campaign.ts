@@ -3,6 +3,7 @@ import type { EngineAddress } from '../../common/engine-address.js';
 import { Engine, type EngineOptions } from '../engine.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import { Ownership } from './ownership.js';
+import { Remote } from './remote/remote.js';
 import { ApiServer, type ServerOptions } from './server.js';
 
 export interface ServedCampaign {
@@ -22,10 +23,12 @@ export async function serveCampaign(
   if (!ownership) return null;
   let engine: Engine | undefined;
   let server: ApiServer | undefined;
+  let remote: Remote | undefined;
   const close = async (): Promise<void> => {
     // In this order, clients still hear how a run or an analysis ended.
     await engine?.stop();
     await server?.close();
+    await remote?.close();
     await engine?.close();
     ownership.release();
   };
@@ -33,8 +36,10 @@ export async function serveCampaign(
     engine = new Engine(folder, options);
     if (options.natsUrl !== undefined) await engine.coprocessor.useWorkers(options.natsUrl);
     await engine.daq.attend();
-    server = new ApiServer(engine, options);
+    remote = new Remote(engine, options.pageFolder);
+    server = new ApiServer(engine, options, { remote });
     const address = await server.listen();
+    await remote.resume();
     ownership.publish(address);
     engine.log.info({ url: address.url }, 'engine listening');
     return { address, engine, shutdownRequested: once(server, 'shutdownRequest'), close };

@@ -1,25 +1,23 @@
 import { EventEmitter, once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { applyWSSHandler } from '@trpc/server/adapters/ws';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { EngineAddress } from '../../common/engine-address.js';
 import { InputError, messageOf } from '../../common/errors.js';
-import { encodeHistogramView } from '../../common/histogram-wire.js';
+import type { Role } from '../../common/remote.js';
 import type { Client } from '../control/control-lock.js';
 import type { Engine } from '../engine.js';
 import { compiledPath } from '../paths.js';
-import { Access } from './access.js';
-import { histogramView } from './histogram-view.js';
-import { HttpError } from './http-error.js';
+import { Access, newToken } from './access.js';
+import { respond } from './http-routes.js';
 import { clientNameSchema } from './inputs.js';
-import { readPageFile } from './page-files.js';
 import { appRouter } from './router.js';
-import { TRANSFERS } from './transfers.js';
+import type { Context } from './trpc.js';
 
 export interface ServerOptions {
-  host?: string;
   /** 0 takes any free port. */
   port?: number;
   pageFolder?: string;
@@ -27,56 +25,70 @@ export interface ServerOptions {
   natsUrl?: string;
 }
 
+/** Who is let in, and where. By default: operators on loopback, with a new token. */
+export interface Entrance {
+  role?: Role;
+  token?: string;
+  host?: string;
+  /** Further names that `Host` may hold. The first one stands in the address. */
+  names?: readonly string[];
+  tls?: { cert: Buffer; key: Buffer };
+  remote?: Context['remote'];
+}
+
 export const MAX_MESSAGE_BYTES = 2 ** 20;
+/** Keeps a crowd from using up the file handles that a run needs. */
+const MAX_WATCHER_CONNECTIONS = 256;
+/** A socket that has shown no valid token by then is closed. */
+const ADMISSION_MS = 30_000;
+/** Finds the sockets of computers that have left the network. */
+const KEEP_ALIVE_MS = 60_000;
 
-const RESPONSE_HEADERS = {
-  'Content-Security-Policy': [
-    "default-src 'none'",
-    "script-src 'self'",
-    // Mantine writes its theme into style elements.
-    "style-src 'self' 'unsafe-inline'",
-    "img-src 'self' data: blob:",
-    "font-src 'self' data:",
-    "connect-src 'self'",
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-  ].join('; '),
-  'Cache-Control': 'no-store',
-  'Cross-Origin-Resource-Policy': 'same-origin',
-  'Referrer-Policy': 'no-referrer',
-  'X-Content-Type-Options': 'nosniff',
-};
+let lastClientId = 0;
 
-/** The engine on one port: the page's files, binary histograms, and procedures over a WebSocket. */
+/** The engine on one port, with one token: the page's files, binary histograms, and procedures over a WebSocket. */
 export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
-  private readonly http = createServer();
+  private readonly http: Server;
   private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
-  private readonly options: Required<Omit<ServerOptions, 'natsUrl'>>;
-  private readonly hostName: string;
+  private readonly connections = new Set<Socket>();
+  private readonly admitted = new WeakSet<WebSocket>();
   private readonly access: Access;
-  private lastClientId = 0;
+  private readonly place: { scheme: string; name: string; host: string; port: number };
 
   constructor(
     private readonly engine: Engine,
-    { host = '127.0.0.1', port = 0, pageFolder = compiledPath('renderer') }: ServerOptions = {},
+    { port = 0, pageFolder = compiledPath('renderer') }: ServerOptions = {},
+    { role = 'operator', token = newToken(), host = '127.0.0.1', names = [], tls, remote }: Entrance = {},
   ) {
     super();
-    this.options = { host, port, pageFolder };
-    this.hostName = isIPv6(host) ? `[${host}]` : host;
-    this.access = new Access(this.hostName);
-    this.http.on('request', (request, response) => void this.respond(request, response));
+    const hostNames = [...names, host].map((name) => (isIPv6(name) ? `[${name}]` : name));
+    this.place = { scheme: tls ? 'https' : 'http', name: hostNames[0], host, port };
+    const access = (this.access = new Access(token, hostNames));
+    this.http = tls ? createTlsServer(tls) : createServer();
+    if (role === 'watcher') this.http.maxConnections = MAX_WATCHER_CONNECTIONS;
+    this.http.on('connection', (socket) => {
+      this.connections.add(socket.setKeepAlive(true, KEEP_ALIVE_MS));
+      socket.once('close', () => this.connections.delete(socket));
+    });
+    this.http.on(
+      'request',
+      (request, response) => void respond({ engine, access, role, pageFolder }, request, response),
+    );
     this.http.on('upgrade', (request, socket, head) => this.upgrade(request, socket, head));
     applyWSSHandler({
       wss: this.sockets,
       router: appRouter,
-      createContext: ({ res: socket, info }) => ({
-        engine,
-        client: this.admit(socket, info.connectionParams?.name),
-        hasToken: this.access.acceptsToken(info.connectionParams?.token),
-        isCongested: () => socket.bufferedAmount > 0,
-        requestShutdown: () => this.emit('shutdownRequest'),
-      }),
+      createContext: ({ res: socket, info }): Context => {
+        if (access.acceptsToken(info.connectionParams?.token)) this.admitted.add(socket);
+        return {
+          engine,
+          remote,
+          client: this.clientOf(socket, info.connectionParams?.name),
+          role: this.admitted.has(socket) ? role : null,
+          isCongested: () => socket.bufferedAmount > 0,
+          requestShutdown: () => this.emit('shutdownRequest'),
+        };
+      },
       onError: ({ error, path }) => {
         if (error.code === 'INTERNAL_SERVER_ERROR') engine.log.error({ err: error, path }, 'request failed');
       },
@@ -84,78 +96,43 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
   }
 
   async listen(): Promise<EngineAddress> {
-    const { host, port } = this.options;
+    const { scheme, name, host, port } = this.place;
     try {
       await once(this.http.listen(port, host), 'listening');
     } catch (error) {
-      const problem = `cannot listen there (${messageOf(error)})`;
-      throw new InputError(
-        `${this.hostName}:${port}`,
-        problem,
-        'Choose another --port, or leave it out for a free one',
-      );
+      const remedy = 'Choose another --port; 0 takes a free one';
+      throw new InputError(`${name}:${port}`, `cannot listen there (${messageOf(error)})`, remedy);
     }
-    const url = `http://${this.hostName}:${(this.http.address() as AddressInfo).port}`;
+    this.http.on('error', (error) => this.engine.log.error({ err: error }, 'a connection could not be accepted'));
+    const url = `${scheme}://${name}:${(this.http.address() as AddressInfo).port}`;
     return { url, token: this.access.token, pid: process.pid };
   }
 
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.http.close(resolve));
     for (const socket of this.sockets.clients) socket.terminate();
-    this.http.closeAllConnections();
+    for (const connection of this.connections) connection.destroy();
     await closed;
   }
 
   /** Control ends with the connection that holds it. */
-  private admit(socket: WebSocket, name: string | undefined): Client {
-    const id = ++this.lastClientId;
+  private clientOf(socket: WebSocket, name: string | undefined): Client {
+    const id = ++lastClientId;
     const client = { id, name: clientNameSchema.safeParse(name).data ?? `Client ${id}` };
     socket.once('close', () => this.engine.daq.lock.release(client));
     return client;
   }
 
   private upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
-    if (request.url?.split('?')[0] === '/trpc' && this.access.acceptsHostAndOrigin(request.headers)) {
-      this.sockets.handleUpgrade(request, socket, head, (client) => this.sockets.emit('connection', client, request));
+    if (request.url?.split('?')[0] !== '/trpc' || !this.access.acceptsHostAndOrigin(request.headers)) {
+      socket.on('error', () => socket.destroy());
+      socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => socket.destroy());
       return;
     }
-    socket.on('error', () => socket.destroy());
-    socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => socket.destroy());
-  }
-
-  private async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    try {
-      if (await this.transfer(request, response)) return;
-      const { type, body } = await this.route(request);
-      response.writeHead(200, { ...RESPONSE_HEADERS, 'Content-Type': type }).end(body);
-    } catch (error) {
-      const status = error instanceof HttpError ? error.status : 500;
-      if (status === 500) this.engine.log.error({ err: error, url: request.url }, 'request failed');
-      if (response.headersSent) return void response.destroy();
-      response.writeHead(status, { ...RESPONSE_HEADERS, 'Content-Type': 'text/plain; charset=utf-8' });
-      response.end(messageOf(error));
-    }
-  }
-
-  /** False if the request is for no file transfer. */
-  private async transfer(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
-    const { headers, method, url = '/' } = request;
-    const [path] = url.split('?');
-    const transfer = TRANSFERS.get(`${method} ${path}`);
-    if (!transfer || !this.access.acceptsHostAndOrigin(headers)) return false;
-    if (!this.access.acceptsBearer(headers)) throw new HttpError(401, 'The token is missing or wrong.');
-    response.setHeaders(new Map(Object.entries(RESPONSE_HEADERS)));
-    await transfer(this.engine, new URLSearchParams(url.slice(path.length)), request, response);
-    return true;
-  }
-
-  private async route({ headers, method, url = '/' }: IncomingMessage): Promise<{ type: string; body: Uint8Array }> {
-    if (!this.access.acceptsHostAndOrigin(headers)) throw new HttpError(403, 'Foreign Host or Origin.');
-    if (method !== 'GET' && method !== 'HEAD') throw new HttpError(405, 'Only GET is served.');
-    const [path] = url.split('?');
-    if (path !== '/histogram') return readPageFile(this.options.pageFolder, path);
-    if (!this.access.acceptsBearer(headers)) throw new HttpError(401, 'The token is missing or wrong.');
-    const view = await histogramView(this.engine, new URLSearchParams(url.slice(path.length)));
-    return { type: 'application/octet-stream', body: new Uint8Array(encodeHistogramView(view)) };
+    this.sockets.handleUpgrade(request, socket, head, (client) => {
+      const timer = setTimeout(() => this.admitted.has(client) || client.terminate(), ADMISSION_MS);
+      client.once('close', () => clearTimeout(timer));
+      this.sockets.emit('connection', client, request);
+    });
   }
 }

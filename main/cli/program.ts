@@ -8,10 +8,12 @@ import { addAnalyzeTelescope } from './commands/analyze-telescope.js';
 import { addAnalyzeVelo } from './commands/analyze-velo.js';
 import { addBench } from './commands/bench.js';
 import { addConsole } from './commands/console.js';
+import { addDoctor } from './commands/doctor.js';
 import { addEmulate } from './commands/emulate.js';
 import { addExport } from './commands/export.js';
 import { addLogbook } from './commands/logbook.js';
 import { addParameters } from './commands/parameters.js';
+import { addRemote } from './commands/remote.js';
 import { addReplay } from './commands/replay.js';
 import { addReview } from './commands/review.js';
 import { addRun } from './commands/run.js';
@@ -43,6 +45,8 @@ export function createProgram(): Command {
 
   addServe(program);
   addShutdown(program);
+  addRemote(program);
+  addDoctor(program);
   addRun(program);
   addRuns(program);
   addScan(program);

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { consoleUrl, type EngineAddress } from '../../../common/engine-address.js';
 import { setupPath } from '../../setup/load-setup.js';
@@ -11,13 +12,15 @@ import { forceOption } from '../run-options.js';
 import { withEngine } from '../with-engine.js';
 
 export function printAddress(options: GlobalOptions, address: EngineAddress): void {
-  printResult(options, { ...address, console_url: consoleUrl(address) }, () => consoleUrl(address));
+  printResult(options, { ...address, console_url: consoleUrl(address), campaign_folder: resolve(options.data) }, () =>
+    consoleUrl(address),
+  );
 }
 
 export function addServe(program: Command): void {
   const command = program
     .command('serve')
-    .description('start the engine without a window, and print its URL')
+    .description('start the engine without a window, and print its URL; "share" lets other computers watch')
     .option('--port <n>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535), 0)
     .option('--setup <setup>', 'a preset or a TOML file; if left out, the setup used last')
     .addOption(forceOption())

@@ -1,0 +1,92 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { messageOf } from '../../common/errors.js';
+import { encodeHistogramView } from '../../common/histogram-wire.js';
+import { READ_ONLY, type Role } from '../../common/remote.js';
+import type { Engine } from '../engine.js';
+import type { Access } from './access.js';
+import { histogramView } from './histogram-view.js';
+import { HttpError } from './http-error.js';
+import { readPageFile } from './page-files.js';
+import { TRANSFERS } from './transfers.js';
+
+export interface Site {
+  engine: Engine;
+  access: Access;
+  /** Of whoever has the token. */
+  role: Role;
+  pageFolder: string;
+}
+
+interface Reply {
+  type: string;
+  body: Uint8Array | string;
+}
+
+const RESPONSE_HEADERS = new Map(
+  Object.entries({
+    'Content-Security-Policy': [
+      "default-src 'none'",
+      "script-src 'self'",
+      // Mantine writes its theme into style elements.
+      "style-src 'self' 'unsafe-inline'",
+      "img-src 'self' data: blob:",
+      "font-src 'self' data:",
+      "connect-src 'self'",
+      "base-uri 'none'",
+      "form-action 'none'",
+      "frame-ancestors 'none'",
+    ].join('; '),
+    'Cache-Control': 'no-store',
+    'Cross-Origin-Resource-Policy': 'same-origin',
+    'Referrer-Policy': 'no-referrer',
+    'X-Content-Type-Options': 'nosniff',
+  }),
+);
+
+/** What a watcher may get too, by path. */
+const READINGS = new Map<string, (engine: Engine, query: URLSearchParams) => Reply | Promise<Reply>>([
+  [
+    '/histogram',
+    async (engine, query) => ({
+      type: 'application/octet-stream',
+      body: new Uint8Array(encodeHistogramView(await histogramView(engine, query))),
+    }),
+  ],
+  ['/status', ({ daq }) => ({ type: 'application/json', body: JSON.stringify(daq.monitor.snapshot) })],
+  ['/metrics', async ({ daq }) => (await import('./remote/metrics.js')).metricsOf(daq.monitor.snapshot)],
+]);
+
+async function route(site: Site, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { engine, access, role, pageFolder } = site;
+  const { headers, method, url = '/' } = request;
+  if (!access.acceptsHostAndOrigin(headers)) {
+    throw new HttpError(
+      403,
+      'Foreign Host or Origin. Use the link as printed, or add the name with "beamdesk share --name".',
+    );
+  }
+  const [path] = url.split('?');
+  const query = new URLSearchParams(url.slice(path.length));
+  const [transfer, reading] = [TRANSFERS.get(`${method} ${path}`), READINGS.get(path)];
+  if ((transfer ?? reading) && !access.acceptsBearer(headers))
+    throw new HttpError(401, 'The token is missing or wrong.');
+  if (transfer) {
+    if (role !== 'operator') throw new HttpError(403, READ_ONLY);
+    return transfer(engine, query, request, response);
+  }
+  if (method !== 'GET' && method !== 'HEAD') throw new HttpError(405, 'Only GET is served.');
+  const { type, body } = await (reading ? reading(engine, query) : readPageFile(pageFolder, path));
+  response.writeHead(200, { 'Content-Type': type }).end(body);
+}
+
+/** Answers everything but the WebSocket. */
+export async function respond(site: Site, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  try {
+    await route(site, request, response.setHeaders(RESPONSE_HEADERS));
+  } catch (error) {
+    const status = error instanceof HttpError ? error.status : 500;
+    if (status === 500) site.engine.log.error({ err: error, url: request.url }, 'request failed');
+    if (response.headersSent) return void response.destroy();
+    response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(messageOf(error));
+  }
+}

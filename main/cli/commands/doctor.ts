@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { loadSetup } from '../../setup/load-setup.js';
+import { CampaignFolder } from '../../store/campaign-folder.js';
+import { CommandFailure } from '../exit.js';
+import { optionsOf } from '../options.js';
+import { formatTable, printResult } from '../output.js';
+
+export function addDoctor(program: Command): void {
+  const command = program
+    .command('doctor')
+    .description('check the GPU, socket buffers, disk and ports of this computer, and say how to mend them')
+    .option('--setup <setup>', 'a preset or a TOML file, to check its data ports and its disk reserve too')
+    .action(async () => {
+      const options = optionsOf<{ setup?: string }>(command);
+      const setup = options.setup === undefined ? undefined : loadSetup(options.setup);
+      const { examine } = await import('../doctor/examine.js');
+      const findings = await examine(new CampaignFolder(options.data), setup);
+      const rows = findings.flatMap(({ status, check, text, remedy }) => [
+        [status, check, text],
+        ...(remedy === null ? [] : [['', '', remedy]]),
+      ]);
+      printResult(options, findings, () => formatTable(rows, [0, 1, 2]));
+      const errors = findings.filter(({ status }) => status === 'error');
+      if (errors.length > 0) throw new CommandFailure(`${errors.length} of the checks failed.`);
+    });
+}
