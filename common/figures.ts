@@ -14,6 +14,9 @@ export interface RunFigure {
   plane?: string;
 }
 
+/** The id of a telescope's figure that is 1 if its planes look unaligned, else 0. */
+export const UNALIGNED_FIGURE = 'unaligned';
+
 /** `part` of `whole`, in per cent. */
 export function shareFigure(id: string, title: string, part: number, whole: number): RunFigure {
   const interval = clopperPearson(part, whole);

@@ -70,6 +70,7 @@ export interface RunPoint {
   interval?: [number, number];
   split: QuantityValue;
   isBad: boolean;
+  isUnaligned: boolean;
 }
 
 export const SOURCE_PATTERN = /^(run|analysis)\/[1-9]\d{0,8}$/;

@@ -18,6 +18,7 @@ test('thresholds, bias and masks are changed during a run, and read back', async
   await field('threshold of all planes').fill('0.72');
   await field('dut.threshold').fill('735mV');
   await field('dut.threshold').press('Enter');
+  await page.reload();
   await expect(page.getByRole('status', { name: 'Changes' })).toHaveText('4 changes not applied');
   // 0.8 V − 0.735 V, in steps of 0.125 mV.
   await expect(page.locator('[data-height="dut"]')).toHaveText('65 mV (lower than 70)code 5880');

@@ -1,5 +1,5 @@
 import type { AcquisitionStatus } from '../../common/acquisition.js';
-import type { RunFigure } from '../../common/figures.js';
+import { type RunFigure, UNALIGNED_FIGURE } from '../../common/figures.js';
 import { loadSetup } from '../../main/setup/load-setup.js';
 import { withParameter } from '../../main/setup/parameters.js';
 import type { CampaignFolder } from '../../main/store/campaign-folder.js';
@@ -23,6 +23,7 @@ function figuresOf(run: number, step: number): RunFigure[] {
       value: efficiency,
       interval: [efficiency - 0.5, efficiency + 0.25],
     },
+    { id: UNALIGNED_FIGURE, title: 'Looks unaligned', unit: '', value: Number(step === 0) },
     ...Array.from({ length: FURTHER_FIGURES }, (_, at) => ({
       id: `figure${at}`,
       title: `Figure ${at}`,

@@ -148,7 +148,7 @@ export function histogramFigure(
   const isEmpty = view.denominator ? !view.denominator.some(Boolean) : view.entries === 0;
   const xScale = scaleOf(view.x);
   return {
-    x: isMisfit ? { ...xScale, title: `${xScale.title} · not Gaussian` } : xScale,
+    x: isMisfit ? { ...xScale, title: `${xScale.title} · not Gaussian, so no fit` } : xScale,
     ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, overlays, label)),
     bounds: { x: [view.spec.x.min, view.spec.x.max], y: view.y && view.spec.y && [view.spec.y.min, view.spec.y.max] },
     facts: factsOf(view),

@@ -67,8 +67,8 @@ it('plots a result against a setting, with its interval', async () => {
   const { points, x, y } = await api.runs.series.query({ search: '3-4', x: 'dut.threshold', y: 'dut.efficiency' });
   expect([x.unit, y.unit]).toEqual(['V', '%']);
   expect(points).toEqual([
-    { run: 3, x: 0.7, y: 99, interval: [98.5, 99.25], split: null, isBad: false },
-    { run: 4, x: 0.71, y: 95, interval: [94.5, 95.25], split: null, isBad: true },
+    { run: 3, x: 0.7, y: 99, interval: [98.5, 99.25], split: null, isBad: false, isUnaligned: true },
+    { run: 4, x: 0.71, y: 95, interval: [94.5, 95.25], split: null, isBad: true, isUnaligned: false },
   ]);
   const changed = (await api.runs.quantities.query()).filter(
     ({ kind, hasChanged }) => kind === 'setting' && hasChanged,

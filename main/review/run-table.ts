@@ -1,4 +1,5 @@
 import type Database from 'better-sqlite3';
+import { UNALIGNED_FIGURE } from '../../common/figures.js';
 import type {
   Quantity,
   QuantityValue,
@@ -73,16 +74,18 @@ export class RunTable {
     const where = await conditionOf(search, this.quantities, results);
     const ofY = (['value', 'low', 'high'] as const).map((part) => sqlOf(y, results, part));
     const split = splitBy ? sqlOf(splitBy, results) : { text: 'NULL', values: [] };
-    const columns = joined([sqlOf(x, results), split, ...ofY], ', ');
+    const unaligned = sqlOf({ name: UNALIGNED_FIGURE, kind: 'result', title: '', unit: '' }, results);
+    const columns = joined([unaligned, sqlOf(x, results), split, ...ofY], ', ');
     const rows = this.database
-      .prepare<QuantityValue[], [number, number, QuantityValue, QuantityValue, QuantityValue, number | null, number]>(
-        `SELECT run, tag IS 'bad', ${columns.text} FROM ${TABLES} WHERE ${where.text} ORDER BY run`,
-      )
+      .prepare<
+        QuantityValue[],
+        [number, number, number | null, QuantityValue, QuantityValue, QuantityValue, number | null, number]
+      >(`SELECT run, tag IS 'bad', ${columns.text} FROM ${TABLES} WHERE ${where.text} ORDER BY run`)
       .raw()
       .all(...columns.values, ...where.values);
-    const points = rows.flatMap(([run, isBad, atX, splitValue, atY, low, high]): RunPoint[] => {
+    const points = rows.flatMap(([run, isBad, isUnaligned, atX, splitValue, atY, low, high]): RunPoint[] => {
       if (typeof atX !== 'number' || typeof atY !== 'number') return [];
-      const point = { run, x: atX, y: atY, split: splitValue, isBad: isBad === 1 };
+      const point = { run, x: atX, y: atY, split: splitValue, isBad: isBad === 1, isUnaligned: isUnaligned === 1 };
       return [low === null ? point : { ...point, interval: [low, high] }];
     });
     return { x, y, splitBy, points, lacking: rows.length - points.length };

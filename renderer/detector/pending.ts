@@ -11,18 +11,37 @@ export interface MaskStep {
   isMasked: boolean;
 }
 
-/** What has been entered and not applied. It outlives the view, but not the setup that it was meant for. */
-export const pending = new Store<{
+interface Pending {
   setupName: string | undefined;
   /** As typed, by path. */
   values: Partial<Record<string, string>>;
   /** By `plane/kind`. */
   maskSteps: Partial<Record<string, readonly MaskStep[]>>;
-}>({ setupName: undefined, values: {}, maskSteps: {} });
+}
+
+const STORAGE_KEY = 'beamdesk-unapplied';
+
+/** What has been entered and not applied. It outlives the view and a reload, but not the setup that it was meant for. */
+export const pending = new Store<Pending>({
+  setupName: undefined,
+  values: {},
+  maskSteps: {},
+  ...(JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? '{}') as Partial<Pending>),
+});
+
+pending.subscribe(() => {
+  try {
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(pending.state));
+  } catch {
+    // A huge mask does not fit, and older entries must not come back in its place.
+    sessionStorage.removeItem(STORAGE_KEY);
+  }
+});
 
 live.subscribe(() => {
   const setupName = live.state.control?.setup.name;
-  if (setupName !== pending.state.setupName) pending.update({ setupName, values: {}, maskSteps: {} });
+  if (setupName === undefined || setupName === pending.state.setupName) return;
+  pending.update({ setupName, values: {}, maskSteps: {} });
 });
 
 function isInForce(text: string, parameter: ParameterInfo): boolean {

@@ -4,6 +4,7 @@ import { type ControlSnapshot, STATES } from '../../common/run-control.js';
 import { CommandButton } from '../components/command-button.js';
 import { backendName, PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
 import { useControl, useLive } from '../engine/live.js';
+import { useOpenSetup } from '../engine/setup.js';
 import { formatDuration, formatRate, formatSpan, NO_VALUE } from '../format.js';
 import { VIEWS } from '../views.js';
 import { AlarmLine } from './alarm-line.js';
@@ -33,7 +34,10 @@ function Readings(): ReactNode {
   const { run, state, acquisition, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
   const eventsHz = useLive(({ runTrend }) => runTrend.at(-1)?.framesHz ?? null);
   const backend = acquisition?.trigger ? ` · ${backendName(acquisition.trigger.backend)}` : '';
-  const countsEvents = Boolean(acquisition?.trigger) && acquisition?.summary === null;
+  const setup = useOpenSetup();
+  const countsEvents = setup !== undefined && setup.pipeline.kind !== 'telescope';
+  // A supply that has never answered has no readings, and must still be seen to be missing.
+  const hasBias = setup?.devices.some(({ settings }) => 'complianceA' in settings) ?? true;
   const hasCoincidences = (vitals.triggerRateHz ?? 0) >= MIN_BEAM_RATE_HZ;
   const [beamTone, beam] = BEAM[vitals.beam === 'unknown' && hasCoincidences ? 'on' : vitals.beam];
   const bias = biasReading(devices, atMs);
@@ -51,12 +55,16 @@ function Readings(): ReactNode {
       <Reading label={(countsEvents ? 'Events' : 'Tracks') + backend}>
         {formatRate(countsEvents ? (state === 'running' ? eventsHz : null) : vitals.trackRateHz)}
       </Reading>
-      <Reading label={bias.label} tone={bias.tone}>
-        {bias.voltage}
-      </Reading>
-      <Reading label="Leakage" tone={bias.tone === 'error' ? 'error' : undefined}>
-        {bias.leakage}
-      </Reading>
+      {(hasBias || bias.voltage !== NO_VALUE) && (
+        <>
+          <Reading label={bias.label} tone={bias.tone}>
+            {bias.voltage}
+          </Reading>
+          <Reading label="Leakage" tone={bias.tone === 'error' ? 'error' : undefined}>
+            {bias.leakage}
+          </Reading>
+        </>
+      )}
       <Reading label={fullInS === null ? 'Disk free' : 'Disk full in'} tone={diskAlarm?.severity}>
         {fullInS !== null ? formatSpan(fullInS) : freeB === null ? NO_VALUE : `${Math.floor(freeB / 1e8) / 10} GB`}
       </Reading>

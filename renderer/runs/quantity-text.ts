@@ -1,4 +1,4 @@
-import type { RunFigure } from '../../common/figures.js';
+import { type RunFigure, UNALIGNED_FIGURE } from '../../common/figures.js';
 import type { Quantity, QuantityValue } from '../../common/review.js';
 import {
   formatCount,
@@ -19,6 +19,7 @@ export function axisTitle({ title, unit }: Pick<Quantity, 'title' | 'unit'>): st
 export function valueText(value: QuantityValue | undefined, { name, unit, kind }: Omit<Quantity, 'title'>): string {
   if (typeof value !== 'number') return value ?? NO_VALUE;
   if (name === 'started') return formatDateTime(value);
+  if (name === UNALIGNED_FIGURE) return value ? 'yes' : 'no';
   if (kind === 'setting') return String(Number(value.toPrecision(10))).replace(/^-/, '−');
   if (unit === '%') return formatPercent(value / 100, 2).replace(/\s%/, '');
   if (unit === 'um') return formatFixed(value, 2);

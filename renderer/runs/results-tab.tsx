@@ -18,10 +18,11 @@ function axisOf(quantity: Quantity): XyAxis {
   return { title: axisTitle(quantity), kind: ({ run: 'whole', started: 'time' } as const)[quantity.name] };
 }
 
-function seriesOf({ points, splitBy }: ApiOutputs['runs']['series']): XySeries[] {
-  const labelOf = ({ isBad, split }: RunPoint): string => {
+function seriesOf({ points, splitBy, y }: ApiOutputs['runs']['series']): XySeries[] {
+  const labelOf = ({ isBad, isUnaligned, split }: RunPoint): string => {
     if (isBad) return 'Tagged bad';
-    return splitBy ? `${splitBy.title} ${valueText(split, splitBy)} ${formatUnit(splitBy.unit)}`.trim() : 'Runs';
+    const label = splitBy ? `${splitBy.title} ${valueText(split, splitBy)} ${formatUnit(splitBy.unit)}`.trim() : 'Runs';
+    return isUnaligned && y.kind === 'result' ? `${label}, unaligned` : label;
   };
   const groups = new Map<string, RunPoint[]>();
   for (const point of points.toSorted((a, b) => Number(a.isBad) - Number(b.isBad))) {
@@ -55,6 +56,9 @@ function ResultsPlot({ search, y }: { search: string; y: string }): ReactNode {
     search && `Runs: ${search}`,
     results === 'online' ? 'online results' : 'newest re-analysis where there is one',
     data.points.some(({ interval }) => interval) && '68 % intervals',
+    data.points.some(({ isUnaligned }) => isUnaligned) &&
+      data.y.kind === 'result' &&
+      'efficiencies and widths of unaligned runs are not results',
     data.lacking > 0 && `${formatCount(data.lacking)} without a number are left out`,
   ];
   return (

@@ -1,4 +1,5 @@
-import { type RunFigure, shareFigure } from '../../../common/figures.js';
+import { type RunFigure, shareFigure, UNALIGNED_FIGURE } from '../../../common/figures.js';
+import { misalignmentSymptom } from '../../../common/misalignment.js';
 import type { PlaneSummary, TelescopeSummary } from '../../../common/telescope.js';
 
 function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }: PlaneSummary): RunFigure[] {
@@ -20,11 +21,13 @@ function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }
   ];
 }
 
-export function telescopeFigures({ tracks, detectorTimeS, planes }: TelescopeSummary): RunFigure[] {
+export function telescopeFigures(summary: TelescopeSummary): RunFigure[] {
+  const { tracks, detectorTimeS, planes } = summary;
   const rateHz = detectorTimeS ? tracks / detectorTimeS : null;
   return [
     { id: 'tracks', title: 'Tracks', unit: '', value: tracks },
     { id: 'track_rate', title: 'Track rate in detector time', unit: 'Hz', value: rateHz },
+    { id: UNALIGNED_FIGURE, title: 'Looks unaligned', unit: '', value: misalignmentSymptom(summary) ? 1 : 0 },
     ...planes.flatMap(planeFigures),
   ];
 }
