@@ -126,6 +126,8 @@ export interface CurrentRun {
   startedAtMs: number;
   elapsedS: number;
   limits: RunLimits;
+  /** They came with its command, so those of the setup do not hold. */
+  hasOwnLimits: boolean;
   flags: RunFlag[];
   endReason: RunEndReason | null;
 }

@@ -98,7 +98,17 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     const { number, startedAtMs, events, endReason } = this.run;
     const limits = limitsOf(this.run);
     const elapsedS = this.status?.elapsedS ?? 0;
-    return { number, isActive: this.isActive, startedAtMs, elapsedS, limits, flags: flagsOf(events), endReason };
+    const hasOwnLimits = this.givenLimits !== undefined;
+    return {
+      number,
+      isActive: this.isActive,
+      startedAtMs,
+      elapsedS,
+      limits,
+      hasOwnLimits,
+      flags: flagsOf(events),
+      endReason,
+    };
   }
 
   /** A failure leaves no device running, and the run in the catalogue as incomplete. */

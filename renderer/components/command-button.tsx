@@ -1,6 +1,7 @@
 import { Button, type ButtonProps } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { buttonFor, COMMANDS, type RunCommand } from '../../common/run-control.js';
+import { sentences } from '../../common/errors.js';
+import { buttonFor, COMMANDS, preflightProblems, type RunCommand } from '../../common/run-control.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask, type Question } from '../engine/dialogue.js';
@@ -8,13 +9,18 @@ import { live, useControl, useIsConnected } from '../engine/live.js';
 
 /** What a slip of the hand would cost too much. */
 function questionBefore(command: RunCommand): Question | undefined {
-  const { state, mode, run } = live.state.control!;
+  const { state, mode, run, preflight } = live.state.control!;
   if (command === 'ramp-down' && state === 'running') {
     const text = `This ends run ${run?.number}, then ramps every supply to zero.`;
     return { title: 'Ramp down during a run?', text, confirm: 'Stop and ramp down' };
   }
-  if (command === 'take-data' && mode === 'LIVE' && state !== 'configured') {
-    const text = 'This configures the devices, ramps the supplies to the working point and starts a run.';
+  // Configured devices may still be off, or have tripped.
+  const problems = state === 'configured' ? preflightProblems(preflight) : [];
+  if (command === 'take-data' && mode === 'LIVE' && (state !== 'configured' || problems.length > 0)) {
+    const text = sentences(
+      ...problems,
+      'This configures the devices, ramps the supplies to the working point and starts a run.',
+    );
     return { title: 'Switch the detector on?', text, confirm: 'Ramp up and start' };
   }
   return undefined;

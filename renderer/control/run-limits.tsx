@@ -17,7 +17,7 @@ const LABELS = {
 /** The setup's own limits, so that they also hold for the button in the bar. */
 export function RunLimits(): ReactNode {
   const version = useControl(({ setup }) => setup.version);
-  const isRunning = useControl(({ run }) => run?.isActive ?? false);
+  const isOverridden = useControl(({ run }) => run !== null && run.isActive && run.hasOwnLimits);
   const read = async (): Promise<ParameterInfo[]> =>
     (await api.parameters.list.query()).filter(({ path }) => path in LABELS);
   const { data: parameters } = usePolled(['run-limits', version], read, false);
@@ -38,7 +38,9 @@ export function RunLimits(): ReactNode {
                 label={label}
                 placeholder={parameter.type === 'boolean' ? undefined : 'no limit'}
                 value={parameterText(parameter.value, parameter.unit)}
-                lockedBecause={isRunning && !parameter.isLive ? 'Stop the run first' : undefined}
+                lockedBecause={
+                  isOverridden ? 'This run has limits of its own, from the command or scan that started it' : undefined
+                }
                 onChange={(value) => set.run({ path, value: value || 'default' })}
               />
             )}

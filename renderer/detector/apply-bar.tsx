@@ -2,6 +2,7 @@ import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { parameterText } from '../../common/parameter-text.js';
 import type { ParameterInfo } from '../../common/setup.js';
+import { consequenceIn } from '../components/change-consequence.js';
 import { Notice } from '../components/notice.js';
 import { SettingsDiff } from '../components/settings-diff.js';
 import { useAction } from '../engine/action.js';
@@ -12,20 +13,12 @@ import { useStore } from '../engine/store.js';
 import { Dialog } from '../setup/dialog.js';
 import { pending } from './pending.js';
 
-function useConsequence(): string {
-  const state = useControl((snapshot) => snapshot.state);
-  const ramp = 'A supply that is on ramps to a new voltage.';
-  if (state === 'running') return `They take effect at once, and flag the run. ${ramp}`;
-  if (state === 'configured') return `They go to the devices at once. ${ramp}`;
-  return 'They are stored now, and go to the devices at Configure; a voltage at Ramp up.';
-}
-
 /** Says how much has been entered and not applied, and applies all of it or none. */
 export function ApplyBar({ parameters }: { parameters: ParameterInfo[] }): ReactNode {
   const values = useStore(pending, (state) => state.values);
   const [isAsking, setAsking] = useState(false);
   const [hasTried, setTried] = useState(false);
-  const consequence = useConsequence();
+  const consequence = useControl(({ state }) => consequenceIn(state));
   const differences = parameters.flatMap(({ path, value, unit }) => {
     const to = values[path];
     return to === undefined ? [] : { path, from: parameterText(value, unit), to };

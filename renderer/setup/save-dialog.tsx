@@ -2,6 +2,7 @@ import { TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import type { DraftReport } from '../../common/editing.js';
 import type { ControlSnapshot } from '../../common/run-control.js';
+import { consequenceIn } from '../components/change-consequence.js';
 import { Notice } from '../components/notice.js';
 import { SettingsDiff } from '../components/settings-diff.js';
 import { useAction } from '../engine/action.js';
@@ -22,11 +23,7 @@ function consequenceOf(outcome: NonNullable<DraftReport['outcome']>, state: Cont
   }
   if (isReopened) return 'The devices will have to be configured again. No real voltage changes until you ramp.';
   if (differences.length === 0) return 'No setting changes, so nothing goes to the devices.';
-  const ramp = 'A supply that is on ramps to a new voltage.';
-  if (state === 'running') return `It takes effect at once, and flags the run. ${ramp}`;
-  return state === 'configured'
-    ? `It goes to the devices at once. ${ramp}`
-    : 'It goes to the devices at Configure; a voltage at Ramp up.';
+  return consequenceIn(state);
 }
 
 interface SaveDialogProps {
