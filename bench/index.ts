@@ -7,6 +7,7 @@ import { hitCountBenchmark } from './hit-count.js';
 import type { Benchmark } from './measure.js';
 import { recordingBenchmark } from './recording.js';
 import { richBenchmark } from './rich.js';
+import { sCurveBenchmark } from './s-curves.js';
 import { jumboTelescopeBenchmark, telescopeBenchmark } from './telescope.js';
 import { fastVeloBenchmark, veloBenchmark } from './velo.js';
 
@@ -20,6 +21,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['fast-velo', fastVeloBenchmark],
   ['eudaq-raw', eudaqRawBenchmark],
   ['recording', recordingBenchmark],
+  ['s-curves', sCurveBenchmark],
 ]);
 
 export interface BenchmarkResult {

@@ -57,7 +57,7 @@ export interface Performance {
   latencyMs: { p50: number; p99: number; max: number } | null;
   /** Of the events. */
   missedShare: number;
-  /** Of the packets, those that the reconstruction had no room or time for. */
+  /** Of the reconstruction's stage that dropped the most. */
   droppedShare: number;
 }
 

@@ -8,6 +8,8 @@ export interface WorkingPoint {
   /** Null if no point qualifies. */
   index: number | null;
   reason: string;
+  /** No point meets the conditions, and this one comes nearest. */
+  isCompromise?: boolean;
 }
 
 type Taken = PointResult & { index: number };
@@ -36,12 +38,24 @@ function bySensor(taken: Taken[], maxNoiseHz: number): WorkingPoint {
   return { index, reason };
 }
 
+function leastBad(taken: Taken[]): WorkingPoint {
+  const decided = taken.filter(({ performance }) => performance?.latencyMs);
+  if (decided.length === 0) return { index: null, reason: 'No point has decided any event.' };
+  const lossOf = ({ performance }: Taken): number =>
+    1 - (1 - performance!.missedShare) * (1 - performance!.droppedShare);
+  const leastLoss = lossOf(least(decided, lossOf));
+  const equals = decided.filter((point) => lossOf(point) === leastLoss);
+  const { index } = least(equals, ({ performance }) => performance!.latencyMs!.p99);
+  const reason = `This computer keeps up at no point. Here the least is late or dropped: ${formatPercent(leastLoss)}.`;
+  return { index, reason, isCompromise: true };
+}
+
 function bySpeed(taken: Taken[], maxMissedShare: number): WorkingPoint {
   const keepingUp = taken.filter(
     ({ performance, doubt }) =>
       performance?.latencyMs && !doubt && performance.droppedShare === 0 && performance.missedShare <= maxMissedShare,
   );
-  if (keepingUp.length === 0) return { index: null, reason: 'Every point has lost data or missed deadlines.' };
+  if (keepingUp.length === 0) return leastBad(taken);
   const bestHz = Math.max(...keepingUp.map(({ performance }) => performance!.eventRateHz));
   const fastest = keepingUp.filter(({ performance }) => performance!.eventRateHz >= (1 - RATE_TOLERANCE) * bestHz);
   const { index, performance } = least(fastest, (point) => point.performance!.latencyMs!.p99);

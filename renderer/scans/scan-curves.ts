@@ -67,7 +67,7 @@ const SPEED_QUANTITIES: Quantity[] = [
   },
   {
     id: 'drops',
-    title: 'Packets not reconstructed',
+    title: 'Data dropped by the worst stage',
     y: { title: 'Dropped (%)' },
     of: ({ performance }) => performance && { y: 100 * performance.droppedShare },
   },

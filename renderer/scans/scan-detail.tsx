@@ -66,13 +66,13 @@ function Proposal({ scan }: { scan: Scan }): ReactNode {
   );
   const proposal = proposeWorkingPoint(scan);
   if (!proposal) return null;
-  const { index, reason } = proposal;
+  const { index, reason, isCompromise } = proposal;
   const title =
     index === null
       ? 'No working point.'
       : `${hasEnded(scan.status) ? 'Proposed working point' : 'Best so far'}: ${pointText(scan.axes, scan.points[index].values)}.`;
   return (
-    <Notice tone={index === null ? 'neutral' : 'good'} title={title}>
+    <Notice tone={index === null ? 'neutral' : isCompromise ? 'warning' : 'good'} title={title}>
       {reason}{' '}
       {index !== null && hasEnded(scan.status) && isOfOpenSetup && (
         <Button size="compact-xs" loading={apply.isPending} onClick={() => apply.run(index)}>
@@ -114,7 +114,7 @@ export function ScanPanel({ scan }: { scan: ScanDetail }): ReactNode {
       </div>
       <Proposal scan={scan} />
       {doubts.length > 0 && (
-        <Notice tone="warning" title="Doubtful points are never proposed. Retake them.">
+        <Notice tone="warning" title="Some points are doubtful. Retake them.">
           {`\n${doubts.join('\n')}`}
         </Notice>
       )}

@@ -57,4 +57,8 @@ test('the operating point has the lowest latency at full throughput, without dro
     point(1e6, 9),
   ];
   expect(proposeWorkingPoint(scanOf('trigger.batch_events', points)).index).toBe(2);
+  expect(proposeWorkingPoint(scanOf('trigger.batch_events', [points[0], points[3]]))).toMatchObject({
+    index: 1,
+    isCompromise: true,
+  });
 });

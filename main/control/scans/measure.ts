@@ -45,12 +45,14 @@ export function hasGaps({ sources, trigger }: AcquisitionStatus): boolean {
 export function performanceOf({ trigger, elapsedS }: AcquisitionStatus): Performance | null {
   if (!trigger || elapsedS === 0) return null;
   const { events, deadlineMisses, latency, accounts } = trigger;
-  const ring = accounts.find(({ dropped }) => 'ring full' in dropped);
+  const droppedShares = accounts.map(
+    ({ dropped, received }) => Object.values(dropped).reduce((a, b) => a + b, 0) / (received || 1),
+  );
   const { p50Ms, p99Ms, maxMs } = latency.total;
   return {
     eventRateHz: events / elapsedS,
     latencyMs: events > 0 ? { p50: p50Ms, p99: p99Ms, max: maxMs } : null,
     missedShare: events > 0 ? deadlineMisses / events : 0,
-    droppedShare: ring?.received ? ring.dropped['ring full'] / ring.received : 0,
+    droppedShare: Math.max(0, ...droppedShares),
   };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { loadSetup } from '../../setup/load-setup.js';
 import { eventually, sharedDataPath } from '../live-engine.fixture.js';
 import { scanningEngine } from './scans.fixture.js';
 
@@ -147,4 +148,12 @@ test('Disk full, nobody told: a scan halts, its point is not marked done, and it
   disk.freeB = 1e12;
   await api.scans.resume.mutate({ id });
   expect((await settled(id)).points).toMatchObject([{ result: { run: 2 }, earlierRuns: [1] }, { result: { run: 3 } }]);
+});
+
+test('a pipeline without planes is scanned for throughput and latency', async () => {
+  const { add, settled } = await scanningEngine({ setup: loadSetup('hit-count').text });
+  await expect(add({ 'trigger.batch_events': '64' }, { tracks: 10 })).rejects.toThrow('has no planes');
+  const scan = await settled(await add({ 'trigger.batch_events': '64,4096' }, { events: 1000 }));
+  expect(scan).toMatchObject({ status: 'complete', plane: null });
+  for (const { result } of scan.points) expect(result.performance.eventRateHz * result.elapsedS).toBeGreaterThan(999);
 });

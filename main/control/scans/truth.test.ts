@@ -15,11 +15,11 @@ async function scanWithTruth(vary, changes = {}) {
     daq: { openDataPath },
   });
   const truths = new Map();
-  engine.daq.runs.on('due', () => truth({ pixelsOf: 'dut' }).then((found) => truths.set(found.run, found)));
+  engine.daq.monitor.on('change', () => truth().then((found) => found.isRunning || truths.set(found.run, found)));
   const { status, points } = await settled(await add(vary, { tracks: 5000 }), 1_000_000);
   expect(status).toBe('complete');
   return points.map(({ values, result: { run, efficiency, noise, doubt } }) => {
-    const { planes, elapsedS, skippedS } = truths.get(run);
+    const { planes, elapsedS } = truths.get(run);
     const { crossed, detected, noiseHits } = planes[2];
     const interval = correctedEfficiency(efficiency, CONFIDENCE).interval;
     const real = { efficiency: detected / crossed, noiseHz: noiseHits / 1280 / elapsedS };
@@ -28,19 +28,18 @@ async function scanWithTruth(vary, changes = {}) {
         JSON.stringify({ values, real, interval, ...efficiency, noise: noise.value, skippedS, doubt }),
         interval,
       );
-    return { efficiency, noise, interval, real, skippedS };
+    return { efficiency, noise, interval, real };
   });
 }
 
 test("the true efficiency lies inside every point's 99.9 % interval", { timeout: 1_000_000 }, async () => {
   const values = IS_LONG ? '0.60V:0.68V:20mV, 0.700V:0.770V:0.005V' : '0.66V, 0.745V';
-  for (const { efficiency, noise, interval, real, skippedS } of await scanWithTruth({ 'dut.threshold': values })) {
+  for (const { efficiency, noise, interval, real } of await scanWithTruth({ 'dut.threshold': values })) {
     expect(efficiency.total).toBeGreaterThanOrEqual(5000);
     expect(isInside(real.efficiency, interval), `${real.efficiency} in ${interval}`).toBe(true);
     // The beam gives each pixel 20 Hz, which must not pass for noise.
     if (real.noiseHz === 0) expect(noise.hits).toBeLessThan(5);
-    // Where the emulator skips time, rates read low.
-    if (noise.hits > 5000 && skippedS === 0) expect(Math.abs(noise.value / real.noiseHz - 1)).toBeLessThan(0.1);
+    if (noise.hits > 2000) expect(Math.abs(noise.value / real.noiseHz - 1)).toBeLessThan(0.1);
   }
 });
 

@@ -179,7 +179,9 @@ describe.runIf(IS_LONG)('at full size', { timeout: 3_600_000 }, () => {
   });
 
   test('64,000 pixels match the truth, and are trimmed fourfold', async () => {
-    const engine = await tuningEngine({ setup: MUPIX10_SETUP, daq: {} });
+    // These emulators share the engine's thread, and four such matrices keep it busy.
+    const changes = { 'lv.timeout': '60s', 'hv.timeout': '60s', 'run.device_timeout': '120s' };
+    const engine = await tuningEngine({ setup: MUPIX10_SETUP, changes, daq: {} });
     const { tuning, before, after } = await expectFourfoldTrim(engine, { pulses: 20 });
     expectTruePulls(tuning.result.before, before, GAINS.mupix10);
     expectTruePulls(tuning.result.after, after, GAINS.mupix10);
