@@ -11,13 +11,13 @@ const chooseFilesSchema: z.ZodType<ChooseFilesOptions> = z.strictObject({
 /** The only use of `ipcMain`: it answers the console's top frame alone, and checks what that sends. */
 function handle<Input>(
   channel: ShellChannel,
-  engineOrigin: string,
+  engineOrigin: () => string,
   schema: z.ZodType<Input>,
   answer: (window: BrowserWindow, input: Input) => Promise<unknown>,
 ): void {
   ipcMain.handle(channel, ({ sender, senderFrame }, input: unknown) => {
     const window = BrowserWindow.fromWebContents(sender);
-    if (!window || senderFrame?.parent !== null || !hasOrigin(senderFrame.url, engineOrigin)) {
+    if (!window || senderFrame?.parent !== null || !hasOrigin(senderFrame.url, engineOrigin())) {
       throw new Error(`${channel} is only for the console`);
     }
     return answer(window, schema.parse(input));
@@ -25,7 +25,7 @@ function handle<Input>(
 }
 
 /** The other end of `window.beamdeskShell`. */
-export function serveBridge(engineOrigin: string): void {
+export function serveBridge(engineOrigin: () => string): void {
   handle('beamdesk:choose-files', engineOrigin, chooseFilesSchema, async (window, { title, multiple }) => {
     const { canceled, filePaths } = await dialog.showOpenDialog(window, {
       title,

@@ -32,7 +32,8 @@ const theme = createTheme({
 });
 
 followEngine();
-soundAlarms();
+// A detached plot leaves that to its console.
+if (!new URLSearchParams(location.hash.slice(1)).has('plot')) soundAlarms();
 createRoot(document.getElementById('root')!).render(
   <MantineProvider theme={theme} defaultColorScheme="dark">
     <QueryClientProvider client={queryClient}>

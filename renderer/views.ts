@@ -53,6 +53,8 @@ export interface ViewEntry {
   key?: string;
   /** The kinds of pipeline that it is offered for; if left out, all. */
   pipelines?: readonly string[];
+  /** It is not offered to watchers. */
+  needsOperator?: boolean;
   Icon: LucideIcon;
   View: ComponentType;
   /** Stands in the permanent bar, beside the alarm line, whichever view is open. It draws nothing when idle. */
@@ -79,6 +81,6 @@ export const VIEWS: readonly ViewEntry[] = [
   { id: 'coprocessor', title: 'Coprocessor', group: 'Operate', Icon: Cpu, View: CoprocessorView },
   { id: 'runs', title: 'Runs', group: 'Campaign', key: 'r', Icon: Table2, View: RunsView },
   { id: 'analyses', title: 'Analyses', group: 'Campaign', Icon: Archive, View: AnalysesView },
-  { id: 'setup', title: 'Setup editor', group: 'Campaign', key: 'e', Icon: FileCog, View: SetupView },
-  { id: 'start', title: 'Open files', group: 'Campaign', key: 'f', Icon: FolderOpen, View: StartView },
+  { id: 'setup', title: 'Setup editor', group: 'Campaign', key: 'e', needsOperator: true, Icon: FileCog, View: SetupView },
+  { id: 'start', title: 'Open files', group: 'Campaign', key: 'f', needsOperator: true, Icon: FolderOpen, View: StartView },
 ];

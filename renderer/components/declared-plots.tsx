@@ -27,6 +27,7 @@ export function DeclaredPlots({ shown, specs }: { shown: Shown; specs: readonly 
       source={shown.source}
       reference={shown.reference}
       spec={spec}
+      isDetachable
       origin={`${shown.title}${shown.clearedAtMs === null ? '' : ` since ${formatDateTime(shown.clearedAtMs)}`}, ${shown.mode}`}
       caption={captionOf(shown, spec)}
     />

@@ -30,8 +30,10 @@ function receiveControl(control: ControlSnapshot): void {
 }
 
 async function introduce(): Promise<void> {
-  live.update({ clientId: (await api.control.client.query()).id });
-  const [last] = isUnnamed() ? await api.logbook.list.query({ handOversOnly: true, limit: 1 }) : [];
+  const [{ id }, { role }] = await Promise.all([api.control.client.query(), api.engine.info.query()]);
+  live.update({ clientId: id, isWatcher: role === 'watcher' });
+  const [last] =
+    isUnnamed() && role === 'operator' ? await api.logbook.list.query({ handOversOnly: true, limit: 1 }) : [];
   if (last?.handedTo) await signAs(last.handedTo);
 }
 

@@ -15,6 +15,8 @@ export interface LiveState {
   control: ControlSnapshot | null;
   /** This window, as `control.holder` would name it. */
   clientId: number | null;
+  /** Its token only lets it look. */
+  isWatcher: boolean;
   /** Of the live run, since this window has watched it. */
   runTrend: readonly TrendSample[];
   /** The running analysis, else the last that the engine ran. */
@@ -28,6 +30,7 @@ export const live = new Store<LiveState>({
   connection: 'connecting',
   control: null,
   clientId: null,
+  isWatcher: false,
   runTrend: [],
   current: null,
   analysisTrend: [],
@@ -48,6 +51,10 @@ export function useControl<Part>(select: (snapshot: ControlSnapshot) => Part): P
 
 export function useIsConnected(): boolean {
   return useLive(({ connection }) => connection === 'connected');
+}
+
+export function useIsWatcher(): boolean {
+  return useLive(({ isWatcher }) => isWatcher);
 }
 
 export function isRunning(analysis: Analysis | null): boolean {

@@ -5,7 +5,11 @@ function takeFromAddress(): boolean {
   const given = new URLSearchParams(location.hash.slice(1)).get('token');
   if (given === null) return false;
   sessionStorage.setItem(STORAGE_KEY, given);
-  history.replaceState(null, '', location.pathname);
+  const route = location.hash
+    .slice(1)
+    .split('&')
+    .filter((field) => !field.startsWith('token='));
+  history.replaceState(null, '', location.pathname + (route.length > 0 ? `#${route.join('&')}` : ''));
   return true;
 }
 
@@ -17,6 +21,6 @@ export const token = sessionStorage.getItem(STORAGE_KEY) ?? '';
 
 /** Takes a token, or the whole URL that holds one, and starts afresh with it. */
 export function rejoinWith(tokenOrUrl: string): void {
-  sessionStorage.setItem(STORAGE_KEY, tokenOrUrl.trim().replace(/^.*token=/, ''));
+  sessionStorage.setItem(STORAGE_KEY, tokenOrUrl.trim().replace(/^.*token=|&.*$/g, ''));
   location.reload();
 }

@@ -4,12 +4,13 @@ import type { ReactNode } from 'react';
 import { needsAttention } from '../../common/alarms.js';
 import { setSound, sound } from '../alarms/sound.js';
 import { useAcknowledge } from '../alarms/use-acknowledge.js';
-import { useControl } from '../engine/live.js';
+import { useControl, useIsWatcher } from '../engine/live.js';
 import { useStore } from '../engine/store.js';
 
 /** Beside the alarm line: acknowledges what it shows, and switches the sound. */
 export function AlarmTools(): ReactNode {
   const worstId = useControl(({ alarms, atMs }) => alarms.find((alarm) => needsAttention(alarm, atMs))?.id);
+  const isWatcher = useIsWatcher();
   const acknowledge = useAcknowledge();
   const { isOn, isBlocked } = useStore(sound, (state) => state);
   const isAudible = isOn && !isBlocked;
@@ -20,7 +21,7 @@ export function AlarmTools(): ReactNode {
         variant="default"
         aria-label="Acknowledge this alarm"
         title="Acknowledge this alarm"
-        disabled={worstId === undefined}
+        disabled={worstId === undefined || isWatcher}
         onClick={() => acknowledge.run([worstId!])}
       >
         <Check />

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { EmptyState } from '../components/empty-state.js';
 import { useLive } from '../engine/live.js';
 import { VIEWS } from '../views.js';
+import { DetachedPlot } from './detached-plot.js';
 import { Dialogues } from './dialogues.js';
 import { useRoute } from './route.js';
 import { SideNavigation } from './side-navigation.js';
@@ -17,6 +18,7 @@ export function ConsoleFrame(): ReactNode {
 
   if (connection === 'refused') return <TokenPage />;
   if (connection === 'connecting') return <EmptyState title="Connecting to the engine…" />;
+  if (route.plot !== null) return <DetachedPlot id={route.plot} />;
   return (
     <div className="console" data-stale={connection === 'lost'}>
       <TopBar />

@@ -8,13 +8,20 @@ export interface Route {
   source: string | null;
   /** A source to overlay. */
   reference: string | null;
+  /** The histogram that fills a window of its own. */
+  plot: string | null;
 }
 
 function fromAddress(): Route {
   const fields = new URLSearchParams(location.hash.slice(1));
   const sourceIn = (name: string): string | null =>
     /^(run|analysis)\/[1-9]\d{0,8}$/.exec(fields.get(name) ?? '')?.[0] ?? null;
-  return { view: fields.get('view'), source: sourceIn('source'), reference: sourceIn('reference') };
+  return {
+    view: fields.get('view'),
+    source: sourceIn('source'),
+    reference: sourceIn('reference'),
+    plot: fields.get('plot'),
+  };
 }
 
 const route = new Store(fromAddress());
@@ -26,7 +33,7 @@ export function useRoute(): Route {
 
 export function hrefTo(change: Partial<Route>): string {
   const fields = Object.entries({ ...route.state, ...change }).filter(([, value]) => value !== null);
-  return `#${fields.map(([name, value]) => `${name}=${encodeURI(String(value))}`).join('&')}`;
+  return `#${fields.map(([name, value]) => `${name}=${encodeURIComponent(String(value)).replaceAll('%2F', '/')}`).join('&')}`;
 }
 
 export function navigate(change: Partial<Route>): void {

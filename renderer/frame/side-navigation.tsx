@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../engine/api.js';
+import { useIsWatcher } from '../engine/live.js';
 import { useShownPipeline } from '../engine/shown.js';
 import { VIEW_GROUPS, VIEWS } from '../views.js';
 import { OperatorButton } from './operator-button.js';
@@ -11,7 +12,10 @@ import { hrefTo, navigate } from './route.js';
 
 export function SideNavigation({ activeId }: { activeId: string }): ReactNode {
   const pipeline = useShownPipeline();
-  const views = VIEWS.filter(({ id, pipelines }) => id === activeId || (pipelines?.includes(pipeline ?? '') ?? true));
+  const isWatcher = useIsWatcher();
+  const views = VIEWS.filter(({ needsOperator }) => !(isWatcher && needsOperator)).filter(
+    ({ id, pipelines }) => id === activeId || (pipelines?.includes(pipeline ?? '') ?? true),
+  );
   const isDark = useComputedColorScheme('dark', { getInitialValueInEffect: false }) === 'dark';
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const { data: engine } = useQuery({ queryKey: ['engine'], queryFn: () => api.engine.info.query() });
@@ -39,7 +43,7 @@ export function SideNavigation({ activeId }: { activeId: string }): ReactNode {
         </div>
       ))}
       <footer>
-        <OperatorButton />
+        {!isWatcher && <OperatorButton />}
         <button onClick={toggleColorScheme}>
           {isDark ? <Sun /> : <Moon />}
           {isDark ? 'Light theme' : 'Dark theme'}

@@ -1,9 +1,10 @@
 import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
+import { READ_ONLY } from '../../common/remote.js';
 import { type ControlSnapshot, STATES } from '../../common/run-control.js';
 import { CommandButton } from '../components/command-button.js';
 import { backendName, PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
-import { useControl, useLive } from '../engine/live.js';
+import { useControl, useIsWatcher, useLive } from '../engine/live.js';
 import { useOpenSetup } from '../engine/setup.js';
 import { formatDuration, formatRate, formatSpan, NO_VALUE } from '../format.js';
 import { VIEWS } from '../views.js';
@@ -11,6 +12,7 @@ import { AlarmLine } from './alarm-line.js';
 import { AlarmTools } from './alarm-tools.js';
 import { biasReading } from './bias-reading.js';
 import './top-bar.css';
+import './watching.css';
 
 function Reading({ label, tone, children }: { label: string; tone?: Tone; children: string }): ReactNode {
   return (
@@ -114,6 +116,23 @@ function PlaneChips(): ReactNode {
   );
 }
 
+function Commands(): ReactNode {
+  if (useIsWatcher()) {
+    return (
+      <div className="watching" role="status" aria-label="Access" title={READ_ONLY}>
+        <b>Watching</b> read-only
+      </div>
+    );
+  }
+  return (
+    <div className="bar-commands">
+      <CommandButton command="take-data" color="teal.9" />
+      <CommandButton command="stop" color="red.9" />
+      <CommandButton command="ramp-down" variant="default" />
+    </div>
+  );
+}
+
 /** Always the detector's present state, whatever the views show. */
 export function TopBar(): ReactNode {
   return (
@@ -121,11 +140,7 @@ export function TopBar(): ReactNode {
       <div>
         <State />
         <Readings />
-        <div className="bar-commands">
-          <CommandButton command="take-data" color="teal.9" />
-          <CommandButton command="stop" color="red.9" />
-          <CommandButton command="ramp-down" variant="default" />
-        </div>
+        <Commands />
       </div>
       <div>
         <PlaneChips />

@@ -1,9 +1,10 @@
-import { memo, type ReactNode, useEffect, useMemo, useState } from 'react';
+import { memo, type ReactNode, useCallback, useEffect, useMemo, useState } from 'react';
 import { histogramLines } from '../../common/histogram-export.js';
 import type { HistogramView } from '../../common/histogram-wire.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import type { TableFormat } from '../../common/table.js';
 import { fetchHistogram } from '../engine/api.js';
+import { detachPlot } from './detach.js';
 import type { Area } from './figure-chart.js';
 import type { MarkLayer, Range, Zoom } from '../../common/plots/figure.js';
 import { histogramFigure } from '../../common/plots/histogram-figure.js';
@@ -35,6 +36,8 @@ interface HistogramPlotProps {
   origin?: string;
   /** Drawn over the plot; see `pixelMarks`. */
   layers?: readonly MarkLayer[];
+  /** Offers a window of its own; only for the histograms of what the address shows. */
+  isDetachable?: boolean;
   /** On a map, makes a click or a drag pick bins. Shift with a drag still zooms. */
   onPick?: (block: PixelBlock) => void;
   /** On a histogram of one dimension, makes a drag pick a range. */
@@ -118,6 +121,8 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
     [spec.y, mode, hasReference],
   );
 
+  const detach = useCallback(() => detachPlot(spec.id), [spec.id]);
+
   const remarks = [
     caption,
     figure?.map?.greysEmptyBins && 'grey: no data',
@@ -133,6 +138,7 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
       problem={error ? `Not updated: ${error.message}` : undefined}
       view={mode === 'x' || mode === 'y' ? projectionView(view, spec, mode) : view}
       tools={tools}
+      onDetach={props.isDetachable ? detach : undefined}
       numbers={(format) => numbersOf(source, spec, format)}
       onPick={picks ? pick : undefined}
     />

@@ -28,6 +28,8 @@ interface PlotCardProps {
   view: PlotView;
   /** More buttons for the toolbar. */
   tools?: ReactNode;
+  /** Opens the plot in a window of its own. */
+  onDetach?: () => void;
   /** Takes clicks and drags, so that zooming needs Shift. */
   onPick?: (area: Area) => void;
   /** Takes clicks only. */
@@ -134,6 +136,7 @@ export function PlotCard(props: PlotCardProps): ReactNode {
           tools={props.tools}
           onResetZoom={onResetZoom}
           onEnlarge={setEnlarged}
+          onDetach={props.onDetach}
           onExport={onExport}
         />
       </div>

@@ -1,5 +1,5 @@
 import { Menu } from '@mantine/core';
-import { Download, Maximize2, Minimize2, ZoomOut } from 'lucide-react';
+import { Download, ExternalLink, Maximize2, Minimize2, ZoomOut } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { TableFormat } from '../../common/table.js';
 import type { ImageFormat } from './export-figure.js';
@@ -12,6 +12,7 @@ interface PlotToolbarProps {
   isEnlarged: boolean;
   hasNumbers: boolean;
   tools?: ReactNode;
+  onDetach?: () => void;
   onLog: (log: boolean) => void;
   onResetZoom: () => void;
   onEnlarge: (isEnlarged: boolean) => void;
@@ -45,8 +46,14 @@ export const PlotToolbar = memo(function PlotToolbar(props: PlotToolbarProps): R
             </Menu.Item>
           ))}
           <Menu.Item onClick={() => onExport('note')}>Attach to a note</Menu.Item>
+          {props.onDetach && <Menu.Item onClick={props.onDetach}>Open in a window</Menu.Item>}
         </Menu.Dropdown>
       </Menu>
+      {isEnlarged && props.onDetach && (
+        <button {...named('Open in a window')} onClick={props.onDetach}>
+          <ExternalLink />
+        </button>
+      )}
       <button {...named(isEnlarged ? 'Close' : 'Enlarge')} onClick={() => onEnlarge(!isEnlarged)}>
         {isEnlarged ? <Minimize2 /> : <Maximize2 />}
       </button>

@@ -1,0 +1,26 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageRoot } from '../main/paths.js';
+import { scratchFolder } from '../main/test-data.fixture.js';
+import { lastingCopy, stagedCommand } from './layout.js';
+
+const require = createRequire(import.meta.url);
+
+test("the builder's configuration fits its schema", () => {
+  const { validateSchema } = require('app-builder-lib/out/util/config/schemaValidator.js');
+  const schema = require('app-builder-lib/scheme.json');
+  const config = JSON.parse(readFileSync(join(packageRoot, 'electron-builder.json'), 'utf8'));
+  expect(() => validateSchema(schema, config)).not.toThrow();
+  expect(() => validateSchema(schema, { ...config, nsis: { oneClik: false } })).toThrow(/nsis/);
+});
+
+test("the copy of an AppImage's engine outlives the image", () => {
+  const [image, copy] = [scratchFolder(), join(scratchFolder(), 'engines/1.0.0')];
+  mkdirSync(join(image, 'runtime'));
+  writeFileSync(stagedCommand(image, 'linux').node, 'node');
+  lastingCopy(image, copy);
+  rmSync(join(image, 'runtime'), { recursive: true });
+  expect(readFileSync(stagedCommand(lastingCopy(image, copy), 'linux').node, 'utf8')).toBe('node');
+});
