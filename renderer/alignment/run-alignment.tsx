@@ -60,8 +60,8 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
   const isOfOtherSetup = shown.record !== null && shown.record.setupName !== setupName;
   const isBusy = start.isPending || accept.isPending || undo.isPending || isPlaceholderData;
   const canAccept = chosen?.report.status === 'converged' && chosen.version !== inUse && !isBusy;
-  const standing =
-    chosen?.version === inUse ? 'is in use' : 'is not in use: compare its constants below, then accept it';
+  const inForce = shown.isFilling ? 'is in use' : 'is in use. A run that has ended keeps the plots that it had';
+  const standing = chosen?.version === inUse ? inForce : 'is not in use: compare its constants below, then accept it';
   return (
     <>
       <div className="controls">

@@ -47,6 +47,8 @@ export interface Shown {
   /** Of runs, live or stored. */
   acquisition: AcquisitionStatus | null;
   setup: Setup | undefined;
+  /** For settings that are fixed during a run: the open setup may have changed since the live run ended. */
+  runSetup: Setup | undefined;
   /** Of a stored run. */
   record: RunRecord | null;
   analysis: Analysis | null;
@@ -125,6 +127,8 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
   const run = useStoredRun(kind === 'run' ? number : null);
   const { data: analysis, error } = useAnalysis(kind === 'analysis' ? number : null);
   const setup = useSetupVersion(control?.setup.version ?? run.data?.setupVersion);
+  const ended = useStoredRun(control?.run?.isActive === false ? control.run.number : null).data;
+  const runSetup = useSetupVersion(ended?.setupVersion) ?? setup;
   const trend = useLive(({ current, runTrend, analysisTrend }) =>
     kind === 'live' ? runTrend : analysis && analysis === current ? analysisTrend : NONE,
   );
@@ -138,7 +142,9 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
   // Axes may change with each pass of an analysis, and with each run and setting.
   const revision = [snapshot?.pass, snapshot?.phase, control?.run?.number, control?.setup.version].join();
   const mode = snapshot?.mode ?? control?.mode ?? run.data?.mode;
-  const specs = useSpecs(source, control?.setup.name ?? '', revision, mode !== undefined && control?.run !== null);
+  // Another pipeline or other planes have other histograms.
+  const family = [control?.setup.name, pipeline, ...(setup?.planes.map(({ geometry }) => geometry.name) ?? [])].join();
+  const specs = useSpecs(source, family, revision, mode !== undefined && control?.run !== null);
   if (mode === undefined) return { shown: null, error: error ?? run.error };
 
   const acquisition = control?.acquisition ?? run.data?.acquisition ?? null;
@@ -166,6 +172,7 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
       : summary !== null && misalignmentSymptom(summary) !== undefined,
     acquisition,
     setup,
+    runSetup,
     record: run.data ?? null,
     analysis: analysis ?? null,
   };
@@ -180,7 +187,7 @@ export function geometryShown({ analysis, setup, pipeline }: Shown): Geometry | 
 }
 
 /** Of a telescope with triggerless data. */
-export function timeWindowNs({ analysis, setup }: Shown): number | undefined {
+export function timeWindowNs({ analysis, runSetup }: Shown): number | undefined {
   if (analysis) return analysis.snapshot.timing === 'triggerless' ? analysis.request.settings.timeWindowNs : undefined;
-  return (setup?.pipeline.settings as { timeWindowNs?: number } | undefined)?.timeWindowNs;
+  return (runSetup?.pipeline.settings as { timeWindowNs?: number } | undefined)?.timeWindowNs;
 }

@@ -15,6 +15,6 @@ function alarmedAtS(lateUntilS, lowLatency = false) {
 
 test('late events in the first seconds of a run alarm only where low latency is asked for', () => {
   expect(alarmedAtS(3)).toEqual([]);
-  expect(alarmedAtS(Infinity)).toEqual([5, 6]);
+  expect(alarmedAtS(Infinity)).toEqual([6]);
   expect(alarmedAtS(1, true)).toEqual([1, 2, 3, 4, 5, 6]);
 });

@@ -77,7 +77,7 @@ export function silentSources(history: History, setup: Setup): Condition[] {
 /** Deadline misses and dropped data are different things, and alarm apart. */
 export function reconstructionConditions(history: History, setup: Setup): Condition[] {
   const conditions: Condition[] = [];
-  const warmForMs = setup.trigger.lowLatency ? Infinity : 1000 * history.now.status.elapsedS - WARM_UP_MS;
+  const warmForMs = setup.trigger.lowLatency ? Infinity : history.now.atMs - history.firstEventAtMs - WARM_UP_MS;
   const spanMs = Math.max(0, Math.min(HOLD_MS, warmForMs));
   const events = history.rise(spanMs, (status) => status.trigger?.events ?? 0);
   const misses = history.rise(spanMs, (status) => status.trigger?.deadlineMisses ?? 0);

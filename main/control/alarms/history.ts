@@ -9,6 +9,8 @@ export interface Moment {
 
 /** The recent past of one run's counters. */
 export class History {
+  /** When the reconstruction was first seen to have decided on an event. */
+  firstEventAtMs = Infinity;
   private readonly moments: Moment[] = [];
   /** Goes on across stretches without a reading, so that moments on either side of one can be compared. */
   private coincidences = 0;
@@ -17,6 +19,7 @@ export class History {
 
   add(atMs: number, status: AcquisitionStatus, coincidenceRateHz: number | null, keepMs: number): void {
     const last = this.moments.at(-1);
+    if (status.trigger?.events) this.firstEventAtMs = Math.min(this.firstEventAtMs, atMs);
     this.coincidences += ((coincidenceRateHz ?? 0) * (atMs - (last?.atMs ?? atMs))) / 1000;
     this.moments.push({
       atMs,
