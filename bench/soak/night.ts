@@ -14,7 +14,7 @@ import type { CampaignFolder } from '../../main/store/campaign-folder.js';
 const POLL_MS = 100;
 /** Nothing here takes nearly this long, unless it hangs. */
 const PATIENCE_MS = 180_000;
-const FULL_DISK_B = 60_000;
+const FULL_DISK_B = 30_000;
 
 const SETTINGS = {
   'simulation.beam_rate': '1kHz',
@@ -88,13 +88,16 @@ export class Night {
     const { control } = this.engine.api;
     const pick = <Item>(items: Item[]): Item => items[random.integer(items.length)];
     const inject = (fault: Fault): Promise<void> => control.inject.mutate({ fault });
-    await sleep(2000 * random.uniform());
+    if (mishap !== 'full disk') await sleep(2000 * random.uniform());
     if (mishap === 'cut link') await inject({ kind: 'cut-link', device: pick(['readout', 'hv', 'lv']) });
     if (mishap === 'lost packets') await inject({ kind: 'lost-packets', share: 0.05 });
     if (mishap === 'killed worker') await pick([...this.workers]).terminate();
     if (mishap === 'full disk' && path) path.options.maxFileB = FULL_DISK_B;
     if (mishap === 'lost GPU') await path?.acquisition.loseGpu();
     await sleep(2000 + 5000 * random.uniform());
+    // The limit holds from the next raw file on. A scan may have none left to write.
+    const hasStruck = async (): Promise<boolean> => /^(error|configured)$/.test(await this.state());
+    if (mishap === 'full disk') await this.until('the disk to fill', hasStruck);
     await control.clear.mutate({});
     delete path?.options.maxFileB;
   }
