@@ -82,7 +82,7 @@ export function scanText(scan: Scan): string {
     ...columns.map(([, text]) => (result ? (text(result) ?? 'no data') : '')),
   ]);
   const proposal = proposeWorkingPoint(scan);
-  const where = proposal?.index == null ? 'none' : pointText(axes, points[proposal.index].values);
+  const where = proposal && proposal.index !== null ? pointText(axes, points[proposal.index].values) : 'none';
   return [
     `Scan ${id} (${mode}, ${title}${isAboutSpeed(scan) ? '' : `, measuring ${plane}`}) is ${status}. ${problem ?? ''}`.trim(),
     '',

@@ -62,7 +62,7 @@ export async function measureIvCurve(session: Session, request: RequestOf<'iv'>)
     const [voltageV, currentA] = [read('bias'), read('leakage')];
     const { isConnected, objections } = detector.statuses.find(({ name }) => name === device)!;
     if (hasTripped()) result.end = 'tripped';
-    else if (!isConnected || objections.length > 0 || voltageV == null || currentA == null) {
+    else if (!isConnected || objections.length > 0 || typeof voltageV !== 'number' || typeof currentA !== 'number') {
       throw new Error(objections[0] ?? `${device} gives no reading. Check its link.`);
     } else {
       result.points.push({ voltageV, currentA });
