@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, quantity } from './parameters.js';
+import { count, live, quantity } from './parameters.js';
 
 /** An event with more is flagged. */
 export const MAX_HITS = 128;
@@ -43,29 +43,32 @@ const finding = {
 };
 
 const selecting = {
-  trigger: z
-    .enum(['rings', 'level0', 'level0-then-rings'])
-    .describe('What accepts an event: the ring trigger, the standard level 0, or both in turn')
-    .default('rings'),
-  selection: z
-    .enum(['kinematic-fit', 'masses', 'ring-count'])
-    .describe('What the ring trigger asks beyond hits and rings: the fit, the mass cuts, or nothing')
-    .default('kinematic-fit'),
-  overflow: z
-    .enum(['accept', 'reject'])
-    .describe(`The ring trigger's answer to more than ${MAX_HITS} hits or ${MAX_RINGS} rings`)
-    .default('accept'),
-  level0MinQuadrants: count(0, 4, 'Level 0: fewest CHOD quadrants hit in both planes').default(2),
-  level0MinHits: count(0, 2048, 'Level 0: fewest RICH hits').default(25),
-  level0MaxHits: count(0, 2048, 'Level 0: most RICH hits').default(64),
-  level0MinMuons: count(0, 15, 'Level 0: fewest MUV3 hits').default(2),
-  minHits: count(0, 2048, 'Ring trigger: fewest hits').default(0),
-  maxHits: count(0, 2048, 'Ring trigger: most hits').default(MAX_HITS),
-  minRings: count(0, MAX_RINGS, 'Ring trigger: fewest rings').default(2),
-  massWindowMeV: quantity('MeV', 0, 1000, 'Three rings: largest distance from the kaon mass').default(100),
-  missingMassExcessMeV: quantity('MeV', -200, 1000, 'Two rings: largest excess of the missing mass').default(20),
-  maxFitChi2: quantity(undefined, 0, 1e4, 'Kinematic fit: largest χ² as πμμ').default(40),
-  minFitChi2Gap: quantity(undefined, -1e4, 1e4, 'Kinematic fit: χ² as πππ must exceed that by this').default(15),
+  trigger: live(
+    z
+      .enum(['rings', 'level0', 'level0-then-rings'])
+      .describe('What accepts an event: the ring trigger, the standard level 0, or both in turn'),
+  ).default('rings'),
+  selection: live(
+    z
+      .enum(['kinematic-fit', 'masses', 'ring-count'])
+      .describe('What the ring trigger asks beyond hits and rings: the fit, the mass cuts, or nothing'),
+  ).default('kinematic-fit'),
+  overflow: live(
+    z
+      .enum(['accept', 'reject'])
+      .describe(`The ring trigger's answer to more than ${MAX_HITS} hits or ${MAX_RINGS} rings`),
+  ).default('accept'),
+  level0MinQuadrants: live(count(0, 4, 'Level 0: fewest CHOD quadrants hit in both planes')).default(2),
+  level0MinHits: live(count(0, 2048, 'Level 0: fewest RICH hits')).default(25),
+  level0MaxHits: live(count(0, 2048, 'Level 0: most RICH hits')).default(64),
+  level0MinMuons: live(count(0, 15, 'Level 0: fewest MUV3 hits')).default(2),
+  minHits: live(count(0, 2048, 'Ring trigger: fewest hits')).default(0),
+  maxHits: live(count(0, 2048, 'Ring trigger: most hits')).default(MAX_HITS),
+  minRings: live(count(0, MAX_RINGS, 'Ring trigger: fewest rings')).default(2),
+  massWindowMeV: live(quantity('MeV', 0, 1000, 'Three rings: largest distance from the kaon mass')).default(100),
+  missingMassExcessMeV: live(quantity('MeV', -200, 1000, 'Two rings: largest excess of the missing mass')).default(20),
+  maxFitChi2: live(quantity(undefined, 0, 1e4, 'Kinematic fit: largest χ² as πμμ')).default(40),
+  minFitChi2Gap: live(quantity(undefined, -1e4, 1e4, 'Kinematic fit: χ² as πππ must exceed that by this')).default(15),
 };
 
 export const richSettingsSchema = z.strictObject({ ...detector, ...finding, ...selecting });

@@ -133,6 +133,31 @@ test('the preset records and decides every event, alarms on a dead link, and rep
   expect((await replayed()).figures).toEqual(acquisition.figures);
 });
 
+test('a cut changes during a run, and the replay changes it at the same event', async () => {
+  const engine = await liveEngine({ setup: null });
+  const values = {
+    'pipeline.trigger': 'rings',
+    'pipeline.selection': 'ring-count',
+    'pipeline.min_rings': '8',
+    'pipeline.link_timeout': '10s',
+  };
+  await engine.api.setups.load.mutate({ source: { name: 'na62-rich' }, changes: changesOf(values) });
+  await engine.command('take-data');
+  const accepted = ({ figures }) => figures.find(({ id }) => id === 'condition.accepted')?.value;
+  const acceptedLive = async () => accepted((await engine.snapshot()).acquisition);
+  await eventually(acceptedLive).toBe(0);
+  await engine.set({ 'pipeline.min_rings': '0' });
+  await eventually(acceptedLive).toBeGreaterThan(0);
+  const { acquisition, files } = await engine.stop();
+
+  const { id } = await engine.api.analysis.start.mutate({
+    source: { kind: 'run', rawPath: `${engine.root}/${files[0]}` },
+  });
+  const replayed = async () => (await engine.api.analysis.get.query({ id })).snapshot;
+  await eventually(async () => (await replayed())?.phase).toBe('complete');
+  expect(accepted(await replayed())).toBe(accepted(acquisition));
+});
+
 test("a setup's channel map replaces the built-in lattice, and a faulty one is refused", () => {
   const withMap = (rows) => {
     const folder = scratchFolder();

@@ -18,7 +18,7 @@ function Rings({ shown }: { shown: Shown }): ReactNode {
   return (
     <>
       <div className="columns">
-        {kind === 'live' && settings && <RingDisplay settings={settings} isFilling={isFilling} />}
+        {kind === 'live' && <RingDisplay isFilling={isFilling} />}
         <ConditionTable figures={figures} elapsedS={acquisition?.elapsedS ?? null} />
       </div>
       <div className="plot-row">

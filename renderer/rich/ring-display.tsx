@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
-import { memo, type ReactNode, useMemo, useState } from 'react';
-import { builtInChannelMap, focalPlanePositions, PMT_PITCH_MM } from '../../common/rich-lattice.js';
-import type { RichEventDisplay, RichLiveSettings } from '../../common/rich-live.js';
+import { memo, type ReactNode, useState } from 'react';
+import { PMT_PITCH_MM } from '../../common/rich-lattice.js';
+import type { RichEventDisplay } from '../../common/rich-live.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { api } from '../engine/api.js';
@@ -9,17 +9,52 @@ import { usePolled } from '../engine/polled.js';
 import { formatFixed } from '../format.js';
 
 const PERIOD_MS = 1000;
-const HALF_SIDE_MM = 330;
 const SCALE_MM = 100;
 
 /** One path, since two thousand elements would be laid out again with every event. */
-const Lattice = memo(function Lattice({ positionsMm }: { positionsMm: Float32Array }): ReactNode {
+const Lattice = memo(function Lattice({ pmtsMm }: { pmtsMm: number[] }): ReactNode {
   let path = '';
-  for (let at = 0; at < positionsMm.length; at += 2) {
-    if (!Number.isNaN(positionsMm[at])) path += `M${positionsMm[at].toFixed(1)} ${positionsMm[at + 1].toFixed(1)}h0`;
-  }
+  for (let at = 0; at < pmtsMm.length; at += 2) path += `M${pmtsMm[at]} ${pmtsMm[at + 1]}h0`;
   return <path className="pmts" d={path} />;
 });
+
+/** What holds every PMT and every ring along x (0) or y (1). */
+function extentMm({ pmtsMm, rings }: RichEventDisplay, axis: 0 | 1): [from: number, to: number] {
+  const edges = rings.flatMap(({ xMm, yMm, radiusMm }) => [-radiusMm, radiusMm].map((mm) => mm + [xMm, yMm][axis]));
+  const all = [...pmtsMm.filter((_, at) => at % 2 === axis), ...edges];
+  return [Math.min(...all) - PMT_PITCH_MM, Math.max(...all) + PMT_PITCH_MM];
+}
+
+function FocalPlane({ event }: { event: RichEventDisplay }): ReactNode {
+  const { pmtsMm, rings, hitsMm } = event;
+  const [[leftMm, rightMm], [bottomMm, topMm]] = [extentMm(event, 0), extentMm(event, 1)];
+  return (
+    <svg
+      role="img"
+      aria-label="Hits and rings in the focal plane"
+      viewBox={`${leftMm} ${-topMm} ${rightMm - leftMm} ${topMm - bottomMm}`}
+    >
+      <g transform="scale(1 -1)">
+        <Lattice pmtsMm={pmtsMm} />
+        {rings.map(({ xMm, yMm, radiusMm }, ring) => (
+          <circle key={ring} className="ring" cx={xMm} cy={yMm} r={radiusMm} />
+        ))}
+        {hitsMm.map(({ channel, xMm, yMm }, hit) => (
+          <circle key={hit} className="hit" cx={xMm} cy={yMm} r={PMT_PITCH_MM / 2}>
+            <title>{`Channel ${channel}`}</title>
+          </circle>
+        ))}
+      </g>
+      {rings.map(({ xMm, yMm }, ring) => (
+        <text key={ring} className="ring-number" x={xMm} y={-yMm}>
+          {ring + 1}
+        </text>
+      ))}
+      <path className="scale" d={`M${leftMm + 5} ${-bottomMm - 8}h${SCALE_MM}`} />
+      <text x={leftMm + 5} y={-bottomMm - 20}>{`${SCALE_MM} mm`}</text>
+    </svg>
+  );
+}
 
 function verdictOf({ conditions, hits, rings, signalChi2, threePionChi2 }: RichEventDisplay): string {
   const fit =
@@ -28,13 +63,10 @@ function verdictOf({ conditions, hits, rings, signalChi2, threePionChi2 }: RichE
 }
 
 /** A recent event's hits and rings on the PMTs of both flanges. */
-export function RingDisplay({ settings, isFilling }: { settings: RichLiveSettings; isFilling: boolean }): ReactNode {
+export function RingDisplay({ isFilling }: { isFilling: boolean }): ReactNode {
   const [isHeld, setHeld] = useState(false);
   const { data } = usePolled(['rich-event'], () => api.control.event.query(), isFilling && !isHeld && PERIOD_MS);
   const event = data?.kind === 'rich' ? (data as RichEventDisplay) : undefined;
-  const positionsMm = useMemo(() => focalPlanePositions(builtInChannelMap(), settings), [settings]);
-  const centreMm = -(settings.juraOffsetMm[0] + settings.saleveOffsetMm[0]) / 2;
-  const leftMm = centreMm - 1.1 * HALF_SIDE_MM;
   const hold = (
     <Button size="compact-sm" variant="default" disabled={!isFilling} onClick={() => setHeld(!isHeld)}>
       {isHeld ? 'Follow' : 'Hold'}
@@ -47,30 +79,7 @@ export function RingDisplay({ settings, isFilling }: { settings: RichLiveSetting
       tools={hold}
     >
       <div className="ring-display">
-        <svg
-          role="img"
-          aria-label="Hits and rings in the focal plane"
-          viewBox={`${leftMm} ${-HALF_SIDE_MM} ${2.2 * HALF_SIDE_MM} ${2 * HALF_SIDE_MM}`}
-        >
-          <g transform="scale(1 -1)">
-            <Lattice positionsMm={positionsMm} />
-            {event?.rings.map(({ xMm, yMm, radiusMm }, ring) => (
-              <circle key={ring} className="ring" cx={xMm} cy={yMm} r={radiusMm} />
-            ))}
-            {event?.hitsMm.map(({ channel, xMm, yMm }, hit) => (
-              <circle key={hit} className="hit" cx={xMm} cy={yMm} r={PMT_PITCH_MM / 2}>
-                <title>{`Channel ${channel}`}</title>
-              </circle>
-            ))}
-          </g>
-          {event?.rings.map(({ xMm, yMm }, ring) => (
-            <text key={ring} className="ring-number" x={xMm} y={-yMm}>
-              {ring + 1}
-            </text>
-          ))}
-          <path className="scale" d={`M${leftMm + 5} ${HALF_SIDE_MM - 8}h${SCALE_MM}`} />
-          <text x={leftMm + 5} y={HALF_SIDE_MM - 20}>{`${SCALE_MM} mm`}</text>
-        </svg>
+        {event ? <FocalPlane event={event} /> : <div />}
         <DataTable
           rows={event?.rings ?? []}
           columns={[

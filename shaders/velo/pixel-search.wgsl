@@ -48,7 +48,9 @@ fn continue_line(outer: vec3f, middle: vec3f, layer: u32, max_chi2: f32) -> Matc
   let reach = middle_z[layer] - middle.z;
   let aim = middle.xy + slope * reach;
   let radius2 = norm2(aim) + 1.0;
-  if (start == end || !(radius2 < PIXEL_OUTER_RADIUS_MM * PIXEL_OUTER_RADIUS_MM)) {
+  // A line that goes on across the beam axis would join two particles that fly apart.
+  let crosses_axis = dot(aim, middle.xy) < 0.0;
+  if (start == end || crosses_axis || !(radius2 < PIXEL_OUTER_RADIUS_MM * PIXEL_OUTER_RADIUS_MM)) {
     return best;
   }
   let kink = PIXEL_KINK_VARIANCE + PIXEL_KINK_VARIANCE_PER_SLOPE2 * norm2(slope);

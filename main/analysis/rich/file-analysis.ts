@@ -12,6 +12,7 @@ export interface RichFileSummary {
   /** As in the file, with those that are ignored. */
   hits: number;
   maxHits: number;
+  ringHits: number;
   unmappedHits: number;
   repeatedHits: number;
   /** Events with 0, 1, 2 ... rings. */
@@ -35,7 +36,7 @@ export async function analyzeRichEvents(
   onEvent: (event: FileEvent, index: number, result: RichEventResult) => void,
 ): Promise<RichFileSummary> {
   const waiting = new Map<number, FileEvent>();
-  const totals = { events: 0, hits: 0, maxHits: 0 };
+  const totals = { events: 0, hits: 0, maxHits: 0, ringHits: 0 };
   function* counted(): Generator<FileEvent, void> {
     for (const event of events) {
       const hits = 'channels' in event ? event.channels.length : event.positionsMm.length / 2;
@@ -53,6 +54,7 @@ export async function analyzeRichEvents(
     const event = waiting.get(decided) as FileEvent;
     waiting.delete(decided);
     const [found, label] = [result.rings.length, event.storedRings ?? 0];
+    for (const { hits } of result.rings) totals.ringHits += hits;
     if (found === 1) radiiMm.push(result.rings[0].radiusMm);
     isLabelled ||= label > 0;
     stored.equal += Number(found === label);

@@ -43,6 +43,15 @@ test('a CSV gives a line for each event, with overflows flagged', async () => {
   ]);
 });
 
+test('rings beyond the range of radii are not missed in silence', async () => {
+  const folder = scratchFolder();
+  const rows = [circleHits(0, 0, 150, 10), circleHits(0, 0, 390, 14), circleHits(9, 9, 380, 14)].flatMap((xy, event) =>
+    xy.flatMap((x, at) => (at % 2 ? [] : `${event},${x},${xy[at + 1]}\n`)),
+  );
+  writeFileSync(join(folder, 'hits.csv'), `event,x_mm,y_mm\n${rows.join('')}`);
+  expect((await analyze(folder, 'hits.csv')).stderr).toMatch(/Only \d+ % of the hits lie on rings of 40 to 205 mm/);
+});
+
 test('bad input exits with 2, and writes nothing', async () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, 'hits.csv'), 'event,x_mm,y_mm\n1,2,3\n1,x,3\n');

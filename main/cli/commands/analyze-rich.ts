@@ -25,16 +25,18 @@ function inputNotes(format: RichFormat, options: Options): string[] {
   return isUnused ? ['A CSV holds positions with the offsets removed, so no channel map or offset is used.'] : [];
 }
 
-function resultNotes({ conditions, ringCounts, events, hits }: RichFileSummary, settings: RichSettings): string[] {
+function resultNotes({ conditions, hits, ringHits }: RichFileSummary, settings: RichSettings): string[] {
   const flagged = (count: number, limit: string): string[] =>
     count > 0
       ? [`Events with more than ${limit}: ${formatCount(count)}. They are flagged, and their rings incomplete.`]
       : [];
   const range = `${settings.minRadiusMm} to ${settings.maxRadiusMm} mm`;
+  const share = Math.round((100 * ringHits) / hits);
+  const remedy = 'Check the units, the channel map and the range of radii.';
   return [
     ...flagged(conditions.tooManyHits, `${MAX_HITS} hits`),
     ...flagged(conditions.tooManyRings, `${MAX_RINGS} rings`),
-    ...(hits > 0 && ringCounts[0] === events ? [`No ring of ${range} was found. Check units and settings.`] : []),
+    ...(ringHits < hits / 2 ? [`Only ${share} % of the hits lie on rings of ${range}. ${remedy}`] : []),
   ];
 }
 

@@ -16,10 +16,14 @@ export interface StreamAccount {
   unnumbered: number;
   /** Triggers whose time since the last differs from the reference's. */
   mistimed: number;
+  /** Its latest events, if so many in a row meet no trigger that its clock cannot be the reference's. */
+  adrift: number;
 }
 
 /** Two crystals agree better than this. */
 const CLOCK_DRIFT = 1e-3;
+/** Frames between triggers and noise meet none, and a small sensor misses most particles: it takes many of both. */
+const ADRIFT = { events: 100, triggers: 1000 };
 
 /** The events of one kind from one sender. */
 export class Stream {
@@ -33,6 +37,7 @@ export class Stream {
   timedUpTo: number | undefined;
   private times: { number: Float64Array; ns: Float64Array } | undefined;
   private compared = { upTo: -Infinity, ownNs: NaN, referenceNs: NaN };
+  private unmatched = { events: 0, fromTrigger: 0, toTrigger: 0 };
 
   constructor(readonly name: string) {}
 
@@ -45,6 +50,14 @@ export class Stream {
     this.times ??= { number: new Float64Array(MEMORY).fill(NaN), ns: new Float64Array(MEMORY) };
     this.times.number[number % MEMORY] = number;
     this.times.ns[number % MEMORY] = timeNs;
+  }
+
+  /** Of an event that is built by time. `triggers` is how many the reference has given so far. */
+  noteMatch(hasTrigger: boolean, triggers: number): void {
+    const { unmatched } = this;
+    unmatched.events = hasTrigger ? 0 : unmatched.events + 1;
+    unmatched.toTrigger = triggers;
+    if (hasTrigger) unmatched.fromTrigger = triggers;
   }
 
   /** A counter that has slipped still counts evenly, but the pauses between its triggers are no longer the same. */
@@ -67,7 +80,9 @@ export class Stream {
     const { unreferenced, ...counts } = this.counts;
     if (!hasReference) counts.unnumbered += unreferenced;
     const { gaps, admitted, latest } = this.counter;
-    return { name: this.name, ...counts, missing: gaps, behind: admitted > 0 ? lastTrigger - latest : 0 };
+    const { events, fromTrigger, toTrigger } = this.unmatched;
+    const adrift = events >= ADRIFT.events && toTrigger - fromTrigger >= ADRIFT.triggers ? events : 0;
+    return { name: this.name, ...counts, missing: gaps, behind: admitted > 0 ? lastTrigger - latest : 0, adrift };
   }
 
   private timeOf(number: number): number {
@@ -77,7 +92,7 @@ export class Stream {
 
 /** What is wrong with a stream, as phrases that follow its name. */
 export function faultsOf(account: StreamAccount, maySkip = false): string[] {
-  const { missing, behind, repeated, stray, unnumbered, mistimed } = account;
+  const { missing, behind, repeated, stray, unnumbered, mistimed, adrift } = account;
   return [
     missing > 0 && !maySkip && `skipped ${missing} triggers`,
     behind > 0 && !maySkip && `lacks the last ${behind} triggers`,
@@ -85,5 +100,6 @@ export function faultsOf(account: StreamAccount, maySkip = false): string[] {
     stray > 0 && `sent ${stray} trigger numbers far from their neighbours`,
     unnumbered > 0 && `sent ${unnumbered} events with no trigger number or time to build them by`,
     mistimed > 0 && `disagrees with the time reference on ${mistimed} triggers`,
+    adrift > 0 && !maySkip && `sent ${adrift} events in a row whose times meet no trigger`,
   ].filter((fault) => fault !== false);
 }

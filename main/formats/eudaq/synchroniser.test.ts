@@ -100,3 +100,22 @@ it('passes on the markers of a run without building them', () => {
   const dut = [{ flags: FLAG.first }, { trigger: 0 }, { flags: FLAG.last }];
   expect(build({ dut })).toEqual({ triggers: { dut: [[], [0], []] }, faults: [] });
 });
+
+it('notices a stream on another clock, but not one that only sends between the triggers too', () => {
+  const tlu = Array.from({ length: 1100 }, (_, trigger) => ({ trigger, timeNs: span(100 * trigger + 5) }));
+  const frames = (fromUs: number) =>
+    Array.from({ length: 2200 }, (_, frame) => ({ timeNs: span(fromUs + 50 * frame, fromUs + 50 * frame + 50) }));
+  expect(build({ tlu, dut: frames(0) }).faults).toEqual([]);
+  for (const offsetUs of [1e9, -1e9]) {
+    expect(build({ tlu, dut: frames(offsetUs) }).faults).toEqual([
+      'dut sent 2200 events in a row whose times meet no trigger',
+    ]);
+  }
+});
+
+it('goes on matching by time after one trigger with a corrupt time', () => {
+  const tlu = [5, 105, 1e9, 305, 405].map((us, trigger) => ({ trigger, timeNs: span(us) }));
+  const dut = [0, 100, 200, 300, 400].map((us) => ({ timeNs: span(us, us + 50) }));
+  const { triggers } = build({ tlu, dut }, { turns: [0, 0, 0, 0, 0] });
+  expect(triggers.dut).toEqual([[0], [1], [], [3], [4]]);
+});

@@ -8,6 +8,7 @@ const MAX_WAITING_EVENTS = 2 ** 16;
 export class TimeMatcher {
   private numbers: number[] = [];
   private timesNs: number[] = [];
+  private triggerCount = 0;
 
   constructor(
     private readonly toleranceNs: number,
@@ -15,7 +16,14 @@ export class TimeMatcher {
   ) {}
 
   addTrigger(number: number, timeNs: number): void {
-    if (timeNs < (this.timesNs.at(-1) ?? -Infinity)) return;
+    this.triggerCount++;
+    const isBefore = (place: number): boolean => timeNs < (this.timesNs.at(place) ?? -Infinity);
+    // One corrupt time far ahead must not shut out every later trigger.
+    if (isBefore(-1) && !isBefore(-2) && number > this.numbers.at(-1)!) {
+      this.numbers.pop();
+      this.timesNs.pop();
+    }
+    if (isBefore(-1)) return;
     if (this.numbers.length === MAX_TRIGGERS) {
       this.numbers = this.numbers.slice(MAX_TRIGGERS / 2);
       this.timesNs = this.timesNs.slice(MAX_TRIGGERS / 2);
@@ -37,7 +45,9 @@ export class TimeMatcher {
       if (endNs + toleranceNs >= passedNs && !isDue) break;
       if (numbers.length === 0) stream.counts.unreferenced++;
       // An end is not part of its span, but an event without a length is still an instant.
-      this.onMatch(event, numbers.slice(first, this.firstFrom(Math.max(endNs, beginNs + 1) + toleranceNs)));
+      const matched = numbers.slice(first, this.firstFrom(Math.max(endNs, beginNs + 1) + toleranceNs));
+      stream.noteMatch(matched.length > 0, this.triggerCount);
+      this.onMatch(event, matched);
       done++;
     }
     waiting.splice(0, done);

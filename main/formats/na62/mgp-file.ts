@@ -1,6 +1,7 @@
 import { InputError } from '../../../common/errors.js';
 import {
   hitWordsOf,
+  MAX_MGP_EVENTS,
   MGP_EVENT_WORDS,
   MGP_FORMAT,
   MGP_HEADER_WORDS,
@@ -49,7 +50,7 @@ export function startsWithMgp(bytes: Uint8Array): boolean {
 }
 
 /** Packets back to back, of any boards in any order. Fragments of one timestamp make one event; events come in time. */
-export function readMgpFile(bytes: Uint8Array, place: string): MergedEvent[] {
+export function readMgpFile(bytes: Uint8Array, place: string, notes: string[] = []): MergedEvent[] {
   const view = viewOf(bytes);
   const merged = new Map<number, MergedEvent>();
   const lastTimes = new Map<number, number>();
@@ -59,16 +60,30 @@ export function readMgpFile(bytes: Uint8Array, place: string): MergedEvent[] {
       const remedy = `Cut the file to ${start} bytes to read the packets before it`;
       throw new InputError(`${place}, byte ${start}`, `this MGP packet is faulty (${packet})`, remedy);
     }
-    for (const event of packet.events) {
+    let repeats = 0;
+    for (const [index, event] of packet.events.entries()) {
       const lastTime = lastTimes.get(packet.board) ?? 0;
       let time = lastTime - (lastTime % WRAP_TICKS) + event.timestamp;
       if (time < lastTime - RESTART_TICKS) time += WRAP_TICKS;
       lastTimes.set(packet.board, time);
-      const earlier = merged.get(time) ?? { level0: 0, channels: [] };
-      const channels = [...earlier.channels, ...event.channels];
-      merged.set(time, { timestamp: event.timestamp, level0: earlier.level0 | event.level0, channels });
+      // Events of one packet are never one event, even in the same clock tick.
+      repeats = index > 0 && time === lastTime ? repeats + 1 : 0;
+      const key = time + repeats / (MAX_MGP_EVENTS + 1);
+      const earlier = merged.get(key);
+      if (!earlier) merged.set(key, event);
+      else {
+        earlier.level0 |= event.level0;
+        for (const channel of event.channels) earlier.channels.push(channel);
+      }
     }
     start = packet.end;
+  }
+  const restarts = [...lastTimes].map(([board, time]) => ({ board, count: Math.floor(time / WRAP_TICKS) }));
+  if (restarts.some(({ count }) => count !== restarts[0].count)) {
+    const counts = restarts.map(({ board, count }) => `board ${board}: ${count}`).join(', ');
+    notes.push(
+      `${place}: the boards' clocks restart unequally often (${counts}). Unless a board ended early, a timestamp is corrupt, and the events after it are in pieces.`,
+    );
   }
   return [...merged].sort(([one], [other]) => one - other).map(([, event]) => event);
 }

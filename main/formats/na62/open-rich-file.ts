@@ -49,7 +49,8 @@ export function openRichFile(path: string): RichFile {
     }
     if (format === 'csv') return { format, ...readRichCsv(path) };
     const bytes = readFileSync(descriptor);
-    return { format, events: format === 'mgp' ? readMgpFile(bytes, path) : readM2egpFile(bytes, path), notes: [] };
+    const notes: string[] = [];
+    return { format, events: format === 'mgp' ? readMgpFile(bytes, path, notes) : readM2egpFile(bytes, path), notes };
   } finally {
     closeSync(descriptor);
   }

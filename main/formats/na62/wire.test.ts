@@ -31,6 +31,29 @@ test('a file merges boards that follow one another, across a new spill', () => {
   ]);
 });
 
+test('events of one packet stay apart, even in the same tick', () => {
+  const twins = (board) =>
+    encodeMgp(
+      [1, 2].map((channel) => ({ timestamp: 7, channels: [board + channel] })),
+      board,
+    );
+  expect(readMgpFile(Buffer.concat([twins(0), twins(10)]), 'f').map(({ channels }) => channels)).toEqual([
+    [1, 11],
+    [2, 12],
+  ]);
+});
+
+test('a corrupt timestamp that parts one board from the others is noted', () => {
+  const packet = (board, times) =>
+    encodeMgp(
+      times.map((timestamp) => ({ timestamp, channels: [] })),
+      board,
+    );
+  const notes = [];
+  readMgpFile(Buffer.concat([packet(0, [1, 2, 3]), packet(1, [1, 2 ** 30, 3])]), 'f', notes);
+  expect(notes).toEqual([expect.stringContaining('board 0: 0, board 1: 1')]);
+});
+
 test('a file cut anywhere in a packet names that packet', () => {
   for (let length = 1; length < FINE_TIME.length; length++) {
     const file = Buffer.concat([PLAIN, FINE_TIME.subarray(0, length)]);

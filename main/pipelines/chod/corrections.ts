@@ -1,8 +1,13 @@
-import Papa from 'papaparse';
-import { InputError } from '../../../common/errors.js';
+import { BadCell } from '../../formats/csv/csv-numbers.js';
+import { CsvTable } from '../../formats/na62/csv-table.js';
 import { CORRECTION, SLABS, TICK_NS } from './layout.js';
 
-const COLUMNS = ['horizontal', 'vertical', 'horizontal_ns', 'vertical_ns'];
+const COLUMNS = {
+  horizontal: { name: 'horizontal', spellings: ['horizontal'] },
+  vertical: { name: 'vertical', spellings: ['vertical'] },
+  horizontalNs: { name: 'horizontal_ns', spellings: ['horizontalns'] },
+  verticalNs: { name: 'vertical_ns', spellings: ['verticalns'] },
+};
 const MAX_CORRECTION_NS = 1000;
 
 /** Light runs along a slab to the photomultiplier at the end next to crossing slab 0. In ticks. */
@@ -19,20 +24,21 @@ export function correctionsFromGeometry(slabWidthMm: number, lightSpeedMmPerNs: 
 
 /** Puts the measured corrections of a CSV in the place of those in `table`. */
 export function readCorrections(text: string, place: string, table: Int32Array): Int32Array {
-  const { data } = Papa.parse<string[]>(text.replace(/^sep=.\r?\n/, ''), { skipEmptyLines: 'greedy', comments: '#' });
-  const header = (data.at(0) ?? []).map((name) => name.trim().toLowerCase());
-  const missing = COLUMNS.find((name) => !header.includes(name));
-  if (missing) throw new InputError(place, `it has no column "${missing}"`, `Name the columns ${COLUMNS.join(', ')}`);
-  data.slice(1).forEach((row, index) => {
-    const cells = COLUMNS.map((name) => (row.at(header.indexOf(name)) ?? '').trim());
-    const [horizontal, vertical, ...delaysNs] = cells.map((cell) => (cell ? Number(cell.replace(',', '.')) : NaN));
-    const isSlab = (slab: number): boolean => Number.isInteger(slab) && slab >= 0 && slab < SLABS;
-    if (!isSlab(horizontal) || !isSlab(vertical) || !delaysNs.every((ns) => Math.abs(ns) <= MAX_CORRECTION_NS)) {
-      const remedy = `Give two slabs from 0 to ${SLABS - 1}, and two times within ${MAX_CORRECTION_NS} ns`;
-      throw new InputError(`${place}, row ${index + 2}`, `"${cells.join(', ')}" is no correction`, remedy);
-    }
-    const ticks = delaysNs.map((ns) => Math.round(ns / TICK_NS));
-    table.set(ticks, CORRECTION.size * (horizontal * SLABS + vertical));
+  const csv = new CsvTable(place, COLUMNS, text);
+  const slabOf = (role: 'horizontal' | 'vertical'): number => {
+    const slab = Number(csv.digits(role));
+    if (Number.isInteger(slab) && slab >= 0 && slab < SLABS) return slab;
+    throw new BadCell('is no slab', `Give one from 0 to ${SLABS - 1}`);
+  };
+  const ticksOf = (role: 'horizontalNs' | 'verticalNs'): number => {
+    const delayNs = Number(csv.digits(role));
+    if (Math.abs(delayNs) <= MAX_CORRECTION_NS) return Math.round(delayNs / TICK_NS);
+    throw new BadCell(`is beyond ${MAX_CORRECTION_NS} ns`, 'Check its unit');
+  };
+  csv.forEachRow(() => {
+    const at = CORRECTION.size * (slabOf('horizontal') * SLABS + slabOf('vertical'));
+    table[at + CORRECTION.horizontal] = ticksOf('horizontalNs');
+    table[at + CORRECTION.vertical] = ticksOf('verticalNs');
   });
   return table;
 }

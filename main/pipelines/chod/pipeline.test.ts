@@ -56,8 +56,8 @@ test('the GPU agrees with the CPU to the bit', async () => {
 
 test('measured corrections are read as spreadsheets save them, and a bad row is named', () => {
   const read = (text) => readCorrections(text, 'table.csv', new Int32Array(2 * 64 * 64));
-  const table = read('Vertical;Horizontal;horizontal_ns;vertical_ns\r\n2;1;0,975;-1,95\r\n\r\n');
+  const table = read('Measured in May\nVertical;Horizontal;horizontal (ns);vertical_ns\n2;1;0,975;-1,95\n\n');
   expect([...table.subarray(2 * 66, 2 * 67)]).toEqual([10, -20]);
-  expect(() => read('horizontal,vertical,horizontal_ns,vertical_ns\n64,0,1,1')).toThrow('table.csv, row 2');
-  expect(() => read('horizontal,vertical\n1,1')).toThrow('no column "horizontal_ns"');
+  expect(() => read('horizontal,vertical,horizontal_ns,vertical_ns\n64,0,1,1')).toThrow('table.csv, line 2');
+  expect(() => read('horizontal,vertical\n1,1')).toThrow('lacks "horizontal_ns"');
 });

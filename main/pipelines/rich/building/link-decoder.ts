@@ -59,7 +59,6 @@ export class LinkDecoder {
     const fault = walkMgp(queue, wordCount, events);
     if (fault || events === 0) return fault;
     const spanTicks = (timestamps[tail + events - 1] - timestamps[tail]) | 0;
-    if (spanTicks < 0) return 'times out of order';
     const firstTime = this.timeOf(timestamps[tail] >>> 0, queue);
     const lateTicks = Math.max(this.mergedUntil, queue.lastTime) - firstTime;
     let late = 0;
@@ -117,13 +116,15 @@ function walkMgp(queue: LinkQueue, wordCount: number, events: number): Fault | u
   const { maxHits, hitsShift } = FRAGMENT;
   const eventWords = MGP_EVENT_WORDS;
   let at = wordEnd + MGP_HEADER_WORDS;
-  let last = words[at];
+  const first = words[at];
+  let last = first;
   let backwards = 0;
   for (let fragment = tail; fragment < tail + events; fragment++) {
     if (at + eventWords > end) return 'events overrun the packet';
     const timestamp = words[at];
     const hits = words[at + 1] & 0xffff;
-    backwards |= timestamp - last;
+    // Against the first too, or steps that each rise could go round the clock.
+    backwards |= (timestamp - last) | (timestamp - first);
     timestamps[fragment] = last = timestamp;
     at += eventWords;
     fragments[fragment] = at | ((hits < maxHits ? hits : maxHits) << hitsShift) | encodingBits;

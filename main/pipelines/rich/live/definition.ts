@@ -9,6 +9,7 @@ import { EventReader } from '../building/event-reader.js';
 import type { LinkFormat } from '../building/link-decoder.js';
 import { LinkMerger, mergedInputWords } from '../building/link-merger.js';
 import { SPILL_PROFILE, SpillProfile } from '../building/spill-profile.js';
+import { NO_POSITION_MM } from '../layout.js';
 import { channelPositionsMm, richPipeline } from '../pipeline.js';
 import { compareDecisions, displayedEvent, richFigures } from './monitoring.js';
 import { rehearsalMgp } from './rehearsal.js';
@@ -35,9 +36,14 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
   schema: richLiveSchema,
   linkFormats: ['mgp', 'm2egp'],
   create(settings, setup) {
+    if (settings.minRadiusMm >= settings.maxRadiusMm) {
+      throw new InputError('pipeline.min_radius', 'it is not below max_radius, so no ring fits', 'Widen the range');
+    }
     const reconstruction = { settings, channelMap: channelMapOf(settings, setup), detailedEvents: DETAILED_EVENTS };
     const merging = { ...linksOf(setup), linkTimeoutMs: settings.linkTimeoutMs, detailedEvents: DETAILED_EVENTS };
-    const reader = new EventReader(channelPositionsMm(reconstruction.channelMap, settings));
+    const positionsMm = channelPositionsMm(reconstruction.channelMap, settings);
+    const reader = new EventReader(positionsMm);
+    const pmtsMm = [...positionsMm].filter((mm) => mm !== NO_POSITION_MM).map(Math.round);
     const pipeline = richPipeline(reconstruction);
     // Merged events are taken in their order of arrival, with no clock.
     const hasClock = merging.format === 'mgp';
@@ -50,7 +56,7 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
       rehearsalPackets: hasClock ? () => rehearsalMgp(merging.links) : undefined,
       figures: richFigures,
       compare: compareDecisions,
-      display: (input, results) => displayedEvent(reader, input, results),
+      display: (input, results) => displayedEvent(reader, pmtsMm, input, results),
       respond: settings.parasitic ? undefined : richResponder(settings.latePolicy, setup.trigger.deadlineMs),
     };
   },

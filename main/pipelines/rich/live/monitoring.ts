@@ -41,6 +41,7 @@ export function compareDecisions(input: Uint32Array, results: Uint32Array, expec
 /** The batch's first detailed event that has a ring. */
 export function displayedEvent(
   reader: EventReader,
+  pmtsMm: number[],
   input: Uint32Array,
   results: Uint32Array,
 ): RichEventDisplay | undefined {
@@ -53,5 +54,5 @@ export function displayedEvent(
     return { channel: reader.channel, xMm: reader.xMm, yMm: reader.yMm };
   });
   const mapped = hitsMm.filter(({ xMm }) => xMm !== NO_POSITION_MM);
-  return { kind: 'rich', timestamp: reader.timestamp, hitsMm: mapped, ...detailed[event] };
+  return { kind: 'rich', timestamp: reader.timestamp, hitsMm: mapped, pmtsMm, ...detailed[event] };
 }

@@ -66,6 +66,7 @@ const CASES = {
   // On the axes the azimuth wraps, or its tangent has a pole.
   axes: pixelLines(star(4, [0, 0, 130], 0.1)),
   empty: pixelLines([]),
+  backToBack: pixelLines(star(1, [0, 0, 300], 0.25, 0.4), [16, 18, 20, 22, 26, 28, 30, 32]),
   // More hits in a layer than the GPU settles bids for at once.
   crowded: pixelLines(
     [0.06, 0.1, 0.14].flatMap((slope) => star(200, [0, 0, 130], slope, 7 * slope)),
@@ -86,6 +87,13 @@ describe.each(BACKENDS)('on the %s', (kind) => {
   beforeAll(async () => {
     const pipeline = pixelVeloPipeline(pixelVeloSettingsSchema.parse({ maxHits: 5000 }));
     outcomes[kind] = await reconstruct(kind, pipeline, [...Object.values(CASES), ...COLLISIONS, COLLISIONS[0]], 5);
+  });
+
+  test('two particles that fly apart on one line are two tracks', () => {
+    expect(of('backToBack').tracks.map(({ hits, isBackward }) => [hits.length, isBackward])).toEqual([
+      [4, true],
+      [4, false],
+    ]);
   });
 
   test('perfect lines give their hits, their vertex and their impact parameters', () => {

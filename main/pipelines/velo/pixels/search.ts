@@ -27,7 +27,9 @@ export class HitSearch extends Layers {
     const aimX = x[middle] + slopeX * reach;
     const aimY = y[middle] + slopeY * reach;
     const radius2 = aimX * aimX + aimY * aimY + 1;
-    if (start === end || !(radius2 < PIXEL.outerRadiusMm ** 2)) return;
+    // A line that goes on across the beam axis would join two particles that fly apart.
+    const crossesAxis = aimX * x[middle] + aimY * y[middle] < 0;
+    if (start === end || crossesAxis || !(radius2 < PIXEL.outerRadiusMm ** 2)) return;
     const kink = PIXEL.kinkVariance + PIXEL.kinkVariancePerSlope2 * (slopeX * slopeX + slopeY * slopeY);
     const scatterRad = Math.sqrt(
       (maxChi2 * missVariance(-Math.abs(reach) - PIXEL.halfDepthMm, perBase, kink)) / radius2,
