@@ -1,9 +1,13 @@
 // `npm test`: sets up what is missing, runs every check even if one fails, and adds up the results.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { root } from './build.js';
 import { findChromium, installChromium } from './chromium.js';
-import { ensureDependencies, npm } from './dependencies.js';
+import { ensureDependencies } from './dependencies.js';
 import { findNatsServer, installNatsServer } from './nats.js';
 import { ensurePyvisa } from './pyvisa.js';
 
@@ -25,32 +29,54 @@ if (!(findNatsServer() ?? installNatsServer())) {
 if (!ensurePyvisa()) console.error('PyVISA is absent (Debian: python3-pyvisa-py), so the tests that use it will skip.');
 
 /** Runs an npm script. One that fails with no failed test to show for it counts as one failure. */
-function step(script, words = [], readCounts = () => undefined) {
-  console.log(`\n== ${script}`);
-  const succeeded = npm(['run', '--silent', script, '--', ...words]);
+async function step(script, { words = [], readCounts = () => undefined, isQuiet = false } = {}) {
+  const heading = `\n== ${script}\n`;
+  if (!isQuiet) process.stdout.write(heading);
+  const child = spawn('npm', ['run', '--silent', script, '--', ...words], {
+    cwd: root,
+    shell: process.platform === 'win32',
+    stdio: isQuiet ? 'pipe' : 'inherit',
+  });
+  const [[status], ...output] = await Promise.all([
+    once(child, 'close'),
+    ...(isQuiet ? [child.stdout, child.stderr].map(text) : []),
+  ]);
+  if (isQuiet) process.stdout.write(heading + output.join(''));
   const { passed = 0, failed = 0, skipped = 0 } = readCounts() ?? {};
   tally.passed += passed;
   tally.skipped += skipped;
-  tally.failed += succeeded ? failed : Math.max(1, failed);
-  if (!succeeded) failedSteps.push(script);
+  tally.failed += status === 0 ? failed : Math.max(1, failed);
+  if (status !== 0) failedSteps.push(script);
 }
 
 const reports = mkdtempSync(join(tmpdir(), 'beamdesk-reports-'));
 const [unitReport, browserReport] = [join(reports, 'unit.json'), join(reports, 'browser.json')];
 const readReport = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined);
 
-for (const script of ['lint', 'types', 'layers', 'build']) step(script);
+await step('build');
 
-step('test:unit', ['--reporter=default', '--reporter=json', `--outputFile.json=${unitReport}`], () => {
-  const report = readReport(unitReport);
-  return report && { passed: report.numPassedTests, failed: report.numFailedTests, skipped: report.numPendingTests };
+await step('test:unit', {
+  words: ['--reporter=default', '--reporter=json', `--outputFile.json=${unitReport}`],
+  readCounts() {
+    const report = readReport(unitReport);
+    return report && { passed: report.numPassedTests, failed: report.numFailedTests, skipped: report.numPendingTests };
+  },
 });
+
+// The browser tests leave a core idle for much of their time.
+const staticChecks = (async () => {
+  for (const script of ['lint', 'types', 'layers']) await step(script, { isQuiet: true });
+})();
 
 process.env.PLAYWRIGHT_JSON_OUTPUT_FILE = browserReport;
-step('test:browser', ['--reporter=list,json'], () => {
-  const stats = readReport(browserReport)?.stats;
-  return stats && { passed: stats.expected + stats.flaky, failed: stats.unexpected, skipped: stats.skipped };
+await step('test:browser', {
+  words: ['--reporter=list,json'],
+  readCounts() {
+    const stats = readReport(browserReport)?.stats;
+    return stats && { passed: stats.expected + stats.flaky, failed: stats.unexpected, skipped: stats.skipped };
+  },
 });
+await staticChecks;
 
 rmSync(reports, { recursive: true });
 console.log('');
