@@ -45,7 +45,7 @@ export interface AcquisitionStatus {
 /** Something that happened during a run, kept with its time in the raw file and in the database. */
 export type RunEvent = { atMs: number } & (
   | { kind: 'setting'; path: string; from: string; to: string; by: string }
-  | { kind: 'link-lost' | 'link-restored'; device: string }
+  | { kind: 'link-lost' | 'link-restored' | 'supply-trip'; device: string }
   | { kind: 'alignment'; version: number }
 );
 

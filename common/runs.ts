@@ -12,12 +12,13 @@ export type RunLimits = z.output<typeof runLimitsSchema>;
 export type RunEndReason =
   'hand' | 'time' | 'events' | 'size' | 'procedure' | 'ramp-down' | 'shutdown' | 'fault' | 'crash';
 
-export type RunFlag = 'settings-changed' | 'link-gap' | 'alignment-changed' | 'rebuilt';
+export type RunFlag = 'settings-changed' | 'link-gap' | 'supply-trip' | 'alignment-changed' | 'rebuilt';
 
 const EVENT_FLAGS: Record<RunEvent['kind'], RunFlag> = {
   setting: 'settings-changed',
   'link-lost': 'link-gap',
   'link-restored': 'link-gap',
+  'supply-trip': 'supply-trip',
   alignment: 'alignment-changed',
 };
 

@@ -27,7 +27,7 @@ test('A stream stops unnoticed: an alarm names the silent plane within 5 s; all 
   await eventually(async () => (await rig.snapshot()).vitals.planes.map(({ text }) => text)).toEqual(
     new Array(4).fill('no beam'),
   );
-  expect(await rig.api.alarms.history.query()).toHaveLength(1);
+  expect((await rig.api.alarms.history.query()).map(({ code }) => code)).toEqual(['silent-plane']);
 });
 
 test('Misplaced setting ignored: refused with place and suggestion, and an error needs no restart', async () => {
@@ -130,10 +130,12 @@ test('an HV trip in a run alarms, takes the bias down and holds up the next star
   await rig.inject({ kind: 'hv-trip' });
   await eventually(rig.alarms).toContain('hv-trip/hv');
   await eventually(async () => (await rig.truth()).suppliesV.hv).toEqual([0]);
-  expect((await rig.stop()).status).toBe('complete');
+  expect((await rig.snapshot()).vitals.planes.map(({ text }) => text)).toEqual(new Array(4).fill('HV trip'));
+  await eventually(async () => (await rig.snapshot()).run.flags).toEqual(['supply-trip']);
+  expect(await rig.stop()).toMatchObject({ status: 'complete', runEvents: [{ kind: 'supply-trip', device: 'hv' }] });
   await expect(rig.command('start')).rejects.toThrow(/hv has tripped/);
   await rig.clear();
-  expect((await rig.takeRun()).status).toBe('complete');
+  expect(await rig.takeRun()).toMatchObject({ status: 'complete', flags: [] });
 });
 
 test('a knocked plane alarms as drift', async () => {

@@ -151,6 +151,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     }
     const takingSinceMs = performance.now();
     run.limitCheck = setInterval(() => {
+      this.noteTrips(run);
       const reason = dueReason(limitsOf(run), (performance.now() - takingSinceMs) / 1000, path.status());
       if (reason) this.emit('due', reason);
     }, LIMIT_CHECK_MS);
@@ -181,6 +182,15 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     if (!this.run || !this.isActive) return;
     this.run.path.note(event);
     this.keep(this.run, [event]);
+  }
+
+  /** A trip loses no packet, so the run's status would not tell of it. */
+  private noteTrips({ events }: TakenRun): void {
+    for (const { name, conditions } of this.detector.statuses) {
+      if (!conditions.some(({ code }) => code.endsWith('-trip'))) continue;
+      const isNoted = events.some((event) => event.kind === 'supply-trip' && event.device === name);
+      if (!isNoted) this.note({ kind: 'supply-trip', atMs: Date.now(), device: name });
+    }
   }
 
   private keep(run: TakenRun, events: RunEvent[]): void {

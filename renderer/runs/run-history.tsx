@@ -13,6 +13,7 @@ import { useCatalogue } from './queries.js';
 function describe(event: RunEvent): string {
   if (event.kind === 'setting') return `${event.by} changed ${event.path} from ${event.from} to ${event.to}`;
   if (event.kind === 'alignment') return `Alignment ${event.version} came into use`;
+  if (event.kind === 'supply-trip') return `${event.device} tripped`;
   return `The link to ${event.device} was ${event.kind === 'link-lost' ? 'lost' : 'restored'}`;
 }
 

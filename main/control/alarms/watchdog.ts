@@ -1,5 +1,5 @@
 import type { PlaneHealth, Vitals } from '../../../common/alarms.js';
-import type { Condition } from '../../../common/devices.js';
+import type { Condition, DeviceStatus } from '../../../common/devices.js';
 import type { Setup } from '../../../common/setup.js';
 import { beamState, hitsOf, noTracks, SilenceWatch, tracksOf } from './beam-rules.js';
 import {
@@ -26,7 +26,16 @@ const HEALTH_TEXT: Record<string, string> = {
   'noisy-pixels': 'noisy',
   'efficiency-drop': 'inefficient',
   'alignment-drift': 'moved',
+  'hv-trip': 'HV trip',
+  'lv-trip': 'LV trip',
 };
+
+/** Those of the supplies that feed a plane. */
+function tripsOf(plane: string, devices: DeviceStatus[]): Condition[] {
+  return devices
+    .filter(({ readings }) => readings.some(({ planes }) => planes?.includes(plane)))
+    .flatMap(({ conditions }) => conditions.filter(({ code }) => code.endsWith('-trip')));
+}
 
 /** Judges observations, about two a second, and says what is wrong now. */
 export class Watchdog {
@@ -54,7 +63,7 @@ export class Watchdog {
     );
     const beam = setup && history && !isBlind ? beamState(history, setup) : 'unknown';
     const planes = (setup?.planes ?? []).map(({ geometry: { name } }, index): PlaneHealth => {
-      const own = conditions.filter(({ subject }) => subject === name);
+      const own = [...tripsOf(name, devices), ...conditions.filter(({ subject }) => subject === name)];
       const worst = own.find(({ severity }) => severity === 'error') ?? own.at(0);
       const calm = !history ? 'no run' : isBlind ? 'no link' : beam === 'off' ? 'no beam' : 'ok';
       return {

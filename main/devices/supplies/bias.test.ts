@@ -39,7 +39,7 @@ describe.each(MODELS)('$kind $language', (model) => {
     output.set({ levelV: -200 });
     output.history.length = 0;
     await device.connect();
-    expect((await device.poll()).objections).toEqual(['unit is off, and its working point is -85 V. Power up']);
+    expect((await device.poll()).objections).toEqual(['unit is off, and its working point is -85 V. Ramp up']);
     await device.powerUp(never());
     expectNoJump(output, 0);
     expect(output.history.find(({ isOn }) => isOn)).toMatchObject({ levelV: 0, complianceA: 5e-6 });

@@ -27,7 +27,7 @@ function conditionsOf(
       severity: 'error',
       subject,
       what: `${label} ${control.trip}. ${now}`,
-      remedy: `${isOn && !control.isShuttingDown ? 'Power down. ' : ''}Check ${load}, then power up again`,
+      remedy: `${isOn && !control.isShuttingDown ? 'Ramp down. ' : ''}Check ${load}, then ramp up again`,
     });
   }
   if (control.rampFailure) {
@@ -36,7 +36,7 @@ function conditionsOf(
       severity: 'error',
       subject,
       what: `The ramp of ${label} stopped: ${control.rampFailure}`,
-      remedy: 'Check the supply and its link, then power up or down',
+      remedy: 'Check the supply and its link, then ramp up or down',
     });
   }
   return conditions;
@@ -45,11 +45,11 @@ function conditionsOf(
 function objectionOf(label: string, { plan, trip, ramp }: OutputControl, state: OutputState): string | undefined {
   const wanted = describeV(plan.voltageV);
   const atV = state.measuredV ?? state.levelV;
-  if (trip) return `${label} has tripped. Find the cause, then power up again`;
+  if (trip) return `${label} has tripped. Find the cause, then ramp up again`;
   if (ramp) return `${label} is ramping to ${describeV(ramp.toV)}. Wait until it is there`;
-  if (!state.isOn) return `${label} is off, and its working point is ${wanted}. Power up`;
+  if (!state.isOn) return `${label} is off, and its working point is ${wanted}. Ramp up`;
   if (!isNear(state.levelV, plan.voltageV, 0.005) || !isNear(atV, plan.voltageV, 0.1)) {
-    return `${label} is at ${describeV(atV)}, and its working point is ${wanted}. Power up to ramp there`;
+    return `${label} is at ${describeV(atV)}, and its working point is ${wanted}. Ramp up to go there`;
   }
   if (isSameCompliance(state.complianceA, plan.complianceA)) return undefined;
   const [found, planned] = [state.complianceA, plan.complianceA].map(describeA);
