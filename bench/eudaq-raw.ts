@@ -58,6 +58,7 @@ export function decodeFile(path: string): { events: number; pixels: number } {
 
 export const eudaqRawBenchmark: Benchmark = {
   description: 'An EUDAQ2 file of a TLU and six Mimosa26 planes, read and decoded to pixels on one CPU thread',
+  needs: 'cpu',
   run() {
     const folder = mkdtempSync(join(tmpdir(), 'beamdesk-bench-'));
     try {

@@ -1,36 +1,56 @@
 import { Random } from '../main/simulation/random.js';
-import { type Benchmark, timeRuns } from './measure.js';
-import { FRAME_BYTES, packedFramesPipeline, PITCH_MM, PLANE_HITS, PLANE_Z_MM, RESULT } from './packed-frames.js';
+import { againstCuda, runBaseline } from './cuda/baselines.js';
+import { type Benchmark, repeated, timeRuns } from './measure.js';
+import { FRAME_BYTES, framesOf, packedFramesPipeline, PITCH_MM, PLANE_HITS, PLANE_Z_MM, RESULT } from './packed-frames.js';
 
 const CANDIDATES_PER_FRAME = PLANE_HITS ** PLANE_Z_MM.length;
 const MATRIX = [32, 40];
-const CHECKED_FRAMES = 64;
+const CHECKED_FRAMES = 8;
+const SIZES = {
+  fast: { packetFrames: 2 ** 14, laps: 256, batchEvents: 2 ** 18 },
+  slow: { packetFrames: 256, laps: 2, batchEvents: 256 },
+};
 
 export const exhaustiveBenchmark: Benchmark = {
   description: 'Straight-line fits of all combinations, 4 planes × 8 hits, 2 bytes a hit',
-  async run(backend, isFast) {
-    const [batchEvents, batches] = isFast ? [2 ** 16, 128] : [256, 4];
-    const random = new Random(1);
-    const packets = Array.from({ length: batches }, () => randomFrames(random, batchEvents));
+  async run(backend, isFast, seed) {
+    const { packetFrames, laps, batchEvents } = SIZES[isFast ? 'fast' : 'slow'];
+    const random = new Random(seed);
+    const packets = repeated([randomFrames(random, packetFrames)], laps);
     // One frame of each batch is kept, and checked once the clock has stopped.
-    const kept: { frame: Uint8Array; result: Uint32Array }[] = [];
-    const rates = await timeRuns(
-      { pipeline: packedFramesPipeline, backend, packets, batchEvents },
-      (trigger) => trigger.status().events * CANDIDATES_PER_FRAME,
-      (_, results) => {
-        const frame = kept.length % batchEvents;
-        const bytes = packets[kept.length % batches].subarray(FRAME_BYTES * frame, FRAME_BYTES * (frame + 1));
-        kept.push({ frame: bytes, result: results.slice(RESULT.size * frame, RESULT.size * (frame + 1)) });
-      },
+    const kept: Fitted[] = [];
+    const keep = (input: Uint32Array, results: Uint32Array): void => void kept.push(anyFrame(random, input, results));
+    const pipeline = packedFramesPipeline;
+    const { rates, profile, batch } = await timeRuns(
+      { pipeline, backend, packets, batchEvents },
+      (trigger) => trigger.decidedEvents * CANDIDATES_PER_FRAME,
+      keep,
     );
     const checked = kept.slice(-CHECKED_FRAMES);
-    for (const { frame, result } of checked) {
+    const { input } = batch;
+    const { conditions } = pipeline.createGpuProgram();
+    const cuda = isFast ? runBaseline('exhaustive', { input, conditions }) : undefined;
+    if (cuda) checked.push(...Array.from({ length: CHECKED_FRAMES }, () => anyFrame(random, input, cuda.results)));
+    for (const { frame, best } of checked) {
       const all = Array.from({ length: CANDIDATES_PER_FRAME }, (_, serial) => textbookChi2(frame, serial));
-      if (all[result[RESULT.serial]] > Math.min(...all) + 0.01) throw new Error('A combination found is not the best');
+      if (!(all[best] <= Math.min(...all) + 0.01)) throw new Error('A combination found is not the best');
     }
-    return { unit: 'candidates/s', rates, check: `${checked.length} frames agree with a textbook fit` };
+    const unit = 'candidates/s';
+    const beside = cuda && againstCuda(cuda, batchEvents * CANDIDATES_PER_FRAME, unit, profile.kernelNs.fit_frames);
+    return { unit, rates, profile, beside, check: `${checked.length} frames agree with a textbook fit` };
   },
 };
+
+interface Fitted {
+  frame: Uint8Array;
+  best: number;
+}
+
+function anyFrame(random: Random, input: Uint32Array, results: Uint32Array): Fitted {
+  const index = random.integer(results.length / RESULT.size);
+  const frame = framesOf(input).slice(FRAME_BYTES * index, FRAME_BYTES * (index + 1));
+  return { frame, best: results[RESULT.size * index + RESULT.serial] };
+}
 
 function randomFrames(random: Random, frames: number): Uint8Array {
   const bytes = new Uint8Array(FRAME_BYTES * frames);

@@ -1,76 +1,98 @@
-import { InputError } from '../common/errors.js';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError, messageOf } from '../common/errors.js';
+import { figureToSvg } from '../common/plots/figure-svg.js';
 import type { BackendChoice } from '../common/trigger.js';
+import { CpuBackend } from '../main/trigger/cpu-backend.js';
+import { GpuBackend } from '../main/trigger/gpu/gpu-backend.js';
 import { openBackend } from '../main/trigger/open-backend.js';
+import { chodBenchmark, hitCountBenchmark } from './channel-events.js';
+import { cpuWorkersBenchmark } from './cpu-workers.js';
+import { curvesBenchmark } from './curves.js';
 import { eudaqRawBenchmark } from './eudaq-raw.js';
 import { exhaustiveBenchmark } from './exhaustive.js';
-import { hitCountBenchmark } from './hit-count.js';
-import type { Benchmark } from './measure.js';
+import { roundTripBenchmark, uploadBenchmark } from './floors.js';
+import { type Benchmark, type BenchmarkResult, median } from './measure.js';
 import { recordingBenchmark } from './recording.js';
 import { richBenchmark } from './rich.js';
 import { sCurveBenchmark } from './s-curves.js';
 import { jumboTelescopeBenchmark, telescopeBenchmark } from './telescope.js';
 import { fastVeloBenchmark, veloBenchmark } from './velo.js';
 
+export { formatBenchmark } from './format.js';
+
 const BENCHMARKS = new Map<string, Benchmark>([
+  ['upload', uploadBenchmark],
+  ['round-trip', roundTripBenchmark],
   ['exhaustive', exhaustiveBenchmark],
   ['telescope', telescopeBenchmark],
   ['telescope-jumbo', jumboTelescopeBenchmark],
   ['rich', richBenchmark],
   ['hit-count', hitCountBenchmark],
+  ['chod', chodBenchmark],
   ['velo', veloBenchmark],
   ['fast-velo', fastVeloBenchmark],
+  ['cpu-workers', cpuWorkersBenchmark],
+  ['curves', curvesBenchmark],
   ['eudaq-raw', eudaqRawBenchmark],
   ['recording', recordingBenchmark],
   ['s-curves', sCurveBenchmark],
 ]);
 
-export interface BenchmarkResult {
-  name: string;
-  description: string;
-  backend: 'gpu' | 'cpu';
-  adapter: string;
-  unit: string;
-  median: number;
-  min: number;
-  max: number;
-  check: string;
+export interface BenchmarkOptions {
+  /** Without any, all that the back ends allow. */
+  names: string[];
+  /** `auto`: a hardware GPU if there is one, and the CPU too. */
+  backend: BackendChoice;
+  seed: number;
+  plotFolder?: string;
+  workgroupSize?: number;
 }
 
-/** Without names, all of them. */
-export async function runBenchmarks(options: { names: string[]; backend: BackendChoice }): Promise<BenchmarkResult[]> {
-  const known = [...BENCHMARKS.keys()];
-  const chosen = (options.names.length > 0 ? options.names : known).map((name) => {
-    const benchmark = BENCHMARKS.get(name);
-    if (!benchmark)
-      throw new InputError(`benchmark "${name}"`, 'there is none of that name', `Choose from ${known.join(', ')}`);
-    return { name, benchmark };
-  });
-  const backend = await openBackend(options.backend);
-  const { kind, adapter, software } = backend.identity;
-  const results: BenchmarkResult[] = [];
+function benchmarkNamed(name: string): Benchmark {
+  const benchmark = BENCHMARKS.get(name);
+  if (benchmark) return benchmark;
+  const remedy = `Choose from ${[...BENCHMARKS.keys()].join(', ')}`;
+  throw new InputError(`benchmark "${name}"`, 'there is none of that name', remedy);
+}
+
+function makeFolder(path: string): void {
   try {
-    for (const { name, benchmark } of chosen) {
-      const { unit, rates, check } = await benchmark.run(backend, kind === 'gpu' && !software);
-      const sorted = rates.toSorted((a, b) => a - b);
-      const [min, median, max] = [sorted[0], sorted[sorted.length >> 1], sorted[sorted.length - 1]];
-      results.push({ name, description: benchmark.description, backend: kind, adapter, unit, median, min, max, check });
+    mkdirSync(path, { recursive: true });
+  } catch (error) {
+    throw new InputError(path, `no folder can be made there (${messageOf(error)})`, 'Give --plots another path');
+  }
+}
+
+/** Gives each result as soon as it is measured. */
+export async function* runBenchmarks(options: BenchmarkOptions): AsyncGenerator<BenchmarkResult> {
+  const { names, seed, plotFolder } = options;
+  const chosen = (names.length > 0 ? names : [...BENCHMARKS.keys()]).map((name) => ({ name, ...benchmarkNamed(name) }));
+  if (plotFolder !== undefined) makeFolder(plotFolder);
+  const first = await openBackend(options.backend);
+  const gpu = first instanceof GpuBackend ? first : undefined;
+  const cpu = new CpuBackend();
+  const usual = gpu && options.backend === 'auto' ? [gpu, cpu] : [first];
+  try {
+    if (gpu) gpu.workgroupSize = options.workgroupSize;
+    const impossible = gpu ? undefined : chosen.find(({ name, needs }) => needs === 'gpu' && names.includes(name));
+    if (impossible) throw new InputError(`benchmark "${impossible.name}"`, 'it needs a GPU', 'Add --backend gpu');
+
+    for (const { name, description, needs, run } of chosen) {
+      for (const backend of needs ? { cpu: [cpu], gpu: gpu ? [gpu] : [] }[needs] : usual) {
+        const { kind, adapter, software } = backend.identity;
+        const measured = await run(backend, kind === 'gpu' && !software, seed);
+        const { unit, rates, check, profile, beside = [], plots = [] } = measured;
+        const caption = `${adapter}; beamdesk bench ${name}`;
+        for (const plot of plots) {
+          if (plotFolder === undefined) break;
+          writeFileSync(join(plotFolder, `${plot.name}-${kind}.svg`), figureToSvg(plot.figure, plot.title, caption));
+        }
+        const figures = { median: median(rates), min: Math.min(...rates), max: Math.max(...rates) };
+        yield { name, description, backend: kind, adapter, seed, unit, ...figures, check, profile, beside };
+      }
     }
   } finally {
-    backend.dispose();
+    first.dispose();
   }
-  return results;
-}
-
-export function formatBenchmarks(results: BenchmarkResult[]): string {
-  return results
-    .map(({ name, description, backend, adapter, unit, median, min, max, check }) => {
-      const power = Math.max(0, Math.min(4, Math.floor(Math.log10(median) / 3)));
-      const scaled = (rate: number): string => (rate / 1000 ** power).toPrecision(3);
-      return [
-        `${name}: ${scaled(median)} ${['', 'k ', 'M ', 'G ', 'T '][power]}${unit} (${scaled(min)} to ${scaled(max)})`,
-        `  ${description}; copies included`,
-        `  on ${backend.toUpperCase()} (${adapter}); ${check}`,
-      ].join('\n');
-    })
-    .join('\n');
 }

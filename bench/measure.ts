@@ -1,11 +1,29 @@
+import type { Figure } from '../common/plots/figure.js';
 import { triggerSettingsSchema } from '../common/trigger.js';
-import type { Backend } from '../main/trigger/backend.js';
+import type { Backend, BatchWork } from '../main/trigger/backend.js';
 import { nowMs } from '../main/trigger/clock.js';
 import { PulledSource } from '../main/trigger/packet-source.js';
 import type { Pipeline } from '../main/trigger/pipeline.js';
+import { PooledBackend } from '../main/trigger/pool/pooled-backend.js';
 import { Trigger, type TriggerOptions } from '../main/trigger/trigger.js';
+import { type Profile, Profiler } from './profile.js';
 
 export const TIMED_RUNS = 5;
+
+/** A figure that stands beside the main one. */
+export interface SideFigure {
+  label: string;
+  value: number;
+  /** `s`, `%` and `×` as they are; others take a prefix. */
+  unit: string;
+}
+
+export interface Plot {
+  /** Of the file, without its ending. */
+  name: string;
+  title: string;
+  figure: Figure;
+}
 
 export interface Measurement {
   unit: string;
@@ -13,36 +31,90 @@ export interface Measurement {
   rates: number[];
   /** How the timed results were verified. */
   check: string;
+  profile?: Profile;
+  beside?: SideFigure[];
+  plots?: Plot[];
 }
 
 export interface Benchmark {
   description: string;
+  /** The only back end on which it means anything. */
+  needs?: 'gpu' | 'cpu';
   /** Throws if a result is wrong. `isFast`: a hardware GPU, which needs more data for a steady figure. */
-  run(backend: Backend, isFast: boolean): Promise<Measurement>;
+  run: (backend: Backend, isFast: boolean, seed: number) => Promise<Measurement>;
 }
 
-/**
- * Times the whole path from packets in memory to results and drained histograms, copies included, after one run to
- * warm up. `count` checks a run's outcome and returns the work that it did.
- */
-export async function timeRuns(
-  work: { pipeline: Pipeline; backend: Backend; packets: Uint8Array[]; batchEvents: number },
-  count: (trigger: Trigger) => number,
-  onResults?: TriggerOptions['onResults'],
-): Promise<number[]> {
+export interface BenchmarkResult extends Omit<Measurement, 'rates' | 'plots'> {
+  name: string;
+  description: string;
+  backend: 'gpu' | 'cpu';
+  adapter: string;
+  seed: number;
+  median: number;
+  min: number;
+  max: number;
+  beside: SideFigure[];
+}
+
+export interface Work {
+  pipeline: Pipeline;
+  backend: Backend;
+  packets: Uint8Array[];
+  batchEvents: number;
+}
+
+/** Checks a run's outcome, and returns the work that it did. */
+type Count = (trigger: Trigger) => number;
+type OnResults = TriggerOptions['onResults'];
+
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export const repeated = <Item>(pool: Item[], times: number): Item[] => new Array<Item[]>(times).fill(pool).flat();
+
+export function failOnAlarm({ what }: { what: string }): never {
+  throw new Error(what);
+}
+
+/** Times the whole path from packets in memory to results and drained histograms, copies included. */
+export async function timeRun(work: Work, count: Count, onResults?: OnResults): Promise<number> {
   const { pipeline, backend, packets, batchEvents } = work;
   const settings = triggerSettingsSchema.parse({ batchEvents, batchTimerMs: 1000, batchesInFlight: 4 });
+  const source = new PulledSource(packets);
+  const trigger = new Trigger({ pipeline, backend, source, settings, onResults, onAlarm: failOnAlarm });
+  await trigger.prepare();
+  // A real run pays for its pages once, in its first moments.
+  if (backend.identity.kind === 'gpu') trigger.takeMemory();
+  const startMs = nowMs();
+  await trigger.run();
+  const durationS = (nowMs() - startMs) / 1000;
+  return count(trigger) / durationS;
+}
+
+async function steadyRates(work: Work, count: Count, onResults?: OnResults): Promise<number[]> {
   const rates: number[] = [];
-  for (let run = 0; run <= TIMED_RUNS; run++) {
-    const onAlarm = ({ what }: { what: string }): never => {
-      throw new Error(what);
-    };
-    const trigger = new Trigger({ pipeline, backend, source: new PulledSource(packets), settings, onResults, onAlarm });
-    await trigger.prepare();
-    const startMs = nowMs();
-    await trigger.run();
-    const durationS = (nowMs() - startMs) / 1000;
-    rates.push(count(trigger) / durationS);
-  }
+  for (let run = 0; run <= TIMED_RUNS; run++) rates.push(await timeRun(work, count, onResults));
   return rates.slice(1);
+}
+
+/** One run to warm up, the timed ones, and one with clocks around its stages. `batch` is the largest of that one. */
+export async function timeRuns(
+  work: Work,
+  count: Count,
+  onResults?: OnResults,
+): Promise<{ rates: number[]; profile: Profile; batch: BatchWork }> {
+  const rates = await steadyRates(work, count, onResults);
+  const profiler = new Profiler(work.pipeline, work.backend);
+  let units = 0;
+  await timeRun({ ...work, pipeline: profiler.pipeline }, (trigger) => (units = count(trigger)), onResults);
+  return { rates, profile: await profiler.finish(units), batch: profiler.largestBatch };
+}
+
+/** The median rate with the back end on threads of its own, as `trigger.workers` puts it. */
+export async function rateOnWorkers(work: Work, workers: number, count: Count): Promise<number> {
+  const backend = new PooledBackend(work.backend.identity, { workers, isLowLatency: false });
+  try {
+    return median(await steadyRates({ ...work, backend }, count));
+  } finally {
+    backend.dispose();
+  }
 }

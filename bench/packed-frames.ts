@@ -31,6 +31,8 @@ export const packedFramesPipeline: Pipeline = {
   }),
 };
 
+export const framesOf = (input: Uint32Array): Uint8Array => new Uint8Array(input.buffer, input.byteOffset + 4 * HEADER_WORDS, FRAME_BYTES * input[0]);
+
 function createBuilder(): EventBuilder {
   let batch: OpenBatch;
   return {
@@ -62,7 +64,7 @@ function createCpuKernel(): CpuKernel {
   const search = new ExhaustiveSearch(PLANE_Z_MM.length, { load, weight: (_, axis) => WEIGHT[axis] }, 0, 1);
   search.count.fill(PLANE_HITS);
   return (input, results) => {
-    bytes = new Uint8Array(input.buffer, input.byteOffset + 4 * HEADER_WORDS, FRAME_BYTES * input[0]);
+    bytes = framesOf(input);
     const reals = new Float32Array(results.buffer, results.byteOffset, results.length);
     for (let frame = 0; frame < input[0]; frame++) {
       search.first.forEach((_, plane) => (search.first[plane] = (frame * PLANE_Z_MM.length + plane) * PLANE_HITS));

@@ -76,6 +76,7 @@ const median = (values: number[]): number => values.toSorted((a, b) => a - b)[va
 
 export const recordingBenchmark: Benchmark = {
   description: `Packets of ${PACKET_BYTES} B through the ring to a synced raw file in the working directory`,
+  needs: 'cpu',
   async run() {
     const [bytes, setup] = [randomBytes(PACKETS_PER_WRITE * PACKET_BYTES), loadSetup('mupix-desy')];
     // The folder for temporary files is often no disk.

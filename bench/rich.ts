@@ -1,84 +1,72 @@
 import { histogramOffsets } from '../common/histogram.js';
-import { richSettingsSchema } from '../common/rich.js';
-import { eventPackets } from '../main/pipelines/rich/building/event-packet.js';
 import { eventCount } from '../main/pipelines/rich/building/event-reader.js';
-import { workingWords } from '../main/pipelines/rich/layout.js';
+import { DETAIL, FOUND, RING, workingWords } from '../main/pipelines/rich/layout.js';
 import { richPipeline } from '../main/pipelines/rich/pipeline.js';
-import { KaonGenerator } from '../main/simulation/na62/generator.js';
+import { ringCountOf } from '../main/pipelines/rich/results.js';
 import type { Backend } from '../main/trigger/backend.js';
-import { nowMs } from '../main/trigger/clock.js';
-import type { Pipeline } from '../main/trigger/pipeline.js';
-import { type Benchmark, timeRuns } from './measure.js';
+import { axesTable } from '../main/trigger/histogram-filler.js';
+import { againstCuda, runBaseline } from './cuda/baselines.js';
+import { type Benchmark, repeated, timeRuns } from './measure.js';
+import { countChecked, RICH_SETTINGS, richTrigger, signalPackets, threeRingShare } from './rich-work.js';
 
-const LIVE_BATCH_EVENTS = 1024;
-const EXTRA_REPEATS = 20;
-/** Well below what the finder reaches, and far above what a broken one does. */
-const MIN_THREE_RING_SHARE = 0.9;
+const PACKET_EVENTS = 256;
+const SIZES = { fast: { packets: 16, laps: 256, batchEvents: 24_576 }, slow: { packets: 2, laps: 1, batchEvents: 256 } };
+/** Rounding decides between seeds that are nearly as good, so a few events differ. */
+const AGREEMENT = { toleranceMm: 1, minShare: 0.98 };
 
-/** The shortest of five round trips of one batch, with the pass at `repeated` run this many more times. */
-async function tripMs(
-  backend: Backend,
-  pipeline: Pipeline,
-  input: Uint32Array,
-  repeated: number,
-  extra: number,
-): Promise<number> {
-  const program = pipeline.createGpuProgram();
-  const passes = program.passes.flatMap((pass, index) =>
-    Array.from({ length: index === repeated ? 1 + extra : 1 }, () => pass),
-  );
-  const totals = new Float64Array(histogramOffsets(pipeline.histograms).length);
-  await backend.load({ ...pipeline, createGpuProgram: () => ({ ...program, passes }) }, totals);
-  const { scratchWords, resultWords } = workingWords(eventCount(input), 0);
+const realsOf = (words: Uint32Array): Float32Array => new Float32Array(words.buffer, words.byteOffset, words.length);
+
+/** The share of a batch's events in which the back end finds the rings of these `FOUND` records. */
+async function shareAgreeing(backend: Backend, input: Uint32Array, found: Uint32Array): Promise<number> {
+  const pipeline = richPipeline({ settings: RICH_SETTINGS });
+  await backend.load(pipeline, new Float64Array(histogramOffsets(pipeline.histograms).length));
+  const events = eventCount(input);
+  const { scratchWords, resultWords } = workingWords(events, events);
   const results = new Uint32Array(resultWords);
-  let shortestMs = Infinity;
-  for (let trip = 0; trip < 5; trip++) {
-    const startMs = nowMs();
-    await backend.run({ input, scratchWords, results });
-    shortestMs = Math.min(shortestMs, nowMs() - startMs);
+  await backend.run({ input, scratchWords, results });
+  const [own, other] = [realsOf(results), realsOf(found)];
+  let agreeing = 0;
+  for (let event = 0; event < events; event++) {
+    const rings = ringCountOf(results[event]);
+    const [ownAt, otherAt] = [events + DETAIL.size * event + DETAIL.rings, FOUND.size * event + FOUND.rings];
+    const isNear = (ring: number, twin: number): boolean =>
+      [RING.x, RING.y, RING.radius].every((field) => {
+        const gapMm = own[ownAt + RING.size * ring + field] - other[otherAt + RING.size * twin + field];
+        return Math.abs(gapMm) < AGREEMENT.toleranceMm;
+      });
+    const numbers = Array.from({ length: rings }, (_, ring) => ring);
+    const isMatched = numbers.every((ring) => numbers.some((twin) => isNear(ring, twin)));
+    agreeing += Number(isMatched && rings === ringCountOf(found[FOUND.size * event + FOUND.counts]));
   }
-  await backend.drain();
-  return shortestMs;
-}
-
-/** Each pass's time without copies: what repeating it adds to a round trip. */
-async function kernelTimes(backend: Backend, pipeline: Pipeline, input: Uint32Array): Promise<string> {
-  const plainMs = await tripMs(backend, pipeline, input, 0, 0);
-  const times: string[] = [];
-  for (const [index, { entryPoint }] of pipeline.createGpuProgram().passes.entries()) {
-    const passMs = ((await tripMs(backend, pipeline, input, index, EXTRA_REPEATS)) - plainMs) / EXTRA_REPEATS;
-    times.push(`${entryPoint} ${((1e6 * passMs) / eventCount(input)).toFixed(1)}`);
-  }
-  return `kernel ns per event in batches of ${eventCount(input)}: ${times.join(', ')}`;
+  return agreeing / events;
 }
 
 export const richBenchmark: Benchmark = {
   description: 'Default ring finder and kinematic fit on accepted K⁺ → π⁻μ⁺μ⁺ decays, 31 hits an event',
-  async run(backend, isFast) {
-    const generator = new KaonGenerator({ seed: 1 });
-    const batchEvents = isFast ? 2 ** 14 : LIVE_BATCH_EVENTS;
-    const events = Array.from({ length: 2 * batchEvents }, () => generator.next('signal', 'accepted'));
-    const packets = Array.from({ length: isFast ? 16 : 1 }, () => 0).flatMap(() => [...eventPackets(events)]);
-    const pipeline = richPipeline({ settings: richSettingsSchema.parse({}), detailedEvents: 0 });
-    let threeRingShare = 0;
-    const rates = await timeRuns({ pipeline, backend, packets, batchEvents }, ({ histograms, decidedEvents }) => {
-      threeRingShare = histograms.get('ring-counts').bins[3] / decidedEvents;
-      if (threeRingShare < MIN_THREE_RING_SHARE)
-        throw new Error(`Only ${threeRingShare} of the events have three rings`);
-      return decidedEvents;
+  async run(backend, isFast, seed) {
+    const { packets: distinct, laps, batchEvents } = SIZES[isFast ? 'fast' : 'slow'];
+    const packets = repeated(signalPackets(seed, distinct, PACKET_EVENTS), laps);
+    const pipeline = richTrigger();
+    let share = 0;
+    const { rates, profile, batch } = await timeRuns({ pipeline, backend, packets, batchEvents }, (trigger) => {
+      share = threeRingShare(trigger);
+      return countChecked(trigger);
     });
+    const check = `three rings in ${(100 * share).toFixed(1)} % of the events`;
+    const { input } = batch;
+    const { conditions } = pipeline.createGpuProgram();
+    const axes = Float32Array.from(axesTable(pipeline.histograms));
+    const cuda = isFast ? runBaseline('rings', { input, conditions, axes }) : undefined;
+    if (!cuda) return { unit: 'events/s', rates, profile, check };
 
-    const checks = [`three rings in ${(100 * threeRingShare).toFixed(1)} % of the events`];
-    for (const size of isFast ? [batchEvents, LIVE_BATCH_EVENTS] : []) {
-      let batch = new Uint32Array(0);
-      const work = { pipeline, backend, packets: [...eventPackets(events.slice(0, size))], batchEvents: size };
-      await timeRuns(
-        work,
-        () => 0,
-        (input) => (batch = input.slice()),
-      );
-      checks.push(await kernelTimes(backend, pipeline, batch));
-    }
-    return { unit: 'events/s', rates, check: checks.join(';\n  ') };
+    const agreeing = await shareAgreeing(backend, input, cuda.results);
+    if (agreeing < AGREEMENT.minShare) throw new Error(`CUDA finds the same rings in only ${agreeing} of the events`);
+    return {
+      unit: 'events/s',
+      rates,
+      profile,
+      beside: againstCuda(cuda, eventCount(input), 'events/s', profile.kernelNs.find_rings),
+      check: `${check}; CUDA finds the same rings in ${(100 * agreeing).toFixed(2)} %`,
+    };
   },
 };

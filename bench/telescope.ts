@@ -20,7 +20,7 @@ function telescopeBenchmarkOf(packetBytes: number): Benchmark {
       const input = { ...mupixInput(beam.readout), silenceMs: undefined };
       const pipeline = new TelescopePipeline({ geometry, settings, timing: 'triggerless' }, input);
       let tracks = 0;
-      const rates = await timeRuns({ pipeline, backend, packets, batchEvents: 2 ** 16 }, (trigger) => {
+      const { rates, profile } = await timeRuns({ pipeline, backend, packets, batchEvents: 2 ** 16 }, (trigger) => {
         tracks = trigger.histograms.get('tracks').bins[0];
         const hits = trigger.status().accounts.find(({ unit }) => unit === 'hits')?.passed;
         if (hits !== beam.hits) throw new Error(`${hits} of ${beam.hits} hits were reconstructed`);
@@ -30,7 +30,7 @@ function telescopeBenchmarkOf(packetBytes: number): Benchmark {
         return tracks;
       });
       const check = `${beam.hits} hits gave ${tracks} tracks, for ${crossingAll} particles seen by every plane`;
-      return { unit: 'tracks/s', rates, check };
+      return { unit: 'tracks/s', rates, profile, check };
     },
   };
 }

@@ -8,12 +8,15 @@ import { validationOf } from '../main/simulation/velo/validation-sums.js';
 import { VeloValidator } from '../main/simulation/velo/validation.js';
 import { CpuBackend } from '../main/trigger/cpu-backend.js';
 import type { Pipeline } from '../main/trigger/pipeline.js';
-import { type Benchmark, timeRuns } from './measure.js';
+import type { Trigger } from '../main/trigger/trigger.js';
+import { type Benchmark, repeated, timeRuns } from './measure.js';
 
-/** Enough events in a batch to give every multiprocessor of a large GPU several turns. */
-const FAST = { distinctEvents: 1024, repeats: 64, batchEvents: 4096 };
-const SLOW = { distinctEvents: 64, repeats: 1, batchEvents: 64 };
+/** A batch takes as long as its largest event at least, so batches are as large as the builder allows. */
+const FAST = { distinctEvents: 128, repeats: 640, batchEvents: 8192 };
+const SLOW = { distinctEvents: 32, repeats: 1, batchEvents: 32 };
 const TOLERANCE = 0.001;
+/** In a small sample, so many may lie at a cut's edge, where float32 decides otherwise. */
+const EDGE_TRACKS = 4;
 
 function benchmark(
   description: string,
@@ -23,9 +26,9 @@ function benchmark(
 ): Benchmark {
   return {
     description,
-    async run(backend, isFast) {
+    async run(backend, isFast, seed) {
       const { distinctEvents, repeats, batchEvents } = isFast ? FAST : SLOW;
-      const simulation = veloSimulationSchema.parse(world);
+      const simulation = veloSimulationSchema.parse({ ...world, seed });
       const events = Array.from({ length: distinctEvents }, (_, id) => simulateVeloEvent(simulation, id));
       const distinct = events.map(({ packet }) => packet);
       const pipeline = create();
@@ -43,21 +46,23 @@ function benchmark(
       }
       const expectedTracks = repeats * validationOf(onCpu.histograms).tracks;
 
-      const packets = Array.from({ length: repeats }, () => distinct).flat();
-      const rates = await timeRuns({ pipeline, backend, packets, batchEvents }, ({ histograms }) => {
+      const packets = repeated(distinct, repeats);
+      const work = { pipeline, backend, packets, batchEvents };
+      const count = ({ histograms }: Trigger): number => {
         const tracks = histograms.get('track-hits').bins.reduce((sum, count) => sum + count, 0);
-        if (Math.abs(tracks / expectedTracks - 1) > TOLERANCE) {
+        if (Math.abs(tracks - expectedTracks) > Math.max(TOLERANCE * expectedTracks, EDGE_TRACKS * repeats)) {
           throw new Error(`${tracks} tracks were found, and the CPU finds ${expectedTracks}`);
         }
         return histograms.get('event-status').bins[0];
-      });
+      };
+      const { rates, profile } = await timeRuns(work, count);
       const meanHits = distinct.reduce((sum, packet) => sum + hitCountOf(format, packet), 0) / distinctEvents;
       const [efficiency, cpuEfficiency] = [own, onCpu].map(({ histograms }) => {
         const { found, particles } = validationOf(histograms).categories[1];
         return ((100 * found) / particles).toFixed(2);
       });
-      const check = `${Math.round(meanHits)} hits an event; as many tracks as on the CPU, within 0.1 %; ${efficiency} % of long tracks found (CPU: ${cpuEfficiency} %)`;
-      return { unit: 'events/s', rates, check };
+      const check = `${Math.round(meanHits)} hits an event; ${validationOf(own.histograms).tracks} tracks (CPU: ${expectedTracks / repeats}); ${efficiency} % of long tracks found (CPU: ${cpuEfficiency} %)`;
+      return { unit: 'events/s', rates, profile, check };
     },
   };
 }

@@ -22,6 +22,8 @@ export interface Backend {
   drain(): Promise<void>;
   /** Only for one on other threads: how many batches keep them busy. */
   readonly parallelBatches?: number;
+  /** Only for one on other threads: input in shared memory saves it a copy. */
+  readonly readsInPlace?: boolean;
   /** Only for one on other threads: settles the runs that have ended, and says if there were any. */
   poll?(): boolean;
   dispose(): void;

@@ -1,3 +1,5 @@
+import { allocateWords } from './words.js';
+
 /** Preallocated room for batches' input, handed out in order and freed in order. */
 export class BatchRing {
   private readonly memory: Uint32Array;
@@ -9,8 +11,9 @@ export class BatchRing {
   constructor(
     capacityWords: number,
     private readonly maxBatchWords: number,
+    isShared = false,
   ) {
-    this.memory = new Uint32Array(capacityWords);
+    this.memory = allocateWords(capacityWords, isShared);
   }
 
   /** Room for a batch of the largest size, or undefined until older ones are freed. */

@@ -56,7 +56,7 @@ export interface EventBuilder {
 export interface GpuPass {
   /** Declared with `@workgroup_size(WORKGROUP_SIZE)`. */
   entryPoint: string;
-  /** Invocations along x and y. Those along x are rounded up to whole workgroups. */
+  /** Invocations along x and y. Those along x are rounded up to whole workgroups; y goes on along z after `MAX_ROWS`. */
   invocations(input: Uint32Array): [number, number];
 }
 
@@ -65,6 +65,10 @@ export interface GpuProgram {
   code: string;
   conditions: Uint32Array;
   passes: GpuPass[];
+  /** `WORKGROUP_SIZE` is this many of the adapter's subgroups, by default 2: a power of two from 32 to 256 lanes. */
+  workgroupSubgroups?: number;
+  /** Where most of the results' room stays empty: copies just what is in use. The rest is then undefined. */
+  copyResults?: (input: Uint32Array, from: Uint32Array, to: Uint32Array) => void;
 }
 
 /** The same steps as the GPU program, in float64. `results` starts zeroed on both back ends. */

@@ -132,6 +132,11 @@ export class Trigger {
     await this.executor.load(pipeline);
   }
 
+  /** Touches the batches' memory ahead of `run`, as a trigger with low latency does by itself. */
+  takeMemory(): void {
+    this.executor.takeMemory();
+  }
+
   /** Reads no further packet. What has been read is still decided. */
   stop(): void {
     this.isStopping = true;

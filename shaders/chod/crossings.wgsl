@@ -12,8 +12,8 @@ fn match_crossings(@builtin(global_invocation_id) id: vec3u) {
   if (event >= input[HEADER_EVENT_COUNT]) {
     return;
   }
-  let at = input[HEADER_EVENTS_AT] + EVENT_SIZE * event;
-  let first = input[at + EVENT_FIRST_HIT];
+  let at = input[input[HEADER_EVENTS_AT] + event];
+  let first = at + EVENT_SIZE;
   let end = first + input[at + EVENT_HIT_COUNT];
   if (end - first > MAX_HITS) {
     results[event] = PASSED | TOO_BUSY;

@@ -6,10 +6,10 @@ fn count_hits(@builtin(global_invocation_id) id: vec3u) {
   if (event >= input[HEADER_EVENT_COUNT]) {
     return;
   }
-  let at = input[HEADER_EVENTS_AT] + EVENT_SIZE * event;
-  let end = input[at + EVENT_FIRST_HIT] + input[at + EVENT_HIT_COUNT];
+  let at = input[input[HEADER_EVENTS_AT] + event];
+  let end = at + EVENT_SIZE + input[at + EVENT_HIT_COUNT];
   var counted = 0u;
-  for (var hit = input[at + EVENT_FIRST_HIT]; hit < end; hit++) {
+  for (var hit = at + EVENT_SIZE; hit < end; hit++) {
     let channel = input[hit] >> 16u;
     if (channel >= conditions[CUTS_CHANNELS]) {
       add_to_bin(HISTOGRAM_UNKNOWN_CHANNELS, 0u, 1u);

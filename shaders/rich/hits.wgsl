@@ -1,7 +1,8 @@
 // Brings an event's distinct hits into workgroup memory, sorted by x and then y.
 
 var<workgroup> hits: array<vec2f, MAX_HITS>;
-var<workgroup> unsorted: array<vec2f, MAX_HITS>;
+// Each step uses this in its own way. Workgroup memory limits how many events a GPU works on at once, and so its speed.
+var<workgroup> work: array<vec4f, MAX_HITS>;
 var<workgroup> distinct_hits: atomic<u32>;
 var<workgroup> shared_count: u32;
 
@@ -27,12 +28,15 @@ fn load_hits(event: Event, lane: u32) -> u32 {
   for (var index = lane; index < count; index += WORKGROUP_SIZE) {
     let hit = hits[index];
     var is_repeated = false;
-    for (var other = 0u; other < index; other++) {
+    for (var other = 0u; other < MAX_HITS; other++) {
+      if (other >= index) {
+        break;
+      }
       is_repeated |= all(hits[other] == hit);
     }
     let is_mapped = hit.x != NO_POSITION_MM;
     if (is_mapped && !is_repeated) {
-      unsorted[atomicAdd(&distinct_hits, 1u)] = hit;
+      work[atomicAdd(&distinct_hits, 1u)] = vec4f(hit, 0.0, 0.0);
       fill_map(HISTOGRAM_PMT_MAP, hit.x, hit.y);
     } else {
       add_to_bin(HISTOGRAM_IGNORED_HITS, u32(is_mapped), 1u);
@@ -41,10 +45,13 @@ fn load_hits(event: Event, lane: u32) -> u32 {
   workgroupBarrier();
   let distinct = atomicLoad(&distinct_hits);
   for (var index = lane; index < distinct; index += WORKGROUP_SIZE) {
-    let hit = unsorted[index];
+    let hit = work[index].xy;
     var rank = 0u;
-    for (var other = 0u; other < distinct; other++) {
-      let before = unsorted[other];
+    for (var other = 0u; other < MAX_HITS; other++) {
+      if (other >= distinct) {
+        break;
+      }
+      let before = work[other].xy;
       rank += u32((before.x < hit.x) | ((before.x == hit.x) & (before.y < hit.y)));
     }
     hits[rank] = hit;

@@ -24,7 +24,7 @@ fn keep_rings(candidates: u32, lane: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn find_rings(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let index = group.y * ROW_EVENTS + group.x;
+  let index = group.z * MAX_ROWS + group.y;
   if (index >= event_count()) {
     return;
   }
@@ -39,7 +39,7 @@ fn find_rings(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
   if (ring_count >= FITTED_RINGS) {
     sum_rings(hit_count, ring_count, FITTED_RINGS, lane);
     if (lane < FITTED_RINGS) {
-      let sums = sums_of(lane);
+      let sums = sums_of(lane, FITTED_RINGS);
       let spread = at + FOUND_SPREADS + SPREAD_SIZE * lane;
       scratch[spread + SPREAD_C] = bitcast<u32>(sums.spread.x);
       scratch[spread + SPREAD_S] = bitcast<u32>(sums.spread.y);

@@ -1,10 +1,10 @@
 // Circles through triplets of free hits, scored by what all hits would gain from them.
 
 const SEED_BITS = 11u;
+const ROUND_SEEDS = u32(TUNING_ROUND_SEEDS);
+// Several seeds at a time share the reads of workgroup memory, which would otherwise set the pace.
+const LANE_SEEDS = max(1u, ROUND_SEEDS / WORKGROUP_SIZE);
 
-// x, y, x² + y² and the gain on offer. Positions count from the middle hit, which keeps the squares precise.
-var<workgroup> offers: array<vec4f, MAX_HITS>;
-var<workgroup> free_hits: array<vec2f, MAX_HITS>;
 var<workgroup> free_masks: array<atomic<u32>, MAX_HITS / 32u>;
 var<workgroup> density_steps: atomic<i32>;
 var<workgroup> best_key: atomic<u32>;
@@ -15,36 +15,50 @@ fn radius_cost(radius: f32) -> f32 {
   return select(excess * (-TUNING_SMALL_RING_COST / SET_FULL_RADIUS_MM), sigmas * sigmas, excess > 0.0);
 }
 
-// Weighs the hits against the rings. Returns how many are free; lane 0 also gets the sum of the log-densities.
-fn make_offers(count: u32, ring_count: u32, lane: u32, steps: ptr<function, i32>) -> u32 {
-  for (var hit = lane; hit < count; hit += WORKGROUP_SIZE) {
-    let density = density_at(hits[hit], ring_count);
-    let position = hits[hit] - hits[count / 2u];
-    let log_density = log(density);
-    offers[hit] = vec4f(position, dot(position, position), log(1.0 + density) - log_density - TUNING_SHARING_COST);
-    atomicAdd(&density_steps, i32(floor(GAIN_STEPS * log_density)));
-    atomicOr(&free_masks[hit / 32u], u32(density < TUNING_FREE_DENSITY) << (hit % 32u));
+fn free_hits_before(hit: u32) -> u32 {
+  var count = countOneBits(atomicLoad(&free_masks[hit / 32u]) & ((1u << (hit % 32u)) - 1u));
+  for (var word = 0u; word < MAX_HITS / 32u - 1u; word++) {
+    if (word >= hit / 32u) {
+      break;
+    }
+    count += countOneBits(atomicLoad(&free_masks[word]));
   }
-  workgroupBarrier();
-  let masks = vec4u(
-    atomicLoad(&free_masks[0]),
-    atomicLoad(&free_masks[1]),
-    atomicLoad(&free_masks[2]),
-    atomicLoad(&free_masks[3]),
-  );
-  let counts = countOneBits(masks);
-  for (var hit = lane; hit < count; hit += WORKGROUP_SIZE) {
-    let mask = atomicLoad(&free_masks[hit / 32u]);
-    let earlier = select(vec3u(0u), counts.xyz, vec3u(hit) >= vec3u(32u, 64u, 96u));
-    if (((mask >> (hit % 32u)) & 1u) == 1u) {
-      free_hits[dot(earlier, vec3u(1u)) + countOneBits(mask & ((1u << (hit % 32u)) - 1u))] = offers[hit].xy;
+  return count;
+}
+
+// Weighs the hits against the rings. Returns how many are free; lane 0 also gets the sum of the log-densities.
+// Leaves an offer for each hit in `work`, the free ones first: x, y, x² + y² and the gain. Positions count from the
+// middle hit, which keeps the squares precise.
+fn make_offers(count: u32, ring_count: u32, lane: u32, steps: ptr<function, i32>) -> u32 {
+  for (var first = 0u; first < count; first += WORKGROUP_SIZE) {
+    let hit = min(first + lane, MAX_HITS - 1u);
+    let is_hit = first + lane < count;
+    let density = density_at(hits[hit], ring_count);
+    let log_density = log(density);
+    let is_free = is_hit & (density < TUNING_FREE_DENSITY);
+    atomicAdd(&density_steps, select(0, i32(floor(GAIN_STEPS * log_density)), is_hit));
+    atomicOr(&free_masks[hit / 32u], u32(is_free) << (hit % 32u));
+    workgroupBarrier();
+    let free_before = free_hits_before(hit);
+    let position = hits[hit] - hits[count / 2u];
+    let gain = log(1.0 + density) - log_density - TUNING_SHARING_COST;
+    if (is_hit) {
+      work[select(count - 1u - (hit - free_before), free_before, is_free)] = vec4f(position, dot(position, position), gain);
     }
   }
+  var free_count = 0u;
   if (lane == 0u) {
+    // Offers are read in pairs.
+    if (count % 2u == 1u) {
+      work[count] = vec4f(0.0);
+    }
+    for (var word = 0u; word < MAX_HITS / 32u; word++) {
+      free_count += countOneBits(atomicLoad(&free_masks[word]));
+    }
     *steps = atomicExchange(&density_steps, 0);
     atomicStore(&best_key, 0u);
   }
-  return broadcast(dot(counts, vec4u(1u)), lane);
+  return broadcast(free_count, lane);
 }
 
 // Callers pass a barrier between this and the next `make_offers`.
@@ -54,7 +68,6 @@ fn forget_offers(lane: u32) {
   }
 }
 
-// Radius 0 if the triplet's circle is out of range.
 fn seed_circle(number: u32, free_count: u32) -> vec3f {
   var bits = (number + 1u) * 0x9e3779b1u;
   bits = (bits ^ (bits >> 15u)) * 0x85ebca6bu;
@@ -63,13 +76,12 @@ fn seed_circle(number: u32, free_count: u32) -> vec3f {
   let second = (((bits >> 12u) & 1023u) * (free_count - 1u)) >> 10u;
   var third = (((bits >> 2u) & 1023u) * (free_count - 2u)) >> 10u;
   third += u32(third >= second);
-  let a = free_hits[first];
-  let u = free_hits[second + u32(second >= first)] - a;
-  let v = free_hits[third + u32(third >= first)] - a;
+  let a = work[first].xy;
+  let u = work[second + u32(second >= first)].xy - a;
+  let v = work[third + u32(third >= first)].xy - a;
   let area = 2.0 * (u.x * v.y - u.y * v.x);
   let to_centre = (vec2f(v.y, -v.x) * dot(u, u) - vec2f(u.y, -u.x) * dot(v, v)) / select(area, 1e-3, abs(area) < 1e-3);
-  let circle = vec3f(a + to_centre, length(to_centre));
-  return select(vec3f(0.0), circle, is_in_range(circle));
+  return vec3f(a + to_centre, length(to_centre));
 }
 
 // Near the circle, d² - r² is 2r times the residual. So a residual, in units of the reach, is linear in the offer.
@@ -86,32 +98,37 @@ fn closeness(terms: vec4f, offer: vec4f) -> f32 {
 // The highest gain wins, and of equal ones the first seed.
 fn key_of(circle: vec3f, gain: f32, seed: u32) -> u32 {
   let steps = u32(max(0.0, GAIN_STEPS * (gain - radius_cost(circle.z))));
-  return select(0u, (steps << SEED_BITS) | ((1u << SEED_BITS) - 1u - seed), circle.z > 0.0);
+  return select(0u, (steps << SEED_BITS) | ((1u << SEED_BITS) - 1u - seed), is_in_range(circle));
 }
 
 // Writes the best seed to `rings[slot]`, which is visible after the next barrier, and returns its gain.
 fn search_seeds(count: u32, free_count: u32, search: u32, slot: u32, lane: u32) -> f32 {
   let rounds = min(1u + free_count * free_count / u32(TUNING_FREE_SQUARED_PER_ROUND), u32(TUNING_MAX_ROUNDS));
-  let half = rounds * u32(TUNING_ROUND_SEEDS) / 2u;
   var own_key = 0u;
   var own_circle = vec3f(0.0);
-  // Two seeds at a time halve the reads of workgroup memory, which would otherwise set the pace.
-  for (var seed = lane; seed < half; seed += WORKGROUP_SIZE) {
-    let first = seed_circle((search << 16u) + seed, free_count);
-    let second = seed_circle((search << 16u) + seed + half, free_count);
-    let first_terms = residual_terms(first);
-    let second_terms = residual_terms(second);
-    var gains = vec2f(0.0);
-    // Offers beyond the count are zero.
-    for (var pair = 0u; pair < (count + 1u) / 2u; pair++) {
-      let even = offers[2u * pair];
-      let odd = offers[2u * pair + 1u];
-      gains += even.w * vec2f(closeness(first_terms, even), closeness(second_terms, even));
-      gains += odd.w * vec2f(closeness(first_terms, odd), closeness(second_terms, odd));
+  for (var first = LANE_SEEDS * lane; first < rounds * ROUND_SEEDS; first += LANE_SEEDS * WORKGROUP_SIZE) {
+    var circles = array<vec3f, LANE_SEEDS>();
+    var terms = array<vec4f, LANE_SEEDS>();
+    var gains = array<f32, LANE_SEEDS>();
+    for (var seed = 0u; seed < LANE_SEEDS; seed++) {
+      circles[seed] = seed_circle((search << 16u) + first + seed, free_count);
+      terms[seed] = residual_terms(circles[seed]);
     }
-    let keys = vec2u(key_of(first, gains.x, seed), key_of(second, gains.y, seed + half));
-    own_circle = select(own_circle, select(first, second, keys.y > keys.x), max(keys.x, keys.y) > own_key);
-    own_key = max(own_key, max(keys.x, keys.y));
+    for (var pair = 0u; pair < MAX_HITS / 2u; pair++) {
+      if (2u * pair >= count) {
+        break;
+      }
+      let even = work[2u * pair];
+      let odd = work[2u * pair + 1u];
+      for (var seed = 0u; seed < LANE_SEEDS; seed++) {
+        gains[seed] = fma(odd.w, closeness(terms[seed], odd), fma(even.w, closeness(terms[seed], even), gains[seed]));
+      }
+    }
+    for (var seed = 0u; seed < LANE_SEEDS; seed++) {
+      let key = key_of(circles[seed], gains[seed], first + seed);
+      own_circle = select(own_circle, circles[seed], key > own_key);
+      own_key = max(own_key, key);
+    }
   }
   atomicMax(&best_key, own_key);
   workgroupBarrier();

@@ -180,6 +180,8 @@ fn find_by_roads(max_missing: u32) {
   }
 }
 
+const MAX_SEARCH_POINTS = 0x7fffffffu;
+
 fn search_point(layer: u32, cluster: u32) -> vec4f {
   let time = select(f32(cluster_ticks(cluster)), NEVER, score_of(cluster) == TAKEN);
   return vec4f(to_global(layer, cluster_local(cluster)), time);

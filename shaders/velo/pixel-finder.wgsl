@@ -1,7 +1,7 @@
 // Triplet seeding and forwarding, layer by layer against z. Tracks and seeds bid for hits, and the best bid wins, so no
 // hit is on two tracks and the order of the work does not matter. A track is a chain of hits, held by its head.
 
-const CLAIMS = 512u;
+const CLAIMS = 256u;
 
 // The best bid for each of a stretch of hits. A crowded layer takes several stretches.
 var<workgroup> claims: array<atomic<u32>, CLAIMS>;

@@ -1,14 +1,15 @@
 // Sorts an event's free hits by layer (a pair of modules), and within a layer by azimuth.
 
 const STEPS_PER_RAD = 32768.0 / 3.14159265358979;
-const SECTOR_SHIFT = 11u;
+const SECTOR_SHIFT = 12u;
 const SECTORS = 0x10000u >> SECTOR_SHIFT;
 const CELLS = LAYERS * SECTORS;
 const NO_HIT = 0xffffu;
 // In `link_at`: the hit is on no finished track.
 const FREE = 0xffffffffu;
 
-// Where each sector of each layer starts among the sorted hits. It shortens every binary search to a step or two.
+// Where each sector of each layer starts among the sorted hits. It shortens every binary search to a few steps;
+// more sectors would cost more in workgroup memory than they save.
 var<workgroup> cell_starts: array<atomic<u32>, CELLS + 1u>;
 var<workgroup> layer_totals: array<u32, LAYERS>;
 var<workgroup> middle_z: array<f32, LAYERS>;

@@ -1,8 +1,9 @@
 import { record } from '../../trigger/layout.js';
 
-/** A batch: this header, then hit words (channel << 16 | value), then one event record each. */
+/** A batch: this header, the packets as they came, then a word for each event that says where it starts. */
 export const HEADER = record('eventCount', 'eventsAt');
-export const EVENT = record('id', 'firstHit', 'hitCount');
+/** An event: this record, then its hit words (channel << 16 | value). */
+export const EVENT = record('id', 'hitCount');
 
 /** Set in an event's result word if it passes. */
 export const PASSED = 0x8000_0000;

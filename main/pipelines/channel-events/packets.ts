@@ -1,6 +1,7 @@
 import type { StageAccount } from '../../../common/trigger.js';
 import type { Packet } from '../../trigger/packet-source.js';
 import type { BatchShape, EventBuilder, OpenBatch } from '../../trigger/pipeline.js';
+import { copyWords } from '../../trigger/words.js';
 import { EVENT, HEADER } from './layout.js';
 
 /** What one UDP datagram can hold. */
@@ -23,13 +24,14 @@ export function encodeAdcPacket(events: AdcEvent[]): Uint8Array {
 }
 
 export function maxInputWords(maxEvents: number): number {
-  return HEADER.size + BATCH_HIT_WORDS + MAX_PACKET_WORDS + EVENT.size * maxEvents;
+  return HEADER.size + BATCH_HIT_WORDS + MAX_PACKET_WORDS + maxEvents;
 }
 
 /** Copies packets into the batch as they are, and indexes the events in them. */
 export class AdcEventBuilder implements EventBuilder {
   private batch!: OpenBatch;
-  private events = new Uint32Array(0);
+  /** With room for a packet's events beyond a full batch. */
+  private starts = new Uint32Array(0);
   private end = HEADER.size;
   /** The tail of a packet whose events did not all fit in the last batch. */
   private readonly carried = new Uint32Array(MAX_PACKET_WORDS);
@@ -45,25 +47,24 @@ export class AdcEventBuilder implements EventBuilder {
   open(batch: OpenBatch): void {
     this.batch = batch;
     this.end = HEADER.size;
-    if (this.events.length === 0) this.events = new Uint32Array(EVENT.size * batch.maxEvents);
+    const room = batch.maxEvents + MAX_PACKET_WORDS / EVENT.size;
+    if (this.starts.length < room) this.starts = new Uint32Array(room);
     this.append(this.carried.subarray(0, this.carriedWords), this.carriedArrivalMs);
   }
 
   accept({ bytes, arrivalMs }: Packet): void {
     this.packetCount++;
     const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 2);
-    let at = 0;
-    while (at + 1 < words.length) at += 2 + words[at + 1];
-    if (4 * at === bytes.length && at <= MAX_PACKET_WORDS) this.append(words, arrivalMs);
-    else this.malformedCount++;
+    const isSized = bytes.length % 4 === 0 && words.length <= MAX_PACKET_WORDS;
+    if (!isSized || !this.append(words, arrivalMs)) this.malformedCount++;
   }
 
   close(): BatchShape {
     const { words, events } = this.batch;
     words[HEADER.eventCount] = events;
     words[HEADER.eventsAt] = this.end;
-    words.set(this.events.subarray(0, EVENT.size * events), this.end);
-    return { inputWords: this.end + EVENT.size * events, scratchWords: 0, resultWords: events };
+    words.set(this.starts.subarray(0, events), this.end);
+    return { inputWords: this.end + events, scratchWords: 0, resultWords: events };
   }
 
   accounts(): StageAccount[] {
@@ -73,20 +74,33 @@ export class AdcEventBuilder implements EventBuilder {
     ];
   }
 
-  private append(words: Uint32Array, arrivalMs: number): void {
-    const { batch, events } = this;
-    let [at, event] = [0, batch.events];
-    for (; at < words.length && event < batch.maxEvents; event++) {
-      events[EVENT.size * event + EVENT.id] = words[at];
-      events[EVENT.size * event + EVENT.firstHit] = this.end + at + 2;
-      events[EVENT.size * event + EVENT.hitCount] = words[at + 1];
-      at += 2 + words[at + 1];
-    }
-    batch.words.set(words.subarray(0, at), this.end);
-    batch.addEvents(event - batch.events, arrivalMs);
-    this.end += at;
-    this.carried.set(words.subarray(at));
-    this.carriedWords = words.length - at;
+  /** False if the events do not end where the packet does; the batch is then as it was. */
+  private append(packet: Uint32Array, arrivalMs: number): boolean {
+    const { batch, starts } = this;
+    const packetEnd = this.end + packet.length;
+    // Copying comes first, so that the walk, whose every step waits for the last, finds its words in the cache.
+    copyWords(packet, 0, batch.words, this.end, packet.length);
+    const events = indexEvents(packet, this.end, starts, batch.events);
+    if (events < 0) return false;
+    this.end = events > batch.maxEvents ? starts[batch.maxEvents] : packetEnd;
+    this.carriedWords = packetEnd - this.end;
     this.carriedArrivalMs = arrivalMs;
+    copyWords(batch.words, this.end, this.carried, 0, this.carriedWords);
+    batch.addEvents(Math.min(events, batch.maxEvents) - batch.events, arrivalMs);
+    return true;
   }
+}
+
+/** Enters the packet's events from `starts[event]` on. Returns the number after the last, or -1 if it is malformed. */
+function indexEvents(packet: Uint32Array, packetAt: number, starts: Uint32Array, event: number): number {
+  const { length } = packet;
+  const { size, hitCount } = EVENT;
+  let at = 0;
+  while (at + hitCount < length) {
+    starts[event++] = packetAt + at;
+    const hits = packet[at + hitCount];
+    if (hits > MAX_PACKET_WORDS) return -1;
+    at = (at + size + (hits | 0)) | 0;
+  }
+  return at === length ? event : -1;
 }

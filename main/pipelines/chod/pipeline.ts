@@ -16,11 +16,13 @@ export interface ChodConditions {
 }
 
 /** Corrects a hodoscope's hit times for the light's way along the slabs, and keeps the crossings whose times then agree. */
-export function chodPipeline({ corrections, windowNs, minCrossings }: ChodConditions): Pipeline {
+export function chodPipeline(setup: ChodConditions): Pipeline {
+  const { corrections, windowNs, minCrossings } = setup;
   const conditions = Int32Array.from([Math.floor(windowNs / TICK_NS), minCrossings, ...corrections]);
   const limits = { passed: PASSED, tooBusy: TOO_BUSY, crossingsShift: CROSSINGS_SHIFT, maxHits: MAX_HITS };
   return {
     name: 'chod',
+    recipe: { module: 'main/pipelines/chod/pipeline.js', factory: 'chodPipeline', parameters: [setup] },
     histograms: declareHistograms(),
     maxInputWords,
     createBuilder: () => new AdcEventBuilder(),
@@ -45,8 +47,8 @@ function cpuKernel(conditions: Int32Array): CpuKernel {
       if (Math.abs(ticks) <= RANGE_TICKS) histograms.addToBin(histogram, ticks + RANGE_TICKS, 1);
     };
     for (let event = 0; event < input[HEADER.eventCount]; event++) {
-      const at = input[HEADER.eventsAt] + EVENT.size * event;
-      const first = input[at + EVENT.firstHit];
+      const at = input[input[HEADER.eventsAt] + event];
+      const first = at + EVENT.size;
       const end = first + input[at + EVENT.hitCount];
       if (end - first > MAX_HITS) {
         results[event] = PASSED | TOO_BUSY;

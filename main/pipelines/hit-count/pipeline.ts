@@ -43,7 +43,7 @@ export function hitCountPipeline(settings: HitCountSettings): Pipeline {
 export function passedEventIds(input: Uint32Array, results: Uint32Array): number[] {
   const ids: number[] = [];
   results.forEach((result, event) => {
-    if (result & PASSED) ids.push(input[input[HEADER.eventsAt] + EVENT.size * event + EVENT.id]);
+    if (result & PASSED) ids.push(input[input[input[HEADER.eventsAt] + event] + EVENT.id]);
   });
   return ids;
 }
@@ -51,10 +51,10 @@ export function passedEventIds(input: Uint32Array, results: Uint32Array): number
 function cpuKernel(thresholdsAdc: Uint32Array, countThreshold: number): CpuKernel {
   return (input, results, histograms) => {
     for (let event = 0; event < input[HEADER.eventCount]; event++) {
-      const at = input[HEADER.eventsAt] + EVENT.size * event;
-      const end = input[at + EVENT.firstHit] + input[at + EVENT.hitCount];
+      const at = input[input[HEADER.eventsAt] + event];
+      const end = at + EVENT.size + input[at + EVENT.hitCount];
       let counted = 0;
-      for (let hit = input[at + EVENT.firstHit]; hit < end; hit++) {
+      for (let hit = at + EVENT.size; hit < end; hit++) {
         const channel = input[hit] >>> 16;
         if (channel >= thresholdsAdc.length) histograms.addToBin(HISTOGRAM.unknownChannels, 0, 1);
         else if ((input[hit] & 0xffff) > thresholdsAdc[channel]) {

@@ -1,15 +1,11 @@
 import { CONDITIONS, MASS_GEV, MAX_HITS, MAX_RINGS, type RichSettings, type RingFinder } from '../../../common/rich.js';
 import { CHANNELS } from '../../../common/rich-lattice.js';
-import { WORKGROUP_SIZE } from '../../trigger/gpu/lane.js';
 import { readShaders, wgslConstants } from '../../trigger/layout.js';
 import type { GpuProgram } from '../../trigger/pipeline.js';
 import { EVENT_CONSTANTS, eventCount } from './building/event-reader.js';
 import { HISTOGRAM } from './histograms.js';
 import * as layout from './layout.js';
 import * as tuning from './tuning.js';
-
-/** WebGPU allows 65,535 workgroups along an axis, so events fill rows of this many. */
-const ROW_EVENTS = 32_768;
 
 const FINDER_SHADERS: Record<RingFinder, string[]> = {
   likelihood: ['seeds', 'likelihood'],
@@ -34,14 +30,10 @@ export function richGpuProgram(settings: RichSettings, positionsMm: Float32Array
   return {
     code: constants(settings, detailedEvents) + readShaders(...shaders.map((name) => `rich/${name}`)),
     conditions: new Uint32Array(positionsMm.buffer),
+    // An event has about as many hits as one subgroup has lanes.
+    workgroupSubgroups: 1,
     passes: [
-      {
-        entryPoint: 'find_rings',
-        invocations: (input) => {
-          const events = eventCount(input);
-          return [WORKGROUP_SIZE * Math.min(events, ROW_EVENTS), Math.ceil(events / ROW_EVENTS)];
-        },
-      },
+      { entryPoint: 'find_rings', invocations: (input) => [1, eventCount(input)] },
       { entryPoint: 'fit_kinematics', invocations: (input) => [eventCount(input), layout.HYPOTHESES] },
       { entryPoint: 'select_events', invocations: (input) => [eventCount(input), 1] },
     ],
@@ -71,7 +63,6 @@ function constants(settings: RichSettings, detailedEvents: number): string {
       distanceBins: tuning.DISTANCE_BINS,
       isTwoStep: Number(settings.finder === 'histogram-two-step'),
       conditionCount: CONDITIONS.length,
-      rowEvents: ROW_EVENTS,
       detailedEvents: Math.min(detailedEvents, 2 ** 31),
       needsLevel0: Number(settings.trigger !== 'rings'),
       needsRings: Number(settings.trigger !== 'level0'),

@@ -32,7 +32,7 @@ export function maxInputWords(format: PacketFormat, maxEvents: number): number {
 /** One packet is one event. It is copied as it is, and given room by its size; the host looks at no hit. */
 export class VeloEventBuilder implements EventBuilder {
   private batch!: OpenBatch;
-  private bytes: Uint8Array = new Uint8Array(0);
+  private bytes: Buffer = Buffer.alloc(0);
   private readonly events = new Uint32Array(EVENT.size * MAX_BATCH_EVENTS);
   private end = 0;
   private hits = 0;
@@ -54,7 +54,7 @@ export class VeloEventBuilder implements EventBuilder {
 
   open(batch: OpenBatch): void {
     this.batch = batch;
-    this.bytes = new Uint8Array(batch.words.buffer, batch.words.byteOffset, batch.words.byteLength);
+    this.bytes = Buffer.from(batch.words.buffer, batch.words.byteOffset, batch.words.byteLength);
     this.end = HEADER.size;
     this.hits = this.scratchWords = this.resultWords = 0;
   }
@@ -80,7 +80,8 @@ export class VeloEventBuilder implements EventBuilder {
     events[at + EVENT.resultAt] = this.resultWords;
     events[at + EVENT.trackRoom] = tracks;
     events[at + EVENT.listRoom] = listEntries;
-    this.bytes.set(kept, 4 * this.end);
+    // A plain memcpy, also into shared memory.
+    this.bytes.fill(kept, 4 * this.end, 4 * this.end + kept.length);
     this.end += kept.length / 4;
     this.hits += hits;
     const scratchWords = (FITTED.size + AT_BEAM.size) * tracks + listEntries + room.finderWords(hits);

@@ -7,6 +7,7 @@ import { type TrackFinder, veloCpuKernel } from './cpu-kernel.js';
 import { CLONE } from './fitted-tracks.js';
 import { HISTOGRAM, VELO_HISTOGRAMS } from './histograms.js';
 import * as layout from './layout.js';
+import { copyUsedResults } from './results.js';
 import { FIT } from './track-fit.js';
 import { PEAK, PV } from './vertices.js';
 
@@ -32,6 +33,7 @@ export function veloPipeline(detector: VeloDetector, settings: VeloSettings): Pi
     createGpuProgram: () => ({
       code: commonCode(format, settings) + detector.finderCode(),
       conditions: detector.conditions?.() ?? new Uint32Array(1),
+      copyResults: copyUsedResults,
       // One workgroup for each event.
       passes: ['find_tracks', 'find_vertices'].map((entryPoint) => ({
         entryPoint,

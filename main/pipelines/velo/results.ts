@@ -24,6 +24,17 @@ export function veloPacket(input: Uint32Array, event: number): Uint8Array | unde
   return new Uint8Array(input.buffer, input.byteOffset + 4 * start, 4 * (end - start));
 }
 
+/** Leaves out the room for tracks and hits that an event did not need, which is about half of all. */
+export function copyUsedResults(input: Uint32Array, from: Uint32Array, to: Uint32Array): void {
+  for (let event = 0; event < veloEventCount(input); event++) {
+    const at = eventAt(input, event);
+    const start = input[at + EVENT.resultAt];
+    const listAt = start + TRACKS_OFFSET + TRACK.size * input[at + EVENT.trackRoom];
+    to.set(from.subarray(start, start + TRACKS_OFFSET + TRACK.size * from[start + RESULT.trackCount]), start);
+    to.set(from.subarray(listAt, listAt + Math.ceil(from[start + RESULT.listLength] / 2)), listAt);
+  }
+}
+
 /** The results of a batch's event, copied into a payload of their own. The same for both VELO pipelines. */
 export function veloReply(input: Uint32Array, results: Uint32Array, event: number): Uint8Array {
   const at = eventAt(input, event);

@@ -10,9 +10,14 @@ export interface GpuHandle {
   instance: GPU;
   device: GPUDevice;
   identity: BackendIdentity;
+  /** How many lanes run in step. Where the driver chooses, the most that it may take. */
+  subgroupWidth: number;
 }
 
 const SOFTWARE_DRIVER = /swiftshader|llvmpipe|lavapipe|basic render|software/i;
+/** Dawn otherwise rounds them to 65 µs, as browsers must. */
+const PRECISE_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
+const USUAL_SUBGROUP_WIDTH = 32;
 
 /** A hardware GPU; failing that, if allowed, a software Vulkan driver; else undefined. */
 export async function openGpu(allowSoftware: boolean): Promise<GpuHandle | undefined> {
@@ -31,16 +36,20 @@ async function openDefaultAdapter(allowSoftware: boolean): Promise<GpuHandle | u
   const dawn = await import('webgpu').catch(() => undefined);
   if (!dawn) return undefined;
   Object.assign(globalThis, dawn.globals);
-  const instance = dawn.create([]);
+  const instance = dawn.create([PRECISE_TIMESTAMPS]);
   const adapter = await instance.requestAdapter({ powerPreference: 'high-performance' });
   if (!adapter) return undefined;
   const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
   const software = isFallbackAdapter || SOFTWARE_DRIVER.test(`${vendor} ${architecture} ${model} ${description}`);
   if (software && !allowSoftware) return undefined;
-  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
-  const device = await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
+  const { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize } = adapter.limits;
+  const device = await adapter.requestDevice({
+ requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
+ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize } });
   const name = model ? readableAdapterName(model) : description || vendor;
-  return { instance, device, identity: { kind: 'gpu', adapter: name, software } };
+  // A software driver's width matters to no one, and tests should run the kernels as most GPUs do.
+  const subgroupWidth = (!software && adapter.features.has('subgroups') && adapter.info.subgroupMaxSize) || USUAL_SUBGROUP_WIDTH;
+  return { instance, device, subgroupWidth, identity: { kind: 'gpu', adapter: name, software } };
 }
 
 /** Asked on such a machine, Dawn would only complain on standard error. In any doubt it is asked. */

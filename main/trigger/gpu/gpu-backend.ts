@@ -3,7 +3,9 @@ import type { Backend, BatchWork, Kernels } from '../backend.js';
 import { AXES, axesTable } from '../histogram-filler.js';
 import { readShaders, wgslConstants } from '../layout.js';
 import type { GpuHandle } from './device.js';
-import { Lane, type LoadedProgram, WORKGROUP_SIZE } from './lane.js';
+import { type HostTimes, Lane, type LoadedProgram } from './lane.js';
+import { PassTimer } from './pass-timer.js';
+import { MAX_ROWS, workgroupSizeFor } from './workgroups.js';
 
 /** The axes table holds bin offsets as f32, which counts exactly up to here. */
 const MAX_BINS = 2 ** 24;
@@ -21,6 +23,9 @@ const BINDINGS: GPUBufferBindingType[] = [
 /** Runs a pipeline's WGSL through WebGPU. Histograms are summed on the device and drained into the host's totals. */
 export class GpuBackend implements Backend {
   readonly identity: BackendIdentity;
+  readonly hostMs: HostTimes = { upload: 0, submit: 0, readBack: 0 };
+  /** Overrides the adapter's choice from the next `load` on, for tuning and tests. */
+  workgroupSize: number | undefined;
   private readonly device: GPUDevice;
   private readonly lanes: Lane[] = [];
   private readonly inFlight = new Set<Promise<void>>();
@@ -37,9 +42,10 @@ export class GpuBackend implements Backend {
   async load(pipeline: Kernels, totals: Float64Array): Promise<void> {
     if (totals.length > MAX_BINS) throw new Error(`${pipeline.name} declares more than ${MAX_BINS} histogram bins`);
     const { device } = this;
-    const { code, conditions, passes } = pipeline.createGpuProgram();
+    const { code, conditions, passes, workgroupSubgroups, copyResults } = pipeline.createGpuProgram();
+    const workgroupSize = this.workgroupSize ?? workgroupSizeFor(this.gpu.subgroupWidth, workgroupSubgroups);
     const prelude =
-      wgslConstants('', { workgroupSize: WORKGROUP_SIZE }) + wgslConstants('AXES', AXES) + readShaders('lib/batch');
+      wgslConstants('', { workgroupSize, maxRows: MAX_ROWS }) + wgslConstants('AXES', AXES) + readShaders('lib/batch');
     device.pushErrorScope('validation');
     const module = device.createShaderModule({ code: prelude + code });
     const error = await device.popErrorScope();
@@ -53,6 +59,8 @@ export class GpuBackend implements Backend {
     const size = 4 * Math.max(1, totals.length);
     const program: LoadedProgram = {
       layout,
+      workgroupSize,
+      copyResults,
       passes: passes.map((pass) => ({
         ...pass,
         pipeline: device.createComputePipeline({
@@ -68,15 +76,25 @@ export class GpuBackend implements Backend {
     this.loaded = { program, totals, sumsReadback: device.createBuffer({ size, usage: MAP_READ | COPY_DST }) };
   }
 
-  async run(batch: BatchWork): Promise<void> {
+  async run(batch: BatchWork, timer?: PassTimer): Promise<void> {
     const { program } = this.usable();
     let lane = this.lanes.find((candidate) => !candidate.isBusy);
-    if (!lane) this.lanes.push((lane = new Lane(this.device)));
-    const done = lane.run(program, batch);
+    if (!lane) this.lanes.push((lane = new Lane(this.device, this.hostMs)));
+    const done = lane.run(program, batch, timer);
     this.inFlight.add(done);
     await done;
     this.inFlight.delete(done);
     this.usable();
+  }
+
+  /** Runs a batch, and gives each pass's time by the GPU's own clock; nothing if the adapter has none. */
+  async timePasses(batch: BatchWork): Promise<{ entryPoint: string; durationNs: number }[]> {
+    if (!this.device.features.has('timestamp-query')) return [];
+    const { passes } = this.usable().program;
+    const timer = new PassTimer(this.device, passes.length);
+    await this.run(batch, timer);
+    const durationsNs = await timer.finish();
+    return passes.map(({ entryPoint }, pass) => ({ entryPoint, durationNs: durationsNs[pass] }));
   }
 
   async drain(): Promise<void> {

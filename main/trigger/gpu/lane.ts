@@ -1,9 +1,10 @@
 import type { BatchWork } from '../backend.js';
-import type { GpuPass } from '../pipeline.js';
+import { nowMs } from '../clock.js';
+import type { GpuPass, GpuProgram } from '../pipeline.js';
 import { copyWords } from '../words.js';
 import { GrowingBuffer } from './growing-buffer.js';
-
-export const WORKGROUP_SIZE = 64;
+import type { PassTimer } from './pass-timer.js';
+import { MAX_ROWS } from './workgroups.js';
 
 /** Up to here writeBuffer is the quicker way to upload; a few times larger it is five times slower than staging. */
 const DIRECT_UPLOAD_BYTES = 2 ** 20;
@@ -11,7 +12,11 @@ const DIRECT_UPLOAD_BYTES = 2 ** 20;
 /** Dawn crashes if it is given shared memory. */
 const UNSHARED = new Uint32Array(DIRECT_UPLOAD_BYTES / 4);
 
-export interface LoadedProgram {
+/** What batches have cost the calling thread so far. */
+export type HostTimes = Record<'upload' | 'submit' | 'readBack', number>;
+
+export interface LoadedProgram extends Pick<GpuProgram, 'copyResults'> {
+  workgroupSize: number;
   layout: GPUBindGroupLayout;
   passes: (GpuPass & { pipeline: GPUComputePipeline })[];
   conditions: GPUBuffer;
@@ -31,7 +36,7 @@ export class Lane {
   private readonly readback: GrowingBuffer;
   private bound: { program: LoadedProgram; group: GPUBindGroup } | undefined;
 
-  constructor(private readonly device: GPUDevice) {
+  constructor(private readonly device: GPUDevice, private readonly hostMs: HostTimes) {
     const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, MAP_WRITE } = GPUBufferUsage;
     this.queue = device.queue;
     this.staging = new GrowingBuffer(device, MAP_WRITE | COPY_SRC);
@@ -41,29 +46,40 @@ export class Lane {
     this.readback = new GrowingBuffer(device, MAP_READ | COPY_DST);
   }
 
-  async run(program: LoadedProgram, batch: BatchWork): Promise<void> {
+  async run(program: LoadedProgram, batch: BatchWork, timer?: PassTimer): Promise<void> {
     this.isBusy = true;
+    const startMs = nowMs();
     const resultBytes = Math.max(4, batch.results.byteLength);
     const group = this.bind(program, batch, resultBytes);
     const encoder = this.device.createCommandEncoder();
     const isStaged = this.upload(encoder, batch.input);
+    const uploadedMs = nowMs();
     encoder.clearBuffer(this.results.buffer, 0, resultBytes);
-    const compute = encoder.beginComputePass();
-    compute.setBindGroup(0, group);
-    for (const pass of program.passes) {
-      const [x, y] = pass.invocations(batch.input);
-      compute.setPipeline(pass.pipeline);
-      compute.dispatchWorkgroups(Math.ceil(x / WORKGROUP_SIZE), y);
-    }
-    compute.end();
+    const dispatch = (passes: LoadedProgram['passes'], compute: GPUComputePassEncoder): void => {
+      compute.setBindGroup(0, group);
+      for (const pass of passes) {
+        const [x, y] = pass.invocations(batch.input);
+        compute.setPipeline(pass.pipeline);
+        compute.dispatchWorkgroups(Math.ceil(x / program.workgroupSize), Math.min(y, MAX_ROWS), Math.ceil(y / MAX_ROWS));
+      }
+      compute.end();
+    };
+    if (timer) program.passes.forEach((pass, index) => dispatch([pass], timer.begin(encoder, index)));
+    else dispatch(program.passes, encoder.beginComputePass());
     const readback = this.readback.buffer;
     encoder.copyBufferToBuffer(this.results.buffer, 0, readback, 0, resultBytes);
     this.queue.submit([encoder.finish()]);
 
     const readable = readback.mapAsync(GPUMapMode.READ, 0, resultBytes);
+    this.hostMs.upload += uploadedMs - startMs;
+    this.hostMs.submit += nowMs() - uploadedMs;
     await (isStaged ? Promise.all([readable, this.staging.buffer.mapAsync(GPUMapMode.WRITE)]) : readable);
-    batch.results.set(new Uint32Array(readback.getMappedRange(0, resultBytes), 0, batch.results.length));
+    const readMs = nowMs();
+    const mapped = new Uint32Array(readback.getMappedRange(0, resultBytes), 0, batch.results.length);
+    if (program.copyResults) program.copyResults(batch.input, mapped, batch.results);
+    else batch.results.set(mapped);
     readback.unmap();
+    this.hostMs.readBack += nowMs() - readMs;
     this.isBusy = false;
   }
 

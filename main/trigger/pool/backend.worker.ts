@@ -91,13 +91,13 @@ class BackendWorker {
     slot,
     memory = this.slots[slot],
     inputWords,
+    input = new Uint32Array(memory, 4 * SLOT_HEADER_WORDS, inputWords),
     scratchWords,
     resultWords,
     invocations = [],
   }: RunJob): void {
     this.slots[slot] = memory;
     this.invocations = invocations;
-    const input = new Uint32Array(memory, 4 * SLOT_HEADER_WORDS, inputWords);
     const results = new Uint32Array(memory, 4 * resultsAt(inputWords), resultWords);
     const work = this.backend.run({ input, scratchWords, results });
     const finish = (): void => void Atomics.store(new Int32Array(memory, 0, 1), 0, 1);

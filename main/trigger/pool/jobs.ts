@@ -21,7 +21,7 @@ export interface LoadJob {
   histograms: readonly HistogramSpec[];
   /** Each drain adds to these; the pool takes them out again. */
   drained: Float64Array;
-  gpu?: { code: string; conditions: Uint32Array; entryPoints: string[] };
+  gpu?: { code: string; conditions: Uint32Array; workgroupSubgroups?: number; entryPoints: string[] };
   recipe?: Recipe;
 }
 
@@ -30,6 +30,8 @@ export interface RunJob {
   slot: number;
   /** Only if the slot is new or has grown. */
   memory?: SharedArrayBuffer;
+  /** A large input that lies in shared memory already is read in place, and the slot holds none. */
+  input?: Uint32Array;
   inputWords: number;
   scratchWords: number;
   resultWords: number;

@@ -3,6 +3,9 @@ import { compiledPath } from '../../paths.js';
 import type { BatchWork } from '../backend.js';
 import { type Job, type Reply, resultsAt, SLOT_HEADER_WORDS, type WorkerStart } from './jobs.js';
 
+/** Below this, a copy costs less than passing the memory on does. */
+const MIN_IN_PLACE_BYTES = 2 ** 19;
+
 interface Waiter {
   resolve(): void;
   reject(error: Error): void;
@@ -11,7 +14,7 @@ interface Waiter {
 interface Slot {
   words: Uint32Array;
   isDone: Int32Array;
-  running: (Waiter & { batch: BatchWork }) | undefined;
+  running: (Waiter & { results: Uint32Array; resultsAt: number }) | undefined;
 }
 
 /** The pool's end of one worker. Batches travel in shared memory, and their end is polled: a message would be slower. */
@@ -52,25 +55,28 @@ export class PoolMember {
     const { input, scratchWords, results } = batch;
     const free = this.slots.findIndex(({ running }) => !running);
     const index = free < 0 ? this.slots.length : free;
-    const words = resultsAt(input.length) + results.length;
+    const isInPlace = input.buffer instanceof SharedArrayBuffer && input.byteLength >= MIN_IN_PLACE_BYTES;
+    const inputWords = isInPlace ? 0 : input.length;
+    const words = resultsAt(inputWords) + results.length;
     const isTooSmall = (this.slots.at(index)?.words.length ?? 0) < words;
     const memory = isTooSmall ? new SharedArrayBuffer(8 * words) : undefined;
     if (memory)
       this.slots[index] = { words: new Uint32Array(memory), isDone: new Int32Array(memory, 0, 1), running: undefined };
     const slot = this.slots[index];
     slot.isDone[0] = 0;
-    slot.words.set(input, SLOT_HEADER_WORDS);
+    if (!isInPlace) slot.words.set(input, SLOT_HEADER_WORDS);
     this.send({
       kind: 'run',
       slot: index,
       memory,
-      inputWords: input.length,
+      input: isInPlace ? input : undefined,
+      inputWords,
       scratchWords,
       resultWords: results.length,
       invocations,
     });
     this.batchesInFlight++;
-    return new Promise((resolve, reject) => (slot.running = { batch, resolve, reject }));
+    return new Promise((resolve, reject) => (slot.running = { results, resultsAt: resultsAt(inputWords), resolve, reject }));
   }
 
   /** True if a batch has ended. */
@@ -78,8 +84,8 @@ export class PoolMember {
     const before = this.batchesInFlight;
     for (const slot of this.slots) {
       if (!slot.running || Atomics.load(slot.isDone, 0) === 0) continue;
-      const { input, results } = slot.running.batch;
-      results.set(slot.words.subarray(resultsAt(input.length), resultsAt(input.length) + results.length));
+      const { results, resultsAt: at } = slot.running;
+      results.set(slot.words.subarray(at, at + results.length));
       slot.running.resolve();
       slot.running = undefined;
       this.batchesInFlight--;

@@ -11,6 +11,7 @@ export interface PoolOptions {
 /** A back end on threads of its own, which leaves the trigger's thread to build events. The idlest takes each batch. */
 export class PooledBackend implements Backend {
   readonly parallelBatches: number;
+  readonly readsInPlace: boolean;
   private readonly members: PoolMember[];
   private loaded: { totals: Float64Array; drained: Float64Array[]; passes: GpuPass[] | undefined } | undefined;
   private isDisposed = false;
@@ -24,6 +25,7 @@ export class PooledBackend implements Backend {
     this.members = Array.from({ length: workers }, () => new PoolMember(options));
     // A failure comes up again in `load`.
     for (const { opened } of this.members) opened.catch(() => undefined);
+    this.readsInPlace = identity.kind === 'gpu' && !isLowLatency;
     // With two to each worker, none waits for its next.
     this.parallelBatches = identity.kind === 'cpu' ? 2 * workers : 0;
   }
@@ -35,6 +37,7 @@ export class PooledBackend implements Backend {
     const gpu = program && {
       code: program.code,
       conditions: program.conditions,
+      workgroupSubgroups: program.workgroupSubgroups,
       entryPoints: program.passes.map((pass) => pass.entryPoint),
     };
     const drained = this.members.map(() => new Float64Array(new SharedArrayBuffer(totals.byteLength)));
