@@ -4,7 +4,7 @@ import { countChecked, RING_CHECK, richTrigger, signalPackets } from './rich-wor
 
 const WORKERS = [2, 4, 8];
 const BATCH_EVENTS = 64;
-const BATCHES_PER_WORKER = 32;
+const BATCHES_PER_WORKER = 24;
 
 export const cpuWorkersBenchmark: Benchmark = {
   description: 'The ring finder and fit on the trigger’s thread, and on CPU workers',
