@@ -8,7 +8,7 @@ export interface WorkingPoint {
   /** Null if no point qualifies. */
   index: number | null;
   reason: string;
-  /** No point meets the conditions, and this one comes nearest. */
+  /** No point is known to meet the conditions, and this one comes nearest. */
   isCompromise?: boolean;
 }
 
@@ -22,15 +22,22 @@ export function isAboutSpeed({ plane, axes }: Pick<Scan, 'plane' | 'axes'>): boo
   return plane === null || axes.every(({ path }) => path.startsWith('trigger.'));
 }
 
+function byEfficiencyAlone(sound: Taken[]): WorkingPoint {
+  const { index, efficiency } = least(sound, (point) => -point.efficiency!.interval[0]);
+  const reason = `Efficiency ${formatPercent(efficiency!.value, 2)}. Noise was not measured: check it before using this point.`;
+  return { index, reason, isCompromise: true };
+}
+
 function bySensor(taken: Taken[], maxNoiseHz: number): WorkingPoint {
   const limit = `${maxNoiseHz} Hz per pixel`;
-  const quiet = taken.filter(
-    ({ efficiency, noise, doubt }) => efficiency && !doubt && (noise?.value ?? 0) <= maxNoiseHz,
-  );
-  if (quiet.length === 0) return { index: null, reason: `No sound point has tracks, and noise within ${limit}.` };
+  const sound = taken.filter(({ efficiency, doubt }) => efficiency && !doubt);
+  if (sound.length === 0) return { index: null, reason: 'Every point is doubtful or has no tracks.' };
+  if (sound.every(({ noise }) => !noise)) return byEfficiencyAlone(sound);
+  const quiet = sound.filter(({ noise }) => noise && noise.value <= maxNoiseHz);
+  if (quiet.length === 0) return { index: null, reason: `No sound point is shown to have noise within ${limit}.` };
   const best = least(quiet, ({ efficiency }) => -efficiency!.interval[0]).efficiency!;
   const equals = quiet.filter(({ efficiency }) => efficiency!.value >= best.interval[0]);
-  const noiseOf = ({ noise }: Taken): number => (noise && !noise.isUpperLimit ? noise.value : 0);
+  const noiseOf = ({ noise }: Taken): number => (noise!.isUpperLimit ? 0 : noise!.value);
   const leastNoiseHz = noiseOf(least(equals, noiseOf));
   const quietest = equals.filter((point) => noiseOf(point) === leastNoiseHz);
   const { index, efficiency } = least(quietest, (point) => -point.efficiency!.value);

@@ -90,7 +90,7 @@ export class StoredResults {
       timeWindowNs: knowsWindow ? request.settings.timeWindowNs : undefined,
       histograms: new HistogramTable(this.database, 'analysis_histograms'),
       snapshot,
-      request: () => this.relocated(number, request),
+      request: () => request,
     };
   }
 
@@ -181,12 +181,5 @@ export class StoredResults {
       .prepare<[number], number>('SELECT run FROM reanalyses WHERE analysis_id = ?')
       .pluck()
       .get(analysisId);
-  }
-
-  /** The campaign may have moved since. */
-  private relocated(id: number, request: AnalysisRequest): AnalysisRequest {
-    const run = this.runOf(id);
-    if (request.source.kind !== 'run' || run === undefined) return request;
-    return { ...request, source: { ...request.source, rawPath: this.rawPathOf(run) } };
   }
 }

@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { firstSnapshot } from '../analysis/analysis-job.js';
@@ -39,6 +41,21 @@ test('an analysis comes back exactly, and its sparse maps take little room', asy
   }
   const storedBytes = database.prepare('SELECT sum(length(bins)) FROM analysis_histograms').pluck().get();
   expect(storedBytes).toBeLessThan(histograms.sums.byteLength / 100);
+});
+
+test("a replay keeps its pipeline, and finds the campaign's own raw file after a move", async () => {
+  const { folder, database, store } = open();
+  const elsewhere = join(scratchFolder(), 'run.mcap');
+  for (const rawPath of [join(folder.raw, 'run.mcap'), elsewhere]) {
+    const id = store.begin({ ...simulationRequest, source: { kind: 'run', rawPath } }, '1');
+    await store.finish(id, { ...snapshot, pipeline: 'rich' }, filledHistograms());
+  }
+  expect(database.prepare('SELECT pipeline FROM analyses').pluck().all()).toEqual(['rich', 'rich']);
+  const moved = new CampaignFolder(scratchFolder());
+  cpSync(folder.root, moved.root, { recursive: true });
+  const reopened = open(moved).store;
+  expect(reopened.get(1).request.source.rawPath).toBe(join(moved.raw, 'run.mcap'));
+  expect(reopened.list().map(({ source }) => source.rawPath)).toEqual([elsewhere, join(moved.raw, 'run.mcap')]);
 });
 
 test('a result cannot be overwritten', async () => {

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
 import type Database from 'better-sqlite3';
 import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource } from '../../common/analysis.js';
 import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
@@ -34,6 +35,11 @@ const ENTRY_COLUMNS = `id, status, started_at_ms AS startedAtMs, ended_at_ms AS 
   software_version AS softwareVersion, request_json AS requestJson`;
 const ENTRIES_WITH_RESULTS = 'analyses LEFT JOIN analysis_results ON analysis_id = id';
 
+function withRawPath(request: AnalysisRequest, change: (path: string) => string): AnalysisRequest {
+  const { source } = request;
+  return source.kind === 'run' ? { ...request, source: { ...source, rawPath: change(source.rawPath) } } : request;
+}
+
 /**
  * The campaign's analyses. Results are only ever added. Several processes may write at once: each holds a lock
  * for as long as its analysis runs, which tells a running analysis from one whose process died.
@@ -53,11 +59,14 @@ export class AnalysisStore {
   begin(request: AnalysisRequest, softwareVersion: string): number {
     const insert = this.database.prepare(
       `INSERT INTO analyses (pipeline, status, started_at_ms, software_version, request_json)
-       VALUES ('telescope', 'running', ?, ?, ?)`,
+       VALUES (?, 'running', ?, ?, ?)`,
     );
+    // A raw file names its pipeline, which is known once it has been read.
+    const pipeline = request.source.kind === 'run' ? 'unknown' : 'telescope';
+    const requestJson = JSON.stringify(withRawPath(request, (path) => this.portable(path)));
     // One transaction, so that nobody sees the row before its lock is held.
     const enter = this.database.transaction(() => {
-      const id = Number(insert.run(Date.now(), softwareVersion, JSON.stringify(request)).lastInsertRowid);
+      const id = Number(insert.run(pipeline, Date.now(), softwareVersion, requestJson).lastInsertRowid);
       const lock = FileLock.acquire(this.lockPath(id));
       if (!lock) throw new Error(`${this.lockPath(id)} is held by another process`);
       this.locks.set(id, lock);
@@ -76,8 +85,8 @@ export class AnalysisStore {
           .run(id, JSON.stringify(snapshot));
         this.histograms.insert(id, packed);
         this.database
-          .prepare('UPDATE analyses SET status = ?, ended_at_ms = ? WHERE id = ?')
-          .run(snapshot.phase, Date.now(), id);
+          .prepare('UPDATE analyses SET pipeline = ?, status = ?, ended_at_ms = ? WHERE id = ?')
+          .run(snapshot.pipeline, snapshot.phase, Date.now(), id);
       });
       write.immediate();
     } finally {
@@ -111,7 +120,7 @@ export class AnalysisStore {
          FROM ${ENTRIES_WITH_RESULTS} ORDER BY id DESC`,
       )
       .all()
-      .map(({ requestJson, ...row }) => ({ ...row, source: (JSON.parse(requestJson) as AnalysisRequest).source }));
+      .map(({ requestJson, ...row }) => ({ ...row, source: this.requestOf(requestJson).source }));
   }
 
   get(id: number): StoredAnalysis | undefined {
@@ -124,7 +133,7 @@ export class AnalysisStore {
     const { requestJson, snapshotJson, ...entry } = row;
     return {
       ...entry,
-      request: JSON.parse(requestJson) as AnalysisRequest,
+      request: this.requestOf(requestJson),
       snapshot: snapshotJson === null ? null : (JSON.parse(snapshotJson) as AnalysisSnapshot),
     };
   }
@@ -135,6 +144,17 @@ export class AnalysisStore {
 
   histogram(id: number, histogramId: string): Promise<Histogram | undefined> {
     return this.histograms.find(id, histogramId);
+  }
+
+  /** The campaign's own files are stored by their place within it. */
+  private portable(path: string): string {
+    const inner = relative(this.folder.root, path);
+    const parts = inner.split(sep);
+    return parts[0] === '..' || isAbsolute(inner) ? resolve(path) : parts.join('/');
+  }
+
+  private requestOf(json: string): AnalysisRequest {
+    return withRawPath(JSON.parse(json) as AnalysisRequest, (path) => resolve(this.folder.root, path));
   }
 
   private lockPath(id: number): string {

@@ -23,7 +23,7 @@ function ScanButtons({ scan }: { scan: Scan }): ReactNode {
   const pause = useAction('Pause', (_: void, force) => api.scans.pause.mutate({ id, force }));
   const resume = useAction('Resume', (_: void, force) => api.scans.resume.mutate({ id, force }));
   const abort = useAction('Abort', (_: void, force) => api.scans.abort.mutate({ id, force }));
-  const canResume = isHeld(status) || (status === 'aborted' && points.some((point) => point.status === 'pending'));
+  const canResume = isHeld(status) || (hasEnded(status) && points.some((point) => point.status === 'pending'));
   const confirmAbort = async (): Promise<void> => {
     const text = 'It keeps its points, the settings go back to what they were, and the next scan of the queue starts.';
     if (status === 'queued' || (await ask({ title: `Abort scan ${id}?`, text, confirm: 'Abort scan' }))) abort.run();

@@ -46,8 +46,10 @@ test(
 
 test('a bad scan is refused with status 2, and takes no run', async () => {
   const data = scratchFolder();
-  const beyond = await runCommand(data, 'scan', '--vary', 'hv.voltage=-80V:-100V:10V', '--duration', '1s');
+  const words = ['--set', 'dut.threshold=0.71V', '--vary', 'hv.voltage=-80V:-100V:10V', '--duration', '1s'];
+  const beyond = await runCommand(data, 'scan', ...words);
   expect(beyond).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('hv.voltage') });
+  expect((await runCommand(data, 'get', 'dut.threshold')).stdout).toContain('0.73');
   const bare = await runCommand(data, 'scan', ...VARY, '--duration', '2');
   expect(bare).toMatchObject({ status: 2, stderr: expect.stringContaining('--duration: "2" has no unit') });
 });

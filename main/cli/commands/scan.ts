@@ -11,6 +11,8 @@ import {
   type ScanRequest,
   scanRequestSchema,
 } from '../../../common/scans.js';
+import type { Setup } from '../../../common/setup.js';
+import { checkPoints, planScan, variedPaths } from '../../control/scans/plan.js';
 import { withChanges } from '../../control/setup-control.js';
 import { loadSetup, setupPath } from '../../setup/load-setup.js';
 import { diffSetups } from '../../setup/parameters.js';
@@ -99,21 +101,44 @@ export function reportScan(options: GlobalOptions, scan: Scan, interruption: Abo
   throw new CommandFailure(message.filter(Boolean).join(' '), interruption.aborted ? EXIT.interrupted : EXIT.failure);
 }
 
-/** Whether this command would begin the very scan that is held. */
-async function isSameScan(api: Api, scan: Scan, request: ScanRequest, { setup, set = [] }: Options): Promise<boolean> {
-  if (scan.restoresTo === null || !isDeepStrictEqual(scan.request, request)) return false;
+const wantedSetup = (open: Setup, { setup, set = [] }: Options): Setup =>
+  withChanges(setup === undefined ? open : loadSetup(setup), set.map(changeOf));
+
+/** Whether this command asks for the setup that an unfinished scan began with, and will put back. */
+async function isSameSetup(api: Api, scan: Scan, options: Options): Promise<boolean> {
+  if (scan.restoresTo === null) return false;
   const began = (await api.setups.get.query({ version: scan.restoresTo })).setup;
-  return diffSetups(began, withChanges(setup === undefined ? began : loadSetup(setup), set.map(changeOf))).length === 0;
+  return diffSetups(began, wantedSetup(began, options)).length === 0;
+}
+
+/** Then another scan can be queued behind this one, although no setup can be opened meanwhile. */
+async function leavesWantedSetup(api: Api, id: number, options: Options): Promise<boolean> {
+  const [scan, { setup }] = await Promise.all([api.scans.get.query({ id }), api.setups.get.query()]);
+  if (scan.setupName !== setup.name || !(await isSameSetup(api, scan, options))) return false;
+  const varied = variedPaths(setup, scan.axes);
+  return diffSetups(setup, wantedSetup(setup, options)).every(({ path }) => varied.includes(path));
+}
+
+/** A mistyped scan must not cost the open setup, or a scan that could be resumed. */
+async function checkBeforeChanges(api: Api, request: ScanRequest, options: Options): Promise<void> {
+  const setup = wantedSetup((await api.setups.get.query()).setup, options);
+  const { axes, points } = planScan(setup, request, '');
+  await checkPoints(setup, axes, points, () => {});
 }
 
 async function startScan(api: Api, request: ScanRequest, options: Options): Promise<number> {
   const changes = (options.set ?? []).map(changeOf);
+  const add = async (): Promise<number> => (await api.scans.add.mutate({ request })).id;
+  await checkBeforeChanges(api, request, options);
   await api.control.take.mutate({ force: options.force });
   const { procedure, setup } = await api.control.snapshot.query();
+  if (procedure?.kind === 'scan' && options.queue && (await leavesWantedSetup(api, procedure.id, options)))
+    return add();
   if (procedure?.kind === 'scan' && procedure.status !== 'running' && !options.queue) {
     const { id, status, step } = procedure;
     const held = await api.scans.get.query({ id });
-    if (held.setupName === setup.name && (await isSameScan(api, held, request, options))) {
+    const isRepeated = held.setupName === setup.name && isDeepStrictEqual(held.request, request);
+    if (isRepeated && (await isSameSetup(api, held, options))) {
       printNote(`Scan ${id} is this scan, ${status}. It goes on at ${step.toLowerCase()}.`);
       return api.scans.resume.mutate({ id }).then(() => id);
     }
@@ -126,7 +151,7 @@ async function startScan(api: Api, request: ScanRequest, options: Options): Prom
   if (options.setup !== undefined)
     await api.setups.load.mutate({ source: { name: setupPath(options.setup) }, changes });
   else if (changes.length > 0) await api.parameters.set.mutate({ changes });
-  return (await api.scans.add.mutate({ request })).id;
+  return add();
 }
 
 async function takeScan(options: Options): Promise<void> {

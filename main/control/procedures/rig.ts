@@ -48,8 +48,10 @@ export class Rig {
   constructor(readonly parts: RigParts) {
     this.guard = parts.setups.guard;
     parts.setups.guard = (before, after) => {
+      // A tenant was checked when it was asked for. A lock set since must neither halt it nor keep its trial values.
+      if (this.tenant && after === this.ownRevision) return;
       this.guard(before, after);
-      if (!this.tenant || after === this.ownRevision) return;
+      if (!this.tenant) return;
       const held = diffSetups(before, after).find(({ path }) => this.tenant!.holds(path));
       if (held) this.refuseIfTaken(`${held.path} cannot be changed`);
     };

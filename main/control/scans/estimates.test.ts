@@ -43,6 +43,14 @@ test('the working point is the quietest of the most efficient points within the 
   const points = [point(0.9, 0.001), point(0.9945, 0.01), point(0.995, 0.5), point(0.999, 20)];
   expect(proposeWorkingPoint(scanOf('dut.threshold', points)).index).toBe(1);
   expect(proposeWorkingPoint(scanOf('dut.threshold', points.slice(3))).index).toBeNull();
+
+  const unmeasured = points.map((one) => ({ ...one, noise: null }));
+  expect(proposeWorkingPoint(scanOf('dut.threshold', [points[0], unmeasured[3]])).index).toBe(0);
+  expect(proposeWorkingPoint(scanOf('dut.threshold', unmeasured))).toMatchObject({
+    index: 3,
+    isCompromise: true,
+    reason: expect.stringContaining('Noise was not measured'),
+  });
 });
 
 test('the operating point has the lowest latency at full throughput, without drops or misses', () => {

@@ -41,6 +41,21 @@ test('a step beyond a limit, or of a locked setting, is refused before the first
   expect(await snapshot()).toMatchObject({ state: 'unconfigured', setup: { version: 1 } });
 });
 
+test('a lock set after a scan was accepted lets it end and restore, but not be taken up again', async () => {
+  const { api, add, get, settled, untilAt, value } = await engineWith();
+  const before = await value('dut.dacs.VN');
+  const id = await add({ 'dut.dacs.VN': `${before + 1},${before + 2}` }, LONG);
+  await untilAt('Point 1 of 2', 'collecting');
+  await api.expert.lock.mutate({});
+  await api.scans.skip.mutate({ id });
+  await untilAt('Point 2 of 2', 'collecting');
+  await api.scans.skip.mutate({ id });
+  expect(await settled(id)).toMatchObject({ status: 'complete', problem: null });
+  expect(await value('dut.dacs.VN')).toBe(before);
+  await expect(api.scans.retake.mutate({ id, point: 0 })).rejects.toThrow('locked');
+  expect(statuses(await get(id))).toBe('skipped skipped');
+});
+
 test('nested and queued scans run in order, and the bias is ramped, read back and restored', async () => {
   const { add, settled, truth } = await engineWith();
   const nested = await add({ 'hv.voltage': '-5V,-80V', 'dut.threshold': '0.70V,0.73V' }, { precision: 0.05 });

@@ -1,8 +1,17 @@
 import type { Condition } from '../../../common/devices.js';
 import type { ProcedureProgress } from '../../../common/procedures.js';
-import { hasEnded, isHeld, type Scan, type ScanDetail, type ScanRequest } from '../../../common/scans.js';
+import { changesAt } from '../../../common/scan-values.js';
+import {
+  hasEnded,
+  isHeld,
+  type Scan,
+  type ScanDetail,
+  type ScanPoint,
+  type ScanRequest,
+} from '../../../common/scans.js';
 import { needsEmulators } from '../detector.js';
 import { Refusal } from '../refusal.js';
+import { withChanges } from '../setup-control.js';
 import { checkPoints, planScan } from './plan.js';
 import { scanProgress } from './scan-progress.js';
 import { ScanRunner, type ScanSurroundings } from './scan-runner.js';
@@ -79,14 +88,12 @@ export class Scans {
   /** Goes on at the first pending point, also of a scan that has ended. Switches the supplies on if need be. */
   resume(id: number, by: string): void {
     const scan = this.find(id);
-    const { rig, store, announce } = this.surroundings;
-    if (!isHeld(scan.status) && !(hasEnded(scan.status) && scan.points.some(({ status }) => status === 'pending'))) {
+    const { store, announce } = this.surroundings;
+    const pending = scan.points.filter(({ status }) => status === 'pending');
+    if (!isHeld(scan.status) && !(hasEnded(scan.status) && pending.length > 0)) {
       throw new Refusal('wrong-state', `Scan ${id} is ${scan.status}, so there is nothing to resume.`);
     }
-    if (rig.setup.name !== scan.setupName) {
-      throw new Refusal('wrong-state', `Scan ${id} is for the setup ${scan.setupName}. Open that first.`);
-    }
-    if (isHeld(scan.status) || this.open.length === 0) rig.refuseUnlessFree('no scan can go on');
+    this.refuseUnlessCanGoOn(scan, pending, 'no scan can go on');
     announce('info', by, `Resumed scan ${id}`);
     if (isHeld(scan.status)) return this.start(new ScanRunner(this.surroundings, scan), true);
     this.open.push(scan);
@@ -125,8 +132,10 @@ export class Scans {
   retake(id: number, index: number, by: string): void {
     const scan = this.find(id);
     if (index >= scan.points.length) throw new Refusal('not-found', `Scan ${id} has no point ${index + 1}.`);
-    if (hasEnded(scan.status) && this.open.length === 0)
-      this.surroundings.rig.refuseUnlessFree('no point can be retaken');
+    if (hasEnded(scan.status)) {
+      const due = scan.points.filter(({ status }, at) => status === 'pending' || at === index);
+      this.refuseUnlessCanGoOn(scan, due, 'no point can be retaken');
+    }
     this.mark(scan, index, 'pending', `${by} retakes`);
     if (hasEnded(scan.status)) this.resume(id, by);
   }
@@ -157,6 +166,21 @@ export class Scans {
     const scan = this.open.find((one) => one.id === id) ?? this.store.get(id);
     if (!scan) throw new Refusal('not-found', `This campaign has no scan ${id}. "beamdesk scans" lists them.`);
     return scan;
+  }
+
+  private refuseUnlessCanGoOn({ id, status, setupName, axes }: Scan, due: ScanPoint[], what: string): void {
+    const { rig } = this.surroundings;
+    if (rig.setup.name !== setupName) {
+      throw new Refusal('wrong-state', `Scan ${id} is for the setup ${setupName}. Open that first.`);
+    }
+    if (isHeld(status) || this.open.length === 0) rig.refuseUnlessFree(what);
+    if (!hasEnded(status)) return;
+    // Taking up a scan that has ended is a new request, so the expert lock applies. Each value is tried once.
+    for (const [at, axis] of axes.entries()) {
+      for (const value of new Set(due.map(({ values }) => values[at]))) {
+        rig.guard(rig.setup, withChanges(rig.setup, changesAt([axis], [value])));
+      }
+    }
   }
 
   private mark(scan: Scan, index: number, status: 'pending' | 'skipped', action: string): void {
