@@ -3,8 +3,8 @@ import { type Benchmark, rateOnWorkers, repeated, type SideFigure, timeRuns } fr
 import { countChecked, RING_CHECK, richTrigger, signalPackets } from './rich-work.js';
 
 const WORKERS = [2, 4, 8];
-const BATCH_EVENTS = 64;
-const BATCHES_PER_WORKER = 24;
+const BATCH_EVENTS = 32;
+const BATCHES_PER_WORKER = 16;
 
 export const cpuWorkersBenchmark: Benchmark = {
   description: 'The ring finder and fit on the trigger’s thread, and on CPU workers',

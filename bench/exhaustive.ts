@@ -1,14 +1,22 @@
 import { Random } from '../main/simulation/random.js';
 import { againstCuda, runBaseline } from './cuda/baselines.js';
 import { type Benchmark, repeated, timeRuns } from './measure.js';
-import { FRAME_BYTES, framesOf, packedFramesPipeline, PITCH_MM, PLANE_HITS, PLANE_Z_MM, RESULT } from './packed-frames.js';
+import {
+  FRAME_BYTES,
+  framesOf,
+  packedFramesPipeline,
+  PITCH_MM,
+  PLANE_HITS,
+  PLANE_Z_MM,
+  RESULT,
+} from './packed-frames.js';
 
 const CANDIDATES_PER_FRAME = PLANE_HITS ** PLANE_Z_MM.length;
 const MATRIX = [32, 40];
 const CHECKED_FRAMES = 8;
 const SIZES = {
   fast: { packetFrames: 2 ** 14, laps: 256, batchEvents: 2 ** 18 },
-  slow: { packetFrames: 256, laps: 2, batchEvents: 256 },
+  slow: { packetFrames: 64, laps: 2, batchEvents: 64 },
 };
 
 export const exhaustiveBenchmark: Benchmark = {

@@ -108,26 +108,26 @@ fn search_rows(search: Search, cuts_slope: bool) -> Combination {
   }
   var least = NEVER;
   var best_row = 0u;
-  // Constant bounds spare the loops Dawn's guard against endless ones; with tests at their ends, work moves out of them.
+  // Constant bounds spare the loops Dawn's guard against endless ones, which keeps drivers from unrolling them.
   for (var start = 0u; start < 0x7fffffffu; start++) {
+    if (start >= starts) {
+      break;
+    }
     let begun = line_before(search, search.inner, start, starts);
     for (var inner = 0u; inner < MAX_SEARCH_POINTS; inner++) {
+      if (inner >= inner_count) {
+        break;
+      }
       let point = search_point(search.inner, search.first[search.inner] + inner);
       let line = line_with(begun, point, search_weight(search.inner));
       let before = least;
       for (var index = 0u; index < MAX_SEARCH_POINTS; index++) {
-        least = min(least, last_chi2(search, line, search_point(search.last, last_first + index), cuts_slope));
-        if (index + 1u >= last_count) {
+        if (index >= last_count) {
           break;
         }
+        least = min(least, last_chi2(search, line, search_point(search.last, last_first + index), cuts_slope));
       }
       best_row = select(best_row, inner_count * start + inner, least < before);
-      if (inner + 1u >= inner_count) {
-        break;
-      }
-    }
-    if (start + 1u >= starts) {
-      break;
     }
   }
 
