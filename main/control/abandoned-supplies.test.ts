@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { parseSetup } from '../setup/load-setup.js';
 import { openEmulators } from '../simulation/emulators/world.js';
 import { eventually, liveEngine, QUICK_SETUP, setupFile } from './live-engine.fixture.js';
