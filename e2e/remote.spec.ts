@@ -1,10 +1,7 @@
 import { expect } from '@playwright/test';
 import { stateOf, test } from './engine.fixture.js';
 
-test('a colleague watches a run, is told so, and moves a plot to a window of its own', async ({
-  page,
-  engine,
-}, info) => {
+test('a colleague watches a run, is told so, and moves a plot to a window of its own', async ({ page, engine }) => {
   const sharing = { interface: process.platform === 'darwin' ? '127.0.0.1' : '127.0.0.2', port: 0 };
   const { watch } = await engine.api.remote.share.mutate({ sharing });
   await engine.api.control.command.mutate({ command: 'take-data' });
@@ -17,7 +14,6 @@ test('a colleague watches a run, is told so, and moves a plot to a window of its
   const plot = page.getByRole('figure').first();
   const title = await plot.getAttribute('aria-label');
   await plot.getByRole('button', { name: 'Export' }).click();
-  await page.screenshot({ path: info.outputPath('watcher.png') });
   const [detached] = await Promise.all([
     page.context().waitForEvent('page'),
     page.getByRole('menuitem', { name: 'Open in a window' }).click(),
@@ -26,7 +22,6 @@ test('a colleague watches a run, is told so, and moves a plot to a window of its
   await expect(detached.getByRole('figure', { name: title }).locator('[data-fact]').first()).toHaveText(/[1-9]/);
   await expect(detached.getByRole('status').first()).toHaveText('SIMULATION · Run 1');
   expect(detached.url()).not.toContain('token');
-  await detached.screenshot({ path: info.outputPath('detached.png') });
 
   await engine.api.remote.share.mutate({ sharing: null });
   await expect(detached.getByRole('status').first()).toContainText('No connection');

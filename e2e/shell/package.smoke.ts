@@ -46,10 +46,15 @@ test('the packaged application takes a run, and survives the loss of its page an
       'function',
     ]);
 
-    await page.getByRole('button', { name: 'Enlarge' }).first().click();
+    await page.getByRole('link', { name: 'Monitoring' }).click();
+    await page
+      .getByRole('figure', { name: /Hit map/ })
+      .first()
+      .getByRole('button', { name: 'Export' })
+      .click();
     const [plot] = await Promise.all([
       app.waitForEvent('window'),
-      page.getByRole('button', { name: 'Open in a window' }).click(),
+      page.getByRole('menuitem', { name: 'Open in a window' }).click(),
     ]);
     await expect(plot.getByRole('figure')).toHaveCount(1);
     await plot.close();

@@ -12,6 +12,11 @@ export interface LinkTiming {
   longestRetryMs: number;
 }
 
+/** A device at rest is polled this many times less often, which keeps an idle engine quiet. */
+const RESTING_POLL_FACTOR = 4;
+/** For this many polls after a call, its readings are still settling. */
+const SETTLING_POLLS = 10;
+
 const NO_REPORT: DeviceReport = { identity: null, values: [], readings: [], conditions: [], objections: [] };
 
 async function within<Result>(timeoutMs: number, work: Promise<Result>): Promise<Result> {
@@ -31,7 +36,10 @@ export class DeviceLink extends EventEmitter<{
 }> {
   /** Once set, the device's settings are verified after every reconnection. */
   isConfigured = false;
+  isInRun = false;
   parts: DeviceStatus[] = [];
+  private ramps = 0;
+  private settlingPolls = SETTLING_POLLS;
   private isConnected = false;
   private linkError: string | null = null;
   private report = NO_REPORT;
@@ -62,6 +70,8 @@ export class DeviceLink extends EventEmitter<{
       return await this.inTurn(work);
     } catch (error) {
       throw this.named(action, error);
+    } finally {
+      this.settlingPolls = SETTLING_POLLS;
     }
   }
 
@@ -70,6 +80,7 @@ export class DeviceLink extends EventEmitter<{
     const { timeoutMs, pollMs } = this.timing;
     const stalled = new AbortController();
     let watch: NodeJS.Timeout | undefined;
+    this.ramps++;
     try {
       await this.whenConnected(signal);
       await this.lastCall;
@@ -89,6 +100,8 @@ export class DeviceLink extends EventEmitter<{
       throw this.named(action, stalled.signal.aborted ? new Error(`no progress within ${timeoutMs / 1000} s`) : error);
     } finally {
       clearInterval(watch);
+      this.ramps--;
+      this.settlingPolls = SETTLING_POLLS;
     }
   }
 
@@ -100,6 +113,13 @@ export class DeviceLink extends EventEmitter<{
   async close(): Promise<void> {
     this.closing.abort();
     await this.kept;
+  }
+
+  private get isAtRest(): boolean {
+    const { conditions, ramp } = this.report;
+    // A device with parts passes their messages on, and may follow runs that another system starts.
+    const isEventful = conditions.length > 0 || ramp !== undefined || this.parts.length > 0;
+    return !this.isInRun && this.ramps === 0 && this.settlingPolls <= 0 && !isEventful;
   }
 
   private async keepConnected(): Promise<void> {
@@ -117,9 +137,11 @@ export class DeviceLink extends EventEmitter<{
         if (wasConnected) this.emit('restored', hadLostSettings);
         wasConnected = true;
         this.emit('connected');
-        while (this.isConnected && !signal.aborted) {
+        for (let turn = 1; this.isConnected && !signal.aborted; turn++) {
           await pause(pollMs);
-          if (!signal.aborted) await this.refresh();
+          if (signal.aborted || (this.isAtRest && turn % RESTING_POLL_FACTOR !== 0)) continue;
+          this.settlingPolls--;
+          await this.refresh();
         }
       } catch (error) {
         this.lose(error);

@@ -109,6 +109,7 @@ export class DeviceSet extends EventEmitter<{
   /** All or none: after a failure, whatever may have started is stopped again. */
   async start(run: number, dataPorts: Record<string, number>, signal: AbortSignal): Promise<void> {
     const touched: DeviceLink[] = [];
+    for (const link of this.links) link.isInRun = true;
     try {
       for (const link of this.links.filter(({ device }) => device.start !== undefined)) {
         const start = (): Promise<void> => {
@@ -134,6 +135,7 @@ export class DeviceSet extends EventEmitter<{
           (error) => outcome.failures.push(messageOf(error)),
         );
     }
+    for (const link of this.links) link.isInRun = false;
     return outcome;
   }
 

@@ -76,10 +76,15 @@ function dataPorts(setup: Setup): WantedPort[] {
 }
 
 function watchersPorts(folder: CampaignFolder): WantedPort[] {
-  const { sharing } = readRemoteSettings(folder);
-  if (!sharing) return [];
-  const host = interfaceAddresses().get(sharing.interface) ?? sharing.interface;
-  return [{ user: 'watchers', protocol: 'TCP', host, port: sharing.port }];
+  try {
+    const { sharing } = readRemoteSettings(folder);
+    if (!sharing) return [];
+    const host = interfaceAddresses().get(sharing.interface) ?? sharing.interface;
+    return [{ user: 'watchers', protocol: 'TCP', host, port: sharing.port }];
+  } catch {
+    // The engine opens no port either if its settings are damaged.
+    return [];
+  }
 }
 
 /** Looks at this computer only: it binds ports for a moment, and sends nothing. */
