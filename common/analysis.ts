@@ -29,7 +29,7 @@ const runSourceSchema = z.strictObject({
 });
 export type RunSource = z.output<typeof runSourceSchema>;
 
-export const analysisSourceSchema = z.discriminatedUnion('kind', [
+const analysisSourceSchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('files'),
     /** A Corryvreckan geometry, or a setup. */

@@ -8,7 +8,6 @@ const bitFieldSchema = z.strictObject({
   shift: count(0, 31, 'Position of its lowest bit in the hit word'),
   bits: count(1, 20, 'Its width'),
 });
-export type BitField = z.output<typeof bitFieldSchema>;
 
 const counterFieldSchema = bitFieldSchema.extend({
   binNs: quantity('ns', 0.1, 1e4, 'One step of the counter'),

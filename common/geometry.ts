@@ -43,7 +43,7 @@ export const planeSchema = z.strictObject({
 export type Plane = z.output<typeof planeSchema>;
 
 /** Material in the beam that gives no hits. */
-export const scattererSchema = z.strictObject({ name: z.string(), zMm: z.number(), materialBudget: z.number().min(0) });
+const scattererSchema = z.strictObject({ name: z.string(), zMm: z.number(), materialBudget: z.number().min(0) });
 
 /** Planes keep the order in which the user listed them, which need not be the order along the beam. */
 export const geometrySchema = z.strictObject({

@@ -19,7 +19,7 @@ export const taggingSchema = z.strictObject({
 export type Tagging = z.output<typeof taggingSchema>;
 
 /** `reanalysed` takes a run's newest complete re-analysis, and its online results where it has none. */
-export const resultsChoiceSchema = z.enum(['online', 'reanalysed']).default('online');
+const resultsChoiceSchema = z.enum(['online', 'reanalysed']).default('online');
 export type ResultsChoice = z.output<typeof resultsChoiceSchema>;
 
 export const runSearchSchema = z.strictObject({
@@ -73,7 +73,7 @@ export interface RunPoint {
   isUnaligned: boolean;
 }
 
-export const SOURCE_PATTERN = /^(run|analysis)\/[1-9]\d{0,8}$/;
+const SOURCE_PATTERN = /^(run|analysis)\/[1-9]\d{0,8}$/;
 
 /** Where a geometry or masks come from: `run/N`, `analysis/N`, `alignment/N`, `setup/N` or a Corryvreckan file. */
 const origin = z.string().trim().min(1).max(4096);

@@ -1,4 +1,5 @@
 import { formatCount, formatFixed, formatNumber, formatPercent, formatQuantity } from './format.js';
+import { sum } from './statistics/sum.js';
 import type { Cell, Table } from './table.js';
 import { type Matrix, noisyPixels, type Thresholds, type Tuning, type TuningResult } from './tuning.js';
 
@@ -23,7 +24,7 @@ export function tuningSummary({ request, result }: Tuning, maxRateHz?: number): 
     case 'noise': {
       const limitHz = maxRateHz ?? (request.kind === 'noise' ? request.maxRateHz : 0);
       const counted = result.hits.filter((hits) => hits !== null);
-      const [total, noisy] = [counted.reduce((sum, hits) => sum + hits, 0), noisyPixels(result, limitHz).length];
+      const [total, noisy] = [sum(counted), noisyPixels(result, limitHz).length];
       const masked = formatPercent((result.hits.length - counted.length + noisy) / result.hits.length, 2);
       return [
         `${formatCount(total)} hits in ${formatCount(counted.length)} unmasked pixels and ${formatNumber(result.exposureS)} s.`,

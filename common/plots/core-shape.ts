@@ -1,5 +1,6 @@
 import type { HistogramView } from '../histogram-wire.js';
 import { binCentre } from '../histogram.js';
+import { sum } from '../statistics/sum.js';
 
 /** Slices wider than bins, so that the comb of a binary read-out does not count against a peak. */
 const SLICES = 8;
@@ -26,8 +27,4 @@ export function isClearlyNotGaussian({ core, bins, x }: HistogramView): boolean 
   const misplaced = sum(slices.map(({ seen, fitted }) => Math.abs(seen - fitted)));
   const chi2 = sum(slices.map(({ seen, fitted }) => (seen - fitted) ** 2 / Math.max(1, fitted)));
   return chi2 > MIN_CHI2 && misplaced > MAX_MISPLACED_SHARE * sum(slices.map(({ seen }) => seen));
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

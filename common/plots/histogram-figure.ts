@@ -1,6 +1,7 @@
 import type { HistogramView } from '../histogram-wire.js';
 import { type Axis, binCentre } from '../histogram.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, formatUnit, NO_VALUE } from '../format.js';
+import { sum } from '../statistics/sum.js';
 import { isClearlyNotGaussian } from './core-shape.js';
 import { type ColourMap, type Curve, type Fact, type Figure, rangeAbove, type Scale } from './figure.js';
 
@@ -44,7 +45,6 @@ function describeBin(view: HistogramView, x: number, y: number): string {
 
 function factsOf({ entries, moments, core, x, y, bins, denominator }: HistogramView): Fact[] {
   if (denominator) {
-    const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
     const [matched, total] = [sum(bins), sum(denominator)];
     return [
       { label: 'In view', value: formatEfficiency({ matched, total }) },

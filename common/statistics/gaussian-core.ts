@@ -1,5 +1,6 @@
 import { LuDecomposition, Matrix } from 'ml-matrix';
 import type { Axis } from '../histogram.js';
+import { sum } from './sum.js';
 
 export interface GaussianCore {
   mean: number;
@@ -35,7 +36,7 @@ const TOLERANCE = 1e-4;
  */
 export function fitGaussianCore(axis: Axis, bins: ArrayLike<number>): GaussianCore | null {
   const counts = Float64Array.from(bins);
-  if (total(counts) < MIN_ENTRIES) return null;
+  if (sum(counts) < MIN_ENTRIES) return null;
   const peak = startFromQuantiles(counts);
   if (peak === null) return null;
 
@@ -57,10 +58,6 @@ export function fitGaussianCore(axis: Axis, bins: ArrayLike<number>): GaussianCo
   return null;
 }
 
-function total(counts: Float64Array): number {
-  return counts.reduce((sum, count) => sum + count, 0);
-}
-
 function fitsOnAxis({ centre, width }: Peak, bins: number): boolean {
   return centre > 0 && centre < bins && width > MIN_WIDTH_BINS && width < bins / 2;
 }
@@ -75,7 +72,7 @@ function startFromQuantiles(counts: Float64Array): Peak | null {
   const slice = Math.ceil(counts.length / FLOOR_SLICES);
   const levels: number[] = [];
   for (let first = 0; first + slice <= counts.length; first += slice) {
-    levels.push(total(counts.subarray(first, first + slice)) / slice);
+    levels.push(sum(counts.subarray(first, first + slice)) / slice);
   }
   // The third lowest, because the very lowest underestimates a fluctuating background.
   const floor = levels.sort((a, b) => a - b)[Math.min(2, levels.length - 1)];
@@ -97,14 +94,14 @@ function startFromQuantiles(counts: Float64Array): Peak | null {
 
 /** Mean content far from the peak; bins fade in over one sigma so that it varies smoothly with the fit. */
 function sidebandLevel(counts: Float64Array, { centre, width }: Peak): number {
-  let sum = 0;
+  let weighted = 0;
   let weights = 0;
   for (let bin = 0; bin < counts.length; bin++) {
     const weight = Math.min(1, Math.max(0, Math.abs(bin + 0.5 - centre) / width - SIDEBAND_SIGMAS + 0.5));
-    sum += weight * counts[bin];
+    weighted += weight * counts[bin];
     weights += weight;
   }
-  return sum / Math.max(weights, MIN_SIDEBAND_BINS);
+  return weighted / Math.max(weights, MIN_SIDEBAND_BINS);
 }
 
 /** One Fisher-scoring step in log height, centre / width and log width. */

@@ -1,5 +1,6 @@
 import type { AcquisitionStatus, SourceAccount } from '../../common/acquisition.js';
 import type { Condition } from '../../common/devices.js';
+import { sum } from '../../common/statistics/sum.js';
 import type { DataLink } from '../devices/device.js';
 import type { ReceiverReport } from './receiver.js';
 import type { ReconstructionReport } from './reconstruction-run.js';
@@ -18,8 +19,6 @@ export interface RunReports {
   sent?: Record<string, number>;
   error: string | null;
 }
-
-const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
 
 export function composeStatus(reports: RunReports, reconstruction: ReconstructionReport): AcquisitionStatus {
   const { run, elapsedS, receiver, recorder, error } = reports;

@@ -12,7 +12,7 @@ import { Thread } from './thread.js';
 const EDGE_EVENTS = 2;
 const EDGE_SHARE = 0.005;
 
-export const isBeyondCutEdges = ({ compared, differing }: Comparison): boolean =>
+const isBeyondCutEdges = ({ compared, differing }: Comparison): boolean =>
   differing > EDGE_EVENTS + EDGE_SHARE * compared;
 
 /** Redoes batches on the CPU. */

@@ -15,7 +15,7 @@ export interface Campaign {
   list(): Promise<AnalysisListing[]>;
 }
 
-export function remoteCampaign({ api: { analysis } }: EngineClient): Campaign {
+function remoteCampaign({ api: { analysis } }: EngineClient): Campaign {
   return {
     start: (request) =>
       analysis.start.mutate(request).catch((error: Error & { data?: { code?: string } }) => {

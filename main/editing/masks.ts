@@ -1,13 +1,12 @@
 import type Database from 'better-sqlite3';
 import type { MaskEdit, MaskKind } from '../../common/editing.js';
-import { InputError } from '../../common/errors.js';
-import type { PlaneSetup, Setup } from '../../common/setup.js';
+import type { Setup } from '../../common/setup.js';
 import { Refusal } from '../control/refusal.js';
 import type { RunTaker } from '../control/run-taker.js';
 import type { SetupControl } from '../control/setup-control.js';
 import { findHotPixels } from '../pipelines/telescope/alignment/hot-pixels.js';
 import { withPlaneMask } from '../setup/parameters.js';
-import { suggestion } from '../setup/problems.js';
+import { planeNamed } from '../setup/plane-named.js';
 
 const MAX_EDITS_LISTED = 100;
 const MAX_PIXELS_SUGGESTED = 10_000;
@@ -19,13 +18,6 @@ export interface MaskRequest {
   remove: number[];
   reason: string;
   author: string;
-}
-
-function planeNamed({ planes }: Setup, name: string): PlaneSetup {
-  const names = planes.map(({ geometry }) => geometry.name);
-  if (names.includes(name)) return planes[names.indexOf(name)];
-  const remedy = names.length > 0 ? suggestion(name, names) : 'Open a setup with planes';
-  throw new InputError(name, 'the setup has no such plane', remedy);
 }
 
 /** Changes to the masks of the open setup, each kept with its reason and author. */

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { geometrySchema } from '../../common/geometry.js';
 import { geometryOf } from '../../common/setup.js';
 import { packageRoot } from '../paths.js';
-import { checkSetup, loadSetup, parseSetup, presetNames } from './load-setup.js';
+import { loadSetup, parseSetup, presetNames } from './load-setup.js';
 import { exportSetup } from './parameters.js';
 import { folderWith, SMALL_SETUP, TRIMS, trimTable } from './setup.fixture.js';
 
@@ -94,11 +94,12 @@ test.each([
 });
 
 test('an editor gets every problem, with its position', () => {
-  expect(checkSetup(SMALL_SETUP)).toEqual([]);
-  expect(checkSetup(plus('  injection = 1\n[run]\nrollover = true'))).toEqual([
+  const problems = [
     { line: 21, column: 3, path: 'dut.injection', problem: '1 has no unit', remedy: 'Write it like "1V"' },
     { line: 23, column: 1, path: 'run.rollover', problem: 'unknown key', remedy: 'Try roll_over' },
-  ]);
+  ];
+  const text = plus('  injection = 1\n[run]\nrollover = true');
+  expect(() => parseSetup(text)).toThrow(expect.objectContaining({ problems }));
 });
 
 const micro = plus('resolution = ["30µm", "20µm"]');

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../common/errors.js';
 import type { Setup } from '../../common/setup.js';
 import { packageRoot } from '../paths.js';
-import { SetupError, type SetupProblem, suggestion } from './problems.js';
+import { suggestion } from './problems.js';
 import { readSetup, type SetupOrigin } from './read-setup.js';
 import { readText } from './setup-files.js';
 
@@ -17,17 +17,6 @@ export function presetNames(): string[] {
 /** Throws a `SetupError` with every problem found. */
 export function parseSetup(text: string, origin: SetupOrigin = {}): Setup {
   return readSetup(text, origin).setup;
-}
-
-/** For editors: empty if the text is a valid setup. */
-export function checkSetup(text: string, origin: SetupOrigin = {}): SetupProblem[] {
-  try {
-    readSetup(text, origin);
-    return [];
-  } catch (error) {
-    if (error instanceof SetupError) return error.problems;
-    throw error;
-  }
 }
 
 /** The file of a preset, or the full path of a user's file. */

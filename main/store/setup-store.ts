@@ -63,19 +63,10 @@ export class SetupStore {
 
   /** Newest first. */
   alignments(setupName: string): AlignmentVersion[] {
-    return this.selectAlignments('ORDER BY version DESC', setupName);
-  }
-
-  /** The newest fit that converged: a failed one never replaces constants. */
-  latestAlignment(setupName: string): AlignmentVersion | undefined {
-    return this.selectAlignments("AND status = 'converged' ORDER BY version DESC LIMIT 1", setupName).at(0);
-  }
-
-  private selectAlignments(clauses: string, setupName: string): AlignmentVersion[] {
     return this.database
       .prepare<[string], Omit<AlignmentVersion, 'report'> & { json: string }>(
         `SELECT version, created_at_ms AS createdAtMs, author, setup_name AS setupName, run, report_json AS json
-         FROM alignments WHERE setup_name = ? ${clauses}`,
+         FROM alignments WHERE setup_name = ? ORDER BY version DESC`,
       )
       .all(setupName)
       .map(({ json, ...entry }) => ({ ...entry, report: JSON.parse(json) as AlignmentVersion['report'] }));

@@ -4,6 +4,7 @@ import { moments } from '../../common/statistics/moments.js';
 import { formatNumber } from '../format.js';
 import type { Figure } from '../../common/plots/figure.js';
 import { binAt, histogramFigure, type Overlay } from '../../common/plots/histogram-figure.js';
+import { sum } from '../../common/statistics/sum.js';
 
 /** How a map is shown. `x` and `y` are its projections. */
 export type MapMode = 'map' | 'x' | 'y' | 'ratio';
@@ -18,7 +19,7 @@ export function projected(view: HistogramView, onto: 'x' | 'y'): HistogramView {
     spec: { ...view.spec, x: onto === 'x' ? view.spec.x : view.spec.y, y: undefined },
     x: axis,
     y: undefined,
-    entries: bins.reduce((sum, count) => sum + count, 0),
+    entries: sum(bins),
     moments: moments(axis, bins),
   };
 }

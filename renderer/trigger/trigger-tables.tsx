@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { AcquisitionStatus } from '../../common/acquisition.js';
+import { sum } from '../../common/statistics/sum.js';
 import type {
   LatencyStage,
   LatencySummary,
@@ -111,7 +112,7 @@ export function QueueTable({ status, settings, shadowCheck }: QueueTableProps): 
   );
 }
 
-const droppedOf = ({ dropped }: StageAccount): number => Object.values(dropped).reduce((sum, count) => sum + count, 0);
+const droppedOf = ({ dropped }: StageAccount): number => sum(Object.values(dropped));
 
 const ACCOUNT_COLUMNS: Column<StageAccount>[] = [
   { title: 'Stage', isText: true, width: '18%', cell: ({ stage, unit }) => `${capitalised(stage)} [${unit}]` },

@@ -14,6 +14,7 @@ import { catchInterruption } from '../interruption.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options.js';
 import { printResult } from '../output.js';
 import { Progress } from '../progress.js';
+import { repeated } from '../quantity-option.js';
 import { describeSettings, parseSettings, splitAssignment } from '../settings-text.js';
 import { telescopeReport } from '../telescope-report.js';
 import { telescopeJson } from '../telescope-result.js';
@@ -114,8 +115,6 @@ export async function analyzeTelescope(request: AnalysisRequest, options: Option
   if (damage.length > 0)
     throw new CommandFailure([...damage, 'The result holds what comes before.'].join('\n'), EXIT.badInput);
 }
-
-const repeated = (text: string, all: string[] = []): string[] => [...all, text];
 
 export function addAnalyzeTelescope(analyze: Command): void {
   const command = analyze

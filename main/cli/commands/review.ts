@@ -9,6 +9,7 @@ import { catchInterruption } from '../interruption.js';
 import { type GlobalOptions, optionsOf } from '../options.js';
 import { formatTable, printResult } from '../output.js';
 import { Progress } from '../progress.js';
+import { repeated } from '../quantity-option.js';
 import { splitAssignment } from '../settings-text.js';
 import { type Api, withEngine } from '../with-engine.js';
 
@@ -23,8 +24,6 @@ interface ReanalyzeOptions extends GlobalOptions {
 
 const POLL_MS = 100;
 const RUNS_HELP = 'numbers such as 12 or 10-20,25, or any search of the run table';
-
-const repeated = (text: string, all: string[] = []): string[] => [...all, text];
 
 /** The engine may be another process, in another directory. */
 const originOf = (text: string | undefined): string | undefined =>

@@ -10,7 +10,7 @@ const CONVINCING_PARTICLES = 20;
 /** Counters of different origin are read up to this far apart. */
 const READ_LAG_MS = 1000;
 const BEAM_WINDOW_MS = 1500;
-export const NO_TRACKS_MS = 8000;
+const NO_TRACKS_MS = 8000;
 const NO_TRACKS_PARTICLES = 500;
 
 /** Counted on arrival where a plane is a source of its own, else by the reconstruction. */

@@ -2,6 +2,7 @@ import type { AcquisitionStatus, SourceAccount } from '../../../common/acquisiti
 import type { Vitals } from '../../../common/alarms.js';
 import type { Condition, DeviceStatus } from '../../../common/devices.js';
 import type { Setup } from '../../../common/setup.js';
+import { sum } from '../../../common/statistics/sum.js';
 import type { History } from './history.js';
 
 /** An alarm about something that happened holds for this long after it. */
@@ -90,7 +91,7 @@ export function reconstructionConditions(history: History, setup: Setup): Condit
     });
   }
   const dropped = (status: AcquisitionStatus): number =>
-    (status.trigger?.accounts ?? []).flatMap((account) => Object.values(account.dropped)).reduce((a, b) => a + b, 0);
+    sum((status.trigger?.accounts ?? []).flatMap((account) => Object.values(account.dropped)));
   if (history.rise(HOLD_MS, dropped) > 0) {
     conditions.push({
       code: 'monitoring-loss',

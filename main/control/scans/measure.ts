@@ -5,6 +5,7 @@ import type { Performance, PointResult } from '../../../common/scans.js';
 import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
 import { correctedEfficiency } from '../../../common/statistics/corrected-efficiency.js';
 import { poissonInterval, UPPER_LIMIT_COUNTS } from '../../../common/statistics/poisson.js';
+import { sum } from '../../../common/statistics/sum.js';
 import { QUIET } from '../../pipelines/telescope/mupix/quiet-hits.js';
 
 export type SensorResult = Pick<PointResult, 'efficiency' | 'noise'>;
@@ -45,9 +46,7 @@ export function hasGaps({ sources, trigger }: AcquisitionStatus): boolean {
 export function performanceOf({ trigger, elapsedS }: AcquisitionStatus): Performance | null {
   if (!trigger || elapsedS === 0) return null;
   const { events, deadlineMisses, latency, accounts } = trigger;
-  const droppedShares = accounts.map(
-    ({ dropped, received }) => Object.values(dropped).reduce((a, b) => a + b, 0) / (received || 1),
-  );
+  const droppedShares = accounts.map(({ dropped, received }) => sum(Object.values(dropped)) / (received || 1));
   const { p50Ms, p99Ms, maxMs } = latency.total;
   return {
     eventRateHz: events / elapsedS,

@@ -4,7 +4,7 @@ import { changesAt, combinations, scanValues } from '../../../common/scan-values
 import type { Scan, ScanAxis, ScanPoint, ScanRequest } from '../../../common/scans.js';
 import type { Setup } from '../../../common/setup.js';
 import { findParameters } from '../../setup/parameters.js';
-import { suggestion } from '../../setup/problems.js';
+import { planeNamed } from '../../setup/plane-named.js';
 import { withChanges } from '../setup-control.js';
 
 /** The parameters that a scan moves; `*.threshold` stands for several. */
@@ -19,15 +19,12 @@ function axisOf(setup: Setup, { path, values }: ScanRequest['vary'][number]): Sc
 }
 
 function planeOf(setup: Setup, { plane, vary }: ScanRequest): string | null {
+  if (plane !== undefined) return planeNamed(setup, plane).geometry.name;
   const names = setup.planes.map(({ geometry }) => geometry.name);
-  if (plane !== undefined && !names.includes(plane)) {
-    const remedy = names.length > 0 ? suggestion(plane, names) : 'Leave it out';
-    throw new InputError(plane, 'the setup has no such plane', remedy);
-  }
   const varied = vary
     .map(({ path }) => path.replace(/^planes\./, '').split('.')[0])
     .findLast((name) => names.includes(name));
-  return plane ?? varied ?? setup.planes.find(({ geometry }) => geometry.isDut)?.geometry.name ?? names.at(-1) ?? null;
+  return varied ?? setup.planes.find(({ geometry }) => geometry.isDut)?.geometry.name ?? names.at(-1) ?? null;
 }
 
 /** Tries every point on the setup, so that none is refused in the middle of the night. */

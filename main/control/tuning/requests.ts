@@ -3,7 +3,7 @@ import type { PlaneSetup, Setup } from '../../../common/setup.js';
 import type { TuningRequest, TuningResult } from '../../../common/tuning.js';
 import { MUPIX_READOUT_KIND } from '../../devices/mupix/settings.js';
 import { withParameter } from '../../setup/parameters.js';
-import { suggestion } from '../../setup/problems.js';
+import { planeNamed } from '../../setup/plane-named.js';
 import type { SetupControl } from '../setup-control.js';
 import { measureIvCurve, planIvCurve } from './iv-curve.js';
 import { measureNoise } from './noise-scan.js';
@@ -12,13 +12,6 @@ import type { Session } from './session.js';
 import { measureTiming } from './timing-in.js';
 import { strengthDacOf, Trimming } from './trimming.js';
 
-function planeNamed({ planes }: Setup, name: string | undefined): PlaneSetup {
-  const names = planes.map(({ geometry }) => geometry.name);
-  if (name === undefined) return planes.find(({ geometry }) => geometry.isDut) ?? planes[0];
-  if (!names.includes(name)) throw new InputError(name, 'the setup has no such plane', suggestion(name, names));
-  return planes[names.indexOf(name)];
-}
-
 /** Refuses what would fail halfway. Returns the plane that the request is about. */
 export function checkRequest(setup: Setup, request: TuningRequest, guard: SetupControl['guard']): PlaneSetup | null {
   if (request.kind === 'iv') return (planIvCurve(setup, request), null);
@@ -26,7 +19,8 @@ export function checkRequest(setup: Setup, request: TuningRequest, guard: SetupC
     throw new InputError(setup.name, `this tuning needs a ${MUPIX_READOUT_KIND}`, 'Open a setup that has one');
   }
   if (request.kind === 'timing') return null;
-  const plane = planeNamed(setup, request.plane);
+  const usual = setup.planes.find(({ geometry }) => geometry.isDut) ?? setup.planes[0];
+  const plane = request.plane === undefined ? usual : planeNamed(setup, request.plane);
   const [{ name }, chip] = [plane.geometry, setup.chips[plane.chip]];
   if (request.kind === 's-curves') {
     const { fromV, toV, column, row } = request;

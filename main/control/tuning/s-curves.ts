@@ -1,4 +1,5 @@
 import { dacCode, dacVoltageV } from '../../../common/chip.js';
+import { sum } from '../../../common/statistics/sum.js';
 import type { RequestOf, SCurveResult, Spread, Thresholds } from '../../../common/tuning.js';
 import { Injector } from './injector.js';
 import { breather, countPixels, type Window } from './pixel-counts.js';
@@ -9,8 +10,8 @@ const MAX_STORED_HITS = 0xffff;
 
 export function spreadOf(valuesV: readonly (number | null)[]): Spread {
   const known = valuesV.filter((value) => value !== null);
-  const meanV = known.reduce((sum, value) => sum + value, 0) / known.length;
-  return { meanV, rmsV: Math.sqrt(known.reduce((sum, value) => sum + (value - meanV) ** 2, 0) / known.length) };
+  const meanV = sum(known) / known.length;
+  return { meanV, rmsV: Math.sqrt(sum(known.map((value) => (value - meanV) ** 2)) / known.length) };
 }
 
 function thresholdsOf(fits: readonly (SCurveFit | null)[], tried: number): Thresholds {

@@ -1,4 +1,5 @@
 import { type BiasDac, type Chip, dacCode, dacVoltageV, thresholdHeightV } from '../../../common/chip.js';
+import { sum } from '../../../common/statistics/sum.js';
 import type { RequestOf, SCurveResult, TrimResult } from '../../../common/tuning.js';
 import { withTrims } from '../../setup/parameters.js';
 import { type ParameterChange, withChanges } from '../setup-control.js';
@@ -138,13 +139,7 @@ export class Trimming {
       await this.write();
       const { hits, exposureS } = await measureNoise(session, durationS);
       const counted = hits.filter((count) => count !== null);
-      const rateHz =
-        Math.max(
-          1,
-          counted.reduce((sum, count) => sum + count, 0),
-        ) /
-        counted.length /
-        exposureS;
+      const rateHz = Math.max(1, sum(counted)) / counted.length / exposureS;
       tried.set(this.heightV, rateHz);
       if (rateHz <= targetHz && rateHz >= targetHz / NOISE_TOLERANCE) break;
       const atV = (this.heightV - originV) * gain;

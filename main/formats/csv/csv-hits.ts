@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../../../common/errors.js';
+import { sum } from '../../../common/statistics/sum.js';
 import { checkOneFilePerPlane, type HitFormat } from '../hit-format.js';
 import { encodingOf } from '../text-file.js';
 import { readCsvHeader } from './csv-header.js';
@@ -27,7 +28,7 @@ export const csvHits: HitFormat = {
     }
 
     const sizesBytes = paths.map((path) => statSync(path).size);
-    const totalBytes = sizesBytes.reduce((sum, size) => sum + size);
+    const totalBytes = sum(sizesBytes);
     const clock = new ExactClock();
     let bytesDone = 0;
     for (const [index, header] of headers.entries()) {

@@ -13,7 +13,7 @@ export interface Track {
   clustersMm: (Pair | null)[];
 }
 
-export function trackWords(model: TelescopeModel): number {
+function trackWords(model: TelescopeModel): number {
   return TRACK.size + 2 * model.layers.length;
 }
 

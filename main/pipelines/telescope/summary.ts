@@ -3,6 +3,7 @@ import type { HistogramSet } from '../../../common/histogram.js';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
 import { fitGaussianCore } from '../../../common/statistics/gaussian-core.js';
 import { moments } from '../../../common/statistics/moments.js';
+import { sum } from '../../../common/statistics/sum.js';
 import type { PlaneSummary, ResidualSummary, TelescopeSummary } from '../../../common/telescope.js';
 import { COUNTER, STEP } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';
@@ -24,7 +25,7 @@ export function summarise(
   detectorTimeS: number | null,
 ): TelescopeSummary {
   const steps = histograms.get('cut-flow').bins;
-  const cutFlow = CUT_FLOW.map(([first, step]) => ({ step, frames: steps.subarray(first).reduce((a, b) => a + b) }));
+  const cutFlow = CUT_FLOW.map(([first, step]) => ({ step, frames: sum(steps.subarray(first)) }));
   return {
     tracks: histograms.get('tracks').bins[0],
     frames: cutFlow[0].frames,

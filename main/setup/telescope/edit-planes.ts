@@ -5,7 +5,7 @@ import type { PlaneSetup, Setup } from '../../../common/setup.js';
 import { formatQuantity } from '../../../common/units.js';
 import { editSetup, fingerprint } from '../edit-setup.js';
 import { fieldsOf } from '../fields.js';
-import { suggestion } from '../problems.js';
+import { planeNamed } from '../plane-named.js';
 import type { TomlTable } from '../toml-document.js';
 import type { TomlEdit } from '../toml-edit.js';
 import { formatTrims } from '../trim-file.js';
@@ -20,12 +20,6 @@ interface Change {
 }
 
 const sorted = (pixels: readonly number[]): number[] => [...new Set(pixels)].sort((a, b) => a - b);
-
-function planeNamed({ planes }: Setup, name: string): PlaneSetup {
-  const names = planes.map(({ geometry }) => geometry.name);
-  if (!names.includes(name)) throw new InputError(name, 'the setup has no such plane', suggestion(name, names));
-  return planes[names.indexOf(name)];
-}
 
 /** Points `key` at a file that the setup alone holds, or at none. */
 function fileChange(plane: string, key: string, text: string | undefined): Change {

@@ -25,7 +25,7 @@ export function requireKnown(place: string, what: string, name: string, known: r
 }
 
 /** Fills in the defaults, or says what is wrong. */
-export function parseFault(fault: { kind: string }): ActiveFault {
+function parseFault(fault: { kind: string }): ActiveFault {
   requireKnown('fault', 'fault', fault.kind, Object.keys(FAULT_TEXTS));
   const parsed = faultSchema.safeParse(fault);
   if (parsed.success) return parsed.data;

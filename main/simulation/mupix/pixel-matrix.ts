@@ -4,7 +4,7 @@ import type { Random } from '../random.js';
 import type { FrontEnd } from './front-end.js';
 
 /** How often noise crosses the baseline upwards, in Rice's formula. */
-export const BASELINE_CROSSINGS_HZ = 5e6;
+const BASELINE_CROSSINGS_HZ = 5e6;
 const NOISE_SPREAD = 0.04;
 
 export interface HotPixel {

@@ -5,7 +5,7 @@ const ACCEPTED_SIGMAS = 3;
 const MIN_CENTRAL_SHARE = 0.25;
 
 /** Sums that are zero when the beam runs along z without a twist: slope x, slope y, and x * slope y - y * slope x. */
-export class BeamSums {
+class BeamSums {
   tracks = 0;
   readonly values = new Float64Array(3);
   /** Of each value by each alignment parameter. */

@@ -1,7 +1,7 @@
 /** How long a gap in a source's sequence holds the watermark, in case the packet is only late. */
-export const REORDER_WAIT_MS = 250;
+const REORDER_WAIT_MS = 250;
 /** A source without packets for this long, while others send, is no longer waited for. */
-export const DEAD_SOURCE_MS = 500;
+const DEAD_SOURCE_MS = 500;
 /** A pause of all sources, as when this computer stalls, counts against none of them. */
 const MAX_COUNTED_PAUSE_MS = 50;
 /** A first number from here on is a counter's preset, not a sign of lost packets. */

@@ -1,0 +1,11 @@
+import { InputError } from '../../common/errors.js';
+import type { PlaneSetup, Setup } from '../../common/setup.js';
+import { suggestion } from './problems.js';
+
+/** Throws an `InputError` that suggests a name. */
+export function planeNamed({ planes }: Setup, name: string): PlaneSetup {
+  const names = planes.map(({ geometry }) => geometry.name);
+  if (names.includes(name)) return planes[names.indexOf(name)];
+  const remedy = names.length > 0 ? suggestion(name, names) : 'Open a setup with planes';
+  throw new InputError(name, 'the setup has no such plane', remedy);
+}
