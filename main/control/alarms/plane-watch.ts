@@ -15,6 +15,9 @@ const DRIFT_SIGMAS = 5;
 const MASK_FAILURE_HITS = 10;
 const NAMED_PIXELS = 3;
 
+/** A large sensor's map has megabytes: new ones every few seconds would stall run control with garbage. */
+let gainMemory = new Float64Array(0);
+
 /**
  * Compares one plane's latest few seconds with what it has done under the same settings. It outlives runs, so that a
  * knock during an access shows in the next one; new settings get a new watch.
@@ -74,12 +77,20 @@ export class PlaneWatch {
     }));
   }
 
-  /** What a histogram has gained since it was last taken. */
+  /** What a histogram has gained since it was last taken. Valid until any watch takes another. */
   private take(histograms: HistogramSet, kind: string): Float64Array {
-    const now = histograms.get(`${kind}/${this.name}`).bins.slice();
-    const before = this.marks.get(kind);
-    this.marks.set(kind, now);
-    return before ? now.map((count, bin) => Math.max(0, count - before[bin])) : now;
+    const { bins } = histograms.get(`${kind}/${this.name}`);
+    let mark = this.marks.get(kind);
+    if (!mark) this.marks.set(kind, (mark = new Float64Array(bins.length)));
+    if (gainMemory.length < bins.length) gainMemory = new Float64Array(bins.length);
+    const gains = gainMemory.subarray(0, bins.length).fill(0);
+    for (let bin = 0; bin < bins.length; bin++) {
+      const count = bins[bin];
+      if (count === mark[bin]) continue;
+      gains[bin] = Math.max(0, count - mark[bin]);
+      mark[bin] = count;
+    }
+    return gains;
   }
 
   private noisyPixels(histograms: HistogramSet, limitHz: number, durationS: number): Condition[] {
@@ -100,6 +111,7 @@ export class PlaneWatch {
 
   private failedMask(histograms: HistogramSet): Condition[] {
     const { chipMask, geometry } = this.plane;
+    if (chipMask.length === 0) return [];
     const { x, y = x } = histograms.get(`masked-hit-map/${this.name}`).spec;
     const hits = this.take(histograms, 'masked-hit-map');
     const binOf = (pixel: number): number =>

@@ -8,7 +8,7 @@ import { WorkerDirectory } from './worker-directory.js';
 
 const RESEND_AFTER_MS = 10_000;
 const GIVE_UP_AFTER_MS = 60_000;
-const MAX_PENDING = 8192;
+const MAX_PENDING = { events: 8192, bytes: 2 ** 28 };
 /** What the server itself answers when nobody subscribes. */
 const NO_RESPONDERS = 503;
 
@@ -33,6 +33,7 @@ export class RemoteService {
   private readonly headers = headers();
   private readonly workers: WorkerDirectory;
   private readonly timer = setInterval(() => this.resend(RESEND_AFTER_MS), 1000).unref();
+  private pendingBytes = 0;
   private lastId = 0;
   private resent = 0;
   private isConnected = true;
@@ -54,12 +55,14 @@ export class RemoteService {
   request(pipeline: string, payload: Uint8Array): Promise<Uint8Array> {
     return new Promise((resolve, reject) => {
       if (!this.isConnected) throw unavailable(`The NATS server ${this.url} cannot be reached. Try again later.`);
-      if (this.pending.size >= MAX_PENDING) {
-        throw unavailable(`Overloaded: ${MAX_PENDING} events wait for workers. Send this one again later.`);
+      const { size } = this.pending;
+      if (size >= MAX_PENDING.events || this.pendingBytes + payload.length > MAX_PENDING.bytes) {
+        throw unavailable(`Overloaded: ${size} events wait for workers. Send this one again later.`);
       }
       const replyTo = `${this.inbox}.${++this.lastId}`;
       const request = { pipeline, payload, firstSentMs: nowMs(), sentMs: NaN, resolve, reject };
       this.pending.set(replyTo, request);
+      this.pendingBytes += payload.length;
       this.send(replyTo, request);
     });
   }
@@ -107,6 +110,7 @@ export class RemoteService {
   private take(replyTo: string): Pending | undefined {
     const request = this.pending.get(replyTo);
     this.pending.delete(replyTo);
+    this.pendingBytes -= request?.payload.length ?? 0;
     return request;
   }
 }

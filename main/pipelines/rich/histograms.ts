@@ -34,13 +34,13 @@ const DECLARED = {
   },
   invariantMass: {
     group: 'Selection',
-    title: 'Three rings: mass as πμμ, without the kick',
-    x: range('Mass', 'MeV', 300, 1300, 200),
+    title: 'Three-ring mass, without the kick',
+    x: range('Mass as πμμ', 'MeV', 300, 1300, 200),
   },
   missingMass: {
     group: 'Selection',
-    title: 'Two rings: missing mass less that of the missing particle',
-    x: range('Excess', 'MeV', -150, 250, 100),
+    title: 'Two-ring missing mass',
+    x: range('Excess over the missing particle', 'MeV', -150, 250, 100),
   },
   signalChi2: { group: 'Selection', title: 'Kinematic fit as πμμ', x: range('χ²', undefined, 0, 100, 100) },
   chi2Gap: {
