@@ -33,7 +33,8 @@ async function measure(pipeline: string, address: EngineAddress, service: Coproc
   const packets = Array.from({ length: DISTINCT_EVENTS }, (_, id) => simulateVeloEvent(simulation, id).packet);
   const replies = await Promise.all(packets.map((packet) => service.request(pipeline, packet)));
   const tracks = replies.map((reply) => decodeVeloReply(reply).tracks.length);
-  const queue = () => service.status().queues.filter((one) => one.pipeline === pipeline)[0];
+  const queue = (): ReturnType<Coprocessor['status']>['queues'][number] =>
+    service.status().queues.filter((one) => one.pipeline === pipeline)[0];
   const batches = (): number => queue().batchSizes.reduce((sum, count) => sum + count);
 
   const step = async (clients: number): Promise<string[]> => {

@@ -32,6 +32,7 @@ export class Reconstruction {
     const threads = JSON.stringify([workers, lowLatency]);
     if (threads !== this.threads || (last && last.backend !== this.backend)) {
       this.backend.dispose();
+      await this.backend.whenEnded?.();
       this.backend = await openThreadedBackend(this.choice, task.setup.trigger);
       this.threads = threads;
     }
@@ -73,5 +74,6 @@ export class Reconstruction {
   async close(): Promise<void> {
     await this.shadowThread?.terminate();
     this.backend.dispose();
+    await this.backend.whenEnded?.();
   }
 }

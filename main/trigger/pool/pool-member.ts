@@ -21,6 +21,7 @@ interface Slot {
 export class PoolMember {
   /** Resolves when the worker has its back end. */
   readonly opened: Promise<void>;
+  readonly ended: Promise<void>;
   batchesInFlight = 0;
   private readonly bell = new Int32Array(new SharedArrayBuffer(4));
   private readonly port: MessagePort;
@@ -31,13 +32,14 @@ export class PoolMember {
   constructor(options: Pick<WorkerStart, 'kind' | 'isLowLatency'>) {
     const { port1, port2 } = new MessageChannel();
     const workerData: WorkerStart = { ...options, bell: this.bell, port: port2 };
-    new Worker(compiledPath('main/trigger/pool/backend.worker.js'), {
+    const worker = new Worker(compiledPath('main/trigger/pool/backend.worker.js'), {
       workerData,
       transferList: [port2],
       env: SHARE_ENV,
     })
       .on('error', (error) => this.fail(error))
       .on('exit', () => this.fail(new Error('its thread has ended')));
+    this.ended = new Promise((resolve) => worker.once('exit', () => resolve()));
     this.port = port1.on('message', (reply: Reply) =>
       'error' in reply ? this.fail(new Error(reply.error)) : this.asked.shift()?.resolve(),
     );
@@ -76,7 +78,9 @@ export class PoolMember {
       invocations,
     });
     this.batchesInFlight++;
-    return new Promise((resolve, reject) => (slot.running = { results, resultsAt: resultsAt(inputWords), resolve, reject }));
+    return new Promise(
+      (resolve, reject) => (slot.running = { results, resultsAt: resultsAt(inputWords), resolve, reject }),
+    );
   }
 
   /** True if a batch has ended. */

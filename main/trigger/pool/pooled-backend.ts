@@ -82,6 +82,10 @@ export class PooledBackend implements Backend {
     for (const member of this.members) member.close();
   }
 
+  async whenEnded(): Promise<void> {
+    await Promise.all(this.members.map(({ ended }) => ended));
+  }
+
   private nextMember(): PoolMember {
     return this.members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
   }
