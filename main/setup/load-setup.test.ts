@@ -58,6 +58,7 @@ test.each([
   [/line 21.*Try VNFoll/, plus('dacs.VNFol = 3')],
   [/line 21.*whole number from 0 to 63/, plus('dacs.VN = 64')],
   [/line 21.*without quotes/, plus('dacs.VN = "12"')],
+  [/pipeline has no momentum[^]*pipeline has no planes/, swap('"telescope"', '"hit-count"\nmomentum = "4GeV"')],
   [/line 21.*Move it to \[run\]/, plus('max_duration = "5s"')],
   [/line 21.*Move it to \[devices.NAME\] with kind = "keithley-2450"/, plus('voltage = "-5V"')],
   [/line 21.*unknown key. Try alarms/, plus('[alarm]')],

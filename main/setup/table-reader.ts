@@ -3,7 +3,7 @@ import { InputError } from '../../common/errors.js';
 import { closestWord } from '../../common/suggest.js';
 import { parseQuantity } from '../../common/units.js';
 import { allowedValues, choicesOf, fieldsOf, isRequired, itemOf, plain, typeOf, unwrapped } from './fields.js';
-import { type KeyPath, type Report, suggestion } from './problems.js';
+import { type KeyPath, NAMED_SECTIONS, type Report, suggestion } from './problems.js';
 import { isTable, type TomlTable } from './toml-document.js';
 import { tomlValue } from './toml-edit.js';
 
@@ -27,6 +27,11 @@ export class TableReader {
   refuseUnknown(keys: KeyPath, known: string[], meant?: string): undefined {
     const name = String(keys.at(-1));
     const homes = meant ? [] : this.homesOf(name);
+    const isOfOtherPipeline =
+      keys.length === 1 ? NAMED_SECTIONS.includes(name) : keys[0] === 'pipeline' && homes.includes('[pipeline]');
+    if (isOfOtherPipeline) {
+      return this.refuse(keys, `this kind of pipeline has no ${name}`, 'Remove it, or change pipeline.kind');
+    }
     if (homes.length > 0) return this.refuse(keys, `${name} does not belong here`, `Move it to ${homes.join(' or ')}`);
     return this.refuse(keys, 'unknown key', meant ? `Try ${meant}` : suggestion(name, known));
   }

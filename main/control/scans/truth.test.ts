@@ -19,15 +19,12 @@ async function scanWithTruth(vary, changes = {}) {
   const { status, points } = await settled(await add(vary, { tracks: 5000 }), 1_000_000);
   expect(status).toBe('complete');
   return points.map(({ values, result: { run, efficiency, noise, doubt } }) => {
-    const { planes, elapsedS } = truths.get(run);
+    const { planes, elapsedS, skippedS } = truths.get(run);
     const { crossed, detected, noiseHits } = planes[2];
     const interval = correctedEfficiency(efficiency, CONFIDENCE).interval;
     const real = { efficiency: detected / crossed, noiseHz: noiseHits / 1280 / elapsedS };
     if (IS_LONG)
-      console.log(
-        JSON.stringify({ values, real, interval, ...efficiency, noise: noise.value, skippedS, doubt }),
-        interval,
-      );
+      console.log(JSON.stringify({ values, real, ...efficiency, interval, noise: noise.value, skippedS, doubt }));
     return { efficiency, noise, interval, real };
   });
 }
