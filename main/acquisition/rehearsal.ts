@@ -7,7 +7,7 @@ import { Trigger } from '../trigger/trigger.js';
 import { livePipeline } from './live-pipelines.js';
 
 const RING_BYTES = 2 ** 22;
-const REHEARSAL_MS = 400;
+const REHEARSAL_MS = 800;
 const BURST_PACKETS = 16;
 
 /**

@@ -5,7 +5,7 @@ import { messageOf } from '../../../common/errors.js';
 import { compiledPath } from '../../paths.js';
 import type { Backend, Kernels } from '../backend.js';
 import { nowMs } from '../clock.js';
-import { collectYoungGarbage } from '../garbage.js';
+import { collectAllGarbage, collectYoungGarbage } from '../garbage.js';
 import { openBackend } from '../open-backend.js';
 import type { Pipeline, Recipe } from '../pipeline.js';
 import {
@@ -39,6 +39,7 @@ class BackendWorker {
   private sums: { own: Float64Array; drained: Float64Array } | undefined;
   private invocations: [number, number][] = [];
   private pending = 0;
+  private isDueToRest = false;
   private uncollectedBatches = 0;
 
   constructor(private readonly backend: Backend) {}
@@ -49,11 +50,16 @@ class BackendWorker {
       const job = receiveMessageOnPort(port)?.message as Job | undefined;
       if (job?.kind === 'close') return;
       if (job) {
-        lastJobMs = nowMs();
+        if (job.kind === 'run') lastJobMs = nowMs();
         if (job.kind === 'load') await this.load(job);
         else if (job.kind === 'run') this.run(job);
+        else if (job.kind === 'rest') this.isDueToRest = true;
         else await this.drain();
-      } else if (isLowLatency && this.uncollectedBatches >= BATCHES_PER_COLLECTION) await this.collect();
+      } else if (this.isDueToRest && this.pending === 0) {
+        this.isDueToRest = false;
+        lastJobMs = -Infinity;
+        await this.collect(collectAllGarbage);
+      } else if (isLowLatency && this.uncollectedBatches >= BATCHES_PER_COLLECTION) await this.collect(collectYoungGarbage);
       else if (isLowLatency && nowMs() - lastJobMs < SPIN_AFTER_JOB_MS) {
         const untilMs = nowMs() + (this.pending > 0 ? SPINNING_POLL_MS : SPIN_AFTER_JOB_MS);
         while (Atomics.load(bell, 0) === rings && nowMs() < untilMs);
@@ -63,8 +69,8 @@ class BackendWorker {
     }
   }
 
-  private async collect(): Promise<void> {
-    collectYoungGarbage();
+  private async collect(collectGarbage: () => void): Promise<void> {
+    collectGarbage();
     // The wrappers are finalised in the next turn.
     await nextTurn();
     this.uncollectedBatches = 0;

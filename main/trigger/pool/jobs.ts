@@ -39,7 +39,7 @@ export interface RunJob {
   invocations?: [number, number][];
 }
 
-export type Job = LoadJob | RunJob | { kind: 'drain' } | { kind: 'close' };
+export type Job = LoadJob | RunJob | { kind: 'drain' } | { kind: 'rest' } | { kind: 'close' };
 
 /** One for the start, and one for each load and drain, in order. An error may come at any time. */
 export type Reply = { identity: BackendIdentity } | { error: string };

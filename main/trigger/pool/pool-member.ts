@@ -97,6 +97,11 @@ export class PoolMember {
     return this.batchesInFlight < before;
   }
 
+  /** Lets it collect all its garbage, once its batches are done. */
+  rest(): void {
+    this.send({ kind: 'rest' });
+  }
+
   /** The worker ends by itself, since Dawn must not be cut off at work. */
   close(): void {
     this.send({ kind: 'close' });

@@ -3,18 +3,28 @@ import type { Backend, BatchWork, Kernels } from '../backend.js';
 import type { GpuPass } from '../pipeline.js';
 import { PoolMember } from './pool-member.js';
 
+/**
+ * Some of Dawn's objects outlive small collections, and freeing them stops a thread for tens of milliseconds. For low
+ * latency, GPU workers therefore take turns of this many batches, and do that in between.
+ */
+const BATCHES_PER_TURN = 500;
+
 export interface PoolOptions {
   workers: number;
   isLowLatency: boolean;
 }
 
-/** A back end on threads of its own, which leaves the trigger's thread to build events. The idlest takes each batch. */
+/** A back end on threads of its own, which leaves the trigger's thread to build events. */
 export class PooledBackend implements Backend {
   readonly parallelBatches: number;
   readonly readsInPlace: boolean;
   private readonly members: PoolMember[];
   private loaded: { totals: Float64Array; drained: Float64Array[]; passes: GpuPass[] | undefined } | undefined;
   private isDisposed = false;
+  private readonly takesTurns: boolean;
+  private batches = 0;
+  /** Those that have had a batch since the last drain. */
+  private readonly undrained = new Set<PoolMember>();
 
   /** `identity` is that of a back end which this process has opened already. */
   constructor(
@@ -25,6 +35,7 @@ export class PooledBackend implements Backend {
     this.members = Array.from({ length: workers }, () => new PoolMember(options));
     // A failure comes up again in `load`.
     for (const { opened } of this.members) opened.catch(() => undefined);
+    this.takesTurns = identity.kind === 'gpu' && isLowLatency && workers > 1;
     this.readsInPlace = identity.kind === 'gpu' && !isLowLatency;
     // With two to each worker, none waits for its next.
     this.parallelBatches = identity.kind === 'cpu' ? 2 * workers : 0;
@@ -50,7 +61,9 @@ export class PooledBackend implements Backend {
   }
 
   run(batch: BatchWork): Promise<void> {
-    return this.nextMember().run(
+    const member = this.nextMember();
+    this.undrained.add(member);
+    return member.run(
       batch,
       this.loaded?.passes?.map((pass) => pass.invocations(batch.input)),
     );
@@ -63,7 +76,9 @@ export class PooledBackend implements Backend {
   }
 
   async drain(): Promise<void> {
-    await Promise.all(this.members.map((member) => member.ask({ kind: 'drain' })));
+    const drains = Array.from(this.undrained, (member) => member.ask({ kind: 'drain' }));
+    this.undrained.clear();
+    await Promise.all(drains);
     if (this.isDisposed || !this.loaded) throw new Error('The back end is closed');
     // The results of every batch drained are in, and must reach the trigger before it hears of the drain.
     this.poll();
@@ -87,6 +102,11 @@ export class PooledBackend implements Backend {
   }
 
   private nextMember(): PoolMember {
-    return this.members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
+    const { members } = this;
+    if (!this.takesTurns) return members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
+    const turn = Math.floor(this.batches / BATCHES_PER_TURN);
+    if (turn > 0 && this.batches % BATCHES_PER_TURN === 0) members[(turn - 1) % members.length].rest();
+    this.batches++;
+    return members[turn % members.length];
   }
 }
