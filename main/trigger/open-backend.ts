@@ -28,7 +28,7 @@ export async function openBackend(choice: BackendChoice): Promise<Backend> {
 export type ThreadSettings = Pick<TriggerSettings, 'workers' | 'lowLatency'>;
 
 function defaultWorkers({ identity }: Backend, lowLatency: boolean): number {
-  if (identity.kind === 'gpu') return lowLatency && !identity.software ? 1 : 0;
+  if (identity.kind === 'gpu') return lowLatency && !identity.software ? 2 : 0;
   return Math.min(MAX_DEFAULT_CPU_WORKERS, Math.max(0, availableParallelism() - RESERVED_CORES));
 }
 
