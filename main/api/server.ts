@@ -41,6 +41,7 @@ export const MAX_MESSAGE_BYTES = 2 ** 20;
 const MAX_WATCHER_CONNECTIONS = 256;
 /** A socket that has shown no valid token by then is closed. */
 const ADMISSION_MS = 30_000;
+const IDLE_CONNECTION_MS = 120_000;
 /** Finds the sockets of computers that have left the network. */
 const KEEP_ALIVE_MS = 60_000;
 
@@ -65,6 +66,8 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     this.place = { scheme: tls ? 'https' : 'http', name: hostNames[0], host, port };
     const access = (this.access = new Access(token, hostNames));
     this.http = tls ? createTlsServer(tls) : createServer();
+    // With Node's 5 s, a client that was busy sends its next request just as the connection closes.
+    this.http.keepAliveTimeout = IDLE_CONNECTION_MS;
     if (role === 'watcher') this.http.maxConnections = MAX_WATCHER_CONNECTIONS;
     this.http.on('connection', (socket) => {
       this.connections.add(socket.setKeepAlive(true, KEEP_ALIVE_MS));

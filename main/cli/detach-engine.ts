@@ -36,5 +36,7 @@ export async function detachEngine(folder: CampaignFolder, serveArguments: strin
       throw new CommandFailure(`The engine did not start.\n${reason}`, child.exitCode || undefined);
     }
   }
+  // Still starting, it would take the folder over as soon as the engine that won has ended.
+  if (address.pid !== child.pid) child.kill();
   return address;
 }

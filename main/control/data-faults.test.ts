@@ -148,6 +148,7 @@ test('Leak over many runs: memory, handles and listeners level off', LONG, async
   const rig = await engineWith();
   await rig.takeRun();
   const { monitor } = rig.engine.daq;
+  const ownListeners = monitor.listenerCount('change');
   const afterRuns = async (runs) => {
     for (let run = 0; run < runs; run++) {
       const view = new EngineClient(rig.address);
@@ -157,7 +158,7 @@ test('Leak over many runs: memory, handles and listeners level off', LONG, async
       view.close();
       await rig.command('stop');
     }
-    await eventually(() => monitor.listenerCount('change')).toBe(0);
+    await eventually(() => monitor.listenerCount('change')).toBe(ownListeners);
     collect();
     const { heapUsed, rss } = process.memoryUsage();
     return { heapUsed, rss, handles: process.platform === 'linux' ? readdirSync('/proc/self/fd').length : 0 };

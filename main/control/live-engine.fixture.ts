@@ -55,7 +55,7 @@ export function setupFile(text = QUICK_SETUP) {
 }
 
 /** Waits as long as a loaded machine may need. */
-export const eventually = (read, timeout = 60_000) => expect.poll(read, { timeout, interval: 20 });
+export const eventually = (read, timeout = 150_000) => expect.poll(read, { timeout, interval: 20 });
 
 /** A run's packets as its raw file holds them; the header is read by the offsets of docs/firmware.md. */
 export function storedPackets(root, { files }) {

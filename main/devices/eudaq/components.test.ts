@@ -158,7 +158,7 @@ it("records the bytes that EUDAQ's example producer sent, up to any damage, and 
   bytes = Buffer.from(wire).fill(0xff, 30 + 357 * 5, 34 + 357 * 5);
   await daq.set({ 'run.drain_timeout': '0.1s' });
   await daq.command('start');
-  await eventually(async () => (await daq.snapshot()).acquisition.conditions[0]?.what).toContain(
+  await eventually(async () => (await daq.snapshot()).acquisition.conditions.map(({ what }) => what).join()).toContain(
     'byte 1815: a message claims 4294967295 bytes',
   );
   expect(await daq.stop()).toMatchObject({

@@ -1,5 +1,4 @@
 import { pathToFileURL } from 'node:url';
-import { afterAll } from 'vitest';
 import { type Geometry, geometrySchema, type Pair, type Plane } from '../../../common/geometry.js';
 import type { HistogramSet } from '../../../common/histogram.js';
 import { compose, rotationOf, transpose } from '../../../common/rotation.js';
@@ -102,8 +101,8 @@ export function packetsOf(hits: Hit[], hitsPerPacket = 500): Uint8Array[] {
   });
 }
 
+/** Kept for as long as the test process lives, so that the driver can reuse compiled shaders. */
 const backends = new Map<string, Backend>();
-afterAll(() => backends.forEach((backend) => backend.dispose()));
 
 export async function reconstruct(
   { geometry, timing, packets, settings }: Data,
