@@ -67,7 +67,8 @@ async function takePoint(
 }
 
 export const curvesBenchmark: Benchmark = {
-  description: 'The RICH trigger against batch size and rate, with and without the timer; the figure is the best size’s',
+  description:
+    'The RICH trigger against batch size and rate, with and without the timer; the figure is the best size’s',
   async run(backend, isFast, seed) {
     const { packetEvents, timerMs, batchEvents, batchSizes, rateHz, ratesHz } = SWEEPS[isFast ? 'fast' : 'slow'];
     const pool = signalPackets(seed, DISTINCT_EVENTS / packetEvents, packetEvents);

@@ -33,6 +33,7 @@ export function formatBenchmark(result: BenchmarkResult): string {
       `host, ${each}: ${stages(hostNs)}; ${threeDigits(inputBytes)} B in, ${threeDigits(resultBytes)} B out`,
     );
   }
-  if (beside.length > 0) lines.push(beside.map((side) => `${side.label}: ${quantity(side.value, side.unit)}`).join('; '));
+  if (beside.length > 0)
+    lines.push(beside.map((side) => `${side.label}: ${quantity(side.value, side.unit)}`).join('; '));
   return [...lines, `checked: ${check}`].join('\n  ');
 }

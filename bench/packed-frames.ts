@@ -31,7 +31,8 @@ export const packedFramesPipeline: Pipeline = {
   }),
 };
 
-export const framesOf = (input: Uint32Array): Uint8Array => new Uint8Array(input.buffer, input.byteOffset + 4 * HEADER_WORDS, FRAME_BYTES * input[0]);
+export const framesOf = (input: Uint32Array): Uint8Array =>
+  new Uint8Array(input.buffer, input.byteOffset + 4 * HEADER_WORDS, FRAME_BYTES * input[0]);
 
 function createBuilder(): EventBuilder {
   let batch: OpenBatch;

@@ -10,7 +10,10 @@ import { type Benchmark, repeated, timeRuns } from './measure.js';
 import { countChecked, RICH_SETTINGS, richTrigger, signalPackets, threeRingShare } from './rich-work.js';
 
 const PACKET_EVENTS = 256;
-const SIZES = { fast: { packets: 16, laps: 256, batchEvents: 24_576 }, slow: { packets: 2, laps: 1, batchEvents: 256 } };
+const SIZES = {
+  fast: { packets: 16, laps: 256, batchEvents: 24_576 },
+  slow: { packets: 2, laps: 1, batchEvents: 256 },
+};
 /** Rounding decides between seeds that are nearly as good, so a few events differ. */
 const AGREEMENT = { toleranceMm: 1, minShare: 0.98 };
 

@@ -39,9 +39,13 @@ export type SimulationSetup = z.output<typeof simulationSchema>;
 const plane = z.string().min(1).describe('Name of the plane');
 const device = z.string().min(1).describe('Name of the device');
 const source = z.string().min(1).describe('Name of a plane or another source; all of them if left out').optional();
-const share = (value: number) => quantity(undefined, 0, 1, 'Share of the packets').default(value);
+const share = (value: number): z.ZodDefault<z.ZodNumber> =>
+  quantity(undefined, 0, 1, 'Share of the packets').default(value);
 const packets = count(1, 1e9, 'Instead of a share, exactly the next so many packets').optional();
-const fault = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+const fault = <Kind extends string, Shape extends z.ZodRawShape>(
+  kind: Kind,
+  shape: Shape,
+): z.ZodObject<z.core.util.Writeable<{ kind: z.ZodLiteral<Kind> } & Shape>, z.core.$strict> =>
   z.strictObject({ kind: z.literal(kind), ...shape });
 
 export const faultSchema = z.discriminatedUnion('kind', [

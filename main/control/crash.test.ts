@@ -50,7 +50,12 @@ test(`Run number lost in a crash: kill -9 at ${KILLS} seeded moments`, { timeout
   const deliveredBy = watchBoard(emulators);
   const counter = join(root, 'last-run-number');
   const lastReserved = () => (existsSync(counter) ? Number(readFileSync(counter, 'utf8')) : 0);
-  const digestOf = ({ files }) => files.map((file) => createHash('sha1').update(readFileSync(join(root, file))).digest('hex'));
+  const digestOf = ({ files }) =>
+    files.map((file) =>
+      createHash('sha1')
+        .update(readFileSync(join(root, file)))
+        .digest('hex'),
+    );
   const digests = new Map();
 
   let engine = await startEngine(root);
@@ -95,7 +100,10 @@ test(`Run number lost in a crash: kill -9 at ${KILLS} seeded moments`, { timeout
     if (listing && moment !== 'stop') expect(listing.status, place).toBe('interrupted');
     const packets = listing?.files.length ? storedPackets(root, listing) : [];
     if (packets.length > 0) expect(readRunSummary(join(root, listing.files[0])).isClosed, place).toBe(true);
-    expect(packets.filter((packet) => packet.run !== run), place).toEqual([]);
+    expect(
+      packets.filter((packet) => packet.run !== run),
+      place,
+    ).toEqual([]);
     expect(packets.length, place).toBeGreaterThanOrEqual(deliveredBy(run, killedAtMs - 1000));
     if (moment === 'run' && !isTrickle) expect(packets.length, place).toBeGreaterThan(0);
     // Neither the death of an engine nor the start of the next has moved the bias.

@@ -38,7 +38,11 @@ export class Executor {
     batchesInFlight: number,
     private readonly onAlarm: (alarm: Alarm) => void,
   ) {
-    this.ring = new BatchRing(Math.max(MIN_RING_WORDS, (batchesInFlight + 3) * maxBatchWords), maxBatchWords, backend.readsInPlace);
+    this.ring = new BatchRing(
+      Math.max(MIN_RING_WORDS, (batchesInFlight + 3) * maxBatchWords),
+      maxBatchWords,
+      backend.readsInPlace,
+    );
   }
 
   /** Every batch submitted has its results, and is in the totals. */

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import type { ScanDetail } from '../../common/scans.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';
 import { Panel } from '../components/panel.js';
@@ -16,7 +17,7 @@ export function ScansView(): ReactNode {
   const activeId = useControl(({ procedure }) => (procedure?.kind === 'scan' ? procedure.id : undefined));
   const { data: scans = [] } = usePolled(['scans'], () => api.scans.list.query(), 2 * POLL_MS);
   const id = chosenId ?? activeId ?? scans.at(0)?.id;
-  const read = async () => (id === undefined ? null : api.scans.get.query({ id }));
+  const read = async (): Promise<ScanDetail | null> => (id === undefined ? null : api.scans.get.query({ id }));
   const { data: scan } = usePolled(['scan', id], read, id === activeId ? POLL_MS : 4 * POLL_MS);
   const entries = scans.map((one) => ({ ...one, state: `${one.status} ${one.done}/${one.points}` }));
   return (

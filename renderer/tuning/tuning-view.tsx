@@ -19,7 +19,8 @@ export function TuningView(): ReactNode {
   const tunings = list.data ?? [];
   const id = chosenId ?? activeId ?? tunings.at(0)?.id;
   const listed = tunings.find((one) => one.id === id);
-  const read = async () => (id === undefined ? null : api.tunings.get.query({ id }));
+  const read = async (): Promise<Awaited<ReturnType<typeof api.tunings.get.query>> | null> =>
+    id === undefined ? null : api.tunings.get.query({ id });
   // A result can be megabytes, so it is read again only when its entry in the list has changed.
   const { data: tuning } = usePolled(
     ['tuning', id, listed?.status, listed?.accepted?.atMs],

@@ -29,7 +29,9 @@ export class WorkOwner {
     private readonly queue: JetStreamClient,
   ) {
     listen(nats, ownerSubject(this.id), (message) => {
-      const call = parseMessage(callSchema, { json: () => JSON.parse(message.headers?.get(CALL_HEADER) ?? '') });
+      const call = parseMessage(callSchema, {
+        json: <Value>() => JSON.parse(message.headers?.get(CALL_HEADER) ?? '') as Value,
+      });
       if (call) message.respond(this.answer(call, message));
     });
     watchConnection(nats, (isBack) => isBack && this.items.forEach(({ ticket }) => this.reissue(ticket)));

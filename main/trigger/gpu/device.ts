@@ -44,11 +44,13 @@ async function openDefaultAdapter(allowSoftware: boolean): Promise<GpuHandle | u
   if (software && !allowSoftware) return undefined;
   const { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize } = adapter.limits;
   const device = await adapter.requestDevice({
- requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
- requiredLimits: { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize } });
+    requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
+    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize },
+  });
   const name = model ? readableAdapterName(model) : description || vendor;
   // A software driver's width matters to no one, and tests should run the kernels as most GPUs do.
-  const subgroupWidth = (!software && adapter.features.has('subgroups') && adapter.info.subgroupMaxSize) || USUAL_SUBGROUP_WIDTH;
+  const subgroupWidth =
+    (!software && adapter.features.has('subgroups') && adapter.info.subgroupMaxSize) || USUAL_SUBGROUP_WIDTH;
   return { instance, device, subgroupWidth, identity: { kind: 'gpu', adapter: name, software } };
 }
 

@@ -36,7 +36,10 @@ export class Lane {
   private readonly readback: GrowingBuffer;
   private bound: { program: LoadedProgram; group: GPUBindGroup } | undefined;
 
-  constructor(private readonly device: GPUDevice, private readonly hostMs: HostTimes) {
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly hostMs: HostTimes,
+  ) {
     const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, MAP_WRITE } = GPUBufferUsage;
     this.queue = device.queue;
     this.staging = new GrowingBuffer(device, MAP_WRITE | COPY_SRC);
@@ -60,7 +63,11 @@ export class Lane {
       for (const pass of passes) {
         const [x, y] = pass.invocations(batch.input);
         compute.setPipeline(pass.pipeline);
-        compute.dispatchWorkgroups(Math.ceil(x / program.workgroupSize), Math.min(y, MAX_ROWS), Math.ceil(y / MAX_ROWS));
+        compute.dispatchWorkgroups(
+          Math.ceil(x / program.workgroupSize),
+          Math.min(y, MAX_ROWS),
+          Math.ceil(y / MAX_ROWS),
+        );
       }
       compute.end();
     };

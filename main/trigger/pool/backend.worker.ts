@@ -59,7 +59,8 @@ class BackendWorker {
         this.isDueToRest = false;
         lastJobMs = -Infinity;
         await this.collect(collectAllGarbage);
-      } else if (isLowLatency && this.uncollectedBatches >= BATCHES_PER_COLLECTION) await this.collect(collectYoungGarbage);
+      } else if (isLowLatency && this.uncollectedBatches >= BATCHES_PER_COLLECTION)
+        await this.collect(collectYoungGarbage);
       else if (isLowLatency && nowMs() - lastJobMs < SPIN_AFTER_JOB_MS) {
         const untilMs = nowMs() + (this.pending > 0 ? SPINNING_POLL_MS : SPIN_AFTER_JOB_MS);
         while (Atomics.load(bell, 0) === rings && nowMs() < untilMs);

@@ -103,7 +103,8 @@ export class PooledBackend implements Backend {
 
   private nextMember(): PoolMember {
     const { members } = this;
-    if (!this.takesTurns) return members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
+    if (!this.takesTurns)
+      return members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
     const turn = Math.floor(this.batches / BATCHES_PER_TURN);
     if (turn > 0 && this.batches % BATCHES_PER_TURN === 0) members[(turn - 1) % members.length].rest();
     this.batches++;
