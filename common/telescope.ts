@@ -40,6 +40,8 @@ export interface ResidualSummary {
   rmsUm: Pair | null;
   coreMeanUm: Pair | null;
   coreSigmaUm: Pair | null;
+  /** The peak is clearly no Gaussian, so that its σ is no resolution. Absent without a fit. */
+  coreIsMisfit?: [boolean, boolean];
 }
 
 export interface EfficiencySummary {

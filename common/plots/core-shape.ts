@@ -11,7 +11,7 @@ const MAX_MISPLACED_SHARE = 0.15;
 const MIN_CHI2 = 50;
 
 /** True if the peak differs from its Gaussian fit both significantly and visibly, as a wide pixel's box does. */
-export function isClearlyNotGaussian({ core, bins, x }: HistogramView): boolean {
+export function isClearlyNotGaussian({ core, bins, x }: Pick<HistogramView, 'core' | 'bins' | 'x'>): boolean {
   // The height at a bin's centre says little about a peak narrower than the bin.
   if (!core || core.sigma < (x.max - x.min) / x.bins) return false;
   const pulls = Array.from(bins, (_, bin) => (binCentre(x, bin) - core.mean) / core.sigma);

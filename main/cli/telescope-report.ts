@@ -1,4 +1,4 @@
-import type { AlignmentReport, EfficiencySummary, PlaneSummary, TelescopeSummary } from '../../common/telescope.js';
+import type { AlignmentReport, EfficiencySummary, PlaneSummary, ResidualSummary, TelescopeSummary } from '../../common/telescope.js';
 import type { TriggerStatus } from '../../common/trigger.js';
 import type { CurrentAnalysis } from '../control/analysis-control.js';
 import { figureTable } from './figure-table.js';
@@ -10,6 +10,11 @@ const percent = (share: number): string => (100 * share).toFixed(2);
 
 function numbers(values: readonly number[] | null, decimals: number): string {
   return values?.map((value) => value.toFixed(decimals).replace(/^-(?=[0.]+$)/, '')).join(', ') ?? NO_DATA;
+}
+
+function coreSigmas({ coreSigmaUm, coreIsMisfit }: ResidualSummary): string {
+  const cells = coreSigmaUm?.map((sigmaUm, axis) => (coreIsMisfit?.[axis] ? 'not Gaussian' : sigmaUm.toFixed(1)));
+  return cells?.join(', ') ?? NO_DATA;
 }
 
 function planeName({ name, isDut, isReference }: PlaneSummary): string {
@@ -35,7 +40,8 @@ function planeTables(planes: PlaneSummary[]): string[] {
     ['Plane', 'Mean x, y (µm)', 'RMS x, y (µm)', 'Core σ x, y (µm)', 'Efficiency', 'k/N', '68.3 % interval'],
     ...planes.map((plane) => [
       planeName(plane),
-      ...[plane.residual.meanUm, plane.residual.rmsUm, plane.residual.coreSigmaUm].map((pair) => numbers(pair, 1)),
+      ...[plane.residual.meanUm, plane.residual.rmsUm].map((pair) => numbers(pair, 1)),
+      coreSigmas(plane.residual),
       ...efficiencyCells(plane.efficiency),
     ]),
   ]);

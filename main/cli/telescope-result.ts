@@ -20,6 +20,7 @@ function planeJson({ residual, efficiency, ...plane }: PlaneSummary): object {
       rms: residual.rmsUm ?? NO_ENTRIES,
       core_mean: residual.coreMeanUm ?? NO_ENTRIES,
       core_sigma: residual.coreSigmaUm ?? NO_ENTRIES,
+      core_is_misfit: residual.coreIsMisfit ?? NO_ENTRIES,
     },
     efficiency: {
       matched: efficiency.matched,

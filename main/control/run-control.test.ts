@@ -138,6 +138,21 @@ test("runs roll over by the setup's limits until a stop, also one that comes bet
   expect(daq.catalogue.list().map(({ status }) => status)).toEqual(new Array(runs).fill('complete'));
 });
 
+test('a stop while a roll-over starts the next run ends that run in good order', async () => {
+  const { daq, command, script } = await scriptedEngine();
+  await command('take-data', { maxEvents: 1, rollOver: true });
+  const release = script.hold('readout start');
+  script.events = 1;
+  await eventually(() => script.calls.filter((call) => call === 'readout start')).toHaveLength(2);
+  const stopped = command('stop');
+  release();
+  expect((await stopped).state).toBe('configured');
+  expect(daq.catalogue.list()).toMatchObject([
+    { run: 2, status: 'complete', endReason: 'hand' },
+    { run: 1, status: 'complete', endReason: 'events' },
+  ]);
+});
+
 test('a limit that is set during a run holds for that run and for those that roll over', async () => {
   const { daq, client, command, script } = await scriptedEngine();
   const set = (path, value) => daq.set(client, { changes: [{ path, value }] });

@@ -12,6 +12,7 @@ export class RunControl {
   private rampingDown: Promise<void> = Promise.resolve();
   private stopping: Promise<void> = Promise.resolve();
   private mayRollOver = true;
+  private isRollingOver = false;
   private isClosed = false;
 
   constructor(
@@ -35,8 +36,8 @@ export class RunControl {
     this.check(command);
     const { state } = this.transitions;
     if (command === 'ramp-down' && state === 'ramping-down') return this.rampingDown;
-    if (command === 'stop' && state === 'stopping') {
-      // Joins the stop under way, so that its failure is not lost.
+    if (command === 'stop' && (state === 'stopping' || this.isRollingOver)) {
+      // Joins the stop under way, so that its failure is not lost. A run that was cut short would count as faulty.
       this.mayRollOver = false;
       return this.stopping;
     }
@@ -111,8 +112,16 @@ export class RunControl {
       const { problem } = this.preflight.disk(this.setups.current.setup);
       if (problem) throw new Error(`The next run cannot start. ${problem}`);
       enter('starting');
-      await this.runs.start(this.setups.current, this.runs.givenLimits, signal);
-      return 'running';
+      this.isRollingOver = true;
+      try {
+        await this.runs.start(this.setups.current, this.runs.givenLimits, signal);
+      } finally {
+        this.isRollingOver = false;
+      }
+      if (this.mayRollOver) return 'running';
+      enter('stopping');
+      await this.runs.stop('hand');
+      return 'configured';
     };
     this.mayRollOver = true;
     this.stopping = this.transitions.pass('stopping', steps);

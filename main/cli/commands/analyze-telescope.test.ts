@@ -17,7 +17,7 @@ const planes = [
   {
     name: 'seen',
     ...placed,
-    residual: { meanUm: [0.5, -0.5], rmsUm: [70, 15], coreMeanUm: [0, 0], coreSigmaUm: [60, 14] },
+    residual: { meanUm: [0.5, -0.5], rmsUm: [70, 15], coreMeanUm: [0, 0], coreSigmaUm: [60, 14], coreIsMisfit: [true, false] },
     efficiency: { matched: 95, total: 100, interval: [0.92, 0.97], ...cuts },
   },
   {
@@ -73,7 +73,7 @@ test('the table says what was measured and what was not, and the geometry is wri
   const { stdout, stderr, root } = await runWithOutcome(outcome, ...SIMULATE, '--geometry-out', 'out.conf');
   expect(stdout).toContain('GPU (Test card)');
   expect(stdout).toContain('unbiased');
-  expect(stdout).toMatch(/seen.*95\.00 % +95\/100 +92\.00 to 97\.00 %/);
+  expect(stdout).toMatch(/seen.*not Gaussian, 14\.0 +95\.00 % +95\/100 +92\.00 to 97\.00 %/);
   expect(stdout).toMatch(/dark( +no data){4}\n/);
   expect(stdout).toMatch(/with a cluster in every plane +12/);
   expect(stderr).toBe('note: 3 events skipped\n');

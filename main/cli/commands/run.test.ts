@@ -20,6 +20,14 @@ test('run takes a run on its own, Ctrl-C ends it in good order, and runs lists i
   expect(existsSync(join(data, result.files[0]))).toBe(true);
 });
 
+test('a setup that is named again says which settings it replaces', async () => {
+  const data = scratchFolder();
+  const words = ['run', '--setup', setupFile(), '--backend', 'cpu', '--duration', '0.1s'];
+  expect((await runCommand(data, ...words, '--set', 'dut.threshold=0.72V')).stderr).not.toContain('replaces');
+  const { stderr } = await runCommand(data, ...words, '--set', 'hv.voltage=-50V');
+  expect(stderr).toMatch(/replaces settings that were in use:\n {2}dut.threshold: .*72.*\nThey stay in version 1,/);
+});
+
 test('commands act on the engine that owns the folder, and respect who holds control', async () => {
   const { root, command } = await liveEngine();
   await command('configure');

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { COMMANDS, type RunCommand, STATES } from '../../../common/run-control.js';
 import type { RunLimits, RunRecord } from '../../../common/runs.js';
-import { setupPath } from '../../setup/load-setup.js';
 import { CommandFailure, EXIT } from '../exit.js';
 import { catchInterruption } from '../interruption.js';
+import { openSetup } from '../open-setup.js';
 import { type GlobalOptions, optionsOf } from '../options.js';
 import { printNote, printResult } from '../output.js';
 import { Progress } from '../progress.js';
@@ -53,13 +53,10 @@ async function followRun(api: Api, run: number, interruption: AbortSignal): Prom
 async function takeRun(options: Options): Promise<void> {
   const givenLimits = limitsOf(options);
   const changes = (options.set ?? []).map(changeOf);
-  // The engine may be another process, in another directory.
-  const name = options.setup === undefined ? undefined : setupPath(options.setup);
   const interruption = catchInterruption();
   const record = await withEngine(options, 'served', async (api) => {
     await api.control.take.mutate({ force: options.force });
-    if (name) await api.setups.load.mutate({ source: { name }, changes });
-    else if (changes.length > 0) await api.parameters.set.mutate({ changes });
+    await openSetup(api, options.setup, changes);
     const { maxDurationS, maxEvents, maxSizeB } = (await api.setups.get.query()).setup.run;
     const run = await startRun(api, givenLimits ?? { maxDurationS, maxEvents, maxSizeB }, interruption);
     printNote(`Run ${run} has started. Ctrl-C stops it.`);

@@ -14,10 +14,11 @@ import {
 import type { Setup } from '../../../common/setup.js';
 import { checkPoints, planScan, variedPaths } from '../../control/scans/plan.js';
 import { withChanges } from '../../control/setup-control.js';
-import { loadSetup, setupPath } from '../../setup/load-setup.js';
+import { loadSetup } from '../../setup/load-setup.js';
 import { diffSetups } from '../../setup/parameters.js';
 import { CommandFailure, EXIT } from '../exit.js';
 import { catchInterruption } from '../interruption.js';
+import { openSetup } from '../open-setup.js';
 import { type GlobalOptions, optionsOf } from '../options.js';
 import { printNote, printResult } from '../output.js';
 import { Progress } from '../progress.js';
@@ -147,10 +148,7 @@ async function startScan(api: Api, request: ScanRequest, options: Options): Prom
     printNote(`Scan ${id} was interrupted, and is now aborted. It keeps its points, and can still be resumed.`);
     await api.scans.abort.mutate({ id });
   }
-  // The engine may be another process, in another directory.
-  if (options.setup !== undefined)
-    await api.setups.load.mutate({ source: { name: setupPath(options.setup) }, changes });
-  else if (changes.length > 0) await api.parameters.set.mutate({ changes });
+  await openSetup(api, options.setup, changes);
   return add();
 }
 

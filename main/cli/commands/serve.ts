@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { consoleUrl, type EngineAddress } from '../../../common/engine-address.js';
-import { setupPath } from '../../setup/load-setup.js';
 import { CampaignFolder } from '../../store/campaign-folder.js';
 import { detachEngine } from '../detach-engine.js';
 import { hostEngine } from '../host-engine.js';
 import { natsOption } from '../nats-option.js';
+import { openSetup } from '../open-setup.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options.js';
 import { printResult } from '../output.js';
 import { forceOption } from '../run-options.js';
@@ -32,8 +32,7 @@ export function addServe(program: Command): void {
       );
       const { port, backend, nats: natsUrl } = options;
       if (options.setup !== undefined) {
-        const source = { name: setupPath(options.setup) };
-        await withEngine(options, 'brief', (api) => api.setups.load.mutate({ source, force: options.force }));
+        await withEngine(options, 'brief', (api) => openSetup(api, options.setup, [], options.force));
       }
       const folder = new CampaignFolder(options.data);
       if (!options.detach)

@@ -13,9 +13,9 @@ import {
   TUNINGS,
 } from '../../../common/tuning.js';
 import { typeOf, unwrapped } from '../../setup/fields.js';
-import { setupPath } from '../../setup/load-setup.js';
 import { CommandFailure, EXIT } from '../exit.js';
 import { catchInterruption } from '../interruption.js';
+import { openSetup } from '../open-setup.js';
 import { optionsOf, wholeNumber } from '../options.js';
 import { printResult } from '../output.js';
 import { Progress } from '../progress.js';
@@ -62,12 +62,10 @@ async function follow(api: Api, id: number, interruption: AbortSignal): Promise<
 
 async function tune(request: TuningRequest, options: Options): Promise<void> {
   const changes = (options.set ?? []).map(changeOf);
-  const name = options.setup === undefined ? undefined : setupPath(options.setup);
   const interruption = catchInterruption();
   const tuning = await withEngine(options, 'served', async (api) => {
     await api.control.take.mutate({ force: options.force });
-    if (name) await api.setups.load.mutate({ source: { name }, changes });
-    else if (changes.length > 0) await api.parameters.set.mutate({ changes });
+    await openSetup(api, options.setup, changes);
     const { id } = await api.tunings.start.mutate({ request });
     const ended = await follow(api, id, interruption);
     const { result } = ended;

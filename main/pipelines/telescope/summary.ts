@@ -1,7 +1,8 @@
 import type { Pair, Vector3 } from '../../../common/geometry.js';
 import type { HistogramSet } from '../../../common/histogram.js';
+import { isClearlyNotGaussian } from '../../../common/plots/core-shape.js';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
-import { fitGaussianCore } from '../../../common/statistics/gaussian-core.js';
+import { fitGaussianCore, type GaussianCore } from '../../../common/statistics/gaussian-core.js';
 import { moments } from '../../../common/statistics/moments.js';
 import { sum } from '../../../common/statistics/sum.js';
 import type { PlaneSummary, ResidualSummary, TelescopeSummary } from '../../../common/telescope.js';
@@ -69,10 +70,13 @@ function summariseResiduals(planeName: string, histograms: HistogramSet): Residu
   const both = ['x', 'y'].map((axis) => histograms.get(`residual-${axis}/${planeName}`));
   const [x, y] = both.map(({ spec, bins }) => moments(spec.x, bins));
   const [coreX, coreY] = both.map(({ spec, bins }) => fitGaussianCore(spec.x, bins));
+  const isMisfit = (axis: number, core: GaussianCore): boolean =>
+    isClearlyNotGaussian({ core, bins: both[axis].bins, x: both[axis].spec.x });
   return {
     meanUm: x && y && [x.mean, y.mean],
     rmsUm: x && y && [x.rms, y.rms],
     coreMeanUm: coreX && coreY && [coreX.mean, coreY.mean],
     coreSigmaUm: coreX && coreY && [coreX.sigma, coreY.sigma],
+    coreIsMisfit: coreX && coreY ? [isMisfit(0, coreX), isMisfit(1, coreY)] : undefined,
   };
 }
