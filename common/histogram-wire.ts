@@ -32,6 +32,11 @@ function asciiJson(value: unknown): string {
   return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+function fitsFloat32(values: BinValues): boolean {
+  for (let bin = 0; bin < values.length; bin++) if (Math.fround(values[bin]) !== values[bin]) return false;
+  return true;
+}
+
 /**
  * Little-endian: u32 header length, the header as ASCII JSON padded with spaces to a multiple of 8 bytes,
  * the bins, then the denominator. Bins travel as f32 whenever that loses nothing.
@@ -39,7 +44,7 @@ function asciiJson(value: unknown): string {
 export function encodeHistogramView(view: HistogramView): ArrayBuffer {
   const { bins, denominator, ...description } = view;
   const arrays = denominator ? [bins, denominator] : [bins];
-  const bytesPerBin = arrays.every((array) => array.every((value) => Math.fround(value) === value)) ? 4 : 8;
+  const bytesPerBin = arrays.every(fitsFloat32) ? 4 : 8;
   const json = asciiJson({ ...description, bytesPerBin, hasDenominator: arrays.length > 1 } satisfies Header);
   const binsOffset = Math.ceil((LENGTH_BYTES + json.length) / 8) * 8;
   const header = json.padEnd(binsOffset - LENGTH_BYTES);

@@ -16,7 +16,7 @@ import { compiledPath, packageRoot } from '../../main/paths.js';
 import { CampaignFolder } from '../../main/store/campaign-folder.js';
 import { PLANES, writeLargeTelescope } from './large-telescope.js';
 import { enterRuns } from './made-up-runs.js';
-import { heapOf, taskCpuMs, type Watched, watchPage } from './page-meters.js';
+import { heapOf, taskCpuMs, trafficPerUpdateB, watchPage } from './page-meters.js';
 
 type Api = EngineClient['api'];
 
@@ -56,12 +56,11 @@ const setBeam = (api: Api, value: string): Promise<unknown> =>
 async function measurePlots(page: Page, api: Api): Promise<void> {
   const hits = async (): Promise<number> =>
     (await api.control.snapshot.query()).acquisition?.summary?.planes.reduce((sum, plane) => sum + plane.hits, 0) ?? 0;
-  const watchAt = async (beam: string): Promise<Watched & { hitsHz: number }> => {
+  const watchAt = async (beam: string): Promise<{ updateB: number; hitsHz: number }> => {
     await setBeam(api, beam);
     await sleep(3000);
     const before = await hits();
-    const watched = await watchPage(page, WATCH_S);
-    const { updatesHz, longestTaskMs } = watched;
+    const { updatesHz, longestTaskMs } = await watchPage(page, WATCH_S);
     const slowestHz = Math.min(...updatesHz);
     report(
       updatesHz.length === PLANES && slowestHz >= MIN_UPDATES_HZ,
@@ -71,14 +70,13 @@ async function measurePlots(page: Page, api: Api): Promise<void> {
       longestTaskMs <= MAX_TASK_MS,
       `${beam} beam: longest task ${longestTaskMs ? longestTaskMs.toFixed(0) : 'under 50'} ms`,
     );
-    return { ...watched, hitsHz: ((await hits()) - before) / WATCH_S };
+    const hitsHz = ((await hits()) - before) / WATCH_S;
+    return { hitsHz, updateB: await trafficPerUpdateB(page, WATCH_S) };
   };
   const [weak, strong] = [await watchAt('100Hz'), await watchAt('10kHz')];
-  // By the update, or a page that falls behind would pass for a frugal one.
-  const updateB = ({ trafficBps, updatesHz }: Watched): number => trafficBps / mean(updatesHz);
-  const text = (watched: typeof weak): string =>
-    `${(updateB(watched) / 1e3).toFixed(0)} kB at ${watched.hitsHz.toFixed(0)} hits/s`;
-  const isFlat = updateB(strong) <= (1 + MAX_TRAFFIC_GROWTH) * updateB(weak) && strong.hitsHz > 10 * weak.hitsHz;
+  const text = ({ updateB, hitsHz }: typeof weak): string =>
+    `${(updateB / 1e3).toFixed(0)} kB at ${hitsHz.toFixed(0)} hits/s`;
+  const isFlat = strong.updateB <= (1 + MAX_TRAFFIC_GROWTH) * weak.updateB && strong.hitsHz > 10 * weak.hitsHz;
   report(isFlat, `traffic per update of the page: ${text(weak)}, ${text(strong)}`);
   const tasksMs = await taskCpuMs(page, WATCH_S);
   const longestMs = tasksMs.reduce((most, taskMs) => Math.max(most, taskMs), 0);

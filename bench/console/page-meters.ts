@@ -1,21 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
+import { sum } from '../verdict.js';
 
 export interface Watched {
   /** Of each plot that changed on screen. */
   updatesHz: number[];
   /** By the clock; 0 if none reached 50 ms. */
   longestTaskMs: number;
-  trafficBps: number;
 }
 
 /** Watches the page as it stands. */
 export async function watchPage(page: Page, durationS: number): Promise<Watched> {
-  const devtools = await page.context().newCDPSession(page);
-  let bytes = 0;
-  devtools.on('Network.loadingFinished', ({ encodedDataLength }) => (bytes += encodedDataLength));
-  devtools.on('Network.webSocketFrameReceived', ({ response }) => (bytes += Buffer.byteLength(response.payloadData)));
-  await devtools.send('Network.enable');
   const seen = await page.evaluate(async (durationMs) => {
     let longestTaskMs = 0;
     const tasks = new PerformanceObserver((list) => {
@@ -33,9 +28,23 @@ export async function watchPage(page: Page, durationS: number): Promise<Watched>
     for (const observer of [tasks, ...observers]) observer.disconnect();
     return { counts: [...counts.values()], longestTaskMs, elapsedS: (performance.now() - startMs) / 1000 };
   }, 1000 * durationS);
-  await devtools.detach();
   const { counts, longestTaskMs, elapsedS } = seen;
-  return { updatesHz: counts.map((count) => count / elapsedS), longestTaskMs, trafficBps: bytes / elapsedS };
+  return { updatesHz: counts.map((count) => count / elapsedS), longestTaskMs };
+}
+
+/**
+ * Bytes for one update of all plots, or a page that falls behind would pass for a frugal one. Counting them makes the
+ * browser keep a copy of every answer, so times are taken apart from this.
+ */
+export async function trafficPerUpdateB(page: Page, durationS: number): Promise<number> {
+  const devtools = await page.context().newCDPSession(page);
+  let bytes = 0;
+  devtools.on('Network.loadingFinished', ({ encodedDataLength }) => (bytes += encodedDataLength));
+  devtools.on('Network.webSocketFrameReceived', ({ response }) => (bytes += Buffer.byteLength(response.payloadData)));
+  await devtools.send('Network.enable');
+  const { updatesHz } = await watchPage(page, durationS);
+  await devtools.detach();
+  return bytes / ((durationS * sum(updatesHz)) / updatesHz.length);
 }
 
 interface TraceEvent {

@@ -17,7 +17,10 @@ class Gain extends HistogramSet {
   override find(id: string): { spec: HistogramSpec; bins: Float64Array } | undefined {
     const now = super.find(id);
     const before = this.then.find(id)?.bins;
-    return now && before && { spec: now.spec, bins: now.bins.map((count, bin) => Math.max(0, count - before[bin])) };
+    if (!now || !before) return undefined;
+    const bins = now.bins.slice();
+    for (let bin = 0; bin < bins.length; bin++) if (before[bin] > 0) bins[bin] = Math.max(0, bins[bin] - before[bin]);
+    return { spec: now.spec, bins };
   }
 }
 

@@ -51,11 +51,23 @@ export function useHistogram(
     structuralSharing: false,
     gcTime: 0,
   });
-  // A query's own interval starts anew with each answer, and so falls behind.
+  // A query's own interval starts anew with each answer, and so falls behind. After a slow answer, one beat is made up.
   useEffect(() => {
     if (!enabled || !isFilling) return undefined;
-    const timer = setInterval(() => document.hidden || void refetch({ cancelRefetch: false }), REFRESH_MS);
-    return () => clearInterval(timer);
+    let [isAsking, isOverdue] = [false, false];
+    const refresh = async (): Promise<void> => {
+      isOverdue = isAsking;
+      if (isAsking || document.hidden) return;
+      isAsking = true;
+      await refetch({ cancelRefetch: false });
+      isAsking = false;
+      if (isOverdue) await refresh();
+    };
+    const timer = setInterval(() => void refresh(), REFRESH_MS);
+    return () => {
+      clearInterval(timer);
+      isOverdue = false;
+    };
   }, [enabled, isFilling, refetch]);
   return { histogram: data, error };
 }
