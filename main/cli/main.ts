@@ -21,8 +21,8 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const exitStatus = await createProgram()
-  .parseAsync()
+const exitStatus = await createProgram(process.argv.slice(2))
+  .then((program) => program.parseAsync())
   .then(() => EXIT.success, report);
 // A GPU device keeps Node alive, so the exit is explicit; it would cut off whatever still waits for a pipe.
 await flushOutput();

@@ -2,33 +2,12 @@ import { Command, Option } from 'commander';
 import { backendChoiceSchema } from '../../common/trigger.js';
 import { defaultCampaignPath } from '../store/campaign-folder.js';
 import { softwareVersion } from '../version.js';
-import { addAnalyses } from './commands/analyses.js';
-import { addAnalyzeRich } from './commands/analyze-rich.js';
-import { addAnalyzeTelescope } from './commands/analyze-telescope.js';
-import { addAnalyzeVelo } from './commands/analyze-velo.js';
-import { addBench } from './commands/bench.js';
-import { addConsole } from './commands/console.js';
-import { addDoctor } from './commands/doctor.js';
-import { addEmulate } from './commands/emulate.js';
-import { addExport } from './commands/export.js';
-import { addLogbook } from './commands/logbook.js';
-import { addParameters } from './commands/parameters.js';
-import { addRemote } from './commands/remote.js';
-import { addReplay } from './commands/replay.js';
-import { addReview } from './commands/review.js';
-import { addRun } from './commands/run.js';
-import { addRuns } from './commands/runs.js';
-import { addScan } from './commands/scan.js';
-import { addScans } from './commands/scans.js';
-import { addServe } from './commands/serve.js';
-import { addSetup } from './commands/setup.js';
-import { addShutdown } from './commands/shutdown.js';
-import { addStateCommands } from './commands/state.js';
-import { addTune, addTunings } from './commands/tune.js';
-import { addWorker } from './commands/worker.js';
-import { addStudies } from './commands/study.js';
+import { COMMAND_GROUPS } from './command-groups.js';
 
-export function createProgram(): Command {
+const VALUED_FLAG = /^--(data|backend)$/;
+
+/** With only the command that `words` name, since loading them all takes a second. Without one, with all. */
+export async function createProgram(words: readonly string[] = []): Promise<Command> {
   const program = new Command('beamdesk')
     .description('Run control and live GPU reconstruction for testbeams. Without a command, opens the console.')
     .version(softwareVersion)
@@ -43,33 +22,8 @@ export function createProgram(): Command {
     .showHelpAfterError('Add --help to see the usage.')
     .exitOverride();
 
-  addServe(program);
-  addShutdown(program);
-  addRemote(program);
-  addDoctor(program);
-  addRun(program);
-  addRuns(program);
-  addScan(program);
-  addScans(program);
-  addTune(program);
-  addTunings(program);
-  addReplay(program);
-  addReview(program);
-  addExport(program);
-  addParameters(program);
-  addStateCommands(program);
-  addLogbook(program);
-  const analyze = program.command('analyze').description('reconstruct data files');
-  addAnalyzeTelescope(analyze);
-  addAnalyzeRich(analyze);
-  addAnalyzeVelo(analyze);
-  addAnalyses(program);
-  addSetup(program);
-  addEmulate(program);
-  addStudies(program);
-  addWorker(program);
-  addBench(program);
-  // Last, because commands inherit the settings that their parent has when they are added.
-  addConsole(program);
+  const name = words.find((word, at) => !word.startsWith('-') && !VALUED_FLAG.test(words[at - 1]));
+  const named = COMMAND_GROUPS.find(({ names }) => names.some((known) => known === name));
+  for (const { load } of named ? [named] : COMMAND_GROUPS) (await load())(program);
   return program;
 }

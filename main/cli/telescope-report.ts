@@ -1,4 +1,10 @@
-import type { AlignmentReport, EfficiencySummary, PlaneSummary, ResidualSummary, TelescopeSummary } from '../../common/telescope.js';
+import type {
+  AlignmentReport,
+  EfficiencySummary,
+  PlaneSummary,
+  ResidualSummary,
+  TelescopeSummary,
+} from '../../common/telescope.js';
 import type { TriggerStatus } from '../../common/trigger.js';
 import type { CurrentAnalysis } from '../control/analysis-control.js';
 import { figureTable } from './figure-table.js';

@@ -17,7 +17,13 @@ const planes = [
   {
     name: 'seen',
     ...placed,
-    residual: { meanUm: [0.5, -0.5], rmsUm: [70, 15], coreMeanUm: [0, 0], coreSigmaUm: [60, 14], coreIsMisfit: [true, false] },
+    residual: {
+      meanUm: [0.5, -0.5],
+      rmsUm: [70, 15],
+      coreMeanUm: [0, 0],
+      coreSigmaUm: [60, 14],
+      coreIsMisfit: [true, false],
+    },
     efficiency: { matched: 95, total: 100, interval: [0.92, 0.97], ...cuts },
   },
   {
