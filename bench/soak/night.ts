@@ -91,7 +91,8 @@ export class Night {
     if (mishap !== 'full disk') await sleep(2000 * random.uniform());
     if (mishap === 'cut link') await inject({ kind: 'cut-link', device: pick(['readout', 'hv', 'lv']) });
     if (mishap === 'lost packets') await inject({ kind: 'lost-packets', share: 0.05 });
-    if (mishap === 'killed worker') await pick([...this.workers]).terminate();
+    // A message that is no call makes a thread throw, and nothing catches that.
+    if (mishap === 'killed worker') pick([...this.workers]).postMessage(null);
     if (mishap === 'full disk' && path) path.options.maxFileB = FULL_DISK_B;
     if (mishap === 'lost GPU') await path?.acquisition.loseGpu();
     await sleep(2000 + 5000 * random.uniform());

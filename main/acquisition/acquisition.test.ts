@@ -159,8 +159,19 @@ test('a full disk is reported once, and the file holds exactly the packets that 
   expect(readRunSummary(rawPath).status).not.toBe('complete');
 });
 
-test('the shadow check redoes GPU batches during a run, and agrees', async () => {
+test('a crash with work on the GPU costs no packet; in the next run the shadow check agrees', async () => {
   const acquisition = await openOwn({ backend: 'gpu' });
+  const crashing = await startRun(acquisition, { periods: 100 });
+  const sending = crashing.send(crashing.packets);
+  const { thread } = acquisition.reconstruction;
+  while ((await thread.call('report')).trigger.batchesInFlight === 0);
+  // No call, so the thread throws where nothing catches it.
+  thread.worker.postMessage(null);
+  await sending;
+  const crashed = await crashing.stop();
+  expect(crashed.final.conditions.map(({ code }) => code)).toEqual(['reconstruction-dead']);
+  expect([crashed.status, storedPackets(crashing.rawPath)]).toEqual(['complete', crashing.packets]);
+
   const setup = withParameter(SETUP, 'alarms.shadow_check_period', '10ms');
   const { packets, send, stop } = await startRun(acquisition, { setup });
   await send(packets);

@@ -89,11 +89,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     super();
     this.receiver = new ReceiverPool(options.links);
     this.reconstruction = new ReconstructionThread(options.backend);
-    this.rings = {
-      recording: PacketRing.allocate(RECORDING_RING_BYTES),
-      analysis: PacketRing.allocate(options.analysisRingBytes ?? ANALYSIS_RING_BYTES),
-      selection: PacketRing.allocate(SELECTION_RING_BYTES),
-    };
+    this.rings = { recording: PacketRing.allocate(RECORDING_RING_BYTES), ...reconstructionRings(options) };
     // Pages are taken now, so that memory does not creep up, or run out, as a run first goes round the rings.
     for (const ring of [this.rings.recording, this.rings.analysis]) touchPages(ring.memory);
     this.reports = { run: 0, elapsedS: 0, isRecording: false, links: options.links, error: null };
@@ -109,7 +105,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     if (this.active) throw new Error(`Run ${this.reports.run} is still going`);
     if (this.receiver.death) throw new Error(`No packets can be received (${this.receiver.death.message})`);
     if (this.recorder.death) this.recorder = startRecorder();
-    await this.reconstruction.letGo();
+    if (!(await this.reconstruction.letGo())) Object.assign(this.rings, reconstructionRings(this.options));
     const { links, maxFileB } = this.options;
     const { recording, analysis, selection } = this.rings;
     for (const ring of [recording, analysis, selection]) ring.reset();
@@ -230,6 +226,13 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     reports.error = failure;
     this.emit('recorder-failed', failure);
   }
+}
+
+function reconstructionRings({ analysisRingBytes }: AcquisitionOptions): Record<'analysis' | 'selection', PacketRing> {
+  return {
+    analysis: PacketRing.allocate(analysisRingBytes ?? ANALYSIS_RING_BYTES),
+    selection: PacketRing.allocate(SELECTION_RING_BYTES),
+  };
 }
 
 function startRecorder(): Thread<Recorder> {

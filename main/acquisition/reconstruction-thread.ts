@@ -33,6 +33,7 @@ export class ReconstructionThread {
   private running: { task: ReconstructionTask; ended: Promise<void> } | undefined;
   private dying: Promise<void> | undefined;
   private isAsking = false;
+  private mayUseGpu = false;
 
   constructor(private readonly backend: BackendChoice) {}
 
@@ -50,14 +51,16 @@ export class ReconstructionThread {
   /** Rejects if the back end is not to be had. */
   async open(): Promise<Thread<Reconstruction>> {
     const thread = (this.thread = new Thread<Reconstruction>('main/acquisition/reconstruction.worker.js'));
-    await thread.call('open', this.backend);
+    this.mayUseGpu = this.backend !== 'cpu';
+    this.mayUseGpu = (await thread.call('open', this.backend)).kind === 'gpu';
     return thread;
   }
 
-  /** Resolves when no thread that was given up on can touch the rings any more. */
-  async letGo(): Promise<void> {
-    if (this.dying) await settlesWithin(this.dying, END_TIMEOUT_MS);
+  /** Waits for a thread that was given up on. False if it hangs, and so may yet touch its rings. */
+  async letGo(): Promise<boolean> {
+    const { dying } = this;
     this.dying = undefined;
+    return !dying || settlesWithin(dying, END_TIMEOUT_MS);
   }
 
   async start(task: ReconstructionTask): Promise<void> {
@@ -120,9 +123,15 @@ export class ReconstructionThread {
   }
 
   async close(): Promise<void> {
-    if (this.thread) await settlesWithin(this.thread.call('close'), END_TIMEOUT_MS);
-    this.dying = this.thread?.terminate() ?? this.dying;
+    this.endThread();
     await this.letGo();
+  }
+
+  /** Cutting a thread off while Dawn has work under way aborts the process, and with it the recording. */
+  private endThread(): void {
+    const { thread } = this;
+    this.thread = undefined;
+    if (thread) this.dying = this.mayUseGpu ? thread.terminateAfter('close') : thread.terminate();
   }
 
   private async prepare(task: ReconstructionTask): Promise<Thread<Reconstruction>> {
@@ -137,8 +146,7 @@ export class ReconstructionThread {
 
   private giveUp(thread: Thread<Reconstruction> | undefined, error: unknown): void {
     if (thread !== this.thread) return;
-    this.thread = undefined;
-    this.dying = thread?.terminate();
+    this.endThread();
     const condition = {
       code: 'reconstruction-dead',
       severity: 'error',

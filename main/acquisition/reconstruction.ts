@@ -1,13 +1,19 @@
 import type { DisplayedEvent } from '../../common/event-display.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import type { Setup } from '../../common/setup.js';
-import type { BackendChoice } from '../../common/trigger.js';
+import type { BackendChoice, BackendIdentity } from '../../common/trigger.js';
 import type { Backend } from '../trigger/backend.js';
+import { collectAllGarbage } from '../trigger/garbage.js';
 import { openBackend, openThreadedBackend } from '../trigger/open-backend.js';
 import { type ReconstructionReport, ReconstructionRun, type ReconstructionTask } from './reconstruction-run.js';
 import { rehearse } from './rehearsal.js';
 import { ShadowCheck, type ShadowKernel, startShadowThread } from './shadow-check.js';
 import type { Thread } from './thread.js';
+
+interface PreparedRun {
+  specs: readonly HistogramSpec[];
+  sums: Float64Array;
+}
 
 /** Reconstructs one run after another, on one back end. */
 export class Reconstruction {
@@ -17,41 +23,31 @@ export class Reconstruction {
   private threads: string | undefined;
   private shadowThread: Thread<ShadowKernel> | undefined;
   private current: ReconstructionRun | undefined;
+  /** The last `open`, `prepare` or `run`. */
+  private work: Promise<unknown> = Promise.resolve();
+  private fault: Error | undefined;
 
-  async open(choice: BackendChoice): Promise<void> {
+  async open(choice: BackendChoice): Promise<BackendIdentity> {
     this.choice = choice;
-    this.backend = await openBackend(choice);
+    this.backend = await (this.work = openBackend(choice));
+    return this.backend.identity;
   }
 
   /** Compiles. The sums lie in shared memory. */
-  async prepare(task: ReconstructionTask): Promise<{ specs: readonly HistogramSpec[]; sums: Float64Array }> {
-    const last = this.current?.trigger;
-    this.current = undefined;
-    // After a lost GPU, each run tries it again.
-    const { workers, lowLatency } = task.setup.trigger;
-    const threads = JSON.stringify([workers, lowLatency]);
-    if (threads !== this.threads || (last && last.backend !== this.backend)) {
-      this.backend.dispose();
-      await this.backend.whenEnded?.();
-      this.backend = await openThreadedBackend(this.choice, task.setup.trigger);
-      this.threads = threads;
-    }
-    const isGpu = this.backend.identity.kind === 'gpu';
-    if (isGpu && (!this.shadowThread || this.shadowThread.death)) this.shadowThread = startShadowThread();
-    const shadow = isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
-    await rehearse(task.setup, this.backend);
-    this.current = new ReconstructionRun(task, this.backend, shadow, last?.histograms.sums);
-    await this.current.prepare();
-    const { specs, sums } = this.current.trigger.histograms;
-    return { specs, sums };
+  async prepare(task: ReconstructionTask): Promise<PreparedRun> {
+    const prepared = await (this.work = this.prepareRun(task));
+    // The last run's batches and compiled kernels lie outside the heap, where they would wait long to be collected.
+    collectAllGarbage();
+    return prepared;
   }
 
   async run(): Promise<ReconstructionReport | undefined> {
-    await this.current?.run();
+    if (this.current) await (this.work = this.current.run());
     return this.report();
   }
 
   report(): ReconstructionReport | undefined {
+    if (this.fault) throw this.fault;
     return this.current?.report();
   }
 
@@ -71,9 +67,40 @@ export class Reconstruction {
     this.current?.abandon();
   }
 
+  /** For an error that nothing has caught. The run's reports then reject. */
+  fail(error: Error): void {
+    this.fault ??= error;
+    this.abandon();
+  }
+
+  /** Afterwards Dawn has nothing under way. */
   async close(): Promise<void> {
+    this.abandon();
+    await this.work.catch(() => undefined);
     await this.shadowThread?.terminate();
     this.backend.dispose();
     await this.backend.whenEnded?.();
+  }
+
+  private async prepareRun(task: ReconstructionTask): Promise<PreparedRun> {
+    const last = this.current?.trigger;
+    this.current = this.fault = undefined;
+    // After a lost GPU, each run tries it again.
+    const { workers, lowLatency } = task.setup.trigger;
+    const threads = JSON.stringify([workers, lowLatency]);
+    if (threads !== this.threads || (last && last.backend !== this.backend)) {
+      this.backend.dispose();
+      await this.backend.whenEnded?.();
+      this.backend = await openThreadedBackend(this.choice, task.setup.trigger);
+      this.threads = threads;
+    }
+    const isGpu = this.backend.identity.kind === 'gpu';
+    if (isGpu && (!this.shadowThread || this.shadowThread.death)) this.shadowThread = startShadowThread();
+    const shadow = isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
+    await rehearse(task.setup, this.backend);
+    this.current = new ReconstructionRun(task, this.backend, shadow, last?.histograms.sums);
+    await this.current.prepare();
+    const { specs, sums } = this.current.trigger.histograms;
+    return { specs, sums };
   }
 }

@@ -41,17 +41,28 @@ export class Thread<Service> {
     method: Name,
     ...parameters: Parameters<Method<Service, Name>>
   ): Promise<Awaited<ReturnType<Method<Service, Name>>>> {
-    if (this.death) return Promise.reject(this.death);
-    return new Promise((resolve, reject) => {
-      const id = ++this.lastId;
-      this.pending.set(id, { resolve, reject });
-      this.worker.postMessage({ id, method, parameters } satisfies Call);
-    });
+    return this.death ? Promise.reject(this.death) : this.post(method, parameters);
   }
 
   async terminate(): Promise<void> {
     this.die(new Error('its thread was ended'));
     await this.worker.terminate();
+  }
+
+  /** Like `terminate`, but only once `method` has answered, which may be never. */
+  async terminateAfter(method: keyof Service & string): Promise<void> {
+    const isAlive = !this.death;
+    this.die(new Error('its thread was ended'));
+    if (isAlive) await this.post(method, []).catch(() => undefined);
+    await this.worker.terminate();
+  }
+
+  private post<Result>(method: string, parameters: unknown[]): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const id = ++this.lastId;
+      this.pending.set(id, { resolve, reject });
+      this.worker.postMessage({ id, method, parameters } satisfies Call);
+    });
   }
 
   private die(error: Error): void {

@@ -27,6 +27,6 @@ export interface Backend {
   /** Only for one on other threads: settles the runs that have ended, and says if there were any. */
   poll?(): boolean;
   dispose(): void;
-  /** Only for one on other threads. Await it after `dispose`: cutting a thread off inside Dawn ends the process. */
+  /** Await it after `dispose`: cutting a thread off inside Dawn ends the process. */
   whenEnded?(): Promise<void>;
 }

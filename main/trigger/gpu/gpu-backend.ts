@@ -30,6 +30,7 @@ export class GpuBackend implements Backend {
   private readonly lanes: Lane[] = [];
   private readonly inFlight = new Set<Promise<void>>();
   private loaded: { program: LoadedProgram; sumsReadback: GPUBuffer; totals: Float64Array } | undefined;
+  private draining: Promise<void> = Promise.resolve();
   private fault: Error | undefined;
 
   constructor(readonly gpu: GpuHandle) {
@@ -104,7 +105,7 @@ export class GpuBackend implements Backend {
     encoder.clearBuffer(program.sums);
     this.device.queue.submit([encoder.finish()]);
     // Sums count only once their batches' results are safe too, or a batch redone on the CPU would count twice.
-    await Promise.all([sumsReadback.mapAsync(GPUMapMode.READ), ...this.inFlight]);
+    await Promise.all([(this.draining = sumsReadback.mapAsync(GPUMapMode.READ)), ...this.inFlight]);
     this.usable();
     addInto(totals, new Uint32Array(sumsReadback.getMappedRange()));
     sumsReadback.unmap();
@@ -114,6 +115,10 @@ export class GpuBackend implements Backend {
     // At once, so that a drain still under way cannot add sums that the CPU is about to redo.
     this.fault ??= new Error('The back end is closed');
     this.device.destroy();
+  }
+
+  async whenEnded(): Promise<void> {
+    await Promise.allSettled([this.device.lost, this.draining, ...this.inFlight]);
   }
 
   private usable(): NonNullable<GpuBackend['loaded']> {
