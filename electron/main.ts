@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { app, Menu, screen, shell } from 'electron';
 import { z } from 'zod';
@@ -16,13 +17,19 @@ import { Windows } from './windows.js';
 const CHECK_PERIOD_MS = 1000;
 const REMEMBER_AFTER_MS = 1000;
 
+const userData = resolve(process.env.BEAMDESK_SHELL_DATA || join(app.getPath('appData'), 'beamdesk-shell'));
+/** Absolute, because a second instance hands it to the first, which has another working directory. */
+const namedCampaign = process.env.BEAMDESK_DATA ? resolve(process.env.BEAMDESK_DATA) : undefined;
+
 app.setName('Beamdesk');
-app.setPath('userData', process.env.BEAMDESK_SHELL_DATA ?? join(app.getPath('appData'), 'beamdesk-shell'));
+// Electron takes only a folder that exists.
+mkdirSync(userData, { recursive: true });
+app.setPath('userData', userData);
 // Windows shows notifications only under the installer's id.
 if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'org.beamdesk.console' : process.execPath);
 if (!app.commandLine.hasSwitch('no-sandbox')) app.enableSandbox();
 
-const memoryPath = join(app.getPath('userData'), 'shell.json');
+const memoryPath = join(userData, 'shell.json');
 let command: EngineCommand;
 let phase: 'open' | 'asking' | 'quitting' = 'open';
 let rememberTimer: NodeJS.Timeout | undefined;
@@ -57,7 +64,7 @@ const supervisor: Supervisor = new Supervisor(
 function findEngineCommand(): EngineCommand {
   if (!app.isPackaged) return commandBesideShell(process.env);
   const folder = join(process.resourcesPath, 'engine');
-  const copy = join(app.getPath('userData'), 'engines', app.getVersion());
+  const copy = join(userData, 'engines', app.getVersion());
   return stagedCommand(process.env.APPIMAGE ? lastingCopy(folder, copy) : folder, process.platform);
 }
 
@@ -107,7 +114,7 @@ async function start(): Promise<void> {
   Menu.setApplicationMenu(Menu.buildFromTemplate(menuTemplate(menuActions, process.platform)));
 
   const memory = recall(memoryPath);
-  await supervisor.open({ campaign: process.env.BEAMDESK_DATA || memory.campaign, port: memory.port });
+  await supervisor.open({ campaign: namedCampaign ?? memory.campaign, port: memory.port });
   const screens = screen.getAllDisplays().map(({ workArea }) => workArea);
   for (const place of windowsToOpen(memory.windows, screens)) windows.open(place);
 
@@ -126,7 +133,7 @@ async function start(): Promise<void> {
   }
 }
 
-if (app.requestSingleInstanceLock({ campaign: process.env.BEAMDESK_DATA ?? '' })) {
+if (app.requestSingleInstanceLock({ campaign: namedCampaign ?? '' })) {
   // Not awaited: Electron holds back `ready` until this module has finished loading.
   start().catch((error: unknown) => {
     showError(error);
