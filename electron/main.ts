@@ -58,6 +58,7 @@ const supervisor: Supervisor = new Supervisor(
     notify: (title, body, isUrgent) => notify(title, body, isUrgent, () => windows.raise()),
     ask,
     keepAwake,
+    chooseCampaign,
   },
 );
 
@@ -114,7 +115,8 @@ async function start(): Promise<void> {
   Menu.setApplicationMenu(Menu.buildFromTemplate(menuTemplate(menuActions, process.platform)));
 
   const memory = recall(memoryPath);
-  await supervisor.open({ campaign: namedCampaign ?? memory.campaign, port: memory.port });
+  if (!(await supervisor.openFirst({ campaign: namedCampaign ?? memory.campaign, port: memory.port })))
+    return app.exit(1);
   const screens = screen.getAllDisplays().map(({ workArea }) => workArea);
   for (const place of windowsToOpen(memory.windows, screens)) windows.open(place);
 

@@ -7,7 +7,13 @@ const RUNNING = { ...RESTING, state: 'running', run: { number: 7, isActive: true
 
 async function supervised(state, ...answers) {
   const engines = { start: vi.fn(async () => ENGINE), look: vi.fn(async () => state), shutDown: vi.fn(async () => {}) };
-  const desktop = { show: vi.fn(), notify: vi.fn(), keepAwake: vi.fn(), ask: vi.fn(async () => answers.shift()) };
+  const desktop = {
+    chooseCampaign: vi.fn(async () => '/other'),
+    show: vi.fn(),
+    notify: vi.fn(),
+    keepAwake: vi.fn(),
+    ask: vi.fn(async () => answers.shift()),
+  };
   const supervisor = new Supervisor(engines, desktop);
   await supervisor.open({});
   const see = async (...states) => {
@@ -64,6 +70,17 @@ test('an engine that was shut down is not started unasked, and a failed start gi
     'The disk is full',
   ]);
   expect(show).toHaveBeenCalledTimes(2);
+});
+
+test('a first campaign that does not open gives its reason, and can be left for another', async () => {
+  const { supervisor, start, ask } = await supervised(RESTING, 'Open Another…', 'Quit');
+  start.mockRejectedValueOnce(new Error('Written by a newer release'));
+  expect(await supervisor.openFirst({ campaign: '/newer', port: 4000 })).toBe(true);
+  expect(ask.mock.calls).toMatchObject([[{ detail: 'Written by a newer release' }]]);
+  expect(start).toHaveBeenLastCalledWith({ campaign: '/other', port: 4000 });
+
+  start.mockRejectedValueOnce(new Error('The disk is read-only'));
+  expect(await supervisor.openFirst({})).toBe(false);
 });
 
 test('stopping the engine during a run needs a yes, and is not taken for a crash', async () => {

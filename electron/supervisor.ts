@@ -24,6 +24,8 @@ export interface Desktop {
   ask<Answer extends string>(question: Question<Answer>): Promise<Answer>;
   notify(title: string, body: string, isUrgent: boolean): void;
   keepAwake(isWanted: boolean): void;
+  /** Undefined if the user chose none. */
+  chooseCampaign(present: string | undefined): Promise<string | undefined>;
 }
 
 /** What the engine is doing that a person would not want to end by accident; null if nothing. */
@@ -52,6 +54,24 @@ export class Supervisor {
     if (engine.campaign_folder !== this.engine?.campaign_folder) this.alarms = new AlarmChanges();
     [this.engine, this.isExpected] = [engine, true];
     this.desktop.show(engine);
+  }
+
+  /** There is no window yet, so no menu from which to leave a campaign that does not open. False: the user gives up. */
+  async openFirst(request: EngineRequest): Promise<boolean> {
+    for (let { campaign } = request; ;) {
+      try {
+        await this.open({ ...request, campaign });
+        return true;
+      } catch (error) {
+        const answer = await this.desktop.ask({
+          message: 'The campaign could not be opened.',
+          detail: messageOf(error),
+          answers: ['Try Again', 'Open Another…', 'Quit'],
+        });
+        if (answer === 'Quit') return false;
+        if (answer === 'Open Another…') campaign = (await this.desktop.chooseCampaign(campaign)) ?? campaign;
+      }
+    }
   }
 
   /** Starts the campaign's engine unless it runs. */
