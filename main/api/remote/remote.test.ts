@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { join } from 'node:path';
@@ -143,6 +143,14 @@ test('settings that cannot work are refused, and the old link goes on working', 
   await expect(share(client, { interface: '127.0.0.1', port: takenPort })).rejects.toThrow(/another --port/);
   await expect(share(client, { tls: { certificate: 'absent.pem', key: 'absent.pem' } })).rejects.toThrow(/PEM/);
   expect((await request(watch, '/status')).status).toBe(200);
+});
+
+test('sharing that cannot be stored leaves no port open', async () => {
+  const { watch, client, folder } = await sharedCampaign();
+  await client.api.remote.share.mutate({ sharing: null });
+  mkdirSync(join(folder.root, 'remote.json.new'));
+  await expect(share(client, { port: Number(new URL(watch.url).port) })).rejects.toThrow();
+  await expect(request(watch, '/status')).rejects.toThrow(/ECONNREFUSED/);
 });
 
 test.skipIf(spawnSync('openssl', ['version']).status !== 0)('with a certificate, only TLS is spoken', async () => {

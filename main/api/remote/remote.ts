@@ -45,12 +45,13 @@ export class Remote {
   share(sharing: Sharing | null, needsNewToken: boolean): Promise<void> {
     return this.inTurn(async () => {
       const watcherToken = (needsNewToken ? null : this.settings.watcherToken) ?? newToken();
+      const before = this.server;
       try {
         await this.listen({ sharing, watcherToken });
         const port = Number(this.watch?.url.split(':').at(-1));
         this.keep({ sharing: sharing && { ...sharing, port }, watcherToken });
       } catch (error) {
-        if (this.watch?.token !== this.settings.watcherToken) await this.listen(this.settings).catch(() => {});
+        if (this.server !== before) await this.listen(this.settings).catch(() => {});
         throw error;
       }
       this.problem = null;
