@@ -69,6 +69,8 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     // With Node's 5 s, a client that was busy sends its next request just as the connection closes.
     this.http.keepAliveTimeout = IDLE_CONNECTION_MS;
     if (role === 'watcher') this.http.maxConnections = MAX_WATCHER_CONNECTIONS;
+    // Node cuts off a request after five minutes, and a large upload through a tunnel takes longer.
+    else this.http.requestTimeout = 0;
     this.http.on('connection', (socket) => {
       this.connections.add(socket.setKeepAlive(true, KEEP_ALIVE_MS));
       socket.once('close', () => this.connections.delete(socket));
