@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { stateOf, test } from './engine.fixture.js';
+import { openView, stateOf, test } from './engine.fixture.js';
 
 test('a colleague watches a run, is told so, and moves a plot to a window of its own', async ({ page, engine }) => {
   const sharing = { interface: process.platform === 'darwin' ? '127.0.0.1' : '127.0.0.2', port: 0 };
@@ -10,6 +10,10 @@ test('a colleague watches a run, is told so, and moves a plot to a window of its
   await expect(page.getByRole('status', { name: 'Access' })).toHaveText('Watching read-only');
   await expect(page.getByRole('button', { name: 'Stop run' })).toHaveCount(0);
   await expect(page.getByRole('link', { name: 'Setup editor' })).toHaveCount(0);
+  await openView(page, 'Run control');
+  for (const name of ['Stop run', 'Ramp down', 'Take control'])
+    await expect(page.getByRole('button', { name })).toBeDisabled();
+  await openView(page, 'Monitoring');
 
   const plot = page.getByRole('figure').first();
   const title = await plot.getAttribute('aria-label');

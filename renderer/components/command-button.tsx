@@ -1,11 +1,12 @@
 import { Button, type ButtonProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { sentences } from '../../common/errors.js';
+import { READ_ONLY } from '../../common/remote.js';
 import { buttonFor, COMMANDS, preflightProblems, type RunCommand } from '../../common/run-control.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask, type Question } from '../engine/dialogue.js';
-import { live, useControl, useIsConnected } from '../engine/live.js';
+import { live, useControl, useIsConnected, useIsWatcher } from '../engine/live.js';
 
 /** What a slip of the hand would cost too much. */
 function questionBefore(command: RunCommand): Question | undefined {
@@ -33,7 +34,8 @@ export function CommandButton({
   ...looks
 }: { command: RunCommand; label?: string } & ButtonProps): ReactNode {
   const { label, does } = COMMANDS[command];
-  const reason = useControl((snapshot) => buttonFor(command, snapshot, null).reason);
+  const obstacle = useControl((snapshot) => buttonFor(command, snapshot, null).reason);
+  const reason = useIsWatcher() ? READ_ONLY : obstacle;
   const isConnected = useIsConnected();
   const action = useAction(label, (_: void, force) => api.control.command.mutate({ command, force }));
   const press = async (): Promise<void> => {
