@@ -7,7 +7,8 @@ import { ConstantsTable, IterationTable } from './alignment-tables.js';
 
 /** How a fit stands. `sequel` says what a converged one means for the plots. */
 export function Outcome({ report, sequel }: { report: AlignmentReport; sequel: string }): ReactNode {
-  const effort = `${ALIGNMENT_METHODS[report.method]}, ${report.iterations.length} iterations`;
+  const count = report.iterations.length;
+  const effort = `${ALIGNMENT_METHODS[report.method]}, ${count} iteration${count === 1 ? '' : 's'}`;
   const [tone, title, text] = (
     {
       running: ['busy', 'Aligning…', `${effort} so far.`],
