@@ -92,7 +92,7 @@ function quitIf(isAgreed: () => Promise<boolean>): void {
 
 async function openCampaign(campaign: string | undefined): Promise<void> {
   if (campaign === undefined) return;
-  if (campaign === supervisor.engine?.campaign_folder || (await supervisor.mayLeave()))
+  if (campaign === supervisor.engine?.campaign_folder || (await supervisor.mayLeave(true)))
     await supervisor.open({ campaign });
 }
 

@@ -52,6 +52,14 @@ test.each([
   expect(shutDown).toHaveBeenCalledTimes(shutDowns);
 });
 
+test('an idle engine that holds the devices is left without a word only on quitting', async () => {
+  const connected = { ...RESTING, devices: [{ isConnected: true }] };
+  const { supervisor, shutDown } = await supervised(connected, 'Cancel', 'Stop It and the Engine');
+  expect([await supervisor.mayLeave(), await supervisor.mayLeave(true)]).toEqual([true, false]);
+  expect(await supervisor.mayLeave(true)).toBe(true);
+  expect(shutDown).toHaveBeenCalledOnce();
+});
+
 test('a crashed engine is started again three times; then a person is asked, once', async () => {
   const { see, start, ask, show, notify } = await supervised(RUNNING, 'Not Now');
   await see('crashed', 'crashed', 'crashed');

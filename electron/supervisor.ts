@@ -93,9 +93,12 @@ export class Supervisor {
   }
 
   /** Before quitting or opening another campaign. False: the user would rather stay. */
-  async mayLeave(): Promise<boolean> {
+  async mayLeave(isForAnotherCampaign = false): Promise<boolean> {
     const state = this.engine && this.isExpected ? await this.engines.look(this.engine) : 'ended';
-    const work = typeof state !== 'string' ? workIn(state) : state === 'silent' ? this.work : null;
+    let work = typeof state !== 'string' ? workIn(state) : state === 'silent' ? this.work : null;
+    // The next campaign's engine would meet this one at the devices.
+    if (isForAnotherCampaign && typeof state !== 'string' && state.devices.some(({ isConnected }) => isConnected))
+      work ??= "This campaign's engine is connected to the detector.";
     if (work === null) return true;
     const answer = await this.desktop.ask({
       message: work,

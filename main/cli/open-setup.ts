@@ -30,9 +30,9 @@ export async function openSetup(
   if (replaced.length > lines.length) lines.push(`  and ${replaced.length - lines.length} more`);
   printNote(
     [
-      `--setup replaces settings that were in use:`,
+      '--setup replaces settings that were in use:',
       ...lines,
-      `They stay in version ${last.version}, under Setup, History. Leave out --setup to go on with what is in use.`,
+      `They stay in version ${last.version}, in the setup editor's history. Leave out --setup to go on with what is in use.`,
     ].join('\n'),
   );
 }

@@ -29,7 +29,7 @@ function Alarm({ alarm, nowMs }: { alarm: AlarmRecord; nowMs: number }): ReactNo
   ];
   return (
     <li className="alarm" data-tone={severity} data-urgent={needsAttention(alarm, nowMs) && clearedAtMs === null}>
-      <b>{clearedAtMs === null ? capitalised(severity) : 'Over'}</b>
+      <b>{clearedAtMs === null ? capitalised(severity) : 'Ended'}</b>
       <div>
         <h3>{what}</h3>
         <p>{remedy}</p>

@@ -14,7 +14,7 @@ function lineOf({ control, staleForS }: LiveState): [tone: Tone, text: string, i
   if (worst) {
     const more = others.length > 0 ? `(1 of ${others.length + 1}) ` : '';
     const isOver = worst.clearedAtMs !== null;
-    return [worst.severity, `${more}${isOver ? 'Over, not acknowledged: ' : ''}${worst.what}`, isOver];
+    return [worst.severity, `${more}${isOver ? 'Ended, not acknowledged: ' : ''}${worst.what}`, isOver];
   }
   const standing = alarms.filter(({ clearedAtMs }) => clearedAtMs === null);
   if (standing.length === 0) return ['neutral', 'No alarms'];

@@ -23,9 +23,9 @@ let gainMemory = new Float64Array(0);
  * knock during an access shows in the next one; new settings get a new watch.
  */
 export class PlaneWatch {
+  readonly name: string;
   efficiency: PlaneHealth['efficiency'] = null;
   residualUm: PlaneHealth['residualUm'];
-  private readonly name: string;
   /** Histogram contents when the present windows opened. */
   private readonly marks = new Map<string, Float64Array>();
   private pixelWindowMs: number | undefined;
@@ -46,6 +46,13 @@ export class PlaneWatch {
     this.pixelWindowMs = undefined;
     this.efficiency = null;
     this.residualUm = undefined;
+  }
+
+  /** For as long as the plane is silent. What is counted meanwhile would pass for an inefficiency once it is mended. */
+  forgetWindows(): void {
+    this.pixelWindowMs = undefined;
+    this.isSettling = true;
+    this.pixelConditions = this.trackConditions = [];
   }
 
   check(histograms: HistogramSet, limits: AlarmSettings, nowMs: number): Condition[] {

@@ -108,6 +108,15 @@ describe('the watchdog', () => {
     expect(holdingAfter(1)).toEqual([]);
   });
 
+  test('a silent plane that is mended is not then called inefficient', () => {
+    const { world, pass, holdingAfter } = shift();
+    pass(10);
+    Object.assign(world, { silent: 'c', efficiency: 0 });
+    expect(holdingAfter(9)).toEqual([['silent-plane', 'c']]);
+    Object.assign(world, { silent: undefined, efficiency: 0.99 });
+    for (let second = 0; second < 8; second++) expect(holdingAfter(1)).toEqual([]);
+  });
+
   test('names a plane that fell silent while the link was lost', () => {
     const { world, pass, holdingAfter } = shift();
     pass(30);

@@ -92,11 +92,13 @@ export class Watchdog {
 
   private runConditions({ histograms, nowMs }: Observation, setup: Setup, history: History): Condition[] {
     const silent = this.silence.check(history, setup);
-    const ofPlanes = this.planeWatches(setup).flatMap((plane) =>
-      histograms ? plane.check(histograms, setup.alarms, nowMs) : [],
-    );
     // A silent plane is also inefficient and stops tracks; one alarm for one fault.
-    const isExplained = ({ subject }: Condition): boolean => silent.some((condition) => condition.subject === subject);
+    const ofPlanes = this.planeWatches(setup).flatMap((plane) => {
+      if (!silent.some(({ subject }) => subject === plane.name))
+        return histograms ? plane.check(histograms, setup.alarms, nowMs) : [];
+      plane.forgetWindows();
+      return [];
+    });
     return [
       ...history.now.status.conditions,
       ...silent,
@@ -104,7 +106,7 @@ export class Watchdog {
       ...lossConditions(history),
       ...silentSources(history, setup),
       ...reconstructionConditions(history, setup),
-      ...ofPlanes.filter((condition) => !isExplained(condition)),
+      ...ofPlanes,
     ];
   }
 

@@ -74,7 +74,12 @@ function alarmSection(alarms: AlarmRecord[], toMs: number): FullSection {
       acknowledged?.by ?? 'nobody',
     ]);
   const columns = ['Since', 'Severity', 'What', 'Acknowledged by'];
-  return { title: `Open alarms: ${rows.length}, of ${alarms.length} in the shift`, columns, rows, seeAlso: 'Alarms' };
+  return {
+    title: `Alarms that still hold: ${rows.length}, of ${alarms.length} in the shift`,
+    columns,
+    rows,
+    seeAlso: 'Alarms',
+  };
 }
 
 function noteSection(notes: Note[]): FullSection {
