@@ -4,8 +4,8 @@ import { findChromium } from './scripts/chromium.js';
 export default defineConfig({
   testDir: 'e2e',
   globalSetup: './e2e/build.ts',
-  // Each test runs an engine with its own threads.
-  workers: 1,
+  // Each test runs an engine with its own threads, and waits for it half of the time.
+  workers: 2,
   forbidOnly: true,
   reporter: 'list',
   timeout: 300_000,

@@ -55,6 +55,11 @@ const readReport = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, '
 
 await step('build');
 
+// These take minutes of one core, and fill the time that tests spend waiting.
+const staticChecks = (async () => {
+  for (const script of ['lint', 'types', 'layers']) await step(script, { isQuiet: true });
+})();
+
 await step('test:unit', {
   words: ['--reporter=default', '--reporter=json', `--outputFile.json=${unitReport}`],
   readCounts() {
@@ -62,11 +67,6 @@ await step('test:unit', {
     return report && { passed: report.numPassedTests, failed: report.numFailedTests, skipped: report.numPendingTests };
   },
 });
-
-// The browser tests leave a core idle for much of their time.
-const staticChecks = (async () => {
-  for (const script of ['lint', 'types', 'layers']) await step(script, { isQuiet: true });
-})();
 
 process.env.PLAYWRIGHT_JSON_OUTPUT_FILE = browserReport;
 await step('test:browser', {

@@ -9,8 +9,18 @@ import type { Backend } from '../../trigger/backend.js';
 import { openBackend } from '../../trigger/open-backend.js';
 import type { PacketSource } from '../../trigger/packet-source.js';
 import { Trigger } from '../../trigger/trigger.js';
+import { EVENT, HEADER, PASSED } from '../channel-events/layout.js';
 import { type AdcEvent, encodeAdcPacket } from '../channel-events/packets.js';
-import { hitCountPipeline, type HitCountSettings, passedEventIds } from './pipeline.js';
+import { hitCountPipeline, type HitCountSettings } from './pipeline.js';
+
+/** The ids of a batch's events that pass. */
+function passedEventIds(input: Uint32Array, results: Uint32Array): number[] {
+  const ids: number[] = [];
+  results.forEach((result, event) => {
+    if (result & PASSED) ids.push(input[input[input[HEADER.eventsAt] + event] + EVENT.id]);
+  });
+  return ids;
+}
 
 export const CUTS: HitCountSettings = { thresholdsAdc: [0, 3, 5, 2, 7, 4, 65_535], countThreshold: 2 };
 

@@ -39,15 +39,6 @@ export function hitCountPipeline(settings: HitCountSettings): Pipeline {
   };
 }
 
-/** The ids of a batch's events that pass. */
-export function passedEventIds(input: Uint32Array, results: Uint32Array): number[] {
-  const ids: number[] = [];
-  results.forEach((result, event) => {
-    if (result & PASSED) ids.push(input[input[input[HEADER.eventsAt] + event] + EVENT.id]);
-  });
-  return ids;
-}
-
 function cpuKernel(thresholdsAdc: Uint32Array, countThreshold: number): CpuKernel {
   return (input, results, histograms) => {
     for (let event = 0; event < input[HEADER.eventCount]; event++) {
