@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { EngineAddress } from '../../common/engine-address.js';
+import { limitKeptMemory } from '../allocator.js';
 import { Engine, type EngineOptions } from '../engine.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import { Ownership } from './ownership.js';
@@ -33,6 +34,7 @@ export async function serveCampaign(
     ownership.release();
   };
   try {
+    await limitKeptMemory();
     engine = new Engine(folder, options);
     if (options.natsUrl !== undefined) await engine.coprocessor.useWorkers(options.natsUrl);
     await engine.daq.attend();

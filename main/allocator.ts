@@ -1,0 +1,24 @@
+// The numbers of glibc's `mallopt`.
+const M_TRIM_THRESHOLD = -1;
+const M_MMAP_THRESHOLD = -3;
+
+/** Larger blocks go back to the system when they are freed. */
+const MAPPED_FROM_BYTES = 2 ** 22;
+/** More than the datagrams that a receiving thread frees at a time, or it would take their pages anew for the next. */
+const KEPT_FREE_BYTES = 12 * 2 ** 20;
+
+/**
+ * Left to itself, glibc raises both limits as rings and histograms are freed, until the pool of every thread that has
+ * ever run keeps up to 64 MB. Each replaced thread then makes the engine larger. Returns whether the limits are set.
+ */
+export async function limitKeptMemory(): Promise<boolean> {
+  if (process.platform !== 'linux') return false;
+  try {
+    const { default: koffi } = await import('koffi');
+    const mallopt = koffi.load('libc.so.6').func('int mallopt(int, int)');
+    return mallopt(M_MMAP_THRESHOLD, MAPPED_FROM_BYTES) === 1 && mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES) === 1;
+  } catch {
+    // Another C library, or the optional package is absent.
+    return false;
+  }
+}
