@@ -11,8 +11,10 @@ test('a colleague watches a run, is told so, and moves a plot to a window of its
   await expect(page.getByRole('button', { name: 'Stop run' })).toHaveCount(0);
   await expect(page.getByRole('link', { name: 'Setup editor' })).toHaveCount(0);
   await openView(page, 'Run control');
-  for (const name of ['Stop run', 'Ramp down', 'Take control'])
+  for (const name of ['Stop run', 'Ramp down', 'Take control', 'Inject'])
     await expect(page.getByRole('button', { name })).toBeDisabled();
+  await openView(page, 'Detector');
+  await expect(page.getByRole('textbox', { name: /threshold/i }).first()).toBeDisabled();
   await openView(page, 'Monitoring');
 
   const plot = page.getByRole('figure').first();

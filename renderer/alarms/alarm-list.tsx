@@ -1,7 +1,8 @@
-import { Button, Menu } from '@mantine/core';
+import { Menu } from '@mantine/core';
 import { ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type AlarmRecord, needsAttention } from '../../common/alarms.js';
+import { ActionButton } from '../components/action-button.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { useControl } from '../engine/live.js';
@@ -35,14 +36,14 @@ function Alarm({ alarm, nowMs }: { alarm: AlarmRecord; nowMs: number }): ReactNo
         <p>{remedy}</p>
         <p className="remark">{facts.filter(Boolean).join(' · ')}</p>
       </div>
-      <Button size="xs" disabled={acknowledged !== null} onClick={() => acknowledge.run([id])}>
+      <ActionButton size="xs" disabled={acknowledged !== null} onClick={() => acknowledge.run([id])}>
         Acknowledge
-      </Button>
+      </ActionButton>
       <Menu position="bottom-end">
         <Menu.Target>
-          <Button size="xs" variant="default" rightSection={<ChevronDown size="0.9rem" />}>
+          <ActionButton size="xs" variant="default" rightSection={<ChevronDown size="0.9rem" />}>
             Shelve
-          </Button>
+          </ActionButton>
         </Menu.Target>
         <Menu.Dropdown>
           {SHELF_TIMES_S.map((durationS) => (

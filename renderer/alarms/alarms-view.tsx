@@ -1,5 +1,6 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { ActionButton } from '../components/action-button.js';
 import { Page } from '../components/page.js';
 import { Panel } from '../components/panel.js';
 import { useTabs } from '../components/tabs.js';
@@ -21,14 +22,14 @@ function PresentAlarms(): ReactNode {
           <Button size="xs" variant="default" onClick={() => play('error')}>
             Test the sound
           </Button>
-          <Button
+          <ActionButton
             size="xs"
             variant="default"
             disabled={!hasOpen}
             onClick={() => acknowledge.run(live.state.control!.alarms.map(({ id }) => id))}
           >
             Acknowledge all
-          </Button>
+          </ActionButton>
         </>
       }
     >

@@ -1,6 +1,6 @@
-import { Button } from '@mantine/core';
 import { Crosshair } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { ALIGNMENT_METHODS } from '../components/vocabulary.js';
 import { useAction } from '../engine/action.js';
@@ -28,14 +28,14 @@ export function AnalysisAlignment({ analysis, residuals }: { analysis: Analysis;
   return (
     <>
       <div className="controls">
-        <Button
+        <ActionButton
           leftSection={<Crosshair size="1rem" />}
           disabled={!isAvailable}
           loading={align.isPending || snapshot.phase === 'aligning'}
           onClick={() => align.run()}
         >
           Align
-        </Button>
+        </ActionButton>
         {methodSelect}
         <p className="remark">
           {isCurrent && isRunning(analysis)

@@ -1,7 +1,7 @@
-import { Button } from '@mantine/core';
 import { Crosshair } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AlignmentScope } from '../../common/telescope.js';
+import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { ALIGNMENT_METHODS } from '../components/vocabulary.js';
 import { useAction } from '../engine/action.js';
@@ -65,31 +65,31 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
   return (
     <>
       <div className="controls">
-        <Button
+        <ActionButton
           w="7rem"
           leftSection={<Crosshair size="1rem" />}
           disabled={fitting !== null || isBusy || isOfOtherSetup}
           onClick={() => start.run()}
         >
           Align
-        </Button>
+        </ActionButton>
         {scopeSelect}
         {sampleSelect}
         {methodSelect}
-        <Button variant="default" disabled={fitting === null} onClick={() => cancel.run()}>
+        <ActionButton variant="default" disabled={fitting === null} onClick={() => cancel.run()}>
           Cancel
-        </Button>
-        <Button ml="auto" color="teal.9" disabled={!canAccept} onClick={() => accept.run(chosen!.version)}>
+        </ActionButton>
+        <ActionButton ml="auto" color="teal.9" disabled={!canAccept} onClick={() => accept.run(chosen!.version)}>
           Accept
-        </Button>
-        <Button
+        </ActionButton>
+        <ActionButton
           variant="default"
           title="Goes back to the constants that the one in use replaced"
           disabled={inUse === null || isBusy}
           onClick={() => undo.run()}
         >
           Undo
-        </Button>
+        </ActionButton>
       </div>
       {isOfOtherSetup ? (
         <Notice tone="warning" title={`This run was taken with ${shown.record?.setupName}, and ${setupName} is open.`}>

@@ -1,5 +1,6 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { ActionButton } from './action-button.js';
 import { useAction } from '../engine/action.js';
 import { api, queryClient } from '../engine/api.js';
 import type { Shown } from '../engine/shown.js';
@@ -12,7 +13,7 @@ export function ClearPlots({ shown: { kind, isFilling, clearedAtMs } }: { shown:
   if (kind !== 'live') return null;
   return (
     <Button.Group>
-      <Button
+      <ActionButton
         size="xs"
         variant="default"
         title="Starts the plots afresh. The run keeps everything."
@@ -20,8 +21,8 @@ export function ClearPlots({ shown: { kind, isFilling, clearedAtMs } }: { shown:
         onClick={() => clear.run()}
       >
         Clear plots
-      </Button>
-      <Button
+      </ActionButton>
+      <ActionButton
         size="xs"
         variant="default"
         title="Shows everything since the run began"
@@ -29,7 +30,7 @@ export function ClearPlots({ shown: { kind, isFilling, clearedAtMs } }: { shown:
         onClick={() => restore.run()}
       >
         Whole run
-      </Button>
+      </ActionButton>
     </Button.Group>
   );
 }

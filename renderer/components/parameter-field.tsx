@@ -10,7 +10,9 @@ import {
   unitIn,
   withUnit,
 } from '../../common/parameter-text.js';
+import { READ_ONLY } from '../../common/remote.js';
 import type { ParameterInfo } from '../../common/setup.js';
+import { useIsWatcher } from '../engine/live.js';
 import './parameters.css';
 
 export interface ParameterFieldProps {
@@ -34,7 +36,8 @@ export interface ParameterFieldProps {
 
 /** One parameter, with its unit, range, default and help. Escape takes back what is being typed. */
 export function ParameterField(props: ParameterFieldProps): ReactNode {
-  const { parameter, label, value, onChange, problem, isChanged, lockedBecause, isBare, placeholder } = props;
+  const { parameter, label, value, onChange, problem, isChanged, isBare, placeholder } = props;
+  const lockedBecause = useIsWatcher() ? READ_ONLY : props.lockedBecause;
   const [typed, setTyped] = useState<string | null>(null);
   const input = useRef<HTMLInputElement>(null);
   // Leaving one field may change the next just as Tab selects it; typing must still replace its text.

@@ -1,5 +1,5 @@
-import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { ActionButton } from './action-button.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { type Shown, useShown } from '../engine/shown.js';
@@ -40,9 +40,9 @@ function NotLiveBanner({
           : 'The bar above goes on showing the detector.'}
       </span>
       {analysis && isFilling && (
-        <Button size="compact-xs" variant="default" onClick={() => stop.run(analysis.id)}>
+        <ActionButton size="compact-xs" variant="default" onClick={() => stop.run(analysis.id)}>
           Stop analysis
-        </Button>
+        </ActionButton>
       )}
       <a href={hrefTo({ source: null })}>Back to live</a>
     </div>

@@ -1,7 +1,7 @@
-import { Button } from '@mantine/core';
 import { CircleCheck, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { STATES } from '../../common/run-control.js';
+import { ActionButton } from '../components/action-button.js';
 import { CommandButton } from '../components/command-button.js';
 import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';
@@ -9,7 +9,7 @@ import { Panel } from '../components/panel.js';
 import { IvCurve } from '../detector/iv-curve.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
-import { useControl, useIsWatcher, useLive } from '../engine/live.js';
+import { useControl, useLive } from '../engine/live.js';
 import { DeviceTable } from './device-table.js';
 import { FaultPanel } from './fault-panel.js';
 import { RunLimits } from './run-limits.js';
@@ -18,15 +18,14 @@ import './control.css';
 function Holder(): ReactNode {
   const name = useControl(({ holder }) => holder?.name);
   const isMine = useLive(({ control, clientId }) => control?.holder?.clientId === clientId);
-  const isWatcher = useIsWatcher();
   const take = useAction('Take control', (_: void, force) => api.control.take.mutate({ force }));
   const release = useAction('Release control', () => api.control.release.mutate());
   return (
     <>
       <span className="remark">{isMine ? 'This window holds control' : `${name ?? 'Nobody'} holds control`}</span>
-      <Button size="xs" variant="default" w="9rem" disabled={isWatcher} onClick={() => (isMine ? release : take).run()}>
+      <ActionButton size="xs" variant="default" w="9rem" onClick={() => (isMine ? release : take).run()}>
         {isMine ? 'Release control' : 'Take control'}
-      </Button>
+      </ActionButton>
     </>
   );
 }

@@ -1,6 +1,7 @@
-import { Button, NativeSelect } from '@mantine/core';
+import { NativeSelect } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { type ActiveFault, type Fault, FAULT_TEXTS, type FaultKind, faultSchema } from '../../common/simulation.js';
+import { ActionButton } from '../components/action-button.js';
 import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
@@ -67,15 +68,15 @@ export function FaultPanel(): ReactNode {
             value={place ?? ''}
             onChange={(event) => setChosen(event.target.value)}
           />
-          <Button onClick={() => inject.run(fault)}>Inject</Button>
+          <ActionButton onClick={() => inject.run(fault)}>Inject</ActionButton>
           <p className="remark">{FAULT_TEXTS[kind].help}</p>
         </div>
         <div className="controls" style={{ minHeight: '1.9rem' }}>
           {faults.length === 0 && <p className="remark">No fault is injected.</p>}
           {faults.map((active, index) => (
-            <Button key={index} size="xs" variant="default" onClick={() => clear.run(active)}>
+            <ActionButton key={index} size="xs" variant="default" onClick={() => clear.run(active)}>
               Mend: {describe(active)}
-            </Button>
+            </ActionButton>
           ))}
         </div>
       </div>

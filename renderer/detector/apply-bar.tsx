@@ -2,6 +2,7 @@ import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { parameterText } from '../../common/parameter-text.js';
 import type { ParameterInfo } from '../../common/setup.js';
+import { ActionButton } from '../components/action-button.js';
 import { consequenceIn } from '../components/change-consequence.js';
 import { Notice } from '../components/notice.js';
 import { SettingsDiff } from '../components/settings-diff.js';
@@ -54,9 +55,9 @@ export function ApplyBar({ parameters }: { parameters: ParameterInfo[] }): React
         Discard
       </Button>
       {/* Never disabled: the click that leaves a field is the one that enters its value. */}
-      <Button size="xs" variant={count > 0 ? 'filled' : 'default'} onClick={() => setAsking(true)}>
+      <ActionButton size="xs" variant={count > 0 ? 'filled' : 'default'} onClick={() => setAsking(true)}>
         Apply…
-      </Button>
+      </ActionButton>
       {isAsking && (
         <Dialog
           title="Apply the changes?"

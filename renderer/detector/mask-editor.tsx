@@ -3,6 +3,7 @@ import { useHotkeys } from '@mantine/hooks';
 import { type ReactNode, useMemo, useState } from 'react';
 import { MASK_KINDS, type MaskKind, MAX_MASK_EDIT_PIXELS } from '../../common/editing.js';
 import type { PlaneSetup, Setup } from '../../common/setup.js';
+import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
@@ -96,7 +97,7 @@ function PlaneMask({ plane, kind }: { plane: PlaneSetup; kind: MaskKind }): Reac
               value={reason}
               onChange={(event) => setReason(event.target.value)}
             />
-            <Button
+            <ActionButton
               size="xs"
               disabled={changed === 0 || isTooMany || reason.trim() === ''}
               title={reason.trim() === '' ? 'Give a reason first' : undefined}
@@ -104,7 +105,7 @@ function PlaneMask({ plane, kind }: { plane: PlaneSetup; kind: MaskKind }): Reac
               onClick={() => apply.run()}
             >
               Apply mask
-            </Button>
+            </ActionButton>
           </div>
           {isTooMany && (
             <Notice tone="error" title={`One edit takes ${formatCount(MAX_MASK_EDIT_PIXELS)} pixels at most.`} />

@@ -3,6 +3,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { MaskEdit } from '../../common/editing.js';
 import type { Plane } from '../../common/geometry.js';
+import { ActionButton } from '../components/action-button.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
@@ -122,9 +123,9 @@ export function MaskHistory({ plane }: { plane: string }): ReactNode {
               {edit.author} · {formatDateTime(edit.atMs)} · version {edit.setupVersion}
             </small>
           </p>
-          <Button size="compact-xs" variant="default" onClick={() => void confirmUndo(edit)}>
+          <ActionButton size="compact-xs" variant="default" onClick={() => void confirmUndo(edit)}>
             Undo
-          </Button>
+          </ActionButton>
         </div>
       ))}
     </Panel>

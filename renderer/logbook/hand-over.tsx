@@ -3,6 +3,7 @@ import { useSessionStorage } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
 import type { ShiftReport } from '../../common/logbook.js';
 import { reportPage } from '../../common/report-page.js';
+import { ActionButton } from '../components/action-button.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
@@ -66,9 +67,9 @@ function HandOverForm({ onHandedOver }: { onHandedOver: (atMs: number) => void }
           value={form.plan}
           onChange={(event) => setForm({ ...form, plan: event.target.value })}
         />
-        <Button disabled={form.to.trim() === '' || handOver.isPending} onClick={() => handOver.run()}>
+        <ActionButton disabled={form.to.trim() === '' || handOver.isPending} onClick={() => handOver.run()}>
           Hand over
-        </Button>
+        </ActionButton>
       </div>
     </Panel>
   );

@@ -1,6 +1,7 @@
-import { Button, CloseButton, NumberInput, Textarea } from '@mantine/core';
+import { CloseButton, NumberInput, Textarea } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { MAX_NOTE_CHARACTERS } from '../../common/logbook.js';
+import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { useAction } from '../engine/action.js';
 import { api, queryClient } from '../engine/api.js';
@@ -58,9 +59,9 @@ export function NoteForm(): ReactNode {
         </div>
       )}
       <div className="controls">
-        <Button size="xs" disabled={!canSave} onClick={submit}>
+        <ActionButton size="xs" disabled={!canSave} onClick={submit}>
           Save note
-        </Button>
+        </ActionButton>
         <NumberInput
           aria-label="About run"
           size="xs"

@@ -1,6 +1,7 @@
-import { Button, Slider } from '@mantine/core';
+import { Slider } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { type Plane, referenceIndex } from '../../common/geometry.js';
+import { ActionButton } from '../components/action-button.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
@@ -82,15 +83,15 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
             value={windowNs}
             onChange={setTried}
           />
-          <Button
+          <ActionButton
             size="xs"
             variant="default"
             disabled={!canApply || windowNs === usedNs}
             onClick={() => void confirm([{ path: 'pipeline.time_window', value: `${windowNs}ns` }])}
           >
             Use this window
-          </Button>
-          <Button
+          </ActionButton>
+          <ActionButton
             size="xs"
             variant="default"
             title={isMixed ? 'Settings changed in this run: clear the plots first' : 'Moves every peak to zero'}
@@ -98,7 +99,7 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
             onClick={() => void confirm(offsets)}
           >
             Accept offsets
-          </Button>
+          </ActionButton>
         </>
       }
     >

@@ -2,6 +2,7 @@ import { Button, Checkbox, Group, Modal, SimpleGrid, TextInput } from '@mantine/
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { parameterText } from '../../common/parameter-text.js';
+import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { ParameterField } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
@@ -121,9 +122,9 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
         <Button variant="default" onClick={onClose}>
           Cancel
         </Button>
-        <Button loading={start.isPending} onClick={submit}>
+        <ActionButton loading={start.isPending} onClick={submit}>
           Start
-        </Button>
+        </ActionButton>
       </div>
     </div>
   );
@@ -139,17 +140,17 @@ export function ReanalyseButton({ runs }: { runs: number[] }): ReactNode {
   const stop = useAction('Stop analysis', () => api.analysis.stop.mutate());
   if (percent !== null || waiting > 0) {
     return (
-      <Button size="xs" variant="default" onClick={() => stop.run()}>
+      <ActionButton size="xs" variant="default" onClick={() => stop.run()}>
         Stop analysis ({percent ?? 100} %{waiting > 0 && `, ${waiting} waiting`})
-      </Button>
+      </ActionButton>
     );
   }
   const close = (): void => setOpen(false);
   return (
     <>
-      <Button size="xs" variant="default" disabled={runs.length === 0} onClick={() => setOpen(true)}>
+      <ActionButton size="xs" variant="default" disabled={runs.length === 0} onClick={() => setOpen(true)}>
         Re-analyse…
-      </Button>
+      </ActionButton>
       {isOpen && (
         <Modal
           opened

@@ -1,6 +1,7 @@
 import { Button, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { RUN_TAGS, type RunRow, type RunTag, type Tagging } from '../../common/review.js';
+import { ActionButton } from '../components/action-button.js';
 import type { Tone } from '../components/vocabulary.js';
 import { type Action, useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
@@ -29,7 +30,7 @@ export function TagButtons({ runs, present }: { runs: number[]; present?: RunTag
   return (
     <Button.Group aria-label="Tag">
       {[...RUN_TAGS, null].map((tag) => (
-        <Button
+        <ActionButton
           key={tag}
           size="xs"
           variant={tag === present ? 'filled' : 'default'}
@@ -38,7 +39,7 @@ export function TagButtons({ runs, present }: { runs: number[]; present?: RunTag
           onClick={() => tagging.run({ runs, tag })}
         >
           {capitalised(tag ?? 'no tag')}
-        </Button>
+        </ActionButton>
       ))}
     </Button.Group>
   );

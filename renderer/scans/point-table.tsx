@@ -1,8 +1,8 @@
-import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { parameterText } from '../../common/parameter-text.js';
 import type { PointResult, ScanDetail, ScanPoint } from '../../common/scans.js';
 import { isAboutSpeed } from '../../common/working-point.js';
+import { ActionButton } from '../components/action-button.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
@@ -80,14 +80,14 @@ export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
       cell({ status }, index) {
         const [label, action] = status === 'pending' ? ['Skip', skip] : ['Retake', retake];
         return (
-          <Button
+          <ActionButton
             size="compact-xs"
             variant="default"
             aria-label={`${label} point ${index + 1}`}
             onClick={() => action.run(index)}
           >
             {label}
-          </Button>
+          </ActionButton>
         );
       },
     },

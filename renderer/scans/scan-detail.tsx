@@ -5,6 +5,7 @@ import { changesAt, pointText } from '../../common/scan-values.js';
 import { hasEnded, isHeld, type Scan, type ScanDetail } from '../../common/scans.js';
 import { tableText } from '../../common/table.js';
 import { proposeWorkingPoint } from '../../common/working-point.js';
+import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
 import { PROCEDURE_TONES, ProcedureMeter } from '../components/procedure-parts.js';
@@ -33,19 +34,19 @@ function ScanButtons({ scan }: { scan: Scan }): ReactNode {
   return (
     <div className="controls">
       {status === 'running' && (
-        <Button size="xs" loading={pause.isPending} onClick={() => pause.run()}>
+        <ActionButton size="xs" loading={pause.isPending} onClick={() => pause.run()}>
           Pause
-        </Button>
+        </ActionButton>
       )}
       {canResume && (
-        <Button size="xs" title="Switches the supplies on if they are off" onClick={() => resume.run()}>
+        <ActionButton size="xs" title="Switches the supplies on if they are off" onClick={() => resume.run()}>
           Resume
-        </Button>
+        </ActionButton>
       )}
       {!hasEnded(status) && (
-        <Button size="xs" variant="default" loading={abort.isPending} onClick={() => void confirmAbort()}>
+        <ActionButton size="xs" variant="default" loading={abort.isPending} onClick={() => void confirmAbort()}>
           Abort
-        </Button>
+        </ActionButton>
       )}
       {(['csv', 'json'] as const).map((format) => (
         <Button key={format} size="xs" variant="default" onClick={() => exportAs(format)}>
@@ -75,9 +76,9 @@ function Proposal({ scan }: { scan: Scan }): ReactNode {
     <Notice tone={index === null ? 'neutral' : isCompromise ? 'warning' : 'good'} title={title}>
       {reason}{' '}
       {index !== null && hasEnded(scan.status) && isOfOpenSetup && (
-        <Button size="compact-xs" loading={apply.isPending} onClick={() => apply.run(index)}>
+        <ActionButton size="compact-xs" loading={apply.isPending} onClick={() => apply.run(index)}>
           Use this point
-        </Button>
+        </ActionButton>
       )}
     </Notice>
   );

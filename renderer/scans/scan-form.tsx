@@ -8,6 +8,7 @@ import { parameterText, rangeText } from '../../common/parameter-text.js';
 import { scanValues } from '../../common/scan-values.js';
 import { MAX_SCAN_AXES, pointEndSchema, type ScanRequest, scanRequestSchema } from '../../common/scans.js';
 import type { ParameterInfo } from '../../common/setup.js';
+import { ActionButton } from '../components/action-button.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
@@ -214,9 +215,9 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
             {add.problem}
           </Notice>
         )}
-        <Button disabled={points === 0} loading={add.isPending} onClick={() => void start()}>
+        <ActionButton disabled={points === 0} loading={add.isPending} onClick={() => void start()}>
           {`${isQueued ? 'Queue' : 'Start'} scan${points > 0 ? ` of ${points} point${points === 1 ? '' : 's'}` : ''}`}
-        </Button>
+        </ActionButton>
       </div>
     </Panel>
   );

@@ -1,8 +1,9 @@
-import { Button, TextInput } from '@mantine/core';
+import { TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { Lock, LockOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ExpertLockState } from '../../common/editing.js';
+import { ActionButton } from '../components/action-button.js';
 import { useAction } from '../engine/action.js';
 import { api, queryClient } from '../engine/api.js';
 import { useIsConnected } from '../engine/live.js';
@@ -37,7 +38,7 @@ export function ExpertLockButton(): ReactNode {
   const Icon = lockReason ? Lock : LockOpen;
   return (
     <>
-      <Button
+      <ActionButton
         size="xs"
         variant="default"
         leftSection={<Icon size="0.9rem" aria-hidden />}
@@ -45,7 +46,7 @@ export function ExpertLockButton(): ReactNode {
         onClick={() => (lockReason ? setReason('') : lock.run())}
       >
         {lockReason ? 'Unlock expert settings' : 'Lock expert settings'}
-      </Button>
+      </ActionButton>
       {reason !== null && (
         <Dialog
           title="Unlock the expert settings?"

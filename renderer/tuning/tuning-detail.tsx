@@ -5,6 +5,7 @@ import { numberIn, parameterText, problemIn } from '../../common/parameter-text.
 import { tableText } from '../../common/table.js';
 import { tuningSummary, tuningTable } from '../../common/tuning-report.js';
 import type { Tuning, TuningKind } from '../../common/tuning.js';
+import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
 import { ParameterField } from '../components/parameter-field.js';
@@ -52,9 +53,9 @@ export function TuningPanel({ tuning, onChange }: { tuning: Tuning; onChange: ()
   const tools = (
     <div className="controls">
       {status === 'running' && (
-        <Button size="xs" variant="default" loading={abort.isPending} onClick={() => abort.run()}>
+        <ActionButton size="xs" variant="default" loading={abort.isPending} onClick={() => abort.run()}>
           Abort
-        </Button>
+        </ActionButton>
       )}
       {result && (
         <Button
@@ -95,22 +96,27 @@ export function TuningPanel({ tuning, onChange }: { tuning: Tuning; onChange: ()
                   />
                 </>
               )}
-              <Button
+              <ActionButton
                 size="xs"
                 disabled={request.kind === 'noise' && !maxRateHz}
                 loading={accept.isPending}
                 onClick={() => accept.run()}
               >
                 {`Accept ${proposal}`}
-              </Button>
+              </ActionButton>
               <p className="remark">The setup is unchanged until then.</p>
             </div>
           )}
           {accepted && (
             <Notice tone="good" title={`Accepted by ${accepted.by}, ${formatDateTime(accepted.atMs)}.`}>
-              <Button size="compact-xs" variant="default" loading={rollBack.isPending} onClick={() => rollBack.run()}>
+              <ActionButton
+                size="compact-xs"
+                variant="default"
+                loading={rollBack.isPending}
+                onClick={() => rollBack.run()}
+              >
                 Roll back
-              </Button>
+              </ActionButton>
             </Notice>
           )}
         </div>

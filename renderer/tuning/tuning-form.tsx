@@ -1,6 +1,7 @@
-import { Button, NativeSelect } from '@mantine/core';
+import { NativeSelect } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { tuningFields, type TuningKind, type TuningRequest, TUNINGS } from '../../common/tuning.js';
+import { ActionButton } from '../components/action-button.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
@@ -103,9 +104,9 @@ export function TuningForm({ onStarted }: { onStarted: (id: number) => void }): 
             {start.problem}
           </Notice>
         )}
-        <Button loading={start.isPending} onClick={() => void press()}>
+        <ActionButton loading={start.isPending} onClick={() => void press()}>
           Start tuning
-        </Button>
+        </ActionButton>
       </div>
     </Panel>
   );
