@@ -89,9 +89,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     super();
     this.receiver = new ReceiverPool(options.links);
     this.reconstruction = new ReconstructionThread(options.backend);
-    this.rings = { recording: PacketRing.allocate(RECORDING_RING_BYTES), ...reconstructionRings(options) };
-    // Pages are taken now, so that memory does not creep up, or run out, as a run first goes round the rings.
-    for (const ring of [this.rings.recording, this.rings.analysis]) touchPages(ring.memory);
+    this.rings = { recording: residentRing(RECORDING_RING_BYTES), ...reconstructionRings(options) };
     this.reports = { run: 0, elapsedS: 0, isRecording: false, links: options.links, error: null };
   }
 
@@ -230,7 +228,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
 
 function reconstructionRings({ analysisRingBytes }: AcquisitionOptions): Record<'analysis' | 'selection', PacketRing> {
   return {
-    analysis: PacketRing.allocate(analysisRingBytes ?? ANALYSIS_RING_BYTES),
+    analysis: residentRing(analysisRingBytes ?? ANALYSIS_RING_BYTES),
     selection: PacketRing.allocate(SELECTION_RING_BYTES),
   };
 }
@@ -239,7 +237,10 @@ function startRecorder(): Thread<Recorder> {
   return new Thread('main/acquisition/recorder.worker.js');
 }
 
-function touchPages(memory: SharedArrayBuffer): void {
-  const bytes = new Uint8Array(memory);
+/** Its pages are taken now, so that memory does not creep up, or run out, as a run first goes round it. */
+function residentRing(capacityBytes: number): PacketRing {
+  const ring = PacketRing.allocate(capacityBytes);
+  const bytes = new Uint8Array(ring.memory);
   for (let at = 0; at < bytes.length; at += PAGE_BYTES) bytes[at] = 0;
+  return ring;
 }

@@ -36,7 +36,7 @@ export class Reconstruction {
   /** Compiles. The sums lie in shared memory. */
   async prepare(task: ReconstructionTask): Promise<PreparedRun> {
     const prepared = await (this.work = this.prepareRun(task));
-    // The last run's batches and compiled kernels lie outside the heap, where they would wait long to be collected.
+    // What the last run and the rehearsal leave outside the heap would wait long to be collected.
     collectAllGarbage();
     return prepared;
   }

@@ -1,7 +1,6 @@
 import type { Setup } from '../../common/setup.js';
 import type { Backend } from '../trigger/backend.js';
 import { nowMs } from '../trigger/clock.js';
-import { collectAllGarbage } from '../trigger/garbage.js';
 import { PacketRing } from '../trigger/packet-ring.js';
 import { Trigger } from '../trigger/trigger.js';
 import { livePipeline } from './live-pipelines.js';
@@ -46,5 +45,4 @@ export async function rehearse(setup: Setup, backend: Backend): Promise<void> {
   offer(16 * BURST_PACKETS);
   await trigger.run();
   trigger.status();
-  collectAllGarbage();
 }

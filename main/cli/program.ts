@@ -4,8 +4,6 @@ import { defaultCampaignPath } from '../store/campaign-folder.js';
 import { softwareVersion } from '../version.js';
 import { COMMAND_GROUPS } from './command-groups.js';
 
-const VALUED_FLAG = /^--(data|backend)$/;
-
 /** With only the command that `words` name, since loading them all takes a second. Without one, with all. */
 export async function createProgram(words: readonly string[] = []): Promise<Command> {
   const program = new Command('beamdesk')
@@ -22,7 +20,8 @@ export async function createProgram(words: readonly string[] = []): Promise<Comm
     .showHelpAfterError('Add --help to see the usage.')
     .exitOverride();
 
-  const name = words.find((word, at) => !word.startsWith('-') && !VALUED_FLAG.test(words[at - 1]));
+  const valuedFlags = program.options.filter(({ required }) => required).map(({ long }) => long);
+  const name = words.find((word, at) => !word.startsWith('-') && !valuedFlags.includes(words[at - 1]));
   const named = COMMAND_GROUPS.find(({ names }) => names.some((known) => known === name));
   for (const { load } of named ? [named] : COMMAND_GROUPS) (await load())(program);
   return program;

@@ -33,7 +33,7 @@ export class LocalService {
     this.isClosed = true;
     await Promise.all([...this.queues.values()].map((queue) => queue.emptied()));
     const threads = [...this.threads.values()];
-    await Promise.allSettled(threads.map((thread) => thread.call('close').finally(() => thread.terminate())));
+    await Promise.allSettled(threads.map((thread) => thread.terminateAfter('close')));
   }
 
   private threadOf(pipeline: string): Thread<EventComputer> {

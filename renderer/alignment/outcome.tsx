@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { counted } from '../../common/format.js';
 import type { AlignmentReport } from '../../common/telescope.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
@@ -7,8 +8,7 @@ import { ConstantsTable, IterationTable } from './alignment-tables.js';
 
 /** How a fit stands. `sequel` says what a converged one means for the plots. */
 export function Outcome({ report, sequel }: { report: AlignmentReport; sequel: string }): ReactNode {
-  const count = report.iterations.length;
-  const effort = `${ALIGNMENT_METHODS[report.method]}, ${count} iteration${count === 1 ? '' : 's'}`;
+  const effort = `${ALIGNMENT_METHODS[report.method]}, ${counted(report.iterations.length, 'iteration')}`;
   const [tone, title, text] = (
     {
       running: ['busy', 'Aligning…', `${effort} so far.`],

@@ -1,12 +1,12 @@
-import { Button, type ButtonProps } from '@mantine/core';
+import type { ButtonProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { sentences } from '../../common/errors.js';
-import { READ_ONLY } from '../../common/remote.js';
 import { buttonFor, COMMANDS, preflightProblems, type RunCommand } from '../../common/run-control.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask, type Question } from '../engine/dialogue.js';
-import { live, useControl, useIsConnected, useIsWatcher } from '../engine/live.js';
+import { live, useControl, useIsConnected } from '../engine/live.js';
+import { ActionButton } from './action-button.js';
 
 /** What a slip of the hand would cost too much. */
 function questionBefore(command: RunCommand): Question | undefined {
@@ -34,8 +34,7 @@ export function CommandButton({
   ...looks
 }: { command: RunCommand; label?: string } & ButtonProps): ReactNode {
   const { label, does } = COMMANDS[command];
-  const obstacle = useControl((snapshot) => buttonFor(command, snapshot, null).reason);
-  const reason = useIsWatcher() ? READ_ONLY : obstacle;
+  const reason = useControl((snapshot) => buttonFor(command, snapshot, null).reason);
   const isConnected = useIsConnected();
   const action = useAction(label, (_: void, force) => api.control.command.mutate({ command, force }));
   const press = async (): Promise<void> => {
@@ -43,8 +42,13 @@ export function CommandButton({
     if (!question || (await ask(question))) action.run();
   };
   return (
-    <Button {...looks} title={reason ?? does} disabled={reason !== null || !isConnected} onClick={() => void press()}>
+    <ActionButton
+      {...looks}
+      title={reason ?? does}
+      disabled={reason !== null || !isConnected}
+      onClick={() => void press()}
+    >
       {ownLabel ?? label}
-    </Button>
+    </ActionButton>
   );
 }

@@ -1,5 +1,6 @@
 import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { counted } from '../../common/format.js';
 import { parameterText } from '../../common/parameter-text.js';
 import type { ParameterInfo } from '../../common/setup.js';
 import { ActionButton } from '../components/action-button.js';
@@ -49,7 +50,7 @@ export function ApplyBar({ parameters }: { parameters: ParameterInfo[] }): React
   return (
     <div className="apply-bar" data-pending={count > 0}>
       <p role="status" aria-label="Changes">
-        {count === 0 ? 'No unapplied changes' : `${count} change${count > 1 ? 's' : ''} not applied`}
+        {count === 0 ? 'No unapplied changes' : `${counted(count, 'change')} not applied`}
       </p>
       <Button size="xs" variant="default" disabled={count === 0} onClick={() => pending.update({ values: {} })}>
         Discard

@@ -1,5 +1,6 @@
 import { Button } from '@mantine/core';
 import { memo, type ReactNode, useState } from 'react';
+import { counted } from '../../common/format.js';
 import { PMT_PITCH_MM } from '../../common/rich-lattice.js';
 import type { RichEventDisplay } from '../../common/rich-live.js';
 import { DataTable } from '../components/data-table.js';
@@ -59,7 +60,7 @@ function FocalPlane({ event }: { event: RichEventDisplay }): ReactNode {
 function verdictOf({ conditions, hits, rings, signalChi2, threePionChi2 }: RichEventDisplay): string {
   const fit =
     signalChi2 === null ? '' : ` χ² ${formatFixed(signalChi2, 1)} as πμμ, ${formatFixed(threePionChi2, 1)} as πππ.`;
-  return `${conditions.accepted ? 'Accepted' : 'Rejected'}: ${hits} hits, ${rings.length} ring${rings.length === 1 ? '' : 's'}.${fit}`;
+  return `${conditions.accepted ? 'Accepted' : 'Rejected'}: ${hits} hits, ${counted(rings.length, 'ring')}.${fit}`;
 }
 
 /** A recent event's hits and rings on the PMTs of both flanges. */

@@ -3,6 +3,7 @@ import { useSessionStorage } from '@mantine/hooks';
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { InputError } from '../../common/errors.js';
+import { counted } from '../../common/format.js';
 import { quantity } from '../../common/parameters.js';
 import { parameterText, rangeText } from '../../common/parameter-text.js';
 import { scanValues } from '../../common/scan-values.js';
@@ -216,7 +217,7 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
           </Notice>
         )}
         <ActionButton disabled={points === 0} loading={add.isPending} onClick={() => void start()}>
-          {`${isQueued ? 'Queue' : 'Start'} scan${points > 0 ? ` of ${points} point${points === 1 ? '' : 's'}` : ''}`}
+          {`${isQueued ? 'Queue' : 'Start'} scan${points > 0 ? ` of ${counted(points, 'point')}` : ''}`}
         </ActionButton>
       </div>
     </Panel>

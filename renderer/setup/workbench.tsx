@@ -3,6 +3,7 @@ import { Redo2, Undo2 } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import type { DraftEdit, FormTable } from '../../common/editing.js';
 import { messageOf } from '../../common/errors.js';
+import { counted } from '../../common/format.js';
 import type { Tone } from '../components/vocabulary.js';
 import { tell } from '../engine/dialogue.js';
 import { useStore } from '../engine/store.js';
@@ -19,7 +20,7 @@ const MAX_PROBLEMS_LISTED = 50;
 
 function statusOf(hasDraft: boolean, { problems, failure }: Report): [Tone, string] {
   if (failure) return ['error', `Not checked: ${failure}`];
-  if (problems.length > 0) return ['error', `${problems.length} problem${problems.length > 1 ? 's' : ''}`];
+  if (problems.length > 0) return ['error', counted(problems.length, 'problem')];
   return hasDraft ? ['warning', 'Unsaved draft'] : ['neutral', 'No changes'];
 }
 

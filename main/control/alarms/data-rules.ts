@@ -1,6 +1,7 @@
 import type { AcquisitionStatus, SourceAccount } from '../../../common/acquisition.js';
 import type { Vitals } from '../../../common/alarms.js';
 import type { Condition, DeviceStatus } from '../../../common/devices.js';
+import { counted } from '../../../common/format.js';
 import type { Setup } from '../../../common/setup.js';
 import { sum } from '../../../common/statistics/sum.js';
 import type { History } from './history.js';
@@ -15,8 +16,7 @@ const WARM_UP_MS = 4000;
 
 const CONVINCING_PACKETS = 20;
 
-const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+const packetsText = (count: number): string => counted(count, 'packet', (packets) => packets.toLocaleString('en-US'));
 
 export function lossConditions(history: History): Condition[] {
   const conditions: Condition[] = [];
@@ -26,24 +26,24 @@ export function lossConditions(history: History): Condition[] {
       then?.sources.find((account) => account.source === source)?.[field] ?? 0;
     const surelyLost = Math.min(lost, of('lost')(history.ago(REORDER_MS)?.status));
     if (surelyLost > of('lost')(history.ago(HOLD_MS)?.status)) {
-      const what = `${counted(lost, 'packet')} from ${source} never arrived in this run.`;
+      const what = `${packetsText(lost)} from ${source} never arrived in this run.`;
       const remedy =
         "Check the cable, the switch and the system's socket buffer size. The run will be marked incomplete.";
       conditions.push({ code: 'packet-loss', subject: source, severity: 'error', what, remedy });
     }
     if (!status.recording.isOff && history.rise(HOLD_MS, of('unrecorded')) > 0) {
-      const what = `${counted(unrecorded, 'packet')} from ${source} arrived but could not be recorded.`;
+      const what = `${packetsText(unrecorded)} from ${source} arrived but could not be recorded.`;
       const remedy = 'The disk is too slow or full. Stop other work on it, mask noisy pixels, or lower the rate.';
       conditions.push({ code: 'recording-loss', subject: source, severity: 'error', what, remedy });
     }
     if (history.rise(HOLD_MS, of('duplicates')) > 0) {
-      const what = `${counted(duplicates, 'packet')} from ${source} arrived twice in this run.`;
+      const what = `${packetsText(duplicates)} from ${source} arrived twice in this run.`;
       const remedy = 'The copies are dropped, so the data is sound. Check the network for a loop or a mirrored port.';
       conditions.push({ code: 'duplicate-packets', subject: source, severity: 'warning', what, remedy });
     }
   }
   if (history.rise(HOLD_MS, (then) => then.malformedPackets) > 0) {
-    const what = `${counted(status.malformedPackets, 'packet')} in this run could not be read.`;
+    const what = `${packetsText(status.malformedPackets)} in this run could not be read.`;
     const remedy = "Check the firmware's version, and that nothing else sends to the data port.";
     conditions.push({ code: 'malformed-packets', severity: 'warning', what, remedy });
   }

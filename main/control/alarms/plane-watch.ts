@@ -1,5 +1,6 @@
 import type { PlaneHealth } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
+import { counted } from '../../../common/format.js';
 import type { HistogramSet } from '../../../common/histogram.js';
 import type { AlarmSettings, PlaneSetup } from '../../../common/setup.js';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
@@ -112,7 +113,7 @@ export class PlaneWatch {
       const row = (Math.floor(bin / x.bins) * (y.max - y.min)) / y.bins;
       return `(${column}, ${row}) at ${Math.round(hits[bin] / durationS)} Hz`;
     });
-    const what = `Plane ${this.name} has ${noisy.length} noisy pixel${noisy.length === 1 ? '' : 's'}: ${worst.join(', ')}.`;
+    const what = `Plane ${this.name} has ${counted(noisy.length, 'noisy pixel')}: ${worst.join(', ')}.`;
     return [{ code: 'noisy-pixels', severity: 'warning', what, remedy: 'Mask them, or raise the threshold.' }];
   }
 
