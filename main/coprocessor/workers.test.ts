@@ -1,6 +1,7 @@
 // Real workers on a real NATS server, on loopback.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '@nats-io/transport-node';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { analysisRequestSchema } from '../../common/analysis.js';
@@ -56,6 +57,25 @@ async function ownWorker(url) {
   return worker;
 }
 
+/** Longer than a worker's request for a ticket stays open. */
+const ASKING_MS = 1100;
+
+/** Freezes a worker with a ticket in its hands. One that is caught without goes on, and is frozen again. */
+async function freezeAtWork({ child }, consumer, workers) {
+  child.kill('SIGSTOP');
+  for (let frozenAtMs = Date.now(); ;) {
+    // What it has sent reaches the server.
+    await sleep(30);
+    const { num_ack_pending: holding, num_waiting: asking } = await consumer.info();
+    if (holding + asking < workers) {
+      child.kill('SIGCONT');
+      await sleep(10);
+      child.kill('SIGSTOP');
+      frozenAtMs = Date.now();
+    } else if (asking === 0 || Date.now() - frozenAtMs > ASKING_MS) return;
+  }
+}
+
 describe.skipIf(!NATS_SERVER)('workers', () => {
   test('with one of three killed mid-job, every request is answered once and the merged result is unchanged', async () => {
     const { url } = await startNats();
@@ -68,17 +88,20 @@ describe.skipIf(!NATS_SERVER)('workers', () => {
 
     // The subject of an acknowledgement says how often its ticket has been delivered.
     const deliveries = [];
-    const frozen = new Promise((resolve) => {
+    const watcher = await observer(url);
+    const { consumer } = await openWorkQueue(watcher);
+    const underWay = new Promise((resolve) => {
       const callback = (_, message) => {
         if (message.string() !== '+ACK') return;
         deliveries.push(Number(message.subject.split('.')[4]));
-        if (deliveries.length === 10) resolve(victim.child.kill('SIGSTOP'));
+        if (deliveries.length === 10) resolve();
       };
-      void observer(url).then((nats) => nats.subscribe('$JS.ACK.>', { callback }));
+      watcher.subscribe('$JS.ACK.>', { callback });
     });
     const job = analyse(rawPath, url, IS_LONG ? 100 : 16);
     // Frozen first, so that it is sure to die with requests and a ticket in its hands.
-    await frozen;
+    await underWay;
+    await freezeAtWork(victim, consumer, 3);
     const events = Array.from({ length: IS_LONG ? 900 : 60 }, (_, hits) => countedEvent(hits));
     const answers = Promise.all(events.map(({ payload }) => post(address, 'hit-count', payload)));
     await eventually(() => engine.coprocessor.status().clients[0]?.answered).toBeGreaterThan(events.length / 3);
@@ -96,7 +119,8 @@ describe.skipIf(!NATS_SERVER)('workers', () => {
     expect(unlikeHistograms(job.histograms, alone.histograms)).toEqual([]);
     expect(alone.summary.tracks).toBeGreaterThan(100);
     expect(alone.summary.planes[0].maskedHits).toBeGreaterThan(0);
-    expect(Math.max(...deliveries)).toBeGreaterThan(1);
+    // If it died between delivering a result and acknowledging it, the job has ended before its ticket comes round.
+    await eventually(() => Math.max(...deliveries)).toBeGreaterThan(1);
 
     const command = await runCommand(scratchFolder(), 'replay', rawPath, '--nats', url, '--json');
     expect(JSON.parse(command.stdout)).toMatchObject({
