@@ -1,5 +1,5 @@
 import type Database from 'better-sqlite3';
-import type { SupervisionStatus, TrendSeries, Vitals } from '../../../common/alarms.js';
+import type { SupervisionStatus } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
 import { AlarmStore } from '../../store/alarm-store.js';
 import { LogStore } from '../../store/log-store.js';
@@ -7,6 +7,7 @@ import { TrendStore } from '../../store/trend-store.js';
 import { WriteQueue } from '../../store/write-queue.js';
 import { AlarmBook } from './alarm-book.js';
 import type { Observation } from './observation.js';
+import { samplesOf } from './trend-samples.js';
 import { Watchdog } from './watchdog.js';
 
 const TREND_PERIOD_MS = 2000;
@@ -58,41 +59,4 @@ export class Supervision {
   flush(): void {
     this.isWritable = this.writes.flush();
   }
-}
-
-function samplesOf({ devices, acquisition }: Observation, vitals: Vitals): (TrendSeries & { value: number | null })[] {
-  const readings = devices.flatMap((device) => (device.isConnected ? device.readings : []));
-  if (!acquisition) return readings;
-  const { trigger } = acquisition;
-  const sample = (
-    path: string,
-    title: string,
-    unit: string,
-    value?: number | null,
-  ): TrendSeries & { value: number | null } => ({
-    path,
-    title,
-    unit,
-    value: value ?? null,
-  });
-  return [
-    ...readings,
-    sample('run.beam', 'Beam on', '', vitals.beam === 'unknown' ? null : Number(vitals.beam === 'on')),
-    sample('run.track_rate', 'Track rate', 'Hz', vitals.trackRateHz),
-    sample('run.deadline_misses', 'Deadline misses in the run', '', trigger?.deadlineMisses),
-    sample('run.latency_p99', 'Latency in the run, 99th percentile', 'ms', trigger?.latency.total.p99Ms),
-    ...vitals.planes.map(({ name, efficiency }) =>
-      sample(
-        `${name}.efficiency`,
-        `${name} efficiency`,
-        '%',
-        efficiency && (100 * efficiency.matched) / efficiency.total,
-      ),
-    ),
-    ...vitals.planes.flatMap(({ name, residualUm }) =>
-      ['x', 'y'].map((axis, index) =>
-        sample(`${name}.residual_${axis}`, `${name} residual ${axis}, mean`, 'um', residualUm?.[index]),
-      ),
-    ),
-  ];
 }
