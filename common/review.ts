@@ -15,6 +15,8 @@ export const taggingSchema = z.strictObject({
   runs: z.array(run).min(1).max(100_000),
   tag: z.enum(RUN_TAGS).nullable().optional(),
   comment: z.string().trim().max(2000).optional(),
+  /** The comment that the user has seen. If a run has another by now, nothing is changed. */
+  replacesComment: z.string().max(2000).optional(),
 });
 export type Tagging = z.output<typeof taggingSchema>;
 
@@ -95,6 +97,20 @@ export const reanalysisSchema = z.strictObject({
   unbiasedOnly: z.boolean().default(false),
 });
 export type Reanalysis = z.output<typeof reanalysisSchema>;
+
+/** The same re-analysis of several runs, one after another. */
+export const reanalysesSchema = reanalysisSchema.omit({ run: true }).extend({ runs: z.array(run).min(1).max(100_000) });
+export type Reanalyses = z.output<typeof reanalysesSchema>;
+
+export interface ReanalysisQueueStatus {
+  /** The run being analysed. */
+  current: number | null;
+  waiting: number[];
+  /** Since the queue was last empty. */
+  done: number;
+  /** Why the queue ended early. It stays until the queue is cleared or added to. */
+  problem: string | null;
+}
 
 /** What can be exported, and in which formats; the first is the default. */
 export const EXPORT_FORMATS = {

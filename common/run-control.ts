@@ -1,4 +1,4 @@
-import type { AcquisitionStatus } from './acquisition.js';
+import type { AcquisitionStatus, RunStatus } from './acquisition.js';
 import type { AlarmRecord, Vitals } from './alarms.js';
 import type { DeviceStatus } from './devices.js';
 import type { ProcedureProgress } from './procedures.js';
@@ -132,6 +132,11 @@ export interface CurrentRun {
   endReason: RunEndReason | null;
 }
 
+export interface LastRun {
+  number: number;
+  status: RunStatus;
+}
+
 /** Everything that a screen shows live, but for histograms. Plain JSON. */
 export interface ControlSnapshot {
   /** When it was made, in milliseconds since 1970. */
@@ -142,6 +147,8 @@ export interface ControlSnapshot {
   mode: 'LIVE' | 'SIMULATION';
   setup: { name: string; version: number };
   run: CurrentRun | null;
+  /** The campaign's newest run, also one of an earlier engine. */
+  lastRun: LastRun | null;
   /** Of `run`. */
   acquisition: AcquisitionStatus | null;
   devices: DeviceStatus[];

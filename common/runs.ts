@@ -12,7 +12,8 @@ export type RunLimits = z.output<typeof runLimitsSchema>;
 export type RunEndReason =
   'hand' | 'time' | 'events' | 'size' | 'procedure' | 'ramp-down' | 'shutdown' | 'fault' | 'crash';
 
-export type RunFlag = 'settings-changed' | 'link-gap' | 'supply-trip' | 'alignment-changed' | 'rebuilt';
+export type RunFlag =
+  'settings-changed' | 'link-gap' | 'supply-trip' | 'alignment-changed' | 'rebuilt' | 'raw-missing' | 'sampled';
 
 const EVENT_FLAGS: Record<RunEvent['kind'], RunFlag> = {
   setting: 'settings-changed',

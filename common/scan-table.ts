@@ -1,4 +1,4 @@
-import type { PointResult, Scan } from './scans.js';
+import { conditionsOf, type PointResult, type Scan } from './scans.js';
 import type { Cell, Table } from './table.js';
 
 type Columns = Record<string, (result: PointResult) => Cell | undefined>;
@@ -40,7 +40,7 @@ const OF_SPEED: Columns = {
 const headed = (name: string, unit: string): string => (unit ? `${name} [${unit}]` : name);
 
 /** A row for each point, with every result. */
-export function scanTable({ axes, points, plane }: Scan): Table {
+export function scanTable({ axes, points, plane, mode }: Scan): Table {
   const columns = Object.entries({ ...OF_RUN, ...(plane === null ? {} : OF_PLANE), ...OF_SPEED });
   const figures = new Map(points.flatMap(({ result }) => result?.figures ?? []).map(({ id, unit }) => [id, unit]));
   const cellOf = (value: unknown): Cell => (Array.isArray(value) ? value.join(' ') : ((value ?? null) as Cell));
@@ -51,6 +51,8 @@ export function scanTable({ axes, points, plane }: Scan): Table {
       'status',
       ...columns.map(([name]) => name),
       ...[...figures].map(([id, unit]) => headed(`run ${id}`, unit)),
+      'mode',
+      'changed_settings',
     ],
     rows: points.map(({ values, status, result }, index) => [
       index + 1,
@@ -58,6 +60,8 @@ export function scanTable({ axes, points, plane }: Scan): Table {
       status,
       ...columns.map(([, read]) => cellOf(result && read(result))),
       ...[...figures.keys()].map((id) => cellOf(result?.figures.find((figure) => figure.id === id)?.value)),
+      mode,
+      result && conditionsOf(result),
     ]),
   };
 }

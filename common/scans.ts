@@ -68,6 +68,8 @@ export interface PointResult {
   flags: RunFlag[];
   /** Why the point should be doubted. */
   doubt: string | null;
+  /** The settings, other than the varied ones, that differed from those of the scan's first point. */
+  changed?: string[];
   endedOn: keyof PointEnd;
   /** Per axis: from the device, or from the run's stored setup where no device holds the parameter. */
   readBacks: (ParameterValue | null)[];
@@ -114,6 +116,10 @@ export interface ScanHeader {
   setupName: string;
   /** The version whose values of the varied parameters come back at the end; null when none are owed. */
   restoresTo: number | null;
+  /** The version that its first point was taken with; until then, the one that it was added in. */
+  referenceVersion?: number;
+  /** While points of an aborted scan are retaken: those. Its other pending points stay untaken. */
+  retakes?: number[];
   createdAtMs: number;
   changedAtMs: number;
   request: ScanRequest;
@@ -127,6 +133,14 @@ export interface Scan extends ScanHeader {
   /** In the order of taking: the last axis changes fastest. */
   points: ScanPoint[];
 }
+
+/** The indices of the points that are still to be taken. */
+export function duePoints({ points, retakes }: Scan): number[] {
+  return [...points.keys()].filter((index) => points[index].status === 'pending' && (retakes?.includes(index) ?? true));
+}
+
+/** Points with the same text were taken under the same conditions. It is empty for those of the scan's first point. */
+export const conditionsOf = ({ changed = [] }: PointResult): string => changed.join(', ');
 
 export interface ScanListing extends Pick<ScanHeader, 'id' | 'title' | 'status' | 'author' | 'createdAtMs'> {
   done: number;

@@ -1,7 +1,7 @@
 import { formatCount, formatFixed, formatNumber, formatPercent, formatQuantity } from './format.js';
 import { sum } from './statistics/sum.js';
 import type { Cell, Table } from './table.js';
-import { type Matrix, noisyPixels, type Thresholds, type Tuning, type TuningResult } from './tuning.js';
+import { type Matrix, maskLimitHzOf, noisyPixels, type Thresholds, type Tuning, type TuningResult } from './tuning.js';
 
 const millivolts = (valueV: number): string => `${formatNumber(1000 * valueV)} mV`;
 
@@ -17,12 +17,13 @@ const IV_ENDS = {
 };
 
 /** A result in a few sentences. `maxRateHz` replaces a noise scan's own limit. */
-export function tuningSummary({ request, result }: Tuning, maxRateHz?: number): string[] {
+export function tuningSummary(tuning: Tuning, maxRateHz?: number): string[] {
+  const { result } = tuning;
   switch (result?.kind) {
     case undefined:
       return [];
     case 'noise': {
-      const limitHz = maxRateHz ?? (request.kind === 'noise' ? request.maxRateHz : 0);
+      const limitHz = maxRateHz ?? maskLimitHzOf(tuning) ?? 0;
       const counted = result.hits.filter((hits) => hits !== null);
       const [total, noisy] = [sum(counted), noisyPixels(result, limitHz).length];
       const masked = formatPercent((result.hits.length - counted.length + noisy) / result.hits.length, 2);

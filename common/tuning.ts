@@ -138,6 +138,20 @@ export interface TimingResult {
 
 export type TuningResult = NoiseResult | SCurveResult | TrimResult | IvResult | TimingResult;
 
+export interface TuningAcceptance {
+  by: string;
+  atMs: number;
+  versionBefore: number;
+  /** The parameters that it set. */
+  paths: string[];
+  /** Of a noise scan: the edit that masked its pixels, and the limit and the mask that were chosen. */
+  maskEdit: number | null;
+  maxRateHz?: number;
+  mask?: 'chip' | 'analysis';
+  /** Earlier acceptances that it had replaced, and that have been rolled back since; the newest first. */
+  rolledBackBeneath?: { id: number; versionBefore: number }[];
+}
+
 export interface TuningHeader {
   id: number;
   title: string;
@@ -155,12 +169,17 @@ export interface TuningHeader {
   startedAtMs: number;
   runs: number[];
   /** Null until its proposal is accepted, and again after a roll-back. */
-  accepted: { by: string; atMs: number; versionBefore: number; paths: string[]; maskEdit: number | null } | null;
+  accepted: TuningAcceptance | null;
 }
 
 export interface Tuning extends TuningHeader {
   /** An IV curve has one while it grows. */
   result: TuningResult | null;
+}
+
+/** Of a noise scan: the rate above which pixels were masked, or else are proposed to be. */
+export function maskLimitHzOf({ accepted, request }: TuningHeader): number | undefined {
+  return request.kind === 'noise' ? (accepted?.maxRateHz ?? request.maxRateHz) : undefined;
 }
 
 /** Pixels whose rate is above the limit by more than its error, the noisiest first. */

@@ -1,5 +1,5 @@
 import { formatNumber, formatPercent, formatRate } from './format.js';
-import type { PointResult, Scan } from './scans.js';
+import { conditionsOf, type PointResult, type Scan } from './scans.js';
 
 /** Throughputs this close count as equal: the source's own rate varies as much. */
 const RATE_TOLERANCE = 0.05;
@@ -70,11 +70,21 @@ function bySpeed(taken: Taken[], maxMissedShare: number): WorkingPoint {
   return { index, reason: `${figures}: the lowest latency at full throughput on this computer, with no data dropped.` };
 }
 
+function mixtureText(taken: Taken[], conditions: string[]): string {
+  const groups = conditions.map((text) => {
+    const points = taken.filter((point) => conditionsOf(point) === text).map(({ index }) => index + 1);
+    return `${points.length === 1 ? 'point' : 'points'} ${points.join(', ')} ${text ? `with ${text}` : 'as the scan began'}`;
+  });
+  return `The points were taken under different conditions: ${groups.join('; ')}. Retake them until all agree.`;
+}
+
 /** Null until a point has been taken. */
 export function proposeWorkingPoint(scan: Scan): WorkingPoint | null {
   const taken = scan.points.flatMap(({ status, result }, index) =>
     status === 'done' && result ? { ...result, index } : [],
   );
   if (taken.length === 0) return null;
+  const conditions = [...new Set(taken.map(conditionsOf))];
+  if (conditions.length > 1) return { index: null, reason: mixtureText(taken, conditions) };
   return isAboutSpeed(scan) ? bySpeed(taken, scan.maxMissedShare) : bySensor(taken, scan.request.maxNoiseHz);
 }

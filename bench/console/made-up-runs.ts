@@ -3,6 +3,7 @@ import { type RunFigure, UNALIGNED_FIGURE } from '../../common/figures.js';
 import { loadSetup } from '../../main/setup/load-setup.js';
 import { withParameter } from '../../main/setup/parameters.js';
 import type { CampaignFolder } from '../../main/store/campaign-folder.js';
+import { connectionTo } from '../../main/store/connection.js';
 import { openDatabase } from '../../main/store/database.js';
 import { RunStore } from '../../main/store/run-store.js';
 import { SetupStore } from '../../main/store/setup-store.js';
@@ -42,7 +43,8 @@ export function enterRuns(
   { runs, runsPerSetup }: { runs: number; runsPerSetup: number },
 ): void {
   const database = openDatabase(folder);
-  const [store, versions] = [new RunStore(database), new SetupStore(database)];
+  const connection = connectionTo(database);
+  const [store, versions] = [new RunStore(connection), new SetupStore(connection)];
   const preset = loadSetup('mupix-desy');
   const setups = Array.from({ length: THRESHOLDS }, (_, step) =>
     withParameter(preset, 'dut.threshold', `${700 + 10 * step}mV`),
@@ -53,7 +55,7 @@ export function enterRuns(
       const step = Math.floor((run - 1) / runsPerSetup) % THRESHOLDS;
       if ((run - 1) % runsPerSetup === 0) setupVersion = versions.add(setups[step], 'benchmark', 'made up').version;
       const startedAtMs = firstMs + (run - 1) * RUN_MS;
-      store.begin({
+      void store.begin({
         run,
         mode: 'SIMULATION',
         setupName: preset.name,
@@ -67,7 +69,7 @@ export function enterRuns(
         ...{ trigger: null, summary: null, shadowCheck: null, figures: figuresOf(run, step) },
         recording: { isRecording: false, bytes: 0, error: null, accounts: [] },
       };
-      store.finish(run, {
+      void store.finish(run, {
         ...{ status: run % 10 === 0 ? 'incomplete' : 'complete', endReason: 'time', endedAtMs: startedAtMs + RUN_MS },
         ...{ problem: null, flags: [], files: [], runEvents: [], acquisition },
         ...{ bytes: 0, packets: 0, lostPackets: 0, events: 1000 * run, tracks: 1000 * run },

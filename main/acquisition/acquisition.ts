@@ -70,7 +70,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   private readonly reconstruction: ReconstructionThread;
   private readonly rings: Record<'recording' | 'analysis' | 'selection', PacketRing>;
   private reports: RunReports;
-  private active: { originMs: number; changes: number; timers: NodeJS.Timeout[] } | undefined;
+  private active: { startedAtMs: number; originMs: number; changes: number; timers: NodeJS.Timeout[] } | undefined;
   private refreshing: Promise<void> | undefined;
 
   static async open(options: AcquisitionOptions): Promise<Acquisition> {
@@ -127,7 +127,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
       setInterval(() => void this.refresh(), REFRESH_PERIOD_MS),
       setInterval(() => this.record({ kind: 'accounts', accounts: this.status() }), ACCOUNTS_PERIOD_MS),
     ];
-    this.active = { originMs, changes: 0, timers };
+    this.active = { startedAtMs: header.startedAtMs, originMs, changes: 0, timers };
     await this.refresh();
   }
 
@@ -184,7 +184,9 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
       return { status: isFaulty || problems.length > 0 ? 'incomplete' : 'complete', problems, final };
     };
     try {
-      reports.recorder = await recorder.call('close', { endedAtMs: Date.now(), reason, ...verdict() });
+      // Not by the computer's clock, which may have been set meanwhile.
+      const endedAtMs = active.startedAtMs + Math.round(nowMs() - active.originMs);
+      reports.recorder = await recorder.call('close', { endedAtMs, reason, ...verdict() });
       reports.error ??= reports.recorder.error;
     } catch (error) {
       reports.error ??= messageOf(error);

@@ -97,6 +97,7 @@ class Recording {
   }
 
   report(): RecorderReport {
+    if (this.writer.isDeleted) this.blocks.fail('it has been deleted, and its data with it');
     const { recorded, failed, error } = this.blocks;
     const hasGivenUpSelecting = this.task.selections !== undefined && !this.selections;
     return { bytes: this.writer.bytes, recorded, failed, decided: this.decided, hasGivenUpSelecting, error };

@@ -60,7 +60,11 @@ export class EngineClient {
             observer.error(new TRPCClientError(`No connection to the engine at ${this.address.url}.`));
           if (this.isClosed) return fail();
           this.failOpenCalls.add(fail);
-          const call = next(op).subscribe(observer);
+          const call = next(op).subscribe({
+            ...observer,
+            // An error without data is not the engine's, but that of a socket which has closed under the call.
+            error: (error) => (error.data ? observer.error(error) : fail()),
+          });
           return () => {
             this.failOpenCalls.delete(fail);
             call.unsubscribe();

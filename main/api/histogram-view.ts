@@ -35,6 +35,7 @@ function findHistogram(engine: Engine, source: string, id: string): Promise<Hist
 export async function histogramView(engine: Engine, parameters: URLSearchParams): Promise<HistogramView> {
   const { data: query, error } = histogramQuerySchema.safeParse(Object.fromEntries(parameters));
   if (error) throw new HttpError(400, prettifyError(error));
+  if (query.source !== 'live') await engine.whenWritten();
   const histogram = await findHistogram(engine, query.source, query.id);
   if (!histogram) throw new HttpError(404, `${query.source} has no histogram "${query.id}".`);
   const { spec } = histogram;

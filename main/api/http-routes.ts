@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { messageOf } from '../../common/errors.js';
 import { encodeHistogramView } from '../../common/histogram-wire.js';
 import { READ_ONLY, type Role } from '../../common/remote.js';
@@ -8,6 +9,7 @@ import { histogramView } from './histogram-view.js';
 import { HttpError } from './http-error.js';
 import { readPageFile } from './page-files.js';
 import { TRANSFERS } from './transfers.js';
+import type { Turns } from './turns.js';
 
 export interface Site {
   engine: Engine;
@@ -15,12 +17,17 @@ export interface Site {
   /** Of whoever has the token. */
   role: Role;
   pageFolder: string;
+  turns: Turns;
 }
 
 interface Reply {
   type: string;
   body: Uint8Array | string;
 }
+
+/** A browser sends a connection's next request only once it has the last answer. */
+const MAX_UNANSWERED = 16;
+const unanswered = new WeakMap<Socket, number>();
 
 const RESPONSE_HEADERS = new Map(
   Object.entries({
@@ -75,12 +82,19 @@ async function route(site: Site, request: IncomingMessage, response: ServerRespo
     return transfer(engine, query, request, response);
   }
   if (method !== 'GET' && method !== 'HEAD') throw new HttpError(405, 'Only GET is served.');
+  await site.turns.next();
+  if (request.socket.destroyed) return;
   const { type, body } = await (reading ? reading(engine, query) : readPageFile(pageFolder, path));
   response.writeHead(200, { 'Content-Type': type }).end(body);
 }
 
 /** Answers everything but the WebSocket. */
 export async function respond(site: Site, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { socket } = request;
+  const count = (change: number): void => void unanswered.set(socket, (unanswered.get(socket) ?? 0) + change);
+  count(1);
+  if (unanswered.get(socket)! > MAX_UNANSWERED) return void socket.destroy();
+  response.once('close', () => count(-1));
   try {
     await route(site, request, response.setHeaders(RESPONSE_HEADERS));
   } catch (error) {

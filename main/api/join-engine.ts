@@ -16,12 +16,24 @@ export async function joinEngine(folder: CampaignFolder, name?: string): Promise
     } catch (error) {
       if (performance.now() > deadlineMs) {
         const problem = `An engine owns ${folder.root} but cannot be reached (${messageOf(error)})`;
-        throw new Error(`${problem}. End it, or name another folder with --data.`, { cause: error });
+        throw new Error(`${problem}. ${howToEnd(folder)}, or name another folder with --data.`, { cause: error });
       }
       await sleep(RETRY_MS);
     }
   }
   return null;
+}
+
+function howToEnd(folder: CampaignFolder): string {
+  try {
+    const { pid } = readEngineAddress(folder);
+    const command = process.platform === 'win32' ? `taskkill /F /PID ${pid}` : `kill ${pid}`;
+    const suspended = process.platform === 'win32' ? '' : `If it was suspended, "kill -CONT ${pid}" lets it go on. `;
+    return `It is process ${pid}. ${suspended}Otherwise end it with "${command}", which changes no voltage`;
+  } catch {
+    const finder = process.platform === 'win32' ? 'the Task Manager' : `"fuser ${folder.lock('engine')}"`;
+    return `It may be another beamdesk command that is still at work. Wait for it, or find its process with ${finder} and end it`;
+  }
 }
 
 async function connect(folder: CampaignFolder, name: string | undefined): Promise<EngineClient> {

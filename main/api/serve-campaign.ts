@@ -30,12 +30,15 @@ export async function serveCampaign(
     await engine?.stop();
     await server?.close();
     await remote?.close();
-    await engine?.close();
-    ownership.release();
+    try {
+      await engine?.close();
+    } finally {
+      ownership.release();
+    }
   };
   try {
     await limitKeptMemory();
-    engine = new Engine(folder, options);
+    engine = new Engine(folder, { ...options, isServed: true });
     if (options.natsUrl !== undefined) await engine.coprocessor.useWorkers(options.natsUrl);
     await engine.daq.attend();
     remote = new Remote(engine, options.pageFolder);
@@ -46,7 +49,8 @@ export async function serveCampaign(
     engine.log.info({ url: address.url }, 'engine listening');
     return { address, engine, shutdownRequested: once(server, 'shutdownRequest'), close };
   } catch (error) {
-    await close();
+    // The first failure is the one to tell.
+    await close().catch(() => {});
     throw error;
   }
 }

@@ -14,8 +14,10 @@ import { compiledPath } from '../paths.js';
 import { Access, newToken } from './access.js';
 import { respond } from './http-routes.js';
 import { clientNameSchema } from './inputs.js';
+import { PacedSocket } from './paced-socket.js';
 import { appRouter } from './router.js';
 import type { Context } from './trpc.js';
+import { Turns } from './turns.js';
 
 export interface ServerOptions {
   /** 0 takes any free port. */
@@ -50,7 +52,13 @@ let lastClientId = 0;
 /** The engine on one port, with one token: the page's files, binary histograms, and procedures over a WebSocket. */
 export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
   private readonly http: Server;
-  private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+  private readonly sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: MAX_MESSAGE_BYTES,
+    WebSocket: PacedSocket,
+    autoPong: false,
+  });
+  private readonly turns = new Turns(() => this.engine.daq.isMakingSafe);
   private readonly connections = new Set<Socket>();
   private readonly admitted = new WeakSet<WebSocket>();
   private readonly access: Access;
@@ -77,19 +85,22 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     });
     this.http.on(
       'request',
-      (request, response) => void respond({ engine, access, role, pageFolder }, request, response),
+      (request, response) => void respond({ engine, access, role, pageFolder, turns: this.turns }, request, response),
     );
     this.http.on('upgrade', (request, socket, head) => this.upgrade(request, socket, head));
     applyWSSHandler({
       wss: this.sockets,
       router: appRouter,
-      createContext: ({ res: socket, info }): Context => {
+      createContext: ({ res, info }): Context => {
+        const socket = res as PacedSocket;
         if (access.acceptsToken(info.connectionParams?.token)) this.admitted.add(socket);
+        socket.isOperator = this.admitted.has(socket) && role === 'operator';
         return {
           engine,
           remote,
           client: this.clientOf(socket, info.connectionParams?.name),
           role: this.admitted.has(socket) ? role : null,
+          running: socket.running,
           isCongested: () => socket.bufferedAmount > 0,
           requestShutdown: () => this.emit('shutdownRequest'),
         };
@@ -137,6 +148,8 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     this.sockets.handleUpgrade(request, socket, head, (client) => {
       const timer = setTimeout(() => this.admitted.has(client) || client.terminate(), ADMISSION_MS);
       client.once('close', () => clearTimeout(timer));
+      client.turn = () => this.turns.next();
+      client.on('ping', (data) => client.bufferedAmount === 0 && client.pong(data));
       this.sockets.emit('connection', client, request);
     });
   }

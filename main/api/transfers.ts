@@ -7,9 +7,9 @@ import { pipeline } from 'node:stream/promises';
 import { prettifyError, z } from 'zod';
 import { InputError } from '../../common/errors.js';
 import { exportFileName, exportRequestSchema } from '../../common/review.js';
-import { diskFreeB } from '../control/preflight.js';
 import type { Engine } from '../engine.js';
 import { exportOnThread } from '../export/export-thread.js';
+import { diskFreeB } from '../store/disk.js';
 import { answerCoprocessor } from './coprocessor-route.js';
 import { HttpError } from './http-error.js';
 
@@ -35,10 +35,17 @@ function parsed<Schema extends z.ZodType>(schema: Schema, query: URLSearchParams
   return data;
 }
 
+async function refuseIfFolderIsAway({ daq: { storage } }: Engine): Promise<void> {
+  await storage.look();
+  if (storage.problem !== null) throw new HttpError(409, storage.problem);
+}
+
 /** Written in full before it is sent, so that a failure is an error rather than a short file. */
 const sendExport: Transfer = async (engine, query, _, response) => {
   const request = parsed(exportRequestSchema, query);
   if (request.format === 'conf') throw new HttpError(400, 'A geometry comes with its masks: ask for zip.');
+  await refuseIfFolderIsAway(engine);
+  await engine.whenWritten();
   const leaving = new AbortController();
   response.once('close', () => leaving.abort());
   const folder = await mkdtemp(join(tmpdir(), 'beamdesk-export-'));
@@ -64,10 +71,11 @@ const takeUpload: Transfer = async (engine, query, request, response) => {
   const { folder, name } = parsed(uploadSchema, query);
   const sizeB = Number(request.headers['content-length']);
   if (Number.isNaN(sizeB)) throw new HttpError(411, 'State the length of the file.');
+  await refuseIfFolderIsAway(engine);
   if (sizeB > (diskFreeB(engine.folder.root) ?? Infinity) - UPLOAD_RESERVE_B) {
     throw new HttpError(413, `${name} would leave less than 1 GB free on the campaign's disk.`);
   }
-  const target = join(engine.folder.root, 'imports', folder);
+  const target = join(engine.folder.imports, folder);
   const [path, draft] = [join(target, name), join(target, `.${name}.part`)];
   if (existsSync(path) || existsSync(draft)) throw new HttpError(409, `${path} exists already.`);
   mkdirSync(target, { recursive: true });

@@ -3,10 +3,13 @@ import { prettifyError, ZodError } from 'zod';
 import { InputError } from '../../common/errors.js';
 import { READ_ONLY, type Role } from '../../common/remote.js';
 import type { Client } from '../control/control-lock.js';
+import { PowerRefusal } from '../control/procedures/power-guard.js';
 import { Refusal } from '../control/refusal.js';
 import type { Engine } from '../engine.js';
 import { isWatchable } from './access.js';
+import { LIMITS, type PacedSocket } from './paced-socket.js';
 import type { Remote } from './remote/remote.js';
+import { storageNeedOf } from './storage-needs.js';
 
 /** One per connection. */
 export interface Context {
@@ -16,6 +19,8 @@ export interface Context {
   role: Role | null;
   /** Only for operators of an engine that serves a port. */
   remote?: Remote;
+  /** This connection's calls that are under way. A command's own engine has no connection. */
+  running?: PacedSocket['running'];
   /** Whether earlier messages to this client still wait to be sent. */
   isCongested: () => boolean;
   requestShutdown: () => void;
@@ -24,25 +29,50 @@ export interface Context {
 const trpc = initTRPC.context<Context>().create({
   // Keeps stack traces out of replies.
   isDev: false,
-  errorFormatter: ({ shape, error }) =>
-    error.cause instanceof ZodError ? { ...shape, message: prettifyError(error.cause) } : shape,
+  errorFormatter: ({ shape, error: { cause } }) => ({
+    ...shape,
+    message: cause instanceof ZodError ? prettifyError(cause) : shape.message,
+    // What is off or at fault, so that a client can ask its user before it sends `powerUp`.
+    data: { ...shape.data, needsPowerUp: cause instanceof PowerRefusal ? cause.reason : undefined },
+  }),
 });
 
 const REFUSAL_CODES = { busy: 'CONFLICT', 'not-found': 'NOT_FOUND', 'wrong-state': 'PRECONDITION_FAILED' } as const;
 
 export const router = trpc.router;
 
-/** The only kind of procedure there is: it needs the token, lets watchers only look, and gives refusals their codes. */
-export const procedure = trpc.procedure.use(async ({ ctx, next, path, type }) => {
-  if (ctx.role === null) {
+const admitted = trpc.procedure.use(async ({ ctx: { role, running }, next, path, type, signal }) => {
+  if (role === null) {
     const message = 'The token is missing or wrong. Use the whole URL that the engine printed.';
     throw new TRPCError({ code: 'UNAUTHORIZED', message });
   }
-  if (ctx.role === 'watcher' && !isWatchable(path, type))
-    throw new TRPCError({ code: 'FORBIDDEN', message: READ_ONLY });
-  const result = await next();
+  if (role === 'watcher' && !isWatchable(path, type)) throw new TRPCError({ code: 'FORBIDDEN', message: READ_ONLY });
+  if (running && type === 'subscription' && running.subscription >= LIMITS.subscriptions) {
+    const message = `A connection may have ${LIMITS.subscriptions} subscriptions. End those that it no longer needs.`;
+    throw new TRPCError({ code: 'TOO_MANY_REQUESTS', message });
+  }
+  const leave = (): void => void (running && running[type]--);
+  if (running) running[type]++;
+  if (type === 'subscription') signal?.addEventListener('abort', leave, { once: true });
+
+  const result = await next({ ctx: { role } });
+  if (type !== 'subscription') leave();
   const cause = result.ok ? undefined : result.error.cause;
-  if (cause instanceof Refusal) throw new TRPCError({ code: REFUSAL_CODES[cause.code], message: cause.message });
+  if (cause instanceof Refusal) throw new TRPCError({ code: REFUSAL_CODES[cause.code], message: cause.message, cause });
   if (cause instanceof InputError) throw new TRPCError({ code: 'BAD_REQUEST', message: cause.message });
+  return result;
+});
+
+/**
+ * The only kind of procedure there is: it needs the token, lets watchers only look, and gives refusals their codes.
+ * A mutation replies when its change is stored, unless the database is held.
+ */
+export const procedure = admitted.use(async ({ ctx: { engine }, next, path, type }) => {
+  const need = storageNeedOf(path, type);
+  if (need === 'reads') await engine.whenWritten();
+  if (need === 'stores') await engine.daq.storage.refuseUnlessWritable();
+  const result = await next();
+  // A command sees to that itself, since a ramp-down must not wait.
+  if (type === 'mutation' && path !== 'control.command') await engine.whenWritten();
   return result;
 });

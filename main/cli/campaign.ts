@@ -5,6 +5,7 @@ import type { AnalysisRecord } from '../control/analysis-control.js';
 import { Engine } from '../engine.js';
 import type { AnalysisListing } from '../store/analysis-store.js';
 import { CampaignFolder } from '../store/campaign-folder.js';
+import { namingAFullDisk } from './full-disk.js';
 
 /** What commands do with a campaign, whether its engine is another process or this one. */
 export interface Campaign {
@@ -28,12 +29,13 @@ function remoteCampaign({ api: { analysis } }: EngineClient): Campaign {
   };
 }
 
-function localCampaign({ analyses }: Engine): Campaign {
+function localCampaign(engine: Engine): Campaign {
+  const { analyses } = engine;
   return {
     start: (request) => Promise.resolve(analyses.start(request)),
     stop: (id) => analyses.stop(id),
     get: (id) => Promise.resolve(analyses.get(id)),
-    list: () => Promise.resolve(analyses.list()),
+    list: () => engine.listAnalyses(),
   };
 }
 
@@ -47,7 +49,7 @@ export async function withCampaign<Result>(
 ): Promise<Result> {
   const folder = new CampaignFolder(path);
   const client = await joinEngine(folder);
-  const engine = client ?? new Engine(folder);
+  const engine = client ?? (await namingAFullDisk(folder, () => Promise.resolve(new Engine(folder))));
   try {
     return await use(engine instanceof Engine ? localCampaign(engine) : remoteCampaign(engine));
   } finally {

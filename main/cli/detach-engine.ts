@@ -5,12 +5,17 @@ import type { EngineAddress } from '../../common/engine-address.js';
 import { compiledPath } from '../paths.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import { CommandFailure } from './exit.js';
+import { namingAFullDisk } from './full-disk.js';
 import { findEngine } from './host-engine.js';
 
 const POLL_MS = 100;
 
 /** The folder's engine; if there is none, one is started that outlives this process and its terminal. */
-export async function detachEngine(folder: CampaignFolder, serveArguments: string[]): Promise<EngineAddress> {
+export function detachEngine(folder: CampaignFolder, serveArguments: string[]): Promise<EngineAddress> {
+  return namingAFullDisk(folder, () => findOrStart(folder, serveArguments));
+}
+
+async function findOrStart(folder: CampaignFolder, serveArguments: string[]): Promise<EngineAddress> {
   let address = await findEngine(folder);
   if (address) return address;
 
@@ -33,7 +38,8 @@ export async function detachEngine(folder: CampaignFolder, serveArguments: strin
     address = await findEngine(folder);
     if (!address && hasEnded) {
       const reason = readFileSync(folder.engineErrors, 'utf8').slice(earlierLength).trim();
-      throw new CommandFailure(`The engine did not start.\n${reason}`, child.exitCode || undefined);
+      const silence = `It ended with ${child.signalCode ?? `status ${child.exitCode}`}. Run "beamdesk serve" to see why.`;
+      throw new CommandFailure(`The engine did not start.\n${reason || silence}`, child.exitCode || undefined);
     }
   }
   // Still starting, it would take the folder over as soon as the engine that won has ended.

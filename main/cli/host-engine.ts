@@ -4,6 +4,7 @@ import { joinEngine } from '../api/join-engine.js';
 import type { ServerOptions } from '../api/server.js';
 import type { EngineOptions } from '../engine.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
+import { namingAFullDisk } from './full-disk.js';
 import { catchInterruption } from './interruption.js';
 import { printNote } from './output.js';
 
@@ -27,7 +28,7 @@ export async function hostEngine(
       printNote(`An engine (process ${running.pid}) already owns ${folder.root}; this is its address.`);
       return announce(running);
     }
-    const served = await serveCampaign(folder, options);
+    const served = await namingAFullDisk(folder, () => serveCampaign(folder, options));
     // Another engine was quicker.
     if (!served) continue;
     served.engine.daq.scans.resumeAfterCrash();

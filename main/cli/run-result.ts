@@ -61,7 +61,6 @@ export function runText({ run, status, mode, setupName, tracks, files, problem, 
 }
 
 export function runsText(runs: readonly RunRow[]): string {
-  if (runs.length === 0) return 'This campaign has no runs yet.';
   const rows = runs.map(({ run, startedAtMs, endedAtMs, status, setupName, tracks, bytes, flags, tag }) => [
     String(run),
     new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),

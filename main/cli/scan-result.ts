@@ -1,6 +1,6 @@
 import { formatNumber, formatPercent, formatRate } from '../../common/format.js';
 import { changesAt, pointText } from '../../common/scan-values.js';
-import type { PointResult, Scan, ScanListing, ScanPoint } from '../../common/scans.js';
+import { conditionsOf, type PointResult, type Scan, type ScanListing, type ScanPoint } from '../../common/scans.js';
 import { isAboutSpeed, proposeWorkingPoint } from '../../common/working-point.js';
 import { formatCount, formatTable } from './output.js';
 
@@ -17,6 +17,7 @@ function pointJson(scan: Scan, { values, status, result, earlierRuns }: ScanPoin
     read_backs: result && byPath(scan, result.readBacks),
     status: status === 'done' ? result!.runStatus : status,
     doubt: result?.doubt ?? null,
+    changed_settings: result?.changed ?? [],
     earlier_runs: earlierRuns,
     elapsed_s: result?.elapsedS ?? null,
     beam_s: result?.beamS ?? null,
@@ -69,7 +70,8 @@ const columnsOf = (scan: Scan): [string, (result: PointResult) => string | null]
 export function pointNote(scan: Scan, index: number, result: PointResult): string {
   const figures = columnsOf(scan).map(([title, text]) => `${title}: ${text(result) ?? 'no data'}`);
   const place = `Point ${index + 1} of ${scan.points.length}, ${pointText(scan.axes, scan.points[index].values)}`;
-  return `${place}, run ${result.run}. ${figures.join('; ')}. ${result.doubt ?? ''}`.trim();
+  const changed = result.changed?.length ? `, with ${conditionsOf(result)}` : '';
+  return `${place}${changed}, run ${result.run}. ${figures.join('; ')}. ${result.doubt ?? ''}`.trim();
 }
 
 export function scanText(scan: Scan): string {

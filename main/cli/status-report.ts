@@ -12,6 +12,7 @@ export function statusJson(snapshot: ControlSnapshot, hasEngine: boolean): objec
     setup: setup.name,
     setup_version: setup.version,
     run: run?.number ?? null,
+    last_run: snapshot.lastRun && { run: snapshot.lastRun.number, status: snapshot.lastRun.status },
     elapsed_s: run?.elapsedS ?? null,
     recording: acquisition?.recording.isRecording ?? false,
     tracks: acquisition?.summary?.tracks ?? null,
@@ -39,8 +40,9 @@ export function statusJson(snapshot: ControlSnapshot, hasEngine: boolean): objec
   };
 }
 
-export function stateLine({ state, error, mode, setup, run }: ControlSnapshot): string {
-  const ofRun = run ? `, ${run.isActive ? 'run' : 'last run'} ${run.number}` : '';
+export function stateLine({ state, error, mode, setup, run, lastRun }: ControlSnapshot): string {
+  const ofEarlier = lastRun ? `, last run ${lastRun.number} ${lastRun.status}` : '';
+  const ofRun = run ? `, ${run.isActive ? 'run' : 'last run'} ${run.number}` : ofEarlier;
   return `${STATES[state].label} (${mode}, ${setup.name} version ${setup.version}${ofRun})${error ? `: ${error}` : ''}`;
 }
 

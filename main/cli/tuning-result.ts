@@ -1,18 +1,19 @@
 import { tuningSummary } from '../../common/tuning-report.js';
-import { noisyPixels, type Thresholds, type Tuning, type TuningHeader } from '../../common/tuning.js';
+import { maskLimitHzOf, noisyPixels, type Thresholds, type Tuning, type TuningHeader } from '../../common/tuning.js';
 import { formatTable } from './output.js';
 
 const thresholdsJson = ({ threshold, noise, fitted, failed }: Thresholds): object => ({
   ...{ threshold_v: threshold.meanV, dispersion_v: threshold.rmsV, noise_v: noise.meanV, fitted, failed },
 });
 
-function resultJson({ request, result }: Tuning): object | null {
+function resultJson(tuning: Tuning): object | null {
+  const { result } = tuning;
   switch (result?.kind) {
     case undefined:
       return null;
     case 'noise': {
       const { columns, hits, exposureS } = result;
-      const noisy = noisyPixels(result, request.kind === 'noise' ? request.maxRateHz : 0);
+      const noisy = noisyPixels(result, maskLimitHzOf(tuning) ?? 0);
       const place = (pixel: number): object => ({ column: pixel % columns, row: Math.floor(pixel / columns) });
       return {
         exposure_s: exposureS,

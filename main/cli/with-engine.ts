@@ -4,6 +4,7 @@ import type { EngineAccess } from '../api/local-engine.js';
 import { CampaignFolder } from '../store/campaign-folder.js';
 import { detachEngine } from './detach-engine.js';
 import { CommandFailure, EXIT } from './exit.js';
+import { namingAFullDisk } from './full-disk.js';
 import type { GlobalOptions } from './options.js';
 import { printNote } from './output.js';
 
@@ -36,8 +37,11 @@ async function serveHere(folder: CampaignFolder, { backend }: GlobalOptions): Pr
   return { api: client.api, close: () => served.close().finally(() => client.close()) };
 }
 
-async function reachEngine(options: GlobalOptions, need: EngineNeed): Promise<EngineAccess & { isOwn: boolean }> {
-  const folder = new CampaignFolder(options.data);
+async function reachEngine(
+  folder: CampaignFolder,
+  options: GlobalOptions,
+  need: EngineNeed,
+): Promise<EngineAccess & { isOwn: boolean }> {
   // Goes round again if another engine was quicker.
   for (;;) {
     const client = await joinEngine(folder, clientName());
@@ -61,7 +65,8 @@ export async function withEngine<Result>(
   need: EngineNeed,
   use: (api: Api, isOwn: boolean) => Promise<Result>,
 ): Promise<Result> {
-  const engine = await reachEngine(options, need);
+  const folder = new CampaignFolder(options.data);
+  const engine = await namingAFullDisk(folder, () => reachEngine(folder, options, need));
   try {
     return await use(engine.api, engine.isOwn);
   } catch (error) {

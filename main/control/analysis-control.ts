@@ -5,7 +5,7 @@ import { messageOf } from '../../common/errors.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import type { AlignmentMethod } from '../../common/telescope.js';
 import { type AnalysisJob, firstSnapshot } from '../analysis/analysis-job.js';
-import type { AnalysisEntry, AnalysisListing, AnalysisStore } from '../store/analysis-store.js';
+import type { AnalysisEntry, AnalysisStore } from '../store/analysis-store.js';
 import type { Histogram } from '../store/histogram-table.js';
 import { softwareVersion } from '../version.js';
 import { Refusal } from './refusal.js';
@@ -86,9 +86,8 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     return { id };
   }
 
-  list(): AnalysisListing[] {
-    this.store.markInterrupted();
-    return this.store.list();
+  markInterrupted(): void {
+    for (const id of this.store.markInterrupted()) this.log.warn({ id }, 'analysis was interrupted');
   }
 
   get(id: number): AnalysisRecord {
@@ -117,7 +116,7 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     return this.stop();
   }
 
-  private get running(): CurrentAnalysis | null {
+  get running(): CurrentAnalysis | null {
     return this.current && !hasEnded(this.current.snapshot) ? this.current : null;
   }
 

@@ -1,97 +1,116 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, sentences } from '../../common/errors.js';
-import { flagsOf, type RunEndReason, type RunFlag, type RunListing, type RunRecord } from '../../common/runs.js';
-import type { RunSummary } from '../formats/raw/read-run.js';
+import type { RunEvent } from '../../common/acquisition.js';
+import type { Condition } from '../../common/devices.js';
+import { messageOf } from '../../common/errors.js';
+import { counted } from '../../common/format.js';
+import type { LastRun } from '../../common/run-control.js';
+import { flagsOf, type RunListing, type RunRecord } from '../../common/runs.js';
 import { recoverRawFile } from '../formats/raw/recover.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import type { PackedHistograms } from '../store/histogram-table.js';
-import { rawFilesIn, reserveRunNumber } from '../store/run-numbers.js';
-import { countsOf, type RunBeginning, type RunEnding, type RunStore } from '../store/run-store.js';
-import type { SetupStore } from '../store/setup-store.js';
+import { reserveRunNumber } from '../store/run-numbers.js';
+import type { RunBeginning, RunEnding, RunStore } from '../store/run-store.js';
 import type { Announce } from './monitor.js';
 import { Refusal } from './refusal.js';
+import { emptyEnding, endingOf } from './run-endings.js';
 
-export interface RebuildReport {
-  added: number[];
-  skipped: { file: string; reason: string }[];
+function listingOf(record: RunRecord): RunListing {
+  const listing: Partial<RunRecord> = { ...record };
+  delete listing.acquisition;
+  delete listing.runEvents;
+  delete listing.softwareVersion;
+  return listing as RunListing;
 }
 
-const NO_COUNTS = { bytes: null, packets: null, lostPackets: null, events: null, tracks: null };
-
-/** For a run of which nothing can be read. */
-export function emptyEnding(status: RunEnding['status'], endReason: RunEndReason, problem: string): RunEnding {
-  const nothing = { files: [], flags: [], runEvents: [], acquisition: null, ...NO_COUNTS };
-  return { status, endReason, problem, endedAtMs: null, ...nothing };
-}
-
-function endingOf(file: string, summary: RunSummary, ...flags: RunFlag[]): RunEnding {
-  const { status, endedAtMs, events, reason, problems } = summary;
-  // The last accounts of an interrupted run are older than its last packets.
-  const acquisition = status === 'interrupted' ? null : summary.final;
-  return {
-    status,
-    endedAtMs: Math.round(endedAtMs),
-    endReason: (reason as RunEndReason | null) ?? 'crash',
-    problem: sentences(...(status === 'interrupted' ? ['The run was never closed.'] : []), ...problems) || null,
-    files: [file],
-    flags: [...flagsOf(events), ...flags],
-    runEvents: events,
-    acquisition,
-    ...(acquisition ? countsOf(acquisition) : NO_COUNTS),
-    bytes: summary.sizeB,
-  };
-}
-
-/** Keeps the table of runs true to the raw files, through crashes and a database that cannot be written. */
+/** The table of runs as run control sees it: right at once, also while the database cannot be written. */
 export class Catalogue {
-  private readonly unstored = new Map<number, { ending: RunEnding; histograms: PackedHistograms }>();
+  /** The campaign's run with the highest number, whichever engine took it. */
+  private newest: RunListing | undefined;
+  /** Until their ends are stored, these are answered from memory. */
+  private readonly unstored = new Map<number, RunRecord>();
 
   constructor(
     readonly store: RunStore,
-    private readonly setups: SetupStore,
     readonly folder: CampaignFolder,
     private readonly announce: Announce,
-  ) {}
-
-  get unstoredRuns(): number[] {
-    return [...this.unstored.keys()];
+  ) {
+    this.newest = store.get(store.highestNumber());
   }
 
-  reserveNumber(): number {
-    return reserveRunNumber(this.folder, this.store.highestNumber());
+  get lastRun(): LastRun | null {
+    return this.newest ? { number: this.newest.run, status: this.newest.status } : null;
   }
 
-  /** Never throws: what cannot be written waits for `catchUp`, or is read from the raw file at the next start. */
+  /** The runs that the database does not show as they are: the one being taken, and ends that wait to be written. */
+  get unstoredRuns(): RunListing[] {
+    return [...this.unstored.values()].map(listingOf);
+  }
+
+  /** Holds until the next run, so that it is seen also if a command's engine was the one to close the run. */
+  get conditions(): Condition[] {
+    const { newest } = this;
+    if (newest?.status !== 'interrupted' || newest.flags.includes('rebuilt')) return [];
+    const data = newest.files.length > 0 ? 'Its data up to the last second are kept.' : 'It had recorded nothing yet.';
+    return [
+      {
+        code: 'run-interrupted',
+        subject: `run ${newest.run}`,
+        severity: 'error',
+        what: `The engine died during run ${newest.run}, and no run has been taken since. ${data}`,
+        remedy: 'The supplies may still be on. Take data again, or ramp down. The cause may be in engine-errors.log.',
+      },
+    ];
+  }
+
+  /** For while the database is behind. One alarm tells of them all, by the first. */
+  get unwrittenEnds(): Condition[] {
+    const runs = [...this.unstored.values()].filter(({ status }) => status !== 'running').map(({ run }) => run);
+    if (runs.length === 0) return [];
+    const later = runs.length > 1 ? `, and ${counted(runs.length - 1, 'later run')},` : '';
+    return [
+      {
+        code: 'run-not-catalogued',
+        subject: `run ${runs[0]}`,
+        severity: 'warning',
+        what: `The end of run ${runs[0]}${later} could not be written to the database yet. The data are in raw/.`,
+        remedy: 'Mend what the alarm about the database or its folder names. The engine keeps trying.',
+      },
+    ];
+  }
+
+  reserveNumber(): Promise<number> {
+    return reserveRunNumber(this.folder, this.newest?.run ?? 0);
+  }
+
+  begin(beginning: RunBeginning): Promise<boolean> {
+    this.keep({ ...emptyEnding('running', null, null), ...beginning });
+    return this.store.begin(beginning);
+  }
+
+  /** Takes all of the run's events so far. */
+  saveEvents(run: number, events: readonly RunEvent[]): void {
+    const flags = flagsOf(events);
+    this.keep({ ...this.get(run), runEvents: [...events], flags });
+    this.store.saveEvents(run, events, flags);
+  }
+
+  /** What is never written is read from the raw file at the engine's next start. */
   finish(run: number, ending: RunEnding, histograms: PackedHistograms = []): void {
-    this.unstored.set(run, { ending, histograms });
-    this.catchUp();
+    this.keep({ ...this.get(run), ...ending });
+    void this.store.finish(run, ending, histograms).then(() => this.unstored.delete(run));
   }
 
-  catchUp(): void {
-    for (const [run, { ending, histograms }] of this.unstored) {
-      try {
-        this.store.finish(run, ending, histograms);
-        this.unstored.delete(run);
-      } catch {
-        return;
-      }
-    }
-  }
-
+  /** Newest first. */
   list(): RunListing[] {
-    return this.store.list().map((listing) => {
-      const ending: Partial<RunEnding> = { ...this.unstored.get(listing.run)?.ending };
-      delete ending.acquisition;
-      delete ending.runEvents;
-      return { ...listing, ...ending };
-    });
+    const stored = this.store.list().filter(({ run }) => !this.unstored.has(run));
+    return [...this.unstoredRuns, ...stored].sort((a, b) => b.run - a.run);
   }
 
   get(run: number): RunRecord {
-    const record = this.store.get(run);
+    const record = this.unstored.get(run) ?? this.store.get(run);
     if (!record) throw new Refusal('not-found', `This campaign has no run ${run}. "beamdesk runs" lists them.`);
-    return { ...record, ...this.unstored.get(run)?.ending };
+    return record;
   }
 
   /** Closes the runs that a dead engine left open. Call it before any run starts. */
@@ -99,7 +118,8 @@ export class Catalogue {
     for (const run of this.store.unfinished()) {
       const { files, runEvents, flags } = this.get(run);
       const path = join(this.folder.root, files[0]);
-      let ending = { ...emptyEnding('interrupted', 'crash', 'The engine died as the run started.'), runEvents, flags };
+      const problem = 'The engine died, and the run has no raw file.';
+      let ending = { ...emptyEnding('interrupted', 'crash', problem), runEvents, flags };
       try {
         const summary = existsSync(path) ? recoverRawFile(path) : null;
         if (summary) ending = endingOf(files[0], summary);
@@ -111,34 +131,8 @@ export class Catalogue {
     }
   }
 
-  /** Only ever adds. A file that cannot be read is reported, and does not hold up the others. */
-  rebuild(): RebuildReport {
-    const report: RebuildReport = { added: [], skipped: [] };
-    const known = new Set(this.store.list().map(({ run }) => run));
-    for (const { run, file } of rawFilesIn(this.folder).filter(({ run }) => !known.has(run))) {
-      try {
-        const summary = recoverRawFile(join(this.folder.root, file));
-        if (!summary) throw new Error('it ends before its header does, and so holds no data');
-        if (summary.run !== run) throw new Error(`it holds run ${summary.run}, against its name`);
-        this.store.begin(this.beginningOf(file, summary));
-        this.finish(run, endingOf(file, summary, 'rebuilt'));
-        report.added.push(run);
-      } catch (error) {
-        report.skipped.push({ file, reason: messageOf(error) });
-      }
-    }
-    return report;
-  }
-
-  private beginningOf(file: string, { run, setup, startedAtMs, softwareVersion }: RunSummary): RunBeginning {
-    return {
-      run,
-      mode: setup.simulation ? 'SIMULATION' : 'LIVE',
-      setupName: setup.name,
-      setupVersion: this.setups.versionOfRecorded(setup, run),
-      startedAtMs: Math.round(startedAtMs),
-      softwareVersion,
-      files: [file],
-    };
+  private keep(record: RunRecord): void {
+    this.unstored.set(record.run, record);
+    if (record.run >= (this.newest?.run ?? 0)) this.newest = record;
   }
 }

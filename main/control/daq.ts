@@ -1,6 +1,6 @@
-import type Database from 'better-sqlite3';
 import type { Logger } from 'pino';
 import type { Vitals } from '../../common/alarms.js';
+import type { Condition } from '../../common/devices.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import { COMMANDS, type ControlSnapshot, type RunCommand } from '../../common/run-control.js';
 import type { RunLimits } from '../../common/runs.js';
@@ -23,17 +23,22 @@ import { Catalogue } from './catalogue.js';
 import { ClearedPlots } from './cleared-plots.js';
 import { type Client, ControlLock } from './control-lock.js';
 import { Detector, type DetectorOptions, needsEmulators } from './detector.js';
-import { type Announce, Monitor, type Monitored } from './monitor.js';
-import { diskFreeB, Preflight } from './preflight.js';
+import { type Announce, Monitor } from './monitor.js';
+import { Preflight } from './preflight.js';
 import { Rig } from './procedures/rig.js';
+import { RawInventory } from './raw-inventory.js';
 import { RunControl } from './run-control.js';
 import { RunTaker } from './run-taker.js';
 import { Scans } from './scans/scans.js';
 import { type ParameterChange, SetupControl } from './setup-control.js';
+import { ALARMING_DELAY_MS, type OwnedDatabase, StorageWatch } from './storage-watch.js';
 import { Transitions } from './transitions.js';
 import { Tunings } from './tuning/tunings.js';
 
 const LOOK_PERIOD_MS = 250;
+const STORAGE_PERIOD_MS = 500;
+/** For the reply alone: the supplies are off by then. */
+const RAMP_DOWN_WRITE_WAIT_MS = 200;
 const HOUSEKEEPING_PERIOD_MS = 5000;
 
 export interface DaqOptions extends DetectorOptions {
@@ -49,6 +54,8 @@ export class Daq {
   readonly supervision: Supervision;
   readonly setupStore: SetupStore;
   readonly catalogue: Catalogue;
+  readonly storage: StorageWatch;
+  readonly rawFiles: RawInventory;
   readonly lock: ControlLock;
   readonly detector: Detector;
   readonly runs: RunTaker;
@@ -68,19 +75,21 @@ export class Daq {
   private isClosed = false;
 
   constructor(
-    database: Database.Database,
+    private readonly database: OwnedDatabase,
     folder: CampaignFolder,
     private readonly log: Logger,
-    { freeB = () => diskFreeB(folder.root), ...detectorOptions }: DaqOptions,
+    { freeB = () => this.storage.freeB, ...detectorOptions }: DaqOptions,
   ) {
     const { transitions, announce } = this;
     const supervision = (this.supervision = new Supervision(database));
     const detector = (this.detector = new Detector(detectorOptions));
-    const preflight = new Preflight(detector, freeB);
+    const storage = (this.storage = new StorageWatch(folder, database, announce));
+    const preflight = new Preflight(detector, storage, freeB);
     this.backups = new Backups(database, folder);
     this.setupStore = new SetupStore(database);
-    const catalogue = (this.catalogue = new Catalogue(new RunStore(database), this.setupStore, folder, announce));
-    const runs = (this.runs = new RunTaker(detector, catalogue, announce));
+    const catalogue = (this.catalogue = new Catalogue(new RunStore(database), folder, announce));
+    this.rawFiles = new RawInventory(catalogue, this.setupStore, storage);
+    const runs = (this.runs = new RunTaker(detector, catalogue, storage, announce));
     const setups = (this.setups = new SetupControl(this.setupStore, transitions, detector, runs, announce));
     const lock = (this.lock = new ControlLock((text) => {
       announce('info', 'control', text);
@@ -92,11 +101,12 @@ export class Daq {
     this.aligner = new Aligner({ ...stores, setups, runs, plots, announce });
     this.control = new RunControl(transitions, setups, detector, runs, preflight);
     const parts = { transitions, setups, detector, runs, catalogue, preflight };
-    const procedures: Monitored['procedures'] = () => ({
-      progress: this.tunings.progress ?? this.scans.progress,
-      conditions: this.scans.conditions,
+    this.monitor = new Monitor({
+      ...{ ...parts, lock, supervision, freeB },
+      progress: () => this.tunings.progress ?? this.scans.progress,
+      conditions: () => this.conditions(),
     });
-    this.monitor = new Monitor({ ...parts, lock, supervision, freeB, procedures });
+    database.writes.on('lost', (message) => announce('error', 'engine', message));
     transitions.on('change', () => this.look()).on('failure', (message) => announce('error', 'engine', message));
     this.editing = new Editing(this, database, folder.root, announce);
     catalogue.recover();
@@ -107,12 +117,19 @@ export class Daq {
     this.tunings = new Tunings({ ...surroundings, store: new TuningStore(database) }, this.editing.masks);
   }
 
+  /** A supply is on its way to zero, on command or after a trip. */
+  get isMakingSafe(): boolean {
+    return this.transitions.state === 'ramping-down' || this.detector.statuses.some(({ ramp }) => ramp?.toV === 0);
+  }
+
   /** For an engine that stays: watches, makes backups, and reads real devices. Emulators wait for a command. */
   async attend(): Promise<void> {
     this.timers = [
       setInterval(() => this.look(), LOOK_PERIOD_MS),
+      setInterval(() => void this.lookAtStorage(), STORAGE_PERIOD_MS),
       setInterval(() => this.keepHouse(), HOUSEKEEPING_PERIOD_MS),
     ];
+    void this.compareRawFiles();
     const setup = this.setupStore.latest()?.setup;
     if (!setup || needsEmulators(setup)) return;
     await this.detector.connect(setup).catch((error: unknown) => this.log.error({ err: error }, 'no devices'));
@@ -130,6 +147,7 @@ export class Daq {
     this.rig.tenant?.giveWay(`${client.name} gave the command "${label}".`);
     this.announce('info', client.name, label);
     await this.control.command(command, limits);
+    await this.database.writes.caughtUp(command === 'ramp-down' ? RAMP_DOWN_WRITE_WAIT_MS : ALARMING_DELAY_MS);
     return this.monitor.look();
   }
 
@@ -179,6 +197,12 @@ export class Daq {
     return this.catalogue.store.histograms.find(run, id);
   }
 
+  /** Brings the runs' flags and the alarm about uncatalogued files up to date. Never rejects. */
+  async compareRawFiles(): Promise<void> {
+    await this.rawFiles.compare().catch((error: unknown) => this.log.warn({ err: error }, 'raw files not compared'));
+    await this.database.writes.caughtUp(ALARMING_DELAY_MS);
+  }
+
   /** Stops and stores a run. Changes no voltage. May be called twice. */
   async close(): Promise<void> {
     this.timers.forEach(clearInterval);
@@ -186,9 +210,11 @@ export class Daq {
     await this.aligner.cancel();
     if (this.isClosed) return;
     this.isClosed = true;
-    if (this.runs.current) this.keepHouse();
+    await this.rawFiles.whenIdle();
+    await this.storage.close();
+    await this.database.writes.caughtUp(ALARMING_DELAY_MS);
+    if (this.runs.current) this.makeBackup();
     await this.backups.whenIdle();
-    this.supervision.flush();
   }
 
   private isLive(run: number): boolean {
@@ -211,9 +237,28 @@ export class Daq {
     }
   }
 
+  private conditions(): Condition[] {
+    const { storage, catalogue, rawFiles, setups, scans } = this;
+    const isLate = this.database.writes.delayMs >= ALARMING_DELAY_MS;
+    const unwritten = isLate ? catalogue.unwrittenEnds : [];
+    return [storage, catalogue, rawFiles, setups.abandoned, scans]
+      .flatMap(({ conditions }) => conditions)
+      .concat(unwritten);
+  }
+
+  private async lookAtStorage(): Promise<void> {
+    this.database.writes.probe();
+    await this.storage.look();
+    await this.runs.checkRawFile();
+  }
+
   private keepHouse(): void {
-    this.catalogue.catchUp();
-    this.scans.store.flush();
+    void this.compareRawFiles();
+    this.makeBackup();
+  }
+
+  private makeBackup(): void {
+    if (this.storage.problem !== null) return;
     this.backups.makeIfDue().catch((error: unknown) => this.log.warn({ err: error }, 'no backup made'));
   }
 }

@@ -4,11 +4,12 @@ import { readdirSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Acquisition } from '../acquisition/acquisition.js';
 import { EngineClient } from '../api/client.js';
 import { connect } from '../api/served-campaign.fixture.js';
 import { compiledPath } from '../paths.js';
+import { DatabaseProcess } from '../store/database-process.js';
 import { eventually, IS_LONG, liveEngine, sharedDataPath, storedPackets } from './live-engine.fixture.js';
 
 const openDataPath = sharedDataPath();
@@ -83,7 +84,8 @@ test('Disk full, nobody told: a write error stops and alarms, even when SQLite c
   const rig = await engineWith({ 'simulation.beam_rate': '0Hz' }, { openDataPath: small });
   await rig.command('take-data', { rollOver: true });
   await rig.set({ 'simulation.beam_rate': '3kHz' });
-  rig.engine.database.pragma('query_only = ON');
+  const failure = { isHeld: false, message: 'database or disk is full' };
+  const writing = vi.spyOn(DatabaseProcess.prototype, 'carryOut').mockResolvedValue({ failure });
   await eventually(async () => (await rig.snapshot()).error).toMatch(/Run 1 has ended. The recording failed/);
   await eventually(rig.alarms).toEqual(
     expect.arrayContaining(['run-control-error', 'database-unwritable', 'run-not-catalogued/run 1']),
@@ -93,7 +95,7 @@ test('Disk full, nobody told: a write error stops and alarms, even when SQLite c
   expect(storedPackets(rig.root, record).length).toBe(record.packets);
   expect((await rig.truth()).isRunning).toBe(false);
 
-  rig.engine.database.pragma('query_only = OFF');
+  writing.mockRestore();
   await rig.close();
   const { api } = await liveEngine({ root: rig.root, setup: null });
   expect(await api.runs.list.query()).toMatchObject([{ run: 1, status: 'incomplete', packets: record.packets }]);

@@ -47,6 +47,10 @@ export class Detector extends EventEmitter<{
     return this.devices?.statuses ?? [];
   }
 
+  get hasTripped(): boolean {
+    return this.statuses.some(({ conditions }) => conditions.some(({ code }) => code.endsWith('-trip')));
+  }
+
   /** The setup as the drivers need it: with the emulators' addresses, which are never stored. */
   addressed(setup: Setup): Setup {
     return this.emulators?.addressed(setup) ?? setup;

@@ -5,6 +5,7 @@ import type { ProcedureProgress } from '../../common/procedures.js';
 import type { ControlSnapshot } from '../../common/run-control.js';
 import type { Supervision } from './alarms/supervision.js';
 import type { Catalogue } from './catalogue.js';
+import { ClockWatch } from './clock-watch.js';
 import type { ControlLock } from './control-lock.js';
 import type { Detector } from './detector.js';
 import type { Preflight } from './preflight.js';
@@ -25,11 +26,14 @@ export interface Monitored {
   lock: ControlLock;
   supervision: Supervision;
   freeB: () => number | null;
-  procedures: () => { progress: ProcedureProgress | null; conditions: Condition[] };
+  progress: () => ProcedureProgress | null;
+  /** What parts other than the devices and the data path find wrong. */
+  conditions: () => Condition[];
 }
 
 /** Gathers what the screens show, and passes it by the watchdog. */
 export class Monitor extends EventEmitter<{ change: [] }> {
+  private readonly clock = new ClockWatch();
   private latest: ControlSnapshot | undefined;
 
   constructor(private readonly parts: Monitored) {
@@ -48,11 +52,11 @@ export class Monitor extends EventEmitter<{ change: [] }> {
   }
 
   look(): ControlSnapshot {
-    const { transitions, setups, detector, runs, preflight, lock, supervision, freeB } = this.parts;
+    const { transitions, setups, detector, runs, catalogue, preflight, lock, supervision, freeB } = this.parts;
     const { state, error } = transitions;
     const { setup, version } = setups.current;
     const [atMs, devices, acquisition] = [Date.now(), detector.statuses, runs.status];
-    const { progress, conditions } = this.parts.procedures();
+    const steadyMs = performance.now();
     const isTakingData = state === 'running';
     const { vitals, alarms } = supervision.observe({
       nowMs: atMs,
@@ -62,7 +66,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
       acquisition: isTakingData ? acquisition : null,
       histograms: isTakingData ? runs.histograms : null,
       diskFreeB: freeB(),
-      conditions: [...this.conditions(), ...setups.abandoned.conditions, ...conditions],
+      conditions: [...this.errorConditions(), ...this.clock.check(atMs, steadyMs), ...this.parts.conditions()],
     });
     this.latest = {
       atMs,
@@ -71,30 +75,23 @@ export class Monitor extends EventEmitter<{ change: [] }> {
       mode: setup.simulation ? 'SIMULATION' : 'LIVE',
       setup: { name: setup.name, version },
       run: runs.current,
+      lastRun: catalogue.lastRun,
       acquisition,
       devices,
       preflight: preflight.list(setup),
       vitals,
       alarms,
       holder: lock.holder,
-      procedure: progress,
+      procedure: this.parts.progress(),
       faults: detector.faults,
     };
     this.emit('change');
     return this.latest;
   }
 
-  private conditions(): Condition[] {
-    const { transitions, catalogue } = this.parts;
-    const conditions = catalogue.unstoredRuns.map((run): Condition => ({
-      code: 'run-not-catalogued',
-      subject: `run ${run}`,
-      severity: 'warning',
-      what: `The end of run ${run} could not be written to the database.`,
-      remedy: 'Free disk space. The engine keeps trying, and its next start reads the run from the raw file.',
-    }));
-    if (transitions.error === null) return conditions;
+  private errorConditions(): Condition[] {
+    const { error } = this.parts.transitions;
     const remedy = 'Mend the cause, then reset. Voltages have stayed as they were.';
-    return [{ code: 'run-control-error', severity: 'error', what: transitions.error, remedy }, ...conditions];
+    return error === null ? [] : [{ code: 'run-control-error', severity: 'error', what: error, remedy }];
   }
 }

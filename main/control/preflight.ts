@@ -1,16 +1,7 @@
-import { statfsSync } from 'node:fs';
 import type { PreflightItem } from '../../common/run-control.js';
 import type { Setup } from '../../common/setup.js';
 import type { Detector } from './detector.js';
-
-export function diskFreeB(path: string): number | null {
-  try {
-    const { bavail, bsize } = statfsSync(path);
-    return bavail * bsize;
-  } catch {
-    return null;
-  }
-}
+import type { StorageWatch } from './storage-watch.js';
 
 const megabytes = (bytes: number): string => `${Math.floor(bytes / 1e6).toLocaleString('en-US')} MB`;
 
@@ -18,8 +9,14 @@ const megabytes = (bytes: number): string => `${Math.floor(bytes / 1e6).toLocale
 export class Preflight {
   constructor(
     private readonly detector: Pick<Detector, 'statuses'>,
+    private readonly storage: Pick<StorageWatch, 'problem' | 'look'>,
     private readonly freeB: () => number | null,
   ) {}
+
+  /** The list goes by what was last seen of the disk. */
+  lookAtDisk(): Promise<void> {
+    return this.storage.look();
+  }
 
   list(setup: Setup): PreflightItem[] {
     const ofDevices = this.detector.statuses.map(({ name, isConnected, linkError, objections }) => ({
@@ -39,6 +36,6 @@ export class Preflight {
         ? `The disk has ${megabytes(freeB)} free, less than the reserve of ${megabytes(diskReserveB)}. ` +
           'Free some space, or lower recording.disk_reserve.'
         : null;
-    return { subject: 'disk', check: 'The disk has room', problem };
+    return { subject: 'disk', check: 'The disk has room', problem: this.storage.problem ?? problem };
   }
 }

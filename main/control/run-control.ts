@@ -1,14 +1,23 @@
 import { COMMANDS, preflightProblems, type RunCommand, type RunState, whyNot } from '../../common/run-control.js';
 import type { RunEndReason, RunLimits } from '../../common/runs.js';
+import { settlesWithin } from '../acquisition/thread.js';
 import type { Detector } from './detector.js';
 import type { Preflight } from './preflight.js';
 import { Refusal } from './refusal.js';
 import type { RunTaker } from './run-taker.js';
 import type { SetupControl } from './setup-control.js';
 import { type Passage, type Transitions, TurnedBack } from './transitions.js';
+import { unlessAborted } from './waiting.js';
+
+/** A run should end at its working point, but a readout that hangs must not keep the bias up. */
+const DEVICE_STOP_WAIT_MS = 1000;
+/** Beyond the drain. A disk that takes longer does not keep the state from telling that all is off. */
+const CLOSING_WAIT_MS = 5000;
 
 /** Carries out the commands of the state table. Each resolves when its transition has ended. */
 export class RunControl {
+  /** How many have been commanded. */
+  rampDowns = 0;
   private rampingDown: Promise<void> = Promise.resolve();
   private stopping: Promise<void> = Promise.resolve();
   private mayRollOver = true;
@@ -35,6 +44,7 @@ export class RunControl {
   async command(command: RunCommand, limits?: RunLimits): Promise<void> {
     this.check(command);
     const { state } = this.transitions;
+    if (command === 'ramp-down') this.rampDowns++;
     if (command === 'ramp-down' && state === 'ramping-down') return this.rampingDown;
     if (command === 'stop' && (state === 'stopping' || this.isRollingOver)) {
       // Joins the stop under way, so that its failure is not lost. A run that was cut short would count as faulty.
@@ -50,18 +60,23 @@ export class RunControl {
         await this.rampUp(passage);
         await this.start(passage, limits);
       },
-      stop: () => this.runs.stop('hand'),
+      stop: ({ signal }) => unlessAborted(this.runs.stop('hand'), signal),
       'ramp-down': (passage) => this.rampDown(passage),
       reset: () => this.detector.reconnect(this.setups.current.setup),
     };
     const { via, to } = COMMANDS[command];
     const firstOfTakingData = state === 'configured' ? 'ramping-up' : 'configuring';
     const passed = this.transitions.pass(command === 'take-data' ? firstOfTakingData : via, async (passage) => {
+      if (command !== 'stop' && command !== 'ramp-down' && this.runs.isBusy) {
+        await unlessAborted(this.runs.whenIdle(), passage.signal);
+        passage.signal.throwIfAborted();
+      }
       await steps[command](passage);
       return to;
     });
     if (command === 'ramp-down') this.rampingDown = passed;
-    if (command === 'stop') this.stopping = passed;
+    // A ramp-down may take over from a stop, whose caller still waits for the run's end.
+    if (command === 'stop') return (this.stopping = passed.then(() => this.runs.whenIdle()));
     return passed;
   }
 
@@ -90,37 +105,53 @@ export class RunControl {
     enter('starting');
     const { setup } = this.setups.current;
     await (await this.detector.connect(setup)).refresh();
+    await unlessAborted(this.preflight.lookAtDisk(), signal);
+    signal.throwIfAborted();
     const problems = preflightProblems(this.preflight.list(setup));
     if (problems.length > 0) throw new TurnedBack('configured', `The run cannot start. ${problems.join(' ')}`);
-    await this.runs.start(this.setups.current, limits, signal);
+    await this.startRun(limits, signal);
   }
 
+  private async startRun(limits: RunLimits | undefined, signal: AbortSignal): Promise<void> {
+    await unlessAborted(this.runs.start(this.setups.current, limits, signal), signal);
+    signal.throwIfAborted();
+  }
+
+  /** The supplies go down while the run drains and its file closes. */
   private async rampDown({ signal }: Passage): Promise<void> {
+    const { setup } = this.setups.current;
     // The run's own failure is stored and alarmed; it must not keep the voltage up.
-    await this.runs.stop('ramp-down').catch(() => {});
+    const closed = this.runs.stop('ramp-down').catch(() => {});
+    await settlesWithin(this.runs.whenDevicesStopped(), DEVICE_STOP_WAIT_MS);
     this.detector.isConfigured = false;
-    await (await this.detector.connect(this.setups.current.setup)).powerDown(signal);
+    try {
+      await (await this.detector.connect(setup)).powerDown(signal);
+    } finally {
+      await unlessAborted(settlesWithin(closed, 2000 * setup.run.drainTimeoutS + CLOSING_WAIT_MS), signal);
+    }
   }
 
   private endRun(reason: RunEndReason): void {
     if (this.transitions.state !== 'running') return;
     const steps = async ({ enter, signal }: Passage): Promise<RunState> => {
       const limits = this.runs.current?.limits;
-      await this.runs.stop(reason);
+      await unlessAborted(this.runs.stop(reason), signal);
       if (!limits?.rollOver || !this.mayRollOver) return 'configured';
+      await unlessAborted(this.preflight.lookAtDisk(), signal);
+      if (signal.aborted || !this.mayRollOver) return 'configured';
       // A fault that did not end the last run does not hold up the next; only the disk can.
       const { problem } = this.preflight.disk(this.setups.current.setup);
       if (problem) throw new Error(`The next run cannot start. ${problem}`);
       enter('starting');
       this.isRollingOver = true;
       try {
-        await this.runs.start(this.setups.current, this.runs.givenLimits, signal);
+        await this.startRun(this.runs.givenLimits, signal);
       } finally {
         this.isRollingOver = false;
       }
       if (this.mayRollOver) return 'running';
       enter('stopping');
-      await this.runs.stop('hand');
+      await unlessAborted(this.runs.stop('hand'), signal);
       return 'configured';
     };
     this.mayRollOver = true;

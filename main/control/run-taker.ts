@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
+import { access } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AcquisitionStatus, RunEvent } from '../../common/acquisition.js';
 import { messageOf, sentences } from '../../common/errors.js';
@@ -8,17 +9,24 @@ import type { HistogramSet } from '../../common/histogram.js';
 import type { CurrentRun } from '../../common/run-control.js';
 import { flagsOf, type RunEndReason, type RunLimits } from '../../common/runs.js';
 import type { Setup } from '../../common/setup.js';
+import { settlesWithin } from '../acquisition/thread.js';
 import type { StopOutcome } from '../devices/device-set.js';
 import { packHistograms } from '../store/histogram-table.js';
 import { rawFileOf } from '../store/run-numbers.js';
-import { countsOf } from '../store/run-store.js';
+import { countsOf, type RunBeginning, type RunEnding } from '../store/run-store.js';
 import type { StoredSetup } from '../store/setup-store.js';
 import { softwareVersion } from '../version.js';
-import { type Catalogue, emptyEnding } from './catalogue.js';
+import type { Catalogue } from './catalogue.js';
 import type { DataPath, Detector } from './detector.js';
 import type { Announce } from './monitor.js';
+import { emptyEnding } from './run-endings.js';
+import type { StorageWatch } from './storage-watch.js';
 
 const LIMIT_CHECK_MS = 20;
+/** So that a crash leaves no raw file without its entry, unless the database is held. */
+const ENTRY_WAIT_MS = 500;
+
+type Untimed<Event> = Event extends unknown ? Omit<Event, 'atMs'> : never;
 
 interface TakenRun {
   number: number;
@@ -26,10 +34,14 @@ interface TakenRun {
   /** Without them, the setup's hold, as they are at each moment. */
   givenLimits: RunLimits | undefined;
   startedAtMs: number;
+  /** Milliseconds since 1970, counted on from the start: setting the computer's clock changes no run's length. */
+  nowMs: () => number;
   events: RunEvent[];
   path: DataPath;
   endReason: RunEndReason | null;
   limitCheck?: NodeJS.Timeout;
+  /** Its raw file was found to be gone. */
+  hasLostFile?: boolean;
 }
 
 function limitsOf({ givenLimits, setup }: TakenRun): RunLimits {
@@ -52,26 +64,35 @@ function dueReason(
 export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
   /** The present run, else the last. */
   private run: TakenRun | null = null;
+  private starting: Promise<void> | undefined;
+  private stopping: Promise<void> | undefined;
+  private devicesStopping: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly detector: Detector,
     private readonly catalogue: Catalogue,
+    private readonly storage: StorageWatch,
     private readonly announce: Announce,
   ) {
     super();
     detector.on('message', ({ level, source, text }) => announce(level, source, text));
     detector.on('lost', (device) => {
       announce('warning', device, `The link to ${device} is lost`);
-      this.note({ kind: 'link-lost', atMs: Date.now(), device });
+      this.note({ kind: 'link-lost', device });
     });
     detector.on('restored', (device, hadLostSettings) => {
       announce('info', device, `The link to ${device} is back${hadLostSettings ? '; it had lost settings' : ''}`);
-      this.note({ kind: 'link-restored', atMs: Date.now(), device });
+      this.note({ kind: 'link-restored', device });
     });
   }
 
   get isActive(): boolean {
     return this.run?.endReason === null;
+  }
+
+  /** A start or a stop goes on, perhaps behind a ramp-down that did not wait for it. */
+  get isBusy(): boolean {
+    return (this.starting ?? this.stopping) !== undefined;
   }
 
   /** Those of the command that started the present or last run. */
@@ -112,23 +133,66 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
   }
 
   /** A failure leaves no device running, and the run in the catalogue as incomplete. */
-  async start({ setup, version }: StoredSetup, givenLimits: RunLimits | undefined, signal: AbortSignal): Promise<void> {
+  start(stored: StoredSetup, givenLimits: RunLimits | undefined, signal: AbortSignal): Promise<void> {
+    return (this.starting = this.open(stored, givenLimits, signal).finally(() => (this.starting = undefined)));
+  }
+
+  /**
+   * Without a run, does nothing; joins a stop that is under way. If a device or the recording failed, throws once the
+   * run is in the catalogue.
+   */
+  stop(reason: RunEndReason): Promise<void> {
+    return (this.stopping ??= this.end(reason).finally(() => (this.stopping = undefined)));
+  }
+
+  async whenIdle(): Promise<void> {
+    while (this.isBusy) await (this.starting ?? this.stopping)?.catch(() => {});
+  }
+
+  /** After `stop`: when no device sends any more, which is before the data are drained and on disk. */
+  async whenDevicesStopped(): Promise<void> {
+    await this.devicesStopping;
+  }
+
+  /** Ends a run whose raw file has been moved away, as into a desktop's bin. The recorder notices one that is deleted. */
+  async checkRawFile(): Promise<void> {
+    const { run } = this;
+    if (run && this.isActive && !this.isBusy && (await this.hasLostFile(run))) run.hasLostFile = true;
+  }
+
+  /** The setup has changed. During a run, that is recorded with its time. */
+  update(setup: Setup, events: Untimed<RunEvent>[]): void {
+    const { run } = this;
+    if (!run || !this.isActive) return;
+    const timed = events.map((event) => ({ ...event, atMs: run.nowMs() }));
+    run.setup = setup;
+    run.path.changeSetup(setup, timed);
+    this.keep(run, timed);
+  }
+
+  private async open(
+    { setup, version }: StoredSetup,
+    givenLimits: RunLimits | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
     const devices = await this.detector.connect(setup);
     const path = await this.detector.dataPath(setup);
     signal.throwIfAborted();
-
-    const number = this.catalogue.reserveNumber();
+    const number = await this.catalogue.reserveNumber();
     const header = { run: number, startedAtMs: Date.now(), softwareVersion };
+    const originMs = performance.now();
+    const nowMs = (): number => header.startedAtMs + Math.round(performance.now() - originMs);
     const file = rawFileOf(number);
     const rawPath = join(this.catalogue.folder.root, file);
     const mode = setup.simulation ? 'SIMULATION' : 'LIVE';
-    this.catalogue.store.begin({ ...header, mode, setupName: setup.name, setupVersion: version, files: [file] });
+    const entry: RunBeginning = { ...header, mode, setupName: setup.name, setupVersion: version, files: [file] };
+    await settlesWithin(this.catalogue.begin(entry), ENTRY_WAIT_MS);
     try {
       await path.startRun({ ...header, setup, rawPath, decisionsTo: this.detector.decisionAddress(setup) });
     } catch (error) {
       const problem = `Run ${number} could not be recorded: ${messageOf(error).replace(/\.$/, '')}.`;
       const files = existsSync(rawPath) ? [file] : [];
-      this.catalogue.finish(number, { ...emptyEnding('incomplete', 'fault', problem), files, endedAtMs: Date.now() });
+      this.catalogue.finish(number, { ...emptyEnding('incomplete', 'fault', problem), files, endedAtMs: nowMs() });
       throw new Error(problem, { cause: error });
     }
 
@@ -137,6 +201,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       setup,
       givenLimits,
       startedAtMs: header.startedAtMs,
+      nowMs,
       events: [],
       path,
       endReason: null,
@@ -152,36 +217,36 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     const takingSinceMs = performance.now();
     run.limitCheck = setInterval(() => {
       this.noteTrips(run);
-      const reason = dueReason(limitsOf(run), (performance.now() - takingSinceMs) / 1000, path.status());
+      const takenS = (performance.now() - takingSinceMs) / 1000;
+      const reason = run.hasLostFile ? 'fault' : dueReason(limitsOf(run), takenS, path.status());
       if (reason) this.emit('due', reason);
     }, LIMIT_CHECK_MS);
     this.announce('info', 'engine', `Run ${number} started`);
   }
 
-  /** Without a run, does nothing. If a device or the recording failed, throws once the run is stored. */
-  async stop(reason: RunEndReason): Promise<void> {
-    const { run } = this;
-    if (!run || !this.isActive) return;
-    clearInterval(run.limitCheck);
-    const outcome = await (await this.detector.connect(run.setup)).stop();
-    const { error } = (await this.close(run, reason, outcome)).recording;
-    const failures = [...(error ? [`The recording failed: ${error.replace(/\.$/, '')}.`] : []), ...outcome.failures];
+  private async end(reason: RunEndReason): Promise<void> {
+    const stopDevices = async (): Promise<[TakenRun, StopOutcome] | undefined> => {
+      await this.starting?.catch(() => {});
+      const { run } = this;
+      if (!run || !this.isActive) return undefined;
+      clearInterval(run.limitCheck);
+      return [run, await (await this.detector.connect(run.setup)).stop()];
+    };
+    const stopped = stopDevices();
+    this.devicesStopping = stopped.catch(() => {});
+    const [run, outcome] = (await stopped) ?? [];
+    if (!run || !outcome) return;
+    const failures = await this.close(run, reason, outcome);
     if (failures.length > 0) throw new Error(`Run ${run.number} has ended. ${failures.join(' ')}`);
   }
 
-  /** The setup has changed. During a run, that is recorded with its time. */
-  update(setup: Setup, events: RunEvent[]): void {
-    if (!this.run || !this.isActive) return;
-    this.run.setup = setup;
-    this.run.path.changeSetup(setup, events);
-    this.keep(this.run, events);
-  }
-
   /** Records something that happened during the run. */
-  note(event: RunEvent): void {
-    if (!this.run || !this.isActive) return;
-    this.run.path.note(event);
-    this.keep(this.run, [event]);
+  note(untimed: Untimed<RunEvent>): void {
+    const { run } = this;
+    if (!run || !this.isActive) return;
+    const event = { ...untimed, atMs: run.nowMs() };
+    run.path.note(event);
+    this.keep(run, [event]);
   }
 
   /** A trip loses no packet, so the run's status would not tell of it. */
@@ -189,32 +254,50 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     for (const { name, conditions } of this.detector.statuses) {
       if (!conditions.some(({ code }) => code.endsWith('-trip'))) continue;
       const isNoted = events.some((event) => event.kind === 'supply-trip' && event.device === name);
-      if (!isNoted) this.note({ kind: 'supply-trip', atMs: Date.now(), device: name });
+      if (!isNoted) this.note({ kind: 'supply-trip', device: name });
     }
   }
 
   private keep(run: TakenRun, events: RunEvent[]): void {
     run.events.push(...events);
-    try {
-      this.catalogue.store.saveEvents(run.number, run.events, flagsOf(run.events));
-    } catch {
-      // The raw file has them, and they are stored again when the run ends.
-    }
+    this.catalogue.saveEvents(run.number, run.events);
   }
 
-  private async close(
-    run: TakenRun,
-    reason: RunEndReason,
-    { sent, failures }: StopOutcome,
-  ): Promise<AcquisitionStatus> {
-    const { status, problems, final } = await run.path.stopRun({
+  /** A file that has moved with the whole campaign is not lost. */
+  private async hasLostFile({ number }: TakenRun): Promise<boolean> {
+    const path = join(this.catalogue.folder.root, rawFileOf(number));
+    const isMissing = (): Promise<boolean> =>
+      access(path).then(
+        () => false,
+        ({ code }: NodeJS.ErrnoException) => code === 'ENOENT',
+      );
+    if (!(await isMissing())) return false;
+    // The second look is sure to have begun after the file was missed.
+    await this.storage.look().then(() => this.storage.look());
+    return !this.storage.isMoved && isMissing();
+  }
+
+  /** Returns what has failed. */
+  private async close(run: TakenRun, reason: RunEndReason, { sent, failures }: StopOutcome): Promise<string[]> {
+    const { problems, final, ...stopped } = await run.path.stopRun({
       sent,
       reason,
       drainTimeoutMs: 1000 * run.setup.run.drainTimeoutS,
       isFaulty: reason === 'fault' || failures.length > 0,
     });
-    const problem = sentences(...failures, ...problems) || null;
-    const ending = { status, problem, endReason: reason, endedAtMs: Date.now(), files: [rawFileOf(run.number)] };
+    const file = rawFileOf(run.number);
+    const { error } = final.recording;
+    const isLost = await this.hasLostFile(run);
+    const loss = isLost && error === null ? [`Its raw file ${file} was deleted or moved away.`] : [];
+    const status = isLost ? 'incomplete' : stopped.status;
+    const problem = sentences(...failures, ...loss, ...problems) || null;
+    const ending = {
+      status,
+      problem,
+      endReason: reason,
+      endedAtMs: run.nowMs(),
+      files: [file],
+    } satisfies Partial<RunEnding>;
     const histograms = await packHistograms(run.path.histograms);
     const contents = { flags: flagsOf(run.events), runEvents: run.events, acquisition: final, ...countsOf(final) };
     this.catalogue.finish(run.number, { ...ending, ...contents }, histograms);
@@ -223,6 +306,6 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     const text = `Run ${run.number} ended (${reason}), ${status}${problem ? `: ${problem}` : ''}`;
     this.announce(status === 'complete' ? 'info' : 'warning', 'engine', text);
     run.endReason = reason;
-    return final;
+    return [...(error ? [`The recording failed: ${error.replace(/\.$/, '')}.`] : []), ...loss, ...failures];
   }
 }

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import pino from 'pino';
 import { onTestFinished } from 'vitest';
 import { DEVICE_KINDS } from '../devices/kinds.js';
 import { parseSetup } from '../setup/load-setup.js';
 import { CampaignFolder } from '../store/campaign-folder.js';
+import { connectionTo } from '../store/connection.js';
 import { MIGRATIONS } from '../store/migrations.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { Daq } from './daq.js';
@@ -74,7 +76,11 @@ function scriptedDataPath(script) {
   });
   return {
     ...{ ports: {}, histograms: { specs: [], find() {} }, status, changeSetup() {}, note() {}, close: async () => {} },
-    startRun: (options) => script.step('data startRun').then(() => void (run = options.run)),
+    async startRun(options) {
+      await script.step('data startRun');
+      writeFileSync(options.rawPath, '');
+      run = options.run;
+    },
     async stopRun({ isFaulty }) {
       await script.step('data stopRun');
       return { status: isFaulty ? 'incomplete' : 'complete', problems: [], final: status() };
@@ -87,7 +93,8 @@ export async function scriptedEngine(changes = {}) {
   const script = new Script();
   const database = new Database(':memory:');
   for (const step of MIGRATIONS) database.exec(step);
-  const daq = new Daq(database, new CampaignFolder(scratchFolder()), pino({ enabled: false }), {
+  const owned = { ...connectionTo(database), isInPlace: async () => true, copyTo: (path) => database.backup(path) };
+  const daq = new Daq(owned, new CampaignFolder(scratchFolder()), pino({ enabled: false }), {
     kinds: DEVICE_KINDS.map((kind) => ({ ...kind, create: ({ name }) => scriptedDevice(script, name) })),
     timing: { pollMs: 20 },
     openDataPath: async () => scriptedDataPath(script),

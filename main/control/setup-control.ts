@@ -1,4 +1,4 @@
-import { RESTING_STATES, STATES } from '../../common/run-control.js';
+import { RESTING_STATES, type RunState, STATES } from '../../common/run-control.js';
 import type { Setup } from '../../common/setup.js';
 import { loadSetup } from '../setup/load-setup.js';
 import { diffSetups, type SetupDifference, withParameter } from '../setup/parameters.js';
@@ -9,6 +9,7 @@ import type { Announce } from './monitor.js';
 import { Refusal } from './refusal.js';
 import type { RunTaker } from './run-taker.js';
 import type { Transitions } from './transitions.js';
+import { unlessAborted } from './waiting.js';
 
 const FIRST_SETUP = 'mupix-desy';
 
@@ -57,7 +58,8 @@ export class SetupControl {
     this.open ??= this.store.latest();
     if (JSON.stringify(setup) === JSON.stringify(this.open?.setup)) return this.current;
     if (this.open) this.guard(this.open.setup, setup);
-    await this.transitions.pass('resetting', async () => {
+    await this.transitions.pass('resetting', async ({ signal }) => {
+      if (this.runs.isBusy) await unlessAborted(this.runs.whenIdle(), signal).then(() => signal.throwIfAborted());
       const before = this.open?.setup;
       this.open = this.store.add(setup, by, note);
       if (before) this.abandoned.note(before, setup, this.detector.statuses);
@@ -83,15 +85,11 @@ export class SetupControl {
     note?: string,
     alignment?: number,
   ): Promise<SetupDifference[]> {
-    const { state } = this.transitions;
-    if (state === 'ramping-up' || state === 'ramping-down') {
-      throw new Refusal(
-        'wrong-state',
-        'No parameter can be changed while the supplies ramp. Wait for the ramp to end.',
-      );
-    }
+    this.refuseIfRamping('ramping-up', 'ramping-down');
     let isRewired = false;
     const differences = await this.transitions.inTurn(async () => {
+      // Changes that wait for their turn must not keep a ramp-down waiting behind them.
+      this.refuseIfRamping('ramping-down');
       const before = this.current.setup;
       const after = revision(before);
       const differences = diffSetups(before, after);
@@ -110,6 +108,11 @@ export class SetupControl {
       await this.transitions.pass('resetting', () => Promise.resolve('unconfigured'));
     }
     return differences;
+  }
+
+  private refuseIfRamping(...states: RunState[]): void {
+    if (!states.includes(this.transitions.state)) return;
+    throw new Refusal('wrong-state', 'No parameter can be changed while the supplies ramp. Wait for the ramp to end.');
   }
 
   private refuseIfUnfit(differences: SetupDifference[], setup: Setup, isRewired: boolean): void {
@@ -149,12 +152,11 @@ export class SetupControl {
       throw error;
     }
     this.abandoned.note(before, after, statuses);
-    const atMs = Date.now();
     this.runs.update(
       after,
       alignment === undefined
-        ? differences.map(({ path, from, to }) => ({ kind: 'setting', atMs, path, from, to, by }))
-        : [{ kind: 'alignment', atMs, version: alignment }],
+        ? differences.map(({ path, from, to }) => ({ kind: 'setting', path, from, to, by }))
+        : [{ kind: 'alignment', version: alignment }],
     );
     this.announce('info', by, note === undefined ? `Set ${summary}` : `Set ${summary} (${note})`);
     if (needsEmulators(before) !== needsEmulators(after)) await this.detector.close();

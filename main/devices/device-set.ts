@@ -150,6 +150,18 @@ export class DeviceSet extends EventEmitter<{
     return link.call(action, () => work(link.device as Driver));
   }
 
+  /** Why the supplies are not all on at their working points, as they are read now. */
+  async supplyObjections(): Promise<string[]> {
+    const supplies = this.links.filter(({ device }) => device.powerUp !== undefined);
+    const objectionsOf = async (link: DeviceLink): Promise<string[]> => {
+      // A link that is only just being opened is waited for.
+      await link.call('be read', () => Promise.resolve());
+      await link.refresh();
+      return link.status.objections;
+    };
+    return (await Promise.all(supplies.map((link) => objectionsOf(link).catch(messageOf)))).flat();
+  }
+
   async refresh(): Promise<void> {
     await Promise.all(this.links.map((link) => link.refresh()));
   }

@@ -38,6 +38,7 @@ test('every preset has a form whose fields write back what they show', async () 
   const { drafts } = engine.daq.editing;
   for (const preset of presetNames()) {
     const draft = drafts.open(preset, 'expert');
+    await engine.whenWritten();
     const { problems, form } = drafts.check(draft);
     expect(problems, preset).toEqual([]);
     const written = form.tables.flatMap(({ fields }) => fields).filter(({ text }) => text !== '');

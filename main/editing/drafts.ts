@@ -76,9 +76,9 @@ export class Drafts {
 
   /** It serves for any path in the draft that ends in its name. */
   attach(id: string, upload: Upload): void {
-    const sources = this.store.sources(id);
-    if (!sources) throw new Refusal('not-found', 'This draft has been saved or discarded. Import it again.');
-    this.store.setSources(id, { ...sources, files: { ...sources.files, [basename(upload.name)]: decoded(upload) } });
+    if (!this.store.sources(id))
+      throw new Refusal('not-found', 'This draft has been saved or discarded. Import it again.');
+    this.store.attach(id, basename(upload.name), decoded(upload));
   }
 
   /** Throws a `SetupError`. */

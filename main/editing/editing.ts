@@ -1,10 +1,10 @@
-import type Database from 'better-sqlite3';
 import type { Draft } from '../../common/editing.js';
 import type { Setup } from '../../common/setup.js';
 import type { Client } from '../control/control-lock.js';
 import type { Daq } from '../control/daq.js';
 import type { Announce } from '../control/monitor.js';
 import { Refusal } from '../control/refusal.js';
+import type { Connection } from '../store/connection.js';
 import { DraftStore } from '../store/draft-store.js';
 import { Drafts, hasSameParts } from './drafts.js';
 import { ExpertLock } from './expert-lock.js';
@@ -24,7 +24,7 @@ export class Editing {
 
   constructor(
     private readonly daq: Pick<Daq, 'setups' | 'setupStore' | 'runs' | 'lock' | 'load'>,
-    database: Database.Database,
+    database: Connection,
     campaignFolder: string,
     announce: Announce,
   ) {

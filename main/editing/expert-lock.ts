@@ -1,9 +1,9 @@
-import type Database from 'better-sqlite3';
 import type { ExpertLockState } from '../../common/editing.js';
 import type { ParameterInfo, Setup } from '../../common/setup.js';
 import type { Announce } from '../control/monitor.js';
 import { Refusal } from '../control/refusal.js';
 import { diffSetups, listParameters } from '../setup/parameters.js';
+import type { Connection } from '../store/connection.js';
 
 const MAX_PATHS_NAMED = 4;
 
@@ -12,25 +12,25 @@ export const isLockable = ({ path, isExpert }: ParameterInfo): boolean => isExpe
 
 /** Keeps expert settings as they are during a shift. It guards against slips, so it asks for a reason, not a password. */
 export class ExpertLock {
-  constructor(
-    private readonly database: Database.Database,
-    private readonly announce: Announce,
-  ) {}
+  state: ExpertLockState;
 
-  get state(): ExpertLockState {
+  constructor(
+    private readonly database: Connection,
+    private readonly announce: Announce,
+  ) {
     const last = this.database
       .prepare<[], { isLocked: number; by: string; atMs: number }>(
         'SELECT is_locked AS isLocked, author AS by, at_ms AS atMs FROM expert_lock_changes ORDER BY id DESC LIMIT 1',
       )
       .get();
-    return { isLocked: last?.isLocked === 1, by: last?.by ?? null, atMs: last?.atMs ?? null };
+    this.state = { isLocked: last?.isLocked === 1, by: last?.by ?? null, atMs: last?.atMs ?? null };
   }
 
   set(isLocked: boolean, by: string, reason = ''): ExpertLockState {
     if (isLocked === this.state.isLocked) return this.state;
-    this.database
-      .prepare('INSERT INTO expert_lock_changes (at_ms, is_locked, author, reason) VALUES (?, ?, ?, ?)')
-      .run(Date.now(), Number(isLocked), by, reason);
+    this.state = { isLocked, by, atMs: Date.now() };
+    const insert = 'INSERT INTO expert_lock_changes (at_ms, is_locked, author, reason) VALUES (?, ?, ?, ?)';
+    void this.database.writes.add([insert, this.state.atMs, Number(isLocked), by, reason]);
     if (isLocked) this.announce('info', by, 'Locked the expert settings');
     else this.announce('warning', by, `Unlocked the expert settings: ${reason}`);
     return this.state;

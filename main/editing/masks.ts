@@ -1,4 +1,4 @@
-import type Database from 'better-sqlite3';
+import { EventEmitter } from 'node:events';
 import type { MaskEdit, MaskKind } from '../../common/editing.js';
 import type { Setup } from '../../common/setup.js';
 import { Refusal } from '../control/refusal.js';
@@ -7,6 +7,7 @@ import type { SetupControl } from '../control/setup-control.js';
 import { findHotPixels } from '../pipelines/telescope/alignment/hot-pixels.js';
 import { withPlaneMask } from '../setup/parameters.js';
 import { planeNamed } from '../setup/plane-named.js';
+import { type Connection, idCounter } from '../store/connection.js';
 
 const MAX_EDITS_LISTED = 100;
 const MAX_PIXELS_SUGGESTED = 10_000;
@@ -20,20 +21,29 @@ export interface MaskRequest {
   author: string;
 }
 
+function maskOf(setup: Setup, plane: string, kind: MaskKind): Set<number> {
+  const { chipMask, geometry } = planeNamed(setup, plane);
+  return new Set(kind === 'chip' ? chipMask : geometry.maskedPixels);
+}
+
 /** Changes to the masks of the open setup, each kept with its reason and author. */
-export class Masks {
+export class Masks extends EventEmitter<{ undone: [id: number] }> {
+  private readonly nextId: () => number;
+
   constructor(
-    private readonly database: Database.Database,
+    private readonly database: Connection,
     private readonly setups: SetupControl,
     private readonly runs: RunTaker,
-  ) {}
+  ) {
+    super();
+    this.nextId = idCounter(database, 'mask_edits');
+  }
 
   /** Adds and removes, rather than replaces, so that two people's edits never undo each other. */
   async edit({ plane, kind, add, remove, reason, author }: MaskRequest): Promise<MaskEdit> {
     let [added, removed]: number[][] = [[], []];
     const revision = (setup: Setup): Setup => {
-      const { chipMask, geometry } = planeNamed(setup, plane);
-      const before = new Set(kind === 'chip' ? chipMask : geometry.maskedPixels);
+      const before = maskOf(setup, plane, kind);
       const freed = new Set(remove);
       added = [...new Set(add)].filter((pixel) => !before.has(pixel) && !freed.has(pixel));
       removed = [...freed].filter((pixel) => before.has(pixel));
@@ -44,22 +54,42 @@ export class Masks {
     };
     await this.setups.revise(revision, author, `${kind} mask of ${plane}: ${reason}`);
     const { name, version } = this.setups.current;
-    const atMs = Date.now();
-    const { lastInsertRowid } = this.database
-      .prepare(
-        `INSERT INTO mask_edits (at_ms, setup_name, setup_version, plane, kind, added_json, removed_json, reason, author)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      )
-      .run(atMs, name, version, plane, kind, JSON.stringify(added), JSON.stringify(removed), reason, author);
-    return { id: Number(lastInsertRowid), atMs, setupVersion: version, plane, kind, added, removed, reason, author };
+    const [id, atMs] = [this.nextId(), Date.now()];
+    void this.database.writes.add([
+      `INSERT INTO mask_edits (id, at_ms, setup_name, setup_version, plane, kind, added_json, removed_json, reason, author)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[id, atMs, name, version, plane, kind, JSON.stringify(added), JSON.stringify(removed), reason, author],
+    ]);
+    return { id, atMs, setupVersion: version, plane, kind, added, removed, reason, author };
   }
 
   /** A further edit that takes this one back, and leaves later ones alone. */
   async undo(id: number, author: string): Promise<MaskEdit> {
-    const edit = this.select('id = ?', id).at(0);
+    const edit = this.find(id);
     if (!edit) throw new Refusal('not-found', `The open setup has no mask edit ${id}.`);
     const { plane, kind, added, removed, reason } = edit;
-    return this.edit({ plane, kind, add: removed, remove: added, reason: `undo of "${reason}"`, author });
+    const undoing = await this.edit({
+      plane,
+      kind,
+      add: removed,
+      remove: added,
+      reason: `undo of "${reason}"`,
+      author,
+    });
+    this.emit('undone', id);
+    return undoing;
+  }
+
+  /** Among those of the open setup. */
+  find(id: number): MaskEdit | undefined {
+    return this.select('id = ?', id).at(0);
+  }
+
+  /** Whether a pixel that this edit masked still is. */
+  stands(id: number): boolean {
+    const edit = this.find(id);
+    const masked = edit && maskOf(this.setups.current.setup, edit.plane, edit.kind);
+    return edit?.added.some((pixel) => masked!.has(pixel)) ?? false;
   }
 
   /** The newest first. */

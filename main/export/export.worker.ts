@@ -5,7 +5,7 @@ import type { ExportJob, ExportOutcome } from './export-thread.js';
 import { writeExport } from './write-export.js';
 
 const { root, request, path } = workerData as ExportJob;
-const outcome: ExportOutcome = await writeExport(new CampaignFolder(root), request, path).then(
+const outcome: ExportOutcome = await writeExport(new CampaignFolder(root, { mayCreate: false }), request, path).then(
   (notes) => ({ notes }),
   (error: unknown) => ({
     error: error instanceof InputError ? [error.place, error.problem, error.remedy] : messageOf(error),

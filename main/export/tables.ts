@@ -1,8 +1,8 @@
-import type Database from 'better-sqlite3';
 import type { RunFigure } from '../../common/figures.js';
 import { type ExportRequest, runSearchSchema } from '../../common/review.js';
 import type { Cell, Table } from '../../common/table.js';
 import type { RunTable } from '../review/run-table.js';
+import type { Connection } from '../store/connection.js';
 
 const isoTime = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
 
@@ -24,7 +24,7 @@ export async function runsTable(runs: RunTable, { search, results }: ExportReque
 }
 
 /** The logbook's texts, oldest first. */
-export function notesTable(database: Database.Database): Table {
+export function notesTable(database: Connection): Table {
   const notes = database.prepare<[], [number, ...Cell[]]>(
     'SELECT at_ms, author, run, handed_to, text FROM notes ORDER BY id',
   );

@@ -13,6 +13,7 @@ import { writeGeometry } from '../formats/corryvreckan/geometry.js';
 import { RunTable } from '../review/run-table.js';
 import { type StoredResult, StoredResults } from '../review/stored-results.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
+import { connectionTo } from '../store/connection.js';
 import { openDatabase } from '../store/database.js';
 import { exportEvents } from './eudaq-events.js';
 import { exportHits, exportTracks } from './hits-and-tracks.js';
@@ -82,7 +83,8 @@ export async function writeExport(folder: CampaignFolder, request: ExportRequest
   const formats: readonly string[] = EXPORT_FORMATS[what];
   if (!formats.includes(format))
     throw new InputError(what, `there is no export as ${format}`, `Use ${formats.join(' or ')}`);
-  const database = openDatabase(folder);
+  const opened = openDatabase(folder);
+  const database = connectionTo(opened);
   try {
     if (what !== 'runs' && what !== 'notes')
       return await writeOfSource(new StoredResults(database, folder), request, path);
@@ -90,6 +92,7 @@ export async function writeExport(folder: CampaignFolder, request: ExportRequest
     writeLines(path, tableLines(table, format as TableFormat));
     return [];
   } finally {
-    database.close();
+    database.writes.close();
+    opened.close();
   }
 }

@@ -1,7 +1,7 @@
-import type Database from 'better-sqlite3';
 import { InputError } from '../../common/errors.js';
 import type { Quantity, QuantityValue, ResultsChoice } from '../../common/review.js';
 import { closestWord } from '../../common/suggest.js';
+import type { Connection } from '../store/connection.js';
 import { SettingIndex } from './setting-index.js';
 
 /** A piece of a statement over `runs LEFT JOIN run_tags`, with the values of its question marks. */
@@ -28,7 +28,7 @@ const COLUMNS = new Map([
 export class Quantities {
   readonly settings: SettingIndex;
 
-  constructor(private readonly database: Database.Database) {
+  constructor(private readonly database: Connection) {
     this.settings = new SettingIndex(database);
   }
 

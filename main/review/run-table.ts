@@ -1,4 +1,3 @@
-import type Database from 'better-sqlite3';
 import { UNALIGNED_FIGURE } from '../../common/figures.js';
 import type {
   Quantity,
@@ -10,9 +9,10 @@ import type {
   Tagging,
   RunTag,
 } from '../../common/review.js';
+import type { Connection } from '../store/connection.js';
 import { LISTING_COLUMNS, parsedListing, type Row } from '../store/run-store.js';
 import { joined, Quantities, type Sql, sqlOf } from './quantities.js';
-import { conditionOf, fold } from './search-terms.js';
+import { conditionOf } from './search-terms.js';
 
 const TABLES = 'runs LEFT JOIN run_tags USING (run)';
 
@@ -36,9 +36,8 @@ export interface RunSeries {
 export class RunTable {
   readonly quantities: Quantities;
 
-  constructor(private readonly database: Database.Database) {
+  constructor(private readonly database: Connection) {
     this.quantities = new Quantities(database);
-    database.function('fold', { deterministic: true }, fold);
   }
 
   /** One page of the runs that match, and how many do. */
@@ -97,17 +96,29 @@ export class RunTable {
     return runs.find((run) => !has.get(run));
   }
 
+  /** One of these runs whose comment is neither of the two. */
+  withOtherComment(
+    runs: readonly number[],
+    seen: string,
+    wanted: string,
+  ): { run: number; comment: string } | undefined {
+    return this.database
+      .prepare<string[], { run: number; comment: string }>(
+        `SELECT value AS run, ifnull(comment, '') AS comment FROM json_each(?) LEFT JOIN run_tags ON run_tags.run = value
+         WHERE ifnull(comment, '') NOT IN (?, ?)`,
+      )
+      .get(JSON.stringify(runs), seen, wanted);
+  }
+
   tags(): Map<number, RunTag> {
     const tagged = this.database.prepare<[], [number, RunTag]>('SELECT run, tag FROM run_tags WHERE tag IS NOT NULL');
     return new Map(tagged.raw().all());
   }
 
   tag({ runs, tag, comment }: Tagging): void {
-    const write = this.database.prepare(
-      `INSERT INTO run_tags VALUES (@run, @tag, ifnull(@comment, '')) ON CONFLICT DO UPDATE
-       SET tag = iif(@keepsTag, tag, @tag), comment = ifnull(@comment, comment)`,
-    );
+    const upsert = `INSERT INTO run_tags SELECT value, @tag, ifnull(@comment, '') FROM json_each(@runs) WHERE TRUE
+                    ON CONFLICT DO UPDATE SET tag = iif(@keepsTag, tag, @tag), comment = ifnull(@comment, comment)`;
     const change = { tag: tag ?? null, keepsTag: Number(tag === undefined), comment: comment ?? null };
-    this.database.transaction(() => runs.forEach((run) => write.run({ run, ...change }))).immediate();
+    void this.database.writes.add([upsert, { runs: JSON.stringify(runs), ...change }]);
   }
 }

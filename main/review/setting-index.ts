@@ -1,12 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type Database from 'better-sqlite3';
 import type { Quantity, QuantityValue } from '../../common/review.js';
 import type { Setup } from '../../common/setup.js';
 import { listParameters } from '../setup/parameters.js';
+import type { Statement } from '../store/changes.js';
+import type { Connection } from '../store/connection.js';
 import { SetupStore } from '../store/setup-store.js';
 
-/** The control thread also watches the detector. */
-const TURN_MS = 20;
+/** So that other queries get their turn. */
+const TURN_MS = 100;
+const WRITE_WAIT_MS = 5000;
+const INSERT = 'INSERT OR IGNORE INTO setting_changes VALUES (?, ?, ?, ?)';
 const AXES = ['x', 'y', 'z'];
 
 type Settings = Map<string, { value: QuantityValue; unit: string }>;
@@ -23,11 +26,18 @@ function settingsOf(setup: Setup): Settings {
   return settings;
 }
 
+function differences(before: Settings, after: Settings): [path: string, value: QuantityValue, unit: string][] {
+  return [...new Set([...before.keys(), ...after.keys()])].flatMap((path) => {
+    const { value = null, unit = '' } = after.get(path) ?? {};
+    return value === (before.get(path)?.value ?? null) ? [] : [[path, value, unit]];
+  });
+}
+
 /** Every setting of every setup version, where SQL can reach it. */
 export class SettingIndex {
   private updating: Promise<void> | undefined;
 
-  constructor(private readonly database: Database.Database) {}
+  constructor(private readonly database: Connection) {}
 
   /** Reads the versions that are new since the last call. */
   update(): Promise<void> {
@@ -47,6 +57,7 @@ export class SettingIndex {
 
   private async readNewVersions(): Promise<void> {
     const { database } = this;
+    await this.untilWritten();
     const unread = database
       .prepare<[], number>(
         `SELECT version FROM setup_versions
@@ -56,29 +67,31 @@ export class SettingIndex {
       .all();
     if (unread.length === 0) return;
     const setups = new SetupStore(database);
-    const insert = database.prepare('INSERT OR IGNORE INTO setting_changes VALUES (?, ?, ?, ?)');
     const before = database
       .prepare<[number], { path: string; value: QuantityValue; unit: string }>(
         "SELECT path, value, unit, max(version) FROM setting_changes WHERE path != '' AND version < ? GROUP BY path",
       )
       .all(unread.at(-1)!);
     let previous: Settings = new Map(before.map(({ path, value, unit }) => [path, { value, unit }]));
-    const readSome = database.transaction(() => {
-      const endMs = performance.now() + TURN_MS;
-      do {
+    while (unread.length > 0) {
+      const statements: Statement[] = [];
+      for (const endMs = performance.now() + TURN_MS; unread.length > 0 && performance.now() < endMs;) {
         const version = unread.pop()!;
         const settings = settingsOf(setups.get(version)!.setup);
-        for (const path of new Set([...previous.keys(), ...settings.keys()])) {
-          const { value = null, unit = '' } = settings.get(path) ?? {};
-          if (value !== (previous.get(path)?.value ?? null)) insert.run(path, version, value, unit);
-        }
-        insert.run('', version, null, '');
+        for (const [path, value, unit] of differences(previous, settings))
+          statements.push([INSERT, path, version, value, unit]);
+        statements.push([INSERT, '', version, null, '']);
         previous = settings;
-      } while (unread.length > 0 && performance.now() < endMs);
-    });
-    while (unread.length > 0 && database.open) {
-      readSome.immediate();
+      }
+      void database.writes.add(...statements);
+      await this.untilWritten();
       await nextTurn();
     }
+  }
+
+  private async untilWritten(): Promise<void> {
+    const { writes } = this.database;
+    if (await writes.caughtUp(WRITE_WAIT_MS)) return;
+    throw new Error(`The newest settings cannot be indexed (${writes.failure?.message}). Search without them for now.`);
   }
 }

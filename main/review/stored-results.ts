@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type Database from 'better-sqlite3';
 import { type AnalysisRequest, analysisRequestSchema, type AnalysisSnapshot } from '../../common/analysis.js';
 import { InputError } from '../../common/errors.js';
 import type { RunFigure } from '../../common/figures.js';
@@ -12,6 +11,7 @@ import { readGeometry } from '../formats/corryvreckan/geometry.js';
 import { readRunSummary } from '../formats/raw/read-run.js';
 import { AnalysisStore, type StoredAnalysis } from '../store/analysis-store.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
+import type { Connection } from '../store/connection.js';
 import { HistogramTable } from '../store/histogram-table.js';
 import { RunStore } from '../store/run-store.js';
 import { SetupStore } from '../store/setup-store.js';
@@ -50,7 +50,7 @@ export class StoredResults {
   private readonly analyses: AnalysisStore;
 
   constructor(
-    private readonly database: Database.Database,
+    private readonly database: Connection,
     private readonly folder: CampaignFolder,
   ) {
     this.runs = new RunStore(database);
@@ -119,7 +119,7 @@ export class StoredResults {
   }
 
   noteReanalysis(id: number, run: number, description: string): void {
-    this.database.prepare('INSERT INTO reanalyses VALUES (?, ?, ?)').run(id, run, description);
+    void this.database.writes.add(['INSERT INTO reanalyses VALUES (?, ?, ?)', id, run, description]);
   }
 
   /** Oldest first. */

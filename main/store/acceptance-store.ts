@@ -1,4 +1,4 @@
-import type Database from 'better-sqlite3';
+import type { Connection } from './connection.js';
 
 /** An alignment's way into a setup, by the setup's versions. */
 export interface Acceptance {
@@ -10,12 +10,11 @@ export interface Acceptance {
 
 /** Which alignments were accepted, so that they can be undone in turn. */
 export class AcceptanceStore {
-  constructor(private readonly database: Database.Database) {}
+  constructor(private readonly database: Connection) {}
 
   add({ alignment, setupBefore, setupAfter }: Omit<Acceptance, 'id'>): void {
-    this.database
-      .prepare('INSERT INTO alignment_acceptances (alignment, setup_before, setup_after) VALUES (?, ?, ?)')
-      .run(alignment, setupBefore, setupAfter);
+    const insert = 'INSERT INTO alignment_acceptances (alignment, setup_before, setup_after) VALUES (?, ?, ?)';
+    void this.database.writes.add([insert, alignment, setupBefore, setupAfter]);
   }
 
   /** The last one for a setup that has not been undone. */
@@ -30,6 +29,6 @@ export class AcceptanceStore {
   }
 
   markUndone(id: number): void {
-    this.database.prepare('UPDATE alignment_acceptances SET is_undone = 1 WHERE id = ?').run(id);
+    void this.database.writes.add(['UPDATE alignment_acceptances SET is_undone = 1 WHERE id = ?', id]);
   }
 }

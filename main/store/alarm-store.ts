@@ -1,6 +1,5 @@
-import type Database from 'better-sqlite3';
 import type { AlarmRecord } from '../../common/alarms.js';
-import type { WriteQueue } from './write-queue.js';
+import type { Connection } from './connection.js';
 
 type Row = Omit<AlarmRecord, 'acknowledged' | 'subject'> & { subject: string | null; by: string | null; atMs: number };
 
@@ -9,10 +8,7 @@ const COLUMNS = `id, code, subject, severity, what, remedy, run, since_ms AS sin
 
 /** Every alarm that the campaign has had. */
 export class AlarmStore {
-  constructor(
-    private readonly database: Database.Database,
-    private readonly writes: WriteQueue,
-  ) {}
+  constructor(private readonly database: Connection) {}
 
   lastId(): number {
     return this.database.prepare<[], number>('SELECT coalesce(max(id), 0) FROM alarms').pluck().get() ?? 0;
@@ -22,11 +18,10 @@ export class AlarmStore {
     const { id, code, subject, severity, what, remedy, run, sinceMs, clearedAtMs, acknowledged } = alarm;
     const values = [id, code, subject, severity, what, remedy, run, sinceMs, clearedAtMs];
     const handling = [acknowledged?.by, acknowledged?.atMs, alarm.shelvedUntilMs];
-    this.writes.add(() =>
-      this.database
-        .prepare('INSERT OR REPLACE INTO alarms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
-        .run([...values, ...handling].map((value) => value ?? null)),
-    );
+    this.database.writes.addExpendable([
+      'INSERT OR REPLACE INTO alarms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[...values, ...handling].map((value) => value ?? null),
+    ]);
   }
 
   /** Those that were still on screen, or still shelved, when the engine last ended. */
@@ -36,7 +31,6 @@ export class AlarmStore {
 
   /** Those that held at some time in the span, the newest first. */
   during(fromMs: number, toMs: number, limit: number): AlarmRecord[] {
-    this.writes.flush();
     const where = 'since_ms <= ? AND (cleared_at_ms IS NULL OR cleared_at_ms >= ?) ORDER BY id DESC LIMIT ?';
     return this.select(where, toMs, fromMs, limit);
   }

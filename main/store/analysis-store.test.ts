@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync } from 'node:fs';
+import { cpSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
@@ -10,6 +10,7 @@ import { compiledPath } from '../paths.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { AnalysisStore } from './analysis-store.js';
 import { CampaignFolder } from './campaign-folder.js';
+import { connectionTo } from './connection.js';
 import { openDatabase } from './database.js';
 
 const snapshot = {
@@ -22,7 +23,7 @@ const snapshot = {
 function open(folder = new CampaignFolder(scratchFolder())) {
   const database = openDatabase(folder);
   onTestFinished(() => void database.close());
-  return { folder, database, store: new AnalysisStore(database, folder) };
+  return { folder, database, store: new AnalysisStore(connectionTo(database), folder) };
 }
 
 test('an analysis comes back exactly, and its sparse maps take little room', async () => {
@@ -58,11 +59,29 @@ test("a replay keeps its pipeline, and finds the campaign's own raw file after a
   expect(reopened.list().map(({ source }) => source.rawPath)).toEqual([elsewhere, join(moved.raw, 'run.mcap')]);
 });
 
+test('an analysis finds its uploaded files after a move, also one that version 0.1 stored', () => {
+  const { folder, database, store } = open(new CampaignFolder(join(scratchFolder(), 'campaign')));
+  const sourceIn = ({ imports }) => {
+    const [geometryPath, hitPath, decoderPath] = ['a.conf', 'a.csv', 'a.js'].map((name) => join(imports, 'x', name));
+    return { kind: 'files', geometryPath, hitPaths: [hitPath], decoderPaths: [decoderPath] };
+  };
+  mkdirSync(join(folder.imports, 'x'), { recursive: true });
+  for (const name of ['a.conf', 'a.csv', 'a.js']) writeFileSync(join(folder.imports, 'x', name), '');
+  const request = { ...simulationRequest, source: sourceIn(folder) };
+  const [id, old] = [store.begin(request, '1'), store.begin(request, '0.1.0')];
+  database.prepare('UPDATE analyses SET request_json = ? WHERE id = ?').run(JSON.stringify(request), old);
+  expect(database.prepare('SELECT request_json FROM analyses WHERE id = ?').pluck().get(id)).not.toContain(folder.root);
+  database.close();
+  renameSync(folder.root, `${folder.root}-moved`);
+  const moved = open(new CampaignFolder(`${folder.root}-moved`));
+  expect(moved.store.list().map(({ source }) => source)).toEqual([sourceIn(moved.folder), sourceIn(moved.folder)]);
+});
+
 test('a result cannot be overwritten', async () => {
   const { store } = open();
   const id = store.begin(simulationRequest, '1');
   await store.finish(id, snapshot, filledHistograms());
-  await expect(store.finish(id, { ...snapshot, phase: 'failed' }, filledHistograms())).rejects.toThrow(/UNIQUE/);
+  await expect(store.finish(id, { ...snapshot, phase: 'failed' }, filledHistograms())).rejects.toThrow('refused');
   expect(store.get(id)).toMatchObject({ status: 'complete', snapshot });
 });
 
@@ -73,8 +92,9 @@ test("another process's analysis counts as running until that process is killed"
     const { AnalysisStore } = await import(base + '/analysis-store.js');
     const { CampaignFolder } = await import(base + '/campaign-folder.js');
     const { openDatabase } = await import(base + '/database.js');
+    const { connectionTo } = await import(base + '/connection.js');
     const folder = new CampaignFolder(root);
-    globalThis.store = new AnalysisStore(openDatabase(folder), folder);
+    globalThis.store = new AnalysisStore(connectionTo(openDatabase(folder)), folder);
     console.log(store.begin(JSON.parse(request), '1'));
     process.stdin.resume();`;
   const words = [pathToFileURL(compiledPath('main/store')).href, folder.root, JSON.stringify(simulationRequest)];

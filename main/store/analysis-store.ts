@@ -1,11 +1,12 @@
-import { rmSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
-import type Database from 'better-sqlite3';
+import { existsSync, rmSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource } from '../../common/analysis.js';
 import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
 import type { CampaignFolder } from './campaign-folder.js';
+import type { Connection } from './connection.js';
 import { FileLock } from './file-lock.js';
 import { type Histogram, HistogramTable, packHistograms } from './histogram-table.js';
+import { Unwritten } from './unwritten.js';
 
 export type AnalysisStatus = 'running' | 'complete' | 'stopped' | 'failed' | 'interrupted';
 
@@ -31,13 +32,22 @@ export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
 
 type EntryRow = Omit<AnalysisEntry, 'request'> & { requestJson: string };
 
+const STORING_WAIT_MS = 60_000;
+
 const ENTRY_COLUMNS = `id, status, started_at_ms AS startedAtMs, ended_at_ms AS endedAtMs,
   software_version AS softwareVersion, request_json AS requestJson`;
 const ENTRIES_WITH_RESULTS = 'analyses LEFT JOIN analysis_results ON analysis_id = id';
 
-function withRawPath(request: AnalysisRequest, change: (path: string) => string): AnalysisRequest {
+function withPaths(request: AnalysisRequest, change: (path: string) => string): AnalysisRequest {
   const { source } = request;
-  return source.kind === 'run' ? { ...request, source: { ...source, rawPath: change(source.rawPath) } } : request;
+  if (source.kind === 'simulation') return request;
+  if (source.kind === 'run') return { ...request, source: { ...source, rawPath: change(source.rawPath) } };
+  const { geometryPath, hitPaths, decoderPaths } = source;
+  const paths = { geometryPath: change(geometryPath), hitPaths: hitPaths.map(change) };
+  return {
+    ...request,
+    source: { ...source, ...paths, ...(decoderPaths && { decoderPaths: decoderPaths.map(change) }) },
+  };
 }
 
 /**
@@ -46,10 +56,11 @@ function withRawPath(request: AnalysisRequest, change: (path: string) => string)
  */
 export class AnalysisStore {
   private readonly locks = new Map<number, FileLock>();
+  private readonly unwritten = new Unwritten<StoredAnalysis>();
   private readonly histograms: HistogramTable;
 
   constructor(
-    private readonly database: Database.Database,
+    private readonly database: Connection,
     private readonly folder: CampaignFolder,
   ) {
     this.histograms = new HistogramTable(database, 'analysis_histograms');
@@ -57,57 +68,48 @@ export class AnalysisStore {
 
   /** Enters a running analysis, and returns its id. */
   begin(request: AnalysisRequest, softwareVersion: string): number {
-    const insert = this.database.prepare(
-      `INSERT INTO analyses (pipeline, status, started_at_ms, software_version, request_json)
-       VALUES (?, 'running', ?, ?, ?)`,
-    );
+    const id = this.reserveId();
     // A raw file names its pipeline, which is known once it has been read.
     const pipeline = request.source.kind === 'run' ? 'unknown' : 'telescope';
-    const requestJson = JSON.stringify(withRawPath(request, (path) => this.portable(path)));
-    // One transaction, so that nobody sees the row before its lock is held.
-    const enter = this.database.transaction(() => {
-      const id = Number(insert.run(pipeline, Date.now(), softwareVersion, requestJson).lastInsertRowid);
-      const lock = FileLock.acquire(this.lockPath(id));
-      if (!lock) throw new Error(`${this.lockPath(id)} is held by another process`);
-      this.locks.set(id, lock);
-      return id;
-    });
-    return enter.immediate();
+    const requestJson = JSON.stringify(withPaths(request, (path) => this.portable(path)));
+    const startedAtMs = Date.now();
+    const written = this.database.writes.add([
+      `INSERT INTO analyses (id, pipeline, status, started_at_ms, software_version, request_json)
+       VALUES (?, ?, 'running', ?, ?, ?)`,
+      ...[id, pipeline, startedAtMs, softwareVersion, requestJson],
+    ]);
+    const entry = { id, startedAtMs, endedAtMs: null, softwareVersion, request, snapshot: null };
+    this.unwritten.keep(id, { ...entry, status: 'running' }, written);
+    return id;
   }
 
   /** Stores the outcome, all or nothing. The snapshot's phase is final, and becomes the status. */
   async finish(id: number, snapshot: AnalysisSnapshot, histograms: HistogramSet): Promise<void> {
-    try {
-      const packed = await packHistograms(histograms);
-      const write = this.database.transaction(() => {
-        this.database
-          .prepare('INSERT INTO analysis_results (analysis_id, snapshot_json) VALUES (?, ?)')
-          .run(id, JSON.stringify(snapshot));
-        this.histograms.insert(id, packed);
-        this.database
-          .prepare('UPDATE analyses SET pipeline = ?, status = ?, ended_at_ms = ? WHERE id = ?')
-          .run(snapshot.pipeline, snapshot.phase, Date.now(), id);
-      });
-      write.immediate();
-    } finally {
-      this.locks.get(id)?.release();
-      this.locks.delete(id);
-      rmSync(this.lockPath(id), { force: true });
+    const { writes } = this.database;
+    const update = 'UPDATE analyses SET pipeline = ?, status = ?, ended_at_ms = ? WHERE id = ?';
+    const packed = await packHistograms(histograms);
+    const written = writes
+      .add(
+        ['INSERT INTO analysis_results (analysis_id, snapshot_json) VALUES (?, ?)', id, JSON.stringify(snapshot)],
+        ...this.histograms.inserts(id, packed),
+        [update, snapshot.pipeline, snapshot.phase, Date.now(), id],
+      )
+      .finally(() => this.unlock(id));
+    if (!(await writes.caughtUp(STORING_WAIT_MS))) {
+      throw new Error(`${writes.failure?.message ?? 'the disk is too slow'}; it is tried again while the engine runs`);
     }
+    if (!(await written)) throw new Error(`the database refused the result of analysis ${id}`);
   }
 
   /** Marks the analyses whose process died, and returns their ids. */
   markInterrupted(): number[] {
     const running = this.database.prepare<[], number>("SELECT id FROM analyses WHERE status = 'running'").pluck();
-    const mark = this.database.prepare(
-      "UPDATE analyses SET status = 'interrupted' WHERE id = ? AND status = 'running'",
-    );
     return running.all().filter((id) => {
-      const lock = FileLock.acquire(this.lockPath(id));
-      if (!lock) return false;
-      lock.release();
-      rmSync(this.lockPath(id), { force: true });
-      return mark.run(id).changes > 0;
+      if (this.locks.has(id) || !this.lock(id)) return false;
+      void this.database.writes
+        .add(["UPDATE analyses SET status = 'interrupted' WHERE id = ? AND status = 'running'", id])
+        .then(() => this.unlock(id));
+      return true;
     });
   }
 
@@ -129,7 +131,7 @@ export class AnalysisStore {
         `SELECT ${ENTRY_COLUMNS}, snapshot_json AS snapshotJson FROM ${ENTRIES_WITH_RESULTS} WHERE id = ?`,
       )
       .get(id);
-    if (!row) return undefined;
+    if (!row) return this.unwritten.get(id);
     const { requestJson, snapshotJson, ...entry } = row;
     return {
       ...entry,
@@ -146,6 +148,33 @@ export class AnalysisStore {
     return this.histograms.find(id, histogramId);
   }
 
+  /** A number belongs to whoever holds its lock, until its row is written. So no process waits for another. */
+  private reserveId(): number {
+    const lastId = (): number =>
+      this.database.prepare<[], number>("SELECT seq FROM sqlite_sequence WHERE name = 'analyses'").pluck().get() ?? 0;
+    for (let id = lastId() + 1; ; id++) {
+      if (this.locks.has(id) || !this.lock(id)) continue;
+      if (id > lastId()) return id;
+      this.unlock(id);
+    }
+  }
+
+  private lock(id: number): boolean {
+    const lock = FileLock.acquire(this.lockPath(id));
+    if (lock) this.locks.set(id, lock);
+    return lock !== null;
+  }
+
+  private unlock(id: number): void {
+    this.locks.get(id)?.release();
+    this.locks.delete(id);
+    try {
+      rmSync(this.lockPath(id), { force: true });
+    } catch {
+      // A lock's file that is left behind does no harm.
+    }
+  }
+
   /** The campaign's own files are stored by their place within it. */
   private portable(path: string): string {
     const inner = relative(this.folder.root, path);
@@ -153,8 +182,16 @@ export class AnalysisStore {
     return parts[0] === '..' || isAbsolute(inner) ? resolve(path) : parts.join('/');
   }
 
+  private located(stored: string): string {
+    const path = resolve(this.folder.root, stored);
+    // Version 0.1 stored an upload by its whole path, which is wrong once the campaign has moved.
+    const upload = /[/\\]imports[/\\]([^/\\]+)[/\\]([^/\\]+)$/.exec(stored);
+    const own = upload && join(this.folder.imports, upload[1], upload[2]);
+    return own && !existsSync(path) && existsSync(own) ? own : path;
+  }
+
   private requestOf(json: string): AnalysisRequest {
-    return withRawPath(JSON.parse(json) as AnalysisRequest, (path) => resolve(this.folder.root, path));
+    return withPaths(JSON.parse(json) as AnalysisRequest, (path) => this.located(path));
   }
 
   private lockPath(id: number): string {

@@ -11,7 +11,7 @@ const HOUR_MS = 3_600_000;
 test('backups are hourly; the newest four stay, and the first of each of seven days', async () => {
   const folder = new CampaignFolder(scratchFolder());
   const database = new Database(':memory:').exec('CREATE TABLE notes (hour)');
-  const backups = new Backups(database, folder);
+  const backups = new Backups({ copyTo: (path) => database.backup(path) }, folder);
   const days = Array.from({ length: 9 }, (_, day) => [24 * day, 24 * day + 5]).flat();
   for (const hour of [...days, 198, 198.5, 199, 200]) {
     database.prepare('INSERT INTO notes VALUES (?)').run(hour);

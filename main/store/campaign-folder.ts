@@ -10,29 +10,41 @@ export class CampaignFolder {
   /** How to reach the running engine. */
   readonly engineAddress: string;
   readonly log: string;
+  /** The engine's second lock, apart from `locks/`. */
+  readonly ownerLock: string;
   /** The standard error of a detached engine, where a crash leaves its trace. */
   readonly engineErrors: string;
   readonly backups: string;
   readonly raw: string;
+  /** Files uploaded from a browser. */
+  readonly imports: string;
   /** The last run number given out; apart from the database, so that it outlives one that is lost. */
   readonly runCounter: string;
 
-  /** Creates the folder if need be. */
-  constructor(path: string) {
+  /** Creates the folder if need be. The threads of a running engine must not, since the folder may have been moved. */
+  constructor(path: string, { mayCreate = true } = {}) {
     this.root = resolve(path);
     this.database = join(this.root, 'campaign.sqlite');
     this.engineAddress = join(this.root, 'engine.json');
+    this.ownerLock = join(this.root, '.owner');
     this.log = join(this.root, 'engine.log');
     this.engineErrors = join(this.root, 'engine-errors.log');
     this.backups = join(this.root, 'backups');
     this.raw = join(this.root, 'raw');
+    this.imports = join(this.root, 'imports');
     this.runCounter = join(this.root, 'last-run-number');
+    if (!mayCreate) return;
     try {
       mkdirSync(join(this.root, 'locks'), { recursive: true });
       accessSync(this.root, constants.W_OK);
     } catch (error) {
       const problem = `cannot be used as the campaign folder (${messageOf(error)})`;
-      throw new InputError(this.root, problem, 'Name a writable folder with --data');
+      const isFull = (error as NodeJS.ErrnoException).code === 'ENOSPC';
+      throw new InputError(
+        this.root,
+        problem,
+        `${isFull ? 'Its disk is full. Free some space, or name' : 'Name'} a writable folder with --data`,
+      );
     }
   }
 

@@ -1,12 +1,14 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { InputError } from '../../common/errors.js';
+import { keepNewestBackup } from './backups.js';
 import type { CampaignFolder } from './campaign-folder.js';
 import { FileLock } from './file-lock.js';
 import { MIGRATIONS } from './migrations.js';
 
 const BUSY_WAIT_MS = 60_000;
+const JOINED_WAIT_MS = 100;
 
 /** Opens the campaign's database, creating it or bringing it up to this release's version. */
 export function openDatabase(folder: CampaignFolder, migrations: readonly string[] = MIGRATIONS): Database.Database {
@@ -15,12 +17,13 @@ export function openDatabase(folder: CampaignFolder, migrations: readonly string
   if (!lock) throw new Error(`${folder.database}: another process is still migrating it. Try again when it is done.`);
   let database: Database.Database | undefined;
   try {
+    if (!existsSync(folder.database)) keepNewestBackup(folder);
     database = new Database(folder.database, { timeout: BUSY_WAIT_MS });
     migrate(database, folder, migrations);
     database.pragma('journal_mode = WAL');
     database.pragma('synchronous = FULL');
     database.pragma('foreign_keys = ON');
-    return database;
+    return withFunctions(database);
   } catch (error) {
     database?.close();
     if (error instanceof Database.SqliteError && /^SQLITE_(NOTADB|CORRUPT|CANTOPEN)/.test(error.code)) {
@@ -32,6 +35,16 @@ export function openDatabase(folder: CampaignFolder, migrations: readonly string
   } finally {
     lock.release();
   }
+}
+
+/** A further connection for a thread of the engine, which has created and migrated the database. */
+export function joinDatabase(folder: CampaignFolder): Database.Database {
+  return withFunctions(new Database(folder.database, { fileMustExist: true, timeout: JOINED_WAIT_MS }));
+}
+
+/** The SQL function `fold`: SQLite's own `lower` knows ASCII only. */
+function withFunctions(database: Database.Database): Database.Database {
+  return database.function('fold', { deterministic: true }, (text: unknown) => String(text).normalize().toLowerCase());
 }
 
 function migrate(database: Database.Database, folder: CampaignFolder, migrations: readonly string[]): void {

@@ -1,5 +1,5 @@
-import type Database from 'better-sqlite3';
 import type { Draft, KeptDraft } from '../../common/editing.js';
+import type { Connection } from './connection.js';
 
 /** Where the files that a draft names come from. */
 export interface DraftSources {
@@ -10,22 +10,26 @@ export interface DraftSources {
 
 /** Unsaved setups. They stay until they are saved or discarded, whatever happens to the window. */
 export class DraftStore {
-  constructor(private readonly database: Database.Database) {}
+  constructor(private readonly database: Connection) {}
 
   keep({ id, baseVersion, text }: Draft, author: string): void {
-    this.database
-      .prepare(
-        `INSERT INTO setup_drafts (id, base_version, text, author, changed_at_ms)
-         VALUES (@id, @baseVersion, @text, @author, @nowMs)
-         ON CONFLICT DO UPDATE SET base_version = @baseVersion, text = @text, author = @author, changed_at_ms = @nowMs`,
-      )
-      .run({ id, baseVersion, text, author, nowMs: Date.now() });
+    void this.database.writes.add([
+      `INSERT INTO setup_drafts (id, base_version, text, author, changed_at_ms)
+       VALUES (@id, @baseVersion, @text, @author, @nowMs)
+       ON CONFLICT DO UPDATE SET base_version = @baseVersion, text = @text, author = @author, changed_at_ms = @nowMs`,
+      { id, baseVersion, text, author, nowMs: Date.now() },
+    ]);
   }
 
   setSources(id: string, { origin, folder, files }: DraftSources): void {
-    this.database
-      .prepare('UPDATE setup_drafts SET origin = ?, folder = ?, files_json = ? WHERE id = ?')
-      .run(origin, folder, JSON.stringify(files), id);
+    const update = 'UPDATE setup_drafts SET origin = ?, folder = ?, files_json = ? WHERE id = ?';
+    void this.database.writes.add([update, origin, folder, JSON.stringify(files), id]);
+  }
+
+  /** Keeps the files attached before, also those that still wait to be written. */
+  attach(id: string, name: string, text: string): void {
+    const update = 'UPDATE setup_drafts SET files_json = json_patch(files_json, ?) WHERE id = ?';
+    void this.database.writes.add([update, JSON.stringify({ [name]: text }), id]);
   }
 
   sources(id: string): DraftSources | undefined {
@@ -48,6 +52,6 @@ export class DraftStore {
   }
 
   discard(id: string): void {
-    this.database.prepare('DELETE FROM setup_drafts WHERE id = ?').run(id);
+    void this.database.writes.add(['DELETE FROM setup_drafts WHERE id = ?', id]);
   }
 }

@@ -1,6 +1,7 @@
-import type Database from 'better-sqlite3';
 import { binCount, type HistogramSet, type HistogramSpec } from '../../common/histogram.js';
 import { BIN_ENCODING, compressBins, expandBins } from './bin-codec.js';
+import type { Statement } from './changes.js';
+import type { Connection } from './connection.js';
 
 export interface Histogram {
   spec: HistogramSpec;
@@ -9,7 +10,7 @@ export interface Histogram {
 
 export type PackedHistograms = { spec: HistogramSpec; bins: Buffer }[];
 
-/** Apart from `insert`, because a transaction cannot wait. */
+/** Apart from `inserts`, because compressing takes time. */
 export function packHistograms(histograms: HistogramSet): Promise<PackedHistograms> {
   return Promise.all(
     histograms.specs.map(async (spec) => ({ spec, bins: await compressBins(histograms.get(spec.id).bins) })),
@@ -23,20 +24,24 @@ export class HistogramTable {
   private readonly owner: string;
 
   constructor(
-    private readonly database: Database.Database,
+    private readonly database: Connection,
     private readonly table: keyof typeof OWNER_COLUMNS,
   ) {
     this.owner = OWNER_COLUMNS[table];
   }
 
-  insert(ownerId: number, histograms: PackedHistograms): void {
-    const insert = this.database.prepare(
-      `INSERT INTO ${this.table} (${this.owner}, histogram_id, position, spec_json, encoding, bins)
-       VALUES (?, ?, ?, ?, ?, ?)`,
-    );
-    histograms.forEach(({ spec, bins }, position) =>
-      insert.run(ownerId, spec.id, position, JSON.stringify(spec), BIN_ENCODING, bins),
-    );
+  inserts(ownerId: number, histograms: PackedHistograms): Statement[] {
+    const insert = `INSERT INTO ${this.table} (${this.owner}, histogram_id, position, spec_json, encoding, bins)
+                    VALUES (?, ?, ?, ?, ?, ?)`;
+    return histograms.map(({ spec, bins }, at) => [
+      insert,
+      ownerId,
+      spec.id,
+      at,
+      JSON.stringify(spec),
+      BIN_ENCODING,
+      bins,
+    ]);
   }
 
   specs(ownerId: number): HistogramSpec[] {

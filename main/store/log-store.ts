@@ -1,6 +1,5 @@
-import type Database from 'better-sqlite3';
 import type { LogEntry } from '../../common/alarms.js';
-import type { WriteQueue } from './write-queue.js';
+import type { Connection } from './connection.js';
 
 export interface LogQuery {
   run?: number;
@@ -13,22 +12,15 @@ export interface LogQuery {
 
 /** What happened and who did it, for operators. The engine's own diagnostics go to its log file. */
 export class LogStore {
-  constructor(
-    private readonly database: Database.Database,
-    private readonly writes: WriteQueue,
-  ) {}
+  constructor(private readonly database: Connection) {}
 
   add(level: LogEntry['level'], source: string, text: string, run: number | null = null, atMs = Date.now()): void {
-    this.writes.add(() =>
-      this.database
-        .prepare('INSERT INTO log (at_ms, level, source, text, run) VALUES (?, ?, ?, ?, ?)')
-        .run(atMs, level, source, text, run),
-    );
+    const insert = 'INSERT INTO log (at_ms, level, source, text, run) VALUES (?, ?, ?, ?, ?)';
+    this.database.writes.addExpendable([insert, atMs, level, source, text, run]);
   }
 
   /** The newest first. */
   list({ run, fromMs = 0, toMs = Number.MAX_SAFE_INTEGER, search = '', limit }: LogQuery): LogEntry[] {
-    this.writes.flush();
     return this.database
       .prepare<object, LogEntry>(
         `SELECT id, at_ms AS atMs, level, source, text, run FROM log

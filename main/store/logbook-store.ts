@@ -1,6 +1,7 @@
-import type Database from 'better-sqlite3';
 import { InputError } from '../../common/errors.js';
 import type { Note } from '../../common/logbook.js';
+import type { Statement } from './changes.js';
+import { type Connection, idCounter } from './connection.js';
 
 const UNCLAIMED_PLOT_MS = 24 * 3600 * 1000;
 const PNG_SIGNATURE = Buffer.from([0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a]);
@@ -17,9 +18,14 @@ export interface NoteQuery {
 
 /** What people have written, with the plots that they attached. */
 export class LogbookStore {
-  constructor(private readonly database: Database.Database) {
-    // SQLite's own lower() knows only ASCII.
-    database.function('folded', { deterministic: true }, (text: string) => text.normalize().toLowerCase());
+  private readonly nextNoteId: () => number;
+  private readonly nextPlotId: () => number;
+  /** By notes that are not written yet. */
+  private readonly claimedPlots = new Set<number>();
+
+  constructor(private readonly database: Connection) {
+    this.nextNoteId = idCounter(database, 'notes');
+    this.nextPlotId = idCounter(database, 'note_plots');
   }
 
   /** Keeps a plot for a note that is about to be added. */
@@ -27,9 +33,12 @@ export class LogbookStore {
     if (!png.subarray(0, PNG_SIGNATURE.length).equals(PNG_SIGNATURE)) {
       throw new InputError(title, 'this is not a PNG image', 'Attach plots as PNG');
     }
-    this.database.prepare('DELETE FROM note_plots WHERE note_id IS NULL AND at_ms < ?').run(atMs - UNCLAIMED_PLOT_MS);
-    const insert = this.database.prepare('INSERT INTO note_plots (at_ms, title, png) VALUES (?, ?, ?)');
-    return Number(insert.run(atMs, title, png).lastInsertRowid);
+    const id = this.nextPlotId();
+    void this.database.writes.add(
+      ['DELETE FROM note_plots WHERE note_id IS NULL AND at_ms < ?', atMs - UNCLAIMED_PLOT_MS],
+      ['INSERT INTO note_plots (id, at_ms, title, png) VALUES (?, ?, ?, ?)', id, atMs, title, png],
+    );
+    return id;
   }
 
   plot(id: number): Buffer | undefined {
@@ -38,16 +47,19 @@ export class LogbookStore {
 
   /** The note with all of its plots, or nothing. */
   add({ atMs, author, text, run, handedTo }: Omit<Note, 'id' | 'plots'>, plotIds: readonly number[] = []): number {
-    const write = this.database.transaction(() => {
-      const { lastInsertRowid } = this.database
-        .prepare('INSERT INTO notes (at_ms, author, text, run, handed_to) VALUES (?, ?, ?, ?, ?)')
-        .run(atMs, author, text, run, handedTo);
-      const claim = this.database.prepare('UPDATE note_plots SET note_id = ? WHERE id = ? AND note_id IS NULL');
-      const stray = plotIds.find((id) => claim.run(lastInsertRowid, id).changes === 0);
-      if (stray === undefined) return Number(lastInsertRowid);
-      throw new InputError(`plot ${stray}`, 'no such plot waits for a note', 'Upload it again');
-    });
-    return write.immediate();
+    const waits = this.database.prepare('SELECT 1 FROM note_plots WHERE id = ? AND note_id IS NULL');
+    const stray = plotIds.find(
+      (plot, at) => !waits.get(plot) || this.claimedPlots.has(plot) || plotIds.indexOf(plot) < at,
+    );
+    if (stray !== undefined) throw new InputError(`plot ${stray}`, 'no such plot waits for a note', 'Upload it again');
+    const id = this.nextNoteId();
+    const insert = 'INSERT INTO notes (id, at_ms, author, text, run, handed_to) VALUES (?, ?, ?, ?, ?, ?)';
+    const claims = plotIds.map((plot): Statement => ['UPDATE note_plots SET note_id = ? WHERE id = ?', id, plot]);
+    for (const plot of plotIds) this.claimedPlots.add(plot);
+    void this.database.writes
+      .add([insert, id, atMs, author, text, run, handedTo], ...claims)
+      .then(() => plotIds.forEach((plot) => this.claimedPlots.delete(plot)));
+    return id;
   }
 
   /** The newest first. */
@@ -58,8 +70,8 @@ export class LogbookStore {
            (SELECT json_group_array(json_object('id', id, 'title', title)) FROM note_plots WHERE note_id = notes.id) AS plots
          FROM notes
          WHERE at_ms BETWEEN @fromMs AND @toMs AND (@run IS NULL OR run = @run) AND (@all OR handed_to IS NOT NULL)
-           AND (@search = '' OR instr(folded(concat_ws(' ', author, handed_to, text,
-             (SELECT group_concat(title) FROM note_plots WHERE note_id = notes.id))), folded(@search)) > 0)
+           AND (@search = '' OR instr(fold(concat_ws(' ', author, handed_to, text,
+             (SELECT group_concat(title) FROM note_plots WHERE note_id = notes.id))), fold(@search)) > 0)
          ORDER BY at_ms DESC, id DESC LIMIT @limit`,
       )
       .all({ run: run ?? null, fromMs, toMs, search, all: Number(!handOversOnly), limit })

@@ -1,14 +1,6 @@
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { syncFolder } from '../formats/raw/raw-writer.js';
 import type { CampaignFolder } from './campaign-folder.js';
 
 /** Relative to the campaign folder. */
@@ -17,37 +9,27 @@ export function rawFileOf(run: number): string {
 }
 
 /** The campaign's raw files, by the numbers in their names. */
-export function rawFilesIn(folder: CampaignFolder): { run: number; file: string }[] {
-  return (existsSync(folder.raw) ? readdirSync(folder.raw).sort() : []).flatMap((name) => {
+export async function rawFilesIn(folder: CampaignFolder): Promise<{ run: number; file: string }[]> {
+  return (existsSync(folder.raw) ? await readdir(folder.raw) : []).sort().flatMap((name) => {
     const digits = /^run-(\d{1,9})\.mcap$/.exec(name)?.[1];
     return digits ? { run: Number(digits), file: `raw/${name}` } : [];
   });
 }
 
-function lastReserved(folder: CampaignFolder): number {
-  const last = existsSync(folder.runCounter) ? Number(readFileSync(folder.runCounter, 'utf8')) : 0;
+async function lastReserved(folder: CampaignFolder): Promise<number> {
+  const last = existsSync(folder.runCounter) ? Number(await readFile(folder.runCounter, 'utf8')) : 0;
   return Number.isSafeInteger(last) ? last : 0;
 }
 
-function syncFolder(path: string): void {
-  // Windows can neither open a folder nor needs to.
-  if (process.platform === 'win32') return;
-  const descriptor = openSync(path, 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** A number above every one that the catalogue, the counter or a raw file knows; on disk before it is returned. */
-export function reserveRunNumber(folder: CampaignFolder, highestInCatalogue: number): number {
-  const known = Math.max(highestInCatalogue, lastReserved(folder));
-  const run = 1 + rawFilesIn(folder).reduce((highest, raw) => Math.max(highest, raw.run), known);
-  mkdirSync(folder.raw, { recursive: true });
+export async function reserveRunNumber(folder: CampaignFolder, highestInCatalogue: number): Promise<number> {
+  const known = Math.max(highestInCatalogue, await lastReserved(folder));
+  const run = 1 + (await rawFilesIn(folder)).reduce((highest, raw) => Math.max(highest, raw.run), known);
+  // Not recursive, so that a campaign which has been moved is not begun again in its old place.
+  if (!existsSync(folder.raw)) await mkdir(folder.raw);
   const draft = `${folder.runCounter}.new`;
-  writeFileSync(draft, `${run}\n`, { flush: true });
-  renameSync(draft, folder.runCounter);
-  syncFolder(folder.root);
+  await writeFile(draft, `${run}\n`, { flush: true });
+  await rename(draft, folder.runCounter);
+  await syncFolder(folder.root);
   return run;
 }

@@ -1,6 +1,7 @@
-import type Database from 'better-sqlite3';
 import type { AcquisitionStatus, RunEvent } from '../../common/acquisition.js';
 import type { RunFlag, RunListing, RunRecord } from '../../common/runs.js';
+import type { Statement } from './changes.js';
+import type { Connection } from './connection.js';
 import { HistogramTable, type PackedHistograms } from './histogram-table.js';
 
 export type RunBeginning = Pick<
@@ -37,11 +38,26 @@ export function countsOf({
   };
 }
 
+function eventStatements(run: number, events: readonly RunEvent[], flags: readonly RunFlag[]): Statement[] {
+  const insert = 'INSERT OR IGNORE INTO run_events (run, position, at_ms, kind, event_json) VALUES (?, ?, ?, ?, ?)';
+  return [
+    ...events.map((event, at): Statement => [
+      insert,
+      run,
+      at,
+      Math.round(event.atMs),
+      event.kind,
+      JSON.stringify(event),
+    ]),
+    ['UPDATE runs SET flags_json = ? WHERE run = ?', JSON.stringify(flags), run],
+  ];
+}
+
 /** The catalogue of runs. Only the engine that owns the campaign writes to it. */
 export class RunStore {
   readonly histograms: HistogramTable;
 
-  constructor(private readonly database: Database.Database) {
+  constructor(private readonly database: Connection) {
     this.histograms = new HistogramTable(database, 'run_histograms');
   }
 
@@ -49,24 +65,21 @@ export class RunStore {
     return this.database.prepare<[], number | null>('SELECT max(run) FROM runs').pluck().get() ?? 0;
   }
 
-  begin(beginning: RunBeginning): void {
-    this.database
-      .prepare(
-        `INSERT INTO runs (run, status, mode, setup_name, setup_version, started_at_ms, software_version, files_json)
-         VALUES (@run, 'running', @mode, @setupName, @setupVersion, @startedAtMs, @softwareVersion, @files)`,
-      )
-      .run({ ...beginning, files: JSON.stringify(beginning.files) });
+  begin(beginning: RunBeginning): Promise<boolean> {
+    return this.database.writes.add([
+      `INSERT INTO runs (run, status, mode, setup_name, setup_version, started_at_ms, software_version, files_json)
+       VALUES (@run, 'running', @mode, @setupName, @setupVersion, @startedAtMs, @softwareVersion, @files)`,
+      { ...beginning, files: JSON.stringify(beginning.files) },
+    ]);
   }
 
-  /** Takes all of the run's events so far, so that a write that failed is made up for by the next. */
+  /** Takes all of the run's events so far. */
   saveEvents(run: number, events: readonly RunEvent[], flags: readonly RunFlag[]): void {
-    const insert = this.database.prepare(
-      'INSERT OR IGNORE INTO run_events (run, position, at_ms, kind, event_json) VALUES (?, ?, ?, ?, ?)',
-    );
-    this.database.transaction(() => {
-      events.forEach((event, at) => insert.run(run, at, Math.round(event.atMs), event.kind, JSON.stringify(event)));
-      this.database.prepare('UPDATE runs SET flags_json = ? WHERE run = ?').run(JSON.stringify(flags), run);
-    })();
+    void this.database.writes.add(...eventStatements(run, events, flags));
+  }
+
+  saveFlags(run: number, flags: readonly RunFlag[]): void {
+    this.saveEvents(run, [], flags);
   }
 
   /** All or nothing. */
@@ -74,21 +87,21 @@ export class RunStore {
     run: number,
     { acquisition, runEvents, flags, files, ...columns }: RunEnding,
     histograms: PackedHistograms = [],
-  ): void {
-    const write = this.database.transaction(() => {
-      this.database
-        .prepare(
-          `UPDATE runs SET status = @status, ended_at_ms = @endedAtMs, end_reason = @endReason, problem = @problem,
-             files_json = @files, bytes = @bytes, packets = @packets, lost_packets = @lostPackets, events = @events,
-             tracks = @tracks WHERE run = @run`,
-        )
-        .run({ ...columns, run, files: JSON.stringify(files) });
-      this.saveEvents(run, runEvents, flags);
-      if (acquisition)
-        this.database.prepare('INSERT INTO run_results VALUES (?, ?)').run(run, JSON.stringify(acquisition));
-      this.histograms.insert(run, histograms);
-    });
-    write.immediate();
+  ): Promise<boolean> {
+    const results: Statement[] = acquisition
+      ? [['INSERT INTO run_results VALUES (?, ?)', run, JSON.stringify(acquisition)]]
+      : [];
+    return this.database.writes.add(
+      [
+        `UPDATE runs SET status = @status, ended_at_ms = @endedAtMs, end_reason = @endReason, problem = @problem,
+           files_json = @files, bytes = @bytes, packets = @packets, lost_packets = @lostPackets, events = @events,
+           tracks = @tracks WHERE run = @run`,
+        { ...columns, run, files: JSON.stringify(files) },
+      ],
+      ...eventStatements(run, runEvents, flags),
+      ...results,
+      ...this.histograms.inserts(run, histograms),
+    );
   }
 
   /** Newest first. */
@@ -97,6 +110,23 @@ export class RunStore {
       .prepare<[], Row<RunListing>>(`SELECT ${LISTING_COLUMNS} FROM runs ORDER BY run DESC`)
       .all()
       .map((row) => parsedListing(row));
+  }
+
+  files(): Pick<RunListing, 'run' | 'files' | 'flags'>[] {
+    return this.database
+      .prepare<[], Row<RunListing>>('SELECT run, files_json AS files, flags_json AS flags FROM runs')
+      .all()
+      .map((row) => parsedListing(row));
+  }
+
+  /** The runs that overlap a span, oldest first. */
+  during(fromMs: number, toMs: number): Pick<RunListing, 'run' | 'startedAtMs' | 'endedAtMs'>[] {
+    return this.database
+      .prepare<[number, number], RunListing>(
+        `SELECT run, started_at_ms AS startedAtMs, ended_at_ms AS endedAtMs FROM runs
+         WHERE started_at_ms <= ? AND (status = 'running' OR ifnull(ended_at_ms, started_at_ms) >= ?) ORDER BY run`,
+      )
+      .all(toMs, fromMs);
   }
 
   unfinished(): number[] {

@@ -1,41 +1,33 @@
-import type Database from 'better-sqlite3';
 import type { Scan, ScanHeader, ScanListing, ScanPoint } from '../../common/scans.js';
-import { WriteQueue } from './write-queue.js';
+import type { Statement } from './changes.js';
+import { type Connection, idCounter } from './connection.js';
+import { Unwritten } from './unwritten.js';
 
-/** Scans and their points. While the disk is full, changes wait in memory and reads see them. */
+/** Scans and their points. Reads see the changes that still wait to be written. */
 export class ScanStore {
-  private readonly writes: WriteQueue;
-  private readonly unwritten = new Map<number, Scan>();
+  private readonly nextId: () => number;
+  private readonly unwritten = new Unwritten<Scan>();
 
-  constructor(private readonly database: Database.Database) {
-    this.writes = new WriteQueue(database);
+  constructor(private readonly database: Connection) {
+    this.nextId = idCounter(database, 'scans');
   }
 
-  /** Throws if it cannot be written. */
   add(draft: Omit<Scan, 'id'>): Scan {
-    const id = this.database.prepare<[], number>('SELECT coalesce(max(id), 0) + 1 FROM scans').pluck().get()!;
-    const scan = { ...draft, id };
-    this.database.transaction(() => this.write(scan, [...scan.points.keys()]))();
+    const scan = { ...draft, id: this.nextId() };
+    this.save(scan, ...scan.points.keys());
     return scan;
   }
 
-  /** Stores the header and these points. False if that has to wait. */
-  save(scan: Scan, ...indices: number[]): boolean {
+  /** Stores the header and these points. */
+  save(scan: Scan, ...indices: number[]): void {
     scan.changedAtMs = Date.now();
-    this.unwritten.set(scan.id, scan);
-    this.writes.add(() => this.write(scan, indices));
-    return this.flush();
-  }
-
-  flush(): boolean {
-    if (!this.writes.flush()) return false;
-    this.unwritten.clear();
-    return true;
+    this.unwritten.keep(scan.id, scan, this.database.writes.add(...statementsOf(scan, indices)));
   }
 
   get(id: number): Scan | undefined {
+    if (this.unwritten.get(id)) return this.unwritten.get(id);
     const json = this.database.prepare<[number], string>('SELECT header_json FROM scans WHERE id = ?').pluck().get(id);
-    if (this.unwritten.has(id) || json === undefined) return this.unwritten.get(id);
+    if (json === undefined) return undefined;
     const points = this.database
       .prepare<[number], string>('SELECT point_json FROM scan_points WHERE scan = ? ORDER BY position')
       .pluck()
@@ -63,18 +55,17 @@ export class ScanStore {
       .all()
       .map((listing) => ({ ...listing, status: this.unwritten.get(listing.id)?.status ?? listing.status }));
   }
+}
 
-  private write({ points, ...header }: Scan, indices: number[]): void {
-    this.database
-      .prepare(
-        `INSERT INTO scans VALUES (?, ?, ?)
-         ON CONFLICT DO UPDATE SET status = excluded.status, header_json = excluded.header_json`,
-      )
-      .run(header.id, header.status, JSON.stringify(header));
-    const insert = this.database.prepare('INSERT OR REPLACE INTO scan_points VALUES (?, ?, ?, ?, ?)');
-    for (const index of indices) {
+function statementsOf({ points, ...header }: Scan, indices: number[]): Statement[] {
+  const upsert = `INSERT INTO scans VALUES (?, ?, ?)
+                  ON CONFLICT DO UPDATE SET status = excluded.status, header_json = excluded.header_json`;
+  const replace = 'INSERT OR REPLACE INTO scan_points VALUES (?, ?, ?, ?, ?)';
+  return [
+    [upsert, header.id, header.status, JSON.stringify(header)],
+    ...indices.map((index): Statement => {
       const point = points[index];
-      insert.run(header.id, index, point.status, point.result?.run ?? null, JSON.stringify(point));
-    }
-  }
+      return [replace, header.id, index, point.status, point.result?.run ?? null, JSON.stringify(point)];
+    }),
+  ];
 }

@@ -1,6 +1,7 @@
-import type Database from 'better-sqlite3';
 import type { AlignmentVersion, SetupVersion } from '../../common/runs.js';
 import type { Setup } from '../../common/setup.js';
+import { type Connection, idCounter } from './connection.js';
+import { Unwritten } from './unwritten.js';
 
 export interface StoredSetup extends SetupVersion {
   setup: Setup;
@@ -10,23 +11,38 @@ const VERSION_COLUMNS = 'version, name, created_at_ms AS createdAtMs, author, no
 
 /** Every setup that the campaign has had, and every alignment. Versions are only ever added. */
 export class SetupStore {
-  constructor(private readonly database: Database.Database) {}
+  private readonly nextVersion: () => number;
+  private readonly nextAlignment: () => number;
+  /** Oldest first. Run control goes on with these while the database is held. */
+  private readonly unwritten = new Unwritten<StoredSetup>();
+
+  constructor(private readonly database: Connection) {
+    this.nextVersion = idCounter(database, 'setup_versions', 'version');
+    this.nextAlignment = idCounter(database, 'alignments', 'version');
+  }
 
   add(setup: Setup, author: string, note: string): StoredSetup {
-    return this.get(this.insert(setup, author, note, false))!;
+    const { stored, written } = this.insert(setup, author, note, false);
+    this.unwritten.keep(stored.version, stored, written);
+    return stored;
   }
 
   /** The version of a setup that was found in a raw file. One that is new does not displace the setup in use. */
-  versionOfRecorded(setup: Setup, run: number): number {
+  async versionOfRecorded(setup: Setup, run: number): Promise<number> {
     const known = this.database
       .prepare<[string, string], number>('SELECT version FROM setup_versions WHERE name = ? AND setup_json = ?')
       .pluck()
       .get(setup.name, JSON.stringify(setup));
-    return known ?? this.insert(setup, 'rebuild', `from the raw file of run ${run}`, true);
+    if (known !== undefined) return known;
+    const { stored, written } = this.insert(setup, 'rebuild', `from the raw file of run ${run}`, true);
+    // The next run probably has the same one, and must find it.
+    await written;
+    return stored.version;
   }
 
   /** The setup that was in use last. */
   latest(): StoredSetup | undefined {
+    if (this.unwritten.values.length > 0) return this.unwritten.values.at(-1);
     const version = this.database
       .prepare<[], number>('SELECT version FROM setup_versions ORDER BY is_rebuilt, version DESC LIMIT 1')
       .pluck()
@@ -35,6 +51,7 @@ export class SetupStore {
   }
 
   get(version: number): StoredSetup | undefined {
+    if (this.unwritten.get(version)) return this.unwritten.get(version);
     const row = this.database
       .prepare<[number], SetupVersion & { json: string }>(
         `SELECT ${VERSION_COLUMNS}, setup_json AS json FROM setup_versions WHERE version = ?`,
@@ -45,20 +62,26 @@ export class SetupStore {
     return { ...entry, setup: JSON.parse(json) as Setup };
   }
 
-  /** Newest first. */
-  list(): SetupVersion[] {
-    return this.database
-      .prepare<[], SetupVersion>(`SELECT ${VERSION_COLUMNS} FROM setup_versions ORDER BY version DESC`)
-      .all();
+  /** Those after a version, or all. Newest first. */
+  list(afterVersion = 0): SetupVersion[] {
+    const written = this.database
+      .prepare<[number], SetupVersion>(`SELECT ${VERSION_COLUMNS} FROM setup_versions WHERE version > ?`)
+      .all(afterVersion)
+      .filter(({ version }) => !this.unwritten.get(version));
+    const unwritten = this.unwritten.values
+      .filter(({ version }) => version > afterVersion)
+      .map(({ version, name, createdAtMs, author, note }) => ({ version, name, createdAtMs, author, note }));
+    return [...written, ...unwritten].sort((a, b) => b.version - a.version);
   }
 
   addAlignment({ author, setupName, run, report }: Omit<AlignmentVersion, 'version' | 'createdAtMs'>): number {
-    const { lastInsertRowid } = this.database
-      .prepare(
-        'INSERT INTO alignments (created_at_ms, author, setup_name, run, status, report_json) VALUES (?, ?, ?, ?, ?, ?)',
-      )
-      .run(Date.now(), author, setupName, run, report.status, JSON.stringify(report));
-    return Number(lastInsertRowid);
+    const version = this.nextAlignment();
+    void this.database.writes.add([
+      `INSERT INTO alignments (version, created_at_ms, author, setup_name, run, status, report_json)
+       VALUES (?, ?, ?, ?, ?, ?, ?)`,
+      ...[version, Date.now(), author, setupName, run, report.status, JSON.stringify(report)],
+    ]);
+    return version;
   }
 
   /** Newest first. */
@@ -72,12 +95,22 @@ export class SetupStore {
       .map(({ json, ...entry }) => ({ ...entry, report: JSON.parse(json) as AlignmentVersion['report'] }));
   }
 
-  private insert(setup: Setup, author: string, note: string, isRebuilt: boolean): number {
-    const { lastInsertRowid } = this.database
-      .prepare(
-        'INSERT INTO setup_versions (name, created_at_ms, author, note, is_rebuilt, setup_json) VALUES (?, ?, ?, ?, ?, ?)',
-      )
-      .run(setup.name, Date.now(), author, note, Number(isRebuilt), JSON.stringify(setup));
-    return Number(lastInsertRowid);
+  private insert(
+    setup: Setup,
+    author: string,
+    note: string,
+    isRebuilt: boolean,
+  ): { stored: StoredSetup; written: Promise<boolean> } {
+    const [version, createdAtMs, json] = [this.nextVersion(), Date.now(), JSON.stringify(setup)];
+    const written = this.database.writes.add([
+      `INSERT INTO setup_versions (version, name, created_at_ms, author, note, is_rebuilt, setup_json)
+       VALUES (?, ?, ?, ?, ?, ?, ?)`,
+      ...[version, setup.name, createdAtMs, author, note, Number(isRebuilt), json],
+    ]);
+    // Exactly as it will be read back.
+    return {
+      stored: { version, name: setup.name, createdAtMs, author, note, setup: JSON.parse(json) as Setup },
+      written,
+    };
   }
 }

@@ -1,30 +1,38 @@
-import { deflateSync, inflateSync } from 'node:zlib';
-import type Database from 'better-sqlite3';
+import { promisify } from 'node:util';
+import { deflate, inflateSync } from 'node:zlib';
 import type { Tuning, TuningHeader, TuningResult } from '../../common/tuning.js';
+import { type Connection, idCounter } from './connection.js';
+import { Unwritten } from './unwritten.js';
 
 /** Tunings, with what they measured. */
 export class TuningStore {
-  constructor(private readonly database: Database.Database) {}
+  private readonly nextId: () => number;
+  private readonly unwritten = new Unwritten<TuningHeader>();
 
-  add(draft: Omit<TuningHeader, 'id'>): TuningHeader {
-    const id = this.database.prepare<[], number>('SELECT coalesce(max(id), 0) + 1 FROM tunings').pluck().get()!;
-    this.database
-      .prepare('INSERT INTO tunings VALUES (?, ?, ?)')
-      .run(id, draft.status, JSON.stringify({ ...draft, id }));
-    return { ...draft, id };
+  constructor(private readonly database: Connection) {
+    this.nextId = idCounter(database, 'tunings');
   }
 
-  save(header: TuningHeader): void {
-    const json = JSON.stringify({ ...header, result: undefined });
-    this.database
-      .prepare('UPDATE tunings SET status = ?, header_json = ? WHERE id = ?')
-      .run(header.status, json, header.id);
+  add(draft: Omit<TuningHeader, 'id'>): TuningHeader {
+    const header = { ...draft, id: this.nextId() };
+    this.save(header);
+    return header;
+  }
+
+  save(tuning: TuningHeader): void {
+    const json = JSON.stringify({ ...tuning, result: undefined });
+    const written = this.database.writes.add([
+      `INSERT INTO tunings VALUES (?, ?, ?)
+       ON CONFLICT DO UPDATE SET status = excluded.status, header_json = excluded.header_json`,
+      ...[tuning.id, tuning.status, json],
+    ]);
+    this.unwritten.keep(tuning.id, JSON.parse(json) as TuningHeader, written);
   }
 
   /** `responses` are the hits of S-curves, by pixel and then by step. */
-  saveResult(id: number, result: TuningResult, responses?: Uint16Array): void {
-    const packed = responses ? deflateSync(responses, { level: 1 }) : null;
-    this.database.prepare('INSERT INTO tuning_results VALUES (?, ?, ?)').run(id, JSON.stringify(result), packed);
+  async saveResult(id: number, result: TuningResult, responses?: Uint16Array): Promise<void> {
+    const packed = responses ? await promisify(deflate)(responses, { level: 1 }) : null;
+    void this.database.writes.add(['INSERT INTO tuning_results VALUES (?, ?, ?)', id, JSON.stringify(result), packed]);
   }
 
   get(id: number): Tuning | undefined {
@@ -34,9 +42,8 @@ export class TuningStore {
          FROM tunings LEFT JOIN tuning_results ON tuning = id WHERE id = ?`,
       )
       .get(id);
-    return (
-      row && { ...(JSON.parse(row.header) as TuningHeader), result: JSON.parse(row.result ?? 'null') as TuningResult }
-    );
+    const header = this.unwritten.get(id) ?? (row && (JSON.parse(row.header) as TuningHeader));
+    return header && { ...header, result: JSON.parse(row?.result ?? 'null') as TuningResult | null };
   }
 
   responses(id: number): Uint16Array | undefined {
@@ -49,10 +56,8 @@ export class TuningStore {
 
   /** Newest first. */
   list(): TuningHeader[] {
-    return this.database
-      .prepare<[], string>('SELECT header_json FROM tunings ORDER BY id DESC')
-      .pluck()
-      .all()
-      .map((json) => JSON.parse(json) as TuningHeader);
+    const written = this.database.prepare<[], string>('SELECT header_json FROM tunings').pluck().all();
+    const all = [...written.map((json) => JSON.parse(json) as TuningHeader), ...this.unwritten.values];
+    return [...new Map(all.map((header) => [header.id, header])).values()].sort((a, b) => b.id - a.id);
   }
 }

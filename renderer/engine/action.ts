@@ -6,7 +6,7 @@ import { api } from './api.js';
 import { ask, dismiss, tell } from './dialogue.js';
 import { live } from './live.js';
 
-class Declined extends Error {}
+export class Declined extends Error {}
 
 /** Tries without `force`. If another client holds control, it asks the user, and tries again with it. */
 async function withControl<Output>(label: string, act: (force: boolean) => Promise<Output>): Promise<Output> {

@@ -32,8 +32,23 @@ const BEAM: Record<ControlSnapshot['vitals']['beam'], [Tone | undefined, string]
   unknown: [undefined, NO_VALUE],
 };
 
+function RunReading({ run, lastRun }: Pick<ControlSnapshot, 'run' | 'lastRun'>): ReactNode {
+  if (run)
+    return (
+      <Reading label={`Run ${run.number}${run.isActive ? '' : ', ended'}`}>{formatDuration(run.elapsedS)}</Reading>
+    );
+  if (!lastRun) return <Reading label="No run yet">{NO_VALUE}</Reading>;
+  // An earlier engine took it.
+  const isCut = lastRun.status === 'interrupted';
+  return (
+    <Reading label={`Run ${lastRun.number}${isCut ? '' : ', ended'}`} tone={isCut ? 'error' : undefined}>
+      {isCut ? 'Interrupted' : NO_VALUE}
+    </Reading>
+  );
+}
+
 function Readings(): ReactNode {
-  const { run, state, acquisition, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
+  const { run, lastRun, state, acquisition, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
   const eventsHz = useLive(({ runTrend }) => runTrend.at(-1)?.framesHz ?? null);
   const backend = acquisition?.trigger ? ` · ${backendName(acquisition.trigger.backend)}` : '';
   const setup = useOpenSetup();
@@ -47,9 +62,7 @@ function Readings(): ReactNode {
   const diskAlarm = alarms.find(({ code, clearedAtMs }) => code.startsWith('disk') && clearedAtMs === null);
   return (
     <div className="readings">
-      <Reading label={run ? `Run ${run.number}${run.isActive ? '' : ', ended'}` : 'No run yet'}>
-        {run ? formatDuration(run.elapsedS) : NO_VALUE}
-      </Reading>
+      <RunReading {...{ run, lastRun }} />
       <Reading label="Beam" tone={beamTone}>
         {beam}
       </Reading>

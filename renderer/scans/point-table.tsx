@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { parameterText } from '../../common/parameter-text.js';
-import type { PointResult, ScanDetail, ScanPoint } from '../../common/scans.js';
+import { conditionsOf, type PointResult, type ScanDetail, type ScanPoint } from '../../common/scans.js';
 import { isAboutSpeed } from '../../common/working-point.js';
 import { ActionButton } from '../components/action-button.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
+import { withPower } from '../engine/power.js';
 import { formatCount, formatFixed, formatNumber, formatPercent, formatRate } from '../format.js';
 import { hrefTo } from '../frame/route.js';
 
@@ -42,7 +43,9 @@ const rounded = (value: PointResult['readBacks'][number]): typeof value =>
 export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
   const { id, axes, points, current } = scan;
   const skip = useAction('Skip', (point: number, force) => api.scans.skip.mutate({ id, point, force }));
-  const retake = useAction('Retake', (point: number, force) => api.scans.retake.mutate({ id, point, force }));
+  const retake = useAction('Retake', (point: number, force) =>
+    withPower(`Retaking point ${point + 1}`, (powerUp) => api.scans.retake.mutate({ id, point, force, powerUp })),
+  );
   const resultOf = (index: number): PointResult | null =>
     current?.index === index ? current.soFar : points[index].result;
   const columns: Column<ScanPoint>[] = [
@@ -62,12 +65,20 @@ export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
         return result && (text(result) ?? 'no data');
       },
     })),
+    ...(points.some(({ result }) => result?.changed?.length)
+      ? [
+          {
+            title: 'Taken with',
+            cell: ({ result }: ScanPoint) => result && (conditionsOf(result) || 'the first settings'),
+          },
+        ]
+      : []),
     {
       title: 'Run',
       width: '6rem',
       cell({ status, result }, index) {
         if (current?.index === index) return <b>being taken</b>;
-        if (status !== 'done') return status;
+        if (status !== 'done') return status === 'pending' && result ? 'to be retaken' : status;
         const href = hrefTo({ view: 'overview', source: `run/${result!.run}` });
         return (
           <a href={href} title={result!.doubt ?? undefined}>{`${result!.run}${result!.doubt ? ', doubtful' : ''}`}</a>

@@ -1,6 +1,6 @@
 import { formatUnit } from '../../common/format.js';
 import { pointText } from '../../common/scan-values.js';
-import type { PointResult, Scan } from '../../common/scans.js';
+import { conditionsOf, type PointResult, type Scan } from '../../common/scans.js';
 import { isAboutSpeed } from '../../common/working-point.js';
 import type { XyAxis, XyPoint, XySeries } from '../plots/xy-plot.js';
 
@@ -111,22 +111,26 @@ export function xAxisOf(scan: Scan): XyAxis {
   return { title, kind: isNumeric ? undefined : 'whole', range: [least - margin, most + margin] };
 }
 
-/** One curve for each combination of the outer values. */
+/** One curve for each combination of the outer values, and for each set of conditions within it. */
 export function curvesOf(scan: Scan, quantity: Quantity): XySeries[] {
   const places = placesOf(scan);
+  const isMixed = scan.points.some(({ result }) => result?.changed?.length);
   return Array.from({ length: scan.points.length / places.length }, (_, curve) => {
     const points = scan.points.slice(curve * places.length, (curve + 1) * places.length);
-    return {
-      label: pointText(scan.axes.slice(0, -1), points[0].values),
-      points: points.flatMap(({ result, status }, index) => {
-        if (!result || status === 'skipped') return [];
-        return {
-          x: places[index],
-          y: null,
-          ...quantity.of(result),
+    const taken = points.flatMap(({ result, status }, index) =>
+      result && status !== 'skipped' ? { result, x: places[index] } : [],
+    );
+    const conditions = taken.length === 0 ? [''] : [...new Set(taken.map(({ result }) => conditionsOf(result)))];
+    return conditions.map((text) => ({
+      label: [pointText(scan.axes.slice(0, -1), points[0].values), text || (isMixed ? 'first settings' : '')]
+        .filter(Boolean)
+        .join(', '),
+      points: taken
+        .filter(({ result }) => conditionsOf(result) === text)
+        .map(({ result, x }) => ({
+          ...{ x, y: null, ...quantity.of(result) },
           note: `run ${result.run}${result.doubt ? ', doubtful' : ''}`,
-        };
-      }),
-    };
-  });
+        })),
+    }));
+  }).flat();
 }

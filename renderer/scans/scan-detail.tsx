@@ -1,18 +1,20 @@
 import { Button, NativeSelect } from '@mantine/core';
 import { type ReactNode, useMemo, useState } from 'react';
 import { scanTable } from '../../common/scan-table.js';
-import { changesAt, pointText } from '../../common/scan-values.js';
+import { pointText } from '../../common/scan-values.js';
 import { hasEnded, isHeld, type Scan, type ScanDetail } from '../../common/scans.js';
 import { tableText } from '../../common/table.js';
 import { proposeWorkingPoint } from '../../common/working-point.js';
 import { ActionButton } from '../components/action-button.js';
+import { consequenceIn } from '../components/change-consequence.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
 import { PROCEDURE_TONES, ProcedureMeter } from '../components/procedure-parts.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask, tell } from '../engine/dialogue.js';
-import { useControl } from '../engine/live.js';
+import { live, useControl } from '../engine/live.js';
+import { withPower } from '../engine/power.js';
 import { capitalised, formatDateTime } from '../format.js';
 import { saveAs } from '../plots/save-file.js';
 import { XyPlot } from '../plots/xy-plot.js';
@@ -22,7 +24,9 @@ import { curvesOf, quantitiesOf, type Quantity, xAxisOf } from './scan-curves.js
 function ScanButtons({ scan }: { scan: Scan }): ReactNode {
   const { id, status, points } = scan;
   const pause = useAction('Pause', (_: void, force) => api.scans.pause.mutate({ id, force }));
-  const resume = useAction('Resume', (_: void, force) => api.scans.resume.mutate({ id, force }));
+  const resume = useAction('Resume', (_: void, force) =>
+    withPower(`Resuming scan ${id}`, (powerUp) => api.scans.resume.mutate({ id, force, powerUp })),
+  );
   const abort = useAction('Abort', (_: void, force) => api.scans.abort.mutate({ id, force }));
   const canResume = isHeld(status) || (hasEnded(status) && points.some((point) => point.status === 'pending'));
   const confirmAbort = async (): Promise<void> => {
@@ -39,7 +43,7 @@ function ScanButtons({ scan }: { scan: Scan }): ReactNode {
         </ActionButton>
       )}
       {canResume && (
-        <ActionButton size="xs" title="Switches the supplies on if they are off" onClick={() => resume.run()}>
+        <ActionButton size="xs" loading={resume.isPending} onClick={() => resume.run()}>
           Resume
         </ActionButton>
       )}
@@ -59,12 +63,17 @@ function ScanButtons({ scan }: { scan: Scan }): ReactNode {
 
 function Proposal({ scan }: { scan: Scan }): ReactNode {
   const isOfOpenSetup = useControl(({ setup }) => setup.name === scan.setupName);
+  const isOnlySimulated = useControl(({ mode }) => mode === 'LIVE' && scan.mode === 'SIMULATION');
   const apply = useAction(
     'Use this point',
-    (index: number, force) =>
-      api.parameters.set.mutate({ changes: changesAt(scan.axes, scan.points[index].values), force }),
+    (index: number, force) => api.scans.use.mutate({ id: scan.id, point: index, force }),
     { onSuccess: ({ version }) => tell({ tone: 'good', title: `The working point is in setup version ${version}.` }) },
   );
+  const use = async (index: number): Promise<void> => {
+    const { mode, state } = live.state.control!;
+    const text = `This sets ${pointText(scan.axes, scan.points[index].values)}. ${consequenceIn(state)}`;
+    if (mode !== 'LIVE' || (await ask({ title: 'Use this point?', text, confirm: 'Use it' }))) apply.run(index);
+  };
   const proposal = proposeWorkingPoint(scan);
   if (!proposal) return null;
   const { index, reason, isCompromise } = proposal;
@@ -75,8 +84,9 @@ function Proposal({ scan }: { scan: Scan }): ReactNode {
   return (
     <Notice tone={index === null ? 'neutral' : isCompromise ? 'warning' : 'good'} title={title}>
       {reason}{' '}
-      {index !== null && hasEnded(scan.status) && isOfOpenSetup && (
-        <ActionButton size="compact-xs" loading={apply.isPending} onClick={() => apply.run(index)}>
+      {index !== null && isOnlySimulated && 'It comes from a simulation, and so cannot be used on the real detector.'}
+      {index !== null && hasEnded(scan.status) && isOfOpenSetup && !isOnlySimulated && (
+        <ActionButton size="compact-xs" loading={apply.isPending} onClick={() => void use(index)}>
           Use this point
         </ActionButton>
       )}

@@ -15,10 +15,12 @@ const RANKED_PIXELS = 10;
 export function NoisePlots({
   result,
   maxRateHz,
+  isAccepted,
   origin,
 }: {
   result: NoiseResult;
   maxRateHz: number;
+  isAccepted: boolean;
   origin: string;
 }): ReactNode {
   const { columns, rows, hits, exposureS } = result;
@@ -32,7 +34,7 @@ export function NoisePlots({
     const masked = [...hits.keys()].filter((pixel) => hits[pixel] === null);
     return [
       {
-        label: 'To be masked',
+        label: isAccepted ? 'Masked by this scan' : 'To be masked',
         tone: 'strong' as const,
         marks: pixelMarks(
           [...noisy].sort((a, b) => a - b),
@@ -41,7 +43,7 @@ export function NoisePlots({
       },
       { label: 'Masked before', tone: 'changed' as const, marks: pixelMarks(masked, columns) },
     ];
-  }, [hits, noisy, columns]);
+  }, [hits, noisy, columns, isAccepted]);
   const caption = `Without beam, ${formatNumber(exposureS)} s · grey: no hit`;
   return (
     <div className="plot-row">

@@ -4,7 +4,7 @@ import type { MaskKind } from '../../common/editing.js';
 import { numberIn, parameterText, problemIn } from '../../common/parameter-text.js';
 import { tableText } from '../../common/table.js';
 import { tuningSummary, tuningTable } from '../../common/tuning-report.js';
-import type { Tuning, TuningKind } from '../../common/tuning.js';
+import { maskLimitHzOf, type Tuning, type TuningKind } from '../../common/tuning.js';
 import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
@@ -12,6 +12,7 @@ import { ParameterField } from '../components/parameter-field.js';
 import { PROCEDURE_TONES, ProcedureMeter } from '../components/procedure-parts.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
+import { tell } from '../engine/dialogue.js';
 import { capitalised, formatDateTime } from '../format.js';
 import { saveAs } from '../plots/save-file.js';
 import { IvPlot, NoisePlots, TimingPlots } from './result-plots.js';
@@ -28,7 +29,9 @@ export function TuningPanel({ tuning, onChange }: { tuning: Tuning; onChange: ()
   const { id, title, status, problem, request, result, accepted, mode, serial, runs, author, startedAtMs } = tuning;
   const [rateText, setRateText] = useState(request.kind === 'noise' ? parameterText(request.maxRateHz, 'Hz') : '');
   const [mask, setMask] = useState<MaskKind>('chip');
-  const maxRateHz = rateText === '' || problemIn(rateText, RATE) ? undefined : numberIn(rateText, RATE);
+  const typedHz = rateText === '' || problemIn(rateText, RATE) ? undefined : numberIn(rateText, RATE);
+  // Once it is accepted, the plots show what was masked.
+  const maxRateHz = accepted ? maskLimitHzOf(tuning) : typedHz;
   const whenDone = { onSuccess: onChange };
   const abort = useAction('Abort', (_: void, force) => api.tunings.abort.mutate({ force }), whenDone);
   const accept = useAction(
@@ -36,7 +39,12 @@ export function TuningPanel({ tuning, onChange }: { tuning: Tuning; onChange: ()
     (_: void, force) => api.tunings.accept.mutate({ id, maxRateHz, mask, force }),
     whenDone,
   );
-  const rollBack = useAction('Roll back', (_: void, force) => api.tunings.rollBack.mutate({ id, force }), whenDone);
+  const rollBack = useAction('Roll back', (_: void, force) => api.tunings.rollBack.mutate({ id, force }), {
+    onSuccess({ note }) {
+      if (note) tell({ tone: 'good', title: `Tuning ${id} is rolled back.`, text: note });
+      return onChange();
+    },
+  });
   const summary = useMemo(
     () => (tuning.status === 'complete' ? tuningSummary(tuning, maxRateHz) : []),
     [tuning, maxRateHz],
@@ -109,6 +117,7 @@ export function TuningPanel({ tuning, onChange }: { tuning: Tuning; onChange: ()
           )}
           {accepted && (
             <Notice tone="good" title={`Accepted by ${accepted.by}, ${formatDateTime(accepted.atMs)}.`}>
+              {accepted.mask && `Its pixels are masked ${MASKS.find(({ value }) => value === accepted.mask)!.label}. `}
               <ActionButton
                 size="compact-xs"
                 variant="default"
@@ -126,7 +135,9 @@ export function TuningPanel({ tuning, onChange }: { tuning: Tuning; onChange: ()
           {problem}
         </Notice>
       )}
-      {result?.kind === 'noise' && <NoisePlots result={result} maxRateHz={maxRateHz ?? RATE.max} origin={origin} />}
+      {result?.kind === 'noise' && (
+        <NoisePlots result={result} maxRateHz={maxRateHz ?? RATE.max} isAccepted={accepted !== null} origin={origin} />
+      )}
       {(result?.kind === 's-curves' || result?.kind === 'trim') && (
         <ThresholdPlots id={id} result={result} origin={origin} />
       )}

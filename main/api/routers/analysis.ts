@@ -23,7 +23,7 @@ export const analysisRouter = router({
     latestValues(engine.analyses, () => engine.analyses.current, isCongested, signal),
   ),
 
-  list: procedure.query(({ ctx }) => ctx.engine.analyses.list()),
+  list: procedure.query(({ ctx }) => ctx.engine.listAnalyses(ctx.role)),
 
   get: procedure.input(byId).query(({ ctx, input }) => ctx.engine.analyses.get(input.id)),
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { MAX_NOTE_CHARACTERS, MAX_NOTE_PLOTS, MAX_PLOT_BYTES } from '../../../common/logbook.js';
 import { Refusal } from '../../control/refusal.js';
-import { shiftReport } from '../../control/shift/shift-report.js';
 import { clientNameSchema } from '../inputs.js';
 import { procedure, router } from '../trpc.js';
 
@@ -26,7 +25,7 @@ export const logbookRouter = router({
         .extend({ limit: z.int().min(1).max(100_000).default(500) })
         .prefault({}),
     )
-    .query(({ ctx, input }) => ctx.engine.daq.logbook.list(input)),
+    .query(({ ctx, input }) => ctx.engine.readers[ctx.role].ask('notes', input)),
 
   /** Without `run`, it is about the run being taken, if any. `plots` are ids from `addPlot`. */
   add: procedure
@@ -67,5 +66,5 @@ export const logbookRouter = router({
 
   report: procedure
     .input(z.strictObject({ fromMs: timeMs, toMs: timeMs }).partial().prefault({}))
-    .query(({ ctx, input }) => shiftReport(ctx.engine.daq, ctx.engine.runTable.tags(), input)),
+    .query(({ ctx, input }) => ctx.engine.readers[ctx.role].ask('report', input)),
 });

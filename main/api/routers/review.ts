@@ -1,6 +1,12 @@
 import { z } from 'zod';
-import { reanalysisSchema, runSearchSchema, runSeriesSchema, taggingSchema } from '../../../common/review.js';
-import { planReanalysis } from '../../review/reanalysis.js';
+import {
+  reanalysesSchema,
+  reanalysisSchema,
+  runSearchSchema,
+  runSeriesSchema,
+  taggingSchema,
+} from '../../../common/review.js';
+import { Refusal } from '../../control/refusal.js';
 import { listParameters } from '../../setup/parameters.js';
 import { procedure } from '../trpc.js';
 
@@ -8,22 +14,31 @@ const byRun = z.strictObject({ run: z.int().min(1) });
 
 /** The part of `runs` that serves review. None of it needs control of the run. */
 export const reviewProcedures = {
-  search: procedure.input(runSearchSchema.prefault({})).query(async ({ ctx: { engine }, input }) => {
-    const { catalogue } = engine.daq;
-    const found = await engine.runTable.search(input);
-    if (catalogue.unstoredRuns.length === 0) return found;
-    const known = new Map(catalogue.list().map((listing) => [listing.run, listing]));
+  search: procedure.input(runSearchSchema.prefault({})).query(async ({ ctx: { engine, role }, input }) => {
+    await engine.daq.compareRawFiles();
+    const found = await engine.readers[role].ask('search', input);
+    const known = new Map(engine.daq.catalogue.unstoredRuns.map((listing) => [listing.run, listing]));
     return { ...found, rows: found.rows.map((row) => ({ ...row, ...known.get(row.run) })) };
   }),
 
-  quantities: procedure.query(({ ctx }) => ctx.engine.runTable.quantities.list()),
+  quantities: procedure.query(({ ctx }) => ctx.engine.readers[ctx.role].ask('quantities')),
 
-  series: procedure.input(runSeriesSchema).query(({ ctx, input }) => ctx.engine.runTable.series(input)),
+  series: procedure.input(runSeriesSchema).query(({ ctx, input }) => ctx.engine.readers[ctx.role].ask('series', input)),
 
   tag: procedure.input(taggingSchema).mutation(({ ctx: { engine, client }, input }) => {
-    const { runs, tag, comment } = input;
+    const { runs, tag, comment, replacesComment } = input;
     const unknown = engine.runTable.firstUnknown(runs);
     if (unknown !== undefined) engine.daq.catalogue.get(unknown);
+    const other =
+      comment !== undefined &&
+      replacesComment !== undefined &&
+      engine.runTable.withOtherComment(runs, replacesComment, comment);
+    if (other) {
+      throw new Refusal(
+        'busy',
+        `Somebody has changed the comment of run ${other.run} meanwhile, to "${other.comment}". Nothing was saved.`,
+      );
+    }
     engine.runTable.tag(input);
     const change = [
       tag !== undefined && (tag ? `tagged ${tag}` : 'untagged'),
@@ -47,11 +62,20 @@ export const reviewProcedures = {
   /** Starts an analysis, which is stored beside the run's own results. */
   reanalyze: procedure.input(reanalysisSchema).mutation(({ ctx: { engine }, input }) => {
     engine.daq.catalogue.get(input.run);
-    const { request, description } = planReanalysis(input, engine.stored);
-    const { id } = engine.analyses.start({ ...request, backend: engine.backend });
-    engine.stored.noteReanalysis(id, input.run, description);
-    return { id, description };
+    return engine.reanalyses.start(input);
   }),
+
+  /** Replies at once. The engine takes them in turn, whatever becomes of the client. */
+  queueReanalyses: procedure.input(reanalysesSchema).mutation(({ ctx: { engine }, input }) => {
+    const unknown = engine.runTable.firstUnknown(input.runs);
+    if (unknown !== undefined) engine.daq.catalogue.get(unknown);
+    return engine.reanalyses.add(input);
+  }),
+
+  reanalysisQueue: procedure.query(({ ctx }) => ctx.engine.reanalyses.status),
+
+  /** The one under way goes on. */
+  clearReanalysisQueue: procedure.mutation(({ ctx }) => ctx.engine.reanalyses.clear()),
 
   reanalyses: procedure.input(byRun).query(({ ctx, input }) => ctx.engine.stored.reanalyses(input.run)),
 };

@@ -6,15 +6,21 @@ const byRun = z.strictObject({ run: z.int().min(1) });
 
 export const runsRouter = router({
   /** Newest first. */
-  list: procedure.query(({ ctx }) => ctx.engine.daq.catalogue.list()),
+  list: procedure.query(({ ctx: { engine } }) => engine.daq.compareRawFiles().then(() => engine.daq.catalogue.list())),
 
   get: procedure.input(byRun).query(({ ctx, input }) => ctx.engine.daq.catalogue.get(input.run)),
 
   /** Of the source `run/N`. */
   histograms: procedure.input(byRun).query(({ ctx, input }) => ctx.engine.daq.histogramSpecs(input.run)),
 
+  /** What to tell the user if `raw/` holds runs that the catalogue lacks; else null. */
+  uncatalogued: procedure.query(async ({ ctx: { engine } }) => {
+    await engine.daq.compareRawFiles();
+    return engine.daq.rawFiles.conditions.at(0) ?? null;
+  }),
+
   /** Enters the raw files that the catalogue lacks. */
-  rebuild: procedure.mutation(({ ctx }) => ctx.engine.daq.catalogue.rebuild()),
+  rebuild: procedure.mutation(({ ctx }) => ctx.engine.daq.rawFiles.rebuild()),
 
   ...reviewProcedures,
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { scanRequestSchema } from '../../../common/scans.js';
-import { force } from '../inputs.js';
+import { force, powerUp } from '../inputs.js';
 import { type Context, procedure, router } from '../trpc.js';
 
 const id = z.int().min(1);
@@ -19,16 +19,16 @@ export const scansRouter = router({
   get: procedure.input(z.strictObject({ id })).query(({ ctx, input }) => ctx.engine.daq.scans.get(input.id)),
 
   add: procedure
-    .input(z.strictObject({ request: scanRequestSchema, force }))
-    .mutation(({ ctx, input }) => inControl(ctx, input.force).add(input.request, ctx.client.name)),
+    .input(z.strictObject({ request: scanRequestSchema, force, powerUp }))
+    .mutation(({ ctx, input }) => inControl(ctx, input.force).add(input.request, ctx.client.name, input.powerUp)),
 
   pause: procedure
     .input(ofScan)
     .mutation(({ ctx, input }) => inControl(ctx, input.force).pause(input.id, ctx.client.name)),
 
   resume: procedure
-    .input(ofScan)
-    .mutation(({ ctx, input }) => inControl(ctx, input.force).resume(input.id, ctx.client.name)),
+    .input(ofScan.extend({ powerUp }))
+    .mutation(({ ctx, input }) => inControl(ctx, input.force).resume(input.id, ctx.client.name, input.powerUp)),
 
   /** Replies when the settings are restored. */
   abort: procedure
@@ -40,6 +40,15 @@ export const scansRouter = router({
     .mutation(({ ctx, input }) => inControl(ctx, input.force).skip(input.id, input.point, ctx.client.name)),
 
   retake: procedure
+    .input(ofScan.extend({ point, powerUp }))
+    .mutation(({ ctx, input }) =>
+      inControl(ctx, input.force).retake(input.id, input.point, ctx.client.name, input.powerUp),
+    ),
+
+  /** Sets the varied parameters to a point's values, for good. */
+  use: procedure
     .input(ofScan.extend({ point }))
-    .mutation(({ ctx, input }) => inControl(ctx, input.force).retake(input.id, input.point, ctx.client.name)),
+    .mutation(({ ctx: { engine, client }, input }) =>
+      engine.daq.set(client, { changes: engine.daq.scans.changesOf(input.id, input.point), force: input.force }),
+    ),
 });

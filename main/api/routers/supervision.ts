@@ -22,27 +22,20 @@ export const alarmsRouter = router({
   history: procedure
     .input(z.strictObject({ fromMs: timeMs.default(0), toMs: timeMs.optional(), limit }).prefault({}))
     .query(({ ctx, input }) =>
-      ctx.engine.daq.supervision.alarmHistory.during(input.fromMs, input.toMs ?? Date.now(), input.limit),
+      ctx.engine.readers[ctx.role].ask('alarms', input.fromMs, input.toMs ?? Date.now(), input.limit),
     ),
 });
 
 export const trendsRouter = router({
   /** When the runs in a span started and ended, oldest first. */
-  runs: procedure.input(z.strictObject({ fromMs: timeMs, toMs: timeMs })).query(({ ctx, input }) =>
-    ctx.engine.daq.catalogue
-      .list()
-      .filter(
-        ({ status, startedAtMs, endedAtMs }) =>
-          startedAtMs <= input.toMs && (status === 'running' || (endedAtMs ?? startedAtMs) >= input.fromMs),
-      )
-      .map(({ run, startedAtMs, endedAtMs }) => ({ run, startedAtMs, endedAtMs }))
-      .reverse(),
-  ),
+  runs: procedure
+    .input(z.strictObject({ fromMs: timeMs, toMs: timeMs }))
+    .query(({ ctx, input }) => ctx.engine.daq.catalogue.store.during(input.fromMs, input.toMs)),
   series: procedure.query(({ ctx }) => ctx.engine.daq.supervision.trends.series()),
   read: procedure
     .input(z.strictObject({ path: z.string(), fromMs: timeMs, toMs: timeMs, points: limit }))
     .query(({ ctx, input }) =>
-      ctx.engine.daq.supervision.trends.read(input.path, input.fromMs, input.toMs, input.points),
+      ctx.engine.readers[ctx.role].ask('trend', input.path, input.fromMs, input.toMs, input.points),
     ),
 });
 
@@ -55,5 +48,5 @@ export const logRouter = router({
         .extend({ limit })
         .prefault({}),
     )
-    .query(({ ctx, input }) => ctx.engine.daq.supervision.log.list(input)),
+    .query(({ ctx, input }) => ctx.engine.readers[ctx.role].ask('log', input)),
 });

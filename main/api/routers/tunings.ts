@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { tuningRequestSchema } from '../../../common/tuning.js';
-import { force } from '../inputs.js';
+import { force, powerUp } from '../inputs.js';
 import { type Context, procedure, router } from '../trpc.js';
 
 const id = z.int().min(1);
@@ -21,8 +21,8 @@ export const tuningsRouter = router({
 
   /** Replies at once. */
   start: procedure
-    .input(z.strictObject({ request: tuningRequestSchema, force }))
-    .mutation(({ ctx, input }) => inControl(ctx, input.force).start(input.request, ctx.client.name)),
+    .input(z.strictObject({ request: tuningRequestSchema, force, powerUp }))
+    .mutation(({ ctx, input }) => inControl(ctx, input.force).start(input.request, ctx.client.name, input.powerUp)),
 
   abort: procedure
     .input(z.strictObject({ force }).prefault({}))

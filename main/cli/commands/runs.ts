@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { MAX_RUNS_LISTED } from '../../../common/review.js';
 import { optionsOf } from '../options.js';
-import { printResult } from '../output.js';
+import { printNote, printResult } from '../output.js';
 import { runListingJson, runsText } from '../run-result.js';
 import { withEngine } from '../with-engine.js';
 
@@ -13,12 +13,17 @@ export function addRuns(program: Command): void {
     .action(async () => {
       const options = optionsOf<{ search?: string }>(list);
       const query = { search: options.search, descending: false, limit: MAX_RUNS_LISTED };
-      const { rows, total } = await withEngine(options, 'brief', (api) => api.runs.search.query(query));
+      const [{ rows, total }, lacking] = await withEngine(options, 'brief', (api) =>
+        Promise.all([api.runs.search.query(query), api.runs.uncatalogued.query()]),
+      );
+      const none =
+        total > 0 ? 'No run matches.' : lacking ? 'The database lists no run.' : 'This campaign has no runs yet.';
       printResult(
         options,
         rows.map((row) => ({ ...runListingJson(row), tag: row.tag, comment: row.comment })),
-        () => (rows.length === 0 && total > 0 ? 'No run matches.' : runsText(rows)),
+        () => (rows.length === 0 ? none : runsText(rows)),
       );
+      if (lacking) printNote(`warning: ${lacking.what} ${lacking.remedy}`);
     });
 
   const rebuild = program

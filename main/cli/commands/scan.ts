@@ -94,10 +94,12 @@ export async function followScan(api: Api, id: number, interruption: AbortSignal
   }
 }
 
-export function reportScan(options: GlobalOptions, scan: Scan, interruption: AbortSignal): void {
+/** A `retaken` point of an aborted scan leaves that aborted, and is a success all the same. */
+export function reportScan(options: GlobalOptions, scan: Scan, interruption: AbortSignal, retaken?: number): void {
   printResult(options, scanJson(scan), () => scanText(scan));
   const { id, status, problem } = scan;
-  if (status === 'complete') return;
+  const isRetaken = retaken !== undefined && status === 'aborted' && scan.points[retaken].status === 'done';
+  if (status === 'complete' || (isRetaken && !interruption.aborted)) return;
   const message = [`Scan ${id} is ${status}.`, problem, `"beamdesk scans resume ${id}" goes on with it.`];
   throw new CommandFailure(message.filter(Boolean).join(' '), interruption.aborted ? EXIT.interrupted : EXIT.failure);
 }

@@ -10,7 +10,7 @@ import { exportTable, type TableFileOptions } from '../table-file.js';
 import { type Api, withEngine } from '../with-engine.js';
 import { followScan, reportScan } from './scan.js';
 
-type Options = TableFileOptions;
+type Options = TableFileOptions & { powerUp?: boolean };
 type Act = (api: Api, id: number, force: boolean | undefined, point: number | undefined) => Promise<unknown>;
 
 async function show(api: Api, id: number, options: Options): Promise<void> {
@@ -58,7 +58,12 @@ export function addScans(program: Command): void {
       return withEngine(options, 'served', async (api) => {
         await act(api, id, options.force, point === undefined ? undefined : point - 1);
         if (!follows) return show(api, id, options);
-        reportScan(options, await followScan(api, id, interruption), interruption);
+        reportScan(
+          options,
+          await followScan(api, id, interruption),
+          interruption,
+          point === undefined ? undefined : point - 1,
+        );
       });
     });
   const pointNumber = wholeNumber(1, MAX_SCAN_POINTS);
@@ -76,9 +81,10 @@ export function addScans(program: Command): void {
     false,
     (api, id, force, point) => api.scans.skip.mutate({ id, force, point }),
   );
-  steer(
-    ofScan('retake', 'take a point again').argument('<point>', 'from 1', pointNumber),
-    true,
-    (api, id, force, point) => api.scans.retake.mutate({ id, force, point: point! }),
+  const retake = ofScan('retake', 'take a point again')
+    .argument('<point>', 'from 1', pointNumber)
+    .option('--power-up', 'if need be, clear an error and switch the supplies on');
+  steer(retake, true, (api, id, force, point) =>
+    api.scans.retake.mutate({ id, force, point: point!, powerUp: optionsOf<Options>(retake).powerUp }),
   );
 }

@@ -17,7 +17,7 @@ import { CommandFailure, EXIT } from '../exit.js';
 import { catchInterruption } from '../interruption.js';
 import { openSetup } from '../open-setup.js';
 import { optionsOf, wholeNumber } from '../options.js';
-import { printResult } from '../output.js';
+import { printNote, printResult } from '../output.js';
 import { Progress } from '../progress.js';
 import { quantityOption, repeated } from '../quantity-option.js';
 import { changeOf, forceOption } from '../run-options.js';
@@ -145,7 +145,9 @@ export function addTunings(program: Command): void {
   )
     .addOption(maskOption())
     .addOption(forceOption());
-  add('roll-back', 'take an accepted tuning out of the setup again', (api, id, options) =>
-    api.tunings.rollBack.mutate({ id, force: options.force }).then(() => show(api, id, options)),
-  ).addOption(forceOption());
+  add('roll-back', 'take an accepted tuning out of the setup again', async (api, id, options) => {
+    const { note } = await api.tunings.rollBack.mutate({ id, force: options.force });
+    if (note) printNote(note);
+    await show(api, id, options);
+  }).addOption(forceOption());
 }

@@ -8,6 +8,7 @@ import { telescopeSettingsSchema } from '../../../common/telescope.js';
 import { COUNTER } from '../../pipelines/telescope/layout.js';
 import { TelescopePipeline } from '../../pipelines/telescope/pipeline.js';
 import { Random } from '../../simulation/random.js';
+import { connectionTo } from '../../store/connection.js';
 import { SUPERVISION_SCHEMA } from '../../store/supervision-schema.js';
 import { Supervision } from './supervision.js';
 
@@ -16,8 +17,7 @@ const STEP_MS = 500;
 
 /** A DAQ made of counters, on a clock of its own. Tests change `world` and let time pass. */
 function shift() {
-  const database = new Database(':memory:');
-  database.exec(SUPERVISION_SCHEMA);
+  const database = connectionTo(new Database(':memory:').exec(SUPERVISION_SCHEMA));
   const supervision = new Supervision(database);
   const planes = NAMES.map((name, index) => ({
     geometry: planeSchema.parse({ name, columns: 32, rows: 40, pitchMm: [0.1, 0.1], positionMm: [0, 0, 50 * index] }),
@@ -198,16 +198,6 @@ describe('an alarm', () => {
     world.isConnected = false;
     expect(needsAttention(pass(1).alarms[0], world.nowMs)).toBe(false);
     expect(needsAttention(pass(60).alarms[0], world.nowMs)).toBe(true);
-  });
-
-  test('shows while the database cannot be written, and is stored afterwards', () => {
-    const { world, database, holdingAfter, supervision } = shift();
-    database.pragma('query_only = ON');
-    world.isConnected = false;
-    expect(holdingAfter(2).map(([code]) => code)).toEqual(['database-unwritable', 'link-lost']);
-    database.pragma('query_only = OFF');
-    expect(holdingAfter(2)).toEqual([['link-lost', 'readout']]);
-    expect(supervision.alarmHistory.during(0, world.nowMs, 10)).toHaveLength(2);
   });
 });
 

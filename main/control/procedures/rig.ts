@@ -11,6 +11,7 @@ import type { RunControl } from '../run-control.js';
 import type { RunTaker } from '../run-taker.js';
 import type { SetupControl } from '../setup-control.js';
 import type { Transitions } from '../transitions.js';
+import { PowerGuard } from './power-guard.js';
 
 const POLL_MS = 20;
 
@@ -43,9 +44,11 @@ export class Rig {
   tenant: Tenant | null = null;
   /** Throws for a change that nobody may make, such as a locked one. */
   readonly guard: SetupControl['guard'];
+  readonly power: PowerGuard;
   private ownRevision: Setup | undefined;
 
   constructor(readonly parts: RigParts) {
+    this.power = new PowerGuard(parts);
     this.guard = parts.setups.guard;
     parts.setups.guard = (before, after) => {
       // A tenant was checked when it was asked for. A lock set since must neither halt it nor keep its trial values.
@@ -84,30 +87,16 @@ export class Rig {
     await this.parts.setups.revise((setup) => (this.ownRevision = revision(setup)), by, note);
   }
 
-  /** Only a person's own start or resumption may clear an error or switch a supply on, as after a trip. */
-  async configure(isAskedFor: boolean, signal: AbortSignal): Promise<void> {
-    const { control, transitions } = this.parts;
-    signal.throwIfAborted();
-    if (this.state === 'error' && !isAskedFor) throw new Error(transitions.error!);
-    if (this.state === 'error') await control.command('reset');
-    signal.throwIfAborted();
-    if (this.state !== 'configured') await control.command('configure');
-  }
-
-  async powerUp(signal: AbortSignal): Promise<void> {
-    signal.throwIfAborted();
-    await this.parts.control.command('ramp-up');
-  }
-
   /** Waits out ramps. Whatever else keeps a run from starting gets `run.device_timeout` to go away. */
   async untilReady(signal: AbortSignal): Promise<void> {
     const { detector, preflight } = this.parts;
     for (let sinceMs = performance.now(); ; await this.readBack(signal)) {
+      await preflight.lookAtDisk();
       const problems = preflightProblems(preflight.list(this.setup));
       if (problems.length === 0) return;
       if (detector.statuses.some(({ isConnected, ramp }) => isConnected && ramp)) sinceMs = performance.now();
       const isOverdue = performance.now() - sinceMs > 1000 * this.setup.run.deviceTimeoutS;
-      if (isOverdue || preflight.disk(this.setup).problem || this.hasTripped) throw new Error(problems.join(' '));
+      if (isOverdue || preflight.disk(this.setup).problem || detector.hasTripped) throw new Error(problems.join(' '));
     }
   }
 
@@ -121,10 +110,6 @@ export class Rig {
   async readBack(signal?: AbortSignal): Promise<void> {
     await pause(signal);
     if (this.parts.detector.isConnected) await (await this.parts.detector.connect(this.setup)).refresh();
-  }
-
-  get hasTripped(): boolean {
-    return this.parts.detector.statuses.some(({ conditions }) => conditions.some(({ code }) => code.endsWith('-trip')));
   }
 
   /** Takes a run, without the setup's limits, for as long as `collect` works. The run is stored whatever happens. */

@@ -6,6 +6,7 @@ import { changesAt } from '../../../common/scan-values.js';
 import type { PointEnd, PointResult, Scan } from '../../../common/scans.js';
 import { geometryOf } from '../../../common/setup.js';
 import { findParameters } from '../../setup/parameters.js';
+import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig } from '../procedures/rig.js';
 import { withChanges } from '../setup-control.js';
 import { cutsOf, efficiencyOf, hasGaps, noiseOf, performanceOf, type SensorResult } from './measure.js';
@@ -42,15 +43,15 @@ export class PointTaker {
     readonly index: number,
   ) {}
 
-  /** With `mayPowerUp`, supplies that are off are switched on. */
-  async take(mayPowerUp: boolean, signal: AbortSignal): Promise<PointResult> {
+  /** With `consent`, supplies that are off are switched on. */
+  async take(consent: PowerConsent | null, signal: AbortSignal): Promise<PointResult> {
     const { rig } = this.surroundings;
     const { id, axes, points, request, plane } = this.scan;
     const changes = changesAt(axes, points[this.index].values);
     await rig.revise((setup) => withChanges(setup, changes), `scan ${id}`);
-    this.phase = mayPowerUp ? 'powering-up' : 'verifying';
-    await rig.configure(mayPowerUp, signal);
-    if (mayPowerUp) await rig.powerUp(signal);
+    this.phase = consent ? 'powering-up' : 'verifying';
+    await rig.power.configure(consent, signal);
+    if (consent) await rig.power.powerUp(consent, signal);
     this.phase = 'verifying';
     await rig.untilReady(signal);
     this.phase = 'settling';

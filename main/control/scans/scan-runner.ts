@@ -1,10 +1,13 @@
 import { messageOf, sentences } from '../../../common/errors.js';
-import type { Scan, ScanStatus } from '../../../common/scans.js';
+import { duePoints, hasEnded, type PointResult, type Scan, type ScanStatus } from '../../../common/scans.js';
 import type { ScanStore } from '../../store/scan-store.js';
 import type { SetupStore } from '../../store/setup-store.js';
 import type { Announce } from '../monitor.js';
-import { withEarlierValues } from '../procedures/restore.js';
+import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Tenant } from '../procedures/rig.js';
+import { identifiesDetector, otherDetector } from '../procedures/same-detector.js';
+import { changesBy, keptText, undo } from '../procedures/undo.js';
+import { changedConditions, referenceOf, whyNotWith } from './conditions.js';
 import { variedPaths } from './plan.js';
 import { type PointSurroundings, PointTaker } from './point-taker.js';
 
@@ -19,7 +22,14 @@ interface Outcome {
   problem: string | null;
 }
 
-const UNWRITABLE = 'The database cannot be written. Free some disk space.';
+/** For a scan that ends: a point whose retake never came keeps its result. Returns those points. */
+export function giveUpRetakes(scan: Scan): number[] {
+  const { points } = scan;
+  const indices = [...points.keys()].filter((index) => points[index].status === 'pending' && points[index].result);
+  for (const index of indices) points[index].status = 'done';
+  delete scan.retakes;
+  return indices;
+}
 
 /** Takes a scan's pending points, one after another, until it ends or is held. */
 export class ScanRunner implements Tenant {
@@ -40,7 +50,7 @@ export class ScanRunner implements Tenant {
   }
 
   holds(path: string): boolean {
-    return this.paths.includes(path);
+    return this.paths.includes(path) || identifiesDetector(path);
   }
 
   giveWay(reason: string): void {
@@ -65,71 +75,97 @@ export class ScanRunner implements Tenant {
   }
 
   /** Never rejects: how it went is in the scan. */
-  async run(mayPowerUp: boolean): Promise<void> {
+  async run(consent: PowerConsent | null): Promise<void> {
     const { scan } = this;
     const { store, announce } = this.surroundings;
     try {
       this.begin();
-      await this.takePoints(mayPowerUp);
+      await this.takePoints(consent);
     } catch (error) {
       this.outcome ??= { status: 'halted', problem: sentences(messageOf(error)) };
     }
     this.point = null;
-    const outcome = this.outcome ?? { status: 'complete', problem: null };
-    if (outcome.status === 'complete' || outcome.status === 'aborted') {
-      await this.restore().catch((error: unknown) => {
-        outcome.problem = `The settings could not be restored: ${sentences(messageOf(error))}`;
+    const outcome = this.outcome ?? { status: scan.retakes ? 'aborted' : 'complete', problem: null };
+    if (hasEnded(outcome.status)) {
+      outcome.problem = await this.restore().catch((error: unknown) => {
         if (outcome.status === 'complete') outcome.status = 'halted';
+        const remedy = `Setup version ${scan.restoresTo} has the earlier values`;
+        return `The settings could not be restored: ${sentences(messageOf(error), remedy)}`;
       });
     }
     Object.assign(scan, outcome);
-    store.save(scan);
+    store.save(scan, ...(hasEnded(scan.status) ? giveUpRetakes(scan) : []));
     const text = `${this.name} is ${scan.status}${scan.problem ? `: ${scan.problem}` : ''}`;
-    announce(scan.status === 'halted' ? 'error' : 'info', 'engine', text);
+    announce(
+      scan.status === 'halted' ? 'error' : hasEnded(scan.status) && scan.problem ? 'warning' : 'info',
+      'engine',
+      text,
+    );
   }
 
   private begin(): void {
     const { scan } = this;
-    const { rig, store } = this.surroundings;
-    if (rig.setup.name !== scan.setupName) throw new Error(`It is for the setup ${scan.setupName}. Open that again`);
-    this.paths = variedPaths(rig.setup, scan.axes);
+    const { rig, store, setupStore } = this.surroundings;
     if (this.outcome) return;
-    // On disk before anything moves, so that the settings come back after a crash too.
+    const refusal = whyNotWith(rig.setup, scan, referenceOf(scan, setupStore, rig.parts.catalogue));
+    if (refusal) throw new Error(refusal);
+    this.paths = variedPaths(rig.setup, scan.axes);
+    // Stored before any setting that it moves, so that those come back after a crash too.
     Object.assign(scan, { status: 'running', problem: null });
     scan.restoresTo ??= rig.parts.setups.current.version;
-    if (!store.save(scan)) throw new Error(UNWRITABLE);
+    store.save(scan);
   }
 
-  private async takePoints(mayPowerUp: boolean): Promise<void> {
+  private async takePoints(consent: PowerConsent | null): Promise<void> {
     const { scan, surroundings } = this;
     while (!this.outcome) {
-      const index = scan.points.findIndex(({ status }) => status === 'pending');
-      if (index < 0) return;
+      const index = duePoints(scan).at(0);
+      if (index === undefined) return;
       const point = scan.points[index];
       const taker = (this.point = new PointTaker(surroundings, scan, index));
       const { signal } = (this.attempt = new AbortController());
       try {
-        const result = await taker.take(mayPowerUp, signal);
+        const result = this.withConditions(await taker.take(consent, signal));
         if (point.result) point.earlierRuns.push(point.result.run);
         Object.assign(point, { status: 'done', result });
       } catch (error) {
         if (taker.run !== undefined) point.earlierRuns.push(taker.run);
-        surroundings.store.save(scan, index);
         if (!signal.aborted) throw error;
+      } finally {
+        surroundings.store.save(scan, index);
       }
-      mayPowerUp &&= ['setting', 'powering-up'].includes(taker.phase);
-      if (!surroundings.store.save(scan, index)) throw new Error(UNWRITABLE);
+      if (taker.phase !== 'setting' && taker.phase !== 'powering-up') consent = null;
     }
   }
 
-  private async restore(): Promise<void> {
-    const { scan, paths } = this;
+  private withConditions(result: PointResult): PointResult {
+    const { scan } = this;
     const { rig, setupStore } = this.surroundings;
-    if (scan.restoresTo !== null && paths.length > 0) {
-      const earlier = setupStore.get(scan.restoresTo)!.setup;
-      await rig.revise((setup) => withEarlierValues(setup, earlier, paths), `scan ${scan.id}`);
+    const { catalogue } = rig.parts;
+    const { setupVersion } = catalogue.get(result.run);
+    if (!scan.points.some((point) => point.result)) scan.referenceVersion = setupVersion;
+    const reference = referenceOf(scan, setupStore, catalogue)!;
+    return { ...result, changed: changedConditions(setupStore.get(setupVersion)!.setup, scan, reference) };
+  }
+
+  /** Returns what the user should know of it. */
+  private async restore(): Promise<string | null> {
+    const { scan } = this;
+    const { rig, setupStore } = this.surroundings;
+    const author = `scan ${scan.id}`;
+    const changes = scan.restoresTo === null ? [] : changesBy(setupStore, author, scan.restoresTo);
+    let kept: string[] = [];
+    if (changes.length > 0) {
+      const difference = otherDetector(changes[0].after, rig.setup);
+      if (difference) throw new Error(difference);
+      await rig.revise((setup) => {
+        const undone = undo(setup, changes);
+        kept = undone.kept;
+        return undone.setup;
+      }, author);
       await rig.untilStill(this.closing.signal);
     }
     scan.restoresTo = null;
+    return kept.length > 0 ? keptText(kept) : null;
   }
 }

@@ -9,12 +9,14 @@ import {
   type ScanPoint,
   type ScanRequest,
 } from '../../../common/scans.js';
-import { needsEmulators } from '../detector.js';
+import type { PowerConsent } from '../procedures/power-guard.js';
+import { modeOf, otherSensor } from '../procedures/same-detector.js';
 import { Refusal } from '../refusal.js';
-import { withChanges } from '../setup-control.js';
+import { type ParameterChange, withChanges } from '../setup-control.js';
+import { referenceOf, whyNotWith } from './conditions.js';
 import { checkPoints, planScan } from './plan.js';
 import { scanProgress } from './scan-progress.js';
-import { ScanRunner, type ScanSurroundings } from './scan-runner.js';
+import { giveUpRetakes, ScanRunner, type ScanSurroundings } from './scan-runner.js';
 
 /** After a longer time somebody may have worked on the detector, or this may be a copy of the campaign. */
 const RESUME_WITHIN_MS = 3_600_000;
@@ -65,15 +67,19 @@ export class Scans {
   }
 
   /** Starts it, or queues it behind the scans that are open. */
-  async add(request: ScanRequest, author: string): Promise<{ id: number }> {
+  async add(request: ScanRequest, author: string, powerUp = true): Promise<{ id: number }> {
     const { rig, store, announce } = this.surroundings;
-    const draft = planScan(rig.setup, request, author);
-    await checkPoints(rig.setup, draft.axes, draft.points, rig.guard);
+    const { setup, version } = rig.parts.setups.current;
+    const draft = planScan(setup, request, author);
+    // Consent dates from the request, but nobody should be asked for it on behalf of a scan that is then refused.
+    const given = powerUp ? await this.consentFor(undefined, 'no scan can start', true) : null;
+    await checkPoints(setup, draft.axes, draft.points, rig.guard);
+    const consent = powerUp ? given : await this.consentFor(undefined, 'no scan can start', false);
     if (this.open.length === 0) rig.refuseUnlessFree('no scan can start');
-    const scan = store.add(draft);
+    const scan = store.add({ ...draft, referenceVersion: version });
     this.open.push(scan);
     announce('info', author, `Added scan ${scan.id}, ${scan.title}, of ${scan.points.length} points`);
-    this.advance(true);
+    this.advance(consent);
     return { id: scan.id };
   }
 
@@ -85,20 +91,22 @@ export class Scans {
     await active.ended;
   }
 
-  /** Goes on at the first pending point, also of a scan that has ended. Switches the supplies on if need be. */
-  resume(id: number, by: string): void {
-    const scan = this.find(id);
-    const { store, announce } = this.surroundings;
-    const pending = scan.points.filter(({ status }) => status === 'pending');
-    if (!isHeld(scan.status) && !(hasEnded(scan.status) && pending.length > 0)) {
-      throw new Refusal('wrong-state', `Scan ${id} is ${scan.status}, so there is nothing to resume.`);
-    }
-    this.refuseUnlessCanGoOn(scan, pending, 'no scan can go on');
-    announce('info', by, `Resumed scan ${id}`);
-    if (isHeld(scan.status)) return this.start(new ScanRunner(this.surroundings, scan), true);
-    this.open.push(scan);
-    store.save(Object.assign(scan, { status: 'queued', problem: null }));
-    this.advance(true);
+  /** Goes on at the first pending point, also of a scan that has ended. */
+  async resume(id: number, by: string, powerUp = true): Promise<void> {
+    const resumable = (): Scan => {
+      const scan = this.find(id);
+      const pending = scan.points.filter(({ status }) => status === 'pending');
+      if (!isHeld(scan.status) && !(hasEnded(scan.status) && pending.length > 0)) {
+        throw new Refusal('wrong-state', `Scan ${id} is ${scan.status}, so there is nothing to resume.`);
+      }
+      this.refuseUnlessCanGoOn(scan, pending, 'no scan can go on');
+      return scan;
+    };
+    const consent = await this.consentFor(resumable(), 'no scan can go on', powerUp);
+    const scan = resumable();
+    this.surroundings.announce('info', by, `Resumed scan ${id}`);
+    if (isHeld(scan.status)) this.start(new ScanRunner(this.surroundings, scan), consent);
+    else this.queueAgain(scan, consent);
   }
 
   /** Keeps the points taken, and restores the settings. The next scan of the queue follows. */
@@ -110,34 +118,60 @@ export class Scans {
     announce('info', by, `Aborted scan ${id}`);
     if (scan.status === 'queued') {
       this.open.splice(this.open.indexOf(scan), 1);
-      return void store.save(Object.assign(scan, { status: 'aborted' }));
+      return void store.save(Object.assign(scan, { status: 'aborted' }), ...giveUpRetakes(scan));
     }
     const runner = this.active?.runner ?? new ScanRunner(this.surroundings, scan);
     runner.end('aborted');
-    if (!this.active) this.start(runner, false);
+    if (!this.active) this.start(runner, null);
     await this.active!.ended;
   }
 
-  /** Without an index, the point being taken. */
+  /** Without an index, the point being taken. One that was to be retaken keeps its result. */
   skip(id: number, index: number | undefined, by: string): void {
     const { current, points } = this.get(id);
     const at = index ?? current?.index;
     if (at === undefined || points.at(at)?.status !== 'pending') {
       throw new Refusal('wrong-state', 'Only a point that is still to be taken can be skipped.');
     }
-    this.mark(this.find(id), at, 'skipped', `${by} skipped`);
+    const isRetake = points[at].result !== null;
+    this.mark(this.find(id), at, isRetake ? 'done' : 'skipped', `${by} skipped${isRetake ? ' the retake of' : ''}`);
   }
 
-  /** The point's result stands until the new one is there. A scan that has ended is queued again. */
-  retake(id: number, index: number, by: string): void {
-    const scan = this.find(id);
-    if (index >= scan.points.length) throw new Refusal('not-found', `Scan ${id} has no point ${index + 1}.`);
-    if (hasEnded(scan.status)) {
-      const due = scan.points.filter(({ status }, at) => status === 'pending' || at === index);
-      this.refuseUnlessCanGoOn(scan, due, 'no point can be retaken');
+  /** The point's result stands until the new one is there. A scan that has ended is queued again, for that point. */
+  async retake(id: number, index: number, by: string, powerUp?: boolean): Promise<void> {
+    const what = 'no point can be retaken';
+    const retakable = (): Scan => {
+      const scan = this.find(id);
+      if (index >= scan.points.length) throw new Refusal('not-found', `Scan ${id} has no point ${index + 1}.`);
+      if (hasEnded(scan.status)) this.refuseUnlessCanGoOn(scan, [scan.points[index]], what);
+      return scan;
+    };
+    const consent = hasEnded(retakable().status) ? await this.consentFor(undefined, what, powerUp) : null;
+    const scan = retakable();
+    if (scan.status === 'aborted' && scan.points.some(({ status }, at) => status === 'pending' && at !== index)) {
+      scan.retakes = [];
     }
+    scan.retakes?.push(index);
     this.mark(scan, index, 'pending', `${by} retakes`);
-    if (hasEnded(scan.status)) this.resume(id, by);
+    if (hasEnded(scan.status)) this.queueAgain(scan, consent);
+  }
+
+  /** The changes that make a point the working point. A simulation, or another sensor, says nothing about this one. */
+  changesOf(id: number, index: number): ParameterChange[] {
+    const { rig, setupStore } = this.surroundings;
+    const scan = this.find(id);
+    const refuse = (why: string): never => {
+      throw new Refusal('wrong-state', `Nothing was changed. ${why}`);
+    };
+    if (index >= scan.points.length) throw new Refusal('not-found', `Scan ${id} has no point ${index + 1}.`);
+    if (rig.setup.name !== scan.setupName) refuse(`Scan ${id} is for the setup ${scan.setupName}. Open that first.`);
+    if (scan.mode === 'SIMULATION' && modeOf(rig.setup) === 'LIVE') {
+      refuse(`Scan ${id} was simulated, and the open setup is LIVE. Scan the real detector.`);
+    }
+    const reference = referenceOf(scan, setupStore, rig.parts.catalogue);
+    const difference = reference && otherSensor(reference, rig.setup);
+    if (difference) refuse(`In scan ${id}, ${difference}. Scan this sensor itself.`);
+    return changesAt(scan.axes, scan.points[index].values);
   }
 
   /** For an engine that stays: goes on with the scan that its predecessor died in, if the real supplies are still on. */
@@ -148,7 +182,7 @@ export class Scans {
     const lastRunMs = rig.parts.catalogue.list().at(0)?.endedAtMs ?? 0;
     if (Date.now() - Math.max(scan.changedAtMs, lastRunMs) > RESUME_WITHIN_MS) return;
     announce('info', 'engine', `Resumed scan ${scan.id} after the crash`);
-    this.start(new ScanRunner(this.surroundings, scan), needsEmulators(rig.setup));
+    this.start(new ScanRunner(this.surroundings, scan), rig.power.ofOwnEmulators());
   }
 
   /** Pauses the running scan, and so moves no setting. */
@@ -168,11 +202,29 @@ export class Scans {
     return scan;
   }
 
-  private refuseUnlessCanGoOn({ id, status, setupName, axes }: Scan, due: ScanPoint[], what: string): void {
+  /** A scan that has to wait in the queue never gets it. */
+  private async consentFor(
+    scan: Scan | undefined,
+    what: string,
+    powerUp: boolean | undefined,
+  ): Promise<PowerConsent | null> {
     const { rig } = this.surroundings;
-    if (rig.setup.name !== setupName) {
-      throw new Refusal('wrong-state', `Scan ${id} is for the setup ${setupName}. Open that first.`);
-    }
+    if (this.open.length > 0 && !(scan && isHeld(scan.status))) return null;
+    rig.refuseUnlessFree(what);
+    return rig.power.consentTo(what, powerUp);
+  }
+
+  private queueAgain(scan: Scan, consent: PowerConsent | null): void {
+    this.open.push(scan);
+    this.store.save(Object.assign(scan, { status: 'queued', problem: null }));
+    this.advance(consent);
+  }
+
+  private refuseUnlessCanGoOn(scan: Scan, due: ScanPoint[], what: string): void {
+    const { status, axes } = scan;
+    const { rig, setupStore } = this.surroundings;
+    const refusal = whyNotWith(rig.setup, scan, referenceOf(scan, setupStore, rig.parts.catalogue));
+    if (refusal) throw new Refusal('wrong-state', refusal);
     if (isHeld(status) || this.open.length === 0) rig.refuseUnlessFree(what);
     if (!hasEnded(status)) return;
     // Taking up a scan that has ended is a new request, so the expert lock applies. Each value is tried once.
@@ -183,7 +235,7 @@ export class Scans {
     }
   }
 
-  private mark(scan: Scan, index: number, status: 'pending' | 'skipped', action: string): void {
+  private mark(scan: Scan, index: number, status: ScanPoint['status'], action: string): void {
     scan.points[index].status = status;
     this.store.save(scan, index);
     this.surroundings.announce('info', 'engine', `${action} point ${index + 1} of scan ${scan.id}`);
@@ -191,18 +243,18 @@ export class Scans {
     if (runner?.scan === scan && runner.point?.index === index) runner.dropPoint();
   }
 
-  private advance(mayPowerUp: boolean): void {
+  private advance(consent: PowerConsent | null): void {
     if (this.active || this.held || this.isClosed || this.open.length === 0) return;
-    this.start(new ScanRunner(this.surroundings, this.open[0]), mayPowerUp);
+    this.start(new ScanRunner(this.surroundings, this.open[0]), consent);
   }
 
-  private start(runner: ScanRunner, mayPowerUp: boolean): void {
+  private start(runner: ScanRunner, consent: PowerConsent | null): void {
     const { rig } = this.surroundings;
     rig.tenant = runner;
-    const ended = runner.run(mayPowerUp).then(() => {
+    const ended = runner.run(consent).then(() => {
       rig.tenant = this.active = null;
       if (hasEnded(runner.scan.status)) this.open.splice(this.open.indexOf(runner.scan), 1);
-      this.advance(false);
+      this.advance(null);
     });
     this.active = { runner, ended };
   }

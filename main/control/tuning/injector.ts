@@ -41,7 +41,7 @@ export class Injector {
       devices.use(MupixReadout, 'inject', work);
     const fromV = await use((readout) => readout.setInjection(name, injectionV));
     const change = { path: `${name}.injection`, from: `${fromV}V`, to: `${injectionV}V`, by: `tuning ${tuning.id}` };
-    if (fromV !== injectionV) rig.parts.runs.note({ kind: 'setting', atMs: Date.now(), ...change });
+    if (fromV !== injectionV) rig.parts.runs.note({ kind: 'setting', ...change });
     const before = await use((readout) => readout.countHits(name));
     await use((readout) => readout.pulse(name, { count, periodNs, pixel: this.pixel }));
     try {

@@ -37,7 +37,7 @@ export function planIvCurve(setup: Setup, { device, toV, stepV }: RequestOf<'iv'
 
 /** The voltages go to the driver alone, so the setup keeps its working point whatever happens. */
 export async function measureIvCurve(session: Session, request: RequestOf<'iv'>): Promise<IvResult> {
-  const { rig, signal } = session;
+  const { rig, signal, consent } = session;
   const { detector, transitions } = rig.parts;
   const { device, settings, voltagesV } = planIvCurve(rig.setup, request);
   const result: IvResult = { kind: 'iv', points: [], complianceA: settings.complianceA, end: 'last-voltage' };
@@ -46,7 +46,7 @@ export async function measureIvCurve(session: Session, request: RequestOf<'iv'>)
   const hasTripped = (): boolean =>
     detector.statuses.some(({ conditions }) => conditions.some(({ code }) => code === 'hv-trip'));
 
-  await rig.configure(true, signal);
+  await rig.power.configure(consent, signal);
   session.endsSwitchedOff = Math.abs(read('bias') ?? 0) < Math.abs(settings.voltageV) / 2;
   session.tuning.result = result;
   for (const [index, setV] of voltagesV.entries()) {
@@ -54,7 +54,7 @@ export async function measureIvCurve(session: Session, request: RequestOf<'iv'>)
     session.phase = 'verifying';
     signal.throwIfAborted();
     await transitions.inTurn(() => detector.apply(withParameter(rig.setup, `${device}.voltage`, `${setV}V`)));
-    if (index === 0) await rig.powerUp(signal);
+    if (index === 0 && consent) await rig.power.powerUp(consent, signal);
     await rig.untilStill(signal);
     session.phase = 'settling';
     await sleep(1000 * request.settleS, undefined, { signal });

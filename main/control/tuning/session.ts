@@ -4,6 +4,7 @@ import type { RunRecord } from '../../../common/runs.js';
 import type { PlaneSetup, Setup } from '../../../common/setup.js';
 import type { Tuning } from '../../../common/tuning.js';
 import { needsEmulators } from '../detector.js';
+import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig } from '../procedures/rig.js';
 import { withChanges } from '../setup-control.js';
 
@@ -23,6 +24,8 @@ export class Session {
     readonly rig: Rig,
     readonly tuning: Tuning,
     readonly signal: AbortSignal,
+    /** Without it, the supplies must be on already. */
+    readonly consent: PowerConsent | null,
   ) {}
 
   get port(): number {
@@ -68,8 +71,9 @@ export class Session {
 
   async powerUp(): Promise<void> {
     this.phase = 'powering-up';
-    await this.rig.configure(true, this.signal);
-    await this.rig.powerUp(this.signal);
+    const { rig, consent, signal } = this;
+    await rig.power.configure(consent, signal);
+    if (consent) await rig.power.powerUp(consent, signal);
   }
 
   /** A lost packet would pass for pixels that did not fire, so such a run is taken once more. */

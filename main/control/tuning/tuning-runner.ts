@@ -4,7 +4,9 @@ import type { Tuning } from '../../../common/tuning.js';
 import type { SetupStore } from '../../store/setup-store.js';
 import type { TuningStore } from '../../store/tuning-store.js';
 import type { Announce } from '../monitor.js';
+import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig, Tenant } from '../procedures/rig.js';
+import { changesBy, undo } from '../procedures/undo.js';
 import { measure } from './requests.js';
 import { Session } from './session.js';
 
@@ -22,6 +24,7 @@ export interface TuningSurroundings {
 export class TuningRunner implements Tenant {
   readonly name: string;
   readonly remedy = 'Wait for it, or abort it';
+  private readonly startedMs = performance.now();
   private readonly session: Session;
   private readonly stopping = new AbortController();
   private readonly closing = new AbortController();
@@ -29,19 +32,21 @@ export class TuningRunner implements Tenant {
   constructor(
     private readonly surroundings: TuningSurroundings,
     readonly tuning: Tuning,
+    consent: PowerConsent | null,
   ) {
     this.name = `Tuning ${tuning.id}`;
-    this.session = new Session(surroundings.rig, tuning, this.stopping.signal);
+    this.session = new Session(surroundings.rig, tuning, this.stopping.signal, consent);
   }
 
   get progress(): ProcedureProgress {
-    const { id, title, startedAtMs } = this.tuning;
+    const { id, title } = this.tuning;
     const { phase, step, progress } = this.session;
-    const leftS = progress > TELLING_PROGRESS ? ((Date.now() - startedAtMs) / 1000) * (1 / progress - 1) : null;
+    const leftS =
+      progress > TELLING_PROGRESS ? ((performance.now() - this.startedMs) / 1000) * (1 / progress - 1) : null;
     return { kind: 'tuning', id, title, status: 'running', phase, step, progress, leftS };
   }
 
-  /** The whole setup is put back at the end, so any other change would be lost. */
+  /** Its runs are compared with each other, so nothing may change between them. */
   holds(): boolean {
     return true;
   }
@@ -72,7 +77,7 @@ export class TuningRunner implements Tenant {
     }
     await this.restore().catch((error: unknown) => fail(`The settings could not be restored: ${messageOf(error)}`));
     try {
-      if (tuning.result) store.saveResult(tuning.id, tuning.result, session.responses);
+      if (tuning.result) await store.saveResult(tuning.id, tuning.result, session.responses);
       store.save({ ...tuning, ...outcome });
     } catch (error) {
       fail(`It could not be stored: ${messageOf(error)}`);
@@ -90,7 +95,8 @@ export class TuningRunner implements Tenant {
     await rig.untilResting();
     const { signal } = this.closing;
     if (session.endsSwitchedOff && rig.state !== 'safe' && !signal.aborted) await control.command('ramp-down');
-    await rig.revise(() => setupStore.get(tuning.setupVersion)!.setup, `tuning ${tuning.id}`);
+    const author = `tuning ${tuning.id}`;
+    await rig.revise((setup) => undo(setup, changesBy(setupStore, author, tuning.setupVersion)).setup, author);
     if (signal.aborted) return;
     // Injections and the voltages of an IV curve are in the drivers alone.
     if (detector.isConfigured) await transitions.inTurn(() => detector.apply(rig.setup));

@@ -1,6 +1,8 @@
 import type { ProcedureProgress } from '../../../common/procedures.js';
 import { type Tuning, type TuningHeader, type TuningRequest, TUNINGS } from '../../../common/tuning.js';
 import type { Masks } from '../../editing/masks.js';
+import { modeOf } from '../procedures/same-detector.js';
+import { changesBy, undo } from '../procedures/undo.js';
 import { Refusal } from '../refusal.js';
 import { Proposals } from './proposals.js';
 import { checkRequest } from './requests.js';
@@ -20,9 +22,9 @@ export class Tunings {
     const { store, setupStore, announce } = surroundings;
     this.proposals = new Proposals(surroundings, masks);
     for (const cut of store.list().filter(({ status }) => status === 'running')) {
-      if (setupStore.latest()?.author === `tuning ${cut.id}`) {
-        setupStore.add(setupStore.get(cut.setupVersion)!.setup, 'engine', `as before tuning ${cut.id}`);
-      }
+      const left = setupStore.latest()!.setup;
+      const { setup } = undo(left, changesBy(setupStore, `tuning ${cut.id}`, cut.setupVersion));
+      if (setup.text !== left.text) setupStore.add(setup, 'engine', `as before tuning ${cut.id}`);
       store.save({ ...cut, status: 'interrupted', problem: 'The engine died. The setup is as it was before.' });
       announce('warning', 'engine', `Tuning ${cut.id} was interrupted`);
     }
@@ -42,7 +44,10 @@ export class Tunings {
   get(id: number): Tuning {
     const stored = this.surroundings.store.get(id);
     if (!stored) throw new Refusal('not-found', `This campaign has no tuning ${id}. "beamdesk tunings" lists them.`);
-    return stored.status === 'running' && this.last?.runner.tuning.id === id ? this.last.runner.tuning : stored;
+    const live = this.last?.runner.tuning;
+    if (live?.id !== id) return this.proposals.withMaskLimit(stored);
+    // Its result may still wait to be written.
+    return stored.status === 'running' ? live : { ...stored, result: stored.result ?? live.result };
   }
 
   /** One pixel's hits at each step of a tuning's last S-curves. */
@@ -55,8 +60,12 @@ export class Tunings {
     return [...hits];
   }
 
-  start(request: TuningRequest, author: string): { id: number } {
+  async start(request: TuningRequest, author: string, powerUp = true): Promise<{ id: number }> {
     const { rig, store, announce } = this.surroundings;
+    checkRequest(rig.setup, request, rig.guard);
+    rig.refuseUnlessFree('no tuning can start');
+    const consent = await rig.power.consentTo('no tuning can start', powerUp);
+    // Again, since anything may have happened while the supplies were read.
     const { setup, version } = rig.parts.setups.current;
     const plane = checkRequest(setup, request, rig.guard);
     rig.refuseUnlessFree('no tuning can start');
@@ -68,11 +77,11 @@ export class Tunings {
         status: 'running',
         problem: null,
       },
-      ...{ author, mode: setup.simulation ? 'SIMULATION' : 'LIVE', setupName: setup.name, setupVersion: version },
+      ...{ author, mode: modeOf(setup), setupName: setup.name, setupVersion: version },
       ...{ plane: name, serial: plane?.serial ?? null, startedAtMs: Date.now(), runs: [], accepted: null },
     });
     announce('info', author, `Started tuning ${header.id}, ${header.title}`);
-    const runner = (rig.tenant = new TuningRunner(this.surroundings, { ...header, result: null }));
+    const runner = (rig.tenant = new TuningRunner(this.surroundings, { ...header, result: null }, consent));
     this.last = { runner, ended: runner.run().then(() => void (rig.tenant = null)) };
     return { id: header.id };
   }

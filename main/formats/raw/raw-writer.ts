@@ -1,4 +1,4 @@
-import { constants } from 'node:fs';
+import { constants, fstatSync } from 'node:fs';
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError } from '../../../common/errors.js';
@@ -64,6 +64,11 @@ export class RawWriter {
     return this.writeChunk(RECORD_CHANNEL, sinceStartMs, Buffer.from(JSON.stringify(record)));
   }
 
+  /** Writing to a deleted file succeeds, and all of it is gone when the file is closed. */
+  get isDeleted(): boolean {
+    return this.file.fd >= 0 && fstatSync(this.file.fd).nlink === 0;
+  }
+
   /** Writes the index. The file is closed even if that fails. */
   close(): Promise<void> {
     return this.inTurn(() => this.append([ending(this.chunks, this.bytes)]).finally(() => this.file.close()));
@@ -115,7 +120,7 @@ export class RawWriter {
 }
 
 /** Without this, a power cut can lose a new file's name. Windows cannot sync a folder, and does not need to. */
-async function syncFolder(path: string): Promise<void> {
+export async function syncFolder(path: string): Promise<void> {
   if (process.platform === 'win32') return;
   const folder = await open(path, 'r');
   await folder.sync().finally(() => folder.close());

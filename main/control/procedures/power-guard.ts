@@ -1,0 +1,80 @@
+import { type Detector, needsEmulators } from '../detector.js';
+import { Refusal } from '../refusal.js';
+import type { RunControl } from '../run-control.js';
+import type { SetupControl } from '../setup-control.js';
+import type { Transitions } from '../transitions.js';
+import { modeOf } from './same-detector.js';
+
+/** The request would have to switch a supply on or clear an error, and has not said that it may. */
+export class PowerRefusal extends Refusal {
+  constructor(
+    what: string,
+    /** What is off or at fault, in sentences. */
+    readonly reason: string,
+  ) {
+    super(
+      'wrong-state',
+      `Nothing was switched on, so ${what}. ${reason} Reset and ramp up first, or allow it (--power-up).`,
+    );
+  }
+}
+
+/** A person's leave to clear an error and switch the supplies on. Any ramp-down after the request withdraws it. */
+export interface PowerConsent {
+  readonly rampDowns: number;
+}
+
+/** The one way in which scans and tunings come to clear an error or switch a supply on. */
+export class PowerGuard {
+  constructor(
+    private readonly parts: { transitions: Transitions; control: RunControl; setups: SetupControl; detector: Detector },
+  ) {}
+
+  /**
+   * Call it as the request arrives. With `powerUp` it gives the consent. With `false` it gives none, and refuses unless
+   * the detector is on and in order. Left open, a simulation that is in order may be switched on, and nothing else.
+   */
+  async consentTo(what: string, powerUp: boolean | undefined): Promise<PowerConsent | null> {
+    const { transitions, control, setups, detector } = this.parts;
+    const consent = { rampDowns: control.rampDowns };
+    if (powerUp) return consent;
+    const { setup } = setups.current;
+    const isAtFault = transitions.error !== null || detector.hasTripped;
+    if (powerUp === undefined && modeOf(setup) === 'SIMULATION' && !isAtFault) return consent;
+
+    const devices = await transitions.inTurn(() => detector.connect(setups.current.setup));
+    const reasons = [...(transitions.error === null ? [] : [transitions.error]), ...(await devices.supplyObjections())];
+    if (reasons.length > 0) throw new PowerRefusal(what, reasons.join(' '));
+    return null;
+  }
+
+  /** The engine's own emulators end with it, and switching them on again harms nothing. */
+  ofOwnEmulators(): PowerConsent | null {
+    const { control, setups } = this.parts;
+    return needsEmulators(setups.current.setup) ? { rampDowns: control.rampDowns } : null;
+  }
+
+  /** Brings the devices to `configured`, which changes no voltage. Only with consent is an error cleared. */
+  async configure(consent: PowerConsent | null, signal: AbortSignal): Promise<void> {
+    const { control, transitions } = this.parts;
+    signal.throwIfAborted();
+    if (transitions.error !== null) {
+      if (!consent) throw new Error(transitions.error);
+      this.refuseIfWithdrawn(consent);
+      await control.command('reset');
+    }
+    signal.throwIfAborted();
+    if (transitions.state !== 'configured') await control.command('configure');
+  }
+
+  async powerUp(consent: PowerConsent, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    this.refuseIfWithdrawn(consent);
+    await this.parts.control.command('ramp-up');
+  }
+
+  private refuseIfWithdrawn({ rampDowns }: PowerConsent): void {
+    if (rampDowns === this.parts.control.rampDowns) return;
+    throw new Error('Somebody has ramped down since it was asked for, so nothing was switched on.');
+  }
+}

@@ -1,0 +1,148 @@
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Condition } from '../../common/devices.js';
+import { messageOf } from '../../common/errors.js';
+import { counted, formatDateTime } from '../../common/format.js';
+import { Thread } from '../acquisition/thread.js';
+import { readRunHeader, type RunSummary } from '../formats/raw/read-run.js';
+import type { recoverRawFile } from '../formats/raw/recover.js';
+import { backupBeforeLoss } from '../store/backups.js';
+import { rawFilesIn } from '../store/run-numbers.js';
+import type { SetupStore } from '../store/setup-store.js';
+import type { Catalogue } from './catalogue.js';
+import { endingOf } from './run-endings.js';
+import type { StorageWatch } from './storage-watch.js';
+
+export interface RebuildReport {
+  added: number[];
+  skipped: { file: string; reason: string }[];
+}
+
+type RawFile = { run: number; file: string };
+
+/** Keeps the table of runs true to `raw/`: flags the runs whose files have gone, and finds files without a run. */
+export class RawInventory {
+  /** As of the last comparison. */
+  conditions: Condition[] = [];
+  private comparedFiles: string | undefined;
+  private work: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly setups: SetupStore,
+    private readonly storage: StorageWatch,
+  ) {}
+
+  /** Costs little unless `raw/` has changed. */
+  compare(): Promise<void> {
+    return this.inTurn(() => this.compareNow());
+  }
+
+  /** Only ever adds. A file that cannot be read is reported, and does not hold up the others. */
+  rebuild(): Promise<RebuildReport> {
+    return this.inTurn(async () => {
+      const report: RebuildReport = { added: [], skipped: [] };
+      const thread = new Thread<{ recoverRawFile: typeof recoverRawFile }>('main/control/recovery.worker.js');
+      try {
+        for (const raw of this.unknownOf(await rawFilesIn(this.catalogue.folder))) {
+          try {
+            await this.enter(raw, await thread.call('recoverRawFile', this.pathOf(raw)));
+            report.added.push(raw.run);
+          } catch (error) {
+            report.skipped.push({ file: raw.file, reason: messageOf(error) });
+          }
+        }
+      } finally {
+        await thread.terminate();
+      }
+      this.comparedFiles = undefined;
+      await this.compareNow();
+      return report;
+    });
+  }
+
+  async whenIdle(): Promise<void> {
+    await this.work;
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.work.then(work);
+    this.work = result.catch(() => {});
+    return result;
+  }
+
+  private async compareNow(): Promise<void> {
+    const { store, folder } = this.catalogue;
+    // A run that starts or ends meanwhile is left to the next comparison.
+    const unsettled = this.catalogue.unstoredRuns.map(({ run }) => run);
+    const newest = this.catalogue.lastRun?.number ?? 0;
+    const files = await rawFilesIn(folder);
+    const seen = JSON.stringify([newest, unsettled, files.map(({ run }) => run)]);
+    if (seen === this.comparedFiles) return;
+    await this.storage.look();
+    if (this.storage.isMoved) return;
+    const present = new Set(files.map(({ file }) => file));
+    for (const { run, files: own, flags } of store.files()) {
+      const isMissing = own.some((file) => !present.has(file));
+      if (run > newest || unsettled.includes(run) || isMissing === flags.includes('raw-missing')) continue;
+      store.saveFlags(run, isMissing ? [...flags, 'raw-missing'] : flags.filter((flag) => flag !== 'raw-missing'));
+    }
+    const unknown = this.unknownOf(files);
+    this.conditions = (await this.holdsARun(unknown)) ? [this.uncatalogued(unknown.length)] : [];
+    this.comparedFiles = seen;
+  }
+
+  private unknownOf(files: RawFile[]): RawFile[] {
+    const { store, unstoredRuns } = this.catalogue;
+    const known = new Set([...store.files(), ...unstoredRuns].map(({ run }) => run));
+    return files.filter(({ run }) => !known.has(run));
+  }
+
+  /** Files that a rebuild would only skip are no reason to ask for one. */
+  private async holdsARun(files: RawFile[]): Promise<boolean> {
+    for (const raw of files) {
+      try {
+        if (readRunHeader(this.pathOf(raw)).run === raw.run) return true;
+      } catch {
+        await nextTurn();
+      }
+    }
+    return false;
+  }
+
+  private uncatalogued(files: number): Condition {
+    const { folder } = this.catalogue;
+    const backup = backupBeforeLoss(folder);
+    const rebuild = `"beamdesk rebuild" to enter them`;
+    return {
+      code: 'raw-files-not-catalogued',
+      severity: 'warning',
+      what: `${counted(files, 'raw file')} in ${folder.raw} ${files === 1 ? 'is' : 'are'} missing from the campaign's database, which may have been lost.`,
+      remedy: backup
+        ? `The notes, tags and log up to ${formatDateTime(backup.atMs)} are in ${backup.path}. To get them back, run ` +
+          `"beamdesk shutdown" and copy that file over ${folder.database}. Then run ${rebuild}.`
+        : `Run ${rebuild}. Notes and tags come back only from a copy of the database, such as one in ${folder.backups}.`,
+    };
+  }
+
+  private async enter({ run, file }: RawFile, summary: RunSummary | null): Promise<void> {
+    if (!summary) throw new Error('it ends before its header does, and so holds no data');
+    if (summary.run !== run) throw new Error(`it holds run ${summary.run}, against its name`);
+    const { setup, startedAtMs, softwareVersion } = summary;
+    const begun = this.catalogue.begin({
+      run,
+      mode: setup.simulation ? 'SIMULATION' : 'LIVE',
+      setupName: setup.name,
+      setupVersion: await this.setups.versionOfRecorded(setup, run),
+      startedAtMs: Math.round(startedAtMs),
+      softwareVersion,
+      files: [file],
+    });
+    this.catalogue.finish(run, endingOf(file, summary, 'rebuilt'));
+    if (!(await begun)) throw new Error('the database did not take it');
+  }
+
+  private pathOf({ file }: RawFile): string {
+    return join(this.catalogue.folder.root, file);
+  }
+}

@@ -1,0 +1,75 @@
+import type { AlarmRecord, LogEntry, Trend } from '../../common/alarms.js';
+import type { Note, ShiftReport } from '../../common/logbook.js';
+import type { RunSearch, RunSeriesQuery } from '../../common/review.js';
+import type { Daq } from '../control/daq.js';
+import { shiftReport } from '../control/shift/shift-report.js';
+import { AlarmStore } from '../store/alarm-store.js';
+import { type AnalysisListing, AnalysisStore } from '../store/analysis-store.js';
+import type { CampaignFolder } from '../store/campaign-folder.js';
+import type { Connection } from '../store/connection.js';
+import { type LogQuery, LogStore } from '../store/log-store.js';
+import { LogbookStore, type NoteQuery } from '../store/logbook-store.js';
+import { RunStore } from '../store/run-store.js';
+import { SetupStore } from '../store/setup-store.js';
+import { TrendStore } from '../store/trend-store.js';
+import type { Quantities } from './quantities.js';
+import { type RunSeries, RunTable } from './run-table.js';
+
+/** The questions to the database that take longer as a campaign grows. Ask them through a `Reader`. */
+export class Queries {
+  private readonly table: RunTable;
+
+  constructor(
+    private readonly database: Connection,
+    private readonly folder: CampaignFolder,
+  ) {
+    this.table = new RunTable(database);
+  }
+
+  search(query: RunSearch): ReturnType<RunTable['search']> {
+    return this.table.search(query);
+  }
+
+  series(query: RunSeriesQuery): Promise<RunSeries> {
+    return this.table.series(query);
+  }
+
+  quantities(): ReturnType<Quantities['list']> {
+    return this.table.quantities.list();
+  }
+
+  indexSettings(): Promise<void> {
+    return this.table.quantities.settings.update();
+  }
+
+  analyses(): AnalysisListing[] {
+    return new AnalysisStore(this.database, this.folder).list();
+  }
+
+  log(query: LogQuery): LogEntry[] {
+    return new LogStore(this.database).list(query);
+  }
+
+  notes(query: NoteQuery): Note[] {
+    return new LogbookStore(this.database).list(query);
+  }
+
+  alarms(fromMs: number, toMs: number, limit: number): AlarmRecord[] {
+    return new AlarmStore(this.database).during(fromMs, toMs, limit);
+  }
+
+  trend(path: string, fromMs: number, toMs: number, points: number): Trend {
+    return new TrendStore(this.database).read(path, fromMs, toMs, points);
+  }
+
+  report(span: { fromMs?: number; toMs?: number }): ShiftReport {
+    const { database } = this;
+    const stores = {
+      logbook: new LogbookStore(database),
+      supervision: { trends: new TrendStore(database), alarmHistory: new AlarmStore(database) },
+      setupStore: new SetupStore(database),
+      catalogue: new RunStore(database),
+    };
+    return shiftReport(stores as unknown as Daq, this.table.tags(), span);
+  }
+}
