@@ -1,5 +1,6 @@
 import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
 import { type KeyPath, SetupError } from './problems.js';
+import { findExcess } from './toml-limits.js';
 
 export type TomlTable = Record<string, unknown>;
 type Located = AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode;
@@ -64,6 +65,12 @@ export class TomlDocument {
   }
 
   private parse(place: string): AST.TOMLProgram {
+    const excess = findExcess(this.text);
+    if (excess) {
+      const { offset, ...reason } = excess;
+      const lines = this.text.slice(0, offset).split('\n');
+      throw new SetupError(place, [{ line: lines.length, column: lines.at(-1)!.length + 1, path: '', ...reason }]);
+    }
     try {
       return parseTOML(this.text, { tomlVersion: '1.1' });
     } catch (error) {
