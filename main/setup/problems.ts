@@ -35,6 +35,7 @@ export class SetupError extends InputError {
 }
 
 export function suggestion(word: string, candidates: readonly string[]): string {
+  if (candidates.length === 0) return 'There are none to choose from, so leave it out';
   const guess = closestWord(word, candidates);
   return guess ? `Try ${guess}` : `Use one of ${candidates.join(', ')}`;
 }

@@ -32,7 +32,11 @@ export class TableReader {
     if (isOfOtherPipeline) {
       return this.refuse(keys, `this kind of pipeline has no ${name}`, 'Remove it, or change pipeline.kind');
     }
-    if (homes.length > 0) return this.refuse(keys, `${name} does not belong here`, `Move it to ${homes.join(' or ')}`);
+    // Another kind of device may have the very key: a low-voltage supply's `voltage` is meant as `voltage1`.
+    const isMisspelt = keys[0] === 'devices' && known.some((key) => key.replace(/\d+$/, '') === name);
+    if (homes.length > 0 && !isMisspelt) {
+      return this.refuse(keys, `${name} does not belong here`, `Move it to ${homes.join(' or ')}`);
+    }
     return this.refuse(keys, 'unknown key', meant ? `Try ${meant}` : suggestion(name, known));
   }
 

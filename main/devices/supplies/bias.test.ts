@@ -1,23 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../../common/errors.js';
-import type { EmulatedOutput } from '../../simulation/supplies/emulated-output.js';
-import { KeithleyEmulator, type KeithleyOptions } from '../../simulation/supplies/keithley-emulator.js';
-import { sensorLoad } from '../../simulation/supplies/loads.js';
+import { KeithleyEmulator } from '../../simulation/supplies/keithley-emulator.js';
+import { bench, expectNoJump, type Model, MODELS, SETTINGS } from './bias.fixture.js';
 import { benchOf, kindOf, never, setupWith, until } from './supplies.fixture.js';
-
-const STEP_V = 5;
-const SETTINGS = { voltageV: -85, complianceA: 5e-6, rampRateVPerS: 5000, rampStepV: STEP_V };
-type Model = Omit<KeithleyOptions, 'load'>;
-const MODELS: Model[] = [
-  { kind: 'keithley-2450', language: 'SCPI' },
-  { kind: 'keithley-2450', language: 'SCPI2400' },
-  { kind: 'keithley-2410' },
-];
-
-async function bench(model: Model, settings: object = {}, breakdownV = 93) {
-  const emulator = new KeithleyEmulator({ ...model, load: sensorLoad(() => ({ breakdownV })) });
-  return { emulator, output: emulator.output, ...(await benchOf(emulator, model.kind, { ...SETTINGS, ...settings })) };
-}
 
 async function biased(model: Model) {
   const parts = await bench(model);
@@ -25,12 +10,6 @@ async function biased(model: Model) {
   await parts.device.powerUp(never());
   parts.output.history.length = 0;
   return parts;
-}
-
-function expectNoJump({ history }: EmulatedOutput, fromV: number): void {
-  const voltages = [fromV, ...history.map(({ voltageV }) => voltageV)];
-  const steps = voltages.slice(1).map((voltageV, index) => Math.abs(voltageV - voltages[index]));
-  expect(Math.max(...steps)).toBeLessThanOrEqual(STEP_V + 0.002);
 }
 
 describe.each(MODELS)('$kind $language', (model) => {
@@ -74,9 +53,11 @@ describe.each(MODELS)('$kind $language', (model) => {
   });
 
   it('keeps the voltage while its link is cut and restored 100 times', async () => {
-    const { device, emulator, output } = await biased(model);
+    const { device, emulator, output, lines } = await biased(model);
+    lines.length = 0;
+    await device.poll();
     for (let cut = 0; cut < 100; cut++) {
-      let linesLeft = cut % 6;
+      let linesLeft = cut % lines.length;
       emulator.onLine = () => linesLeft-- === 0 && emulator.cutLink();
       await expect(device.poll()).rejects.toThrow('127.0.0.1');
       await expect(device.connect()).rejects.toThrow('127.0.0.1');

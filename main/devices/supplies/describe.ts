@@ -1,3 +1,16 @@
+import type { Leftovers } from './output.js';
+
+/** The one way back that works from every state: Ramp down is never disabled, and ends where Take data is allowed. */
+export const RESTART = 'Press Ramp down, then Take data';
+
+export function restartAfter(step: string): string {
+  return `Press Ramp down. Then ${step}, and press Take data`;
+}
+
+export function describeLeftovers({ problems }: Leftovers): string {
+  return new Intl.ListFormat('en-GB').format(problems);
+}
+
 export function describeV(voltageV: number): string {
   return `${Number(voltageV.toFixed(3))} V`;
 }

@@ -4,23 +4,23 @@ import { Hmp4040Output } from './hmp4040-output.js';
 import { KeithleyOutput } from './keithley-output.js';
 import { checkBias, checkLowVoltage, suppliedPlanes } from './limits.js';
 import { ownSetup, refuse } from './own-setup.js';
-import { biasSchema, LV_CHANNELS, lowVoltageSchema } from './settings.js';
+import { keithleySchema, LV_CHANNELS, lowVoltageSchema } from './settings.js';
 import { Supply } from './supply.js';
 
 /** Chips have their low voltage for as long as they are biased. */
 const [LV_ORDER, HV_ORDER] = [10, 20];
 
-function keithley(model: '2450' | '2410', title: string, instrumentMaxV: number): DeviceKind<typeof biasSchema> {
+function keithley(model: '2450' | '2410', title: string, instrumentMaxV: number): DeviceKind<typeof keithleySchema> {
   return {
     kind: `keithley-${model}`,
     title,
-    schema: biasSchema,
+    schema: keithleySchema,
     order: HV_ORDER,
     check: (device, setup) => checkBias(device, setup, instrumentMaxV),
     create(device, firstSetup) {
       const terminator = model === '2410' ? '\r\n' : '\n';
       const client = new ScpiClient({ ...device.settings, model: `MODEL ${model}`, terminator });
-      const output = new KeithleyOutput(client);
+      const output = new KeithleyOutput(client, model);
       return new Supply(
         {
           name: device.name,

@@ -1,7 +1,8 @@
 import type { DeviceSetup, PlaneSetup, Setup } from '../../../common/setup.js';
 import { closestWord } from '../../../common/suggest.js';
+import { addingBias, changingChipFile, lacksBias } from './chip-limits.js';
 import { describeA, describeV } from './describe.js';
-import { LV_CHANNELS, type BiasSettings, type LowVoltageSettings } from './settings.js';
+import { LV_CHANNELS, type KeithleySettings, type LowVoltageSettings } from './settings.js';
 
 export interface Problem {
   key: string;
@@ -19,44 +20,87 @@ export function checkPlaneNames(names: string[], setup: Setup): Problem[] {
     .filter((name) => !known.includes(name))
     .map((name) => {
       const guess = closestWord(name, known);
-      const remedy = guess ? `Did you mean ${guess}?` : `Use one of ${known.join(', ')}`;
+      const choice =
+        known.length > 0 ? `Use one of ${known.join(', ')}` : 'This setup has no planes, so remove the key';
+      const remedy = guess ? `Did you mean ${guess}?` : choice;
       return { key: 'planes', problem: `there is no plane "${name}"`, remedy };
     });
 }
 
+/** The two limits that a plane has from its chip, and that its own keys can only tighten. */
+const LOAD_LIMITS = [
+  {
+    key: 'voltageV',
+    planeKey: 'max_bias',
+    chipKey: 'bias.max',
+    ofPlane: 'maxBiasV',
+    ofChip: 'maxV',
+    describe: describeV,
+    words: ['beyond', 'be given'],
+  },
+  {
+    key: 'complianceA',
+    planeKey: 'max_leakage',
+    chipKey: 'bias.max_leakage',
+    ofPlane: 'maxLeakageA',
+    ofChip: 'maxLeakageA',
+    describe: describeA,
+    words: ['more than', 'draw'],
+  },
+] as const;
+
+function checkLoadLimits(settings: KeithleySettings, planes: PlaneSetup[], { chips }: Setup): Problem[] {
+  return LOAD_LIMITS.flatMap(({ key, planeKey, chipKey, ofPlane, ofChip, describe, words }) => {
+    const asked = Math.abs(settings[key]);
+    const exceeded = planes.filter((plane) => asked > plane[ofPlane]).sort((a, b) => a[ofPlane] - b[ofPlane]);
+    if (exceeded.length === 0) return [];
+    const limit = describe(exceeded[0][ofPlane]);
+    const problem = `${describe(settings[key])} is ${words[0]} the ${limit} that ${exceeded[0].geometry.name} may ${words[1]}`;
+    const capped = exceeded.find(({ chip }) => asked > chips[chip].bias[ofChip]);
+    if (!capped) {
+      const keys = exceeded.map(({ geometry }) => `${geometry.name}.${planeKey}`).join(' and ');
+      return { key, problem, remedy: `Stay within ${limit}, or raise ${keys} if the sensor allows` };
+    }
+    const { chip, geometry } = capped;
+    const remedy =
+      `Stay within ${limit}. No setup can go beyond the ${describe(chips[chip].bias[ofChip])} of ${chip}: ` +
+      `if your sensor is made for more, ${changingChipFile(geometry.name, chip, `raise ${chipKey}`)}`;
+    return { key, problem, remedy };
+  });
+}
+
 /** Sensors on one output share its voltage, and any one of them may draw all of its current. */
-export function checkBias({ settings }: DeviceSetup<BiasSettings>, setup: Setup, instrumentMaxV: number): Problem[] {
-  const { voltageV, complianceA } = settings;
+export function checkBias(device: DeviceSetup<KeithleySettings>, setup: Setup, instrumentMaxV: number): Problem[] {
+  const { name, settings } = device;
+  const { voltageV, overvoltageV = Infinity } = settings;
   const problems = checkPlaneNames(settings.planes, setup);
-  const planes = suppliedPlanes(settings.planes, setup);
-  const reversed = planes.find(({ chip }) => voltageV * biasSign(setup, chip) < 0);
-  const [weakest] = planes.toSorted((a, b) => a.maxBiasV - b.maxBiasV);
-  const [frailest] = planes.toSorted((a, b) => a.maxLeakageA - b.maxLeakageA);
-  if (reversed) {
-    const problem = `${describeV(voltageV)} would bias ${reversed.geometry.name} (${reversed.chip}) forwards`;
-    problems.push({ key: 'voltageV', problem, remedy: `Give a ${voltageV > 0 ? 'negative' : 'positive'} voltage` });
-  }
-  if (weakest && Math.abs(voltageV) > weakest.maxBiasV) {
-    const { name } = weakest.geometry;
-    const problem = `${describeV(voltageV)} is beyond the ${describeV(weakest.maxBiasV)} that ${name} may be given`;
+  const supplied = suppliedPlanes(settings.planes, setup);
+  const unrated = supplied.find(({ chip }) => lacksBias(setup.chips[chip]));
+  if (unrated) {
+    const { chip, geometry } = unrated;
     problems.push({
-      key: 'voltageV',
-      problem,
-      remedy: `Stay within it, or raise ${name}.max_bias if the sensor allows`,
+      key: 'planes',
+      problem: `${geometry.name} cannot be biased, because the file of ${chip} gives no bias limits`,
+      remedy: `List in ${name}.planes only the planes that it biases. If ${geometry.name} is one, ${addingBias(geometry.name, chip)}`,
     });
   }
+  const planes = supplied.filter(({ chip }) => !lacksBias(setup.chips[chip]));
+  const reversed = planes.find(({ chip }) => voltageV * biasSign(setup, chip) < 0);
+  if (reversed) {
+    const problem = `${describeV(voltageV)} would bias ${reversed.geometry.name} (${reversed.chip}) forwards`;
+    const remedy = planes.every(({ chip }) => voltageV * biasSign(setup, chip) < 0)
+      ? `Give a ${voltageV > 0 ? 'negative' : 'positive'} voltage`
+      : `Its planes need opposite signs, so list those of one sign in ${name}.planes and give the rest another supply`;
+    problems.push({ key: 'voltageV', problem, remedy });
+  }
+  problems.push(...checkLoadLimits(settings, planes, setup));
   if (Math.abs(voltageV) > instrumentMaxV) {
     const problem = `this supply reaches only ${describeV(instrumentMaxV)}`;
     problems.push({ key: 'voltageV', problem, remedy: 'Lower the voltage, or use another supply' });
   }
-  if (frailest && complianceA > frailest.maxLeakageA) {
-    const { name } = frailest.geometry;
-    const problem = `${describeA(complianceA)} is more than the ${describeA(frailest.maxLeakageA)} that ${name} may draw`;
-    problems.push({
-      key: 'complianceA',
-      problem,
-      remedy: `Lower it, or raise ${name}.max_leakage if the sensor allows`,
-    });
+  if (Math.abs(voltageV) > overvoltageV) {
+    const problem = `${describeV(voltageV)} is beyond the overvoltage protection of ${describeV(overvoltageV)}`;
+    problems.push({ key: 'voltageV', problem, remedy: `Stay within it, or raise ${name}.overvoltage` });
   }
   return problems;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeviceReport } from '../../../common/devices.js';
 import { messageOf } from '../../../common/errors.js';
-import { describeA, describeV, isSameCompliance } from './describe.js';
+import { describeA, describeLeftovers, describeV, isSameCompliance, RESTART } from './describe.js';
 import type { Output, OutputPlan, OutputState } from './output.js';
 
 /** A slow ramp takes smaller steps, so that it is seen to move and a trip is noticed soon. */
@@ -11,6 +11,10 @@ const LONGEST_DWELL_S = 1;
 function presentV({ isLimited, measuredV }: OutputState, levelV: number): number {
   if (!isLimited || measuredV === null) return levelV;
   return Math.min(Math.max(measuredV, Math.min(0, levelV)), Math.max(0, levelV));
+}
+
+function refuseLeftovers({ leftovers }: OutputState): void {
+  if (leftovers) throw new Error(`The supply ${describeLeftovers(leftovers)}. ${RESTART}`);
 }
 
 /**
@@ -43,7 +47,7 @@ export class OutputControl {
   /** Reads back, and deals with a trip. */
   async watch(): Promise<OutputState> {
     const wasMoving = this.motion !== undefined;
-    const state = await this.output.read();
+    const state = await this.read();
     // A motion does its own watching.
     if (wasMoving || this.motion) return state;
     if (this.latch(state) && state.isOn && this.isWatched && this.shutsDownOnTrip) {
@@ -53,13 +57,14 @@ export class OutputControl {
     return state;
   }
 
-  /** Writes the current limit, unless that would move the voltage. True if it was not as planned. */
+  /** Writes the current limit and the other settings, unless that would move the voltage. True if any was not as planned. */
   async protect(): Promise<boolean> {
-    const state = await this.output.read();
+    const wasMended = await this.output.mend(this.plan);
+    const state = await this.read();
     const { complianceA } = this.plan;
     if (isSameCompliance(state.complianceA, complianceA)) {
       this.applied.complianceA = complianceA;
-      return false;
+      return wasMended;
     }
     const mightMove = state.isLimited || Math.abs(state.currentA ?? Infinity) >= complianceA;
     if (!state.isOn || !mightMove) await this.writeCompliance();
@@ -68,13 +73,15 @@ export class OutputControl {
 
   powerUp(abort: AbortSignal): Promise<void> {
     return this.move(false, abort, async (signal) => {
-      const found = await this.output.read();
+      await this.output.mend(this.plan);
+      const found = await this.read();
+      refuseLeftovers(found);
       this.trip = undefined;
       // A level left in the instrument would appear at once when the output closes.
       if (!found.isOn) {
         await this.setLevel(0);
-        await this.output.prepare(this.plan.maxV);
         await this.writeCompliance();
+        await this.output.prepare(this.plan);
         signal.throwIfAborted();
         await this.output.switchTo(true);
       } else if (found.isLimited) {
@@ -96,7 +103,8 @@ export class OutputControl {
     if (this.isShuttingDown || this.trip) return;
     await this.hold();
     const state = await this.watch();
-    if (state.isOn && !this.trip) this.inBackground(this.move(false, undefined, (signal) => this.approach(signal)));
+    if (!state.isOn || state.leftovers || this.trip) return;
+    this.inBackground(this.move(false, undefined, (signal) => this.approach(signal)));
   }
 
   /** Ends a ramp to the working point where it is. A shutdown goes on. */
@@ -159,6 +167,7 @@ export class OutputControl {
   }
 
   private async shutDown(signal: AbortSignal): Promise<void> {
+    await this.output.stopSequence();
     await this.rampTo(0, signal, false);
     this.isExpectedOn = false;
     await this.output.switchTo(false);
@@ -169,9 +178,10 @@ export class OutputControl {
   private async rampTo(toV: number, signal: AbortSignal, stopsAtTrip: boolean): Promise<void> {
     const { resolutionV } = this.output;
     for (let writtenV: number | undefined; ;) {
-      const state = await this.output.read();
+      const state = await this.read();
       if (!state.isOn && !stopsAtTrip) return;
       if (stopsAtTrip && this.latch(state)) return;
+      if (stopsAtTrip) refuseLeftovers(state);
       if (writtenV !== undefined && Math.abs(state.levelV - writtenV) > Math.max(0.05, this.plan.rampStepV / 2)) {
         throw new Error(`The supply reads back ${describeV(state.levelV)} after it was set to ${describeV(writtenV)}`);
       }
@@ -190,12 +200,16 @@ export class OutputControl {
   }
 
   /** True if the state is a trip. */
-  private latch({ isOn, isLimited, complianceA, levelV }: OutputState): boolean {
+  private latch({ isOn, isLimited, complianceA, levelV, cutBy }: OutputState): boolean {
     const wentOff = this.isExpectedOn && !isOn;
     this.isExpectedOn = isOn;
     if (isLimited) this.trip ??= `reached its current limit of ${describeA(complianceA)} at ${describeV(levelV)}`;
-    if (wentOff) this.trip ??= 'went off by itself, by its interlock or at its front panel';
+    if (wentOff) this.trip ??= `went off by ${cutBy ?? 'its interlock or protection, or at its front panel'}`;
     return isLimited || wentOff;
+  }
+
+  private read(): Promise<OutputState> {
+    return this.output.read(this.plan);
   }
 
   private async setLevel(levelV: number): Promise<void> {
@@ -206,7 +220,7 @@ export class OutputControl {
   private async writeCompliance(): Promise<void> {
     const { complianceA } = this.plan;
     await this.output.setCompliance(complianceA);
-    const readBackA = (await this.output.read()).complianceA;
+    const readBackA = (await this.read()).complianceA;
     if (!isSameCompliance(readBackA, complianceA)) {
       throw new Error(`The current limit reads back as ${describeA(readBackA)}, not ${describeA(complianceA)}`);
     }

@@ -16,6 +16,7 @@ export const linkShape = {
 const rampRate = quantity('V/s', 0.001, 1e4, 'How fast the voltage changes at most');
 const rampStep = quantity('V', 0.001, 20, 'The largest change of voltage at one time');
 
+/** What every bias supply has. */
 export const biasSchema = z.strictObject({
   ...linkShape,
   planes: z.array(z.string()).describe('The planes that it biases; all of them if empty').default([]),
@@ -28,6 +29,26 @@ export const biasSchema = z.strictObject({
   rampStepV: marked(rampStep, { isLive: true, isExpert: true }).default(1),
 });
 export type BiasSettings = z.output<typeof biasSchema>;
+
+export const TERMINALS = ['front', 'rear'] as const;
+export type Terminals = (typeof TERMINALS)[number];
+
+/** These keys have no value by default, so a stored setup that lacks them means the same as a new one. */
+export const keithleySchema = biasSchema.extend({
+  terminals: marked(z.enum(TERMINALS).describe('Where the sensor is plugged in; if not set, they are left as found'), {
+    isExpert: true,
+  }).optional(),
+  overvoltageV: marked(
+    quantity(
+      'V',
+      0,
+      1100,
+      "The instrument's own voltage limit, rounded up to its steps; the lowest max_bias if not set",
+    ),
+    { isExpert: true },
+  ).optional(),
+});
+export type KeithleySettings = z.output<typeof keithleySchema>;
 
 export const LV_CHANNELS = [1, 2, 3, 4] as const;
 

@@ -1,6 +1,7 @@
-import { onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import type { Setup } from '../../../common/setup.js';
 import type { ScpiServer } from '../../formats/scpi/server.js';
+import type { EmulatedOutput } from '../../simulation/supplies/emulated-output.js';
 import type { Device, DeviceKind } from '../device.js';
 import { SLOW_KINDS } from '../slow/kinds.js';
 import { SUPPLY_KINDS } from './kinds.js';
@@ -20,7 +21,7 @@ export function setupWith(kind: string, settings: object): Setup {
       { geometry: { name: 'plane0' }, chip: 'chip', maxBiasV: 120, maxLeakageA: 1e-4 },
       { geometry: { name: 'dut' }, chip: 'chip', maxBiasV: 90, maxLeakageA: 1e-5 },
     ],
-    chips: { chip: { bias: { polarity: 'negative' } } },
+    chips: { chip: { bias: { polarity: 'negative', maxV: 120, maxLeakageA: 1e-4 } } },
     devices: [{ name: 'unit', kind, settings: kindOf(kind).schema.parse(settings) }],
   } as unknown as Setup;
 }
@@ -51,4 +52,15 @@ export async function benchOf(emulator: ScpiServer, kind: string, settings: obje
     return device as Required<Device>;
   };
   return { device: restart(), changed, restart, lines };
+}
+
+/** Leaves an instrument as somebody else might, and forgets how it got there. */
+export function leave(
+  emulator: { run(line: string): string | undefined },
+  line: string,
+  outputs: EmulatedOutput[],
+): void {
+  emulator.run(line);
+  expect(emulator.run('SYST:ERR?'), line).toBe('0,"No error"');
+  for (const { history } of outputs) history.length = 0;
 }

@@ -1,6 +1,6 @@
 import type { DeviceReport } from '../../../common/devices.js';
 import type { Setup } from '../../../common/setup.js';
-import type { ScpiClient } from '../../formats/scpi/client.js';
+import { type ScpiClient, ScpiRefusal } from '../../formats/scpi/client.js';
 import type { Device } from '../device.js';
 import { OutputControl } from './output-control.js';
 import { reportOutput, type SupplyRole } from './output-report.js';
@@ -55,20 +55,21 @@ export class Supply implements Device {
 
   async configure(setup: Setup): Promise<void> {
     await this.adopt(setup);
-    await this.verify();
+    await this.protect();
   }
 
   async apply(setup: Setup): Promise<void> {
     const moved = await this.adopt(setup);
-    await this.verify();
+    await this.protect();
     for (const control of moved) await control.follow();
   }
 
-  async verify(): Promise<boolean> {
-    this.parts.refuseUnsafe(this.setup);
-    let wasLost = false;
-    for (const control of this.controls) if (await control.protect()) wasLost = true;
-    return wasLost;
+  /** A refused setting shows in the report. Failing on it would keep the link down, and a ramp-down with it. */
+  verify(): Promise<boolean> {
+    return this.protect().catch((error: unknown) => {
+      if (error instanceof ScpiRefusal) return true;
+      throw error;
+    });
   }
 
   async powerUp(signal: AbortSignal): Promise<void> {
@@ -102,6 +103,14 @@ export class Supply implements Device {
     this.controls = plans.map((plan) => this.controls.find((known) => known.plan === plan) ?? this.controlFor(plan));
     this.setup = setup;
     return moved;
+  }
+
+  /** True if any setting was not as planned. */
+  private async protect(): Promise<boolean> {
+    this.parts.refuseUnsafe(this.setup);
+    let wasLost = false;
+    for (const control of this.controls) if (await control.protect()) wasLost = true;
+    return wasLost;
   }
 
   private controlFor(plan: OutputPlan): OutputControl {

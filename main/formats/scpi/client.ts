@@ -15,9 +15,12 @@ export interface ScpiAddress {
 /** The instrument, for as long as one step has it to itself. */
 export interface ScpiSession {
   query(text: string): Promise<string>;
-  /** Throws if the instrument's error queue has anything to say about it. */
+  /** Throws a `ScpiRefusal` if the instrument's error queue has anything to say about it. */
   write(text: string): Promise<void>;
 }
+
+/** The instrument would not take a command; the link is in order. */
+export class ScpiRefusal extends Error {}
 
 const MAX_UNREAD_LENGTH = 65536;
 const MAX_STALE_LINES = 8;
@@ -107,7 +110,7 @@ export class ScpiClient {
     this.send(text);
     if (this.address.commandGapS) await sleep(this.address.commandGapS * 1000);
     const errors = await this.drainErrors();
-    if (errors.length > 0) throw this.error(`"${text}" was refused: ${errors.join('; ')}`);
+    if (errors.length > 0) throw this.error(`"${text}" was refused: ${errors.join('; ')}`, ScpiRefusal);
   }
 
   private async drainErrors(): Promise<string[]> {
@@ -138,7 +141,7 @@ export class ScpiClient {
     return line.trim();
   }
 
-  private error(problem: string): Error {
-    return new Error(`${this.address.host}:${this.address.port}: ${problem}`);
+  private error(problem: string, Kind: new (message: string) => Error = Error): Error {
+    return new Kind(`${this.address.host}:${this.address.port}: ${problem}`);
   }
 }

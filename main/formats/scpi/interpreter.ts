@@ -4,11 +4,14 @@ const ERROR_TEXTS = {
   '-104': 'Data type error',
   '-109': 'Missing parameter',
   '-113': 'Undefined header',
+  '-214': 'Trigger deadlock',
   '-221': 'Settings conflict',
   '-222': 'Data out of range',
   '-224': 'Illegal parameter value',
   '-350': 'Queue overflow',
   '803': 'Not permitted with OUTPUT off',
+  '822': 'Too small for sense range',
+  '823': 'Invalid with source read-back on',
 };
 const ERROR_QUEUE_LENGTH = 10;
 

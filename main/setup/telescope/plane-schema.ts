@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Chip, VoltageDac } from '../../../common/chip.js';
 import type { Plane, Vector3 } from '../../../common/geometry.js';
 import { count, type ParameterMeta, quantity } from '../../../common/parameters.js';
+import { fieldsOf } from '../fields.js';
 
 const LIVE = { isLive: true };
 const EXPERT = { isExpert: true };
@@ -88,6 +89,10 @@ const CHIP_KEYS = {
   trimFile: true,
 } as const;
 export const UNSET_CHIP = { thresholdV: 0, baselineV: 0, injectionV: 0, dacs: {}, chipMask: [] };
+
+/** As setups spell them. */
+export const chipKeyNames = (chip: Chip): string[] =>
+  fieldsOf(declarePlane(chip).pick(CHIP_KEYS)).map(({ name }) => name);
 
 const schemas = new WeakMap<Chip, PlaneSchema>();
 

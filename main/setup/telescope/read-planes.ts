@@ -1,13 +1,14 @@
 import { type Chip, dacCode, thresholdHeightV } from '../../../common/chip.js';
 import type { PlaneSetup } from '../../../common/setup.js';
 import { chipNames, loadChip, parseChip } from '../../devices/mupix/chips.js';
+import { addingBias, lacksBias } from '../../devices/supplies/chip-limits.js';
 import { parseMask } from '../../formats/corryvreckan/masks.js';
 import type { Detector } from '../pipelines.js';
 import { type KeyPath, suggestion } from '../problems.js';
 import { namedTables, type Reading } from '../sections.js';
 import type { TomlTable } from '../toml-document.js';
 import { parseTrims } from '../trim-file.js';
-import { passiveSchema, planeOf, planeSchemaOf, type PlaneValues, UNSET_CHIP } from './plane-schema.js';
+import { chipKeyNames, passiveSchema, planeOf, planeSchemaOf, type PlaneValues, UNSET_CHIP } from './plane-schema.js';
 import { isSensorFile, loadSensor, parseSensor, sensorNames } from './sensors.js';
 
 function readChip(given: unknown, keys: KeyPath, { files, report, previous }: Reading): Chip | undefined {
@@ -36,9 +37,25 @@ function checkThreshold(chip: Chip, { thresholdV, baselineV }: PlaneValues, keys
   );
 }
 
+/** Reports the keys that other planes take but this one's chip cannot, and returns the rest. */
+function withoutUnfitKeys(name: string, table: TomlTable, chip: Chip, { report }: Reading): TomlTable {
+  const chipName = table.chip as string;
+  const chipKeys = chip.isExternal ? chipKeyNames(chip) : [];
+  const isFit = ([key, value]: [string, unknown]): boolean => {
+    const keys = ['planes', name, key];
+    if (chipKeys.includes(key)) {
+      report(keys, `another program sets a ${chipName}`, "Remove this key, and set it in that program's configuration");
+    } else if (['max_bias', 'max_leakage'].includes(key) && lacksBias(chip) && parseFloat(String(value)) > 0) {
+      report(keys, `the file of ${chipName} gives no bias limits`, `Remove this key, or ${addingBias(name, chipName)}`);
+    } else return true;
+    return false;
+  };
+  return Object.fromEntries(Object.entries(table).filter(isFit));
+}
+
 function readPlane(name: string, table: TomlTable, chip: Chip, reading: Reading): PlaneSetup | undefined {
   const keys = ['planes', name];
-  const given = reading.reader.table(planeSchemaOf(chip), table, keys);
+  const given = reading.reader.table(planeSchemaOf(chip), withoutUnfitKeys(name, table, chip, reading), keys);
   if (!given) return undefined;
   const values = { ...UNSET_CHIP, ...given };
   if (!chip.isExternal) checkThreshold(chip, values, keys, reading);

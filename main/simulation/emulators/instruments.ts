@@ -1,7 +1,7 @@
 import { InputError } from '../../../common/errors.js';
 import type { DeviceSetup, PlaneSetup, Setup } from '../../../common/setup.js';
 import { suppliedPlanes } from '../../devices/supplies/limits.js';
-import { LV_CHANNELS } from '../../devices/supplies/settings.js';
+import { LV_CHANNELS, type Terminals } from '../../devices/supplies/settings.js';
 import type { ScpiServer } from '../../formats/scpi/server.js';
 import { asMounted } from '../mupix/true-geometry.js';
 import { SlowEmulator, type SlowOptions } from '../slow/slow-emulator.js';
@@ -65,7 +65,7 @@ export function createInstrument({ name, kind, settings }: DeviceSetup, setupNow
     case 'keithley-2450':
     case 'keithley-2410': {
       const load = parallelLoad(planes().map((plane) => leakageOf(plane, setupNow())));
-      const server = new KeithleyEmulator({ kind, load });
+      const server = new KeithleyEmulator({ kind, load, wiredTo: settings.terminals as Terminals | undefined });
       return { server, outputs: [server.output], biases: planes().map(({ geometry }) => geometry.name) };
     }
     case 'hmp4040': {

@@ -85,3 +85,46 @@ it("a sensor's leakage doubles in about 8 K, soars at breakdown and flows freely
   expect(at(-100) / at(-85)).toBeGreaterThan(1000);
   expect(at(5)).toBeGreaterThan(1e-4);
 });
+
+describe('what the manuals warn of', () => {
+  const keithley = (options = {}) =>
+    new KeithleyEmulator({ kind: 'keithley-2410', load: resistorLoad(1e9), ...options });
+  const voltagesOf = ({ output }: KeithleyEmulator) => output.history.map(({ voltageV }) => voltageV);
+
+  it.each([
+    [':SOUR:VOLT:STAR -100;STOP -300;MODE SWE;:TRIG:COUN 3', [-100, -200, -300, -10]],
+    [':SOUR:LIST:VOLT 50,-400;:SOUR:VOLT:MODE LIST;:TRIG:COUN 2;:ARM:COUN 2', [50, -400, 50, -400, -10]],
+    [':SOUR:CLE:AUTO ON', [0]],
+  ])('after %s, a reading moves the output', (left, voltagesV) => {
+    const emulator = keithley();
+    emulator.run(`:SOUR:VOLT -10;:OUTP ON;${left};:READ?`);
+    expect(voltagesOf(emulator).slice(2)).toEqual(voltagesV);
+  });
+
+  it('a sensor on the rear has no voltage, although the front reads right, and changing over switches off', () => {
+    const emulator = keithley({ wiredTo: 'rear' });
+    const reading = emulator.run(':FORM:ELEM VOLT,CURR;:SOUR:VOLT -85;:OUTP ON;:READ?')!;
+    expect([numbers(reading), emulator.output.voltageV]).toEqual([[-85, 0], 0]);
+    expect(emulator.run(':ROUT:TERM REAR;:OUTP?')).toBe('0');
+  });
+
+  it("a 2410's protection rounds down to its steps, and is all that holds back open sense leads", () => {
+    const emulator = keithley();
+    emulator.run(':SOUR:VOLT:PROT 90;:SYST:RSEN ON;:SOUR:VOLT -1;:OUTP ON');
+    expect(emulator.output.voltageV).toBe(-40);
+  });
+
+  it('a fixed measure range refuses a compliance far below it', () => {
+    const emulator = keithley();
+    emulator.run(':SENS:CURR:RANG 0.01;:SENS:CURR:PROT 1e-6');
+    expect(emulator.run('SYST:ERR?')).toBe('822,"Too small for sense range"');
+  });
+
+  it('OUTP:STAT on one channel of an HMP4040 powers every activated one', () => {
+    const emulator = new Hmp4040Emulator({ loads: [] });
+    emulator.run('INST:NSEL 2;:VOLT 12;:OUTP:SEL 1');
+    expect(emulator.outputs[1].voltageV).toBe(0);
+    emulator.run('INST:NSEL 1;:OUTP:STAT 1');
+    expect(emulator.outputs[1].voltageV).toBe(12);
+  });
+});
