@@ -18,7 +18,7 @@ describe.each(MODELS)('$kind $language', (model) => {
     output.set({ levelV: -200 });
     output.history.length = 0;
     await device.connect();
-    expect((await device.poll()).objections).toEqual(['unit is off, and its working point is -85 V. Ramp up']);
+    expect((await device.poll()).objections).toEqual(['unit is off, and its working point is -85 V. Ramp up.']);
     await device.powerUp(never());
     expectNoJump(output, 0);
     expect(output.history.find(({ isOn }) => isOn)).toMatchObject({ levelV: 0, complianceA: 5e-6 });
@@ -90,7 +90,7 @@ describe.each(MODELS)('$kind $language', (model) => {
     await device.configure(changed({}));
     await device.apply(changed({ voltageV: -70 }));
     await device.powerDown(never());
-    expect((await device.poll()).conditions[0].what).toMatch(/It is off$/);
+    expect((await device.poll()).conditions[0].what).toMatch(/It is off\.$/);
     expect(output.voltageV).toBe(0);
     await device.powerUp(never());
     expect([(await device.poll()).conditions, output.voltageV]).toEqual([[], -70]);

@@ -64,8 +64,8 @@ it('takes activated channels for off while the general output is, and brings up 
   const { device, outputs, voltages, changed, lines } = await bench(ALL_ACTIVATED);
   await device.configure(changed({}));
   expect((await device.poll()).objections).toEqual([
-    'unit channel 1 is off, and its working point is 5 V. Ramp up',
-    'unit channel 3 is off, and its working point is 1.8 V. Ramp up',
+    'unit channel 1 is off, and its working point is 5 V. Ramp up.',
+    'unit channel 3 is off, and its working point is 1.8 V. Ramp up.',
   ]);
   await device.powerUp(never());
   expect(voltages()).toEqual([5, 0, 1.8, 0]);
@@ -120,7 +120,7 @@ it("names a fuse that takes a channel off, and keeps fuses and links, which are 
   await device.powerUp(never());
   outputs[1].trip();
   expect((await device.poll()).conditions).toMatchObject([
-    { code: 'lv-trip', what: 'unit channel 1 went off by its electronic fuse, or a fuse linked to it. It is off' },
+    { code: 'lv-trip', what: 'unit channel 1 went off by its electronic fuse, or a fuse linked to it. It is off.' },
   ]);
   await device.powerDown(never());
   await device.powerUp(never());

@@ -1,4 +1,5 @@
 import type { Condition, DeviceReport } from '../../../common/devices.js';
+import { sentences } from '../../../common/errors.js';
 import { describeA, describeLeftovers, describeV, isSameCompliance, RESTART, restartAfter } from './describe.js';
 import type { OutputControl } from './output-control.js';
 import type { Leftovers, OutputState } from './output.js';
@@ -72,7 +73,7 @@ function conditionsOf(
       remedy: restartAfter(`see where the cable is plugged in, set ${subject}.terminals to front or rear`),
     });
   }
-  return conditions;
+  return conditions.map((one) => ({ ...one, what: sentences(one.what), remedy: sentences(one.remedy) }));
 }
 
 function objectionOf(label: string, { plan, trip, ramp }: OutputControl, state: OutputState): string | undefined {
@@ -138,7 +139,7 @@ export function reportOutput(
       },
     ],
     conditions: conditionsOf(suffix ? `${name}.${suffix}` : name, label, role, control, state),
-    objections: objection ? [objection] : [],
+    objections: objection ? [sentences(objection)] : [],
     ramp: control.ramp,
   };
 }
