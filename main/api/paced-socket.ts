@@ -88,8 +88,9 @@ export class PacedSocket extends WebSocket {
   private async workOff(lane: Lane): Promise<void> {
     lane.isWorking = true;
     while (lane.waiting.length > 0) {
-      await this.untilRoomIn(lane);
-      await lane.turn();
+      // Again after the turn, since the last request is counted only once it has begun.
+      do await this.untilRoomIn(lane).then(lane.turn);
+      while (this.mustWait(lane));
       // A script may send its last mutations and leave without waiting for the answers.
       if (this.readyState !== WebSocket.OPEN && lane === this.ordinary) lane.waiting.length = 0;
       const text = lane.waiting.shift();
@@ -101,9 +102,14 @@ export class PacedSocket extends WebSocket {
     lane.isWorking = false;
   }
 
-  private async untilRoomIn({ isFull, maxUnsentB }: Lane): Promise<void> {
+  private mustWait({ isFull, maxUnsentB }: Lane): boolean {
+    return this.readyState === WebSocket.OPEN && (isFull() || this.bufferedAmount > maxUnsentB);
+  }
+
+  private async untilRoomIn(lane: Lane): Promise<void> {
+    const { maxUnsentB } = lane;
     let [unsentB, sinceMs] = [Infinity, 0];
-    while (this.readyState === WebSocket.OPEN && (isFull() || this.bufferedAmount > maxUnsentB)) {
+    while (this.mustWait(lane)) {
       if (this.bufferedAmount < unsentB || this.bufferedAmount <= maxUnsentB) sinceMs = performance.now();
       unsentB = this.bufferedAmount;
       if (performance.now() - sinceMs > LIMITS.stalledMs) this.terminate();

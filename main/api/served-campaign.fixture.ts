@@ -6,8 +6,11 @@ import { EngineClient } from './client.js';
 import { serveCampaign } from './serve-campaign.js';
 
 /** An engine on loopback whose analyses are fakes. With `outcome`, each ends at once with those snapshot fields. */
-export async function servedCampaign({ outcome = undefined, ...options } = {}) {
-  const folder = new CampaignFolder(scratchFolder());
+export async function servedCampaign({
+  outcome = undefined,
+  folder = new CampaignFolder(scratchFolder()),
+  ...options
+} = {}) {
   const jobs = [];
   const createJob = (request) => {
     const job = new FakeJob(request);

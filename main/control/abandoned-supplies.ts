@@ -37,12 +37,14 @@ export class AbandonedSupplies {
     const outputs = devices.flatMap((device) =>
       (statuses.find(({ name }) => name === device.name)?.values ?? []).flatMap(({ path, readBack }) => {
         const key = /\.(voltage\d?)$/.exec(path)?.[1];
-        if (key === undefined || typeof readBack !== 'number' || Math.abs(readBack) < MIN_ON_V) return [];
+        if (key === undefined || (typeof readBack === 'number' && Math.abs(readBack) < MIN_ON_V)) return [];
+        // An output that is on gives no reading while its instrument is in an unsafe state.
+        const level = typeof readBack === 'number' ? `${readBack.toFixed(1)} V` : 'an unknown voltage';
         const condition: Condition = {
           code: 'supply-left-on',
           subject: path,
           severity: 'warning',
-          what: `${path} of ${before.name} was left at ${readBack.toFixed(1)} V, and Ramp down no longer reaches it.`,
+          what: `${path} of ${before.name} was left at ${level}, and Ramp down no longer reaches it.`,
           remedy: 'Before anybody touches the sensors, revert to that setup and ramp down.',
         };
         return { device, key, condition };

@@ -97,7 +97,14 @@ test(`Run number lost in a crash: kill -9 at ${KILLS} seeded moments`, { timeout
       digests.set(listing.run, digestOf(listing));
     }
     const listing = runs.find((candidate) => candidate.run === run);
-    if (listing && moment !== 'stop') expect(listing.status, place).toBe('interrupted');
+    if (listing && moment !== 'stop') {
+      expect(listing.status, place).toBe('interrupted');
+      const { lastRun, alarms } = await engine.api.control.snapshot.query();
+      expect(lastRun, place).toEqual({ number: run, status: 'interrupted' });
+      expect(alarms, place).toContainEqual(
+        expect.objectContaining({ code: 'run-interrupted', subject: `run ${run}`, clearedAtMs: null }),
+      );
+    }
     const packets = listing?.files.length ? storedPackets(root, listing) : [];
     if (packets.length > 0) expect(readRunSummary(join(root, listing.files[0])).isClosed, place).toBe(true);
     expect(

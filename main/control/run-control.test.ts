@@ -173,6 +173,52 @@ test('a roll-over stops at the disk reserve, with an alarm', async () => {
   expect(daq.catalogue.list()).toMatchObject([{ run: 1, status: 'complete' }]);
 });
 
+test('no run rolls over while a supply is in an unsafe state', async () => {
+  const { daq, command, script } = await scriptedEngine();
+  await command('take-data', { maxEvents: 1, rollOver: true });
+  script.conditions.hv = [{ code: 'supply-unsafe', severity: 'error', what: 'It sweeps.', remedy: 'Ramp down.' }];
+  await eventually(() => daq.monitor.look().alarms).toMatchObject([{ code: 'supply-unsafe' }]);
+  script.events = 1;
+  await eventually(() => daq.monitor.look().error).toMatch(/The next run cannot start. It sweeps/);
+});
+
+test.each([
+  ['a run whose file does not close', 'data stopRun', ['take-data'], undefined],
+  ['a stop whose file does not close', 'data stopRun', ['take-data'], 'stop'],
+  ['a start whose file does not open', 'data startRun', ['configure', 'ramp-up'], 'start'],
+  ['a readout that does not stop', 'readout stop', ['take-data'], undefined],
+])('the supplies go down without waiting for %s', async (_, step, finished, held) => {
+  const { daq, command, script } = await scriptedEngine({ 'run.device_timeout': '600s' });
+  for (const name of finished) await command(name);
+  const release = script.hold(step);
+  if (held) command(held).catch(() => {});
+  if (held) await eventually(() => script.calls).toContain(step);
+  const rampedDown = command('ramp-down');
+  await eventually(() => script.calls).toContain('lv powerDown');
+  release();
+  expect((await rampedDown).state).toBe('safe');
+  expect([script.isRunning, daq.runs.isActive, daq.catalogue.list()[0].status]).toEqual([
+    false,
+    false,
+    held === 'start' ? 'incomplete' : 'complete',
+  ]);
+  expect((await command('take-data')).run.number).toBe(2);
+});
+
+test('changes that wait for their turn are refused once a ramp-down is behind them', async () => {
+  const { daq, client, command, script } = await scriptedEngine();
+  await command('take-data');
+  const release = script.hold('hv apply');
+  const set = (value) => daq.set(client, { changes: [{ path: 'hv.voltage', value }] });
+  const [first, second] = [set('-50V'), set('-80V')];
+  await eventually(() => script.calls).toContain('hv apply');
+  const rampedDown = command('ramp-down');
+  release();
+  await expect(second).rejects.toThrow('while the supplies ramp');
+  await Promise.all([first, rampedDown]);
+  expect(script.setups.hv.devices.find(({ name }) => name === 'hv').settings.voltageV).toBe(-50);
+});
+
 test('a setting that a device refuses is stored nowhere, and the others get the old one back', async () => {
   const { daq, client, command, script } = await scriptedEngine();
   await command('take-data');

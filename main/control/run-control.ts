@@ -139,8 +139,12 @@ export class RunControl {
       if (!limits?.rollOver || !this.mayRollOver) return 'configured';
       await unlessAborted(this.preflight.lookAtDisk(), signal);
       if (signal.aborted || !this.mayRollOver) return 'configured';
-      // A fault that did not end the last run does not hold up the next; only the disk can.
-      const { problem } = this.preflight.disk(this.setups.current.setup);
+      // A fault that did not end the last run does not hold up the next; only the disk can, or a bias that is unknown.
+      const unsafe = this.detector.statuses
+        .flatMap(({ conditions }) => conditions)
+        .find(({ code }) => code === 'supply-unsafe');
+      const problem =
+        this.preflight.disk(this.setups.current.setup).problem ?? (unsafe && `${unsafe.what} ${unsafe.remedy}`);
       if (problem) throw new Error(`The next run cannot start. ${problem}`);
       enter('starting');
       this.isRollingOver = true;

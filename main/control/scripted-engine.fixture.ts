@@ -19,6 +19,7 @@ const SETUP = parseSetup(QUICK_SETUP.replace(/\[simulation\]\n.*\n/, ''));
 class Script {
   calls = [];
   objections = {};
+  conditions = {};
   /** The last that each device was given. */
   setups = {};
   isRunning = false;
@@ -54,10 +55,14 @@ function scriptedDevice(script, name) {
     start: () => step('start').then(() => void (script.isRunning = true)),
     stop: () => step('stop').then(() => ((script.isRunning = false), {})),
   };
-  const report = { identity: name, values: [], readings: [], conditions: [] };
+  const report = { identity: name, values: [], readings: [] };
   return {
     connect: async () => {},
-    poll: async () => ({ ...report, objections: script.objections[name] ?? [] }),
+    poll: async () => ({
+      ...report,
+      objections: script.objections[name] ?? [],
+      conditions: script.conditions[name] ?? [],
+    }),
     configure: given('configure'),
     apply: given('apply'),
     verify: () => step('verify').then(() => false),

@@ -10,7 +10,7 @@ import { variedPaths } from './plan.js';
 
 /** Names, limits, alarms and the way to a device change no measurement. */
 const BOOKKEEPING =
-  /^(name|description|(run|alarms)\..*|recording\.disk_reserve)$|\.(host|port|data_host|data_port|\w*timeout|ramp_rate|ramp_step|command_gap|compliance\d?|max_bias|max_leakage|max_voltage|warn_\w+|title|log_level)$/;
+  /^(name|description|(run|alarms)\..*|recording\.disk_reserve)$|\.(host|port|data_host|data_port|\w*timeout|ramp_rate|ramp_step|command_gap|compliance\d?|max_bias|max_leakage|max_voltage|overvoltage|warn_\w+|title|log_level)$/;
 /** These matter for speed alone. A real beam's rate changes too, unseen. */
 const SPEED_ONLY = /^(trigger\.|recording\.|simulation\.beam_rate$)/;
 

@@ -3,10 +3,10 @@ import type { Phase } from '../../../common/procedures.js';
 import type { RunRecord } from '../../../common/runs.js';
 import type { PlaneSetup, Setup } from '../../../common/setup.js';
 import type { Tuning } from '../../../common/tuning.js';
+import { diffSetups, withParameter } from '../../setup/parameters.js';
 import { needsEmulators } from '../detector.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig } from '../procedures/rig.js';
-import { withChanges } from '../setup-control.js';
 
 /** What the steps of one tuning share. Whatever they change in the setup is taken back afterwards. */
 export class Session {
@@ -60,12 +60,12 @@ export class Session {
   async prepareWithoutBeam(): Promise<void> {
     const emulated = { 'simulation.beam_rate': '0Hz', 'simulation.clock_start': 'default' };
     const values = { 'recording.keep': 'everything', ...(needsEmulators(this.rig.setup) && emulated) };
-    await this.revise((setup) =>
-      withChanges(
-        setup,
-        Object.entries(values).map(([path, value]) => ({ path, value })),
-      ),
-    );
+    const changing = (setup: Setup, [path, value]: [string, string]): Setup => {
+      const changed = withParameter(setup, path, value);
+      // A default that was merely written out would stay in the text.
+      return diffSetups(setup, changed).length > 0 ? changed : setup;
+    };
+    await this.revise((setup) => Object.entries(values).reduce(changing, setup));
     await this.powerUp();
   }
 
