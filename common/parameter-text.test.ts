@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { numberIn, parameterText, problemIn, unitIn, withUnit } from './parameter-text.js';
+import { bareUnitOver, numberIn, parameterText, problemIn, understoodText } from './parameter-text.js';
 
 const threshold = { type: 'number', unit: 'V', min: 0.4, max: 1.2 };
 
@@ -14,16 +14,55 @@ test('a value is shown in a multiple that people use, and reads back exactly', (
   fc.assert(property, { seed: 1 });
 });
 
-test('a bare number keeps the unit that the field was written in', () => {
-  expect(withUnit(' 5', { type: 'number' }, unitIn('10uA'))).toBe('5uA');
-  expect(withUnit('[1, 2cm, -3]', { type: 'numbers' }, unitIn('0mm, 0mm, 1e2mm'))).toBe('1mm, 2cm, -3mm');
-  expect([unitIn('1e5'), unitIn('20'), unitIn('')]).toEqual([undefined, undefined, undefined]);
+const SHAPES = {
+  threshold,
+  momentum: { type: 'number', unit: 'GeV' },
+  current: { type: 'number', unit: 'A' },
+  count: { type: 'integer' },
+  position: { type: 'numbers', unit: 'mm', min: -1e6, max: 1e6 },
+};
+const entered = (name, shown, typed) => understoodText(typed, SHAPES[name], bareUnitOver(SHAPES[name], shown));
+
+test.each([
+  ['momentum', '5GeV', '500MeV', '500MeV'],
+  ['momentum', '5GeV', '1e3', '1000GeV'],
+  ['threshold', '0.73V', '0,735 V', '0.735V'],
+  ['threshold', '0.73V', '739mv', '739mV'],
+  ['threshold', '730mV', '0,7', '0.7mV'],
+  ['threshold', '5x', '0.7', '0.7V'],
+  ['current', '10uA', ' 5', '5uA'],
+  ['count', '1e6', '200\u202f000', '200000'],
+  ['count', '', '0x1e3', '0x1e3'],
+  ['position', '200um, 0mm, 80mm', '0.2, 0, 80', '0.2mm, 0mm, 80mm'],
+  ['position', '200um, 0um, 80um', '0.2, 0, 80', '0.2um, 0um, 80um'],
+  ['position', '0mm, 0mm, 1e2mm', '[1, 2cm, -3]', '1mm, 2cm, -3mm'],
+  ['position', '', '0 0 80', '0mm, 0mm, 80mm'],
+  ['position', '', '100 200 300', '100mm, 200mm, 300mm'],
+  ['position', '', '0,0,80', '0mm, 0mm, 80mm'],
+  ['position', '', '0 0 8 cm', '0mm, 0mm, 8cm'],
+  ['position', '', '0,5 -1,5 80', '0.5mm, -1.5mm, 80mm'],
+  ['position', '', '0,5; 0; 80', '0.5mm, 0mm, 80mm'],
+  ['position', '', '0,5mm, 0mm, 80mm', '0.5mm, 0mm, 80mm'],
+])('in a %s that shows "%s", "%s" is understood as "%s"', (name, shown, typed, understood) => {
+  expect(entered(name, shown, typed)).toBe(understood);
+});
+
+test.each([
+  ['momentum', '1,234'],
+  ['threshold', '0 0 80'],
+  ['position', '0,2, 0, 80'],
+  ['position', '100, 200, 300um'],
+  ['position', '1,234mm, 0mm, 80mm'],
+])('in a %s, "%s" is not guessed at', (name, typed) => {
+  expect(entered(name, '', typed)).toBe(typed);
+  expect(problemIn(typed, SHAPES[name])).toBeDefined();
 });
 
 test('a typed value is refused with a remedy', () => {
   expect(problemIn('725 mV', threshold)).toBeUndefined();
   expect(problemIn('7.25V', threshold)).toBe('7.25V is out of range. Give 0.4V to 1.2V.');
-  expect(problemIn('0,7V', threshold)).toContain('decimal point');
+  expect(problemIn('1,200V', threshold)).toContain('Write 1200V or 1.200V');
+  expect(problemIn('1,234', { type: 'integer' })).toContain('thousands or decimals');
   expect(problemIn('0.7A', threshold)).toContain('measures current');
   expect(problemIn('2.5', { type: 'integer' })).toContain('whole number');
 });

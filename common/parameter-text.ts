@@ -1,6 +1,7 @@
-import { InputError } from './errors.js';
+import { InputError, sentences } from './errors.js';
+import { attempt, readList } from './number-list.js';
 import type { ParameterInfo, ParameterValue } from './setup.js';
-import { parseQuantity } from './units.js';
+import { isUnit, type Reading, readNumber, readQuantity } from './units.js';
 
 /** What a field needs to know of a parameter. */
 export type ParameterShape = Pick<ParameterInfo, 'type' | 'unit' | 'min' | 'max' | 'choices'>;
@@ -14,8 +15,6 @@ const MULTIPLES: Partial<Record<string, Record<string, number>>> = {
   ns: { s: 9, ms: 6, us: 3, ns: 0 },
   mm: { km: 6, mm: 0 },
 };
-
-const BARE_NUMBER = /^[+−-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 /** A value in the multiple of its unit that reads best: 1e-5 A is 10 uA. */
 export function scaled(value: number, unit: string): { value: number; unit: string } {
@@ -43,50 +42,67 @@ export function rangeText({ min, max, unit }: ParameterShape): string {
   return (from && `at least ${from}`) || (to && `at most ${to}`);
 }
 
-const itemsOf = (text: string): string[] =>
-  text
-    .replace(/^\s*\[|\]\s*$/g, '')
-    .split(',')
-    .map((item) => item.trim());
+export const isNumeric = ({ type }: ParameterShape): boolean => ['number', 'integer', 'numbers'].includes(type);
 
-export const isBareNumber = (text: string): boolean => BARE_NUMBER.test(text.trim());
-
-/** The unit that a text is written in, which a bare number typed in its place keeps. */
-export function unitIn(text: string): string | undefined {
-  const [first] = itemsOf(text);
-  const unit = first.replace(/^[+−-]?[\d.]+(e[+-]?\d+)?\s*/i, '');
-  return unit === first || unit === '' ? undefined : unit;
+/**
+ * The unit of a bare number typed over the first of these texts that has a unit. Over a list in several units it is the
+ * parameter's own: each place keeping its unit would turn `0.2, 0, 80` over `200um, 0mm, 80mm` into 0.2 um.
+ */
+export function bareUnitOver({ unit }: ParameterShape, ...shown: string[]): string | undefined {
+  if (!unit) return undefined;
+  for (const text of shown) {
+    const words = text.split(/[,;]/).map((item) => /^[\d\s.+−-]+(?:e[+-]?\d+)?\s*(.*)$/i.exec(item)?.[1].trim() ?? '');
+    const fitting = (word: string): boolean => isUnit(word, unit) && !problemIn(`1${word}`, { type: 'number', unit });
+    const units = new Set(words.filter(fitting));
+    if (units.size > 0) return units.size === 1 ? [...units][0] : unit;
+  }
+  return unit;
 }
 
-/** Gives every bare number of a quantity, or of a list of them, this unit. */
-export function withUnit(text: string, { type }: ParameterShape, unit: string | undefined): string {
-  const complete = (item: string): string => (unit && isBareNumber(item) ? item + unit : item);
-  return type === 'numbers' ? itemsOf(text).map(complete).join(', ') : complete(text.trim());
-}
-
-/** The number that a text means, in the parameter's unit. Throws an `InputError`. */
-export function numberIn(text: string, shape: ParameterShape): number {
-  if (/^[^,]*\d,\d[^,]*$/.test(text)) throw new InputError(text, 'this number has a comma', 'Use a decimal point');
-  const value = shape.unit ? parseQuantity(text, shape.unit, text) : Number(text.replace('−', '-') || NaN);
-  const range = rangeText(shape);
-  if (!Number.isFinite(value)) throw new InputError(text, `"${text}" is not a number`, `Give ${range || 'one'}`);
+/** One number in the parameter's unit and within its limits. Throws an `InputError`. */
+export function readOne(typed: string, shape: ParameterShape, bareUnit?: string): Reading {
+  const { value, text } = shape.unit ? readQuantity(typed, shape.unit, typed, { bareUnit }) : readNumber(typed, typed);
   if (shape.type === 'integer' && !Number.isInteger(value)) {
-    throw new InputError(text, `${text} is not a whole number`, 'Round it');
+    throw new InputError(typed, `${text} is not a whole number`, 'Round it');
   }
   if (value < (shape.min ?? -Infinity) || value > (shape.max ?? Infinity)) {
-    throw new InputError(text, `${text} is out of range`, `Give ${range}`);
+    throw new InputError(typed, `${text} is out of range`, `Give ${rangeText(shape)}`);
   }
-  return value;
+  return { value, text };
 }
 
-/** What is wrong with a typed value by itself. The engine also checks it against the rest of the setup. */
-export function problemIn(text: string, shape: ParameterShape): string | undefined {
-  if (text.trim() === '' || !['number', 'integer', 'numbers'].includes(shape.type)) return undefined;
-  try {
-    for (const item of shape.type === 'numbers' ? itemsOf(text) : [text.trim()]) numberIn(item, shape);
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return `${error.problem}. ${error.remedy}.`;
+/** The value alone of a text that has its unit. */
+export const numberIn = (text: string, shape: ParameterShape): number => readOne(text, shape).value;
+
+/** The numbers of a parameter: one, or those of its list. Throws an `InputError`. */
+export function readNumbers(typed: string, shape: ParameterShape, bareUnit?: string): Reading[] {
+  if (shape.type !== 'numbers') return [readOne(typed, shape, bareUnit)];
+  return readList(typed.replace(/^\s*\[|\]\s*$/g, ''), {
+    hasUnit: Boolean(shape.unit),
+    bareUnits: bareUnit ? [bareUnit] : [],
+    read: (item, unit) => readOne(item, shape, unit),
+  });
+}
+
+export const withoutLimits = (shape: ParameterShape): ParameterShape => ({ ...shape, min: undefined, max: undefined });
+
+const writtenOut = ({ text }: Reading): string =>
+  text.replace(/^[+-]?[\d.]+e(\+?[0-5]|-[1-3])(?!\d)/i, (number) => String(Number(number)));
+
+/** A typed text in the usual spelling, with the units that it lacked. What cannot be read stays as it is. */
+export function understoodText(typed: string, shape: ParameterShape, bareUnit: string | undefined): string {
+  if (typed.trim() === '' || !isNumeric(shape)) return typed.trim();
+  // A number beyond the limits gets its unit too, so that the message can say what is wrong with it.
+  for (const wanted of [shape, withoutLimits(shape)]) {
+    const readings = attempt(() => readNumbers(typed, wanted, bareUnit));
+    if (!(readings instanceof InputError)) return readings.map(writtenOut).join(', ') || '[]';
   }
+  return typed.trim();
+}
+
+/** What is wrong with a value by itself. The engine also checks it against the rest of the setup. */
+export function problemIn(text: string, shape: ParameterShape): string | undefined {
+  if (text.trim() === '' || !isNumeric(shape)) return undefined;
+  const readings = attempt(() => readNumbers(text, shape));
+  return readings instanceof InputError ? sentences(readings.problem, readings.remedy) : undefined;
 }

@@ -15,6 +15,18 @@ describe('parseQuantity', () => {
     ['180deg', 'rad', Math.PI],
     ['1e-6 A', 'nA', 1000],
     ['−20 °C', 'degC', -20],
+    ['500MeV', 'GeV', 0.5],
+    ['0,735 V', 'V', 0.735],
+    ['4,5GeV', 'GeV', 4.5],
+    ['1,2345mm', 'mm', 1.2345],
+    ['1.234V', 'V', 1.234],
+    ['739mv', 'V', 0.739],
+    ['4 gev/C', 'GeV', 4],
+    ['2 Mhz', 'Hz', 2e6],
+    ['5KHZ', 'Hz', 5000],
+    ['12\u202f500 Hz', 'kHz', 12.5],
+    ['1 234,567 ns', 'ns', 1234.567],
+    ['1,000,000Hz', 'MHz', 1],
   ])('reads %s in %s exactly', (text, unit, value) => {
     expect(parseQuantity(text, unit, 'here')).toBe(value);
   });
@@ -26,13 +38,22 @@ describe('parseQuantity', () => {
   it.each([
     ['4', /no unit.*4GeV/],
     ['4ns', /measures time, not energy/],
-    ['4gev', /Did you mean GeV/],
-    ['4,5GeV', /decimal point/],
+    ['4meV', /Did you mean MeV/],
+    ['1,234MeV', /thousands or decimals. Write 1234MeV or 1.234MeV/],
+    ['1.234,5MeV', /not a number/],
+    ['4 5GeV', /not a number/],
+    ['0 0 80', /not a number/],
     ['1e999GeV', /too large/],
   ])('refuses %s as an energy', (text, message) => {
     const parse = () => parseQuantity(text, 'GeV', '--momentum');
     expect(parse).toThrow(InputError);
     expect(parse).toThrow(message);
+  });
+
+  it('never takes milli for mega', () => {
+    expect(() => parseQuantity('2mhz', 'Hz', 'rate')).toThrow('may be mHz or MHz');
+    expect(() => parseQuantity('739MV', 'V', 'threshold')).toThrow('unknown unit');
+    expect(parseQuantity('2mHz', 'Hz', 'rate')).toBe(0.002);
   });
 
   it('gives back what formatQuantity wrote', () => {

@@ -35,6 +35,7 @@ const UNITS = new Map<string, Unit>([
     { dimension: 'data size', exponent: 0, factor: 1024 ** (index + 1) },
   ]),
   ['degC', { dimension: 'temperature', exponent: 0, factor: 1 }],
+  ['%', { dimension: 'share', exponent: 0, factor: 1 }],
 ]);
 
 const QUANTITY = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[eE]([+-]?\d{1,4}))?\s*([^\d\s.,+-].*)?$/;
@@ -44,7 +45,7 @@ function canonical(symbol: string): string {
   return symbol
     .replace(/^[µμ]/, 'u')
     .replace(/^°/, 'deg')
-    .replace(/eV\s*\/\s*c$/, 'eV');
+    .replace(/(?<=eV)\s*\/\s*c$/i, '');
 }
 
 function knownUnit(symbol: string): Unit {
@@ -53,34 +54,87 @@ function knownUnit(symbol: string): Unit {
   return unit;
 }
 
-/** The value in `unit` of text such as "4 GeV/c" or "250um". A bare number needs `bareUnit`. */
-export function parseQuantity(text: string, unit: string, place: string, options: { bareUnit?: string } = {}): number {
+const symbolsOf = (unit: string): string[] =>
+  [...UNITS].filter(([, { dimension }]) => dimension === knownUnit(unit).dimension).map(([symbol]) => symbol);
+
+/** The symbols that a miswritten one may stand for. Milli and mega are told apart, unless all is in lower case. */
+function inAnyCase(symbol: string, unit: string): string[] {
+  const written = canonical(symbol);
+  const isCaseMeant = /^m/i.test(written) && written !== written.toLowerCase();
+  return symbolsOf(unit).filter(
+    (known) => known.toLowerCase() === written.toLowerCase() && (!isCaseMeant || known[0] === written[0]),
+  );
+}
+
+/** Whether a word is a unit of any dimension, or one of `unit`'s in the wrong case. */
+export function isUnit(word: string, unit: string): boolean {
+  return UNITS.has(canonical(word)) || (UNITS.has(canonical(unit)) && inAnyCase(word, unit).length > 0);
+}
+
+function rightSymbol(symbol: string, unit: string, text: string, place: string): string {
+  const [given, wanted] = [UNITS.get(canonical(symbol)), knownUnit(unit)];
+  if (given?.dimension === wanted.dimension) return symbol;
+  const choices = `Use one of ${symbolsOf(unit).join(', ')}`;
+  if (given) throw new InputError(place, `"${text}" measures ${given.dimension}, not ${wanted.dimension}`, choices);
+  const meant = inAnyCase(symbol, unit);
+  if (meant.length === 1) return meant[0];
+  if (meant.length > 1) throw new InputError(place, `"${symbol}" may be ${meant.join(' or ')}`, 'Write one of these');
+  const guess = closestWord(symbol, symbolsOf(unit));
+  throw new InputError(place, `unknown unit "${symbol}"`, guess ? `Did you mean ${guess}? ${choices}` : choices);
+}
+
+/** `1,234` is above a thousand to half of a collaboration, and below two to the other half. */
+export const hasDoubtfulComma = (text: string): boolean => /^[+−–‑-]?[1-9]\d{0,2},\d{3}(?![\d.,])/.test(text.trim());
+
+/** The text with a plain minus, a decimal point, and no marks between groups of digits. */
+function withPlainDigits(text: string, place: string): string {
+  const trimmed = text.trim();
+  if (hasDoubtfulComma(trimmed)) {
+    const remedy = `Write ${trimmed.replace(',', '')} or ${trimmed.replace(',', '.')}`;
+    throw new InputError(place, `the comma in "${trimmed}" may mark thousands or decimals`, remedy);
+  }
+  return trimmed
+    .replace(/^[−–‑]|(?<=\d[eE])−/g, '-')
+    .replace(/^[+-]?[1-9]\d{0,2}((\s\d{3})+(?!\d)|(,\d{3})+(?![\d,]))/, (whole) => whole.replace(/[\s,]/g, ''))
+    .replace(/^([+-]?\d+),(?=\d)/, '$1.');
+}
+
+/** What somebody typed, as it was understood. */
+export interface Reading<Value = number> {
+  value: Value;
+  /** In the usual spelling, with the digits and the unit that were typed: `0.735V` for `0,735 v`. */
+  text: string;
+}
+
+/** A number without a unit, such as `1e6`, `0x1f`, `2,5` or `200 000`. */
+export function readNumber(text: string, place: string): Reading {
+  const plain = withPlainDigits(text, place);
+  const value = Number(plain || NaN);
+  if (Number.isFinite(value)) return { value, text: plain };
+  throw new InputError(place, `"${text}" is not a number`, 'Write it like 12, 2.5 or 1e6, without a unit');
+}
+
+/** Reads text such as "4 GeV/c" or "250um", with its value in `unit`. A bare number needs `bareUnit`. */
+export function readQuantity(text: string, unit: string, place: string, options: { bareUnit?: string } = {}): Reading {
   const wanted = knownUnit(unit);
-  const match = QUANTITY.exec(text.trim().replace('−', '-'));
-  if (!match) {
-    throw new InputError(
-      place,
-      `"${text}" is not a number with a unit`,
-      `Write it like 2.5${unit}, with a decimal point`,
-    );
-  }
-  const [, digits, exponent = '0', symbol = options.bareUnit] = match as (string | undefined)[];
-  if (symbol === undefined) {
-    throw new InputError(place, `"${text}" has no unit`, `Add one, for example ${text.trim()}${unit}`);
-  }
-  const given = UNITS.get(canonical(symbol));
-  if (given?.dimension !== wanted.dimension) {
-    const symbols = [...UNITS].filter(([, { dimension }]) => dimension === wanted.dimension).map(([name]) => name);
-    const choices = `Use one of ${symbols.join(', ')}`;
-    if (given) throw new InputError(place, `"${text}" measures ${given.dimension}, not ${wanted.dimension}`, choices);
-    const guess = closestWord(symbol, symbols);
-    throw new InputError(place, `unknown unit "${symbol}"`, guess ? `Did you mean ${guess}? ${choices}` : choices);
-  }
+  const match = QUANTITY.exec(withPlainDigits(text, place));
+  if (!match) throw new InputError(place, `"${text}" is not a number with a unit`, `Write it like 2.5${unit}`);
+  const [, digits, exponent, written = options.bareUnit] = match as (string | undefined)[];
+  const number = exponent === undefined ? digits : `${digits}e${exponent}`;
+  if (written === undefined)
+    throw new InputError(place, `"${text}" has no unit`, `Add one, for example ${number}${unit}`);
+  const symbol = rightSymbol(written, unit, text, place);
+  const given = knownUnit(symbol);
   // Moving the decimal point in the text rounds once; multiplying by a power of ten would round twice.
-  const shifted = Number(`${digits}e${Number(exponent) + given.exponent - wanted.exponent}`);
+  const shifted = Number(`${digits}e${Number(exponent ?? 0) + given.exponent - wanted.exponent}`);
   const value = given.factor === wanted.factor ? shifted : (shifted * given.factor) / wanted.factor;
   if (!Number.isFinite(value)) throw new InputError(place, `"${text}" is too large`, 'Check its exponent');
-  return value;
+  return { value, text: `${number}${symbol}` };
+}
+
+/** The value alone of `readQuantity`. */
+export function parseQuantity(text: string, unit: string, place: string, options: { bareUnit?: string } = {}): number {
+  return readQuantity(text, unit, place, options).value;
 }
 
 /** Text from which `parseQuantity` gives back exactly `value`. */

@@ -122,3 +122,22 @@ test('an alignment is taken over, and chip masks stay out of the analysis mask',
     maskedPixels: [4],
   });
 });
+
+test.each([
+  ['dut.threshold', '0,735 V', 'threshold = "0.735V"'],
+  ['dut.threshold', '739mv', 'threshold = "739mV"'],
+  ['dut.position', '0mm 0,5mm 80 mm', 'position = ["0mm", "0.5mm", "80mm"]'],
+  ['dut.position', '["0mm","1mm","80mm"]', 'position = ["0mm", "1mm", "80mm"]'],
+  ['run.max_events', '200 000', 'max_events = 200000'],
+])('%s = %j is written as %s', (path, text, line) => {
+  expect(withParameter(desy, path, text).text).toContain(line);
+});
+
+test.each([
+  ['dut.position', '0 0 80', /Give a list of 3/],
+  ['dut.position', '0, 0, 80', /has no unit/],
+  ['simulation.beam_rate', '1,234Hz', /thousands or decimals/],
+  ['run.max_events', '1,234', /whole number/],
+])('%s = %j is not guessed at', (path, text, message) => {
+  expect(() => withParameter(desy, path, text)).toThrow(message);
+});

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { InputError } from '../../common/errors.js';
+import { attempt } from '../../common/number-list.js';
+import { readNumbers } from '../../common/parameter-text.js';
 import type { ParameterMeta } from '../../common/parameters.js';
 import type { ParameterInfo, ParameterValue, Setup } from '../../common/setup.js';
 import { closestWord } from '../../common/suggest.js';
-import { formatQuantity } from '../../common/units.js';
+import { formatQuantity, readNumber, readQuantity } from '../../common/units.js';
 import { editSetup, fingerprint } from './edit-setup.js';
 import { choicesOf, defaultOf, type Field, fieldsOf, itemOf, rangeOf, typeOf, unwrapped } from './fields.js';
 import { type KeyPath, parameterPath } from './problems.js';
@@ -85,6 +87,20 @@ export function findParameters(setup: Setup, path: string): ParameterInfo[] {
   return matching(setup, path).map(({ info }) => info);
 }
 
+function itemsOf(list: string): string[] {
+  const items = list.replace(/^\[|\]$/g, '').split(',');
+  const words = items.map((item) => item.trim().replace(/^"(.*)"$/, '$1'));
+  return words.join('') === '' ? [] : words;
+}
+
+/** Undefined if the text is no list at all. The validator says what is wrong with the items of one that is. */
+function numbersListedIn(list: string, unit: string | undefined): string[] | undefined {
+  const readings = attempt(() => readNumbers(list, { type: 'numbers', unit }));
+  if (!(readings instanceof InputError)) return readings.map(({ text }) => text);
+  const items = itemsOf(list);
+  return items.length === 1 && !/^\[|"/.test(list) ? undefined : items;
+}
+
 /** What a user would have written in the file. Quantities stay text, so that no digit changes. */
 export function tomlValueOf(text: string, schema: z.ZodType, unit: string | undefined): unknown {
   const type = typeOf(schema);
@@ -97,13 +113,13 @@ export function tomlValueOf(text: string, schema: z.ZodType, unit: string | unde
     }
   }
   if (type === 'numbers' || type === 'texts') {
-    const items = text.replace(/^\[|\]$/g, '').split(',');
-    const words = items.map((item) => item.trim().replace(/^"(.*)"$/, '$1'));
-    return words.join('') === '' ? [] : words.map((word) => tomlValueOf(word, unwrapped(itemOf(schema)!).schema, unit));
+    const items = type === 'numbers' ? numbersListedIn(text, unit) : itemsOf(text);
+    return items?.map((item) => tomlValueOf(item, unwrapped(itemOf(schema)!).schema, unit)) ?? text;
   }
   if (type === 'boolean' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
-  const number = text === '' ? NaN : Number(text.replace('−', '-'));
-  return schema instanceof z.ZodNumber && !unit && Number.isFinite(number) ? number : text;
+  if (!(schema instanceof z.ZodNumber)) return text;
+  const read = attempt(() => (unit ? readQuantity(text, unit, '').text : readNumber(text, '').value));
+  return read instanceof InputError ? text : read;
 }
 
 /** A validated new setup, whose text differs in this value alone. The text `default` removes the key. */
