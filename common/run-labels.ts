@@ -1,0 +1,18 @@
+import type { RunFlag } from './runs.js';
+
+/** The run table shows these words, and its search finds them. */
+export const FLAG_LABELS: Record<RunFlag, string> = {
+  'settings-changed': 'settings changed',
+  'link-gap': 'link gap',
+  'supply-trip': 'supply trip',
+  'alignment-changed': 'alignment changed',
+  rebuilt: 'rebuilt',
+};
+
+/** Follows the setup's name. */
+export const SIMULATED_LABEL = '(simulated)';
+
+/** A campaign may hold flags of a later version. */
+export function flagsText(flags: readonly RunFlag[]): string {
+  return flags.map((flag) => FLAG_LABELS[flag] ?? flag.replaceAll('-', ' ')).join(', ');
+}
