@@ -24,7 +24,7 @@ export interface ReportSection {
   remark?: string;
 }
 
-/** What a shift has done, in words and tables that fit one page. Times in it are the engine's local ones. */
+/** What a shift has done, in words and tables. Its plan and notes are whole. Times in it are the engine's local ones. */
 export interface ShiftReport {
   fromMs: number;
   toMs: number;

@@ -9,7 +9,7 @@ h2 { margin: 0.8em 0 0.2em; border-bottom: 1px solid; font-size: 9.5pt }
 p { margin: 0.2em 0; white-space: pre-line; overflow-wrap: anywhere }
 table { width: 100%; border-collapse: collapse }
 th, td { padding: 0.08em 1em 0.08em 0; text-align: left; vertical-align: top; overflow-wrap: break-word }
-td:last-child { overflow-wrap: anywhere }
+td:last-child { overflow-wrap: anywhere; white-space: pre-line }
 td:first-child { white-space: nowrap }
 tbody tr { border-top: 1px solid #ccc }`;
 
@@ -24,7 +24,7 @@ function sectionHtml({ title, columns, rows, remark }: ReportSection): string {
   return [element('h2', title), rows.length > 0 ? table : '', remark ? element('p', remark) : ''].join('\n');
 }
 
-/** The report as a page that stands alone, prints on A4, and can run and fetch nothing. */
+/** The report as a web page that stands alone, prints on A4, and can run and fetch nothing. */
 export function reportPage({ title, sections }: ShiftReport): string {
   return `<!doctype html>
 <html lang="en">

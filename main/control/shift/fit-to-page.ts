@@ -1,55 +1,53 @@
 import type { ReportSection } from '../../../common/logbook.js';
+import { sum } from '../../../common/statistics/sum.js';
 
 /** Of the page that `reportPage` makes, on A4. */
 const PAGE_LINES = 62;
 const CHARACTERS_PER_LINE = 115;
 const HEADING_LINES = 3;
-const MAX_CELL_CHARACTERS = 200;
-const MAX_REMARK = { characters: 700, lines: 8 };
+/** A list is never shortened to fewer rows, however long the texts beside it are. */
+const MIN_ROWS = 5;
 
 export interface FullSection extends ReportSection {
   /** Where to find the rows that do not fit. A section without it keeps them all. */
   seeAlso?: string;
 }
 
-const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}…` : text);
-const linesOf = (text: string): number => Math.ceil(text.length / CHARACTERS_PER_LINE) || 1;
-
-function shortened({ rows, remark, ...rest }: FullSection): FullSection & { total: number } {
-  const lines = remark?.split('\n') ?? [];
-  const joined = [...lines.slice(0, MAX_REMARK.lines - 1), lines.slice(MAX_REMARK.lines - 1).join(' / ')].join('\n');
-  return {
-    ...rest,
-    total: rows.length,
-    rows: rows
-      .slice(0, PAGE_LINES)
-      .map((row) => row.map((cell) => cut(cell.replace(/\s+/g, ' '), MAX_CELL_CHARACTERS))),
-    remark: remark && cut(joined.trim(), MAX_REMARK.characters),
-  };
+function heightOf({ rows, remark = '' }: ReportSection): number {
+  const lines = [...rows.map((row) => row.join('    ')), remark].flatMap((text) => text.split('\n'));
+  return HEADING_LINES + sum(lines.map(({ length }) => Math.ceil(length / CHARACTERS_PER_LINE) || 1));
 }
 
-/** Takes rows off the end of the longest section until all fit one page, and says where the others are. */
-export function fitToPage(full: readonly FullSection[]): ReportSection[] {
-  const sections = full.map(shortened);
-  const heightOf = ({ rows, remark = '' }: ReportSection): number =>
-    [...rows.map((row) => row.join('    ')), ...remark.split('\n')].reduce(
-      (sum, line) => sum + linesOf(line),
-      HEADING_LINES,
-    );
-  while (sections.reduce((sum, section) => sum + heightOf(section), 0) > PAGE_LINES) {
+/** Takes rows off the end of the longest list until the sections fit into so many lines, or none can give more. */
+function shortened(full: readonly FullSection[], lines: number): FullSection[] {
+  const sections = full.map((one) => ({ ...one, rows: one.rows.slice(0, one.seeAlso ? PAGE_LINES : undefined) }));
+  while (sum(sections.map(heightOf)) > lines) {
     const [longest] = sections
-      .filter(({ seeAlso, rows }) => seeAlso && rows.length > 1)
+      .filter(({ seeAlso, rows }) => seeAlso && rows.length > MIN_ROWS)
       .sort((a, b) => heightOf(b) - heightOf(a));
     if (!longest) break;
     longest.rows.pop();
   }
-  return sections.map(({ title, columns, rows, remark, total, seeAlso }) => ({
-    title,
-    columns,
-    rows,
-    remark:
-      rows.length < total
-        ? `And ${total - rows.length} more: see ${seeAlso}.`
-        : (remark ?? (total === 0 ? 'None.' : undefined)),
-  }));
+  return sections;
+}
+
+/**
+ * Shortens lists until all fits one page, and says where their other rows are. No text is ever cut. The last section,
+ * the notes, keeps all its rows: if they are too many for the page, they run on over further sheets.
+ */
+export function fitToPage(full: readonly FullSection[]): ReportSection[] {
+  const [lists, notes] = [full.slice(0, -1), full.slice(-1)];
+  const linesLeft = PAGE_LINES - sum(notes.map(heightOf));
+  const beside = shortened(lists, linesLeft);
+  const fitted = sum(beside.map(heightOf)) <= linesLeft ? beside : shortened(lists, PAGE_LINES);
+  return [...fitted, ...notes].map(({ title, columns, rows, remark, seeAlso }, index) => {
+    const total = full[index].rows.length;
+    const rest = rows.length < total ? `And ${total - rows.length} more: see ${seeAlso}.` : undefined;
+    return {
+      title,
+      columns,
+      rows,
+      remark: [rest, remark].filter(Boolean).join('\n') || (total === 0 ? 'None.' : undefined),
+    };
+  });
 }
