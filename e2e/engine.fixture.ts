@@ -15,6 +15,9 @@ export interface RunningEngine {
   /** The campaign folder, removed after the test. */
   folder: string;
   signal: (signal: NodeJS.Signals) => void;
+  stop: () => Promise<void>;
+  /** After `stop`, on the same campaign. It changes `url` and `api`. Port 0 takes a free one. */
+  start: (port: number) => Promise<void>;
   /** A second client, named "Script". Once it has commanded, it holds control until `control.release`. */
   api: EngineClient['api'];
 }
@@ -37,27 +40,34 @@ export const test = base.extend<{ preset: string | undefined; engine: RunningEng
   /** The real engine on an empty campaign. */
   engine: async ({ preset }, use) => {
     const folder = mkdtempSync(join(tmpdir(), 'beamdesk-e2e-'));
-    const setup = preset === undefined ? [] : ['--setup', preset];
-    const child = spawn(
-      process.execPath,
-      [COMMAND, 'serve', '--port', '0', '--data', folder, '--backend', 'cpu', ...setup],
-      {
-        stdio: ['ignore', 'pipe', 'inherit'],
-      },
-    );
-    const exited = once(child, 'exit');
-    try {
+    const engine = { folder } as RunningEngine;
+    const launch = async (port: number, words: string[]): Promise<void> => {
+      const serve = ['serve', '--port', String(port), '--data', folder, '--backend', 'cpu', ...words];
+      const child = spawn(process.execPath, [COMMAND, ...serve], { stdio: ['ignore', 'pipe', 'inherit'] });
+      const exited = once(child, 'exit');
+      const end = async (): Promise<void> => {
+        const lastResort = setTimeout(() => child.kill('SIGKILL'), SHUTDOWN_LIMIT_MS);
+        child.kill('SIGTERM');
+        await exited;
+        clearTimeout(lastResort);
+      };
+      engine.stop = end;
       const url = await firstUrlIn(child.stdout);
       if (url === undefined) throw new Error('The engine ended without printing its URL');
       const { origin, hash } = new URL(url);
       const client = new EngineClient({ url: origin, token: hash.replace('#token=', ''), pid: child.pid! }, 'Script');
-      await use({ url, folder, signal: (signal) => child.kill(signal), api: client.api });
-      client.close();
+      [engine.url, engine.api, engine.signal] = [url, client.api, (signal) => child.kill(signal)];
+      engine.stop = () => {
+        client.close();
+        return end();
+      };
+    };
+    engine.start = (port) => launch(port, []);
+    try {
+      await launch(0, preset === undefined ? [] : ['--setup', preset]);
+      await use(engine);
     } finally {
-      const lastResort = setTimeout(() => child.kill('SIGKILL'), SHUTDOWN_LIMIT_MS);
-      child.kill('SIGTERM');
-      await exited;
-      clearTimeout(lastResort);
+      await engine.stop();
       rmSync(folder, { recursive: true, force: true });
     }
   },
@@ -118,4 +128,32 @@ export async function factOf(plot: Locator, label: RegExp): Promise<number> {
     );
   const text = facts.find(([name]) => label.test(name))?.[1] ?? '';
   return parseFloat(text.replace('−', '-').replaceAll('\u202f', ''));
+}
+
+/** Fails on a number in a table that runs over two lines, leaves its cell, or is partly hidden. */
+export async function expectWholeNumbers(page: Page): Promise<void> {
+  const faults = await page.evaluate(() => {
+    const found: string[] = [];
+    for (const cell of document.querySelectorAll('td, th')) {
+      for (const input of cell.querySelectorAll('input')) {
+        if (input.scrollWidth > input.clientWidth) found.push(`cut off in its field: ${input.value}`);
+      }
+      const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+      for (let text = texts.nextNode(); text; text = texts.nextNode()) {
+        // A long comment or help text may end in an ellipsis, and has the whole as its tooltip.
+        if (text.parentElement!.closest('.run-comment, small[title]:not(.verdict)')) continue;
+        const edge = Math.min(...[cell, text.parentElement!].map((box) => box.getBoundingClientRect().right));
+        for (const { index, 0: number } of text.textContent!.matchAll(/[−-]?\d[\d.\u202f]*/g)) {
+          const range = new Range();
+          range.setStart(text, index);
+          range.setEnd(text, index + number.length);
+          const boxes = [...range.getClientRects()].filter(({ width }) => width > 0);
+          if (new Set(boxes.map(({ top }) => Math.round(top))).size > 1) found.push(`broken: ${text.textContent}`);
+          if (boxes.some(({ right }) => right > edge + 1)) found.push(`cut off: ${cell.textContent}`);
+        }
+      }
+    }
+    return found;
+  });
+  expect(faults).toEqual([]);
 }

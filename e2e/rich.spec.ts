@@ -1,5 +1,14 @@
 import { expect } from '@playwright/test';
-import { command, expectAccessible, factOf, openView, stateOf, takeData, test } from './engine.fixture.js';
+import {
+  command,
+  expectAccessible,
+  expectWholeNumbers,
+  factOf,
+  openView,
+  stateOf,
+  takeData,
+  test,
+} from './engine.fixture.js';
 
 test.use({ preset: 'na62-rich' });
 
@@ -14,4 +23,10 @@ test('a RICH run shows rings, accept rates and the latency from outside', async 
   await command(page, 'Stop run');
   await expect(stateOf(page)).toHaveText('Configured');
   await expectAccessible(page);
+  await expectWholeNumbers(page);
+  // The widest that a ring's place and radius get.
+  await page
+    .locator('.ring-display tbody td')
+    .evaluateAll((cells) => cells.forEach((cell) => (cell.textContent = '−1888.8')));
+  await expectWholeNumbers(page);
 });

@@ -5,6 +5,8 @@ import { command, expectAccessible, factOf, openView, stateOf, takeData, test } 
 
 const NOTE = '=HYPERLINK("x") <img src=x onerror="document.title=1"><b>cable</b>';
 
+const WARNING = `${'A long story. '.repeat(50)}Never go beyond -60 V.`;
+
 const button = (within: Page | Locator, name: string): Locator => within.getByRole('button', { name, exact: true });
 const residual = (page: Page, axis: string): Locator =>
   page.getByRole('figure', { name: `dut · Unbiased residual ${axis}`, exact: true });
@@ -125,16 +127,17 @@ test('a shifter configures, ramps, starts, aligns, meets a fault, stops and hand
     await expect(note.getByRole('img')).toHaveJSProperty('naturalWidth', 1200);
     expect(await downloaded(page, 'Save as CSV')).toContain(`,Shifter,1,,"'=HYPERLINK(""x"") <img`);
 
-    for (let older = 0; older < 30; older++) await engine.api.logbook.add.mutate({ text: 'A long story. '.repeat(50) });
+    await engine.api.logbook.add.mutate({ text: WARNING });
     await engine.api.logbook.add.mutate({ text: NOTE });
     await page.getByText('Hand-over', { exact: true }).click();
     await page.getByLabel('Who takes over').fill('Night shift');
-    await page.getByLabel('Remaining plan').fill('Scan the threshold\n'.repeat(40));
+    await page.getByLabel('Remaining plan').fill('Scan the threshold\n'.repeat(12));
     await button(page, 'Hand over').click();
     const report = page.getByRole('region', { name: 'Report' });
     for (const text of [
       'Shifter to Night shift',
       NOTE,
+      WARNING,
       'Error alarm: silent plane',
       'dut.threshold',
       'Runs taken: 1',
@@ -146,7 +149,7 @@ test('a shifter configures, ramps, starts, aligns, meets a fault, stops and hand
     await expectAccessible(page);
 
     const saved = await page.context().newPage();
-    await saved.setContent(await downloaded(page, 'Save as one page'));
+    await saved.setContent(await downloaded(page, 'Save for printing'));
     await expect(saved.getByRole('cell', { name: NOTE })).toBeVisible();
     await expect(saved.locator('img, b')).toHaveCount(0);
     expect((await saved.pdf({ preferCSSPageSize: true })).toString('latin1').match(/\/Type \/Page\b/g)).toHaveLength(1);

@@ -7,7 +7,10 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { soundAlarms } from './alarms/sound.js';
 import { queryClient } from './engine/api.js';
+import { guardDoubleClicks } from './engine/double-click.js';
 import { followEngine } from './engine/follow.js';
+import { rejoinTogether } from './engine/rejoin.js';
+import { followShift } from './engine/signature.js';
 import { ConsoleFrame } from './frame/console-frame.js';
 
 const theme = createTheme({
@@ -32,6 +35,9 @@ const theme = createTheme({
 });
 
 followEngine();
+followShift();
+rejoinTogether();
+guardDoubleClicks();
 // A detached plot leaves that to its console.
 if (!new URLSearchParams(location.hash.slice(1)).has('plot')) soundAlarms();
 createRoot(document.getElementById('root')!).render(

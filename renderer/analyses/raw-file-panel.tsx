@@ -1,14 +1,15 @@
 import { Button, Group, TextInput } from '@mantine/core';
 import { Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
+import { useKept } from '../engine/kept.js';
 import { BrowseButton } from '../start/browse-button.js';
 import { useStart } from '../start/use-start.js';
 
 export function RawFilePanel(): ReactNode {
-  const { start, canStart, isStarting, problem } = useStart();
-  const [path, setPath] = useState('');
+  const [path, setPath] = useKept('raw-file', '');
+  const { start, canStart, isStarting, problem } = useStart(() => ({ source: { kind: 'run', rawPath: path.trim() } }));
   return (
     <Panel
       title="Replay a run of another campaign"
@@ -18,7 +19,7 @@ export function RawFilePanel(): ReactNode {
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          start({ source: { kind: 'run', rawPath: path.trim() } });
+          start();
         }}
       >
         <Group align="end" gap="xs">

@@ -9,14 +9,30 @@ export interface Column<Row> {
   width?: string;
 }
 
+/** A column of numbers is never narrower than its longest; text gives way by wrapping. */
+function trackOf({ isText, width }: Pick<Column<never>, 'isText' | 'width'>): string {
+  if (isText) return width ?? 'minmax(5rem, 1fr)';
+  return `minmax(min-content, ${width ?? '1fr'})`;
+}
+
+interface DataTableProps<Row> {
+  columns: Column<Row>[];
+  rows: readonly Row[];
+  /** Each column is as wide as its contents ask, which suits a table that does not change. */
+  isFitted?: boolean;
+}
+
 /** The first column names the row. */
-export function DataTable<Row>({ columns, rows }: { columns: Column<Row>[]; rows: readonly Row[] }): ReactNode {
+export function DataTable<Row>({ columns, rows, isFitted }: DataTableProps<Row>): ReactNode {
   return (
-    <table className="data-table">
+    <table
+      className={isFitted ? 'data-table' : 'data-table tracked'}
+      style={{ gridTemplateColumns: columns.map(trackOf).join(' ') }}
+    >
       <thead>
         <tr>
-          {columns.map(({ title, isText, width }) => (
-            <th key={title} scope="col" data-text={isText} style={{ width }}>
+          {columns.map(({ title, isText }) => (
+            <th key={title} scope="col" data-text={isText}>
               {title}
             </th>
           ))}

@@ -16,7 +16,7 @@ function shapeOf(declared: z.ZodType): ParameterShape & { description?: string; 
     description,
     min: schema.minValue!,
     max: schema.maxValue!,
-    default: declared.parse(undefined) as number,
+    default: declared.safeParse(undefined).data as number | undefined,
   };
 }
 
@@ -25,12 +25,14 @@ export function declaredValue(schema: z.ZodType, text = ''): number | undefined 
   return text.trim() === '' ? undefined : numberIn(text, shapeOf(schema));
 }
 
-/** A field for an optional number of a request, from its declaration. Its help is its tooltip. */
+/** A field for an optional number of a request, from its declaration. Its help is its tooltip, unless it `isInFull`. */
 export function DeclaredField({
   schema,
+  isInFull,
   ...field
-}: { schema: z.ZodType } & Omit<ParameterFieldProps, 'parameter'>): ReactNode {
+}: { schema: z.ZodType; isInFull?: boolean } & Omit<ParameterFieldProps, 'parameter'>): ReactNode {
   const shape = shapeOf(schema);
+  if (isInFull) return <ParameterField {...field} parameter={shape} />;
   return (
     <div title={shape.description}>
       <p className="remark">{field.label}</p>

@@ -1,19 +1,31 @@
-import { NativeSelect, TextInput } from '@mantine/core';
+import { NativeSelect, TextInput, Tooltip } from '@mantine/core';
 import { Lock } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { InputError } from '../../common/errors.js';
+import { attempt } from '../../common/number-list.js';
 import {
-  isBareNumber,
+  bareUnitOver,
+  isNumeric,
   type ParameterShape,
   parameterText,
   problemIn,
   rangeText,
-  unitIn,
-  withUnit,
+  readNumbers,
+  scaled,
+  understoodText,
 } from '../../common/parameter-text.js';
 import { READ_ONLY } from '../../common/remote.js';
 import type { ParameterInfo } from '../../common/setup.js';
 import { useIsWatcher } from '../engine/live.js';
+import { capitalised, formatCount, formatUnit } from '../format.js';
 import './parameters.css';
+
+/** For other inputs that stand beside such a field. */
+export const FIELD_LOOKS = {
+  size: 'xs',
+  className: 'parameter-field',
+  inputWrapperOrder: ['label', 'input', 'error', 'description'] as ('label' | 'input' | 'error' | 'description')[],
+};
 
 export interface ParameterFieldProps {
   /** A `ParameterInfo` will do. */
@@ -21,7 +33,7 @@ export interface ParameterFieldProps {
   label: string;
   /** As typed, with its unit: `725mV`. Empty: not set. `parameterText` makes it from a value. */
   value: string;
-  /** On Enter or on leaving the field, also with a faulty text: `problemIn` tells. A bare number has got its unit. */
+  /** On Enter or on leaving the field, as it was understood. A faulty text comes too: `problemIn` tells. */
   onChange: (text: string) => void;
   /** Found elsewhere, as by the engine. */
   problem?: string;
@@ -31,10 +43,22 @@ export interface ParameterFieldProps {
   lockedBecause?: string;
   /** The input alone, for a table that shows label and range itself. */
   isBare?: boolean;
+  /** What holds while the field is empty. If it is a value, a bare number takes its unit. */
   placeholder?: string;
 }
 
-/** One parameter, with its unit, range, default and help. Escape takes back what is being typed. */
+/** What a text means, in the parameter's usual unit: 0.5 GeV for `500MeV`. */
+function meaningOf(text: string, parameter: ParameterShape, bareUnit: string | undefined): string | undefined {
+  const readings = attempt(() => readNumbers(text, parameter, bareUnit));
+  if (readings instanceof InputError) return undefined;
+  const meanings = readings.map((reading) => {
+    const { value, unit } = scaled(Number(reading.value.toPrecision(12)), parameter.unit ?? '');
+    return `${Number.isSafeInteger(value) ? formatCount(value) : value} ${formatUnit(unit)}`.trim();
+  });
+  return meanings.join(', ');
+}
+
+/** The one field for numbers and settings, with unit, range, default and help. Escape takes back what is being typed. */
 export function ParameterField(props: ParameterFieldProps): ReactNode {
   const { parameter, label, value, onChange, problem, isChanged, isBare, placeholder } = props;
   const lockedBecause = useIsWatcher() ? READ_ONLY : props.lockedBecause;
@@ -45,17 +69,17 @@ export function ParameterField(props: ParameterFieldProps): ReactNode {
     if (typed === null && document.activeElement === input.current) input.current?.select();
   }, [value, typed]);
   const fallback = parameterText(parameter.default, parameter.unit);
-  const unit = parameter.unit && (unitIn(value) ?? unitIn(fallback) ?? parameter.unit);
+  const unit = bareUnitOver(parameter, value, placeholder ?? '', fallback);
+  const meaning = typed !== null && isNumeric(parameter) ? meaningOf(typed, parameter, unit) : undefined;
+  const ownProblem = problemIn(value, parameter);
   const range = rangeText(parameter);
   const shared = {
-    size: 'xs',
-    className: 'parameter-field',
+    ...FIELD_LOOKS,
     wrapperProps: { 'data-changed': isChanged },
     label: isBare ? undefined : label,
     'aria-label': label,
     description: isBare ? undefined : [parameter.description, range && `(${range})`].filter(Boolean).join(' '),
-    inputWrapperOrder: ['label', 'input', 'error', 'description'] as ('label' | 'input' | 'error' | 'description')[],
-    error: problemIn(value, parameter) ?? problem,
+    error: meaning ? undefined : ownProblem ? capitalised(ownProblem) : problem,
     disabled: lockedBecause !== undefined,
     title: lockedBecause,
     leftSection: lockedBecause === undefined ? undefined : <Lock size="0.8rem" aria-hidden />,
@@ -69,7 +93,7 @@ export function ParameterField(props: ParameterFieldProps): ReactNode {
   }
 
   const commit = (): void => {
-    const text = typed === null ? value : withUnit(typed, parameter, unit);
+    const text = typed === null ? value : understoodText(typed, parameter, unit);
     setTyped(null);
     if (text !== value) onChange(text);
   };
@@ -79,7 +103,12 @@ export function ParameterField(props: ParameterFieldProps): ReactNode {
       ref={input}
       value={typed ?? value}
       placeholder={placeholder ?? (fallback ? `${fallback} (default)` : 'not set')}
-      rightSection={typed !== null && isBareNumber(typed) ? unit : undefined}
+      inputContainer={(field) => (
+        <>
+          {field}
+          {meaning && <Tooltip opened withArrow target={input} position="top-end" fz="xs" label={`= ${meaning}`} />}
+        </>
+      )}
       spellCheck={false}
       autoComplete="off"
       onChange={(event) => setTyped(event.target.value)}

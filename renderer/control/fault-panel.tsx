@@ -1,20 +1,41 @@
 import { NativeSelect } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { z } from 'zod';
 import { type ActiveFault, type Fault, FAULT_TEXTS, type FaultKind, faultSchema } from '../../common/simulation.js';
 import { ActionButton } from '../components/action-button.js';
+import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { useControl } from '../engine/live.js';
 import { useOpenSetup } from '../engine/setup.js';
+import { capitalised } from '../format.js';
 
 const KINDS = Object.entries(FAULT_TEXTS).map(([value, { title }]) => ({ value, label: title }));
 const EVERYWHERE = 'all';
 
+const NUMBER_LABELS: Partial<Record<string, string>> = {
+  packets: 'or just so many',
+  delayS: 'Delay',
+  rateHz: 'Rate',
+  xUm: 'Shift in x',
+  yUm: 'Shift in y',
+};
+
+const shapeOf = (kind: FaultKind): Record<string, z.ZodType> =>
+  faultSchema.options.find((option) => option.shape.kind.value === kind)!.shape;
+
+/** The numbers that say how hard a fault strikes. Each may be left out. */
+function numbersOf(kind: FaultKind): [key: string, schema: z.ZodType][] {
+  return Object.entries(shapeOf(kind)).filter(
+    ([, schema]) =>
+      (schema instanceof z.ZodDefault || schema instanceof z.ZodOptional) && schema.unwrap() instanceof z.ZodNumber,
+  );
+}
+
 /** The field that says where a fault strikes, and whether it may be left out. */
 function targetOf(kind: FaultKind): { field: 'plane' | 'source' | 'device'; isOptional: boolean } | undefined {
-  const { shape } = faultSchema.options.find((option) => option.shape.kind.value === kind)!;
-  const field = (['plane', 'source', 'device'] as const).find((name) => name in shape);
+  const field = (['plane', 'source', 'device'] as const).find((name) => name in shapeOf(kind));
   return field && { field, isOptional: faultSchema.safeParse({ kind }).success };
 }
 
@@ -29,7 +50,13 @@ export function FaultPanel(): ReactNode {
   const faults = useControl((snapshot) => snapshot.faults);
   const [kind, setKind] = useState<FaultKind>('silent-plane');
   const [chosen, setChosen] = useState('');
-  const inject = useAction('Inject', (fault: Fault, force) => api.control.inject.mutate({ fault, force }));
+  const [texts, setTexts] = useState<Partial<Record<string, string>>>({});
+  const inject = useAction('Inject', (fault: Fault, force) => {
+    const numbers = numbersOf(kind).map(
+      ([key, schema]) => [key, declaredValue(schema, texts[`${kind}/${key}`])] as const,
+    );
+    return api.control.inject.mutate({ fault: { ...fault, ...Object.fromEntries(numbers) }, force });
+  });
   const clear = useAction('Mend', (fault: Fault, force) => api.control.clear.mutate({ fault, force }));
 
   const target = targetOf(kind);
@@ -71,6 +98,19 @@ export function FaultPanel(): ReactNode {
           <ActionButton onClick={() => inject.run(fault)}>Inject</ActionButton>
           <p className="remark">{FAULT_TEXTS[kind].help}</p>
         </div>
+        {numbersOf(kind).length > 0 && (
+          <div className="field-row">
+            {numbersOf(kind).map(([key, schema]) => (
+              <DeclaredField
+                key={`${kind}/${key}`}
+                label={NUMBER_LABELS[key] ?? capitalised(key)}
+                schema={schema}
+                value={texts[`${kind}/${key}`] ?? ''}
+                onChange={(text) => setTexts({ ...texts, [`${kind}/${key}`]: text })}
+              />
+            ))}
+          </div>
+        )}
         <div className="controls" style={{ minHeight: '1.9rem' }}>
           {faults.length === 0 && <p className="remark">No fault is injected.</p>}
           {faults.map((active, index) => (

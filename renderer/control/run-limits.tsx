@@ -1,5 +1,5 @@
-import type { ReactNode } from 'react';
-import { parameterText } from '../../common/parameter-text.js';
+import { type ReactNode, useState } from 'react';
+import { parameterText, problemIn } from '../../common/parameter-text.js';
 import type { ParameterInfo } from '../../common/setup.js';
 import { ParameterField } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
@@ -24,12 +24,20 @@ export function RunLimits(): ReactNode {
   const set = useAction('Set the limit', (change: { path: string; value: string }, force) =>
     api.parameters.set.mutate({ changes: [change], force }),
   );
+  // A faulty text stays in its field, with the message under it.
+  const [faulty, setFaulty] = useState<Partial<Record<string, string>>>({});
+  const enter = (parameter: ParameterInfo, text: string): void => {
+    const { path, value, unit } = parameter;
+    const isFaulty = problemIn(text, parameter) !== undefined;
+    setFaulty({ ...faulty, [path]: isFaulty ? text : undefined });
+    if (!isFaulty && text !== parameterText(value, unit)) set.run({ path, value: text || 'default' });
+  };
   return (
     <div className="run-limits">
       {Object.entries(LABELS).map(([path, label]) => {
         const parameter = parameters?.find((known) => known.path === path);
         return (
-          <div key={path} style={{ height: '3.5rem' }}>
+          <div key={path} style={{ minHeight: '3.5rem' }}>
             <p className="remark">{label}</p>
             {parameter && (
               <ParameterField
@@ -37,12 +45,15 @@ export function RunLimits(): ReactNode {
                 parameter={parameter}
                 label={label}
                 placeholder={parameter.type === 'boolean' ? undefined : 'no limit'}
-                value={parameterText(parameter.value, parameter.unit)}
+                value={faulty[path] ?? parameterText(parameter.value, parameter.unit)}
                 lockedBecause={
                   isOverridden ? 'This run has limits of its own, from the command or scan that started it' : undefined
                 }
-                onChange={(value) => set.run({ path, value: value || 'default' })}
+                onChange={(text) => enter(parameter, text)}
               />
+            )}
+            {parameter && faulty[path] !== undefined && (
+              <p className="remark">In force: {parameterText(parameter.value, parameter.unit) || 'no limit'}</p>
             )}
           </div>
         );

@@ -4,9 +4,11 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { MASK_KINDS, type MaskKind, MAX_MASK_EDIT_PIXELS } from '../../common/editing.js';
 import type { PlaneSetup, Setup } from '../../common/setup.js';
 import { ActionButton } from '../components/action-button.js';
+import { lengthProblem, MAX_REASON_CHARACTERS } from '../components/length-problem.js';
 import { Notice } from '../components/notice.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
+import { useKept } from '../engine/kept.js';
 import { useStore } from '../engine/store.js';
 import { capitalised, formatCount, formatPercent } from '../format.js';
 import type { PixelBlock } from '../plots/picking.js';
@@ -25,7 +27,7 @@ function PlaneMask({ plane, kind }: { plane: PlaneSetup; kind: MaskKind }): Reac
   const key = `${name}/${kind}`;
   const steps = useStore(pending, ({ maskSteps }) => maskSteps[key]);
   const [tool, setTool] = useState('Mask');
-  const [reason, setReason] = useState('');
+  const [reason, setReason] = useKept(`mask-reason/${key}`, '');
   const mask = maskOf(plane, kind);
   const change = useMemo(() => outcomeOf(mask, steps ?? []), [mask, steps]);
   const setSteps = (next: readonly MaskStep[]): void =>
@@ -93,7 +95,7 @@ function PlaneMask({ plane, kind }: { plane: PlaneSetup; kind: MaskKind }): Reac
               size="xs"
               className="parameter-field"
               label="Reason"
-              maxLength={500}
+              error={lengthProblem(reason, MAX_REASON_CHARACTERS)}
               value={reason}
               onChange={(event) => setReason(event.target.value)}
             />

@@ -1,11 +1,13 @@
-import { Button, TextInput } from '@mantine/core';
+import { Button } from '@mantine/core';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { MaskEdit } from '../../common/editing.js';
 import type { Plane } from '../../common/geometry.js';
+import { numberIn, problemIn } from '../../common/parameter-text.js';
 import { ActionButton } from '../components/action-button.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
+import { ParameterField } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
 import { api, type ApiOutputs, queryClient } from '../engine/api.js';
 import { ask } from '../engine/dialogue.js';
@@ -20,32 +22,37 @@ export const refreshMaskHistory = (): Promise<void> => queryClient.invalidateQue
 /** For the keyboard, and for whole columns and rows. */
 export function PixelEntry({ plane, onPick }: { plane: Plane; onPick: (block: PixelBlock) => void }): ReactNode {
   const [texts, setTexts] = useState(['', '']);
-  const sizes = [plane.columns, plane.rows];
-  const problems = texts.map((text, axis) =>
-    /^\d*$/.test(text) && Number(text) < sizes[axis] ? undefined : `Give 0 to ${sizes[axis] - 1}`,
-  );
-  const [columns, rows] = texts.map((text, axis) => [Number(text), text ? Number(text) : sizes[axis] - 1] as const);
+  const shapes = [plane.columns, plane.rows].map((size) => ({ type: 'integer', min: 0, max: size - 1 }) as const);
+  const pick = (): void => {
+    if (texts.join('') === '' || texts.some((text, axis) => problemIn(text, shapes[axis]))) return;
+    const [columns, rows] = texts.map((text, axis): [number, number] =>
+      text === '' ? [0, shapes[axis].max] : [numberIn(text, shapes[axis]), numberIn(text, shapes[axis])],
+    );
+    onPick({ columns, rows });
+  };
   return (
     <form
-      className="pixel-entry"
+      className="field-row"
       onSubmit={(event) => {
         event.preventDefault();
-        onPick({ columns, rows });
+        pick();
       }}
     >
       {['Column', 'Row'].map((label, axis) => (
-        <TextInput
-          key={label}
-          size="xs"
-          className="parameter-field"
-          label={label}
-          placeholder="all"
-          value={texts[axis]}
-          error={problems[axis]}
-          onChange={(event) => setTexts(texts.with(axis, event.target.value.trim()))}
-        />
+        <div key={label}>
+          <p className="remark">{label}</p>
+          <ParameterField
+            isBare
+            parameter={shapes[axis]}
+            label={label}
+            placeholder="all"
+            value={texts[axis]}
+            onChange={(text) => setTexts(texts.with(axis, text))}
+          />
+        </div>
       ))}
-      <Button size="xs" variant="default" type="submit" disabled={texts.join('') === '' || problems.some(Boolean)}>
+      {/* Never disabled: the click that leaves a field is the one that enters its value. */}
+      <Button size="xs" variant="default" type="submit">
         Pick
       </Button>
     </form>

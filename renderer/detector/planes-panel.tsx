@@ -19,15 +19,15 @@ function PlaneLink({ name }: { name: string }): ReactNode {
   const readingOf = (key: string): number | null =>
     readout?.readings.find(({ path }) => path === `${name}.${key}`)?.value ?? null;
   const errorsHz = readingOf('link_error_rate');
-  let [tone, text] = ['good', `link good · ${formatRate(readingOf('hit_rate'))}`];
-  if (!readout) [tone, text] = ['neutral', 'not read'];
-  else if (!readout.isConnected) [tone, text] = ['error', `no link to ${readout.name}`];
+  let [tone, text, rate] = ['good', 'link good', formatRate(readingOf('hit_rate'))];
+  if (!readout) [tone, text, rate] = ['neutral', 'not read', ''];
+  else if (!readout.isConnected) [tone, text, rate] = ['error', `no link to ${readout.name}`, ''];
   else if (readout.conditions.some(({ code, subject }) => code === 'link-unlocked' && subject === name)) {
-    [tone, text] = ['error', 'link not locked'];
-  } else if (errorsHz) [tone, text] = ['warning', `link errors: ${formatQuantity(errorsHz, 'Hz')}`];
+    [tone, text, rate] = ['error', 'link not locked', ''];
+  } else if (errorsHz) [tone, text, rate] = ['warning', 'link errors', formatQuantity(errorsHz, 'Hz')];
   return (
-    <small className="verdict" data-tone={tone}>
-      {text}
+    <small className="verdict plane-link" data-tone={tone}>
+      {text} <span>{rate}</span>
     </small>
   );
 }
@@ -42,8 +42,8 @@ function ReadBack({ path, held }: { path: string; held: Held | undefined }): Rea
       data-read-back={path}
       title={word}
     >
-      {tone === 'good' ? `${isEntered ? 'still' : '✓'} ${readBackText(held)}` : word}
-      {word === 'differs' && `: ${readBackText(held)}`}
+      {tone === 'good' ? (isEntered ? 'still ' : '✓ ') : word === 'differs' ? 'differs: ' : word}
+      {(tone === 'good' || word === 'differs') && <span>{readBackText(held)}</span>}
     </small>
   );
 }
@@ -56,7 +56,7 @@ interface PlanesProps {
 function Matrix({ setup, parameters, held }: PlanesProps & { held: Map<string, Held> }): ReactNode {
   const names = setup.planes.map(({ geometry }) => geometry.name);
   return (
-    <table className="data-table plane-matrix" style={{ minWidth: `${20 + 6.5 * names.length}rem` }}>
+    <table className="data-table plane-matrix" style={{ minWidth: `${19.5 + 6.5 * names.length}rem` }}>
       <thead>
         <tr>
           <th scope="col">Requested, and read back</th>

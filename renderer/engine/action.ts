@@ -1,9 +1,11 @@
-import { useMutation } from '@tanstack/react-query';
+import { replaceEqualDeep, useMutation } from '@tanstack/react-query';
 import { isTRPCClientError } from '@trpc/client';
+import { useCallback, useRef } from 'react';
 import type { AppRouter } from '../../main/api/router.js';
 import { formatDateTime } from '../format.js';
 import { api } from './api.js';
 import { ask, dismiss, tell } from './dialogue.js';
+import { ignoreRepeats } from './double-click.js';
 import { live } from './live.js';
 
 class Declined extends Error {}
@@ -29,6 +31,7 @@ async function withControl<Output>(label: string, act: (force: boolean) => Promi
 }
 
 export interface Action<Input> {
+  /** Does nothing while a call with the same input is under way, and only once for a double click. */
   run: (input: Input) => void;
   isPending: boolean;
   /** Why the last try failed. */
@@ -51,7 +54,7 @@ export function useAction<Input = void, Output = unknown>(
   { onSuccess, showsProblem = false }: ActionOptions<Input, Output> = {},
 ): Action<Input> {
   const failure = `"${label}" failed.`;
-  const { mutate, isPending, error } = useMutation({
+  const { mutateAsync, isPending, error } = useMutation({
     mutationFn: (input: Input) => withControl(label, (force) => act(input, force)),
     onMutate: () => dismiss(({ title }) => title === failure),
     onSuccess: (output, input) => onSuccess?.(output, input),
@@ -59,5 +62,18 @@ export function useAction<Input = void, Output = unknown>(
       if (!showsProblem && !(cause instanceof Declined)) tell({ tone: 'error', title: failure, text: cause.message });
     },
   });
-  return { run: mutate, isPending, problem: error instanceof Declined ? undefined : error?.message };
+  const underWay = useRef(new Set<{ input: Input }>());
+  const run = useCallback(
+    (input: Input): void => {
+      ignoreRepeats();
+      const calls = underWay.current;
+      if ([...calls].some((other) => replaceEqualDeep(other.input, input) === other.input)) return;
+      const call = { input };
+      const end = (): boolean => calls.delete(call);
+      calls.add(call);
+      mutateAsync(input).then(end, end);
+    },
+    [mutateAsync],
+  );
+  return { run, isPending, problem: error instanceof Declined ? undefined : error?.message };
 }

@@ -21,11 +21,6 @@ export const socket = createWSClient({
 
 export const api = createTRPCClient<AppRouter>({ links: [wsLink({ client: socket })] });
 
-export async function signAs(name: string): Promise<void> {
-  await api.logbook.sign.mutate({ name });
-  operator.update({ name: name.trim() });
-}
-
 /** The engine is often on this machine, so whether the browser thinks itself online says nothing. */
 export const queryClient = new QueryClient({
   defaultOptions: {

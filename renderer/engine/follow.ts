@@ -1,7 +1,6 @@
 import type { ControlSnapshot } from '../../common/run-control.js';
-import { api, queryClient, signAs, socket } from './api.js';
-import { type Analysis, isRunning, live } from './live.js';
-import { isUnnamed } from './operator.js';
+import { api, queryClient, socket } from './api.js';
+import { type Analysis, isRunning, live, type LossCause } from './live.js';
 import { token } from './token.js';
 import { extendTrend } from './trend.js';
 
@@ -22,7 +21,7 @@ function receiveControl(control: ControlSnapshot): void {
   const before = live.state;
   let runTrend = control.run?.number === before.control?.run?.number ? before.runTrend : [];
   if (control.state === 'running' && control.acquisition) runTrend = extendTrend(runTrend, control.acquisition, true);
-  live.update({ connection: 'connected', control, runTrend, staleForS: null });
+  live.update({ connection: 'connected', lossCause: null, control, runTrend, staleForS: null });
   if (before.connection === 'connected') return;
   if (before.connection === 'lost') void queryClient.invalidateQueries();
   // If the connection is lost again meanwhile, the next one does this anew.
@@ -32,9 +31,6 @@ function receiveControl(control: ControlSnapshot): void {
 async function introduce(): Promise<void> {
   const [{ id }, { role }] = await Promise.all([api.control.client.query(), api.engine.info.query()]);
   live.update({ clientId: id, isWatcher: role === 'watcher' });
-  const [last] =
-    isUnnamed() && role === 'operator' ? await api.logbook.list.query({ handOversOnly: true, limit: 1 }) : [];
-  if (last?.handedTo) await signAs(last.handedTo);
 }
 
 /** Follows the engine for as long as the page lives, rejoining after every loss. */
@@ -42,14 +38,20 @@ export function followEngine(): void {
   let freshAtMs = performance.now();
   const ageS = (): number => Math.floor((performance.now() - freshAtMs) / 1000);
 
-  const refuse = (): void => {
-    live.update({ connection: 'refused' });
-    void socket.close();
-  };
+  let isRefused = false;
+  const causeNow = (): LossCause =>
+    isRefused ? 'new-token' : socket.connectionState.get().state === 'pending' ? 'silent' : 'unreachable';
   const lose = (): void => {
-    const { connection, staleForS } = live.state;
-    const isNews = connection === 'connected' || (connection === 'lost' && staleForS !== ageS());
-    if (isNews) live.update({ connection: 'lost', staleForS: ageS() });
+    const { control, staleForS, lossCause } = live.state;
+    const isNews = control !== null && (staleForS !== ageS() || lossCause !== causeNow());
+    if (isNews) live.update({ connection: 'lost', lossCause: causeNow(), staleForS: ageS() });
+  };
+  const refuse = (): void => {
+    isRefused = true;
+    // A console that has been in use stays on screen, with all that was typed into it.
+    if (live.state.control === null) live.update({ connection: 'refused' });
+    else lose();
+    void socket.close();
   };
   const retrying = (subscribe: () => void) => (error: { data?: { code: string } | null }) => {
     if (error.data?.code === 'UNAUTHORIZED') return refuse();

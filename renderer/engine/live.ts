@@ -9,8 +9,14 @@ export interface Analysis {
   snapshot: AnalysisSnapshot;
 }
 
+/** The engine does not answer on an open connection, cannot be reached, or no longer takes this window's token. */
+export type LossCause = 'silent' | 'unreachable' | 'new-token';
+
 export interface LiveState {
+  /** `refused`: this window has never been let in. */
   connection: 'connecting' | 'connected' | 'lost' | 'refused';
+  /** Null unless the connection is lost. */
+  lossCause: LossCause | null;
   /** Null only while connecting, when no view is drawn. */
   control: ControlSnapshot | null;
   /** This window, as `control.holder` would name it. */
@@ -28,6 +34,7 @@ export interface LiveState {
 
 export const live = new Store<LiveState>({
   connection: 'connecting',
+  lossCause: null,
   control: null,
   clientId: null,
   isWatcher: false,

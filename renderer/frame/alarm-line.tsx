@@ -7,7 +7,7 @@ import { hrefTo, useRoute } from './route.js';
 
 function lineOf({ control, staleForS }: LiveState): [tone: Tone, text: string, isOver?: boolean] {
   if (staleForS !== null) {
-    return ['error', `Connection to the engine lost. Everything shown is ${formatSpan(staleForS)} old. Rejoining…`];
+    return ['error', `Connection to the engine lost. Everything shown is ${formatSpan(staleForS)} old.`];
   }
   const { alarms, atMs } = control!;
   const [worst, ...others] = alarms.filter((alarm) => needsAttention(alarm, atMs));

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { EmptyState } from '../components/empty-state.js';
 import { useLive } from '../engine/live.js';
 import { VIEWS } from '../views.js';
+import { ConnectionNotice } from './connection-notice.js';
 import { DetachedPlot } from './detached-plot.js';
 import { Dialogues } from './dialogues.js';
 import { useRoute } from './route.js';
@@ -28,6 +29,7 @@ export function ConsoleFrame(): ReactNode {
           <View />
         </ViewBoundary>
       </main>
+      <ConnectionNotice />
       <Dialogues />
     </div>
   );

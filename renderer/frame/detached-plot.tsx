@@ -5,6 +5,7 @@ import { EmptyState } from '../components/empty-state.js';
 import { useLive } from '../engine/live.js';
 import { type Shown, useShown } from '../engine/shown.js';
 import { formatSpan } from '../format.js';
+import { ConnectionNotice } from './connection-notice.js';
 import { Dialogues } from './dialogues.js';
 import './detached-plot.css';
 
@@ -30,6 +31,7 @@ export function DetachedPlot({ id }: { id: string }): ReactNode {
       ) : (
         <EmptyState title={error?.message ?? 'This plot appears when a run fills it'} />
       )}
+      <ConnectionNotice />
       <Dialogues />
     </main>
   );

@@ -2,8 +2,8 @@ import { Button, Modal, TextInput } from '@mantine/core';
 import { UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../engine/action.js';
-import { signAs } from '../engine/api.js';
 import { useOperatorName } from '../engine/operator.js';
+import { signAs } from '../engine/signature.js';
 
 /** Shows under whose name this window acts, and changes it. */
 export function OperatorButton(): ReactNode {
@@ -34,7 +34,7 @@ export function OperatorButton(): ReactNode {
             <TextInput
               data-autofocus
               label="Your name"
-              description="It signs your commands, notes and acknowledgements"
+              description="It signs commands, notes and acknowledgements in every tab of this browser"
               required
               maxLength={100}
               value={typed}

@@ -2,7 +2,10 @@ import { MAX_NOTE_PLOTS, MAX_PLOT_BYTES } from '../../common/logbook.js';
 import { tell } from '../engine/dialogue.js';
 import { Store } from '../engine/store.js';
 
-const STORAGE_KEY = 'beamdesk-note';
+const TEXT_KEY = 'beamdesk-note';
+const PLOTS_KEY = 'beamdesk-note-plots';
+/** A tab stores five million characters, of which a full note leaves one million to the other drafts. */
+const MAX_URL_CHARACTERS = Math.min((MAX_PLOT_BYTES * 4) / 3, 4e6 / MAX_NOTE_PLOTS);
 const PLOT_WIDTH_PX = 1200;
 
 export interface DraftPlot {
@@ -11,20 +14,33 @@ export interface DraftPlot {
   url: string;
 }
 
-/** The note being written. It outlives views, so that plots can be gathered for it; its text also outlives a reload. */
+/** The note being written. It outlives views, so that plots can be gathered for it, and a reload. */
 export const draft = new Store<{ text: string; plots: readonly DraftPlot[] }>({
-  text: sessionStorage.getItem(STORAGE_KEY) ?? '',
-  plots: [],
+  text: sessionStorage.getItem(TEXT_KEY) ?? '',
+  plots: JSON.parse(sessionStorage.getItem(PLOTS_KEY) ?? '[]') as DraftPlot[],
 });
-draft.subscribe(() => sessionStorage.setItem(STORAGE_KEY, draft.state.text));
 
-/** Shrinks an image until the engine takes it. */
+let keptPlots = draft.state.plots;
+draft.subscribe(() => {
+  const { text, plots } = draft.state;
+  sessionStorage.setItem(TEXT_KEY, text);
+  if (plots === keptPlots) return;
+  keptPlots = plots;
+  try {
+    sessionStorage.setItem(PLOTS_KEY, JSON.stringify(plots));
+  } catch {
+    const advice = 'Save the note before you reload this page.';
+    tell({ tone: 'error', title: 'The browser has no room to keep this plot.', text: advice });
+  }
+});
+
+/** Shrinks an image until the engine takes it and the tab can keep it. */
 function asPng(image: HTMLImageElement, widthPx: number): string {
   const canvas = document.createElement('canvas');
   [canvas.width, canvas.height] = [widthPx, Math.round((widthPx * image.height) / image.width)];
   canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
   const url = canvas.toDataURL('image/png');
-  return url.length <= (MAX_PLOT_BYTES * 4) / 3 ? url : asPng(image, Math.round(0.75 * widthPx));
+  return url.length <= MAX_URL_CHARACTERS ? url : asPng(image, Math.round(0.75 * widthPx));
 }
 
 /** Adds a picture of a plot, as it stands now, to the note being written. */

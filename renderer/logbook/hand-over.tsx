@@ -1,14 +1,16 @@
 import { Button, NativeSelect, Textarea, TextInput } from '@mantine/core';
-import { useSessionStorage } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
-import type { ShiftReport } from '../../common/logbook.js';
+import { MAX_NOTE_CHARACTERS, type ShiftReport } from '../../common/logbook.js';
 import { reportPage } from '../../common/report-page.js';
 import { ActionButton } from '../components/action-button.js';
 import { DataTable } from '../components/data-table.js';
+import { lengthProblem } from '../components/length-problem.js';
 import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
-import { api, queryClient, signAs } from '../engine/api.js';
+import { api, queryClient } from '../engine/api.js';
+import { useKept } from '../engine/kept.js';
 import { usePolled } from '../engine/polled.js';
+import { signAs } from '../engine/signature.js';
 import { formatDateTime } from '../format.js';
 import { fileNameOf, saveAs } from '../plots/save-file.js';
 
@@ -24,6 +26,7 @@ function Report({ report }: { report: ShiftReport }): ReactNode {
           <h3>{title}</h3>
           {rows.length > 0 && (
             <DataTable
+              isFitted
               columns={columns.map((name, at) => ({ title: name, isText: true, cell: (row: string[]) => row[at] }))}
               rows={rows}
             />
@@ -36,11 +39,7 @@ function Report({ report }: { report: ShiftReport }): ReactNode {
 }
 
 function HandOverForm({ onHandedOver }: { onHandedOver: (atMs: number) => void }): ReactNode {
-  const [form, setForm] = useSessionStorage({
-    key: 'beamdesk-hand-over',
-    defaultValue: BLANK,
-    getInitialValueInEffect: false,
-  });
+  const [form, setForm] = useKept('hand-over', BLANK);
   const handOver = useAction('Hand over', async () => {
     const { atMs } = await api.logbook.handOver.mutate(form);
     setForm(BLANK);
@@ -51,7 +50,7 @@ function HandOverForm({ onHandedOver }: { onHandedOver: (atMs: number) => void }
   return (
     <Panel
       title="End the shift"
-      remark="Closes this report and begins the next. This window then signs with the new name."
+      remark="Closes this report and begins the next. Your windows then sign with the new name."
     >
       <div className="stack">
         <TextInput
@@ -64,6 +63,7 @@ function HandOverForm({ onHandedOver }: { onHandedOver: (atMs: number) => void }
           label="Remaining plan"
           rows={6}
           resize="vertical"
+          error={lengthProblem(form.plan, MAX_NOTE_CHARACTERS)}
           value={form.plan}
           onChange={(event) => setForm({ ...form, plan: event.target.value })}
         />
@@ -108,7 +108,7 @@ export function HandOver(): ReactNode {
             onChange={(event) => setToMs(Number(event.target.value) || undefined)}
           />
           <Button variant="default" disabled={!report} onClick={() => save(report!)}>
-            Save as one page
+            Save for printing
           </Button>
         </div>
         <HandOverForm onHandedOver={setToMs} />

@@ -2,6 +2,7 @@ import { Menu } from '@mantine/core';
 import { Download, ExternalLink, Maximize2, Minimize2, ZoomOut } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { TableFormat } from '../../common/table.js';
+import { useRoute } from '../frame/route.js';
 import type { ImageFormat } from './export-figure.js';
 
 export type ExportFormat = ImageFormat | TableFormat;
@@ -23,6 +24,8 @@ const named = (name: string): { title: string; 'aria-label': string } => ({ titl
 
 export const PlotToolbar = memo(function PlotToolbar(props: PlotToolbarProps): ReactNode {
   const { log, isZoomed, isEnlarged, hasNumbers, tools, onLog, onResetZoom, onEnlarge, onExport } = props;
+  // A plot in a window of its own has no logbook to take it.
+  const hasLogbook = useRoute().plot === null;
   const formats: ExportFormat[] = hasNumbers ? ['png', 'svg', 'csv', 'json'] : ['png', 'svg'];
   return (
     <div className="plot-toolbar">
@@ -45,7 +48,7 @@ export const PlotToolbar = memo(function PlotToolbar(props: PlotToolbarProps): R
               Save as {format.toUpperCase()}
             </Menu.Item>
           ))}
-          <Menu.Item onClick={() => onExport('note')}>Attach to a note</Menu.Item>
+          {hasLogbook && <Menu.Item onClick={() => onExport('note')}>Attach to a note</Menu.Item>}
           {props.onDetach && <Menu.Item onClick={props.onDetach}>Open in a window</Menu.Item>}
         </Menu.Dropdown>
       </Menu>

@@ -1,3 +1,5 @@
+import { ignoreRepeats } from '../engine/double-click.js';
+
 /** The browser needs the address until it has begun the download, and does not say when that is. */
 const BLOB_LIFE_MS = 60_000;
 
@@ -14,5 +16,6 @@ export function saveAs(content: string | Blob, fileName: string): void {
   link.href = typeof content === 'string' ? content : URL.createObjectURL(content);
   link.download = fileName;
   link.click();
+  ignoreRepeats();
   if (typeof content !== 'string') setTimeout(() => URL.revokeObjectURL(link.href), BLOB_LIFE_MS);
 }

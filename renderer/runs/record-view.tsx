@@ -1,6 +1,7 @@
 import { Button, SegmentedControl } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import type { ReactNode } from 'react';
+import { flagsText } from '../../common/run-labels.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Panel } from '../components/panel.js';
 import { ShownPage } from '../components/shown-page.js';
@@ -9,6 +10,7 @@ import type { Analysis } from '../engine/live.js';
 import type { Shown } from '../engine/shown.js';
 import { formatDuration, formatQuantity } from '../format.js';
 import { hrefTo, navigate } from '../frame/route.js';
+import { CommentField } from './comment-field.js';
 import { ExportMenu, exportsOf } from './export-menu.js';
 import { FiguresTable } from './figures-table.js';
 import { useCatalogue } from './queries.js';
@@ -16,9 +18,8 @@ import { ReanalyseButton } from './reanalyse-dialog.js';
 import { RunHistory } from './run-history.js';
 import { RunResults } from './run-results.js';
 import { RunSettings } from './run-settings.js';
-import { flagsText } from './run-table.js';
 import './runs.css';
-import { CommentField, TagButtons } from './tagging.js';
+import { TagButtons } from './tagging.js';
 
 const TABS = ['Results', 'Settings', 'Alarms and notes'];
 
@@ -70,7 +71,7 @@ function RunRecord({ shown, run }: { shown: Shown; run: number }): ReactNode {
     <>
       <div className="controls">
         <TagButtons runs={[run]} present={row.tag} />
-        <CommentField row={row} />
+        <CommentField run={run} />
         <ReanalyseButton runs={shown.isFilling ? [] : [run]} />
         <Actions shown={shown} source={`run/${run}`} />
       </div>

@@ -2,7 +2,7 @@ import { Pagination } from '@mantine/core';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { Quantity, RunRow } from '../../common/review.js';
-import type { RunFlag } from '../../common/runs.js';
+import { flagsText, SIMULATED_LABEL } from '../../common/run-labels.js';
 import type { Tone } from '../components/vocabulary.js';
 import { capitalised, formatCount, formatDateTime, formatDuration, formatQuantity, NO_VALUE } from '../format.js';
 import { hrefTo } from '../frame/route.js';
@@ -25,8 +25,6 @@ const STATUS_TONES: Record<RunRow['status'], Tone> = {
   incomplete: 'warning',
   interrupted: 'warning',
 };
-
-export const flagsText = (flags: readonly RunFlag[]): string => flags.join(', ').replaceAll('-', ' ');
 
 const OWN_COLUMNS: SortedColumn[] = [
   {
@@ -59,7 +57,7 @@ const OWN_COLUMNS: SortedColumn[] = [
     name: 'setup',
     title: 'Setup',
     isText: true,
-    cell: ({ setupName, mode }) => (mode === 'LIVE' ? setupName : `${setupName} (simulated)`),
+    cell: ({ setupName, mode }) => (mode === 'LIVE' ? setupName : `${setupName} ${SIMULATED_LABEL}`),
   },
   { name: 'size', title: 'Size', cell: ({ bytes }) => formatQuantity(bytes, 'B') },
 ];

@@ -2,6 +2,7 @@ import { Button, Checkbox, MultiSelect, SegmentedControl, TextInput } from '@man
 import { useDebouncedValue } from '@mantine/hooks';
 import { Search } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
+import type { ResultsChoice } from '../../common/review.js';
 import { TABLE_FORMATS } from '../../common/table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';
@@ -21,16 +22,33 @@ import { TagButtons } from './tagging.js';
 const TYPING_PAUSE_MS = 120;
 const MAX_COLUMNS = 12;
 const SEARCH_HELP = 'For example: 10-20 good -test "beam off" dut.threshold>=0.72V dut.efficiency<99';
+const NO_MATCH_HELP =
+  'Every term must hold. To find a number, a tag or a status in a comment, put it in quotes: "700", "test", "-85V".';
 
-function ChoiceBar(): ReactNode {
-  const { chosen, columns } = useReview();
+/** The runs that a search finds, on all pages; undefined until they are known. */
+function useFound(search: string | null, results: ResultsChoice): ReadonlySet<number> | undefined {
+  const { data } = useCatalogue(['found', search, results], async () => {
+    if (search === null) return null;
+    const { points } = await api.runs.series.query({ search, results, y: 'run' });
+    return { search, results, runs: new Set(points.map(({ run }) => run)) };
+  });
+  return data?.search === search && data.results === results ? data.runs : undefined;
+}
+
+/** Its buttons leave alone the ticked runs that the search hides. */
+function ChoiceBar({ search }: { search: string }): ReactNode {
+  const { chosen, columns, results, search: typed } = useReview();
   const quantities = useQuantities();
   const groups = useMemo(() => quantityGroups(quantities).slice(1), [quantities]);
-  const runs = chosen.filter(isRun).map(numberOf);
+  const ticked = chosen.filter(isRun).map(numberOf);
+  const isFiltered = ticked.length > 0 && typed.trim() !== '';
+  const found = useFound(isFiltered && typed === search ? search : null, results);
+  const runs = isFiltered ? ticked.filter((run) => found?.has(run)) : ticked;
+  const hidden = found ? ticked.length - runs.length : 0;
   return (
     <div className="controls">
       <span className="remark chosen-count" role="status" aria-label="Chosen">
-        {formatCount(runs.length)} chosen
+        {formatCount(runs.length)} chosen{hidden > 0 && `, and ${formatCount(hidden)} hidden by the search`}
       </span>
       <TagButtons runs={runs} />
       <ReanalyseButton runs={runs} />
@@ -125,12 +143,10 @@ export function RunsView(): ReactNode {
           />
         </div>
       )}
-      {tab === 'table' && <ChoiceBar />}
+      {tab === 'table' && <ChoiceBar search={search} />}
       {tab !== 'compare' && data?.matching === 0 && (
         <EmptyState title={data.total > 0 ? 'No run matches' : 'No runs yet'}>
-          <p>
-            {data.total > 0 ? 'Every term of the search must hold.' : 'Each run is listed here as soon as it starts.'}
-          </p>
+          <p>{data.total > 0 ? NO_MATCH_HELP : 'Each run is listed here as soon as it starts.'}</p>
         </EmptyState>
       )}
       {tab === 'table' && data && data.matching > 0 && <RunTable {...data} />}

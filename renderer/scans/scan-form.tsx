@@ -1,35 +1,28 @@
 import { ActionIcon, Autocomplete, Button, Checkbox, NativeSelect, TextInput } from '@mantine/core';
-import { useSessionStorage } from '@mantine/hooks';
 import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { InputError } from '../../common/errors.js';
+import { type ReactNode, useState } from 'react';
 import { counted } from '../../common/format.js';
 import { quantity } from '../../common/parameters.js';
-import { parameterText, rangeText } from '../../common/parameter-text.js';
-import { scanValues } from '../../common/scan-values.js';
 import { MAX_SCAN_AXES, pointEndSchema, type ScanRequest, scanRequestSchema } from '../../common/scans.js';
-import type { ParameterInfo } from '../../common/setup.js';
 import { ActionButton } from '../components/action-button.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
+import { FIELD_LOOKS } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask } from '../engine/dialogue.js';
+import { useKept } from '../engine/kept.js';
 import { live, useControl } from '../engine/live.js';
 import { usePolled } from '../engine/polled.js';
 import { useOpenSetup } from '../engine/setup.js';
-
-type Axis = ScanRequest['vary'][number];
+import { type Axis, readAxis } from './read-axis.js';
 
 const FIELDS = {
   durationS: ['Time with beam', pointEndSchema.shape.durationS],
   tracks: ['Tracks', pointEndSchema.shape.tracks],
   events: ['Events', pointEndSchema.shape.events],
-  percent: [
-    'Efficiency error, %',
-    quantity(undefined, 1e-4, 50, "Half the width of the efficiency's interval").optional(),
-  ],
+  percent: ['Efficiency error', quantity('%', 1e-4, 50, "Half the width of the efficiency's interval").optional()],
   settleS: ['Settling time', scanRequestSchema.shape.settleS],
   maxNoiseHz: ['Noise limit per pixel', scanRequestSchema.shape.maxNoiseHz],
 } as const;
@@ -69,49 +62,25 @@ function requestOf({
   };
 }
 
-/** What the typed values mean, or what is wrong with them. */
-function reading(
-  { values }: Axis,
-  parameter: ParameterInfo | undefined,
-): { count: number; text: string; isWrong?: boolean } {
-  if (!parameter) return { count: 0, text: 'FROM:TO:STEP, or a list with commas' };
-  const range = parameter.choices?.join(', ') ?? rangeText(parameter);
-  if (values.trim() === '')
-    return { count: 0, text: `Now ${parameterText(parameter.value, parameter.unit) || 'not set'}. ${range}` };
-  try {
-    const found = scanValues(values, parameter, '').map((value) => parameterText(value, parameter.unit));
-    return {
-      count: found.length,
-      text: found.length > 4 ? `${found[0]}, ${found[1]} … ${found.at(-1)}` : found.join(', '),
-    };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { count: 0, text: `${error.problem}. ${error.remedy}.`, isWrong: true };
-  }
-}
-
 export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactNode {
-  const [draft, setDraft] = useSessionStorage({
-    key: 'beamdesk-scan',
-    defaultValue: FIRST_DRAFT,
-    getInitialValueInEffect: false,
-  });
+  const [draft, setDraft] = useKept('scan', FIRST_DRAFT);
   const version = useControl(({ setup }) => setup.version);
   const isQueued = useControl(({ procedure }) => procedure?.kind === 'scan');
   const planes = useOpenSetup()?.planes.map(({ geometry }) => geometry.name) ?? [];
   const { data: own = [] } = usePolled(['scan-parameters', version], () => api.parameters.list.query(), false);
   const ofAllPlanes = own.filter(({ path }) => path.startsWith(`${planes[0]}.`));
   const parameters = [...own, ...ofAllPlanes.map((one) => ({ ...one, path: one.path.replace(/^[^.]+/, '*') }))];
-  const add = useAction('Start scan', (_: void, force) => api.scans.add.mutate({ request: requestOf(draft), force }), {
-    onSuccess: ({ id }) => onAdded(id),
-    showsProblem: true,
-  });
   const { vary, texts } = draft;
-  const readings = vary.map((axis) =>
-    reading(
-      axis,
-      parameters.find(({ path }) => path === axis.path.trim()),
-    ),
+  const [typingAt, setTypingAt] = useState<number>();
+  const readings = vary.map((axis) => readAxis(axis, parameters));
+  const add = useAction(
+    'Start scan',
+    (_: void, force) =>
+      api.scans.add.mutate({
+        request: requestOf({ ...draft, vary: readings.map(({ understood }) => understood) }),
+        force,
+      }),
+    { onSuccess: ({ id }) => onAdded(id), showsProblem: true },
   );
   const points = readings.reduce((product, { count }) => product * count, 1);
   const change = (part: Partial<Draft>): void => setDraft({ ...draft, ...part });
@@ -139,13 +108,16 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
           <fieldset key={index}>
             <legend>{index === 0 ? 'Vary' : 'At each of those, vary'}</legend>
             <Autocomplete
-              size="xs"
+              {...FIELD_LOOKS}
               aria-label={`Parameter ${index + 1}`}
               placeholder="Type to find a parameter"
               data={parameters.map(({ path }) => path)}
               limit={40}
               value={axis.path}
+              error={typingAt !== index && readings[index].pathProblem}
               onChange={(path) => changeAxis(index, { path })}
+              onFocus={() => setTypingAt(index)}
+              onBlur={() => setTypingAt(undefined)}
               rightSection={
                 vary.length > 1 && (
                   <ActionIcon
@@ -161,14 +133,15 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
               }
             />
             <TextInput
-              size="xs"
+              {...FIELD_LOOKS}
               aria-label={`Values ${index + 1}`}
               placeholder="0.70V:0.75V:5mV"
               spellCheck={false}
-              inputWrapperOrder={['input', 'description', 'error']}
-              {...{ [readings[index].isWrong ? 'error' : 'description']: readings[index].text }}
+              description={readings[index].meaning}
+              error={readings[index].valuesProblem}
               value={axis.values}
               onChange={(event) => changeAxis(index, { values: event.target.value })}
+              onBlur={() => changeAxis(index, { values: readings[index].understood.values })}
             />
           </fieldset>
         ))}
@@ -219,6 +192,7 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
         <ActionButton disabled={points === 0} loading={add.isPending} onClick={() => void start()}>
           {`${isQueued ? 'Queue' : 'Start'} scan${points > 0 ? ` of ${counted(points, 'point')}` : ''}`}
         </ActionButton>
+        {points === 0 && <p className="remark">To start, give each parameter and its values.</p>}
       </div>
     </Panel>
   );

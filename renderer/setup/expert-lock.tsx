@@ -4,6 +4,7 @@ import { Lock, LockOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ExpertLockState } from '../../common/editing.js';
 import { ActionButton } from '../components/action-button.js';
+import { lengthProblem, MAX_REASON_CHARACTERS } from '../components/length-problem.js';
 import { useAction } from '../engine/action.js';
 import { api, queryClient } from '../engine/api.js';
 import { useIsConnected } from '../engine/live.js';
@@ -61,7 +62,7 @@ export function ExpertLockButton(): ReactNode {
           <TextInput
             label="Reason"
             data-autofocus
-            maxLength={500}
+            error={lengthProblem(reason, MAX_REASON_CHARACTERS)}
             value={reason}
             onChange={(event) => setReason(event.target.value)}
           />

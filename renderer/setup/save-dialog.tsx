@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { DraftReport } from '../../common/editing.js';
 import type { ControlSnapshot } from '../../common/run-control.js';
 import { consequenceIn } from '../components/change-consequence.js';
+import { lengthProblem } from '../components/length-problem.js';
 import { Notice } from '../components/notice.js';
 import { SettingsDiff } from '../components/settings-diff.js';
 import { useAction } from '../engine/action.js';
@@ -100,7 +101,7 @@ export function SaveDialog({ draft, base, report, isBehind, onClose }: SaveDialo
       {draft && outcome && <Notice tone="busy" title={consequenceOf(outcome, state)} />}
       <TextInput
         label="Note for the history"
-        maxLength={MAX_NOTE_LENGTH}
+        error={lengthProblem(note, MAX_NOTE_LENGTH)}
         value={note}
         onChange={(event) => setNote(event.target.value)}
       />

@@ -1,11 +1,15 @@
-import { Button, Checkbox, Group, NativeSelect, NumberInput, SimpleGrid, Textarea, TextInput } from '@mantine/core';
+import { Button, Checkbox, Group, NativeSelect, SimpleGrid, Textarea, TextInput } from '@mantine/core';
 import { useLocalStorage } from '@mantine/hooks';
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { z } from 'zod';
+import { parameterText } from '../../common/parameter-text.js';
 import { type TelescopeSettings, telescopeSettingsSchema } from '../../common/telescope.js';
 import type { BackendChoice } from '../../common/trigger.js';
+import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
+import { FIELD_LOOKS } from '../components/parameter-field.js';
 import { optionsOf } from '../components/vocabulary.js';
 import { BrowseButton } from './browse-button.js';
 import { type StartRequest, useStart } from './use-start.js';
@@ -14,9 +18,9 @@ interface Draft extends Pick<TelescopeSettings, 'finder' | 'fit'> {
   geometryPath: string;
   /** One path a line. */
   hitPaths: string;
-  /** Text while half typed. */
-  momentumGeV: number | string;
-  timeWindowNs: number | string;
+  /** With their units. */
+  momentum: string;
+  timeWindow: string;
   align: boolean;
   backend: BackendChoice;
 }
@@ -25,13 +29,15 @@ const { momentumGeV, timeWindowNs, finder, fit } = telescopeSettingsSchema.parse
 const BLANK: Draft = {
   geometryPath: '',
   hitPaths: '',
-  momentumGeV,
-  timeWindowNs,
+  momentum: parameterText(momentumGeV, 'GeV'),
+  timeWindow: parameterText(timeWindowNs, 'ns'),
   finder,
   fit,
   align: true,
   backend: 'auto',
 };
+
+const DECLARED = telescopeSettingsSchema.shape;
 
 const CHOICES = {
   backend: { auto: 'Automatic', gpu: 'GPU', cpu: 'CPU' },
@@ -44,8 +50,8 @@ function requestOf(draft: Draft): StartRequest {
   return {
     source: { kind: 'files', geometryPath: draft.geometryPath.trim(), hitPaths: hitPaths.filter(Boolean) },
     settings: {
-      momentumGeV: Number(draft.momentumGeV),
-      timeWindowNs: Number(draft.timeWindowNs),
+      momentumGeV: declaredValue(DECLARED.momentumGeV, draft.momentum),
+      timeWindowNs: declaredValue(DECLARED.timeWindowNs, draft.timeWindow),
       finder: draft.finder,
       fit: draft.fit,
     },
@@ -55,29 +61,28 @@ function requestOf(draft: Draft): StartRequest {
 }
 
 export function ReplayForm(): ReactNode {
-  const { start, canStart, isStarting, problem } = useStart();
   // Stored, so that neither an error, another view nor a reload loses what was typed.
-  const [draft, setDraft] = useLocalStorage({
+  const [stored, setDraft] = useLocalStorage<Partial<Draft>>({
     key: 'beamdesk-replay',
     defaultValue: BLANK,
     getInitialValueInEffect: false,
   });
+  const draft = { ...BLANK, ...stored };
+  const { start, canStart, isStarting, problem } = useStart(() => requestOf(draft));
   const edit = (change: Partial<Draft>): void => setDraft({ ...draft, ...change });
-  const help = telescopeSettingsSchema.shape;
 
-  const number = (key: 'momentumGeV' | 'timeWindowNs', label: string): ReactNode => (
-    <NumberInput
+  const quantity = (key: 'momentum' | 'timeWindow', label: string, schema: z.ZodType): ReactNode => (
+    <DeclaredField
+      isInFull
       label={label}
-      description={help[key].unwrap().description}
-      required
-      hideControls
-      allowNegative={false}
+      schema={schema}
       value={draft[key]}
-      onChange={(value) => edit({ [key]: value })}
+      onChange={(text) => edit({ [key]: text })}
     />
   );
   const choice = (key: keyof typeof CHOICES, label: string, description?: string): ReactNode => (
     <NativeSelect
+      {...FIELD_LOOKS}
       label={label}
       description={description}
       data={optionsOf(CHOICES[key])}
@@ -92,7 +97,7 @@ export function ReplayForm(): ReactNode {
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          start(requestOf(draft));
+          start();
         }}
       >
         <SimpleGrid cols={2}>
@@ -132,11 +137,11 @@ export function ReplayForm(): ReactNode {
           </Group>
         </SimpleGrid>
         <SimpleGrid cols={3}>
-          {number('momentumGeV', 'Momentum [GeV]')}
-          {number('timeWindowNs', 'Time window [ns]')}
+          {quantity('momentum', 'Momentum', DECLARED.momentumGeV)}
+          {quantity('timeWindow', 'Time window', DECLARED.timeWindowNs)}
           {choice('backend', 'Back end', 'Automatic takes a hardware GPU, else the CPU')}
-          {choice('finder', 'Track finder', help.finder.unwrap().description)}
-          {choice('fit', 'Track fit', help.fit.unwrap().description)}
+          {choice('finder', 'Track finder', DECLARED.finder.unwrap().description)}
+          {choice('fit', 'Track fit', DECLARED.fit.unwrap().description)}
         </SimpleGrid>
         <Group gap="xl">
           <Button type="submit" leftSection={<Play size="1rem" />} disabled={!canStart} loading={isStarting}>

@@ -1,5 +1,5 @@
-import { useMutation } from '@tanstack/react-query';
-import { useEffect } from 'react';
+import { useEffect, useState } from 'react';
+import { useAction } from '../engine/action.js';
 import { api, type ApiInputs } from '../engine/api.js';
 import { isRunning, sourceOf, useLive } from '../engine/live.js';
 import { navigate } from '../frame/route.js';
@@ -7,7 +7,7 @@ import { navigate } from '../frame/route.js';
 export type StartRequest = ApiInputs['analysis']['start'];
 
 export interface Starter {
-  start: (request: StartRequest) => void;
+  start: () => void;
   canStart: boolean;
   isStarting: boolean;
   /** The engine's message, if it refused the request or could not read its input. */
@@ -15,9 +15,11 @@ export interface Starter {
 }
 
 /** Starts an analysis, and opens the overview once the input has proved readable. Until then errors belong to the form. */
-export function useStart(): Starter {
-  const { mutate, data, error, isPending } = useMutation({
-    mutationFn: (request: StartRequest) => api.analysis.start.mutate(request),
+export function useStart(requestOf: () => StartRequest): Starter {
+  const [data, setData] = useState<{ id: number }>();
+  const { run, isPending, problem } = useAction('Start', () => api.analysis.start.mutate(requestOf()), {
+    onSuccess: setData,
+    showsProblem: true,
   });
   const canStart = useLive(({ connection, current }) => connection === 'connected' && !isRunning(current));
   const phase = useLive(({ current }) => (current && current.id === data?.id ? current.snapshot.phase : null));
@@ -30,9 +32,9 @@ export function useStart(): Starter {
   }, [phase, source]);
 
   return {
-    start: mutate,
+    start: () => run(),
     canStart,
     isStarting: isPending || phase === 'reading',
-    problem: error?.message ?? failure,
+    problem: problem ?? (isPending ? undefined : failure),
   };
 }

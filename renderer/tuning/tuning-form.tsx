@@ -1,5 +1,5 @@
 import { NativeSelect } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { tuningFields, type TuningKind, type TuningRequest, TUNINGS } from '../../common/tuning.js';
 import { ActionButton } from '../components/action-button.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
@@ -8,6 +8,7 @@ import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask } from '../engine/dialogue.js';
+import { useKept } from '../engine/kept.js';
 import { live, useControl } from '../engine/live.js';
 import { useOpenSetup } from '../engine/setup.js';
 
@@ -28,9 +29,12 @@ const FIELDS: Record<string, [string, string?]> = {
   settle: ['Settling time'],
 };
 
+/** What was chosen may belong to a setup that is no longer open. */
+const chosenOf = (names: string[], text: string): string => (names.includes(text) ? text : names[0]);
+
 export function TuningForm({ onStarted }: { onStarted: (id: number) => void }): ReactNode {
-  const [kind, setKind] = useState<TuningKind>('noise');
-  const [texts, setTexts] = useState<Partial<Record<string, string>>>({});
+  const [kind, setKind] = useKept<TuningKind>('tuning-kind', 'noise');
+  const [texts, setTexts] = useKept<Partial<Record<string, string>>>('tuning', {});
   const setup = useOpenSetup();
   const devices = useControl((snapshot) => snapshot.devices);
   const planes = setup?.planes.map(({ geometry }) => geometry).toSorted((a, b) => Number(b.isDut) - Number(a.isDut));
@@ -45,7 +49,7 @@ export function TuningForm({ onStarted }: { onStarted: (id: number) => void }): 
     (_: void, force) => {
       const entries = fields.map(({ key, schema, text }) => [
         key,
-        choices[key] ? text || choices[key][0] : declaredValue(schema, text),
+        choices[key] ? chosenOf(choices[key], text) : declaredValue(schema, text),
       ]);
       return api.tunings.start.mutate({ request: { kind, ...Object.fromEntries(entries) } as TuningRequest, force });
     },
@@ -91,7 +95,7 @@ export function TuningForm({ onStarted }: { onStarted: (id: number) => void }): 
                     size="xs"
                     aria-label={label}
                     data={names}
-                    value={text || names[0]}
+                    value={chosenOf(names, text)}
                     onChange={(event) => onChange(event.target.value)}
                   />
                 </div>
