@@ -150,7 +150,7 @@ test('a shifter configures, ramps, starts, aligns, meets a fault, stops and hand
 
     const saved = await page.context().newPage();
     await saved.setContent(await downloaded(page, 'Save for printing'));
-    await expect(saved.getByRole('cell', { name: NOTE })).toBeVisible();
+    await expect(saved.getByRole('cell', { name: NOTE })).toHaveCount(2);
     await expect(saved.locator('img, b')).toHaveCount(0);
     expect((await saved.pdf({ preferCSSPageSize: true })).toString('latin1').match(/\/Type \/Page\b/g)).toHaveLength(1);
   });
