@@ -33,8 +33,9 @@ export function attempt<Result>(read: () => Result): Result | InputError {
 function cutsOf(text: string, hasUnit: boolean): string[][] {
   if (text.includes(';')) return [text.split(';')];
   const [atCommas, aroundDecimals] = [text.split(','), text.split(PARTING_COMMA)];
-  if (aroundDecimals.length === 1) return [...(hasUnit ? [[text]] : []), atCommas, text.split(PARTING_SPACE)];
-  if (!hasUnit) return [atCommas];
+  const atSpaces = aroundDecimals.length === 1 && PARTING_SPACE.test(text) ? [text.split(PARTING_SPACE)] : [];
+  if (!hasUnit) return [atCommas, ...atSpaces];
+  if (aroundDecimals.length === 1) return [aroundDecimals, atCommas, ...atSpaces];
   return partsOf(aroundDecimals).every(unitOf) ? [aroundDecimals] : [aroundDecimals, atCommas];
 }
 

@@ -40,6 +40,7 @@ test('bare values take the unit that fits, and a comma is read in the one way th
 
 test('between numbers without a unit, a comma always separates', () => {
   expect(valuesOf('1,234', { type: 'integer' })).toEqual([1, 234]);
+  expect(valuesOf('2,5', { type: 'number' })).toEqual([2, 5]);
   expect(valuesOf('2,5, 0x10,20:40:20', { type: 'number' })).toEqual([2, 5, 16, 20, 40]);
 });
 
