@@ -51,6 +51,8 @@ export interface EfficiencySummary {
   interval: Pair | null;
   /** Of `total`, tracks that also find a cluster in an off-time window. */
   accidental: number;
+  /** Tracks left out of all these, since the plane's data have a known gap at their time. Older records lack it. */
+  inGaps?: number;
   matchUm: Pair;
   edgeUm: Pair;
 }
@@ -77,6 +79,14 @@ export interface TelescopeSummary {
   showers: number;
   /** Detector time covered by the frames; null for triggered data. */
   detectorTimeS: number | null;
+  /** Measured outside the tracking planes' gaps, and scaled up if the run is sampled. Older records lack it. */
+  trackRateHz?: number | null;
+  /** The frames in a known gap of any plane's data, and their hits. Older records lack it. */
+  inGaps?: { frames: number; hits: number };
+  /** Likewise, with the tracking planes' gaps and hits alone. */
+  inTrackingGaps?: { frames: number; hits: number; tracks: number };
+  /** Only if the counts come from a sample: its share of the data received, 0 to 1. */
+  analysedShare?: number;
   /** Frames that survive each step, in order. */
   cutFlow: { step: string; frames: number }[];
   planes: PlaneSummary[];

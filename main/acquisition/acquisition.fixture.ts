@@ -2,7 +2,7 @@ import { triggerSettingsSchema } from '../../common/trigger.js';
 import { RunReplay } from '../analysis/run-replay.js';
 import { planeImage } from '../devices/mupix/plane-image.js';
 import { MupixEncoder } from '../formats/mupix/encoder.js';
-import { SCINTILLATOR_HIT_WORD } from '../formats/mupix/packet.js';
+import { HEADER, SCINTILLATOR_HIT_WORD } from '../formats/mupix/packet.js';
 import { readPackets } from '../formats/raw/read-run.js';
 import { loadSetup } from '../setup/load-setup.js';
 import { Detector } from '../simulation/mupix/detector.js';
@@ -12,13 +12,25 @@ export const SETUP = loadSetup('mupix-desy');
 export const SOURCES = [...SETUP.planes.map(({ geometry }) => geometry.name), 'scintillators'];
 export const LINK = { device: 'readout', format: 'mupix', host: '127.0.0.1', port: 0, sources: SOURCES };
 
-const PERIOD_NS = 4e6;
+export const PERIOD_NS = 4e6;
 
-/** What the board would send: about 20 particles a period, and one packet from each source in turn. */
-export function beamPackets(run, periods, firstSequence = 0) {
+/**
+ * What the board would send. By default that is about 20 particles a period, and one packet from each source in turn.
+ * `isSeen` decides whether a plane's hit in a period is read out.
+ */
+export function beamPackets(
+  run,
+  periods,
+  firstSequence = 0,
+  { beamRateHz = 5000, isSeen = (_plane, _period) => true } = {},
+) {
   const packets = [];
+  let period = 1;
   const chips = SETUP.planes.map(({ chip }) => SETUP.chips[chip]);
-  const detector = new Detector(SETUP, (plane) => chips[plane].bias.workingV);
+  const detector = new Detector(
+    { ...SETUP, simulation: { ...SETUP.simulation, beamRateHz } },
+    (plane) => chips[plane].bias.workingV,
+  );
   const encoders = [...chips.map(({ hitWord }) => hitWord), SCINTILLATOR_HIT_WORD].map(
     (layout, source) =>
       new MupixEncoder(source, layout, { run, startClockNs: 0n, firstSequence }, (bytes) =>
@@ -30,11 +42,11 @@ export function beamPackets(run, periods, firstSequence = 0) {
     Object.assign(chip.registers, { threshold, baseline, injection });
     chip.registers.dacs.set(dacs);
     new Uint32Array(chip.registers.pixels.buffer).set(pixelWords);
-    chip.sink = encoders[plane];
+    chip.sink = { add: (...hit) => isSeen(plane, period) && encoders[plane].add(...hit) };
   });
   detector.scintillators.windowNs = 10;
   detector.scintillators.sink = encoders.at(-1);
-  for (let period = 1; period <= periods; period++) {
+  for (; period <= periods; period++) {
     detector.passUntil(period * PERIOD_NS);
     for (const encoder of encoders) {
       encoder.advance(period * PERIOD_NS - 1000);
@@ -42,6 +54,19 @@ export function beamPackets(run, periods, firstSequence = 0) {
     }
   }
   return packets;
+}
+
+/** The same, each packet arriving at the end of the period whose end it promises. */
+export function timedBeamPackets(periods, options) {
+  return beamPackets(1, periods, 0, options).map((bytes) => {
+    const period = Math.ceil(Number(bytes.readBigUInt64LE(HEADER.watermark)) / PERIOD_NS);
+    return {
+      bytes: new Uint8Array(bytes),
+      source: bytes[HEADER.source],
+      period,
+      arrivalMs: (period * PERIOD_NS) / 1e6,
+    };
+  });
 }
 
 export const storedPackets = (path) => Array.from(readPackets(path), ({ bytes }) => Buffer.from(bytes));

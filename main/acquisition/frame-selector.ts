@@ -1,6 +1,14 @@
 import { chargeOf, HitPacketWriter, PLANE_BITS } from '../formats/hit-packet.js';
 import { TRIGGERED_LINK, UNBIASED_LINK } from '../formats/raw/records.js';
-import { FRAME, FRAME_KIND, frameStartTicks, HEADER, HIT, TICKS_PER_NS } from '../pipelines/telescope/layout.js';
+import {
+  FRAME,
+  FRAME_KIND,
+  frameKind,
+  frameStartTicks,
+  HEADER,
+  HIT,
+  TICKS_PER_NS,
+} from '../pipelines/telescope/layout.js';
 import type { TelescopeModel } from '../pipelines/telescope/model.js';
 import type { KeepPacket } from './live-pipelines.js';
 
@@ -34,7 +42,7 @@ export class FrameSelector {
       const at = input[HEADER.framesAt] + FRAME.size * frame;
       const startTicks = frameStartTicks(input, at);
       ownEndTicks = startTicks + input[at + FRAME.ownEnd];
-      if (input[at + FRAME.kind] !== FRAME_KIND.showerContinued) {
+      if (frameKind(input, at) !== FRAME_KIND.showerContinued) {
         const link = this.frames++ % this.prescale === 0 ? UNBIASED_LINK : TRIGGERED_LINK;
         if (link === TRIGGERED_LINK && results[frame] === 0) continue;
         if (link !== this.link && this.writer.hitCount > 0) this.send(this.doneTicks);
@@ -47,7 +55,7 @@ export class FrameSelector {
     this.doneTicks = Math.max(this.doneTicks, ownEndTicks);
     const last = input[HEADER.framesAt] + FRAME.size * (input[HEADER.frameCount] - 1);
     // A shower may go on in the next batch.
-    this.send(input[last + FRAME.kind] === FRAME_KIND.normal ? this.doneTicks : this.fromTicks);
+    this.send(frameKind(input, last) === FRAME_KIND.normal ? this.doneTicks : this.fromTicks);
   }
 
   private get cellTicks(): number {

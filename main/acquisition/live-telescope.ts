@@ -5,9 +5,9 @@ import type { RunFigure } from '../../common/figures.js';
 import type { HistogramSet, HistogramSpec } from '../../common/histogram.js';
 import { geometryOf, type Setup, telescopeSettingsOf } from '../../common/setup.js';
 import type { TelescopeSummary } from '../../common/telescope.js';
-import { TRIGGERED_LINK } from '../formats/raw/records.js';
-import { decodeHitPacket } from '../pipelines/telescope/building/decoder.js';
+import { GAP_LINK, gapPacket } from '../formats/gap-packet.js';
 import { FrameBuilder, type HitInput } from '../pipelines/telescope/building/frame-builder.js';
+import { GAP_TIME_HISTOGRAM } from '../pipelines/telescope/building/known-gaps.js';
 import { TelescopeDisplay } from '../pipelines/telescope/display.js';
 import { eudaqInput } from '../pipelines/telescope/eudaq/eudaq-input.js';
 import { telescopeFigures } from '../pipelines/telescope/figures.js';
@@ -28,18 +28,9 @@ export function telescopeSetupOf(setup: Setup): TelescopeSetup {
   return { geometry: geometryOf(setup), settings: telescopeSettingsOf(setup), timing };
 }
 
-/** Reads the readout's packets, and the frames that triggered recording has kept of them. */
 export function runInput(setup: Setup, histograms?: HistogramSet): HitInput {
   const eudaq = eudaqDeviceOf(setup);
-  if (eudaq) return eudaqInput(eudaq, setup);
-  const readout = mupixInput(setup, histograms);
-  return {
-    ...readout,
-    createDecoder() {
-      const decode = readout.createDecoder();
-      return (packet, sink) => (packet.link >= TRIGGERED_LINK ? decodeHitPacket : decode)(packet, sink);
-    },
-  };
+  return eudaq ? eudaqInput(eudaq, setup) : mupixInput(setup, histograms);
 }
 
 /** The telescope behind a MuPix readout or EUDAQ2 producers, online and in replays. */
@@ -57,7 +48,7 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
     const isTimed = telescope.timing === 'triggerless';
     this.histograms = running ?? [
       ...declareHistograms(this.model),
-      ...(isTimed ? [...timeReferenceHistograms(setup), ...quietHitHistograms(setup)] : []),
+      ...(isTimed ? [...timeReferenceHistograms(setup), ...quietHitHistograms(setup), GAP_TIME_HISTOGRAM] : []),
     ];
   }
 
@@ -98,6 +89,8 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
 
   createSelector(prescale: number, keep: KeepPacket): Selector {
     const selector = new FrameSelector(this.model, prescale, keep);
+    // The frames alone would not tell a replay which packets were missing.
+    if (this.builder) this.builder.gaps.onGap = (...gap) => keep(gapPacket(...gap), GAP_LINK);
     return (input, results) => selector.select(input, results);
   }
 }

@@ -108,6 +108,19 @@ test('triggered recording keeps every track, and every tenth frame whatever it h
   expect(Math.abs(sample.tracks / sample.frames - all.tracks / all.frames)).toBeLessThan(0.15);
 });
 
+test('triggered recording keeps the gaps too, so that its replay leaves out the same tracks', async () => {
+  const run = await startRun('triggered');
+  run.offer(PACKETS.filter((_, index) => index !== 52 && index !== 100));
+  expect(await run.stop()).toMatchObject({ hasGivenUpSelecting: false });
+  const online = run.reconstruction.report().summary.planes[2].efficiency;
+  const { matched, total, inGaps } = (await replay(run.rawPath)).summary.planes[2].efficiency;
+  expect(online).toMatchObject({ matched, total, inGaps });
+  expect(inGaps).toBeGreaterThan(10);
+  expect(matched / total).toBeGreaterThan(0.985);
+  const sample = (await replay(run.rawPath, { unbiasedOnly: true })).summary;
+  expect(sample.planes[2].efficiency.inGaps).toBeGreaterThan(0);
+});
+
 test.each([
   ['lags', () => (clock.nowMs += 700)],
   ['is abandoned', (run) => run.reconstruction.abandon()],
@@ -123,7 +136,9 @@ test.each([
   const { decided } = await run.stop();
   expect(run.recorded()).toBe(PACKETS.length);
   expect(storedPackets(run.rawPath).slice(decided - PACKETS.length)).toEqual(PACKETS.slice(decided));
-  expect((await replay(run.rawPath)).summary.tracks).toBe(all.tracks);
+  const { summary } = await replay(run.rawPath);
+  expect(summary.tracks).toBe(all.tracks);
+  expect(efficienciesOf(summary)[2]).toEqual(efficienciesOf(all)[2]);
 });
 
 test('a GPU that misses tracks raises the alarm, and ends the selection', async () => {

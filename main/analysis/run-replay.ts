@@ -3,6 +3,7 @@ import type { Geometry } from '../../common/geometry.js';
 import type { Setup } from '../../common/setup.js';
 import type { Timing } from '../../common/telescope.js';
 import { LiveTelescope, telescopeSetupOf } from '../acquisition/live-telescope.js';
+import { GAP_LINK } from '../formats/gap-packet.js';
 import type { HitSource, SourcePacket } from '../formats/hit-source.js';
 import { notingDamage, readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
 import { type RawPacket, UNBIASED_LINK } from '../formats/raw/records.js';
@@ -70,7 +71,7 @@ export class RunReplay implements HitSource {
 }
 
 function* unbiased(packets: Iterable<RawPacket>): Generator<RawPacket> {
-  for (const packet of packets) if (packet.link === UNBIASED_LINK) yield packet;
+  for (const packet of packets) if (packet.link === UNBIASED_LINK || packet.link === GAP_LINK) yield packet;
 }
 
 function notesOn({ run, status, problems, setup, final }: RunSummary, { unbiasedOnly }: RunSource): string[] {

@@ -24,17 +24,20 @@ test.each([0, 2 ** 31 - 256, 2 ** 32 - 256])('it is a queue that counts its drop
     const ring = ringAt(start);
     const queue: object[] = [];
     let [received, passed, dropped] = [0, 0, 0];
+    let isAfterDrop = false;
     let held: { bytes: Uint8Array; copy: Uint8Array } | undefined;
     for (const bytes of steps) {
       if (bytes) {
         const [link, arrivalMs] = [++received, received / 3];
         // Beside the queue, the ring holds the packet last read and what was skipped at its end.
         const mustFit = (queue.length + 3) * MAX_RECORD_BYTES <= CAPACITY_BYTES;
-        if (ring.offer(bytes, link, arrivalMs)) queue.push({ bytes: Uint8Array.from(bytes), link, arrivalMs });
+        const isStored = ring.offer(bytes, link, arrivalMs);
+        if (isStored) queue.push({ bytes: Uint8Array.from(bytes), link, arrivalMs, isAfterDrop });
         else {
           expect(mustFit).toBe(false);
           dropped++;
         }
+        isAfterDrop = !isStored;
         continue;
       }
       expect(held?.bytes.slice()).toEqual(held?.copy);

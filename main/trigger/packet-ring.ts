@@ -7,6 +7,7 @@ const WRITTEN = 0;
 const CLOSED = 1;
 const WAKE_UPS = 2;
 const STAMPED = 3;
+const HAS_DROPPED = 8;
 const CONSUMED = 16;
 // Counters, as float64 indices. Each has one writer.
 const STORED = 2;
@@ -17,6 +18,8 @@ const CONTROL_BYTES = 128;
 /** u32 length, u32 link, f64 arrival. Records are padded to this size too. */
 const RECORD_HEADER_BYTES = 16;
 const SKIP_TO_START = 0xffffffff;
+/** In the length of the first packet stored after a drop. */
+const AFTER_DROP = 2 ** 30;
 
 const SPINS = 2000;
 const NAP_MS = 0.02;
@@ -74,6 +77,7 @@ export class PacketRing implements PacketSource {
     const skipped = at + size > this.capacityBytes ? this.capacityBytes - at : 0;
     if (this.usedBytes + skipped + size > this.capacityBytes) {
       this.counters[DROPPED]++;
+      this.control[HAS_DROPPED] = AFTER_DROP;
       Atomics.store(this.control, STAMPED, 0);
       return false;
     }
@@ -81,7 +85,8 @@ export class PacketRing implements PacketSource {
       this.words[at >>> 2] = SKIP_TO_START;
       at = 0;
     }
-    this.words[at >>> 2] = packet.length;
+    this.words[at >>> 2] = packet.length | this.control[HAS_DROPPED];
+    this.control[HAS_DROPPED] = 0;
     this.words[(at >>> 2) + 1] = link;
     this.doubles[(at >>> 3) + 1] = arrivalMs;
     this.bytes.set(packet, at + RECORD_HEADER_BYTES);
@@ -118,7 +123,7 @@ export class PacketRing implements PacketSource {
       this.heldBytes = this.capacityBytes - at;
       at = 0;
     }
-    const length = this.words[at >>> 2];
+    const length = this.words[at >>> 2] & ~AFTER_DROP;
     this.heldBytes += recordBytes(length);
     this.counters[READ]++;
     const start = at + RECORD_HEADER_BYTES;
@@ -126,6 +131,7 @@ export class PacketRing implements PacketSource {
       bytes: this.bytes.subarray(start, start + length),
       link: this.words[(at >>> 2) + 1],
       arrivalMs: this.doubles[(at >>> 3) + 1],
+      isAfterDrop: length !== this.words[at >>> 2],
     };
   }
 

@@ -7,6 +7,8 @@ export interface Packet {
   link: number;
   /** On the clock of `nowMs`. */
   arrivalMs: number;
+  /** Packets that arrived just before this one found no room. */
+  isAfterDrop?: boolean;
 }
 
 /** Where the trigger takes packets from. */

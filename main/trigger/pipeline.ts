@@ -44,8 +44,8 @@ export interface EventBuilder {
   accept(packet: Packet): void;
   /** No packet is waiting: a chance to give up on silent links. */
   idle?(nowMs: number): void;
-  /** No further packet will come, so everything held is complete. */
-  endOfData?(): void;
+  /** No further packet will come, so everything held is complete. `isCutShort`: the source had more. */
+  endOfData?(isCutShort?: boolean): void;
   readonly isFull: boolean;
   /** How many of the first packets have nothing left that is not in a batch. For triggered recording. */
   finishedPackets?(): number;

@@ -225,7 +225,7 @@ export class Trigger {
         if (this.lastPacketMs >= Math.min(turnEndMs, this.dueMs(batch, isStarved))) break;
       } else if (this.isStopping || source.isEnded) {
         this.isInputOver = true;
-        builder.endOfData?.();
+        builder.endOfData?.(!source.isEnded || Object.values(source.account().dropped).some(Boolean));
       } else {
         isStarved = true;
         builder.idle?.(source.silentUntilMs?.() ?? nowMs());

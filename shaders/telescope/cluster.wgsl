@@ -147,7 +147,7 @@ fn cluster_frames(@builtin(global_invocation_id) id: vec3u) {
   }
   let fills = frame >= input[HEADER_CONTEXT_FRAMES];
   let first_rank = frame_field(frame, FRAME_FIRST_HIT);
-  let end_rank = select(first_rank, collect_hits(frame, fills), frame_field(frame, FRAME_KIND) == FRAME_KIND_NORMAL);
+  let end_rank = select(first_rank, collect_hits(frame, fills), frame_kind(frame) == FRAME_KIND_NORMAL);
   sort_hits(first_rank, end_rank);
 
   var end = first_rank;

@@ -41,7 +41,7 @@ fn correlate_frames(@builtin(global_invocation_id) id: vec3u) {
   var ago_ticks = i32(frame_field(frame, FRAME_GAP));
   for (var back = 1u; back <= frame; back++) {
     let earlier = frame - back;
-    if (frame_field(earlier, FRAME_KIND) != FRAME_KIND_NORMAL) {
+    if (frame_kind(earlier) != FRAME_KIND_NORMAL) {
       continue;
     }
     if (ago_ticks - i32(frame_field(earlier, FRAME_OWN_END)) >= cut_ticks(CUT_CORRELATION_TICKS)) {

@@ -7,6 +7,14 @@ fn frame_field(frame: u32, field: u32) -> u32 {
   return input[input[HEADER_FRAMES_AT] + FRAME_SIZE * frame + field];
 }
 
+fn frame_kind(frame: u32) -> u32 {
+  return frame_field(frame, FRAME_KIND) & ((1u << GAP_LAYERS_SHIFT) - 1u);
+}
+
+fn gap_layers(frame: u32) -> u32 {
+  return frame_field(frame, FRAME_KIND) >> GAP_LAYERS_SHIFT;
+}
+
 fn owns(frame: u32, ticks: i32) -> bool {
   return ticks >= i32(frame_field(frame, FRAME_OWN_START)) && ticks < i32(frame_field(frame, FRAME_OWN_END));
 }
@@ -79,5 +87,5 @@ fn is_shower(frame: u32) -> bool {
     product = min(product * count, 1e30);
   }
   let combinations = select(most * second, product, IS_EXHAUSTIVE == 1u);
-  return frame_field(frame, FRAME_KIND) != FRAME_KIND_NORMAL || combinations > real(CUT_SHOWER_COMBINATIONS);
+  return frame_kind(frame) != FRAME_KIND_NORMAL || combinations > real(CUT_SHOWER_COMBINATIONS);
 }

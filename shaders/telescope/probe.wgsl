@@ -26,7 +26,7 @@ fn matches_off_time(crossing: vec2f, frame: u32, layer: u32) -> bool {
   var shift_ticks = cut_ticks(CUT_OFF_TIME_TICKS);
   for (var back = 0u; back <= frame; back++) {
     let earlier = frame - back;
-    if (frame_field(earlier, FRAME_KIND) != FRAME_KIND_NORMAL) {
+    if (frame_kind(earlier) != FRAME_KIND_NORMAL) {
       continue;
     }
     if (shift_ticks + i32(frame_field(earlier, FRAME_OWN_END)) <= track.latest - cut_ticks(CUT_WINDOW_TICKS)) {
@@ -70,6 +70,10 @@ fn probe_layer(frame: u32, layer: u32) {
   let half_size = 0.5 * vec2f(layer_counts(layer, LAYER_PIXELS)) * pitch;
   let pixel = floor(pixels + 0.5);
   if (any(abs(crossing) >= half_size - layer_pair(layer, LAYER_EDGE)) || has_pixel(layer, LAYER_UNPROBED_AT, vec2i(pixel))) {
+    return;
+  }
+  if ((gap_layers(frame) & (1u << layer)) != 0u) {
+    count_on_layer(layer, COUNTER_PROBES_IN_GAPS);
     return;
   }
   let in_pixel_um = 1000.0 * (pixels - pixel) * pitch;

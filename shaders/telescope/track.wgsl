@@ -42,6 +42,27 @@ fn report_track(frame: u32) {
   results[frame]++;
 }
 
+fn count_in_gap(frame: u32) {
+  let tracking = search_field(LAYERS, SEARCH_LAYER_SET);
+  var hits = 0u;
+  var tracking_hits = 0u;
+  for (var hit = 0u; hit < frame_field(frame, FRAME_HIT_COUNT); hit++) {
+    let at = HEADER_SIZE + HIT_SIZE * (frame_field(frame, FRAME_FIRST_HIT) + hit);
+    if (owns(frame, i32(input[at + HIT_TIME]))) {
+      hits++;
+      tracking_hits += (tracking >> (input[at + HIT_TAG] & PLANE_BITS)) & 1u;
+    }
+  }
+  let frames = u32(frame_kind(frame) != FRAME_KIND_SHOWER_CONTINUED);
+  add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_FRAMES, frames);
+  add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_HITS, hits);
+  if ((gap_layers(frame) & tracking) != 0u) {
+    add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_TRACKING_FRAMES, frames);
+    add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_TRACKING_HITS, tracking_hits);
+    add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_TRACKS, results[frame] & ~SHOWER);
+  }
+}
+
 fn use_track(frame: u32, search: u32) {
   if (search == LAYERS) {
     report_track(frame);
@@ -69,7 +90,10 @@ fn track_frames(@builtin(global_invocation_id) id: vec3u) {
   } else {
     fill(HISTOGRAM_TRACKS_PER_FRAME, f32(results[frame]));
   }
-  if (frame_field(frame, FRAME_KIND) != FRAME_KIND_SHOWER_CONTINUED) {
+  if (frame_kind(frame) != FRAME_KIND_SHOWER_CONTINUED) {
     add_to_bin(HISTOGRAM_CUT_FLOW, step, 1u);
+  }
+  if (gap_layers(frame) != 0u) {
+    count_in_gap(frame);
   }
 }

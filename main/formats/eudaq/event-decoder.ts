@@ -26,7 +26,11 @@ export class EventDecoder implements DecoderSink {
   hitCount = 0;
   /** Plane, column, row and charge of each hit. */
   hits = new Float64Array(4096);
-  private readonly decoders = new Map<number, { decoder: Decoder; planes: Map<number, number> }>();
+  /** Sets of planes, a bit each: those of the decoders that read the event or failed on it, and those with hits. */
+  readPlanes = 0;
+  failedPlanes = 0;
+  hitPlanes = 0;
+  private readonly decoders = new Map<number, { decoder: Decoder; planes: Map<number, number>; planeSet: number }>();
   private readonly remarksByKey = new Map<string, Remark>();
   private readonly triggers = new TriggerTally();
   private chip = '';
@@ -40,8 +44,15 @@ export class EventDecoder implements DecoderSink {
     userDecoders: Decoder[] = [],
   ) {
     for (const decoder of [...BUILT_IN_DECODERS, ...userDecoders]) {
-      this.decoders.set(nameHash(decoder.description), { decoder, planes: planesBySensor(geometry, decoder) });
+      const planes = planesBySensor(geometry, decoder);
+      const planeSet = [...planes.values()].reduce((set, plane) => set | (1 << plane), 0);
+      this.decoders.set(nameHash(decoder.description), { decoder, planes, planeSet });
     }
+  }
+
+  /** The set of planes that any decoder serves. */
+  get decodablePlanes(): number {
+    return [...this.decoders.values()].reduce((set, { planeSet }) => set | planeSet, 0);
   }
 
   get remarks(): Remark[] {
@@ -50,7 +61,7 @@ export class EventDecoder implements DecoderSink {
 
   /** `placeOf` says where the event is, should it be bad. */
   decode(event: EudaqEvent, placeOf: () => string): void {
-    this.hitCount = 0;
+    this.hitCount = this.readPlanes = this.failedPlanes = this.hitPlanes = 0;
     this.append(event, placeOf);
   }
 
@@ -71,6 +82,7 @@ export class EventDecoder implements DecoderSink {
       (this.hits = new Float64Array(2 * at)).set(full);
     }
     const { hits } = this;
+    this.hitPlanes |= 1 << plane;
     hits[at] = plane;
     hits[at + 1] = column;
     hits[at + 2] = row;
@@ -98,8 +110,10 @@ export class EventDecoder implements DecoderSink {
     this.lastSensor = NaN;
     try {
       known.decoder.decode(event, this);
+      this.readPlanes |= known.planeSet;
     } catch (error) {
       this.hitCount = hitCount;
+      this.failedPlanes |= known.planeSet;
       const isMarker = event.has(FLAG.first | FLAG.last) && event.blocks.size === 0;
       if (!isMarker) this.remark('undecodable', known.decoder.description, `${placeOf()}, ${messageOf(error)}`);
     }

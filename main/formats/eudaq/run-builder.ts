@@ -16,6 +16,7 @@ export class RunBuilder {
   /** A relay may pass on one EUDAQ run after another, each counting from 0. */
   private run: number | undefined;
   private firstTrigger = 0;
+  private earlierTriggerCount = 0;
   private readonly unheard: Set<number>;
   private readonly arrivals: { atMs: number; latest: number }[] = [];
   /** Triggers before this one are no longer waited for. */
@@ -34,6 +35,15 @@ export class RunBuilder {
   get completeBefore(): number {
     const complete = this.unheard.size > 0 ? 0 : this.synchroniser.completeBefore;
     return this.firstTrigger + Math.max(complete, this.overdueBefore);
+  }
+
+  /** The number after the highest trigger so far. */
+  get endTrigger(): number {
+    return this.firstTrigger + this.synchroniser.latest + 1;
+  }
+
+  get triggerCount(): number {
+    return this.earlierTriggerCount + this.synchroniser.triggerCount;
   }
 
   add(event: EudaqEvent, source: number, arrivalMs: number): void {
@@ -83,7 +93,8 @@ export class RunBuilder {
 
   private nextRun(run: number): void {
     this.finish();
-    this.firstTrigger += this.synchroniser.latest + 1;
+    this.firstTrigger = this.endTrigger;
+    this.earlierTriggerCount = this.triggerCount;
     this.unheard.add(0);
     [this.run, this.overdueBefore, this.arrivals.length] = [run, 0, 0];
     this.synchroniser = this.newSynchroniser();
@@ -91,10 +102,11 @@ export class RunBuilder {
 
   private newSynchroniser(): Synchroniser {
     const { firstTrigger, onAssigned } = this;
-    const shifted: OnAssigned = (event, triggers) =>
+    const shifted: OnAssigned = (event, triggers, stream) =>
       onAssigned(
         event,
         triggers.map((trigger) => firstTrigger + trigger),
+        stream,
       );
     return new Synchroniser(this.source.building, firstTrigger === 0 ? onAssigned : shifted);
   }

@@ -8,8 +8,8 @@ const TLU_TYPE = nameHash(tluDecoder.description);
 /** Corrupt data can invent any number of them. */
 export const MAX_STREAMS = 64;
 
-/** Takes every event once, with the triggers that it belongs to: none if it cannot be built. */
-export type OnAssigned = (event: EudaqEvent, triggers: readonly number[]) => void;
+/** Takes every event once, with the triggers that it belongs to: none, and no stream, if it cannot be built. */
+export type OnAssigned = (event: EudaqEvent, triggers: readonly number[], stream?: Stream) => void;
 
 /** A TLU's times are good although it does not flag them. */
 const hasTime = (event: EudaqEvent): boolean => event.has(FLAG.time) || event.type === TLU_TYPE;
@@ -39,6 +39,11 @@ export class Synchroniser {
     let least = this.latest + 1;
     for (const stream of this.streams.values()) least = Math.min(least, stream.completeBefore);
     return least;
+  }
+
+  /** Those that the most complete stream has sent. */
+  get triggerCount(): number {
+    return Math.max(0, ...[...this.streams.values()].map(({ counter }) => counter.admitted));
   }
 
   /** `sender` is the producer's name, where that is known. A collector's container is taken apart and built anew. */
@@ -135,7 +140,7 @@ export class Synchroniser {
       return this.onAssigned(event, []);
     }
     this.latest = Math.max(this.latest, number);
-    this.onAssigned(event, [number]);
+    this.onAssigned(event, [number], stream);
     if (!hasTime(event)) return;
     const { reference, matcher } = this;
     const timeNs = this.sinceOrigin(event.beginNs);

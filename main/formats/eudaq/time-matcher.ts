@@ -12,7 +12,7 @@ export class TimeMatcher {
 
   constructor(
     private readonly toleranceNs: number,
-    private readonly onMatch: (event: EudaqEvent, numbers: number[]) => void,
+    private readonly onMatch: (event: EudaqEvent, numbers: number[], stream: Stream) => void,
   ) {}
 
   addTrigger(number: number, timeNs: number): void {
@@ -47,7 +47,7 @@ export class TimeMatcher {
       // An end is not part of its span, but an event without a length is still an instant.
       const matched = numbers.slice(first, this.firstFrom(Math.max(endNs, beginNs + 1) + toleranceNs));
       stream.noteMatch(matched.length > 0, this.triggerCount);
-      this.onMatch(event, matched);
+      this.onMatch(event, matched, stream);
       done++;
     }
     waiting.splice(0, done);

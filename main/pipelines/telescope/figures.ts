@@ -2,6 +2,8 @@ import { type RunFigure, shareFigure, UNALIGNED_FIGURE } from '../../../common/f
 import { misalignmentSymptom } from '../../../common/misalignment.js';
 import type { PlaneSummary, TelescopeSummary } from '../../../common/telescope.js';
 
+export const TRACK_RATE_FIGURE = 'track_rate';
+
 function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }: PlaneSummary): RunFigure[] {
   const figure = (id: string, title: string, unit: string, value: number | null | undefined): RunFigure => ({
     id: `${name}.${id}`,
@@ -12,6 +14,7 @@ function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }
   });
   return [
     { ...shareFigure(`${name}.efficiency`, `${name} efficiency`, efficiency.matched, efficiency.total), plane: name },
+    figure('tracks_in_gaps', 'tracks left out for missing data', '', efficiency.inGaps),
     ...['x', 'y'].flatMap((axis, index) => [
       figure(`residual_${axis}_mean`, `unbiased residual ${axis}, mean`, 'um', residual.meanUm?.[index]),
       figure(`residual_${axis}_rms`, `unbiased residual ${axis}, RMS`, 'um', residual.rmsUm?.[index]),
@@ -22,11 +25,10 @@ function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }
 }
 
 export function telescopeFigures(summary: TelescopeSummary): RunFigure[] {
-  const { tracks, detectorTimeS, planes } = summary;
-  const rateHz = detectorTimeS ? tracks / detectorTimeS : null;
+  const { tracks, trackRateHz = null, planes } = summary;
   return [
     { id: 'tracks', title: 'Tracks', unit: '', value: tracks },
-    { id: 'track_rate', title: 'Track rate in detector time', unit: 'Hz', value: rateHz },
+    { id: TRACK_RATE_FIGURE, title: 'Track rate in detector time', unit: 'Hz', value: trackRateHz },
     { id: UNALIGNED_FIGURE, title: 'Looks unaligned', unit: '', value: misalignmentSymptom(summary) ? 1 : 0 },
     ...planes.flatMap(planeFigures),
   ];

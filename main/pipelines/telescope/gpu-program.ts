@@ -24,8 +24,8 @@ export function telescopeGpuProgram(model: TelescopeModel): GpuProgram {
 }
 
 function constants({ layers, referenceLayer, setup }: TelescopeModel): string {
-  const { HEADER, HIT, FRAME, FRAME_KIND, TRACK, STEP, COUNTER } = layout;
-  const records = { HEADER, HIT, FRAME, FRAME_KIND, TRACK, STEP, COUNTER, HISTOGRAM, LAYER_HISTOGRAM };
+  const { HEADER, HIT, FRAME, FRAME_KIND, TRACK, STEP, COUNTER, IN_GAPS } = layout;
+  const records = { HEADER, HIT, FRAME, FRAME_KIND, TRACK, STEP, COUNTER, IN_GAPS, HISTOGRAM, LAYER_HISTOGRAM };
   return [
     ...Object.entries({ ...records, CLUSTER, CUT, LAYER, SEARCH, PREDICTION }).map(([name, fields]) =>
       wgslConstants(name, fields),
@@ -37,6 +37,7 @@ function constants({ layers, referenceLayer, setup }: TelescopeModel): string {
       isExhaustive: Number(setup.settings.finder === 'exhaustive'),
       planeBits: PLANE_BITS,
       ticksPerNs: layout.TICKS_PER_NS,
+      gapLayersShift: layout.GAP_LAYERS_SHIFT,
       shower: layout.SHOWER,
       minTrackPlanes: layout.MIN_TRACK_PLANES,
     }),

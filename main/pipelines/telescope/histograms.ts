@@ -1,11 +1,11 @@
 import type { Axis, HistogramSpec } from '../../../common/histogram.js';
 import { record } from '../../trigger/layout.js';
 import { roundUp } from './cuts.js';
-import { COUNTER, STEP, TICKS_PER_NS } from './layout.js';
+import { COUNTER, IN_GAPS, STEP, TICKS_PER_NS } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';
 
 /** Histograms of whole tracks and frames come first. */
-export const HISTOGRAM = record('cutFlow', 'tracks', 'chi2', 'slopeX', 'slopeY', 'tracksPerFrame');
+export const HISTOGRAM = record('cutFlow', 'tracks', 'chi2', 'slopeX', 'slopeY', 'tracksPerFrame', 'inGaps');
 
 /** Then these, for each layer in turn. */
 export const LAYER_HISTOGRAM = record(
@@ -105,6 +105,12 @@ function trackDeclarations({ cuts }: TelescopeModel): Declarations<typeof HISTOG
     slopeX: slope('x'),
     slopeY: slope('y'),
     tracksPerFrame: { group, title: 'Tracks per frame', x: integers('Tracks', 0, 64) },
+    inGaps: {
+      group,
+      title: 'Counts in gaps of the data',
+      x: integers('Counter', 0, IN_GAPS.size),
+      hidden: true,
+    },
   };
 }
 

@@ -23,6 +23,10 @@ export const MAX_GAP = 2 ** 30;
 /** A shower is cut into pieces, and only fills the hit maps. */
 export const FRAME_KIND = record('normal', 'shower', 'showerContinued');
 
+/** From this bit up, a frame's `kind` holds the set of layers whose data have a known gap in or near the frame. */
+export const GAP_LAYERS_SHIFT = 8;
+const KIND_BITS = (1 << GAP_LAYERS_SHIFT) - 1;
+
 /**
  * Results: one word per frame, its track count or SHOWER; then, if tracks are kept, track records.
  * A frame's records start at index floor(firstHit / 3), which no earlier frame can reach.
@@ -37,7 +41,14 @@ export const TRACK = record('time', 'layers', 'chi2', 'x', 'y', 'slopeX', 'slope
 export const STEP = record('shower', 'tooFewPlanes', 'noSeed', 'noCandidate', 'badChi2', 'tracked');
 
 /** Bins of each layer's counters. */
-export const COUNTER = record('hits', 'maskedHits', 'clusters', 'probes', 'matched', 'accidental');
+export const COUNTER = record('hits', 'maskedHits', 'clusters', 'probes', 'matched', 'accidental', 'probesInGaps');
+
+/** Bins for the frames in any plane's gap, with their hits; and for those in a tracking plane's, with those planes' hits. */
+export const IN_GAPS = record('frames', 'hits', 'trackingFrames', 'trackingHits', 'tracks');
+
+export function frameKind(input: Uint32Array, frameAt: number): number {
+  return input[frameAt + FRAME.kind] & KIND_BITS;
+}
 
 export function frameStartTicks(input: Uint32Array, frameAt: number): number {
   return (input[frameAt + FRAME.startHigh] | 0) * 2 ** 32 + input[frameAt + FRAME.startLow];

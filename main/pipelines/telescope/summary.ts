@@ -6,7 +6,8 @@ import { fitGaussianCore, type GaussianCore } from '../../../common/statistics/g
 import { moments } from '../../../common/statistics/moments.js';
 import { sum } from '../../../common/statistics/sum.js';
 import type { PlaneSummary, ResidualSummary, TelescopeSummary } from '../../../common/telescope.js';
-import { COUNTER, STEP } from './layout.js';
+import { GAP_TIME, GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
+import { COUNTER, IN_GAPS, STEP } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';
 
 /** What a frame has achieved if its furthest step is this one or a later one. */
@@ -27,11 +28,24 @@ export function summarise(
 ): TelescopeSummary {
   const steps = histograms.get('cut-flow').bins;
   const cutFlow = CUT_FLOW.map(([first, step]) => ({ step, frames: sum(steps.subarray(first)) }));
+  const [tracks] = histograms.get('tracks').bins;
+  const inGaps = histograms.get('in-gaps').bins;
+  // As a share, since the builder that counts this time runs ahead of the histograms.
+  const time = histograms.find(GAP_TIME_HISTOGRAM.id)?.bins;
+  const gapShare = time?.[GAP_TIME.inGapsNs] ? time[GAP_TIME.inGapsNs] / time[GAP_TIME.allNs] : 0;
+  const soundTimeS = (detectorTimeS ?? 0) * (1 - gapShare);
   return {
-    tracks: histograms.get('tracks').bins[0],
+    tracks,
     frames: cutFlow[0].frames,
     showers: steps[STEP.shower],
     detectorTimeS,
+    trackRateHz: soundTimeS > 0 ? (tracks - inGaps[IN_GAPS.tracks]) / soundTimeS : null,
+    inGaps: { frames: inGaps[IN_GAPS.frames], hits: inGaps[IN_GAPS.hits] },
+    inTrackingGaps: {
+      frames: inGaps[IN_GAPS.trackingFrames],
+      hits: inGaps[IN_GAPS.trackingHits],
+      tracks: inGaps[IN_GAPS.tracks],
+    },
     cutFlow,
     planes: model.layers
       .toSorted((a, b) => a.planeIndex - b.planeIndex)
@@ -60,6 +74,7 @@ function summarisePlane(layer: ModelLayer, isReference: boolean, histograms: His
       total,
       interval: clopperPearson(Math.min(matched, total), total),
       accidental: counters[COUNTER.accidental],
+      inGaps: counters[COUNTER.probesInGaps],
       matchUm: inUm(layer.matchMm),
       edgeUm: inUm(layer.edgeMm),
     },

@@ -5,7 +5,7 @@ import type { TelescopeModel } from '../model.js';
 import { type FrameList, LEAD_FRAMES, LEAD_HITS } from './frame-list.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
-const { HEADER, HIT, FRAME, FRAME_KIND, MAX_GAP, frameStartTicks } = layout;
+const { HEADER, HIT, FRAME, FRAME_KIND, MAX_GAP, frameKind, frameStartTicks } = layout;
 
 /** A batch closes once it has this many hits of its own. */
 const BATCH_HITS = 2 ** 19;
@@ -123,9 +123,9 @@ export class BatchWriter {
   /** Makes the frame records between these two words follow on from those before. */
   private linkGaps(frames: Uint32Array, from: number, to: number): void {
     let [first, last] = [from, to - FRAME.size];
-    while (first <= last && frames[first + FRAME.kind] !== FRAME_KIND.normal) first += FRAME.size;
+    while (first <= last && frameKind(frames, first) !== FRAME_KIND.normal) first += FRAME.size;
     if (first > last) return;
-    while (frames[last + FRAME.kind] !== FRAME_KIND.normal) last -= FRAME.size;
+    while (frameKind(frames, last) !== FRAME_KIND.normal) last -= FRAME.size;
     frames[first + FRAME.gap] = Math.min(MAX_GAP, frameStartTicks(frames, first) - this.lastStartTicks);
     this.lastStartTicks = frameStartTicks(frames, last);
   }
@@ -133,7 +133,7 @@ export class BatchWriter {
   private keepContext(words: Uint32Array, frames: Uint32Array): void {
     const kept: number[] = [];
     for (let at = FRAME.size * (this.frameCount - 1); at >= 0 && kept.length < MAX_CONTEXT_FRAMES; at -= FRAME.size) {
-      if (frames[at + FRAME.kind] !== FRAME_KIND.normal) continue;
+      if (frameKind(frames, at) !== FRAME_KIND.normal) continue;
       if (frameStartTicks(frames, at) + frames[at + FRAME.ownEnd] <= this.lastStartTicks - this.lookBackTicks) break;
       kept.unshift(at);
     }

@@ -3,7 +3,7 @@ import { nowMs } from '../../../trigger/clock.js';
 import type { Packet } from '../../../trigger/packet-source.js';
 import type { BatchShape, EventBuilder, OpenBatch } from '../../../trigger/pipeline.js';
 import { scratchWords } from '../gpu-layout.js';
-import { FRAME, FRAME_KIND, frameStartTicks, TICKS_PER_NS } from '../layout.js';
+import { FRAME, FRAME_KIND, frameKind, frameStartTicks, TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { resultWords } from '../results.js';
 import { ArrivalLog } from './arrival-log.js';
@@ -13,6 +13,7 @@ import type { HitDecoder } from './decoder.js';
 import type { FrameList } from './frame-list.js';
 import { FrameStream } from './frame-stream.js';
 import { HitQueue } from './hit-queue.js';
+import { GAP_TIME, KnownGaps } from './known-gaps.js';
 import { PacketLog } from './packet-log.js';
 import { PacketStore } from './packet-store.js';
 import { type BuildingRules, buildingRules, type Readout } from './rules.js';
@@ -40,6 +41,7 @@ export interface HitInput {
  */
 export class FrameBuilder implements EventBuilder {
   readonly decode: HitDecoder;
+  readonly gaps: KnownGaps;
   private readonly rules: BuildingRules;
   private readonly store: PacketStore;
   private readonly queue: HitQueue;
@@ -56,6 +58,8 @@ export class FrameBuilder implements EventBuilder {
   private releasedMs = -Infinity;
   private firstTicks = NaN;
   private endTicks = NaN;
+  /** Between those two, in gaps of the tracking planes. */
+  private gapTicks = 0;
   /** Every earlier hit is in a batch. */
   private finishedCell = -Number.MAX_VALUE;
   private framedHits = 0;
@@ -73,8 +77,9 @@ export class FrameBuilder implements EventBuilder {
     this.decode = input.createDecoder();
     this.rules = buildingRules(model, input.readout);
     this.store = new PacketStore(this.stretchHits, hasThreads);
-    this.queue = new HitQueue(this.rules, this.store);
-    this.stream = new FrameStream(this.rules, this.store, threads, input.readout);
+    this.gaps = new KnownGaps(model, this.rules);
+    this.queue = new HitQueue(this.rules, this.store, this.gaps);
+    this.stream = new FrameStream(this.rules, this.store, this.gaps, threads, input.readout);
     this.writer = new BatchWriter(model.cuts.offTimeTicks + model.cuts.windowTicks);
   }
 
@@ -99,7 +104,7 @@ export class FrameBuilder implements EventBuilder {
     this.logArrival();
     store.releaseFull(queue.completeCell);
     if (store.isOverfull) this.release();
-    if (store.isOverfull) this.flush();
+    if (store.isOverfull) this.flush(true);
     this.writeFrames();
   }
 
@@ -109,9 +114,9 @@ export class FrameBuilder implements EventBuilder {
     this.writeFrames();
   }
 
-  endOfData(): void {
+  endOfData(isCutShort = false): void {
     this.isEnded = true;
-    this.flush();
+    this.flush(isCutShort);
     this.writeFrames();
   }
 
@@ -155,11 +160,11 @@ export class FrameBuilder implements EventBuilder {
   }
 
   private flushIfSilent(untilMs: number): void {
-    if (untilMs - this.lastArrivalMs > (this.input.silenceMs ?? Infinity)) this.flush();
+    if (untilMs - this.lastArrivalMs > (this.input.silenceMs ?? Infinity)) this.flush(false);
   }
 
-  private flush(): void {
-    this.decode.flush?.(this.queue);
+  private flush(isCutShort: boolean): void {
+    this.decode.flush?.(this.queue, isCutShort);
     this.logArrival();
     this.queue.flush();
     this.release();
@@ -198,9 +203,17 @@ export class FrameBuilder implements EventBuilder {
       const arrivalMs = this.arrivals.firstArrivalMs(ticksOf(frame, FRAME.ownStart) / cellTicks);
       this.batch.addEvents(Math.min(groupFrames, end - frame), arrivalMs);
     }
-    if (Number.isNaN(this.firstTicks)) this.firstTicks = ticksOf(first, FRAME.ownStart);
-    const isInShower = end < frameCount && frames[FRAME.size * end + FRAME.kind] === FRAME_KIND.showerContinued;
+    if (Number.isNaN(this.firstTicks)) {
+      this.firstTicks = ticksOf(first, FRAME.ownStart);
+      this.gaps.takeTrackingTicks(this.firstTicks);
+    }
+    const isInShower = end < frameCount && frameKind(frames, FRAME.size * end) === FRAME_KIND.showerContinued;
     this.endTicks = ticksOf(end - 1, isInShower ? FRAME.ownStart : FRAME.ownEnd);
     this.finishedCell = Math.max(this.finishedCell, this.endTicks / cellTicks);
+    this.gapTicks += this.gaps.takeTrackingTicks(this.endTicks);
+    const gapTimeBins = this.input.readout?.gapTimeBins;
+    if (!gapTimeBins) return;
+    gapTimeBins[GAP_TIME.allNs] = (this.endTicks - this.firstTicks) / TICKS_PER_NS;
+    gapTimeBins[GAP_TIME.inGapsNs] = this.gapTicks / TICKS_PER_NS;
   }
 }

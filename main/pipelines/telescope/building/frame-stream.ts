@@ -1,6 +1,7 @@
 import type { BuildingThread, Job } from './building-threads.js';
 import { FrameCutter } from './frame-cutter.js';
 import { emptyFrameList, type FrameList, prepareFrameList } from './frame-list.js';
+import type { KnownGaps } from './known-gaps.js';
 import type { PacketStore, Stretch } from './packet-store.js';
 import type { BuildingRules, Readout } from './rules.js';
 import { type BuiltStretch, StretchBuilder } from './stretch-builder.js';
@@ -32,6 +33,7 @@ export class FrameStream {
   constructor(
     private readonly rules: BuildingRules,
     private readonly store: PacketStore,
+    private readonly gaps: KnownGaps,
     private readonly threads: BuildingThread[],
     private readonly readout: Readout | undefined,
   ) {}
@@ -55,6 +57,7 @@ export class FrameStream {
       if (!built) return undefined;
       this.join(jobs.splice(0, 1)[0].stretch, built);
     }
+    this.gaps.mark(ready[0]);
     return ready.shift();
   }
 
@@ -69,7 +72,8 @@ export class FrameStream {
 
   private start({ blocks, firstCell, endCell, isSmall }: Stretch): Job {
     const { rules, threads } = this;
-    const task = { blocks, firstCell, endCell, list: this.spareLists.pop() ?? emptyFrameList() };
+    const noiseGaps = this.gaps.takeForNoise(endCell);
+    const task = { blocks, firstCell, endCell, noiseGaps, list: this.spareLists.pop() ?? emptyFrameList() };
     if (threads.length > 0 && !isSmall) return threads[this.jobsSent++ % threads.length].start(rules, task);
     const built = this.builder.build(rules, task);
     return () => built;

@@ -2,6 +2,7 @@ import { HIT_BYTES, PLANE_BITS } from '../../../formats/hit-packet.js';
 import { TICKS_PER_NS } from '../layout.js';
 import { MarkerScan } from '../mupix/marker-scan.js';
 import { REFERENCE_RANGE_NS } from '../mupix/time-reference.js';
+import type { KnownGaps } from './known-gaps.js';
 import { DECODED, HELD, type PacketBlock } from './packet-block.js';
 import type { PacketStore } from './packet-store.js';
 import { type BuildingRules, MAX_TICKS } from './rules.js';
@@ -25,6 +26,7 @@ export class HitQueue {
   constructor(
     private readonly rules: BuildingRules,
     private readonly store: PacketStore,
+    private readonly gaps: KnownGaps,
   ) {
     this.holdBackTicks = rules.hasTimeReference ? REFERENCE_RANGE_TICKS + Math.max(0, rules.leastOffsetTicks) : 0;
   }
@@ -59,17 +61,20 @@ export class HitQueue {
     this.keepHits(block, block.commit(DECODED, HIT_BYTES * hits, hits), earliestTicks, latestTicks);
   }
 
-  /** Takes a readout's datagram, of which it reads only the markers. False if they do not add up. */
-  addPacked(bytes: Uint8Array, source: number, hits: number): boolean {
+  /**
+   * Takes a readout's datagram, of which it reads only the markers. Returns a time that none of its hits is after, or
+   * NaN if the markers do not add up.
+   */
+  addPacked(bytes: Uint8Array, source: number, hits: number): number {
     const { store, scan, rules } = this;
     const block = store.blockFor(bytes.length);
     block.bytes.set(bytes, 8 * block.contentAt);
-    if (!scan.read(block.words, 2 * block.contentAt, bytes.length >>> 2, hits, rules.layouts[source])) return false;
-    if (hits === 0) return true;
+    if (!scan.read(block.words, 2 * block.contentAt, bytes.length >>> 2, hits, rules.layouts[source])) return NaN;
+    if (hits === 0) return 0;
     const earliestTicks = Math.floor(scan.earliestNs * TICKS_PER_NS) + rules.offsetTicks[source];
     const latestTicks = Math.ceil(scan.latestNs * TICKS_PER_NS) + rules.offsetTicks[source];
     if (source === rules.layouts.length - 1) {
-      if (!rules.hasTimeReference || store.isOverfull) return true;
+      if (!rules.hasTimeReference || store.isOverfull) return scan.latestNs;
       const at = block.commit(source, bytes.length, hits);
       block.setCells(
         at,
@@ -77,13 +82,18 @@ export class HitQueue {
         this.cellOf(latestTicks + REFERENCE_RANGE_TICKS),
       );
       block.doubles[at + HELD.watermarkTicks] = this.completeTicks + REFERENCE_RANGE_TICKS;
-      return true;
+      return scan.latestNs;
     }
     this.receivedHits += hits;
     if (latestTicks >= MAX_TICKS) this.impossibleHits += hits;
     else if (latestTicks < this.watermarkTicks) this.lateHits += hits;
     else this.keepHits(block, block.commit(source, bytes.length, hits), earliestTicks, latestTicks);
-    return true;
+    return scan.latestNs;
+  }
+
+  /** A source's hits are missing or incomplete from `from` until `to`. Say so before advancing beyond `from`. */
+  addGap(source: number, from: number, to: number): void {
+    this.gaps.add(source, from, to, this.completeCell);
   }
 
   /** The source's promise that no later hit is earlier than this. One that breaks it is counted as late. */

@@ -14,6 +14,8 @@ export interface Readout {
   referenceBins?: Float64Array[];
   /** Likewise, of the quiet-hit histograms. They need the time reference. */
   quietBins?: Float64Array[];
+  /** Those of `GAP_TIME_HISTOGRAM`. */
+  gapTimeBins?: Float64Array;
 }
 
 /** All that building frames needs to know, as plain data that can be sent to a thread. */

@@ -1,4 +1,5 @@
 import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
+import type { Spans } from '../../../formats/spans.js';
 import { QuietHits } from '../mupix/quiet-hits.js';
 import { TimeReference } from '../mupix/time-reference.js';
 import { FrameCutter } from './frame-cutter.js';
@@ -14,6 +15,8 @@ export interface StretchTask {
   blocks: Float64Array[];
   firstCell: number;
   endCell: number;
+  /** By layer, the cells of this stretch in which noise cannot be measured. */
+  noiseGaps: Spans[] | undefined;
   /** Memory to use again. */
   list: FrameList;
 }
@@ -51,7 +54,7 @@ export class StretchBuilder {
     const { cells, length } = sorted;
     const referenceCounts = this.reference.pair(rules, sorted);
     const quietCounts = rules.hasTimeReference
-      ? this.quiet.count(rules, sorted, task.firstCell, task.endCell)
+      ? this.quiet.count(rules, sorted, task.firstCell, task.endCell, task.noiseGaps)
       : undefined;
 
     let headEnd = Math.min(1, length);

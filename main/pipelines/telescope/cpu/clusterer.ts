@@ -31,7 +31,7 @@ export class Clusterer {
     for (let frame = 0; frame < clusters.endFrame; frame++) {
       const filler = frame >= clusters.firstFrame ? histograms : undefined;
       const unmasked = this.collectHits(frame, filler);
-      const count = clusters.frameField(frame, FRAME.kind) === FRAME_KIND.normal ? unmasked : 0;
+      const count = clusters.kind(frame) === FRAME_KIND.normal ? unmasked : 0;
       this.sortHits(count);
       this.clusterFrame(frame, count, filler);
     }

@@ -1,4 +1,4 @@
-import { FRAME, HEADER } from '../layout.js';
+import { FRAME, GAP_LAYERS_SHIFT, HEADER } from '../layout.js';
 
 /** One batch's clusters. A frame's start at its first hit's index, layer after layer, each layer in order of x. */
 export class Clusters {
@@ -36,6 +36,15 @@ export class Clusters {
   /** `field` is one of `FRAME`. */
   frameField(frame: number, field: number): number {
     return this.input[this.input[HEADER.framesAt] + FRAME.size * frame + field] | 0;
+  }
+
+  /** One of `FRAME_KIND`. */
+  kind(frame: number): number {
+    return this.frameField(frame, FRAME.kind) & ((1 << GAP_LAYERS_SHIFT) - 1);
+  }
+
+  gapLayers(frame: number): number {
+    return this.frameField(frame, FRAME.kind) >> GAP_LAYERS_SHIFT;
   }
 
   start(frame: number, layer: number): number {

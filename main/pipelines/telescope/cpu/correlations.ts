@@ -21,7 +21,7 @@ export class Correlator {
     this.pairUp(layer, frame, frame, 0, histograms);
     let agoTicks = clusters.frameField(frame, FRAME.gap);
     for (let earlier = frame - 1; earlier >= 0; earlier--) {
-      if (clusters.frameField(earlier, FRAME.kind) !== FRAME_KIND.normal) continue;
+      if (clusters.kind(earlier) !== FRAME_KIND.normal) continue;
       if (agoTicks - clusters.frameField(earlier, FRAME.ownEnd) >= cuts.correlationTicks) return;
       this.pairUp(layer, frame, earlier, agoTicks, histograms);
       this.pairUp(layer, earlier, frame, -agoTicks, histograms);

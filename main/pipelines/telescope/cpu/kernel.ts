@@ -1,7 +1,8 @@
+import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
 import { HISTOGRAM, LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
 import { countLayers, firstLayer } from '../layers.js';
-import { FRAME, FRAME_KIND, SHOWER, STEP, TRACK } from '../layout.js';
+import { FRAME, FRAME_KIND, HEADER, HIT, IN_GAPS, SHOWER, STEP, TRACK } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { trackAt } from '../results.js';
 import type { Candidate } from './candidate.js';
@@ -52,10 +53,32 @@ export class TelescopeKernel {
       }
       if (step === STEP.shower) results[frame] |= SHOWER;
       else histograms.fill(HISTOGRAM.tracksPerFrame, results[frame]);
-      if (clusters.frameField(frame, FRAME.kind) !== FRAME_KIND.showerContinued) {
+      if (clusters.kind(frame) !== FRAME_KIND.showerContinued) {
         histograms.addToBin(HISTOGRAM.cutFlow, step, 1);
       }
+      if (clusters.gapLayers(frame) !== 0) this.countInGap();
     }
+  }
+
+  private countInGap(): void {
+    const { histograms, clusters, frame } = this;
+    const { input } = clusters;
+    const tracking = this.model.mainSearch.layerSet;
+    let hits = 0;
+    let trackingHits = 0;
+    for (let hit = 0; hit < clusters.frameField(frame, FRAME.hitCount); hit++) {
+      const at = HEADER.size + HIT.size * (clusters.frameField(frame, FRAME.firstHit) + hit);
+      if (!clusters.owns(frame, input[at + HIT.time])) continue;
+      hits++;
+      trackingHits += (tracking >> (input[at + HIT.tag] & PLANE_BITS)) & 1;
+    }
+    const frames = Number(clusters.kind(frame) !== FRAME_KIND.showerContinued);
+    histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.frames, frames);
+    histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.hits, hits);
+    if ((clusters.gapLayers(frame) & tracking) === 0) return;
+    histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.trackingFrames, frames);
+    histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.trackingHits, trackingHits);
+    histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.tracks, this.results[frame] & ~SHOWER);
   }
 
   private report(track: Candidate): void {

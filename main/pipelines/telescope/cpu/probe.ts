@@ -62,6 +62,9 @@ export class Probe {
     if (Math.abs(track.yMm) >= (plane.rows * plane.pitchMm[1]) / 2 - edgeMm[1]) return;
     const [pixelColumn, pixelRow] = [Math.floor(column + 0.5), Math.floor(row + 0.5)];
     if (hasPixel(unprobed, pixelRow * plane.columns + pixelColumn)) return;
+    if (this.clusters.gapLayers(frame) & (1 << layer)) {
+      return histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.probesInGaps, 1);
+    }
     const inPixelXUm = 1000 * (column - pixelColumn) * plane.pitchMm[0];
     const inPixelYUm = 1000 * (row - pixelRow) * plane.pitchMm[1];
     histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.probes, 1);
@@ -91,7 +94,7 @@ export class Probe {
     const { clusters } = this;
     const { offTimeTicks, windowTicks } = this.model.cuts;
     for (let earlier = frame, shiftTicks = offTimeTicks; earlier >= 0; earlier--) {
-      if (clusters.frameField(earlier, FRAME.kind) !== FRAME_KIND.normal) continue;
+      if (clusters.kind(earlier) !== FRAME_KIND.normal) continue;
       if (shiftTicks + clusters.frameField(earlier, FRAME.ownEnd) <= track.latestTicks - windowTicks) break;
       if (this.match(track, earlier, layer, shiftTicks) >= 0) return true;
       shiftTicks -= clusters.frameField(earlier, FRAME.gap);

@@ -1,6 +1,6 @@
 import { PREDICTION } from '../fit-tables.js';
 import { countLayers, firstLayer, lastLayer } from '../layers.js';
-import { FRAME, FRAME_KIND, MIN_TRACK_PLANES, STEP } from '../layout.js';
+import { FRAME_KIND, MIN_TRACK_PLANES, STEP } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import type { Search } from '../searches.js';
 import { Candidate, toGlobal } from './candidate.js';
@@ -45,7 +45,7 @@ export class TrackFinder {
   /** Too large to reconstruct: by its hits, or by the combinations that the finder would have to try. */
   isShower(frame: number): boolean {
     const { clusters, model } = this;
-    if (clusters.frameField(frame, FRAME.kind) !== FRAME_KIND.normal) return true;
+    if (clusters.kind(frame) !== FRAME_KIND.normal) return true;
     let most = 1;
     let second = 1;
     let product = 1;

@@ -4,6 +4,7 @@ import { loadUserDecoder } from '../../../formats/eudaq/decoders/user-decoder.js
 import { describeRemark, EventDecoder } from '../../../formats/eudaq/event-decoder.js';
 import { eventSourceOf, parseEventPacket } from '../../../formats/eudaq/event-source.js';
 import { MalformedBytes } from '../../../formats/eudaq/fields.js';
+import { MissingEvents } from '../../../formats/eudaq/missing-events.js';
 import { RunBuilder } from '../../../formats/eudaq/run-builder.js';
 import { hitTag } from '../../../formats/hit-packet.js';
 import type { Packet } from '../../../trigger/packet-source.js';
@@ -24,9 +25,16 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
   let times = new Float64Array(0);
   let words = new Uint32Array(0);
   let sink: HitSink;
+  const eventSource = eventSourceOf(device, setup);
+  const { maySkipTriggers, patienceS } = eventSource.building;
+  const missing = new MissingEvents(decoder, maySkipTriggers, (...gap) => sink.addGap?.(...gap));
+  /** The triggers of a dropped event are settled by then. */
+  let doubtUntilMs = -Infinity;
+  let hasDrops = false;
 
-  const builder = new RunBuilder(eventSourceOf(device, setup), (event, triggers) => {
+  const builder = new RunBuilder(eventSource, (event, triggers, stream) => {
     decoder.decode(event, () => `event ${event.counter}`);
+    missing.note(triggers, stream);
     const { hits, hitCount } = decoder;
     if (times.length < 2 * hitCount) words = new Uint32Array((times = new Float64Array(4 * hitCount)).buffer);
     for (const trigger of triggers) {
@@ -39,8 +47,10 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
     }
   });
 
-  const decode = ({ bytes, arrivalMs }: Packet, to: HitSink): string | undefined => {
+  const decode = ({ bytes, arrivalMs, isAfterDrop }: Packet, to: HitSink): string | undefined => {
     sink = to;
+    if (isAfterDrop) doubtUntilMs = arrivalMs + 1000 * patienceS;
+    hasDrops = arrivalMs <= doubtUntilMs;
     try {
       const { event, source } = parseEventPacket(bytes);
       builder.add(event, source, arrivalMs);
@@ -48,12 +58,14 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
       if (error instanceof MalformedBytes) return 'not an event';
       throw error;
     }
+    missing.settle(builder.completeBefore, hasDrops);
     sink.advance(builder.completeBefore);
     return undefined;
   };
-  const flush = (to: HitSink): void => {
+  const flush = (to: HitSink, isCutShort = false): void => {
     sink = to;
     builder.flush();
+    missing.settle(builder.endTrigger, hasDrops || isCutShort);
   };
   const conditions = (): Condition[] =>
     decoder.remarks.map((remark) => {

@@ -9,8 +9,10 @@ import {
   sinceRunStartNs,
 } from '../../../formats/mupix/packet.js';
 import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
-import type { HitDecoder, HitSink } from '../building/decoder.js';
+import { TRIGGERED_LINK } from '../../../formats/raw/records.js';
+import { decodeHitPacket, type HitDecoder, type HitSink } from '../building/decoder.js';
 import type { HitInput } from '../building/frame-builder.js';
+import { GAP_TIME_HISTOGRAM } from '../building/known-gaps.js';
 import { quietHitHistograms } from './quiet-hits.js';
 import { StreamWatermark } from './stream-watermark.js';
 import { timeReferenceHistograms } from './time-reference.js';
@@ -21,8 +23,8 @@ export type ReadoutSetup = Pick<Setup, 'chips'> & { planes: Pick<Setup['planes']
 const SILENCE_MS = 2000;
 
 /**
- * Reads one run's packets; the caller keeps out duplicates and other runs' packets. `histograms`, if given, holds
- * `timeReferenceHistograms(setup)`, and the builder fills them.
+ * Reads one run's packets, and what triggered recording has kept of them; the caller keeps out duplicates and other
+ * runs' packets. `histograms`, if given, holds `timeReferenceHistograms(setup)`, and the builder fills them.
  */
 export function mupixInput(setup: ReadoutSetup, histograms?: HistogramSet): HitInput {
   const layouts = [...setup.planes.map(({ chip }) => setup.chips[chip].hitWord), SCINTILLATOR_HIT_WORD];
@@ -31,7 +33,7 @@ export function mupixInput(setup: ReadoutSetup, histograms?: HistogramSet): HitI
   return {
     createDecoder: () => createDecoder(layouts),
     silenceMs: SILENCE_MS,
-    readout: { layouts, referenceBins, quietBins },
+    readout: { layouts, referenceBins, quietBins, gapTimeBins: histograms?.find(GAP_TIME_HISTOGRAM.id)?.bins },
   };
 }
 
@@ -39,21 +41,31 @@ function createDecoder(layouts: HitWordLayout[]): HitDecoder {
   // A hit just after the watermark is given its bin's centre, which may lie before it.
   const widestBinNs = Math.max(...layouts.map(({ time }) => time.binNs));
   const header = { source: 0, run: 0, sequence: 0, hits: 0 };
-  const watermark = new StreamWatermark(layouts.length);
+  let sink: HitSink;
+  const watermark = new StreamWatermark(layouts.length, (source, fromNs, toNs) =>
+    sink.addGap?.(source, fromNs - widestBinNs, toNs + widestBinNs),
+  );
   // A view for each packet would cost as much as the rest of its way into the queue.
   const headerView = new DataView(new ArrayBuffer(HEADER_BYTES));
   let unpacker: MupixUnpacker | undefined;
 
-  const unpack = (bytes: Uint8Array, sink: HitSink): boolean => {
+  /** For sinks that take no gaps, and so need no latest time. */
+  const unpack = (bytes: Uint8Array): number => {
     const { source, hits } = header;
     unpacker ??= new MupixUnpacker();
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    if (!unpacker.unpack(view, hits, source, layouts[source])) return false;
+    if (!unpacker.unpack(view, hits, source, layouts[source])) return NaN;
     if (source < layouts.length - 1) sink.add(unpacker.times, unpacker.words, 0, hits);
-    return true;
+    return 0;
   };
 
-  return ({ bytes, arrivalMs }, sink) => {
+  const decode: HitDecoder = (packet, to) => {
+    const { bytes, link, arrivalMs } = packet;
+    sink = to;
+    if (link >= TRIGGERED_LINK) {
+      watermark.startMidway();
+      return decodeHitPacket(packet, sink);
+    }
     const refusal = readHeader(bytes, header);
     if (refusal !== undefined) return refusal;
     const { source, sequence, hits } = header;
@@ -61,8 +73,14 @@ function createDecoder(layouts: HitWordLayout[]): HitDecoder {
     for (let at = HEADER.runStart; at < HEADER_BYTES; at++) headerView.setUint8(at, bytes[at]);
     const promisedNs = sinceRunStartNs(headerView, HEADER.watermark);
     if (promisedNs < 0) return 'clock before the start';
-    if (!(sink.addPacked?.(bytes, source, hits) ?? unpack(bytes, sink))) return 'broken markers';
-    sink.advance(watermark.note(source, sequence, promisedNs, arrivalMs) - widestBinNs);
+    const latestNs = sink.addPacked?.(bytes, source, hits) ?? unpack(bytes);
+    if (Number.isNaN(latestNs)) return 'broken markers';
+    sink.advance(watermark.note(source, sequence, promisedNs, latestNs, arrivalMs) - widestBinNs);
     return undefined;
   };
+  decode.flush = (to, isCutShort = false) => {
+    sink = to;
+    watermark.flush(isCutShort);
+  };
+  return decode;
 }

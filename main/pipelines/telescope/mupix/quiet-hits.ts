@@ -2,6 +2,7 @@ import type { Plane } from '../../../../common/geometry.js';
 import type { HistogramSpec } from '../../../../common/histogram.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import type { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
+import { countUpTo, overlaps, type Spans, sumOverSpans } from '../../../formats/spans.js';
 import type { BuildingRules } from '../building/rules.js';
 import type { TimedHits } from '../building/timed-hits.js';
 import { HIT, TICKS_PER_NS } from '../layout.js';
@@ -24,7 +25,7 @@ export function quietHitHistograms(setup: { planes: { geometry: Plane }[] }): Hi
   }));
 }
 
-/** Measures noise in the beam: counts hits, and time, while neither scintillator tile fires. */
+/** Measures noise in the beam: counts hits, and time, while neither scintillator tile fires and no data are missing. */
 export class QuietHits {
   private pulseTicks = new Float64Array(1);
   private length = 0;
@@ -50,12 +51,15 @@ export class QuietHits {
   }
 
   /** Uses up the pulses. Returns the histograms of a stretch, plane after plane. */
-  count(rules: BuildingRules, sorted: TimedHits, firstCell: number, endCell: number): Float64Array {
+  count(rules: BuildingRules, sorted: TimedHits, firstCell: number, endCell: number, gaps?: Spans[]): Float64Array {
     const { cellTicks, planeToLayerBits, maskedByLayer, layouts } = rules;
     const { pulseTicks } = this;
     if (!this.isSorted) pulseTicks.subarray(0, this.length).sort();
     pulseTicks[this.length] = Infinity;
-    const exposureNs = this.quietTicks(Math.max(0, firstCell) * cellTicks, endCell * cellTicks) / TICKS_PER_NS;
+    const exposureNsIn = (from: number, to: number): number =>
+      this.quietTicks(Math.max(0, from) * cellTicks, to * cellTicks) / TICKS_PER_NS;
+    const exposureNs = exposureNsIn(firstCell, endCell);
+    const lostNs = gaps?.map((spans) => sumOverSpans(spans, exposureNsIn));
     this.length = 0;
     this.isSorted = true;
 
@@ -70,19 +74,22 @@ export class QuietHits {
       while (pulseTicks[next] <= ticks - VETO_TICKS) next++;
       if (pulseTicks[next] < ticks + VETO_TICKS) continue;
       const layer = words[HIT_WORDS * hit + HIT_TAG] & PLANE_BITS;
+      if (gaps && overlaps(gaps[layer], cells[hit], cells[hit] + 1)) continue;
       if (!maskedByLayer[layer]?.has(words[HIT_WORDS * hit + HIT_PIXEL])) hitsOfLayer[layer]++;
     }
     const counts = new Float64Array(QUIET.size * (layouts.length - 1));
     for (let plane = 0; plane < layouts.length - 1; plane++) {
-      counts[QUIET.size * plane + QUIET.hits] = hitsOfLayer[plane ^ planeToLayerBits[plane]];
-      counts[QUIET.size * plane + QUIET.exposureNs] = exposureNs;
+      const layer = plane ^ planeToLayerBits[plane];
+      counts[QUIET.size * plane + QUIET.hits] = hitsOfLayer[layer];
+      counts[QUIET.size * plane + QUIET.exposureNs] = exposureNs - (lostNs?.[layer] ?? 0);
     }
     return counts;
   }
 
   private quietTicks(fromTicks: number, toTicks: number): number {
     let [quiet, freeFrom] = [0, fromTicks];
-    for (let pulse = 0; pulse <= this.length; pulse++) {
+    const first = countUpTo(this.pulseTicks, fromTicks - VETO_TICKS, this.length);
+    for (let pulse = first; pulse <= this.length && freeFrom < toTicks; pulse++) {
       quiet += Math.max(0, Math.min(toTicks, this.pulseTicks[pulse] - VETO_TICKS) - freeFrom);
       freeFrom = Math.max(freeFrom, this.pulseTicks[pulse] + VETO_TICKS);
     }
