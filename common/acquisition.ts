@@ -28,6 +28,8 @@ export interface AcquisitionStatus {
   run: number;
   elapsedS: number;
   sources: SourceAccount[];
+  /** Events in the packets received, whether or not they were analysed. Only where the packets state them. */
+  receivedEvents?: number;
   /** Packets that belong to no source. */
   malformedPackets: number;
   /** `isOff`: the setup asks for no data to be recorded. */

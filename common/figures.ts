@@ -12,6 +12,8 @@ export interface RunFigure {
   /** 68.3 % interval. */
   interval?: [number, number];
   plane?: string;
+  /** Where only part of the data was analysed: the value is that part's own, or is scaled up to the whole. */
+  basis?: 'sample' | 'estimate';
 }
 
 /** The id of a telescope's figure that is 1 if its planes look unaligned, else 0. */

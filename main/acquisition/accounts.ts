@@ -1,7 +1,9 @@
 import type { AcquisitionStatus, SourceAccount } from '../../common/acquisition.js';
 import type { Condition } from '../../common/devices.js';
+import { analysedShare, fullCount, withAnalysedShare } from '../../common/sampling.js';
 import { sum } from '../../common/statistics/sum.js';
 import type { DataLink } from '../devices/device.js';
+import { TRACK_RATE_FIGURE } from '../pipelines/telescope/figures.js';
 import type { ReceiverReport } from './receiver.js';
 import type { ReconstructionReport } from './reconstruction-run.js';
 import type { RecorderReport } from './recorder.js';
@@ -32,10 +34,11 @@ export function composeStatus(reports: RunReports, reconstruction: Reconstructio
     ? { 'recording is off': unrecorded }
     : { 'ring full': overflowed, 'write failed': unrecorded - overflowed };
   const waiting = received - passed - unrecorded;
-  return {
+  const status = {
     run,
     elapsedS,
     sources,
+    ...(receiver?.events ? { receivedEvents: receiver.events } : {}),
     malformedPackets: receiver?.malformedPackets ?? 0,
     recording: {
       isRecording: reports.isRecording && error === null,
@@ -46,6 +49,26 @@ export function composeStatus(reports: RunReports, reconstruction: Reconstructio
     },
     ...reconstruction,
     conditions: [...reconstruction.conditions, ...conditionsOf(reports, names)],
+  };
+  return withSampling(status, receiver?.spanS ?? 0);
+}
+
+/** Marks what comes from a sample, and takes the track rate from the receiver's counts over its `spanS`. */
+function withSampling(status: AcquisitionStatus, spanS: number): AcquisitionStatus {
+  const { summary, sources } = status;
+  const share = analysedShare(status);
+  if (share === 1 && status.figures.length === 0) return status;
+  const figures = withAnalysedShare(status.figures, share);
+  if (share === 1 || !summary) return { ...status, figures };
+  const tracks = summary.detectorTimeS === null ? undefined : fullCount(status, 'tracks')?.count;
+  const arrivedShare = sum(sources.map(({ received }) => received)) / sum(sources.map((it) => it.received + it.lost));
+  const trackRateHz = tracks === undefined || spanS === 0 ? null : tracks / arrivedShare / spanS;
+  return {
+    ...status,
+    summary: { ...summary, analysedShare: share, trackRateHz },
+    figures: figures.map((figure) =>
+      figure.id === TRACK_RATE_FIGURE ? { ...figure, value: trackRateHz, basis: 'estimate' } : figure,
+    ),
   };
 }
 

@@ -2,6 +2,7 @@
 import { createSocket } from 'node:dgram';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { analysedShare, isSampled } from '../../common/sampling.js';
 import { runCommand } from '../cli/cli.fixture.js';
 import { readRunSummary } from '../formats/raw/read-run.js';
 import { withParameter } from '../setup/parameters.js';
@@ -122,6 +123,7 @@ test.each(['everything', 'triggered'])(
     await send(packets);
     const { status, final } = await stop();
     expect(final.conditions.map(({ code }) => code)).toContain('reconstruction-dead');
+    expect(analysedShare(final)).toBe(0);
     expect([status, storedPackets(rawPath)]).toEqual(['complete', packets]);
 
     const next = await startRun(shared, { periods: 4 });
@@ -138,6 +140,13 @@ test('an overloaded reconstruction counts what it drops, and the recording is co
   expect([received, passed + dropped['ring full']]).toEqual([100, 100]);
   expect(passed).toBeLessThan(50);
   expect([status, storedPackets(rawPath)]).toEqual(['complete', packets]);
+
+  expect([isSampled(final), final.figures[0]]).toMatchObject([true, { id: 'tracks', basis: 'sample' }]);
+  const { planes, inGaps } = (await replay(rawPath)).summary;
+  expect([planes.map(({ hits }) => hits), inGaps.frames]).toEqual([
+    final.sources.slice(0, 4).map(({ hits }) => hits),
+    0,
+  ]);
 });
 
 test('a full disk is reported once, and the file holds exactly the packets that count as recorded', async () => {

@@ -36,6 +36,10 @@ export class EudaqInlet implements Inlet {
     private readonly intake: Intake,
   ) {}
 
+  get events(): number {
+    return this.run?.watch.triggerCount ?? 0;
+  }
+
   begin(): void {
     this.run = { watch: new RunBuilder(this.source, () => {}), unreadable: new Map(), hasEnded: false };
   }

@@ -13,6 +13,8 @@ export interface Intake {
 /** A link whose data come over connections. Unlike datagrams, they can be made to wait. */
 export interface Inlet {
   readonly port: number;
+  /** Received in the present run. */
+  readonly events: number;
   begin(): void;
   end(): void;
   /** Of the present run, or of the last as it ended. */

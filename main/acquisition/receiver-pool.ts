@@ -37,6 +37,8 @@ export class ReceiverPool {
     return {
       sources: owners.flatMap((owner, source) => owner.sources.at(source) ?? []),
       malformedPackets: reports.reduce((sum, { malformedPackets }) => sum + malformedPackets, 0),
+      events: Math.max(...reports.map(({ events }) => events)),
+      spanS: Math.max(...reports.map(({ spanS }) => spanS)),
       conditions: reports.flatMap(({ conditions }) => conditions),
     };
   }

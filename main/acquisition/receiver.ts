@@ -38,6 +38,10 @@ export interface ReceiverReport {
   /** In the order of the links and their sources. */
   sources: ReceivedSource[];
   malformedPackets: number;
+  /** Those of the source that has sent most; 0 if the packets do not state them. */
+  events: number;
+  /** From the first packet's arrival to the last's. */
+  spanS: number;
   /** What inlets have found wrong. */
   conditions: Condition[];
 }
@@ -46,7 +50,9 @@ interface ReceivedRun {
   run: number;
   recording: PacketRing | undefined;
   analysis: PacketRing;
-  sources: { sequence: SequenceAccount; hits: number; overflowed: number }[];
+  sources: { sequence: SequenceAccount; hits: number; events: number; overflowed: number }[];
+  firstArrivalMs: number;
+  lastArrivalMs: number;
 }
 
 function unbindable({ device, host, port }: Pick<DataLink, 'device' | 'host' | 'port'>, error: unknown): InputError {
@@ -62,7 +68,7 @@ export class Receiver {
   private otherRun: number[] = [];
   private malformedPackets = 0;
   private garbage: DatagramGarbage | undefined;
-  private last: ReceiverReport = { sources: [], malformedPackets: 0, conditions: [] };
+  private last: ReceiverReport = { sources: [], malformedPackets: 0, events: 0, spanS: 0, conditions: [] };
   private readonly inlets: Inlet[] = [];
   private readonly identity: PacketIdentity = { source: 0, run: 0, sequence: 0, hits: 0 };
 
@@ -90,13 +96,15 @@ export class Receiver {
   ): void {
     this.garbage = isLowLatency ? new DatagramGarbage() : undefined;
     if (isLowLatency) collectAllGarbage();
-    const sources = this.names.map(() => ({ sequence: new SequenceAccount(), hits: 0, overflowed: 0 }));
+    const sources = this.names.map(() => ({ sequence: new SequenceAccount(), hits: 0, events: 0, overflowed: 0 }));
     for (const inlet of this.inlets) inlet.begin();
     this.active = {
       run,
       recording: recording && new PacketRing(recording),
       analysis: new PacketRing(analysis),
       sources,
+      firstArrivalMs: Infinity,
+      lastArrivalMs: -Infinity,
     };
   }
 
@@ -108,7 +116,9 @@ export class Receiver {
       return { received, missing, duplicates, reusedNumbers, stuckBit, otherRun, hits, overflowed };
     });
     const conditions = this.inlets.flatMap((inlet) => inlet.conditions());
-    return { sources, malformedPackets: this.malformedPackets, conditions };
+    const events = Math.max(0, ...[...this.active.sources, ...this.inlets].map((part) => part.events));
+    const spanS = Math.max(0, this.active.lastArrivalMs - this.active.firstArrivalMs) / 1000;
+    return { sources, malformedPackets: this.malformedPackets, events, spanS, conditions };
   }
 
   /** Waits until all that was sent has arrived, or the time is up. */
@@ -157,7 +167,7 @@ export class Receiver {
     const { identity } = this;
     const socket = createSocket(isIPv6(host) ? 'udp6' : 'udp4', (bytes) => {
       if (!linkFormat.inspect(bytes, identity) || identity.source >= sources.length) this.malformedPackets++;
-      else this.take(bytes, link, first + identity.source, isUnnumbered);
+      else this.take(bytes, link, first + identity.source, isUnnumbered, linkFormat.countEvents?.(bytes));
     });
     try {
       await once(socket.bind(port, host), 'listening');
@@ -177,7 +187,7 @@ export class Receiver {
     return socket.address().port;
   }
 
-  private take(bytes: Uint8Array, link: number, source: number, isUnnumbered = false): void {
+  private take(bytes: Uint8Array, link: number, source: number, isUnnumbered = false, events = 0): void {
     const { active, identity } = this;
     if (!active || (!isUnnumbered && active.run !== identity.run)) {
       this.otherRun[source]++;
@@ -187,7 +197,9 @@ export class Receiver {
     if (isUnnumbered) account.sequence.received++;
     else if (!account.sequence.admit(identity.sequence, crc32(bytes))) return;
     account.hits += identity.hits;
-    const arrivalMs = active.analysis.stamp();
+    account.events += events;
+    const arrivalMs = (active.lastArrivalMs = active.analysis.stamp());
+    active.firstArrivalMs = Math.min(active.firstArrivalMs, arrivalMs);
     if (active.recording?.offer(bytes, link | (source << SOURCE_SHIFT), arrivalMs) === false) account.overflowed++;
     active.analysis.offer(bytes, link, arrivalMs);
     this.garbage?.add(bytes.length);

@@ -1,5 +1,6 @@
 import type { AnalysisRequest, AnalysisSnapshot, RunSource } from '../../common/analysis.js';
 import { InputError, messageOf } from '../../common/errors.js';
+import { withAnalysedShare } from '../../common/sampling.js';
 import type { Setup } from '../../common/setup.js';
 import { livePipeline } from '../acquisition/live-pipelines.js';
 import { notingDamage, readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
@@ -86,7 +87,8 @@ export class PipelineReplay {
     const { snapshot, pass } = this;
     snapshot.elapsedS = (nowMs() - this.startMs) / 1000;
     if (pass) {
-      snapshot.figures = pass.pipeline.figures(pass.trigger.histograms, pass.trigger.detectorTimeS);
+      const figures = pass.pipeline.figures(pass.trigger.histograms, pass.trigger.detectorTimeS);
+      snapshot.figures = withAnalysedShare(figures, this.isStopped ? snapshot.progress : 1);
       snapshot.trigger = pass.trigger.status();
     }
     this.report({ kind: 'snapshot', snapshot });

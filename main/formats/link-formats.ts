@@ -1,6 +1,8 @@
 import { u32At } from './eudaq/fields.js';
 import { readEventLinkHeader } from './event-link.js';
 import { readHeader } from './mupix/packet.js';
+import { countM2egpEvents } from './na62/m2egp-file.js';
+import { countMgpEvents } from './na62/mgp.js';
 
 export interface PacketIdentity {
   /** An index into the link's `sources`; the caller checks its range. */
@@ -17,6 +19,8 @@ export interface LinkFormat {
   isUnnumbered?: boolean;
   /** Fills `into` without allocating. False if the packet is not of this format. */
   inspect(bytes: Uint8Array, into: PacketIdentity): boolean;
+  /** Where packets state their events. Each source of a run sends its part of the same ones. */
+  countEvents?(bytes: Uint8Array): number;
 }
 
 /** Every datagram is recorded, and the pipeline's decoder says what is wrong with it. */
@@ -40,6 +44,6 @@ export const LINK_FORMATS: Record<string, LinkFormat> = {
       return true;
     },
   },
-  mgp: UNNUMBERED,
-  m2egp: UNNUMBERED,
+  mgp: { ...UNNUMBERED, countEvents: countMgpEvents },
+  m2egp: { ...UNNUMBERED, countEvents: countM2egpEvents },
 };

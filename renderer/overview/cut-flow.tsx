@@ -5,7 +5,8 @@ import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';
 import { capitalised, formatCount, formatPercent, NO_VALUE } from '../format.js';
 
-export function CutFlow({ summary: { cutFlow, showers } }: { summary: TelescopeSummary }): ReactNode {
+export function CutFlow({ summary }: { summary: TelescopeSummary }): ReactNode {
+  const { cutFlow, showers, inGaps, analysedShare } = summary;
   const all = cutFlow[0]?.frames ?? 0;
   const columns: Column<TelescopeSummary['cutFlow'][number]>[] = [
     { title: 'Step', isText: true, width: '42%', cell: ({ step }) => capitalised(step) },
@@ -13,10 +14,13 @@ export function CutFlow({ summary: { cutFlow, showers } }: { summary: TelescopeS
     { title: 'Of all', cell: ({ frames }) => (all > 0 ? formatPercent(frames / all) : NO_VALUE) },
     { title: 'Surviving', isText: true, cell: ({ frames }) => <Meter fraction={frames / all} /> },
   ];
+  const gaps = inGaps?.frames ? ` Frames for which a plane's data are missing: ${formatCount(inGaps.frames)}.` : '';
   return (
     <Panel
-      title="Cut-flow"
-      remark={`Frames that survive each step. Showers too large to reconstruct: ${formatCount(showers)}.`}
+      title={
+        analysedShare === undefined ? 'Cut-flow' : `Cut-flow of a sample: ${formatPercent(analysedShare)} of the data`
+      }
+      remark={`Frames that survive each step. Showers too large to reconstruct: ${formatCount(showers)}.${gaps}`}
     >
       <DataTable columns={columns} rows={cutFlow} />
     </Panel>

@@ -3,6 +3,8 @@ import type { RunFigure } from '../../common/figures.js';
 import { formatCount, formatNumber, formatQuantity } from '../format.js';
 import './overview.css';
 
+const BASIS_TEXT = { sample: 'from a sample', estimate: 'estimated' };
+
 function valueOf({ value, unit }: RunFigure): string {
   if (value === null) return 'no data';
   if (unit === '%') return `${formatNumber(value, 4)} %`;
@@ -24,6 +26,11 @@ export function FigureTiles({
           <dt title={figure.title}>{figure.title}</dt>
           <dd>{valueOf(figure)}</dd>
           <dd className="remark">
+            {figure.basis && (
+              <span className="toned" data-tone="warning">
+                {BASIS_TEXT[figure.basis]}{' '}
+              </span>
+            )}
             {[figure.interval?.map((end) => formatNumber(end, 4)).join(' to '), isOfWholeRun && 'whole run']
               .filter(Boolean)
               .join(' · ')}

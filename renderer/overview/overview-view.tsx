@@ -14,6 +14,7 @@ import { capitalised, formatDateTime } from '../format.js';
 import { EventDisplay } from '../monitoring/event-display.js';
 import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
 import { CutFlow } from './cut-flow.js';
+import { DataNotices } from './data-notices.js';
 import { FigureTiles } from './figure-tiles.js';
 import { PlaneTiles } from './plane-tiles.js';
 import { Welcome } from './welcome.js';
@@ -99,6 +100,7 @@ function Overview({ shown }: { shown: Shown }): ReactNode {
   const Results = number === null ? Welcome : pipeline === 'telescope' ? Telescope : OtherPipeline;
   return (
     <>
+      <DataNotices shown={shown} />
       <Results shown={shown} />
       {analysis && <AnalysisNotes snapshot={analysis.snapshot} />}
       {kind === 'live' && (

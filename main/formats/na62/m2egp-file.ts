@@ -13,8 +13,16 @@ export interface M2egpEvent {
 
 const eventBytes = (hits: number): number => HEADER_BYTES * (1 + Math.ceil((2 * hits) / HEADER_BYTES));
 
-export function startsWithM2egp(bytes: Uint8Array): boolean {
-  return bytes[AT.marker] === 0xff && bytes[AT.marker + 1] === 0xff;
+export function startsWithM2egp(bytes: Uint8Array, start = 0): boolean {
+  return bytes[start + AT.marker] === 0xff && bytes[start + AT.marker + 1] === 0xff;
+}
+
+/** Of a datagram; 0 unless it is whole events. */
+export function countM2egpEvents(bytes: Uint8Array): number {
+  let events = 0;
+  let start = 0;
+  for (; start < bytes.length && startsWithM2egp(bytes, start); events++) start += eventBytes(bytes[start + AT.hits]);
+  return start === bytes.length ? events : 0;
 }
 
 function faultAt(bytes: Buffer, start: number): string | undefined {

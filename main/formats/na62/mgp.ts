@@ -43,6 +43,8 @@ export function mgpHeaderFault(bytes: Uint8Array): MgpFault | undefined {
     : 'wrong length';
 }
 
+export const countMgpEvents = (bytes: Uint8Array): number => (mgpHeaderFault(bytes) ? 0 : bytes[6]);
+
 export function writeMgpHeader(
   words: Uint32Array,
   board: number,
