@@ -9,7 +9,7 @@ export function DataNotices({ shown: { acquisition, summary } }: { shown: Shown 
   const share = acquisition ? analysedShare(acquisition) : 1;
   const events = acquisition && fullCount(acquisition, 'events');
   const leftOut = (summary?.planes ?? []).flatMap(({ name, efficiency: { inGaps } }) =>
-    inGaps ? `${name} ${formatCount(inGaps)}` : [],
+    inGaps ? `${formatCount(inGaps)} for ${name}` : [],
   );
   if (share < 1) {
     const received =
@@ -24,7 +24,7 @@ export function DataNotices({ shown: { acquisition, summary } }: { shown: Shown 
   return (
     leftOut.length > 0 && (
       <Notice tone="warning" title="The data have gaps.">
-        Tracks at those times are left out of the efficiencies: {leftOut.join(' · ')}.
+        Tracks at those times are left out of the efficiencies: {leftOut.join(', ')}.
       </Notice>
     )
   );

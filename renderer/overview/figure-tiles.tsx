@@ -3,7 +3,7 @@ import type { RunFigure } from '../../common/figures.js';
 import { formatCount, formatNumber, formatQuantity } from '../format.js';
 import './overview.css';
 
-const BASIS_TEXT = { sample: 'from a sample', estimate: 'estimated' };
+const BASIS_TEXT = { sample: 'sampled', estimate: 'estimated' };
 
 function valueOf({ value, unit }: RunFigure): string {
   if (value === null) return 'no data';
@@ -28,7 +28,8 @@ export function FigureTiles({
           <dd className="remark">
             {figure.basis && (
               <span className="toned" data-tone="warning">
-                {BASIS_TEXT[figure.basis]}{' '}
+                {BASIS_TEXT[figure.basis]}
+                {(figure.interval || isOfWholeRun) && ' · '}
               </span>
             )}
             {[figure.interval?.map((end) => formatNumber(end, 4)).join(' to '), isOfWholeRun && 'whole run']
