@@ -16,14 +16,9 @@ export const PERIOD_NS = 4e6;
 
 /**
  * What the board would send. By default that is about 20 particles a period, and one packet from each source in turn.
- * `isSeen` decides whether a plane's hit in a period is read out.
+ * `isSeen(plane, period)` decides whether a hit is read out.
  */
-export function beamPackets(
-  run,
-  periods,
-  firstSequence = 0,
-  { beamRateHz = 5000, isSeen = (_plane, _period) => true } = {},
-) {
+export function beamPackets(run, periods, firstSequence = 0, { beamRateHz = 5000, isSeen = () => true } = {}) {
   const packets = [];
   let period = 1;
   const chips = SETUP.planes.map(({ chip }) => SETUP.chips[chip]);

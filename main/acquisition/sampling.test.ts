@@ -2,6 +2,9 @@ import { createSocket } from 'node:dgram';
 import { expect, onTestFinished, test } from 'vitest';
 import { analysedShare, fullCount, fullRateHz, isSampled } from '../../common/sampling.js';
 import { sum } from '../../common/statistics/sum.js';
+import { buildingSchema } from '../../common/eudaq.js';
+import { encodeEvent, parseEvent } from '../formats/eudaq/event.js';
+import { RunBuilder } from '../formats/eudaq/run-builder.js';
 import { HEADER } from '../formats/mupix/packet.js';
 import { encodeMgp } from '../formats/na62/mgp.js';
 import { Random } from '../simulation/random.js';
@@ -136,4 +139,19 @@ test.each([
     30_000,
   );
   expect((await receivers.report()).events).toBe(events);
+});
+
+test('EUDAQ2 triggers count as they come, not by their numbers, and on through the runs that a relay passes on', () => {
+  const source = { building: buildingSchema.parse({}), sources: ['relay'], isRelayed: true, isSampled: true };
+  const builder = new RunBuilder(source, () => {});
+  for (const [run, trigger] of [
+    [1, 0],
+    [1, 10],
+    [1, 20],
+    [2, 5],
+  ]) {
+    for (const description of ['One', 'Other'])
+      builder.add(parseEvent(encodeEvent({ description, run, trigger })), 0, 0);
+  }
+  expect(builder.triggerCount).toBe(4);
 });
