@@ -3,6 +3,7 @@ import { natsUrlSchema } from './coprocessor.js';
 import type { RunFigure } from './figures.js';
 import { type Geometry, geometrySchema } from './geometry.js';
 import { count, quantity } from './parameters.js';
+import type { RunListing } from './runs.js';
 import {
   type AlignmentReport,
   alignmentMethodSchema,
@@ -64,9 +65,13 @@ export type AnalysisRequest = z.output<typeof analysisRequestSchema>;
 
 export type AnalysisPhase = 'reading' | 'aligning' | 'tracking' | 'complete' | 'stopped' | 'failed';
 
+export type Recording = Pick<RunListing, 'mode' | 'status' | 'flags'>;
+
 /** Everything about an analysis but its histograms. Plain JSON. */
 export interface AnalysisSnapshot {
   mode: 'REPLAY' | 'SIMULATION';
+  /** Of a replayed run: what its data were made from. */
+  recording?: Recording;
   /** Its kind, as in setups. */
   pipeline: string;
   phase: AnalysisPhase;

@@ -61,6 +61,8 @@ export type QuantityValue = number | string | null;
 export interface RunRow extends RunListing {
   tag: RunTag | null;
   comment: string;
+  /** The re-analysis that its results and settings are those of; null for the online ones. */
+  reanalysis: { id: number; description: string } | null;
   /** Of the quantities asked for. */
   values: QuantityValue[];
 }
@@ -73,6 +75,11 @@ export interface RunPoint {
   split: QuantityValue;
   isBad: boolean;
   isUnaligned: boolean;
+  isSimulated: boolean;
+  /** Its results are the online ones, of a sample. */
+  isSampled: boolean;
+  /** The re-analysis that it is from. */
+  analysis: number | null;
 }
 
 const SOURCE_PATTERN = /^(run|analysis)\/[1-9]\d{0,8}$/;
@@ -97,6 +104,9 @@ export const reanalysisSchema = z.strictObject({
   unbiasedOnly: z.boolean().default(false),
 });
 export type Reanalysis = z.output<typeof reanalysisSchema>;
+
+/** The description of a re-analysis that changes nothing. */
+export const AS_RECORDED = 'as recorded';
 
 /** The same re-analysis of several runs, one after another. */
 export const reanalysesSchema = reanalysisSchema.omit({ run: true }).extend({ runs: z.array(run).min(1).max(100_000) });

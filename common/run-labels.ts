@@ -7,6 +7,8 @@ export const FLAG_LABELS: Record<RunFlag, string> = {
   'supply-trip': 'supply trip',
   'alignment-changed': 'alignment changed',
   rebuilt: 'rebuilt',
+  'raw-missing': 'raw file missing',
+  sampled: 'sampled',
 };
 
 /** Follows the setup's name. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { AcquisitionStatus, RunEvent, RunStatus } from './acquisition.js';
+import { isSampled } from './sampling.js';
 import { runSettingsSchema } from './setup.js';
 import type { AlignmentReport } from './telescope.js';
 
@@ -23,8 +24,9 @@ const EVENT_FLAGS: Record<RunEvent['kind'], RunFlag> = {
   alignment: 'alignment-changed',
 };
 
-export function flagsOf(events: readonly RunEvent[]): RunFlag[] {
-  return [...new Set(events.map(({ kind }) => EVENT_FLAGS[kind]))];
+export function flagsOf(events: readonly RunEvent[], acquisition?: AcquisitionStatus | null): RunFlag[] {
+  const flags = [...new Set(events.map(({ kind }) => EVENT_FLAGS[kind]))];
+  return acquisition && isSampled(acquisition) ? [...flags, 'sampled'] : flags;
 }
 
 /** A row of the run table. Counts are null where they are not known. */
@@ -46,7 +48,9 @@ export interface RunListing {
   bytes: number | null;
   packets: number | null;
   lostPackets: number | null;
+  /** In all of the data. Of a `sampled` run it may be an estimate. */
   events: number | null;
+  /** Found online: of a `sampled` run, in the sample alone. */
   tracks: number | null;
 }
 

@@ -142,6 +142,11 @@ export function duePoints({ points, retakes }: Scan): number[] {
 /** Points with the same text were taken under the same conditions. It is empty for those of the scan's first point. */
 export const conditionsOf = ({ changed = [] }: PointResult): string => changed.join(', ');
 
+/** A point's run with its marks: `12, sampled, doubtful`. */
+export function markedRun({ run, flags, doubt }: PointResult): string {
+  return [run, flags.includes('sampled') && 'sampled', doubt && 'doubtful'].filter(Boolean).join(', ');
+}
+
 export interface ScanListing extends Pick<ScanHeader, 'id' | 'title' | 'status' | 'author' | 'createdAtMs'> {
   done: number;
   points: number;

@@ -2,9 +2,11 @@ import { expect, test } from 'vitest';
 import { geometryOf } from '../../common/setup.js';
 import { withChanges } from '../control/setup-control.js';
 import { encodeEvent } from '../formats/eudaq/event.js';
-import { eventPacket } from '../formats/eudaq/event-source.js';
+import { eventPacket, PACKET_HEADER_BYTES } from '../formats/eudaq/event-source.js';
+import { scratchFiles } from '../formats/hit-files.fixture.js';
+import { openHitFiles } from '../formats/open-hit-files.js';
 import { loadSetup } from '../setup/load-setup.js';
-import { hitsOf, simulate } from '../pipelines/telescope/telescope.fixture.js';
+import { hitsOf, reconstruct, simulate } from '../pipelines/telescope/telescope.fixture.js';
 import { eventMakers } from '../simulation/eudaq/stand-in-events.js';
 import { Random } from '../simulation/random.js';
 import { replayPackets } from './packet-replay.fixture.js';
@@ -20,8 +22,8 @@ const makers = eventMakers(['tlu', 'ni', 'dut'], geometry, new Random(1));
 const isMissed = (trigger) => trigger % 10 === 3;
 
 /** `change` gives what is sent in place of the DUT's event. */
-function replayWith(change, setup = SETUP, dropAt = -1) {
-  const packets = Array.from({ length: TRIGGERS }, (_, number) => {
+function packetsWith(change, dropAt = -1) {
+  return Array.from({ length: TRIGGERS }, (_, number) => {
     const own = hits.filter(({ time, plane }) => time === number && !(plane === DUT_PLANE && isMissed(number)));
     const byPlane = geometry.planes.map((_, at) =>
       own.filter(({ plane }) => plane === at).map((hit) => ({ ...hit, electrons: 1 })),
@@ -32,9 +34,11 @@ function replayWith(change, setup = SETUP, dropAt = -1) {
       const isAfterDrop = source === 0 && number === dropAt + 1 && dropAt >= 0;
       return content ? { bytes: eventPacket(source, encodeEvent(content)), arrivalMs: number, isAfterDrop } : [];
     });
-  });
-  return replayPackets(setup, packets.flat()).then(({ efficiencies }) => efficiencies.dut);
+  }).flat();
 }
+
+const replayWith = async (change, setup = SETUP, dropAt = -1) =>
+  (await replayPackets(setup, packetsWith(change, dropAt))).efficiencies.dut;
 
 const whole = await replayWith((event) => event);
 
@@ -75,4 +79,16 @@ test.each([
   const dropped = await replayWith((event, trigger) => trigger !== 205 && onlyHits(event, trigger), setup, 205);
   expect(dropped.total + dropped.inGaps).toBe(whole.total);
   expect(dropped.inGaps).toSatisfy((tracks) => tracks > 0 && tracks < 60);
+});
+
+test('a .raw file of the same events leaves out the same triggers', async () => {
+  const skipping = (event, trigger) => trigger % 10 !== 5 && event;
+  const events = packetsWith(skipping).map(({ bytes }) => bytes.subarray(PACKET_HEADER_BYTES));
+  const source = await openHitFiles(scratchFiles(Buffer.concat(events)), geometry, {
+    decoders: { dut: SETUP.files['eudet/dut-decoder.js'] },
+  });
+  const packets = Array.from(source.packets(), ({ bytes }) => bytes.slice());
+  source.close();
+  const { summary } = await reconstruct({ geometry, timing: 'triggered', packets });
+  expect(summary.planes[DUT_PLANE].efficiency).toEqual(await replayWith(skipping));
 });

@@ -1,5 +1,6 @@
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/analysis.js';
 import { InputError, messageOf } from '../../common/errors.js';
+import { withAnalysedShare } from '../../common/sampling.js';
 import type { AlignmentMethod } from '../../common/telescope.js';
 import type { Alarm } from '../../common/trigger.js';
 import type { HitSource, SourcePacket } from '../formats/hit-source.js';
@@ -85,6 +86,7 @@ export class Analysis {
     let setup: TelescopeSetup = stated;
     snapshot.geometry = geometry;
     snapshot.timing = hits.timing;
+    snapshot.recording = source.replay?.recording;
     snapshot.notes = hits.notes;
     snapshot.damage = hits.damage;
     do {
@@ -151,7 +153,10 @@ export class Analysis {
     snapshot.elapsedS = (nowMs() - this.startMs) / 1000;
     if (pass) {
       snapshot.summary = summarise(pass.pipeline.model, pass.trigger.histograms, pass.trigger.detectorTimeS);
-      snapshot.figures = telescopeFigures(snapshot.summary);
+      snapshot.figures = withAnalysedShare(
+        telescopeFigures(snapshot.summary),
+        this.stopping.signal.aborted ? snapshot.progress : 1,
+      );
       snapshot.trigger = pass.trigger.status();
       const misaligned =
         !this.hasAligned && misalignmentAlarm(snapshot, pass.setup.settings.misalignmentUm, pass.sinceMs);

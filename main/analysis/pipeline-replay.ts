@@ -12,6 +12,7 @@ import type { Trigger } from '../trigger/trigger.js';
 import { openAnalysisBackend } from './analysis-backend.js';
 import { firstSnapshot, type JobReport, REPORT_PERIOD_MS } from './analysis-job.js';
 import { replayTrigger } from './replay-trigger.js';
+import { recordingOf } from './run-replay.js';
 
 /** The course of re-analysing a run of any pipeline but the telescope: one pass, with nothing to align. */
 export class PipelineReplay {
@@ -40,7 +41,12 @@ export class PipelineReplay {
   ) {
     const { run, status, problems, setup } = recorded;
     const notes = status === 'complete' ? [] : [`Run ${run} is ${status}.`, ...problems.map((text) => `${text}.`)];
-    this.snapshot = { ...firstSnapshot(request), pipeline: setup.pipeline.kind, notes };
+    this.snapshot = {
+      ...firstSnapshot(request),
+      pipeline: setup.pipeline.kind,
+      notes,
+      recording: recordingOf(recorded),
+    };
   }
 
   async run(): Promise<void> {

@@ -1,5 +1,6 @@
-import type { RunSource } from '../../common/analysis.js';
+import type { Recording, RunSource } from '../../common/analysis.js';
 import type { Geometry } from '../../common/geometry.js';
+import { flagsOf } from '../../common/runs.js';
 import type { Setup } from '../../common/setup.js';
 import type { Timing } from '../../common/telescope.js';
 import { LiveTelescope, telescopeSetupOf } from '../acquisition/live-telescope.js';
@@ -20,6 +21,7 @@ const DATA_ALARMS = ['out-of-step', 'unreadable-data', 'no-decoder', 'bad-events
 export class RunReplay implements HitSource {
   readonly timing: Timing;
   readonly notes: string[];
+  readonly recording: Recording;
   /** As at the start of the run. */
   readonly telescope: TelescopeSetup;
   private readonly run: RunSummary;
@@ -29,6 +31,7 @@ export class RunReplay implements HitSource {
     this.run = readRunSummary(source.rawPath);
     this.telescope = overridden(telescopeSetupOf(this.run.setup), source);
     this.timing = this.telescope.timing;
+    this.recording = recordingOf(this.run);
     this.notes = notesOn(this.run, source);
   }
 
@@ -72,6 +75,10 @@ export class RunReplay implements HitSource {
 
 function* unbiased(packets: Iterable<RawPacket>): Generator<RawPacket> {
   for (const packet of packets) if (packet.link === UNBIASED_LINK || packet.link === GAP_LINK) yield packet;
+}
+
+export function recordingOf({ setup, status, events }: RunSummary): Recording {
+  return { mode: setup.simulation ? 'SIMULATION' : 'LIVE', status, flags: flagsOf(events) };
 }
 
 function notesOn({ run, status, problems, setup, final }: RunSummary, { unbiasedOnly }: RunSource): string[] {

@@ -51,19 +51,19 @@ export class PacedSocket extends WebSocket {
   readonly running = { query: 0, mutation: 0, subscription: 0 };
   /** Its mutations wait behind nobody's queries, since one may be a ramp-down. */
   isOperator = false;
-  /** Resolves when the next query may begin. */
-  turn: () => Promise<unknown> = nextTurn;
+  /** Resolves when the next of so many waiting queries may begin. */
+  turn: (waiting: number) => Promise<unknown> = () => nextTurn();
   private hasIntroduced = false;
   private waitingB = 0;
   private readonly ordinary: Lane = {
     ...{ waiting: [], isWorking: false, maxUnsentB: LIMITS.unsentB },
     isFull: () => this.running.query >= LIMITS.queries,
-    turn: () => this.turn(),
+    turn: () => this.turn(this.ordinary.waiting.length),
   };
   private readonly urgent: Lane = {
     ...{ waiting: [], isWorking: false, maxUnsentB: LIMITS.maxUnsentB },
     isFull: () => this.running.mutation >= LIMITS.mutations,
-    turn: nextTurn,
+    turn: () => nextTurn(),
   };
 
   override emit(event: string | symbol, ...values: unknown[]): boolean {

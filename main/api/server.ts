@@ -148,7 +148,7 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     this.sockets.handleUpgrade(request, socket, head, (client) => {
       const timer = setTimeout(() => this.admitted.has(client) || client.terminate(), ADMISSION_MS);
       client.once('close', () => clearTimeout(timer));
-      client.turn = () => this.turns.next();
+      client.turn = (waiting) => this.turns.next(waiting);
       client.on('ping', (data) => client.bufferedAmount === 0 && client.pong(data));
       this.sockets.emit('connection', client, request);
     });

@@ -1,10 +1,14 @@
 import { performance } from 'node:perf_hooks';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Of this thread's time, while a supply ramps down. Each step of a ramp needs the thread several times. */
 const MAX_LOAD = 0.2;
 const LOAD_POLL_MS = 10;
+/** More than a console ever has. Such a client waits until the supplies are down. */
+const MAX_BACKLOG = 50;
+const BACKLOG_POLL_MS = 100;
 /** On a computer that is busy anyway, requests are still answered. */
-const MAX_REST_MS = 500;
+const MAX_REST_MS = 1000;
 
 /**
  * Lets requests in one at a time, in the order in which they asked, so that timers and the devices' answers are served
@@ -17,7 +21,9 @@ export class Turns {
 
   constructor(private readonly mustRest: () => boolean) {}
 
-  next(): Promise<void> {
+  /** `backlog` is the number of requests that the same client has waiting. */
+  async next(backlog = 0): Promise<void> {
+    while (backlog > MAX_BACKLOG && this.mustRest()) await sleep(BACKLOG_POLL_MS);
     if (!this.isScheduled) setImmediate(() => this.letIn());
     this.isScheduled = true;
     return new Promise((resolve) => this.waiting.push(resolve));

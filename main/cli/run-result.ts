@@ -1,5 +1,9 @@
+import type { AcquisitionStatus } from '../../common/acquisition.js';
+import { formatPercent } from '../../common/format.js';
 import type { RunRow } from '../../common/review.js';
+import { SIMULATED_LABEL } from '../../common/run-labels.js';
 import type { RunListing, RunRecord } from '../../common/runs.js';
+import { analysedShare, fullCount } from '../../common/sampling.js';
 import { figureTable } from './figure-table.js';
 import { formatCount, formatTable } from './output.js';
 import { summaryJson, triggerJson } from './telescope-result.js';
@@ -36,6 +40,7 @@ export function runJson(record: RunRecord): object {
   return {
     ...runListingJson(record),
     elapsed_s: acquisition?.elapsedS ?? null,
+    analysed_share: acquisition && analysedShare(acquisition),
     sources: acquisition?.sources.map(({ otherRun, ...source }) => ({ ...source, other_run: otherRun })) ?? [],
     run_events: runEvents.map(({ atMs, ...event }) => ({ ...event, at: isoTime(atMs) })),
     ...triggerJson(acquisition?.trigger ?? null),
@@ -43,6 +48,17 @@ export function runJson(record: RunRecord): object {
     ...summaryJson(acquisition?.summary ?? null),
     tracks: record.tracks ?? 0,
   };
+}
+
+function sampleLines(acquisition: AcquisitionStatus): string[] {
+  const share = analysedShare(acquisition);
+  if (share === 1) return [];
+  const events = fullCount(acquisition, 'events');
+  const received = events
+    ? ` ${events.isEstimate ? 'About ' : ''}${formatCount(events.count)} events were received.`
+    : '';
+  const remedy = acquisition.recording.isOff ? '' : ` "beamdesk reanalyze ${acquisition.run}" gives the full numbers.`;
+  return [`These results are of a sample: only ${formatPercent(share)} of the data were analysed.${received}${remedy}`];
 }
 
 export function runText({ run, status, mode, setupName, tracks, files, problem, acquisition }: RunRecord): string {
@@ -54,6 +70,7 @@ export function runText({ run, status, mode, setupName, tracks, files, problem, 
   return [
     `Run ${run} (${mode}, ${setupName}) is ${status}.${problem ? ` ${problem}` : ''}`,
     `${figures.length > 0 ? 'Taken' : `Tracks: ${countText(tracks)}`} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
+    ...(acquisition ? sampleLines(acquisition) : []),
     '',
     formatTable([['Source', 'Packets sent', 'Recorded', 'Lost', 'Unrecorded', 'Hits'], ...rows]),
     ...(figures.length > 0 ? ['', figureTable(figures)] : []),
@@ -61,12 +78,12 @@ export function runText({ run, status, mode, setupName, tracks, files, problem, 
 }
 
 export function runsText(runs: readonly RunRow[]): string {
-  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, setupName, tracks, bytes, flags, tag }) => [
+  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, mode, setupName, tracks, bytes, flags, tag }) => [
     String(run),
     new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
     endedAtMs === null ? '' : ((endedAtMs - startedAtMs) / 1000).toFixed(1),
     status,
-    setupName,
+    mode === 'LIVE' ? setupName : `${setupName} ${SIMULATED_LABEL}`,
     countText(tracks),
     bytes === null ? '' : (bytes / 1e6).toFixed(1),
     tag ?? '',

@@ -1,6 +1,13 @@
 import { formatNumber, formatPercent, formatRate } from '../../common/format.js';
 import { changesAt, pointText } from '../../common/scan-values.js';
-import { conditionsOf, type PointResult, type Scan, type ScanListing, type ScanPoint } from '../../common/scans.js';
+import {
+  conditionsOf,
+  markedRun,
+  type PointResult,
+  type Scan,
+  type ScanListing,
+  type ScanPoint,
+} from '../../common/scans.js';
 import { isAboutSpeed, proposeWorkingPoint } from '../../common/working-point.js';
 import { formatCount, formatTable } from './output.js';
 
@@ -80,7 +87,7 @@ export function scanText(scan: Scan): string {
   const rows = points.map(({ values, status: pointStatus, result }) => [
     ...changesAt(axes, values).map(({ value }) => value),
     String(result?.readBacks.at(-1) ?? ''),
-    result ? `${result.run}${result.doubt ? ' (doubtful)' : ''}` : pointStatus,
+    result ? markedRun(result).replace(/, (.*)/, ' ($1)') : pointStatus,
     ...columns.map(([, text]) => (result ? (text(result) ?? 'no data') : '')),
   ]);
   const proposal = proposeWorkingPoint(scan);

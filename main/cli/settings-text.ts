@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../../common/errors.js';
-import { parseQuantity } from '../../common/units.js';
+import { parseQuantity, readNumber } from '../../common/units.js';
 import { allowedValues, defaultOf, type Field, fieldsOf, plain } from '../setup/fields.js';
 import { suggestion } from '../setup/problems.js';
 
@@ -27,7 +27,7 @@ function parseValue(parameter: Parameter, { key, text, place }: Assignment): unk
   const bareUnit = plain(key) === plain(parameter.key) ? unit : undefined;
   let value: unknown = text;
   if (unit) value = parseQuantity(text, unit, place, { bareUnit });
-  else if (parameter.schema instanceof z.ZodNumber && text.trim() !== '') value = Number(text);
+  else if (parameter.schema instanceof z.ZodNumber && text.trim() !== '') value = readNumber(text, place).value;
   if (parameter.schema.safeParse(value).success) return value;
   throw new InputError(place, `"${text}" is not allowed`, `Give ${allowedValues(parameter.schema, unit)}`);
 }

@@ -1,4 +1,5 @@
 import { type ControlSnapshot, preflightProblems, STATES } from '../../common/run-control.js';
+import { isSampled } from '../../common/sampling.js';
 import { formatCount, formatTable } from './output.js';
 
 /** The output of `status --json` and of the state commands. Scripts depend on it: add keys, change none. */
@@ -16,6 +17,7 @@ export function statusJson(snapshot: ControlSnapshot, hasEngine: boolean): objec
     elapsed_s: run?.elapsedS ?? null,
     recording: acquisition?.recording.isRecording ?? false,
     tracks: acquisition?.summary?.tracks ?? null,
+    flags: run?.flags ?? [],
     beam: vitals.beam,
     trigger_rate_hz: vitals.triggerRateHz,
     track_rate_hz: vitals.trackRateHz,
@@ -61,7 +63,11 @@ export function statusText(snapshot: ControlSnapshot, hasEngine: boolean): strin
   return [
     stateLine(snapshot),
     hasEngine ? `Control: ${holder?.name ?? 'free'}` : 'No engine is running, so the devices have not been read.',
-    ...(run?.isActive ? [`${run.elapsedS.toFixed(0)} s, ${tracks} tracks, beam ${vitals.beam}`] : []),
+    ...(run?.isActive
+      ? [
+          `${run.elapsedS.toFixed(0)} s, ${tracks} tracks${acquisition && isSampled(acquisition) ? ' in a sample' : ''}, beam ${vitals.beam}`,
+        ]
+      : []),
     ...(rows.length > 0 ? [formatTable(rows, [0, 1, 2, 3])] : []),
     ...preflightProblems(snapshot.preflight).map((problem) => `Pre-flight: ${problem}`),
     ...alarms

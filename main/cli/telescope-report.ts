@@ -1,3 +1,4 @@
+import { analysisOrigin } from '../../common/origin.js';
 import type {
   AlignmentReport,
   EfficiencySummary,
@@ -83,9 +84,9 @@ function alignmentLines({ status, method, iterations, notes }: AlignmentReport):
 
 /** The result of a telescope analysis, for people. */
 export function telescopeReport({ id, snapshot }: CurrentAnalysis): string {
-  const { mode, phase, elapsedS, trigger, alignment, summary, figures } = snapshot;
+  const { phase, elapsedS, trigger, alignment, summary, figures } = snapshot;
   const heading = [
-    `Analysis ${id} (${mode}): ${phase} after ${elapsedS.toFixed(1)} s`,
+    `Analysis ${id} (${analysisOrigin(snapshot)}): ${phase} after ${elapsedS.toFixed(1)} s`,
     ...(trigger ? triggerLines(trigger) : []),
     ...(alignment ? alignmentLines(alignment) : []),
   ];

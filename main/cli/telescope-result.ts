@@ -1,3 +1,4 @@
+import { isSimulated } from '../../common/origin.js';
 import type { AlignmentReport, PlaneSummary, TelescopeSummary } from '../../common/telescope.js';
 import type { TriggerStatus } from '../../common/trigger.js';
 import type { CurrentAnalysis } from '../control/analysis-control.js';
@@ -27,6 +28,7 @@ function planeJson({ residual, efficiency, ...plane }: PlaneSummary): object {
       total: efficiency.total,
       interval: efficiency.interval ?? NO_ENTRIES,
       accidental: efficiency.accidental,
+      in_gaps: efficiency.inGaps ?? 0,
       match_um: efficiency.matchUm,
       edge_um: efficiency.edgeUm,
     },
@@ -66,6 +68,7 @@ export function telescopeJson({ id, snapshot }: CurrentAnalysis): object {
     id,
     status: snapshot.phase,
     mode: snapshot.mode,
+    simulated: isSimulated(snapshot),
     timing: snapshot.timing,
     elapsed_s: snapshot.elapsedS,
     ...triggerJson(snapshot.trigger),

@@ -119,7 +119,10 @@ export class Daq {
 
   /** A supply is on its way to zero, on command or after a trip. */
   get isMakingSafe(): boolean {
-    return this.transitions.state === 'ramping-down' || this.detector.statuses.some(({ ramp }) => ramp?.toV === 0);
+    return (
+      this.transitions.state === 'ramping-down' ||
+      this.detector.statuses.some(({ isConnected, ramp }) => isConnected && ramp?.toV === 0)
+    );
   }
 
   /** For an engine that stays: watches, makes backups, and reads real devices. Emulators wait for a command. */

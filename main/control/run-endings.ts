@@ -26,7 +26,7 @@ export function endingOf(file: string, summary: RunSummary, ...flags: RunFlag[])
     endReason: (reason as RunEndReason | null) ?? 'crash',
     problem: sentences(...(status === 'interrupted' ? ['The run was never closed.'] : []), ...problems) || null,
     files: [file],
-    flags: [...flagsOf(events), ...flags],
+    flags: [...flagsOf(events, acquisition), ...flags],
     runEvents: events,
     acquisition,
     ...(acquisition ? countsOf(acquisition) : NO_COUNTS),

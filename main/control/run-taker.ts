@@ -8,6 +8,7 @@ import type { DisplayedEvent } from '../../common/event-display.js';
 import type { HistogramSet } from '../../common/histogram.js';
 import type { CurrentRun } from '../../common/run-control.js';
 import { flagsOf, type RunEndReason, type RunLimits } from '../../common/runs.js';
+import { fullCount } from '../../common/sampling.js';
 import type { Setup } from '../../common/setup.js';
 import { settlesWithin } from '../acquisition/thread.js';
 import type { StopOutcome } from '../devices/device-set.js';
@@ -56,7 +57,7 @@ function dueReason(
 ): RunEndReason | null {
   if (status.recording.error !== null) return 'fault';
   if (takenS >= (maxDurationS ?? Infinity)) return 'time';
-  if ((status.trigger?.events ?? 0) >= (maxEvents ?? Infinity)) return 'events';
+  if (maxEvents !== undefined && (fullCount(status, 'events')?.count ?? 0) >= maxEvents) return 'events';
   return status.recording.bytes >= (maxSizeB ?? Infinity) ? 'size' : null;
 }
 
@@ -127,7 +128,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       elapsedS,
       limits,
       hasOwnLimits,
-      flags: flagsOf(events),
+      flags: flagsOf(events, this.status),
       endReason,
     };
   }
@@ -299,7 +300,12 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       files: [file],
     } satisfies Partial<RunEnding>;
     const histograms = await packHistograms(run.path.histograms);
-    const contents = { flags: flagsOf(run.events), runEvents: run.events, acquisition: final, ...countsOf(final) };
+    const contents = {
+      flags: flagsOf(run.events, final),
+      runEvents: run.events,
+      acquisition: final,
+      ...countsOf(final),
+    };
     this.catalogue.finish(run.number, { ...ending, ...contents }, histograms);
     // A stream that lacks the last triggers may show it only now, when no alarm can.
     for (const { code, what } of final.conditions) if (code === 'out-of-step') this.announce('warning', 'engine', what);

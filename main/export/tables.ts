@@ -1,10 +1,15 @@
 import type { RunFigure } from '../../common/figures.js';
-import { type ExportRequest, runSearchSchema } from '../../common/review.js';
+import { type ExportRequest, type RunRow, runSearchSchema } from '../../common/review.js';
 import type { Cell, Table } from '../../common/table.js';
 import type { RunTable } from '../review/run-table.js';
 import type { Connection } from '../store/connection.js';
 
 const isoTime = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
+
+function resultsText({ reanalysis, flags }: RunRow): string {
+  if (reanalysis) return `analysis ${reanalysis.id}: ${reanalysis.description}`;
+  return flags.includes('sampled') ? 'online, of a sample' : 'online';
+}
 
 /** The runs that match, oldest first, with every result and every setting that has ever changed. */
 export async function runsTable(runs: RunTable, { search, results }: ExportRequest): Promise<Table> {
@@ -14,11 +19,16 @@ export async function runsTable(runs: RunTable, { search, results }: ExportReque
   const fixed = ['run', 'status', 'tag', 'comment', 'mode', 'setup', 'setup_version', 'started_at', 'ended_at'];
   const counts = ['flags', 'problem', 'bytes', 'lost_packets', 'built_events'];
   return {
-    columns: [...fixed, ...counts, ...quantities.map(({ name, unit }) => (unit ? `${name} [${unit}]` : name))],
+    columns: [
+      ...fixed,
+      ...counts,
+      ...quantities.map(({ name, unit }) => (unit ? `${name} [${unit}]` : name)),
+      'results',
+    ],
     rows: rows.map((row): Cell[] => [
       ...[row.run, row.status, row.tag, row.comment, row.mode, row.setupName, row.setupVersion],
       ...[isoTime(row.startedAtMs), isoTime(row.endedAtMs), row.flags.join(' '), row.problem],
-      ...[row.bytes, row.lostPackets, row.events, ...row.values],
+      ...[row.bytes, row.lostPackets, row.events, ...row.values, resultsText(row)],
     ]),
   };
 }
@@ -37,15 +47,17 @@ export function notesTable(database: Connection): Table {
   };
 }
 
-export function figuresTable(figures: readonly RunFigure[]): Table {
+export function figuresTable(figures: readonly RunFigure[], origin: string): Table {
   return {
-    columns: ['id', 'title', 'value', 'unit', 'low', 'high'],
-    rows: figures.map(({ id, title, value, unit, interval }) => [
+    columns: ['id', 'title', 'value', 'unit', 'low', 'high', 'basis', 'origin'],
+    rows: figures.map(({ id, title, value, unit, interval, basis }) => [
       id,
       title,
       value,
       unit,
       ...(interval ?? [null, null]),
+      basis ?? null,
+      origin,
     ]),
   };
 }

@@ -62,10 +62,11 @@ async function writeOfSource(stored: StoredResults, request: ExportRequest, path
   if (what === 'hits') return exportHits(result, path, format);
   if (what === 'tracks') return exportTracks(result, path, format);
   if (what === 'geometry') (format === 'zip' ? writeZippedGeometry : writeGeometry)(stored.geometry(source), path);
-  if (what === 'results') writeLines(path, tableLines(figuresTable(result.figures), format as TableFormat));
+  if (what === 'results')
+    writeLines(path, tableLines(figuresTable(result.figures, result.title), format as TableFormat));
   if (what === 'histograms') {
     const histograms = await Promise.all(specsOf(result, id).map((spec) => read(result, spec)));
-    writeLines(path, histogramLines(histograms, format as TableFormat));
+    writeLines(path, histogramLines(histograms, format as TableFormat, result.title));
   }
   if (what === 'plot') {
     const [spec] = specsOf(result, id ?? '');

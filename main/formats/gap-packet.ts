@@ -1,3 +1,5 @@
+import type { SourcePacket } from './hit-source.js';
+
 /**
  * Among hit packets, says that a source's hits are missing or incomplete for a while. It comes before any watermark
  * passes that time. Little-endian: u32 magic, u32 0 (the hit count), then as f64 the source (a plane's index, or the
@@ -11,6 +13,7 @@ export const GAP_LINK = 0xff02;
 
 /** `to` is not part of the gap. */
 export type OnGap = (source: number, from: number, to: number) => void;
+export type Gap = Parameters<OnGap>;
 
 export function gapPacket(source: number, from: number, to: number): Uint8Array {
   const { buffer } = Float64Array.of(0, source, from, to);
@@ -19,6 +22,16 @@ export function gapPacket(source: number, from: number, to: number): Uint8Array 
 }
 
 /** Takes a packet seen both as words and as float64. */
-export function readGapPacket(words: Uint32Array, doubles: Float64Array): Parameters<OnGap> | undefined {
+export function readGapPacket(words: Uint32Array, doubles: Float64Array): Gap | undefined {
   return words[0] === MAGIC && words.byteLength === BYTES ? [doubles[1], doubles[2], doubles[3]] : undefined;
+}
+
+/** Puts each gap before the first hit packet whose watermark passes its start. */
+export function* withGaps(packets: Iterable<SourcePacket>, gaps: Gap[]): Generator<SourcePacket> {
+  const ahead = gaps.toSorted((a, b) => b[1] - a[1]);
+  for (const packet of packets) {
+    const watermark = new DataView(packet.bytes.buffer, packet.bytes.byteOffset).getFloat64(8, true);
+    while (ahead.length > 0 && ahead.at(-1)![1] <= watermark) yield { ...packet, bytes: gapPacket(...ahead.pop()!) };
+    yield packet;
+  }
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { type Geometry, geometrySchema } from '../../common/geometry.js';
 import { scratchFolder } from '../test-data.fixture.js';
-import { type Hit, unpackHits } from './hit-packet.js';
+import { type Hit, HIT_PACKET_MAGIC, unpackHits } from './hit-packet.js';
 import type { SourcePacket } from './hit-source.js';
 import { openHitFiles } from './open-hit-files.js';
 
@@ -28,6 +28,7 @@ export function hitsOf(packets: Iterable<SourcePacket>): Hit[] {
   const hits: Hit[] = [];
   let watermark = -Infinity;
   for (const { bytes } of packets) {
+    if (new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true) !== HIT_PACKET_MAGIC) continue;
     const unpacked = unpackHits(bytes);
     expect(unpacked.filter(({ time }) => time < watermark)).toEqual([]);
     watermark = new DataView(bytes.buffer, bytes.byteOffset).getFloat64(8, true);

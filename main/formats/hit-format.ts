@@ -2,6 +2,7 @@ import { InputError } from '../../common/errors.js';
 import type { BuildingSettings } from '../../common/eudaq.js';
 import type { Geometry, Plane } from '../../common/geometry.js';
 import type { Timing } from '../../common/telescope.js';
+import type { Gap } from './gap-packet.js';
 import type { HitSorter } from './hit-sorter.js';
 
 /** What a format works with while it reads. */
@@ -9,6 +10,8 @@ export interface HitReading {
   readonly geometry: Geometry;
   /** Takes the hits, in any order. */
   readonly hits: HitSorter;
+  /** Where a plane's hits are known to be missing, in any order. */
+  readonly gaps: Gap[];
   readonly notes: string[];
   /** Places at which the reading of a file had to stop. What came before them is kept. */
   readonly damage: InputError[];

@@ -6,6 +6,7 @@ import type { Geometry } from '../../common/geometry.js';
 import { hdf5Hits } from './columns/column-hits.js';
 import { csvHits } from './csv/csv-hits.js';
 import { eudaqHits } from './eudaq/eudaq-hits.js';
+import { type Gap, withGaps } from './gap-packet.js';
 import type { HitFormat } from './hit-format.js';
 import { HitSorter } from './hit-sorter.js';
 import type { HitSource } from './hit-source.js';
@@ -71,6 +72,7 @@ export async function openHitFiles(paths: string[], geometry: Geometry, options:
   const { decoders = {}, building } = options;
   const format = commonFormatOf(paths);
   const hits = new HitSorter(geometry.planes.map((plane) => plane.columns));
+  const gaps: Gap[] = [];
   const notes: string[] = [];
   const damaged: InputError[] = [];
   const pause = async (fraction: number): Promise<void> => {
@@ -79,7 +81,16 @@ export async function openHitFiles(paths: string[], geometry: Geometry, options:
     options.signal?.throwIfAborted();
   };
   try {
-    const timing = await format.read(paths, { geometry, hits, notes, pause, damage: damaged, decoders, building });
+    const timing = await format.read(paths, {
+      geometry,
+      hits,
+      gaps,
+      notes,
+      pause,
+      damage: damaged,
+      decoders,
+      building,
+    });
     if (hits.hitCount === 0) {
       const remedy = [...notes, 'Check that the run recorded data'].join(' ');
       throw damaged[0] ?? new InputError(paths.join(', '), 'there are no hits', remedy);
@@ -89,7 +100,7 @@ export async function openHitFiles(paths: string[], geometry: Geometry, options:
     const silent = geometry.planes.filter((_, plane) => hits.hitsPerPlane[plane] === 0);
     if (silent.length > 0) notes.push(`The input has no hits for ${silent.map(({ name }) => name).join(', ')}.`);
     await pause(1);
-    return { timing, notes, damage, packets: () => hits.packets(), close: () => hits.close() };
+    return { timing, notes, damage, packets: () => withGaps(hits.packets(), gaps), close: () => hits.close() };
   } catch (error) {
     hits.close();
     throw error;

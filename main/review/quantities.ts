@@ -62,18 +62,30 @@ export class Quantities {
   }
 }
 
-/** A run's value of a quantity, or an end of its interval. Settings are those that the run began with. */
+/** The re-analysis whose results stand for a run's, or NULL. The index of settings must be up to date. */
+export function analysisSql(results: ResultsChoice): string {
+  return results === 'online'
+    ? 'NULL'
+    : "(SELECT max(analysis_id) FROM reanalysis_settings WHERE path = '' AND run = runs.run)";
+}
+
+/**
+ * A run's value of a quantity, or an end of its interval. Settings are those that the run began with, except where the
+ * re-analysis that gives the results has used others.
+ */
 export function sqlOf({ name, kind }: Quantity, results: ResultsChoice, part: 'value' | 'low' | 'high' = 'value'): Sql {
+  const analysis = analysisSql(results);
   if (kind === 'result') {
-    const choice = results === 'online' ? 'AND analysis_id = 0' : 'ORDER BY analysis_id DESC LIMIT 1';
-    return { text: `(SELECT ${part} FROM run_figures WHERE id = ? AND run = runs.run ${choice})`, values: [name] };
+    const text = `(SELECT ${part} FROM run_figures WHERE id = ? AND run = runs.run AND analysis_id = ifnull(${analysis}, 0))`;
+    return { text, values: [name] };
   }
   if (part !== 'value') return { text: 'NULL', values: [] };
   if (kind === 'run') return { text: `(${COLUMNS.get(name)!.text})`, values: [] };
-  return {
-    text: '(SELECT value FROM setting_changes WHERE path = ? AND version <= setup_version ORDER BY version DESC LIMIT 1)',
-    values: [name],
-  };
+  const recorded =
+    '(SELECT value FROM setting_changes WHERE path = ? AND version <= setup_version ORDER BY version DESC LIMIT 1)';
+  if (results === 'online') return { text: recorded, values: [name] };
+  const own = `FROM reanalysis_settings WHERE path = ? AND run = runs.run AND analysis_id = ${analysis}`;
+  return { text: `iif(EXISTS (SELECT 1 ${own}), (SELECT value ${own}), ${recorded})`, values: [name, name, name] };
 }
 
 export function joined(parts: readonly Sql[], separator: string): Sql {

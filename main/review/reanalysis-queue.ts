@@ -54,7 +54,7 @@ export class ReanalysisQueue {
   }
 
   clear(): void {
-    [this.waiting, this.problem] = [[], null];
+    [this.waiting, this.problem, this.done] = [[], null, 0];
   }
 
   close(): void {

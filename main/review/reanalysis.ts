@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { type AnalysisRequest, analysisRequestSchema, type RunSource } from '../../common/analysis.js';
 import { InputError } from '../../common/errors.js';
 import type { Geometry, Plane } from '../../common/geometry.js';
-import type { Reanalysis } from '../../common/review.js';
+import { AS_RECORDED, type Reanalysis } from '../../common/review.js';
 import type { Setup } from '../../common/setup.js';
 import { readMask } from '../formats/corryvreckan/masks.js';
 import { diffSetups, withParameter } from '../setup/parameters.js';
@@ -114,6 +114,6 @@ export function planReanalysis(
       align,
       settings: isTelescope ? setup.pipeline.settings : undefined,
     }),
-    description: differences.filter(Boolean).join('; ') || 'as recorded',
+    description: differences.filter(Boolean).join('; ') || AS_RECORDED,
   };
 }

@@ -11,7 +11,7 @@ import type {
 } from '../../common/review.js';
 import type { Connection } from '../store/connection.js';
 import { LISTING_COLUMNS, parsedListing, type Row } from '../store/run-store.js';
-import { joined, Quantities, type Sql, sqlOf } from './quantities.js';
+import { analysisSql, joined, Quantities, type Sql, sqlOf } from './quantities.js';
 import { conditionOf } from './search-terms.js';
 
 const TABLES = 'runs LEFT JOIN run_tags USING (run)';
@@ -43,6 +43,7 @@ export class RunTable {
   /** One page of the runs that match, and how many do. */
   async search(query: RunSearch): Promise<{ rows: RunRow[]; matching: number; total: number }> {
     const { sortBy, descending, results, limit, offset } = query;
+    if (results === 'reanalysed') await this.quantities.settings.update();
     const valueOf = async (name: string): Promise<Sql> => sqlOf(await this.quantities.find(name), results);
     const where = await conditionOf(query.search, this.quantities, results);
     const values = joined(await Promise.all(query.quantities.map(valueOf)), ', ');
@@ -54,13 +55,19 @@ export class RunTable {
       )
       .pluck()
       .all(...where.values, ...order.values);
-    const read = this.database.prepare<QuantityValue[], Row<Omit<RunRow, 'values'>> & { values: string }>(
-      `SELECT ${LISTING_COLUMNS}, tag, ifnull(comment, '') AS comment, json_array(${values.text}) AS "values"
+    const read = this.database.prepare<
+      QuantityValue[],
+      Row<Omit<RunRow, 'values' | 'reanalysis'>> & { values: string; reanalysis: string | null }
+    >(
+      `SELECT ${LISTING_COLUMNS}, tag, ifnull(comment, '') AS comment, json_array(${values.text}) AS "values",
+         (SELECT json_object('id', analysis_id, 'description', description) FROM reanalyses
+          WHERE analysis_id = ${analysisSql(results)}) AS reanalysis
        FROM ${TABLES} WHERE run = ?`,
     );
     const rows = runs.slice(offset, offset + limit).map((run) => {
       const row = read.get(...values.values, run)!;
-      return parsedListing<RunRow>({ ...row, values: JSON.parse(row.values) as QuantityValue[] });
+      const reanalysis = JSON.parse(row.reanalysis ?? 'null') as RunRow['reanalysis'];
+      return parsedListing<RunRow>({ ...row, reanalysis, values: JSON.parse(row.values) as QuantityValue[] });
     });
     const total = this.database.prepare<[], number>('SELECT count(*) FROM runs').pluck().get()!;
     return { rows, matching: runs.length, total };
@@ -68,6 +75,7 @@ export class RunTable {
 
   /** One quantity against another, a point for each run that matches. */
   async series({ search, results, ...names }: RunSeriesQuery): Promise<RunSeries> {
+    if (results === 'reanalysed') await this.quantities.settings.update();
     const [x, y] = [await this.quantities.find(names.x), await this.quantities.find(names.y)];
     const splitBy = names.splitBy === undefined ? null : await this.quantities.find(names.splitBy);
     const where = await conditionOf(search, this.quantities, results);
@@ -75,18 +83,36 @@ export class RunTable {
     const split = splitBy ? sqlOf(splitBy, results) : { text: 'NULL', values: [] };
     const unaligned = sqlOf({ name: UNALIGNED_FIGURE, kind: 'result', title: '', unit: '' }, results);
     const columns = joined([unaligned, sqlOf(x, results), split, ...ofY], ', ');
+    type Marks = [
+      run: number,
+      isBad: number,
+      mode: string,
+      flags: string,
+      analysis: number | null,
+      isUnaligned: number | null,
+    ];
+    type Values = [x: QuantityValue, split: QuantityValue, y: QuantityValue, low: number | null, high: number];
     const rows = this.database
-      .prepare<
-        QuantityValue[],
-        [number, number, number | null, QuantityValue, QuantityValue, QuantityValue, number | null, number]
-      >(`SELECT run, tag IS 'bad', ${columns.text} FROM ${TABLES} WHERE ${where.text} ORDER BY run`)
+      .prepare<QuantityValue[], [...Marks, ...Values]>(
+        `SELECT run, tag IS 'bad', mode, flags_json, ${analysisSql(results)}, ${columns.text}
+         FROM ${TABLES} WHERE ${where.text} ORDER BY run`,
+      )
       .raw()
       .all(...columns.values, ...where.values);
-    const points = rows.flatMap(([run, isBad, isUnaligned, atX, splitValue, atY, low, high]): RunPoint[] => {
-      if (typeof atX !== 'number' || typeof atY !== 'number') return [];
-      const point = { run, x: atX, y: atY, split: splitValue, isBad: isBad === 1, isUnaligned: isUnaligned === 1 };
-      return [low === null ? point : { ...point, interval: [low, high] }];
-    });
+    const points = rows.flatMap(
+      ([run, isBad, mode, flags, analysis, isUnaligned, atX, splitValue, atY, low, high]): RunPoint[] => {
+        if (typeof atX !== 'number' || typeof atY !== 'number') return [];
+        const point = {
+          ...{ run, x: atX, y: atY, split: splitValue, isBad: isBad === 1, isUnaligned: isUnaligned === 1 },
+          ...{
+            isSimulated: mode === 'SIMULATION',
+            isSampled: analysis === null && flags.includes('"sampled"'),
+            analysis,
+          },
+        };
+        return [low === null ? point : { ...point, interval: [low, high] }];
+      },
+    );
     return { x, y, splitBy, points, lacking: rows.length - points.length };
   }
 

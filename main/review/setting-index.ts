@@ -1,10 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { AnalysisRequest, RunSource } from '../../common/analysis.js';
+import type { Geometry } from '../../common/geometry.js';
 import type { Quantity, QuantityValue } from '../../common/review.js';
 import type { Setup } from '../../common/setup.js';
 import { listParameters } from '../setup/parameters.js';
 import type { Statement } from '../store/changes.js';
 import type { Connection } from '../store/connection.js';
 import { SetupStore } from '../store/setup-store.js';
+import { reanalysedSetup } from './reanalysed-setup.js';
 
 /** So that other queries get their turn. */
 const TURN_MS = 100;
@@ -33,22 +36,25 @@ function differences(before: Settings, after: Settings): [path: string, value: Q
   });
 }
 
-/** Every setting of every setup version, where SQL can reach it. */
+/** Every setting of every setup version and re-analysis, where SQL can reach it. */
 export class SettingIndex {
   private updating: Promise<void> | undefined;
 
   constructor(private readonly database: Connection) {}
 
-  /** Reads the versions that are new since the last call. */
+  /** Reads the versions and re-analyses that are new since the last call. */
   update(): Promise<void> {
-    return (this.updating ??= this.readNewVersions().finally(() => (this.updating = undefined)));
+    return (this.updating ??= this.readNewVersions()
+      .then(() => this.readNewReanalyses())
+      .finally(() => (this.updating = undefined)));
   }
 
   /** Those that ever changed come first. */
   list(): (Quantity & { hasChanged: boolean })[] {
     return this.database
       .prepare<[], { name: string; unit: string; values: number }>(
-        `SELECT path AS name, max(unit) AS unit, count(DISTINCT value) AS "values" FROM setting_changes
+        `SELECT path AS name, max(unit) AS unit, count(DISTINCT value) AS "values"
+         FROM (SELECT path, value, unit FROM setting_changes UNION ALL SELECT path, value, unit FROM reanalysis_settings)
          WHERE path != '' GROUP BY path HAVING count(value) > 0 ORDER BY count(DISTINCT value) < 2, path`,
       )
       .all()
@@ -84,6 +90,36 @@ export class SettingIndex {
         previous = settings;
       }
       void database.writes.add(...statements);
+      await this.untilWritten();
+      await nextTurn();
+    }
+  }
+
+  /** Those that have ended well, which are the ones whose figures are indexed. */
+  private async readNewReanalyses(): Promise<void> {
+    const { database } = this;
+    const unread = database
+      .prepare<[], { id: number; run: number; version: number }>(
+        `SELECT analysis_id AS id, run, setup_version AS version FROM reanalyses AS own JOIN runs USING (run)
+         WHERE NOT EXISTS (SELECT 1 FROM reanalysis_settings WHERE path = '' AND run = own.run AND analysis_id = own.analysis_id)
+           AND EXISTS (SELECT 1 FROM run_figures WHERE id IN (SELECT id FROM figure_kinds)
+                       AND run = own.run AND analysis_id = own.analysis_id)`,
+      )
+      .all();
+    const setups = new SetupStore(database);
+    for (const { id, run, version } of unread) {
+      const { request, geometry } = database
+        .prepare<[number], { request: string; geometry: string }>(
+          `SELECT request_json AS request, snapshot_json -> 'geometry' AS geometry
+           FROM analyses JOIN analysis_results ON analysis_id = id WHERE id = ?`,
+        )
+        .get(id)!;
+      const recorded = setups.get(version)!.setup;
+      const { source } = JSON.parse(request) as AnalysisRequest;
+      const used = reanalysedSetup(recorded, source as RunSource, JSON.parse(geometry) as Geometry | null);
+      const rows = [...differences(settingsOf(recorded), settingsOf(used)), ['', null, ''] as const];
+      const insert = 'INSERT OR IGNORE INTO reanalysis_settings VALUES (?, ?, ?, ?, ?)';
+      void database.writes.add(...rows.map(([path, value, unit]): Statement => [insert, path, run, id, value, unit]));
       await this.untilWritten();
       await nextTurn();
     }

@@ -4,6 +4,7 @@ import { type AnalysisRequest, analysisRequestSchema, type AnalysisSnapshot } fr
 import { InputError } from '../../common/errors.js';
 import type { RunFigure } from '../../common/figures.js';
 import type { Geometry } from '../../common/geometry.js';
+import { analysisOrigin, runOrigin } from '../../common/origin.js';
 import type { RunRecord } from '../../common/runs.js';
 import { geometryOf, type Setup } from '../../common/setup.js';
 import type { AlignmentReport, TelescopeSummary } from '../../common/telescope.js';
@@ -28,7 +29,7 @@ export interface ReanalysisListing {
 
 /** A run or an analysis that has ended. */
 export interface StoredResult {
-  /** `Run 12, SIMULATION`. */
+  /** With what it was made from: `Run 12, SIMULATION, 4.2 % sample`. */
   title: string;
   number: number;
   pipeline: string;
@@ -63,10 +64,11 @@ export class StoredResults {
     const [kind, digits] = source.split('/');
     const number = Number(digits);
     if (kind === 'run') {
-      const { mode, acquisition } = this.run(number);
+      const record = this.run(number);
+      const { acquisition } = record;
       const { pipeline } = this.firstSetupOf(number);
       return {
-        title: `Run ${number}, ${mode}`,
+        title: `Run ${number}, ${runOrigin(record, acquisition)}`,
         number,
         pipeline: pipeline.kind,
         summary: acquisition?.summary ?? null,
@@ -82,7 +84,7 @@ export class StoredResults {
     const knowsWindow =
       snapshot.timing === 'triggerless' && (request.source.kind !== 'run' || this.runOf(number) !== undefined);
     return {
-      title: `Analysis ${number}, ${snapshot.mode}`,
+      title: `Analysis ${number}, ${analysisOrigin(snapshot)}`,
       number,
       pipeline: snapshot.pipeline,
       figures: snapshot.figures,

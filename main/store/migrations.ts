@@ -1,4 +1,5 @@
 import { EDITING_SCHEMA } from './editing-schema.js';
+import { ORIGIN_SCHEMA } from './origin-schema.js';
 import { PROCEDURE_SCHEMA } from './procedure-schema.js';
 import { REVIEW_SCHEMA } from './review-schema.js';
 import { SHIFT_SCHEMA } from './shift-schema.js';
@@ -105,4 +106,5 @@ export const MIGRATIONS: readonly string[] = [
   SHIFT_SCHEMA,
   REVIEW_SCHEMA,
   PROCEDURE_SCHEMA,
+  ORIGIN_SCHEMA,
 ];

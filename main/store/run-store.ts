@@ -1,5 +1,6 @@
 import type { AcquisitionStatus, RunEvent } from '../../common/acquisition.js';
 import type { RunFlag, RunListing, RunRecord } from '../../common/runs.js';
+import { fullCount } from '../../common/sampling.js';
 import type { Statement } from './changes.js';
 import type { Connection } from './connection.js';
 import { HistogramTable, type PackedHistograms } from './histogram-table.js';
@@ -22,18 +23,15 @@ export function parsedListing<Listing extends RunListing>(row: Row<Listing>): Li
 }
 
 /** The columns of the run table that follow from a run's account. */
-export function countsOf({
-  sources,
-  recording,
-  trigger,
-  summary,
-  figures,
-}: AcquisitionStatus): Pick<RunListing, 'bytes' | 'packets' | 'lostPackets' | 'events' | 'tracks'> {
+export function countsOf(
+  status: AcquisitionStatus,
+): Pick<RunListing, 'bytes' | 'packets' | 'lostPackets' | 'events' | 'tracks'> {
+  const { sources, recording, summary, figures } = status;
   return {
     bytes: recording.bytes,
     packets: sources.reduce((sum, { recorded }) => sum + recorded, 0),
     lostPackets: sources.reduce((sum, { lost, unrecorded }) => sum + lost + unrecorded, 0),
-    events: trigger?.events ?? null,
+    events: fullCount(status, 'events')?.count ?? null,
     tracks: summary?.tracks ?? figures.find(({ id }) => id === 'tracks')?.value ?? null,
   };
 }

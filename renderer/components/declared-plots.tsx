@@ -28,7 +28,7 @@ export function DeclaredPlots({ shown, specs }: { shown: Shown; specs: readonly 
       reference={shown.reference}
       spec={spec}
       isDetachable
-      origin={`${shown.title}${shown.clearedAtMs === null ? '' : ` since ${formatDateTime(shown.clearedAtMs)}`}, ${shown.mode}`}
+      origin={`${shown.title}${shown.clearedAtMs === null ? '' : ` since ${formatDateTime(shown.clearedAtMs)}`}, ${shown.origin}`}
       caption={captionOf(shown, spec)}
     />
   ));

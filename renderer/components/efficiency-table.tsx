@@ -22,6 +22,14 @@ export function EfficiencyTable({ shown }: { shown: Shown }): ReactNode {
       width: '16%',
       cell: ({ efficiency }) => `${formatCount(efficiency.matched)} / ${formatCount(efficiency.total)}`,
     },
+    ...(shown.summary?.planes.some(({ efficiency }) => efficiency.inGaps)
+      ? [
+          {
+            title: 'Tracks left out in gaps',
+            cell: ({ efficiency }: PlaneSummary) => formatCount(efficiency.inGaps ?? 0),
+          },
+        ]
+      : []),
     { title: 'Accidental matches', cell: ({ efficiency }) => formatCount(efficiency.accidental) },
     { title: 'Match x × y [± µm]', cell: ({ efficiency }) => pairText(efficiency.matchUm) },
     { title: 'Edge cut x × y [µm]', cell: ({ efficiency }) => pairText(efficiency.edgeUm) },

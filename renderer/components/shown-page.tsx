@@ -10,6 +10,7 @@ import { EmptyState } from './empty-state.js';
 import { Notice } from './notice.js';
 import { Page } from './page.js';
 import { ReferenceSelect } from './reference-select.js';
+import { SampleNotice } from './sample-notice.js';
 import { describeSource, PHASES } from './vocabulary.js';
 
 function describe({ title, number, isFilling, clearedAtMs, record, analysis }: Shown): string {
@@ -20,7 +21,7 @@ function describe({ title, number, isFilling, clearedAtMs, record, analysis }: S
 }
 
 function NotLiveBanner({
-  shown: { title, mode, isFilling, isUnaligned, record, analysis },
+  shown: { title, mode, modeText, isFilling, isUnaligned, record, analysis },
 }: {
   shown: Shown;
 }): ReactNode {
@@ -28,7 +29,7 @@ function NotLiveBanner({
   const progress = analysis && isFilling ? ` ${Math.floor(100 * analysis.snapshot.progress)} %` : '';
   return (
     <div className="not-live" data-tone="busy">
-      <b>{record ? `STORED${mode === 'SIMULATION' ? ' SIMULATION' : ''}` : mode}</b>
+      <b>{record ? `STORED${mode === 'SIMULATION' ? ' SIMULATION' : ''}` : modeText}</b>
       <span>
         {title}:{' '}
         <span role="status" aria-label="Progress">
@@ -95,6 +96,7 @@ export function ShownPage({ title, isWithoutHistograms, tools, children }: Shown
           {record.problem}
         </Notice>
       )}
+      <SampleNotice shown={shown} />
       {children(shown)}
     </Page>
   );

@@ -1,8 +1,10 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import type { AcquisitionStatus } from '../../common/acquisition.js';
+import type { Recording } from '../../common/analysis.js';
 import type { Geometry } from '../../common/geometry.js';
 import type { HistogramSpec } from '../../common/histogram.js';
 import { misalignmentSymptom } from '../../common/misalignment.js';
+import { analysisOrigin, modeText, runOrigin } from '../../common/origin.js';
 import type { ControlSnapshot } from '../../common/run-control.js';
 import type { RunRecord } from '../../common/runs.js';
 import type { Setup } from '../../common/setup.js';
@@ -24,6 +26,10 @@ export interface Shown {
   /** `Run 12`, `Analysis 7`. */
   title: string;
   mode: 'LIVE' | 'SIMULATION' | 'REPLAY';
+  /** The same, but a replay says if its run was simulated. */
+  modeText: string;
+  /** The mode and every other mark of what the numbers were made from, for plots and their exports. */
+  origin: string;
   /** The pipeline's kind; undefined while the setup loads. */
   pipeline: string | undefined;
   isFilling: boolean;
@@ -156,6 +162,10 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
     number: shownNumber,
     title: shownNumber === null ? 'No run yet' : `${analysis ? 'Analysis' : 'Run'} ${shownNumber}`,
     mode,
+    modeText: snapshot ? modeText(snapshot) : mode,
+    origin: snapshot
+      ? analysisOrigin(snapshot)
+      : runOrigin({ ...(ended ?? run.data), mode: mode as Recording['mode'], flags }, acquisition),
     pipeline,
     isFilling,
     source,

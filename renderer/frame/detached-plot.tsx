@@ -9,8 +9,8 @@ import { ConnectionNotice } from './connection-notice.js';
 import { Dialogues } from './dialogues.js';
 import './detached-plot.css';
 
-function describe({ kind, title, mode, number, isFilling }: Shown): string {
-  return `${kind === 'run' ? `STORED ${mode}` : mode} · ${title}${kind === 'live' && number !== null && !isFilling ? ', which has ended' : ''}`;
+function describe({ kind, title, origin, number, isFilling }: Shown): string {
+  return `${kind === 'run' ? `STORED ${origin}` : origin} · ${title}${kind === 'live' && number !== null && !isFilling ? ', which has ended' : ''}`;
 }
 
 /** One histogram in a window of its own. With no bar above it, it says itself what it shows and whether that is fresh. */

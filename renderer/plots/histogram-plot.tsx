@@ -51,9 +51,14 @@ function plotTitle({ title, plane }: HistogramSpec, mode: MapMode): string {
 }
 
 /** The whole histogram, whatever the zoom. */
-async function numbersOf(source: string, { id, x, y }: HistogramSpec, format: TableFormat): Promise<Blob> {
+async function numbersOf(
+  source: string,
+  { id, x, y }: HistogramSpec,
+  format: TableFormat,
+  origin: string,
+): Promise<Blob> {
   const whole = await fetchHistogram(source, id, { xBins: x.bins, yBins: y?.bins }, new AbortController().signal);
-  return new Blob([[...histogramLines([whole], format)].join('')]);
+  return new Blob([[...histogramLines([whole], format, origin)].join('')]);
 }
 
 /** A projection zooms along its own axis, and keeps the map's range across it. */
@@ -139,7 +144,7 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
       view={mode === 'x' || mode === 'y' ? projectionView(view, spec, mode) : view}
       tools={tools}
       onDetach={props.isDetachable ? detach : undefined}
-      numbers={(format) => numbersOf(source, spec, format)}
+      numbers={(format) => numbersOf(source, spec, format, origin)}
       onPick={picks ? pick : undefined}
     />
   );

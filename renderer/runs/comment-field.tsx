@@ -26,9 +26,13 @@ async function storedComment(run: number): Promise<string> {
 
 /** False if somebody else has changed the comment since this edit began: nothing is then written. */
 async function saveComment(run: number, { text, base }: Edit): Promise<boolean> {
-  if ((await storedComment(run)) !== base) return false;
-  await api.runs.tag.mutate({ runs: [run], comment: text });
-  return true;
+  try {
+    await api.runs.tag.mutate({ runs: [run], comment: text, replacesComment: base });
+    return true;
+  } catch (error) {
+    if ((await storedComment(run)) === base) throw error;
+    return false;
+  }
 }
 
 /** Follows the stored comment until this user types. Saves on Enter and on leaving the field, but never over a colleague's. */

@@ -2,6 +2,7 @@ import { CloseButton, NativeSelect, SegmentedControl } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import { type ReactNode, useMemo } from 'react';
 import type { HistogramSpec } from '../../common/histogram.js';
+import { analysisOrigin, runOrigin } from '../../common/origin.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
@@ -15,6 +16,7 @@ import { choose, isRun, numberOf, titleOf, useReview } from './review-state.js';
 
 interface Compared extends FiguresColumn {
   source: string;
+  origin: string;
   /** Of the run, or of the run that was re-analysed. */
   setupVersion?: number;
   remark: string;
@@ -23,14 +25,22 @@ interface Compared extends FiguresColumn {
 async function read(source: string): Promise<Compared> {
   const [title, number] = [titleOf(source), numberOf(source)];
   if (isRun(source)) {
-    const { acquisition, setupVersion, flags } = await api.runs.get.query({ run: number });
+    const record = await api.runs.get.query({ run: number });
+    const { acquisition, setupVersion, flags } = record;
     const remark = flags.includes('settings-changed') ? 'Settings changed during this run; these are its first.' : '';
-    return { source, title, setupVersion, figures: acquisition?.figures ?? [], remark };
+    return {
+      source,
+      title,
+      origin: runOrigin(record, acquisition),
+      setupVersion,
+      figures: acquisition?.figures ?? [],
+      remark,
+    };
   }
   const { snapshot, request } = await api.analysis.get.query({ id: number });
   const run = request.source.kind === 'run' ? request.source.run : undefined;
   const own = run ? (await api.runs.reanalyses.query({ run })).find(({ id }) => id === number) : undefined;
-  const compared = { source, title, figures: snapshot.figures };
+  const compared = { source, title, origin: analysisOrigin(snapshot), figures: snapshot.figures };
   if (!run || !own) return { ...compared, remark: 'It is not a re-analysis of a run of this campaign.' };
   return {
     ...compared,
@@ -53,9 +63,17 @@ function Differences({ first, other }: { first: Compared; other: Compared }): Re
   );
 }
 
-function Overlays({ sources }: { sources: string[] }): ReactNode {
-  const [first] = sources;
-  const overlays = useMemo(() => sources.slice(1).map((source) => ({ source, label: titleOf(source) })), [sources]);
+function Overlays({ compared }: { compared: Compared[] }): ReactNode {
+  const [{ source: first, title, origin }] = compared;
+  // Overlays say what they were made from only where that differs.
+  const overlays = useMemo(
+    () =>
+      compared.slice(1).map((other) => ({
+        source: other.source,
+        label: other.origin === origin ? other.title : `${other.title}, ${other.origin}`,
+      })),
+    [compared, origin],
+  );
   const { data: all = [] } = useCatalogue(['specs', first], (): Promise<HistogramSpec[]> =>
     isRun(first)
       ? api.runs.histograms.query({ run: numberOf(first) })
@@ -101,7 +119,13 @@ function Overlays({ sources }: { sources: string[] }): ReactNode {
         {inGroup
           .filter((spec) => spec.plane === undefined || spec.plane === plane)
           .map((spec) => (
-            <HistogramPlot key={spec.id} source={first} origin={titleOf(first)} spec={spec} overlays={overlays} />
+            <HistogramPlot
+              key={spec.id}
+              source={first}
+              origin={`${title}, ${origin}`}
+              spec={spec}
+              overlays={overlays}
+            />
           ))}
       </div>
     </>
@@ -126,6 +150,7 @@ export function CompareTab(): ReactNode {
         {sources.map((source) => (
           <span key={source} className="compared">
             <a href={hrefTo({ view: 'record', source })}>{titleOf(source)}</a>
+            <span className="remark">{data?.find((one) => one.source === source)?.origin}</span>
             <CloseButton
               size="sm"
               aria-label={`Leave out ${titleOf(source)}`}
@@ -147,7 +172,7 @@ export function CompareTab(): ReactNode {
               <Differences key={other.source} first={data[0]} other={other} />
             ))}
           </div>
-          <Overlays sources={sources} />
+          <Overlays compared={data} />
           <Panel title="Results" remark="With 68 % intervals.">
             <FiguresTable results={data} />
           </Panel>

@@ -28,11 +28,12 @@ export function valueText(value: QuantityValue | undefined, { name, unit, kind }
 
 export function figureText(figure: RunFigure | undefined): string {
   if (!figure) return NO_VALUE;
-  const { id, value, unit, interval } = figure;
+  const { id, value, unit, interval, basis } = figure;
   if (value === null) return 'no data';
   const text = (number: number): string => valueText(number, { name: id, unit, kind: 'result' });
   const end = (number: number): string => (unit === '%' ? formatFixed(number, 2) : text(number));
-  return interval ? `${text(value)} (${interval.map(end).join(' to ')})` : text(value);
+  const number = interval ? `${text(value)} (${interval.map(end).join(' to ')})` : text(value);
+  return basis ? `${number}, ${basis}` : number;
 }
 
 /** Options of a select. */

@@ -8,10 +8,10 @@ import { ParameterField } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { isRunning, useLive } from '../engine/live.js';
-import { useStore } from '../engine/store.js';
 import { BrowseButton } from '../start/browse-button.js';
 import { OriginField } from './origin-field.js';
-import { type Changes, queue, reanalyse } from './reanalysis-queue.js';
+import { refreshCatalogue } from './queries.js';
+import { type Changes, useReanalysisQueue } from './reanalysis-queue.js';
 
 const CUT = 'pipeline.';
 
@@ -26,9 +26,9 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
   const [form, setForm] = useState({ geometryFrom: '', masksFrom: '', align: false, unbiasedOnly: false });
   const [maskFiles, setMaskFiles] = useState<Record<string, string>>({});
   const [cuts, setCuts] = useState<Record<string, string>>({});
-  const start = useAction('Re-analyse', (changes: Changes) => reanalyse(runs, changes), {
+  const start = useAction('Re-analyse', (changes: Changes) => api.runs.queueReanalyses.mutate({ runs, ...changes }), {
     showsProblem: true,
-    onSuccess: onClose,
+    onSuccess: () => refreshCatalogue().then(onClose),
   });
   const edit = (change: Partial<typeof form>): void => setForm({ ...form, ...change });
 
@@ -133,11 +133,14 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
 /** While an analysis runs, it says how far that is instead. */
 export function ReanalyseButton({ runs }: { runs: number[] }): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  const waiting = useStore(queue, (state) => state.waiting.length);
+  const waiting = useReanalysisQueue().waiting.length;
   const percent = useLive(({ current }) =>
     current && isRunning(current) ? Math.floor(100 * current.snapshot.progress) : null,
   );
-  const stop = useAction('Stop analysis', () => api.analysis.stop.mutate());
+  const stop = useAction('Stop analysis', async () => {
+    await api.analysis.stop.mutate();
+    await refreshCatalogue();
+  });
   if (percent !== null || waiting > 0) {
     return (
       <ActionButton size="xs" variant="default" onClick={() => stop.run()}>

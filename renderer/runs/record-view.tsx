@@ -14,6 +14,7 @@ import { CommentField } from './comment-field.js';
 import { ExportMenu, exportsOf } from './export-menu.js';
 import { FiguresTable } from './figures-table.js';
 import { useCatalogue } from './queries.js';
+import { QueueNotice } from './queue-notice.js';
 import { ReanalyseButton } from './reanalyse-dialog.js';
 import { RunHistory } from './run-history.js';
 import { RunResults } from './run-results.js';
@@ -79,6 +80,7 @@ function RunRecord({ shown, run }: { shown: Shown; run: number }): ReactNode {
         <SegmentedControl aria-label="Part" size="xs" color="blue" data={TABS} value={tab} onChange={setTab} />
         <p className="remark">{facts.filter(Boolean).join(' · ')}</p>
       </div>
+      <QueueNotice />
       {tab === TABS[0] && <RunResults run={run} online={shown.acquisition?.figures ?? []} />}
       {tab === TABS[1] && <RunSettings record={record} />}
       {tab === TABS[2] && <RunHistory record={record} />}

@@ -19,10 +19,14 @@ function axisOf(quantity: Quantity): XyAxis {
 }
 
 function seriesOf({ points, splitBy, y }: ApiOutputs['runs']['series']): XySeries[] {
-  const labelOf = ({ isBad, isUnaligned, split }: RunPoint): string => {
+  const isMixed = new Set(points.map(({ isSimulated }) => isSimulated)).size > 1;
+  const labelOf = ({ isBad, isUnaligned, isSimulated, isSampled, analysis, split }: RunPoint): string => {
     if (isBad) return 'Tagged bad';
     const label = splitBy ? `${splitBy.title} ${valueText(split, splitBy)} ${formatUnit(splitBy.unit)}`.trim() : 'Runs';
-    return isUnaligned && y.kind === 'result' ? `${label}, unaligned` : label;
+    const ofResults = [isUnaligned && 'unaligned', isSampled && 'sampled', analysis !== null && 're-analysed'];
+    return [label, isMixed && isSimulated && 'simulated', ...(y.kind === 'result' ? ofResults : [])]
+      .filter(Boolean)
+      .join(', ');
   };
   const groups = new Map<string, RunPoint[]>();
   for (const point of points.toSorted((a, b) => Number(a.isBad) - Number(b.isBad))) {
@@ -54,6 +58,11 @@ function ResultsPlot({ search, y }: { search: string; y: string }): ReactNode {
   }
   const remarks = [
     search && `Runs: ${search}`,
+    data.points.some(({ isSimulated }) => isSimulated) &&
+      (data.points.every(({ isSimulated }) => isSimulated) ? 'SIMULATION' : 'partly SIMULATION'),
+    data.points.some(({ isSampled }) => isSampled) &&
+      data.y.kind === 'result' &&
+      'counts of sampled runs are of the sample alone',
     results === 'online' ? 'online results' : 'newest re-analysis where there is one',
     data.points.some(({ interval }) => interval) && '68 % intervals',
     data.points.some(({ isUnaligned }) => isUnaligned) &&

@@ -13,7 +13,8 @@ import { TagWord } from './tagging.js';
 export const PAGE_ROWS = 50;
 
 interface SortedColumn {
-  name: string;
+  /** What it sorts by. */
+  name?: string;
   title: string;
   isText?: boolean;
   cell: (row: RunRow) => ReactNode;
@@ -62,6 +63,28 @@ const OWN_COLUMNS: SortedColumn[] = [
   { name: 'size', title: 'Size', cell: ({ bytes }) => formatQuantity(bytes, 'B') },
 ];
 
+/** What the results and settings to its right were made from. */
+const RESULTS_COLUMN: SortedColumn = {
+  title: 'Results',
+  isText: true,
+  cell({ reanalysis, flags }) {
+    if (!reanalysis) {
+      return flags.includes('sampled') ? (
+        <span className="toned" data-tone="warning">
+          Of a sample
+        </span>
+      ) : (
+        'Online'
+      );
+    }
+    return (
+      <a href={hrefTo({ view: 'record', source: `analysis/${reanalysis.id}` })} title={reanalysis.description}>
+        Analysis {reanalysis.id}
+      </a>
+    );
+  },
+};
+
 const COMMENT_COLUMN: SortedColumn = {
   name: 'comment',
   title: 'Comment',
@@ -75,6 +98,12 @@ const COMMENT_COLUMN: SortedColumn = {
 
 function Heading({ name, title, isText }: SortedColumn): ReactNode {
   const { sortBy, descending } = useReview();
+  if (name === undefined)
+    return (
+      <th scope="col" data-text={isText}>
+        {title}
+      </th>
+    );
   const isSorted = sortBy === name;
   const Arrow = descending ? ArrowDown : ArrowUp;
   return (
@@ -98,6 +127,7 @@ export const RunTable = memo(function RunTable({ rows, matching, quantities }: R
   const { chosen, page } = useReview();
   const columns = [
     ...OWN_COLUMNS,
+    ...(rows.some(({ reanalysis, flags }) => reanalysis || flags.includes('sampled')) ? [RESULTS_COLUMN] : []),
     ...quantities.map((quantity, position): SortedColumn => ({
       name: quantity.name,
       title: axisTitle(quantity),

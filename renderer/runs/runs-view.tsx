@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useMemo } from 'react';
 import type { ResultsChoice } from '../../common/review.js';
 import { TABLE_FORMATS } from '../../common/table.js';
 import { EmptyState } from '../components/empty-state.js';
+import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';
 import { api } from '../engine/api.js';
 import { formatCount } from '../format.js';
@@ -12,6 +13,7 @@ import { CompareTab } from './compare-tab.js';
 import { ExportMenu } from './export-menu.js';
 import { quantityGroups } from './quantity-text.js';
 import { useCatalogue, useQuantities } from './queries.js';
+import { QueueNotice } from './queue-notice.js';
 import { ReanalyseButton } from './reanalyse-dialog.js';
 import { ResultsTab } from './results-tab.js';
 import { isRun, numberOf, review, useReview } from './review-state.js';
@@ -88,6 +90,7 @@ export function RunsView(): ReactNode {
     ...(await api.runs.search.query({ ...query, quantities: shown.map(({ name }) => name) })),
     quantities: shown,
   }));
+  const { data: lacking } = useCatalogue(['uncatalogued'], () => api.runs.uncatalogued.query());
   const isPastEnd = data?.rows.length === 0 && page > 1;
   useEffect(() => void (isPastEnd && review.update({ page: 1 })), [isPastEnd]);
 
@@ -144,7 +147,13 @@ export function RunsView(): ReactNode {
         </div>
       )}
       {tab === 'table' && <ChoiceBar search={search} />}
-      {tab !== 'compare' && data?.matching === 0 && (
+      <QueueNotice />
+      {lacking && (
+        <Notice tone="warning" title={lacking.what}>
+          {lacking.remedy}
+        </Notice>
+      )}
+      {tab !== 'compare' && data?.matching === 0 && !(lacking && data.total === 0) && (
         <EmptyState title={data.total > 0 ? 'No run matches' : 'No runs yet'}>
           <p>{data.total > 0 ? NO_MATCH_HELP : 'Each run is listed here as soon as it starts.'}</p>
         </EmptyState>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { parameterText } from '../../common/parameter-text.js';
-import { conditionsOf, type PointResult, type ScanDetail, type ScanPoint } from '../../common/scans.js';
+import { conditionsOf, markedRun, type PointResult, type ScanDetail, type ScanPoint } from '../../common/scans.js';
 import { isAboutSpeed } from '../../common/working-point.js';
 import { ActionButton } from '../components/action-button.js';
 import { type Column, DataTable } from '../components/data-table.js';
@@ -81,7 +81,9 @@ export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
         if (status !== 'done') return status === 'pending' && result ? 'to be retaken' : status;
         const href = hrefTo({ view: 'overview', source: `run/${result!.run}` });
         return (
-          <a href={href} title={result!.doubt ?? undefined}>{`${result!.run}${result!.doubt ? ', doubtful' : ''}`}</a>
+          <a href={href} title={result!.doubt ?? undefined}>
+            {markedRun(result!)}
+          </a>
         );
       },
     },

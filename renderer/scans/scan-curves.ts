@@ -1,6 +1,6 @@
 import { formatUnit } from '../../common/format.js';
 import { pointText } from '../../common/scan-values.js';
-import { conditionsOf, type PointResult, type Scan } from '../../common/scans.js';
+import { conditionsOf, markedRun, type PointResult, type Scan } from '../../common/scans.js';
 import { isAboutSpeed } from '../../common/working-point.js';
 import type { XyAxis, XyPoint, XySeries } from '../plots/xy-plot.js';
 
@@ -129,7 +129,7 @@ export function curvesOf(scan: Scan, quantity: Quantity): XySeries[] {
         .filter(({ result }) => conditionsOf(result) === text)
         .map(({ result, x }) => ({
           ...{ x, y: null, ...quantity.of(result) },
-          note: `run ${result.run}${result.doubt ? ', doubtful' : ''}`,
+          note: `run ${markedRun(result)}`,
         })),
     }));
   }).flat();

@@ -11,10 +11,10 @@ import { Panel } from '../components/panel.js';
 import { FIELD_LOOKS } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
-import { ask } from '../engine/dialogue.js';
 import { useKept } from '../engine/kept.js';
-import { live, useControl } from '../engine/live.js';
+import { useControl } from '../engine/live.js';
 import { usePolled } from '../engine/polled.js';
+import { withPower } from '../engine/power.js';
 import { useOpenSetup } from '../engine/setup.js';
 import { type Axis, readAxis } from './read-axis.js';
 
@@ -76,10 +76,13 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
   const add = useAction(
     'Start scan',
     (_: void, force) =>
-      api.scans.add.mutate({
-        request: requestOf({ ...draft, vary: readings.map(({ understood }) => understood) }),
-        force,
-      }),
+      withPower('The scan', (powerUp) =>
+        api.scans.add.mutate({
+          request: requestOf({ ...draft, vary: readings.map(({ understood }) => understood) }),
+          force,
+          powerUp,
+        }),
+      ),
     { onSuccess: ({ id }) => onAdded(id), showsProblem: true },
   );
   const points = readings.reduce((product, { count }) => product * count, 1);
@@ -94,12 +97,6 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
       onChange={(text) => change({ texts: { ...texts, [name]: text } })}
     />
   );
-  const start = async (): Promise<void> => {
-    const { mode, state } = live.state.control!;
-    const text = 'The scan configures the devices and ramps the supplies to its first point.';
-    const isAtOnce = isQueued || mode !== 'LIVE' || state === 'configured';
-    if (isAtOnce || (await ask({ title: 'Switch the detector on?', text, confirm: 'Ramp up and scan' }))) add.run();
-  };
 
   return (
     <Panel title="New scan">
@@ -189,7 +186,7 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
             {add.problem}
           </Notice>
         )}
-        <ActionButton disabled={points === 0} loading={add.isPending} onClick={() => void start()}>
+        <ActionButton disabled={points === 0} loading={add.isPending} onClick={() => add.run()}>
           {`${isQueued ? 'Queue' : 'Start'} scan${points > 0 ? ` of ${counted(points, 'point')}` : ''}`}
         </ActionButton>
         {points === 0 && <p className="remark">To start, give each parameter and its values.</p>}

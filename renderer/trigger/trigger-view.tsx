@@ -46,7 +46,7 @@ function Trigger({ shown }: { shown: Shown }): ReactNode {
         <QueueTable status={status} settings={triggerSettings} shadowCheck={acquisition?.shadowCheck} />
       </div>
       <div className="plot-grid">
-        <LatencyPlot status={status} origin={`${shown.title}, ${shown.mode}`} />
+        <LatencyPlot status={status} origin={`${shown.title}, ${shown.origin}`} />
         {(kind === 'live' || trend.length > 0) &&
           TRENDS.map((spec) => <TrendPlot key={spec.title} spec={spec} samples={trend} />)}
       </div>

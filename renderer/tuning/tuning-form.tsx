@@ -10,6 +10,7 @@ import { api } from '../engine/api.js';
 import { ask } from '../engine/dialogue.js';
 import { useKept } from '../engine/kept.js';
 import { live, useControl } from '../engine/live.js';
+import { withPower } from '../engine/power.js';
 import { useOpenSetup } from '../engine/setup.js';
 
 /** Label, and what an empty field means where there is no default. */
@@ -51,17 +52,14 @@ export function TuningForm({ onStarted }: { onStarted: (id: number) => void }): 
         key,
         choices[key] ? chosenOf(choices[key], text) : declaredValue(schema, text),
       ]);
-      return api.tunings.start.mutate({ request: { kind, ...Object.fromEntries(entries) } as TuningRequest, force });
+      const request = { kind, ...Object.fromEntries(entries) } as TuningRequest;
+      return withPower('The tuning', (powerUp) => api.tunings.start.mutate({ request, force, powerUp }));
     },
     { onSuccess: ({ id }) => onStarted(id), showsProblem: true },
   );
   const press = async (): Promise<void> => {
-    const { mode, state } = live.state.control!;
-    const text =
-      kind === 'iv'
-        ? 'The bias goes to zero, and then up step by step.'
-        : 'This ramps the supplies to the working point.';
-    const isAtOnce = mode !== 'LIVE' || (state === 'configured' && kind !== 'iv');
+    const text = 'The bias goes to zero, and then up step by step.';
+    const isAtOnce = live.state.control!.mode !== 'LIVE' || kind !== 'iv';
     if (isAtOnce || (await ask({ title: 'Move the supplies?', text, confirm: 'Start' }))) start.run();
   };
 

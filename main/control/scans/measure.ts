@@ -8,8 +8,6 @@ import { poissonInterval, UPPER_LIMIT_COUNTS } from '../../../common/statistics/
 import { sum } from '../../../common/statistics/sum.js';
 import { QUIET } from '../../pipelines/telescope/mupix/quiet-hits.js';
 
-export type SensorResult = Pick<PointResult, 'efficiency' | 'noise'>;
-
 export function efficiencyOf({ summary }: AcquisitionStatus, plane: string | null): PointResult['efficiency'] {
   const counts = summary?.planes.find(({ name }) => name === plane)?.efficiency;
   const estimate = counts && correctedEfficiency(counts);
@@ -37,10 +35,9 @@ export function noiseOf(histograms: HistogramSet | null, plane: string | null, p
   return { hits, pixels, exposureS, value, interval: [low, high], isUpperLimit };
 }
 
-/** A plane whose hits are missing from the reconstruction passes for an inefficient one. */
-export function hasGaps({ sources, trigger }: AcquisitionStatus): boolean {
-  const isShort = trigger?.accounts.some(({ dropped }) => dropped['ring full'] > 0 || dropped['too late'] > 0);
-  return isShort === true || sources.some(({ lost }) => lost > 0);
+/** The times of lost or dropped packets are left out of an efficiency. Those of late hits are not known. */
+export function hasLateHits({ trigger }: AcquisitionStatus): boolean {
+  return trigger?.accounts.some(({ dropped }) => dropped['too late'] > 0) ?? false;
 }
 
 export function performanceOf({ trigger, elapsedS }: AcquisitionStatus): Performance | null {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AcquisitionStatus } from '../../../common/acquisition.js';
 import type { Vitals } from '../../../common/alarms.js';
 import type { Phase } from '../../../common/procedures.js';
+import { fullCount } from '../../../common/sampling.js';
 import { changesAt } from '../../../common/scan-values.js';
 import type { PointEnd, PointResult, Scan } from '../../../common/scans.js';
 import { geometryOf } from '../../../common/setup.js';
@@ -9,10 +10,8 @@ import { findParameters } from '../../setup/parameters.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig } from '../procedures/rig.js';
 import { withChanges } from '../setup-control.js';
-import { cutsOf, efficiencyOf, hasGaps, noiseOf, performanceOf, type SensorResult } from './measure.js';
+import { cutsOf, efficiencyOf, hasLateHits, noiseOf, performanceOf } from './measure.js';
 
-/** With fewer, a gap's bias is the lesser evil. */
-const MIN_SOUND_TRACKS = 100;
 /** So many convince the watchdog too, which looks less often. */
 const BEAM_TRACKS = 3;
 
@@ -34,8 +33,6 @@ export class PointTaker {
   private readBacks: PointResult['readBacks'] = [];
   private pixels = 0;
   private endedOn: keyof PointEnd = 'durationS';
-  /** The last measurement before any hits went missing. */
-  private sound: SensorResult | undefined;
 
   constructor(
     private readonly surroundings: PointSurroundings,
@@ -62,11 +59,9 @@ export class PointTaker {
     const record = await rig.takeRun(signal, (run) => this.collect(run, signal));
     signal.throwIfAborted();
     const result = this.resultOf(record.acquisition!);
-    const doubts = [
-      record.problem,
-      result.doubt,
-      record.flags.length > 0 && `The run is flagged ${record.flags.join(', ')}.`,
-    ];
+    // A sample's efficiency is as good as its interval says.
+    const flags = record.flags.filter((flag) => flag !== 'sampled');
+    const doubts = [record.problem, result.doubt, flags.length > 0 && `The run is flagged ${flags.join(', ')}.`];
     return {
       ...result,
       runStatus: record.status,
@@ -113,7 +108,7 @@ export class PointTaker {
     const shares: [keyof PointEnd, number][] = [
       ['durationS', this.beamS / durationS],
       ['tracks', (efficiency?.total ?? 0) / tracks],
-      ['events', (status.trigger?.events ?? 0) / events],
+      ['events', (fullCount(status, 'events')?.count ?? 0) / events],
       ['precision', (precision / error) ** 2],
     ];
     [this.endedOn, this.progress] = shares.reduce((nearest, share) => (share[1] > nearest[1] ? share : nearest));
@@ -130,16 +125,11 @@ export class PointTaker {
   private resultOf(status: AcquisitionStatus): PointResult {
     const { plane } = this.scan;
     const { histograms } = this.surroundings.rig.parts.runs;
-    let sensor: SensorResult = {
-      efficiency: efficiencyOf(status, plane),
-      noise: noiseOf(histograms, plane, this.pixels),
-    };
-    let doubt: string | null = null;
-    if (plane === null || !hasGaps(status)) this.sound = sensor;
-    else if ((this.sound?.efficiency?.total ?? 0) >= MIN_SOUND_TRACKS) {
-      sensor = this.sound!;
-      doubt = 'Hits went missing from the reconstruction, so only the data before that counts.';
-    } else doubt = 'Hits went missing from the reconstruction, so efficiency and noise may read low.';
+    const sensor = { efficiency: efficiencyOf(status, plane), noise: noiseOf(histograms, plane, this.pixels) };
+    const isDoubtful = plane !== null && hasLateHits(status);
+    const doubt = isDoubtful
+      ? 'Hits came too late for the reconstruction, so efficiency and noise may read low.'
+      : null;
     return {
       ...{ run: status.run, runStatus: 'running', flags: [], doubt, endedOn: this.endedOn, readBacks: this.readBacks },
       ...{ elapsedS: status.elapsedS, beamS: this.beamS, ...sensor },

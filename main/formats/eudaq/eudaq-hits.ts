@@ -5,6 +5,7 @@ import { loadUserDecoder } from './decoders/user-decoder.js';
 import { type EudaqEvent, RAW_EVENT_CLASS } from './event.js';
 import { EventDecoder } from './event-decoder.js';
 import { EventFile } from './event-file.js';
+import { MissingEvents } from './missing-events.js';
 import { faultsOf } from './stream.js';
 import { Synchroniser } from './synchroniser.js';
 
@@ -50,8 +51,12 @@ async function readRun(
   let file = files[0];
   const placeOf = (): string => `${file.path}, event at byte ${file.eventOffset}`;
   const { building = buildingSchema.parse({}) } = reading;
-  const synchroniser = new Synchroniser(building, (event, triggers) => {
+  const missing = new MissingEvents(decoder, building.maySkipTriggers, (plane, from, to) =>
+    reading.gaps.push([plane, firstEvent + from, firstEvent + to]),
+  );
+  const synchroniser = new Synchroniser(building, (event, triggers, stream) => {
     decoder.decode(event, placeOf);
+    missing.note(triggers, stream);
     const { hits, hitCount } = decoder;
     for (const trigger of triggers) {
       for (let at = 0; at < 4 * hitCount; at += 4) {
@@ -72,6 +77,7 @@ async function readRun(
     if (!guarded(reading, step)) open = open.filter((other) => other !== file);
   }
   synchroniser.finish();
+  missing.settle(synchroniser.latest + 1);
   for (const account of synchroniser.accounts()) {
     const faults = faultsOf(account, building.maySkipTriggers.includes(account.name));
     if (faults.length === 0) continue;
