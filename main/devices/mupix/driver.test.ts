@@ -154,6 +154,8 @@ test('a board that loses power in a run gets its masks back, and its counts are 
   ]);
   expect(board.chips[0].pixels[33]).toBe(0x80);
   expect(await driver.stop()).toEqual({});
+  await driver.start({ run: 8, dataPort: 6000 });
+  expect(codes(await driver.poll())).toEqual([]);
 });
 
 test('a chip that does not take its settings is named until it does', async () => {
@@ -188,6 +190,19 @@ test('rates follow the board clock across the wraps of clock and counters', asyn
     (path) => entry(report.readings, path).value,
   );
   expect([rates, codes(report)]).toEqual([[500, 1500, 500], ['link-errors p1']]);
+});
+
+test('a link without lock has no hit rate, whatever its counter does', async () => {
+  const { board, driver } = await connected();
+  const rateAfter = async (seconds: number, isLocked: boolean) => {
+    board.words.set(0x4, seconds * 1e9);
+    board.chips[0].words.set(0x102, 900 * seconds).set(0x101, Number(isLocked));
+    return entry((await driver.poll()).readings, 'p0.hit_rate').value;
+  };
+  const ratesHz = [];
+  for (const [second, isLocked] of [true, true, false, true, true].entries())
+    ratesHz.push(await rateAfter(second, isLocked));
+  expect(ratesHz).toEqual([null, 900, null, null, 900]);
 });
 
 test('the pulser is given its pixel and period before its count', async () => {

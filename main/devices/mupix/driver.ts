@@ -129,6 +129,8 @@ export class MupixReadout implements Device {
     });
     this.run = run;
     this.expectsPower = true;
+    // What was restored before the start has spoilt no data of this run.
+    this.restoredAtMs.clear();
   }
 
   expectPowerLoss(): void {

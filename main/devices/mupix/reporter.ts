@@ -52,10 +52,10 @@ export class Reporter {
         state.linkErrors,
         this.linkErrorMask,
       );
-      readings.push(
-        rate({ path: `${name}.hit_rate`, title: 'Hit rate', role: 'hit-rate', planes: [name] }, state.hits),
-        errors,
-      );
+      const hits = rate({ path: `${name}.hit_rate`, title: 'Hit rate', role: 'hit-rate', planes: [name] }, state.hits);
+      // What the board counts on a link without lock, as of a chip without power, is not hits.
+      if (!state.isLocked) this.meters.delete(hits.path);
+      readings.push(state.isLocked ? hits : { ...hits, value: null }, errors);
       const own = planeConditions(plane, errors.value ?? 0);
       for (const { severity, what, remedy } of own) if (severity === 'error') objections.push(`${what} ${remedy}`);
       if (state.isLocked || plane.expectsPower) conditions.push(...own.map((it) => ({ ...it, subject: name })));

@@ -37,6 +37,7 @@ export class Rig {
   packets: Received[] = [];
   readonly readout: MupixReadout;
   readonly hv: Device;
+  readonly lv: Device;
   private readonly socket = createSocket({ type: 'udp4', recvBufferSize: 4e6 });
   private readonly unpacker = new MupixUnpacker();
   private run = 0;
@@ -45,31 +46,33 @@ export class Rig {
     readonly setup: Setup,
     readonly emulators: Emulators,
   ) {
-    const [readout, hv] = ['readout', 'hv'].map((name) => setup.devices.filter((it) => it.name === name)[0]);
+    const [readout, ...supplies] = ['readout', 'hv', 'lv'].map(
+      (name) => setup.devices.filter((it) => it.name === name)[0],
+    );
     this.readout = new MupixReadout(readout as DeviceSetup<ReadoutSettings>, setup);
-    this.hv = DEVICE_KINDS.filter(({ kind }) => kind === hv.kind)[0].create(hv, setup);
+    [this.hv, this.lv] = supplies.map((it) => DEVICE_KINDS.filter(({ kind }) => kind === it.kind)[0].create(it, setup));
     this.socket.on('message', (bytes) => this.receive(bytes));
   }
 
-  /** Configured and biased, until the test ends. */
+  /** Configured, powered and biased, until the test ends. */
   static async open(
     changes: Record<string, string> = {},
     start: (setup: Setup) => Promise<Emulators> = openEmulators,
   ): Promise<Rig> {
-    const setup = presetWith({ 'hv.ramp_rate': '5000V/s', ...changes });
+    const setup = presetWith({ 'hv.ramp_rate': '5000V/s', 'lv.ramp_rate': '100V/s', ...changes });
     const emulators = await start(setup);
     const rig = new Rig(emulators.addressed(setup), emulators);
     onTestFinished(async () => {
       rig.socket.close();
-      await Promise.all([rig.readout.disconnect(), rig.hv.disconnect()]);
+      await Promise.all([rig.readout.disconnect(), rig.hv.disconnect(), rig.lv.disconnect()]);
       await emulators.close();
     });
     await once(rig.socket.bind(0, '127.0.0.1'), 'listening');
-    for (const device of [rig.readout, rig.hv]) {
+    for (const device of [rig.lv, rig.readout, rig.hv]) {
       await device.connect();
       await device.configure(rig.setup);
+      await device.powerUp?.(new AbortController().signal);
     }
-    await rig.hv.powerUp?.(new AbortController().signal);
     return rig;
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { InputError } from '../../../common/errors.js';
 import type { Fault } from '../../../common/simulation.js';
@@ -110,6 +111,26 @@ test('an HV trip takes the bias, and the efficiency with it', async () => {
   expect(biasV).toBeLessThan(1);
   expect(detected / crossed).toBeLessThan(0.5);
   expect((await rig.hv.poll()).conditions).not.toEqual([]);
+});
+
+test('chips without low voltage count no hit, although the driver writes their settings again', async () => {
+  const rig = await Rig.open();
+  const ratesHz = async (): Promise<{ planes: unknown[]; coincidences: unknown }> => {
+    await rig.readout.poll();
+    await sleep(150);
+    const { readings } = await rig.readout.poll();
+    const of = (wanted: string): unknown[] => readings.filter(({ role }) => role === wanted).map(({ value }) => value);
+    return { planes: of('hit-rate'), coincidences: of('coincidence-rate')[0] };
+  };
+  const { signal } = new AbortController();
+  for (const supply of [rig.hv, rig.lv]) await supply.powerDown?.(signal);
+  await ratesHz();
+  const off = await ratesHz();
+  expect(off.planes).toEqual([0, 0, 0, 0]);
+  expect(off.coincidences).toBeGreaterThan(3000);
+  for (const supply of [rig.lv, rig.hv]) await supply.powerUp?.(signal);
+  await ratesHz();
+  for (const rateHz of (await ratesHz()).planes) expect(rateHz).toBeGreaterThan(3000);
 });
 
 test('a knocked plane sees the spot elsewhere', async () => {

@@ -47,7 +47,9 @@ class World implements Emulators {
     this.readout = new BoardEmulator(setup, addressTableOf(boards[0].settings, setup), this.detector);
     this.listeners.set(boards[0].name, this.readout);
     for (const { outputs, powers } of this.instruments.values()) {
-      if (powers) for (const output of outputs) output.onSwitch = () => this.resetChips(powers);
+      if (!powers) continue;
+      for (const output of outputs) output.onSwitch = () => this.switchChips(powers);
+      this.switchChips(powers);
     }
     this.faults = new FaultBook({
       planes: setup.planes,
@@ -117,9 +119,19 @@ class World implements Emulators {
     return () => (supply ? sign * supply.outputs[0].voltageV : workingV);
   }
 
-  private resetChips(planes: string[]): void {
+  private switchChips(planes: string[]): void {
     this.readout.board.catchUp();
-    for (const name of planes) this.detector.chips[planeNames(this.setup).indexOf(name)].forgetSettings();
+    for (const name of planes)
+      this.detector.chips[planeNames(this.setup).indexOf(name)].switchPower(this.isPowered(name));
+  }
+
+  /** A chip needs every channel that the setup gives a voltage. One that no supply feeds has its power from elsewhere. */
+  private isPowered(plane: string): boolean {
+    return this.setup.devices.every(({ name, settings }) => {
+      const { outputs = [], powers = [] } = this.instruments.get(name) ?? {};
+      const inUse = outputs.filter((_, index) => settings[`voltage${index + 1}V`] !== undefined);
+      return !powers.includes(plane) || inUse.every((output) => output.settings.isOn);
+    });
   }
 
   private change(action: () => void): Promise<void> {

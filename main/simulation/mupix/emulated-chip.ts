@@ -30,6 +30,7 @@ export class EmulatedChip {
   hits = 0;
   tally = emptyTally();
   private isSilent = false;
+  private isPowered = true;
   private hotPixels: readonly HotPixel[] = [];
   private isStale = true;
   private frontEnd: FrontEnd;
@@ -73,8 +74,13 @@ export class EmulatedChip {
     this.forgetSettings();
   }
 
-  /** As when its low voltage is switched. */
-  forgetSettings(): void {
+  /** Switching its low voltage wipes its settings. Without it, the chip makes no hit, whatever is written to it. */
+  switchPower(isPowered: boolean): void {
+    this.isPowered = isPowered;
+    this.forgetSettings();
+  }
+
+  private forgetSettings(): void {
     Object.assign(this.registers, { threshold: 0, baseline: 0, injection: 0 });
     this.registers.dacs.fill(0);
     this.registers.pixels.fill(0);
@@ -97,7 +103,7 @@ export class EmulatedChip {
     if (this.isStale) {
       this.isStale = false;
       this.frontEnd = frontEndOf(this.chip, this.registers);
-      this.frontEnd.isOn &&= !this.isSilent;
+      this.frontEnd.isOn &&= this.isPowered && !this.isSilent;
       matrix.tune(this.frontEnd, this.registers.pixels, this.hotPixels);
       this.linkShare = Math.min(1, LINK_CAPACITY_HZ / matrix.totalNoiseHz);
       this.noiseDrawHz = Math.min(LINK_CAPACITY_HZ, matrix.crossingsHz);
