@@ -19,15 +19,21 @@ export interface PlaneHealth {
   /** The state in a word or two: `silent`, `no beam`. */
   text: string;
   hitRateHz: number | null;
-  /** Of the last few seconds. */
+  /** Whether tracks measure it now. Not without beam, and not while it or the telescope is dead. */
+  isMeasured?: boolean;
+  /** Of the last few seconds; null unless it is being measured. */
   efficiency: { matched: number; total: number } | null;
   /** Mean unbiased residuals in x and y, likewise. */
   residualUm?: (number | null)[];
+  /** The age of those two. */
+  measuredAgoS?: number;
 }
 
 /** What the permanent bar shows. Null: not known, as outside a run. */
 export interface Vitals {
   beam: 'on' | 'off' | 'unknown';
+  /** For what share of two recent seconds there was beam. */
+  beamShare?: number | null;
   /** Scintillator coincidences, by the hardware's full count. */
   triggerRateHz: number | null;
   /** Of the data that the reconstruction kept up with. */

@@ -8,7 +8,7 @@ function alarmedAtS(lateUntilS, lowLatency = false) {
   const setup = { alarms: { deadlineMissShare: 0.01 }, trigger: { deadlineMs: 1000, lowLatency } };
   return [1, 2, 3, 4, 5, 6].filter((elapsedS) => {
     const trigger = { events: 1000 * elapsedS, deadlineMisses: 1000 * Math.min(elapsedS, lateUntilS), accounts: [] };
-    history.add(1000 * elapsedS, { elapsedS, trigger }, null, 60_000);
+    history.add(1000 * elapsedS, { elapsedS, trigger }, 60_000);
     return reconstructionConditions(history, setup).length > 0;
   });
 }

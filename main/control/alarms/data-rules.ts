@@ -1,6 +1,6 @@
 import type { AcquisitionStatus, SourceAccount } from '../../../common/acquisition.js';
 import type { Vitals } from '../../../common/alarms.js';
-import type { Condition, DeviceStatus } from '../../../common/devices.js';
+import type { Condition } from '../../../common/devices.js';
 import { counted } from '../../../common/format.js';
 import type { Setup } from '../../../common/setup.js';
 import { sum } from '../../../common/statistics/sum.js';
@@ -101,24 +101,6 @@ export function reconstructionConditions(history: History, setup: Setup): Condit
     });
   }
   return conditions;
-}
-
-export function deviceConditions(devices: DeviceStatus[]): Condition[] {
-  return devices.flatMap(({ name, isConnected, linkError, conditions }) => [
-    ...conditions.map((condition) => ({ ...condition, subject: condition.subject ?? name })),
-    // A device that has neither answered nor failed yet is still being connected.
-    ...(isConnected || linkError === null
-      ? []
-      : [
-          {
-            code: 'link-lost',
-            subject: name,
-            severity: 'error',
-            what: `Device ${name} does not answer (${linkError}).`,
-            remedy: 'Check its power, its cable and its address in the setup. It reconnects by itself.',
-          } as const,
-        ]),
-  ]);
 }
 
 export function diskConditions({ freeB, fullInS }: Vitals['disk'], setup: Setup): Condition[] {

@@ -1,31 +1,31 @@
 import type { AcquisitionStatus } from '../../../common/acquisition.js';
 
 export interface Moment {
+  /** On the steady clock. */
   atMs: number;
   status: AcquisitionStatus;
-  /** Scintillator coincidences since the run began; null without scintillators. */
-  coincidences: number | null;
 }
+
+/** Counted on arrival where a plane is a source of its own, else by the reconstruction. */
+export const hitsOf =
+  (source: string) =>
+  (status: AcquisitionStatus): number =>
+    status.sources.find((account) => account.source === source)?.hits ||
+    (status.summary?.planes.find(({ name }) => name === source)?.hits ?? 0);
+
+export const tracksOf = (status: AcquisitionStatus): number => status.summary?.tracks ?? 0;
 
 /** The recent past of one run's counters. */
 export class History {
   /** When the reconstruction was first seen to have decided on an event. */
   firstEventAtMs = Infinity;
   private readonly moments: Moment[] = [];
-  /** Goes on across stretches without a reading, so that moments on either side of one can be compared. */
-  private coincidences = 0;
 
   constructor(readonly run: number) {}
 
-  add(atMs: number, status: AcquisitionStatus, coincidenceRateHz: number | null, keepMs: number): void {
-    const last = this.moments.at(-1);
+  add(atMs: number, status: AcquisitionStatus, keepMs: number): void {
     if (status.trigger?.events) this.firstEventAtMs = Math.min(this.firstEventAtMs, atMs);
-    this.coincidences += ((coincidenceRateHz ?? 0) * (atMs - (last?.atMs ?? atMs))) / 1000;
-    this.moments.push({
-      atMs,
-      status,
-      coincidences: coincidenceRateHz === null ? null : this.coincidences,
-    });
+    this.moments.push({ atMs, status });
     while (this.moments.length > 2 && this.moments[1].atMs <= atMs - keepMs) this.moments.shift();
   }
 

@@ -7,6 +7,8 @@ import type { Setup } from '../../../common/setup.js';
 export interface Observation {
   /** Milliseconds since 1970. */
   nowMs: number;
+  /** A clock that nobody sets, such as `performance.now()`. Windows and rates go by it; without it, by `nowMs`. */
+  steadyMs?: number;
   setup: Setup | null;
   devices: DeviceStatus[];
   /** Both only while a run is taking data. */

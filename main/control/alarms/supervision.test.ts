@@ -31,6 +31,7 @@ function shift() {
   const world = {
     setup: {
       planes,
+      pipeline: { settings },
       devices: [],
       alarms: alarmSettingsSchema.parse({}),
       recording: recordingSettingsSchema.parse({}),
@@ -39,7 +40,6 @@ function shift() {
     beamHz: 1000,
     silent: undefined,
     efficiency: 0.99,
-    residualUm: 0,
     firing: undefined,
     isConnected: true,
     diskFreeB: 1e12,
@@ -68,8 +68,9 @@ function shift() {
       counters.bins[COUNTER.probes]++;
       if (random.uniform() > world.efficiency) continue;
       counters.bins[COUNTER.matched]++;
+      counters.bins[COUNTER.hits]++;
       const { min, max, bins } = residuals.spec.x;
-      residuals.bins[Math.floor(((world.residualUm + 40 * random.gaussian() - min) / (max - min)) * bins)]++;
+      residuals.bins[Math.floor(((40 * random.gaussian() - min) / (max - min)) * bins)]++;
       histograms.get('hit-map/c').bins[random.integer(32 * 40)]++;
     }
     if (world.firing) histograms.get(world.firing.map).bins[world.firing.pixel] += 500;
@@ -138,7 +139,6 @@ describe('the watchdog', () => {
 
   test.each([
     [{ efficiency: 0.8 }, 'efficiency-drop', 'c'],
-    [{ residualUm: 50 }, 'alignment-drift', 'c'],
     [{ firing: { map: 'hit-map/c', pixel: 100 } }, 'noisy-pixels', 'c'],
     [{ firing: { map: 'masked-hit-map/c', pixel: 77 } }, 'mask-failed', 'c'],
     [{ isConnected: false }, 'link-lost', 'readout'],

@@ -1,4 +1,5 @@
 import type { TrendSeries, Vitals } from '../../../common/alarms.js';
+import { BEAM_SHARE } from './beam-share.js';
 import type { Observation } from './observation.js';
 
 export function samplesOf(
@@ -8,6 +9,8 @@ export function samplesOf(
   const readings = devices.flatMap((device) => (device.isConnected ? device.readings : []));
   if (!acquisition) return readings;
   const { trigger } = acquisition;
+  // A measurement that is older than the period of the samples has been stored already.
+  const planes = vitals.planes.filter(({ measuredAgoS = Infinity }) => 1000 * measuredAgoS < BEAM_SHARE.spanMs);
   const sample = (
     path: string,
     title: string,
@@ -21,11 +24,11 @@ export function samplesOf(
   });
   return [
     ...readings,
-    sample('run.beam', 'Beam on', '', vitals.beam === 'unknown' ? null : Number(vitals.beam === 'on')),
+    sample('run.beam', 'Beam on', '', vitals.beamShare),
     sample('run.track_rate', 'Track rate', 'Hz', vitals.trackRateHz),
     sample('run.deadline_misses', 'Deadline misses in the run', '', trigger?.deadlineMisses),
     sample('run.latency_p99', 'Latency in the run, 99th percentile', 'ms', trigger?.latency.total.p99Ms),
-    ...vitals.planes.map(({ name, efficiency }) =>
+    ...planes.map(({ name, efficiency }) =>
       sample(
         `${name}.efficiency`,
         `${name} efficiency`,
@@ -33,7 +36,7 @@ export function samplesOf(
         efficiency && (100 * efficiency.matched) / efficiency.total,
       ),
     ),
-    ...vitals.planes.flatMap(({ name, residualUm }) =>
+    ...planes.flatMap(({ name, residualUm }) =>
       ['x', 'y'].map((axis, index) =>
         sample(`${name}.residual_${axis}`, `${name} residual ${axis}, mean`, 'um', residualUm?.[index]),
       ),

@@ -1,18 +1,15 @@
 import type { PlaneHealth, Vitals } from '../../../common/alarms.js';
 import type { Condition, DeviceStatus } from '../../../common/devices.js';
 import type { Setup } from '../../../common/setup.js';
-import { beamState, hitsOf, noTracks, SilenceWatch, tracksOf } from './beam-rules.js';
-import {
-  deviceConditions,
-  diskConditions,
-  HOLD_MS,
-  lossConditions,
-  reconstructionConditions,
-  silentSources,
-} from './data-rules.js';
-import { History } from './history.js';
+import { beamState, SilenceWatch } from './beam-rules.js';
+import { BeamShare } from './beam-share.js';
+import { affected, Causes, type Finding } from './causes.js';
+import { diskConditions, HOLD_MS, lossConditions, reconstructionConditions, silentSources } from './data-rules.js';
+import { deviceFindings, planesOf } from './device-rules.js';
+import { History, hitsOf, tracksOf } from './history.js';
 import type { Observation } from './observation.js';
-import { PlaneWatch } from './plane-watch.js';
+import { coincidenceRateHz, isReadout, ParticleCount } from './particle-count.js';
+import { TelescopeWatch } from './telescope-watch.js';
 
 const RATE_WINDOW_MS = 2000;
 /** Longer than a spill cycle, or the time to full would swing with the beam. */
@@ -28,81 +25,110 @@ const HEALTH_TEXT: Record<string, string> = {
   'alignment-drift': 'moved',
   'hv-trip': 'HV trip',
   'lv-trip': 'LV trip',
+  'readout-stopped': 'no data',
 };
 
-/** Those of the supplies that feed a plane. */
-function tripsOf(plane: string, devices: DeviceStatus[]): Condition[] {
-  return devices
-    .filter(({ readings }) => readings.some(({ planes }) => planes?.includes(plane)))
-    .flatMap(({ conditions }) => conditions.filter(({ code }) => code.endsWith('-trip')));
+/** With one of these, a plane is not at work. */
+const DEAD = ['silent-plane', 'hv-trip', 'lv-trip', 'link-unlocked', 'settings-lost', 'readout-stopped'];
+
+/** What is known only of the run being taken. */
+class WatchedRun {
+  readonly history: History;
+  readonly particles = new ParticleCount();
+  readonly silence = new SilenceWatch(this.particles);
+  readonly beamShare = new BeamShare(this.particles);
+
+  constructor(run: number) {
+    this.history = new History(run);
+  }
 }
 
-/** Judges observations, about two a second, and says what is wrong now. */
+/** The planes that a fault or a ramp keeps from working as they should. */
+function restingPlanes(findings: Finding[], devices: DeviceStatus[]): string[] {
+  const dead = findings.filter(({ code }) => DEAD.includes(code)).flatMap(affected);
+  return [...new Set([...dead, ...devices.filter(({ ramp }) => ramp).flatMap(planesOf)])].sort();
+}
+
+/** `calm` is what the tile says when nothing is wrong with the plane. */
+function healthOf(name: string, findings: Finding[], calm: string): Pick<PlaneHealth, 'state' | 'text'> {
+  // Nothing is known of the planes behind a lost link.
+  const own = findings.filter((finding) => finding.code !== 'link-lost' && affected(finding).includes(name));
+  const worst = own.find(({ severity }) => severity === 'error') ?? own.at(0);
+  if (!worst) return { state: calm === 'ok' ? 'ok' : 'idle', text: calm };
+  return { state: worst.severity, text: HEALTH_TEXT[worst.code] ?? worst.code.replaceAll('-', ' ') };
+}
+
+/** Judges observations, two to five a second, and says what is wrong now. */
 export class Watchdog {
-  private history: History | undefined;
-  private silence = new SilenceWatch();
-  private watched: { setup: Setup; settings: string; planes: PlaneWatch[] } | undefined;
+  private readonly causes = new Causes();
+  private run: WatchedRun | undefined;
+  private watched: { setup: Setup; settings: string; telescope: TelescopeWatch } | undefined;
 
   observe(observation: Observation): { vitals: Vitals; conditions: Condition[] } {
-    const { setup, devices, diskFreeB } = observation;
-    const readings = devices.flatMap((device) => (device.isConnected ? device.readings : []));
-    const triggerRateHz = readings.find(({ role }) => role === 'coincidence-rate')?.value ?? null;
-    const conditions = [...deviceConditions(devices), ...(observation.conditions ?? [])];
-    const history = this.remember(observation, triggerRateHz);
-    if (setup && history) conditions.push(...this.runConditions(observation, setup, history));
+    const { setup, devices, acquisition, diskFreeB, nowMs, steadyMs = nowMs } = observation;
+    const sources = acquisition?.sources.map(({ source }) => source) ?? [];
+    const found: Finding[] = [...deviceFindings(devices, sources), ...(observation.conditions ?? [])];
+    const run = this.remember(observation, steadyMs);
+    const history = run?.history;
+    if (setup && run) found.push(...this.runConditions(observation, setup, run, found));
 
     const recordingRateBps = history?.rateHz(DISK_WINDOW_MS, (status) => status.recording.bytes) ?? null;
     const disk = {
       freeB: diskFreeB,
       fullInS: recordingRateBps && diskFreeB !== null ? diskFreeB / recordingRateBps : null,
     };
-    if (setup) conditions.push(...diskConditions(disk, setup));
+    if (setup) found.push(...diskConditions(disk, setup));
+    const conditions = this.causes.sift(found, steadyMs);
+
     // A readout that is out of reach says nothing about the beam.
-    const isBlind = devices.some(
-      (device) => !device.isConnected && device.readings.some(({ role }) => role === 'coincidence-rate'),
-    );
-    const beam = setup && history && !isBlind ? beamState(history, setup) : 'unknown';
-    const planes = (setup?.planes ?? []).map(({ geometry: { name } }, index): PlaneHealth => {
-      const own = [...tripsOf(name, devices), ...conditions.filter(({ subject }) => subject === name)];
-      const worst = own.find(({ severity }) => severity === 'error') ?? own.at(0);
-      const calm = !history ? 'no run' : isBlind ? 'no link' : beam === 'off' ? 'no beam' : 'ok';
-      return {
-        name,
-        state: worst?.severity ?? (calm === 'ok' ? 'ok' : 'idle'),
-        text: worst ? (HEALTH_TEXT[worst.code] ?? worst.code.replaceAll('-', ' ')) : calm,
-        hitRateHz: history?.rateHz(RATE_WINDOW_MS, hitsOf(name)) ?? null,
-        efficiency: (history && this.watched?.planes[index].efficiency) ?? null,
-        residualUm: history && this.watched?.planes[index].residualUm,
-      };
-    });
-    const trackRateHz = history?.rateHz(RATE_WINDOW_MS, tracksOf) ?? null;
-    return { vitals: { beam, triggerRateHz, trackRateHz, recordingRateBps, planes, disk }, conditions };
+    const isBlind = devices.some((device) => !device.isConnected && isReadout(device));
+    const beam = run && !isBlind ? beamState(run.history, run.particles) : 'unknown';
+    const beamShare = run && !isBlind ? run.beamShare.measure(steadyMs, beam === 'on') : null;
+    const calm = !run ? 'no run' : isBlind ? 'no link' : beam === 'off' ? 'no beam' : 'ok';
+    const planes = (setup?.planes ?? []).map(({ geometry: { name } }, index): PlaneHealth => ({
+      name,
+      ...healthOf(name, conditions, calm),
+      hitRateHz: history?.rateHz(RATE_WINDOW_MS, hitsOf(name)) ?? null,
+      efficiency: null,
+      ...(run && this.watched?.telescope.measurementOf(index, calm === 'ok', steadyMs)),
+    }));
+    const rates = {
+      triggerRateHz: coincidenceRateHz(devices),
+      trackRateHz: history?.rateHz(RATE_WINDOW_MS, tracksOf) ?? null,
+      recordingRateBps,
+    };
+    return { vitals: { beam, beamShare, ...rates, planes, disk }, conditions };
   }
 
-  private remember({ acquisition, nowMs }: Observation, triggerRateHz: number | null): History | undefined {
-    if (!acquisition) return (this.history = undefined);
-    if (this.history?.run !== acquisition.run) {
-      this.history = new History(acquisition.run);
-      this.silence = new SilenceWatch();
-      for (const plane of this.watched?.planes ?? []) plane.beginRun();
+  private remember({ acquisition, setup, devices, nowMs }: Observation, steadyMs: number): WatchedRun | undefined {
+    if (!acquisition) return (this.run = undefined);
+    if (this.run?.history.run !== acquisition.run) {
+      this.run = new WatchedRun(acquisition.run);
+      this.causes.beginRun();
+      this.watched?.telescope.beginRun();
     }
-    this.history.add(nowMs, acquisition, triggerRateHz, Math.max(HOLD_MS, DISK_WINDOW_MS));
-    return this.history;
+    const { history, particles } = this.run;
+    history.add(steadyMs, acquisition, Math.max(HOLD_MS, DISK_WINDOW_MS));
+    if (setup) particles.add(history.now, nowMs, devices, setup);
+    return this.run;
   }
 
-  private runConditions({ histograms, nowMs }: Observation, setup: Setup, history: History): Condition[] {
-    const silent = this.silence.check(history, setup);
-    // A silent plane is also inefficient and stops tracks; one alarm for one fault.
-    const ofPlanes = this.planeWatches(setup).flatMap((plane) => {
-      if (!silent.some(({ subject }) => subject === plane.name))
-        return histograms ? plane.check(histograms, setup.alarms, nowMs) : [];
-      plane.forgetWindows();
-      return [];
-    });
+  private runConditions(
+    { histograms, devices }: Observation,
+    setup: Setup,
+    { history, silence }: WatchedRun,
+    ofDevices: Finding[],
+  ): Condition[] {
+    const { now } = history;
+    const silent = silence.silentPlanes(now, setup);
+    const telescope = this.telescopeWatch(setup);
+    const resting = restingPlanes([...ofDevices, ...silent], devices);
+    const ofPlanes = histograms ? telescope.check(histograms, setup, resting, now.atMs) : [];
+    const noTracks = silence.noTracks(now);
     return [
-      ...history.now.status.conditions,
+      ...now.status.conditions,
       ...silent,
-      ...(silent.length === 0 ? noTracks(history, setup) : []),
+      ...(telescope.isFollowingMove(now.atMs) ? [] : noTracks),
       ...lossConditions(history),
       ...silentSources(history, setup),
       ...reconstructionConditions(history, setup),
@@ -111,12 +137,13 @@ export class Watchdog {
   }
 
   /** An operator's own change is no fault, so it resets what the planes are compared with. */
-  private planeWatches(setup: Setup): PlaneWatch[] {
-    if (this.watched?.setup === setup) return this.watched.planes;
+  private telescopeWatch(setup: Setup): TelescopeWatch {
+    const { watched } = this;
+    if (watched?.setup === setup) return watched.telescope;
     const settings = JSON.stringify([setup.planes, setup.pipeline, setup.devices]);
-    const planes =
-      settings === this.watched?.settings ? this.watched.planes : setup.planes.map((plane) => new PlaneWatch(plane));
-    this.watched = { setup, settings, planes };
-    return planes;
+    const telescope =
+      settings === watched?.settings ? watched.telescope : new TelescopeWatch(setup, watched?.telescope);
+    this.watched = { setup, settings, telescope };
+    return telescope;
   }
 }
