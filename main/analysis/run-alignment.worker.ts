@@ -35,6 +35,7 @@ for (const report of alignTelescope(
   decodedHits(setup, packets),
   method,
   scope,
+  'latest',
 )) {
   (parentPort as MessagePort).postMessage(report);
 }

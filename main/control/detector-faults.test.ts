@@ -27,9 +27,8 @@ test('A stream stops unnoticed: an alarm names the silent plane within 5 s; all 
   await eventually(async () => (await rig.snapshot()).vitals.planes.map(({ text }) => text)).toEqual(
     new Array(4).fill('no beam'),
   );
-  // A window that holds the start or the end of the silence also shows that plane's efficiency falling.
   const history = (await rig.api.alarms.history.query()).map(({ code, subject }) => `${code}/${subject}`);
-  expect(history.filter((alarm) => alarm !== 'efficiency-drop/plane1')).toEqual(['silent-plane/plane1']);
+  expect(history).toEqual(['silent-plane/plane1']);
 });
 
 test('Misplaced setting ignored: refused with place and suggestion, and an error needs no restart', async () => {
@@ -140,12 +139,24 @@ test('an HV trip in a run alarms, takes the bias down and holds up the next star
   expect(await rig.takeRun()).toMatchObject({ status: 'complete', flags: [] });
 });
 
-test('a knocked plane alarms as drift', async () => {
+test('a knocked plane is named, and the default alignment of the ended run finds it where it stands', async () => {
   const rig = await engineWith();
   await rig.command('take-data');
   await eventually(async () => (await rig.snapshot()).vitals.planes[2].efficiency).not.toBeNull();
-  await rig.inject({ kind: 'knocked-plane', plane: 'dut', xUm: 150 });
-  await eventually(rig.alarms).toContain('alignment-drift/dut');
+  await rig.inject({ kind: 'knocked-plane', plane: 'plane1', xUm: 150 });
+  await eventually(rig.alarms).toEqual(['alignment-drift/plane1']);
+  const { vitals, alarms } = await rig.snapshot();
+  expect(vitals.planes.map(({ text }) => text)).toEqual(['ok', 'moved', 'ok', 'ok']);
+  await rig.api.alarms.acknowledge.mutate({ ids: [alarms[0].id] });
+  await rig.stop();
+
+  await rig.api.alignment.start.mutate();
+  await eventually(async () => (await rig.api.alignment.status.query()).latest).toBe(1);
+  const [{ report }] = await rig.api.setups.alignments.query();
+  const [found, truth] = [report.after, (await rig.truth()).geometry].map(
+    ({ planes }) => 1000 * (planes[1].positionMm[0] - planes[0].positionMm[0]),
+  );
+  expect(Math.abs(found - truth)).toBeLessThan(10);
 });
 
 /** A run of a telescope that is mounted otherwise than its setup says, and the alignment of that run. */

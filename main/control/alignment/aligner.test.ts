@@ -36,15 +36,17 @@ test('an alignment of the live run is accepted, follows a knock with the telesco
     expect(orientationRad[2]).toBeCloseTo(mounted[plane].orientationRad[2], 5);
   });
 
-  // Only the last second counts, or the time before the knock would pull the result back.
   const aligned = await planesOf(live);
   await live.inject({ kind: 'knocked-plane', plane: 'dut', xUm: 300 });
   const [knockedAtS, knockedAtB] = [(await live.snapshot()).run.elapsedS, await recordedB(live)];
   await eventually(async () => (await live.snapshot()).run.elapsedS).toBeGreaterThan(knockedAtS + 2.5);
   await eventually(() => recordedB(live)).toBeGreaterThan(knockedAtB + 300_000);
-  const { report } = await fit(live, { scope: 'dut', lastS: 1 });
-  expect(report.after.planes[2].positionMm[0] - aligned[2].positionMm[0]).toBeCloseTo(0.3, 1.8);
-  for (const plane of [0, 1, 3]) expect(report.after.planes[plane].positionMm).toEqual(aligned[plane].positionMm);
+  for (const request of [{ lastS: 1 }, {}]) {
+    const { after, notes } = (await fit(live, { scope: 'dut', ...request })).report;
+    expect(after.planes[2].positionMm[0] - aligned[2].positionMm[0]).toBeCloseTo(0.3, 1.8);
+    for (const plane of [0, 1, 3]) expect(after.planes[plane].positionMm).toEqual(aligned[plane].positionMm);
+    expect(notes[0].includes('knocked')).toBe(request.lastS === undefined);
+  }
 
   await api.alignment.accept.mutate({ version: 2 });
   await live.set({ 'dut.threshold': '0.725V' });
@@ -57,7 +59,7 @@ test('an alignment of the live run is accepted, follows a knock with the telesco
   expect(await planesOf(live)).toEqual(stated);
   expect((await api.setups.get.query()).setup.planes[2].thresholdV).toBe(0.725);
   await expect(api.alignment.undo.mutate()).rejects.toThrow('none to undo');
-  expect(await api.setups.alignments.query()).toHaveLength(2);
+  expect(await api.setups.alignments.query()).toHaveLength(3);
 });
 
 test('a failed fit on a stored run is kept, and cannot be accepted', async () => {

@@ -19,6 +19,7 @@ import { findLiveArea } from './live-area.js';
 import { AlignmentFailure, MOVE, type Move, moved, oriented } from './moves.js';
 import { ResidualMeans } from './residual-means.js';
 import { buildBatches, clusterBatches, visitTracks } from './sample.js';
+import { countFrames, splitAtMove } from './steady-part.js';
 
 /** Alignment holds its hits in memory; this many fix the beam's direction to a few µrad. */
 export const ALIGNMENT_SAMPLE_HITS = 2 ** 21;
@@ -28,8 +29,13 @@ const ALLOWANCES_UM = [100, 25];
 const ROUGH_TRACKS = 10_000;
 const MAX_ITERATIONS = 20;
 const MIN_TRACKS = 30;
+/** Just after a knock, a fit on fewer would be further off than a knock that alarms. */
+const MIN_TRACKS_AFTER_MOVE = 500;
 /** Chance tracks fill the whole slope cut and would blur the beam's direction, so the cut closes in on the beam. */
 const BEAM_CONE = { medians: 5, marginRad: 0.005 };
+
+/** Which data to use if a plane moved while they were taken: those after the move, or the side with more tracks. */
+export type SteadyPart = 'latest' | 'largest';
 
 /**
  * Masks hot pixels, places the planes by their correlations, aligns the telescope with tracks and then the devices
@@ -41,8 +47,9 @@ export function* alignTelescope(
   packets: Iterable<Uint8Array>,
   method: AlignmentMethod,
   scope: AlignmentScope = 'all',
+  part: SteadyPart = 'largest',
 ): Generator<AlignmentReport> {
-  const alignment = new Alignment(setup, method, scope);
+  const alignment = new Alignment(setup, method, scope, part);
   try {
     for (const iteration of alignment.run(input, packets)) {
       alignment.report.iterations.push(iteration);
@@ -59,6 +66,7 @@ class Alignment {
   geometry: Geometry;
   readonly report: AlignmentReport;
   private sample: Clusters[] = [];
+  private leastTracks = 0;
   private divergenceRad = 0;
   private maxSlopeMrad: number | undefined;
 
@@ -66,6 +74,7 @@ class Alignment {
     private readonly setup: TelescopeSetup,
     method: AlignmentMethod,
     private readonly scope: AlignmentScope,
+    private readonly part: SteadyPart,
   ) {
     const before = (this.geometry = setup.geometry);
     const hotPixels = before.planes.map(() => 0);
@@ -78,7 +87,34 @@ class Alignment {
     this.surveyPixels(stated, batches);
     const masked = this.model(0);
     this.sample = clusterBatches(masked, batches);
+    const [surveyed, notes, frames] = [this.geometry, this.report.notes, countFrames(this.sample)];
+    const watched = [...masked.layers.keys()].filter(
+      (layer) => this.scope !== 'telescope' || !masked.layers[layer].plane.isDut,
+    );
+    // A fit on two positions of a plane settles between them, or on one. Only its residuals over time give that away.
+    for (let cut: string | undefined; ;) {
+      [this.geometry, this.divergenceRad, this.maxSlopeMrad] = [surveyed, 0, undefined];
+      Object.assign(this.report, { iterations: [], notes: cut ? [`${cut}.`, ...notes] : [...notes] });
+      let failure: AlignmentFailure | undefined;
+      try {
+        yield* this.fit(masked);
+      } catch (error) {
+        if (!(error instanceof AlignmentFailure)) throw error;
+        failure = error;
+      }
+      const split = splitAtMove(this.model(failure ? ALLOWANCES_UM[0] : 0), this.sample, watched);
+      if (!split && failure) throw cut ? new AlignmentFailure(`${cut}. ${failure.message}`) : failure;
+      if (!split) return;
+      const isLatest = this.part === 'latest';
+      this.sample = isLatest || !split.isBetterBefore ? split.after : split.before;
+      if (isLatest) this.leastTracks = MIN_TRACKS_AFTER_MOVE;
+      const share = `${Number(((100 * countFrames(this.sample)) / frames).toPrecision(2))} %`;
+      const used = isLatest ? `the last ${share}, from after that,` : `the ${share} on one side of that`;
+      cut = `The residuals step during these data, as when a plane is knocked, so only ${used} are used`;
+    }
+  }
 
+  private *fit(masked: TelescopeModel): Generator<AlignmentIteration> {
     const reference = masked.layers[masked.referenceLayer];
     const fixedLayer = reference.plane.isDut ? firstLayer(masked.mainSearch.layerSet) : masked.referenceLayer;
     const { scope } = this;
@@ -128,10 +164,16 @@ class Alignment {
       // A small DUT sees few of the tracks, so it gets them all.
       const maxTracks = allowanceUm > 0 && part === 'telescope' ? ROUGH_TRACKS : Infinity;
       const slopesRad: number[] = [];
-      visitTracks(model, this.sample, maxTracks, (track, clusters, frame) => {
+      const tracks = visitTracks(model, this.sample, maxTracks, (track, clusters, frame) => {
         slopesRad.push(Math.hypot(track.slopeX, track.slopeY));
         step.add(track, clusters, frame);
       });
+      if (tracks < this.leastTracks) {
+        const again = this.scope === 'dut' ? 'all planes' : 'again';
+        throw new AlignmentFailure(
+          `They hold ${tracks} tracks, and ${this.leastTracks} are needed. Take more data, and align ${again}.`,
+        );
+      }
       const solution = step.solve();
       if (solution.tracks < MIN_TRACKS) throw new AlignmentFailure(tooFewTracks(part, solution.tracks));
       if (!solution.moves.flat().every(Number.isFinite)) {
