@@ -43,3 +43,36 @@ test('good and lost time add up to the shift, however runs and gaps overlap', ()
   });
   fc.assert(property, { seed: 1 });
 });
+
+test('a gap that lacked beam for a share of its time loses that share, whatever else the time was', () => {
+  const alarms = [{ severity: 'error', code: 'hv-trip', sinceMs: 60_000, clearedAtMs: 80_000 }];
+  expect(accountTime([0, 100_000], [run(0, 80)], [[40_000, 100_000, 0.25]], alarms)).toEqual({
+    goodS: 40 + 15,
+    lost: [
+      { cause: 'No run', lostS: 20 },
+      { cause: 'Error alarm: hv trip', lostS: 15 },
+      { cause: 'No beam', lostS: 10 },
+    ],
+  });
+});
+
+test('a week is accounted for with a few looks at each alarm and gap, however many runs it has', () => {
+  const WEEK_S = 604_800;
+  const every = (periodS, make) => Array.from({ length: WEEK_S / periodS }, (_, index) => make(index * periodS));
+  let looks = 0;
+  const counting = (item) => new Proxy(item, { get: (target, key) => (looks++, target[key]) });
+  const runs = every(120, (startS) => run(startS, startS + 100));
+  const gaps = every(10, (startS) => counting([1000 * (startS + 4), 1000 * (startS + 10)]));
+  const alarms = every(60, (startS) =>
+    counting({ severity: 'error', code: 'packet-loss', sinceMs: 1000 * startS, clearedAtMs: 1000 * (startS + 10) }),
+  );
+  expect(accountTime([0, 1000 * WEEK_S], runs, gaps, alarms)).toEqual({
+    goodS: 32 * runs.length,
+    lost: [
+      { cause: 'No beam', lostS: 60 * runs.length },
+      { cause: 'No run', lostS: 20 * runs.length },
+      { cause: 'Error alarm: packet loss', lostS: 8 * runs.length },
+    ],
+  });
+  expect(looks).toBeLessThan(20 * (gaps.length + alarms.length));
+});

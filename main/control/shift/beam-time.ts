@@ -10,11 +10,8 @@ export interface TimedRun extends Pick<RunListing, 'startedAtMs' | 'endReason'> 
   discarded?: string;
 }
 
-interface Claim {
-  span: Span;
-  /** null: good beam time. */
-  cause: string | null;
-}
+/** A time without beam, or one that lacked it for this share. */
+export type BeamGap = readonly [fromMs: number, toMs: number, share?: number];
 
 const AFTER_A_RUN: Partial<Record<RunEndReason, string>> = {
   fault: 'No run, after a fault',
@@ -27,46 +24,63 @@ function within([fromMs, toMs]: Span, [earliestMs, latestMs]: Span): Span {
   return [Math.max(fromMs, earliestMs), Math.min(toMs, latestMs)];
 }
 
-/** Later claims override earlier ones, so that every moment is counted once. */
-function claimsOf(run: TimedRun, noBeam: readonly Span[], alarms: readonly AlarmRecord[]): Claim[] {
-  const whole: Span = [run.startedAtMs, run.endedAtMs];
-  const faults = alarms
-    .filter(({ severity }) => severity === 'error')
-    .map(({ code, sinceMs, clearedAtMs }) => ({
-      span: within([sinceMs, clearedAtMs ?? Infinity], whole),
-      cause: `Error alarm: ${code.replaceAll('-', ' ')}`,
-    }));
-  return [
-    { span: [run.endedAtMs, Infinity], cause: (run.endReason && AFTER_A_RUN[run.endReason]) ?? 'No run' },
-    { span: whole, cause: run.discarded ?? null },
-    ...faults,
-    ...noBeam.map((span) => ({ span: within(span, whole), cause: 'No beam' })),
-  ];
+/** Spans with a value each. Where they overlap, the one that began first holds. */
+class Timeline<Value> {
+  private readonly entries: { span: Span; value: Value }[] = [];
+  private next = 0;
+
+  constructor(entries: { span: Span; value: Value }[]) {
+    for (const { span, value } of entries.toSorted((a, b) => a.span[0] - b.span[0])) {
+      const rest = within(span, [this.entries.at(-1)?.span[1] ?? -Infinity, Infinity]);
+      if (rest[0] < rest[1]) this.entries.push({ span: rest, value });
+    }
+  }
+
+  /** Cuts a span into pieces with one value each, or none. Ask in the order of time: it never looks back. */
+  *piecesOf([fromMs, toMs]: Span): Generator<{ span: Span; value?: Value }> {
+    for (let atMs = fromMs; atMs < toMs;) {
+      while (this.entries[this.next]?.span[1] <= atMs) this.next++;
+      const { span: [startMs, endMs] = [Infinity, Infinity], value } = this.entries.at(this.next) ?? {};
+      const untilMs = Math.min(toMs, startMs > atMs ? startMs : endMs);
+      yield { span: [atMs, untilMs], value: startMs > atMs ? undefined : value };
+      atMs = untilMs;
+    }
+  }
 }
 
 /** Splits a span into good beam time, which is a run with beam and without an error alarm, and the rest by cause. */
 export function accountTime(
   shift: Span,
   runs: readonly TimedRun[],
-  noBeam: readonly Span[],
+  noBeam: readonly BeamGap[],
   alarms: readonly AlarmRecord[],
 ): Pick<ShiftReport, 'goodS' | 'lost'> {
-  const inOrder = runs.toSorted((a, b) => a.startedAtMs - b.startedAtMs);
+  const gaps = new Timeline(noBeam.map(([fromMs, toMs, share = 1]) => ({ span: [fromMs, toMs], value: share })));
+  const faults = new Timeline(
+    alarms
+      .filter(({ severity }) => severity === 'error')
+      .map(({ code, sinceMs, clearedAtMs }) => ({
+        span: [sinceMs, clearedAtMs ?? Infinity],
+        value: `Error alarm: ${code.replaceAll('-', ' ')}`,
+      })),
+  );
+  /** By cause; null is good beam time. */
   const totalsMs = new Map<string | null, number>();
-  const count = (claims: Claim[], part: Span): void => {
-    const held = claims
-      .map(({ span, cause }) => ({ span: within(span, part), cause }))
-      .filter(({ span }) => span[0] < span[1]);
-    const edges = [...new Set(held.flatMap(({ span }) => span))].sort((a, b) => a - b);
-    edges.slice(1).forEach((toMs, index) => {
-      const { cause } = held.findLast(({ span }) => span[0] < toMs && toMs <= span[1])!;
-      totalsMs.set(cause, (totalsMs.get(cause) ?? 0) + toMs - edges[index]);
-    });
+  const count = (cause: string | null, [fromMs, toMs]: Span, share = 1): void => {
+    if (fromMs < toMs && share > 0) totalsMs.set(cause, (totalsMs.get(cause) ?? 0) + share * (toMs - fromMs));
   };
-  count([{ span: [-Infinity, inOrder[0]?.startedAtMs ?? Infinity], cause: 'No run' }], shift);
-  inOrder.forEach((run, index) => {
-    const untilNext = within([run.startedAtMs, inOrder[index + 1]?.startedAtMs ?? Infinity], shift);
-    if (untilNext[0] < untilNext[1]) count(claimsOf(run, noBeam, alarms), untilNext);
+
+  const inOrder = runs.toSorted((a, b) => a.startedAtMs - b.startedAtMs);
+  count('No run', within([-Infinity, inOrder[0]?.startedAtMs ?? Infinity], shift));
+  inOrder.forEach(({ startedAtMs, endedAtMs, endReason, discarded = null }, index) => {
+    const untilNext = within([startedAtMs, inOrder[index + 1]?.startedAtMs ?? Infinity], shift);
+    for (const fault of faults.piecesOf(within([startedAtMs, endedAtMs], untilNext))) {
+      for (const { span, value: shareWithout = 0 } of gaps.piecesOf(fault.span)) {
+        count(fault.value ?? discarded, span, 1 - shareWithout);
+        count('No beam', span, shareWithout);
+      }
+    }
+    count((endReason && AFTER_A_RUN[endReason]) ?? 'No run', within([endedAtMs, Infinity], untilNext));
   });
   const lost = [...totalsMs].flatMap(([cause, lostMs]) => (cause === null ? [] : { cause, lostS: lostMs / 1000 }));
   return { goodS: (totalsMs.get(null) ?? 0) / 1000, lost: lost.sort((a, b) => b.lostS - a.lostS) };

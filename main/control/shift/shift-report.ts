@@ -3,32 +3,29 @@ import { formatCount, formatDateTime, formatDuration, formatPercent, NO_VALUE } 
 import type { Note, ShiftReport } from '../../../common/logbook.js';
 import type { RunTag } from '../../../common/review.js';
 import type { RunListing } from '../../../common/runs.js';
-import type { Daq } from '../daq.js';
+import type { AlarmStore } from '../../store/alarm-store.js';
+import type { LogbookStore } from '../../store/logbook-store.js';
+import type { RunStore } from '../../store/run-store.js';
+import type { SetupStore } from '../../store/setup-store.js';
+import type { TrendStore } from '../../store/trend-store.js';
+import { beamGaps } from './beam-time-gaps.js';
 import { accountTime, type Span, type TimedRun } from './beam-time.js';
 import { fitToPage, type FullSection } from './fit-to-page.js';
 
 const USUAL_SHIFT_MS = 8 * 3600 * 1000;
-const BEAM_SAMPLE_MS = 2000;
-const MAX_BEAM_BUCKETS = 15_000;
 const ALL = 100_000;
+
+/** All that a report reads. None of it is run control's state, so any connection to the database can serve. */
+export interface ReportStores {
+  catalogue: Pick<RunStore, 'list'>;
+  setupStore: Pick<SetupStore, 'list'>;
+  logbook: Pick<LogbookStore, 'list'>;
+  supervision: { alarmHistory: Pick<AlarmStore, 'during'>; trends: Pick<TrendStore, 'read'> };
+}
 
 type TaggedRun = RunListing & TimedRun & { tag: RunTag | undefined };
 
 const timeOf = (atMs: number): string => formatDateTime(atMs).slice(5, 16);
-
-function spansWithoutBeam({ supervision }: Daq, [fromMs, toMs]: Span): Span[] {
-  const bucketMs = Math.max(BEAM_SAMPLE_MS, (toMs - fromMs) / MAX_BEAM_BUCKETS);
-  const { atMs, mean } = supervision.trends.read('run.beam', fromMs, toMs, Math.ceil((toMs - fromMs + 1) / bucketMs));
-  const spans: [number, number][] = [];
-  mean.forEach((share, index) => {
-    if (share >= 0.5) return;
-    const last = spans.at(-1);
-    // A sample speaks for the time since the one before.
-    if (last && mean[index - 1] < 0.5) last[1] = atMs[index];
-    else spans.push([atMs[index - 1] ?? fromMs, atMs[index]]);
-  });
-  return spans;
-}
 
 function timed(run: RunListing, tag: RunTag | undefined, nowMs: number): TaggedRun {
   const endedAtMs = run.endedAtMs ?? (run.status === 'running' ? nowMs : run.startedAtMs);
@@ -94,24 +91,23 @@ function noteSection(notes: Note[]): FullSection {
 
 /** Without `fromMs`, since the hand-over before `toMs`; without one, eight hours or since the campaign began. */
 export function shiftReport(
-  daq: Daq,
+  { catalogue, setupStore, logbook, supervision }: ReportStores,
   tags: ReadonlyMap<number, RunTag>,
   wanted: { fromMs?: number; toMs?: number },
 ): ShiftReport {
   const nowMs = Date.now();
-  const { logbook, supervision } = daq;
   const toMs = Math.min(wanted.toMs ?? nowMs, nowMs);
-  const versions = daq.setupStore.list();
+  const versions = setupStore.list();
   const [opening] = logbook.list({ toMs: toMs - 1, handOversOnly: true, limit: 1 });
   const usualStartMs = opening?.atMs ?? Math.max(toMs - USUAL_SHIFT_MS, versions.at(-1)?.createdAtMs ?? toMs);
   const fromMs = Math.min(wanted.fromMs ?? usualStartMs, toMs);
   const shift: Span = [fromMs, toMs];
 
-  const runs = daq.catalogue.list().map((run) => timed(run, tags.get(run.run), nowMs));
+  const runs = catalogue.list().map((run) => timed(run, tags.get(run.run), nowMs));
   const alarms = supervision.alarmHistory.during(fromMs, toMs, ALL);
   const notes = logbook.list({ fromMs: fromMs + 1, toMs, limit: ALL });
   const closing = notes.find(({ handedTo }) => handedTo !== null);
-  const account = accountTime(shift, runs, spansWithoutBeam(daq, shift), alarms);
+  const account = accountTime(shift, runs, beamGaps(supervision.trends, shift), alarms);
   const changes = versions
     .filter(({ createdAtMs }) => createdAtMs >= fromMs && createdAtMs <= toMs)
     .map(({ createdAtMs, author, note }) => [timeOf(createdAtMs), author, note]);
