@@ -80,6 +80,8 @@ const shifts = fc.record({
 
 async function rehearse({ seed, beamHz, spill, faultAfterS, beamLoss }, fault, alarm, needsNewRun) {
   const setup = presetWith({
+    // At the preset's threshold, one seed in forty has a pixel that is noisy by itself.
+    '*.threshold': '0.72V',
     'simulation.seed': seed,
     'simulation.beam_rate': `${beamHz}Hz`,
     'simulation.spill_on': `${spill.onS}s`,

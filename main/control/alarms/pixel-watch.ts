@@ -2,7 +2,6 @@ import type { Condition } from '../../../common/devices.js';
 import { counted } from '../../../common/format.js';
 import type { HistogramSet } from '../../../common/histogram.js';
 import type { PlaneSetup } from '../../../common/setup.js';
-import { sum } from '../../../common/statistics/sum.js';
 import { findHotPixels } from '../../pipelines/telescope/alignment/hot-pixels.js';
 import { HistogramGains } from './histogram-gains.js';
 
@@ -14,8 +13,6 @@ const CLEARING_SHARE = 0.7;
 /** Looks in one plane's hit maps for pixels that should not fire. */
 export class PixelWatch {
   conditions: Condition[] = [];
-  /** Of the noisy pixels together. */
-  noiseHz = 0;
   private readonly name: string;
   private readonly gains = new HistogramGains();
 
@@ -37,11 +34,11 @@ export class PixelWatch {
   private noisyPixels(histograms: HistogramSet, limitHz: number, durationS: number): Condition[] {
     const { spec, bins: hits } = this.gains.take(histograms, `hit-map/${this.name}`);
     const { x, y = x } = spec;
-    const mostHits = (this.noiseHz > 0 ? CLEARING_SHARE : 1) * limitHz * durationS;
+    const isAlarmed = this.conditions.some(({ code }) => code === 'noisy-pixels');
+    const mostHits = (isAlarmed ? CLEARING_SHARE : 1) * limitHz * durationS;
     const noisy = findHotPixels({ columns: x.bins, rows: y.bins }, hits)
       .filter((bin) => hits[bin] > mostHits)
       .sort((a, b) => hits[b] - hits[a]);
-    this.noiseHz = sum(noisy.map((bin) => hits[bin])) / durationS;
     if (noisy.length === 0) return [];
     const worst = noisy.slice(0, NAMED_PIXELS).map((bin) => {
       const column = ((bin % x.bins) * (x.max - x.min)) / x.bins;

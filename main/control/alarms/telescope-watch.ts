@@ -1,8 +1,7 @@
 import type { PlaneHealth } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
 import type { HistogramSet } from '../../../common/histogram.js';
-import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
-import { sum } from '../../../common/statistics/sum.js';
+import type { Setup } from '../../../common/setup.js';
 import { COUNTER } from '../../pipelines/telescope/layout.js';
 import { DriftWatch } from './drift-watch.js';
 import { EfficiencyWatch } from './efficiency-watch.js';
@@ -126,18 +125,14 @@ export class TelescopeWatch {
     const samples = this.window
       .take(histograms)
       .map((sample, index) => (sample.hits > 0 && !resting.includes(planes[index].name) ? sample : undefined));
-    const isTracking = (index: number): boolean => !setup.planes[index].geometry.isDut;
     // Tracks that lack a plane have other residuals, without anything having moved.
-    const isWhole = samples.every((sample, index) => sample !== undefined || !isTracking(index));
+    const isWhole = samples.every((sample, index) => sample !== undefined || setup.planes[index].geometry.isDut);
     const hasMoved = isWhole && this.drift.add(placesOf(samples), alignmentDriftUm);
-    // A noisy pixel that fires in a particle's time window makes a false track, which no other plane confirms.
-    const noiseHz = sum(planes.map(({ pixels }, index) => (isTracking(index) ? pixels.noiseHz : 0)));
-    const falseShare = noiseHz && (2 * noiseHz * telescopeSettingsOf(setup).timeWindowNs) / 1e9;
     samples.forEach((sample, index) => {
       const { efficiency } = planes[index];
       if (!sample) efficiency.forget();
       else if (hasMoved) efficiency.startAfresh();
-      else efficiency.add(sample, efficiencyDrop + falseShare, nowMs);
+      else efficiency.add(sample, efficiencyDrop, nowMs);
     });
   }
 }

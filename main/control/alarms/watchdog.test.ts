@@ -1,0 +1,211 @@
+import { describe, expect, test } from 'vitest';
+import { parseSetup } from '../../setup/load-setup.js';
+import { withParameter } from '../../setup/parameters.js';
+import { QUICK_SETUP } from '../live-engine.fixture.js';
+import { presetWith, SimulatedShift } from './simulated-shift.fixture.js';
+import { Watchdog } from './watchdog.js';
+
+/** The planes have been measured. */
+async function underWay(setup = presetWith()) {
+  const shift = await SimulatedShift.open(setup);
+  await shift.pass(6.3);
+  return shift;
+}
+
+const knock = (plane, xUm, yUm = 0) => ({ kind: 'knocked-plane', plane, xUm, yUm });
+const tiles = ({ vitals }) => vitals.planes.map(({ text }) => text);
+
+describe('a knock', () => {
+  test('of plane1 marks that plane alone, with how far it went', async () => {
+    const shift = await underWay();
+    shift.inject(knock('plane1', 100, -60));
+    await shift.untilAlarm(7);
+    expect(tiles(shift)).toEqual(['ok', 'moved', 'ok', 'ok']);
+    const [, xUm, yUm] = /^Plane plane1 has moved by about (\d+) µm in x and −(\d+) µm in y\.$/.exec(
+      shift.conditions[0].what,
+    );
+    expect([xUm / 100, yUm / 60]).toEqual([expect.closeTo(1, 0.7), expect.closeTo(1, 0.7)]);
+  });
+
+  test.each([150, 900])('of %i µm is followed through a plane that is turned and stands out of order', async (xUm) => {
+    const turned = QUICK_SETUP.replace('"40mm"]', '"150mm"]\norientation = ["0deg", "0deg", "90deg"]');
+    const shift = await underWay(parseSetup(turned));
+    shift.inject(knock('plane1', xUm));
+    await shift.untilAlarm(7);
+    const [, foundUm] = /^Plane plane1 has moved by about (\d+) µm in x\.$/.exec(shift.conditions[0].what);
+    expect(foundUm / xUm).toBeCloseTo(1, 0.7);
+  });
+
+  test('of two planes blames neither', async () => {
+    const shift = await underWay();
+    for (const fault of [knock('plane1', 80), knock('dut', 0, 120)]) shift.inject(fault);
+    await shift.untilAlarm(13);
+    expect(shift.raised).toEqual(['alignment-drift']);
+    expect(shift.conditions[0].what).toContain('no single plane explains');
+  });
+
+  test('in a telescope of three planes names all that could have moved', async () => {
+    const shift = await underWay(parseSetup(QUICK_SETUP.replace(/\[planes\.dut][^]*?role = "dut"\n/, '')));
+    shift.inject(knock('plane1', 50));
+    await shift.untilAlarm(13);
+    expect(shift.raised).toEqual(['alignment-drift']);
+    expect(shift.conditions[0].what).toMatch(/do not tell which/);
+    expect(shift.conditions[0].what.match(/plane\d/g).sort()).toEqual(['plane0', 'plane1', 'plane3']);
+  });
+
+  test('alarms once while the plane hovers at the limit, and until it is back', async () => {
+    const shift = await underWay();
+    for (const xUm of [40, 20, 30, 20, 0]) {
+      shift.clear();
+      shift.inject(knock('dut', xUm));
+      await shift.pass(xUm ? 12 : 16);
+      expect(shift.holding).toEqual(xUm ? ['alignment-drift/dut'] : []);
+    }
+    expect(shift.raised).toHaveLength(1);
+  });
+
+  test('is not forgotten when a threshold is changed', async () => {
+    const shift = await underWay();
+    shift.inject(knock('plane3', 200));
+    await shift.untilAlarm(7);
+    await shift.change(withParameter(shift.setup, 'dut.threshold', '0.725V'));
+    await shift.pass(9);
+    expect([shift.raised, shift.holding]).toEqual([['alignment-drift/plane3'], ['alignment-drift/plane3']]);
+  });
+
+  test('during an access shows in the next run, and one that was put back does not', async () => {
+    const shift = await underWay();
+    const nextRun = async (access) => {
+      await shift.stop();
+      access();
+      await shift.start();
+      await shift.pass(9);
+    };
+    await nextRun(() => shift.inject(knock('plane0', 400)));
+    expect(shift.holding).toEqual(['alignment-drift/plane0']);
+    await nextRun(() => shift.clear());
+    expect(shift.raised).toEqual(['alignment-drift/plane0']);
+  });
+
+  test('that takes the DUT out of the beam shows as its inefficiency', async () => {
+    const shift = await underWay();
+    shift.inject(knock('dut', 20_000));
+    await shift.pass(12);
+    expect(shift.raised).toEqual([expect.stringMatching(/^(efficiency-drop|silent-plane)\/dut$/)]);
+  });
+});
+
+test('beam loss raises nothing, wherever it falls between two polls', async () => {
+  const shift = await SimulatedShift.open(presetWith({ 'simulation.beam_rate': '5kHz', '*.threshold': '0.7V' }));
+  for (const onS of [1.05, 1.15, 1.3, 1.4]) {
+    await shift.pass(onS);
+    shift.inject({ kind: 'beam-loss' });
+    await shift.pass(10);
+    expect(tiles(shift)).toEqual(new Array(4).fill('no beam'));
+    shift.clear();
+  }
+  expect(shift.raised).toEqual([]);
+});
+
+test('a telescope without tracks alarms once, through the pauses between spills', async () => {
+  const setup = presetWith({ 'simulation.spill_on': '2s', 'simulation.spill_off': '10s' });
+  const shift = await SimulatedShift.open(withParameter(setup, 'plane1.time_offset', '5us'));
+  await shift.pass(40);
+  expect([shift.raised, shift.holding]).toEqual([['no-tracks'], ['no-tracks']]);
+});
+
+test('the run after an HV trip starts without an alarm', async () => {
+  const shift = await underWay();
+  shift.inject({ kind: 'hv-trip' });
+  await shift.pass(8);
+  await shift.stop();
+  shift.clear();
+  await shift.start();
+  await shift.pass(6);
+  expect([shift.raised, shift.holding]).toEqual([['hv-trip/hv'], []]);
+});
+
+test('a power cycle between runs is one alarm, which ends with the next start', async () => {
+  const shift = await SimulatedShift.open(presetWith());
+  await shift.stop();
+  shift.inject({ kind: 'power-cycle' });
+  await shift.pass(3);
+  await shift.start();
+  await shift.pass(1);
+  expect([shift.raised, shift.holding]).toEqual([['settings-restored/readout'], []]);
+});
+
+test('an LV trip is one alarm, although the readout notices it first', () => {
+  const planes = ['a', 'b', 'c'];
+  const ofChips = planes.flatMap((subject) => ['link-unlocked', 'settings-lost'].map((code) => ({ code, subject })));
+  const device = (name, conditions) => ({ name, isConnected: true, readings: [{ planes }], conditions });
+  const codesAt = (watchdog, nowMs, ofSupply) =>
+    watchdog
+      .observe({ nowMs, setup: null, devices: [device('readout', ofChips), device('lv', ofSupply)], diskFreeB: null })
+      .conditions.map(({ code, subject }) => `${code}/${subject}`);
+  const [tripped, switchedOff, trip] = [new Watchdog(), new Watchdog(), [{ code: 'lv-trip', subject: 'lv.1' }]];
+  expect([codesAt(tripped, 0, []), codesAt(tripped, 500, trip), codesAt(tripped, 5000, trip)]).toEqual([
+    [],
+    ['lv-trip/lv.1'],
+    ['lv-trip/lv.1'],
+  ]);
+  expect([codesAt(switchedOff, 0, []), codesAt(switchedOff, 2000, [])]).toEqual([[], ['link-unlocked/readout']]);
+});
+
+test('a pipeline without planes has beam while it has events', () => {
+  const watchdog = new Watchdog();
+  const setup = { ...presetWith(), planes: [], devices: [] };
+  const beams = [0, 1, 2, 3, 4, 5, 6].map((elapsedS) => {
+    const trigger = { events: 1000 * Math.min(3, elapsedS), accounts: [] };
+    const acquisition = { run: 1, elapsedS, sources: [], conditions: [], recording: { error: null }, trigger };
+    return watchdog.observe({ nowMs: 1000 * elapsedS, setup, devices: [], acquisition, diskFreeB: null }).vitals.beam;
+  });
+  expect(beams).toEqual(['unknown', 'on', 'on', 'on', 'on', 'off', 'off']);
+});
+
+describe('efficiencies and residuals', () => {
+  const measuredSince = ({ samples }, sinceMs) =>
+    samples.filter(({ path, atMs }) => /efficiency|residual/.test(path) && atMs > sinceMs);
+
+  test.each([
+    [{ kind: 'beam-loss' }, []],
+    [{ kind: 'hv-trip' }, []],
+    [{ kind: 'silent-plane', plane: 'plane1' }, []],
+    [{ kind: 'silent-plane', plane: 'dut' }, ['plane0', 'plane1', 'plane3']],
+  ])('with %j are stored and shown only for %j', async (fault, measured) => {
+    const shift = await underWay();
+    expect(new Set(measuredSince(shift, 0).map(({ path }) => path)).size).toBe(12);
+    shift.inject(fault);
+    await shift.pass(4.5);
+    const sinceMs = shift.wallMs;
+    await shift.pass(7);
+    expect([...new Set(measuredSince(shift, sinceMs).map(({ path }) => path.split('.')[0]))]).toEqual(measured);
+    const shown = shift.vitals.planes.filter((plane) => plane.isMeasured || plane.efficiency || plane.residualUm);
+    expect(shown.map(({ name }) => name)).toEqual(measured);
+  });
+
+  test('that took long to measure in a weak beam are stored once', async () => {
+    const shift = await SimulatedShift.open(presetWith({ 'simulation.beam_rate': '40Hz' }));
+    await shift.pass(45);
+    const values = shift.samples.filter(({ path }) => path === 'dut.residual_x').map(({ value }) => value);
+    expect(values.length).toBeGreaterThan(2);
+    expect(new Set(values).size).toBe(values.length);
+  });
+});
+
+test.each([-5, 5])('a clock that is set by %i h raises nothing, bends no rate, and delays no alarm', async (hours) => {
+  const shift = await underWay();
+  shift.clockStepMs = hours * 3_600_000;
+  for (let look = 0; look < 16; look++) {
+    await shift.pass(0.25);
+    const { beam, beamShare, trackRateHz } = shift.vitals;
+    expect([beam, beamShare, trackRateHz > 500 && trackRateHz < 900]).toEqual(['on', 1, true]);
+  }
+  shift.inject({ kind: 'silent-plane', plane: 'dut' });
+  await shift.pass(1);
+  shift.clockStepMs += hours * 3_600_000;
+  await shift.pass(0.5);
+  expect(shift.raised).toEqual([]);
+  await shift.pass(2);
+  expect(shift.conditions).toMatchObject([{ what: expect.stringContaining('dut has sent no hit for 3 s') }]);
+});
