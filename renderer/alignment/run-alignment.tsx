@@ -36,14 +36,18 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
   const [scope, scopeSelect] = useChoice('Planes to move', SCOPES);
   const [sample, sampleSelect] = useChoice('Data to use', SAMPLES);
   const [picked, setPicked] = useState<number>();
+  const { fitting = null, inUse = null } = status ?? {};
+  // The view opens on the fit in use, and turns to a new one only if that is made while it is open.
+  const [latestSeen, setLatestSeen] = useState(status?.latest);
+  if (status && status.latest !== latestSeen) {
+    setLatestSeen(status.latest);
+    if (latestSeen !== undefined) setPicked(status.latest ?? undefined);
+  }
 
   const refresh = { onSuccess: () => refetch() };
   const start = useAction(
     'Align',
-    async () => {
-      await api.alignment.start.mutate({ run: shown.number ?? undefined, method, scope, lastS: LAST_S[sample] });
-      setPicked(undefined);
-    },
+    () => api.alignment.start.mutate({ run: shown.number ?? undefined, method, scope, lastS: LAST_S[sample] }),
     refresh,
   );
   const cancel = useAction('Cancel', () => api.alignment.cancel.mutate(), refresh);
@@ -52,16 +56,23 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
     (version: number, force) => api.alignment.accept.mutate({ version, force }),
     refresh,
   );
-  const undo = useAction('Undo', (_: void, force) => api.alignment.undo.mutate({ force }), refresh);
+  const undo = useAction(
+    'Undo',
+    (_: void, force) => api.alignment.undo.mutate({ force }).then(() => setPicked(undefined)),
+    refresh,
+  );
 
-  const { fitting = null, inUse = null } = status ?? {};
-  const chosen = fitting ? undefined : (versions.find(({ version }) => version === picked) ?? versions.at(0));
+  const wanted = versions.find(({ version }) => version === (picked ?? inUse));
+  const chosen = fitting || !status ? undefined : (wanted ?? versions.at(0));
   const report = fitting?.report ?? chosen?.report;
   const isOfOtherSetup = shown.record !== null && shown.record.setupName !== setupName;
   const isBusy = start.isPending || accept.isPending || undo.isPending || isPlaceholderData;
   const canAccept = chosen?.report.status === 'converged' && chosen.version !== inUse && !isBusy;
   const inForce = shown.isFilling ? 'is in use' : 'is in use. A run that has ended keeps the plots that it had';
   const standing = chosen?.version === inUse ? inForce : 'is not in use: compare its constants below, then accept it';
+  const newest = versions.at(0);
+  const isOutdated = chosen?.version === inUse && newest !== chosen && newest?.report.status === 'converged';
+  const newer = isOutdated ? ` Version ${newest.version}, under Versions below, is newer.` : '';
   return (
     <>
       <div className="controls">
@@ -96,7 +107,7 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
           Open that setup to align it, or re-analyse the run with alignment.
         </Notice>
       ) : report ? (
-        <Outcome report={report} sequel={`Version ${chosen?.version}, from run ${chosen?.run}, ${standing}.`} />
+        <Outcome report={report} sequel={`Version ${chosen?.version}, from run ${chosen?.run}, ${standing}.${newer}`} />
       ) : (
         <Notice tone="neutral" title="No alignment yet.">
           A fit runs beside the data taking, and changes nothing until you accept it.

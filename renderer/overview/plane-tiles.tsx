@@ -10,11 +10,13 @@ import { capitalised, formatCount, formatEfficiency, formatFixed, formatRate, NO
 import { hrefTo } from '../frame/route.js';
 import './overview.css';
 
-/** What is wrong now comes before what the sums say. */
-function healthOf(plane: PlaneSummary, now: PlaneHealth | undefined): [Tone, string] {
+/** What is wrong now comes before what the sums say. `moved` names a plane that has been knocked. */
+function healthOf(plane: PlaneSummary, now: PlaneHealth | undefined, moved: string | undefined): [Tone, string] {
   const { hits, efficiency } = plane;
   if (now?.state === 'warning' || now?.state === 'error') return [now.state, capitalised(now.text)];
   if (now?.state === 'idle') return ['neutral', capitalised(now.text)];
+  // One knocked plane bends the tracks, and so takes the residuals of all off centre.
+  if (moved) return ['neutral', 'In place'];
   if (hits === 0) return [now ? 'neutral' : 'error', 'No hits'];
   if (efficiency.total === 0) return ['warning', 'No tracks'];
   if (efficiency.total >= MIN_ENTRIES && efficiency.matched === 0) return ['error', 'No match'];
@@ -29,17 +31,22 @@ function pairText(valuesUm: Pair | null): string {
 function PlaneTile({
   plane,
   now,
+  moved,
   isUnaligned,
 }: {
   plane: PlaneSummary;
   now?: PlaneHealth;
+  moved?: string;
   isUnaligned: boolean;
 }): ReactNode {
-  const [tone, health] = healthOf(plane, now);
+  const [tone, health] = healthOf(plane, now, moved);
+  // The run's sums stand still then, and would pass for the present values.
+  const isStale = now?.isMeasured === false;
+  const efficiency = isUnaligned ? 'Align first' : formatEfficiency(plane.efficiency);
   const readings = {
     ...(now ? { 'Hit rate': formatRate(now.hitRateHz) } : { Hits: formatCount(plane.hits) }),
-    'Mean µm': pairText(plane.residual.meanUm),
-    'RMS µm': pairText(plane.residual.rmsUm),
+    'Mean µm': pairText(isStale ? null : plane.residual.meanUm),
+    'RMS µm': pairText(isStale ? null : plane.residual.rmsUm),
   };
   return (
     <section className="panel plane-tile" data-tone={tone} aria-label={`Plane ${plane.name}`}>
@@ -50,7 +57,7 @@ function PlaneTile({
       <dl>
         <div className="plane-efficiency">
           <dt>Efficiency</dt>
-          <dd>{isUnaligned ? 'Align first' : formatEfficiency(plane.efficiency)}</dd>
+          <dd>{isStale ? NO_VALUE : efficiency}</dd>
         </div>
         {Object.entries(readings).map(([label, value]) => (
           <div key={label}>
@@ -67,6 +74,7 @@ export function PlaneTiles({ shown, summary }: { shown: Shown; summary: Telescop
   const { kind, isFilling, isUnaligned, isMixed } = shown;
   const { planes, tracks, frames, detectorTimeS } = summary;
   const health = useControl(({ vitals }) => (kind === 'live' && isFilling ? vitals.planes : undefined));
+  const moved = health?.find(({ text }) => text === 'moved')?.name;
   const rate = detectorTimeS ? `, ${formatRate(tracks / detectorTimeS)} in detector time` : '';
   return (
     <div>
@@ -76,6 +84,7 @@ export function PlaneTiles({ shown, summary }: { shown: Shown; summary: Telescop
             key={plane.name}
             plane={plane}
             now={health?.find(({ name }) => name === plane.name)}
+            moved={moved}
             isUnaligned={isUnaligned}
           />
         ))}
@@ -84,12 +93,17 @@ export function PlaneTiles({ shown, summary }: { shown: Shown; summary: Telescop
         <span>
           {formatCount(tracks)} tracks in {formatCount(frames)} frames{rate}. Residuals are unbiased, x / y.
         </span>
-        {isMixed && (
+        {moved && (
+          <span className="toned" data-tone="warning">
+            {moved} has moved, which shifts all residuals: <a href={hrefTo({ view: 'alignment' })}>align</a>
+          </span>
+        )}
+        {isMixed && !moved && (
           <span className="toned" data-tone="warning">
             Settings or constants changed during this run: the sums mix both
           </span>
         )}
-        {isUnaligned && !isMixed && (
+        {isUnaligned && !isMixed && !moved && (
           <span className="toned" data-tone="warning">
             The planes look unaligned: <a href={hrefTo({ view: 'alignment' })}>align them</a>
           </span>

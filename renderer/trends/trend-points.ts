@@ -1,17 +1,22 @@
 import type { Trend } from '../../common/alarms.js';
 import type { XyPoint } from '../plots/xy-plot.js';
 
-/** The engine samples every two seconds. */
-const LONGEST_STEP_MS = 6000;
+/** How often the engine samples. */
+const SAMPLE_MS = 2000;
+const LONGEST_STEP_MS = 3 * SAMPLE_MS;
 
 /** A line that breaks where nothing was sampled, and passes through a bucket's extremes, so that a brief trip shows. */
 export function trendPoints({ atMs, mean, min, max }: Trend, bucketMs: number, scale: number): XyPoint[] {
   return atMs.flatMap((x, index): XyPoint[] => {
-    const isAfterGap = x - atMs[index - 1] > Math.max(LONGEST_STEP_MS, 2.5 * bucketMs);
+    const [isAfterGap, isBeforeGap] = [index - 1, index + 1].map(
+      (other) => !(Math.abs(x - atMs[other]) <= Math.max(LONGEST_STEP_MS, 2.5 * bucketMs)),
+    );
     const values = min[index] === max[index] ? [mean[index]] : [min[index], max[index], mean[index]];
     return [
-      ...(isAfterGap ? [{ x: x - 3, y: null }] : []),
+      ...(isAfterGap && index > 0 ? [{ x: x - 3, y: null }] : []),
       ...values.map((value, step) => ({ x: x + step + 1 - values.length, y: scale * value })),
+      // A lone sample, as from one spill, would draw no line at all.
+      ...(isAfterGap && isBeforeGap ? [{ x: x + Math.max(SAMPLE_MS, bucketMs), y: scale * mean[index] }] : []),
     ];
   });
 }
