@@ -60,7 +60,9 @@ export class DriftWatch {
   add(window: Place[], limitUm: number): boolean {
     const exceeds = (shifts: Shift[], { limits, sigmas } = RAISING): boolean =>
       shifts.some(({ shiftUm, errorUm }) => Math.abs(shiftUm) > Math.max(limits * limitUm, sigmas * errorUm));
-    if (exceeds(shiftsBetween(this.recent.flat(), window))) {
+    const before = this.recent.flat();
+    // Both ways, because a move can also bring lost tracks back.
+    if (exceeds(shiftsBetween(before, window)) || exceeds(shiftsBetween(window, before))) {
       // This window mixes both positions.
       [this.recent, this.windows, this.isNamed, this.isSuspicious] = [[], 1, false, true];
       return true;

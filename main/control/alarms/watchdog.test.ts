@@ -36,6 +36,13 @@ describe('a knock', () => {
     expect(foundUm / xUm).toBeCloseTo(1, 0.7);
   });
 
+  test('is pinned on one of eight planes, although the tracks then leave it out', async () => {
+    const shift = await underWay(presetWith({}, 'mupix10-telescope'));
+    shift.inject(knock('plane7', 450));
+    await shift.untilAlarm(7);
+    expect(shift.raised).toEqual(['alignment-drift/plane7']);
+  });
+
   test('of two planes blames neither', async () => {
     const shift = await underWay();
     for (const fault of [knock('plane1', 80), knock('dut', 0, 120)]) shift.inject(fault);
@@ -62,6 +69,15 @@ describe('a knock', () => {
       expect(shift.holding).toEqual(xUm ? ['alignment-drift/dut'] : []);
     }
     expect(shift.raised).toHaveLength(1);
+  });
+
+  test('that left no track ends as soon as the plane is put back', async () => {
+    const shift = await underWay();
+    shift.inject(knock('plane1', 1000));
+    await shift.pass(18);
+    shift.clear();
+    await shift.pass(6.5);
+    expect([shift.raised, shift.holding]).toEqual([['alignment-drift/plane1'], []]);
   });
 
   test('is not forgotten when a threshold is changed', async () => {

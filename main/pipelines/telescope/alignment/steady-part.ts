@@ -16,12 +16,12 @@ const MOST_HITS = 500_000;
 
 /** A batch's clusters, with only some of its frames as its own. */
 class Part extends Clusters {
-  constructor(
-    { layerCount, input, xMm, yMm, ticks, bounds }: Clusters,
-    private readonly frames: [first: number, end: number],
-  ) {
-    super(layerCount);
-    Object.assign(this, { input, xMm, yMm, ticks, bounds });
+  private readonly frames: [first: number, end: number];
+
+  constructor(whole: Clusters, frames: [first: number, end: number]) {
+    super(whole.layerCount);
+    Object.assign(this, whole);
+    this.frames = frames;
   }
 
   override get firstFrame(): number {
