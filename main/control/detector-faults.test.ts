@@ -147,7 +147,7 @@ test('a knocked plane is named, and the default alignment of the ended run finds
   await eventually(rig.alarms).toEqual(['alignment-drift/plane1']);
   const { vitals, alarms } = await rig.snapshot();
   expect(vitals.planes.map(({ text }) => text)).toEqual(['ok', 'moved', 'ok', 'ok']);
-  await rig.api.alarms.acknowledge.mutate({ ids: [alarms[0].id] });
+  await rig.api.alarms.acknowledge.mutate({ ids: [alarms[0].id], by: 'shifter' });
   await rig.stop();
 
   await rig.api.alignment.start.mutate();
