@@ -119,7 +119,7 @@ class DataPath {
     };
     return composeStatus(
       { run, elapsedS, isRecording: true, links, receiver: { sources }, error: null },
-      { trigger, summary: { tracks: histograms.get('tracks').bins[0], planes }, conditions: [] },
+      { trigger, summary: { tracks: histograms.get('tracks').bins[0], planes }, figures: [], conditions: [] },
     );
   }
 
