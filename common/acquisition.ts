@@ -14,6 +14,8 @@ export interface SourceAccount {
   recorded: number;
   /** Never arrived: gaps in the sequence. */
   lost: number;
+  /** Came after a later one, and were counted as lost until then. Absent if there were none. */
+  overtaken?: number;
   /** Arrived, but found no room in the ring or on the disk. */
   unrecorded: number;
   /** Neither of these is part of `received`. */

@@ -36,8 +36,9 @@ export interface Vitals {
   beamShare?: number | null;
   /** Scintillator coincidences, by the hardware's full count. */
   triggerRateHz: number | null;
-  /** Of the data that the reconstruction kept up with. */
+  /** Both of all the data received: scaled up, if the reconstruction sees only a sample. */
   trackRateHz: number | null;
+  eventRateHz?: number | null;
   recordingRateBps: number | null;
   planes: PlaneHealth[];
   disk: { freeB: number | null; fullInS: number | null };

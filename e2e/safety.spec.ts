@@ -44,6 +44,7 @@ test('in LIVE, Retake asks before it powers a sensor, and a simulated point cann
     await expect.poll(async () => (await scans.get.query({ id: 2 })).points[0].result.run).toBe(3);
     expect(await biasV()).toBe(85);
   } finally {
+    await page.goto('about:blank');
     await engine.stop();
     await hardware.close();
   }

@@ -92,7 +92,8 @@ function sourceAccount(reports: RunReports, source: string, index: number): Sour
   const sent = sentBy?.[source] ?? null;
   const lost = sent === null ? missing : Math.max(0, sent - received);
   const unrecorded = sentBy || isOff ? received - recorded : overflowed + (recorder?.failed[index] ?? 0);
-  return { source, sent, received, recorded, lost, unrecorded, duplicates, otherRun, hits };
+  const account = { source, sent, received, recorded, lost, unrecorded, duplicates, otherRun, hits };
+  return counts?.overtaken ? { ...account, overtaken: counts.overtaken } : account;
 }
 
 function conditionsOf({ receiver, recorder, isOff }: RunReports, names: string[]): Condition[] {

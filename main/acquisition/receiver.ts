@@ -25,6 +25,7 @@ export const SOURCE_SHIFT = 16;
 export interface ReceivedSource {
   received: number;
   missing: number;
+  overtaken?: number;
   duplicates: number;
   reusedNumbers: number;
   stuckBit: number | null;
@@ -111,9 +112,9 @@ export class Receiver {
   report(): ReceiverReport {
     if (!this.active) return this.last;
     const sources = this.active.sources.map(({ sequence, hits, overflowed }, source) => {
-      const { received, missing, duplicates, reusedNumbers, stuckBit } = sequence;
+      const { received, missing, overtaken, duplicates, reusedNumbers, stuckBit } = sequence;
       const otherRun = this.otherRun[source];
-      return { received, missing, duplicates, reusedNumbers, stuckBit, otherRun, hits, overflowed };
+      return { received, missing, overtaken, duplicates, reusedNumbers, stuckBit, otherRun, hits, overflowed };
     });
     const conditions = this.inlets.flatMap((inlet) => inlet.conditions());
     const events = Math.max(0, ...[...this.active.sources, ...this.inlets].map((part) => part.events));

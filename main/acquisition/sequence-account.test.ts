@@ -23,6 +23,7 @@ test.each([0, 2 ** 31 - 20, 2 ** 32 - 20])('loss, copies and disorder are told a
 test('packets before the first to arrive are missing until they come', () => {
   const account = new SequenceAccount();
   expect([3, 0, 2, 1].map((sequence) => account.admit(sequence, sequence) && account.missing)).toEqual([3, 2, 1, 0]);
+  expect(account.overtaken).toBe(3);
 });
 
 test('identical packets under new numbers are no duplicates, however long the run', () => {

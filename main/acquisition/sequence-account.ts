@@ -7,6 +7,8 @@ export class SequenceAccount {
   duplicates = 0;
   /** Packets that differ from an earlier one of the same number. They are data, and count as received. */
   reusedNumbers = 0;
+  /** Packets that came after a later one, and so closed a gap. */
+  overtaken = 0;
   private first = 0;
   /** From `first`, unwrapped. */
   private lowest = 0;
@@ -31,6 +33,7 @@ export class SequenceAccount {
     // Counters start at 0, so packets before the first to arrive are missing too; unless it was preset to a high value.
     if (this.received++ === 0) this.first = sequence < WINDOW ? 0 : sequence;
     const place = this.highest + ((sequence - this.first - this.highest) | 0);
+    if (place < this.highest) this.overtaken++;
     this.lowest = Math.min(this.lowest, place);
     this.highest = Math.max(this.highest, place);
     this.bitsEverSet |= sequence;

@@ -111,9 +111,9 @@ export class Daq {
     this.editing = new Editing(this, database, folder.root, announce);
     catalogue.recover();
     const rig = (this.rig = new Rig({ ...parts, control: this.control }));
-    const beam = (): Vitals['beam'] => this.monitor.snapshot.vitals.beam;
+    const vitals = (): Vitals => this.monitor.snapshot.vitals;
     const surroundings = { rig, setupStore: this.setupStore, announce };
-    this.scans = new Scans({ ...surroundings, beam, store: new ScanStore(database) });
+    this.scans = new Scans({ ...surroundings, vitals, store: new ScanStore(database) });
     this.tunings = new Tunings({ ...surroundings, store: new TuningStore(database) }, this.editing.masks);
   }
 

@@ -60,6 +60,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
     const isTakingData = state === 'running';
     const { vitals, alarms } = supervision.observe({
       nowMs: atMs,
+      steadyMs,
       setup,
       // A link that is only just being opened has not failed.
       devices: devices.filter(({ isConnected, linkError }) => isConnected || linkError !== null),

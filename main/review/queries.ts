@@ -1,7 +1,6 @@
 import type { AlarmRecord, LogEntry, Trend } from '../../common/alarms.js';
 import type { Note, ShiftReport } from '../../common/logbook.js';
 import type { RunSearch, RunSeriesQuery } from '../../common/review.js';
-import type { Daq } from '../control/daq.js';
 import { shiftReport } from '../control/shift/shift-report.js';
 import { AlarmStore } from '../store/alarm-store.js';
 import { type AnalysisListing, AnalysisStore } from '../store/analysis-store.js';
@@ -70,6 +69,6 @@ export class Queries {
       setupStore: new SetupStore(database),
       catalogue: new RunStore(database),
     };
-    return shiftReport(stores as unknown as Daq, this.table.tags(), span);
+    return shiftReport(stores, this.table.tags(), span);
   }
 }

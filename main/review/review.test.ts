@@ -66,9 +66,10 @@ it('plots a result against a setting, with its interval', async () => {
   await api.runs.tag.mutate({ runs: [4], tag: 'bad' });
   const { points, x, y } = await api.runs.series.query({ search: '3-4', x: 'dut.threshold', y: 'dut.efficiency' });
   expect([x.unit, y.unit]).toEqual(['V', '%']);
+  const online = { analysis: null, isSampled: false, isSimulated: true };
   expect(points).toEqual([
-    { run: 3, x: 0.7, y: 99, interval: [98.5, 99.25], split: null, isBad: false, isUnaligned: true },
-    { run: 4, x: 0.71, y: 95, interval: [94.5, 95.25], split: null, isBad: true, isUnaligned: false },
+    { ...online, run: 3, x: 0.7, y: 99, interval: [98.5, 99.25], split: null, isBad: false, isUnaligned: true },
+    { ...online, run: 4, x: 0.71, y: 95, interval: [94.5, 95.25], split: null, isBad: true, isUnaligned: false },
   ]);
   const changed = (await api.runs.quantities.query()).filter(
     ({ kind, hasChanged }) => kind === 'setting' && hasChanged,

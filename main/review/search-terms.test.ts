@@ -2,6 +2,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { enterRuns } from '../../bench/console/made-up-runs.js';
 import { FLAG_LABELS, flagsText } from '../../common/run-labels.js';
 import { CampaignFolder } from '../store/campaign-folder.js';
+import { connectionTo } from '../store/connection.js';
 import { openDatabase } from '../store/database.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { RunTable } from './run-table.js';
@@ -13,7 +14,7 @@ function campaign() {
   const database = openDatabase(folder);
   onTestFinished(() => void database.close());
   database.prepare('UPDATE runs SET started_at_ms = ? + run * 3600000').run(new Date(2026, 4, 17, 20, 30).getTime());
-  const table = new RunTable(database);
+  const table = new RunTable(connectionTo(database));
   const query = { sortBy: 'run', descending: false, quantities: [], results: 'online', offset: 0, limit: 10 };
   return { database, found: async (search) => (await table.search({ ...query, search })).rows.map(({ run }) => run) };
 }

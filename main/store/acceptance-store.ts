@@ -12,9 +12,9 @@ export interface Acceptance {
 export class AcceptanceStore {
   constructor(private readonly database: Connection) {}
 
-  add({ alignment, setupBefore, setupAfter }: Omit<Acceptance, 'id'>): void {
+  async add({ alignment, setupBefore, setupAfter }: Omit<Acceptance, 'id'>): Promise<void> {
     const insert = 'INSERT INTO alignment_acceptances (alignment, setup_before, setup_after) VALUES (?, ?, ?)';
-    void this.database.writes.add([insert, alignment, setupBefore, setupAfter]);
+    await this.database.writes.add([insert, alignment, setupBefore, setupAfter]);
   }
 
   /** The last one for a setup that has not been undone. */
@@ -28,7 +28,7 @@ export class AcceptanceStore {
       .get(setupName);
   }
 
-  markUndone(id: number): void {
-    void this.database.writes.add(['UPDATE alignment_acceptances SET is_undone = 1 WHERE id = ?', id]);
+  async markUndone(id: number): Promise<void> {
+    await this.database.writes.add(['UPDATE alignment_acceptances SET is_undone = 1 WHERE id = ?', id]);
   }
 }

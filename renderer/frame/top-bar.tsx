@@ -48,8 +48,7 @@ function RunReading({ run, lastRun }: Pick<ControlSnapshot, 'run' | 'lastRun'>):
 }
 
 function Readings(): ReactNode {
-  const { run, lastRun, state, acquisition, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
-  const eventsHz = useLive(({ runTrend }) => runTrend.at(-1)?.framesHz ?? null);
+  const { run, lastRun, acquisition, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
   const backend = acquisition?.trigger ? ` · ${backendName(acquisition.trigger.backend)}` : '';
   const setup = useOpenSetup();
   const countsEvents = setup !== undefined && setup.pipeline.kind !== 'telescope';
@@ -68,7 +67,7 @@ function Readings(): ReactNode {
       </Reading>
       <Reading label="Triggers">{formatRate(vitals.triggerRateHz)}</Reading>
       <Reading label={(countsEvents ? 'Events' : 'Tracks') + backend}>
-        {formatRate(countsEvents ? (state === 'running' ? eventsHz : null) : vitals.trackRateHz)}
+        {formatRate(countsEvents ? (vitals.eventRateHz ?? null) : vitals.trackRateHz)}
       </Reading>
       {(hasBias || bias.voltage !== NO_VALUE) && (
         <>

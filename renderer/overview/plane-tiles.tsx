@@ -75,7 +75,9 @@ export function PlaneTiles({ shown, summary }: { shown: Shown; summary: Telescop
   const { planes, tracks, frames, detectorTimeS } = summary;
   const health = useControl(({ vitals }) => (kind === 'live' && isFilling ? vitals.planes : undefined));
   const moved = health?.find(({ text }) => text === 'moved')?.name;
-  const rate = detectorTimeS ? `, ${formatRate(tracks / detectorTimeS)} in detector time` : '';
+  // Results that 0.1.0 stored have no rate of their own.
+  const { trackRateHz = detectorTimeS ? tracks / detectorTimeS : null } = summary;
+  const rate = trackRateHz === null ? '' : `, ${formatRate(trackRateHz)} in detector time`;
   return (
     <div>
       <div className="plane-tiles">

@@ -141,19 +141,18 @@ export function ReanalyseButton({ runs }: { runs: number[] }): ReactNode {
     await api.analysis.stop.mutate();
     await refreshCatalogue();
   });
-  if (percent !== null || waiting > 0) {
-    return (
-      <ActionButton size="xs" variant="default" onClick={() => stop.run()}>
-        Stop analysis ({percent ?? 100} %{waiting > 0 && `, ${waiting} waiting`})
-      </ActionButton>
-    );
-  }
   const close = (): void => setOpen(false);
   return (
     <>
-      <ActionButton size="xs" variant="default" disabled={runs.length === 0} onClick={() => setOpen(true)}>
-        Re-analyse…
-      </ActionButton>
+      {percent !== null || waiting > 0 ? (
+        <ActionButton key="stop" size="xs" variant="default" onClick={() => stop.run()}>
+          Stop analysis ({percent ?? 100} %{waiting > 0 && `, ${waiting} waiting`})
+        </ActionButton>
+      ) : (
+        <ActionButton size="xs" variant="default" disabled={runs.length === 0} onClick={() => setOpen(true)}>
+          Re-analyse…
+        </ActionButton>
+      )}
       {isOpen && (
         <Modal
           opened

@@ -2,8 +2,8 @@ import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { needsAttention } from '../../../common/alarms.js';
 import { AlarmStore } from '../../store/alarm-store.js';
+import { connectionTo } from '../../store/connection.js';
 import { SUPERVISION_SCHEMA } from '../../store/supervision-schema.js';
-import { WriteQueue } from '../../store/write-queue.js';
 import { AlarmBook } from './alarm-book.js';
 
 const NOON_MS = Date.UTC(2026, 0, 1, 12);
@@ -13,9 +13,8 @@ const LINK = { code: 'link-lost', subject: 'hv', severity: 'error', what: 'It do
 function campaign() {
   const database = new Database(':memory:');
   database.exec(SUPERVISION_SCHEMA);
-  const writes = new WriteQueue(database);
-  const store = new AlarmStore(database, writes);
-  const open = () => (writes.flush(), new AlarmBook(store, { add: () => {} }, NOON_MS));
+  const store = new AlarmStore(connectionTo(database));
+  const open = () => new AlarmBook(store, { add: () => {} }, NOON_MS);
   const history = () => store.during(0, NOON_MS + 24 * HOUR_MS, 100).reverse();
   return { store, open, history, signatures: () => history().map(({ acknowledged }) => acknowledged?.by) };
 }

@@ -24,7 +24,9 @@ export function lossConditions(history: History): Condition[] {
   for (const { source, lost, unrecorded, duplicates } of status.sources) {
     const of = (field: keyof Omit<SourceAccount, 'source'>) => (then: AcquisitionStatus | undefined) =>
       then?.sources.find((account) => account.source === source)?.[field] ?? 0;
-    const surelyLost = Math.min(lost, of('lost')(history.ago(REORDER_MS)?.status));
+    // Where packets overtake each other all the time, some gap is always open, but none for long.
+    const lostBefore = of('lost')(history.ago(REORDER_MS)?.status);
+    const surelyLost = Math.min(lost, lostBefore - history.rise(REORDER_MS, of('overtaken')));
     if (surelyLost > of('lost')(history.ago(HOLD_MS)?.status)) {
       const what = `${packetsText(lost)} from ${source} never arrived in this run.`;
       const remedy =
@@ -49,7 +51,8 @@ export function lossConditions(history: History): Condition[] {
   }
   if (status.recording.error !== null) {
     const what = `Recording has failed: ${status.recording.error}`;
-    const remedy = 'Free disk space, then reset and start again. What was written so far is readable.';
+    const remedy =
+      'Reset and start again. If the disk is full, free some space first: what was written stays readable.';
     conditions.push({ code: 'recording-failed', severity: 'error', what, remedy });
   }
   return conditions;

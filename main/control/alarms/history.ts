@@ -1,4 +1,5 @@
 import type { AcquisitionStatus } from '../../../common/acquisition.js';
+import { type Counted, fullRateHz } from '../../../common/sampling.js';
 
 export interface Moment {
   /** On the steady clock. */
@@ -48,5 +49,10 @@ export class History {
   rateHz(durationMs: number, counter: (status: AcquisitionStatus) => number): number | null {
     const spanS = this.rise(durationMs, (status) => status.elapsedS);
     return spanS > 0 ? this.rise(durationMs, counter) / spanS : null;
+  }
+
+  /** Of all the data received, also where the reconstruction sees only a sample. */
+  fullRateHz(durationMs: number, what: Counted): number | null {
+    return fullRateHz(this.ago(durationMs)?.status, this.now.status, what);
   }
 }

@@ -173,6 +173,21 @@ describe('the watchdog', () => {
     ]);
     expect(holdingAfter(11)).toEqual([]);
   });
+
+  test('tells packets that keep overtaking each other from lost ones', () => {
+    const { acquisition, pass } = shift();
+    const codesWith = (lost) =>
+      Array.from({ length: 8 }, (_, step) => {
+        Object.assign(acquisition.sources[0], {
+          lost: lost(step),
+          overtaken: (acquisition.sources[0].overtaken ?? 0) + 5,
+        });
+        return pass(0.5).alarms.map(({ code }) => code);
+      }).at(-1);
+    pass(2);
+    expect(codesWith(() => 3)).toEqual([]);
+    expect(codesWith((step) => 3 + 2 * step)).toEqual(['packet-loss']);
+  });
 });
 
 describe('an alarm', () => {

@@ -17,7 +17,7 @@ export class Supervision {
   readonly trends: TrendStore;
   readonly log: LogStore;
   private readonly watchdog = new Watchdog();
-  private lastTrendMs = 0;
+  private lastTrendMs = -Infinity;
 
   constructor(database: Connection) {
     this.alarmHistory = new AlarmStore(database);
@@ -28,11 +28,11 @@ export class Supervision {
 
   /** Call it two to five times a second. */
   observe(observation: Observation): SupervisionStatus {
-    const { nowMs, acquisition } = observation;
+    const { nowMs, steadyMs = nowMs, acquisition } = observation;
     const { vitals, conditions } = this.watchdog.observe(observation);
-    this.alarms.update(conditions, acquisition?.run ?? null, nowMs);
-    if (Math.abs(nowMs - this.lastTrendMs) >= TREND_PERIOD_MS) {
-      this.lastTrendMs = nowMs;
+    this.alarms.update(conditions, acquisition?.run ?? null, nowMs, steadyMs);
+    if (steadyMs - this.lastTrendMs >= TREND_PERIOD_MS) {
+      this.lastTrendMs = steadyMs;
       this.trends.add(nowMs, samplesOf(observation, vitals));
     }
     return { vitals, alarms: this.alarms.current(nowMs) };

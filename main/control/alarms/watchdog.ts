@@ -6,7 +6,7 @@ import { BeamShare } from './beam-share.js';
 import { affected, Causes, type Finding } from './causes.js';
 import { diskConditions, HOLD_MS, lossConditions, reconstructionConditions, silentSources } from './data-rules.js';
 import { deviceFindings, planesOf } from './device-rules.js';
-import { History, hitsOf, tracksOf } from './history.js';
+import { History, hitsOf } from './history.js';
 import type { Observation } from './observation.js';
 import { coincidenceRateHz, isReadout, ParticleCount } from './particle-count.js';
 import { TelescopeWatch } from './telescope-watch.js';
@@ -94,7 +94,8 @@ export class Watchdog {
     }));
     const rates = {
       triggerRateHz: coincidenceRateHz(devices),
-      trackRateHz: history?.rateHz(RATE_WINDOW_MS, tracksOf) ?? null,
+      trackRateHz: history?.fullRateHz(RATE_WINDOW_MS, 'tracks') ?? null,
+      eventRateHz: history?.fullRateHz(RATE_WINDOW_MS, 'events') ?? null,
       recordingRateBps,
     };
     return { vitals: { beam, beamShare, ...rates, planes, disk }, conditions };

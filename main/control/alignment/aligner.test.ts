@@ -70,3 +70,15 @@ test('a failed fit on a stored run is kept, and cannot be accepted', async () =>
   await expect(live.api.alignment.accept.mutate({ version })).rejects.toThrow('no constants to accept');
   await expect(live.api.alignment.start.mutate({ run: 9 })).rejects.toThrow('no run 9');
 });
+
+test('a fit to a simulated run is not accepted for the real telescope', async () => {
+  const live = await liveEngine();
+  await live.api.control.command.mutate({ command: 'take-data', limits: { maxDurationS: 2 } });
+  await eventually(async () => (await live.snapshot()).state).toBe('configured');
+  const { version, report } = await fit(live, { run: 1 });
+  expect(report.status).toBe('converged');
+  await live.api.control.command.mutate({ command: 'ramp-down' });
+  const { text } = (await live.api.setups.get.query()).setup;
+  await live.api.setups.load.mutate({ source: { text: text.replace(/^\[simulation\][^[]*/m, '') } });
+  await expect(live.api.alignment.accept.mutate({ version })).rejects.toThrow('comes from a simulation');
+});

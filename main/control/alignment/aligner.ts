@@ -10,6 +10,7 @@ import type { SetupStore } from '../../store/setup-store.js';
 import type { Catalogue } from '../catalogue.js';
 import type { ClearedPlots } from '../cleared-plots.js';
 import type { Announce } from '../monitor.js';
+import { modeOf } from '../procedures/same-detector.js';
 import { Refusal } from '../refusal.js';
 import type { RunTaker } from '../run-taker.js';
 import type { SetupControl } from '../setup-control.js';
@@ -79,14 +80,21 @@ export class Aligner {
   async accept(version: number, by: string): Promise<void> {
     const { setups, setupStore, acceptances } = this.parts;
     const { name } = setups.current;
-    const { report } = setupStore.alignments(name).find((stored) => stored.version === version) ?? {};
+    const { report, run } = setupStore.alignments(name).find((stored) => stored.version === version) ?? {};
     if (!report) throw new Refusal('not-found', `The open setup, ${name}, has no alignment ${version}.`);
     if (report.status !== 'converged') {
       throw new Refusal('wrong-state', `Alignment ${version} failed, and so has no constants to accept.`);
     }
     if (this.status.inUse === version) return;
+    if (modeOf(setups.current.setup) === 'LIVE' && this.isSimulated(run)) {
+      const remedy = 'Align on a run of the real detector.';
+      throw new Refusal(
+        'wrong-state',
+        `Alignment ${version} comes from a simulation, and the setup is LIVE. ${remedy}`,
+      );
+    }
     const setupBefore = await this.revise((setup) => withAlignment(setup, report), by, 'accepted', version);
-    acceptances.add({ alignment: version, setupBefore, setupAfter: setups.current.version });
+    await acceptances.add({ alignment: version, setupBefore, setupAfter: setups.current.version });
     await this.showAfresh();
   }
 
@@ -96,7 +104,7 @@ export class Aligner {
     if (!last) throw new Refusal('wrong-state', 'No accepted alignment is in use, so there is none to undo.');
     const [before, after] = [this.setupAt(last.setupBefore), this.setupAt(last.setupAfter)];
     await this.revise((setup) => withoutAlignment(setup, before, after), by, 'undid', last.alignment);
-    this.parts.acceptances.markUndone(last.id);
+    await this.parts.acceptances.markUndone(last.id);
     await this.showAfresh();
   }
 
@@ -132,6 +140,10 @@ export class Aligner {
       this.used = { setupVersion: version, acceptance };
     }
     return this.used.acceptance;
+  }
+
+  private isSimulated(run: number | null | undefined): boolean {
+    return run ? modeOf(this.setupAt(this.parts.catalogue.get(run).setupVersion)) === 'SIMULATION' : false;
   }
 
   private setupAt(version: number): Setup {

@@ -17,7 +17,7 @@ const BEAM_TRACKS = 3;
 
 export interface PointSurroundings {
   rig: Rig;
-  beam: () => Vitals['beam'];
+  vitals: () => Pick<Vitals, 'beam' | 'beamShare'>;
 }
 
 /** One point: set, verify, settle, collect, drain. Everything is counted on the point's own run. */
@@ -82,10 +82,14 @@ export class PointTaker {
       const nowMs = performance.now();
       undecidedS += (nowMs - lastMs) / 1000;
       lastMs = nowMs;
-      const beam = this.beam(status);
-      if (beam === 'on') this.beamS += undecidedS;
-      if (beam === 'off') this.waitedS += undecidedS;
-      if (beam !== 'unknown') undecidedS = 0;
+      const { beam, beamShare } = this.beam(status);
+      if (beam !== 'unknown') {
+        // The state outlasts every spill by its window, which the measured share does not.
+        const share = beamShare ?? Number(beam === 'on');
+        this.beamS += share * undecidedS;
+        this.waitedS += (1 - share) * undecidedS;
+        undecidedS = 0;
+      }
       this.phase = beam === 'off' ? 'waiting-for-beam' : 'collecting';
       this.soFar = this.resultOf(status);
       this.noteProgress(status);
@@ -93,12 +97,12 @@ export class PointTaker {
     this.phase = 'draining';
   }
 
-  private beam({ summary }: AcquisitionStatus): Vitals['beam'] {
-    const { rig, beam } = this.surroundings;
+  private beam({ summary }: AcquisitionStatus): ReturnType<PointSurroundings['vitals']> {
+    const { rig, vitals } = this.surroundings;
     const { request, plane } = this.scan;
-    if (!request.waitsForBeam || plane === null || rig.setup.simulation?.beamRateHz === 0) return 'on';
+    if (!request.waitsForBeam || plane === null || rig.setup.simulation?.beamRateHz === 0) return { beam: 'on' };
     const isFirstSeen = this.beamS === 0 && (summary?.tracks ?? 0) >= BEAM_TRACKS;
-    return isFirstSeen ? 'on' : beam();
+    return isFirstSeen ? { beam: 'on' } : vitals();
   }
 
   private noteProgress(status: AcquisitionStatus): void {

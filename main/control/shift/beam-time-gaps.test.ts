@@ -1,8 +1,8 @@
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { connectionTo } from '../../store/connection.js';
 import { SUPERVISION_SCHEMA } from '../../store/supervision-schema.js';
 import { TrendStore } from '../../store/trend-store.js';
-import { WriteQueue } from '../../store/write-queue.js';
 import { presetWith, SimulatedShift } from '../alarms/simulated-shift.fixture.js';
 import { beamGaps } from './beam-time-gaps.js';
 import { accountTime } from './beam-time.js';
@@ -11,7 +11,7 @@ import { accountTime } from './beam-time.js';
 function goodS(samples, [startedAtMs, endedAtMs], span = [startedAtMs, endedAtMs]) {
   const database = new Database(':memory:');
   database.exec(SUPERVISION_SCHEMA);
-  const trends = new TrendStore(database, new WriteQueue(database));
+  const trends = new TrendStore(connectionTo(database));
   for (const { atMs, value } of samples)
     trends.add(Math.round(atMs), [{ path: 'run.beam', title: '', unit: '', value }]);
   return accountTime(span, [{ startedAtMs, endedAtMs, endReason: 'hand' }], beamGaps(trends, span), []).goodS;

@@ -86,7 +86,7 @@ function noteSection(notes: Note[]): FullSection {
     String(run ?? NO_VALUE),
     [text, ...plots.map(({ title }) => `[Plot: ${title}]`)].join(' '),
   ]);
-  return { title: 'Notes', columns: ['Time', 'By', 'Run', 'Note'], rows, seeAlso: 'the logbook' };
+  return { title: 'Notes', columns: ['Time', 'By', 'Run', 'Note'], rows };
 }
 
 /** Without `fromMs`, since the hand-over before `toMs`; without one, eight hours or since the campaign began. */
