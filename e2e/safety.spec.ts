@@ -34,7 +34,6 @@ test('in LIVE, Retake asks before it powers a sensor, and a simulated point cann
     await button(page, 'Retake point 1').click();
     const question = page.getByRole('dialog', { name: 'Switch the detector on?' });
     await expect(question).toContainText(/hv.* off/);
-    await page.screenshot({ path: '/tmp/shots/retake.png' });
     await question.getByRole('button', { name: 'Cancel' }).click();
     await expect(stateOf(page)).toHaveText('Safe');
     expect([await biasV(), (await scans.get.query({ id: 2 })).status]).toEqual([0, 'complete']);
@@ -75,7 +74,6 @@ test('queued re-analyses outlast a reload, and after a crash the bar names the i
   await expect(page.getByText('Re-analysed 2 runs.')).toBeVisible();
   await page.getByRole('checkbox', { name: 'Results of the newest re-analysis' }).check();
   await expect(page.getByRole('link', { name: 'Analysis 3' })).toHaveAttribute('title', 'time_window = 12ns');
-  await page.screenshot({ path: '/tmp/shots/queue.png' });
   await expectAccessible(page);
   await page.getByRole('link', { name: 'Analysis 3' }).click();
   await expect(page.getByText('REPLAY of a SIMULATION')).toBeVisible();
@@ -89,5 +87,4 @@ test('queued re-analyses outlast a reload, and after a crash the bar names the i
   await page.goto(engine.url);
   await expect(page.getByRole('banner')).toContainText(/Run 3\s*Interrupted/);
   await expect(page.getByRole('banner')).toContainText('The engine died during run 3');
-  await page.screenshot({ path: '/tmp/shots/crash.png' });
 });

@@ -69,7 +69,10 @@ export class PacedSocket extends WebSocket {
   override emit(event: string | symbol, ...values: unknown[]): boolean {
     if (event !== 'message') return super.emit(event, ...values);
     // The first message holds the token.
-    if (!this.hasIntroduced) return (this.hasIntroduced = true) && super.emit(event, ...values);
+    if (!this.hasIntroduced) {
+      this.hasIntroduced = true;
+      return super.emit(event, ...values);
+    }
     for (const { text, isMutation } of requestsIn(values[0] as Buffer)) {
       const lane = isMutation && this.isOperator ? this.urgent : this.ordinary;
       lane.waiting.push(text);

@@ -173,7 +173,15 @@ test('a pipeline without planes has beam while it has events', () => {
   const setup = { ...presetWith(), planes: [], devices: [] };
   const beams = [0, 1, 2, 3, 4, 5, 6].map((elapsedS) => {
     const trigger = { events: 1000 * Math.min(3, elapsedS), accounts: [] };
-    const acquisition = { run: 1, elapsedS, sources: [], conditions: [], recording: { error: null }, trigger };
+    const acquisition = {
+      run: 1,
+      elapsedS,
+      sources: [],
+      conditions: [],
+      figures: [],
+      recording: { error: null },
+      trigger,
+    };
     return watchdog.observe({ nowMs: 1000 * elapsedS, setup, devices: [], acquisition, diskFreeB: null }).vitals.beam;
   });
   expect(beams).toEqual(['unknown', 'on', 'on', 'on', 'on', 'off', 'off']);
