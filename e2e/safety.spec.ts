@@ -85,6 +85,6 @@ test('queued re-analyses outlast a reload, and after a crash the bar names the i
   await engine.stop();
   await engine.start(0);
   await page.goto(engine.url);
-  await expect(page.getByRole('banner')).toContainText(/Run 3\s*Interrupted/);
+  await expect(page.getByRole('banner')).toContainText(/Run 3\s*Crashed/);
   await expect(page.getByRole('banner')).toContainText('The engine died during run 3');
 });

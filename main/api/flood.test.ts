@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { createConnection } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
@@ -48,12 +48,12 @@ test('slow queries run a few at a time, and neither a mutation nor an operator w
   const never = (role) => () => new Promise(() => asked.push(role));
   vi.spyOn(engine.readers.watcher, 'ask').mockImplementation(never('watcher'));
   const watcher = connect(await watcherOf(client));
-  for (let count = 0; count < 100; count++) watcher.api.logbook.report.query().catch(() => {});
+  for (let count = 0; count < LIMITS.backlog; count++) watcher.api.logbook.report.query().catch(() => {});
   await eventually(() => asked.length).toBe(LIMITS.queries);
   expect((await client.api.logbook.report.query()).title).toContain('Shift');
 
   vi.spyOn(engine.readers.operator, 'ask').mockImplementation(never('operator'));
-  for (let count = 0; count < 100; count++) client.api.logbook.report.query().catch(() => {});
+  for (let count = 0; count < LIMITS.backlog; count++) client.api.logbook.report.query().catch(() => {});
   await client.api.control.take.mutate({ name: 'shifter' });
   expect((await connect(address).api.control.snapshot.query()).holder.name).toBe('shifter');
   await eventually(() => asked.length).toBe(2 * LIMITS.queries);
@@ -84,4 +84,31 @@ test('a connection that piles up HTTP requests is closed', async () => {
   await new Promise((resolve) => socket.on('close', resolve));
   expect(answers.split('200 OK').length).toBeLessThan(20);
   expect((await client.api.control.snapshot.query()).state).toBe('unconfigured');
+});
+
+test('a client whose last change is carried out after it has left does not keep control', async () => {
+  const { api, address, engine, command } = await liveEngine();
+  await api.control.release.mutate();
+  const writable = new EventEmitter();
+  const check = vi.spyOn(engine.daq.storage, 'refuseUnlessWritable').mockImplementation(() => once(writable, 'now'));
+  const socket = await openSocket(address);
+  const input = { plane: 'dut', kind: 'analysis', add: [1], reason: 'hot' };
+  socket.send(JSON.stringify({ id: 1, method: 'mutation', params: { path: 'masks.edit', input } }));
+  await eventually(() => check.mock.calls.length).toBe(1);
+  socket.close();
+  await once(socket, 'close');
+  await api.engine.info.query();
+  writable.emit('now');
+  await eventually(() => api.masks.history.query({ plane: 'dut' })).toHaveLength(1);
+  expect((await command('ramp-down')).state).toBe('safe');
+});
+
+test('calls that a client sends without waiting take effect in their order', async () => {
+  const { logbook } = (await liveEngine()).api;
+  const [, , notes] = await Promise.all([
+    logbook.add.mutate({ text: 'Last words' }),
+    logbook.sign.mutate({ name: 'next' }),
+    logbook.list.query(),
+  ]);
+  expect(notes).toMatchObject([{ text: 'Last words', author: 'shifter' }]);
 });

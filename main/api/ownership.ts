@@ -99,6 +99,7 @@ export class Ownership {
 
 export function isOwned(folder: CampaignFolder): boolean {
   return lockPathsOf(folder).some((path) => {
+    if (!existsSync(path)) return false;
     const lock = FileLock.acquire(path);
     lock?.release();
     return lock === null;

@@ -6,6 +6,8 @@ export const LIMITS = {
   /** Being worked on at once. Further ones wait. */
   queries: 8,
   mutations: 64,
+  /** Waiting queries; more than a console ever has. Beyond it, they are begun one at a time. */
+  backlog: 50,
   /** Further ones are refused. */
   subscriptions: 64,
   /** Beyond either, the connection is not read until its requests have been worked off. */
@@ -51,14 +53,14 @@ export class PacedSocket extends WebSocket {
   readonly running = { query: 0, mutation: 0, subscription: 0 };
   /** Its mutations wait behind nobody's queries, since one may be a ramp-down. */
   isOperator = false;
-  /** Resolves when the next of so many waiting queries may begin. */
-  turn: (waiting: number) => Promise<unknown> = () => nextTurn();
+  /** Resolves when the next query may begin. */
+  turn: (isFlooding: boolean) => Promise<unknown> = () => nextTurn();
   private hasIntroduced = false;
   private waitingB = 0;
   private readonly ordinary: Lane = {
     ...{ waiting: [], isWorking: false, maxUnsentB: LIMITS.unsentB },
-    isFull: () => this.running.query >= LIMITS.queries,
-    turn: () => this.turn(this.ordinary.waiting.length),
+    isFull: () => this.running.query >= (this.isFlooding ? 1 : LIMITS.queries),
+    turn: () => this.turn(this.isFlooding),
   };
   private readonly urgent: Lane = {
     ...{ waiting: [], isWorking: false, maxUnsentB: LIMITS.maxUnsentB },
@@ -81,6 +83,10 @@ export class PacedSocket extends WebSocket {
     }
     if (this.isOverfull) this.pause();
     return true;
+  }
+
+  private get isFlooding(): boolean {
+    return this.ordinary.waiting.length > LIMITS.backlog;
   }
 
   private get isOverfull(): boolean {

@@ -134,7 +134,8 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
   /** Control ends with the connection that holds it. */
   private clientOf(socket: WebSocket, name: string | undefined): Client {
     const id = ++lastClientId;
-    const client = { id, name: clientNameSchema.safeParse(name).data ?? `Client ${id}` };
+    const hasLeft = (): boolean => socket.readyState === socket.CLOSED;
+    const client = { id, name: clientNameSchema.safeParse(name).data ?? `Client ${id}`, hasLeft };
     socket.once('close', () => this.engine.daq.lock.release(client));
     return client;
   }
@@ -148,7 +149,7 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     this.sockets.handleUpgrade(request, socket, head, (client) => {
       const timer = setTimeout(() => this.admitted.has(client) || client.terminate(), ADMISSION_MS);
       client.once('close', () => clearTimeout(timer));
-      client.turn = (waiting) => this.turns.next(waiting);
+      client.turn = (isFlooding) => this.turns.next(isFlooding);
       client.on('ping', (data) => client.bufferedAmount === 0 && client.pong(data));
       this.sockets.emit('connection', client, request);
     });

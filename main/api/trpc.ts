@@ -1,7 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { initTRPC, TRPCError } from '@trpc/server';
 import { prettifyError, ZodError } from 'zod';
 import { InputError } from '../../common/errors.js';
 import { READ_ONLY, type Role } from '../../common/remote.js';
+import { settlesWithin } from '../acquisition/thread.js';
 import type { Client } from '../control/control-lock.js';
 import { PowerRefusal } from '../control/procedures/power-guard.js';
 import { Refusal } from '../control/refusal.js';
@@ -63,15 +65,34 @@ const admitted = trpc.procedure.use(async ({ ctx: { role, running }, next, path,
   return result;
 });
 
+/** What each client's last change had to wait for. */
+const lastChecks = new WeakMap<Client, Promise<void>>();
+/** Under a held database, the changes may wait for much longer than a query should. */
+const OWN_CHANGES_WAIT_MS = 1000;
+
+/** So that a query sees the changes that the same client has sent just before it. */
+async function afterOwnChanges(client: Client): Promise<void> {
+  const check = lastChecks.get(client);
+  if (check) await settlesWithin(check, OWN_CHANGES_WAIT_MS).then(() => nextTurn());
+}
+
 /**
  * The only kind of procedure there is: it needs the token, lets watchers only look, and gives refusals their codes.
  * A mutation replies when its change is stored, unless the database is held.
  */
-export const procedure = admitted.use(async ({ ctx: { engine }, next, path, type }) => {
+export const procedure = admitted.use(async ({ ctx: { engine, client }, next, path, type }) => {
   const need = storageNeedOf(path, type);
-  if (need === 'reads') await engine.whenWritten();
-  if (need === 'stores') await engine.daq.storage.refuseUnlessWritable();
-  const result = await next();
+  // The connection may be signed with another name while this waits.
+  const author = need === 'stores' ? { ...client } : client;
+  if (need === 'stores') {
+    const check = engine.daq.storage.refuseUnlessWritable();
+    lastChecks.set(client, check);
+    await check;
+  } else if (need === 'reads') {
+    await afterOwnChanges(client);
+    await engine.whenWritten();
+  }
+  const result = await next({ ctx: { client: author } });
   // A command sees to that itself, since a ramp-down must not wait.
   if (type === 'mutation' && path !== 'control.command') await engine.whenWritten();
   return result;

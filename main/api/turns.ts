@@ -4,8 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** Of this thread's time, while a supply ramps down. Each step of a ramp needs the thread several times. */
 const MAX_LOAD = 0.2;
 const LOAD_POLL_MS = 10;
-/** More than a console ever has. Such a client waits until the supplies are down. */
-const MAX_BACKLOG = 50;
 const BACKLOG_POLL_MS = 100;
 /** On a computer that is busy anyway, requests are still answered. */
 const MAX_REST_MS = 1000;
@@ -21,9 +19,9 @@ export class Turns {
 
   constructor(private readonly mustRest: () => boolean) {}
 
-  /** `backlog` is the number of requests that the same client has waiting. */
-  async next(backlog = 0): Promise<void> {
-    while (backlog > MAX_BACKLOG && this.mustRest()) await sleep(BACKLOG_POLL_MS);
+  /** A client that floods the engine with queries waits until the supplies are down. */
+  async next(isFlooding = false): Promise<void> {
+    while (isFlooding && this.mustRest()) await sleep(BACKLOG_POLL_MS);
     if (!this.isScheduled) setImmediate(() => this.letIn());
     this.isScheduled = true;
     return new Promise((resolve) => this.waiting.push(resolve));

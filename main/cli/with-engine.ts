@@ -46,6 +46,7 @@ async function reachEngine(
   for (;;) {
     const client = await joinEngine(folder, clientName());
     if (client) return { api: client.api, close: () => client.close(), isOwn: false };
+    folder.create();
     if (need === 'lasting') {
       await detachEngine(folder, ['--backend', options.backend]);
       printNote(`Started an engine on ${folder.root}. "beamdesk shutdown" ends it.`);
@@ -65,7 +66,8 @@ export async function withEngine<Result>(
   need: EngineNeed,
   use: (api: Api, isOwn: boolean) => Promise<Result>,
 ): Promise<Result> {
-  const folder = new CampaignFolder(options.data);
+  // An engine can be joined, and ramped down, also in a folder that can no longer be written.
+  const folder = new CampaignFolder(options.data, { mayCreate: false });
   const engine = await namingAFullDisk(folder, () => reachEngine(folder, options, need));
   try {
     return await use(engine.api, engine.isOwn);

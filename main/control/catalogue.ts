@@ -23,6 +23,11 @@ function listingOf(record: RunRecord): RunListing {
   return listing as RunListing;
 }
 
+/** Of two entries for one run, that of the later list holds. */
+function newestFirst(...lists: RunListing[][]): RunListing[] {
+  return [...new Map(lists.flat().map((listing) => [listing.run, listing])).values()].sort((a, b) => b.run - a.run);
+}
+
 /** The table of runs as run control sees it: right at once, also while the database cannot be written. */
 export class Catalogue {
   /** The campaign's run with the highest number, whichever engine took it. */
@@ -103,8 +108,14 @@ export class Catalogue {
 
   /** Newest first. */
   list(): RunListing[] {
-    const stored = this.store.list().filter(({ run }) => !this.unstored.has(run));
-    return [...this.unstoredRuns, ...stored].sort((a, b) => b.run - a.run);
+    return newestFirst(this.store.list(), this.unstoredRuns);
+  }
+
+  /** The same, with the database read elsewhere: a large campaign takes too long for this thread. */
+  async listWith(readStored: () => Promise<RunListing[]>): Promise<RunListing[]> {
+    // A run's end may be stored, and so be forgotten here, just after it was read.
+    const before = this.unstoredRuns;
+    return newestFirst(await readStored(), before, this.unstoredRuns);
   }
 
   get(run: number): RunRecord {

@@ -5,6 +5,8 @@ import { Refusal } from './refusal.js';
 export interface Client {
   readonly id: number;
   name: string;
+  /** Its last requests may be carried out after it has left. */
+  hasLeft?: () => boolean;
 }
 
 /** Who may command the detector: one client at a time. The others watch. */
@@ -14,13 +16,14 @@ export class ControlLock {
   constructor(private readonly announce: (message: string) => void) {}
 
   /** Every command calls this first, so control that is free needs no step of its own. */
-  take({ id, name }: Client, force = false): void {
+  take({ id, name, hasLeft }: Client, force = false): void {
     const { holder } = this;
     if (holder?.clientId === id && holder.name === name) return;
     const other = holder?.clientId === id ? null : holder;
     if (other && !force) {
       throw new Refusal('busy', `${other.name} holds control. Ask them to release it, or take it over (--force).`);
     }
+    if (hasLeft?.()) return;
     this.holder = { clientId: id, name, sinceMs: Date.now() };
     this.announce(other ? `${name} took control over from ${other.name}` : `${name} took control`);
   }

@@ -213,7 +213,7 @@ export class Daq {
     await this.aligner.cancel();
     if (this.isClosed) return;
     this.isClosed = true;
-    await this.rawFiles.whenIdle();
+    await this.rawFiles.close();
     await this.storage.close();
     await this.database.writes.caughtUp(ALARMING_DELAY_MS);
     if (this.runs.current) this.makeBackup();

@@ -12,6 +12,7 @@ import type { SetupStore } from '../store/setup-store.js';
 import type { Catalogue } from './catalogue.js';
 import { endingOf } from './run-endings.js';
 import type { StorageWatch } from './storage-watch.js';
+import { unlessAborted } from './waiting.js';
 
 export interface RebuildReport {
   added: number[];
@@ -26,6 +27,8 @@ export class RawInventory {
   conditions: Condition[] = [];
   private comparedFiles: string | undefined;
   private work: Promise<unknown> = Promise.resolve();
+  private isRebuilding = false;
+  private readonly closing = new AbortController();
 
   constructor(
     private readonly catalogue: Catalogue,
@@ -33,9 +36,9 @@ export class RawInventory {
     private readonly storage: StorageWatch,
   ) {}
 
-  /** Costs little unless `raw/` has changed. */
+  /** Costs little unless `raw/` has changed. A rebuild is not waited for, since it ends with a comparison. */
   compare(): Promise<void> {
-    return this.inTurn(() => this.compareNow());
+    return this.isRebuilding ? Promise.resolve() : this.inTurn(() => this.compareNow());
   }
 
   /** Only ever adds. A file that cannot be read is reported, and does not hold up the others. */
@@ -43,16 +46,21 @@ export class RawInventory {
     return this.inTurn(async () => {
       const report: RebuildReport = { added: [], skipped: [] };
       const thread = new Thread<{ recoverRawFile: typeof recoverRawFile }>('main/control/recovery.worker.js');
+      const { signal } = this.closing;
+      this.isRebuilding = true;
       try {
         for (const raw of this.unknownOf(await rawFilesIn(this.catalogue.folder))) {
           try {
-            await this.enter(raw, await thread.call('recoverRawFile', this.pathOf(raw)));
+            signal.throwIfAborted();
+            await unlessAborted(this.enter(raw, await thread.call('recoverRawFile', this.pathOf(raw))), signal);
+            signal.throwIfAborted();
             report.added.push(raw.run);
           } catch (error) {
             report.skipped.push({ file: raw.file, reason: messageOf(error) });
           }
         }
       } finally {
+        this.isRebuilding = false;
         await thread.terminate();
       }
       this.comparedFiles = undefined;
@@ -61,7 +69,9 @@ export class RawInventory {
     });
   }
 
-  async whenIdle(): Promise<void> {
+  /** Cuts a rebuild short. The next one enters the rest. */
+  async close(): Promise<void> {
+    this.closing.abort(new Error('the engine was shut down'));
     await this.work;
   }
 

@@ -219,6 +219,19 @@ test('changes that wait for their turn are refused once a ramp-down is behind th
   expect(script.setups.hv.devices.find(({ name }) => name === 'hv').settings.voltageV).toBe(-50);
 });
 
+test('a change in Safe waits for a run that is still closing, and no ramp-down waits for that change', async () => {
+  const { daq, client, script, command } = await scriptedEngine({ 'run.drain_timeout': '0.1s' });
+  await command('take-data');
+  const letClose = script.hold('data stopRun');
+  expect([(await command('ramp-down')).state, daq.runs.isBusy]).toEqual(['safe', true]);
+  const changed = daq.set(client, { changes: [{ path: 'dut.threshold', value: '0.72V' }] });
+  expect((await command('ramp-down')).state).toBe('safe');
+  expect(script.calls).not.toContain('hv disconnect');
+  letClose();
+  await changed;
+  expect(daq.catalogue.list()).toMatchObject([{ status: 'complete', flags: [] }]);
+});
+
 test('a setting that a device refuses is stored nowhere, and the others get the old one back', async () => {
   const { daq, client, command, script } = await scriptedEngine();
   await command('take-data');

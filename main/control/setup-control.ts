@@ -85,6 +85,8 @@ export class SetupControl {
     note?: string,
     alignment?: number,
   ): Promise<SetupDifference[]> {
+    // On a slow disk a run is still closing in Safe. Waiting for it in turn would hold up the next ramp-down.
+    if (this.runs.isBusy && RESTING_STATES.includes(this.transitions.state)) await this.runs.whenIdle();
     this.refuseIfRamping('ramping-up', 'ramping-down');
     let isRewired = false;
     const differences = await this.transitions.inTurn(async () => {

@@ -92,6 +92,10 @@ test('a folder that is moved is not begun again in its old place, and its run en
     409,
   );
   expect((await fetch(`${address.url}/export?what=runs&format=csv`, { headers })).status).toBe(409);
+  expect(await runCommand(scratchFolder(), 'ramp-down', '--force', '--data', root)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('nothing was ramped down'),
+  });
   expect(existsSync(root)).toBe(false);
 
   renameSync(`${root}-moved`, root);
@@ -181,7 +185,7 @@ test('a folder that turns immutable ends the run, but neither the engine nor its
   await eventually(holding).toEqual(expect.arrayContaining(['campaign-unwritable', 'run-control-error']));
   await expect(api.log.list.query()).rejects.toThrow('writable again');
   await expect(api.runs.list.query()).rejects.toThrow('writable again');
-  expect((await command('ramp-down')).state).toBe('safe');
+  expect(JSON.parse((await runCommand(root, 'ramp-down', '--force', '--json')).stdout).state).toBe('safe');
   await expect(command('take-data')).rejects.toThrow('cannot be written');
 
   chattr('-i');
@@ -189,6 +193,20 @@ test('a folder that turns immutable ends the run, but neither the engine nor its
   expect(await api.runs.list.query()).toMatchObject([{ run: 1, status: 'incomplete', endReason: 'fault' }]);
   await api.engine.shutdown.mutate();
   expect((await engine.ended).status).toBe(0);
+});
+
+test('a rebuild under a held database keeps neither the run table nor the shutdown waiting', async () => {
+  const first = await liveEngine({ daq });
+  await first.takeRun();
+  await first.close();
+  removeDatabase(first.root);
+  const { api, engine, folder } = await liveEngine({ root: first.root, daq });
+  const holder = new Database(folder.database).exec('BEGIN IMMEDIATE');
+  const rebuilt = engine.daq.rawFiles.rebuild();
+  await eventually(() => api.runs.list.query()).toHaveLength(1);
+  await engine.daq.rawFiles.close();
+  expect((await rebuilt).skipped).toMatchObject([{ reason: 'the engine was shut down' }]);
+  holder.close();
 });
 
 test("a clock that is set back five hours changes no run's length, and raises an alarm", async () => {

@@ -25,6 +25,8 @@ export class TurnedBack extends Refusal {
 export class Transitions extends EventEmitter<{ change: []; failure: [message: string] }> {
   state: RunState = 'unconfigured';
   error: string | null = null;
+  /** How many transitions have ended in an error. */
+  failures = 0;
   private latest = new AbortController();
   private work: Promise<unknown> = Promise.resolve();
 
@@ -61,6 +63,7 @@ export class Transitions extends EventEmitter<{ change: []; failure: [message: s
   }
 
   private fail(message: string): void {
+    this.failures++;
     this.emit('failure', message);
     this.set('error', message);
   }

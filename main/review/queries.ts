@@ -1,6 +1,7 @@
 import type { AlarmRecord, LogEntry, Trend } from '../../common/alarms.js';
 import type { Note, ShiftReport } from '../../common/logbook.js';
 import type { RunSearch, RunSeriesQuery } from '../../common/review.js';
+import type { RunListing } from '../../common/runs.js';
 import { shiftReport } from '../control/shift/shift-report.js';
 import { AlarmStore } from '../store/alarm-store.js';
 import { type AnalysisListing, AnalysisStore } from '../store/analysis-store.js';
@@ -23,6 +24,10 @@ export class Queries {
     private readonly folder: CampaignFolder,
   ) {
     this.table = new RunTable(database);
+  }
+
+  runs(): RunListing[] {
+    return new RunStore(this.database).list();
   }
 
   search(query: RunSearch): ReturnType<RunTable['search']> {

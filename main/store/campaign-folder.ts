@@ -33,7 +33,11 @@ export class CampaignFolder {
     this.raw = join(this.root, 'raw');
     this.imports = join(this.root, 'imports');
     this.runCounter = join(this.root, 'last-run-number');
-    if (!mayCreate) return;
+    if (mayCreate) this.create();
+  }
+
+  /** Throws unless the folder is then there and can be written. */
+  create(): void {
     try {
       mkdirSync(join(this.root, 'locks'), { recursive: true });
       accessSync(this.root, constants.W_OK);

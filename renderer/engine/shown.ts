@@ -157,10 +157,11 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
   const shownNumber = control ? (control.run?.number ?? null) : number;
   const summary = (clearing ?? snapshot ?? acquisition)?.summary ?? null;
   const flags = (control?.run ?? run.data)?.flags ?? [];
+  const noRun = control?.lastRun ? 'No run since the engine started' : 'No run yet';
   const shown: Shown = {
     kind,
     number: shownNumber,
-    title: shownNumber === null ? 'No run yet' : `${analysis ? 'Analysis' : 'Run'} ${shownNumber}`,
+    title: shownNumber === null ? noRun : `${analysis ? 'Analysis' : 'Run'} ${shownNumber}`,
     mode,
     modeText: snapshot ? modeText(snapshot) : mode,
     origin: snapshot

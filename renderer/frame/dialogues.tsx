@@ -18,7 +18,9 @@ export function Dialogues(): ReactNode {
           title={question.title}
           onClose={() => question.answer(false)}
         >
-          <p>{question.text}</p>
+          {question.text.split('\n\n').map((paragraph) => (
+            <p key={paragraph}>{paragraph}</p>
+          ))}
           <Group justify="end" mt="md">
             <Button variant="default" onClick={() => question.answer(false)}>
               Cancel

@@ -42,7 +42,7 @@ function RunReading({ run, lastRun }: Pick<ControlSnapshot, 'run' | 'lastRun'>):
   const isCut = lastRun.status === 'interrupted';
   return (
     <Reading label={`Run ${lastRun.number}${isCut ? '' : ', ended'}`} tone={isCut ? 'error' : undefined}>
-      {isCut ? 'Interrupted' : NO_VALUE}
+      {isCut ? 'Crashed' : NO_VALUE}
     </Reading>
   );
 }

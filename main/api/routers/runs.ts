@@ -6,7 +6,10 @@ const byRun = z.strictObject({ run: z.int().min(1) });
 
 export const runsRouter = router({
   /** Newest first. */
-  list: procedure.query(({ ctx: { engine } }) => engine.daq.compareRawFiles().then(() => engine.daq.catalogue.list())),
+  list: procedure.query(async ({ ctx: { engine, role } }) => {
+    await engine.daq.compareRawFiles();
+    return engine.daq.catalogue.listWith(() => engine.readers[role].ask('runs'));
+  }),
 
   get: procedure.input(byRun).query(({ ctx, input }) => ctx.engine.daq.catalogue.get(input.run)),
 

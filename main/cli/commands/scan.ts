@@ -100,7 +100,8 @@ export function reportScan(options: GlobalOptions, scan: Scan, interruption: Abo
   const { id, status, problem } = scan;
   const isRetaken = retaken !== undefined && status === 'aborted' && scan.points[retaken].status === 'done';
   if (status === 'complete' || (isRetaken && !interruption.aborted)) return;
-  const message = [`Scan ${id} is ${status}.`, problem, `"beamdesk scans resume ${id}" goes on with it.`];
+  const resuming = `"beamdesk scans resume ${id}" goes on with it, and switches the supplies on if need be.`;
+  const message = [`Scan ${id} is ${status}.`, problem, resuming];
   throw new CommandFailure(message.filter(Boolean).join(' '), interruption.aborted ? EXIT.interrupted : EXIT.failure);
 }
 

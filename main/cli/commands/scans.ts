@@ -70,8 +70,10 @@ export function addScans(program: Command): void {
   steer(ofScan('pause', 'stop the run, and hold the scan'), false, (api, id, force) =>
     api.scans.pause.mutate({ id, force }),
   );
-  steer(ofScan('resume', 'go on at the first pending point'), true, (api, id, force) =>
-    api.scans.resume.mutate({ id, force }),
+  steer(
+    ofScan('resume', 'go on at the first pending point; clears an error, and switches the supplies on'),
+    true,
+    (api, id, force) => api.scans.resume.mutate({ id, force }),
   );
   steer(ofScan('abort', 'end a scan, and restore the settings'), false, (api, id, force) =>
     api.scans.abort.mutate({ id, force }),

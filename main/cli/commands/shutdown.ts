@@ -14,7 +14,7 @@ export function addShutdown(program: Command): void {
     .description("end the campaign's engine, which first stops and stores what runs")
     .action(async () => {
       const options = optionsOf(command);
-      const folder = new CampaignFolder(options.data);
+      const folder = new CampaignFolder(options.data, { mayCreate: false });
       const client = await joinEngine(folder);
       if (client) {
         await client.api.engine.shutdown.mutate();

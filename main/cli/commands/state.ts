@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { InputError } from '../../../common/errors.js';
 import { COMMANDS, RUN_COMMANDS, type RunCommand } from '../../../common/run-control.js';
 import { optionsOf } from '../options.js';
-import { printResult } from '../output.js';
+import { printNote, printResult } from '../output.js';
 import { addLimitOptions, forceOption, type LimitOptions, limitsOf } from '../run-options.js';
 import { stateLine, statusJson, statusText } from '../status-report.js';
 import { withEngine } from '../with-engine.js';
@@ -19,6 +21,11 @@ function addStateCommand(program: Command, name: RunCommand): void {
     const options = optionsOf<LimitOptions & { force?: boolean; rollOver?: boolean }>(command);
     const limits = limitsOf(options);
     if (options.rollOver && !limits) command.error('error: --roll-over needs --duration, --events or --size');
+    // A new campaign would answer "Safe" for its emulators, while the real supplies stay on.
+    if (name === 'ramp-down' && !existsSync(options.data)) {
+      const remedy = 'If the campaign has been moved, name its new place with --data';
+      throw new InputError(options.data, 'there is no such folder, so nothing was ramped down', remedy);
+    }
     await withEngine(options, LASTING.includes(name) ? 'lasting' : 'brief', async (api, isOwn) => {
       const snapshot = await api.control.command.mutate({
         command: name,
@@ -26,6 +33,9 @@ function addStateCommand(program: Command, name: RunCommand): void {
         force: options.force,
       });
       printResult(options, statusJson(snapshot, !isOwn), () => stateLine(snapshot));
+      if (name === 'ramp-down' && isOwn && snapshot.mode === 'SIMULATION') {
+        printNote(`No engine runs on ${options.data}, and its setup is simulated. No real supply was ramped down.`);
+      }
     });
   });
 }

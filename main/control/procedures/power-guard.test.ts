@@ -105,3 +105,30 @@ test('a ramp-down withdraws the consent of a scan that is still being checked', 
   });
   expect((await truth()).suppliesV.hv.map(Math.abs)).toEqual([0]);
 });
+
+test('a trip in the first ramp halts the scan, also if that point was skipped meanwhile', async () => {
+  const { api, hardware, goLive, add, untilAt, settled, set, alarms, snapshot } = await engineBesideHardware();
+  await goLive();
+  await set({ 'hv.ramp_rate': '20V/s' });
+  const id = await add({ 'dut.threshold': '0.71V,0.72V' });
+  await untilAt('Point 1 of 2', 'powering-up');
+  await eventually(async () => (await snapshot()).state).toBe('ramping-up');
+  await api.scans.skip.mutate({ id, point: 0 });
+  await hardware.inject({ kind: 'hv-trip' });
+  await eventually(alarms).toContain('hv-trip/hv');
+  await hardware.clear();
+  expect(await settled(id)).toMatchObject({ status: 'halted', problem: expect.stringContaining('current limit') });
+  expect([(await snapshot()).state, await api.runs.list.query()]).toEqual(['error', []]);
+});
+
+test('an IV curve goes back to the working point also if the database cannot be read', async () => {
+  const { api, engine, command, snapshot, truth } = await scanningEngine({ daq });
+  await command('configure').then(() => command('ramp-up'));
+  vi.spyOn(engine.daq.setupStore, 'list').mockImplementation(() => {
+    throw new Error('unreadable');
+  });
+  const { id } = await api.tunings.start.mutate({ request: { kind: 'iv', toV: -85, stepV: 85, settleS: 0 } });
+  await eventually(async () => (await snapshot()).procedure).toBeNull();
+  expect((await api.tunings.get.query({ id })).result.points.at(-1).voltageV).toBeCloseTo(-85, 0);
+  expect((await truth()).suppliesV.hv).toEqual([-60]);
+});

@@ -19,9 +19,10 @@ export class PowerRefusal extends Refusal {
   }
 }
 
-/** A person's leave to clear an error and switch the supplies on. Any ramp-down after the request withdraws it. */
+/** A person's leave to clear an error and switch the supplies on. A later ramp-down or error withdraws it. */
 export interface PowerConsent {
   readonly rampDowns: number;
+  readonly failures: number;
 }
 
 /** The one way in which scans and tunings come to clear an error or switch a supply on. */
@@ -35,8 +36,8 @@ export class PowerGuard {
    * the detector is on and in order. Left open, a simulation that is in order may be switched on, and nothing else.
    */
   async consentTo(what: string, powerUp: boolean | undefined): Promise<PowerConsent | null> {
-    const { transitions, control, setups, detector } = this.parts;
-    const consent = { rampDowns: control.rampDowns };
+    const { transitions, setups, detector } = this.parts;
+    const consent = this.consentAsOfNow();
     if (powerUp) return consent;
     const { setup } = setups.current;
     const isAtFault = transitions.error !== null || detector.hasTripped;
@@ -44,14 +45,13 @@ export class PowerGuard {
 
     const devices = await transitions.inTurn(() => detector.connect(setups.current.setup));
     const reasons = [...(transitions.error === null ? [] : [transitions.error]), ...(await devices.supplyObjections())];
-    if (reasons.length > 0) throw new PowerRefusal(what, reasons.join(' '));
+    if (reasons.length > 0) throw new PowerRefusal(what, reasons.join(' ').replaceAll(' Ramp up.', ''));
     return null;
   }
 
   /** The engine's own emulators end with it, and switching them on again harms nothing. */
   ofOwnEmulators(): PowerConsent | null {
-    const { control, setups } = this.parts;
-    return needsEmulators(setups.current.setup) ? { rampDowns: control.rampDowns } : null;
+    return needsEmulators(this.parts.setups.current.setup) ? this.consentAsOfNow() : null;
   }
 
   /** Brings the devices to `configured`, which changes no voltage. Only with consent is an error cleared. */
@@ -73,8 +73,14 @@ export class PowerGuard {
     await this.parts.control.command('ramp-up');
   }
 
-  private refuseIfWithdrawn({ rampDowns }: PowerConsent): void {
-    if (rampDowns === this.parts.control.rampDowns) return;
+  private consentAsOfNow(): PowerConsent {
+    return { rampDowns: this.parts.control.rampDowns, failures: this.parts.transitions.failures };
+  }
+
+  private refuseIfWithdrawn({ rampDowns, failures }: PowerConsent): void {
+    const { control, transitions } = this.parts;
+    if (failures !== transitions.failures) throw new Error(transitions.error ?? 'A command has failed meanwhile.');
+    if (rampDowns === control.rampDowns) return;
     throw new Error('Somebody has ramped down since it was asked for, so nothing was switched on.');
   }
 }

@@ -60,6 +60,14 @@ test('an abort restores the settings of a setup that has been renamed', async ()
   expect([await value('name'), await value('dut.threshold'), (await get(id)).problem]).toEqual(['renamed', 0.73, null]);
 });
 
+test('an abort leaves another setup alone, although it has the value that the scan had set', async () => {
+  const { api, id, get, text, value } = await pausedScan();
+  await api.setups.load.mutate({ source: { text: (await text()).replace('"quick"', '"other"') } });
+  await api.scans.abort.mutate({ id });
+  expect((await get(id)).problem).toContain('other has been opened since');
+  expect(await value('dut.threshold')).toBe(0.72);
+});
+
 test('an abort leaves a bias that somebody has lowered meanwhile, and says so', async () => {
   const { api, add, get, untilAt, set, truth } = await scanningEngine({ daq });
   const id = await add({ 'hv.voltage': '-40V' }, LONG);

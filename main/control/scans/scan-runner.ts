@@ -1,5 +1,6 @@
 import { messageOf, sentences } from '../../../common/errors.js';
 import { duePoints, hasEnded, type PointResult, type Scan, type ScanStatus } from '../../../common/scans.js';
+import type { Setup } from '../../../common/setup.js';
 import type { ScanStore } from '../../store/scan-store.js';
 import type { SetupStore } from '../../store/setup-store.js';
 import type { Announce } from '../monitor.js';
@@ -148,6 +149,18 @@ export class ScanRunner implements Tenant {
     return { ...result, changed: changedConditions(setupStore.get(setupVersion)!.setup, scan, reference) };
   }
 
+  /** A setup that has been renamed is still the scan's. One that was opened under another name is not. */
+  private otherSetupThan({ name }: Setup): string | null {
+    const { rig, setupStore } = this.surroundings;
+    const newestFirst = setupStore.list(this.scan.restoresTo!);
+    const since = newestFirst.slice(
+      0,
+      newestFirst.findIndex((version) => version.name === name),
+    );
+    const wasOpened = since.some(({ note }) => /^(opened|reverted to) /.test(note));
+    return wasOpened ? `the scan is of the setup ${name}, and ${rig.setup.name} has been opened since` : null;
+  }
+
   /** Returns what the user should know of it. */
   private async restore(): Promise<string | null> {
     const { scan } = this;
@@ -156,7 +169,7 @@ export class ScanRunner implements Tenant {
     const changes = scan.restoresTo === null ? [] : changesBy(setupStore, author, scan.restoresTo);
     let kept: string[] = [];
     if (changes.length > 0) {
-      const difference = otherDetector(changes[0].after, rig.setup);
+      const difference = otherDetector(changes[0].after, rig.setup) ?? this.otherSetupThan(changes[0].after);
       if (difference) throw new Error(difference);
       await rig.revise((setup) => {
         const undone = undo(setup, changes);

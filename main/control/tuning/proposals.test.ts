@@ -60,6 +60,18 @@ test.each([
   expect([await accepted(), (await dut()).trims, await text()]).toEqual([[], [], COMMENT + before]);
 });
 
+test('a tuning that two later ones have overwritten in part leaves nothing behind', async () => {
+  const timing = (proposedOffsetNs, ...names) => ({
+    kind: 'timing',
+    planes: names.map((name) => ({ name, peak: { proposedOffsetNs } })),
+  });
+  const results = [timing(10, 'plane0', 'dut'), timing(20, 'plane0'), timing(30, 'dut')];
+  const { accept, rollBack, text } = await engineWithResults(...results);
+  const before = await text();
+  for (const act of [accept, rollBack]) for (const id of [1, 2, 3]) await act(id);
+  expect(await text()).toBe(before);
+});
+
 test('a roll-back leaves a value that somebody has set since, and says so', async () => {
   const { accept, rollBack, dut, set } = await engineWithResults(trimming(3, '0.74V'));
   await accept(1);

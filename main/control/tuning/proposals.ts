@@ -133,8 +133,8 @@ export class Proposals {
     await rig.parts.setups.revise(revision, by, `rolled back tuning ${id}`);
 
     const notes = kept.length > 0 ? [keptText(kept)] : [];
-    const heir = later.at(0);
-    if (heir) {
+    const heirs = accepted.paths.flatMap((path) => later.find((other) => other.accepted.paths.includes(path)) ?? []);
+    for (const heir of new Set(heirs)) {
       const rolledBackBeneath = [...(heir.accepted.rolledBackBeneath ?? []), ...acceptances];
       store.save({ ...heir, accepted: { ...heir.accepted, rolledBackBeneath } });
       notes.push(`Tuning ${heir.id} was accepted after it, and its values stay until it is rolled back too.`);

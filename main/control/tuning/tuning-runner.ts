@@ -90,17 +90,25 @@ export class TuningRunner implements Tenant {
   private async restore(): Promise<void> {
     const { session, tuning } = this;
     const { rig, setupStore } = this.surroundings;
-    const { control, detector, transitions } = rig.parts;
+    const { control } = rig.parts;
     session.phase = 'restoring';
     await rig.untilResting();
     const { signal } = this.closing;
     if (session.endsSwitchedOff && rig.state !== 'safe' && !signal.aborted) await control.command('ramp-down');
     const author = `tuning ${tuning.id}`;
-    await rig.revise((setup) => undo(setup, changesBy(setupStore, author, tuning.setupVersion)).setup, author);
-    if (signal.aborted) return;
-    // Injections and the voltages of an IV curve are in the drivers alone.
+    try {
+      await rig.revise((setup) => undo(setup, changesBy(setupStore, author, tuning.setupVersion)).setup, author);
+    } finally {
+      if (!signal.aborted) await this.restoreDrivers();
+    }
+  }
+
+  /** Injections and the voltages of an IV curve are in the drivers alone, and go back even without the database. */
+  private async restoreDrivers(): Promise<void> {
+    const { rig } = this.surroundings;
+    const { detector, transitions } = rig.parts;
     if (detector.isConfigured) await transitions.inTurn(() => detector.apply(rig.setup));
     else await transitions.inTurn(() => detector.reconnect(rig.setup));
-    await rig.untilStill(signal);
+    await rig.untilStill(this.closing.signal);
   }
 }
