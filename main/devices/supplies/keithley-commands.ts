@@ -10,6 +10,10 @@ export interface Setting {
   problem?: string;
   /** Writing it to an output that is on would drop the voltage, or make it jump. */
   movesVoltage?: true;
+  /** While it is wrong, a reading would move the voltage. It is asked for before every one. */
+  guardsReading?: true;
+  /** An instrument that does not know the query lacks the feature, and so cannot have been left with it. */
+  mayBeAbsent?: true;
 }
 
 export interface CommandSet {
@@ -23,6 +27,8 @@ export interface CommandSet {
   sequence: Setting;
   /** In the order in which they are written. */
   settings: Setting[];
+  /** A reading can take the source to another level than the programmed one. */
+  hasTriggeredLevel: boolean;
   /** The overvoltage protection takes only these levels, or none. */
   protectionStepsV: number[];
   protectionPrefix: string;
@@ -30,8 +36,9 @@ export interface CommandSet {
 
 /** Any longer, and a reading might not come within the link's timeout. */
 const LONGEST_DELAY_S = 0.5;
+const SAME_LEVEL_V = 0.001;
 
-type Effect = Pick<Setting, 'problem' | 'movesVoltage'>;
+type Effect = Pick<Setting, 'problem' | 'movesVoltage' | 'guardsReading' | 'mayBeAbsent'>;
 
 const choice = (header: string, word: string, effect: Effect): Setting => ({
   query: `${header}?`,
@@ -61,19 +68,32 @@ const hasBoth = (reply: string): boolean => reply.includes('VOLT') && reply.incl
 export const VOLTAGE_SOURCE = choice(':SOUR:FUNC', 'VOLT', {
   problem: 'is on as a current source',
   movesVoltage: true,
+  guardsReading: true,
 });
 const TEXT_REPLIES = choice(':FORM:DATA', 'ASC', { problem: 'is set to send binary readings' });
 /** With open sense leads the instrument sees 0 V, and raises its output as far as it can. */
 const FOUR_WIRE: Effect = { problem: 'is set to 4-wire sensing', movesVoltage: true };
-const OFFSET: Effect = { problem: 'is set to subtract an offset from its readings' };
-const MATH: Effect = { problem: 'is set to apply a formula to its readings' };
-const AVERAGING: Effect = { problem: 'is set to average its readings' };
+const OFFSET: Effect = { problem: 'is set to subtract an offset from its readings', mayBeAbsent: true };
+const MATH: Effect = { problem: 'is set to apply a formula to its readings', mayBeAbsent: true };
+const AVERAGING: Effect = { problem: 'is set to average its readings', mayBeAbsent: true };
 const EXTERNAL_TRIGGER: Effect = { problem: 'is set to wait for a trigger' };
 
 export function terminalsSetting(terminals: Terminals): Setting {
   const [word, other] = terminals === 'front' ? ['FRON', 'rear'] : ['REAR', 'front'];
   const problem = `is on at its ${other} terminals, although the setup has the sensor at the ${terminals}`;
   return choice(':ROUT:TERM', word, { problem, movesVoltage: true });
+}
+
+/** Zero passes, because it is the default, and the manual does not say what is answered while no level is pending. */
+export function triggeredLevel(levelV: number): Setting {
+  return {
+    ...choice(':SOUR:VOLT:TRIG', levelV.toFixed(3), {
+      problem: 'is set to go to another voltage at its next reading',
+      guardsReading: true,
+      mayBeAbsent: true,
+    }),
+    isRight: (reply) => [0, levelV].some((rightV) => Math.abs(parseSetting(reply) - rightV) < SAME_LEVEL_V),
+  };
 }
 
 export const SET_2450: CommandSet = {
@@ -87,11 +107,16 @@ export const SET_2450: CommandSet = {
     writes: [':ABOR'],
     problem: 'is running a sweep or another trigger model',
     movesVoltage: true,
+    guardsReading: true,
   },
   settings: [
     VOLTAGE_SOURCE,
     // Each measure function has its own choice of 2 or 4 wires, and a change of that switches the output off.
-    choice(':SENS:FUNC', '"CURR"', { problem: 'is not set to measure current', movesVoltage: true }),
+    choice(':SENS:FUNC', '"CURR"', {
+      problem: 'is not set to measure current',
+      movesVoltage: true,
+      guardsReading: true,
+    }),
     flag(':SENS:CURR:RSEN', false, FOUR_WIRE),
     choice(':SENS:CURR:UNIT', 'AMP', { problem: 'is set to show its current as a resistance or a power' }),
     flag(':SENS:CURR:REL:STAT', false, OFFSET),
@@ -102,6 +127,7 @@ export const SET_2450: CommandSet = {
     TEXT_REPLIES,
     flag(':SOUR:VOLT:READ:BACK', true, {}),
   ],
+  hasTriggeredLevel: false,
   protectionStepsV: [2, 5, 10, 20, 40, 60, 80, 100, 120, 140, 160, 180],
   protectionPrefix: 'PROT',
 };
@@ -113,12 +139,24 @@ export const SET_2400: CommandSet = {
   // Never :MEAS?, which in this command set switches the output on.
   measurement: ':READ?',
   offState: ':OUTP:SMOD',
-  sequence: choice(':SOUR:VOLT:MODE', 'FIX', { problem: 'is set to run a sweep or a list', movesVoltage: true }),
+  sequence: choice(':SOUR:VOLT:MODE', 'FIX', {
+    problem: 'is set to run a sweep or a list',
+    movesVoltage: true,
+    guardsReading: true,
+  }),
   settings: [
     // An automatic resistance measurement chooses the source itself.
     { ...VOLTAGE_SOURCE, writes: [':SENS:RES:MODE MAN', ...VOLTAGE_SOURCE.writes] },
     flag(':SYST:RSEN', false, FOUR_WIRE),
-    flag(':SOUR:CLE:AUTO', false, { problem: 'is set to switch its output off after each reading' }),
+    flag(':SOUR:CLE:AUTO', false, {
+      problem: 'is set to switch its output off after each reading',
+      guardsReading: true,
+    }),
+    flag(':SENS:RES:OCOM', false, {
+      problem: 'is set to offset-compensated ohms, which go to 0 V at each reading',
+      guardsReading: true,
+      mayBeAbsent: true,
+    }),
     once(':ARM:COUN'),
     once(':TRIG:COUN'),
     choice(':ARM:SOUR', 'IMM', EXTERNAL_TRIGGER),
@@ -132,6 +170,7 @@ export const SET_2400: CommandSet = {
     { ...choice(':FORM:ELEM', 'VOLT,CURR', { problem: 'is set to send no voltage or no current' }), isRight: hasBoth },
     { query: ':SENS:FUNC?', isRight: hasBoth, writes: [':SENS:FUNC:CONC ON', ':SENS:FUNC "VOLT","CURR"'] },
   ],
+  hasTriggeredLevel: true,
   protectionStepsV: [20, 40, 60, 80, 100, 120, 160],
   protectionPrefix: '',
 };

@@ -1,8 +1,9 @@
-import type { ScpiClient, ScpiSession } from '../../formats/scpi/client.js';
+import { messageOf } from '../../../common/errors.js';
+import { type ScpiClient, ScpiRefusal, type ScpiSession } from '../../formats/scpi/client.js';
 import { parseNumber, parseSetting, parseSwitch } from '../../formats/scpi/values.js';
 import { describeV } from './describe.js';
 import { SET_2400, SET_2410, SET_2450 } from './keithley-commands.js';
-import { protectionStepV, survey, type Survey } from './keithley-survey.js';
+import { protectionStepV, type Survey, Surveyor } from './keithley-survey.js';
 import type { Leftovers, Output, OutputPlan, OutputState } from './output.js';
 
 /** The overvoltage protection is accurate to 5 %, so it may act from this share of its level. */
@@ -12,15 +13,20 @@ const FULL_SCALE = 0.99;
 /** A current source is brought down to this voltage limit, which every measure range takes, and then switched off. */
 const LOWEST_VOLTAGE_LIMIT_V = 1.1;
 
-const problemsOf = ({ wrong }: Survey): string[] => [...new Set(wrong.flatMap(({ problem }) => problem ?? []))];
+const problemsOf = ({ wrong, doubt }: Survey): string[] => [
+  ...new Set([doubt, ...wrong.map(({ problem }) => problem)].filter((one) => one !== undefined)),
+];
 
 /** Where a setting could move the voltage, the voltage is not known, and nothing is written beside it either. */
-const mayBeMended = ({ isOn, wrong }: Survey): boolean => !isOn || !wrong.some(({ movesVoltage }) => movesVoltage);
+const mayBeMended = ({ isOn, wrong, doubt }: Survey): boolean =>
+  !doubt && (!isOn || !wrong.some(({ movesVoltage }) => movesVoltage));
 
 /** A Keithley 2450 or 2410 as a voltage source. */
 export class KeithleyOutput implements Output {
   readonly resolutionV = 0.001;
   private commands;
+  private surveyor;
+  private lastStep: Promise<unknown> = Promise.resolve();
   /** As last read. Its voltage limit then serves as its level, so that it can be ramped down. */
   private isLiveCurrentSource = false;
 
@@ -29,6 +35,7 @@ export class KeithleyOutput implements Output {
     model: '2450' | '2410',
   ) {
     this.commands = model === '2410' ? SET_2410 : SET_2450;
+    this.surveyor = new Surveyor(this.commands);
   }
 
   /** A 2450 can be set to its own commands, to those of the 2400 series, or to a scripting language. */
@@ -40,45 +47,38 @@ export class KeithleyOutput implements Output {
       );
     }
     this.commands = language === 'SCPI' ? SET_2450 : SET_2400;
+    this.forget();
   }
 
-  /** The settings are asked for before every measurement, since the front panel can change them at any time. */
-  read(plan: OutputPlan): Promise<OutputState> {
-    return this.client.exclusively(async (session) => {
-      const { compliance, voltageLimit, measurement } = this.commands;
-      const found = await survey(session, this.commands, plan);
-      const { isOn, levelV, terminals, measureRangeA } = found;
-      const complianceA = Math.min(found.complianceA, measureRangeA);
-      const state = { isOn, levelV, complianceA, terminals, leftovers: this.leftoversOf(found, plan) };
-      this.isLiveCurrentSource = isOn && found.isCurrentSource;
-      if (!isOn) return { ...state, measuredV: 0, currentA: 0, isLimited: false };
-      if (found.isCurrentSource) {
-        const limitV = Math.abs(parseSetting(await session.query(`${voltageLimit}?`)));
-        const aboveLowestV = Math.max(0, limitV - LOWEST_VOLTAGE_LIMIT_V);
-        return { ...state, levelV: aboveLowestV, measuredV: null, currentA: null, isLimited: false };
-      }
-      const values = problemsOf(found).length === 0 ? (await session.query(measurement)).split(',', 2) : [];
-      const [measuredV = null, currentA = null] = values.map(parseNumber);
-      const isTripped = parseSwitch(await session.query(`${compliance}:TRIP?`));
-      const isAtFullScale = Math.abs(currentA ?? 0) >= FULL_SCALE * measureRangeA;
-      return { ...state, measuredV, currentA, isLimited: isTripped || isAtFullScale };
+  read(plan: OutputPlan, isShuttingDown: boolean): Promise<OutputState> {
+    return this.inTurn(() => {
+      const isSurveyDue = !isShuttingDown && this.surveyor.isDue;
+      const step = async (session: ScpiSession, isFirstTry = true): Promise<OutputState> => {
+        const found = await (isSurveyDue && isFirstTry
+          ? this.surveyor.survey(session, plan)
+          : this.surveyor.glance(session, plan));
+        return this.measure(session, found, plan);
+      };
+      return isSurveyDue || isShuttingDown ? this.orUnchecked(step) : this.client.exclusively(step);
     });
   }
 
-  mend(plan: OutputPlan): Promise<boolean> {
-    return this.client.exclusively(async (session) => {
-      let found = await survey(session, this.commands, plan);
-      const stopsSequence = found.isSequenced && !found.isOn;
-      if (stopsSequence) {
-        await writeAll(session, this.commands.sequence.writes);
-        // Until it was stopped, it could have switched the output on.
-        found = await survey(session, this.commands, plan);
-      }
-      if (!mayBeMended(found)) return stopsSequence;
-      const writes = [...found.wrong.flatMap((setting) => setting.writes), ...this.protectionWrites(found, plan)];
-      await writeAll(session, writes);
-      return stopsSequence || writes.length > 0;
-    });
+  forget(): void {
+    this.surveyor = new Surveyor(this.commands);
+  }
+
+  async mend(plan: OutputPlan): Promise<boolean> {
+    let found = await this.survey(plan);
+    const stopsSequence = found.isSequenced && !found.isOn;
+    if (stopsSequence) {
+      await this.write(...this.commands.sequence.writes);
+      // Until it was stopped, it could have switched the output on.
+      found = await this.survey(plan);
+    }
+    if (!mayBeMended(found)) return stopsSequence;
+    const writes = [...found.wrong.flatMap((setting) => setting.writes), ...this.protectionWrites(found, plan)];
+    if (writes.length > 0) await this.write(...writes);
+    return stopsSequence || writes.length > 0;
   }
 
   /** The source range is fixed, because changing it in a ramp can make the output glitch. */
@@ -86,15 +86,18 @@ export class KeithleyOutput implements Output {
     await this.mend(plan);
     // In the normal off state the terminals are held at 0 V; in the others a sensor may keep or gather charge.
     await this.write(`:SOUR:VOLT:RANG ${plan.maxV}`, `${this.commands.offState} NORM`);
-    const found = await this.client.exclusively((session) => survey(session, this.commands, plan));
+    const found = await this.survey(plan);
+    if (found.doubt) throw new Error(`The supply ${found.doubt}, so it was not switched on`);
     const [lost] = [...found.wrong.flatMap(({ writes }) => writes.slice(-1)), ...this.protectionWrites(found, plan)];
     if (lost) throw new Error(`The supply does not keep the setting "${lost}", so it was not switched on`);
   }
 
-  stopSequence(): Promise<void> {
-    const { sequence } = this.commands;
-    return this.client.exclusively(async (session) => {
-      if (!sequence.isRight(await session.query(sequence.query))) await writeAll(session, sequence.writes);
+  /** A ramp-down begins here, with its one survey. It does not wait for one that has failed before. */
+  async stopSequence(plan: OutputPlan): Promise<void> {
+    const { isSequenced, doubt } = await this.survey(plan, () => this.surveyor.isDue && !this.surveyor.hasFailed);
+    if (!isSequenced && !doubt) return;
+    await this.write(...this.commands.sequence.writes).catch((error: unknown) => {
+      if (isSequenced || !(error instanceof ScpiRefusal)) throw error;
     });
   }
 
@@ -104,8 +107,11 @@ export class KeithleyOutput implements Output {
   }
 
   setLevel(levelV: number): Promise<void> {
-    if (!this.isLiveCurrentSource) return this.write(`:SOUR:VOLT:LEV ${levelV.toFixed(3)}`);
-    return this.write(`${this.commands.voltageLimit} ${(levelV + LOWEST_VOLTAGE_LIMIT_V).toFixed(3)}`);
+    const command = this.isLiveCurrentSource
+      ? `${this.commands.voltageLimit} ${(levelV + LOWEST_VOLTAGE_LIMIT_V).toFixed(3)}`
+      : `:SOUR:VOLT:LEV ${levelV.toFixed(3)}`;
+    // Unlike other writes, it leaves the survey true.
+    return this.inTurn(() => this.client.exclusively((session) => session.write(command)));
   }
 
   async switchTo(isOn: boolean): Promise<void> {
@@ -141,8 +147,59 @@ export class KeithleyOutput implements Output {
     return [`:SOUR:VOLT:PROT ${wantedV === Infinity ? 'NONE' : this.commands.protectionPrefix + wantedV}`];
   }
 
+  private async measure(session: ScpiSession, found: Survey, plan: OutputPlan): Promise<OutputState> {
+    const { compliance, voltageLimit, measurement } = this.commands;
+    const { isOn, levelV, terminals, measureRangeA } = found;
+    const complianceA = Math.min(found.complianceA, measureRangeA);
+    const state = { isOn, levelV, complianceA, terminals, leftovers: this.leftoversOf(found, plan) };
+    this.isLiveCurrentSource = isOn && found.isCurrentSource;
+    if (!isOn) return { ...state, measuredV: 0, currentA: 0, isLimited: false };
+    if (found.isCurrentSource) {
+      const limitV = Math.abs(parseSetting(await session.query(`${voltageLimit}?`)));
+      const aboveLowestV = Math.max(0, limitV - LOWEST_VOLTAGE_LIMIT_V);
+      return { ...state, levelV: aboveLowestV, measuredV: null, currentA: null, isLimited: false };
+    }
+    const values = problemsOf(found).length === 0 ? (await session.query(measurement)).split(',', 2) : [];
+    const [measuredV = null, currentA = null] = values.map(parseNumber);
+    const isTripped = parseSwitch(await session.query(`${compliance}:TRIP?`));
+    const isAtFullScale = Math.abs(currentA ?? 0) >= FULL_SCALE * measureRangeA;
+    return { ...state, measuredV, currentA, isLimited: isTripped || isAtFullScale };
+  }
+
+  private survey(plan: OutputPlan, isWanted = (): boolean => true): Promise<Survey> {
+    return this.inTurn(() =>
+      this.orUnchecked((session, isFirstTry) =>
+        isFirstTry && isWanted() ? this.surveyor.survey(session, plan) : this.surveyor.glance(session, plan),
+      ),
+    );
+  }
+
+  /** A step that fails is tried again without the settings. Failing on them would keep a ramp-down from the supply. */
+  private async orUnchecked<Result>(
+    step: (session: ScpiSession, isFirstTry: boolean) => Promise<Result>,
+  ): Promise<Result> {
+    try {
+      return await this.client.exclusively((session) => step(session, true));
+    } catch (error) {
+      // Only a timeout: a link that was closed for any other reason is not this driver's to open.
+      if (messageOf(error).includes('no reply to')) await this.client.connect();
+      this.surveyor.fail(messageOf(error));
+      return this.client.exclusively((session) => step(session, false));
+    }
+  }
+
   private write(...commands: string[]): Promise<void> {
-    return this.client.exclusively((session) => writeAll(session, commands));
+    return this.inTurn(() => {
+      this.surveyor.expire();
+      return this.client.exclusively((session) => writeAll(session, commands));
+    });
+  }
+
+  /** Keeps other steps off the link while one opens it anew. */
+  private inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+    const result = this.lastStep.then(step);
+    this.lastStep = result.catch(() => undefined);
+    return result;
   }
 }
 

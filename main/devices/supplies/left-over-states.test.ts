@@ -20,6 +20,8 @@ const IN_2400_SET: LeftOver[] = [
   [':TRIG:DEL 30', 'delay its readings', true],
   [':SOUR:DEL 30', 'delay its readings', true],
   [':SOUR:CLE:AUTO ON', 'off after each reading', true],
+  [':SENS:FUNC "RES";:SENS:RES:OCOM ON', 'offset-compensated ohms', true],
+  [':SOUR:VOLT:TRIG -200', 'another voltage at its next reading', true],
   [':CALC2:NULL:STAT ON', 'subtract an offset', true],
   [':CALC:STAT ON', 'apply a formula', true],
   [':SENS:AVER ON', 'average', true],

@@ -118,6 +118,7 @@ export class OutputControl {
   async release(): Promise<void> {
     this.motion?.stop.abort();
     await this.motion?.ended;
+    this.output.forget?.();
     this.isWatched = false;
   }
 
@@ -167,7 +168,7 @@ export class OutputControl {
   }
 
   private async shutDown(signal: AbortSignal): Promise<void> {
-    await this.output.stopSequence();
+    await this.output.stopSequence(this.plan);
     await this.rampTo(0, signal, false);
     this.isExpectedOn = false;
     await this.output.switchTo(false);
@@ -209,7 +210,7 @@ export class OutputControl {
   }
 
   private read(): Promise<OutputState> {
-    return this.output.read(this.plan);
+    return this.output.read(this.plan, this.isShuttingDown);
   }
 
   private async setLevel(levelV: number): Promise<void> {

@@ -29,14 +29,16 @@ export interface OutputState {
 export interface Output {
   /** The step in which the instrument takes a level. */
   readonly resolutionV: number;
-  /** Never moves the voltage, whatever state the instrument is in. */
-  read(plan: OutputPlan): Promise<OutputState>;
+  /** Never moves the voltage, whatever state the instrument is in. In a ramp-down it needs only what that needs. */
+  read(plan: OutputPlan, isShuttingDown: boolean): Promise<OutputState>;
+  /** The link is going, so whatever is remembered of the instrument may cease to be true. */
+  forget?(): void;
   /** Puts right what it can without moving the voltage. True if it wrote anything. */
   mend(plan: OutputPlan): Promise<boolean>;
   /** Makes it a plain voltage source for the plan, or throws. Only while it is off and set to zero. */
   prepare(plan: OutputPlan): Promise<void>;
   /** Ends a sweep or sequence, so that the output follows `setLevel`. */
-  stopSequence(): Promise<void>;
+  stopSequence(plan: OutputPlan): Promise<void>;
   setCompliance(complianceA: number): Promise<void>;
   setLevel(levelV: number): Promise<void>;
   switchTo(isOn: boolean): Promise<void>;

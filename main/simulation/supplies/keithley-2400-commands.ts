@@ -3,6 +3,7 @@ import { BINARY_BLOCK, OFF_STATES, SENSE_CURRENT, sharedCommands, SOURCE_VOLTAGE
 import { format, FUNCTIONS, type SourceMeter } from './source-meter.js';
 
 const ELEMENTS = ['VOLTage', 'CURRent', 'RESistance', 'TIME', 'STATus'];
+const SENSE_FUNCTIONS = [...FUNCTIONS, 'RESistance'];
 const PROTECTIONS_V = {
   'keithley-2450': [20, 40, 60, 80, 100, 120, 160],
   'keithley-2410': [20, 40, 100, 200, 300, 400, 500],
@@ -37,10 +38,16 @@ function read(meter: SourceMeter): string {
   // The trigger never comes, and so no reply does.
   if (state.armSource !== 'IMM' || state.triggerSource !== 'IMM') throw new CommandError('-214');
   if (state.armCount * state.triggerCount > MAX_READINGS) throw new CommandError('-221');
+  if (state.mode === 'FIX' && state.triggeredV !== undefined) {
+    output.set({ levelV: state.triggeredV });
+    meter.change({ triggeredV: undefined });
+  }
   const readings = Array.from({ length: state.armCount * state.triggerCount }, (_, cycle) => {
     meter.change({ pointV: pointOf(meter, cycle % state.triggerCount) });
     output.set({ isOn: true });
     const reading = readingOf(meter);
+    // Offset-compensated ohms take a second measurement with the source at zero.
+    if (state.isOffsetCompensated && state.sensed.includes('RES')) meter.change({ pointV: 0 });
     output.set({ isOn: !state.isAutoOff });
     return reading;
   });
@@ -58,6 +65,11 @@ function triggerCommands(meter: SourceMeter): Command[] {
       header: ':SOURce[1]:LIST:VOLTage',
       set: ([first, ...rest]) =>
         meter.change({ listV: [first, ...rest].map((word) => numberArgument(word, -maxV, maxV)) }),
+    },
+    {
+      header: `${SOURCE_VOLTAGE}[:LEVel]:TRIGgered[:AMPLitude]`,
+      set: ([word]) => meter.change({ triggeredV: numberArgument(word, -maxV, maxV) }),
+      query: () => format(meter.state.triggeredV ?? meter.output.settings.levelV),
     },
     meter.flag(':SOURce[1]:CLEar:AUTO', 'isAutoOff'),
     meter.number(':SOURce[1]:DELay', 'sourceDelayS', 0, 9999.999),
@@ -94,6 +106,7 @@ export function commands2400(meter: SourceMeter): Command[] {
     meter.choice(':OUTPut[1]:SMODe', 'offState', OFF_STATES),
     meter.flag(':SYSTem:RSENse', 'isFourWire'),
     meter.choice('[:SENSe[1]]:RESistance:MODE', 'ohmsMode', ['MANual', 'AUTO']),
+    meter.flag('[:SENSe[1]]:RESistance:OCOMpensated', 'isOffsetCompensated'),
     meter.flag('[:SENSe[1]]:AVERage[:STATe]', 'isAveraging'),
     meter.flag(':CALCulate[1]:STATe', 'isMathOn'),
     meter.flag(':CALCulate2:NULL:STATe', 'isRelative'),
@@ -102,10 +115,10 @@ export function commands2400(meter: SourceMeter): Command[] {
       header: '[:SENSe[1]]:FUNCtion[:ON]',
       set: (words) => {
         const { isConcurrent, sensed } = meter.state;
-        const named = words.map((word) => choiceArgument(word, FUNCTIONS));
+        const named = words.map((word) => choiceArgument(word, SENSE_FUNCTIONS));
         meter.change({ sensed: isConcurrent ? [...new Set([...sensed, ...named])] : named.slice(-1) });
       },
-      query: () => meter.state.sensed.map((name) => `"${name}:DC"`).join(','),
+      query: () => meter.state.sensed.map((name) => (name === 'RES' ? '"RES"' : `"${name}:DC"`)).join(','),
     },
     {
       header: ':FORMat:ELEMents[:SENSe[1]]',

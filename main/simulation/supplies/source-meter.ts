@@ -35,7 +35,10 @@ const AT_POWER_ON = {
   isConcurrent: true,
   elements: ['VOLT', 'CURR', 'RES', 'TIME', 'STAT'],
   ohmsMode: 'MAN',
+  isOffsetCompensated: false,
   mode: 'FIX',
+  /** The level that the next reading goes to, if one is pending. */
+  triggeredV: undefined as number | undefined,
   sweepStartV: 0,
   sweepStopV: 0,
   listV: [0],
