@@ -141,9 +141,13 @@ export class KeithleyOutput implements Output {
   }
 
   /** None while the old or the new protection might act on the present level, since the voltage would jump. */
-  private protectionWrites({ levelV, protectionV }: Survey, { overvoltageV, maxV }: OutputPlan): string[] {
+  private protectionWrites({ levelV, protectionV }: Survey, { overvoltageV, maxV, voltageV }: OutputPlan): string[] {
     const wantedV = protectionStepV(this.commands, overvoltageV ?? maxV);
-    if (wantedV === protectionV || Math.abs(levelV) > PROTECTION_ONSET * Math.min(wantedV, protectionV)) return [];
+    // A tighter one is somebody's care for this sensor. It goes only when the setup asks for a voltage that it would hold.
+    const isKept =
+      overvoltageV === undefined && protectionV < wantedV && Math.abs(voltageV) <= PROTECTION_ONSET * protectionV;
+    if (isKept || wantedV === protectionV || Math.abs(levelV) > PROTECTION_ONSET * Math.min(wantedV, protectionV))
+      return [];
     return [`:SOUR:VOLT:PROT ${wantedV === Infinity ? 'NONE' : this.commands.protectionPrefix + wantedV}`];
   }
 

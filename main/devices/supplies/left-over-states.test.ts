@@ -152,6 +152,30 @@ describe.each(MODELS)('$kind $language', (model) => {
     },
   );
 
+  it.each(['*CLS', ':SOUR:VOLT -10;:OUTP ON'])(
+    'keeps a tighter protection that clears the working point, until a higher voltage is asked for (%s)',
+    async (left) => {
+      const parts = await found(model, `${protection(20)};${left}`, { voltageV: -10 });
+      const { device, emulator, output, changed } = parts;
+      const [fromV, stepV] = [output.voltageV, () => Number(emulator.run(':SOUR:VOLT:PROT?')!.replace('PROT', ''))];
+      await device.configure(changed({}));
+      await device.powerUp(never());
+      expect([await device.verify(), stepV(), (await device.poll()).objections]).toEqual([false, 20, []]);
+      // Within the protection's accuracy of its step, which it could already hold down.
+      await device.apply(changed({ voltageV: -19.5 }));
+      expect(stepV()).toBe(100);
+      await device.apply(changed({ voltageV: -85 }));
+      await until(() => expectWorkingPoint(parts));
+      expectNoJump(output, fromV);
+    },
+  );
+
+  it('sets the protection that the setup names, also over a tighter one', async () => {
+    const { device, emulator, changed } = await found(model, protection(20), { voltageV: -10, overvoltageV: 40 });
+    await device.configure(changed({}));
+    expect(emulator.run(':SOUR:VOLT:PROT?')).toMatch(/^(PROT40|4.000000E\+1)$/);
+  });
+
   it('found held down by a fixed measure range, counts as tripped and is not released', async () => {
     const { device, output, changed } = await found(model, ':SENS:CURR:RANG 1e-6;:SOUR:VOLT -120;:OUTP ON');
     await device.configure(changed({}));
