@@ -20,7 +20,6 @@ const CONSEQUENCES: Record<string, string[] | undefined> = {
   'link-unlocked': ['settings-lost', 'silent-plane', 'no-tracks'],
   'settings-lost': ['silent-plane', 'no-tracks'],
   'sequence-fault': ['packet-loss', 'duplicate-packets'],
-  'packet-loss': ['efficiency-drop'],
   'reconstruction-dead': ['monitoring-loss'],
   'silent-plane': ['no-tracks'],
   'efficiency-drop': ['no-tracks'],
