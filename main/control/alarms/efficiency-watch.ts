@@ -18,6 +18,8 @@ export class EfficiencyWatch {
   latest: (Pick<PlaneHealth, 'efficiency' | 'residualUm'> & { atMs: number }) | undefined;
   private samples: PlaneSample[] = [];
   private best = 0;
+  /** The best from before the tracks were spoilt by noise. */
+  private cleanBest: number | undefined;
   private lowWindows = 0;
 
   constructor(private readonly name: string) {}
@@ -31,6 +33,14 @@ export class EfficiencyWatch {
   startAfresh(): void {
     this.samples = [];
     if (this.conditions.length === 0) [this.best, this.lowWindows] = [0, 0];
+  }
+
+  /** Tracks made of noise find no cluster. While there are such, the best so far is set aside. */
+  followTracks(areSpoilt: boolean): void {
+    if (areSpoilt) {
+      this.cleanBest ??= this.best;
+      this.startAfresh();
+    } else [this.best, this.cleanBest] = [this.cleanBest ?? this.best, undefined];
   }
 
   /** `maxDrop` is the largest fall that is no fault. */

@@ -181,7 +181,10 @@ export class SimulatedShift {
   private constructor(public setup) {
     const readout = setup.devices.find(({ name }) => name === 'readout');
     const random = new Random(setup.simulation.seed, 999);
-    const biasVOf = (plane) => (this.has('hv-trip') ? 0 : setup.chips[setup.planes[plane].chip].bias.workingV);
+    const biasVOf = (plane) => {
+      const setV = this.setup.devices.find(({ name }) => name === 'hv')?.settings.voltageV;
+      return this.has('hv-trip') ? 0 : Math.abs(setV ?? setup.chips[setup.planes[plane].chip].bias.workingV);
+    };
     this.detector = new Detector(setup, biasVOf);
     this.link = new FaultyLink(({ bytes }) => this.data?.receive(bytes), random);
     this.board = new Board(setup, this.detector, this.link);

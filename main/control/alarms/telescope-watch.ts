@@ -1,10 +1,12 @@
 import type { PlaneHealth } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
 import type { HistogramSet } from '../../../common/histogram.js';
-import type { Setup } from '../../../common/setup.js';
+import type { PlaneSetup, Setup } from '../../../common/setup.js';
 import { COUNTER } from '../../pipelines/telescope/layout.js';
+import { efficiencySettings, residualSettings, sensorSettings } from './comparable.js';
 import { DriftWatch } from './drift-watch.js';
 import { EfficiencyWatch } from './efficiency-watch.js';
+import { medianOf } from './particle-count.js';
 import { PixelWatch } from './pixel-watch.js';
 import { placesOf } from './shifts.js';
 import { TrackWindow } from './track-window.js';
@@ -16,6 +18,8 @@ const SETTLING_MS = 1000;
 const UNMEASURED_MS = 4000;
 /** If a window takes longer to fill, too few tracks are left to follow a move with. */
 const FOLLOWING_MS = 10_000;
+/** A plane with so many times the hits of the median plane is mostly noise. */
+const FLOOD_FACTOR = 5;
 
 class WatchedPlane {
   pixels: PixelWatch;
@@ -23,12 +27,27 @@ class WatchedPlane {
   /** Its hits and probes so far, and when each last changed. */
   counters = [COUNTER.hits, COUNTER.probes].map((bin) => ({ bin, count: 0, changedMs: -Infinity }));
 
+  /** Whether its last change of settings has flooded it with noise; undefined until that is measured. */
+  isFlooded: boolean | undefined = false;
+  readonly name: string;
+  private readonly settings: { sensor: string; efficiency: string };
+
+  /** It goes on with those of the `earlier` watches whose settings are unchanged. */
   constructor(
-    readonly name: string,
-    private readonly plane: Setup['planes'][number],
+    setup: Setup,
+    private readonly plane: PlaneSetup,
+    earlier?: WatchedPlane,
   ) {
-    this.pixels = new PixelWatch(plane);
-    this.efficiency = new EfficiencyWatch(name);
+    this.name = plane.geometry.name;
+    const { sensor, efficiency } = (this.settings = {
+      sensor: sensorSettings(setup, plane),
+      efficiency: efficiencySettings(setup, plane),
+    });
+    this.pixels = earlier?.settings.sensor === sensor ? earlier.pixels : new PixelWatch(plane);
+    this.efficiency = earlier?.settings.efficiency === efficiency ? earlier.efficiency : new EfficiencyWatch(this.name);
+    if (!earlier) return;
+    this.counters = earlier.counters;
+    this.isFlooded = this.pixels === earlier.pixels ? earlier.isFlooded : undefined;
   }
 
   forget(): void {
@@ -38,20 +57,36 @@ class WatchedPlane {
   }
 }
 
-/** Judges the planes by the last few seconds of the run's histograms. New settings get a new watch. */
+/** Judges the planes by the last few seconds of the run's histograms. */
 export class TelescopeWatch {
-  private readonly drift: DriftWatch;
-  private readonly planes: WatchedPlane[];
-  private readonly window: TrackWindow;
+  private drift: DriftWatch;
+  private planes: WatchedPlane[];
+  private window: TrackWindow;
   private resting = '';
   /** Undefined: the windows have yet to open. */
   private openedMs: { pixels: number; tracks: number } | undefined;
   private unsettledMs: number | undefined;
 
-  constructor(setup: Setup, earlier?: TelescopeWatch) {
-    this.planes = setup.planes.map((plane) => new WatchedPlane(plane.geometry.name, plane));
+  constructor(private setup: Setup) {
+    this.planes = setup.planes.map((plane) => new WatchedPlane(setup, plane));
     this.window = new TrackWindow(setup.planes.map(({ geometry }) => geometry));
-    this.drift = new DriftWatch(setup, earlier?.drift);
+    this.drift = new DriftWatch(setup);
+  }
+
+  /** Starts afresh only those comparisons that the change has a bearing on. */
+  adopt(setup: Setup): void {
+    const { setup: before, planes, drift } = this;
+    if (setup === before) return;
+    this.setup = setup;
+    const earlier = ({ geometry }: PlaneSetup): WatchedPlane | undefined =>
+      planes.find(({ name }) => name === geometry.name);
+    this.planes = setup.planes.map((plane) => new WatchedPlane(setup, plane, earlier(plane)));
+    if (residualSettings(setup) !== residualSettings(before)) {
+      this.window = new TrackWindow(setup.planes.map(({ geometry }) => geometry));
+      this.drift = new DriftWatch(setup, drift);
+    }
+    const isAnyNew = this.planes.some(({ efficiency }, index) => efficiency !== planes.at(index)?.efficiency);
+    if (isAnyNew || this.drift !== drift) this.openedMs = this.unsettledMs = undefined;
   }
 
   /** What the planes are compared with stays, and what was found wrong in the last run goes. */
@@ -62,7 +97,7 @@ export class TelescopeWatch {
   }
 
   /** `resting` names the planes that are known not to be at work. What they count would pass for an inefficiency. */
-  check(histograms: HistogramSet, setup: Setup, resting: string[], nowMs: number): Condition[] {
+  check(histograms: HistogramSet, resting: string[], nowMs: number): Condition[] {
     const { planes } = this;
     if (planes.length === 0 || !planes.every(({ name }) => histograms.find(`counters/${name}`))) return [];
     for (const plane of planes) {
@@ -74,7 +109,7 @@ export class TelescopeWatch {
     }
     if (String(resting) !== this.resting)
       [this.resting, this.openedMs, this.unsettledMs] = [String(resting), undefined, undefined];
-    if (this.openedMs) this.closeWindows(this.openedMs, histograms, setup, resting, nowMs);
+    if (this.openedMs) this.closeWindows(this.openedMs, histograms, resting, nowMs);
     else if (nowMs - (this.unsettledMs ??= nowMs) >= SETTLING_MS) {
       for (const { pixels } of planes) pixels.skip(histograms);
       this.window.take(histograms);
@@ -109,11 +144,10 @@ export class TelescopeWatch {
   private closeWindows(
     openedMs: { pixels: number; tracks: number },
     histograms: HistogramSet,
-    setup: Setup,
     resting: string[],
     nowMs: number,
   ): void {
-    const { planes } = this;
+    const { planes, setup } = this;
     const { noisyPixelHz, efficiencyDrop, alignmentDriftUm } = setup.alarms;
     if (nowMs - openedMs.pixels >= WINDOW_MS) {
       const working = planes.filter(({ name }) => !resting.includes(name));
@@ -125,6 +159,7 @@ export class TelescopeWatch {
     const samples = this.window
       .take(histograms)
       .map((sample, index) => (sample.hits > 0 && !resting.includes(planes[index].name) ? sample : undefined));
+    this.followChanges(samples.map((sample) => sample?.hits ?? 0));
     // Tracks that lack a plane have other residuals, without anything having moved.
     const isWhole = samples.every((sample, index) => sample !== undefined || setup.planes[index].geometry.isDut);
     const hasMoved = isWhole && this.drift.add(placesOf(samples), alignmentDriftUm);
@@ -134,5 +169,16 @@ export class TelescopeWatch {
       else if (hasMoved) efficiency.startAfresh();
       else efficiency.add(sample, efficiencyDrop, nowMs);
     });
+  }
+
+  /** A tracking plane whose threshold was set into the noise makes the others look inefficient. */
+  private followChanges(hits: number[]): void {
+    const tracking = this.planes.filter((_, index) => !this.setup.planes[index].geometry.isDut);
+    const changed = tracking.filter(({ isFlooded }) => isFlooded === undefined);
+    for (const plane of changed) plane.isFlooded = hits[this.planes.indexOf(plane)] > FLOOD_FACTOR * medianOf(hits);
+    for (const plane of this.planes) {
+      if (changed.every((other) => other === plane)) continue;
+      plane.efficiency.followTracks(tracking.some((other) => other !== plane && other.isFlooded));
+    }
   }
 }

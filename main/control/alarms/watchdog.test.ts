@@ -103,12 +103,106 @@ describe('a knock', () => {
     expect(shift.raised).toEqual(['alignment-drift/plane0']);
   });
 
-  test('that takes the DUT out of the beam shows as its inefficiency', async () => {
+  test('during an access shows although a current limit and a threshold were changed too', async () => {
     const shift = await underWay();
-    shift.inject(knock('dut', 20_000));
-    await shift.pass(12);
-    expect(shift.raised).toEqual([expect.stringMatching(/^(efficiency-drop|silent-plane)\/dut$/)]);
+    await shift.stop();
+    shift.inject(knock('plane0', 400));
+    await shift.change(withParameter(withParameter(shift.setup, 'hv.compliance', '9uA'), 'dut.threshold', '0.725V'));
+    await shift.start();
+    await shift.pass(9);
+    expect(shift.raised).toEqual(['alignment-drift/plane0']);
   });
+
+  test.each([
+    [20_000, '0.73V'],
+    [5000, '0.725V'],
+  ])('that takes the DUT out of the beam by %i µm is one alarm, whatever its noise at %s', async (xUm, threshold) => {
+    const shift = await underWay(presetWith({ '*.threshold': threshold }));
+    shift.inject(knock('dut', xUm));
+    await shift.pass(60);
+    expect(shift.raised).toEqual([expect.stringMatching(/^(efficiency-drop|silent-plane)\/dut$/)]);
+    expect(shift.holding).toEqual(shift.raised);
+    shift.clear();
+    await shift.pass(6);
+    expect(shift.holding).toEqual([]);
+  });
+
+  test('that leaves the DUT a few hits a second turns from a warning into an error once, at its first pause', async () => {
+    const shift = await underWay(presetWith({ '*.threshold': '0.727V' }));
+    shift.inject(knock('dut', 5000));
+    await shift.pass(60);
+    expect([shift.raised, shift.holding]).toEqual([['efficiency-drop/dut', 'silent-plane/dut'], ['silent-plane/dut']]);
+  });
+});
+
+describe('a fall in efficiency', () => {
+  const DROP = ['efficiency-drop/dut'];
+  const set = (shift, path, value) => shift.change(withParameter(shift.setup, path, value));
+  /** Its noise keeps the DUT from counting as silent. */
+  const noisyDut = () => underWay(presetWith({ 'dut.threshold': '0.732V' }));
+
+  async function scanPoint(shift, path, value) {
+    await shift.stop();
+    await set(shift, path, value);
+    await shift.start();
+    await shift.pass(8);
+  }
+
+  test('holds through settings that have no bearing on it, and ends with one that has', async () => {
+    const shift = await noisyDut();
+    shift.inject(knock('dut', 5000));
+    await shift.untilAlarm(15);
+    for (const [path, value] of [
+      ['hv.compliance', '9uA'],
+      ['plane1.threshold', '0.72V'],
+      ['temperature.warn_above', '45degC'],
+    ]) {
+      await set(shift, path, value);
+      await shift.pass(6);
+      expect([shift.raised, shift.holding], path).toEqual([DROP, DROP]);
+    }
+    await scanPoint(shift, 'plane1.threshold', '0.745V');
+    await scanPoint(shift, 'plane1.threshold', '0.71V');
+    expect(shift.holding).toEqual(DROP);
+    await set(shift, 'dut.threshold', '0.733V');
+    await shift.pass(8);
+    expect(shift.holding).toEqual([]);
+  });
+
+  test('is not hidden by lost packets', async () => {
+    const shift = await noisyDut();
+    shift.inject({ kind: 'lost-packets', source: 'dut', share: 0.02 });
+    await shift.untilAlarm(15);
+    shift.inject(knock('dut', 5000));
+    await shift.pass(10);
+    expect(shift.holding).toEqual(['packet-loss/dut', ...DROP]);
+  });
+
+  test.each([
+    ['dut.threshold', ['0.7V', '0.6V', '0.5V', '0.73V']],
+    ['plane1.threshold', ['0.6V', '0.5V', '0.73V', '0.76V', '0.73V']],
+    ['*.threshold', ['0.7V', '0.62V', '0.73V']],
+    ['hv.voltage', ['-40V', '-10V', '-2V', '-85V']],
+  ])('in a scan of %s is no fault', async (path, values) => {
+    const shift = await underWay();
+    let least = 1;
+    for (const value of values) {
+      await scanPoint(shift, path, value);
+      for (const { efficiency } of shift.vitals.planes)
+        if (efficiency) least = Math.min(least, efficiency.matched / efficiency.total);
+    }
+    expect(least).toBeLessThan(0.9);
+    expect(shift.raised.filter((key) => !key.startsWith('noisy-pixels'))).toEqual([]);
+  });
+});
+
+test('a noisy pixel stays one alarm through an unrelated setting', async () => {
+  const shift = await underWay();
+  shift.inject({ kind: 'hot-pixel', plane: 'dut', column: 3, row: 4, rateHz: 1000 });
+  await shift.untilAlarm(7);
+  await shift.change(withParameter(shift.setup, 'hv.compliance', '9uA'));
+  await shift.pass(5);
+  expect([shift.raised, shift.holding]).toEqual([['noisy-pixels/dut'], ['noisy-pixels/dut']]);
 });
 
 test('beam loss raises nothing, wherever it falls between two polls', async () => {

@@ -62,7 +62,7 @@ function healthOf(name: string, findings: Finding[], calm: string): Pick<PlaneHe
 export class Watchdog {
   private readonly causes = new Causes();
   private run: WatchedRun | undefined;
-  private watched: { setup: Setup; settings: string; telescope: TelescopeWatch } | undefined;
+  private telescope: TelescopeWatch | undefined;
 
   observe(observation: Observation): { vitals: Vitals; conditions: Condition[] } {
     const { setup, devices, acquisition, diskFreeB, nowMs, steadyMs = nowMs } = observation;
@@ -90,7 +90,7 @@ export class Watchdog {
       ...healthOf(name, conditions, calm),
       hitRateHz: history?.rateHz(RATE_WINDOW_MS, hitsOf(name)) ?? null,
       efficiency: null,
-      ...(run && this.watched?.telescope.measurementOf(index, calm === 'ok', steadyMs)),
+      ...(run && this.telescope?.measurementOf(index, calm === 'ok', steadyMs)),
     }));
     const rates = {
       triggerRateHz: coincidenceRateHz(devices),
@@ -106,7 +106,7 @@ export class Watchdog {
     if (this.run?.history.run !== acquisition.run) {
       this.run = new WatchedRun(acquisition.run);
       this.causes.beginRun();
-      this.watched?.telescope.beginRun();
+      this.telescope?.beginRun();
     }
     const { history, particles } = this.run;
     history.add(steadyMs, acquisition, Math.max(HOLD_MS, DISK_WINDOW_MS));
@@ -122,9 +122,10 @@ export class Watchdog {
   ): Condition[] {
     const { now } = history;
     const silent = silence.silentPlanes(now, setup);
-    const telescope = this.telescopeWatch(setup);
+    const telescope = (this.telescope ??= new TelescopeWatch(setup));
+    telescope.adopt(setup);
     const resting = restingPlanes([...ofDevices, ...silent], devices);
-    const ofPlanes = histograms ? telescope.check(histograms, setup, resting, now.atMs) : [];
+    const ofPlanes = histograms ? telescope.check(histograms, resting, now.atMs) : [];
     const noTracks = silence.noTracks(now);
     return [
       ...now.status.conditions,
@@ -135,16 +136,5 @@ export class Watchdog {
       ...reconstructionConditions(history, setup),
       ...ofPlanes,
     ];
-  }
-
-  /** An operator's own change is no fault, so it resets what the planes are compared with. */
-  private telescopeWatch(setup: Setup): TelescopeWatch {
-    const { watched } = this;
-    if (watched?.setup === setup) return watched.telescope;
-    const settings = JSON.stringify([setup.planes, setup.pipeline, setup.devices]);
-    const telescope =
-      settings === watched?.settings ? watched.telescope : new TelescopeWatch(setup, watched?.telescope);
-    this.watched = { setup, settings, telescope };
-    return telescope;
   }
 }
