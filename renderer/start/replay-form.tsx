@@ -12,6 +12,7 @@ import { Panel } from '../components/panel.js';
 import { FIELD_LOOKS } from '../components/parameter-field.js';
 import { optionsOf } from '../components/vocabulary.js';
 import { BrowseButton } from './browse-button.js';
+import { quantitiesOf, type ReleasedQuantities } from './stored-quantities.js';
 import { type StartRequest, useStart } from './use-start.js';
 
 interface Draft extends Pick<TelescopeSettings, 'finder' | 'fit'> {
@@ -62,12 +63,12 @@ function requestOf(draft: Draft): StartRequest {
 
 export function ReplayForm(): ReactNode {
   // Stored, so that neither an error, another view nor a reload loses what was typed.
-  const [stored, setDraft] = useLocalStorage<Partial<Draft>>({
+  const [stored, setDraft] = useLocalStorage<Partial<Draft> & ReleasedQuantities>({
     key: 'beamdesk-replay',
     defaultValue: BLANK,
     getInitialValueInEffect: false,
   });
-  const draft = { ...BLANK, ...stored };
+  const draft = { ...BLANK, ...quantitiesOf(stored), ...stored };
   const { start, canStart, isStarting, problem } = useStart(() => requestOf(draft));
   const edit = (change: Partial<Draft>): void => setDraft({ ...draft, ...change });
 
