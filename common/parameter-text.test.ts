@@ -32,6 +32,9 @@ test.each([
   ['threshold', '5x', '0.7', '0.7V'],
   ['current', '10uA', ' 5', '5uA'],
   ['count', '1e6', '200\u202f000', '200000'],
+  ['count', '', '200.00', '200'],
+  ['count', '', '2,0', '2'],
+  ['count', '', '1.250e3', '1250'],
   ['count', '', '0x1e3', '0x1e3'],
   ['position', '200um, 0mm, 80mm', '0.2, 0, 80', '0.2mm, 0mm, 80mm'],
   ['position', '200um, 0um, 80um', '0.2, 0, 80', '0.2um, 0um, 80um'],
@@ -49,6 +52,7 @@ test.each([
 
 test.each([
   ['momentum', '1,234'],
+  ['count', '200.000'],
   ['threshold', '0 0 80'],
   ['position', '0,2, 0, 80'],
   ['position', '100, 200, 300um'],
@@ -65,4 +69,13 @@ test('a typed value is refused with a remedy', () => {
   expect(problemIn('1,234', { type: 'integer' })).toContain('thousands or decimals');
   expect(problemIn('0.7A', threshold)).toContain('measures current');
   expect(problemIn('2.5', { type: 'integer' })).toContain('whole number');
+});
+
+test.each([
+  ['200.000', 'Write 200000 or 200.'],
+  ['200,000', 'Write 200000 or 200.'],
+  ['1.234', 'Write 1234.'],
+])('a count of %s is ambiguous, and no decimals are suggested', (typed, remedy) => {
+  expect(problemIn(typed, SHAPES.count)?.split('thousands or decimals. ')[1]).toBe(remedy);
+  expect(problemIn(typed.replace(',', '.'), { type: 'number' })).toBeUndefined();
 });

@@ -61,14 +61,17 @@ export function bareUnitOver({ unit }: ParameterShape, ...shown: string[]): stri
 
 /** One number in the parameter's unit and within its limits. Throws an `InputError`. */
 export function readOne(typed: string, shape: ParameterShape, bareUnit?: string): Reading {
-  const { value, text } = shape.unit ? readQuantity(typed, shape.unit, typed, { bareUnit }) : readNumber(typed, typed);
-  if (shape.type === 'integer' && !Number.isInteger(value)) {
+  const isInteger = shape.type === 'integer';
+  const { value, text } = shape.unit
+    ? readQuantity(typed, shape.unit, typed, { bareUnit })
+    : readNumber(typed, typed, { isInteger });
+  if (isInteger && !Number.isInteger(value)) {
     throw new InputError(typed, `${text} is not a whole number`, 'Round it');
   }
   if (value < (shape.min ?? -Infinity) || value > (shape.max ?? Infinity)) {
     throw new InputError(typed, `${text} is out of range`, `Give ${rangeText(shape)}`);
   }
-  return { value, text };
+  return { value, text: isInteger && text.includes('.') ? parameterText(value, shape.unit) : text };
 }
 
 /** The value alone of a text that has its unit. */

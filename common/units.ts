@@ -106,8 +106,18 @@ export interface Reading<Value = number> {
   text: string;
 }
 
-/** A number without a unit, such as `1e6`, `0x1f`, `2,5` or `200 000`. */
-export function readNumber(text: string, place: string): Reading {
+/** Nobody writes a count with three decimals, so `200.000` is most likely not 200. */
+function refuseGroupedCount(text: string, place: string): void {
+  const match = /^([+−–‑-]?[1-9]\d{0,2})([.,])(\d{3})$/.exec(text.trim());
+  if (!match) return;
+  const [written, whole, mark, group] = match;
+  const problem = `the ${mark === '.' ? 'point' : 'comma'} in "${written}" may mark thousands or decimals`;
+  throw new InputError(place, problem, `Write ${whole}${group}${group === '000' ? ` or ${whole}` : ''}`);
+}
+
+/** A number without a unit, such as `1e6`, `0x1f`, `2,5` or `200 000`. `isInteger` says that a whole one is wanted. */
+export function readNumber(text: string, place: string, options: { isInteger?: boolean } = {}): Reading {
+  if (options.isInteger) refuseGroupedCount(text, place);
   const plain = withPlainDigits(text, place);
   const value = Number(plain || NaN);
   if (Number.isFinite(value)) return { value, text: plain };
