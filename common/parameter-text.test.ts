@@ -39,6 +39,8 @@ test.each([
   ['position', '200um, 0mm, 80mm', '0.2, 0, 80', '0.2mm, 0mm, 80mm'],
   ['position', '200um, 0um, 80um', '0.2, 0, 80', '0.2um, 0um, 80um'],
   ['position', '0mm, 0mm, 1e2mm', '[1, 2cm, -3]', '1mm, 2cm, -3mm'],
+  ['position', '0.2, 0, 8cm', '0.2, 0, 80', '0.2mm, 0mm, 80mm'],
+  ['threshold', '0,7mV', '730', '730mV'],
   ['position', '', '0 0 80', '0mm, 0mm, 80mm'],
   ['position', '', '100 200 300', '100mm, 200mm, 300mm'],
   ['position', '', '0,0,80', '0mm, 0mm, 80mm'],
@@ -78,4 +80,13 @@ test.each([
 ])('a count of %s is ambiguous, and no decimals are suggested', (typed, remedy) => {
   expect(problemIn(typed, SHAPES.count)?.split('thousands or decimals. ')[1]).toBe(remedy);
   expect(problemIn(typed.replace(',', '.'), { type: 'number' })).toBeUndefined();
+});
+
+test.each([
+  ['0,2, 0, 80', 'may mean "0.2mm, 0mm, 80mm" or "0mm, 2mm, 0mm, 80mm"'],
+  ['0.2, 0, 8cm', 'may mean "0.2mm, 0mm, 8cm" or "0.2cm, 0cm, 8cm"'],
+  ['0.2, 0, 8V', 'measures voltage'],
+  ['0.2, 0, 80', 'has no unit'],
+])('a position field that holds "%s" tells the real cause', (text, cause) => {
+  expect(problemIn(text, SHAPES.position, bareUnitOver(SHAPES.position, text))).toContain(cause);
 });

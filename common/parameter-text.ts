@@ -48,9 +48,11 @@ export const isNumeric = ({ type }: ParameterShape): boolean => ['number', 'inte
  * The unit of a bare number typed over the first of these texts that has a unit. Over a list in several units it is the
  * parameter's own: each place keeping its unit would turn `0.2, 0, 80` over `200um, 0mm, 80mm` into 0.2 um.
  */
-export function bareUnitOver({ unit }: ParameterShape, ...shown: string[]): string | undefined {
+export function bareUnitOver(shape: ParameterShape, ...shown: string[]): string | undefined {
+  const { unit } = shape;
   if (!unit) return undefined;
-  for (const text of shown) {
+  // A refused `0.2, 0, 8cm` must not lend its cm to the bare numbers.
+  for (const text of shown.filter((one) => !problemIn(one, withoutLimits(shape)))) {
     const words = text.split(/[,;]/).map((item) => /^[\d\s.+−-]+(?:e[+-]?\d+)?\s*(.*)$/i.exec(item)?.[1].trim() ?? '');
     const fitting = (word: string): boolean => isUnit(word, unit) && !problemIn(`1${word}`, { type: 'number', unit });
     const units = new Set(words.filter(fitting));
@@ -103,9 +105,15 @@ export function understoodText(typed: string, shape: ParameterShape, bareUnit: s
   return typed.trim();
 }
 
-/** What is wrong with a value by itself. The engine also checks it against the rest of the setup. */
-export function problemIn(text: string, shape: ParameterShape): string | undefined {
+/**
+ * What is wrong with a value by itself. The engine also checks it against the rest of the setup. Where bare numbers
+ * would have been taken in `bareUnit`, it tells what stood in the way of that, and not that they lack a unit.
+ */
+export function problemIn(text: string, shape: ParameterShape, bareUnit?: string): string | undefined {
   if (text.trim() === '' || !isNumeric(shape)) return undefined;
   const readings = attempt(() => readNumbers(text, shape));
-  return readings instanceof InputError ? sentences(readings.problem, readings.remedy) : undefined;
+  if (!(readings instanceof InputError)) return undefined;
+  const withUnit = attempt(() => readNumbers(text, shape, bareUnit));
+  const { problem, remedy } = withUnit instanceof InputError ? withUnit : readings;
+  return sentences(problem, remedy);
 }

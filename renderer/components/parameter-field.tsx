@@ -63,15 +63,17 @@ export function ParameterField(props: ParameterFieldProps): ReactNode {
   const { parameter, label, value, onChange, problem, isChanged, isBare, placeholder } = props;
   const lockedBecause = useIsWatcher() ? READ_ONLY : props.lockedBecause;
   const [typed, setTyped] = useState<string | null>(null);
+  // A text that was refused stays in the field, and its bare numbers stay in the unit that they were typed over.
+  const [refused, setRefused] = useState<{ text: string; unit: string | undefined }>();
   const input = useRef<HTMLInputElement>(null);
   // Leaving one field may change the next just as Tab selects it; typing must still replace its text.
   useLayoutEffect(() => {
     if (typed === null && document.activeElement === input.current) input.current?.select();
   }, [value, typed]);
   const fallback = parameterText(parameter.default, parameter.unit);
-  const unit = bareUnitOver(parameter, value, placeholder ?? '', fallback);
+  const unit = refused?.text === value ? refused.unit : bareUnitOver(parameter, value, placeholder ?? '', fallback);
   const meaning = typed !== null && isNumeric(parameter) ? meaningOf(typed, parameter, unit) : undefined;
-  const ownProblem = problemIn(value, parameter);
+  const ownProblem = problemIn(value, parameter, unit);
   const range = rangeText(parameter);
   const shared = {
     ...FIELD_LOOKS,
@@ -95,6 +97,7 @@ export function ParameterField(props: ParameterFieldProps): ReactNode {
   const commit = (): void => {
     const text = typed === null ? value : understoodText(typed, parameter, unit);
     setTyped(null);
+    setRefused(problemIn(text, parameter) ? { text, unit } : undefined);
     if (text !== value) onChange(text);
   };
   return (
