@@ -38,6 +38,14 @@ test('bare values take the unit that fits, and a comma is read in the one way th
   expect(() => valuesOf('1, 2', { type: 'number', unit: 'A', value: 1e-5 })).toThrow('"1A, 2A" or "1uA, 2uA"');
 });
 
+test('a range of one point is taken where the unit of its step is beyond doubt', () => {
+  expect([valuesOf('0.70V:0.75V:5V'), valuesOf('2:2:1'), valuesOf('10:20:40', { type: 'integer' })]).toEqual([
+    [0.7],
+    [2],
+    [10],
+  ]);
+});
+
 test('between numbers without a unit, a comma always separates', () => {
   expect(valuesOf('1,234', { type: 'integer' })).toEqual([1, 234]);
   expect(valuesOf('2,5', { type: 'number' })).toEqual([2, 5]);
@@ -48,6 +56,8 @@ test.each([
   ['', 'no values'],
   ['1V:2V', 'not a range'],
   ['1V:2V:0V', 'step is zero'],
+  ['0.70:0.75:5', 'step of 5V is larger than the whole range'],
+  ['0.70V:0.75V:5', 'step of 5V is larger'],
   ['1V:2V:1e-300V', 'more than 1000 points'],
   ['0,7V', 'may mean "0.7V" or "0V, 7V"'],
   ['1,234', 'thousands, decimals or the next value'],

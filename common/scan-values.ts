@@ -25,6 +25,11 @@ function rangeIn(text: string, shape: ParameterShape, bareUnit: string | undefin
   const step = distance.abs();
   if (step.isZero()) throw new InputError(text, 'the step is zero', 'Give the distance between two points');
   const steps = to.minus(from).abs().dividedToIntegerBy(step).toNumber();
+  // In `0.70:0.75:5` the step is meant in another unit than the ends.
+  if (steps === 0 && !from.equals(to) && problemIn(parts[2], withoutLimits(shape))) {
+    const problem = `a step of ${readings[2].text} is larger than the whole range`;
+    throw new InputError(text, problem, 'Give the step with its unit');
+  }
   if (steps >= MAX_SCAN_POINTS) {
     throw new InputError(text, `this range has more than ${MAX_SCAN_POINTS} points`, 'Take larger steps');
   }
