@@ -32,10 +32,15 @@ test.each([
   ['threshold', '5x', '0.7', '0.7V'],
   ['current', '10uA', ' 5', '5uA'],
   ['count', '1e6', '200\u202f000', '200000'],
+  ['count', '', '200.00', '200'],
+  ['count', '', '2,0', '2'],
+  ['count', '', '1.250e3', '1250'],
   ['count', '', '0x1e3', '0x1e3'],
   ['position', '200um, 0mm, 80mm', '0.2, 0, 80', '0.2mm, 0mm, 80mm'],
   ['position', '200um, 0um, 80um', '0.2, 0, 80', '0.2um, 0um, 80um'],
   ['position', '0mm, 0mm, 1e2mm', '[1, 2cm, -3]', '1mm, 2cm, -3mm'],
+  ['position', '0.2, 0, 8cm', '0.2, 0, 80', '0.2mm, 0mm, 80mm'],
+  ['threshold', '0,7mV', '730', '730mV'],
   ['position', '', '0 0 80', '0mm, 0mm, 80mm'],
   ['position', '', '100 200 300', '100mm, 200mm, 300mm'],
   ['position', '', '0,0,80', '0mm, 0mm, 80mm'],
@@ -49,6 +54,7 @@ test.each([
 
 test.each([
   ['momentum', '1,234'],
+  ['count', '200.000'],
   ['threshold', '0 0 80'],
   ['position', '0,2, 0, 80'],
   ['position', '100, 200, 300um'],
@@ -65,4 +71,22 @@ test('a typed value is refused with a remedy', () => {
   expect(problemIn('1,234', { type: 'integer' })).toContain('thousands or decimals');
   expect(problemIn('0.7A', threshold)).toContain('measures current');
   expect(problemIn('2.5', { type: 'integer' })).toContain('whole number');
+});
+
+test.each([
+  ['200.000', 'Write 200000 or 200.'],
+  ['200,000', 'Write 200000 or 200.'],
+  ['1.234', 'Write 1234.'],
+])('a count of %s is ambiguous, and no decimals are suggested', (typed, remedy) => {
+  expect(problemIn(typed, SHAPES.count)?.split('thousands or decimals. ')[1]).toBe(remedy);
+  expect(problemIn(typed.replace(',', '.'), { type: 'number' })).toBeUndefined();
+});
+
+test.each([
+  ['0,2, 0, 80', 'may mean "0.2mm, 0mm, 80mm" or "0mm, 2mm, 0mm, 80mm"'],
+  ['0.2, 0, 8cm', 'may mean "0.2mm, 0mm, 8cm" or "0.2cm, 0cm, 8cm"'],
+  ['0.2, 0, 8V', 'measures voltage'],
+  ['0.2, 0, 80', 'has no unit'],
+])('a position field that holds "%s" tells the real cause', (text, cause) => {
+  expect(problemIn(text, SHAPES.position, bareUnitOver(SHAPES.position, text))).toContain(cause);
 });
