@@ -70,6 +70,8 @@ export interface PointResult {
   doubt: string | null;
   /** The settings, other than the varied ones, that differed from those of the scan's first point. */
   changed?: string[];
+  /** The same settings, with the first point's values. */
+  changedFrom?: string[];
   endedOn: keyof PointEnd;
   /** Per axis: from the device, or from the run's stored setup where no device holds the parameter. */
   readBacks: (ParameterValue | null)[];
@@ -141,6 +143,11 @@ export function duePoints({ points, retakes }: Scan): number[] {
 
 /** Points with the same text were taken under the same conditions. It is empty for those of the scan's first point. */
 export const conditionsOf = ({ changed = [] }: PointResult): string => changed.join(', ');
+
+/** What the points without a text of their own were taken with, in the settings that others differ in. */
+export function firstConditionsOf({ points }: Scan): string {
+  return [...new Set(points.flatMap(({ result }) => result?.changedFrom ?? []))].join(', ') || 'the first settings';
+}
 
 /** A point's run with its marks: `12, sampled, doubtful`. */
 export function markedRun({ run, flags, doubt }: PointResult): string {

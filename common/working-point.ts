@@ -1,5 +1,6 @@
+import { UNALIGNED_FIGURE } from './figures.js';
 import { formatNumber, formatPercent, formatRate } from './format.js';
-import { conditionsOf, type PointResult, type Scan } from './scans.js';
+import { conditionsOf, firstConditionsOf, type PointResult, type Scan } from './scans.js';
 
 /** Throughputs this close count as equal: the source's own rate varies as much. */
 const RATE_TOLERANCE = 0.05;
@@ -70,12 +71,21 @@ function bySpeed(taken: Taken[], maxMissedShare: number): WorkingPoint {
   return { index, reason: `${figures}: the lowest latency at full throughput on this computer, with no data dropped.` };
 }
 
-function mixtureText(taken: Taken[], conditions: string[]): string {
+function mixtureText(taken: Taken[], conditions: string[], first: string): string {
   const groups = conditions.map((text) => {
     const points = taken.filter((point) => conditionsOf(point) === text).map(({ index }) => index + 1);
-    return `${points.length === 1 ? 'point' : 'points'} ${points.join(', ')} ${text ? `with ${text}` : 'as the scan began'}`;
+    return `${points.length === 1 ? 'point' : 'points'} ${points.join(', ')} with ${text || first}`;
   });
   return `The points were taken under different conditions: ${groups.join('; ')}. Retake them until all agree.`;
+}
+
+function caveatsOf(scan: Scan, taken: number, { figures }: PointResult): string[] {
+  const isCutShort = scan.status === 'aborted' && taken < scan.points.length;
+  const isUnaligned = !isAboutSpeed(scan) && figures.some(({ id, value }) => id === UNALIGNED_FIGURE && value === 1);
+  return [
+    isCutShort && `The scan ended after ${taken} of its ${scan.points.length} points, so a better one may be missing.`,
+    isUnaligned && 'The planes looked unaligned, so the efficiency may read low. Align, and scan again.',
+  ].filter((caveat) => caveat !== false);
 }
 
 /** Null until a point has been taken. */
@@ -85,6 +95,8 @@ export function proposeWorkingPoint(scan: Scan): WorkingPoint | null {
   );
   if (taken.length === 0) return null;
   const conditions = [...new Set(taken.map(conditionsOf))];
-  if (conditions.length > 1) return { index: null, reason: mixtureText(taken, conditions) };
-  return isAboutSpeed(scan) ? bySpeed(taken, scan.maxMissedShare) : bySensor(taken, scan.request.maxNoiseHz);
+  if (conditions.length > 1) return { index: null, reason: mixtureText(taken, conditions, firstConditionsOf(scan)) };
+  const best = isAboutSpeed(scan) ? bySpeed(taken, scan.maxMissedShare) : bySensor(taken, scan.request.maxNoiseHz);
+  const caveats = best.index === null ? [] : caveatsOf(scan, taken.length, scan.points[best.index].result!);
+  return caveats.length === 0 ? best : { ...best, reason: [best.reason, ...caveats].join(' '), isCompromise: true };
 }

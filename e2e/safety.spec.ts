@@ -87,4 +87,26 @@ test('queued re-analyses outlast a reload, and after a crash the bar names the i
   await page.goto(engine.url);
   await expect(page.getByRole('banner')).toContainText(/Run 3\s*Crashed/);
   await expect(page.getByRole('banner')).toContainText('The engine died during run 3');
+  await engine.api.control.command.mutate({ command: 'ramp-down' });
+  const { alarms } = await engine.api.control.snapshot.query();
+  expect(alarms.filter(({ clearedAtMs }) => clearedAtMs === null)).toEqual([]);
+});
+
+test('beside a paused scan, Take data and Resume say which settings hold', async ({ page, engine }) => {
+  const { control, parameters, scans } = engine.api;
+  const request = { vary: [{ path: 'dut.threshold', values: '0.71V,0.72V' }], end: { tracks: 100 }, settleS: 2 };
+  const { id } = await scans.add.mutate({ request });
+  await expect.poll(async () => (await scans.get.query({ id })).points[0].status).toBe('done');
+  await scans.pause.mutate({ id });
+  await parameters.set.mutate({ changes: [{ path: 'hv.voltage', value: '-40V' }] });
+  await control.release.mutate();
+  await page.goto(engine.url);
+  await openView(page, 'Scans');
+  await button(page, 'Take data').click();
+  await expect(page.getByRole('dialog')).toContainText('Scan 1 is paused');
+  await button(page, 'Cancel').click();
+  await button(page, 'Resume').click();
+  await expect(page.getByRole('dialog')).toContainText(/with hv.voltage = -85V.*now has hv.voltage = -40V/);
+  await page.getByRole('dialog').getByRole('button', { name: 'Resume' }).click();
+  await expect(page.getByText('point 1 with hv.voltage = -85V; point 2 with hv.voltage = -40V')).toBeVisible();
 });

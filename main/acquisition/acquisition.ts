@@ -185,7 +185,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     };
     try {
       // Not by the computer's clock, which may have been set meanwhile.
-      const endedAtMs = active.startedAtMs + Math.round(nowMs() - active.originMs);
+      const endedAtMs = active.startedAtMs + Math.round(1000 * elapsedS);
       reports.recorder = await recorder.call('close', { endedAtMs, reason, ...verdict() });
       reports.error ??= reports.recorder.error;
     } catch (error) {

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../common/errors.js';
-import type { CampaignFolder } from '../store/campaign-folder.js';
+import { CampaignFolder } from '../store/campaign-folder.js';
 import type { EngineClient } from './client.js';
 import { isOwned, readEngineAddress } from './ownership.js';
 
@@ -21,7 +22,20 @@ export async function joinEngine(folder: CampaignFolder, name?: string): Promise
       await sleep(RETRY_MS);
     }
   }
-  return null;
+  // An engine that was killed leaves this file behind.
+  return existsSync(folder.forwardingAddress)
+    ? connect(folder, name, folder.forwardingAddress).catch(() => null)
+    : null;
+}
+
+/** Creates the folder, unless an engine has it: then it may have been moved or have turned unwritable, and stays so. */
+export async function campaignFolderAt(path: string): Promise<CampaignFolder> {
+  const folder = new CampaignFolder(path, { mayCreate: false });
+  if (isOwned(folder)) return folder;
+  const client = await joinEngine(folder);
+  if (client) client.close();
+  else folder.create();
+  return folder;
 }
 
 function howToEnd(folder: CampaignFolder): string {
@@ -36,9 +50,9 @@ function howToEnd(folder: CampaignFolder): string {
   }
 }
 
-async function connect(folder: CampaignFolder, name: string | undefined): Promise<EngineClient> {
+async function connect(folder: CampaignFolder, name: string | undefined, path?: string): Promise<EngineClient> {
   const { EngineClient } = await import('./client.js');
-  const client = new EngineClient(readEngineAddress(folder), name);
+  const client = new EngineClient(readEngineAddress(folder, path), name);
   // A suspended engine accepts connections and never answers.
   const timeout = setTimeout(() => client.close(), PATIENCE_MS);
   try {

@@ -7,7 +7,7 @@ import { FileLock } from '../store/file-lock.js';
 
 /** Outlasts a command that takes the lock for a moment to see whether it is free. */
 const CLAIM_WAIT_MS = 500;
-const UPKEEP_PERIOD_MS = 500;
+const UPKEEP_PERIOD_MS = 200;
 
 /** People delete lock files that they take for stale. So there are two, and the owner replaces one that has gone. */
 const lockPathsOf = (folder: CampaignFolder): string[] => [folder.lock('engine'), folder.ownerLock];
@@ -23,11 +23,24 @@ function hold(path: string, waitMs = 0): HeldLock | null {
   return lock && { path, lock, identity: identityOf(path) };
 }
 
+function writeAddress(path: string, address: EngineAddress): void {
+  const draft = `${path}.new`;
+  // The mode applies only to a file that is new.
+  rmSync(draft, { force: true });
+  try {
+    writeFileSync(draft, `${JSON.stringify(address)}\n`, { mode: 0o600, flag: 'wx' });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
 /** The right to be the one engine of a campaign. The locks decide; `engine.json` only says where the owner listens. */
 export class Ownership {
   private readonly folderIdentity: string;
   private readonly timer: NodeJS.Timeout;
   private published: { address: EngineAddress; identity: string } | undefined;
+  private isForwarding = false;
   private isReleased = false;
 
   private constructor(
@@ -53,15 +66,7 @@ export class Ownership {
 
   publish(address: EngineAddress): void {
     const { engineAddress } = this.folder;
-    const draft = `${engineAddress}.new`;
-    // The mode applies only to a file that is new.
-    rmSync(draft, { force: true });
-    try {
-      writeFileSync(draft, `${JSON.stringify(address)}\n`, { mode: 0o600, flag: 'wx' });
-      renameSync(draft, engineAddress);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeAddress(engineAddress, address);
     this.published = { address, identity: identityOf(engineAddress) };
   }
 
@@ -69,6 +74,7 @@ export class Ownership {
     clearInterval(this.timer);
     this.isReleased = true;
     try {
+      this.forward(false);
       // After a move, the file in the old place may be another engine's.
       const { engineAddress } = this.folder;
       if (identityOf(engineAddress) === this.published?.identity) rmSync(engineAddress);
@@ -77,14 +83,23 @@ export class Ownership {
     }
   }
 
+  /** Commands that are given the old path must still reach this engine, and not begin a new campaign there. */
+  private forward(isMoved: boolean): void {
+    if (!this.published || isMoved === this.isForwarding) return;
+    if (isMoved) writeAddress(this.folder.forwardingAddress, this.published.address);
+    else rmSync(this.folder.forwardingAddress, { force: true });
+    this.isForwarding = isMoved;
+  }
+
   private async replaceWhatHasGone(): Promise<void> {
     const { folder, locks, published } = this;
     const [address, ...found] = await Promise.all(
       [folder.engineAddress, ...locks.map(({ path }) => path)].map((path) => readIdentity(path)),
     );
     const isWhole = locks.every(({ identity }, at) => identity === found[at]);
-    if (isWhole && (!published || published.identity === address)) return;
-    if (this.isReleased || identityOf(folder.root) !== this.folderIdentity) return;
+    if (this.isReleased) return;
+    if (isWhole && (!published || published.identity === address)) return this.forward(false);
+    if (identityOf(folder.root) !== this.folderIdentity) return this.forward(true);
     for (const [at, { path, lock, identity }] of locks.entries()) {
       if (identityOf(path) === identity) continue;
       if (!existsSync(dirname(path))) mkdirSync(dirname(path));
@@ -106,6 +121,6 @@ export function isOwned(folder: CampaignFolder): boolean {
   });
 }
 
-export function readEngineAddress(folder: CampaignFolder): EngineAddress {
-  return engineAddressSchema.parse(JSON.parse(readFileSync(folder.engineAddress, 'utf8')));
+export function readEngineAddress(folder: CampaignFolder, path = folder.engineAddress): EngineAddress {
+  return engineAddressSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
 }

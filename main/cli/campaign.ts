@@ -1,10 +1,9 @@
 import type { AnalysisRequest } from '../../common/analysis.js';
 import type { EngineClient } from '../api/client.js';
-import { joinEngine } from '../api/join-engine.js';
+import { campaignFolderAt, joinEngine } from '../api/join-engine.js';
 import type { AnalysisRecord } from '../control/analysis-control.js';
 import { Engine } from '../engine.js';
 import type { AnalysisListing } from '../store/analysis-store.js';
-import { CampaignFolder } from '../store/campaign-folder.js';
 import { namingAFullDisk } from './full-disk.js';
 
 /** What commands do with a campaign, whether its engine is another process or this one. */
@@ -47,7 +46,7 @@ export async function withCampaign<Result>(
   path: string,
   use: (campaign: Campaign) => Promise<Result>,
 ): Promise<Result> {
-  const folder = new CampaignFolder(path);
+  const folder = await campaignFolderAt(path);
   const client = await joinEngine(folder);
   const engine = client ?? (await namingAFullDisk(folder, () => Promise.resolve(new Engine(folder))));
   try {

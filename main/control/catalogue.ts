@@ -30,6 +30,8 @@ function newestFirst(...lists: RunListing[][]): RunListing[] {
 
 /** The table of runs as run control sees it: right at once, also while the database cannot be written. */
 export class Catalogue {
+  /** Since this engine started. */
+  hasBeenSafe = false;
   /** The campaign's run with the highest number, whichever engine took it. */
   private newest: RunListing | undefined;
   /** Until their ends are stored, these are answered from memory. */
@@ -52,10 +54,10 @@ export class Catalogue {
     return [...this.unstored.values()].map(listingOf);
   }
 
-  /** Holds until the next run, so that it is seen also if a command's engine was the one to close the run. */
+  /** Holds until the next run or ramp-down, so that it is seen also if a command's engine was the one to close the run. */
   get conditions(): Condition[] {
     const { newest } = this;
-    if (newest?.status !== 'interrupted' || newest.flags.includes('rebuilt')) return [];
+    if (newest?.status !== 'interrupted' || newest.flags.includes('rebuilt') || this.hasBeenSafe) return [];
     const data = newest.files.length > 0 ? 'Its data up to the last second are kept.' : 'It had recorded nothing yet.';
     return [
       {

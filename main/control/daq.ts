@@ -40,6 +40,8 @@ const STORAGE_PERIOD_MS = 500;
 /** For the reply alone: the supplies are off by then. */
 const RAMP_DOWN_WRITE_WAIT_MS = 200;
 const HOUSEKEEPING_PERIOD_MS = 5000;
+/** At a shutdown. A series of short commands must not push all older copies out. */
+const LAST_BACKUP_AFTER_MS = 300_000;
 
 export interface DaqOptions extends DetectorOptions {
   /** Free bytes on the campaign's disk; tests and rehearsals give their own. */
@@ -107,6 +109,7 @@ export class Daq {
       conditions: () => this.conditions(),
     });
     database.writes.on('lost', (message) => announce('error', 'engine', message));
+    transitions.on('change', () => (catalogue.hasBeenSafe ||= transitions.state === 'safe'));
     transitions.on('change', () => this.look()).on('failure', (message) => announce('error', 'engine', message));
     this.editing = new Editing(this, database, folder.root, announce);
     catalogue.recover();
@@ -216,7 +219,7 @@ export class Daq {
     await this.rawFiles.close();
     await this.storage.close();
     await this.database.writes.caughtUp(ALARMING_DELAY_MS);
-    if (this.runs.current) this.makeBackup();
+    if (this.runs.current) this.makeBackup(LAST_BACKUP_AFTER_MS);
     await this.backups.whenIdle();
   }
 
@@ -260,8 +263,10 @@ export class Daq {
     this.makeBackup();
   }
 
-  private makeBackup(): void {
+  private makeBackup(periodMs?: number): void {
     if (this.storage.problem !== null) return;
-    this.backups.makeIfDue().catch((error: unknown) => this.log.warn({ err: error }, 'no backup made'));
+    this.backups
+      .makeIfDue(Date.now(), periodMs)
+      .catch((error: unknown) => this.log.warn({ err: error }, 'no backup made'));
   }
 }

@@ -224,12 +224,15 @@ test('a change in Safe waits for a run that is still closing, and no ramp-down w
   await command('take-data');
   const letClose = script.hold('data stopRun');
   expect([(await command('ramp-down')).state, daq.runs.isBusy]).toEqual(['safe', true]);
+  const safeAtMs = Date.now();
   const changed = daq.set(client, { changes: [{ path: 'dut.threshold', value: '0.72V' }] });
   expect((await command('ramp-down')).state).toBe('safe');
   expect(script.calls).not.toContain('hv disconnect');
   letClose();
   await changed;
   expect(daq.catalogue.list()).toMatchObject([{ status: 'complete', flags: [] }]);
+  // The seconds of closing are no part of its length.
+  expect(daq.catalogue.list()[0].endedAtMs).toBeLessThan(safeAtMs);
 });
 
 test('a setting that a device refuses is stored nowhere, and the others get the old one back', async () => {

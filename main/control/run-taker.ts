@@ -280,6 +280,8 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
 
   /** Returns what has failed. */
   private async close(run: TakenRun, reason: RunEndReason, { sent, failures }: StopOutcome): Promise<string[]> {
+    // Draining and closing take no data, and can take seconds.
+    const endedAtMs = run.nowMs();
     const { problems, final, ...stopped } = await run.path.stopRun({
       sent,
       reason,
@@ -296,7 +298,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       status,
       problem,
       endReason: reason,
-      endedAtMs: run.nowMs(),
+      endedAtMs,
       files: [file],
     } satisfies Partial<RunEnding>;
     const histograms = await packHistograms(run.path.histograms);

@@ -76,7 +76,7 @@ test('a raw file that is deleted just before the stop is missed too, and one tha
 
 test('a folder that is moved is not begun again in its old place, and its run ends well in the new one', async () => {
   const root = join(scratchFolder(), 'campaign');
-  const { api, address, command, stop, alarms } = await liveEngine({ root, daq });
+  const { api, address, folder, command, stop, alarms, truth } = await liveEngine({ root, daq });
   await command('take-data');
   renameSync(root, `${root}-moved`);
   await eventually(alarms).toEqual(['campaign-moved']);
@@ -92,15 +92,32 @@ test('a folder that is moved is not begun again in its old place, and its run en
     409,
   );
   expect((await fetch(`${address.url}/export?what=runs&format=csv`, { headers })).status).toBe(409);
-  expect(await runCommand(scratchFolder(), 'ramp-down', '--force', '--data', root)).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining('nothing was ramped down'),
-  });
+  const atOldPlace = (...words) => runCommand(scratchFolder(), ...words, '--data', root);
+  await eventually(() => existsSync(folder.forwardingAddress)).toBe(true);
+  expect((await atOldPlace('run', '--duration', '1s', '--force')).stderr).toContain('no longer at');
+  await atOldPlace('analyses');
+  expect((await atOldPlace('ramp-down', '--force')).status).toBe(0);
+  expect((await truth()).suppliesV.hv.map(Math.abs)).toEqual([0]);
   expect(existsSync(root)).toBe(false);
 
   renameSync(`${root}-moved`, root);
-  expect((await command('start')).run.number).toBe(2);
+  expect((await command('take-data')).run.number).toBe(2);
   expect(await alarms()).toEqual([]);
+  await eventually(() => existsSync(folder.forwardingAddress)).toBe(false);
+});
+
+test('"ramp-down" does not call a campaign safe that is not there', async () => {
+  const root = join(scratchFolder(), 'mistyped');
+  const { status, stderr } = await runCommand(scratchFolder(), 'ramp-down', '--data', root);
+  expect([status, stderr, existsSync(root)]).toEqual([2, expect.stringContaining('nothing was ramped down'), false]);
+});
+
+test('a rebuild without a backup warns that the open setup is that of the last run', async () => {
+  const { root, takeRun, close } = await liveEngine({ daq });
+  await takeRun();
+  await close();
+  removeDatabase(root);
+  expect((await runCommand(root, 'rebuild')).stderr).toMatch(/open setup is now quick, .* run 1\. .*trial values/);
 });
 
 test.each([

@@ -25,6 +25,8 @@ it('finds the words that the table shows, for every flag', async () => {
   for (const search of ['simulated', '"mupix-desy (simulated)"', 'simulation'])
     expect(await found(search), search).toEqual([1]);
   expect(await found('Interr')).toEqual([3]);
+  database.exec(`UPDATE runs SET flags_json = '["sampled"]' WHERE run = 2`);
+  expect(await found('"Of a sample"')).toEqual([2]);
   for (const flag of [...Object.keys(FLAG_LABELS), 'of-a-later-version']) {
     const flags = ['link-gap', flag];
     database.prepare('UPDATE runs SET flags_json = ? WHERE run = 2').run(JSON.stringify(flags));

@@ -21,6 +21,7 @@ const TOLERANCE = 1e-9;
 const WORDS: Sql = {
   text: `concat_ws(' ', setup_name, iif(mode = 'LIVE', NULL, ?), mode, status, tag, comment,
     (SELECT group_concat(ifnull(? ->> value, replace(value, '-', ' ')), ', ') FROM json_each(flags_json)),
+    iif(instr(flags_json, '"sampled"'), 'of a sample', NULL),
     problem, flags_json, datetime(started_at_ms / 1000, 'unixepoch', 'localtime'),
     (SELECT group_concat(text, ' ') FROM notes WHERE notes.run = runs.run))`,
   values: [SIMULATED_LABEL, JSON.stringify(FLAG_LABELS)],

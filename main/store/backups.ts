@@ -42,21 +42,21 @@ export class Backups {
     private readonly folder: CampaignFolder,
   ) {}
 
-  makeIfDue(nowMs = Date.now()): Promise<void> {
-    return (this.underWay ??= this.make(nowMs).finally(() => (this.underWay = null)));
+  makeIfDue(nowMs = Date.now(), periodMs = HOUR_MS): Promise<void> {
+    return (this.underWay ??= this.make(nowMs, periodMs).finally(() => (this.underWay = null)));
   }
 
   async whenIdle(): Promise<void> {
     await this.underWay?.catch(() => {});
   }
 
-  private async make(nowMs: number): Promise<void> {
+  private async make(nowMs: number, periodMs: number): Promise<void> {
     const { folder } = this;
     // Not recursive, so that a campaign which has been moved is not begun again in its old place.
     if (!existsSync(folder.backups)) await mkdir(folder.backups);
     // Copies made before a migration or a loss have other names, and stay for good.
     const earlier = timesMsIn(await readdir(folder.backups), HOURLY);
-    if (earlier.some((atMs) => Math.abs(nowMs - atMs) < HOUR_MS)) return;
+    if (earlier.some((atMs) => Math.abs(nowMs - atMs) < periodMs)) return;
     const draft = join(folder.backups, 'unfinished');
     try {
       await rm(draft, { force: true });

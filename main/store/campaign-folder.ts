@@ -1,6 +1,6 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '../../common/errors.js';
 
 /** Where things lie in a campaign. Nothing stored names the folder itself, so it can be moved. */
@@ -9,6 +9,8 @@ export class CampaignFolder {
   readonly database: string;
   /** How to reach the running engine. */
   readonly engineAddress: string;
+  /** The same, beside the folder's old place, while it has been moved from under its engine. */
+  readonly forwardingAddress: string;
   readonly log: string;
   /** The engine's second lock, apart from `locks/`. */
   readonly ownerLock: string;
@@ -26,6 +28,7 @@ export class CampaignFolder {
     this.root = resolve(path);
     this.database = join(this.root, 'campaign.sqlite');
     this.engineAddress = join(this.root, 'engine.json');
+    this.forwardingAddress = join(dirname(this.root), `.${basename(this.root)}.engine.json`);
     this.ownerLock = join(this.root, '.owner');
     this.log = join(this.root, 'engine.log');
     this.engineErrors = join(this.root, 'engine-errors.log');

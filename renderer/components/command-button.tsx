@@ -10,19 +10,29 @@ import { ActionButton } from './action-button.js';
 
 /** What a slip of the hand would cost too much. */
 function questionBefore(command: RunCommand): Question | undefined {
-  const { state, mode, run, preflight } = live.state.control!;
+  const { state, mode, run, preflight, procedure } = live.state.control!;
   if (command === 'ramp-down' && state === 'running') {
     const text = `This ends run ${run?.number}, then ramps every supply to zero.`;
     return { title: 'Ramp down during a run?', text, confirm: 'Stop and ramp down' };
   }
   // Configured devices may still be off, or have tripped.
   const problems = state === 'configured' ? preflightProblems(preflight) : [];
+  const isScanHeld = procedure?.kind === 'scan' && procedure.status !== 'running';
+  const ofScan = isScanHeld
+    ? [
+        `Scan ${procedure.id} is ${procedure.status}, so the settings are still those of its point. Abort it to get the earlier ones back.`,
+      ]
+    : [];
   if (command === 'take-data' && mode === 'LIVE' && (state !== 'configured' || problems.length > 0)) {
     const text = sentences(
       ...problems,
+      ...ofScan,
       'This configures the devices, ramps the supplies to the working point and starts a run.',
     );
     return { title: 'Switch the detector on?', text, confirm: 'Ramp up and start' };
+  }
+  if (isScanHeld && COMMANDS[command].to === 'running') {
+    return { title: "Start a run with the scan's settings?", text: ofScan[0], confirm: 'Start the run' };
   }
   return undefined;
 }

@@ -56,9 +56,15 @@ function AnalysisNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode 
   );
 }
 
+function NoResults({ shown, awaited }: { shown: Shown; awaited: string }): ReactNode {
+  if (shown.isFilling) return <EmptyState title={`Waiting for the first ${awaited}…`} />;
+  const remedy = shown.kind === 'run' && <p>Re-analyse, under Record, makes them from the raw data.</p>;
+  return <EmptyState title="No results">{remedy}</EmptyState>;
+}
+
 function Telescope({ shown }: { shown: Shown }): ReactNode {
   const { summary, specs, trend, kind } = shown;
-  if (summary === null) return <EmptyState title={shown.isFilling ? 'Waiting for the first tracks…' : 'No results'} />;
+  if (summary === null) return <NoResults shown={shown} awaited="tracks" />;
   const keyPlane = summary.planes.find((plane) => plane.isDut) ?? summary.planes[summary.planes.length >> 1];
   const hasTrend = kind === 'live' || trend.length > 0;
   return (
@@ -82,8 +88,7 @@ function Telescope({ shown }: { shown: Shown }): ReactNode {
 function OtherPipeline({ shown }: { shown: Shown }): ReactNode {
   const { specs, trend, kind, acquisition, analysis } = shown;
   const figures = (analysis?.snapshot ?? acquisition)?.figures ?? [];
-  if (figures.length + specs.length === 0)
-    return <EmptyState title={shown.isFilling ? 'Waiting for the first events…' : 'No results'} />;
+  if (figures.length + specs.length === 0) return <NoResults shown={shown} awaited="events" />;
   return (
     <>
       <FigureTiles figures={figures} isOfWholeRun={shown.clearedAtMs !== null} />

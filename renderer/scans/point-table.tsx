@@ -1,6 +1,13 @@
 import type { ReactNode } from 'react';
 import { parameterText } from '../../common/parameter-text.js';
-import { conditionsOf, markedRun, type PointResult, type ScanDetail, type ScanPoint } from '../../common/scans.js';
+import {
+  conditionsOf,
+  firstConditionsOf,
+  markedRun,
+  type PointResult,
+  type ScanDetail,
+  type ScanPoint,
+} from '../../common/scans.js';
 import { isAboutSpeed } from '../../common/working-point.js';
 import { ActionButton } from '../components/action-button.js';
 import { type Column, DataTable } from '../components/data-table.js';
@@ -22,7 +29,7 @@ const OF_SENSOR: Results = {
     `${formatCount(efficiency.matched)} / ${formatCount(efficiency.total)} (${formatCount(efficiency.accidental)})`,
   'Noise, Hz per pixel': ({ noise }) =>
     noise &&
-    `${noise.isUpperLimit ? '< ' : ''}${formatNumber(noise.value, 2)} in ${formatNumber(noise.exposureS, 2)} s`,
+    `${noise.isUpperLimit ? '< ' : ''}${formatNumber(noise.value, 2)} (from ${formatNumber(noise.exposureS, 2)} s)`,
 };
 
 const OF_SPEED: Results = {
@@ -69,7 +76,7 @@ export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
       ? [
           {
             title: 'Taken with',
-            cell: ({ result }: ScanPoint) => result && (conditionsOf(result) || 'the first settings'),
+            cell: ({ result }: ScanPoint) => result && (conditionsOf(result) || firstConditionsOf(scan)),
           },
         ]
       : []),

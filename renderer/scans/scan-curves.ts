@@ -1,6 +1,6 @@
 import { formatUnit } from '../../common/format.js';
 import { pointText } from '../../common/scan-values.js';
-import { conditionsOf, markedRun, type PointResult, type Scan } from '../../common/scans.js';
+import { conditionsOf, firstConditionsOf, markedRun, type PointResult, type Scan } from '../../common/scans.js';
 import { isAboutSpeed } from '../../common/working-point.js';
 import type { XyAxis, XyPoint, XySeries } from '../plots/xy-plot.js';
 
@@ -122,7 +122,7 @@ export function curvesOf(scan: Scan, quantity: Quantity): XySeries[] {
     );
     const conditions = taken.length === 0 ? [''] : [...new Set(taken.map(({ result }) => conditionsOf(result)))];
     return conditions.map((text) => ({
-      label: [pointText(scan.axes.slice(0, -1), points[0].values), text || (isMixed ? 'first settings' : '')]
+      label: [pointText(scan.axes.slice(0, -1), points[0].values), text || (isMixed ? firstConditionsOf(scan) : '')]
         .filter(Boolean)
         .join(', '),
       points: taken

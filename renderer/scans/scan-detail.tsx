@@ -10,7 +10,7 @@ import { consequenceIn } from '../components/change-consequence.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
 import { PROCEDURE_TONES, ProcedureMeter } from '../components/procedure-parts.js';
-import { useAction } from '../engine/action.js';
+import { Declined, useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask, tell } from '../engine/dialogue.js';
 import { live, useControl } from '../engine/live.js';
@@ -24,9 +24,13 @@ import { curvesOf, quantitiesOf, type Quantity, xAxisOf } from './scan-curves.js
 function ScanButtons({ scan }: { scan: Scan }): ReactNode {
   const { id, status, points } = scan;
   const pause = useAction('Pause', (_: void, force) => api.scans.pause.mutate({ id, force }));
-  const resume = useAction('Resume', (_: void, force) =>
-    withPower(`Resuming scan ${id}`, (powerUp) => api.scans.resume.mutate({ id, force, powerUp })),
-  );
+  const resume = useAction('Resume', async (_: void, force) => {
+    const changes = await api.scans.changesSince.query({ id });
+    const text = `${changes}\n\nPoints under different conditions give separate curves, and no working point.`;
+    if (changes && !(await ask({ title: 'Resume with other settings?', text, confirm: 'Resume' })))
+      throw new Declined();
+    return withPower(`Resuming scan ${id}`, (powerUp) => api.scans.resume.mutate({ id, force, powerUp }));
+  });
   const abort = useAction('Abort', (_: void, force) => api.scans.abort.mutate({ id, force }));
   const canResume = isHeld(status) || (hasEnded(status) && points.some((point) => point.status === 'pending'));
   const confirmAbort = async (): Promise<void> => {
@@ -66,14 +70,20 @@ function Proposal({ scan }: { scan: Scan }): ReactNode {
   const isOnlySimulated = useControl(({ mode }) => mode === 'LIVE' && scan.mode === 'SIMULATION');
   const apply = useAction(
     'Use this point',
-    (index: number, force) => api.scans.use.mutate({ id: scan.id, point: index, force }),
+    async (index: number, force) => {
+      const { mode, state } = live.state.control!;
+      const changes = await api.scans.changesSince.query({ id: scan.id });
+      const effect = `This sets ${pointText(scan.axes, scan.points[index].values)}. ${consequenceIn(state)}`;
+      const question = {
+        title: 'Use this point?',
+        text: changes ? `${changes}\n\n${effect}` : effect,
+        confirm: 'Use it',
+      };
+      if ((mode === 'LIVE' || changes) && !(await ask(question))) throw new Declined();
+      return api.scans.use.mutate({ id: scan.id, point: index, force });
+    },
     { onSuccess: ({ version }) => tell({ tone: 'good', title: `The working point is in setup version ${version}.` }) },
   );
-  const use = async (index: number): Promise<void> => {
-    const { mode, state } = live.state.control!;
-    const text = `This sets ${pointText(scan.axes, scan.points[index].values)}. ${consequenceIn(state)}`;
-    if (mode !== 'LIVE' || (await ask({ title: 'Use this point?', text, confirm: 'Use it' }))) apply.run(index);
-  };
   const proposal = proposeWorkingPoint(scan);
   if (!proposal) return null;
   const { index, reason, isCompromise } = proposal;
@@ -86,7 +96,7 @@ function Proposal({ scan }: { scan: Scan }): ReactNode {
       {reason}{' '}
       {index !== null && isOnlySimulated && 'It comes from a simulation, and so cannot be used on the real detector.'}
       {index !== null && hasEnded(scan.status) && isOfOpenSetup && !isOnlySimulated && (
-        <ActionButton size="compact-xs" loading={apply.isPending} onClick={() => void use(index)}>
+        <ActionButton size="compact-xs" loading={apply.isPending} onClick={() => apply.run(index)}>
           Use this point
         </ActionButton>
       )}

@@ -45,6 +45,10 @@ export const scansRouter = router({
       inControl(ctx, input.force).retake(input.id, input.point, ctx.client.name, input.powerUp),
     ),
 
+  changesSince: procedure
+    .input(z.strictObject({ id }))
+    .query(({ ctx, input }) => ctx.engine.daq.scans.changesSince(input.id)),
+
   /** Sets the varied parameters to a point's values, for good. */
   use: procedure
     .input(ofScan.extend({ point }))

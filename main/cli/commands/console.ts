@@ -3,8 +3,9 @@ import type { Command } from 'commander';
 import { consoleUrl } from '../../../common/engine-address.js';
 import { InputError } from '../../../common/errors.js';
 import { closestWord } from '../../../common/suggest.js';
+import { campaignFolderAt } from '../../api/join-engine.js';
 import { compiledPath } from '../../paths.js';
-import { CampaignFolder } from '../../store/campaign-folder.js';
+import type { CampaignFolder } from '../../store/campaign-folder.js';
 import { findElectron, hasDisplay, openInBrowser } from '../desktop.js';
 import { hostEngine } from '../host-engine.js';
 import { type GlobalOptions, optionsOf } from '../options.js';
@@ -29,7 +30,7 @@ function runShell(electron: string, folder: CampaignFolder, { backend }: GlobalO
 }
 
 async function openConsole(options: GlobalOptions): Promise<void> {
-  const folder = new CampaignFolder(options.data);
+  const folder = await campaignFolderAt(options.data);
   const electron = findElectron();
   let obstacle = electron ? 'There is no display' : "Electron's binary is not installed";
   if (electron && hasDisplay()) {

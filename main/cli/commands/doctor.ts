@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { campaignFolderAt } from '../../api/join-engine.js';
 import { loadSetup } from '../../setup/load-setup.js';
-import { CampaignFolder } from '../../store/campaign-folder.js';
 import { CommandFailure } from '../exit.js';
 import { optionsOf } from '../options.js';
 import { formatTable, printResult } from '../output.js';
@@ -14,7 +14,7 @@ export function addDoctor(program: Command): void {
       const options = optionsOf<{ setup?: string }>(command);
       const setup = options.setup === undefined ? undefined : loadSetup(options.setup);
       const { examine } = await import('../doctor/examine.js');
-      const findings = await examine(new CampaignFolder(options.data), setup);
+      const findings = await examine(await campaignFolderAt(options.data), setup);
       const rows = findings.flatMap(({ status, check, text, remedy }) => [
         [status, check, text],
         ...(remedy === null ? [] : [['', '', remedy]]),

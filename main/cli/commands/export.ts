@@ -9,8 +9,8 @@ import {
   type ExportRequest,
   exportRequestSchema,
 } from '../../../common/review.js';
+import { campaignFolderAt } from '../../api/join-engine.js';
 import { exportOnThread } from '../../export/export-thread.js';
-import { CampaignFolder } from '../../store/campaign-folder.js';
 import { CommandFailure, EXIT } from '../exit.js';
 import { catchInterruption } from '../interruption.js';
 import { type GlobalOptions, optionsOf } from '../options.js';
@@ -68,7 +68,7 @@ async function exportTo(request: ExportRequest, options: Options): Promise<void>
       throw new InputError(file, 'it exists', 'Change --out, or add --force to replace it');
   };
   refuseExisting(path);
-  const { root } = new CampaignFolder(options.data);
+  const { root } = await campaignFolderAt(options.data);
   const interruption = catchInterruption();
   // Files get their names only once all are whole.
   const draft = draftFolderBeside(path);

@@ -31,7 +31,17 @@ export function addRuns(program: Command): void {
     .description('enter the raw files that the catalogue lacks')
     .action(async () => {
       const options = optionsOf(rebuild);
-      const { added, skipped } = await withEngine(options, 'brief', (api) => api.runs.rebuild.mutate());
+      const { added, skipped } = await withEngine(options, 'brief', async (api) => {
+        const report = await api.runs.rebuild.mutate();
+        const open = report.added.length > 0 ? await api.setups.get.query() : undefined;
+        if (open?.author === 'rebuild') {
+          const danger = 'If that run was part of a scan or a tuning, the setup holds its trial values.';
+          printNote(
+            `warning: The open setup is now ${open.name}, ${open.note}. ${danger} Check it before you ramp up.`,
+          );
+        }
+        return report;
+      });
       printResult(options, { added, skipped }, () =>
         [`Runs added: ${added.length}.`, ...skipped.map(({ file, reason }) => `Skipped ${file}: ${reason}`)].join('\n'),
       );

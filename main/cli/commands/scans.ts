@@ -3,7 +3,7 @@ import { scanTable } from '../../../common/scan-table.js';
 import { MAX_SCAN_POINTS } from '../../../common/scans.js';
 import { catchInterruption } from '../interruption.js';
 import { optionsOf, wholeNumber } from '../options.js';
-import { printResult } from '../output.js';
+import { printNote, printResult } from '../output.js';
 import { forceOption } from '../run-options.js';
 import { scanJson, scansText, scanText } from '../scan-result.js';
 import { exportTable, type TableFileOptions } from '../table-file.js';
@@ -73,7 +73,11 @@ export function addScans(program: Command): void {
   steer(
     ofScan('resume', 'go on at the first pending point; clears an error, and switches the supplies on'),
     true,
-    (api, id, force) => api.scans.resume.mutate({ id, force }),
+    async (api, id, force) => {
+      const changes = await api.scans.changesSince.query({ id });
+      await api.scans.resume.mutate({ id, force });
+      if (changes) printNote(`warning: ${changes}`);
+    },
   );
   steer(ofScan('abort', 'end a scan, and restore the settings'), false, (api, id, force) =>
     api.scans.abort.mutate({ id, force }),

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { consoleUrl, type EngineAddress } from '../../../common/engine-address.js';
-import { CampaignFolder } from '../../store/campaign-folder.js';
+import { campaignFolderAt } from '../../api/join-engine.js';
 import { detachEngine } from '../detach-engine.js';
 import { hostEngine } from '../host-engine.js';
 import { natsOption } from '../nats-option.js';
@@ -34,7 +34,7 @@ export function addServe(program: Command): void {
       if (options.setup !== undefined) {
         await withEngine(options, 'brief', (api) => openSetup(api, options.setup, [], options.force));
       }
-      const folder = new CampaignFolder(options.data);
+      const folder = await campaignFolderAt(options.data);
       if (!options.detach)
         return hostEngine(folder, { port, backend, natsUrl }, (address) => printAddress(options, address));
       const nats = natsUrl === undefined ? [] : ['--nats', natsUrl];

@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { InputError } from '../../../common/errors.js';
 import { COMMANDS, RUN_COMMANDS, type RunCommand } from '../../../common/run-control.js';
+import { joinEngine } from '../../api/join-engine.js';
+import { CampaignFolder } from '../../store/campaign-folder.js';
 import { optionsOf } from '../options.js';
 import { printNote, printResult } from '../output.js';
 import { addLimitOptions, forceOption, type LimitOptions, limitsOf } from '../run-options.js';
@@ -10,6 +12,15 @@ import { withEngine } from '../with-engine.js';
 
 /** These leave a state that only a running engine keeps. */
 const LASTING: readonly RunCommand[] = ['configure', 'take-data'];
+
+/** A new campaign would answer "Safe" for its emulators, while the real supplies stay on. */
+async function refuseMissingCampaign(path: string): Promise<void> {
+  if (existsSync(path)) return;
+  const client = await joinEngine(new CampaignFolder(path, { mayCreate: false }));
+  if (client) return client.close();
+  const remedy = 'If the campaign has been moved, name its new place with --data';
+  throw new InputError(path, 'there is no such folder, so nothing was ramped down', remedy);
+}
 
 function addStateCommand(program: Command, name: RunCommand): void {
   const { does, to } = COMMANDS[name];
@@ -21,11 +32,7 @@ function addStateCommand(program: Command, name: RunCommand): void {
     const options = optionsOf<LimitOptions & { force?: boolean; rollOver?: boolean }>(command);
     const limits = limitsOf(options);
     if (options.rollOver && !limits) command.error('error: --roll-over needs --duration, --events or --size');
-    // A new campaign would answer "Safe" for its emulators, while the real supplies stay on.
-    if (name === 'ramp-down' && !existsSync(options.data)) {
-      const remedy = 'If the campaign has been moved, name its new place with --data';
-      throw new InputError(options.data, 'there is no such folder, so nothing was ramped down', remedy);
-    }
+    if (name === 'ramp-down') await refuseMissingCampaign(options.data);
     await withEngine(options, LASTING.includes(name) ? 'lasting' : 'brief', async (api, isOwn) => {
       const snapshot = await api.control.command.mutate({
         command: name,

@@ -24,12 +24,13 @@ test('points taken at another bias are marked and give no working point, until a
   await expect(api.scans.use.mutate({ id, point: 0 })).rejects.toThrow('Scan this sensor itself');
 
   await set({ 'dut.serial': 'W1', 'hv.voltage': '-30V', 'hv.compliance': '9uA', 'run.max_duration': '1h' });
+  expect(await api.scans.changesSince.query({ id })).toMatch(/with hv.voltage = -60V\. .* has hv.voltage = -30V\.$/);
   await api.scans.resume.mutate({ id });
   const mixed = await settled(id);
   expect(mixed.points.map(({ result }) => result.changed)).toEqual([[], ['hv.voltage = -30V']]);
   expect(proposeWorkingPoint(mixed)).toEqual({
     index: null,
-    reason: expect.stringContaining('point 1 as the scan began; point 2 with hv.voltage = -30V'),
+    reason: expect.stringContaining('point 1 with hv.voltage = -60V; point 2 with hv.voltage = -30V'),
   });
   expect(scanTable(mixed).rows.map((row) => row.slice(-2))).toEqual([
     ['SIMULATION', ''],
@@ -58,6 +59,15 @@ test('an abort restores the settings of a setup that has been renamed', async ()
   await save((text) => text.replace('"quick"', '"renamed"'));
   await api.scans.abort.mutate({ id });
   expect([await value('name'), await value('dut.threshold'), (await get(id)).problem]).toEqual(['renamed', 0.73, null]);
+});
+
+test('a proposal warns if its scan was cut short, or its planes looked unaligned', async () => {
+  const { api, id, get } = await pausedScan();
+  await api.scans.abort.mutate({ id });
+  const scan = await get(id);
+  Object.assign(scan.points[0].result, { doubt: null, noise: { value: 0 }, figures: [{ id: 'unaligned', value: 1 }] });
+  const reason = expect.stringMatching(/after 1 of its 2 points.*looked unaligned/);
+  expect(proposeWorkingPoint(scan)).toEqual({ index: 0, isCompromise: true, reason });
 });
 
 test('an abort leaves another setup alone, although it has the value that the scan had set', async () => {

@@ -146,7 +146,12 @@ export class ScanRunner implements Tenant {
     const { setupVersion } = catalogue.get(result.run);
     if (!scan.points.some((point) => point.result)) scan.referenceVersion = setupVersion;
     const reference = referenceOf(scan, setupStore, catalogue)!;
-    return { ...result, changed: changedConditions(setupStore.get(setupVersion)!.setup, scan, reference) };
+    const { setup } = setupStore.get(setupVersion)!;
+    return {
+      ...result,
+      changed: changedConditions(setup, scan, reference),
+      changedFrom: changedConditions(reference, scan, setup),
+    };
   }
 
   /** A setup that has been renamed is still the scan's. One that was opened under another name is not. */

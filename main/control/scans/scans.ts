@@ -13,7 +13,7 @@ import type { PowerConsent } from '../procedures/power-guard.js';
 import { modeOf, otherSensor } from '../procedures/same-detector.js';
 import { Refusal } from '../refusal.js';
 import { type ParameterChange, withChanges } from '../setup-control.js';
-import { referenceOf, whyNotWith } from './conditions.js';
+import { changedConditions, referenceOf, whyNotWith } from './conditions.js';
 import { checkPoints, planScan } from './plan.js';
 import { scanProgress } from './scan-progress.js';
 import { giveUpRetakes, ScanRunner, type ScanSurroundings } from './scan-runner.js';
@@ -172,6 +172,19 @@ export class Scans {
     const difference = reference && otherSensor(reference, rig.setup);
     if (difference) refuse(`In scan ${id}, ${difference}. Scan this sensor itself.`);
     return changesAt(scan.axes, scan.points[index].values);
+  }
+
+  /** In a sentence, how the open setup differs from that of the last point taken; null if in nothing that matters. */
+  changesSince(id: number): string | null {
+    const { rig, setupStore } = this.surroundings;
+    const scan = this.find(id);
+    const run = Math.max(0, ...scan.points.map(({ result }) => result?.run ?? 0));
+    if (run === 0 || rig.setup.name !== scan.setupName) return null;
+    const then = setupStore.get(rig.parts.catalogue.get(run).setupVersion)!.setup;
+    const [was, is] = [changedConditions(then, scan, rig.setup), changedConditions(rig.setup, scan, then)];
+    return is.length === 0
+      ? null
+      : `The last point was taken with ${was.join(', ')}. The setup now has ${is.join(', ')}.`;
   }
 
   /** For an engine that stays: goes on with the scan that its predecessor died in, if the real supplies are still on. */
