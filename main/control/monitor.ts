@@ -3,6 +3,7 @@ import type { LogEntry } from '../../common/alarms.js';
 import type { Condition } from '../../common/devices.js';
 import type { ProcedureProgress } from '../../common/procedures.js';
 import type { ControlSnapshot } from '../../common/run-control.js';
+import { RAMP_TRIPPED } from '../devices/device.js';
 import type { Supervision } from './alarms/supervision.js';
 import type { Catalogue } from './catalogue.js';
 import { ClockWatch } from './clock-watch.js';
@@ -92,7 +93,9 @@ export class Monitor extends EventEmitter<{ change: [] }> {
 
   private errorConditions(): Condition[] {
     const { error } = this.parts.transitions;
-    const remedy = 'Mend the cause, then reset. Voltages have stayed as they were.';
-    return error === null ? [] : [{ code: 'run-control-error', severity: 'error', what: error, remedy }];
+    // A trip has an alarm of its own, whose remedy also leads out of the error state.
+    if (error === null || (error.includes(RAMP_TRIPPED) && this.parts.detector.hasTripped)) return [];
+    const remedy = 'Mend the cause, then reset. A reset changes no voltage.';
+    return [{ code: 'run-control-error', severity: 'error', what: error, remedy }];
   }
 }

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { DeviceMessage, DeviceStatus } from '../../common/devices.js';
 import { messageOf } from '../../common/errors.js';
 import type { Setup } from '../../common/setup.js';
-import type { DataLink, Device, DeviceKind } from './device.js';
+import { type DataLink, type Device, type DeviceKind, RAMP_TRIPPED } from './device.js';
 import { DeviceLink, type LinkTiming } from './device-link.js';
 
 const DEFAULT_TIMING = { pollMs: 500, firstRetryMs: 100, longestRetryMs: 2000 };
@@ -84,7 +84,13 @@ export class DeviceSet extends EventEmitter<{
   async powerUp(signal: AbortSignal): Promise<void> {
     const readouts = this.links.filter(({ device, isConfigured }) => isConfigured && device.start !== undefined);
     for (const link of this.links.filter(({ device }) => device.powerUp !== undefined)) {
-      await link.ramp('ramp up', (ending) => link.device.powerUp!(ending), signal);
+      try {
+        await link.ramp('ramp up', (ending) => link.device.powerUp!(ending), signal);
+      } catch (error) {
+        // The trip's alarm stands for this failure, so it must not wait for the next poll.
+        if (messageOf(error).includes(RAMP_TRIPPED)) await link.refresh();
+        throw error;
+      }
       for (const readout of readouts) await readout.call('be verified', () => readout.device.verify(), signal);
     }
     await this.refresh();

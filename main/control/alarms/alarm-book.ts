@@ -1,6 +1,7 @@
 import { type AlarmRecord, needsAttention } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
 import { sentences } from '../../../common/errors.js';
+import type { RecurringCondition } from '../../devices/device.js';
 import type { AlarmStore } from '../../store/alarm-store.js';
 import type { LogStore } from '../../store/log-store.js';
 import { Refusal } from '../refusal.js';
@@ -16,6 +17,8 @@ export class AlarmBook {
   private readonly latest = new Map<string, AlarmRecord>();
   /** Earlier occurrences that nobody has acknowledged, oldest first. The latest one's line stands for them too. */
   private readonly superseded = new Map<string, AlarmRecord[]>();
+  /** The conditions of the last update. */
+  private held = new Map<string, RecurringCondition>();
   private lastId: number;
   private clockOffsetMs: number | undefined;
 
@@ -37,14 +40,16 @@ export class AlarmBook {
   }
 
   /** `conditions` are all that hold now; an alarm whose condition is not among them clears. */
-  update(conditions: Condition[], run: number | null, nowMs: number, steadyMs = nowMs): void {
+  update(conditions: RecurringCondition[], run: number | null, nowMs: number, steadyMs = nowMs): void {
     this.followClock(nowMs, steadyMs);
     const holding = new Map(conditions.map((condition) => [keyOf(condition), condition]));
     for (const [key, alarm] of this.latest) {
-      if (holding.has(key) || alarm.clearedAtMs !== null) continue;
+      const goesOn = holding.has(key) && holding.get(key)?.occurrence === this.held.get(key)?.occurrence;
+      if (goesOn || alarm.clearedAtMs !== null) continue;
       this.change(alarm, { clearedAtMs: Math.max(nowMs, alarm.sinceMs) });
       this.log.add('info', 'alarm', `Cleared: ${alarm.what}`, run, nowMs);
     }
+    this.held = holding;
     for (const [key, { code, subject, severity, ...texts }] of holding) {
       const [what, remedy] = [sentences(texts.what), sentences(texts.remedy)];
       const earlier = this.latest.get(key);

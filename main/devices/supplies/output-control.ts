@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeviceReport } from '../../../common/devices.js';
 import { messageOf } from '../../../common/errors.js';
+import { RAMP_TRIPPED } from '../device.js';
 import { describeA, describeLeftovers, describeV, isSameCompliance, RESTART } from './describe.js';
 import type { Output, OutputPlan, OutputState } from './output.js';
 
@@ -23,7 +24,9 @@ function refuseLeftovers({ leftovers }: OutputState): void {
  */
 export class OutputControl {
   /** What happened, from a trip until the next power-up. */
-  trip: string | undefined;
+  trip: { what: string; atMs: number } | undefined;
+  /** It has been ramped down on command, and not been on since. */
+  isPoweredDown = false;
   /** Why a ramp in the background stopped, until the next one. */
   rampFailure: string | undefined;
   ramp: DeviceReport['ramp'];
@@ -73,6 +76,7 @@ export class OutputControl {
 
   powerUp(abort: AbortSignal): Promise<void> {
     return this.move(false, abort, async (signal) => {
+      this.isPoweredDown = false;
       await this.output.mend(this.plan);
       const found = await this.read();
       refuseLeftovers(found);
@@ -95,7 +99,10 @@ export class OutputControl {
   }
 
   powerDown(abort: AbortSignal): Promise<void> {
-    return this.move(true, abort, (signal) => this.shutDown(signal));
+    return this.move(true, abort, async (signal) => {
+      await this.shutDown(signal);
+      this.isPoweredDown = true;
+    });
   }
 
   /** Starts towards a changed working point, if the output is on and in order. */
@@ -164,7 +171,7 @@ export class OutputControl {
       this.motion.isDownward = true;
       await this.shutDown(signal);
     }
-    throw new Error(`The ramp stopped: the supply ${trip}`);
+    throw new Error(`${RAMP_TRIPPED} ${trip.what}`);
   }
 
   private async shutDown(signal: AbortSignal): Promise<void> {
@@ -204,9 +211,13 @@ export class OutputControl {
   private latch({ isOn, isLimited, complianceA, levelV, cutBy }: OutputState): boolean {
     const wentOff = this.isExpectedOn && !isOn;
     this.isExpectedOn = isOn;
-    if (isLimited) this.trip ??= `reached its current limit of ${describeA(complianceA)} at ${describeV(levelV)}`;
-    if (wentOff) this.trip ??= `went off by ${cutBy ?? 'its interlock or protection, or at its front panel'}`;
-    return isLimited || wentOff;
+    if (isOn) this.isPoweredDown = false;
+    if (!isLimited && !wentOff) return false;
+    const what = isLimited
+      ? `reached its current limit of ${describeA(complianceA)} at ${describeV(levelV)}`
+      : `went off by ${cutBy ?? 'its interlock or protection, or at its front panel'}`;
+    this.trip ??= { what, atMs: Date.now() };
+    return true;
   }
 
   private read(): Promise<OutputState> {

@@ -1,5 +1,6 @@
-import type { Condition, DeviceReport } from '../../../common/devices.js';
+import type { DeviceReport } from '../../../common/devices.js';
 import { sentences } from '../../../common/errors.js';
+import type { RecurringCondition } from '../device.js';
 import { describeA, describeLeftovers, describeV, isSameCompliance, RESTART, restartAfter } from './describe.js';
 import type { OutputControl } from './output-control.js';
 import type { Leftovers, OutputState } from './output.js';
@@ -31,8 +32,8 @@ function conditionsOf(
   role: SupplyRole,
   control: OutputControl,
   state: OutputState,
-): Condition[] {
-  const conditions: Condition[] = [];
+): RecurringCondition[] {
+  const conditions: RecurringCondition[] = [];
   if (control.trip) {
     const load =
       role === 'hv' ? "the sensor's light shield, temperature and cable" : 'the boards and cables for a short';
@@ -41,8 +42,9 @@ function conditionsOf(
       code: `${role}-trip`,
       severity: 'error',
       subject,
-      what: `${label} ${control.trip}. ${now}`,
-      remedy: restartAfter(`check ${load}`),
+      occurrence: control.trip.atMs,
+      what: `${label} ${control.trip.what}. ${now}`,
+      remedy: control.isPoweredDown ? `Check ${load} before you press Take data` : restartAfter(`check ${load}`),
     });
   }
   if (control.rampFailure) {
@@ -76,9 +78,11 @@ function conditionsOf(
   return conditions.map((one) => ({ ...one, what: sentences(one.what), remedy: sentences(one.remedy) }));
 }
 
-function objectionOf(label: string, { plan, trip, ramp }: OutputControl, state: OutputState): string | undefined {
+function objectionOf(label: string, control: OutputControl, state: OutputState): string | undefined {
+  const { plan, trip, ramp, isPoweredDown } = control;
   const wanted = describeV(plan.voltageV);
   const atV = state.measuredV ?? state.levelV;
+  if (trip && isPoweredDown) return `${label} has tripped. Find the cause before you switch it on again`;
   if (trip) return `${label} has tripped. ${restartAfter('find the cause')}`;
   if (ramp) return `${label} is ramping to ${describeV(ramp.toV)}. Wait until it is there`;
   if (state.leftovers) return `${label} ${describeLeftovers(state.leftovers)}. ${leftoverRemedy(state.leftovers)}`;
