@@ -10,6 +10,7 @@ import type { Connection } from '../store/connection.js';
 import { type LogQuery, LogStore } from '../store/log-store.js';
 import { LogbookStore, type NoteQuery } from '../store/logbook-store.js';
 import { RunStore } from '../store/run-store.js';
+import { ScanStore } from '../store/scan-store.js';
 import { SetupStore } from '../store/setup-store.js';
 import { TrendStore } from '../store/trend-store.js';
 import type { Quantities } from './quantities.js';
@@ -72,6 +73,7 @@ export class Queries {
       logbook: new LogbookStore(database),
       supervision: { trends: new TrendStore(database), alarmHistory: new AlarmStore(database) },
       setupStore: new SetupStore(database),
+      scanStore: new ScanStore(database),
       catalogue: new RunStore(database),
     };
     return shiftReport(stores, this.table.tags(), span);

@@ -11,6 +11,8 @@ const MIN_ROWS = 5;
 export interface FullSection extends ReportSection {
   /** Where to find the rows that do not fit. A section without it keeps them all. */
   seeAlso?: string;
+  /** Per row. When the list is shortened, rows of a higher rank stay longer. */
+  ranks?: number[];
 }
 
 function heightOf({ rows, remark = '' }: ReportSection): number {
@@ -18,9 +20,13 @@ function heightOf({ rows, remark = '' }: ReportSection): number {
   return HEADING_LINES + sum(lines.map(({ length }) => Math.ceil(length / CHARACTERS_PER_LINE) || 1));
 }
 
-/** Takes rows off the end of the longest list until the sections fit into so many lines, or none can give more. */
+function byRank({ rows, ranks = [] }: FullSection): string[][] {
+  return [...rows.keys()].sort((a, b) => (ranks[b] ?? 0) - (ranks[a] ?? 0)).map((index) => rows[index]);
+}
+
+/** Takes the lowest-ranked rows off the longest list until the sections fit into so many lines, or none can give more. */
 function shortened(full: readonly FullSection[], lines: number): FullSection[] {
-  const sections = full.map((one) => ({ ...one, rows: one.rows.slice(0, one.seeAlso ? PAGE_LINES : undefined) }));
+  const sections = full.map((one) => ({ ...one, rows: byRank(one).slice(0, one.seeAlso ? PAGE_LINES : undefined) }));
   while (sum(sections.map(heightOf)) > lines) {
     const [longest] = sections
       .filter(({ seeAlso, rows }) => seeAlso && rows.length > MIN_ROWS)
@@ -41,12 +47,13 @@ export function fitToPage(full: readonly FullSection[]): ReportSection[] {
   const beside = shortened(lists, linesLeft);
   const fitted = sum(beside.map(heightOf)) <= linesLeft ? beside : shortened(lists, PAGE_LINES);
   return [...fitted, ...notes].map(({ title, columns, rows, remark, seeAlso }, index) => {
+    const kept = new Set(rows);
     const total = full[index].rows.length;
     const rest = rows.length < total ? `And ${total - rows.length} more: see ${seeAlso}.` : undefined;
     return {
       title,
       columns,
-      rows,
+      rows: full[index].rows.filter((row) => kept.has(row)),
       remark: [rest, remark].filter(Boolean).join('\n') || (total === 0 ? 'None.' : undefined),
     };
   });

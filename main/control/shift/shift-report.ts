@@ -6,19 +6,24 @@ import type { RunListing } from '../../../common/runs.js';
 import type { AlarmStore } from '../../store/alarm-store.js';
 import type { LogbookStore } from '../../store/logbook-store.js';
 import type { RunStore } from '../../store/run-store.js';
+import type { ScanStore } from '../../store/scan-store.js';
 import type { SetupStore } from '../../store/setup-store.js';
 import type { TrendStore } from '../../store/trend-store.js';
 import { beamGaps } from './beam-time-gaps.js';
 import { accountTime, type Span, type TimedRun } from './beam-time.js';
 import { fitToPage, type FullSection } from './fit-to-page.js';
+import { scanSection } from './open-scans.js';
 
 const USUAL_SHIFT_MS = 8 * 3600 * 1000;
 const ALL = 100_000;
+/** The authors of steps that are taken back at the end. What a person accepts of them is in that person's name. */
+const PROCEDURE = /^(scan|tuning) \d+$/;
 
 /** All that a report reads. None of it is run control's state, so any connection to the database can serve. */
 export interface ReportStores {
   catalogue: Pick<RunStore, 'list'>;
-  setupStore: Pick<SetupStore, 'list'>;
+  setupStore: SetupStore;
+  scanStore: Pick<ScanStore, 'unfinished'>;
   logbook: Pick<LogbookStore, 'list'>;
   supervision: { alarmHistory: Pick<AlarmStore, 'during'>; trends: Pick<TrendStore, 'read'> };
 }
@@ -46,6 +51,13 @@ function timeSection({ goodS, lost }: Pick<ShiftReport, 'goodS' | 'lost'>, spanS
   };
 }
 
+/** A fast campaign samples every run, so that flag alone must not crowd out the runs that went wrong. */
+function rankOf({ status, flags }: RunListing): number {
+  return (
+    4 * Number(status !== 'complete') + 2 * Number(flags.some((flag) => flag !== 'sampled')) + Number(flags.length > 0)
+  );
+}
+
 function runSection(runs: TaggedRun[]): FullSection {
   const rows = runs.map(({ run, startedAtMs, endedAtMs, status, tag, mode, flags, events, tracks }) => [
     String(run),
@@ -58,7 +70,7 @@ function runSection(runs: TaggedRun[]): FullSection {
       .replaceAll('-', ' '),
   ]);
   const columns = ['Run', 'Started', 'Length', 'Events', 'Tracks', 'Status'];
-  return { title: `Runs taken: ${runs.length}`, columns, rows, seeAlso: 'the run table' };
+  return { title: `Runs taken: ${runs.length}`, columns, rows, ranks: runs.map(rankOf), seeAlso: 'the run table' };
 }
 
 function alarmSection(alarms: AlarmRecord[], toMs: number): FullSection {
@@ -91,7 +103,7 @@ function noteSection(notes: Note[]): FullSection {
 
 /** Without `fromMs`, since the hand-over before `toMs`; without one, eight hours or since the campaign began. */
 export function shiftReport(
-  { catalogue, setupStore, logbook, supervision }: ReportStores,
+  { catalogue, setupStore, scanStore, logbook, supervision }: ReportStores,
   tags: ReadonlyMap<number, RunTag>,
   wanted: { fromMs?: number; toMs?: number },
 ): ShiftReport {
@@ -109,8 +121,9 @@ export function shiftReport(
   const closing = notes.find(({ handedTo }) => handedTo !== null);
   const account = accountTime(shift, runs, beamGaps(supervision.trends, shift), alarms);
   const changes = versions
-    .filter(({ createdAtMs }) => createdAtMs >= fromMs && createdAtMs <= toMs)
+    .filter(({ createdAtMs, author }) => createdAtMs >= fromMs && createdAtMs <= toMs && !PROCEDURE.test(author))
     .map(({ createdAtMs, author, note }) => [timeOf(createdAtMs), author, note]);
+  const scans = scanStore.unfinished().filter(({ createdAtMs }) => createdAtMs <= toMs);
   const plan = closing ?? opening;
   const names = closing ? `, ${closing.author} to ${closing.handedTo}` : opening ? `, ${opening.handedTo}` : '';
   return {
@@ -125,6 +138,7 @@ export function shiftReport(
         rows: [],
         remark: plan?.text || 'None written.',
       },
+      ...(scans.length > 0 ? [scanSection(scans, setupStore)] : []),
       timeSection(account, (toMs - fromMs) / 1000),
       runSection(runs.filter(({ startedAtMs, endedAtMs }) => startedAtMs <= toMs && endedAtMs >= fromMs)),
       alarmSection(alarms, toMs),
