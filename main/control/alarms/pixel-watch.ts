@@ -1,3 +1,4 @@
+import type { Chip } from '../../../common/chip.js';
 import type { Condition } from '../../../common/devices.js';
 import { counted } from '../../../common/format.js';
 import type { HistogramSet } from '../../../common/histogram.js';
@@ -10,13 +11,23 @@ const NAMED_PIXELS = 3;
 /** An alarm holds until the rate is this far down, or a pixel at the limit would raise it again and again. */
 const CLEARING_SHARE = 0.7;
 
+/** With negative pulses a lower voltage is the higher threshold, so "raise it" would mislead. */
+function lessNoise(plane: string, { isExternal, thresholdPolarity }: Chip): string {
+  if (isExternal) return 'make the plane less sensitive in the program that sets its threshold';
+  const direction = thresholdPolarity === 'negative' ? 'lower' : 'higher';
+  return `set ${plane}.threshold to a ${direction} voltage, further from the baseline`;
+}
+
 /** Looks in one plane's hit maps for pixels that should not fire. */
 export class PixelWatch {
   conditions: Condition[] = [];
   private readonly name: string;
   private readonly gains = new HistogramGains();
 
-  constructor(private readonly plane: PlaneSetup) {
+  constructor(
+    private readonly plane: PlaneSetup,
+    private readonly chip: Chip,
+  ) {
     this.name = plane.geometry.name;
   }
 
@@ -46,7 +57,8 @@ export class PixelWatch {
       return `(${column}, ${row}) at ${Math.round(hits[bin] / durationS)} Hz`;
     });
     const what = `Plane ${this.name} has ${counted(noisy.length, 'noisy pixel')}: ${worst.join(', ')}.`;
-    return [{ code: 'noisy-pixels', severity: 'warning', what, remedy: 'Mask them, or raise the threshold.' }];
+    const remedy = `Mask them, or ${lessNoise(this.name, this.chip)}.`;
+    return [{ code: 'noisy-pixels', severity: 'warning', what, remedy }];
   }
 
   private failedMask(histograms: HistogramSet): Condition[] {

@@ -21,6 +21,7 @@ function shift() {
   const supervision = new Supervision(database);
   const planes = NAMES.map((name, index) => ({
     geometry: planeSchema.parse({ name, columns: 32, rows: 40, pitchMm: [0.1, 0.1], positionMm: [0, 0, 50 * index] }),
+    chip: 'chip',
     chipMask: [77],
   }));
   const settings = telescopeSettingsSchema.parse({});
@@ -31,6 +32,7 @@ function shift() {
   const world = {
     setup: {
       planes,
+      chips: { chip: { thresholdPolarity: 'negative' } },
       pipeline: { settings },
       devices: [],
       alarms: alarmSettingsSchema.parse({}),

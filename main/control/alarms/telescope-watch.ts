@@ -34,7 +34,7 @@ class WatchedPlane {
 
   /** It goes on with those of the `earlier` watches whose settings are unchanged. */
   constructor(
-    setup: Setup,
+    private readonly setup: Setup,
     private readonly plane: PlaneSetup,
     earlier?: WatchedPlane,
   ) {
@@ -43,7 +43,7 @@ class WatchedPlane {
       sensor: sensorSettings(setup, plane),
       efficiency: efficiencySettings(setup, plane),
     });
-    this.pixels = earlier?.settings.sensor === sensor ? earlier.pixels : new PixelWatch(plane);
+    this.pixels = earlier?.settings.sensor === sensor ? earlier.pixels : new PixelWatch(plane, setup.chips[plane.chip]);
     this.efficiency = earlier?.settings.efficiency === efficiency ? earlier.efficiency : new EfficiencyWatch(this.name);
     if (!earlier) return;
     this.counters = earlier.counters;
@@ -51,7 +51,7 @@ class WatchedPlane {
   }
 
   forget(): void {
-    this.pixels = new PixelWatch(this.plane);
+    this.pixels = new PixelWatch(this.plane, this.setup.chips[this.plane.chip]);
     this.efficiency.forget();
     for (const counter of this.counters) counter.changedMs = -Infinity;
   }

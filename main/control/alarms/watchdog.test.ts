@@ -205,6 +205,18 @@ test('a noisy pixel stays one alarm through an unrelated setting', async () => {
   expect([shift.raised, shift.holding]).toEqual([['noisy-pixels/dut'], ['noisy-pixels/dut']]);
 });
 
+test.each([
+  ['mupix7', 'a lower voltage', QUICK_SETUP],
+  ['mupix10', 'a higher voltage', QUICK_SETUP.replaceAll('mupix7', 'mupix10').replaceAll('threshold = "0.730V"', '')],
+])('the remedy for a noisy pixel of a %s names its threshold and %s', async (_, direction, text) => {
+  const shift = await underWay(parseSetup(text));
+  shift.inject({ kind: 'hot-pixel', plane: 'dut', column: 3, row: 4, rateHz: 1000 });
+  await shift.untilAlarm(7);
+  expect(shift.conditions[0].remedy).toBe(
+    `Mask them, or set dut.threshold to ${direction}, further from the baseline.`,
+  );
+});
+
 test('beam loss raises nothing, wherever it falls between two polls', async () => {
   const shift = await SimulatedShift.open(presetWith({ 'simulation.beam_rate': '5kHz', '*.threshold': '0.7V' }));
   for (const onS of [1.05, 1.15, 1.3, 1.4]) {
