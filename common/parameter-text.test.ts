@@ -90,3 +90,14 @@ test.each([
 ])('a position field that holds "%s" tells the real cause', (text, cause) => {
   expect(problemIn(text, SHAPES.position, bareUnitOver(SHAPES.position, text))).toContain(cause);
 });
+
+test.each([
+  [threshold, '0.4V'],
+  [{ type: 'number', unit: 'A', min: 1e-9, max: 1.05 }, '1nA'],
+  [{ type: 'number', unit: 'V', min: -90, max: -10 }, '-10V'],
+  [{ type: 'number', unit: 'GeV' }, '2.5GeV'],
+  [{ type: 'integer', min: 0, max: 63 }, '12, without a unit'],
+  [{ type: 'integer', min: 1, max: 7 }, '1, without a unit'],
+])('the example for a text that is no number suits %j', (shape, example) => {
+  expect(problemIn('abc', shape)).toContain(`Write it like ${example}.`);
+});

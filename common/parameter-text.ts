@@ -61,12 +61,19 @@ export function bareUnitOver(shape: ParameterShape, ...shown: string[]): string 
   return unit;
 }
 
+/** A value that the parameter takes. Somebody may copy it, so within tight limits it is the one nearest to zero. */
+function exampleOf({ type, unit, min = -Infinity, max = Infinity }: ParameterShape): string {
+  const usual = type === 'integer' ? 12 : 2.5;
+  return parameterText(usual >= min && usual <= max ? usual : Math.min(Math.max(0, min), max), unit);
+}
+
 /** One number in the parameter's unit and within its limits. Throws an `InputError`. */
 export function readOne(typed: string, shape: ParameterShape, bareUnit?: string): Reading {
   const isInteger = shape.type === 'integer';
+  const example = exampleOf(shape);
   const { value, text } = shape.unit
-    ? readQuantity(typed, shape.unit, typed, { bareUnit })
-    : readNumber(typed, typed, { isInteger });
+    ? readQuantity(typed, shape.unit, typed, { bareUnit, example })
+    : readNumber(typed, typed, { isInteger, example });
   if (isInteger && !Number.isInteger(value)) {
     throw new InputError(typed, `${text} is not a whole number`, 'Round it');
   }

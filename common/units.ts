@@ -116,19 +116,30 @@ function refuseGroupedCount(text: string, place: string): void {
 }
 
 /** A number without a unit, such as `1e6`, `0x1f`, `2,5` or `200 000`. `isInteger` says that a whole one is wanted. */
-export function readNumber(text: string, place: string, options: { isInteger?: boolean } = {}): Reading {
+export function readNumber(
+  text: string,
+  place: string,
+  options: { isInteger?: boolean; example?: string } = {},
+): Reading {
   if (options.isInteger) refuseGroupedCount(text, place);
   const plain = withPlainDigits(text, place);
   const value = Number(plain || NaN);
   if (Number.isFinite(value)) return { value, text: plain };
-  throw new InputError(place, `"${text}" is not a number`, 'Write it like 12, 2.5 or 1e6, without a unit');
+  const { example = '12, 2.5 or 1e6' } = options;
+  throw new InputError(place, `"${text}" is not a number`, `Write it like ${example}, without a unit`);
 }
 
 /** Reads text such as "4 GeV/c" or "250um", with its value in `unit`. A bare number needs `bareUnit`. */
-export function readQuantity(text: string, unit: string, place: string, options: { bareUnit?: string } = {}): Reading {
+export function readQuantity(
+  text: string,
+  unit: string,
+  place: string,
+  options: { bareUnit?: string; example?: string } = {},
+): Reading {
+  const { example = `2.5${unit}` } = options;
   const wanted = knownUnit(unit);
   const match = QUANTITY.exec(withPlainDigits(text, place));
-  if (!match) throw new InputError(place, `"${text}" is not a number with a unit`, `Write it like 2.5${unit}`);
+  if (!match) throw new InputError(place, `"${text}" is not a number with a unit`, `Write it like ${example}`);
   const [, digits, exponent, written = options.bareUnit] = match as (string | undefined)[];
   const number = exponent === undefined ? digits : `${digits}e${exponent}`;
   if (written === undefined)

@@ -1,7 +1,6 @@
 import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../common/format.js';
-import { parameterText } from '../../common/parameter-text.js';
 import type { ParameterInfo } from '../../common/setup.js';
 import { ActionButton } from '../components/action-button.js';
 import { consequenceIn } from '../components/change-consequence.js';
@@ -13,6 +12,7 @@ import { tell } from '../engine/dialogue.js';
 import { useControl } from '../engine/live.js';
 import { useStore } from '../engine/store.js';
 import { Dialog } from '../setup/dialog.js';
+import { changesOf } from './changes.js';
 import { pending } from './pending.js';
 
 /** Says how much has been entered and not applied, and applies all of it or none. */
@@ -21,10 +21,9 @@ export function ApplyBar({ parameters }: { parameters: ParameterInfo[] }): React
   const [isAsking, setAsking] = useState(false);
   const [hasTried, setTried] = useState(false);
   const consequence = useControl(({ state }) => consequenceIn(state));
-  const differences = parameters.flatMap(({ path, value, unit }) => {
-    const to = values[path];
-    return to === undefined ? [] : { path, from: parameterText(value, unit), to };
-  });
+  const differences = changesOf(parameters, values);
+  const faulty = differences.filter(({ problem }) => problem !== undefined);
+  const isReady = differences.length > 0 && faulty.length === 0;
   const apply = useAction(
     'Apply',
     (_: void, force) =>
@@ -64,7 +63,7 @@ export function ApplyBar({ parameters }: { parameters: ParameterInfo[] }): React
           title="Apply the changes?"
           confirm="Apply"
           size="lg"
-          isReady={count > 0}
+          isReady={isReady}
           isPending={apply.isPending}
           onConfirm={confirm}
           onClose={close}
@@ -72,7 +71,12 @@ export function ApplyBar({ parameters }: { parameters: ParameterInfo[] }): React
           <div className="apply-review" tabIndex={0}>
             <SettingsDiff differences={differences} fromTitle="Now" toTitle="New" />
           </div>
-          {count > 0 && <p>{consequence}</p>}
+          {faulty.map(({ path, problem }) => (
+            <Notice key={path} tone="error" title={`Correct ${path} first:`}>
+              {problem}
+            </Notice>
+          ))}
+          {isReady && <p>{consequence}</p>}
           {hasTried && apply.problem && (
             <Notice tone="error" title="Nothing was changed.">
               {apply.problem}
