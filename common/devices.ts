@@ -34,6 +34,8 @@ export interface Reading {
 export type Condition = Omit<Alarm, 'sinceMs'> & {
   /** The plane, device or source that it is about; with `code`, it identifies the alarm. */
   subject?: string;
+  /** For a fault that can end and return between two polls: a new number makes it a new alarm. */
+  occurrence?: number;
 };
 
 /** A line of a device's own log. */

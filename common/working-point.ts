@@ -79,7 +79,7 @@ function mixtureText(taken: Taken[], conditions: string[], first: string): strin
   return `The points were taken under different conditions: ${groups.join('; ')}. Retake them until all agree.`;
 }
 
-function caveatsOf(scan: Scan, taken: number, { figures }: PointResult): string[] {
+function caveatsOf(scan: Scan, taken: number, { figures = [] }: Partial<PointResult>): string[] {
   const isCutShort = scan.status === 'aborted' && taken < scan.points.length;
   const isUnaligned = !isAboutSpeed(scan) && figures.some(({ id, value }) => id === UNALIGNED_FIGURE && value === 1);
   return [

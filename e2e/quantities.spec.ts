@@ -20,7 +20,7 @@ test('every field shows a quantity as it was understood, and the engine gets tha
     await page.getByLabel('Geometry file').fill('missing.conf');
     await page.getByRole('textbox', { name: 'Hit files' }).fill('missing.csv');
     await enter('Momentum', '1,234', '1,234');
-    await expect(page.getByText('Write 1234 or 1.234')).toBeVisible();
+    await expect(page.getByText('Write 1234.')).toBeVisible();
     await button('Start replay').click();
     await expect(page.getByText('The replay did not start.')).toBeVisible();
     expect(await api.analysis.list.query()).toEqual([]);
@@ -75,7 +75,7 @@ test('every field shows a quantity as it was understood, and the engine gets tha
     await enter('or at events', '200 000', '200000');
     await expect.poll(() => valueOf('run.max_events')).toBe(200_000);
     await enter('or at events', '1,234', '1,234');
-    await expect(page.getByText('Write 1234 or 1.234')).toBeVisible();
+    await expect(page.getByText('Write 1234.')).toBeVisible();
     await button('Configure').click();
     await expect(page.getByRole('status', { name: 'State' })).toHaveText('Configured');
     await page.getByLabel('Fault', { exact: true }).selectOption('Knocked plane');

@@ -1,12 +1,7 @@
 import type { z } from 'zod';
-import type { Condition, DeviceReport } from '../../common/devices.js';
+import type { DeviceReport } from '../../common/devices.js';
 import type { DeviceSetup, Setup } from '../../common/setup.js';
 import type { EventSource } from '../formats/eudaq/event-source.js';
-
-/** A fault that can end and return between two polls. A new `occurrence` makes it a new alarm. */
-export interface RecurringCondition extends Condition {
-  occurrence?: number;
-}
 
 /** Marks the failure of a ramp that a trip has ended. Run control keeps only the text of an error. */
 export const RAMP_TRIPPED = 'The ramp stopped: the supply';

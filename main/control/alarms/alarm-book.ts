@@ -1,7 +1,6 @@
 import { type AlarmRecord, needsAttention } from '../../../common/alarms.js';
 import type { Condition } from '../../../common/devices.js';
 import { sentences } from '../../../common/errors.js';
-import type { RecurringCondition } from '../../devices/device.js';
 import type { AlarmStore } from '../../store/alarm-store.js';
 import type { LogStore } from '../../store/log-store.js';
 import { Refusal } from '../refusal.js';
@@ -18,7 +17,7 @@ export class AlarmBook {
   /** Earlier occurrences that nobody has acknowledged, oldest first. The latest one's line stands for them too. */
   private readonly superseded = new Map<string, AlarmRecord[]>();
   /** The conditions of the last update. */
-  private held = new Map<string, RecurringCondition>();
+  private held = new Map<string, Condition>();
   private lastId: number;
   private clockOffsetMs: number | undefined;
 
@@ -40,7 +39,7 @@ export class AlarmBook {
   }
 
   /** `conditions` are all that hold now; an alarm whose condition is not among them clears. */
-  update(conditions: RecurringCondition[], run: number | null, nowMs: number, steadyMs = nowMs): void {
+  update(conditions: Condition[], run: number | null, nowMs: number, steadyMs = nowMs): void {
     this.followClock(nowMs, steadyMs);
     const holding = new Map(conditions.map((condition) => [keyOf(condition), condition]));
     for (const [key, alarm] of this.latest) {

@@ -73,7 +73,8 @@ export class Injector {
     };
     const plateau = await respond(most);
     if (plateau < 0.05 * count * this.pixels) {
-      const remedy = 'Check its mask and DACs, and that its threshold is above the noise and within reach';
+      const remedy =
+        "Check its mask and DACs, and that its threshold is clear of the noise and within the injection's reach";
       throw new Error(`${this.session.tuning.plane} hardly responds to the highest injection. ${remedy}.`);
     }
     const ends: number[] = [];

@@ -1,6 +1,5 @@
-import type { DeviceReport } from '../../../common/devices.js';
+import type { Condition, DeviceReport } from '../../../common/devices.js';
 import { sentences } from '../../../common/errors.js';
-import type { RecurringCondition } from '../device.js';
 import { describeA, describeLeftovers, describeV, isSameCompliance, RESTART, restartAfter } from './describe.js';
 import type { OutputControl } from './output-control.js';
 import type { Leftovers, OutputState } from './output.js';
@@ -32,8 +31,8 @@ function conditionsOf(
   role: SupplyRole,
   control: OutputControl,
   state: OutputState,
-): RecurringCondition[] {
-  const conditions: RecurringCondition[] = [];
+): Condition[] {
+  const conditions: Condition[] = [];
   if (control.trip) {
     const load =
       role === 'hv' ? "the sensor's light shield, temperature and cable" : 'the boards and cables for a short';
