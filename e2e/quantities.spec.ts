@@ -20,7 +20,7 @@ test('every field shows a quantity as it was understood, and the engine gets tha
     await page.getByLabel('Geometry file').fill('missing.conf');
     await page.getByRole('textbox', { name: 'Hit files' }).fill('missing.csv');
     await enter('Momentum', '1,234', '1,234');
-    await expect(page.getByText('Write 1234.')).toBeVisible();
+    await expect(page.getByText('Write 1234 or 1.234')).toBeVisible();
     await button('Start replay').click();
     await expect(page.getByText('The replay did not start.')).toBeVisible();
     expect(await api.analysis.list.query()).toEqual([]);
