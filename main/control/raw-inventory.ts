@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Condition } from '../../common/devices.js';
 import { messageOf } from '../../common/errors.js';
 import { counted, formatDateTime } from '../../common/format.js';
+import { SerialQueue } from '../../common/serial-queue.js';
 import { Thread } from '../acquisition/thread.js';
 import { readRunHeader, type RunSummary } from '../formats/raw/read-run.js';
 import type { recoverRawFile } from '../formats/raw/recover.js';
@@ -26,7 +27,7 @@ export class RawInventory {
   /** As of the last comparison. */
   conditions: Condition[] = [];
   private comparedFiles: string | undefined;
-  private work: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
   private isRebuilding = false;
   private readonly closing = new AbortController();
 
@@ -38,12 +39,12 @@ export class RawInventory {
 
   /** Costs little unless `raw/` has changed. A rebuild is not waited for, since it ends with a comparison. */
   compare(): Promise<void> {
-    return this.isRebuilding ? Promise.resolve() : this.inTurn(() => this.compareNow());
+    return this.isRebuilding ? Promise.resolve() : this.queue.run(() => this.compareNow());
   }
 
   /** Only ever adds. A file that cannot be read is reported, and does not hold up the others. */
   rebuild(): Promise<RebuildReport> {
-    return this.inTurn(async () => {
+    return this.queue.run(async () => {
       const report: RebuildReport = { added: [], skipped: [] };
       const thread = new Thread<{ recoverRawFile: typeof recoverRawFile }>('main/control/recovery.worker.js');
       const { signal } = this.closing;
@@ -72,13 +73,7 @@ export class RawInventory {
   /** Cuts a rebuild short. The next one enters the rest. */
   async close(): Promise<void> {
     this.closing.abort(new Error('the engine was shut down'));
-    await this.work;
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.work.then(work);
-    this.work = result.catch(() => {});
-    return result;
+    await this.queue.whenIdle();
   }
 
   private async compareNow(): Promise<void> {

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { InputError, messageOf } from '../../common/errors.js';
 import { type RunState, STATES } from '../../common/run-control.js';
+import { SerialQueue } from '../../common/serial-queue.js';
 import { Refusal } from './refusal.js';
 
 /** What the steps of a transition are given. */
@@ -28,7 +29,7 @@ export class Transitions extends EventEmitter<{ change: []; failure: [message: s
   /** How many transitions have ended in an error. */
   failures = 0;
   private latest = new AbortController();
-  private work: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
 
   /** The state is `via` at once. The steps return the state to end in; if they throw, that is `error`. */
   pass(via: RunState, steps: (passage: Passage) => Promise<RunState>): Promise<void> {
@@ -57,9 +58,7 @@ export class Transitions extends EventEmitter<{ change: []; failure: [message: s
 
   /** Work that changes no state, but must not overlap a transition. */
   inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.work.then(work);
-    this.work = result.catch(() => {});
-    return result;
+    return this.queue.run(work);
   }
 
   private fail(message: string): void {

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeviceMessage, DeviceReport, DeviceStatus } from '../../common/devices.js';
 import { InputError, messageOf } from '../../common/errors.js';
+import { SerialQueue } from '../../common/serial-queue.js';
 import type { Device } from './device.js';
 
 export interface LinkTiming {
@@ -44,7 +45,7 @@ export class DeviceLink extends EventEmitter<{
   private linkError: string | null = null;
   private report = NO_REPORT;
   private polledAtMs: number | null = null;
-  private lastCall: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
   private readonly closing = new AbortController();
   private readonly kept: Promise<void>;
 
@@ -83,7 +84,7 @@ export class DeviceLink extends EventEmitter<{
     this.ramps++;
     try {
       await this.whenConnected(signal);
-      await this.lastCall;
+      await this.queue.whenIdle();
       let last = { atV: this.report.ramp?.atV, sinceMs: performance.now() };
       watch = setInterval(() => {
         const atV = this.report.ramp?.atV;
@@ -182,9 +183,7 @@ export class DeviceLink extends EventEmitter<{
   }
 
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.lastCall.then(() => within(this.timing.timeoutMs, work()));
-    this.lastCall = result.catch(() => {});
-    return result;
+    return this.queue.run(() => within(this.timing.timeoutMs, work()));
   }
 
   private named(action: string, error: unknown): Error {

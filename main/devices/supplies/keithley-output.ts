@@ -1,4 +1,5 @@
 import { messageOf } from '../../../common/errors.js';
+import { SerialQueue } from '../../../common/serial-queue.js';
 import { type ScpiClient, ScpiRefusal, type ScpiSession } from '../../formats/scpi/client.js';
 import { parseNumber, parseSetting, parseSwitch } from '../../formats/scpi/values.js';
 import { describeV } from './describe.js';
@@ -26,7 +27,8 @@ export class KeithleyOutput implements Output {
   readonly resolutionV = 0.001;
   private commands;
   private surveyor;
-  private lastStep: Promise<unknown> = Promise.resolve();
+  /** Keeps other steps off the link while one opens it anew. */
+  private readonly queue = new SerialQueue();
   /** As last read. Its voltage limit then serves as its level, so that it can be ramped down. */
   private isLiveCurrentSource = false;
 
@@ -51,7 +53,7 @@ export class KeithleyOutput implements Output {
   }
 
   read(plan: OutputPlan, isShuttingDown: boolean): Promise<OutputState> {
-    return this.inTurn(() => {
+    return this.queue.run(() => {
       const isSurveyDue = !isShuttingDown && this.surveyor.isDue;
       const step = async (session: ScpiSession, isFirstTry = true): Promise<OutputState> => {
         const found = await (isSurveyDue && isFirstTry
@@ -111,7 +113,7 @@ export class KeithleyOutput implements Output {
       ? `${this.commands.voltageLimit} ${(levelV + LOWEST_VOLTAGE_LIMIT_V).toFixed(3)}`
       : `:SOUR:VOLT:LEV ${levelV.toFixed(3)}`;
     // Unlike other writes, it leaves the survey true.
-    return this.inTurn(() => this.client.exclusively((session) => session.write(command)));
+    return this.queue.run(() => this.client.exclusively((session) => session.write(command)));
   }
 
   async switchTo(isOn: boolean): Promise<void> {
@@ -171,7 +173,7 @@ export class KeithleyOutput implements Output {
   }
 
   private survey(plan: OutputPlan, isWanted = (): boolean => true): Promise<Survey> {
-    return this.inTurn(() =>
+    return this.queue.run(() =>
       this.orUnchecked((session, isFirstTry) =>
         isFirstTry && isWanted() ? this.surveyor.survey(session, plan) : this.surveyor.glance(session, plan),
       ),
@@ -193,17 +195,10 @@ export class KeithleyOutput implements Output {
   }
 
   private write(...commands: string[]): Promise<void> {
-    return this.inTurn(() => {
+    return this.queue.run(() => {
       this.surveyor.expire();
       return this.client.exclusively((session) => writeAll(session, commands));
     });
-  }
-
-  /** Keeps other steps off the link while one opens it anew. */
-  private inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
-    const result = this.lastStep.then(step);
-    this.lastStep = result.catch(() => undefined);
-    return result;
   }
 }
 

@@ -2,6 +2,7 @@ import { constants, fstatSync } from 'node:fs';
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError } from '../../../common/errors.js';
+import { SerialQueue } from '../../../common/serial-queue.js';
 import {
   type ChunkPlace,
   chunkPrefix,
@@ -27,7 +28,7 @@ export class RawWriter {
   bytes = 0;
   private readonly chunks: ChunkPlace[] = [];
   private failure: Error | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
 
   /** Never overwrites. Beyond `maxFileB`, writes fail as they do on a full disk. */
   static async create(path: string, header: RunHeader, maxFileB = Infinity): Promise<RawWriter> {
@@ -56,7 +57,7 @@ export class RawWriter {
 
   /** The block must stay as it is until this settles. An empty one only waits for those before it. */
   writePackets(block: PacketBlock): Promise<void> {
-    if (block.bytes.length === 0) return this.inTurn(() => Promise.resolve(this.refuseAfterHole()));
+    if (block.bytes.length === 0) return this.queue.run(() => Promise.resolve(this.refuseAfterHole()));
     return this.writeChunk(PACKET_CHANNEL, block.firstArrivalMs, block.bytes);
   }
 
@@ -71,7 +72,7 @@ export class RawWriter {
 
   /** Writes the index. The file is closed even if that fails. */
   close(): Promise<void> {
-    return this.inTurn(() => this.append([ending(this.chunks, this.bytes)]).finally(() => this.file.close()));
+    return this.queue.run(() => this.append([ending(this.chunks, this.bytes)]).finally(() => this.file.close()));
   }
 
   private writeChunk(channel: number, sinceStartMs: number, data: Uint8Array): Promise<void> {
@@ -79,7 +80,7 @@ export class RawWriter {
     const chunk: ChunkPlace = { offset: NaN, dataBytes: data.length, channel, timeNs };
     // The checksum is worked out now, while the chunk before is still on its way to the disk.
     const parts = [chunkPrefix(chunk, data), data, messageIndex(chunk)];
-    return this.inTurn(async () => {
+    return this.queue.run(async () => {
       if (channel === PACKET_CHANNEL) this.refuseAfterHole();
       chunk.offset = this.bytes;
       await this.append(parts).catch((error: Error) => {
@@ -92,12 +93,6 @@ export class RawWriter {
   /** Packets after a chunk that failed would hide the hole. Records may still find room. */
   private refuseAfterHole(): void {
     if (this.failure) throw this.failure;
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(work);
-    this.queue = done.catch(() => undefined);
-    return done;
   }
 
   private async append(parts: Uint8Array[]): Promise<void> {

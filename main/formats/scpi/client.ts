@@ -1,5 +1,6 @@
 import { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SerialQueue } from '../../../common/serial-queue.js';
 
 export interface ScpiAddress {
   host: string;
@@ -35,7 +36,7 @@ export class ScpiClient {
   private failure = 'not connected';
   private unread = '';
   private wake = (): void => undefined;
-  private lastStep: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
 
   constructor(private readonly address: ScpiAddress) {}
 
@@ -56,9 +57,7 @@ export class ScpiClient {
   /** Runs `step` with nothing in between, as selecting a channel and using it needs. */
   exclusively<Result>(step: (session: ScpiSession) => Promise<Result>): Promise<Result> {
     const session: ScpiSession = { query: (text) => this.query(text), write: (text) => this.write(text) };
-    const result = this.lastStep.then(() => step(session));
-    this.lastStep = result.catch(() => undefined);
-    return result;
+    return this.queue.run(() => step(session));
   }
 
   close(reason: string = 'the link was closed'): void {
