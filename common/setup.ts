@@ -130,3 +130,5 @@ export interface ParameterInfo {
   /** It is locked during a shift. */
   isExpert: boolean;
 }
+
+export const modeOf = ({ simulation }: Setup): 'LIVE' | 'SIMULATION' => (simulation ? 'SIMULATION' : 'LIVE');

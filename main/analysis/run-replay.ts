@@ -1,7 +1,7 @@
 import type { Recording, RunSource } from '../../common/analysis.js';
 import type { Geometry } from '../../common/geometry.js';
 import { flagsOf } from '../../common/runs.js';
-import type { Setup } from '../../common/setup.js';
+import { modeOf, type Setup } from '../../common/setup.js';
 import type { Timing } from '../../common/telescope.js';
 import { LiveTelescope, telescopeSetupOf } from '../acquisition/live-telescope.js';
 import { GAP_LINK } from '../formats/gap-packet.js';
@@ -78,7 +78,7 @@ function* unbiased(packets: Iterable<RawPacket>): Generator<RawPacket> {
 }
 
 export function recordingOf({ setup, status, events }: RunSummary): Recording {
-  return { mode: setup.simulation ? 'SIMULATION' : 'LIVE', status, flags: flagsOf(events) };
+  return { mode: modeOf(setup), status, flags: flagsOf(events) };
 }
 
 function notesOn({ run, status, problems, setup, final }: RunSummary, { unbiasedOnly }: RunSource): string[] {

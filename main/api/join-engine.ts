@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { EngineAddress } from '../../common/engine-address.js';
 import { messageOf } from '../../common/errors.js';
 import { CampaignFolder } from '../store/campaign-folder.js';
 import type { EngineClient } from './client.js';
@@ -28,13 +29,17 @@ export async function joinEngine(folder: CampaignFolder, name?: string): Promise
     : null;
 }
 
+/** The address of the folder's running engine, or null. */
+export async function findEngine(folder: CampaignFolder): Promise<EngineAddress | null> {
+  const client = await joinEngine(folder);
+  client?.close();
+  return client?.address ?? null;
+}
+
 /** Creates the folder, unless an engine has it: then it may have been moved or have turned unwritable, and stays so. */
 export async function campaignFolderAt(path: string): Promise<CampaignFolder> {
   const folder = new CampaignFolder(path, { mayCreate: false });
-  if (isOwned(folder)) return folder;
-  const client = await joinEngine(folder);
-  if (client) client.close();
-  else folder.create();
+  if (!isOwned(folder) && !(await findEngine(folder))) folder.create();
   return folder;
 }
 

@@ -2,11 +2,11 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EngineAddress } from '../../common/engine-address.js';
+import { findEngine } from '../api/join-engine.js';
 import { compiledPath } from '../paths.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import { CommandFailure } from './exit.js';
 import { namingAFullDisk } from './full-disk.js';
-import { findEngine } from './host-engine.js';
 
 const POLL_MS = 100;
 

@@ -1,19 +1,12 @@
 import { once } from 'node:events';
 import type { EngineAddress } from '../../common/engine-address.js';
-import { joinEngine } from '../api/join-engine.js';
+import { findEngine } from '../api/join-engine.js';
 import type { ServerOptions } from '../api/server.js';
 import type { EngineOptions } from '../engine.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import { namingAFullDisk } from './full-disk.js';
 import { catchInterruption } from './interruption.js';
 import { printNote } from './output.js';
-
-/** The address of the folder's running engine, or null. */
-export async function findEngine(folder: CampaignFolder): Promise<EngineAddress | null> {
-  const client = await joinEngine(folder);
-  client?.close();
-  return client?.address ?? null;
-}
 
 /** Serves the campaign from this process until told to end. If an engine owns it already, announces that one. */
 export async function hostEngine(

@@ -3,6 +3,7 @@ import type { LogEntry } from '../../common/alarms.js';
 import type { Condition } from '../../common/devices.js';
 import type { ProcedureProgress } from '../../common/procedures.js';
 import type { ControlSnapshot } from '../../common/run-control.js';
+import { modeOf } from '../../common/setup.js';
 import { RAMP_TRIPPED } from '../devices/device.js';
 import type { Supervision } from './alarms/supervision.js';
 import type { Catalogue } from './catalogue.js';
@@ -74,7 +75,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
       atMs,
       state,
       error,
-      mode: setup.simulation ? 'SIMULATION' : 'LIVE',
+      mode: modeOf(setup),
       setup: { name: setup.name, version },
       run: runs.current,
       lastRun: catalogue.lastRun,

@@ -4,6 +4,7 @@ import type { Condition } from '../../common/devices.js';
 import { messageOf } from '../../common/errors.js';
 import { counted, formatDateTime } from '../../common/format.js';
 import { SerialQueue } from '../../common/serial-queue.js';
+import { modeOf } from '../../common/setup.js';
 import { Thread } from '../acquisition/thread.js';
 import { readRunHeader, type RunSummary } from '../formats/raw/read-run.js';
 import type { recoverRawFile } from '../formats/raw/recover.js';
@@ -136,7 +137,7 @@ export class RawInventory {
     const { setup, startedAtMs, softwareVersion } = summary;
     const begun = this.catalogue.begin({
       run,
-      mode: setup.simulation ? 'SIMULATION' : 'LIVE',
+      mode: modeOf(setup),
       setupName: setup.name,
       setupVersion: await this.setups.versionOfRecorded(setup, run),
       startedAtMs: Math.round(startedAtMs),

@@ -9,7 +9,7 @@ import type { HistogramSet } from '../../common/histogram.js';
 import type { CurrentRun } from '../../common/run-control.js';
 import { flagsOf, type RunEndReason, type RunLimits } from '../../common/runs.js';
 import { fullCount } from '../../common/sampling.js';
-import type { Setup } from '../../common/setup.js';
+import { modeOf, type Setup } from '../../common/setup.js';
 import { settlesWithin } from '../acquisition/thread.js';
 import type { StopOutcome } from '../devices/device-set.js';
 import { packHistograms } from '../store/histogram-table.js';
@@ -185,7 +185,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     const nowMs = (): number => header.startedAtMs + Math.round(performance.now() - originMs);
     const file = rawFileOf(number);
     const rawPath = join(this.catalogue.folder.root, file);
-    const mode = setup.simulation ? 'SIMULATION' : 'LIVE';
+    const mode = modeOf(setup);
     const entry: RunBeginning = { ...header, mode, setupName: setup.name, setupVersion: version, files: [file] };
     await settlesWithin(this.catalogue.begin(entry), ENTRY_WAIT_MS);
     try {

@@ -3,6 +3,7 @@ import { attempt } from '../../common/number-list.js';
 import { type Quantity, type ResultsChoice, RUN_TAGS } from '../../common/review.js';
 import { FLAG_LABELS, SIMULATED_LABEL } from '../../common/run-labels.js';
 import { hasDoubtfulComma, isUnit, parseQuantity, readNumber } from '../../common/units.js';
+import { fold } from '../store/database.js';
 import { joined, type Quantities, type Sql, sqlOf } from './quantities.js';
 
 const STATUSES = ['running', 'complete', 'incomplete', 'interrupted'];
@@ -26,9 +27,6 @@ const WORDS: Sql = {
     (SELECT group_concat(text, ' ') FROM notes WHERE notes.run = runs.run))`,
   values: [SIMULATED_LABEL, JSON.stringify(FLAG_LABELS)],
 };
-
-/** The SQL function `fold`: SQLite's own `lower` knows ASCII only. */
-export const fold = (text: unknown): string => String(text).normalize().toLowerCase();
 
 function numberOf(text: string, { name, unit, kind }: Quantity): number | undefined {
   if (name === 'started') {

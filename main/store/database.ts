@@ -43,8 +43,10 @@ export function joinDatabase(folder: CampaignFolder): Database.Database {
 }
 
 /** The SQL function `fold`: SQLite's own `lower` knows ASCII only. */
+export const fold = (text: unknown): string => String(text).normalize().toLowerCase();
+
 function withFunctions(database: Database.Database): Database.Database {
-  return database.function('fold', { deterministic: true }, (text: unknown) => String(text).normalize().toLowerCase());
+  return database.function('fold', { deterministic: true }, fold);
 }
 
 function migrate(database: Database.Database, folder: CampaignFolder, migrations: readonly string[]): void {

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { joinEngine } from '../../api/join-engine.js';
+import { findEngine, joinEngine } from '../../api/join-engine.js';
 import { CampaignFolder } from '../../store/campaign-folder.js';
-import { findEngine } from '../host-engine.js';
 import { optionsOf } from '../options.js';
 import { printResult } from '../output.js';
 

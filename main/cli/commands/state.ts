@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { InputError } from '../../../common/errors.js';
 import { COMMANDS, RUN_COMMANDS, type RunCommand } from '../../../common/run-control.js';
-import { joinEngine } from '../../api/join-engine.js';
+import { findEngine } from '../../api/join-engine.js';
 import { CampaignFolder } from '../../store/campaign-folder.js';
 import { optionsOf } from '../options.js';
 import { printNote, printResult } from '../output.js';
@@ -15,9 +15,7 @@ const LASTING: readonly RunCommand[] = ['configure', 'take-data'];
 
 /** A new campaign would answer "Safe" for its emulators, while the real supplies stay on. */
 async function refuseMissingCampaign(path: string): Promise<void> {
-  if (existsSync(path)) return;
-  const client = await joinEngine(new CampaignFolder(path, { mayCreate: false }));
-  if (client) return client.close();
+  if (existsSync(path) || (await findEngine(new CampaignFolder(path, { mayCreate: false })))) return;
   const remedy = 'If the campaign has been moved, name its new place with --data';
   throw new InputError(path, 'there is no such folder, so nothing was ramped down', remedy);
 }

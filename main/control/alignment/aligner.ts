@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../../common/errors.js';
 import type { AlignmentVersion } from '../../../common/runs.js';
-import { geometryOf, type Setup } from '../../../common/setup.js';
+import { geometryOf, modeOf, type Setup } from '../../../common/setup.js';
 import type { AlignmentReport } from '../../../common/telescope.js';
 import { alignRunOnThread, type RunAlignmentTask } from '../../analysis/alignment-thread.js';
 import type { Acceptance, AcceptanceStore } from '../../store/acceptance-store.js';
@@ -10,7 +10,6 @@ import type { SetupStore } from '../../store/setup-store.js';
 import type { Catalogue } from '../catalogue.js';
 import type { ClearedPlots } from '../cleared-plots.js';
 import type { Announce } from '../monitor.js';
-import { modeOf } from '../procedures/same-detector.js';
 import { Refusal } from '../refusal.js';
 import type { RunTaker } from '../run-taker.js';
 import type { SetupControl } from '../setup-control.js';
@@ -78,7 +77,7 @@ export class Aligner {
   }
 
   async accept(version: number, by: string): Promise<void> {
-    const { setups, setupStore, acceptances } = this.parts;
+    const { setups, setupStore, acceptances, catalogue } = this.parts;
     const { name } = setups.current;
     const { report, run } = setupStore.alignments(name).find((stored) => stored.version === version) ?? {};
     if (!report) throw new Refusal('not-found', `The open setup, ${name}, has no alignment ${version}.`);
@@ -86,7 +85,7 @@ export class Aligner {
       throw new Refusal('wrong-state', `Alignment ${version} failed, and so has no constants to accept.`);
     }
     if (this.status.inUse === version) return;
-    if (modeOf(setups.current.setup) === 'LIVE' && this.isSimulated(run)) {
+    if (modeOf(setups.current.setup) === 'LIVE' && run && catalogue.get(run).mode === 'SIMULATION') {
       const remedy = 'Align on a run of the real detector.';
       throw new Refusal(
         'wrong-state',
@@ -140,10 +139,6 @@ export class Aligner {
       this.used = { setupVersion: version, acceptance };
     }
     return this.used.acceptance;
-  }
-
-  private isSimulated(run: number | null | undefined): boolean {
-    return run ? modeOf(this.setupAt(this.parts.catalogue.get(run).setupVersion)) === 'SIMULATION' : false;
   }
 
   private setupAt(version: number): Setup {

@@ -1,9 +1,9 @@
+import { modeOf } from '../../../common/setup.js';
 import { type Detector, needsEmulators } from '../detector.js';
 import { Refusal } from '../refusal.js';
 import type { RunControl } from '../run-control.js';
 import type { SetupControl } from '../setup-control.js';
 import type { Transitions } from '../transitions.js';
-import { modeOf } from './same-detector.js';
 
 /** The request would have to switch a supply on or clear an error, and has not said that it may. */
 export class PowerRefusal extends Refusal {

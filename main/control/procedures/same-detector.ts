@@ -1,6 +1,4 @@
-import type { Setup } from '../../../common/setup.js';
-
-export const modeOf = ({ simulation }: Setup): 'LIVE' | 'SIMULATION' => (simulation ? 'SIMULATION' : 'LIVE');
+import { modeOf, type Setup } from '../../../common/setup.js';
 
 const serialText = (serial: string): string => (serial === '' ? 'a sensor without a serial' : `the sensor "${serial}"`);
 

@@ -1,11 +1,11 @@
 import type { Scan } from '../../../common/scans.js';
-import type { Setup } from '../../../common/setup.js';
+import { modeOf, type Setup } from '../../../common/setup.js';
 import { isAboutSpeed } from '../../../common/working-point.js';
 import { fingerprint } from '../../setup/edit-setup.js';
 import { diffSetups } from '../../setup/parameters.js';
 import type { SetupStore } from '../../store/setup-store.js';
 import type { Catalogue } from '../catalogue.js';
-import { modeOf, otherDetector } from '../procedures/same-detector.js';
+import { otherDetector } from '../procedures/same-detector.js';
 import { variedPaths } from './plan.js';
 
 /** Names, limits, alarms and the way to a device change no measurement. */

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { InputError } from '../../../common/errors.js';
 import { changesAt, combinations, scanValues } from '../../../common/scan-values.js';
 import type { Scan, ScanAxis, ScanPoint, ScanRequest } from '../../../common/scans.js';
-import type { Setup } from '../../../common/setup.js';
+import { modeOf, type Setup } from '../../../common/setup.js';
 import { findParameters } from '../../setup/parameters.js';
 import { planeNamed } from '../../setup/plane-named.js';
 import { withChanges } from '../setup-control.js';
@@ -58,7 +58,7 @@ export function planScan(setup: Setup, request: ScanRequest, author: string): Om
   const atMs = Date.now();
   return {
     ...{ title: request.name || axes.map(({ path }) => path).join(' × '), status: 'queued', problem: null, author },
-    ...{ mode: setup.simulation ? 'SIMULATION' : 'LIVE', setupName: setup.name, restoresTo: null },
+    ...{ mode: modeOf(setup), setupName: setup.name, restoresTo: null },
     ...{ createdAtMs: atMs, changedAtMs: atMs, request, axes, plane, maxMissedShare: setup.alarms.deadlineMissShare },
     points: combinations(axes).map((values) => ({ values, status: 'pending', result: null, earlierRuns: [] })),
   };

@@ -9,8 +9,9 @@ import {
   type ScanPoint,
   type ScanRequest,
 } from '../../../common/scans.js';
+import { modeOf } from '../../../common/setup.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
-import { modeOf, otherSensor } from '../procedures/same-detector.js';
+import { otherSensor } from '../procedures/same-detector.js';
 import { Refusal } from '../refusal.js';
 import { type ParameterChange, withChanges } from '../setup-control.js';
 import { changedConditions, referenceOf, whyNotWith } from './conditions.js';

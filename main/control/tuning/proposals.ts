@@ -1,9 +1,8 @@
 import type { MaskKind } from '../../../common/editing.js';
-import type { Setup } from '../../../common/setup.js';
+import { modeOf, type Setup } from '../../../common/setup.js';
 import { noisyPixels, type Tuning, type TuningAcceptance } from '../../../common/tuning.js';
 import type { Masks } from '../../editing/masks.js';
 import { withTrims } from '../../setup/parameters.js';
-import { modeOf } from '../procedures/same-detector.js';
 import { keptText, type SetupChange, undo } from '../procedures/undo.js';
 import { Refusal } from '../refusal.js';
 import { withChanges } from '../setup-control.js';

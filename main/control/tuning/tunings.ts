@@ -1,7 +1,7 @@
 import type { ProcedureProgress } from '../../../common/procedures.js';
+import { modeOf } from '../../../common/setup.js';
 import { type Tuning, type TuningHeader, type TuningRequest, TUNINGS } from '../../../common/tuning.js';
 import type { Masks } from '../../editing/masks.js';
-import { modeOf } from '../procedures/same-detector.js';
 import { changesBy, undo } from '../procedures/undo.js';
 import { Refusal } from '../refusal.js';
 import { Proposals } from './proposals.js';
