@@ -14,7 +14,7 @@ import type { SetupStore } from '../store/setup-store.js';
 import type { Catalogue } from './catalogue.js';
 import { endingOf } from './run-endings.js';
 import type { StorageWatch } from './storage-watch.js';
-import { unlessAborted } from './waiting.js';
+import { abortable } from './waiting.js';
 
 export interface RebuildReport {
   added: number[];
@@ -54,8 +54,7 @@ export class RawInventory {
         for (const raw of this.unknownOf(await rawFilesIn(this.catalogue.folder))) {
           try {
             signal.throwIfAborted();
-            await unlessAborted(this.enter(raw, await thread.call('recoverRawFile', this.pathOf(raw))), signal);
-            signal.throwIfAborted();
+            await abortable(this.enter(raw, await thread.call('recoverRawFile', this.pathOf(raw))), signal);
             report.added.push(raw.run);
           } catch (error) {
             report.skipped.push({ file: raw.file, reason: messageOf(error) });
@@ -88,19 +87,19 @@ export class RawInventory {
     await this.storage.look();
     if (this.storage.isMoved) return;
     const present = new Set(files.map(({ file }) => file));
-    for (const { run, files: own, flags } of store.files()) {
+    const stored = store.files();
+    for (const { run, files: own, flags } of stored) {
       const isMissing = own.some((file) => !present.has(file));
       if (run > newest || unsettled.includes(run) || isMissing === flags.includes('raw-missing')) continue;
       store.saveFlags(run, isMissing ? [...flags, 'raw-missing'] : flags.filter((flag) => flag !== 'raw-missing'));
     }
-    const unknown = this.unknownOf(files);
+    const unknown = this.unknownOf(files, stored);
     this.conditions = (await this.holdsARun(unknown)) ? [this.uncatalogued(unknown.length)] : [];
     this.comparedFiles = seen;
   }
 
-  private unknownOf(files: RawFile[]): RawFile[] {
-    const { store, unstoredRuns } = this.catalogue;
-    const known = new Set([...store.files(), ...unstoredRuns].map(({ run }) => run));
+  private unknownOf(files: RawFile[], stored = this.catalogue.store.files()): RawFile[] {
+    const known = new Set([...stored, ...this.catalogue.unstoredRuns].map(({ run }) => run));
     return files.filter(({ run }) => !known.has(run));
   }
 

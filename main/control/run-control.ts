@@ -7,7 +7,7 @@ import { Refusal } from './refusal.js';
 import type { RunTaker } from './run-taker.js';
 import type { SetupControl } from './setup-control.js';
 import { type Passage, type Transitions, TurnedBack } from './transitions.js';
-import { unlessAborted } from './waiting.js';
+import { abortable, unlessAborted } from './waiting.js';
 
 /** A run should end at its working point, but a readout that hangs must not keep the bias up. */
 const DEVICE_STOP_WAIT_MS = 1000;
@@ -68,8 +68,7 @@ export class RunControl {
     const firstOfTakingData = state === 'configured' ? 'ramping-up' : 'configuring';
     const passed = this.transitions.pass(command === 'take-data' ? firstOfTakingData : via, async (passage) => {
       if (command !== 'stop' && command !== 'ramp-down' && this.runs.isBusy) {
-        await unlessAborted(this.runs.whenIdle(), passage.signal);
-        passage.signal.throwIfAborted();
+        await abortable(this.runs.whenIdle(), passage.signal);
       }
       await steps[command](passage);
       return to;
@@ -105,16 +104,14 @@ export class RunControl {
     enter('starting');
     const { setup } = this.setups.current;
     await (await this.detector.connect(setup)).refresh();
-    await unlessAborted(this.preflight.lookAtDisk(), signal);
-    signal.throwIfAborted();
+    await abortable(this.preflight.lookAtDisk(), signal);
     const problems = preflightProblems(this.preflight.list(setup));
     if (problems.length > 0) throw new TurnedBack('configured', `The run cannot start. ${problems.join(' ')}`);
     await this.startRun(limits, signal);
   }
 
   private async startRun(limits: RunLimits | undefined, signal: AbortSignal): Promise<void> {
-    await unlessAborted(this.runs.start(this.setups.current, limits, signal), signal);
-    signal.throwIfAborted();
+    await abortable(this.runs.start(this.setups.current, limits, signal), signal);
   }
 
   /** The supplies go down while the run drains and its file closes. */

@@ -9,7 +9,7 @@ import type { Announce } from './monitor.js';
 import { Refusal } from './refusal.js';
 import type { RunTaker } from './run-taker.js';
 import type { Transitions } from './transitions.js';
-import { unlessAborted } from './waiting.js';
+import { abortable } from './waiting.js';
 
 const FIRST_SETUP = 'mupix-desy';
 
@@ -59,7 +59,7 @@ export class SetupControl {
     if (JSON.stringify(setup) === JSON.stringify(this.open?.setup)) return this.current;
     if (this.open) this.guard(this.open.setup, setup);
     await this.transitions.pass('resetting', async ({ signal }) => {
-      if (this.runs.isBusy) await unlessAborted(this.runs.whenIdle(), signal).then(() => signal.throwIfAborted());
+      if (this.runs.isBusy) await abortable(this.runs.whenIdle(), signal);
       const before = this.open?.setup;
       this.open = this.store.add(setup, by, note);
       if (before) this.abandoned.note(before, setup, this.detector.statuses);

@@ -7,3 +7,9 @@ export function unlessAborted(work: Promise<unknown>, signal: AbortSignal): Prom
     void work.then(giveUp, reject).finally(() => signal.removeEventListener('abort', giveUp));
   });
 }
+
+/** Likewise, but an abort throws, for steps that must not go on without the work. */
+export async function abortable(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
+  await unlessAborted(work, signal);
+  signal.throwIfAborted();
+}

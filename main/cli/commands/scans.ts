@@ -54,16 +54,12 @@ export function addScans(program: Command): void {
     void command.addOption(forceOption()).action(() => {
       const options = optionsOf<Options>(command);
       const [id, point] = command.processedArgs as [number, number | undefined];
+      const index = point === undefined ? undefined : point - 1;
       const interruption = catchInterruption();
       return withEngine(options, 'served', async (api) => {
-        await act(api, id, options.force, point === undefined ? undefined : point - 1);
+        await act(api, id, options.force, index);
         if (!follows) return show(api, id, options);
-        reportScan(
-          options,
-          await followScan(api, id, interruption),
-          interruption,
-          point === undefined ? undefined : point - 1,
-        );
+        reportScan(options, await followScan(api, id, interruption), interruption, index);
       });
     });
   const pointNumber = wholeNumber(1, MAX_SCAN_POINTS);
