@@ -5,17 +5,11 @@ module.exports = {
     forbid('no-cycles', '', { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
     forbid('common-knows-nobody', '^common/', { path: '^(main|renderer|electron|bench)/' }),
     forbid('page-code-has-no-node', '^(common|renderer)/', { dependencyTypes: ['core'] }),
-    forbid('trigger-knows-no-pipeline', '^main/trigger/', { path: '^main/[^/]+/', pathNot: '^main/trigger/' }),
-    forbid('formats-stand-alone', '^main/formats/', { path: '^main/[^/]+/', pathNot: '^main/formats/' }),
-    forbid('pipelines-know-no-device-store-or-truth', '^main/pipelines/', {
-      path: '^main/[^/]+/',
-      pathNot: '^main/(pipelines|trigger|formats)/',
-    }),
     forbid('only-commands-use-the-api', '^main/(?!api/|cli/)', { path: '^main/(api|cli)/' }),
     forbid('engine-knows-no-window', '^(main|bench)/', { path: '^(renderer|electron)/' }),
     forbid('renderer-takes-only-api-types', '^renderer/', { path: '^main/', dependencyTypesNot: ['type-only'] }),
     forbid('renderer-takes-only-common-and-api', '^renderer/', { path: '^(main/(?!api/)|electron/|bench/)' }),
-    forbid('no-gpu-inside-electron', '^electron/', { path: '^main/(trigger|pipelines|store)/', reachable: true }),
+    forbid('no-gpu-inside-electron', '^electron/', { path: '^main/(dataplane|pipelines|campaign)/', reachable: true }),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

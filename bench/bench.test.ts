@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { testBackend } from '../main/pipelines/hit-count/hit-count.fixture.js';
-import type { Backend } from '../main/trigger/backend.js';
+import type { Backend } from '../main/dataplane/backends/backend.js';
 import { chodBenchmark, hitCountBenchmark } from './channel-events.js';
 import { roundTripBenchmark } from './floors.js';
 import { formatBenchmark, runBenchmarks } from './index.js';

@@ -5,8 +5,8 @@ import { chodPipeline } from '../main/pipelines/chod/pipeline.js';
 import { hitCountPipeline } from '../main/pipelines/hit-count/pipeline.js';
 import { Random } from '../main/simulation/random.js';
 import { hodoscopeEvent } from '../main/simulation/sources/channel-events.js';
-import type { Pipeline } from '../main/trigger/pipeline.js';
-import type { Trigger } from '../main/trigger/trigger.js';
+import type { Pipeline } from '../main/dataplane/pipeline.js';
+import type { Trigger } from '../main/dataplane/batch/trigger.js';
 import { uploadRates } from './floors.js';
 import { type Benchmark, median, rateOnWorkers, repeated, type SideFigure, timeRuns } from './measure.js';
 

@@ -1,7 +1,7 @@
 import { Agent, request } from 'node:http';
-import type { EngineAddress } from '../common/engine-address.js';
-import { serve } from '../main/acquisition/thread.js';
-import { nowMs } from '../main/trigger/clock.js';
+import type { EngineAddress } from '../common/api/engine-address.js';
+import { serve } from '../main/runtime/thread.js';
+import { nowMs } from '../main/runtime/clock.js';
 
 interface Load {
   address: EngineAddress;

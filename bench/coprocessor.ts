@@ -3,16 +3,16 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { EngineAddress } from '../common/engine-address.js';
-import { backendChoiceSchema } from '../common/trigger.js';
-import { Thread } from '../main/acquisition/thread.js';
+import type { EngineAddress } from '../common/api/engine-address.js';
+import { backendChoiceSchema } from '../common/runs/trigger.js';
+import { Thread } from '../main/runtime/thread.js';
 import { serveCampaign } from '../main/api/serve-campaign.js';
-import { flushOutput, formatCount, formatTable } from '../main/cli/output.js';
-import type { Coprocessor } from '../main/coprocessor/coprocessor.js';
+import { flushOutput, formatCount, formatTable } from '../main/cli/terminal/output.js';
+import type { Coprocessor } from '../main/analysis/coprocessor/coprocessor.js';
 import { decodeVeloReply } from '../main/pipelines/velo/results.js';
 import { simulateVeloEvent, type VeloSimulation, veloSimulationSchema } from '../main/simulation/velo/simulation.js';
-import { CampaignFolder } from '../main/store/campaign-folder.js';
-import { nowMs } from '../main/trigger/clock.js';
+import { CampaignFolder } from '../main/campaign/store/campaign-folder.js';
+import { nowMs } from '../main/runtime/clock.js';
 import type { Clients } from './coprocessor-clients.worker.js';
 
 const CLIENTS = [1, 2, 4, 8, 16, 32, 64, 128];

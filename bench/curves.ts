@@ -1,8 +1,8 @@
 import { type Curve, type Figure, rangeAbove } from '../common/plots/figure.js';
-import { triggerSettingsSchema } from '../common/trigger.js';
-import type { Backend } from '../main/trigger/backend.js';
-import { nowMs } from '../main/trigger/clock.js';
-import { Trigger } from '../main/trigger/trigger.js';
+import { triggerSettingsSchema } from '../common/runs/trigger.js';
+import type { Backend } from '../main/dataplane/backends/backend.js';
+import { nowMs } from '../main/runtime/clock.js';
+import { Trigger } from '../main/dataplane/batch/trigger.js';
 import { type Benchmark, failOnAlarm, type Plot, repeated, timeRun } from './measure.js';
 import { PacedSource } from './paced-source.js';
 import { countChecked, RING_CHECK, richTrigger, signalPackets } from './rich-work.js';

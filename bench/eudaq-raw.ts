@@ -1,14 +1,14 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { geometrySchema } from '../common/geometry.js';
+import { geometrySchema } from '../common/geometry/geometry.js';
 import { encodeEvent, FLAG } from '../main/formats/eudaq/event.js';
 import { EventDecoder } from '../main/formats/eudaq/event-decoder.js';
 import { EventFile } from '../main/formats/eudaq/event-file.js';
 import { MIMOSA26 } from '../main/formats/mimosa26.js';
 import { niBlocks } from '../main/simulation/eudaq/ni-encoder.js';
 import { Random } from '../main/simulation/random.js';
-import { nowMs } from '../main/trigger/clock.js';
+import { nowMs } from '../main/runtime/clock.js';
 import type { Benchmark } from './measure.js';
 
 const SENSORS = [0, 1, 2, 3, 4, 5];

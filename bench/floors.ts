@@ -1,8 +1,8 @@
 import { randomFillSync } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Backend, Kernels } from '../main/trigger/backend.js';
-import { nowMs } from '../main/trigger/clock.js';
-import { readShaders, wgslConstants } from '../main/trigger/layout.js';
+import type { Backend, Kernels } from '../main/dataplane/backends/backend.js';
+import { nowMs } from '../main/runtime/clock.js';
+import { readShaders, wgslConstants } from '../main/dataplane/layout.js';
 import { runBaseline } from './cuda/baselines.js';
 import { type Benchmark, median, type SideFigure, TIMED_RUNS } from './measure.js';
 

@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../common/errors.js';
+import { InputError, messageOf } from '../common/text/errors.js';
 import { figureToSvg } from '../common/plots/figure-svg.js';
-import type { BackendChoice } from '../common/trigger.js';
-import { CpuBackend } from '../main/trigger/cpu-backend.js';
-import { GpuBackend } from '../main/trigger/gpu/gpu-backend.js';
-import { openBackend } from '../main/trigger/open-backend.js';
+import type { BackendChoice } from '../common/runs/trigger.js';
+import { CpuBackend } from '../main/dataplane/backends/cpu-backend.js';
+import { GpuBackend } from '../main/dataplane/backends/gpu/gpu-backend.js';
+import { openBackend } from '../main/dataplane/backends/open-backend.js';
 import { chodBenchmark, hitCountBenchmark } from './channel-events.js';
 import { cpuWorkersBenchmark } from './cpu-workers.js';
 import { curvesBenchmark } from './curves.js';

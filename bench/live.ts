@@ -4,9 +4,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AcquisitionStatus } from '../common/acquisition.js';
+import type { AcquisitionStatus } from '../common/runs/acquisition.js';
 import { type EngineAccess, openLocalEngine } from '../main/api/local-engine.js';
-import { CampaignFolder } from '../main/store/campaign-folder.js';
+import { CampaignFolder } from '../main/campaign/store/campaign-folder.js';
 
 /** For the last decisions to arrive, and the devices to be read once more. */
 const SETTLE_MS = 1200;

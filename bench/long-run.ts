@@ -4,12 +4,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AcquisitionStatus } from '../common/acquisition.js';
-import type { Fault } from '../common/simulation.js';
+import type { AcquisitionStatus } from '../common/runs/acquisition.js';
+import type { Fault } from '../common/setup/simulation.js';
 import { type EngineAccess, openLocalEngine } from '../main/api/local-engine.js';
 import { readHeader } from '../main/formats/mupix/packet.js';
 import { readPackets } from '../main/formats/raw/read-run.js';
-import { CampaignFolder } from '../main/store/campaign-folder.js';
+import { CampaignFolder } from '../main/campaign/store/campaign-folder.js';
 import { check, quarterMeans } from './verdict.js';
 
 /** From the second quarter of the run to the last. The first is left to the heaps to settle in. */

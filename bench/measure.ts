@@ -1,11 +1,11 @@
 import type { Figure } from '../common/plots/figure.js';
-import { triggerSettingsSchema } from '../common/trigger.js';
-import type { Backend, BatchWork } from '../main/trigger/backend.js';
-import { nowMs } from '../main/trigger/clock.js';
-import { PulledSource } from '../main/trigger/packet-source.js';
-import type { Pipeline } from '../main/trigger/pipeline.js';
-import { PooledBackend } from '../main/trigger/pool/pooled-backend.js';
-import { Trigger, type TriggerOptions } from '../main/trigger/trigger.js';
+import { triggerSettingsSchema } from '../common/runs/trigger.js';
+import type { Backend, BatchWork } from '../main/dataplane/backends/backend.js';
+import { nowMs } from '../main/runtime/clock.js';
+import { PulledSource } from '../main/dataplane/rings/packet-source.js';
+import type { Pipeline } from '../main/dataplane/pipeline.js';
+import { PooledBackend } from '../main/dataplane/backends/pool/pooled-backend.js';
+import { Trigger, type TriggerOptions } from '../main/dataplane/batch/trigger.js';
 import { type Profile, Profiler } from './profile.js';
 
 export const TIMED_RUNS = 5;

@@ -1,11 +1,11 @@
-import { type Geometry, geometrySchema } from '../common/geometry.js';
-import { loadChip } from '../main/devices/mupix/chips.js';
+import { type Geometry, geometrySchema } from '../common/geometry/geometry.js';
+import { loadChip } from '../main/formats/planes/chips.js';
 import { unpackHits } from '../main/formats/hit-packet.js';
 import { MupixEncoder } from '../main/formats/mupix/encoder.js';
 import { HEADER, SCINTILLATOR_HIT_WORD } from '../main/formats/mupix/packet.js';
 import type { ReadoutSetup } from '../main/pipelines/telescope/mupix/mupix-input.js';
 import { delayedPacket, repeatPeriodNs } from '../main/simulation/mupix/repeat-packets.js';
-import { TelescopeSimulation } from '../main/simulation/telescope-simulation.js';
+import { TelescopeSimulation } from '../main/simulation/telescope/telescope-simulation.js';
 import { PITCH_MM, PLANE_Z_MM } from './packed-frames.js';
 
 export const MOMENTUM_GEV = 4;

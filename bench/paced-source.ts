@@ -1,6 +1,6 @@
-import type { StageAccount } from '../common/trigger.js';
-import { nowMs, sleepMs } from '../main/trigger/clock.js';
-import type { Packet, PacketSource } from '../main/trigger/packet-source.js';
+import type { StageAccount } from '../common/runs/trigger.js';
+import { nowMs, sleepMs } from '../main/runtime/clock.js';
+import type { Packet, PacketSource } from '../main/dataplane/rings/packet-source.js';
 
 /** Packets on a fixed schedule. One that is read late has still arrived on time, so a backlog shows as latency. */
 export class PacedSource implements PacketSource {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { testBackend } from '../main/pipelines/hit-count/hit-count.fixture.js';
-import type { GpuBackend } from '../main/trigger/gpu/gpu-backend.js';
+import type { GpuBackend } from '../main/dataplane/backends/gpu/gpu-backend.js';
 import { packedFramesPipeline, PLANE_Z_MM, RESULT } from './packed-frames.js';
 
 test.each([32, 128])('in workgroups of %i, a slope cut passes over the straightest combination', async (lanes) => {

@@ -1,6 +1,6 @@
 import { ExhaustiveSearch } from '../main/pipelines/telescope/cpu/exhaustive.js';
-import { readShaders, record, wgslConstants } from '../main/trigger/layout.js';
-import type { CpuKernel, EventBuilder, OpenBatch, Pipeline } from '../main/trigger/pipeline.js';
+import { readShaders, record, wgslConstants } from '../main/dataplane/layout.js';
+import type { CpuKernel, EventBuilder, OpenBatch, Pipeline } from '../main/dataplane/pipeline.js';
 
 // Grzesik's telescope at DESY and his frames: 8 hits on each of 4 MuPix7 planes, a byte each for column and row.
 export const PLANE_Z_MM = [0, 62, 175, 256];

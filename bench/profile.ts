@@ -1,7 +1,7 @@
-import type { Backend, BatchWork } from '../main/trigger/backend.js';
-import { nowMs } from '../main/trigger/clock.js';
-import { GpuBackend } from '../main/trigger/gpu/gpu-backend.js';
-import type { EventBuilder, Pipeline } from '../main/trigger/pipeline.js';
+import type { Backend, BatchWork } from '../main/dataplane/backends/backend.js';
+import { nowMs } from '../main/runtime/clock.js';
+import { GpuBackend } from '../main/dataplane/backends/gpu/gpu-backend.js';
+import type { EventBuilder, Pipeline } from '../main/dataplane/pipeline.js';
 
 const NS_PER_MS = 1e6;
 /** The shortest counts, as for the CUDA baselines: the first ones find the GPU's clock still low. */

@@ -7,11 +7,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { WebSocket } from 'ws';
-import type { EngineAddress } from '../common/engine-address.js';
+import type { EngineAddress } from '../common/api/engine-address.js';
 import { EngineClient } from '../main/api/client.js';
 import { joinEngine } from '../main/api/join-engine.js';
-import { compiledPath } from '../main/paths.js';
-import { CampaignFolder } from '../main/store/campaign-folder.js';
+import { compiledPath } from '../main/runtime/paths.js';
+import { CampaignFolder } from '../main/campaign/store/campaign-folder.js';
 import { enterRuns } from './console/made-up-runs.js';
 import { check } from './verdict.js';
 

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, fsyncSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Setup } from '../common/setup.js';
-import type { Recorder } from '../main/acquisition/recorder.js';
-import { Thread } from '../main/acquisition/thread.js';
+import type { Setup } from '../common/setup/setup.js';
+import type { Recorder } from '../main/dataplane/record/recorder.js';
+import { Thread } from '../main/runtime/thread.js';
 import { readPackets } from '../main/formats/raw/read-run.js';
 import { RAW_FORMAT_VERSION, type RunEnd } from '../main/formats/raw/records.js';
 import { loadSetup } from '../main/setup/load-setup.js';
-import { nowMs, sleepMs } from '../main/trigger/clock.js';
-import { PacketRing } from '../main/trigger/packet-ring.js';
+import { nowMs, sleepMs } from '../main/runtime/clock.js';
+import { PacketRing } from '../main/dataplane/rings/packet-ring.js';
 import { type Benchmark, TIMED_RUNS } from './measure.js';
 
 const PACKET_BYTES = 1400;
@@ -83,7 +83,7 @@ export const recordingBenchmark: Benchmark = {
     const folder = mkdtempSync('beamdesk-bench-');
     const path = join(folder, 'data');
     const ring = PacketRing.allocate(RING_BYTES);
-    const recorder = new Thread<Recorder>('main/acquisition/recorder.worker.js');
+    const recorder = new Thread<Recorder>('main/dataplane/record/recorder.worker.js');
     const [packetRates, blockRates, rates]: number[][] = [[], [], []];
     try {
       for (let run = 0; run <= TIMED_RUNS; run++) {

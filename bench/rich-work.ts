@@ -1,9 +1,9 @@
-import { richSettingsSchema } from '../common/rich.js';
+import { richSettingsSchema } from '../common/rich/rich.js';
 import { eventPackets } from '../main/pipelines/rich/building/event-packet.js';
 import { richPipeline } from '../main/pipelines/rich/pipeline.js';
-import { KaonGenerator } from '../main/simulation/na62/generator.js';
-import type { Pipeline } from '../main/trigger/pipeline.js';
-import type { Trigger } from '../main/trigger/trigger.js';
+import { KaonGenerator } from '../main/simulation/rich/generator.js';
+import type { Pipeline } from '../main/dataplane/pipeline.js';
+import type { Trigger } from '../main/dataplane/batch/trigger.js';
 
 /** Well below what the finder reaches, and far above what a broken one does. */
 const MIN_THREE_RING_SHARE = 0.85;

@@ -1,10 +1,10 @@
-import { histogramOffsets } from '../common/histogram.js';
+import { histogramOffsets } from '../common/histograms/histogram.js';
 import { eventCount } from '../main/pipelines/rich/building/event-reader.js';
 import { DETAIL, FOUND, RING, workingWords } from '../main/pipelines/rich/layout.js';
 import { richPipeline } from '../main/pipelines/rich/pipeline.js';
 import { ringCountOf } from '../main/pipelines/rich/results.js';
-import type { Backend } from '../main/trigger/backend.js';
-import { axesTable } from '../main/trigger/histogram-filler.js';
+import type { Backend } from '../main/dataplane/backends/backend.js';
+import { axesTable } from '../main/dataplane/histogram-filler.js';
 import { againstCuda, runBaseline } from './cuda/baselines.js';
 import { type Benchmark, repeated, timeRuns } from './measure.js';
 import { countChecked, RICH_SETTINGS, richTrigger, signalPackets, threeRingShare } from './rich-work.js';

@@ -4,11 +4,11 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { formatTable } from '../main/cli/output.js';
+import { formatTable } from '../main/cli/terminal/output.js';
 import { writeGeometry } from '../main/formats/corryvreckan/geometry.js';
 import { unpackHits } from '../main/formats/hit-packet.js';
-import { compiledPath } from '../main/paths.js';
-import { demoSimulation, demoTelescope } from '../main/simulation/demo-telescope.js';
+import { compiledPath } from '../main/runtime/paths.js';
+import { demoSimulation, demoTelescope } from '../main/simulation/telescope/demo-telescope.js';
 
 const LENGTH_RATIO = 10;
 const MAX_TIME_RATIO = 12;

@@ -1,4 +1,4 @@
-import { telescopeSettingsSchema } from '../common/telescope.js';
+import { telescopeSettingsSchema } from '../common/telescope/telescope.js';
 import { mupixInput } from '../main/pipelines/telescope/mupix/mupix-input.js';
 import { TelescopePipeline } from '../main/pipelines/telescope/pipeline.js';
 import { type Benchmark, timeRuns } from './measure.js';

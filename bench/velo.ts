@@ -6,9 +6,9 @@ import { fastVeloPipeline } from '../main/pipelines/velo/strips/pipeline.js';
 import { simulateVeloEvent, veloSimulationSchema } from '../main/simulation/velo/simulation.js';
 import { validationOf } from '../main/simulation/velo/validation-sums.js';
 import { VeloValidator } from '../main/simulation/velo/validation.js';
-import { CpuBackend } from '../main/trigger/cpu-backend.js';
-import type { Pipeline } from '../main/trigger/pipeline.js';
-import type { Trigger } from '../main/trigger/trigger.js';
+import { CpuBackend } from '../main/dataplane/backends/cpu-backend.js';
+import type { Pipeline } from '../main/dataplane/pipeline.js';
+import type { Trigger } from '../main/dataplane/batch/trigger.js';
 import { type Benchmark, repeated, timeRuns } from './measure.js';
 
 /** A batch takes as long as its largest event at least, so batches are as large as the builder allows. */

@@ -1,6 +1,6 @@
 import { expect, type Locator, type Page } from '@playwright/test';
 import { readFileSync } from 'node:fs';
-import type { ControlSnapshot } from '../common/run-control.js';
+import type { ControlSnapshot } from '../common/runs/run-control.js';
 import { command, expectAccessible, factOf, openView, stateOf, takeData, test } from './engine.fixture.js';
 
 const NOTE = '=HYPERLINK("x") <img src=x onerror="document.title=1"><b>cable</b>';

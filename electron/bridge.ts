@@ -1,6 +1,6 @@
 import { BrowserWindow, dialog, ipcMain } from 'electron';
 import { z } from 'zod';
-import type { ChooseFilesOptions, ShellChannel } from '../common/shell-bridge.js';
+import type { ChooseFilesOptions, ShellChannel } from '../common/api/shell-bridge.js';
 import { hasOrigin } from './origin.js';
 
 const chooseFilesSchema: z.ZodType<ChooseFilesOptions> = z.strictObject({

@@ -1,5 +1,5 @@
 import { dialog, Notification, powerSaveBlocker } from 'electron';
-import { messageOf } from '../common/errors.js';
+import { messageOf } from '../common/text/errors.js';
 import type { Question } from './supervisor.js';
 
 /** One that is collected no longer reports its click. */

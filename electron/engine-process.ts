@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { engineAddressSchema } from '../common/engine-address.js';
-import type { ControlSnapshot } from '../common/run-control.js';
+import { engineAddressSchema } from '../common/api/engine-address.js';
+import type { ControlSnapshot } from '../common/runs/run-control.js';
 import type { EngineCommand } from './layout.js';
 
 const STATUS_TIMEOUT_MS = 5000;

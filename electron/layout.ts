@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { compiledPath } from '../main/paths.js';
+import { compiledPath } from '../main/runtime/paths.js';
 
 /** The program and script that run `beamdesk`. Neither Dawn nor the SQLite addon loads inside Electron. */
 export interface EngineCommand {

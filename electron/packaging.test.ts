@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../main/paths.js';
+import { packageRoot } from '../main/runtime/paths.js';
 import { scratchFolder } from '../main/test-data.fixture.js';
 import { lastingCopy, stagedCommand } from './layout.js';
 

@@ -1,4 +1,4 @@
-import type { ShellBridge, ShellChannel } from '../common/shell-bridge.js' with { 'resolution-mode': 'import' };
+import type { ShellBridge, ShellChannel } from '../common/api/shell-bridge.js' with { 'resolution-mode': 'import' };
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- a sandboxed preload script cannot be an ES module
 import electron = require('electron');

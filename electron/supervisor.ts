@@ -1,6 +1,6 @@
-import { AlarmChanges } from '../common/alarm-changes.js';
-import { messageOf } from '../common/errors.js';
-import { type ControlSnapshot, RESTING_STATES } from '../common/run-control.js';
+import { AlarmChanges } from '../common/alarms/alarm-changes.js';
+import { messageOf } from '../common/text/errors.js';
+import { type ControlSnapshot, RESTING_STATES } from '../common/runs/run-control.js';
 import type { EngineRequest, EngineState, RunningEngine } from './engine-process.js';
 import { RetryLimit } from './retry-limit.js';
 

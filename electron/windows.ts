@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BrowserWindow, type BrowserWindowConstructorOptions } from 'electron';
-import { consoleUrl, type EngineAddress } from '../common/engine-address.js';
+import { consoleUrl, type EngineAddress } from '../common/api/engine-address.js';
 import { isPlot, type WindowPlace } from './memory.js';
 import { hasOrigin, routeOf } from './origin.js';
 import { RetryLimit } from './retry-limit.js';

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { packageRoot } from './paths.js';
+import { packageRoot } from './runtime/paths.js';
 
 /** A path inside the public sample data; skips the test, with the reason, where that is absent. */
 export function sampleData(context, ...parts) {

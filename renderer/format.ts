@@ -1,4 +1,4 @@
-export * from '../common/format.js';
+export * from '../common/text/format.js';
 
 /** A rough length of time, rounded down: 12 s, 5 min, 3 h, 20 d. */
 export function formatSpan(spanS: number): string {

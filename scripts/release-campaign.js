@@ -1,4 +1,4 @@
-// Writes a small campaign with this version, and what the API answers about it, to main/store/releases/VERSION.zip.
+// Writes a small campaign with this version, and what the API answers about it, to main/campaign/store/releases/VERSION.zip.
 // Run it once for each release: every later version has to open all of these, and give the same answers.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,10 +9,10 @@ import { buildEngine, root } from './build.js';
 
 await buildEngine();
 const { openLocalEngine } = await import('../dist/main/api/local-engine.js');
-const { CampaignFolder } = await import('../dist/main/store/campaign-folder.js');
-const { softwareVersion } = await import('../dist/main/version.js');
+const { CampaignFolder } = await import('../dist/main/campaign/store/campaign-folder.js');
+const { softwareVersion } = await import('../dist/main/runtime/version.js');
 
-const target = join(root, 'main/store/releases', `${softwareVersion}.zip`);
+const target = join(root, 'main/campaign/store/releases', `${softwareVersion}.zip`);
 if (existsSync(target)) throw new Error(`${target} is of a release, and must stay as it is. Raise the version first.`);
 const folder = mkdtempSync(join(tmpdir(), 'campaign-'));
 

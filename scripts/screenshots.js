@@ -75,8 +75,8 @@ await buildEngine();
 await buildPage();
 const { serveCampaign } = await import('../dist/main/api/serve-campaign.js');
 const { EngineClient } = await import('../dist/main/api/client.js');
-const { CampaignFolder } = await import('../dist/main/store/campaign-folder.js');
-const { consoleUrl } = await import('../dist/common/engine-address.js');
+const { CampaignFolder } = await import('../dist/main/campaign/store/campaign-folder.js');
+const { consoleUrl } = await import('../dist/common/api/engine-address.js');
 
 const campaign = mkdtempSync(join(tmpdir(), 'beamdesk-screenshots-'));
 const served = await serveCampaign(new CampaignFolder(campaign), {});

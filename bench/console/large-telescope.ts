@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify, type TomlTable } from 'smol-toml';
-import { packageRoot } from '../../main/paths.js';
+import { packageRoot } from '../../main/runtime/paths.js';
 
 export const PLANES = 8;
 

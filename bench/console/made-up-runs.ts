@@ -1,12 +1,12 @@
-import type { AcquisitionStatus } from '../../common/acquisition.js';
-import { type RunFigure, UNALIGNED_FIGURE } from '../../common/figures.js';
+import type { AcquisitionStatus } from '../../common/runs/acquisition.js';
+import { type RunFigure, UNALIGNED_FIGURE } from '../../common/runs/figures.js';
 import { loadSetup } from '../../main/setup/load-setup.js';
 import { withParameter } from '../../main/setup/parameters.js';
-import type { CampaignFolder } from '../../main/store/campaign-folder.js';
-import { connectionTo } from '../../main/store/connection.js';
-import { openDatabase } from '../../main/store/database.js';
-import { RunStore } from '../../main/store/run-store.js';
-import { SetupStore } from '../../main/store/setup-store.js';
+import type { CampaignFolder } from '../../main/campaign/store/campaign-folder.js';
+import { connectionTo } from '../../main/campaign/store/connection.js';
+import { openDatabase } from '../../main/campaign/store/database.js';
+import { RunStore } from '../../main/campaign/store/run-store.js';
+import { SetupStore } from '../../main/campaign/store/setup-store.js';
 
 const THRESHOLDS = 8;
 const RUN_MS = 60_000;

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packageRoot } from '../../main/paths.js';
+import { packageRoot } from '../../main/runtime/paths.js';
 import type { SideFigure } from '../measure.js';
 
 export const BASELINES_PATH = join(packageRoot, 'dist/bench/cuda/baselines');

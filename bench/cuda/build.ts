@@ -3,10 +3,10 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { packageRoot } from '../../main/paths.js';
-import { AXES } from '../../main/trigger/histogram-filler.js';
-import { wgslConstants } from '../../main/trigger/layout.js';
-import type { Pipeline } from '../../main/trigger/pipeline.js';
+import { packageRoot } from '../../main/runtime/paths.js';
+import { AXES } from '../../main/dataplane/histogram-filler.js';
+import { wgslConstants } from '../../main/dataplane/layout.js';
+import type { Pipeline } from '../../main/dataplane/pipeline.js';
 import { packedFramesPipeline } from '../packed-frames.js';
 import { richTrigger } from '../rich-work.js';
 import { BASELINES_PATH } from './baselines.js';

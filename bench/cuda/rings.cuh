@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(WARP, 32) find_rings(Batch batch) {
   if (threadIdx.x > 0) return;
   const unsigned excess = total - min(total, MAX_HITS);
   batch.found[FOUND_SIZE * blockIdx.x + FOUND_COUNTS] =
-      (excess > 0) << CONDITION_TOO_MANY_HITS | (kept > MAX_RINGS) << CONDITION_TOO_MANY_RINGS |
+      (excess > 0) << FLAG_TOO_MANY_HITS | (kept > MAX_RINGS) << FLAG_TOO_MANY_RINGS |
       ring_count << DECISION_SHIFT_RINGS | (count + excess) << DECISION_SHIFT_HITS;
 }
 

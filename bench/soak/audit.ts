@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { AcquisitionStatus } from '../../common/acquisition.js';
-import type { RunRecord } from '../../common/runs.js';
+import type { AcquisitionStatus } from '../../common/runs/acquisition.js';
+import type { RunRecord } from '../../common/runs/runs.js';
 import { readPackets } from '../../main/formats/raw/read-run.js';
 import { sum } from '../verdict.js';
 import type { Night } from './night.js';

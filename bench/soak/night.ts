@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Worker } from 'node:worker_threads';
-import type { RunCommand } from '../../common/run-control.js';
-import { hasEnded, isHeld } from '../../common/scans.js';
-import type { Fault } from '../../common/simulation.js';
-import type { BackendChoice } from '../../common/trigger.js';
-import { Acquisition, type AcquisitionOptions } from '../../main/acquisition/acquisition.js';
+import type { RunCommand } from '../../common/runs/run-control.js';
+import { hasEnded, isHeld } from '../../common/procedures/scans.js';
+import type { Fault } from '../../common/setup/simulation.js';
+import type { BackendChoice } from '../../common/runs/trigger.js';
+import { Acquisition, type AcquisitionOptions } from '../../main/control/acquisition/acquisition.js';
 import { EngineClient } from '../../main/api/client.js';
 import type { EngineAccess } from '../../main/api/local-engine.js';
 import { serveCampaign } from '../../main/api/serve-campaign.js';
 import type { Random } from '../../main/simulation/random.js';
-import type { CampaignFolder } from '../../main/store/campaign-folder.js';
+import type { CampaignFolder } from '../../main/campaign/store/campaign-folder.js';
 
 const POLL_MS = 100;
 /** Nothing here takes nearly this long, unless it hangs. */

@@ -1,5 +1,5 @@
-import type { HistogramView } from '../histogram-wire.js';
-import { binCentre } from '../histogram.js';
+import type { HistogramView } from '../histograms/histogram-wire.js';
+import { binCentre } from '../histograms/histogram.js';
 import { sum } from '../statistics/sum.js';
 
 /** Slices wider than bins, so that the comb of a binary read-out does not count against a peak. */

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import type { HistogramView } from '../histogram-wire.js';
-import type { Axis } from '../histogram.js';
+import type { HistogramView } from '../histograms/histogram-wire.js';
+import type { Axis } from '../histograms/histogram.js';
 import { fitGaussianCore } from '../statistics/gaussian-core.js';
 import { figureToSvg } from './figure-svg.js';
 import { histogramFigure } from './histogram-figure.js';

@@ -1,6 +1,6 @@
-import type { HistogramView } from '../histogram-wire.js';
-import { type Axis, binCentre } from '../histogram.js';
-import { formatCount, formatEfficiency, formatFixed, formatNumber, formatUnit, NO_VALUE } from '../format.js';
+import type { HistogramView } from '../histograms/histogram-wire.js';
+import { type Axis, binCentre } from '../histograms/histogram.js';
+import { formatCount, formatEfficiency, formatFixed, formatNumber, formatUnit, NO_VALUE } from '../text/format.js';
 import { sum } from '../statistics/sum.js';
 import { isClearlyNotGaussian } from './core-shape.js';
 import { type ColourMap, type Curve, type Fact, type Figure, rangeAbove, type Scale } from './figure.js';

@@ -1,4 +1,4 @@
-import { formatDateTime, formatTick } from '../format.js';
+import { formatDateTime, formatTick } from '../text/format.js';
 import type { Scale } from './figure.js';
 
 const MINUTE_MS = 60_000;

@@ -1,5 +1,5 @@
 import { LuDecomposition, Matrix } from 'ml-matrix';
-import type { Axis } from '../histogram.js';
+import type { Axis } from '../histograms/histogram.js';
 import { sum } from './sum.js';
 
 export interface GaussianCore {
@@ -67,7 +67,7 @@ function isSignificant({ height, width }: Peak, background: number): boolean {
   return signal > MIN_SIGNIFICANCE * Math.sqrt(2 * CORE_SIGMAS * width * background);
 }
 
-/** The narrowest stretch that holds 68 % of what stands above the floor. */
+/** The narrowest range that holds 68 % of what stands above the floor. */
 function startFromQuantiles(counts: Float64Array): Peak | null {
   const slice = Math.ceil(counts.length / FLOOR_SLICES);
   const levels: number[] = [];

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { analysisRequestSchema } from '../../common/analysis.js';
+import { analysisRequestSchema } from '../../common/review/analysis.js';
 import { AnalysisJob } from './analysis-job.js';
 
 function start(source: object, more: object = {}): AnalysisJob {

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { SHARE_ENV, Worker } from 'node:worker_threads';
-import type { AnalysisRequest, AnalysisSnapshot } from '../../common/analysis.js';
-import { messageOf } from '../../common/errors.js';
-import { HistogramSet, type HistogramSpec } from '../../common/histogram.js';
-import type { AlignmentMethod } from '../../common/telescope.js';
-import { compiledPath } from '../paths.js';
+import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
+import { messageOf } from '../../common/text/errors.js';
+import { HistogramSet, type HistogramSpec } from '../../common/histograms/histogram.js';
+import type { AlignmentMethod } from '../../common/telescope/telescope.js';
+import { compiledPath } from '../runtime/paths.js';
 
 export const REPORT_PERIOD_MS = 200;
 

@@ -1,11 +1,11 @@
 import { expect, test, vi } from 'vitest';
-import { analysisRequestSchema } from '../../common/analysis.js';
+import { analysisRequestSchema } from '../../common/review/analysis.js';
 import { Analysis } from './analysis.js';
 
 const outcomes = vi.hoisted(() => []);
 
 // No data converge once and fail the next time, so the fit is scripted.
-vi.mock('./alignment-thread.js', () => ({
+vi.mock('../pipelines/telescope/offline/alignment-thread.js', () => ({
   alignOnThread: ({ geometry }, _hits, method) => [
     { status: outcomes.shift(), method, notes: [], hotPixels: [], iterations: [], before: geometry, after: geometry },
   ],

@@ -1,5 +1,5 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import type { AnalysisRequest } from '../../common/analysis.js';
+import type { AnalysisRequest } from '../../common/review/analysis.js';
 import type { JobCommand, JobReport } from './analysis-job.js';
 import { Analysis } from './analysis.js';
 import { PipelineReplay } from './pipeline-replay.js';

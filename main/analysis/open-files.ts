@@ -1,15 +1,15 @@
-import type { AnalysisSource } from '../../common/analysis.js';
-import { InputError } from '../../common/errors.js';
-import { eudaqDeviceOf } from '../../common/eudaq.js';
-import type { Geometry } from '../../common/geometry.js';
-import { geometryOf } from '../../common/setup.js';
+import type { AnalysisSource } from '../../common/review/analysis.js';
+import { InputError } from '../../common/text/errors.js';
+import { eudaqDeviceOf } from '../../common/devices/eudaq.js';
+import type { Geometry } from '../../common/geometry/geometry.js';
+import { geometryOf } from '../../common/setup/setup.js';
 import { readGeometry } from '../formats/corryvreckan/geometry.js';
 import { eventSourceOf } from '../formats/eudaq/event-source.js';
 import type { HitSource } from '../formats/hit-source.js';
 import { readHead } from '../formats/input-file.js';
 import { openHitFiles, type OpenOptions } from '../formats/open-hit-files.js';
 import { loadSetup } from '../setup/load-setup.js';
-import { readText } from '../setup/setup-files.js';
+import { readText } from '../formats/toml/setup-files.js';
 
 /** A setup gives its planes, and its decoders and rules for EUDAQ2 events. */
 function describedBy(path: string): { geometry: Geometry } & Pick<OpenOptions, 'decoders' | 'building'> {

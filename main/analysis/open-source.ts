@@ -1,10 +1,10 @@
-import type { AnalysisRequest } from '../../common/analysis.js';
-import type { Geometry } from '../../common/geometry.js';
+import type { AnalysisRequest } from '../../common/review/analysis.js';
+import type { Geometry } from '../../common/geometry/geometry.js';
 import type { HitSource } from '../formats/hit-source.js';
-import { DEFAULT_BEAM } from '../simulation/beam.js';
-import { type DemoTelescope, demoTelescope } from '../simulation/demo-telescope.js';
-import { DEFAULT_SENSOR_RESPONSE } from '../simulation/sensor-response.js';
-import { TelescopeSimulation } from '../simulation/telescope-simulation.js';
+import { DEFAULT_BEAM } from '../simulation/telescope/beam.js';
+import { type DemoTelescope, demoTelescope } from '../simulation/telescope/demo-telescope.js';
+import { DEFAULT_SENSOR_RESPONSE } from '../simulation/telescope/sensor-response.js';
+import { TelescopeSimulation } from '../simulation/telescope/telescope-simulation.js';
 import { openFiles } from './open-files.js';
 import { RunReplay } from './run-replay.js';
 

@@ -1,8 +1,8 @@
-import type { StageAccount } from '../../common/trigger.js';
+import type { StageAccount } from '../../common/runs/trigger.js';
 import type { SourcePacket } from '../formats/hit-source.js';
-import { nowMs, sleepMs } from '../trigger/clock.js';
-import { PacketRing } from '../trigger/packet-ring.js';
-import type { Packet, PacketSource } from '../trigger/packet-source.js';
+import { nowMs, sleepMs } from '../runtime/clock.js';
+import { PacketRing } from '../dataplane/rings/packet-ring.js';
+import type { Packet, PacketSource } from '../dataplane/rings/packet-source.js';
 
 const RING_BYTES = 2 ** 24;
 /** Making packets shares the trigger's thread, which must get its turn even when the pace cannot be kept. */

@@ -1,6 +1,6 @@
-import type { StageAccount } from '../../common/trigger.js';
+import type { StageAccount } from '../../common/runs/trigger.js';
 import type { RawPacket } from '../formats/raw/records.js';
-import type { Packet, PacketSource } from '../trigger/packet-source.js';
+import type { Packet, PacketSource } from '../dataplane/rings/packet-source.js';
 
 /** Something to do just before the first packet that arrived at or after this time. */
 export interface Cue {

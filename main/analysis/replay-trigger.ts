@@ -1,9 +1,9 @@
-import { messageOf } from '../../common/errors.js';
-import type { Setup } from '../../common/setup.js';
+import { messageOf } from '../../common/text/errors.js';
+import type { Setup } from '../../common/setup/setup.js';
 import type { RunSummary } from '../formats/raw/read-run.js';
 import type { RawPacket } from '../formats/raw/records.js';
-import type { Pipeline } from '../trigger/pipeline.js';
-import { Trigger, type TriggerOptions } from '../trigger/trigger.js';
+import type { Pipeline } from '../dataplane/pipeline.js';
+import { Trigger, type TriggerOptions } from '../dataplane/batch/trigger.js';
 import { type Cue, RecordedSource } from './recorded-source.js';
 
 export interface ReplayPlan<Replayed extends Pipeline> {

@@ -1,18 +1,18 @@
-import type { Recording, RunSource } from '../../common/analysis.js';
-import type { Geometry } from '../../common/geometry.js';
-import { flagsOf } from '../../common/runs.js';
-import { modeOf, type Setup } from '../../common/setup.js';
-import type { Timing } from '../../common/telescope.js';
-import { LiveTelescope, telescopeSetupOf } from '../acquisition/live-telescope.js';
+import type { Recording, RunSource } from '../../common/review/analysis.js';
+import type { Geometry } from '../../common/geometry/geometry.js';
+import { flagsOf } from '../../common/runs/runs.js';
+import { modeOf, type Setup } from '../../common/setup/setup.js';
+import type { Timing } from '../../common/telescope/telescope.js';
+import { LiveTelescope, telescopeSetupOf } from '../pipelines/telescope/live-telescope.js';
 import { GAP_LINK } from '../formats/gap-packet.js';
 import type { HitSource, SourcePacket } from '../formats/hit-source.js';
 import { notingDamage, readPackets, readRunSummary, type RunSummary } from '../formats/raw/read-run.js';
 import { type RawPacket, UNBIASED_LINK } from '../formats/raw/records.js';
 import type { TelescopeSetup } from '../pipelines/telescope/model.js';
-import type { Trigger, TriggerOptions } from '../trigger/trigger.js';
-import { decodedHits } from './decoded-hits.js';
+import type { Trigger, TriggerOptions } from '../dataplane/batch/trigger.js';
+import { decodedHits } from '../pipelines/telescope/offline/decoded-hits.js';
 import { replayTrigger } from './replay-trigger.js';
-import { overridden, withAlignment } from './run-overrides.js';
+import { overridden, withAlignment } from '../pipelines/telescope/offline/run-overrides.js';
 
 /** Those that are about the recorded data, and so hold for a replay too. */
 const DATA_ALARMS = ['out-of-step', 'unreadable-data', 'no-decoder', 'bad-events', 'no-plane'];

@@ -8,8 +8,8 @@ import {
 } from '@trpc/client';
 import { observable } from '@trpc/server/observable';
 import { WebSocket } from 'ws';
-import type { EngineAddress } from '../../common/engine-address.js';
-import { decodeHistogramView, type HistogramView } from '../../common/histogram-wire.js';
+import type { EngineAddress } from '../../common/api/engine-address.js';
+import { decodeHistogramView, type HistogramView } from '../../common/histograms/histogram-wire.js';
 import type { HistogramQuery } from './histogram-view.js';
 import type { AppRouter } from './router.js';
 

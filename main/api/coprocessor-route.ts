@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { CLIENT_HEADER, MAX_PAYLOAD_BYTES, RequestError } from '../../common/coprocessor.js';
-import type { Engine } from '../engine.js';
+import { CLIENT_HEADER, MAX_PAYLOAD_BYTES, RequestError } from '../../common/api/coprocessor.js';
+import type { Engine } from '../control/engine.js';
 import { HttpError } from './http-error.js';
 
 /** Undefined if the client has gone. Of a payload that is too large, just enough is kept to show that. */

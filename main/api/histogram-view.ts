@@ -1,8 +1,8 @@
 import { prettifyError, z } from 'zod';
-import type { HistogramView } from '../../common/histogram-wire.js';
-import { viewOf } from '../../common/histogram-view.js';
-import type { Engine } from '../engine.js';
-import type { Histogram } from '../store/histogram-table.js';
+import type { HistogramView } from '../../common/histograms/histogram-wire.js';
+import { viewOf } from '../../common/histograms/histogram-view.js';
+import type { Engine } from '../control/engine.js';
+import type { Histogram } from '../campaign/store/histogram-table.js';
 import { HttpError } from './http-error.js';
 
 const maxBins = z.coerce.number<number>().int().min(1).default(1024);

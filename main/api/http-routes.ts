@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { messageOf } from '../../common/errors.js';
-import { encodeHistogramView } from '../../common/histogram-wire.js';
-import { READ_ONLY, type Role } from '../../common/remote.js';
-import type { Engine } from '../engine.js';
+import { messageOf } from '../../common/text/errors.js';
+import { encodeHistogramView } from '../../common/histograms/histogram-wire.js';
+import { READ_ONLY, type Role } from '../../common/api/remote.js';
+import type { Engine } from '../control/engine.js';
 import type { Access } from './access.js';
 import { histogramView } from './histogram-view.js';
 import { HttpError } from './http-error.js';

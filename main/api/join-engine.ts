@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EngineAddress } from '../../common/engine-address.js';
-import { messageOf } from '../../common/errors.js';
-import { CampaignFolder } from '../store/campaign-folder.js';
+import type { EngineAddress } from '../../common/api/engine-address.js';
+import { messageOf } from '../../common/text/errors.js';
+import { CampaignFolder } from '../campaign/store/campaign-folder.js';
 import type { EngineClient } from './client.js';
 import { isOwned, readEngineAddress } from './ownership.js';
 

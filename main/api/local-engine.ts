@@ -1,6 +1,6 @@
 import { createTRPCClient, localLink, type TRPCClient } from '@trpc/client';
-import { Engine, type EngineOptions } from '../engine.js';
-import type { CampaignFolder } from '../store/campaign-folder.js';
+import { Engine, type EngineOptions } from '../control/engine.js';
+import type { CampaignFolder } from '../campaign/store/campaign-folder.js';
 import { Ownership } from './ownership.js';
 import { type AppRouter, appRouter } from './router.js';
 import type { Context } from './trpc.js';

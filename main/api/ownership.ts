@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type EngineAddress, engineAddressSchema } from '../../common/engine-address.js';
-import type { CampaignFolder } from '../store/campaign-folder.js';
-import { identityOf, readIdentity } from '../store/database-files.js';
-import { FileLock } from '../store/file-lock.js';
+import { type EngineAddress, engineAddressSchema } from '../../common/api/engine-address.js';
+import type { CampaignFolder } from '../campaign/store/campaign-folder.js';
+import { identityOf, readIdentity } from '../campaign/store/database-files.js';
+import { FileLock } from '../campaign/store/file-lock.js';
 
 /** Outlasts a command that takes the lock for a moment to see whether it is free. */
 const CLAIM_WAIT_MS = 500;

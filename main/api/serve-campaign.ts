@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import type { EngineAddress } from '../../common/engine-address.js';
-import { limitKeptMemory } from '../allocator.js';
-import { Engine, type EngineOptions } from '../engine.js';
-import type { CampaignFolder } from '../store/campaign-folder.js';
+import type { EngineAddress } from '../../common/api/engine-address.js';
+import { limitKeptMemory } from '../runtime/allocator.js';
+import { Engine, type EngineOptions } from '../control/engine.js';
+import type { CampaignFolder } from '../campaign/store/campaign-folder.js';
 import { Ownership } from './ownership.js';
 import { Remote } from './remote/remote.js';
 import { ApiServer, type ServerOptions } from './server.js';

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { FakeJob } from '../control/fake-job.fixture.js';
-import { CampaignFolder } from '../store/campaign-folder.js';
+import { FakeJob } from '../control/analyses/fake-job.fixture.js';
+import { CampaignFolder } from '../campaign/store/campaign-folder.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { EngineClient } from './client.js';
 import { serveCampaign } from './serve-campaign.js';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { simulationRequest } from '../control/fake-job.fixture.js';
+import { simulationRequest } from '../control/analyses/fake-job.fixture.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { serveCampaign } from './serve-campaign.js';
 import { connect, servedCampaign } from './served-campaign.fixture.js';

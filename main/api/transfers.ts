@@ -5,11 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { prettifyError, z } from 'zod';
-import { InputError } from '../../common/errors.js';
-import { exportFileName, exportRequestSchema } from '../../common/review.js';
-import type { Engine } from '../engine.js';
-import { exportOnThread } from '../export/export-thread.js';
-import { diskFreeB } from '../store/disk.js';
+import { InputError } from '../../common/text/errors.js';
+import { exportFileName, exportRequestSchema } from '../../common/review/review.js';
+import type { Engine } from '../control/engine.js';
+import { exportOnThread } from '../campaign/export/export-thread.js';
+import { diskFreeB } from '../campaign/store/disk.js';
 import { answerCoprocessor } from './coprocessor-route.js';
 import { HttpError } from './http-error.js';
 

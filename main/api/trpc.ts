@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { initTRPC, TRPCError } from '@trpc/server';
 import { prettifyError, ZodError } from 'zod';
-import { InputError } from '../../common/errors.js';
-import { READ_ONLY, type Role } from '../../common/remote.js';
-import { settlesWithin } from '../acquisition/thread.js';
+import { InputError } from '../../common/text/errors.js';
+import { READ_ONLY, type Role } from '../../common/api/remote.js';
+import { settlesWithin } from '../runtime/thread.js';
 import type { Client } from '../control/control-lock.js';
 import { PowerRefusal } from '../control/procedures/power-guard.js';
 import { Refusal } from '../control/refusal.js';
-import type { Engine } from '../engine.js';
+import type { Engine } from '../control/engine.js';
 import { isWatchable } from './access.js';
 import { LIMITS, type PacedSocket } from './paced-socket.js';
 import type { Remote } from './remote/remote.js';

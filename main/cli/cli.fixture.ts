@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
-import { compiledPath } from '../paths.js';
+import { compiledPath } from '../runtime/paths.js';
 
 /** Starts the compiled command on a campaign folder, with no display. Its output grows as it comes. */
 export function startCommand(data, ...words) {

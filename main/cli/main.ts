@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
-import { InputError, messageOf } from '../../common/errors.js';
-import { CommandFailure, EXIT } from './exit.js';
-import { flushOutput, printNote } from './output.js';
+import { InputError, messageOf } from '../../common/text/errors.js';
+import { CommandFailure, EXIT } from './terminal/exit.js';
+import { flushOutput, printNote } from './terminal/output.js';
 import { createProgram } from './program.js';
 
 function report(error: unknown): number {

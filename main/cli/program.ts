@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
-import { backendChoiceSchema } from '../../common/trigger.js';
-import { defaultCampaignPath } from '../store/campaign-folder.js';
-import { softwareVersion } from '../version.js';
+import { backendChoiceSchema } from '../../common/runs/trigger.js';
+import { defaultCampaignPath } from '../campaign/store/campaign-folder.js';
+import { softwareVersion } from '../runtime/version.js';
 import { COMMAND_GROUPS } from './command-groups.js';
 
 /** With only the command that `words` name, since loading them all takes a second. Without one, with all. */

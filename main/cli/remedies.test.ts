@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { joinEngine } from '../api/join-engine.js';
 import { Ownership } from '../api/ownership.js';
-import { CampaignFolder } from '../store/campaign-folder.js';
+import { CampaignFolder } from '../campaign/store/campaign-folder.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { runCommand } from './cli.fixture.js';
 

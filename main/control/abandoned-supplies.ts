@@ -1,5 +1,5 @@
-import type { Condition, DeviceStatus } from '../../common/devices.js';
-import type { DeviceSetup, Setup } from '../../common/setup.js';
+import type { AlarmCondition, DeviceStatus } from '../../common/devices/devices.js';
+import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
 import { needsEmulators } from './detector.js';
 
 /** Above what an output reads when it is off. */
@@ -9,7 +9,7 @@ interface AbandonedOutput {
   device: DeviceSetup;
   /** `voltage`, or `voltage2` for a channel. */
   key: string;
-  condition: Condition;
+  condition: AlarmCondition;
 }
 
 function controls(setup: Setup, { device, key }: AbandonedOutput): boolean {
@@ -27,7 +27,7 @@ function controls(setup: Setup, { device, key }: AbandonedOutput): boolean {
 export class AbandonedSupplies {
   private outputs: AbandonedOutput[] = [];
 
-  get conditions(): Condition[] {
+  get conditions(): AlarmCondition[] {
     return this.outputs.map(({ condition }) => condition);
   }
 
@@ -40,7 +40,7 @@ export class AbandonedSupplies {
         if (key === undefined || (typeof readBack === 'number' && Math.abs(readBack) < MIN_ON_V)) return [];
         // An output that is on gives no reading while its instrument is in an unsafe state.
         const level = typeof readBack === 'number' ? `${readBack.toFixed(1)} V` : 'an unknown voltage';
-        const condition: Condition = {
+        const condition: AlarmCondition = {
           code: 'supply-left-on',
           subject: path,
           severity: 'warning',

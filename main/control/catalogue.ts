@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunEvent } from '../../common/acquisition.js';
-import type { Condition } from '../../common/devices.js';
-import { messageOf } from '../../common/errors.js';
-import { counted } from '../../common/format.js';
-import type { LastRun } from '../../common/run-control.js';
-import { flagsOf, type RunListing, type RunRecord } from '../../common/runs.js';
+import type { RunEvent } from '../../common/runs/acquisition.js';
+import type { AlarmCondition } from '../../common/devices/devices.js';
+import { messageOf } from '../../common/text/errors.js';
+import { counted } from '../../common/text/format.js';
+import type { LastRun } from '../../common/runs/run-control.js';
+import { flagsOf, type RunListing, type RunRecord } from '../../common/runs/runs.js';
 import { recoverRawFile } from '../formats/raw/recover.js';
-import type { CampaignFolder } from '../store/campaign-folder.js';
-import type { PackedHistograms } from '../store/histogram-table.js';
-import { reserveRunNumber } from '../store/run-numbers.js';
-import type { RunBeginning, RunEnding, RunStore } from '../store/run-store.js';
+import type { CampaignFolder } from '../campaign/store/campaign-folder.js';
+import type { PackedHistograms } from '../campaign/store/histogram-table.js';
+import { reserveRunNumber } from '../campaign/store/run-numbers.js';
+import type { RunBeginning, RunEnding, RunStore } from '../campaign/store/run-store.js';
 import type { Announce } from './monitor.js';
 import { Refusal } from './refusal.js';
 import { emptyEnding, endingOf } from './run-endings.js';
@@ -55,7 +55,7 @@ export class Catalogue {
   }
 
   /** Holds until the next run or ramp-down, so that it is seen also if a command's engine was the one to close the run. */
-  get conditions(): Condition[] {
+  get conditions(): AlarmCondition[] {
     const { newest } = this;
     if (newest?.status !== 'interrupted' || newest.flags.includes('rebuilt') || this.hasBeenSafe) return [];
     const data = newest.files.length > 0 ? 'Its data up to the last second are kept.' : 'It had recorded nothing yet.';
@@ -71,7 +71,7 @@ export class Catalogue {
   }
 
   /** For while the database is behind. One alarm tells of them all, by the first. */
-  get unwrittenEnds(): Condition[] {
+  get unwrittenEnds(): AlarmCondition[] {
     const runs = [...this.unstored.values()].filter(({ status }) => status !== 'running').map(({ run }) => run);
     if (runs.length === 0) return [];
     const later = runs.length > 1 ? `, and ${counted(runs.length - 1, 'later run')},` : '';

@@ -1,7 +1,8 @@
-import { HistogramSet, type HistogramSpec } from '../../common/histogram.js';
-import type { Setup } from '../../common/setup.js';
-import type { TelescopeSummary } from '../../common/telescope.js';
-import { type LivePipeline, livePipeline } from '../acquisition/live-pipelines.js';
+import { HistogramSet, type HistogramSpec } from '../../common/histograms/histogram.js';
+import type { Setup } from '../../common/setup/setup.js';
+import type { TelescopeSummary } from '../../common/telescope/telescope.js';
+import type { LivePipeline } from '../pipelines/live-pipeline.js';
+import { livePipeline } from '../pipelines/live-pipelines.js';
 import { Refusal } from './refusal.js';
 import type { RunTaker } from './run-taker.js';
 

@@ -1,5 +1,5 @@
-import type { Condition } from '../../common/devices.js';
-import { formatDuration } from '../../common/format.js';
+import type { AlarmCondition } from '../../common/devices/devices.js';
+import { formatDuration } from '../../common/text/format.js';
 
 /** A time service slews the clock by far less between two looks. */
 const MIN_STEP_MS = 2000;
@@ -10,7 +10,7 @@ export class ClockWatch {
   private offsetMs: number | undefined;
   private step: { byMs: number; atSteadyMs: number } | undefined;
 
-  check(nowMs: number, steadyMs: number): Condition[] {
+  check(nowMs: number, steadyMs: number): AlarmCondition[] {
     const byMs = nowMs - steadyMs - (this.offsetMs ?? nowMs - steadyMs);
     this.offsetMs = nowMs - steadyMs;
     if (Math.abs(byMs) >= MIN_STEP_MS) this.step = { byMs, atSteadyMs: steadyMs };

@@ -1,4 +1,4 @@
-import type { ControlHolder } from '../../common/run-control.js';
+import type { ControlHolder } from '../../common/runs/run-control.js';
 import { Refusal } from './refusal.js';
 
 /** One connection to the engine. */

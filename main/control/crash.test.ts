@@ -10,7 +10,7 @@ import { readRunSummary } from '../formats/raw/read-run.js';
 import { parseSetup } from '../setup/load-setup.js';
 import { openEmulators } from '../simulation/emulators/world.js';
 import { Random } from '../simulation/random.js';
-import { rawFileOf } from '../store/run-numbers.js';
+import { rawFileOf } from '../campaign/store/run-numbers.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { changesOf, eventually, IS_LONG, QUICK_SETUP, setupFile, storedPackets } from './live-engine.fixture.js';
 

@@ -1,22 +1,22 @@
 import type { Logger } from 'pino';
-import type { Vitals } from '../../common/alarms.js';
-import type { Condition } from '../../common/devices.js';
-import type { HistogramSpec } from '../../common/histogram.js';
-import { COMMANDS, type ControlSnapshot, type RunCommand } from '../../common/run-control.js';
-import type { RunLimits } from '../../common/runs.js';
-import type { Setup } from '../../common/setup.js';
-import type { Fault } from '../../common/simulation.js';
-import { Editing } from '../editing/editing.js';
+import type { Vitals } from '../../common/alarms/alarms.js';
+import type { AlarmCondition } from '../../common/devices/devices.js';
+import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import { COMMANDS, type ControlSnapshot, type RunCommand } from '../../common/runs/run-control.js';
+import type { RunLimits } from '../../common/runs/runs.js';
+import type { Setup } from '../../common/setup/setup.js';
+import type { Fault } from '../../common/setup/simulation.js';
+import { Editing } from './editing/editing.js';
 import type { SetupDifference } from '../setup/parameters.js';
-import { AcceptanceStore } from '../store/acceptance-store.js';
-import { Backups } from '../store/backups.js';
-import type { CampaignFolder } from '../store/campaign-folder.js';
-import type { Histogram } from '../store/histogram-table.js';
-import { LogbookStore } from '../store/logbook-store.js';
-import { RunStore } from '../store/run-store.js';
-import { ScanStore } from '../store/scan-store.js';
-import { SetupStore } from '../store/setup-store.js';
-import { TuningStore } from '../store/tuning-store.js';
+import { AcceptanceStore } from '../campaign/store/acceptance-store.js';
+import { Backups } from '../campaign/store/backups.js';
+import type { CampaignFolder } from '../campaign/store/campaign-folder.js';
+import type { Histogram } from '../campaign/store/histogram-table.js';
+import { LogbookStore } from '../campaign/store/logbook-store.js';
+import { RunStore } from '../campaign/store/run-store.js';
+import { ScanStore } from '../campaign/store/scan-store.js';
+import { SetupStore } from '../campaign/store/setup-store.js';
+import { TuningStore } from '../campaign/store/tuning-store.js';
 import { Supervision } from './alarms/supervision.js';
 import { Aligner } from './alignment/aligner.js';
 import { Catalogue } from './catalogue.js';
@@ -39,7 +39,7 @@ const LOOK_PERIOD_MS = 250;
 const STORAGE_PERIOD_MS = 500;
 /** For the reply alone: the supplies are off by then. */
 const RAMP_DOWN_WRITE_WAIT_MS = 200;
-const HOUSEKEEPING_PERIOD_MS = 5000;
+const FILE_CHECK_PERIOD_MS = 5000;
 /** At a shutdown. A series of short commands must not push all older copies out. */
 const LAST_BACKUP_AFTER_MS = 300_000;
 
@@ -133,7 +133,7 @@ export class Daq {
     this.timers = [
       setInterval(() => this.look(), LOOK_PERIOD_MS),
       setInterval(() => void this.lookAtStorage(), STORAGE_PERIOD_MS),
-      setInterval(() => this.keepHouse(), HOUSEKEEPING_PERIOD_MS),
+      setInterval(() => this.checkFilesAndBackUp(), FILE_CHECK_PERIOD_MS),
     ];
     void this.compareRawFiles();
     const setup = this.setupStore.latest()?.setup;
@@ -150,7 +150,7 @@ export class Daq {
     const { label } = COMMANDS[command];
     if (command !== 'stop' && command !== 'ramp-down') this.rig.refuseIfTaken(`"${label}" is not possible`);
     this.lock.take(client, force);
-    this.rig.tenant?.giveWay(`${client.name} gave the command "${label}".`);
+    this.rig.procedure?.giveWay(`${client.name} gave the command "${label}".`);
     this.announce('info', client.name, label);
     await this.control.command(command, limits);
     await this.database.writes.caughtUp(command === 'ramp-down' ? RAMP_DOWN_WRITE_WAIT_MS : ALARMING_DELAY_MS);
@@ -243,7 +243,7 @@ export class Daq {
     }
   }
 
-  private conditions(): Condition[] {
+  private conditions(): AlarmCondition[] {
     const { storage, catalogue, rawFiles, setups, scans } = this;
     const isLate = this.database.writes.delayMs >= ALARMING_DELAY_MS;
     const unwritten = isLate ? catalogue.unwrittenEnds : [];
@@ -258,7 +258,7 @@ export class Daq {
     await this.runs.checkRawFile();
   }
 
-  private keepHouse(): void {
+  private checkFilesAndBackUp(): void {
     void this.compareRawFiles();
     this.makeBackup();
   }

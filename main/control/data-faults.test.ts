@@ -5,11 +5,11 @@ import { pathToFileURL } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Acquisition } from '../acquisition/acquisition.js';
+import { Acquisition } from './acquisition/acquisition.js';
 import { EngineClient } from '../api/client.js';
 import { connect } from '../api/served-campaign.fixture.js';
-import { compiledPath } from '../paths.js';
-import { DatabaseProcess } from '../store/database-process.js';
+import { compiledPath } from '../runtime/paths.js';
+import { DatabaseProcess } from '../campaign/store/database-process.js';
 import { eventually, IS_LONG, liveEngine, sharedDataPath, storedPackets } from './live-engine.fixture.js';
 
 const openDataPath = sharedDataPath();

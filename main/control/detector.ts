@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
-import type { DeviceMessage, DeviceStatus } from '../../common/devices.js';
-import type { DeviceSetup, Setup } from '../../common/setup.js';
-import type { ActiveFault, Fault } from '../../common/simulation.js';
-import type { Acquisition } from '../acquisition/acquisition.js';
+import type { DeviceMessage, DeviceStatus } from '../../common/devices/devices.js';
+import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
+import type { ActiveFault, Fault } from '../../common/setup/simulation.js';
+import type { Acquisition } from './acquisition/acquisition.js';
 import type { Address, DataLink } from '../devices/device.js';
 import { DeviceSet, type DeviceSetOptions } from '../devices/device-set.js';
 import type { Emulators } from '../simulation/emulators/emulators.js';

@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished } from 'vitest';
-import { Acquisition } from '../acquisition/acquisition.js';
+import { Acquisition } from './acquisition/acquisition.js';
 import { serveCampaign } from '../api/serve-campaign.js';
 import { connect } from '../api/served-campaign.fixture.js';
 import { readPackets } from '../formats/raw/read-run.js';
 import { openEmulators } from '../simulation/emulators/world.js';
-import { CampaignFolder } from '../store/campaign-folder.js';
+import { CampaignFolder } from '../campaign/store/campaign-folder.js';
 import { scratchFolder } from '../test-data.fixture.js';
 
 export const IS_LONG = process.env.BEAMDESK_LONG === '1';

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
-import type { LogEntry } from '../../common/alarms.js';
-import type { Condition } from '../../common/devices.js';
-import type { ProcedureProgress } from '../../common/procedures.js';
-import type { ControlSnapshot } from '../../common/run-control.js';
-import { modeOf } from '../../common/setup.js';
+import type { LogEntry } from '../../common/alarms/alarms.js';
+import type { AlarmCondition } from '../../common/devices/devices.js';
+import type { ProcedureProgress } from '../../common/procedures/procedures.js';
+import type { ControlSnapshot } from '../../common/runs/run-control.js';
+import { modeOf } from '../../common/setup/setup.js';
 import { RAMP_TRIPPED } from '../devices/device.js';
 import type { Supervision } from './alarms/supervision.js';
 import type { Catalogue } from './catalogue.js';
@@ -30,7 +30,7 @@ export interface Monitored {
   freeB: () => number | null;
   progress: () => ProcedureProgress | null;
   /** What parts other than the devices and the data path find wrong. */
-  conditions: () => Condition[];
+  conditions: () => AlarmCondition[];
 }
 
 /** Gathers what the screens show, and passes it by the watchdog. */
@@ -92,7 +92,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
     return this.latest;
   }
 
-  private errorConditions(): Condition[] {
+  private errorConditions(): AlarmCondition[] {
     const { error } = this.parts.transitions;
     // A trip has an alarm of its own, whose remedy also leads out of the error state.
     if (error === null || (error.includes(RAMP_TRIPPED) && this.parts.detector.hasTripped)) return [];

@@ -1,5 +1,5 @@
-import type { PreflightItem } from '../../common/run-control.js';
-import type { Setup } from '../../common/setup.js';
+import type { PreflightItem } from '../../common/runs/run-control.js';
+import type { Setup } from '../../common/setup/setup.js';
 import type { Detector } from './detector.js';
 import type { StorageWatch } from './storage-watch.js';
 

@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Condition } from '../../common/devices.js';
-import { messageOf } from '../../common/errors.js';
-import { counted, formatDateTime } from '../../common/format.js';
-import { SerialQueue } from '../../common/serial-queue.js';
-import { modeOf } from '../../common/setup.js';
-import { Thread } from '../acquisition/thread.js';
+import type { AlarmCondition } from '../../common/devices/devices.js';
+import { messageOf } from '../../common/text/errors.js';
+import { counted, formatDateTime } from '../../common/text/format.js';
+import { SerialQueue } from '../runtime/serial-queue.js';
+import { modeOf } from '../../common/setup/setup.js';
+import { Thread } from '../runtime/thread.js';
 import { readRunHeader, type RunSummary } from '../formats/raw/read-run.js';
 import type { recoverRawFile } from '../formats/raw/recover.js';
-import { backupBeforeLoss } from '../store/backups.js';
-import { rawFilesIn } from '../store/run-numbers.js';
-import type { SetupStore } from '../store/setup-store.js';
+import { backupBeforeLoss } from '../campaign/store/backups.js';
+import { rawFilesIn } from '../campaign/store/run-numbers.js';
+import type { SetupStore } from '../campaign/store/setup-store.js';
 import type { Catalogue } from './catalogue.js';
 import { endingOf } from './run-endings.js';
 import type { StorageWatch } from './storage-watch.js';
-import { abortable } from './waiting.js';
+import { abortable } from '../runtime/waiting.js';
 
 export interface RebuildReport {
   added: number[];
@@ -26,7 +26,7 @@ type RawFile = { run: number; file: string };
 /** Keeps the table of runs true to `raw/`: flags the runs whose files have gone, and finds files without a run. */
 export class RawInventory {
   /** As of the last comparison. */
-  conditions: Condition[] = [];
+  conditions: AlarmCondition[] = [];
   private comparedFiles: string | undefined;
   private readonly queue = new SerialQueue();
   private isRebuilding = false;
@@ -115,7 +115,7 @@ export class RawInventory {
     return false;
   }
 
-  private uncatalogued(files: number): Condition {
+  private uncatalogued(files: number): AlarmCondition {
     const { folder } = this.catalogue;
     const backup = backupBeforeLoss(folder);
     const rebuild = `"beamdesk rebuild" to enter them`;

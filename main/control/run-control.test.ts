@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { buttonFor, COMMANDS, RUN_COMMANDS, RUN_STATES, STATES } from '../../common/run-control.js';
-import { packageRoot } from '../paths.js';
+import { buttonFor, COMMANDS, RUN_COMMANDS, RUN_STATES, STATES } from '../../common/runs/run-control.js';
+import { packageRoot } from '../runtime/paths.js';
 import { eventually } from './live-engine.fixture.js';
 import { scriptedEngine } from './scripted-engine.fixture.js';
 

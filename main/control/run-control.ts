@@ -1,13 +1,13 @@
-import { COMMANDS, preflightProblems, type RunCommand, type RunState, whyNot } from '../../common/run-control.js';
-import type { RunEndReason, RunLimits } from '../../common/runs.js';
-import { settlesWithin } from '../acquisition/thread.js';
+import { COMMANDS, preflightProblems, type RunCommand, type RunState, whyNot } from '../../common/runs/run-control.js';
+import type { RunEndReason, RunLimits } from '../../common/runs/runs.js';
+import { settlesWithin } from '../runtime/thread.js';
 import type { Detector } from './detector.js';
 import type { Preflight } from './preflight.js';
 import { Refusal } from './refusal.js';
 import type { RunTaker } from './run-taker.js';
 import type { SetupControl } from './setup-control.js';
 import { type Passage, type Transitions, TurnedBack } from './transitions.js';
-import { abortable, unlessAborted } from './waiting.js';
+import { abortable, unlessAborted } from '../runtime/waiting.js';
 
 /** A run should end at its working point, but a readout that hangs must not keep the bias up. */
 const DEVICE_STOP_WAIT_MS = 1000;

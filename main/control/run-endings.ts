@@ -1,7 +1,7 @@
-import { sentences } from '../../common/errors.js';
-import { flagsOf, type RunEndReason, type RunFlag } from '../../common/runs.js';
+import { sentences } from '../../common/text/errors.js';
+import { flagsOf, type RunEndReason, type RunFlag } from '../../common/runs/runs.js';
 import type { RunSummary } from '../formats/raw/read-run.js';
-import { countsOf, type RunEnding } from '../store/run-store.js';
+import { countsOf, type RunEnding } from '../campaign/store/run-store.js';
 
 const NO_COUNTS = { bytes: null, packets: null, lostPackets: null, events: null, tracks: null };
 

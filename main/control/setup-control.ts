@@ -1,15 +1,15 @@
-import { RESTING_STATES, type RunState, STATES } from '../../common/run-control.js';
-import type { Setup } from '../../common/setup.js';
+import { RESTING_STATES, type RunState, STATES } from '../../common/runs/run-control.js';
+import type { Setup } from '../../common/setup/setup.js';
 import { loadSetup } from '../setup/load-setup.js';
 import { diffSetups, type SetupDifference, withParameter } from '../setup/parameters.js';
-import type { SetupStore, StoredSetup } from '../store/setup-store.js';
+import type { SetupStore, StoredSetup } from '../campaign/store/setup-store.js';
 import { AbandonedSupplies } from './abandoned-supplies.js';
 import { type Detector, needsEmulators } from './detector.js';
 import type { Announce } from './monitor.js';
 import { Refusal } from './refusal.js';
 import type { RunTaker } from './run-taker.js';
 import type { Transitions } from './transitions.js';
-import { abortable } from './waiting.js';
+import { abortable } from '../runtime/waiting.js';
 
 const FIRST_SETUP = 'mupix-desy';
 

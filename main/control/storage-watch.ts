@@ -1,11 +1,11 @@
 import { constants, type Dir, existsSync, opendirSync } from 'node:fs';
 import { access } from 'node:fs/promises';
-import type { Condition } from '../../common/devices.js';
-import { messageOf } from '../../common/errors.js';
-import type { CampaignDatabase } from '../store/campaign-database.js';
-import type { CampaignFolder } from '../store/campaign-folder.js';
-import { identityOf, readIdentity } from '../store/database-files.js';
-import { diskFreeB, readDiskFreeB } from '../store/disk.js';
+import type { AlarmCondition } from '../../common/devices/devices.js';
+import { messageOf } from '../../common/text/errors.js';
+import type { CampaignDatabase } from '../campaign/store/campaign-database.js';
+import type { CampaignFolder } from '../campaign/store/campaign-folder.js';
+import { identityOf, readIdentity } from '../campaign/store/database-files.js';
+import { diskFreeB, readDiskFreeB } from '../campaign/store/disk.js';
 import type { Announce } from './monitor.js';
 import { Refusal } from './refusal.js';
 
@@ -24,7 +24,7 @@ export class StorageWatch {
   /** The folder is no longer where the engine opened it. */
   isMoved = false;
   private unwritable: string | null = null;
-  private restored: { atMs: number; condition: Condition } | undefined;
+  private restored: { atMs: number; condition: AlarmCondition } | undefined;
   private looking: Promise<void> | undefined;
   private readonly identity: string;
   /** While it is open, no new folder can be given its identity. */
@@ -46,7 +46,7 @@ export class StorageWatch {
     return condition && `${condition.what} ${condition.remedy}`;
   }
 
-  get conditions(): Condition[] {
+  get conditions(): AlarmCondition[] {
     const isRecent = this.restored && performance.now() - this.restored.atMs < RESTORED_HOLD_MS;
     const fault = this.folderCondition() ?? this.databaseCondition();
     return [...(fault ? [fault] : []), ...(isRecent ? [this.restored!.condition] : [])];
@@ -101,7 +101,7 @@ export class StorageWatch {
     this.announce('warning', 'engine', what);
   }
 
-  private folderCondition(): Condition | null {
+  private folderCondition(): AlarmCondition | null {
     const { root } = this.folder;
     if (this.isMoved) {
       return {
@@ -120,7 +120,7 @@ export class StorageWatch {
     };
   }
 
-  private databaseCondition(): Condition | null {
+  private databaseCondition(): AlarmCondition | null {
     const { delayMs, failure } = this.database.writes;
     if (delayMs < ALARMING_DELAY_MS) return null;
     const meanwhile = 'Runs go on, and their entries, alarms, trends and the log are kept in memory meanwhile.';

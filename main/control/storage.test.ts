@@ -7,7 +7,7 @@ import { isOwned } from '../api/ownership.js';
 import { connect } from '../api/served-campaign.fixture.js';
 import { runCommand, startCommand } from '../cli/cli.fixture.js';
 import { readRunSummary } from '../formats/raw/read-run.js';
-import { rawFileOf } from '../store/run-numbers.js';
+import { rawFileOf } from '../campaign/store/run-numbers.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { eventually, liveEngine, setupFile, sharedDataPath } from './live-engine.fixture.js';
 
@@ -173,7 +173,7 @@ test('with its lock and address deleted, the engine keeps the campaign, and "run
   rmSync(folder.engineAddress);
   // Blocks the engine, which thus has no time to replace them.
   const script = `const { isOwned } = await import(process.argv[1] + '/api/ownership.js');
-    const { CampaignFolder } = await import(process.argv[1] + '/store/campaign-folder.js');
+    const { CampaignFolder } = await import(process.argv[1] + '/campaign/store/campaign-folder.js');
     console.log(isOwned(new CampaignFolder(process.argv[2])));`;
   const compiled = new URL('../../dist/main', import.meta.url).href;
   expect(String(execFileSync(process.execPath, ['--input-type=module', '-e', script, compiled, root]))).toBe('true\n');

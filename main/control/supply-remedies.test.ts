@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { COMMANDS, RUN_COMMANDS } from '../../common/run-control.js';
-import { ScpiClient } from '../formats/scpi/client.js';
+import { COMMANDS, RUN_COMMANDS } from '../../common/runs/run-control.js';
+import { ScpiClient } from '../protocols/scpi/client.js';
 import { parseSetup } from '../setup/load-setup.js';
 import { openEmulators } from '../simulation/emulators/world.js';
 import { eventually, liveEngine, QUICK_SETUP, sharedDataPath } from './live-engine.fixture.js';

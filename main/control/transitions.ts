@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
-import { InputError, messageOf } from '../../common/errors.js';
-import { type RunState, STATES } from '../../common/run-control.js';
-import { SerialQueue } from '../../common/serial-queue.js';
+import { InputError, messageOf } from '../../common/text/errors.js';
+import { type RunState, STATES } from '../../common/runs/run-control.js';
+import { SerialQueue } from '../runtime/serial-queue.js';
 import { Refusal } from './refusal.js';
 
 /** What the steps of a transition are given. */

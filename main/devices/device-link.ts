@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DeviceMessage, DeviceReport, DeviceStatus } from '../../common/devices.js';
-import { InputError, messageOf } from '../../common/errors.js';
-import { SerialQueue } from '../../common/serial-queue.js';
+import type { DeviceMessage, DeviceReport, DeviceStatus } from '../../common/devices/devices.js';
+import { InputError, messageOf } from '../../common/text/errors.js';
+import { SerialQueue } from '../runtime/serial-queue.js';
 import type { Device } from './device.js';
 
 export interface LinkTiming {

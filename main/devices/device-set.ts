@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
-import type { DeviceMessage, DeviceStatus } from '../../common/devices.js';
-import { messageOf } from '../../common/errors.js';
-import type { Setup } from '../../common/setup.js';
+import type { DeviceMessage, DeviceStatus } from '../../common/devices/devices.js';
+import { messageOf } from '../../common/text/errors.js';
+import type { Setup } from '../../common/setup/setup.js';
 import { type DataLink, type Device, type DeviceKind, RAMP_TRIPPED } from './device.js';
 import { DeviceLink, type LinkTiming } from './device-link.js';
 

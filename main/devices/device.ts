@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { DeviceReport } from '../../common/devices.js';
-import type { DeviceSetup, Setup } from '../../common/setup.js';
+import type { DeviceReport } from '../../common/devices/devices.js';
+import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
 import type { EventSource } from '../formats/eudaq/event-source.js';
 
 /** Marks the failure of a ramp that a trip has ended. Run control keeps only the text of an error. */

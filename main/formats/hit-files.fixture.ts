@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { type Geometry, geometrySchema } from '../../common/geometry.js';
+import { type Geometry, geometrySchema } from '../../common/geometry/geometry.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { type Hit, HIT_PACKET_MAGIC, unpackHits } from './hit-packet.js';
 import type { SourcePacket } from './hit-source.js';

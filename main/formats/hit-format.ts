@@ -1,7 +1,7 @@
-import { InputError } from '../../common/errors.js';
-import type { BuildingSettings } from '../../common/eudaq.js';
-import type { Geometry, Plane } from '../../common/geometry.js';
-import type { Timing } from '../../common/telescope.js';
+import { InputError } from '../../common/text/errors.js';
+import type { BuildingSettings } from '../../common/devices/eudaq.js';
+import type { Geometry, Plane } from '../../common/geometry/geometry.js';
+import type { Timing } from '../../common/telescope/telescope.js';
 import type { Gap } from './gap-packet.js';
 import type { HitSorter } from './hit-sorter.js';
 

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { InputError, messageOf } from '../../common/errors.js';
+import { InputError, messageOf } from '../../common/text/errors.js';
 
 /** Opens a file that the user named. The caller closes the descriptor. */
 export function openInput(path: string): { descriptor: number; sizeBytes: number } {

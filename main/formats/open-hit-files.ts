@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { InputError } from '../../common/errors.js';
-import type { BuildingSettings } from '../../common/eudaq.js';
-import type { Geometry } from '../../common/geometry.js';
+import { InputError } from '../../common/text/errors.js';
+import type { BuildingSettings } from '../../common/devices/eudaq.js';
+import type { Geometry } from '../../common/geometry/geometry.js';
 import { hdf5Hits } from './columns/column-hits.js';
 import { csvHits } from './csv/csv-hits.js';
 import { eudaqHits } from './eudaq/eudaq-hits.js';

@@ -1,4 +1,4 @@
-import type { Geometry } from '../../common/geometry.js';
+import type { Geometry } from '../../common/geometry/geometry.js';
 
 /** A kind of sensor, as a format knows it. */
 export interface SensorKind {

@@ -1,7 +1,7 @@
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../../common/errors.js';
+import { InputError, messageOf } from '../../common/text/errors.js';
 
 function explained(error: unknown): InputError {
   const problem = `cannot hold the sorted hits (${messageOf(error)})`;

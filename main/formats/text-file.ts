@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, readSync } from 'node:fs';
-import { InputError } from '../../common/errors.js';
+import { InputError } from '../../common/text/errors.js';
 import { openInput, readHead } from './input-file.js';
 
 /** Small enough that the strings made from a block die young. */

@@ -1,7 +1,7 @@
-import type { StageAccount } from '../../common/trigger.js';
+import type { StageAccount } from '../../common/runs/trigger.js';
 import { EVENT_LINK_HEADER_BYTES, type EventLinkHeader, readEventLinkHeader } from '../formats/event-link.js';
-import type { Packet } from '../trigger/packet-source.js';
-import type { BatchShape, EventBuilder, OpenBatch, Pipeline } from '../trigger/pipeline.js';
+import type { Packet } from '../dataplane/rings/packet-source.js';
+import type { BatchShape, EventBuilder, OpenBatch, Pipeline } from '../dataplane/pipeline.js';
 
 /** The same pipeline, reading its packets from the datagrams of `event-source` devices. */
 export function overEventLink(pipeline: Pipeline): Pipeline {

@@ -1,11 +1,10 @@
-import type { z } from 'zod';
-import type { Condition } from '../../common/devices.js';
-import type { DisplayedEvent } from '../../common/event-display.js';
-import type { RunFigure } from '../../common/figures.js';
-import type { HistogramSet } from '../../common/histogram.js';
-import type { Setup } from '../../common/setup.js';
-import type { TelescopeSummary } from '../../common/telescope.js';
-import type { DecidedBatch, Pipeline } from '../trigger/pipeline.js';
+import type { AlarmCondition } from '../../common/devices/devices.js';
+import type { DisplayedEvent } from '../../common/runs/event-display.js';
+import type { RunFigure } from '../../common/runs/figures.js';
+import type { HistogramSet } from '../../common/histograms/histogram.js';
+import type { Setup } from '../../common/setup/setup.js';
+import type { TelescopeSummary } from '../../common/telescope/telescope.js';
+import type { DecidedBatch, Pipeline } from '../dataplane/pipeline.js';
 
 /** Takes a packet that is to be stored or sent. The bytes are valid only during the call. */
 export type KeepPacket = (bytes: Uint8Array, link: number) => void;
@@ -29,26 +28,14 @@ export interface LivePipeline extends Pipeline {
   /** For a trigger: turns a batch's decisions into datagrams for the trigger processor. */
   respond?(batch: DecidedBatch, send: (datagram: Uint8Array) => void): void;
   /** Made-up packets that take the pipeline's usual ways, to warm it up for low latency. */
-  rehearsalPackets?(): Iterator<{ bytes: Uint8Array; link: number }, never>;
+  warmUpPackets?(): Iterator<{ bytes: Uint8Array; link: number }, never>;
   /** With other conditions, to be swapped in for this one. Needed only where the histograms depend on conditions. */
   changed?(setup: Setup): LivePipeline;
   /** What its builder has found wrong with the data. */
-  conditions?(): Condition[];
+  conditions?(): AlarmCondition[];
   summarise?(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary;
   /** Without it, a setup cannot ask for triggered recording. */
   createSelector?(prescale: number, keep: KeepPacket): Selector;
-}
-
-/** All that the engine has to know of a pipeline whose setup is one table. */
-export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
-  /** As written in setups: `hit-count`. */
-  kind: string;
-  /** The keys of `[pipeline]`. */
-  schema: Schema;
-  /** The wire format of its packets: a key of `LINK_FORMATS`. */
-  linkFormats: readonly string[];
-  /** An `InputError` refuses the setup. */
-  create(settings: z.output<Schema>, setup: Setup): LivePipeline;
 }
 
 /** For pipelines whose results are whole numbers, one word an event. */

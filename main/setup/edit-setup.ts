@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import type { Setup } from '../../common/setup.js';
+import type { Setup } from '../../common/setup/setup.js';
 import { parseSetup } from './load-setup.js';
-import { SetupError } from './problems.js';
-import { editToml, type TomlEdit } from './toml-edit.js';
+import { SetupError } from '../formats/toml/problems.js';
+import { editToml, type TomlEdit } from '../formats/toml/toml-edit.js';
 
 /** Tells contents apart, in file names and lists of changes. */
 export const fingerprint = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 10);

@@ -1,10 +1,10 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
-import { InputError, messageOf } from '../../common/errors.js';
-import type { Setup } from '../../common/setup.js';
+import { InputError, messageOf } from '../../common/text/errors.js';
+import type { Setup } from '../../common/setup/setup.js';
 import { fingerprint } from './edit-setup.js';
 import { readSetup } from './read-setup.js';
-import { editToml } from './toml-edit.js';
+import { editToml } from '../formats/toml/toml-edit.js';
 
 export function textWithPaths(setup: Setup, newPath: (path: string) => string): string {
   const { references } = readSetup(setup.text, { place: setup.name, previous: setup });

@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { geometrySchema } from '../../common/geometry.js';
-import { geometryOf } from '../../common/setup.js';
-import { packageRoot } from '../paths.js';
+import { geometrySchema } from '../../common/geometry/geometry.js';
+import { geometryOf } from '../../common/setup/setup.js';
+import { packageRoot } from '../runtime/paths.js';
 import { loadSetup, parseSetup, presetNames } from './load-setup.js';
 import { exportSetup } from './parameters.js';
 import { folderWith, SMALL_SETUP, TRIMS, trimTable } from './setup.fixture.js';

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../../common/errors.js';
-import type { Setup } from '../../common/setup.js';
-import { packageRoot } from '../paths.js';
-import { suggestion } from './problems.js';
+import { InputError } from '../../common/text/errors.js';
+import type { Setup } from '../../common/setup/setup.js';
+import { packageRoot } from '../runtime/paths.js';
+import { suggestion } from '../formats/toml/problems.js';
 import { readSetup, type SetupOrigin } from './read-setup.js';
-import { readText } from './setup-files.js';
+import { readText } from '../formats/toml/setup-files.js';
 
 const PRESET_FOLDER = join(packageRoot, 'resources/presets');
 

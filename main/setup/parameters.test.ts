@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { geometryOf } from '../../common/setup.js';
+import { geometryOf } from '../../common/setup/setup.js';
 import { loadSetup, parseSetup } from './load-setup.js';
 import {
   diffSetups,
@@ -13,7 +13,7 @@ import {
   withTrims,
 } from './parameters.js';
 import { folderWith, SMALL_SETUP, TRIMS } from './setup.fixture.js';
-import { editToml } from './toml-edit.js';
+import { editToml } from '../formats/toml/toml-edit.js';
 
 const small = parseSetup(SMALL_SETUP);
 const desy = loadSetup('mupix-desy');

@@ -1,21 +1,30 @@
 import { z } from 'zod';
-import { InputError } from '../../common/errors.js';
-import { attempt } from '../../common/number-list.js';
-import { readNumbers } from '../../common/parameter-text.js';
-import type { ParameterMeta } from '../../common/parameters.js';
-import type { ParameterInfo, ParameterValue, Setup } from '../../common/setup.js';
-import { closestWord } from '../../common/suggest.js';
-import { formatQuantity, readNumber, readQuantity } from '../../common/units.js';
+import { InputError } from '../../common/text/errors.js';
+import { attempt } from '../../common/parameters/number-list.js';
+import { readNumbers } from '../../common/parameters/parameter-text.js';
+import type { ParameterMeta } from '../../common/parameters/parameters.js';
+import type { ParameterInfo, ParameterValue, Setup } from '../../common/setup/setup.js';
+import { closestWord } from '../../common/text/suggest.js';
+import { formatQuantity, readNumber, readQuantity } from '../../common/parameters/units.js';
 import { editSetup, fingerprint } from './edit-setup.js';
-import { choicesOf, defaultOf, type Field, fieldsOf, itemOf, rangeOf, typeOf, unwrapped } from './fields.js';
-import { type KeyPath, parameterPath } from './problems.js';
-import type { SetupTable } from './sections.js';
+import {
+  choicesOf,
+  defaultOf,
+  type Field,
+  fieldsOf,
+  itemOf,
+  rangeOf,
+  typeOf,
+  unwrapped,
+} from '../formats/toml/fields.js';
+import { type KeyPath, parameterPath } from '../formats/toml/problems.js';
+import type { SetupTable } from '../formats/toml/reading.js';
 import { tablesOf } from './setup-tables.js';
-import { TomlDocument, type TomlTable } from './toml-document.js';
-import { tomlValue } from './toml-edit.js';
+import { TomlDocument, type TomlTable } from '../formats/toml/toml-document.js';
+import { tomlValue } from '../formats/toml/toml-edit.js';
 
 export { exportSetup } from './export-setup.js';
-export { withGeometry, withPlaneMask, withTrims } from './telescope/edit-planes.js';
+export { withGeometry, withPlaneMask, withTrims } from './edit-planes.js';
 
 export interface Parameter {
   keys: KeyPath;

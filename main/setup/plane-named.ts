@@ -1,6 +1,6 @@
-import { InputError } from '../../common/errors.js';
-import type { PlaneSetup, Setup } from '../../common/setup.js';
-import { suggestion } from './problems.js';
+import { InputError } from '../../common/text/errors.js';
+import type { PlaneSetup, Setup } from '../../common/setup/setup.js';
+import { suggestion } from '../formats/toml/problems.js';
 
 /** Throws an `InputError` that suggests a name. */
 export function planeNamed({ planes }: Setup, name: string): PlaneSetup {

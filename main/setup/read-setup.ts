@@ -1,15 +1,24 @@
 import type { z } from 'zod';
-import type { DeviceSetup, Setup } from '../../common/setup.js';
+import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
 import type { DeviceKind } from '../devices/device.js';
 import { DEVICE_KINDS } from '../devices/kinds.js';
-import { fieldsOf } from './fields.js';
-import { PIPELINES } from './pipelines.js';
-import { NAMED_SECTIONS, parameterPath, type Report, SetupError, type SetupProblem, suggestion } from './problems.js';
-import { headSchema, namedTables, type Reading, SECTIONS } from './sections.js';
-import { type FileReference, SetupFiles } from './setup-files.js';
+import { fieldsOf } from '../formats/toml/fields.js';
+import { definitionOf, pipelineKinds } from '../pipelines/definitions.js';
+import { checkPipeline } from './check-pipeline.js';
+import {
+  NAMED_SECTIONS,
+  parameterPath,
+  type Report,
+  SetupError,
+  type SetupProblem,
+  suggestion,
+} from '../formats/toml/problems.js';
+import { namedTables, type Reading } from '../formats/toml/reading.js';
+import { headSchema, SECTIONS } from './sections.js';
+import { type FileReference, SetupFiles } from '../formats/toml/setup-files.js';
 import { deviceKindOf, deviceSchemaOf, homesOf } from './setup-tables.js';
-import { TableReader } from './table-reader.js';
-import { isTable, TomlDocument, type TomlTable } from './toml-document.js';
+import { TableReader } from '../formats/toml/table-reader.js';
+import { isTable, TomlDocument, type TomlTable } from '../formats/toml/toml-document.js';
 
 export interface SetupOrigin {
   /** What messages call the text. */
@@ -105,9 +114,9 @@ function readSections(reading: Reading): Partial<Setup> {
   const { document, reader, report } = reading;
   const { root } = document;
   const { kind: givenKind, ...settings } = isTable(root.pipeline) ? root.pipeline : { kind: undefined };
-  const kind = readKind(givenKind, Object.keys(PIPELINES), ['pipeline'], report);
-  const pipeline = kind === undefined ? undefined : PIPELINES[kind];
-  const known = [...FIXED_KEYS, 'devices', ...(pipeline ? (pipeline.detector?.sections ?? []) : NAMED_SECTIONS)];
+  const kind = readKind(givenKind, pipelineKinds(), ['pipeline'], report);
+  const pipeline = kind === undefined ? undefined : definitionOf(kind);
+  const known = [...FIXED_KEYS, 'devices', ...(pipeline ? (pipeline.sections?.names ?? []) : NAMED_SECTIONS)];
   for (const name of Object.keys(root)) if (!known.includes(name)) reader.refuseUnknown([name], known);
   checkNames(reading);
 
@@ -123,7 +132,7 @@ function readSections(reading: Reading): Partial<Setup> {
     text: document.text,
     pipeline: pipeline && ({ kind, settings: pipelineSettings } as Setup['pipeline']),
     ...Object.fromEntries(sections),
-    ...(pipeline?.detector?.read(reading) ?? { planes: [], scatterers: [], chips: {} }),
+    ...(pipeline?.sections?.read(reading) ?? { planes: [], scatterers: [], chips: {} }),
     devices: readDevices(reading),
     files: reading.files.texts,
   };
@@ -141,8 +150,7 @@ export function readSetup(text: string, origin: SetupOrigin): { setup: Setup; re
   const reading = { document, report, files, previous, reader: new TableReader(report, homesOf) };
   const setup = readSections(reading) as Setup;
   if (problems.length === 0) {
-    PIPELINES[setup.pipeline.kind].detector?.check(setup, reading);
-    PIPELINES[setup.pipeline.kind].check?.(setup, reading);
+    checkPipeline(setup, reading);
     checkDevices(setup, report);
   }
   if (problems.length === 0) return { setup, references: files.references };

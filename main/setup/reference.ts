@@ -1,6 +1,6 @@
-import { allowedValues, isRequired } from './fields.js';
+import { allowedValues, isRequired } from '../formats/toml/fields.js';
 import { formatParameter, type Parameter, parametersIn } from './parameters.js';
-import type { TableDeclaration } from './sections.js';
+import type { TableDeclaration } from '../formats/toml/reading.js';
 import { declarations } from './setup-tables.js';
 
 const INTRODUCTION = `# Setup reference

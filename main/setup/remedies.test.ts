@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../paths.js';
+import { packageRoot } from '../runtime/paths.js';
 import { parseSetup } from './load-setup.js';
-import type { SetupError } from './problems.js';
+import type { SetupError } from '../formats/toml/problems.js';
 import { folderWith, SMALL_SETUP } from './setup.fixture.js';
 
 const resource = (path) => readFileSync(join(packageRoot, 'resources', path), 'utf8');

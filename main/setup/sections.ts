@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { alarmSettingsSchema, recordingSettingsSchema, runSettingsSchema, type Setup } from '../../common/setup.js';
-import { simulationSchema } from '../../common/simulation.js';
-import { triggerSettingsSchema } from '../../common/trigger.js';
-import { flagged } from './fields.js';
-import type { KeyPath, Report } from './problems.js';
-import type { SetupFiles } from './setup-files.js';
-import type { TableReader } from './table-reader.js';
-import { isTable, type TomlDocument, type TomlTable } from './toml-document.js';
+import {
+  alarmSettingsSchema,
+  recordingSettingsSchema,
+  runSettingsSchema,
+  type Setup,
+} from '../../common/setup/setup.js';
+import { simulationSchema } from '../../common/setup/simulation.js';
+import { triggerSettingsSchema } from '../../common/runs/trigger.js';
+import { flagged } from '../formats/toml/fields.js';
 
 export const headSchema = z.strictObject({
   name: z.string().min(1).max(200).describe('What the setup is called in lists of runs'),
@@ -23,45 +24,6 @@ export const SECTIONS = {
   alarms: flagged(alarmSettingsSchema, { isLive: true }),
   simulation: flagged(simulationSchema, { isExpert: true }, ['external', 'clockStartNs', 'sequenceStart']),
 };
-
-/** A table of a valid setup, with its values as the schema gives them. */
-export interface SetupTable {
-  keys: KeyPath;
-  schema: z.ZodObject;
-  values: object;
-}
-
-/** A kind of table, for the reference and for telling where a key belongs. */
-export interface TableDeclaration {
-  /** `[planes.NAME]`. */
-  header: string;
-  /** What the declaration holds for, where a section has variants: `kind = "hmp4040"`. */
-  variant?: string;
-  schema: z.ZodObject;
-}
-
-/** What the parts of a setup are read with. */
-export interface Reading {
-  document: TomlDocument;
-  reader: TableReader;
-  files: SetupFiles;
-  report: Report;
-  previous?: Setup;
-}
-
-/** The tables `[section.NAME]`, in the order written. */
-export function namedTables({ document, report }: Reading, section: string): [string, TomlTable][] {
-  const tables = document.root[section] ?? {};
-  const remedy = `Write each as [${section}.NAME], followed by its keys`;
-  if (!isTable(tables)) {
-    report([section], 'these have no names', remedy);
-    return [];
-  }
-  return Object.entries(tables).filter((entry): entry is [string, TomlTable] => {
-    if (!isTable(entry[1])) report([section, entry[0]], `this stands directly in [${section}]`, remedy);
-    return isTable(entry[1]);
-  });
-}
 
 export const kindField = (kinds: string[], description: string): z.ZodType =>
   z.enum(kinds).meta({ description, isExpert: true });

@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { InputError } from '../../common/errors.js';
-import type { Setup } from '../../common/setup.js';
+import { InputError } from '../../common/text/errors.js';
+import type { Setup } from '../../common/setup/setup.js';
 import type { DeviceKind } from '../devices/device.js';
 import { DEVICE_KINDS } from '../devices/kinds.js';
-import { fieldsOf } from './fields.js';
-import { PIPELINES } from './pipelines.js';
-import { suggestion } from './problems.js';
-import { headSchema, kindField, SECTIONS, type SetupTable, type TableDeclaration } from './sections.js';
+import { fieldsOf } from '../formats/toml/fields.js';
+import { definitionOf, pipelineKinds } from '../pipelines/definitions.js';
+import { suggestion } from '../formats/toml/problems.js';
+import { type SetupTable, type TableDeclaration } from '../formats/toml/reading.js';
+import { headSchema, kindField, SECTIONS } from './sections.js';
 
 export function deviceKindOf(name: string): DeviceKind {
   const found = DEVICE_KINDS.find(({ kind }) => kind === name);
@@ -24,14 +25,14 @@ const withKind = (kind: string, { shape }: z.ZodObject, description: string): z.
   z.strictObject({ kind: kindField([kind], description), ...shape });
 
 const pipelineSchema = (kind: string): z.ZodObject =>
-  withKind(kind, PIPELINES[kind].schema, 'How the data are reconstructed');
+  withKind(kind, definitionOf(kind).schema, 'How the data are reconstructed');
 
 export function declarations(): TableDeclaration[] {
   return [
     { header: 'the top of the file', schema: headSchema },
-    ...Object.keys(PIPELINES).flatMap((kind) => [
+    ...pipelineKinds().flatMap((kind) => [
       { header: '[pipeline]', variant: `kind = "${kind}"`, schema: pipelineSchema(kind) },
-      ...(PIPELINES[kind].detector?.declarations() ?? []),
+      ...(definitionOf(kind).sections?.declarations() ?? []),
     ]),
     ...Object.entries(SECTIONS).map(([name, schema]) => ({ header: `[${name}]`, schema })),
     ...DEVICE_KINDS.map(({ kind, title, schema }) => ({
@@ -63,7 +64,7 @@ export function tablesOf(setup: Setup): SetupTable[] {
       const values = setup[name as keyof typeof SECTIONS];
       return values ? [{ keys: [name], schema, values }] : [];
     }),
-    ...(PIPELINES[kind].detector?.tablesOf(setup) ?? []),
+    ...(definitionOf(kind).sections?.tablesOf(setup) ?? []),
     ...setup.devices.map(({ name, kind, settings }) => {
       const known = deviceKindOf(kind);
       const { title, furtherKeys } = known;

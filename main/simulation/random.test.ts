@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Random } from './random.js';
-import { mean, rms } from './simulation.fixture.js';
+import { mean, rms } from './telescope/simulation.fixture.js';
 
 function sample(draw: (random: Random) => number, length = 100_000) {
   const random = new Random(1);

@@ -1,7 +1,7 @@
 import { Menu } from '@mantine/core';
 import { ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type AlarmRecord, needsAttention } from '../../common/alarms.js';
+import { type AlarmRecord, needsAttention } from '../../common/alarms/alarms.js';
 import { ActionButton } from '../components/action-button.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';

@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import type { AlarmRecord, LogEntry } from '../../common/alarms.js';
+import type { AlarmRecord, LogEntry } from '../../common/alarms/alarms.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { SearchInput } from '../components/search-input.js';

@@ -1,4 +1,4 @@
-import { needsAttention } from '../../common/alarms.js';
+import { needsAttention } from '../../common/alarms/alarms.js';
 import { live, type LiveState } from '../engine/live.js';
 import { Store } from '../engine/store.js';
 

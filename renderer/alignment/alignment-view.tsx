@@ -1,6 +1,6 @@
 import { NativeSelect } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import type { Plane } from '../../common/geometry.js';
+import type { Plane } from '../../common/geometry/geometry.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { EmptyState } from '../components/empty-state.js';
 import { ShownPage } from '../components/shown-page.js';

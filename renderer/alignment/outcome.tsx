@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { counted } from '../../common/format.js';
-import type { AlignmentReport } from '../../common/telescope.js';
+import { counted } from '../../common/text/format.js';
+import type { AlignmentReport } from '../../common/telescope/telescope.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
 import { ALIGNMENT_METHODS } from '../components/vocabulary.js';

@@ -1,6 +1,6 @@
 import { Crosshair } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { AlignmentScope } from '../../common/telescope.js';
+import type { AlignmentScope } from '../../common/telescope/telescope.js';
 import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { ALIGNMENT_METHODS } from '../components/vocabulary.js';

@@ -3,7 +3,7 @@ import { useSessionStorage } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { Folder, FolderUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ChooseFilesOptions } from '../../common/shell-bridge.js';
+import type { ChooseFilesOptions } from '../../common/api/shell-bridge.js';
 import { Notice } from '../components/notice.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';

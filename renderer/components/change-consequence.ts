@@ -1,4 +1,4 @@
-import type { RunState } from '../../common/run-control.js';
+import type { RunState } from '../../common/runs/run-control.js';
 
 /** What will follow from a changed setting. Devices may hold the setup in any state but two, also after an error. */
 export function consequenceIn(state: RunState): string {

@@ -1,7 +1,7 @@
 import type { ButtonProps } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { sentences } from '../../common/errors.js';
-import { buttonFor, COMMANDS, preflightProblems, type RunCommand } from '../../common/run-control.js';
+import { sentences } from '../../common/text/errors.js';
+import { buttonFor, COMMANDS, preflightProblems, type RunCommand } from '../../common/runs/run-control.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask, type Question } from '../engine/dialogue.js';

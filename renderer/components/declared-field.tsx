@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { z } from 'zod';
-import { numberIn, type ParameterShape } from '../../common/parameter-text.js';
-import type { ParameterMeta } from '../../common/parameters.js';
+import { numberIn, type ParameterShape } from '../../common/parameters/parameter-text.js';
+import type { ParameterMeta } from '../../common/parameters/parameters.js';
 import { ParameterField, type ParameterFieldProps } from './parameter-field.js';
 
 function shapeOf(declared: z.ZodType): ParameterShape & { description?: string; default?: number } {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { HistogramSpec } from '../../common/histogram.js';
-import type { EfficiencySummary } from '../../common/telescope.js';
+import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import type { EfficiencySummary } from '../../common/telescope/telescope.js';
 import { type Shown, timeWindowNs } from '../engine/shown.js';
 import { formatDateTime, formatNumber } from '../format.js';
 import { HistogramPlot } from '../plots/histogram-plot.js';

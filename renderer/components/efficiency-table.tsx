@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PlaneSummary } from '../../common/telescope.js';
+import type { PlaneSummary } from '../../common/telescope/telescope.js';
 import { type Shown, timeWindowNs } from '../engine/shown.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, NO_VALUE } from '../format.js';
 import { type Column, DataTable } from './data-table.js';

@@ -1,8 +1,8 @@
 import { NativeSelect, TextInput, Tooltip } from '@mantine/core';
 import { Lock } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
-import { InputError } from '../../common/errors.js';
-import { attempt } from '../../common/number-list.js';
+import { InputError } from '../../common/text/errors.js';
+import { attempt } from '../../common/parameters/number-list.js';
 import {
   bareUnitOver,
   isNumeric,
@@ -13,9 +13,9 @@ import {
   readNumbers,
   scaled,
   understoodText,
-} from '../../common/parameter-text.js';
-import { READ_ONLY } from '../../common/remote.js';
-import type { ParameterInfo } from '../../common/setup.js';
+} from '../../common/parameters/parameter-text.js';
+import { READ_ONLY } from '../../common/api/remote.js';
+import type { ParameterInfo } from '../../common/setup/setup.js';
 import { useIsWatcher } from '../engine/live.js';
 import { capitalised, formatCount, formatUnit } from '../format.js';
 import './parameters.css';

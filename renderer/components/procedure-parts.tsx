@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { PHASES, type ProcedureProgress } from '../../common/procedures.js';
-import type { ScanStatus } from '../../common/scans.js';
-import type { TuningHeader } from '../../common/tuning.js';
+import { PHASES, type ProcedureProgress } from '../../common/procedures/procedures.js';
+import type { ScanStatus } from '../../common/procedures/scans.js';
+import type { TuningHeader } from '../../common/procedures/tuning.js';
 import { useControl } from '../engine/live.js';
 import { capitalised, formatDuration } from '../format.js';
 import { hrefTo } from '../frame/route.js';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { AS_RECORDED } from '../../common/review.js';
-import { analysedShare, fullCount } from '../../common/sampling.js';
+import { AS_RECORDED } from '../../common/review/review.js';
+import { analysedShare, fullCount } from '../../common/runs/sampling.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import type { Shown } from '../engine/shown.js';

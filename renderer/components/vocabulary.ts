@@ -1,8 +1,8 @@
-import type { PlaneHealth } from '../../common/alarms.js';
-import type { AnalysisPhase, AnalysisSnapshot, AnalysisSource } from '../../common/analysis.js';
-import type { RunState } from '../../common/run-control.js';
-import type { AlignmentMethod } from '../../common/telescope.js';
-import type { Alarm, BackendIdentity } from '../../common/trigger.js';
+import type { PlaneHealth } from '../../common/alarms/alarms.js';
+import type { AnalysisPhase, AnalysisSnapshot, AnalysisSource } from '../../common/review/analysis.js';
+import type { RunState } from '../../common/runs/run-control.js';
+import type { AlignmentMethod } from '../../common/telescope/telescope.js';
+import type { Alarm, BackendIdentity } from '../../common/runs/trigger.js';
 import { formatCount } from '../format.js';
 
 /** A colour with a meaning. It always goes with words. */

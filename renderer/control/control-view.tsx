@@ -1,6 +1,6 @@
 import { CircleCheck, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { STATES } from '../../common/run-control.js';
+import { STATES } from '../../common/runs/run-control.js';
 import { ActionButton } from '../components/action-button.js';
 import { CommandButton } from '../components/command-button.js';
 import { Notice } from '../components/notice.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { DeviceStatus, Reading } from '../../common/devices.js';
+import type { DeviceStatus, Reading } from '../../common/devices/devices.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';

@@ -1,7 +1,13 @@
 import { NativeSelect } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { z } from 'zod';
-import { type ActiveFault, type Fault, FAULT_TEXTS, type FaultKind, faultSchema } from '../../common/simulation.js';
+import {
+  type ActiveFault,
+  type Fault,
+  FAULT_TEXTS,
+  type FaultKind,
+  faultSchema,
+} from '../../common/setup/simulation.js';
 import { ActionButton } from '../components/action-button.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Panel } from '../components/panel.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { CoprocessorStatus } from '../../common/coprocessor.js';
+import type { CoprocessorStatus } from '../../common/api/coprocessor.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { formatCount, formatFixed, formatQuantity, formatSpan, NO_VALUE } from '../format.js';

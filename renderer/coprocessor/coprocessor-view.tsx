@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type CoprocessorStatus, MAX_BATCH_EVENTS } from '../../common/coprocessor.js';
+import { type CoprocessorStatus, MAX_BATCH_EVENTS } from '../../common/api/coprocessor.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';

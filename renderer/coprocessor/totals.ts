@@ -1,4 +1,4 @@
-import type { ClientStatus, CoprocessorStatus, QueueStatus } from '../../common/coprocessor.js';
+import type { ClientStatus, CoprocessorStatus, QueueStatus } from '../../common/api/coprocessor.js';
 
 export interface PipelineTotal extends Pick<QueueStatus, 'pipeline' | 'events' | 'waiting' | 'batchSizes'> {
   backends: string[];

@@ -1,5 +1,5 @@
-import { parameterText, problemIn } from '../../common/parameter-text.js';
-import type { ParameterInfo } from '../../common/setup.js';
+import { parameterText, problemIn } from '../../common/parameters/parameter-text.js';
+import type { ParameterInfo } from '../../common/setup/setup.js';
 
 interface Change {
   path: string;

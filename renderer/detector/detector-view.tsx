@@ -1,6 +1,6 @@
 import { SegmentedControl } from '@mantine/core';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { ParameterInfo, Setup } from '../../common/setup.js';
+import type { ParameterInfo, Setup } from '../../common/setup/setup.js';
 import { CommandButton } from '../components/command-button.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';

@@ -1,8 +1,8 @@
 import { Button, SegmentedControl, TextInput } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { type ReactNode, useMemo, useState } from 'react';
-import { MASK_KINDS, type MaskKind, MAX_MASK_EDIT_PIXELS } from '../../common/editing.js';
-import type { PlaneSetup, Setup } from '../../common/setup.js';
+import { MASK_KINDS, type MaskKind, MAX_MASK_EDIT_PIXELS } from '../../common/setup/editing.js';
+import type { PlaneSetup, Setup } from '../../common/setup/setup.js';
 import { ActionButton } from '../components/action-button.js';
 import { lengthProblem, MAX_REASON_CHARACTERS } from '../components/length-problem.js';
 import { Notice } from '../components/notice.js';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo } from 'react';
-import type { MaskKind } from '../../common/editing.js';
-import type { PlaneSetup } from '../../common/setup.js';
+import type { MaskKind } from '../../common/setup/editing.js';
+import type { PlaneSetup } from '../../common/setup/setup.js';
 import { api } from '../engine/api.js';
 import { useControl } from '../engine/live.js';
 import type { MarkLayer } from '../../common/plots/figure.js';

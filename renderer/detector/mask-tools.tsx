@@ -1,9 +1,9 @@
 import { Button } from '@mantine/core';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { MaskEdit } from '../../common/editing.js';
-import type { Plane } from '../../common/geometry.js';
-import { numberIn, problemIn } from '../../common/parameter-text.js';
+import type { MaskEdit } from '../../common/setup/editing.js';
+import type { Plane } from '../../common/geometry/geometry.js';
+import { numberIn, problemIn } from '../../common/parameters/parameter-text.js';
 import { ActionButton } from '../components/action-button.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';

@@ -1,6 +1,6 @@
 import { SegmentedControl } from '@mantine/core';
 import { Fragment, type ReactNode, useState } from 'react';
-import type { ParameterInfo, Setup } from '../../common/setup.js';
+import type { ParameterInfo, Setup } from '../../common/setup/setup.js';
 import { useControl } from '../engine/live.js';
 import { useStore } from '../engine/store.js';
 import { formatQuantity, formatRate } from '../format.js';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { Chip } from '../../common/chip.js';
-import { numberIn, problemIn } from '../../common/parameter-text.js';
-import type { PlaneSetup } from '../../common/setup.js';
+import type { Chip } from '../../common/setup/chip.js';
+import { numberIn, problemIn } from '../../common/parameters/parameter-text.js';
+import type { PlaneSetup } from '../../common/setup/setup.js';
 import { useStore } from '../engine/store.js';
 import { pending } from './pending.js';
 import { formatValue, thresholdOf } from './read-back.js';

@@ -1,7 +1,7 @@
 import { QueryClient } from '@tanstack/react-query';
 import { createTRPCClient, createWSClient, wsLink } from '@trpc/client';
 import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
-import { decodeHistogramView, type HistogramView } from '../../common/histogram-wire.js';
+import { decodeHistogramView, type HistogramView } from '../../common/histograms/histogram-wire.js';
 import type { AppRouter } from '../../main/api/router.js';
 import { operator } from './operator.js';
 import { token } from './token.js';

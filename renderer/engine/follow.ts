@@ -1,4 +1,4 @@
-import type { ControlSnapshot } from '../../common/run-control.js';
+import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import { api, queryClient, socket } from './api.js';
 import { type Analysis, isRunning, live, type LossCause } from './live.js';
 import { token } from './token.js';

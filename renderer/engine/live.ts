@@ -1,5 +1,5 @@
-import type { AnalysisRequest, AnalysisSnapshot } from '../../common/analysis.js';
-import type { ControlSnapshot } from '../../common/run-control.js';
+import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
+import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import { Store, useStore } from './store.js';
 import type { TrendSample } from './trend.js';
 

@@ -1,4 +1,4 @@
-import { consoleUrl } from '../../common/engine-address.js';
+import { consoleUrl } from '../../common/api/engine-address.js';
 import { live } from './live.js';
 import { Store } from './store.js';
 import { reloadWith, token, TOKEN_KEY } from './token.js';

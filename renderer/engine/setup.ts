@@ -1,5 +1,5 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
-import type { Setup } from '../../common/setup.js';
+import type { Setup } from '../../common/setup/setup.js';
 import { api } from './api.js';
 import { useControl } from './live.js';
 

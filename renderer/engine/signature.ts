@@ -1,4 +1,4 @@
-import { nameAfter } from '../../common/logbook-names.js';
+import { nameAfter } from '../../common/logbook/logbook-names.js';
 import { api } from './api.js';
 import { tell } from './dialogue.js';
 import { live } from './live.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { AnalysisSnapshot } from '../../common/analysis.js';
+import type { AnalysisSnapshot } from '../../common/review/analysis.js';
 import { extendTrend, MAX_SAMPLES, type TrendSample } from './trend.js';
 
 type Report = [elapsedS: number, tracks: number, pass: number];

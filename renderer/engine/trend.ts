@@ -1,4 +1,4 @@
-import type { AnalysisSnapshot } from '../../common/analysis.js';
+import type { AnalysisSnapshot } from '../../common/review/analysis.js';
 
 /** What a run and an analysis both report. */
 type Report = Pick<AnalysisSnapshot, 'elapsedS' | 'summary' | 'trigger'> & { pass?: number };

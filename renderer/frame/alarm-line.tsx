@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { needsAttention } from '../../common/alarms.js';
+import { needsAttention } from '../../common/alarms/alarms.js';
 import type { Tone } from '../components/vocabulary.js';
 import { type LiveState, useLive } from '../engine/live.js';
 import { formatSpan } from '../format.js';

@@ -1,7 +1,7 @@
 import { ActionIcon } from '@mantine/core';
 import { Check, Volume2, VolumeX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { needsAttention } from '../../common/alarms.js';
+import { needsAttention } from '../../common/alarms/alarms.js';
 import { setSound, sound } from '../alarms/sound.js';
 import { useAcknowledge } from '../alarms/use-acknowledge.js';
 import { useControl, useIsWatcher } from '../engine/live.js';

@@ -1,4 +1,4 @@
-import type { DeviceStatus, Reading } from '../../common/devices.js';
+import type { DeviceStatus, Reading } from '../../common/devices/devices.js';
 import type { Tone } from '../components/vocabulary.js';
 import { formatFixed, formatQuantity, formatSpan, NO_VALUE } from '../format.js';
 

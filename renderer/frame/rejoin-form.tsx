@@ -1,6 +1,6 @@
 import { Button, PasswordInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import { messageOf } from '../../common/errors.js';
+import { messageOf } from '../../common/text/errors.js';
 import { ignoreRepeats } from '../engine/double-click.js';
 import { rejoinWith } from '../engine/rejoin.js';
 

@@ -1,7 +1,7 @@
 import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import { READ_ONLY } from '../../common/remote.js';
-import { type ControlSnapshot, STATES } from '../../common/run-control.js';
+import { READ_ONLY } from '../../common/api/remote.js';
+import { type ControlSnapshot, STATES } from '../../common/runs/run-control.js';
 import { CommandButton } from '../components/command-button.js';
 import { backendName, PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
 import { useControl, useIsWatcher, useLive } from '../engine/live.js';

@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '../../common/errors.js';
+import { messageOf } from '../../common/text/errors.js';
 import { EmptyState } from '../components/empty-state.js';
 
 /** Keeps a fault in one view from taking the top bar and its Stop button with it. */

@@ -1,4 +1,4 @@
-import { MAX_NOTE_PLOTS, MAX_PLOT_BYTES } from '../../common/logbook.js';
+import { MAX_NOTE_PLOTS, MAX_PLOT_BYTES } from '../../common/logbook/logbook.js';
 import { tell } from '../engine/dialogue.js';
 import { Store } from '../engine/store.js';
 

@@ -1,7 +1,7 @@
 import { Button, NativeSelect, Textarea, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import { MAX_NOTE_CHARACTERS, type ShiftReport } from '../../common/logbook.js';
-import { reportPage } from '../../common/report-page.js';
+import { MAX_NOTE_CHARACTERS, type ShiftReport } from '../../common/logbook/logbook.js';
+import { reportPage } from '../../common/logbook/report-page.js';
 import { ActionButton } from '../components/action-button.js';
 import { DataTable } from '../components/data-table.js';
 import { lengthProblem } from '../components/length-problem.js';

@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import { tableText } from '../../common/table.js';
+import { tableText } from '../../common/text/table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';
 import { SearchInput } from '../components/search-input.js';

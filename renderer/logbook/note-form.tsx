@@ -1,7 +1,7 @@
 import { CloseButton, Textarea } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { MAX_NOTE_CHARACTERS } from '../../common/logbook.js';
-import { numberIn } from '../../common/parameter-text.js';
+import { MAX_NOTE_CHARACTERS } from '../../common/logbook/logbook.js';
+import { numberIn } from '../../common/parameters/parameter-text.js';
 import { ActionButton } from '../components/action-button.js';
 import { lengthProblem } from '../components/length-problem.js';
 import { Notice } from '../components/notice.js';

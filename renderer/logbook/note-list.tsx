@@ -1,7 +1,7 @@
 import { Modal } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { Note } from '../../common/logbook.js';
+import type { Note } from '../../common/logbook/logbook.js';
 import { api } from '../engine/api.js';
 import { formatDateTime } from '../format.js';
 import { hrefTo } from '../frame/route.js';

@@ -1,9 +1,9 @@
 import { Button } from '@mantine/core';
 import { useElementSize } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
-import type { TelescopeEvent } from '../../common/event-display.js';
-import type { Plane, Vector3 } from '../../common/geometry.js';
-import { rotate, rotationOf } from '../../common/rotation.js';
+import type { TelescopeEvent } from '../../common/runs/event-display.js';
+import type { Plane, Vector3 } from '../../common/geometry/geometry.js';
+import { rotate, rotationOf } from '../../common/geometry/rotation.js';
 import { api } from '../engine/api.js';
 import { usePolled } from '../engine/polled.js';
 import { geometryShown, type Shown } from '../engine/shown.js';

@@ -1,7 +1,7 @@
 import { NativeSelect, SegmentedControl } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import { memo, type ReactNode } from 'react';
-import type { HistogramSpec } from '../../common/histogram.js';
+import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { ShownPage } from '../components/shown-page.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { EfficiencyTable } from '../components/efficiency-table.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type Plane, referenceIndex } from '../../common/geometry.js';
+import { type Plane, referenceIndex } from '../../common/geometry/geometry.js';
 import { Panel } from '../components/panel.js';
 import type { Tone } from '../components/vocabulary.js';
 import { geometryShown, type Shown } from '../engine/shown.js';

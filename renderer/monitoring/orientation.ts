@@ -1,5 +1,5 @@
-import type { Plane, Vector3 } from '../../common/geometry.js';
-import { compose, rotationOf, transpose } from '../../common/rotation.js';
+import type { Plane, Vector3 } from '../../common/geometry/geometry.js';
+import { compose, rotationOf, transpose } from '../../common/geometry/rotation.js';
 
 /** The plane's axis first, then the reference's. */
 export const PAIRINGS = ['xx', 'xy', 'yx', 'yy'] as const;

@@ -1,6 +1,6 @@
 import { Slider } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import { type Plane, referenceIndex } from '../../common/geometry.js';
+import { type Plane, referenceIndex } from '../../common/geometry/geometry.js';
 import { ActionButton } from '../components/action-button.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';

@@ -1,4 +1,4 @@
-import type { HistogramView } from '../../common/histogram-wire.js';
+import type { HistogramView } from '../../common/histograms/histogram-wire.js';
 import { fetchHistogram, type HistogramWindow } from '../engine/api.js';
 import { usePolled } from '../engine/polled.js';
 import type { Shown } from '../engine/shown.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { TelescopeSummary } from '../../common/telescope.js';
+import type { TelescopeSummary } from '../../common/telescope/telescope.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { isSampled } from '../../common/sampling.js';
+import { isSampled } from '../../common/runs/sampling.js';
 import { Notice } from '../components/notice.js';
 import type { Shown } from '../engine/shown.js';
 import { formatCount } from '../format.js';

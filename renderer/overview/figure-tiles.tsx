@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RunFigure } from '../../common/figures.js';
+import type { RunFigure } from '../../common/runs/figures.js';
 import { formatCount, formatNumber, formatQuantity } from '../format.js';
 import './overview.css';
 

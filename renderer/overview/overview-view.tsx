@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { AnalysisSnapshot } from '../../common/analysis.js';
+import type { AnalysisSnapshot } from '../../common/review/analysis.js';
 import { AlarmList } from '../alarms/alarm-list.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { EfficiencyTable } from '../components/efficiency-table.js';

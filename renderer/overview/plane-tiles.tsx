@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import type { PlaneHealth } from '../../common/alarms.js';
-import type { Pair } from '../../common/geometry.js';
-import { isOffCentre, MIN_ENTRIES } from '../../common/misalignment.js';
-import type { PlaneSummary, TelescopeSummary } from '../../common/telescope.js';
+import type { PlaneHealth } from '../../common/alarms/alarms.js';
+import type { Pair } from '../../common/geometry/geometry.js';
+import { isOffCentre, MIN_ENTRIES } from '../../common/telescope/misalignment.js';
+import type { PlaneSummary, TelescopeSummary } from '../../common/telescope/telescope.js';
 import type { Tone } from '../components/vocabulary.js';
 import { useControl } from '../engine/live.js';
 import type { Shown } from '../engine/shown.js';

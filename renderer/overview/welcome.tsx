@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { STATES } from '../../common/run-control.js';
+import { STATES } from '../../common/runs/run-control.js';
 import { CommandButton } from '../components/command-button.js';
 import { EmptyState } from '../components/empty-state.js';
 import { useControl } from '../engine/live.js';

@@ -1,8 +1,8 @@
 import { memo, type ReactNode, useCallback, useEffect, useMemo, useState } from 'react';
-import { histogramLines } from '../../common/histogram-export.js';
-import type { HistogramView } from '../../common/histogram-wire.js';
-import type { HistogramSpec } from '../../common/histogram.js';
-import type { TableFormat } from '../../common/table.js';
+import { histogramLines } from '../../common/histograms/histogram-export.js';
+import type { HistogramView } from '../../common/histograms/histogram-wire.js';
+import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import type { TableFormat } from '../../common/text/table.js';
 import { fetchHistogram } from '../engine/api.js';
 import { detachPlot } from './detach.js';
 import type { Area } from './figure-chart.js';
@@ -101,7 +101,7 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
     return { ...histogramFigure(shape(histogram), view.log, overlays, label), layers: mode === 'map' ? layers : [] };
   }, [histogram, view.log, mode, others, first, second, third, fourth, label, layers]);
 
-  // A zoom on the old axes could show an empty stretch of the new ones.
+  // A zoom on the old axes could show an empty range of the new ones.
   const { setZoom } = view;
   useEffect(() => setZoom(null), [setZoom, spec.x.min, spec.x.max, spec.y?.min, spec.y?.max]);
 

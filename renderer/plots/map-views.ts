@@ -1,5 +1,5 @@
-import type { HistogramView } from '../../common/histogram-wire.js';
-import type { Axis } from '../../common/histogram.js';
+import type { HistogramView } from '../../common/histograms/histogram-wire.js';
+import type { Axis } from '../../common/histograms/histogram.js';
 import { moments } from '../../common/statistics/moments.js';
 import { formatNumber } from '../format.js';
 import type { Figure } from '../../common/plots/figure.js';

@@ -1,4 +1,4 @@
-import type { Axis } from '../../common/histogram.js';
+import type { Axis } from '../../common/histograms/histogram.js';
 import type { Area } from './figure-chart.js';
 import type { Mark, Range, Zoom } from '../../common/plots/figure.js';
 import { binAt } from '../../common/plots/histogram-figure.js';

@@ -1,8 +1,8 @@
 import { Modal, useComputedColorScheme } from '@mantine/core';
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import 'uplot/dist/uPlot.min.css';
-import { messageOf } from '../../common/errors.js';
-import type { TableFormat } from '../../common/table.js';
+import { messageOf } from '../../common/text/errors.js';
+import type { TableFormat } from '../../common/text/table.js';
 import { attachPlot } from '../logbook/draft.js';
 import { figureUrl } from './export-figure.js';
 import { type Area, FigureChart } from './figure-chart.js';

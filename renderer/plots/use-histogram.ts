@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import type { HistogramView } from '../../common/histogram-wire.js';
-import type { HistogramSpec } from '../../common/histogram.js';
+import type { HistogramView } from '../../common/histograms/histogram-wire.js';
+import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { fetchHistogram, type HistogramWindow } from '../engine/api.js';
 import { useIsFilling, useLive } from '../engine/live.js';
 import type { Size } from './figure-chart.js';

@@ -1,5 +1,5 @@
-import { axisWindow } from '../../common/rebin.js';
-import type { Table } from '../../common/table.js';
+import { axisWindow } from '../../common/histograms/rebin.js';
+import type { Table } from '../../common/text/table.js';
 import { formatCount, formatNumber } from '../format.js';
 import {
   type ColourMap,

@@ -1,5 +1,5 @@
 import { memo, type ReactNode, useMemo } from 'react';
-import { tableText } from '../../common/table.js';
+import { tableText } from '../../common/text/table.js';
 import type { Area } from './figure-chart.js';
 import type { MarkLayer } from '../../common/plots/figure.js';
 import { blockOf, closeUp, isClick, type PixelBlock, pixelAxis } from './picking.js';

@@ -1,4 +1,4 @@
-import type { Table } from '../../common/table.js';
+import type { Table } from '../../common/text/table.js';
 import { formatDateTime, formatNumber } from '../format.js';
 import { type Curve, type Figure, fractionOf, type Range, type Scale, type Zoom } from '../../common/plots/figure.js';
 

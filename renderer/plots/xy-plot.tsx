@@ -1,5 +1,5 @@
 import { memo, type ReactNode, useEffect, useMemo } from 'react';
-import { tableText } from '../../common/table.js';
+import { tableText } from '../../common/text/table.js';
 import type { Area } from './figure-chart.js';
 import type { Fact, MarkLayer } from '../../common/plots/figure.js';
 import { PlotCard } from './plot-card.js';

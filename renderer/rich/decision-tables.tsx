@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { RunFigure } from '../../common/figures.js';
-import type { RichLiveSettings } from '../../common/rich-live.js';
-import type { TriggerStatus } from '../../common/trigger.js';
+import type { RunFigure } from '../../common/runs/figures.js';
+import type { RichLiveSettings } from '../../common/rich/rich-live.js';
+import type { TriggerStatus } from '../../common/runs/trigger.js';
 import { DataTable } from '../components/data-table.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';
@@ -9,7 +9,7 @@ import { useLive } from '../engine/live.js';
 import { formatCount, formatFixed, formatQuantity, formatRate, NO_VALUE } from '../format.js';
 
 /** `elapsedS` is null where events were not taken in real time. */
-export function ConditionTable({ figures, elapsedS }: { figures: RunFigure[]; elapsedS: number | null }): ReactNode {
+export function FlagTable({ figures, elapsedS }: { figures: RunFigure[]; elapsedS: number | null }): ReactNode {
   const events = figures.find(({ id }) => id === 'events')?.value ?? 0;
   const rateOf = ({ value }: RunFigure): number | null =>
     value === null || !elapsedS ? null : (value * events) / 100 / elapsedS;
@@ -21,7 +21,7 @@ export function ConditionTable({ figures, elapsedS }: { figures: RunFigure[]; el
       <DataTable
         rows={figures.filter(({ id }) => id.startsWith('condition.'))}
         columns={[
-          { title: 'Condition', cell: ({ title }) => title, isText: true, width: '40%' },
+          { title: 'AlarmCondition', cell: ({ title }) => title, isText: true, width: '40%' },
           { title: 'Share [%]', cell: ({ value }) => formatFixed(value, 2) },
           { title: 'Share', cell: ({ value }) => <Meter fraction={(value ?? 0) / 100} />, isText: true },
           { title: 'Rate', cell: (figure) => formatRate(rateOf(figure)) },

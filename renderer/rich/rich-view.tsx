@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import type { RichLiveSettings } from '../../common/rich-live.js';
+import type { RichLiveSettings } from '../../common/rich/rich-live.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { EmptyState } from '../components/empty-state.js';
 import { ShownPage } from '../components/shown-page.js';
 import type { Shown } from '../engine/shown.js';
-import { ConditionTable, LatencyTable } from './decision-tables.js';
+import { FlagTable, LatencyTable } from './decision-tables.js';
 import './rich.css';
 import { RingDisplay } from './ring-display.js';
 
@@ -19,7 +19,7 @@ function Rings({ shown }: { shown: Shown }): ReactNode {
     <>
       <div className="columns">
         {kind === 'live' && <RingDisplay isFilling={isFilling} />}
-        <ConditionTable figures={figures} elapsedS={acquisition?.elapsedS ?? null} />
+        <FlagTable figures={figures} elapsedS={acquisition?.elapsedS ?? null} />
       </div>
       <div className="plot-row">
         <DeclaredPlots shown={shown} specs={KEY_PLOTS.flatMap((id) => specs.filter((spec) => spec.id === id))} />

@@ -1,8 +1,8 @@
 import { Button } from '@mantine/core';
 import { memo, type ReactNode, useState } from 'react';
-import { counted } from '../../common/format.js';
-import { PMT_PITCH_MM } from '../../common/rich-lattice.js';
-import type { RichEventDisplay } from '../../common/rich-live.js';
+import { counted } from '../../common/text/format.js';
+import { PMT_PITCH_MM } from '../../common/rich/rich-lattice.js';
+import type { RichEventDisplay } from '../../common/rich/rich-live.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { api } from '../engine/api.js';

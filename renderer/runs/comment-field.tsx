@@ -1,6 +1,6 @@
 import { Button, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { READ_ONLY } from '../../common/remote.js';
+import { READ_ONLY } from '../../common/api/remote.js';
 import { ActionButton } from '../components/action-button.js';
 import { lengthProblem } from '../components/length-problem.js';
 import { Notice } from '../components/notice.js';

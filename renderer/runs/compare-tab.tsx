@@ -1,8 +1,8 @@
 import { CloseButton, NativeSelect, SegmentedControl } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import { type ReactNode, useMemo } from 'react';
-import type { HistogramSpec } from '../../common/histogram.js';
-import { analysisOrigin, runOrigin } from '../../common/origin.js';
+import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import { analysisOrigin, runOrigin } from '../../common/runs/origin.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';

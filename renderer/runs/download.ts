@@ -1,4 +1,4 @@
-import { exportFileName, type ExportRequest } from '../../common/review.js';
+import { exportFileName, type ExportRequest } from '../../common/review/review.js';
 import { type Action, useAction } from '../engine/action.js';
 import { tell } from '../engine/dialogue.js';
 import { token } from '../engine/token.js';

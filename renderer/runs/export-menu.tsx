@@ -1,8 +1,8 @@
 import { Button, Menu } from '@mantine/core';
 import { Download as DownloadIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { eudaqDeviceOf } from '../../common/eudaq.js';
-import type { Setup } from '../../common/setup.js';
+import { eudaqDeviceOf } from '../../common/devices/eudaq.js';
+import type { Setup } from '../../common/setup/setup.js';
 import { type Download, useDownload } from './download.js';
 
 export type ExportChoice = Download & { label: string };

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RunFigure } from '../../common/figures.js';
+import type { RunFigure } from '../../common/runs/figures.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { axisTitle, figureText } from './quantity-text.js';
 

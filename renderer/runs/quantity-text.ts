@@ -1,5 +1,5 @@
-import { type RunFigure, UNALIGNED_FIGURE } from '../../common/figures.js';
-import type { Quantity, QuantityValue } from '../../common/review.js';
+import { type RunFigure, UNALIGNED_FIGURE } from '../../common/runs/figures.js';
+import type { Quantity, QuantityValue } from '../../common/review/review.js';
 import {
   formatCount,
   formatDateTime,

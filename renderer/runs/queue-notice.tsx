@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { counted } from '../../common/format.js';
+import { counted } from '../../common/text/format.js';
 import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { useAction } from '../engine/action.js';

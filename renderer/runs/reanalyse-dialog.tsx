@@ -1,7 +1,7 @@
 import { Button, Checkbox, Group, Modal, SimpleGrid, TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { parameterText } from '../../common/parameter-text.js';
+import { parameterText } from '../../common/parameters/parameter-text.js';
 import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { ParameterField } from '../components/parameter-field.js';

@@ -1,4 +1,4 @@
-import type { ReanalysisQueueStatus } from '../../common/review.js';
+import type { ReanalysisQueueStatus } from '../../common/review/review.js';
 import { api, type ApiInputs } from '../engine/api.js';
 import { useCatalogue } from './queries.js';
 

@@ -1,7 +1,7 @@
 import { Button, SegmentedControl } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import { flagsText } from '../../common/run-labels.js';
+import { flagsText } from '../../common/runs/run-labels.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Panel } from '../components/panel.js';
 import { ShownPage } from '../components/shown-page.js';

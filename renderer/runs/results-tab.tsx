@@ -1,6 +1,6 @@
 import { Select } from '@mantine/core';
 import { type ReactNode, useMemo } from 'react';
-import type { Quantity, RunPoint } from '../../common/review.js';
+import type { Quantity, RunPoint } from '../../common/review/review.js';
 import { Notice } from '../components/notice.js';
 import { api, type ApiOutputs } from '../engine/api.js';
 import { formatCount, formatUnit } from '../format.js';

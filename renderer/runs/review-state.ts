@@ -1,4 +1,4 @@
-import type { ResultsChoice } from '../../common/review.js';
+import type { ResultsChoice } from '../../common/review/review.js';
 import { Store, useStore } from '../engine/store.js';
 import { navigate } from '../frame/route.js';
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { RunEvent } from '../../common/acquisition.js';
-import type { RunRecord } from '../../common/runs.js';
+import type { RunEvent } from '../../common/runs/acquisition.js';
+import type { RunRecord } from '../../common/runs/runs.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { api } from '../engine/api.js';

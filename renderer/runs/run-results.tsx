@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { RunFigure } from '../../common/figures.js';
+import type { RunFigure } from '../../common/runs/figures.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { api, type ApiOutputs } from '../engine/api.js';

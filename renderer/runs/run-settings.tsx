@@ -1,8 +1,8 @@
 import { TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { parameterText } from '../../common/parameter-text.js';
-import type { RunRecord } from '../../common/runs.js';
+import { parameterText } from '../../common/parameters/parameter-text.js';
+import type { RunRecord } from '../../common/runs/runs.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { api } from '../engine/api.js';

@@ -1,8 +1,8 @@
 import { Pagination } from '@mantine/core';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import type { Quantity, RunRow } from '../../common/review.js';
-import { flagsText, SIMULATED_LABEL } from '../../common/run-labels.js';
+import type { Quantity, RunRow } from '../../common/review/review.js';
+import { flagsText, SIMULATED_LABEL } from '../../common/runs/run-labels.js';
 import type { Tone } from '../components/vocabulary.js';
 import { capitalised, formatCount, formatDateTime, formatDuration, formatQuantity, NO_VALUE } from '../format.js';
 import { hrefTo } from '../frame/route.js';

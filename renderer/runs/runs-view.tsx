@@ -2,8 +2,8 @@ import { Button, Checkbox, MultiSelect, SegmentedControl, TextInput } from '@man
 import { useDebouncedValue } from '@mantine/hooks';
 import { Search } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
-import type { ResultsChoice } from '../../common/review.js';
-import { TABLE_FORMATS } from '../../common/table.js';
+import type { ResultsChoice } from '../../common/review/review.js';
+import { TABLE_FORMATS } from '../../common/text/table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';

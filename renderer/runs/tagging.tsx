@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { RUN_TAGS, type RunTag, type Tagging } from '../../common/review.js';
+import { RUN_TAGS, type RunTag, type Tagging } from '../../common/review/review.js';
 import { ActionButton } from '../components/action-button.js';
 import type { Tone } from '../components/vocabulary.js';
 import { useAction } from '../engine/action.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { parameterText } from '../../common/parameter-text.js';
+import { parameterText } from '../../common/parameters/parameter-text.js';
 import {
   conditionsOf,
   firstConditionsOf,
@@ -7,8 +7,8 @@ import {
   type PointResult,
   type ScanDetail,
   type ScanPoint,
-} from '../../common/scans.js';
-import { isAboutSpeed } from '../../common/working-point.js';
+} from '../../common/procedures/scans.js';
+import { isAboutSpeed } from '../../common/procedures/working-point.js';
 import { ActionButton } from '../components/action-button.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { useAction } from '../engine/action.js';

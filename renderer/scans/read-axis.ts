@@ -1,10 +1,10 @@
-import { InputError, sentences } from '../../common/errors.js';
-import { attempt } from '../../common/number-list.js';
-import { parameterText, rangeText } from '../../common/parameter-text.js';
-import { readScanValues, shownUnitOf } from '../../common/scan-values.js';
-import type { ScanRequest } from '../../common/scans.js';
-import type { ParameterInfo } from '../../common/setup.js';
-import { closestWord } from '../../common/suggest.js';
+import { InputError, sentences } from '../../common/text/errors.js';
+import { attempt } from '../../common/parameters/number-list.js';
+import { parameterText, rangeText } from '../../common/parameters/parameter-text.js';
+import { readScanValues, shownUnitOf } from '../../common/procedures/scan-values.js';
+import type { ScanRequest } from '../../common/procedures/scans.js';
+import type { ParameterInfo } from '../../common/setup/setup.js';
+import { closestWord } from '../../common/text/suggest.js';
 import { capitalised } from '../format.js';
 
 export type Axis = ScanRequest['vary'][number];

@@ -1,7 +1,13 @@
-import { formatUnit } from '../../common/format.js';
-import { pointText } from '../../common/scan-values.js';
-import { conditionsOf, firstConditionsOf, markedRun, type PointResult, type Scan } from '../../common/scans.js';
-import { isAboutSpeed } from '../../common/working-point.js';
+import { formatUnit } from '../../common/text/format.js';
+import { pointText } from '../../common/procedures/scan-values.js';
+import {
+  conditionsOf,
+  firstConditionsOf,
+  markedRun,
+  type PointResult,
+  type Scan,
+} from '../../common/procedures/scans.js';
+import { isAboutSpeed } from '../../common/procedures/working-point.js';
 import type { XyAxis, XyPoint, XySeries } from '../plots/xy-plot.js';
 
 /** Values that span more than this read better on a logarithmic axis. */

@@ -1,10 +1,10 @@
 import { Button, NativeSelect } from '@mantine/core';
 import { type ReactNode, useMemo, useState } from 'react';
-import { scanTable } from '../../common/scan-table.js';
-import { pointText } from '../../common/scan-values.js';
-import { hasEnded, isHeld, type Scan, type ScanDetail } from '../../common/scans.js';
-import { tableText } from '../../common/table.js';
-import { proposeWorkingPoint } from '../../common/working-point.js';
+import { scanTable } from '../../common/procedures/scan-table.js';
+import { pointText } from '../../common/procedures/scan-values.js';
+import { hasEnded, isHeld, type Scan, type ScanDetail } from '../../common/procedures/scans.js';
+import { tableText } from '../../common/text/table.js';
+import { proposeWorkingPoint } from '../../common/procedures/working-point.js';
 import { ActionButton } from '../components/action-button.js';
 import { consequenceIn } from '../components/change-consequence.js';
 import { Notice } from '../components/notice.js';

@@ -1,9 +1,9 @@
 import { ActionIcon, Autocomplete, Button, Checkbox, NativeSelect, TextInput } from '@mantine/core';
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { counted } from '../../common/format.js';
-import { quantity } from '../../common/parameters.js';
-import { MAX_SCAN_AXES, pointEndSchema, type ScanRequest, scanRequestSchema } from '../../common/scans.js';
+import { counted } from '../../common/text/format.js';
+import { quantity } from '../../common/parameters/parameters.js';
+import { MAX_SCAN_AXES, pointEndSchema, type ScanRequest, scanRequestSchema } from '../../common/procedures/scans.js';
 import { ActionButton } from '../components/action-button.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { ScanDetail } from '../../common/scans.js';
+import type { ScanDetail } from '../../common/procedures/scans.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';
 import { Panel } from '../components/panel.js';

@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
-import type { KeptDraft } from '../../common/editing.js';
+import type { KeptDraft } from '../../common/setup/editing.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask, tell } from '../engine/dialogue.js';

@@ -1,5 +1,5 @@
-import { type Draft, type DraftEdit, draftSchema, MAX_DRAFT_CHARACTERS } from '../../common/editing.js';
-import { messageOf } from '../../common/errors.js';
+import { type Draft, type DraftEdit, draftSchema, MAX_DRAFT_CHARACTERS } from '../../common/setup/editing.js';
+import { messageOf } from '../../common/text/errors.js';
 import { api, queryClient } from '../engine/api.js';
 import { Store } from '../engine/store.js';
 

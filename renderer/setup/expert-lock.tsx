@@ -2,7 +2,7 @@ import { TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { Lock, LockOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ExpertLockState } from '../../common/editing.js';
+import type { ExpertLockState } from '../../common/setup/editing.js';
 import { ActionButton } from '../components/action-button.js';
 import { lengthProblem, MAX_REASON_CHARACTERS } from '../components/length-problem.js';
 import { useAction } from '../engine/action.js';

@@ -2,7 +2,7 @@ import { Button, Menu, TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { ChevronDown } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import { type Draft, MAX_UPLOAD_BYTES } from '../../common/editing.js';
+import { type Draft, MAX_UPLOAD_BYTES } from '../../common/setup/editing.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { saveAs } from '../plots/save-file.js';

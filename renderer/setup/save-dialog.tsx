@@ -1,7 +1,7 @@
 import { TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import type { DraftReport } from '../../common/editing.js';
-import type { ControlSnapshot } from '../../common/run-control.js';
+import type { DraftReport } from '../../common/setup/editing.js';
+import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import { consequenceIn } from '../components/change-consequence.js';
 import { lengthProblem } from '../components/length-problem.js';
 import { Notice } from '../components/notice.js';

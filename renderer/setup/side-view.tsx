@@ -1,7 +1,7 @@
 import { useElementSize } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import type { Geometry, Plane } from '../../common/geometry.js';
-import { rotate, rotationOf } from '../../common/rotation.js';
+import type { Geometry, Plane } from '../../common/geometry/geometry.js';
+import { rotate, rotationOf } from '../../common/geometry/rotation.js';
 import { formatFixed } from '../format.js';
 
 const HEIGHT = 84;

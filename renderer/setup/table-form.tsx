@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import type { DraftEdit, FormField, FormTable } from '../../common/editing.js';
+import type { DraftEdit, FormField, FormTable } from '../../common/setup/editing.js';
 import { ParameterField } from '../components/parameter-field.js';
 import { useExpertLockReason } from './expert-lock.js';
 import type { Report } from './use-report.js';

@@ -1,7 +1,7 @@
 import { Button, NativeSelect, TextInput } from '@mantine/core';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { DraftEdit, FormTable, TableTemplate } from '../../common/editing.js';
+import type { DraftEdit, FormTable, TableTemplate } from '../../common/setup/editing.js';
 import { useAction } from '../engine/action.js';
 import { capitalised } from '../format.js';
 import { Dialog } from './dialog.js';

@@ -7,7 +7,7 @@ import { EditorState, type Text } from '@codemirror/state';
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { type ReactNode, type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from 'react';
-import { type DraftReport, MAX_DRAFT_CHARACTERS } from '../../common/editing.js';
+import { type DraftReport, MAX_DRAFT_CHARACTERS } from '../../common/setup/editing.js';
 import { tell } from '../engine/dialogue.js';
 
 type Problem = DraftReport['problems'][number];

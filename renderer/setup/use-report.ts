@@ -1,7 +1,7 @@
 import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { Draft, DraftReport } from '../../common/editing.js';
+import type { Draft, DraftReport } from '../../common/setup/editing.js';
 import { api } from '../engine/api.js';
 
 const CHECK_AFTER_MS = 200;

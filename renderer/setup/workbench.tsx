@@ -1,9 +1,9 @@
 import { ActionIcon, Button } from '@mantine/core';
 import { Redo2, Undo2 } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import type { DraftEdit, FormTable } from '../../common/editing.js';
-import { messageOf } from '../../common/errors.js';
-import { counted } from '../../common/format.js';
+import type { DraftEdit, FormTable } from '../../common/setup/editing.js';
+import { messageOf } from '../../common/text/errors.js';
+import { counted } from '../../common/text/format.js';
 import type { Tone } from '../components/vocabulary.js';
 import { tell } from '../engine/dialogue.js';
 import { useStore } from '../engine/store.js';

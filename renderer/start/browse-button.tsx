@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import type { ChooseFilesOptions, ShellBridge } from '../../common/shell-bridge.js';
+import type { ChooseFilesOptions, ShellBridge } from '../../common/api/shell-bridge.js';
 import { FileDialog } from '../analyses/file-dialog.js';
 
 declare global {

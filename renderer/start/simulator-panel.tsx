@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { quantity } from '../../common/parameters.js';
+import { quantity } from '../../common/parameters/parameters.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';

@@ -1,4 +1,4 @@
-import { parameterText } from '../../common/parameter-text.js';
+import { parameterText } from '../../common/parameters/parameter-text.js';
 
 /** Release 0.1.0 stored the form's quantities as numbers, or as half-typed text, in the units of their keys. */
 export interface ReleasedQuantities {

@@ -1,6 +1,6 @@
 import { useIntersection } from '@mantine/hooks';
 import { memo, type ReactNode, useMemo } from 'react';
-import type { Trend, TrendSeries } from '../../common/alarms.js';
+import type { Trend, TrendSeries } from '../../common/alarms/alarms.js';
 import { api } from '../engine/api.js';
 import { live, useControl } from '../engine/live.js';
 import { usePolled } from '../engine/polled.js';

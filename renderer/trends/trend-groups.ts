@@ -1,4 +1,4 @@
-import type { TrendSeries } from '../../common/alarms.js';
+import type { TrendSeries } from '../../common/alarms/alarms.js';
 import { capitalised } from '../format.js';
 
 /** Series that share one plot. */

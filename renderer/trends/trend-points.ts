@@ -1,4 +1,4 @@
-import type { Trend } from '../../common/alarms.js';
+import type { Trend } from '../../common/alarms/alarms.js';
 import type { XyPoint } from '../plots/xy-plot.js';
 
 /** How often the engine samples. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { AcquisitionStatus, SourceAccount } from '../../common/acquisition.js';
+import type { AcquisitionStatus, SourceAccount } from '../../common/runs/acquisition.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { formatCount, formatQuantity, NO_VALUE } from '../format.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { AcquisitionStatus } from '../../common/acquisition.js';
+import type { AcquisitionStatus } from '../../common/runs/acquisition.js';
 import { sum } from '../../common/statistics/sum.js';
 import type {
   LatencyStage,
@@ -7,7 +7,7 @@ import type {
   StageAccount,
   TriggerSettings,
   TriggerStatus,
-} from '../../common/trigger.js';
+} from '../../common/runs/trigger.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';

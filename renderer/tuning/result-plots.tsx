@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import { type IvResult, type NoiseResult, noisyPixels } from '../../common/tuning.js';
+import { type IvResult, type NoiseResult, noisyPixels } from '../../common/procedures/tuning.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { api } from '../engine/api.js';

@@ -1,7 +1,7 @@
 import { memo, type ReactNode, useMemo, useState } from 'react';
 import { clopperPearson } from '../../common/statistics/clopper-pearson.js';
 import { normalShare } from '../../common/statistics/normal.js';
-import type { SCurveResult, TrimResult } from '../../common/tuning.js';
+import type { SCurveResult, TrimResult } from '../../common/procedures/tuning.js';
 import { api } from '../engine/api.js';
 import { usePolled } from '../engine/polled.js';
 import { formatFixed } from '../format.js';

@@ -1,10 +1,10 @@
 import { Button, NativeSelect } from '@mantine/core';
 import { type ReactNode, useMemo, useState } from 'react';
-import type { MaskKind } from '../../common/editing.js';
-import { numberIn, parameterText, problemIn } from '../../common/parameter-text.js';
-import { tableText } from '../../common/table.js';
-import { tuningSummary, tuningTable } from '../../common/tuning-report.js';
-import { maskLimitHzOf, type Tuning, type TuningKind } from '../../common/tuning.js';
+import type { MaskKind } from '../../common/setup/editing.js';
+import { numberIn, parameterText, problemIn } from '../../common/parameters/parameter-text.js';
+import { tableText } from '../../common/text/table.js';
+import { tuningSummary, tuningTable } from '../../common/procedures/tuning-report.js';
+import { maskLimitHzOf, type Tuning, type TuningKind } from '../../common/procedures/tuning.js';
 import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';

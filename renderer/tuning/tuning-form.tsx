@@ -1,6 +1,6 @@
 import { NativeSelect } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { tuningFields, type TuningKind, type TuningRequest, TUNINGS } from '../../common/tuning.js';
+import { tuningFields, type TuningKind, type TuningRequest, TUNINGS } from '../../common/procedures/tuning.js';
 import { ActionButton } from '../components/action-button.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';

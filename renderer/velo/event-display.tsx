@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import { useElementSize } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
-import { MAX_PRIMARY_IP_MM, type VeloDisplayedEvent } from '../../common/velo.js';
+import { MAX_PRIMARY_IP_MM, type VeloDisplayedEvent } from '../../common/velo/velo.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Panel } from '../components/panel.js';
 import { useTabs } from '../components/tabs.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RunFigure } from '../../common/figures.js';
+import type { RunFigure } from '../../common/runs/figures.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { EmptyState } from '../components/empty-state.js';
 import { ShownPage } from '../components/shown-page.js';

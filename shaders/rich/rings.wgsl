@@ -53,8 +53,8 @@ fn find_rings(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
   }
   if (lane == 0u) {
     let excess = event.hit_count - min(event.hit_count, MAX_HITS);
-    scratch[at + FOUND_COUNTS] = (u32(excess > 0u) << CONDITION_TOO_MANY_HITS)
-      | (u32(kept > MAX_RINGS) << CONDITION_TOO_MANY_RINGS)
+    scratch[at + FOUND_COUNTS] = (u32(excess > 0u) << FLAG_TOO_MANY_HITS)
+      | (u32(kept > MAX_RINGS) << FLAG_TOO_MANY_RINGS)
       | (ring_count << DECISION_SHIFT_RINGS)
       | (min(hit_count + excess, 0xffffffffu >> DECISION_SHIFT_HITS) << DECISION_SHIFT_HITS);
   }

@@ -1,7 +1,7 @@
 // One invocation per event: judges it by every condition, and fills the histograms of whole events.
 
 // Every event adds to the same few bins, so a workgroup sums them first.
-var<workgroup> condition_sums: array<atomic<u32>, CONDITION_COUNT + 1u>;
+var<workgroup> condition_sums: array<atomic<u32>, FLAG_COUNT + 1u>;
 
 // The best of the three charge assignments, from this hypothesis on.
 fn least_chi2(event: u32, first: u32) -> f32 {
@@ -36,7 +36,7 @@ fn decide(event: u32) -> u32 {
     || missing_excess <= SET_MISSING_MASS_EXCESS_MEV;
   let fit = chi2.x <= SET_MAX_FIT_CHI2 && chi2.y - chi2.x >= SET_MIN_FIT_CHI2_GAP;
   let is_selected = (fit || NEEDS_FIT == 0u) && (masses || NEEDS_MASSES == 0u);
-  let is_overflowing = (counts & ((1u << CONDITION_TOO_MANY_HITS) | (1u << CONDITION_TOO_MANY_RINGS))) != 0u;
+  let is_overflowing = (counts & ((1u << FLAG_TOO_MANY_HITS) | (1u << FLAG_TOO_MANY_RINGS))) != 0u;
   let ring_trigger = select(has_hits && has_rings && is_selected, ACCEPTS_OVERFLOW == 1u, is_overflowing);
   let accepted = (level0 || NEEDS_LEVEL0 == 0u) && (ring_trigger || NEEDS_RINGS == 0u);
 
@@ -66,15 +66,15 @@ fn decide(event: u32) -> u32 {
     fill(HISTOGRAM_CHI2_GAP, chi2.y - chi2.x);
   }
   return counts
-    | (u32(accepted) << CONDITION_ACCEPTED)
-    | (u32(chod) << CONDITION_CHOD)
-    | (u32(rich_hits) << CONDITION_RICH_HITS)
-    | (u32(muv3) << CONDITION_MUV3)
-    | (u32(level0) << CONDITION_LEVEL0)
-    | (u32(has_hits) << CONDITION_HITS)
-    | (u32(has_rings) << CONDITION_RINGS)
-    | (u32(masses) << CONDITION_MASSES)
-    | (u32(fit) << CONDITION_FIT);
+    | (u32(accepted) << FLAG_ACCEPTED)
+    | (u32(chod) << FLAG_CHOD)
+    | (u32(rich_hits) << FLAG_RICH_HITS)
+    | (u32(muv3) << FLAG_MUV3)
+    | (u32(level0) << FLAG_LEVEL0)
+    | (u32(has_hits) << FLAG_HITS)
+    | (u32(has_rings) << FLAG_RINGS)
+    | (u32(masses) << FLAG_MASSES)
+    | (u32(fit) << FLAG_FIT);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -82,13 +82,13 @@ fn select_events(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoca
   if (id.x < event_count()) {
     let decision = decide(id.x);
     results[id.x] = decision;
-    for (var condition = 0u; condition < CONDITION_COUNT; condition++) {
+    for (var condition = 0u; condition < FLAG_COUNT; condition++) {
       atomicAdd(&condition_sums[condition], (decision >> condition) & 1u);
     }
-    atomicAdd(&condition_sums[CONDITION_COUNT], 1u);
+    atomicAdd(&condition_sums[FLAG_COUNT], 1u);
   }
   workgroupBarrier();
-  if (lane <= CONDITION_COUNT) {
+  if (lane <= FLAG_COUNT) {
     add_to_bin(HISTOGRAM_CONDITIONS, lane, atomicLoad(&condition_sums[lane]));
   }
 }

@@ -3,7 +3,7 @@
 
 const CLAIMS = 256u;
 
-// The best bid for each of a stretch of hits. A crowded layer takes several stretches.
+// The best bid for each of a block of hits. A crowded layer takes several blocks.
 var<workgroup> claims: array<atomic<u32>, CLAIMS>;
 
 const NO_BID = 0xffffffffu;

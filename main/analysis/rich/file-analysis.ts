@@ -1,10 +1,10 @@
-import type { HistogramSet } from '../../../common/histogram.js';
-import { type Condition, CONDITIONS, type RichEventResult } from '../../../common/rich.js';
-import type { BackendIdentity } from '../../../common/trigger.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import { type SelectionFlag, SELECTION_FLAGS, type RichEventResult } from '../../../common/rich/rich.js';
+import type { BackendIdentity } from '../../../common/runs/trigger.js';
 import type { FileEvent } from '../../formats/na62/open-rich-file.js';
 import type { RichSetup } from '../../pipelines/rich/pipeline.js';
 import { reconstructEvents } from '../../pipelines/rich/reconstruct.js';
-import type { Backend } from '../../trigger/backend.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
 
 export interface RichFileSummary {
   backend: BackendIdentity;
@@ -19,7 +19,7 @@ export interface RichFileSummary {
   ringCounts: number[];
   /** Of events with one ring. */
   medianRadiusMm: number | null;
-  conditions: Record<Condition, number>;
+  conditions: Record<SelectionFlag, number>;
   /** Events whose ring count equals the stored one, is within one of it, or agrees if 3 and more count as one class. */
   storedRings: { equal: number; withinOne: number; equalUpToThree: number } | null;
 }
@@ -76,6 +76,9 @@ function countsOf(
 ): Pick<RichFileSummary, 'unmappedHits' | 'repeatedHits' | 'ringCounts' | 'conditions'> {
   const [unmappedHits, repeatedHits] = histograms.get('ignored-hits').bins;
   const { bins } = histograms.get('conditions');
-  const conditions = Object.fromEntries(CONDITIONS.map((name, bin) => [name, bins[bin]])) as Record<Condition, number>;
+  const conditions = Object.fromEntries(SELECTION_FLAGS.map((name, bin) => [name, bins[bin]])) as Record<
+    SelectionFlag,
+    number
+  >;
   return { unmappedHits, repeatedHits, ringCounts: [...histograms.get('ring-counts').bins], conditions };
 }

@@ -1,8 +1,8 @@
-import type { RichEventResult, RichSettings } from '../../../common/rich.js';
+import type { RichEventResult, RichSettings } from '../../../common/rich/rich.js';
 import type { RichEvent } from '../../pipelines/rich/building/event-packet.js';
 import { reconstructEvents } from '../../pipelines/rich/reconstruct.js';
-import { KaonGenerator, type TrueTrack } from '../../simulation/na62/generator.js';
-import type { Backend } from '../../trigger/backend.js';
+import { KaonGenerator, type TrueTrack } from '../../simulation/rich/generator.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
 import { matchedRings } from './matching.js';
 
 const NOISE_HITS = 2;

@@ -1,4 +1,4 @@
-import type { Ring } from '../../../common/rich.js';
+import type { Ring } from '../../../common/rich/rich.js';
 
 export const MATCH_MM = { centre: 15, radius: 10 };
 

@@ -1,15 +1,15 @@
-import { type Condition, type RichSettings, THESIS_CUTS } from '../../../common/rich.js';
+import { type SelectionFlag, type RichSettings, THESIS_CUTS } from '../../../common/rich/rich.js';
 import { reconstructEvents } from '../../pipelines/rich/reconstruct.js';
-import { DECAY_NAMES, type DecayName } from '../../simulation/na62/decays.js';
-import { type GeneratedEvent, KaonGenerator } from '../../simulation/na62/generator.js';
-import type { Backend } from '../../trigger/backend.js';
+import { DECAY_NAMES, type DecayName } from '../../simulation/rich/decays.js';
+import { type GeneratedEvent, KaonGenerator } from '../../simulation/rich/generator.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
 
 const THESIS_SAMPLE = 10_000;
 
 interface Step {
   name: string;
   /** Those that this step adds to the steps before it. */
-  conditions: Condition[];
+  conditions: SelectionFlag[];
   /** Events of 10,000 in Pantaleo's table, in the order of `DECAY_NAMES`. */
   thesis: number[];
 }
@@ -69,7 +69,7 @@ export interface SelectionTable {
   rows: { decay: DecayName; thesis: number[]; thesisCuts: number[]; settings?: number[] }[];
 }
 
-type Outcome = Record<Condition, boolean>;
+type Outcome = Record<SelectionFlag, boolean>;
 
 /** As in the thesis, the signal leaves enough hits on every track; backgrounds are in the geometrical acceptance. */
 const usableSample = (decay: DecayName): 'accepted' | 'geometrical' =>

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { richSettingsSchema, THESIS_CUTS } from '../../../common/rich.js';
-import { CpuBackend } from '../../trigger/cpu-backend.js';
+import { richSettingsSchema, THESIS_CUTS } from '../../../common/rich/rich.js';
+import { CpuBackend } from '../../dataplane/backends/cpu-backend.js';
 import { finderSamples, measureFinder } from './finder-study.js';
 import { matchedRings } from './matching.js';
 import { selectionTables } from './selection-study.js';

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
 import { createSecureContext } from 'node:tls';
-import { InputError, messageOf } from '../../../common/errors.js';
-import type { Sharing } from '../../../common/remote.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
+import type { Sharing } from '../../../common/api/remote.js';
 import type { Entrance } from '../server.js';
 
 const EVERY_INTERFACE = /^(0\.0\.0\.0|[0:]+)$/;

@@ -1,7 +1,7 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import { needsAttention } from '../../../common/alarms.js';
-import { type ControlSnapshot, RUN_STATES } from '../../../common/run-control.js';
-import { softwareVersion } from '../../version.js';
+import { needsAttention } from '../../../common/alarms/alarms.js';
+import { type ControlSnapshot, RUN_STATES } from '../../../common/runs/run-control.js';
+import { softwareVersion } from '../../runtime/version.js';
 
 type Value = number | boolean | null | undefined;
 type Sample = [labels: Record<string, string>, value: Value];

@@ -1,6 +1,6 @@
-import { InputError, messageOf } from '../../../common/errors.js';
-import type { RemoteStatus, Sharing } from '../../../common/remote.js';
-import type { Engine } from '../../engine.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
+import type { RemoteStatus, Sharing } from '../../../common/api/remote.js';
+import type { Engine } from '../../control/engine.js';
 import { newToken } from '../access.js';
 import { ApiServer } from '../server.js';
 import { watchersEntrance } from './entrance.js';

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { sharingSchema, webhookUrlSchema } from '../../../common/remote.js';
-import type { CampaignFolder } from '../../store/campaign-folder.js';
+import { sharingSchema, webhookUrlSchema } from '../../../common/api/remote.js';
+import type { CampaignFolder } from '../../campaign/store/campaign-folder.js';
 
 const settingsSchema = z.object({
   /** Where the settings were made. A campaign that is copied home must open no port and call no webhook there. */

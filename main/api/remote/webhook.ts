@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AlarmChange, AlarmChanges } from '../../../common/alarm-changes.js';
-import type { AlarmRecord } from '../../../common/alarms.js';
-import { messageOf } from '../../../common/errors.js';
-import type { ControlSnapshot } from '../../../common/run-control.js';
+import { type AlarmChange, AlarmChanges } from '../../../common/alarms/alarm-changes.js';
+import type { AlarmRecord } from '../../../common/alarms/alarms.js';
+import { messageOf } from '../../../common/text/errors.js';
+import type { ControlSnapshot } from '../../../common/runs/run-control.js';
 
 const TIMEOUT_MS = 5000;
 const RETRY_AFTER_MS = [1000, 5000, 30_000];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { alignmentMethodSchema, alignmentScopeSchema } from '../../../common/telescope.js';
+import { alignmentMethodSchema, alignmentScopeSchema } from '../../../common/telescope/telescope.js';
 import { force } from '../inputs.js';
 import { procedure, router } from '../trpc.js';
 

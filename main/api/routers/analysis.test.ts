@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { simulationRequest } from '../../control/fake-job.fixture.js';
+import { simulationRequest } from '../../control/analyses/fake-job.fixture.js';
 import { servedCampaign } from '../served-campaign.fixture.js';
 
 const eventually = (read) => expect.poll(read, { timeout: 60_000 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { analysisRequestSchema } from '../../../common/analysis.js';
-import { alignmentMethodSchema } from '../../../common/telescope.js';
+import { analysisRequestSchema } from '../../../common/review/analysis.js';
+import { alignmentMethodSchema } from '../../../common/telescope/telescope.js';
 import { latestValues } from '../latest-values.js';
 import { procedure, router } from '../trpc.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { RUN_COMMANDS } from '../../../common/run-control.js';
-import { runLimitsSchema } from '../../../common/runs.js';
-import { faultSchema } from '../../../common/simulation.js';
+import { RUN_COMMANDS } from '../../../common/runs/run-control.js';
+import { runLimitsSchema } from '../../../common/runs/runs.js';
+import { faultSchema } from '../../../common/setup/simulation.js';
 import { clientNameSchema, force } from '../inputs.js';
 import { latestValues } from '../latest-values.js';
 import { procedure, router } from '../trpc.js';

@@ -5,7 +5,7 @@ import {
   MASK_KINDS,
   MAX_MASK_EDIT_PIXELS,
   MAX_UPLOAD_BYTES,
-} from '../../../common/editing.js';
+} from '../../../common/setup/editing.js';
 import { clientNameSchema, force } from '../inputs.js';
 import { procedure, router } from '../trpc.js';
 

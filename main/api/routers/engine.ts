@@ -1,4 +1,4 @@
-import { softwareVersion } from '../../version.js';
+import { softwareVersion } from '../../runtime/version.js';
 import { procedure, router } from '../trpc.js';
 
 export const engineRouter = router({

@@ -2,7 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { InputError, messageOf } from '../../../common/errors.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
 import { procedure, router } from '../trpc.js';
 
 const MAX_ENTRIES = 500;

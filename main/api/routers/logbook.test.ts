@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reportPage } from '../../../common/report-page.js';
+import { reportPage } from '../../../common/logbook/report-page.js';
 import { connect, servedCampaign } from '../served-campaign.fixture.js';
 
 const PNG = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex').toString('base64');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_NOTE_CHARACTERS, MAX_NOTE_PLOTS, MAX_PLOT_BYTES } from '../../../common/logbook.js';
+import { MAX_NOTE_CHARACTERS, MAX_NOTE_PLOTS, MAX_PLOT_BYTES } from '../../../common/logbook/logbook.js';
 import { Refusal } from '../../control/refusal.js';
 import { clientNameSchema } from '../inputs.js';
 import { procedure, router } from '../trpc.js';

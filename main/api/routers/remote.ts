@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sharingSchema, webhookUrlSchema } from '../../../common/remote.js';
+import { sharingSchema, webhookUrlSchema } from '../../../common/api/remote.js';
 import { Refusal } from '../../control/refusal.js';
 import { procedure, router } from '../trpc.js';
 

@@ -5,7 +5,7 @@ import {
   runSearchSchema,
   runSeriesSchema,
   taggingSchema,
-} from '../../../common/review.js';
+} from '../../../common/review/review.js';
 import { Refusal } from '../../control/refusal.js';
 import { listParameters } from '../../setup/parameters.js';
 import { procedure } from '../trpc.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { scanRequestSchema } from '../../../common/scans.js';
+import { scanRequestSchema } from '../../../common/procedures/scans.js';
 import { force, powerUp } from '../inputs.js';
 import { type Context, procedure, router } from '../trpc.js';
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Setup } from '../../../common/setup.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import type { Daq } from '../../control/daq.js';
 import { Refusal } from '../../control/refusal.js';
 import { withChanges } from '../../control/setup-control.js';
 import { loadSetup, parseSetup, presetNames } from '../../setup/load-setup.js';
 import { diffSetups } from '../../setup/parameters.js';
-import type { StoredSetup } from '../../store/setup-store.js';
+import type { StoredSetup } from '../../campaign/store/setup-store.js';
 import { changesSchema, force } from '../inputs.js';
 import { procedure, router } from '../trpc.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { tuningRequestSchema } from '../../../common/tuning.js';
+import { tuningRequestSchema } from '../../../common/procedures/tuning.js';
 import { force, powerUp } from '../inputs.js';
 import { type Context, procedure, router } from '../trpc.js';
 

@@ -4,15 +4,15 @@ import { statfsSync } from 'node:fs';
 import { createServer, isIPv6 } from 'node:net';
 import { availableParallelism } from 'node:os';
 import Database from 'better-sqlite3';
-import { messageOf } from '../../../common/errors.js';
-import { recordingSettingsSchema, type Setup } from '../../../common/setup.js';
+import { messageOf } from '../../../common/text/errors.js';
+import { recordingSettingsSchema, type Setup } from '../../../common/setup/setup.js';
 import { isOwned } from '../../api/ownership.js';
 import { interfaceAddresses } from '../../api/remote/entrance.js';
 import { readRemoteSettings } from '../../api/remote/settings-file.js';
 import { DEVICE_KINDS } from '../../devices/kinds.js';
-import type { CampaignFolder } from '../../store/campaign-folder.js';
-import { openGpu } from '../../trigger/gpu/device.js';
-import { softwareVersion } from '../../version.js';
+import type { CampaignFolder } from '../../campaign/store/campaign-folder.js';
+import { openGpu } from '../../dataplane/backends/gpu/device.js';
+import { softwareVersion } from '../../runtime/version.js';
 import {
   diskFinding,
   type Finding,

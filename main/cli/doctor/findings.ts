@@ -1,4 +1,4 @@
-import type { BackendIdentity } from '../../../common/trigger.js';
+import type { BackendIdentity } from '../../../common/runs/trigger.js';
 
 export interface Finding {
   check: string;

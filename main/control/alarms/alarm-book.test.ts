@@ -1,9 +1,9 @@
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { needsAttention } from '../../../common/alarms.js';
-import { AlarmStore } from '../../store/alarm-store.js';
-import { connectionTo } from '../../store/connection.js';
-import { SUPERVISION_SCHEMA } from '../../store/supervision-schema.js';
+import { needsAttention } from '../../../common/alarms/alarms.js';
+import { AlarmStore } from '../../campaign/store/alarm-store.js';
+import { connectionTo } from '../../campaign/store/connection.js';
+import { SUPERVISION_SCHEMA } from '../../campaign/store/supervision-schema.js';
 import { AlarmBook } from './alarm-book.js';
 
 const NOON_MS = Date.UTC(2026, 0, 1, 12);

@@ -1,11 +1,11 @@
-import { type AlarmRecord, needsAttention } from '../../../common/alarms.js';
-import type { Condition } from '../../../common/devices.js';
-import { sentences } from '../../../common/errors.js';
-import type { AlarmStore } from '../../store/alarm-store.js';
-import type { LogStore } from '../../store/log-store.js';
+import { type AlarmRecord, needsAttention } from '../../../common/alarms/alarms.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import { sentences } from '../../../common/text/errors.js';
+import type { AlarmStore } from '../../campaign/store/alarm-store.js';
+import type { LogStore } from '../../campaign/store/log-store.js';
 import { Refusal } from '../refusal.js';
 
-const keyOf = ({ code, subject = '' }: Condition): string => `${code}/${subject}`;
+const keyOf = ({ code, subject = '' }: AlarmCondition): string => `${code}/${subject}`;
 
 /** The wall clock has been set if it parts from the steady one by more than this between two updates. */
 const CLOCK_STEP_MS = 1000;
@@ -17,7 +17,7 @@ export class AlarmBook {
   /** Earlier occurrences that nobody has acknowledged, oldest first. The latest one's line stands for them too. */
   private readonly superseded = new Map<string, AlarmRecord[]>();
   /** The conditions of the last update. */
-  private held = new Map<string, Condition>();
+  private held = new Map<string, AlarmCondition>();
   private lastId: number;
   private clockOffsetMs: number | undefined;
 
@@ -39,7 +39,7 @@ export class AlarmBook {
   }
 
   /** `conditions` are all that hold now; an alarm whose condition is not among them clears. */
-  update(conditions: Condition[], run: number | null, nowMs: number, steadyMs = nowMs): void {
+  update(conditions: AlarmCondition[], run: number | null, nowMs: number, steadyMs = nowMs): void {
     this.followClock(nowMs, steadyMs);
     const holding = new Map(conditions.map((condition) => [keyOf(condition), condition]));
     for (const [key, alarm] of this.latest) {

@@ -1,7 +1,7 @@
-import type { AcquisitionStatus } from '../../../common/acquisition.js';
-import type { Vitals } from '../../../common/alarms.js';
-import type { Condition } from '../../../common/devices.js';
-import type { Setup } from '../../../common/setup.js';
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
+import type { Vitals } from '../../../common/alarms/alarms.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { sum } from '../../../common/statistics/sum.js';
 import { type History, hitsOf, type Moment, tracksOf } from './history.js';
 import { medianOf, type ParticleCount, type Tally } from './particle-count.js';
@@ -82,7 +82,7 @@ export class SilenceWatch {
 
   constructor(private readonly particles: ParticleCount) {}
 
-  silentPlanes(now: Moment, setup: Setup): Condition[] {
+  silentPlanes(now: Moment, setup: Setup): AlarmCondition[] {
     return setup.planes.flatMap(({ geometry: { name } }) => {
       const hits = this.hits.get(name) ?? new Standstill(hitsOf(name), FAIR_SHARE.hits);
       this.hits.set(name, hits);
@@ -100,7 +100,7 @@ export class SilenceWatch {
     });
   }
 
-  noTracks(now: Moment): Condition[] {
+  noTracks(now: Moment): AlarmCondition[] {
     const isConvincing = (missed: number, since: Moment): boolean => {
       // The reconstruction must have got to those particles. One that lags has not yet had its chance.
       const before = since.status.summary?.planes;

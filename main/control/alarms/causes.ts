@@ -1,8 +1,8 @@
-import type { Condition } from '../../../common/devices.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { HOLD_MS } from './data-rules.js';
 
 /** A condition, with the planes and sources that it affects if those are not just its subject. */
-export interface Finding extends Condition {
+export interface Finding extends AlarmCondition {
   affects?: string[];
 }
 
@@ -33,7 +33,7 @@ const USUAL_LINGERING_MS = HOLD_MS + 2000;
 /** The readout may notice that a chip has no power before its supply is next polled, so these wait for that. */
 const WAITING = { codes: ['link-unlocked', 'link-errors', 'settings-lost'], forMs: 1500 };
 
-const keyOf = ({ code, subject = '' }: Condition): string => `${code}/${subject}`;
+const keyOf = ({ code, subject = '' }: AlarmCondition): string => `${code}/${subject}`;
 
 function explains(cause: Finding, { code, ...finding }: Finding): boolean {
   if (!CONSEQUENCES[cause.code]?.includes(code)) return false;

@@ -1,8 +1,8 @@
-import type { AcquisitionStatus, SourceAccount } from '../../../common/acquisition.js';
-import type { Vitals } from '../../../common/alarms.js';
-import type { Condition } from '../../../common/devices.js';
-import { counted } from '../../../common/format.js';
-import type { Setup } from '../../../common/setup.js';
+import type { AcquisitionStatus, SourceAccount } from '../../../common/runs/acquisition.js';
+import type { Vitals } from '../../../common/alarms/alarms.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import { counted } from '../../../common/text/format.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { sum } from '../../../common/statistics/sum.js';
 import type { History } from './history.js';
 
@@ -18,8 +18,8 @@ const CONVINCING_PACKETS = 20;
 
 const packetsText = (count: number): string => counted(count, 'packet', (packets) => packets.toLocaleString('en-US'));
 
-export function lossConditions(history: History): Condition[] {
-  const conditions: Condition[] = [];
+export function lossConditions(history: History): AlarmCondition[] {
+  const conditions: AlarmCondition[] = [];
   const { status } = history.now;
   for (const { source, lost, unrecorded, duplicates } of status.sources) {
     const of = (field: keyof Omit<SourceAccount, 'source'>) => (then: AcquisitionStatus | undefined) =>
@@ -59,7 +59,7 @@ export function lossConditions(history: History): Condition[] {
 }
 
 /** For sources that are not planes: one that sends nothing while another does. With all quiet there is just no beam. */
-export function silentSources(history: History, setup: Setup): Condition[] {
+export function silentSources(history: History, setup: Setup): AlarmCondition[] {
   const quietMs = 1000 * setup.alarms.silentPlaneS;
   if (setup.planes.length > 0 || !history.ago(quietMs)) return [];
   const packets = history.now.status.sources.map(({ source }, index) => ({
@@ -79,8 +79,8 @@ export function silentSources(history: History, setup: Setup): Condition[] {
 }
 
 /** Deadline misses and dropped data are different things, and alarm apart. */
-export function reconstructionConditions(history: History, setup: Setup): Condition[] {
-  const conditions: Condition[] = [];
+export function reconstructionConditions(history: History, setup: Setup): AlarmCondition[] {
+  const conditions: AlarmCondition[] = [];
   const warmForMs = setup.trigger.lowLatency ? Infinity : history.now.atMs - history.firstEventAtMs - WARM_UP_MS;
   const spanMs = Math.max(0, Math.min(HOLD_MS, warmForMs));
   const events = history.rise(spanMs, (status) => status.trigger?.events ?? 0);
@@ -106,7 +106,7 @@ export function reconstructionConditions(history: History, setup: Setup): Condit
   return conditions;
 }
 
-export function diskConditions({ freeB, fullInS }: Vitals['disk'], setup: Setup): Condition[] {
+export function diskConditions({ freeB, fullInS }: Vitals['disk'], setup: Setup): AlarmCondition[] {
   const isBelowReserve = freeB !== null && freeB < setup.recording.diskReserveB;
   if (freeB === null || (!isBelowReserve && (fullInS ?? Infinity) > setup.alarms.diskFullWithinS)) return [];
   const outlook = fullInS === null ? '' : `, and will be full in about ${Math.ceil(fullInS / 60)} min`;

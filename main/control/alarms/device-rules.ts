@@ -1,4 +1,4 @@
-import type { DeviceStatus } from '../../../common/devices.js';
+import type { DeviceStatus } from '../../../common/devices/devices.js';
 import type { Finding } from './causes.js';
 import { isReadout } from './particle-count.js';
 

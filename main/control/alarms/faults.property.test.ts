@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { FAULT_TEXTS } from '../../../common/simulation.js';
+import { FAULT_TEXTS } from '../../../common/setup/simulation.js';
 import { withPlaneMask } from '../../setup/parameters.js';
 import { presetWith, SimulatedShift } from './simulated-shift.fixture.js';
 

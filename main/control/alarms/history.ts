@@ -1,5 +1,5 @@
-import type { AcquisitionStatus } from '../../../common/acquisition.js';
-import { type Counted, fullRateHz } from '../../../common/sampling.js';
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
+import { type Counted, fullRateHz } from '../../../common/runs/sampling.js';
 
 export interface Moment {
   /** On the steady clock. */

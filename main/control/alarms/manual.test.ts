@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { FAULT_TEXTS } from '../../../common/simulation.js';
-import { packageRoot } from '../../paths.js';
+import { FAULT_TEXTS } from '../../../common/setup/simulation.js';
+import { packageRoot } from '../../runtime/paths.js';
 
 const read = (...parts) => readFileSync(join(packageRoot, ...parts), 'utf8');
 const rowsOf = (page) => Array.from(read('docs', page).matchAll(/^\| `([a-z-]+)`/gm), ([, name]) => name);

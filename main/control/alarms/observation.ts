@@ -1,7 +1,7 @@
-import type { AcquisitionStatus } from '../../../common/acquisition.js';
-import type { Condition, DeviceStatus } from '../../../common/devices.js';
-import type { HistogramSet } from '../../../common/histogram.js';
-import type { Setup } from '../../../common/setup.js';
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
+import type { AlarmCondition, DeviceStatus } from '../../../common/devices/devices.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import type { Setup } from '../../../common/setup/setup.js';
 
 /** The whole DAQ at one moment. */
 export interface Observation {
@@ -16,5 +16,5 @@ export interface Observation {
   histograms: HistogramSet | null;
   diskFreeB: number | null;
   /** Run control's own, such as the error that ended the last run. */
-  conditions?: Condition[];
+  conditions?: AlarmCondition[];
 }

@@ -1,6 +1,6 @@
-import type { DeviceStatus } from '../../../common/devices.js';
-import { eudaqDeviceOf } from '../../../common/eudaq.js';
-import type { Setup } from '../../../common/setup.js';
+import type { DeviceStatus } from '../../../common/devices/devices.js';
+import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { sum } from '../../../common/statistics/sum.js';
 import { hitsOf, type Moment } from './history.js';
 

@@ -2,9 +2,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { crc32 } from 'node:zlib';
 import { onTestFinished, vi } from 'vitest';
-import { histogramOffsets, HistogramSet } from '../../../common/histogram.js';
-import { faultSchema } from '../../../common/simulation.js';
-import { compiledPath } from '../../paths.js';
+import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
+import { faultSchema } from '../../../common/setup/simulation.js';
+import { compiledPath } from '../../runtime/paths.js';
 import { loadSetup } from '../../setup/load-setup.js';
 import { withParameter } from '../../setup/parameters.js';
 import { samplesOf } from './trend-samples.js';
@@ -12,13 +12,13 @@ import { Watchdog } from './watchdog.js';
 
 // The test runner turns every use of an import into a call, which slows kernels severalfold; it leaves dist/ alone.
 const compiled = (module) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
-const { composeStatus } = await compiled('acquisition/accounts');
-const { LiveTelescope, runInput } = await compiled('acquisition/live-telescope');
-const { SequenceAccount } = await compiled('acquisition/sequence-account');
+const { composeStatus } = await compiled('control/acquisition/accounts');
+const { LiveTelescope, runInput } = await compiled('pipelines/telescope/live-telescope');
+const { SequenceAccount } = await compiled('dataplane/receive/sequence-account');
 const { MupixReadout, sourceNames } = await compiled('devices/mupix/driver');
 const { addressTableOf } = await compiled('devices/mupix/settings');
-const { IpbusTarget } = await compiled('formats/ipbus/target');
-const { UdpLink } = await compiled('formats/ipbus/udp-link');
+const { IpbusTarget } = await compiled('protocols/ipbus/target');
+const { UdpLink } = await compiled('protocols/ipbus/udp-link');
 const { readHeader } = await compiled('formats/mupix/packet');
 const { FrameBuilder } = await compiled('pipelines/telescope/building/frame-builder');
 const { COUNTER } = await compiled('pipelines/telescope/layout');
@@ -28,10 +28,10 @@ const { Detector } = await compiled('simulation/mupix/detector');
 const { FaultyLink } = await compiled('simulation/mupix/faulty-link');
 const { beamTimeNs } = await compiled('simulation/mupix/spills');
 const { Random } = await compiled('simulation/random');
-const { BatchSlot } = await compiled('trigger/batch-slot');
-const { nowMs } = await compiled('trigger/clock');
-const { HistogramFiller } = await compiled('trigger/histogram-filler');
-const { LatencyAccount } = await compiled('trigger/latency');
+const { BatchSlot } = await compiled('dataplane/batch/batch-slot');
+const { nowMs } = await compiled('runtime/clock');
+const { HistogramFiller } = await compiled('dataplane/histogram-filler');
+const { LatencyAccount } = await compiled('dataplane/batch/latency');
 
 /** The engine's own periods. A poll takes a little time, so polls drift against the others. */
 const PERIOD_MS = { batch: 50, status: 200, look: 250, poll: 505, trend: 2000 };

@@ -1,15 +1,15 @@
 import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
-import { needsAttention } from '../../../common/alarms.js';
-import { planeSchema } from '../../../common/geometry.js';
-import { histogramOffsets, HistogramSet } from '../../../common/histogram.js';
-import { alarmSettingsSchema, recordingSettingsSchema } from '../../../common/setup.js';
-import { telescopeSettingsSchema } from '../../../common/telescope.js';
+import { needsAttention } from '../../../common/alarms/alarms.js';
+import { planeSchema } from '../../../common/geometry/geometry.js';
+import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
+import { alarmSettingsSchema, recordingSettingsSchema } from '../../../common/setup/setup.js';
+import { telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
 import { COUNTER } from '../../pipelines/telescope/layout.js';
 import { TelescopePipeline } from '../../pipelines/telescope/pipeline.js';
 import { Random } from '../../simulation/random.js';
-import { connectionTo } from '../../store/connection.js';
-import { SUPERVISION_SCHEMA } from '../../store/supervision-schema.js';
+import { connectionTo } from '../../campaign/store/connection.js';
+import { SUPERVISION_SCHEMA } from '../../campaign/store/supervision-schema.js';
 import { Supervision } from './supervision.js';
 
 const NAMES = ['a', 'b', 'c', 'd'];

@@ -1,8 +1,8 @@
-import type { SupervisionStatus } from '../../../common/alarms.js';
-import { AlarmStore } from '../../store/alarm-store.js';
-import type { Connection } from '../../store/connection.js';
-import { LogStore } from '../../store/log-store.js';
-import { TrendStore } from '../../store/trend-store.js';
+import type { SupervisionStatus } from '../../../common/alarms/alarms.js';
+import { AlarmStore } from '../../campaign/store/alarm-store.js';
+import type { Connection } from '../../campaign/store/connection.js';
+import { LogStore } from '../../campaign/store/log-store.js';
+import { TrendStore } from '../../campaign/store/trend-store.js';
 import { AlarmBook } from './alarm-book.js';
 import type { Observation } from './observation.js';
 import { samplesOf } from './trend-samples.js';

@@ -1,15 +1,15 @@
-import type { PlaneHealth } from '../../../common/alarms.js';
-import type { Condition } from '../../../common/devices.js';
-import type { HistogramSet } from '../../../common/histogram.js';
-import type { PlaneSetup, Setup } from '../../../common/setup.js';
+import type { PlaneHealth } from '../../../common/alarms/alarms.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import type { PlaneSetup, Setup } from '../../../common/setup/setup.js';
 import { COUNTER } from '../../pipelines/telescope/layout.js';
-import { efficiencySettings, residualSettings, sensorSettings } from './comparable.js';
-import { DriftWatch } from './drift-watch.js';
-import { EfficiencyWatch } from './efficiency-watch.js';
+import { efficiencySettings, residualSettings, sensorSettings } from '../../pipelines/telescope/alarms/comparable.js';
+import { DriftWatch } from '../../pipelines/telescope/alarms/drift-watch.js';
+import { EfficiencyWatch } from '../../pipelines/telescope/alarms/efficiency-watch.js';
 import { medianOf } from './particle-count.js';
-import { PixelWatch } from './pixel-watch.js';
-import { placesOf } from './shifts.js';
-import { TrackWindow } from './track-window.js';
+import { PixelWatch } from '../../pipelines/telescope/alarms/pixel-watch.js';
+import { placesOf } from '../../pipelines/telescope/alarms/shifts.js';
+import { TrackWindow } from '../../pipelines/telescope/alarms/track-window.js';
 
 const WINDOW_MS = 2000;
 /** Data from before a change is still on its way for this long. */
@@ -97,7 +97,7 @@ export class TelescopeWatch {
   }
 
   /** `resting` names the planes that are known not to be at work. What they count would pass for an inefficiency. */
-  check(histograms: HistogramSet, resting: string[], nowMs: number): Condition[] {
+  check(histograms: HistogramSet, resting: string[], nowMs: number): AlarmCondition[] {
     const { planes } = this;
     if (planes.length === 0 || !planes.every(({ name }) => histograms.find(`counters/${name}`))) return [];
     for (const plane of planes) {

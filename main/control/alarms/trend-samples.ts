@@ -1,4 +1,4 @@
-import type { TrendSeries, Vitals } from '../../../common/alarms.js';
+import type { TrendSeries, Vitals } from '../../../common/alarms/alarms.js';
 import { BEAM_SHARE } from './beam-share.js';
 import type { Observation } from './observation.js';
 

@@ -1,6 +1,6 @@
-import type { PlaneHealth, Vitals } from '../../../common/alarms.js';
-import type { Condition, DeviceStatus } from '../../../common/devices.js';
-import type { Setup } from '../../../common/setup.js';
+import type { PlaneHealth, Vitals } from '../../../common/alarms/alarms.js';
+import type { AlarmCondition, DeviceStatus } from '../../../common/devices/devices.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { beamState, SilenceWatch } from './beam-rules.js';
 import { BeamShare } from './beam-share.js';
 import { affected, Causes, type Finding } from './causes.js';
@@ -64,7 +64,7 @@ export class Watchdog {
   private run: WatchedRun | undefined;
   private telescope: TelescopeWatch | undefined;
 
-  observe(observation: Observation): { vitals: Vitals; conditions: Condition[] } {
+  observe(observation: Observation): { vitals: Vitals; conditions: AlarmCondition[] } {
     const { setup, devices, acquisition, diskFreeB, nowMs, steadyMs = nowMs } = observation;
     const sources = acquisition?.sources.map(({ source }) => source) ?? [];
     const found: Finding[] = [...deviceFindings(devices, sources), ...(observation.conditions ?? [])];
@@ -119,7 +119,7 @@ export class Watchdog {
     setup: Setup,
     { history, silence }: WatchedRun,
     ofDevices: Finding[],
-  ): Condition[] {
+  ): AlarmCondition[] {
     const { now } = history;
     const silent = silence.silentPlanes(now, setup);
     const telescope = (this.telescope ??= new TelescopeWatch(setup));

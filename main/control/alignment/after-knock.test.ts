@@ -1,12 +1,12 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { compiledPath } from '../../paths.js';
+import { compiledPath } from '../../runtime/paths.js';
 import { presetWith, SimulatedShift } from '../alarms/simulated-shift.fixture.js';
 import { withAlignment } from './constants.js';
 
 const compiled = (module) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
-const { telescopeSetupOf } = await compiled('acquisition/live-telescope');
-const { decodedHits } = await compiled('analysis/decoded-hits');
+const { telescopeSetupOf } = await compiled('pipelines/telescope/live-telescope');
+const { decodedHits } = await compiled('pipelines/telescope/offline/decoded-hits');
 const { alignTelescope } = await compiled('pipelines/telescope/alignment/align');
 const { HIT_PACKET_INPUT } = await compiled('pipelines/telescope/pipeline');
 

@@ -1,10 +1,10 @@
-import type { Geometry, Plane, Vector3 } from '../../../common/geometry.js';
-import { anglesOf, rotationOf } from '../../../common/rotation.js';
-import type { Setup } from '../../../common/setup.js';
-import type { AlignmentReport } from '../../../common/telescope.js';
-import { formatQuantity } from '../../../common/units.js';
+import type { Geometry, Plane, Vector3 } from '../../../common/geometry/geometry.js';
+import { anglesOf, rotationOf } from '../../../common/geometry/rotation.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import { formatQuantity } from '../../../common/parameters/units.js';
 import { editSetup } from '../../setup/edit-setup.js';
-import { withGeometry, withPlaneMask } from '../../setup/telescope/edit-planes.js';
+import { withGeometry, withPlaneMask } from '../../setup/edit-planes.js';
 import { Refusal } from '../refusal.js';
 
 const RADIANS_PER_DEGREE = Math.PI / 180;

@@ -1,4 +1,4 @@
-import { modeOf } from '../../../common/setup.js';
+import { modeOf } from '../../../common/setup/setup.js';
 import { type Detector, needsEmulators } from '../detector.js';
 import { Refusal } from '../refusal.js';
 import type { RunControl } from '../run-control.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { preflightProblems, RESTING_STATES, type RunState, STATES } from '../../../common/run-control.js';
-import type { RunRecord } from '../../../common/runs.js';
-import type { Setup } from '../../../common/setup.js';
+import { preflightProblems, RESTING_STATES, type RunState, STATES } from '../../../common/runs/run-control.js';
+import type { RunRecord } from '../../../common/runs/runs.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { diffSetups } from '../../setup/parameters.js';
 import type { Catalogue } from '../catalogue.js';
 import type { Detector } from '../detector.js';
@@ -28,7 +28,7 @@ export interface RigParts {
 }
 
 /** A scan or a tuning, while it has the detector. */
-export interface Tenant {
+export interface RunningProcedure {
   /** `Scan 3`. */
   name: string;
   /** What to do to get the detector back. */
@@ -41,7 +41,7 @@ export interface Tenant {
 
 /** Run control in the steps that scans and tunings are made of, for one of them at a time. */
 export class Rig {
-  tenant: Tenant | null = null;
+  procedure: RunningProcedure | null = null;
   /** Throws for a change that nobody may make, such as a locked one. */
   readonly guard: SetupControl['guard'];
   readonly power: PowerGuard;
@@ -51,11 +51,11 @@ export class Rig {
     this.power = new PowerGuard(parts);
     this.guard = parts.setups.guard;
     parts.setups.guard = (before, after) => {
-      // A tenant was checked when it was asked for. A lock set since must neither halt it nor keep its trial values.
-      if (this.tenant && after === this.ownRevision) return;
+      // A procedure was checked when it was asked for. A lock set since must neither halt it nor keep its trial values.
+      if (this.procedure && after === this.ownRevision) return;
       this.guard(before, after);
-      if (!this.tenant) return;
-      const held = diffSetups(before, after).find(({ path }) => this.tenant!.holds(path));
+      if (!this.procedure) return;
+      const held = diffSetups(before, after).find(({ path }) => this.procedure!.holds(path));
       if (held) this.refuseIfTaken(`${held.path} cannot be changed`);
     };
   }
@@ -69,8 +69,8 @@ export class Rig {
   }
 
   refuseIfTaken(what: string): void {
-    if (!this.tenant) return;
-    throw new Refusal('wrong-state', `${this.tenant.name} has the detector, so ${what}. ${this.tenant.remedy}.`);
+    if (!this.procedure) return;
+    throw new Refusal('wrong-state', `${this.procedure.name} has the detector, so ${what}. ${this.procedure.remedy}.`);
   }
 
   /** Nothing starts later by itself because a run was stopped or a ramp has ended. */

@@ -1,4 +1,4 @@
-import { modeOf, type Setup } from '../../../common/setup.js';
+import { modeOf, type Setup } from '../../../common/setup/setup.js';
 
 const serialText = (serial: string): string => (serial === '' ? 'a sensor without a serial' : `the sensor "${serial}"`);
 

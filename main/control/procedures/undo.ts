@@ -1,9 +1,9 @@
-import type { Setup } from '../../../common/setup.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { editSetup } from '../../setup/edit-setup.js';
 import { diffSetups, parametersIn } from '../../setup/parameters.js';
 import { tablesOf } from '../../setup/setup-tables.js';
-import { isTable, TomlDocument } from '../../setup/toml-document.js';
-import type { SetupStore } from '../../store/setup-store.js';
+import { isTable, TomlDocument } from '../../formats/toml/toml-document.js';
+import type { SetupStore } from '../../campaign/store/setup-store.js';
 
 /** From one version of a setup to a later one. */
 export interface SetupChange {

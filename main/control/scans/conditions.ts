@@ -1,9 +1,9 @@
-import type { Scan } from '../../../common/scans.js';
-import { modeOf, type Setup } from '../../../common/setup.js';
-import { isAboutSpeed } from '../../../common/working-point.js';
+import type { Scan } from '../../../common/procedures/scans.js';
+import { modeOf, type Setup } from '../../../common/setup/setup.js';
+import { isAboutSpeed } from '../../../common/procedures/working-point.js';
 import { fingerprint } from '../../setup/edit-setup.js';
 import { diffSetups } from '../../setup/parameters.js';
-import type { SetupStore } from '../../store/setup-store.js';
+import type { SetupStore } from '../../campaign/store/setup-store.js';
 import type { Catalogue } from '../catalogue.js';
 import { otherDetector } from '../procedures/same-detector.js';
 import { variedPaths } from './plan.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { correctedEfficiency } from '../../../common/statistics/corrected-efficiency.js';
 import { poissonInterval } from '../../../common/statistics/poisson.js';
-import { proposeWorkingPoint } from '../../../common/working-point.js';
+import { proposeWorkingPoint } from '../../../common/procedures/working-point.js';
 import { Random } from '../../simulation/random.js';
 
 test.each([

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { scanTable } from '../../../common/scan-table.js';
-import { proposeWorkingPoint } from '../../../common/working-point.js';
+import { scanTable } from '../../../common/procedures/scan-table.js';
+import { proposeWorkingPoint } from '../../../common/procedures/working-point.js';
 import { eventually, sharedDataPath } from '../live-engine.fixture.js';
 import { scanningEngine } from './scans.fixture.js';
 

@@ -1,8 +1,8 @@
-import type { AcquisitionStatus } from '../../../common/acquisition.js';
-import { formatNumber } from '../../../common/format.js';
-import type { HistogramSet } from '../../../common/histogram.js';
-import type { Performance, PointResult } from '../../../common/scans.js';
-import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
+import { formatNumber } from '../../../common/text/format.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import type { Performance, PointResult } from '../../../common/procedures/scans.js';
+import { type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
 import { correctedEfficiency } from '../../../common/statistics/corrected-efficiency.js';
 import { poissonInterval, UPPER_LIMIT_COUNTS } from '../../../common/statistics/poisson.js';
 import { sum } from '../../../common/statistics/sum.js';

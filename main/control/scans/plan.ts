@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { InputError } from '../../../common/errors.js';
-import { changesAt, combinations, scanValues } from '../../../common/scan-values.js';
-import type { Scan, ScanAxis, ScanPoint, ScanRequest } from '../../../common/scans.js';
-import { modeOf, type Setup } from '../../../common/setup.js';
+import { InputError } from '../../../common/text/errors.js';
+import { changesAt, combinations, scanValues } from '../../../common/procedures/scan-values.js';
+import type { Scan, ScanAxis, ScanPoint, ScanRequest } from '../../../common/procedures/scans.js';
+import { modeOf, type Setup } from '../../../common/setup/setup.js';
 import { findParameters } from '../../setup/parameters.js';
 import { planeNamed } from '../../setup/plane-named.js';
 import { withChanges } from '../setup-control.js';

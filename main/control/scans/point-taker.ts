@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AcquisitionStatus } from '../../../common/acquisition.js';
-import type { Vitals } from '../../../common/alarms.js';
-import type { Phase } from '../../../common/procedures.js';
-import { fullCount } from '../../../common/sampling.js';
-import { changesAt } from '../../../common/scan-values.js';
-import type { PointEnd, PointResult, Scan } from '../../../common/scans.js';
-import { geometryOf } from '../../../common/setup.js';
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
+import type { Vitals } from '../../../common/alarms/alarms.js';
+import type { Phase } from '../../../common/procedures/procedures.js';
+import { fullCount } from '../../../common/runs/sampling.js';
+import { changesAt } from '../../../common/procedures/scan-values.js';
+import type { PointEnd, PointResult, Scan } from '../../../common/procedures/scans.js';
+import { geometryOf } from '../../../common/setup/setup.js';
 import { findParameters } from '../../setup/parameters.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig } from '../procedures/rig.js';

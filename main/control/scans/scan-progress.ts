@@ -1,5 +1,5 @@
-import type { ProcedureProgress } from '../../../common/procedures.js';
-import { duePoints, isHeld, type Scan } from '../../../common/scans.js';
+import type { ProcedureProgress } from '../../../common/procedures/procedures.js';
+import { duePoints, isHeld, type Scan } from '../../../common/procedures/scans.js';
 import type { PointTaker } from './point-taker.js';
 
 /** Before this share of a point, its own pace tells little. */

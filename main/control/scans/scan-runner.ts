@@ -1,11 +1,11 @@
-import { messageOf, sentences } from '../../../common/errors.js';
-import { duePoints, hasEnded, type PointResult, type Scan, type ScanStatus } from '../../../common/scans.js';
-import type { Setup } from '../../../common/setup.js';
-import type { ScanStore } from '../../store/scan-store.js';
-import type { SetupStore } from '../../store/setup-store.js';
+import { messageOf, sentences } from '../../../common/text/errors.js';
+import { duePoints, hasEnded, type PointResult, type Scan, type ScanStatus } from '../../../common/procedures/scans.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { ScanStore } from '../../campaign/store/scan-store.js';
+import type { SetupStore } from '../../campaign/store/setup-store.js';
 import type { Announce } from '../monitor.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
-import type { Tenant } from '../procedures/rig.js';
+import type { RunningProcedure } from '../procedures/rig.js';
 import { identifiesDetector, otherDetector } from '../procedures/same-detector.js';
 import { changesBy, keptText, undo } from '../procedures/undo.js';
 import { changedConditions, referenceOf, whyNotWith } from './conditions.js';
@@ -33,7 +33,7 @@ export function giveUpRetakes(scan: Scan): number[] {
 }
 
 /** Takes a scan's pending points, one after another, until it ends or is held. */
-export class ScanRunner implements Tenant {
+export class ScanRunner implements RunningProcedure {
   readonly name: string;
   readonly remedy = 'Pause or abort it first';
   /** Null while the settings are restored. */

@@ -1,6 +1,6 @@
-import type { Condition } from '../../../common/devices.js';
-import type { ProcedureProgress } from '../../../common/procedures.js';
-import { changesAt } from '../../../common/scan-values.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import type { ProcedureProgress } from '../../../common/procedures/procedures.js';
+import { changesAt } from '../../../common/procedures/scan-values.js';
 import {
   hasEnded,
   isHeld,
@@ -8,8 +8,8 @@ import {
   type ScanDetail,
   type ScanPoint,
   type ScanRequest,
-} from '../../../common/scans.js';
-import { modeOf } from '../../../common/setup.js';
+} from '../../../common/procedures/scans.js';
+import { modeOf } from '../../../common/setup/setup.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
 import { otherSensor } from '../procedures/same-detector.js';
 import { Refusal } from '../refusal.js';
@@ -46,7 +46,7 @@ export class Scans {
     return scan ? scanProgress(scan, this.active?.runner.point ?? null) : null;
   }
 
-  get conditions(): Condition[] {
+  get conditions(): AlarmCondition[] {
     return this.open
       .filter(({ status }) => status === 'halted' || status === 'interrupted')
       .map(({ id, problem }) => ({
@@ -192,7 +192,7 @@ export class Scans {
   resumeAfterCrash(): void {
     const { rig, announce } = this.surroundings;
     const scan = this.open.find(({ status }) => status === 'interrupted');
-    if (!scan || rig.tenant) return;
+    if (!scan || rig.procedure) return;
     const lastRunMs = rig.parts.catalogue.list().at(0)?.endedAtMs ?? 0;
     if (Date.now() - Math.max(scan.changedAtMs, lastRunMs) > RESUME_WITHIN_MS) return;
     announce('info', 'engine', `Resumed scan ${scan.id} after the crash`);
@@ -264,9 +264,9 @@ export class Scans {
 
   private start(runner: ScanRunner, consent: PowerConsent | null): void {
     const { rig } = this.surroundings;
-    rig.tenant = runner;
+    rig.procedure = runner;
     const ended = runner.run(consent).then(() => {
-      rig.tenant = this.active = null;
+      rig.procedure = this.active = null;
       if (hasEnded(runner.scan.status)) this.open.splice(this.open.indexOf(runner.scan), 1);
       this.advance(null);
     });

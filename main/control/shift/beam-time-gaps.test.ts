@@ -1,8 +1,8 @@
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { connectionTo } from '../../store/connection.js';
-import { SUPERVISION_SCHEMA } from '../../store/supervision-schema.js';
-import { TrendStore } from '../../store/trend-store.js';
+import { connectionTo } from '../../campaign/store/connection.js';
+import { SUPERVISION_SCHEMA } from '../../campaign/store/supervision-schema.js';
+import { TrendStore } from '../../campaign/store/trend-store.js';
 import { presetWith, SimulatedShift } from '../alarms/simulated-shift.fixture.js';
 import { beamGaps } from './beam-time-gaps.js';
 import { accountTime } from './beam-time.js';
@@ -64,7 +64,7 @@ test('a run without beam has no good time', async () => {
 
 test("the 0s and 1s of release 0.1.0 give the same time in a week's report as in the run's", () => {
   const startMs = Date.UTC(2026, 0, 8);
-  // Two samples in five have beam, so no stretch of a week's report has it for half of the time.
+  // Two samples in five have beam, so no interval of a week's report has it for half of the time.
   const samples = Array.from({ length: 1800 }, (_, at) => ({
     atMs: startMs + 2000 * (at + 1),
     value: Number(at % 5 < 2),

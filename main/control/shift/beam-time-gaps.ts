@@ -1,4 +1,4 @@
-import type { TrendStore } from '../../store/trend-store.js';
+import type { TrendStore } from '../../campaign/store/trend-store.js';
 import { BEAM_SHARE } from '../alarms/beam-share.js';
 import type { BeamGap, Span } from './beam-time.js';
 

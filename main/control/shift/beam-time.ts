@@ -1,6 +1,6 @@
-import type { AlarmRecord } from '../../../common/alarms.js';
-import type { ShiftReport } from '../../../common/logbook.js';
-import type { RunEndReason, RunListing } from '../../../common/runs.js';
+import type { AlarmRecord } from '../../../common/alarms/alarms.js';
+import type { ShiftReport } from '../../../common/logbook/logbook.js';
+import type { RunEndReason, RunListing } from '../../../common/runs/runs.js';
 
 export type Span = readonly [fromMs: number, toMs: number];
 

@@ -1,4 +1,4 @@
-import type { ReportSection } from '../../../common/logbook.js';
+import type { ReportSection } from '../../../common/logbook/logbook.js';
 import { sum } from '../../../common/statistics/sum.js';
 
 /** Of the page that `reportPage` makes, on A4. */

@@ -1,9 +1,9 @@
-import { InputError } from '../../../common/errors.js';
-import { NO_VALUE } from '../../../common/format.js';
-import { attempt } from '../../../common/number-list.js';
-import type { Scan } from '../../../common/scans.js';
+import { InputError } from '../../../common/text/errors.js';
+import { NO_VALUE } from '../../../common/text/format.js';
+import { attempt } from '../../../common/parameters/number-list.js';
+import type { Scan } from '../../../common/procedures/scans.js';
 import { diffSetups } from '../../setup/parameters.js';
-import type { SetupStore } from '../../store/setup-store.js';
+import type { SetupStore } from '../../campaign/store/setup-store.js';
 import { otherDetector } from '../procedures/same-detector.js';
 import { changesBy, undo } from '../procedures/undo.js';
 import type { FullSection } from './fit-to-page.js';

@@ -1,4 +1,4 @@
-import { dacCode, dacVoltageV } from '../../../common/chip.js';
+import { dacCode, dacVoltageV } from '../../../common/setup/chip.js';
 import { MupixReadout } from '../../devices/mupix/driver.js';
 import type { Window } from './pixel-counts.js';
 import type { Session } from './session.js';

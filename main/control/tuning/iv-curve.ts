@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../../../common/errors.js';
-import { scanValues } from '../../../common/scan-values.js';
-import type { Setup } from '../../../common/setup.js';
-import type { IvResult, RequestOf } from '../../../common/tuning.js';
+import { InputError } from '../../../common/text/errors.js';
+import { scanValues } from '../../../common/procedures/scan-values.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { IvResult, RequestOf } from '../../../common/procedures/tuning.js';
 import { biasSchema, type BiasSettings } from '../../devices/supplies/settings.js';
 import { withParameter } from '../../setup/parameters.js';
-import { suggestion } from '../../setup/problems.js';
+import { suggestion } from '../../formats/toml/problems.js';
 import type { Session } from './session.js';
 
 /** Beyond this share of the limit, a further step would only trip the supply. */

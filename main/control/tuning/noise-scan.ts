@@ -1,4 +1,4 @@
-import type { NoiseResult } from '../../../common/tuning.js';
+import type { NoiseResult } from '../../../common/procedures/tuning.js';
 import { countPixels } from './pixel-counts.js';
 import type { Session } from './session.js';
 

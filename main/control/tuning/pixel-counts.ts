@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { formatRate } from '../../../common/format.js';
-import type { RunRecord } from '../../../common/runs.js';
+import { formatRate } from '../../../common/text/format.js';
+import type { RunRecord } from '../../../common/runs/runs.js';
 import {
   COINCIDENCE_COLUMN,
   HEADER,

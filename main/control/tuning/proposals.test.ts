@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { tuningSummary } from '../../../common/tuning-report.js';
-import { TuningStore } from '../../store/tuning-store.js';
+import { tuningSummary } from '../../../common/procedures/tuning-report.js';
+import { TuningStore } from '../../campaign/store/tuning-store.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { eventually, sharedDataPath } from '../live-engine.fixture.js';
 import { scanningEngine } from '../scans/scans.fixture.js';

@@ -1,7 +1,7 @@
-import type { MaskKind } from '../../../common/editing.js';
-import { modeOf, type Setup } from '../../../common/setup.js';
-import { noisyPixels, type Tuning, type TuningAcceptance } from '../../../common/tuning.js';
-import type { Masks } from '../../editing/masks.js';
+import type { MaskKind } from '../../../common/setup/editing.js';
+import { modeOf, type Setup } from '../../../common/setup/setup.js';
+import { noisyPixels, type Tuning, type TuningAcceptance } from '../../../common/procedures/tuning.js';
+import type { Masks } from '../editing/masks.js';
 import { withTrims } from '../../setup/parameters.js';
 import { keptText, type SetupChange, undo } from '../procedures/undo.js';
 import { Refusal } from '../refusal.js';

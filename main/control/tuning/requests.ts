@@ -1,6 +1,6 @@
-import { InputError } from '../../../common/errors.js';
-import type { PlaneSetup, Setup } from '../../../common/setup.js';
-import type { TuningRequest, TuningResult } from '../../../common/tuning.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { PlaneSetup, Setup } from '../../../common/setup/setup.js';
+import type { TuningRequest, TuningResult } from '../../../common/procedures/tuning.js';
 import { MUPIX_READOUT_KIND } from '../../devices/mupix/settings.js';
 import { withParameter } from '../../setup/parameters.js';
 import { planeNamed } from '../../setup/plane-named.js';

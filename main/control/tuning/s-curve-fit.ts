@@ -71,13 +71,13 @@ export function fitSCurve(injectionsV: readonly number[], hits: ArrayLike<number
     const determinant = info00 * info11 - info01 * info01;
     if (!(determinant > 0)) return null;
     const shift = (info11 * score0 - info01 * score1) / determinant;
-    const stretch = (info00 * score1 - info01 * score0) / determinant;
+    const logWidthStep = (info00 * score1 - info01 * score0) / determinant;
     // Later steps are damped, because a stray hit can make the scoring swing.
-    const damping = Math.min(1, 0.5 / Math.max(Math.abs(shift), Math.abs(stretch))) * (iteration < 8 ? 1 : 0.4);
+    const damping = Math.min(1, 0.5 / Math.max(Math.abs(shift), Math.abs(logWidthStep))) * (iteration < 8 ? 1 : 0.4);
     thresholdV += damping * shift * noiseV;
-    noiseV *= Math.exp(damping * stretch);
+    noiseV *= Math.exp(damping * logWidthStep);
     const error = Math.sqrt(info11 / determinant);
-    if (Math.max(Math.abs(shift), Math.abs(stretch)) < TOLERANCE * error) {
+    if (Math.max(Math.abs(shift), Math.abs(logWidthStep)) < TOLERANCE * error) {
       const fit = { thresholdV, thresholdErrorV: error * noiseV, noiseV };
       return error < 1 && describes(fit, injectionsV, hits, pulses) ? fit : null;
     }

@@ -1,6 +1,6 @@
-import { dacCode, dacVoltageV } from '../../../common/chip.js';
+import { dacCode, dacVoltageV } from '../../../common/setup/chip.js';
 import { sum } from '../../../common/statistics/sum.js';
-import type { RequestOf, SCurveResult, Spread, Thresholds } from '../../../common/tuning.js';
+import type { RequestOf, SCurveResult, Spread, Thresholds } from '../../../common/procedures/tuning.js';
 import { Injector } from './injector.js';
 import { breather, countPixels, type Window } from './pixel-counts.js';
 import { fitSCurve, type SCurveFit } from './s-curve-fit.js';

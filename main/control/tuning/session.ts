@@ -1,8 +1,8 @@
-import type { Chip } from '../../../common/chip.js';
-import type { Phase } from '../../../common/procedures.js';
-import type { RunRecord } from '../../../common/runs.js';
-import type { PlaneSetup, Setup } from '../../../common/setup.js';
-import type { Tuning } from '../../../common/tuning.js';
+import type { Chip } from '../../../common/setup/chip.js';
+import type { Phase } from '../../../common/procedures/procedures.js';
+import type { RunRecord } from '../../../common/runs/runs.js';
+import type { PlaneSetup, Setup } from '../../../common/setup/setup.js';
+import type { Tuning } from '../../../common/procedures/tuning.js';
 import { diffSetups, withParameter } from '../../setup/parameters.js';
 import { needsEmulators } from '../detector.js';
 import type { PowerConsent } from '../procedures/power-guard.js';

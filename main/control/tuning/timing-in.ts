@@ -1,5 +1,5 @@
 import { fitGaussianCore } from '../../../common/statistics/gaussian-core.js';
-import type { TimingResult } from '../../../common/tuning.js';
+import type { TimingResult } from '../../../common/procedures/tuning.js';
 import type { Session } from './session.js';
 
 /** A peak must stand this many standard deviations above the flat background of chance pairs. */

@@ -1,6 +1,6 @@
-import { type BiasDac, type Chip, dacCode, dacVoltageV, thresholdHeightV } from '../../../common/chip.js';
+import { type BiasDac, type Chip, dacCode, dacVoltageV, thresholdHeightV } from '../../../common/setup/chip.js';
 import { sum } from '../../../common/statistics/sum.js';
-import type { RequestOf, SCurveResult, TrimResult } from '../../../common/tuning.js';
+import type { RequestOf, SCurveResult, TrimResult } from '../../../common/procedures/tuning.js';
 import { withTrims } from '../../setup/parameters.js';
 import { type ParameterChange, withChanges } from '../setup-control.js';
 import { measureNoise } from './noise-scan.js';

@@ -1,11 +1,11 @@
-import { messageOf, sentences } from '../../../common/errors.js';
-import type { ProcedureProgress } from '../../../common/procedures.js';
-import type { Tuning } from '../../../common/tuning.js';
-import type { SetupStore } from '../../store/setup-store.js';
-import type { TuningStore } from '../../store/tuning-store.js';
+import { messageOf, sentences } from '../../../common/text/errors.js';
+import type { ProcedureProgress } from '../../../common/procedures/procedures.js';
+import type { Tuning } from '../../../common/procedures/tuning.js';
+import type { SetupStore } from '../../campaign/store/setup-store.js';
+import type { TuningStore } from '../../campaign/store/tuning-store.js';
 import type { Announce } from '../monitor.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
-import type { Rig, Tenant } from '../procedures/rig.js';
+import type { Rig, RunningProcedure } from '../procedures/rig.js';
 import { changesBy, undo } from '../procedures/undo.js';
 import { measure } from './requests.js';
 import { Session } from './session.js';
@@ -21,7 +21,7 @@ export interface TuningSurroundings {
 }
 
 /** Carries out one tuning, and leaves setup and devices as it found them. */
-export class TuningRunner implements Tenant {
+export class TuningRunner implements RunningProcedure {
   readonly name: string;
   readonly remedy = 'Wait for it, or abort it';
   private readonly startedMs = performance.now();

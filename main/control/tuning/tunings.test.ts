@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { tableText } from '../../../common/table.js';
-import { tuningTable } from '../../../common/tuning-report.js';
-import { parseTrims } from '../../setup/trim-file.js';
+import { tableText } from '../../../common/text/table.js';
+import { tuningTable } from '../../../common/procedures/tuning-report.js';
+import { parseTrims } from '../../formats/planes/trim-file.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { eventually, IS_LONG, liveEngine, QUICK_SETUP, sharedDataPath } from '../live-engine.fixture.js';
 import { spreadOf } from './s-curves.js';

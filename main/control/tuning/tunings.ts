@@ -1,7 +1,7 @@
-import type { ProcedureProgress } from '../../../common/procedures.js';
-import { modeOf } from '../../../common/setup.js';
-import { type Tuning, type TuningHeader, type TuningRequest, TUNINGS } from '../../../common/tuning.js';
-import type { Masks } from '../../editing/masks.js';
+import type { ProcedureProgress } from '../../../common/procedures/procedures.js';
+import { modeOf } from '../../../common/setup/setup.js';
+import { type Tuning, type TuningHeader, type TuningRequest, TUNINGS } from '../../../common/procedures/tuning.js';
+import type { Masks } from '../editing/masks.js';
 import { changesBy, undo } from '../procedures/undo.js';
 import { Refusal } from '../refusal.js';
 import { Proposals } from './proposals.js';
@@ -81,8 +81,8 @@ export class Tunings {
       ...{ plane: name, serial: plane?.serial ?? null, startedAtMs: Date.now(), runs: [], accepted: null },
     });
     announce('info', author, `Started tuning ${header.id}, ${header.title}`);
-    const runner = (rig.tenant = new TuningRunner(this.surroundings, { ...header, result: null }, consent));
-    this.last = { runner, ended: runner.run().then(() => void (rig.tenant = null)) };
+    const runner = (rig.procedure = new TuningRunner(this.surroundings, { ...header, result: null }, consent));
+    this.last = { runner, ended: runner.run().then(() => void (rig.procedure = null)) };
     return { id: header.id };
   }
 

@@ -2,7 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { eventually, liveEngine } from '../../control/live-engine.fixture.js';
-import { dial, parseAddress } from '../../formats/eudaq/connection.js';
+import { dial, parseAddress } from '../../protocols/eudaq/connection.js';
 import { adeniumEvent } from '../../formats/eudaq/eudaq.fixture.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { freePort, LOOPBACK, setupWith } from './eudaq.fixture.js';

@@ -1,4 +1,4 @@
-import type { Condition, ControlledValue, DeviceStatus, Reading } from '../../../common/devices.js';
+import type { AlarmCondition, ControlledValue, DeviceStatus, Reading } from '../../../common/devices/devices.js';
 import { SILENCE_MS } from './hub.js';
 import type { RemoteComponent } from './remote-component.js';
 
@@ -51,7 +51,7 @@ function readingsOf(component: RemoteComponent, { isTriggerUnit }: ComponentRole
   ];
 }
 
-function conditionOf(component: RemoteComponent, { isDriven, isInRun }: ComponentRole): Condition | undefined {
+function conditionOf(component: RemoteComponent, { isDriven, isInRun }: ComponentRole): AlarmCondition | undefined {
   const { section, state } = component;
   if (!isDriven) {
     const remedy = 'To take its data, give it a section in the .conf file, and add it to components if those are set.';

@@ -1,5 +1,5 @@
 import { formatConfiguration, namesIn, parseConfiguration } from '../../formats/eudaq/configuration.js';
-import { parseAddress } from '../../formats/eudaq/connection.js';
+import { parseAddress } from '../../protocols/eudaq/connection.js';
 import type { RemoteComponent } from './remote-component.js';
 import { configurationOf, type RunControlSettings } from './settings.js';
 

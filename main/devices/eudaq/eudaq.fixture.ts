@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listen } from '../../formats/eudaq/connection.js';
+import { listen } from '../../protocols/eudaq/connection.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 
 export const LOOPBACK = '127.0.0.1';

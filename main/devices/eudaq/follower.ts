@@ -1,10 +1,10 @@
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import type { Condition, DeviceReport } from '../../../common/devices.js';
-import { messageOf } from '../../../common/errors.js';
-import { RELAY_TYPES } from '../../../common/eudaq.js';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
+import type { AlarmCondition, DeviceReport } from '../../../common/devices/devices.js';
+import { messageOf } from '../../../common/text/errors.js';
+import { RELAY_TYPES } from '../../../common/devices/eudaq.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { EventFile } from '../../formats/eudaq/event-file.js';
 import type { Device, RunStart } from '../device.js';
 import { Relay } from './relay.js';
@@ -48,7 +48,7 @@ export class EudaqFollower implements Device {
     const { device, file, damage } = this;
     const { name, settings } = device;
     const remedy = 'What comes before is kept. The next file is followed when it appears.';
-    const conditions: Condition[] = damage
+    const conditions: AlarmCondition[] = damage
       ? [{ code: 'unreadable-data', severity: 'error', what: damage, remedy }]
       : [];
     const isThere = [settings.path, join(settings.path, '..')].some((path) =>

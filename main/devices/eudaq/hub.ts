@@ -1,7 +1,7 @@
-import type { DeviceMessage } from '../../../common/devices.js';
-import { messageOf } from '../../../common/errors.js';
-import { type Connection, type Handler, listen, type Listener, type Peer } from '../../formats/eudaq/connection.js';
-import { LEVEL, parseStatus } from '../../formats/eudaq/messages.js';
+import type { DeviceMessage } from '../../../common/devices/devices.js';
+import { messageOf } from '../../../common/text/errors.js';
+import { type Connection, type Handler, listen, type Listener, type Peer } from '../../protocols/eudaq/connection.js';
+import { LEVEL, parseStatus } from '../../protocols/eudaq/messages.js';
 import { RemoteComponent } from './remote-component.js';
 
 /** Between two polls. */

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
-import { InputError } from '../../../common/errors.js';
-import { EUDAQ_KINDS, eudaqDeviceOf } from '../../../common/eudaq.js';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
+import { InputError } from '../../../common/text/errors.js';
+import { EUDAQ_KINDS, eudaqDeviceOf } from '../../../common/devices/eudaq.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { loadUserDecoder } from '../../formats/eudaq/decoders/user-decoder.js';
 import { eventSourceOf } from '../../formats/eudaq/event-source.js';
 import type { DataLink, DeviceKind } from '../device.js';

@@ -1,8 +1,8 @@
-import type { DeviceReport } from '../../../common/devices.js';
-import { RELAY_TYPES } from '../../../common/eudaq.js';
-import type { DeviceSetup } from '../../../common/setup.js';
-import { Component } from '../../formats/eudaq/component.js';
-import { listen, type Listener } from '../../formats/eudaq/connection.js';
+import type { DeviceReport } from '../../../common/devices/devices.js';
+import { RELAY_TYPES } from '../../../common/devices/eudaq.js';
+import type { DeviceSetup } from '../../../common/setup/setup.js';
+import { Component } from '../../protocols/eudaq/component.js';
+import { listen, type Listener } from '../../protocols/eudaq/connection.js';
 import type { Device, RunStart } from '../device.js';
 import { Relay } from './relay.js';
 import { retain, type Retained } from './retained.js';

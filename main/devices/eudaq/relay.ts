@@ -1,4 +1,4 @@
-import { type Connection, dial, MAX_MESSAGE_BYTES } from '../../formats/eudaq/connection.js';
+import { type Connection, dial, MAX_MESSAGE_BYTES } from '../../protocols/eudaq/connection.js';
 
 export const RELAY_HOST = '127.0.0.1';
 const MAX_BACKLOG_BYTES = 2 ** 24;

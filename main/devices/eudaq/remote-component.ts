@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
-import type { Connection, Peer } from '../../formats/eudaq/connection.js';
-import { type ComponentState, encodeCommand, parseStatus, type Status } from '../../formats/eudaq/messages.js';
+import type { Connection, Peer } from '../../protocols/eudaq/connection.js';
+import { type ComponentState, encodeCommand, parseStatus, type Status } from '../../protocols/eudaq/messages.js';
 
 const OUTCOMES = {
   INIT: 'unconfigured',

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { eventually, liveEngine } from '../../control/live-engine.fixture.js';
 import { exportEudaqRun } from '../../formats/eudaq/export-run.js';
 import { readHits, scratchFiles } from '../../formats/hit-files.fixture.js';
-import { geometryOf } from '../../../common/setup.js';
+import { geometryOf } from '../../../common/setup/setup.js';
 import { loadSetup, setupPath } from '../../setup/load-setup.js';
 import { textWithFullPaths } from '../../setup/export-setup.js';
 import { dirname, join } from 'node:path';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ControlledValue, DeviceReport } from '../../../common/devices.js';
-import { messageOf } from '../../../common/errors.js';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
+import type { ControlledValue, DeviceReport } from '../../../common/devices/devices.js';
+import { messageOf } from '../../../common/text/errors.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { type Configuration, parseConfiguration } from '../../formats/eudaq/configuration.js';
 import { requiredComponents } from '../../formats/eudaq/event-source.js';
 import type { Device, RunStart } from '../device.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { buildingSchema } from '../../../common/eudaq.js';
-import { count, type ParameterMeta } from '../../../common/parameters.js';
+import { buildingSchema } from '../../../common/devices/eudaq.js';
+import { count, type ParameterMeta } from '../../../common/parameters/parameters.js';
 import { componentsOf, type Configuration, parseConfiguration } from '../../formats/eudaq/configuration.js';
 
 const LOOPBACK = '127.0.0.1';

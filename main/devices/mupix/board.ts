@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { VOLTAGE_DACS } from '../../../common/chip.js';
-import { InputError } from '../../../common/errors.js';
-import type { AddressTable } from '../../formats/ipbus/address-table.js';
-import type { IpbusClient } from '../../formats/ipbus/client.js';
-import { fieldOf, readOf, type Transaction, writeOf } from '../../formats/ipbus/transactions.js';
+import { VOLTAGE_DACS } from '../../../common/setup/chip.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { AddressTable } from '../../protocols/ipbus/address-table.js';
+import type { IpbusClient } from '../../protocols/ipbus/client.js';
+import { fieldOf, readOf, type Transaction, writeOf } from '../../protocols/ipbus/transactions.js';
 import { BOARD_MAGIC, REGISTER_MAP_VERSION } from '../../formats/mupix/registers.js';
 import type { PlaneCodes, PlaneImage } from './plane-image.js';
 

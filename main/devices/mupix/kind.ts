@@ -1,4 +1,4 @@
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import type { DeviceKind } from '../device.js';
 import { checkAddressTable } from './board.js';
 import { MupixReadout, sourceNames } from './driver.js';

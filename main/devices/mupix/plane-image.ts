@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
-import { type Chip, dacCode, VOLTAGE_DACS } from '../../../common/chip.js';
-import { InputError } from '../../../common/errors.js';
-import type { PlaneSetup } from '../../../common/setup.js';
+import { type Chip, dacCode, VOLTAGE_DACS } from '../../../common/setup/chip.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { PlaneSetup } from '../../../common/setup/setup.js';
 import { PIXEL_MASK_BIT } from '../../formats/mupix/registers.js';
 
 /** What can be read back from a chip. */

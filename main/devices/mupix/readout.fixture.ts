@@ -1,6 +1,6 @@
-import { planeSchema } from '../../../common/geometry.js';
-import { runSettingsSchema, type Setup } from '../../../common/setup.js';
-import { loadChip } from './chips.js';
+import { planeSchema } from '../../../common/geometry/geometry.js';
+import { runSettingsSchema, type Setup } from '../../../common/setup/setup.js';
+import { loadChip } from '../../formats/planes/chips.js';
 
 /** Planes p0, p1, ... of these chips at their defaults, with as much of a setup as the readout looks at. */
 export function setupOfChips(chipNames: string[]): Setup {

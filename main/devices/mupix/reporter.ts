@@ -1,5 +1,5 @@
-import { dacVoltageV, VOLTAGE_DACS } from '../../../common/chip.js';
-import type { Condition, ControlledValue, DeviceReport, Reading } from '../../../common/devices.js';
+import { dacVoltageV, VOLTAGE_DACS } from '../../../common/setup/chip.js';
+import type { AlarmCondition, ControlledValue, DeviceReport, Reading } from '../../../common/devices/devices.js';
 import type { BoardState, PlaneState } from './board.js';
 import { differences, type PlaneImage } from './plane-image.js';
 import { RateMeter } from './rate-meter.js';
@@ -40,7 +40,7 @@ export class Reporter {
       ),
       rate({ path: `${device}.coincidence_rate`, title: 'Coincidences', role: 'coincidence-rate' }, board.coincidences),
     ];
-    const conditions: Condition[] = [];
+    const conditions: AlarmCondition[] = [];
     const objections: string[] = [];
     for (const plane of planes) {
       const {
@@ -105,9 +105,9 @@ function planeValues({ image, state, isApplied }: PlaneView): ControlledValue[] 
   ];
 }
 
-function planeConditions({ image, state, isApplied, wasRestored }: PlaneView, linkErrorsHz: number): Condition[] {
+function planeConditions({ image, state, isApplied, wasRestored }: PlaneView, linkErrorsHz: number): AlarmCondition[] {
   const { name } = image;
-  const conditions: Condition[] = [];
+  const conditions: AlarmCondition[] = [];
   const checkCable = "Check the sensor's low voltage and cable.";
   if (!state.isLocked) {
     conditions.push({

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../../common/errors.js';
-import { count, quantity } from '../../../common/parameters.js';
-import type { Setup } from '../../../common/setup.js';
-import { AddressTable } from '../../formats/ipbus/address-table.js';
+import { InputError } from '../../../common/text/errors.js';
+import { count, quantity } from '../../../common/parameters/parameters.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import { AddressTable } from '../../protocols/ipbus/address-table.js';
 import { DEFAULT_PACKET_BYTES } from '../../formats/mupix/packet.js';
-import { packageRoot } from '../../paths.js';
+import { packageRoot } from '../../runtime/paths.js';
 
 export const MUPIX_READOUT_KIND = 'mupix-readout';
 

@@ -1,7 +1,7 @@
-import type { Condition, DeviceReport, Reading } from '../../../common/devices.js';
-import type { Setup } from '../../../common/setup.js';
-import { ScpiClient } from '../../formats/scpi/client.js';
-import { parseNumber } from '../../formats/scpi/values.js';
+import type { AlarmCondition, DeviceReport, Reading } from '../../../common/devices/devices.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import { ScpiClient } from '../../protocols/scpi/client.js';
+import { parseNumber } from '../../protocols/scpi/values.js';
 import type { Device } from '../device.js';
 import type { ReadingSettings } from './settings.js';
 
@@ -57,7 +57,7 @@ export class Gauge implements Device {
     return Promise.resolve();
   }
 
-  private conditionsOf(title: string, value: number | null): Condition[] {
+  private conditionsOf(title: string, value: number | null): AlarmCondition[] {
     const { warnBelow = -Infinity, warnAbove = Infinity, unit } = this.settings;
     const warning = { severity: 'warning', subject: this.name } as const;
     if (value === null) {

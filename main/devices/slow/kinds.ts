@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { Reading } from '../../../common/devices.js';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
+import type { Reading } from '../../../common/devices/devices.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import type { DeviceKind } from '../device.js';
 import { SUPPLY_KINDS } from '../supplies/kinds.js';
 import { checkPlaneNames, type Problem } from '../supplies/limits.js';

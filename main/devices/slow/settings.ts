@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, quantity } from '../../../common/parameters.js';
+import { count, quantity } from '../../../common/parameters/parameters.js';
 import { linkShape } from '../supplies/settings.js';
 
 /** One header that ends in a question mark, and its arguments: nothing that could carry a command along. */

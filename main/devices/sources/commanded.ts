@@ -1,6 +1,6 @@
-import type { DeviceReport } from '../../../common/devices.js';
-import { ScpiClient } from '../../formats/scpi/client.js';
-import { parseNumber } from '../../formats/scpi/values.js';
+import type { DeviceReport } from '../../../common/devices/devices.js';
+import { ScpiClient } from '../../protocols/scpi/client.js';
+import { parseNumber } from '../../protocols/scpi/values.js';
 import type { Device } from '../device.js';
 import type { TriggerProcessorSettings } from './settings.js';
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Setup } from '../../../common/setup.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { PIPELINE_DEFINITIONS } from '../../pipelines/definitions.js';
 import type { DeviceKind } from '../device.js';
 import type { Problem } from '../supplies/limits.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Reading } from '../../../common/devices.js';
+import type { Reading } from '../../../common/devices/devices.js';
 import type { RunStart } from '../device.js';
 import { CommandedDevice } from './commanded.js';
 import type { SourceSettings } from './settings.js';

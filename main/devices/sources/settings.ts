@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../../common/parameters.js';
+import { count } from '../../../common/parameters/parameters.js';
 import { linkShape } from '../supplies/settings.js';
 
 const control = z

@@ -1,4 +1,4 @@
-import type { Reading } from '../../../common/devices.js';
+import type { Reading } from '../../../common/devices/devices.js';
 import { CommandedDevice } from './commanded.js';
 import type { TriggerProcessorSettings } from './settings.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { KeithleyEmulator } from '../../simulation/supplies/keithley-emulator.js';
 import { bench, expectNoJump, type Model, MODELS, SETTINGS } from './bias.fixture.js';
 import { benchOf, kindOf, never, setupWith, until } from './supplies.fixture.js';

@@ -1,5 +1,5 @@
-import { type ScpiClient, ScpiRefusal, type ScpiSession } from '../../formats/scpi/client.js';
-import { parseNumber, parseSetting, parseSwitch } from '../../formats/scpi/values.js';
+import { type ScpiClient, ScpiRefusal, type ScpiSession } from '../../protocols/scpi/client.js';
+import { parseNumber, parseSetting, parseSwitch } from '../../protocols/scpi/values.js';
 import { describeV } from './describe.js';
 import type { Output, OutputPlan, OutputState } from './output.js';
 import { LV_CHANNELS } from './settings.js';

@@ -1,4 +1,4 @@
-import { parseSetting, parseSwitch } from '../../formats/scpi/values.js';
+import { parseSetting, parseSwitch } from '../../protocols/scpi/values.js';
 import type { Terminals } from './settings.js';
 
 /** A setting that somebody may have left otherwise than a plain voltage source needs it. */

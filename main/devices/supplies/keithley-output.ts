@@ -1,7 +1,7 @@
-import { messageOf } from '../../../common/errors.js';
-import { SerialQueue } from '../../../common/serial-queue.js';
-import { type ScpiClient, ScpiRefusal, type ScpiSession } from '../../formats/scpi/client.js';
-import { parseNumber, parseSetting, parseSwitch } from '../../formats/scpi/values.js';
+import { messageOf } from '../../../common/text/errors.js';
+import { SerialQueue } from '../../runtime/serial-queue.js';
+import { type ScpiClient, ScpiRefusal, type ScpiSession } from '../../protocols/scpi/client.js';
+import { parseNumber, parseSetting, parseSwitch } from '../../protocols/scpi/values.js';
 import { describeV } from './describe.js';
 import { SET_2400, SET_2410, SET_2450 } from './keithley-commands.js';
 import { protectionStepV, type Survey, Surveyor } from './keithley-survey.js';

@@ -1,5 +1,5 @@
-import type { ScpiSession } from '../../formats/scpi/client.js';
-import { parseSetting, parseSwitch } from '../../formats/scpi/values.js';
+import type { ScpiSession } from '../../protocols/scpi/client.js';
+import { parseSetting, parseSwitch } from '../../protocols/scpi/values.js';
 import {
   type CommandSet,
   type Setting,

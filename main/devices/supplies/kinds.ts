@@ -1,4 +1,4 @@
-import { ScpiClient } from '../../formats/scpi/client.js';
+import { ScpiClient } from '../../protocols/scpi/client.js';
 import type { DeviceKind } from '../device.js';
 import { Hmp4040Output } from './hmp4040-output.js';
 import { KeithleyOutput } from './keithley-output.js';

@@ -1,6 +1,6 @@
-import type { DeviceSetup, PlaneSetup, Setup } from '../../../common/setup.js';
-import { closestWord } from '../../../common/suggest.js';
-import { addingBias, changingChipFile, lacksBias } from './chip-limits.js';
+import type { DeviceSetup, PlaneSetup, Setup } from '../../../common/setup/setup.js';
+import { closestWord } from '../../../common/text/suggest.js';
+import { addingBias, changingChipFile, lacksBias } from '../../formats/planes/chip-limits.js';
 import { describeA, describeV } from './describe.js';
 import { LV_CHANNELS, type KeithleySettings, type LowVoltageSettings } from './settings.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DeviceReport } from '../../../common/devices.js';
-import { messageOf } from '../../../common/errors.js';
+import type { DeviceReport } from '../../../common/devices/devices.js';
+import { messageOf } from '../../../common/text/errors.js';
 import { RAMP_TRIPPED } from '../device.js';
 import { describeA, describeLeftovers, describeV, isSameCompliance, RESTART } from './describe.js';
 import type { Output, OutputPlan, OutputState } from './output.js';

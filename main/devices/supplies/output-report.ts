@@ -1,5 +1,5 @@
-import type { Condition, DeviceReport } from '../../../common/devices.js';
-import { sentences } from '../../../common/errors.js';
+import type { AlarmCondition, DeviceReport } from '../../../common/devices/devices.js';
+import { sentences } from '../../../common/text/errors.js';
 import { describeA, describeLeftovers, describeV, isSameCompliance, RESTART, restartAfter } from './describe.js';
 import type { OutputControl } from './output-control.js';
 import type { Leftovers, OutputState } from './output.js';
@@ -31,8 +31,8 @@ function conditionsOf(
   role: SupplyRole,
   control: OutputControl,
   state: OutputState,
-): Condition[] {
-  const conditions: Condition[] = [];
+): AlarmCondition[] {
+  const conditions: AlarmCondition[] = [];
   if (control.trip) {
     const load =
       role === 'hv' ? "the sensor's light shield, temperature and cable" : 'the boards and cables for a short';

@@ -1,5 +1,5 @@
-import { InputError } from '../../../common/errors.js';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import type { Problem } from './limits.js';
 
 /** The device's entry in a later version of the setup. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, quantity } from '../../../common/parameters.js';
+import { count, quantity } from '../../../common/parameters/parameters.js';
 
 /** Gives a parameter more to say about itself, keeping its unit and description. */
 function marked<Schema extends z.ZodType>(schema: Schema, marks: { isLive?: true; isExpert?: true }): Schema {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
-import type { Setup } from '../../../common/setup.js';
-import type { ScpiServer } from '../../formats/scpi/server.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { ScpiServer } from '../../protocols/scpi/server.js';
 import type { EmulatedOutput } from '../../simulation/supplies/emulated-output.js';
 import type { Device, DeviceKind } from '../device.js';
 import { SLOW_KINDS } from '../slow/kinds.js';

@@ -1,6 +1,6 @@
-import type { DeviceReport } from '../../../common/devices.js';
-import type { Setup } from '../../../common/setup.js';
-import { type ScpiClient, ScpiRefusal } from '../../formats/scpi/client.js';
+import type { DeviceReport } from '../../../common/devices/devices.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import { type ScpiClient, ScpiRefusal } from '../../protocols/scpi/client.js';
 import type { Device } from '../device.js';
 import { OutputControl } from './output-control.js';
 import { reportOutput, type SupplyRole } from './output-report.js';

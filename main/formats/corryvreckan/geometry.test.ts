@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { sampleData, scratchFolder } from '../../test-data.fixture.js';
 import { readGeometry, writeGeometry } from './geometry.js';
 

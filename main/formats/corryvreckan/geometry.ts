@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import {
   type Geometry,
   MAX_PIXELS_PER_PLANE,
@@ -10,7 +10,7 @@ import {
   type Pair,
   type Plane,
   planeSchema,
-} from '../../../common/geometry.js';
+} from '../../../common/geometry/geometry.js';
 import { quoted } from '../input-file.js';
 import { readMask } from './masks.js';
 import { type Entry, readSections, type Section } from './sections.js';

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import { InputError } from '../../../common/errors.js';
-import type { Plane } from '../../../common/geometry.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { Plane } from '../../../common/geometry/geometry.js';
 import { quoted } from '../input-file.js';
 import { textLines } from '../text-file.js';
 

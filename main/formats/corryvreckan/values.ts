@@ -1,7 +1,7 @@
-import { InputError } from '../../../common/errors.js';
-import type { Pair } from '../../../common/geometry.js';
-import { closestWord } from '../../../common/suggest.js';
-import { parseQuantity } from '../../../common/units.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { Pair } from '../../../common/geometry/geometry.js';
+import { closestWord } from '../../../common/text/suggest.js';
+import { parseQuantity } from '../../../common/parameters/units.js';
 import { quoted } from '../input-file.js';
 import type { Entry } from './sections.js';
 

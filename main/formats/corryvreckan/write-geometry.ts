@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
-import { InputError, messageOf } from '../../../common/errors.js';
-import type { Geometry, Plane } from '../../../common/geometry.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
+import type { Geometry, Plane } from '../../../common/geometry/geometry.js';
 import { writeMask } from './masks.js';
 
 /** Fifteen digits hide the noise of converting units, so 186.43deg is written as it was read. */

@@ -1,5 +1,5 @@
-import { InputError } from '../../../common/errors.js';
-import { closestWord } from '../../../common/suggest.js';
+import { InputError } from '../../../common/text/errors.js';
+import { closestWord } from '../../../common/text/suggest.js';
 import { quoted } from '../input-file.js';
 import { textLines } from '../text-file.js';
 import { cellsOf, type Delimiter, DELIMITERS } from './csv-rows.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { quoted } from '../input-file.js';

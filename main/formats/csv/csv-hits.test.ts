@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { planesNamed, readHits, scratchFiles } from '../hit-files.fixture.js';
 
 const geometry = planesNamed('front', 'middle', 'rückseite');

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { sum } from '../../../common/statistics/sum.js';
 import { checkOneFilePerPlane, type HitFormat } from '../hit-format.js';
 import { encodingOf } from '../text-file.js';

@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { MAX_LINE_CHARACTERS, type TextBlock, textBlocks } from '../text-file.js';
 
 /** A space stands for any run of blanks. */

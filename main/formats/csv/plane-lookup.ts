@@ -1,5 +1,5 @@
-import type { Plane } from '../../../common/geometry.js';
-import { closestWord } from '../../../common/suggest.js';
+import type { Plane } from '../../../common/geometry/geometry.js';
+import { closestWord } from '../../../common/text/suggest.js';
 import { BadCell, bareCell } from './csv-numbers.js';
 
 /** Padding makes many spellings of one plane; the cache must not grow with the file. */

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { sampleData } from '../../test-data.fixture.js';
 import { hitsOf, readHits, scratchFiles } from '../hit-files.fixture.js';
 import { openHitFiles } from '../open-hit-files.js';

@@ -1,5 +1,5 @@
-import { InputError } from '../../../common/errors.js';
-import { buildingSchema } from '../../../common/eudaq.js';
+import { InputError } from '../../../common/text/errors.js';
+import { buildingSchema } from '../../../common/devices/eudaq.js';
 import type { HitFormat, HitReading } from '../hit-format.js';
 import { loadUserDecoder } from './decoders/user-decoder.js';
 import { type EudaqEvent, RAW_EVENT_CLASS } from './event.js';

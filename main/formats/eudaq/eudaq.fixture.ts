@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { geometrySchema } from '../../../common/geometry.js';
+import { geometrySchema } from '../../../common/geometry/geometry.js';
 import { encodeEvent, type EventContent } from './event.js';
 
 export const PROPERTY = { seed: 7, numRuns: process.env.BEAMDESK_LONG ? 1500 : 60 };

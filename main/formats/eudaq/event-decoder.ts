@@ -1,5 +1,5 @@
-import { messageOf } from '../../../common/errors.js';
-import type { Geometry } from '../../../common/geometry.js';
+import { messageOf } from '../../../common/text/errors.js';
+import type { Geometry } from '../../../common/geometry/geometry.js';
 import { quoted } from '../input-file.js';
 import { planesBySensor } from '../sensor-planes.js';
 import { BUILT_IN_DECODERS } from './decoders/built-in.js';

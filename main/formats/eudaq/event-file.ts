@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, readSync } from 'node:fs';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { openInput } from '../input-file.js';
 import { EudaqEvent } from './event.js';
 import { FieldReader, MalformedBytes } from './fields.js';

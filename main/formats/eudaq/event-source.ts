@@ -1,5 +1,5 @@
-import { type BuildingSettings, EUDAQ_KINDS } from '../../../common/eudaq.js';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
+import { type BuildingSettings, EUDAQ_KINDS } from '../../../common/devices/eudaq.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { componentsOf, parseConfiguration } from './configuration.js';
 import { type EudaqEvent, parseEvent } from './event.js';
 import { u32At } from './fields.js';

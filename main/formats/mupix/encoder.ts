@@ -1,4 +1,4 @@
-import type { HitWordLayout } from '../../../common/chip.js';
+import type { HitWordLayout } from '../../../common/setup/chip.js';
 import {
   DEFAULT_PACKET_BYTES,
   HEADER,

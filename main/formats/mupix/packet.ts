@@ -1,4 +1,4 @@
-import type { HitWordLayout } from '../../../common/chip.js';
+import type { HitWordLayout } from '../../../common/setup/chip.js';
 import type { PacketIdentity } from '../link-formats.js';
 
 /** The hit stream's datagram, little-endian; docs/firmware.md specifies it. */

@@ -1,4 +1,4 @@
-import type { HitWordLayout } from '../../../common/chip.js';
+import type { HitWordLayout } from '../../../common/setup/chip.js';
 import { hitTag } from '../hit-packet.js';
 import { fromGray, HEADER, HEADER_BYTES, MARKER_TIME_BITS, sinceRunStartNs } from './packet.js';
 

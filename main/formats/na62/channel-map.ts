@@ -1,5 +1,5 @@
-import { InputError } from '../../../common/errors.js';
-import { type ChannelMap, CHANNELS, type Pmt } from '../../../common/rich-lattice.js';
+import { InputError } from '../../../common/text/errors.js';
+import { type ChannelMap, CHANNELS, type Pmt } from '../../../common/rich/rich-lattice.js';
 import { BadCell } from '../csv/csv-numbers.js';
 import { coordinateNames, CsvTable } from './csv-table.js';
 

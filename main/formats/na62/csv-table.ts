@@ -1,4 +1,4 @@
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { simplified } from '../csv/csv-header.js';
 import { BadCell, CsvNumbers } from '../csv/csv-numbers.js';
 import { cellsOf, type Delimiter, DELIMITERS, rowBlocks } from '../csv/csv-rows.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { BadCell, shortDigits } from '../csv/csv-numbers.js';
 import { coordinateNames, CsvTable } from './csv-table.js';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 
 /** An event: this header, then 16-bit channels, padded to a multiple of it. All is little-endian. */
 const HEADER_BYTES = 16;

@@ -1,4 +1,4 @@
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import {
   hitWordsOf,
   MAX_MGP_EVENTS,

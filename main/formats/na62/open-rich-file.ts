@@ -1,5 +1,5 @@
 import { closeSync, readFileSync, readSync } from 'node:fs';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { openInput, readHead } from '../input-file.js';
 import { encodingOf } from '../text-file.js';
 import { readRichCsv } from './csv.js';

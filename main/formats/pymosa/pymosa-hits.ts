@@ -1,5 +1,5 @@
-import { InputError } from '../../../common/errors.js';
-import type { Geometry } from '../../../common/geometry.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { Geometry } from '../../../common/geometry/geometry.js';
 import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { MIMOSA26 } from '../mimosa26.js';
 import { planesOfKind } from '../sensor-planes.js';

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { MCAP_MAGIC, Opcode } from '@mcap/core';
-import { InputError, messageOf } from '../../../common/errors.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
 import {
   CHUNK,
   chunkEnd,

@@ -1,8 +1,8 @@
 import { constants, fstatSync } from 'node:fs';
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { InputError } from '../../../common/errors.js';
-import { SerialQueue } from '../../../common/serial-queue.js';
+import { InputError } from '../../../common/text/errors.js';
+import { SerialQueue } from '../../runtime/serial-queue.js';
 import {
   type ChunkPlace,
   chunkPrefix,

@@ -1,6 +1,6 @@
-import type { AcquisitionStatus, RunEvent, RunStatus } from '../../../common/acquisition.js';
-import { InputError } from '../../../common/errors.js';
-import type { Setup } from '../../../common/setup.js';
+import type { AcquisitionStatus, RunEvent, RunStatus } from '../../../common/runs/acquisition.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { RECORD_CHANNEL } from './mcap-layout.js';
 import { packetsIn } from './packet-block.js';
 import { type OnDamage, RawFile } from './raw-file.js';

@@ -1,5 +1,5 @@
-import type { AcquisitionStatus, RunEvent, RunStatus } from '../../../common/acquisition.js';
-import type { Setup } from '../../../common/setup.js';
+import type { AcquisitionStatus, RunEvent, RunStatus } from '../../../common/runs/acquisition.js';
+import type { Setup } from '../../../common/setup/setup.js';
 
 /** Of the format in docs/raw-files.md. */
 export const RAW_FORMAT_VERSION = 1;

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import type { ready } from 'h5wasm/node';
-import { InputError, messageOf } from '../../../common/errors.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
 
 type Hdf5 = Awaited<typeof ready>;
 type Member = NonNullable<ReturnType<Hdf5['get_dataset_metadata']>['compound_type']>['members'][number];

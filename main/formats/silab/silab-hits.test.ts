@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { text } from 'node:stream/consumers';
 import { expect, it, type TestContext } from 'vitest';
-import { packageRoot } from '../../paths.js';
+import { packageRoot } from '../../runtime/paths.js';
 import { sampleData } from '../../test-data.fixture.js';
 import { readGeometry } from '../corryvreckan/geometry.js';
 import { readHits, scratchFiles } from '../hit-files.fixture.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { checkOneFilePerPlane, type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { readHitTable, readRawData } from '../pymosa/pymosa-hits.js';

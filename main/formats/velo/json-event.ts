@@ -1,7 +1,7 @@
 import { closeSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { InputError, messageOf } from '../../../common/errors.js';
-import type { TrueParticle, VeloTruth } from '../../../common/velo.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
+import type { TrueParticle, VeloTruth } from '../../../common/velo/velo.js';
 import { openInput } from '../input-file.js';
 import { encodingOf } from '../text-file.js';
 import { MAX_STEPS, PIXEL_PACKET, type PixelEvent, XY_STEP_MM, Z_STEP_MM } from './packet.js';

@@ -1,4 +1,4 @@
-import { MAX_VELO_HITS } from '../../../common/velo.js';
+import { MAX_VELO_HITS } from '../../../common/velo/velo.js';
 
 /** Both kinds of event: a tag word, the event's number, where each group's hits end (u16), then the hits. */
 export interface PacketFormat {

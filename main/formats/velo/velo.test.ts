@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { readEventFile } from './json-event.js';
 import { decodePixelEvent, encodePixelEvent, packetProblem, PIXEL_PACKET, STRIP_PACKET } from './packet.js';

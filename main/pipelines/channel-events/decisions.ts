@@ -1,5 +1,5 @@
-import { type RunFigure, shareFigure } from '../../../common/figures.js';
-import type { Axis, HistogramSet } from '../../../common/histogram.js';
+import { type RunFigure, shareFigure } from '../../../common/runs/figures.js';
+import type { Axis, HistogramSet } from '../../../common/histograms/histogram.js';
 
 export const integerAxis = (title: string, bins: number): Axis => ({ title, bins, min: -0.5, max: bins - 0.5 });
 

@@ -1,4 +1,4 @@
-import { record } from '../../trigger/layout.js';
+import { record } from '../../dataplane/layout.js';
 
 /** A batch: this header, the packets as they came, then a word for each event that says where it starts. */
 export const HEADER = record('eventCount', 'eventsAt');

@@ -1,7 +1,7 @@
-import type { StageAccount } from '../../../common/trigger.js';
-import type { Packet } from '../../trigger/packet-source.js';
-import type { BatchShape, EventBuilder, OpenBatch } from '../../trigger/pipeline.js';
-import { copyWords } from '../../trigger/words.js';
+import type { StageAccount } from '../../../common/runs/trigger.js';
+import type { Packet } from '../../dataplane/rings/packet-source.js';
+import type { BatchShape, EventBuilder, OpenBatch } from '../../dataplane/pipeline.js';
+import { copyWords } from '../../dataplane/words.js';
 import { EVENT, HEADER } from './layout.js';
 
 /** What one UDP datagram can hold. */

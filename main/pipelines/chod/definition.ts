@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { count, live, quantity } from '../../../common/parameters.js';
+import { count, live, quantity } from '../../../common/parameters/parameters.js';
 import { decisionFigures } from '../channel-events/decisions.js';
 import { overEventLink } from '../event-link-builder.js';
-import { compareWords, type PipelineDefinition } from '../live-pipeline.js';
+import { compareWords } from '../live-pipeline.js';
+import type { PipelineDefinition } from '../pipeline-definition.js';
 import { correctionsFromGeometry, readCorrections } from './corrections.js';
 import { chodPipeline } from './pipeline.js';
 
@@ -19,6 +20,7 @@ export const chodSchema = z.strictObject({
 
 export const chodDefinition: PipelineDefinition<typeof chodSchema> = {
   kind: 'chod',
+  title: 'CHOD trigger',
   schema: chodSchema,
   linkFormats: ['events'],
   create({ windowNs, minCrossings, slabWidthMm, lightDelayNs, corrections: path }, { files }) {

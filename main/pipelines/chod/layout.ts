@@ -1,4 +1,4 @@
-import { record } from '../../trigger/layout.js';
+import { record } from '../../dataplane/layout.js';
 
 /** Channels below this are the horizontal slabs; as many vertical ones follow. */
 export const SLABS = 64;

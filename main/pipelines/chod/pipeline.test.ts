@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { triggerSettingsSchema } from '../../../common/trigger.js';
+import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
 import { Random } from '../../simulation/random.js';
 import { hodoscopeEvent } from '../../simulation/sources/channel-events.js';
-import { PulledSource } from '../../trigger/packet-source.js';
-import { Trigger } from '../../trigger/trigger.js';
+import { PulledSource } from '../../dataplane/rings/packet-source.js';
+import { Trigger } from '../../dataplane/batch/trigger.js';
 import { PASSED } from '../channel-events/layout.js';
 import { packetsOf, testBackend } from '../hit-count/hit-count.fixture.js';
 import { correctionsFromGeometry, readCorrections } from './corrections.js';

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { InputError } from '../../../common/errors.js';
-import { count, live } from '../../../common/parameters.js';
+import { InputError } from '../../../common/text/errors.js';
+import { count, live } from '../../../common/parameters/parameters.js';
 import { decisionFigures } from '../channel-events/decisions.js';
 import { overEventLink } from '../event-link-builder.js';
-import { compareWords, type PipelineDefinition } from '../live-pipeline.js';
+import { compareWords } from '../live-pipeline.js';
+import type { PipelineDefinition } from '../pipeline-definition.js';
 import { hitCountPipeline } from './pipeline.js';
 
 const threshold = (description: string): z.ZodNumber => count(0, 65_535, description);
@@ -19,6 +20,7 @@ export const hitCountSchema = z.strictObject({
 
 export const hitCountDefinition: PipelineDefinition<typeof hitCountSchema> = {
   kind: 'hit-count',
+  title: 'Hit counting',
   schema: hitCountSchema,
   linkFormats: ['events'],
   create({ channels, thresholdAdc, thresholdsAdc, countThreshold }) {

@@ -4,11 +4,11 @@ import {
   type BackendChoice,
   type TriggerSettings,
   triggerSettingsSchema,
-} from '../../../common/trigger.js';
-import type { Backend } from '../../trigger/backend.js';
-import { openBackend } from '../../trigger/open-backend.js';
-import type { PacketSource } from '../../trigger/packet-source.js';
-import { Trigger } from '../../trigger/trigger.js';
+} from '../../../common/runs/trigger.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
+import { openBackend } from '../../dataplane/backends/open-backend.js';
+import type { PacketSource } from '../../dataplane/rings/packet-source.js';
+import { Trigger } from '../../dataplane/batch/trigger.js';
 import { EVENT, HEADER, PASSED } from '../channel-events/layout.js';
 import { type AdcEvent, encodeAdcPacket } from '../channel-events/packets.js';
 import { hitCountPipeline, type HitCountSettings } from './pipeline.js';

@@ -1,4 +1,4 @@
-import { record } from '../../trigger/layout.js';
+import { record } from '../../dataplane/layout.js';
 
 /** The conditions: this header, then one threshold per channel. */
 export const CUTS = record('channels', 'countThreshold');

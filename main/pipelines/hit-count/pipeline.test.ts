@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PulledSource } from '../../trigger/packet-source.js';
+import { PulledSource } from '../../dataplane/rings/packet-source.js';
 import { adcEvents, countingTrigger, directCount, packetsOf, testBackend } from './hit-count.fixture.js';
 import { encodeAdcPacket, MAX_PACKET_WORDS } from '../channel-events/packets.js';
 

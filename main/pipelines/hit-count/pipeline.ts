@@ -1,6 +1,6 @@
-import type { HistogramSpec } from '../../../common/histogram.js';
-import { readShaders, wgslConstants } from '../../trigger/layout.js';
-import type { CpuKernel, Pipeline } from '../../trigger/pipeline.js';
+import type { HistogramSpec } from '../../../common/histograms/histogram.js';
+import { readShaders, wgslConstants } from '../../dataplane/layout.js';
+import type { CpuKernel, Pipeline } from '../../dataplane/pipeline.js';
 import { DECISIONS, integerAxis } from '../channel-events/decisions.js';
 import { EVENT, HEADER, PASSED } from '../channel-events/layout.js';
 import { AdcEventBuilder, maxInputWords } from '../channel-events/packets.js';

@@ -1,13 +1,13 @@
 // The trigger framework's own behaviour. It is tested from here because trigger/ may know no pipeline.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import type { Backend } from '../../trigger/backend.js';
-import { nowMs } from '../../trigger/clock.js';
-import { CpuBackend } from '../../trigger/cpu-backend.js';
-import type { GpuBackend } from '../../trigger/gpu/gpu-backend.js';
-import { PacketRing } from '../../trigger/packet-ring.js';
-import { PulledSource } from '../../trigger/packet-source.js';
-import type { Trigger } from '../../trigger/trigger.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
+import { nowMs } from '../../runtime/clock.js';
+import { CpuBackend } from '../../dataplane/backends/cpu-backend.js';
+import type { GpuBackend } from '../../dataplane/backends/gpu/gpu-backend.js';
+import { PacketRing } from '../../dataplane/rings/packet-ring.js';
+import { PulledSource } from '../../dataplane/rings/packet-source.js';
+import type { Trigger } from '../../dataplane/batch/trigger.js';
 import { adcEvents, countingTrigger, CUTS, directCount, packetsOf, testBackend } from './hit-count.fixture.js';
 import { hitCountPipeline } from './pipeline.js';
 

@@ -1,7 +1,14 @@
-import { CONDITIONS, MASS_GEV, MAX_HITS, MAX_RINGS, type RichSettings, type RingFinder } from '../../../common/rich.js';
-import { CHANNELS } from '../../../common/rich-lattice.js';
-import { readShaders, wgslConstants } from '../../trigger/layout.js';
-import type { GpuProgram } from '../../trigger/pipeline.js';
+import {
+  SELECTION_FLAGS,
+  MASS_GEV,
+  MAX_HITS,
+  MAX_RINGS,
+  type RichSettings,
+  type RingFinder,
+} from '../../../common/rich/rich.js';
+import { CHANNELS } from '../../../common/rich/rich-lattice.js';
+import { readShaders, wgslConstants } from '../../dataplane/layout.js';
+import type { GpuProgram } from '../../dataplane/pipeline.js';
 import { EVENT_CONSTANTS, eventCount } from './building/event-reader.js';
 import { HISTOGRAM } from './histograms.js';
 import * as layout from './layout.js';
@@ -46,8 +53,8 @@ function wgslReals(prefix: string, values: Record<string, number>): string {
 }
 
 function constants(settings: RichSettings, detailedEvents: number): string {
-  const { CONDITION, DECISION_SHIFT, RING, DETAIL, SPREAD, FOUND } = layout;
-  const records = { CONDITION, DECISION_SHIFT, RING, DETAIL, SPREAD, FOUND, HISTOGRAM };
+  const { FLAG, DECISION_SHIFT, RING, DETAIL, SPREAD, FOUND } = layout;
+  const records = { FLAG, DECISION_SHIFT, RING, DETAIL, SPREAD, FOUND, HISTOGRAM };
   const numbers = Object.entries(settings).filter((entry): entry is [string, number] => typeof entry[1] === 'number');
   return [
     EVENT_CONSTANTS,
@@ -62,7 +69,7 @@ function constants(settings: RichSettings, detailedEvents: number): string {
       fitSteps: tuning.FIT_STEPS,
       distanceBins: tuning.DISTANCE_BINS,
       isTwoStep: Number(settings.finder === 'histogram-two-step'),
-      conditionCount: CONDITIONS.length,
+      conditionCount: SELECTION_FLAGS.length,
       detailedEvents: Math.min(detailedEvents, 2 ** 31),
       needsLevel0: Number(settings.trigger !== 'rings'),
       needsRings: Number(settings.trigger !== 'level0'),

@@ -1,7 +1,7 @@
-import type { Axis, HistogramSpec } from '../../../common/histogram.js';
-import { CONDITIONS, MAX_HITS, MAX_RINGS } from '../../../common/rich.js';
-import { CHANNELS, PMT_PITCH_MM, ROW_PITCH_MM } from '../../../common/rich-lattice.js';
-import { record } from '../../trigger/layout.js';
+import type { Axis, HistogramSpec } from '../../../common/histograms/histogram.js';
+import { SELECTION_FLAGS, MAX_HITS, MAX_RINGS } from '../../../common/rich/rich.js';
+import { CHANNELS, PMT_PITCH_MM, ROW_PITCH_MM } from '../../../common/rich/rich-lattice.js';
+import { record } from '../../dataplane/layout.js';
 
 const integers = (title: string, bins: number): Axis => ({ title, bins, min: -0.5, max: bins - 0.5 });
 const range = (title: string, unit: string | undefined, min: number, max: number, bins: number): Axis => ({
@@ -49,7 +49,11 @@ const DECLARED = {
     x: range('χ² as πππ less χ² as πμμ', undefined, -100, 200, 150),
   },
   // Bin i counts the events that meet condition i; the last bin counts all events.
-  conditions: { group: 'Selection', title: 'Events per condition', x: integers('Condition', CONDITIONS.length + 1) },
+  conditions: {
+    group: 'Selection',
+    title: 'Events per condition',
+    x: integers('AlarmCondition', SELECTION_FLAGS.length + 1),
+  },
 } satisfies Record<string, Omit<HistogramSpec, 'id' | 'kind'>>;
 
 /** Indices into `RICH_HISTOGRAMS`. */

@@ -1,6 +1,6 @@
-import { CONDITIONS, MAX_RINGS } from '../../../common/rich.js';
-import { CHANNELS } from '../../../common/rich-lattice.js';
-import { record, sizedRecord } from '../../trigger/layout.js';
+import { SELECTION_FLAGS, MAX_RINGS } from '../../../common/rich/rich.js';
+import { CHANNELS } from '../../../common/rich/rich-lattice.js';
+import { record, sizedRecord } from '../../dataplane/layout.js';
 
 /** The conditions buffer: x and y of each channel as f32, with `NO_POSITION_MM` where no PMT is. */
 export const NO_POSITION_MM = 2 ** 100;
@@ -8,7 +8,7 @@ export const NO_POSITION_MM = 2 ** 100;
 export const NO_CHANNEL = CHANNELS;
 
 /** Bit numbers in a decision word. Its low 16 bits are conditions; then come the counts of rings and of hits. */
-export const CONDITION = record(...CONDITIONS);
+export const FLAG = record(...SELECTION_FLAGS);
 export const DECISION_SHIFT = { rings: 16, hits: 20 };
 
 /** Words of f32. `NO_VALUE` stands where the event has the wrong number of rings for a quantity. */

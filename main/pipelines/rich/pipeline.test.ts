@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { CONDITIONS, level0Word, ringFinderSchema, THESIS_CUTS } from '../../../common/rich.js';
-import { KaonGenerator } from '../../simulation/na62/generator.js';
+import { SELECTION_FLAGS, level0Word, ringFinderSchema, THESIS_CUTS } from '../../../common/rich/rich.js';
+import { KaonGenerator } from '../../simulation/rich/generator.js';
 import { circleHits, reconstruct } from './rich.fixture.js';
 
 const ringAt = (xMm: number, yMm: number, radiusMm: number, hits: number) => ({
@@ -131,7 +131,7 @@ test('level 0 wants two quadrants in both CHOD planes, 25 to 64 hits and two muo
     1, 0, 0, 0, 0, 0,
   ]);
   const bins = (await reconstruct('cpu', events)).bins('conditions');
-  expect((['chod', 'richHits', 'muv3', 'level0'] as const).map((name) => bins[CONDITIONS.indexOf(name)])).toEqual([
+  expect((['chod', 'richHits', 'muv3', 'level0'] as const).map((name) => bins[SELECTION_FLAGS.indexOf(name)])).toEqual([
     5, 4, 5, 2,
   ]);
   expect(bins.at(-1)).toBe(6);

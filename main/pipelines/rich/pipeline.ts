@@ -1,6 +1,6 @@
-import type { RichSettings } from '../../../common/rich.js';
-import { builtInChannelMap, type ChannelMap, focalPlanePositions } from '../../../common/rich-lattice.js';
-import type { Pipeline } from '../../trigger/pipeline.js';
+import type { RichSettings } from '../../../common/rich/rich.js';
+import { builtInChannelMap, type ChannelMap, focalPlanePositions } from '../../../common/rich/rich-lattice.js';
+import type { Pipeline } from '../../dataplane/pipeline.js';
 import { maxInputWords, RichEventBuilder } from './building/builder.js';
 import { richCpuKernel } from './cpu/kernel.js';
 import { richGpuProgram } from './gpu-program.js';

@@ -1,9 +1,9 @@
-import type { HistogramSet } from '../../../common/histogram.js';
-import type { RichEventResult } from '../../../common/rich.js';
-import { triggerSettingsSchema } from '../../../common/trigger.js';
-import type { Backend } from '../../trigger/backend.js';
-import { PulledSource } from '../../trigger/packet-source.js';
-import { Trigger } from '../../trigger/trigger.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import type { RichEventResult } from '../../../common/rich/rich.js';
+import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
+import { PulledSource } from '../../dataplane/rings/packet-source.js';
+import { Trigger } from '../../dataplane/batch/trigger.js';
 import { eventPackets, type RichEvent } from './building/event-packet.js';
 import { eventCount } from './building/event-reader.js';
 import { richPipeline, type RichSetup } from './pipeline.js';

@@ -1,7 +1,7 @@
-import { type Condition, CONDITIONS, type RichEventResult } from '../../../common/rich.js';
-import { CONDITION, DECISION_SHIFT, DETAIL, NO_VALUE, RING } from './layout.js';
+import { type SelectionFlag, SELECTION_FLAGS, type RichEventResult } from '../../../common/rich/rich.js';
+import { FLAG, DECISION_SHIFT, DETAIL, NO_VALUE, RING } from './layout.js';
 
-export const meets = (decision: number, condition: Condition): boolean => ((decision >> CONDITION[condition]) & 1) > 0;
+export const meets = (decision: number, condition: SelectionFlag): boolean => ((decision >> FLAG[condition]) & 1) > 0;
 export const ringCountOf = (decision: number): number => (decision >>> DECISION_SHIFT.rings) & 15;
 export const hitCountOf = (decision: number): number => decision >>> DECISION_SHIFT.hits;
 
@@ -12,9 +12,9 @@ export function detailedResults(results: Uint32Array, events: number): RichEvent
     const decision = results[event];
     const at = events + DETAIL.size * event;
     const value = (field: number): number | null => (reals[at + field] === NO_VALUE ? null : reals[at + field]);
-    const conditions = Object.fromEntries(CONDITIONS.map((name) => [name, meets(decision, name)]));
+    const conditions = Object.fromEntries(SELECTION_FLAGS.map((name) => [name, meets(decision, name)]));
     return {
-      conditions: conditions as Record<Condition, boolean>,
+      conditions: conditions as Record<SelectionFlag, boolean>,
       hits: hitCountOf(decision),
       rings: Array.from({ length: ringCountOf(decision) }, (_, index) => {
         const ring = at + DETAIL.rings + RING.size * index;

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { type RichEventResult, type RichSettings, richSettingsSchema } from '../../../common/rich.js';
-import { openBackend } from '../../trigger/open-backend.js';
+import { type RichEventResult, type RichSettings, richSettingsSchema } from '../../../common/rich/rich.js';
+import { openBackend } from '../../dataplane/backends/open-backend.js';
 import type { RichEvent } from './building/event-packet.js';
 import type { RichSetup } from './pipeline.js';
 import { reconstructEvents } from './reconstruct.js';

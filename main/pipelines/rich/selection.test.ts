@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { richSettingsSchema } from '../../../common/rich.js';
-import type { DecayName } from '../../simulation/na62/decays.js';
-import { KaonGenerator } from '../../simulation/na62/generator.js';
+import { richSettingsSchema } from '../../../common/rich/rich.js';
+import type { DecayName } from '../../simulation/rich/decays.js';
+import { KaonGenerator } from '../../simulation/rich/generator.js';
 import { Random } from '../../simulation/random.js';
 import { ptolemyOffsetMm } from './cpu/almagest.js';
 import { circleHits, reconstruct } from './rich.fixture.js';

@@ -1,4 +1,4 @@
-import { MAX_RINGS, type RichSettings } from '../../../common/rich.js';
+import { MAX_RINGS, type RichSettings } from '../../../common/rich/rich.js';
 
 /** One more than is reported, so that an event with too many rings is known as such. */
 export const MAX_CANDIDATES = MAX_RINGS + 1;

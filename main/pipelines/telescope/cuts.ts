@@ -1,5 +1,5 @@
-import type { Pair } from '../../../common/geometry.js';
-import type { TelescopeSettings, Timing } from '../../../common/telescope.js';
+import type { Pair } from '../../../common/geometry/geometry.js';
+import type { TelescopeSettings, Timing } from '../../../common/telescope/telescope.js';
 import type { Kink } from './kinks.js';
 import { TICKS_PER_NS } from './layout.js';
 import type { Layer } from './layers.js';

@@ -1,9 +1,9 @@
-import type { TelescopeEvent } from '../../../common/event-display.js';
-import type { Pair, Plane, Vector3 } from '../../../common/geometry.js';
-import { histogramOffsets } from '../../../common/histogram.js';
-import { rotate, rotationOf } from '../../../common/rotation.js';
+import type { TelescopeEvent } from '../../../common/runs/event-display.js';
+import type { Pair, Plane, Vector3 } from '../../../common/geometry/geometry.js';
+import { histogramOffsets } from '../../../common/histograms/histogram.js';
+import { rotate, rotationOf } from '../../../common/geometry/rotation.js';
 import { PLANE_BITS } from '../../formats/hit-packet.js';
-import { HistogramFiller } from '../../trigger/histogram-filler.js';
+import { HistogramFiller } from '../../dataplane/histogram-filler.js';
 import { TelescopeKernel } from './cpu/kernel.js';
 import { declareHistograms } from './histograms.js';
 import { FRAME, HEADER, HIT, SHOWER } from './layout.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { Pair } from '../../../common/geometry.js';
+import type { Pair } from '../../../common/geometry/geometry.js';
 import { BACKENDS, hitsOf, packetsOf, reconstruct, simulate, telescope, withPlanes } from './telescope.fixture.js';
 
 const DUT = 2;

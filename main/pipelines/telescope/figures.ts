@@ -1,6 +1,6 @@
-import { type RunFigure, shareFigure, UNALIGNED_FIGURE } from '../../../common/figures.js';
-import { misalignmentSymptom } from '../../../common/misalignment.js';
-import type { PlaneSummary, TelescopeSummary } from '../../../common/telescope.js';
+import { type RunFigure, shareFigure, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
+import { misalignmentSymptom } from '../../../common/telescope/misalignment.js';
+import type { PlaneSummary, TelescopeSummary } from '../../../common/telescope/telescope.js';
 
 export const TRACK_RATE_FIGURE = 'track_rate';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { Geometry, Vector3 } from '../../../common/geometry.js';
+import type { Geometry, Vector3 } from '../../../common/geometry/geometry.js';
 import {
   BACKENDS,
   compareWithTruth,

@@ -1,4 +1,4 @@
-import { record } from '../../trigger/layout.js';
+import { record } from '../../dataplane/layout.js';
 import type { Layer } from './layers.js';
 import type { TrackModel } from './track-model.js';
 

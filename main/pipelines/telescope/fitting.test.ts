@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { mean, rms } from '../../simulation/simulation.fixture.js';
+import { mean, rms } from '../../simulation/telescope/simulation.fixture.js';
 import {
   BACKENDS,
   furthestFrom,

@@ -1,4 +1,4 @@
-import { record, sizedRecord } from '../../trigger/layout.js';
+import { record, sizedRecord } from '../../dataplane/layout.js';
 
 /**
  * The GPU's working memory, all of it indexed by hit or frame so that no frame can overflow: per hit, its rank, its link

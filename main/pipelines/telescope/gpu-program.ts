@@ -1,6 +1,6 @@
 import { PLANE_BITS } from '../../formats/hit-packet.js';
-import { readShaders, wgslConstants } from '../../trigger/layout.js';
-import type { GpuProgram } from '../../trigger/pipeline.js';
+import { readShaders, wgslConstants } from '../../dataplane/layout.js';
+import type { GpuProgram } from '../../dataplane/pipeline.js';
 import { PREDICTION } from './fit-tables.js';
 import { CLUSTER, CUT, LAYER, SEARCH } from './gpu-layout.js';
 import { HISTOGRAM, LAYER_HISTOGRAM } from './histograms.js';

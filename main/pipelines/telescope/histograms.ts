@@ -1,5 +1,5 @@
-import type { Axis, HistogramSpec } from '../../../common/histogram.js';
-import { record } from '../../trigger/layout.js';
+import type { Axis, HistogramSpec } from '../../../common/histograms/histogram.js';
+import { record } from '../../dataplane/layout.js';
 import { roundUp } from './cuts.js';
 import { COUNTER, IN_GAPS, STEP, TICKS_PER_NS } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';

@@ -1,6 +1,6 @@
-import type { Geometry } from '../../../common/geometry.js';
-import { AIR_RADIATION_LENGTH_MM, highlandRad } from '../../../common/scattering.js';
-import type { TelescopeSettings } from '../../../common/telescope.js';
+import type { Geometry } from '../../../common/geometry/geometry.js';
+import { AIR_RADIATION_LENGTH_MM, highlandRad } from '../../../common/geometry/scattering.js';
+import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 import type { Layer } from './layers.js';
 
 /** A place where a track's direction changes at random. */

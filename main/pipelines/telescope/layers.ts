@@ -1,4 +1,4 @@
-import { InputError } from '../../../common/errors.js';
+import { InputError } from '../../../common/text/errors.js';
 import {
   beamOrder,
   type Geometry,
@@ -6,9 +6,9 @@ import {
   type Plane,
   resolutionMm,
   type Vector3,
-} from '../../../common/geometry.js';
-import { rotationOf } from '../../../common/rotation.js';
-import type { TelescopeSettings } from '../../../common/telescope.js';
+} from '../../../common/geometry/geometry.js';
+import { rotationOf } from '../../../common/geometry/rotation.js';
+import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 
 const MIN_COS_TILT = 0.05;
 

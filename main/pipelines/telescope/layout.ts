@@ -1,4 +1,4 @@
-import { record } from '../../trigger/layout.js';
+import { record } from '../../dataplane/layout.js';
 
 /** Triggerless times are whole ticks. In triggered data a tick is one event. */
 export const TICKS_PER_NS = 16;

@@ -1,6 +1,6 @@
-import { InputError } from '../../../common/errors.js';
-import { type Geometry, type Pair, referenceIndex } from '../../../common/geometry.js';
-import type { TelescopeSettings, Timing } from '../../../common/telescope.js';
+import { InputError } from '../../../common/text/errors.js';
+import { type Geometry, type Pair, referenceIndex } from '../../../common/geometry/geometry.js';
+import type { TelescopeSettings, Timing } from '../../../common/telescope/telescope.js';
 import { type LayerCuts, layerCutsOf, type TrackCuts, trackCutsOf } from './cuts.js';
 import { FitTables, PREDICTION } from './fit-tables.js';
 import { kinksOf } from './kinks.js';

@@ -1,5 +1,5 @@
-import type { HistogramSpec } from '../../../common/histogram.js';
-import type { CpuKernel, EventBuilder, GpuProgram, Pipeline, Recipe } from '../../trigger/pipeline.js';
+import type { HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { CpuKernel, EventBuilder, GpuProgram, Pipeline, Recipe } from '../../dataplane/pipeline.js';
 import { maxInputWords } from './building/batch-writer.js';
 import { decodeHitPacket } from './building/decoder.js';
 import { FrameBuilder, type HitInput } from './building/frame-builder.js';

@@ -1,4 +1,4 @@
-import type { Pair, Plane } from '../../../common/geometry.js';
+import type { Pair, Plane } from '../../../common/geometry/geometry.js';
 
 /** One bit per pixel, at index row * columns + column. */
 export type PixelMap = Uint32Array;

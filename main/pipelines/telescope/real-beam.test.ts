@@ -1,5 +1,5 @@
 import { expect, test, type TestContext } from 'vitest';
-import { telescopeSettingsSchema } from '../../../common/telescope.js';
+import { telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
 import { readGeometry } from '../../formats/corryvreckan/geometry.js';
 import { openHitFiles } from '../../formats/open-hit-files.js';
 import { Hdf5Table, loadHdf5 } from '../../formats/silab/hdf5-table.js';

@@ -1,4 +1,4 @@
-import type { Pair } from '../../../common/geometry.js';
+import type { Pair } from '../../../common/geometry/geometry.js';
 import { FRAME, frameStartTicks, HEADER, MIN_TRACK_PLANES, SHOWER, TICKS_PER_NS, TRACK } from './layout.js';
 import type { TelescopeModel } from './model.js';
 

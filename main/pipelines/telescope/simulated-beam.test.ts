@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
-import type { AlignmentReport } from '../../../common/telescope.js';
-import { misalign } from '../../simulation/misalign.js';
+import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import { misalign } from '../../simulation/telescope/misalign.js';
 import {
   align,
   alignmentErrors,

@@ -1,11 +1,11 @@
-import type { Pair, Vector3 } from '../../../common/geometry.js';
-import type { HistogramSet } from '../../../common/histogram.js';
+import type { Pair, Vector3 } from '../../../common/geometry/geometry.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import { isClearlyNotGaussian } from '../../../common/plots/core-shape.js';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
 import { fitGaussianCore, type GaussianCore } from '../../../common/statistics/gaussian-core.js';
 import { moments } from '../../../common/statistics/moments.js';
 import { sum } from '../../../common/statistics/sum.js';
-import type { PlaneSummary, ResidualSummary, TelescopeSummary } from '../../../common/telescope.js';
+import type { PlaneSummary, ResidualSummary, TelescopeSummary } from '../../../common/telescope/telescope.js';
 import { GAP_TIME, GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
 import { COUNTER, IN_GAPS, STEP } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
-import { type Geometry, geometrySchema, type Pair, type Plane } from '../../../common/geometry.js';
-import type { HistogramSet } from '../../../common/histogram.js';
-import { compose, rotationOf, transpose } from '../../../common/rotation.js';
+import { type Geometry, geometrySchema, type Pair, type Plane } from '../../../common/geometry/geometry.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import { compose, rotationOf, transpose } from '../../../common/geometry/rotation.js';
 import { moments } from '../../../common/statistics/moments.js';
 import {
   type AlignmentMethod,
@@ -10,22 +10,25 @@ import {
   telescopeSettingsSchema,
   type TelescopeSummary,
   type Timing,
-} from '../../../common/telescope.js';
-import { triggerSettingsSchema } from '../../../common/trigger.js';
+} from '../../../common/telescope/telescope.js';
+import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
 import { type Hit, HitPacketWriter, unpackHits } from '../../formats/hit-packet.js';
-import { type ParticleTruth, type TelescopeSimulationOptions } from '../../simulation/telescope-simulation.js';
-import { compiledPath } from '../../paths.js';
-import type { Backend } from '../../trigger/backend.js';
-import { PulledSource } from '../../trigger/packet-source.js';
+import {
+  type ParticleTruth,
+  type TelescopeSimulationOptions,
+} from '../../simulation/telescope/telescope-simulation.js';
+import { compiledPath } from '../../runtime/paths.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
+import { PulledSource } from '../../dataplane/rings/packet-source.js';
 import { readTracks, type Track } from './results.js';
 import { summarise } from './summary.js';
 
 // The test runner turns every use of an import into a call, which slows kernels severalfold; it leaves dist/ alone.
 const compiled = (module: string) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
-const { measureResolutionMm } = await compiled('simulation/measure-resolution');
-const { TelescopeSimulation } = await compiled('simulation/telescope-simulation');
-const { openBackend } = await compiled('trigger/open-backend');
-const { Trigger } = await compiled('trigger/trigger');
+const { measureResolutionMm } = await compiled('simulation/telescope/measure-resolution');
+const { TelescopeSimulation } = await compiled('simulation/telescope/telescope-simulation');
+const { openBackend } = await compiled('dataplane/backends/open-backend');
+const { Trigger } = await compiled('dataplane/batch/trigger');
 const { alignTelescope } = await compiled('pipelines/telescope/alignment/align');
 const { HIT_PACKET_INPUT, TelescopePipeline } = await compiled('pipelines/telescope/pipeline');
 

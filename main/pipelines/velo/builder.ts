@@ -1,5 +1,5 @@
-import type { StageAccount } from '../../../common/trigger.js';
-import { MAX_MODULE_HITS, MAX_VELO_HITS } from '../../../common/velo.js';
+import type { StageAccount } from '../../../common/runs/trigger.js';
+import { MAX_MODULE_HITS, MAX_VELO_HITS } from '../../../common/velo/velo.js';
 import {
   fullestGroup,
   hitCountOf,
@@ -8,8 +8,8 @@ import {
   type PacketFormat,
   packetProblem,
 } from '../../formats/velo/packet.js';
-import type { Packet } from '../../trigger/packet-source.js';
-import type { BatchShape, EventBuilder, OpenBatch } from '../../trigger/pipeline.js';
+import type { Packet } from '../../dataplane/rings/packet-source.js';
+import type { BatchShape, EventBuilder, OpenBatch } from '../../dataplane/pipeline.js';
 import { AT_BEAM, EVENT, type EventRoom, FITTED, HEADER, TRACK, TRACKS_OFFSET } from './layout.js';
 
 /** An event is a workgroup, and a dispatch has at most 65,535 of them. */

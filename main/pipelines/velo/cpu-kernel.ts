@@ -1,6 +1,6 @@
-import type { VeloSettings, VeloVertex } from '../../../common/velo.js';
-import type { HistogramFiller } from '../../trigger/histogram-filler.js';
-import type { CpuKernel } from '../../trigger/pipeline.js';
+import type { VeloSettings, VeloVertex } from '../../../common/velo/velo.js';
+import type { HistogramFiller } from '../../dataplane/histogram-filler.js';
+import type { CpuKernel } from '../../dataplane/pipeline.js';
 import { FittedTracks } from './fitted-tracks.js';
 import { HISTOGRAM } from './histograms.js';
 import {

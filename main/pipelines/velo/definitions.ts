@@ -1,26 +1,33 @@
-import type { RunFigure } from '../../../common/figures.js';
-import type { HistogramSet } from '../../../common/histogram.js';
-import { fastVeloSettingsSchema, pixelVeloSettingsSchema, type VeloResult } from '../../../common/velo.js';
-import type { Pipeline } from '../../trigger/pipeline.js';
+import type { RunFigure } from '../../../common/runs/figures.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import { fastVeloSettingsSchema, pixelVeloSettingsSchema, type VeloResult } from '../../../common/velo/velo.js';
+import type { Pipeline } from '../../dataplane/pipeline.js';
 import { overEventLink } from '../event-link-builder.js';
-import type { Comparison, LivePipeline, PipelineDefinition } from '../live-pipeline.js';
+import type { Comparison, LivePipeline } from '../live-pipeline.js';
+import type { PipelineDefinition } from '../pipeline-definition.js';
 import { displayedEvent, pixelView, stripView, type HitView } from './display.js';
 import { STATUS } from './layout.js';
 import { pixelVeloPipeline } from './pixels/pipeline.js';
 import { veloEventCount, veloResult } from './results.js';
 import { fastVeloPipeline } from './strips/pipeline.js';
 
+const PARTS = { simulation: 'main/simulation/velo/declaration.js' };
+
 export const pixelVeloDefinition: PipelineDefinition<typeof pixelVeloSettingsSchema> = {
   kind: 'velo',
+  title: 'Pixel VELO',
   schema: pixelVeloSettingsSchema,
   linkFormats: ['events'],
+  parts: PARTS,
   create: (settings) => live(pixelVeloPipeline(settings), pixelView),
 };
 
 export const fastVeloDefinition: PipelineDefinition<typeof fastVeloSettingsSchema> = {
   kind: 'fast-velo',
+  title: 'Strip VELO',
   schema: fastVeloSettingsSchema,
   linkFormats: ['events'],
+  parts: PARTS,
   create: (settings) => live(fastVeloPipeline(settings), stripView),
 };
 

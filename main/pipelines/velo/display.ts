@@ -1,4 +1,4 @@
-import { MAX_PRIMARY_IP_MM, type VeloDisplayedEvent, type VeloTrack } from '../../../common/velo.js';
+import { MAX_PRIMARY_IP_MM, type VeloDisplayedEvent, type VeloTrack } from '../../../common/velo/velo.js';
 import { decodePixelEvent, headerBytes, PACKET_WORD, STRIP_PACKET } from '../../formats/velo/packet.js';
 import { SENSOR_Z_MM } from '../../formats/velo/strip-geometry.js';
 import { veloEventCount, veloPacket, veloResult } from './results.js';

@@ -1,4 +1,4 @@
-import { MAX_VELO_HITS, type VeloSettings } from '../../../common/velo.js';
+import { MAX_VELO_HITS, type VeloSettings } from '../../../common/velo/velo.js';
 import { FITTED } from './layout.js';
 import type { TrackFit } from './track-fit.js';
 

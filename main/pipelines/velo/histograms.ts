@@ -1,6 +1,6 @@
-import type { Axis, HistogramSpec } from '../../../common/histogram.js';
-import { VELO_STATUSES } from '../../../common/velo.js';
-import { record } from '../../trigger/layout.js';
+import type { Axis, HistogramSpec } from '../../../common/histograms/histogram.js';
+import { VELO_STATUSES } from '../../../common/velo/velo.js';
+import { record } from '../../dataplane/layout.js';
 
 export const HISTOGRAM = record(
   'status',

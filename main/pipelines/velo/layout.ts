@@ -1,4 +1,4 @@
-import { record } from '../../trigger/layout.js';
+import { record } from '../../dataplane/layout.js';
 
 /** A batch: this header, the packets as they came, then one event record each. */
 export const HEADER = record('eventCount', 'eventsAt');

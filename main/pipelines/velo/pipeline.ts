@@ -1,7 +1,7 @@
-import type { VeloSettings } from '../../../common/velo.js';
+import type { VeloSettings } from '../../../common/velo/velo.js';
 import { headerBytes, PACKET_WORD, type PacketFormat } from '../../formats/velo/packet.js';
-import { readShaders, wgslConstants } from '../../trigger/layout.js';
-import type { Pipeline } from '../../trigger/pipeline.js';
+import { readShaders, wgslConstants } from '../../dataplane/layout.js';
+import type { Pipeline } from '../../dataplane/pipeline.js';
 import { maxInputWords, VeloEventBuilder } from './builder.js';
 import { type TrackFinder, veloCpuKernel } from './cpu-kernel.js';
 import { CLONE } from './fitted-tracks.js';

@@ -1,10 +1,10 @@
-import type { HistogramSet } from '../../../common/histogram.js';
-import { type Alarm, triggerSettingsSchema } from '../../../common/trigger.js';
-import type { VeloResult } from '../../../common/velo.js';
-import type { Backend } from '../../trigger/backend.js';
-import { PulledSource } from '../../trigger/packet-source.js';
-import type { Pipeline } from '../../trigger/pipeline.js';
-import { Trigger } from '../../trigger/trigger.js';
+import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import { type Alarm, triggerSettingsSchema } from '../../../common/runs/trigger.js';
+import type { VeloResult } from '../../../common/velo/velo.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
+import { PulledSource } from '../../dataplane/rings/packet-source.js';
+import type { Pipeline } from '../../dataplane/pipeline.js';
+import { Trigger } from '../../dataplane/batch/trigger.js';
 import { veloEventCount, veloResult } from './results.js';
 
 export interface VeloWork {

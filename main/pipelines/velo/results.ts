@@ -1,6 +1,6 @@
-import { VELO_STATUSES, type VeloResult, type VeloTrack } from '../../../common/velo.js';
+import { VELO_STATUSES, type VeloResult, type VeloTrack } from '../../../common/velo/velo.js';
 import { PACKET_WORD } from '../../formats/velo/packet.js';
-import { record } from '../../trigger/layout.js';
+import { record } from '../../dataplane/layout.js';
 import { BACKWARD, EVENT, eventAt, HEADER, NO_VERTEX, RESULT, TRACK, TRACKS_OFFSET, VERTEX } from './layout.js';
 
 /** A reply: this header, the vertices, the tracks, then their hits as u16, track after track, padded to a word. */

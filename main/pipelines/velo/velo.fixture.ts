@@ -7,7 +7,7 @@ import { simulateVeloEvent, veloSimulationSchema } from '../../simulation/velo/s
 import { validationOf } from '../../simulation/velo/validation-sums.js';
 import { VeloValidator } from '../../simulation/velo/validation.js';
 import { sampleData } from '../../test-data.fixture.js';
-import { openBackend } from '../../trigger/open-backend.js';
+import { openBackend } from '../../dataplane/backends/open-backend.js';
 import { reconstructVelo } from './reconstruct.js';
 
 export const IS_LONG = process.env.BEAMDESK_LONG === '1';

@@ -1,5 +1,5 @@
-import { MAX_VELO_HITS, type VeloSettings, type VeloVertex } from '../../../common/velo.js';
-import { record } from '../../trigger/layout.js';
+import { MAX_VELO_HITS, type VeloSettings, type VeloVertex } from '../../../common/velo/velo.js';
+import { record } from '../../dataplane/layout.js';
 import { MAX_VERTICES } from './layout.js';
 
 export const PEAK = { bins: 1024, halfWidthBins: 3, iterations: 5 };

@@ -1,4 +1,4 @@
-import type { Setup } from '../../../common/setup.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import type { Emulators } from './emulators.js';
 
 /** What the parent may ask of the child, `start` first. */

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { InputError } from '../../../common/errors.js';
-import { compiledPath } from '../../paths.js';
+import { InputError } from '../../../common/text/errors.js';
+import { compiledPath } from '../../runtime/paths.js';
 import { startEmulators } from './emulator-process.js';
 import { presetWith } from './rig.fixture.js';
 

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { InputError } from '../../../common/errors.js';
-import type { Setup } from '../../../common/setup.js';
-import { compiledPath } from '../../paths.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import { compiledPath } from '../../runtime/paths.js';
 import type { EmulatorCalls, EmulatorReply, EmulatorRequest } from './emulator-messages.js';
 import { type Emulators, withPorts } from './emulators.js';
 

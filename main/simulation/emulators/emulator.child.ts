@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../../../common/errors.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
 import type { EmulatorCalls, EmulatorReply, EmulatorRequest } from './emulator-messages.js';
 import type { Emulators } from './emulators.js';
 import { openEmulators } from './world.js';

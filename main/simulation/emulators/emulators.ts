@@ -1,5 +1,5 @@
-import type { Setup } from '../../../common/setup.js';
-import type { EmulatorTruth, Fault } from '../../../common/simulation.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { EmulatorTruth, Fault } from '../../../common/setup/simulation.js';
 
 export const LOOPBACK = '127.0.0.1';
 

@@ -1,7 +1,7 @@
-import { InputError } from '../../../common/errors.js';
-import type { PlaneSetup } from '../../../common/setup.js';
-import { type ActiveFault, FAULT_TEXTS, type Fault, faultSchema } from '../../../common/simulation.js';
-import { closestWord } from '../../../common/suggest.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { PlaneSetup } from '../../../common/setup/setup.js';
+import { type ActiveFault, FAULT_TEXTS, type Fault, faultSchema } from '../../../common/setup/simulation.js';
+import { closestWord } from '../../../common/text/suggest.js';
 
 /** What faults can be about. */
 export interface FaultSubjects {

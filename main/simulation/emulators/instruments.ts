@@ -1,8 +1,8 @@
-import { InputError } from '../../../common/errors.js';
-import type { DeviceSetup, PlaneSetup, Setup } from '../../../common/setup.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { DeviceSetup, PlaneSetup, Setup } from '../../../common/setup/setup.js';
 import { suppliedPlanes } from '../../devices/supplies/limits.js';
 import { LV_CHANNELS, type Terminals } from '../../devices/supplies/settings.js';
-import type { ScpiServer } from '../../formats/scpi/server.js';
+import type { ScpiServer } from '../../protocols/scpi/server.js';
 import { asMounted } from '../mupix/true-geometry.js';
 import { SlowEmulator, type SlowOptions } from '../slow/slow-emulator.js';
 import type { EmulatedOutput } from '../supplies/emulated-output.js';

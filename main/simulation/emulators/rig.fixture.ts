@@ -1,8 +1,8 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { onTestFinished, vi } from 'vitest';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
-import type { EmulatorTruth } from '../../../common/simulation.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
+import type { EmulatorTruth } from '../../../common/setup/simulation.js';
 import { DEVICE_KINDS } from '../../devices/kinds.js';
 import { MupixReadout, sourceNames } from '../../devices/mupix/driver.js';
 import type { ReadoutSettings } from '../../devices/mupix/settings.js';

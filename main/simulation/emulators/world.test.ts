@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { InputError } from '../../../common/errors.js';
-import type { Fault } from '../../../common/simulation.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { Fault } from '../../../common/setup/simulation.js';
 import { withParameter, withPlaneMask } from '../../setup/parameters.js';
 import { mean } from '../mupix/detector.fixture.js';
 import { startEmulators } from './emulator-process.js';

@@ -1,7 +1,7 @@
-import { InputError } from '../../../common/errors.js';
-import { eudaqDeviceOf } from '../../../common/eudaq.js';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
-import type { EmulatorTruth, Fault } from '../../../common/simulation.js';
+import { InputError } from '../../../common/text/errors.js';
+import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
+import type { EmulatorTruth, Fault } from '../../../common/setup/simulation.js';
 import { addressTableOf, MUPIX_READOUT_KIND } from '../../devices/mupix/settings.js';
 import { SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
 import { EudaqWorld } from '../eudaq/eudaq-world.js';

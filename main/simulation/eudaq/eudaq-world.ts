@@ -1,8 +1,8 @@
-import { InputError } from '../../../common/errors.js';
-import { EUDAQ_KINDS } from '../../../common/eudaq.js';
-import type { DeviceSetup, Setup } from '../../../common/setup.js';
-import type { ActiveFault, EmulatorTruth, Fault, FaultKind } from '../../../common/simulation.js';
-import { listen } from '../../formats/eudaq/connection.js';
+import { InputError } from '../../../common/text/errors.js';
+import { EUDAQ_KINDS } from '../../../common/devices/eudaq.js';
+import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
+import type { ActiveFault, EmulatorTruth, Fault, FaultKind } from '../../../common/setup/simulation.js';
+import { listen } from '../../protocols/eudaq/connection.js';
 import { requiredComponents } from '../../formats/eudaq/event-source.js';
 import { type Emulators, LOOPBACK, withPorts } from '../emulators/emulators.js';
 import { FaultBook, requireKnown } from '../emulators/fault-book.js';

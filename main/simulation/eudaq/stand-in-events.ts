@@ -1,4 +1,4 @@
-import type { Geometry } from '../../../common/geometry.js';
+import type { Geometry } from '../../../common/geometry/geometry.js';
 import type { EventContent } from '../../formats/eudaq/event.js';
 import { MIMOSA26 } from '../../formats/mimosa26.js';
 import { planesBySensor } from '../../formats/sensor-planes.js';

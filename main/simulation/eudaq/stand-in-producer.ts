@@ -1,9 +1,9 @@
-import type { ActiveFault } from '../../../common/simulation.js';
-import { Component } from '../../formats/eudaq/component.js';
+import type { ActiveFault } from '../../../common/setup/simulation.js';
+import { Component } from '../../protocols/eudaq/component.js';
 import { namesIn } from '../../formats/eudaq/configuration.js';
-import { type Connection, dial, parseAddress } from '../../formats/eudaq/connection.js';
+import { type Connection, dial, parseAddress } from '../../protocols/eudaq/connection.js';
 import { encodeEvent, type EventContent, FLAG, nameHash } from '../../formats/eudaq/event.js';
-import { LEVEL } from '../../formats/eudaq/messages.js';
+import { LEVEL } from '../../protocols/eudaq/messages.js';
 
 /** A producer that behaves on the wire as EUDAQ2's do, and sends whatever it is given. */
 export class StandInProducer {

@@ -1,12 +1,12 @@
-import type { Geometry } from '../../../common/geometry.js';
-import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
-import type { ActiveFault, SimulationSetup } from '../../../common/simulation.js';
-import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../beam.js';
+import type { Geometry } from '../../../common/geometry/geometry.js';
+import { type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
+import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
+import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../telescope/beam.js';
 import { simulationOf, trueGeometry } from '../mupix/true-geometry.js';
-import { PixelSensor } from '../pixel-sensor.js';
+import { PixelSensor } from '../telescope/pixel-sensor.js';
 import type { Random } from '../random.js';
-import { DEFAULT_SENSOR_RESPONSE } from '../sensor-response.js';
-import { DEFAULT_SCATTERING, Transport } from '../transport.js';
+import { DEFAULT_SENSOR_RESPONSE } from '../telescope/sensor-response.js';
+import { DEFAULT_SCATTERING, Transport } from '../telescope/transport.js';
 import type { PixelHit } from './stand-in-events.js';
 
 const RESPONSE = { ...DEFAULT_SENSOR_RESPONSE, readout: 'analogue' } as const;

@@ -1,9 +1,9 @@
-import { beamOrder, type Geometry } from '../../../common/geometry.js';
-import { type Setup, telescopeSettingsOf } from '../../../common/setup.js';
-import type { ActiveFault, SimulationSetup } from '../../../common/simulation.js';
-import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../beam.js';
+import { beamOrder, type Geometry } from '../../../common/geometry/geometry.js';
+import { type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
+import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
+import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../telescope/beam.js';
 import type { Random } from '../random.js';
-import { type Crossing, Transport } from '../transport.js';
+import { type Crossing, Transport } from '../telescope/transport.js';
 import { simulationOf, trueGeometry } from './true-geometry.js';
 
 /** A scintillator tile overhangs its plane's matrix by this much. */

@@ -1,9 +1,9 @@
 import { createSocket, type RemoteInfo } from 'node:dgram';
 import { once } from 'node:events';
-import type { Setup } from '../../../common/setup.js';
-import type { ActiveFault } from '../../../common/simulation.js';
-import type { AddressTable } from '../../formats/ipbus/address-table.js';
-import { IpbusTarget } from '../../formats/ipbus/target.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { ActiveFault } from '../../../common/setup/simulation.js';
+import type { AddressTable } from '../../protocols/ipbus/address-table.js';
+import { IpbusTarget } from '../../protocols/ipbus/target.js';
 import { Random, STREAMS } from '../random.js';
 import { BoardRegisters } from './board-registers.js';
 import { Board } from './board.js';

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
-import type { AddressTable, Register } from '../../formats/ipbus/address-table.js';
-import type { RegisterBus } from '../../formats/ipbus/target.js';
+import type { AddressTable, Register } from '../../protocols/ipbus/address-table.js';
+import type { RegisterBus } from '../../protocols/ipbus/target.js';
 import { BOARD_MAGIC, REGISTER_MAP_VERSION } from '../../formats/mupix/registers.js';
 import type { Board } from './board.js';
 import type { EmulatedChip } from './emulated-chip.js';

@@ -1,5 +1,5 @@
-import type { Setup } from '../../../common/setup.js';
-import type { EmulatorTruth } from '../../../common/simulation.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { EmulatorTruth } from '../../../common/setup/simulation.js';
 import {
   DEFAULT_PACKET_BYTES,
   HEARTBEAT_MS,

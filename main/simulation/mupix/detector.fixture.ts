@@ -1,4 +1,4 @@
-import type { Setup } from '../../../common/setup.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { planeImage } from '../../devices/mupix/plane-image.js';
 import { COINCIDENCE_COLUMN } from '../../formats/mupix/packet.js';
 import { Detector } from './detector.js';

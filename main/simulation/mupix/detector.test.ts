@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Setup } from '../../../common/setup.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { ALL_PIXELS } from '../../formats/mupix/registers.js';
 import { withPlaneMask, withTrims } from '../../setup/parameters.js';
 import { presetWith } from '../emulators/rig.fixture.js';

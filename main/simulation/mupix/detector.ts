@@ -1,5 +1,5 @@
-import type { Setup } from '../../../common/setup.js';
-import type { ActiveFault, PlaneTruth } from '../../../common/simulation.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { ActiveFault, PlaneTruth } from '../../../common/setup/simulation.js';
 import { Random, STREAMS } from '../random.js';
 import { BeamLine } from './beam-line.js';
 import { drawCount } from './counting.js';

@@ -1,10 +1,10 @@
-import { type Chip, MAX_BIAS_DACS } from '../../../common/chip.js';
-import type { PlaneTruth } from '../../../common/simulation.js';
+import { type Chip, MAX_BIAS_DACS } from '../../../common/setup/chip.js';
+import type { PlaneTruth } from '../../../common/setup/simulation.js';
 import { ALL_PIXELS } from '../../formats/mupix/registers.js';
-import { PixelSensor } from '../pixel-sensor.js';
+import { PixelSensor } from '../telescope/pixel-sensor.js';
 import type { Random } from '../random.js';
-import { DEFAULT_SENSOR_RESPONSE, type SensorResponse } from '../sensor-response.js';
-import type { Crossing } from '../transport.js';
+import { DEFAULT_SENSOR_RESPONSE, type SensorResponse } from '../telescope/sensor-response.js';
+import type { Crossing } from '../telescope/transport.js';
 import { drawCount, drawGapNs, type HitSink } from './counting.js';
 import { type ChipRegisters, depletionOf, type FrontEnd, frontEndOf } from './front-end.js';
 import { type HotPixel, PixelMatrix } from './pixel-matrix.js';

@@ -1,4 +1,4 @@
-import type { ActiveFault } from '../../../common/simulation.js';
+import type { ActiveFault } from '../../../common/setup/simulation.js';
 import type { Random } from '../random.js';
 
 /** A network's queues are finite too. */

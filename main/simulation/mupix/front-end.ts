@@ -1,4 +1,4 @@
-import { type BiasDac, type Chip, dacVoltageV, thresholdHeightV } from '../../../common/chip.js';
+import { type BiasDac, type Chip, dacVoltageV, thresholdHeightV } from '../../../common/setup/chip.js';
 
 /** What has been written to one chip. All of it is 0 after power-up. */
 export interface ChipRegisters {

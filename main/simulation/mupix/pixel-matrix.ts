@@ -1,4 +1,4 @@
-import type { Chip } from '../../../common/chip.js';
+import type { Chip } from '../../../common/setup/chip.js';
 import { PIXEL_MASK_BIT } from '../../formats/mupix/registers.js';
 import type { Random } from '../random.js';
 import type { FrontEnd } from './front-end.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadChip } from '../../devices/mupix/chips.js';
+import { loadChip } from '../../formats/planes/chips.js';
 import { MupixEncoder } from '../../formats/mupix/encoder.js';
 import { HEADER, SCINTILLATOR_HIT_WORD, sinceRunStartNs } from '../../formats/mupix/packet.js';
 import { MupixUnpacker } from '../../formats/mupix/unpacker.js';

@@ -1,4 +1,4 @@
-import type { HitWordLayout } from '../../../common/chip.js';
+import type { HitWordLayout } from '../../../common/setup/chip.js';
 import { HEADER, HEADER_BYTES, MARKER_TIME_BITS } from '../../formats/mupix/packet.js';
 
 const MARKER_TIME_MASK = 2 ** MARKER_TIME_BITS - 1;

@@ -1,5 +1,5 @@
-import type { HitWordLayout } from '../../../common/chip.js';
-import type { EmulatorTruth } from '../../../common/simulation.js';
+import type { HitWordLayout } from '../../../common/setup/chip.js';
+import type { EmulatorTruth } from '../../../common/setup/simulation.js';
 import { MupixEncoder, type StreamStart } from '../../formats/mupix/encoder.js';
 import { HEADER } from '../../formats/mupix/packet.js';
 import type { HitSink } from './counting.js';

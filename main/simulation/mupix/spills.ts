@@ -1,4 +1,4 @@
-import type { SimulationSetup } from '../../../common/simulation.js';
+import type { SimulationSetup } from '../../../common/setup/simulation.js';
 import type { Random } from '../random.js';
 
 type Spills = Pick<SimulationSetup, 'beamRateHz' | 'spillOnS' | 'spillOffS'>;

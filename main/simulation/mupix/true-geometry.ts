@@ -1,7 +1,7 @@
-import type { Geometry, Plane, Vector3 } from '../../../common/geometry.js';
-import type { PlaneSetup, Setup } from '../../../common/setup.js';
-import { type ActiveFault, type SimulationSetup, simulationSchema } from '../../../common/simulation.js';
-import { misalign } from '../misalign.js';
+import type { Geometry, Plane, Vector3 } from '../../../common/geometry/geometry.js';
+import type { PlaneSetup, Setup } from '../../../common/setup/setup.js';
+import { type ActiveFault, type SimulationSetup, simulationSchema } from '../../../common/setup/simulation.js';
+import { misalign } from '../telescope/misalign.js';
 
 /** A setup of real devices can be emulated too. */
 export function simulationOf(setup: Setup): SimulationSetup {

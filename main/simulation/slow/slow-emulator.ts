@@ -1,5 +1,5 @@
-import { ScpiInterpreter } from '../../formats/scpi/interpreter.js';
-import { ScpiServer } from '../../formats/scpi/server.js';
+import { ScpiInterpreter } from '../../protocols/scpi/interpreter.js';
+import { ScpiServer } from '../../protocols/scpi/server.js';
 
 export interface SlowOptions {
   /** The device's settings, of any slow kind: the emulator is the instrument that they describe. */

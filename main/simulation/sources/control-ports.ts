@@ -1,6 +1,6 @@
-import { Thread } from '../../acquisition/thread.js';
-import { type Command, CommandError, numberArgument, ScpiInterpreter } from '../../formats/scpi/interpreter.js';
-import { ScpiServer } from '../../formats/scpi/server.js';
+import { Thread } from '../../runtime/thread.js';
+import { type Command, CommandError, numberArgument, ScpiInterpreter } from '../../protocols/scpi/interpreter.js';
+import { ScpiServer } from '../../protocols/scpi/server.js';
 import type { DecisionMeter, MeterRun } from './decision-meter.js';
 import type { SourceBank } from './source-bank.js';
 

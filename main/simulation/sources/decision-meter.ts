@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { build } from 'hdr-histogram-js';
 import { CLOCK_PERIOD_NS, WRAP_TICKS } from '../../formats/na62/mgp.js';
 import { PRIMITIVE, readMtp } from '../../formats/na62/mtp.js';
-import { nowMs } from '../../trigger/clock.js';
-import { DatagramGarbage } from '../../trigger/garbage.js';
+import { nowMs } from '../../runtime/clock.js';
+import { DatagramGarbage } from '../../runtime/garbage.js';
 import { LOOPBACK } from '../emulators/emulators.js';
 
 export interface MeterRun {

@@ -1,4 +1,4 @@
-import type { Setup } from '../../../common/setup.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { EventLinkWriter } from '../../formats/event-link.js';
 
 /** The events of one packet period. Every source gets the same frames. */

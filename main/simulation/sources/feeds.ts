@@ -1,4 +1,4 @@
-import { tel62Feed } from '../na62/tel62-feed.js';
+import { tel62Feed } from '../rich/tel62-feed.js';
 import { veloFeed } from '../velo/live.js';
 import { chodFeed, hitCountFeed } from './channel-events.js';
 import type { FeedFactory } from './feed.js';

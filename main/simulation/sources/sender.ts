@@ -1,11 +1,11 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Setup } from '../../../common/setup.js';
-import type { ActiveFault, SimulationSetup } from '../../../common/simulation.js';
-import { nowMs, sleepMs } from '../../trigger/clock.js';
-import { collectAllGarbage, DatagramGarbage } from '../../trigger/garbage.js';
-import { record } from '../../trigger/layout.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
+import { nowMs, sleepMs } from '../../runtime/clock.js';
+import { collectAllGarbage, DatagramGarbage } from '../../runtime/garbage.js';
+import { record } from '../../dataplane/layout.js';
 import { LOOPBACK } from '../emulators/emulators.js';
 import { FaultyLink } from '../mupix/faulty-link.js';
 import { beamTimeNs } from '../mupix/spills.js';
@@ -22,7 +22,7 @@ const WARM_UP_FRAMES = 2000;
 /** A source's counters, as float64 in shared memory. */
 export const COUNTER = record('packets', 'lostPackets', 'events', 'skippedNs');
 
-export interface Conditions {
+export interface SendingState {
   simulation: SimulationSetup;
   faults: readonly ActiveFault[];
   /** They hold from then on, so that senders on different threads agree on every frame. */
@@ -47,7 +47,7 @@ interface Source {
 /** Sends some sources' datagrams on schedule, open loop: it never waits for the engine. */
 export class Sender {
   private sources: Source[] = [];
-  private conditions: Conditions[] = [];
+  private conditions: SendingState[] = [];
   private stopMs = Infinity;
   private garbage: DatagramGarbage | undefined;
 
@@ -68,7 +68,7 @@ export class Sender {
     collectAllGarbage();
   }
 
-  change(conditions: Conditions): void {
+  change(conditions: SendingState): void {
     this.conditions.push(conditions);
   }
 
@@ -132,14 +132,14 @@ export class Sender {
     );
   }
 
-  private conditionsAt(atMs: number): Conditions {
+  private conditionsAt(atMs: number): SendingState {
     while (this.conditions.length > 1 && this.conditions[1].fromMs <= atMs) this.conditions.shift();
     return this.conditions[0];
   }
 }
 
 /** Evenly spaced, and a function of the time alone. */
-function eventsIn(startNs: number, periodNs: number, { simulation, faults }: Conditions): number {
+function eventsIn(startNs: number, periodNs: number, { simulation, faults }: SendingState): number {
   if (faults.some(({ kind }) => kind === 'beam-loss')) return 0;
   const eventsBy = (timeNs: number): number =>
     Math.floor((simulation.beamRateHz * beamTimeNs(timeNs, simulation)) / 1e9);

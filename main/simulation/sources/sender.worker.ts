@@ -1,4 +1,4 @@
-import { serve } from '../../acquisition/thread.js';
+import { serve } from '../../runtime/thread.js';
 import { Sender } from './sender.js';
 
 serve(new Sender());

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
-import type { Setup } from '../../../common/setup.js';
-import { type ActiveFault, simulationSchema } from '../../../common/simulation.js';
-import { Thread } from '../../acquisition/thread.js';
-import { nowMs } from '../../trigger/clock.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import { type ActiveFault, simulationSchema } from '../../../common/setup/simulation.js';
+import { Thread } from '../../runtime/thread.js';
+import { nowMs } from '../../runtime/clock.js';
 import type { MeterRun } from './decision-meter.js';
 import { COUNTER, type Sender } from './sender.js';
 

@@ -1,8 +1,8 @@
-import { InputError } from '../../../common/errors.js';
-import type { Setup } from '../../../common/setup.js';
-import type { EmulatorTruth, Fault, FaultKind } from '../../../common/simulation.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { EmulatorTruth, Fault, FaultKind } from '../../../common/setup/simulation.js';
 import { SOURCE_KINDS, TRIGGER_PROCESSOR_KIND } from '../../devices/sources/kinds.js';
-import type { ScpiServer } from '../../formats/scpi/server.js';
+import type { ScpiServer } from '../../protocols/scpi/server.js';
 import { type Emulators, withPorts } from '../emulators/emulators.js';
 import { FaultBook, requireKnown } from '../emulators/fault-book.js';
 import { createInstrument } from '../emulators/instruments.js';

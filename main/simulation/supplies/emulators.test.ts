@@ -1,7 +1,7 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import type { ScpiServer } from '../../formats/scpi/server.js';
+import type { ScpiServer } from '../../protocols/scpi/server.js';
 import { Hmp4040Emulator } from './hmp4040-emulator.js';
 import { KeithleyEmulator } from './keithley-emulator.js';
 import { resistorLoad, sensorLoad } from './loads.js';

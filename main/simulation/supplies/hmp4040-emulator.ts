@@ -4,8 +4,8 @@ import {
   ScpiInterpreter,
   switchArgument,
   type Command,
-} from '../../formats/scpi/interpreter.js';
-import { ScpiServer } from '../../formats/scpi/server.js';
+} from '../../protocols/scpi/interpreter.js';
+import { ScpiServer } from '../../protocols/scpi/server.js';
 import type { EmulatedOutput } from './emulated-output.js';
 import { Hmp4040Channel, MAX_PROTECTION_V } from './hmp4040-channel.js';
 import type { Load } from './loads.js';

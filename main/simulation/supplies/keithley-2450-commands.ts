@@ -1,4 +1,4 @@
-import { choiceArgument, type Command, CommandError, numberArgument } from '../../formats/scpi/interpreter.js';
+import { choiceArgument, type Command, CommandError, numberArgument } from '../../protocols/scpi/interpreter.js';
 import { BINARY_BLOCK, OFF_STATES, SENSE_CURRENT, sharedCommands, SOURCE_VOLTAGE } from './keithley-shared-commands.js';
 import { format, FUNCTIONS, type SourceMeter } from './source-meter.js';
 

@@ -1,6 +1,6 @@
 import type { Terminals } from '../../devices/supplies/settings.js';
-import { type Command, ScpiInterpreter } from '../../formats/scpi/interpreter.js';
-import { ScpiServer } from '../../formats/scpi/server.js';
+import { type Command, ScpiInterpreter } from '../../protocols/scpi/interpreter.js';
+import { ScpiServer } from '../../protocols/scpi/server.js';
 import { EmulatedOutput } from './emulated-output.js';
 import { commands2400 } from './keithley-2400-commands.js';
 import { commands2450 } from './keithley-2450-commands.js';

@@ -1,4 +1,4 @@
-import { type Command, CommandError, numberArgument, switchArgument } from '../../formats/scpi/interpreter.js';
+import { type Command, CommandError, numberArgument, switchArgument } from '../../protocols/scpi/interpreter.js';
 import { format, FUNCTIONS, RANGE_REACH, type SourceMeter } from './source-meter.js';
 
 export const SOURCE_VOLTAGE = ':SOURce[1]:VOLTage';

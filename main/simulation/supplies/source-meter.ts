@@ -1,4 +1,4 @@
-import { choiceArgument, type Command, numberArgument, switchArgument } from '../../formats/scpi/interpreter.js';
+import { choiceArgument, type Command, numberArgument, switchArgument } from '../../protocols/scpi/interpreter.js';
 import type { EmulatedOutput } from './emulated-output.js';
 import { Sequence } from './sequence.js';
 

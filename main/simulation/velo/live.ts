@@ -1,6 +1,7 @@
-import { histogramOffsets } from '../../../common/histogram.js';
-import type { Setup } from '../../../common/setup.js';
+import { histogramOffsets } from '../../../common/histograms/histogram.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { hitCountOf, PIXEL_PACKET, STRIP_PACKET } from '../../formats/velo/packet.js';
+import { livePipeline } from '../../pipelines/live-pipelines.js';
 import type { LivePipeline } from '../../pipelines/live-pipeline.js';
 import { veloEventCount, veloEventId, veloPacket, veloResult } from '../../pipelines/velo/results.js';
 import { eventLinkFeed, type FeedFactory } from '../sources/feed.js';
@@ -29,12 +30,12 @@ export const veloFeed: FeedFactory = (setup, source) => (run) => {
   });
 };
 
-/** In a simulated VELO setup, compares finished results with truth. Any other pipeline is returned as it is. */
+/** Compares finished results with the truth. */
 export function withVeloValidation(pipeline: LivePipeline, setup: Setup): LivePipeline {
-  if (!setup.simulation || !SENSORS[setup.pipeline.kind]) return pipeline;
   const simulation = simulationOf(setup);
   return {
     ...pipeline,
+    changed: (next) => withVeloValidation(livePipeline(next), next),
     histograms: [...pipeline.histograms, ...VALIDATION_HISTOGRAMS],
     figures: (histograms, timeS) => [...pipeline.figures(histograms, timeS), ...validationFigures(histograms)],
     createObserver({ sums }) {

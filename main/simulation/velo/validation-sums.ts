@@ -1,7 +1,7 @@
-import { type RunFigure, shareFigure } from '../../../common/figures.js';
-import type { Axis, HistogramSet, HistogramSpec } from '../../../common/histogram.js';
-import type { TrueParticle, VeloValidation } from '../../../common/velo.js';
-import { record } from '../../trigger/layout.js';
+import { type RunFigure, shareFigure } from '../../../common/runs/figures.js';
+import type { Axis, HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { TrueParticle, VeloValidation } from '../../../common/velo/velo.js';
+import { record } from '../../dataplane/layout.js';
 
 const isFast = (particle: TrueParticle): boolean => particle.momentumMeV > 5000;
 

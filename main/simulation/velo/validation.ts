@@ -1,6 +1,6 @@
-import { histogramOffsets, HistogramSet } from '../../../common/histogram.js';
-import type { TrueParticle, VeloResult, VeloTrack, VeloTruth, VeloVertex } from '../../../common/velo.js';
-import { HistogramFiller } from '../../trigger/histogram-filler.js';
+import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
+import type { TrueParticle, VeloResult, VeloTrack, VeloTruth, VeloVertex } from '../../../common/velo/velo.js';
+import { HistogramFiller } from '../../dataplane/histogram-filler.js';
 import { CATEGORIES, CATEGORY, COUNTS_ID, PLOT, TOTAL, VALIDATION_HISTOGRAMS } from './validation-sums.js';
 
 /** A track matches a particle that made strictly more than this share of its hits. */

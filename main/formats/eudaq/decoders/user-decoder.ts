@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import { InputError } from '../../../../common/errors.js';
+import { InputError } from '../../../../common/text/errors.js';
 import type { Decoder } from './decoder.js';
 
 const TIME_LIMIT_MS = 2000;

@@ -1,4 +1,4 @@
-import { record, sizedRecord } from '../../../trigger/layout.js';
+import { record, sizedRecord } from '../../../dataplane/layout.js';
 
 export const MAX_LINKS = 4;
 

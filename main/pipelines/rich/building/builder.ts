@@ -1,6 +1,6 @@
-import type { StageAccount } from '../../../../common/trigger.js';
-import type { Packet } from '../../../trigger/packet-source.js';
-import type { BatchShape, EventBuilder, OpenBatch } from '../../../trigger/pipeline.js';
+import type { StageAccount } from '../../../../common/runs/trigger.js';
+import type { Packet } from '../../../dataplane/rings/packet-source.js';
+import type { BatchShape, EventBuilder, OpenBatch } from '../../../dataplane/pipeline.js';
 import { workingWords } from '../layout.js';
 import { ENCODING, EVENT, fragmentWord, HEADER } from './batch-layout.js';
 import { MAX_PACKET_WORDS, PACKED_EVENT } from './event-packet.js';

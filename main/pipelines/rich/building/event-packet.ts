@@ -1,4 +1,4 @@
-import { record } from '../../../trigger/layout.js';
+import { record } from '../../../dataplane/layout.js';
 import { FRAGMENT } from './batch-layout.js';
 
 /** An event in a packet: this record, then a word for each channel, or two of f32 for each position. */

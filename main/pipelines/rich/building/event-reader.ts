@@ -1,5 +1,5 @@
-import { CHANNELS } from '../../../../common/rich-lattice.js';
-import { wgslConstants } from '../../../trigger/layout.js';
+import { CHANNELS } from '../../../../common/rich/rich-lattice.js';
+import { wgslConstants } from '../../../dataplane/layout.js';
 import { NO_CHANNEL, NO_POSITION_MM } from '../layout.js';
 import { ENCODING, EVENT, FRAGMENT, HEADER, hitsOfFragment, MAX_LINKS } from './batch-layout.js';
 

@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../../../common/trigger.js';
+import type { StageAccount } from '../../../../common/runs/trigger.js';
 import {
   MGP_EVENT_WORDS,
   MGP_FAULTS,
@@ -9,7 +9,7 @@ import {
   RESTART_TICKS,
   WRAP_TICKS,
 } from '../../../formats/na62/mgp.js';
-import type { Packet } from '../../../trigger/packet-source.js';
+import type { Packet } from '../../../dataplane/rings/packet-source.js';
 import { ENCODING, FRAGMENT, fragmentWord } from './batch-layout.js';
 import { type LinkQueue, MAX_DATAGRAM_WORDS } from './link-queue.js';
 

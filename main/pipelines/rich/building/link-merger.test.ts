@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { encodeMgp, MGP_FORMAT } from '../../../formats/na62/mgp.js';
-import { BatchSlot } from '../../../trigger/batch-slot.js';
+import { BatchSlot } from '../../../dataplane/batch/batch-slot.js';
 import { eventCount, EventReader } from './event-reader.js';
 import { LinkMerger, mergedInputWords } from './link-merger.js';
 import { SpillProfile } from './spill-profile.js';

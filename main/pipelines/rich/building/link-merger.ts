@@ -1,6 +1,6 @@
-import type { StageAccount } from '../../../../common/trigger.js';
-import type { Packet } from '../../../trigger/packet-source.js';
-import type { BatchShape, EventBuilder, OpenBatch } from '../../../trigger/pipeline.js';
+import type { StageAccount } from '../../../../common/runs/trigger.js';
+import type { Packet } from '../../../dataplane/rings/packet-source.js';
+import type { BatchShape, EventBuilder, OpenBatch } from '../../../dataplane/pipeline.js';
 import { workingWords } from '../layout.js';
 import { EVENT, HEADER, MAX_LINKS } from './batch-layout.js';
 import { LinkDecoder, type LinkFormat } from './link-decoder.js';
@@ -106,7 +106,7 @@ export class LinkMerger implements EventBuilder {
     this.decoder.mergedUntil = this.completeUntil = Math.max(this.completeUntil, time);
   }
 
-  /** Takes stretches of events for which the same links have fragments; as a rule, a packet of each. */
+  /** Takes consecutive events for which the same links have fragments; as a rule, a packet of each. */
   private merge(): void {
     const { batch, queues, headTimes, spills } = this;
     const hasClock = this.options.format === 'mgp';

@@ -1,4 +1,4 @@
-import type { HistogramSpec } from '../../../../common/histogram.js';
+import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
 import { CLOCK_PERIOD_NS } from '../../../formats/na62/mgp.js';
 
 const BINS = 240;

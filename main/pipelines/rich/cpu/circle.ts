@@ -1,4 +1,4 @@
-import type { RichSettings } from '../../../../common/rich.js';
+import type { RichSettings } from '../../../../common/rich/rich.js';
 import type { Hits } from './hits.js';
 
 export class Circle {

@@ -1,4 +1,4 @@
-import { MAX_HITS } from '../../../../common/rich.js';
+import { MAX_HITS } from '../../../../common/rich/rich.js';
 import { Circle } from './circle.js';
 import type { Finder } from './rings.js';
 

@@ -1,4 +1,4 @@
-import { MAX_HITS, type RichSettings } from '../../../../common/rich.js';
+import { MAX_HITS, type RichSettings } from '../../../../common/rich/rich.js';
 import { DISTANCE_BINS, GRID_RADII, MAX_CANDIDATES, TUNING } from '../tuning.js';
 import { Circle } from './circle.js';
 import type { Hits } from './hits.js';

@@ -1,6 +1,6 @@
-import { MAX_HITS } from '../../../../common/rich.js';
-import { CHANNELS } from '../../../../common/rich-lattice.js';
-import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
+import { MAX_HITS } from '../../../../common/rich/rich.js';
+import { CHANNELS } from '../../../../common/rich/rich-lattice.js';
+import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import type { EventReader } from '../building/event-reader.js';
 import { HISTOGRAM } from '../histograms.js';
 import { NO_POSITION_MM } from '../layout.js';

@@ -1,5 +1,5 @@
-import type { RichSettings, RingFinder } from '../../../../common/rich.js';
-import type { CpuKernel } from '../../../trigger/pipeline.js';
+import type { RichSettings, RingFinder } from '../../../../common/rich/rich.js';
+import type { CpuKernel } from '../../../dataplane/pipeline.js';
 import { eventCount, EventReader } from '../building/event-reader.js';
 import { DETAIL } from '../layout.js';
 import { almagestFinder } from './almagest.js';

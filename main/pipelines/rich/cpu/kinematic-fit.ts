@@ -1,4 +1,4 @@
-import { MASS_GEV, type RichSettings } from '../../../../common/rich.js';
+import { MASS_GEV, type RichSettings } from '../../../../common/rich/rich.js';
 import { SPREAD } from '../layout.js';
 import { FIT_STEPS, MAX_CHI2 } from '../tuning.js';
 import type { Circle } from './circle.js';

@@ -1,4 +1,4 @@
-import type { RichSettings } from '../../../../common/rich.js';
+import type { RichSettings } from '../../../../common/rich/rich.js';
 import { FITTED_RINGS } from '../layout.js';
 import { GAIN_STEPS, MAX_CANDIDATES, TUNING } from '../tuning.js';
 import type { Hits } from './hits.js';

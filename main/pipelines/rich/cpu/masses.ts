@@ -1,4 +1,4 @@
-import { MASS_GEV, type RichSettings } from '../../../../common/rich.js';
+import { MASS_GEV, type RichSettings } from '../../../../common/rich/rich.js';
 import { NO_VALUE } from '../layout.js';
 import type { Circle } from './circle.js';
 

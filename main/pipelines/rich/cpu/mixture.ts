@@ -1,4 +1,4 @@
-import { MAX_HITS, type RichSettings } from '../../../../common/rich.js';
+import { MAX_HITS, type RichSettings } from '../../../../common/rich/rich.js';
 import { SPREAD } from '../layout.js';
 import { MAX_CANDIDATES, TUNING } from '../tuning.js';
 import type { Circle } from './circle.js';

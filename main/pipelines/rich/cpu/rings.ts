@@ -1,4 +1,4 @@
-import { MAX_RINGS, type RichSettings } from '../../../../common/rich.js';
+import { MAX_RINGS, type RichSettings } from '../../../../common/rich/rich.js';
 import { MAX_CANDIDATES, minKeptHits } from '../tuning.js';
 import { Circle } from './circle.js';
 import type { Hits } from './hits.js';

@@ -1,4 +1,4 @@
-import { MAX_HITS, type RichSettings } from '../../../../common/rich.js';
+import { MAX_HITS, type RichSettings } from '../../../../common/rich/rich.js';
 import { GAIN_STEPS, TUNING } from '../tuning.js';
 import { Circle } from './circle.js';
 import type { Hits } from './hits.js';

@@ -1,7 +1,7 @@
-import { CONDITIONS, MASS_GEV, type RichSettings } from '../../../../common/rich.js';
-import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
+import { SELECTION_FLAGS, MASS_GEV, type RichSettings } from '../../../../common/rich/rich.js';
+import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import { HISTOGRAM } from '../histograms.js';
-import { CONDITION, DECISION_SHIFT, DETAIL, FITTED_RINGS, NO_VALUE, RING } from '../layout.js';
+import { FLAG, DECISION_SHIFT, DETAIL, FITTED_RINGS, NO_VALUE, RING } from '../layout.js';
 import type { Hits } from './hits.js';
 import { KinematicFit } from './kinematic-fit.js';
 import { Masses } from './masses.js';
@@ -52,17 +52,17 @@ export class Selection {
     const accepted = (level0 || settings.trigger === 'rings') && (ringTrigger || settings.trigger === 'level0');
 
     const conditions =
-      bit(accepted, CONDITION.accepted) |
-      bit(chod, CONDITION.chod) |
-      bit(richHits, CONDITION.richHits) |
-      bit(muv3, CONDITION.muv3) |
-      bit(level0, CONDITION.level0) |
-      bit(hasHits, CONDITION.hits) |
-      bit(hasRings, CONDITION.rings) |
-      bit(masses, CONDITION.masses) |
-      bit(fit, CONDITION.fit) |
-      bit(hits.excess > 0, CONDITION.tooManyHits) |
-      bit(rings.isOverflowing, CONDITION.tooManyRings);
+      bit(accepted, FLAG.accepted) |
+      bit(chod, FLAG.chod) |
+      bit(richHits, FLAG.richHits) |
+      bit(muv3, FLAG.muv3) |
+      bit(level0, FLAG.level0) |
+      bit(hasHits, FLAG.hits) |
+      bit(hasRings, FLAG.rings) |
+      bit(masses, FLAG.masses) |
+      bit(fit, FLAG.fit) |
+      bit(hits.excess > 0, FLAG.tooManyHits) |
+      bit(rings.isOverflowing, FLAG.tooManyRings);
     this.fill(conditions, hitCount, rings, histograms);
     return conditions | (rings.count << DECISION_SHIFT.rings) | (hitCount << DECISION_SHIFT.hits);
   }
@@ -112,9 +112,9 @@ export class Selection {
     histograms.fill(HISTOGRAM.missingMass, this.missingMassExcessMeV);
     histograms.fill(HISTOGRAM.signalChi2, this.signalChi2);
     if (this.signalChi2 !== NO_VALUE) histograms.fill(HISTOGRAM.chi2Gap, this.threePionChi2 - this.signalChi2);
-    for (let condition = 0; condition < CONDITIONS.length; condition++) {
+    for (let condition = 0; condition < SELECTION_FLAGS.length; condition++) {
       histograms.addToBin(HISTOGRAM.conditions, condition, (conditions >> condition) & 1);
     }
-    histograms.addToBin(HISTOGRAM.conditions, CONDITIONS.length, 1);
+    histograms.addToBin(HISTOGRAM.conditions, SELECTION_FLAGS.length, 1);
   }
 }

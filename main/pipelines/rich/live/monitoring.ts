@@ -1,7 +1,7 @@
-import { type RunFigure, shareFigure } from '../../../../common/figures.js';
-import { binCentre, type HistogramSet } from '../../../../common/histogram.js';
-import { CONDITION_TITLES, CONDITIONS } from '../../../../common/rich.js';
-import type { RichEventDisplay } from '../../../../common/rich-live.js';
+import { type RunFigure, shareFigure } from '../../../../common/runs/figures.js';
+import { binCentre, type HistogramSet } from '../../../../common/histograms/histogram.js';
+import { FLAG_TITLES, SELECTION_FLAGS } from '../../../../common/rich/rich.js';
+import type { RichEventDisplay } from '../../../../common/rich/rich-live.js';
 import type { Comparison } from '../../live-pipeline.js';
 import { eventCount, type EventReader } from '../building/event-reader.js';
 import { NO_POSITION_MM } from '../layout.js';
@@ -15,14 +15,14 @@ function meanOf(histograms: HistogramSet, id: string): number | null {
 
 export function richFigures(histograms: HistogramSet): RunFigure[] {
   const { bins } = histograms.get('conditions');
-  const events = bins[CONDITIONS.length];
+  const events = bins[SELECTION_FLAGS.length];
   return [
     { id: 'events', title: 'Events', unit: '', value: events },
     { id: 'hits_per_event', title: 'Hits per event', unit: '', value: meanOf(histograms, 'hits') },
     { id: 'rings_per_event', title: 'Rings per event', unit: '', value: meanOf(histograms, 'ring-counts') },
     { id: 'ring_radius', title: 'Mean ring radius', unit: 'mm', value: meanOf(histograms, 'radii') },
-    ...CONDITIONS.map((name, bin) =>
-      shareFigure(`condition.${name}`, CONDITION_TITLES[name], Math.min(bins[bin], events), events),
+    ...SELECTION_FLAGS.map((name, bin) =>
+      shareFigure(`condition.${name}`, FLAG_TITLES[name], Math.min(bins[bin], events), events),
     ),
   ];
 }

@@ -1,4 +1,4 @@
-import type { RichLiveSettings } from '../../../../common/rich-live.js';
+import type { RichLiveSettings } from '../../../../common/rich/rich-live.js';
 import { MtpWriter, PRIMITIVE } from '../../../formats/na62/mtp.js';
 import type { LivePipeline } from '../../live-pipeline.js';
 import { EVENT, HEADER } from '../building/batch-layout.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import type { Geometry, Plane, Vector3 } from '../../../../common/geometry.js';
-import type { AlignmentMethod } from '../../../../common/telescope.js';
-import { misalign } from '../../../simulation/misalign.js';
+import type { Geometry, Plane, Vector3 } from '../../../../common/geometry/geometry.js';
+import type { AlignmentMethod } from '../../../../common/telescope/telescope.js';
+import { misalign } from '../../../simulation/telescope/misalign.js';
 import {
   align,
   alignmentErrors,

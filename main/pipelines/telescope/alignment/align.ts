@@ -1,11 +1,11 @@
-import type { Geometry, Plane } from '../../../../common/geometry.js';
-import { aboutAxis, compose, rotate, rotationOf, transpose } from '../../../../common/rotation.js';
+import type { Geometry, Plane } from '../../../../common/geometry/geometry.js';
+import { aboutAxis, compose, rotate, rotationOf, transpose } from '../../../../common/geometry/rotation.js';
 import type {
   AlignmentIteration,
   AlignmentMethod,
   AlignmentReport,
   AlignmentScope,
-} from '../../../../common/telescope.js';
+} from '../../../../common/telescope/telescope.js';
 import type { HitInput } from '../building/frame-builder.js';
 import type { Clusters } from '../cpu/clusters.js';
 import { firstLayer } from '../layers.js';

@@ -1,5 +1,5 @@
-import type { Pair, Plane } from '../../../../common/geometry.js';
-import { aboutAxis, compose, type Rotation, rotationOf } from '../../../../common/rotation.js';
+import type { Pair, Plane } from '../../../../common/geometry/geometry.js';
+import { aboutAxis, compose, type Rotation, rotationOf } from '../../../../common/geometry/rotation.js';
 import type { Clusters } from '../cpu/clusters.js';
 import type { TelescopeModel } from '../model.js';
 import { findPeak, fitPeak, type Peak } from './correlation-peak.js';

@@ -1,5 +1,5 @@
 import { Matrix, solve } from 'ml-matrix';
-import type { Pair } from '../../../../common/geometry.js';
+import type { Pair } from '../../../../common/geometry/geometry.js';
 import { MOVE, type Move, noMove } from './moves.js';
 import type { Differences } from './pairs.js';
 

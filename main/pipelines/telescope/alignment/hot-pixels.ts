@@ -1,4 +1,4 @@
-import type { Plane } from '../../../../common/geometry.js';
+import type { Plane } from '../../../../common/geometry/geometry.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import { FRAME, HEADER, HIT } from '../layout.js';
 import type { TelescopeModel } from '../model.js';

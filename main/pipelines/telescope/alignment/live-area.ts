@@ -1,4 +1,4 @@
-import type { Pair } from '../../../../common/geometry.js';
+import type { Pair } from '../../../../common/geometry/geometry.js';
 import type { ModelLayer } from '../model.js';
 
 /** Silence means "switched off" only beside lines this busy: a beam's tail fades, it does not stop dead. */

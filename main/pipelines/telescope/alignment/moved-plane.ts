@@ -1,6 +1,6 @@
 import { inverse, Matrix } from 'ml-matrix';
-import { type Geometry, type Pair, referenceIndex } from '../../../../common/geometry.js';
-import type { TelescopeSettings } from '../../../../common/telescope.js';
+import { type Geometry, type Pair, referenceIndex } from '../../../../common/geometry/geometry.js';
+import type { TelescopeSettings } from '../../../../common/telescope/telescope.js';
 import { kinksOf } from '../kinks.js';
 import { layersOf } from '../layers.js';
 import { searchesOf } from '../searches.js';

@@ -1,6 +1,6 @@
-import type { Plane, Vector3 } from '../../../../common/geometry.js';
-import { aboutAxis, anglesOf, compose, type Rotation, rotationOf } from '../../../../common/rotation.js';
-import { record } from '../../../trigger/layout.js';
+import type { Plane, Vector3 } from '../../../../common/geometry/geometry.js';
+import { aboutAxis, anglesOf, compose, type Rotation, rotationOf } from '../../../../common/geometry/rotation.js';
+import { record } from '../../../dataplane/layout.js';
 
 /** A small move of a plane: shifts in mm, and turns in rad about global axes through its centre. */
 export const MOVE = record('x', 'y', 'aboutZ', 'aboutX', 'aboutY');

@@ -1,5 +1,5 @@
-import type { Plane } from '../../../../common/geometry.js';
-import { rotationOf } from '../../../../common/rotation.js';
+import type { Plane } from '../../../../common/geometry/geometry.js';
+import { rotationOf } from '../../../../common/geometry/rotation.js';
 import type { Clusters } from '../cpu/clusters.js';
 
 /** Frames this far apart share no particle, even where one hit belongs to several triggers. */

@@ -1,4 +1,4 @@
-import type { Axis } from '../../../../common/histogram.js';
+import type { Axis } from '../../../../common/histograms/histogram.js';
 import { fitGaussianCore } from '../../../../common/statistics/gaussian-core.js';
 import { moments } from '../../../../common/statistics/moments.js';
 import type { Candidate } from '../cpu/candidate.js';

@@ -1,4 +1,4 @@
-import { BatchSlot } from '../../../trigger/batch-slot.js';
+import { BatchSlot } from '../../../dataplane/batch/batch-slot.js';
 import { maxInputWords } from '../building/batch-writer.js';
 import { FrameBuilder, type HitInput } from '../building/frame-builder.js';
 import type { Candidate } from '../cpu/candidate.js';

@@ -1,5 +1,5 @@
-import type { OpenBatch } from '../../../trigger/pipeline.js';
-import { copyWords } from '../../../trigger/words.js';
+import type { OpenBatch } from '../../../dataplane/pipeline.js';
+import { copyWords } from '../../../dataplane/words.js';
 import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { type FrameList, LEAD_FRAMES, LEAD_HITS } from './frame-list.js';

@@ -1,22 +1,22 @@
 import { availableParallelism } from 'node:os';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import { compiledPath } from '../../../paths.js';
+import { compiledPath } from '../../../runtime/paths.js';
 import type { BuildingRules } from './rules.js';
-import type { BuiltStretch, StretchTask } from './stretch-builder.js';
+import type { BuiltTimeSlice, TimeSliceTask } from './time-slice-builder.js';
 
 /** For receiving, recording and the trigger itself. */
 const RESERVED_CORES = 3;
 /** More than these the trigger's thread cannot keep busy. */
 const MAX_THREADS = 10;
-/** A stretch takes milliseconds, so the thread has died. */
+/** A time slice takes milliseconds, so the thread has died. */
 const REPLY_TIMEOUT_MS = 30_000;
 
 /** `rules` come only when they have changed. */
-export type Order = { task: StretchTask; rules?: BuildingRules };
-export type Reply = { built: BuiltStretch } | { error: string };
+export type Order = { task: TimeSliceTask; rules?: BuildingRules };
+export type Reply = { built: BuiltTimeSlice } | { error: string };
 
 /** Gives the result, or undefined if it is not there yet and `mustWait` is false. */
-export type Job = (mustWait: boolean) => BuiltStretch | undefined;
+export type Job = (mustWait: boolean) => BuiltTimeSlice | undefined;
 
 export function spareThreads(): number {
   return Math.max(0, Math.min(MAX_THREADS, availableParallelism() - RESERVED_CORES));
@@ -33,11 +33,11 @@ export class BuildingThread {
   constructor() {
     const { port1, port2: port } = new MessageChannel();
     this.port = port1;
-    const module = compiledPath('main/pipelines/telescope/building/stretch.worker.js');
+    const module = compiledPath('main/pipelines/telescope/building/time-slice.worker.js');
     new Worker(module, { workerData: { port, replies: this.replies }, transferList: [port] }).unref();
   }
 
-  start(rules: BuildingRules, task: StretchTask): Job {
+  start(rules: BuildingRules, task: TimeSliceTask): Job {
     const ticket: { reply?: Reply } = {};
     this.unanswered.push(ticket);
     this.port.postMessage({ task, rules: rules === this.sentRules ? undefined : rules } satisfies Order);

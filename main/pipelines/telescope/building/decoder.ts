@@ -1,7 +1,7 @@
-import type { Condition } from '../../../../common/devices.js';
+import type { AlarmCondition } from '../../../../common/devices/devices.js';
 import { readGapPacket } from '../../../formats/gap-packet.js';
 import { HIT_BYTES, HIT_PACKET_HEADER_BYTES, HIT_PACKET_MAGIC } from '../../../formats/hit-packet.js';
-import type { Packet } from '../../../trigger/packet-source.js';
+import type { Packet } from '../../../dataplane/rings/packet-source.js';
 import type { HitQueue } from './hit-queue.js';
 
 export type HitSink = Pick<HitQueue, 'add' | 'advance'> & Partial<Pick<HitQueue, 'addPacked' | 'addGap'>>;
@@ -12,7 +12,7 @@ export interface HitDecoder {
   /** The source is silent or has ended: hands on the hits that it holds back. `isCutShort`: it had more to send. */
   flush?(sink: HitSink, isCutShort?: boolean): void;
   /** What it has had to pass over. */
-  conditions?(): Condition[];
+  conditions?(): AlarmCondition[];
 }
 
 export const decodeHitPacket: HitDecoder = ({ bytes }, sink) => {

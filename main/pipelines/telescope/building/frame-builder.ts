@@ -1,7 +1,7 @@
-import type { StageAccount } from '../../../../common/trigger.js';
-import { nowMs } from '../../../trigger/clock.js';
-import type { Packet } from '../../../trigger/packet-source.js';
-import type { BatchShape, EventBuilder, OpenBatch } from '../../../trigger/pipeline.js';
+import type { StageAccount } from '../../../../common/runs/trigger.js';
+import { nowMs } from '../../../runtime/clock.js';
+import type { Packet } from '../../../dataplane/rings/packet-source.js';
+import type { BatchShape, EventBuilder, OpenBatch } from '../../../dataplane/pipeline.js';
 import { scratchWords } from '../gpu-layout.js';
 import { FRAME, FRAME_KIND, frameKind, frameStartTicks, TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
@@ -18,9 +18,9 @@ import { PacketLog } from './packet-log.js';
 import { PacketStore } from './packet-store.js';
 import { type BuildingRules, buildingRules, type Readout } from './rules.js';
 
-/** A stretch should fit the cache, or, where threads build them, be a batch by itself. */
-const STRETCH_HITS = { alone: 2 ** 14, withThreads: 2 ** 18 };
-/** While no packet waits, stretches end this often. */
+/** A time slice should fit the cache, or, where threads build them, be a batch by itself. */
+const SLICE_HITS = { alone: 2 ** 14, withThreads: 2 ** 18 };
+/** While no packet waits, time slices end this often. */
 const IDLE_RELEASE_MS = 2;
 /** Frames enter a batch in this many groups, each with the arrival time of its first. */
 const ARRIVAL_GROUPS = 32;
@@ -32,12 +32,12 @@ export interface HitInput {
   readout?: Readout;
   /** Threads that build frames. By default a readout gets the spare cores; other sources are too slow to need any. */
   threads?: number;
-  stretchHits?: number;
+  sliceHits?: number;
 }
 
 /**
- * Queues packets, has their frames built stretch by stretch, and copies those into batches. Frames depend on the hits
- * alone, not on the sizes of packets, stretches or batches, or on the number of threads.
+ * Queues packets, has their frames built time slice by time slice, and copies those into batches. Frames depend on the hits
+ * alone, not on the sizes of packets, time slices or batches, or on the number of threads.
  */
 export class FrameBuilder implements EventBuilder {
   readonly decode: HitDecoder;
@@ -49,7 +49,7 @@ export class FrameBuilder implements EventBuilder {
   private readonly writer: BatchWriter;
   private readonly arrivals = new ArrivalLog();
   private readonly packets = new PacketLog();
-  private readonly stretchHits: number;
+  private readonly sliceHits: number;
   private batch!: OpenBatch;
   /** Being copied, from `nextFrame` on. */
   private list: FrameList | undefined;
@@ -73,10 +73,10 @@ export class FrameBuilder implements EventBuilder {
   ) {
     const threads = buildingThreads(input.threads ?? (input.readout ? spareThreads() : 0));
     const hasThreads = threads.length > 0;
-    this.stretchHits = input.stretchHits ?? (hasThreads ? STRETCH_HITS.withThreads : STRETCH_HITS.alone);
+    this.sliceHits = input.sliceHits ?? (hasThreads ? SLICE_HITS.withThreads : SLICE_HITS.alone);
     this.decode = input.createDecoder();
     this.rules = buildingRules(model, input.readout);
-    this.store = new PacketStore(this.stretchHits, hasThreads);
+    this.store = new PacketStore(this.sliceHits, hasThreads);
     this.gaps = new KnownGaps(model, this.rules);
     this.queue = new HitQueue(this.rules, this.store, this.gaps);
     this.stream = new FrameStream(this.rules, this.store, this.gaps, threads, input.readout);
@@ -182,7 +182,7 @@ export class FrameBuilder implements EventBuilder {
         return;
       }
       const first = this.nextFrame;
-      const isBatchSized = first === 0 && list.ownHits >= this.stretchHits / 2 && this.stream.canLend(list);
+      const isBatchSized = first === 0 && list.ownHits >= this.sliceHits / 2 && this.stream.canLend(list);
       this.nextFrame += isBatchSized ? this.writer.moveInto(list) : this.writer.write(list, first);
       if (this.nextFrame > first) this.declare(list, first, this.nextFrame);
       if (this.nextFrame < list.frameCount) continue;

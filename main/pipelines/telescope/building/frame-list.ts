@@ -1,4 +1,4 @@
-import { allocateWords } from '../../../trigger/words.js';
+import { allocateWords } from '../../../dataplane/words.js';
 import { FRAME, HEADER, HIT } from '../layout.js';
 
 /** Room before a list's own hits and frames, for those that must precede them if its memory is to be a batch. */

@@ -2,29 +2,29 @@ import type { BuildingThread, Job } from './building-threads.js';
 import { FrameCutter } from './frame-cutter.js';
 import { emptyFrameList, type FrameList, prepareFrameList } from './frame-list.js';
 import type { KnownGaps } from './known-gaps.js';
-import type { PacketStore, Stretch } from './packet-store.js';
+import type { PacketStore, TimeSlice } from './packet-store.js';
 import type { BuildingRules, Readout } from './rules.js';
-import { type BuiltStretch, StretchBuilder } from './stretch-builder.js';
+import { type BuiltTimeSlice, TimeSliceBuilder } from './time-slice-builder.js';
 import { TimedHits } from './timed-hits.js';
 
-/** So that a thread has its next stretch at hand. */
+/** So that a thread has its next time slice at hand. */
 const JOBS_PER_THREAD = 2;
-/** Stretches that may wait for each thread before the source is held back: enough while the threads warm up. */
+/** Time slices that may wait for each thread before the source is held back: enough while the threads warm up. */
 const WAITING_PER_THREAD = 2;
 
 /**
- * Has the store's stretches built, on threads if there are any, and joins them in order. The frames at each seam are
- * cut here from both sides' hits, so they are the same wherever the stretches end.
+ * Has the store's time slices built, on threads if there are any, and joins them in order. The frames at each seam are
+ * cut here from both sides' hits, so they are the same wherever the time slices end.
  */
 export class FrameStream {
   lateHits = 0;
   impossibleHits = 0;
   /** No frame starts before this cell but those that `next` has at hand. */
   joinedCell = -Infinity;
-  private readonly jobs: { stretch: Stretch; result: Job }[] = [];
+  private readonly jobs: { slice: TimeSlice; result: Job }[] = [];
   private readonly ready: FrameList[] = [];
   private readonly spareLists: FrameList[] = [];
-  private readonly builder = new StretchBuilder(false);
+  private readonly builder = new TimeSliceBuilder(false);
   private readonly seam = new TimedHits();
   private readonly cutter = new FrameCutter();
   private readonly seamLists = [emptyFrameList(), emptyFrameList()];
@@ -38,24 +38,23 @@ export class FrameStream {
     private readonly readout: Readout | undefined,
   ) {}
 
-  /** No thread has a second stretch waiting. */
+  /** No thread has a second time slice waiting. */
   get isKeepingUp(): boolean {
     return this.jobs.length <= this.threads.length;
   }
 
-  /** The next frames, to be given back. It waits for them if `mustWait`, or if too many stretches are waiting. */
+  /** The next frames, to be given back. It waits for them if `mustWait`, or if too many time slices are waiting. */
   next(mustWait: boolean): FrameList | undefined {
     const { jobs, ready, threads } = this;
-    const { stretches } = this.store;
+    const { slices } = this.store;
     while (ready.length === 0) {
-      while (stretches.length > 0 && jobs.length < Math.max(1, JOBS_PER_THREAD * threads.length)) {
-        const [stretch] = stretches.splice(0, 1);
-        jobs.push({ stretch, result: this.start(stretch) });
+      while (slices.length > 0 && jobs.length < Math.max(1, JOBS_PER_THREAD * threads.length)) {
+        const [slice] = slices.splice(0, 1);
+        jobs.push({ slice, result: this.start(slice) });
       }
-      const built =
-        jobs.length > 0 && jobs[0].result(mustWait || stretches.length > WAITING_PER_THREAD * threads.length);
+      const built = jobs.length > 0 && jobs[0].result(mustWait || slices.length > WAITING_PER_THREAD * threads.length);
       if (!built) return undefined;
-      this.join(jobs.splice(0, 1)[0].stretch, built);
+      this.join(jobs.splice(0, 1)[0].slice, built);
     }
     this.gaps.mark(ready[0]);
     return ready.shift();
@@ -70,7 +69,7 @@ export class FrameStream {
     return this.threads.length > 0 && !this.seamLists.includes(list);
   }
 
-  private start({ blocks, firstCell, endCell, isSmall }: Stretch): Job {
+  private start({ blocks, firstCell, endCell, isSmall }: TimeSlice): Job {
     const { rules, threads } = this;
     const noiseGaps = this.gaps.takeForNoise(endCell);
     const task = { blocks, firstCell, endCell, noiseGaps, list: this.spareLists.pop() ?? emptyFrameList() };
@@ -79,11 +78,11 @@ export class FrameStream {
     return () => built;
   }
 
-  private join(stretch: Stretch, built: BuiltStretch): void {
-    const { endCell } = stretch;
+  private join(slice: TimeSlice, built: BuiltTimeSlice): void {
+    const { endCell } = slice;
     const { seam } = this;
     const { head, tail, list, referenceCounts, quietCounts } = built;
-    this.store.recycle(stretch);
+    this.store.recycle(slice);
     this.lateHits += built.lateHits;
     this.impossibleHits += built.impossibleHits;
     if (referenceCounts) addCounts(referenceCounts, this.readout?.referenceBins);

@@ -8,13 +8,13 @@ const { size: HIT_WORDS, time: HIT_TIME, pixel: HIT_PIXEL, tag: HIT_TAG } = HIT;
 
 const HALF_SIGNS = 0x8000_8000 | 0;
 
-/** Checks decoded hits, shifts them by their plane's time offset, and keeps those of one stretch of time. */
+/** Checks decoded hits, shifts them by their plane's time offset, and keeps those of one time slice. */
 export class HitChecker {
   firstTicks = -Infinity;
   endTicks = Infinity;
   /** Earlier hits are late. */
   watermarkTicks = -Infinity;
-  /** Of the last call, whichever stretch they lie in. */
+  /** Of the last call, whichever time slice they lie in. */
   lateHits = 0;
   impossibleHits = 0;
 

@@ -14,7 +14,7 @@ export class HitQueue {
   /** No hit so far is later. */
   latestCell = -Infinity;
   receivedHits = 0;
-  /** Of packets refused whole. Single hits are judged when their stretch is built. */
+  /** Of packets refused whole. Single hits are judged when their time slice is built. */
   lateHits = 0;
   impossibleHits = 0;
   private readonly scan = new MarkerScan();

@@ -1,7 +1,7 @@
-import type { HistogramSpec } from '../../../../common/histogram.js';
+import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
 import type { OnGap } from '../../../formats/gap-packet.js';
 import { addSpan, overlaps, type Spans, sumOverSpans, takeBefore } from '../../../formats/spans.js';
-import { record } from '../../../trigger/layout.js';
+import { record } from '../../../dataplane/layout.js';
 import { FRAME, frameStartTicks, GAP_LAYERS_SHIFT, TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { REFERENCE_RANGE_NS } from '../mupix/time-reference.js';

@@ -1,5 +1,5 @@
-import { record } from '../../../trigger/layout.js';
-import { allocateWords } from '../../../trigger/words.js';
+import { record } from '../../../dataplane/layout.js';
+import { allocateWords } from '../../../dataplane/words.js';
 
 /**
  * The float64 fields before each packet's content. All of its hits that are in time lie from `firstCell` to `lastCell`;

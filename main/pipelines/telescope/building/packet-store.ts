@@ -6,32 +6,32 @@ const MAX_HELD_BYTES = 2 ** 27;
 const FEW_HITS = 1024;
 
 /** Time cells for which every hit has arrived. */
-export interface Stretch {
+export interface TimeSlice {
   firstCell: number;
   endCell: number;
   /** The used part of each block that may have some of its hits. */
   blocks: Float64Array[];
-  /** Those that no later stretch reads. */
+  /** Those that no later time slice reads. */
   spent: PacketBlock[];
   isSmall: boolean;
 }
 
-/** Holds packets until their time is complete, and divides that time into stretches of about `stretchHits`. */
+/** Holds packets until their time is complete, and divides that time into time slices of about `sliceHits`. */
 export class PacketStore {
   /** In order of time, for the caller to take. */
-  readonly stretches: Stretch[] = [];
+  readonly slices: TimeSlice[] = [];
   /** The last is open. */
   private blocks: PacketBlock[] = [];
   private readonly spares: PacketBlock[] = [];
   private heldBytes = 0;
-  /** Where stretches are to end, in order. */
+  /** Where time slices are to end, in order. */
   private readonly marks: number[] = [];
   private hitsSinceMark = 0;
   private hitsSinceCut = 0;
   private cutCell = -Infinity;
 
   constructor(
-    private readonly stretchHits: number,
+    private readonly sliceHits: number,
     private readonly isShared: boolean,
   ) {}
 
@@ -54,7 +54,7 @@ export class PacketStore {
   /** A packet has been added whose hits start about here. */
   count(hits: number, firstCell: number): void {
     const { marks } = this;
-    if (this.hitsSinceMark >= this.stretchHits) {
+    if (this.hitsSinceMark >= this.sliceHits) {
       marks.splice(marks.findLastIndex((cell) => cell <= firstCell) + 1, 0, firstCell);
       this.hitsSinceMark = 0;
     }
@@ -62,13 +62,13 @@ export class PacketStore {
     this.hitsSinceCut += hits;
   }
 
-  /** Makes the stretches of full size that end by `completeCell`. */
+  /** Makes the time slices of full size that end by `completeCell`. */
   releaseFull(completeCell: number): void {
     const { marks } = this;
     while (marks.length > 0 && marks[0] <= completeCell) this.cutAt(marks.splice(0, 1)[0], false);
   }
 
-  /** Makes stretches of all time before `completeCell`. False if there is none. */
+  /** Makes time slices of all time before `completeCell`. False if there is none. */
   releaseAll(completeCell: number): boolean {
     if (completeCell <= this.cutCell) return false;
     const isSmall = this.hitsSinceCut < FEW_HITS;
@@ -77,7 +77,7 @@ export class PacketStore {
     return true;
   }
 
-  recycle({ spent }: Stretch): void {
+  recycle({ spent }: TimeSlice): void {
     for (const block of spent.filter(({ bytes }) => bytes.length === BLOCK_BYTES)) {
       block.clear();
       this.spares.push(block);
@@ -93,7 +93,7 @@ export class PacketStore {
       .filter((block) => block.firstCell < endCell && block.lastCell >= firstCell)
       .map(({ doubles, end }) => doubles.subarray(0, end));
     const spent = this.blocks.filter(isSpent);
-    this.stretches.push({ firstCell, endCell, blocks, spent, isSmall });
+    this.slices.push({ firstCell, endCell, blocks, spent, isSmall });
     this.blocks = this.blocks.filter((block) => !isSpent(block));
     for (const { bytes } of spent) this.heldBytes -= bytes.length;
     this.cutCell = endCell;

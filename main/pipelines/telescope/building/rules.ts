@@ -1,4 +1,4 @@
-import type { HitWordLayout } from '../../../../common/chip.js';
+import type { HitWordLayout } from '../../../../common/setup/chip.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import { TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { telescopeSettingsSchema } from '../../../../common/telescope.js';
+import { telescopeSettingsSchema } from '../../../../common/telescope/telescope.js';
 import type { Hit } from '../../../formats/hit-packet.js';
 import { buildBatches, clusterBatches } from '../alignment/sample.js';
 import { TelescopeModel } from '../model.js';

@@ -1,5 +1,5 @@
 import { chargeOf, PLANE_BITS } from '../../../formats/hit-packet.js';
-import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
+import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import { LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
 import { COUNTER, FRAME, FRAME_KIND, HEADER, HIT } from '../layout.js';
 import type { TelescopeModel } from '../model.js';

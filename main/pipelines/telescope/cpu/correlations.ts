@@ -1,4 +1,4 @@
-import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
+import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import { LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
 import { FRAME, FRAME_KIND, TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';

@@ -1,5 +1,5 @@
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
-import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
+import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import { HISTOGRAM, LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
 import { countLayers, firstLayer } from '../layers.js';
 import { FRAME, FRAME_KIND, HEADER, HIT, IN_GAPS, SHOWER, STEP, TRACK } from '../layout.js';

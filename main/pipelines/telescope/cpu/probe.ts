@@ -1,4 +1,4 @@
-import type { HistogramFiller } from '../../../trigger/histogram-filler.js';
+import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import { PREDICTION } from '../fit-tables.js';
 import { LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
 import { countLayers, firstLayer } from '../layers.js';

@@ -1,5 +1,5 @@
-import type { Condition } from '../../../../common/devices.js';
-import { type DeviceSetup, geometryOf, type Setup } from '../../../../common/setup.js';
+import type { AlarmCondition } from '../../../../common/devices/devices.js';
+import { type DeviceSetup, geometryOf, type Setup } from '../../../../common/setup/setup.js';
 import { loadUserDecoder } from '../../../formats/eudaq/decoders/user-decoder.js';
 import { describeRemark, EventDecoder } from '../../../formats/eudaq/event-decoder.js';
 import { eventSourceOf, parseEventPacket } from '../../../formats/eudaq/event-source.js';
@@ -7,7 +7,7 @@ import { MalformedBytes } from '../../../formats/eudaq/fields.js';
 import { MissingEvents } from '../../../formats/eudaq/missing-events.js';
 import { RunBuilder } from '../../../formats/eudaq/run-builder.js';
 import { hitTag } from '../../../formats/hit-packet.js';
-import type { Packet } from '../../../trigger/packet-source.js';
+import type { Packet } from '../../../dataplane/rings/packet-source.js';
 import type { HitDecoder, HitSink } from '../building/decoder.js';
 import type { HitInput } from '../building/frame-builder.js';
 
@@ -67,7 +67,7 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
     builder.flush();
     missing.settle(builder.endTrigger, hasDrops || isCutShort);
   };
-  const conditions = (): Condition[] =>
+  const conditions = (): AlarmCondition[] =>
     decoder.remarks.map((remark) => {
       const [what, remedy] = describeRemark(remark);
       const code = ALARM_CODES[remark.kind];

@@ -1,4 +1,4 @@
-import type { HitWordLayout } from '../../../../common/chip.js';
+import type { HitWordLayout } from '../../../../common/setup/chip.js';
 import { HEADER, HEADER_BYTES, MARKER_TIME_BITS } from '../../../formats/mupix/packet.js';
 
 const HEADER_WORDS = HEADER_BYTES / 4;

@@ -1,6 +1,6 @@
-import type { HitWordLayout } from '../../../../common/chip.js';
-import type { HistogramSet } from '../../../../common/histogram.js';
-import type { Setup } from '../../../../common/setup.js';
+import type { HitWordLayout } from '../../../../common/setup/chip.js';
+import type { HistogramSet } from '../../../../common/histograms/histogram.js';
+import type { Setup } from '../../../../common/setup/setup.js';
 import {
   HEADER,
   HEADER_BYTES,

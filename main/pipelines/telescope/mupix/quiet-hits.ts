@@ -1,5 +1,5 @@
-import type { Plane } from '../../../../common/geometry.js';
-import type { HistogramSpec } from '../../../../common/histogram.js';
+import type { Plane } from '../../../../common/geometry/geometry.js';
+import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import type { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
 import { countUpTo, overlaps, type Spans, sumOverSpans } from '../../../formats/spans.js';
@@ -50,7 +50,7 @@ export class QuietHits {
     }
   }
 
-  /** Uses up the pulses. Returns the histograms of a stretch, plane after plane. */
+  /** Uses up the pulses. Returns the histograms of a time slice, plane after plane. */
   count(rules: BuildingRules, sorted: TimedHits, firstCell: number, endCell: number, gaps?: Spans[]): Float64Array {
     const { cellTicks, planeToLayerBits, maskedByLayer, layouts } = rules;
     const { pulseTicks } = this;

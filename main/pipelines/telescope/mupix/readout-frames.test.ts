@@ -1,16 +1,16 @@
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { geometrySchema } from '../../../../common/geometry.js';
-import { histogramOffsets, HistogramSet } from '../../../../common/histogram.js';
-import { telescopeSettingsSchema } from '../../../../common/telescope.js';
-import { triggerSettingsSchema } from '../../../../common/trigger.js';
+import { geometrySchema } from '../../../../common/geometry/geometry.js';
+import { histogramOffsets, HistogramSet } from '../../../../common/histograms/histogram.js';
+import { telescopeSettingsSchema } from '../../../../common/telescope/telescope.js';
+import { triggerSettingsSchema } from '../../../../common/runs/trigger.js';
 import { setupOfChips } from '../../../devices/mupix/readout.fixture.js';
 import { MupixEncoder } from '../../../formats/mupix/encoder.js';
 import { SCINTILLATOR_HIT_WORD } from '../../../formats/mupix/packet.js';
-import { compiledPath } from '../../../paths.js';
+import { compiledPath } from '../../../runtime/paths.js';
 import { Random } from '../../../simulation/random.js';
-import { BatchSlot } from '../../../trigger/batch-slot.js';
-import { PulledSource } from '../../../trigger/packet-source.js';
+import { BatchSlot } from '../../../dataplane/batch/batch-slot.js';
+import { PulledSource } from '../../../dataplane/rings/packet-source.js';
 import { FRAME, FRAME_KIND, frameStartTicks, HEADER, HIT } from '../layout.js';
 import { BACKENDS } from '../telescope.fixture.js';
 import { mupixInput } from './mupix-input.js';
@@ -18,8 +18,8 @@ import { timeReferenceHistograms } from './time-reference.js';
 
 const compiled = (module: string) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
 const { TelescopePipeline } = await compiled('pipelines/telescope/pipeline');
-const { openBackend } = await compiled('trigger/open-backend');
-const { Trigger } = await compiled('trigger/trigger');
+const { openBackend } = await compiled('dataplane/backends/open-backend');
+const { Trigger } = await compiled('dataplane/batch/trigger');
 
 const setup = setupOfChips(['mupix7', 'mupix10', 'mupix7']);
 const OFFSETS_NS = [0, -700, 300];
@@ -107,7 +107,7 @@ function build(options, batchEvents, packets = run.packets) {
   return { frames, reference: histograms.sums, accounts: builder.accounts(), finished, builder, lentBatches };
 }
 
-const whole = build({ threads: 0, stretchHits: Infinity }, 10_000);
+const whole = build({ threads: 0, sliceHits: Infinity }, 10_000);
 
 test('every hit is in a frame or counted as dropped', () => {
   expect(whole.accounts[1]).toMatchObject({
@@ -134,9 +134,9 @@ test('the time reference equals a count over all pairs of hit and coincidence', 
 });
 
 describe.each([
-  { threads: 0, stretchHits: 1, batchEvents: 3 },
-  { threads: 1, stretchHits: 3000, batchEvents: 10_000 },
-  { threads: 2, stretchHits: 1100, batchEvents: 50 },
+  { threads: 0, sliceHits: 1, batchEvents: 3 },
+  { threads: 1, sliceHits: 3000, batchEvents: 10_000 },
+  { threads: 2, sliceHits: 1100, batchEvents: 50 },
 ])('with %o', ({ batchEvents, ...options }) => {
   test('frames, counts and the time reference are the same', () => {
     const { frames, accounts, reference } = build(options, batchEvents);
@@ -148,7 +148,7 @@ describe.each([
   test('they are the same when a packet holds the watermark back until the end', () => {
     const packets = [...run.packets.slice(1), run.packets[0]];
     const { frames, accounts } = build(options, batchEvents, packets);
-    expect(frames).toEqual(build({ threads: 0, stretchHits: Infinity }, 10_000, packets).frames);
+    expect(frames).toEqual(build({ threads: 0, sliceHits: Infinity }, 10_000, packets).frames);
     expect(accounts[1].passed).toBe(run.hits.length + run.late);
   });
 });
@@ -160,7 +160,7 @@ test.each(BACKENDS)('%s: batches that lie in the memory of threads give the same
     const read = source.read.bind(source);
     source.read = (packet = read()) => packet && { ...packet, arrivalMs: 0 };
     const trigger = new Trigger({
-      pipeline: pipelineOf({ ...mupixInput(setup), threads, stretchHits: 1500 }),
+      pipeline: pipelineOf({ ...mupixInput(setup), threads, sliceHits: 1500 }),
       backend: await openBackend(kind),
       source,
       settings: triggerSettingsSchema.parse({}),
@@ -170,12 +170,12 @@ test.each(BACKENDS)('%s: batches that lie in the memory of threads give the same
     trigger.backend.dispose();
     return Buffer.from(trigger.histograms.sums.buffer);
   };
-  expect(build({ threads: 2, stretchHits: 1500 }, 10_000).lentBatches).toBeGreaterThan(5);
+  expect(build({ threads: 2, sliceHits: 1500 }, 10_000).lentBatches).toBeGreaterThan(5);
   expect((await histogramsOf(2)).equals(await histogramsOf(0))).toBe(true);
 });
 
 test('no packet is called finished while one of its hits is not in a batch', () => {
-  const { finished, frames } = build({ threads: 2, stretchHits: 1100 }, 50);
+  const { finished, frames } = build({ threads: 2, sliceHits: 1100 }, 50);
   const decode = mupixInput(setup).createDecoder();
   let latestNs = -Infinity;
   const add = (times, words, first, end) => {

@@ -1,5 +1,5 @@
-import type { Plane } from '../../../../common/geometry.js';
-import type { HistogramSpec } from '../../../../common/histogram.js';
+import type { Plane } from '../../../../common/geometry/geometry.js';
+import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import { COINCIDENCE_COLUMN } from '../../../formats/mupix/packet.js';
 import type { MupixUnpacker } from '../../../formats/mupix/unpacker.js';

@@ -1,4 +1,4 @@
-import { MAX_VELO_HITS } from '../../../../common/velo.js';
+import { MAX_VELO_HITS } from '../../../../common/velo/velo.js';
 import { PACKET_WORD } from '../../../formats/velo/packet.js';
 import type { TrackFinder } from '../cpu-kernel.js';
 import type { FittedTracks } from '../fitted-tracks.js';

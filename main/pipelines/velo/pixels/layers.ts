@@ -1,4 +1,4 @@
-import { MAX_VELO_HITS } from '../../../../common/velo.js';
+import { MAX_VELO_HITS } from '../../../../common/velo/velo.js';
 import { headerBytes, PACKET_WORD, PIXEL_PACKET, XY_STEP_MM, Z_STEP_MM } from '../../../formats/velo/packet.js';
 import { LAYERS } from './cuts.js';
 

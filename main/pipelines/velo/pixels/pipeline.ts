@@ -1,7 +1,7 @@
-import { type PixelVeloSettings, pixelVeloSettingsSchema } from '../../../../common/velo.js';
+import { type PixelVeloSettings, pixelVeloSettingsSchema } from '../../../../common/velo/velo.js';
 import { PIXEL_PACKET, XY_STEP_MM, Z_STEP_MM } from '../../../formats/velo/packet.js';
-import { readShaders, record, wgslConstants } from '../../../trigger/layout.js';
-import type { Pipeline } from '../../../trigger/pipeline.js';
+import { readShaders, record, wgslConstants } from '../../../dataplane/layout.js';
+import type { Pipeline } from '../../../dataplane/pipeline.js';
 import { wgslReals } from '../layout.js';
 import { type VeloDetector, veloPipeline } from '../pipeline.js';
 import { LAYERS, PIXEL, SEARCH, SWEEPS } from './cuts.js';

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fitGaussianCore } from '../../../../common/statistics/gaussian-core.js';
-import { pixelVeloSettingsSchema } from '../../../../common/velo.js';
+import { pixelVeloSettingsSchema } from '../../../../common/velo/velo.js';
 import { encodePixelEvent } from '../../../formats/velo/packet.js';
 import { Random } from '../../../simulation/random.js';
 import { differingTracks } from '../definitions.js';

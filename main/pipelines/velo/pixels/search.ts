@@ -1,4 +1,4 @@
-import { MAX_VELO_HITS } from '../../../../common/velo.js';
+import { MAX_VELO_HITS } from '../../../../common/velo/velo.js';
 import { LAYERS, PIXEL, SEARCH, type Sweep } from './cuts.js';
 import { azimuthOf, Layers, STEPS_PER_RAD } from './layers.js';
 

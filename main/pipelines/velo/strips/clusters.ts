@@ -1,4 +1,4 @@
-import { MAX_VELO_HITS } from '../../../../common/velo.js';
+import { MAX_VELO_HITS } from '../../../../common/velo/velo.js';
 import { headerBytes, PACKET_WORD, STEPS_PER_STRIP, STRIP_PACKET } from '../../../formats/velo/packet.js';
 import { radiusOf, SENSOR_STRIPS, STATIONS, ZONE_STRIPS, ZONES } from '../../../formats/velo/strip-geometry.js';
 

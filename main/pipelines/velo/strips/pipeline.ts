@@ -1,4 +1,4 @@
-import { type FastVeloSettings, fastVeloSettingsSchema } from '../../../../common/velo.js';
+import { type FastVeloSettings, fastVeloSettingsSchema } from '../../../../common/velo/velo.js';
 import { STEPS_PER_STRIP, STRIP_PACKET } from '../../../formats/velo/packet.js';
 import {
   INNER_STRIPS,
@@ -9,8 +9,8 @@ import {
   ZONE_STRIPS,
   ZONES,
 } from '../../../formats/velo/strip-geometry.js';
-import { readShaders, record, sizedRecord, wgslConstants } from '../../../trigger/layout.js';
-import type { Pipeline } from '../../../trigger/pipeline.js';
+import { readShaders, record, sizedRecord, wgslConstants } from '../../../dataplane/layout.js';
+import type { Pipeline } from '../../../dataplane/pipeline.js';
 import { wgslReals } from '../layout.js';
 import { type VeloDetector, veloPipeline } from '../pipeline.js';
 import { RADII_MM } from './clusters.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fastVeloSettingsSchema } from '../../../../common/velo.js';
+import { fastVeloSettingsSchema } from '../../../../common/velo/velo.js';
 import { encodeStripEvent, hitCountOf, STRIP_PACKET } from '../../../formats/velo/packet.js';
 import { Random } from '../../../simulation/random.js';
 import { differingTracks } from '../definitions.js';

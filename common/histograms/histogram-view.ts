@@ -1,0 +1,49 @@
+import type { HistogramView } from './histogram-wire.js';
+import type { HistogramSpec } from './histogram.js';
+import { axisWindow, rebin } from './rebin.js';
+import { fitGaussianCore } from '../statistics/gaussian-core.js';
+import { moments } from '../statistics/moments.js';
+
+/** At the declared binning. */
+export interface WholeHistogram<Bins = Float64Array> {
+  spec: HistogramSpec;
+  bins: Bins;
+  denominator?: Bins;
+}
+
+interface Window {
+  xBins: number;
+  yBins: number;
+  xMin?: number;
+  xMax?: number;
+  yMin?: number;
+  yMax?: number;
+}
+
+function total(bins: Float64Array): number {
+  let sum = 0;
+  for (let bin = 0; bin < bins.length; bin++) sum += bins[bin];
+  return sum;
+}
+
+/** Crops and rebins a histogram for one plot. */
+export function viewOf({ spec, bins: filling, denominator }: WholeHistogram, wanted: Window): HistogramView {
+  // Live bins keep filling; a copy keeps a peak, its moments and its fit consistent. Maps are too large to copy.
+  const bins = spec.y ? filling : filling.slice();
+  const x = axisWindow(spec.x, { maxBins: wanted.xBins, min: wanted.xMin, max: wanted.xMax });
+  const y = spec.y && axisWindow(spec.y, { maxBins: wanted.yBins, min: wanted.yMin, max: wanted.yMax });
+  const core = spec.gaussianCore && !y ? fitGaussianCore(spec.x, bins) : null;
+  const merged = rebin(bins, spec.x.bins, x, y);
+  const isWhole = x.end - x.first === spec.x.bins && (!y || y.end - y.first === spec.y?.bins);
+  return {
+    spec,
+    x: x.axis,
+    y: y?.axis,
+    bins: merged,
+    denominator: denominator && rebin(denominator, spec.x.bins, x, y),
+    lastBinCoverage: [x.lastBinCoverage, y?.lastBinCoverage ?? 1],
+    entries: total(isWhole ? merged : bins),
+    moments: y ? null : moments(spec.x, bins),
+    core: core && { ...core, amplitude: core.amplitude * x.factor },
+  };
+}

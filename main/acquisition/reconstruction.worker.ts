@@ -1,7 +1,0 @@
-import { Reconstruction } from './reconstruction.js';
-import { serve } from './thread.js';
-
-const reconstruction = new Reconstruction();
-// A thread that dies while Dawn has work under way aborts the whole process.
-process.on('uncaughtException', (error) => reconstruction.fail(error));
-serve(reconstruction);

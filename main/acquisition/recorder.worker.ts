@@ -1,4 +1,0 @@
-import { Recorder } from './recorder.js';
-import { serve } from './thread.js';
-
-serve(new Recorder());

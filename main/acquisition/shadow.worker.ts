@@ -1,4 +1,0 @@
-import { ShadowKernel } from './shadow-check.js';
-import { serve } from './thread.js';
-
-serve(new ShadowKernel());

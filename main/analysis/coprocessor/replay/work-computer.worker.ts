@@ -1,0 +1,4 @@
+import { serve } from '../../../runtime/thread.js';
+import { WorkComputer } from './work-computer.js';
+
+serve(new WorkComputer());

@@ -1,0 +1,27 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { findEngine, joinEngine } from '../../api/join-engine.js';
+import { CampaignFolder } from '../../campaign/store/campaign-folder.js';
+import { optionsOf } from '../options/options.js';
+import { printResult } from '../terminal/output.js';
+
+const POLL_MS = 100;
+
+export function addShutdown(program: Command): void {
+  const command = program
+    .command('shutdown')
+    .description("end the campaign's engine, which first stops and stores what runs")
+    .action(async () => {
+      const options = optionsOf(command);
+      const folder = new CampaignFolder(options.data, { mayCreate: false });
+      const client = await joinEngine(folder);
+      if (client) {
+        await client.api.engine.shutdown.mutate();
+        client.close();
+        while ((await findEngine(folder))?.pid === client.address.pid) await sleep(POLL_MS);
+      }
+      printResult(options, { was_running: client !== null }, () =>
+        client ? 'The engine has ended.' : `No engine runs on ${folder.root}.`,
+      );
+    });
+}

@@ -1,0 +1,30 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { CommandFailure } from '../terminal/exit.js';
+import { catchInterruption } from '../terminal/interruption.js';
+import { natsOption } from '../options/nats-option.js';
+import { optionsOf } from '../options/options.js';
+import { printNote, printResult } from '../terminal/output.js';
+
+export function addWorker(program: Command): void {
+  const command = program
+    .command('worker')
+    .description('answer coprocessor requests and take part in re-analyses, until Ctrl-C')
+    .addOption(natsOption('the NATS server, such as nats://daq1:4222').makeOptionMandatory())
+    .action(async () => {
+      const options = optionsOf<{ nats: string }>(command);
+      const interrupted = once(catchInterruption(), 'abort');
+      const { Worker } = await import('../../analysis/coprocessor/nats/worker.js');
+      const worker = await Worker.start(options.nats, options.backend, printNote);
+      const { id, pid, backend } = worker.status();
+      printResult(
+        options,
+        { id, pid, backend: backend.kind, adapter: backend.adapter },
+        () => `Working for ${options.nats} on the ${backend.kind.toUpperCase()} (${backend.adapter}).`,
+      );
+      const ending = await Promise.race([interrupted, worker.dismissal]);
+      if (ending instanceof Error)
+        throw new CommandFailure(`${options.nats} has ended the connection: ${ending.message}`);
+      await worker.stop();
+    });
+}

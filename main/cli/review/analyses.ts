@@ -1,0 +1,54 @@
+import { basename } from 'node:path';
+import type { Command } from 'commander';
+import type { AnalysisSource } from '../../../common/review/analysis.js';
+import type { AnalysisListing } from '../../campaign/store/analysis-store.js';
+import { withCampaign } from '../engine/campaign.js';
+import { optionsOf } from '../options/options.js';
+import { formatCount, formatTable, printResult } from '../terminal/output.js';
+
+function describeSource(source: AnalysisSource): string {
+  if (source.kind === 'simulation') return `simulation of ${formatCount(source.particles)} particles`;
+  if (source.kind === 'run') return source.run === undefined ? basename(source.rawPath) : `run ${source.run}`;
+  const [first, ...others] = source.hitPaths;
+  return basename(first) + (others.length > 0 ? ` and ${others.length} more` : '');
+}
+
+function asJson(analysis: AnalysisListing): object {
+  const { id, status, tracks, backend, source, startedAtMs, endedAtMs, softwareVersion } = analysis;
+  return {
+    id,
+    status,
+    started_at: new Date(startedAtMs).toISOString(),
+    ended_at: endedAtMs === null ? null : new Date(endedAtMs).toISOString(),
+    software_version: softwareVersion,
+    source: source.kind,
+    geometry: source.kind === 'files' ? source.geometryPath : null,
+    files: source.kind === 'files' ? source.hitPaths : [],
+    backend,
+    tracks,
+  };
+}
+
+function asText(analyses: AnalysisListing[]): string {
+  if (analyses.length === 0) return 'This campaign has no analyses yet.';
+  const rows = analyses.map(({ id, startedAtMs, status, backend, tracks, source }) => [
+    String(id),
+    new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
+    status,
+    backend ?? '',
+    tracks === null ? 'no data' : formatCount(tracks),
+    describeSource(source),
+  ]);
+  return formatTable([['Id', 'Started (UTC)', 'Status', 'Back end', 'Tracks', 'Source'], ...rows], [1, 2, 3, 5]);
+}
+
+export function addAnalyses(program: Command): void {
+  const command = program
+    .command('analyses')
+    .description("list the campaign's analyses, newest first")
+    .action(async () => {
+      const options = optionsOf(command);
+      const analyses = await withCampaign(options.data, (campaign) => campaign.list());
+      printResult(options, analyses.map(asJson), () => asText(analyses));
+    });
+}

@@ -1,0 +1,107 @@
+import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve } from 'node:path';
+import { Argument, type Command, Option } from 'commander';
+import { InputError, messageOf } from '../../../common/text/errors.js';
+import {
+  EXPORT_FORMATS,
+  exportFileName,
+  type ExportKind,
+  type ExportRequest,
+  exportRequestSchema,
+} from '../../../common/review/review.js';
+import { campaignFolderAt } from '../../api/join-engine.js';
+import { exportOnThread } from '../../campaign/export/export-thread.js';
+import { CommandFailure, EXIT } from '../terminal/exit.js';
+import { catchInterruption } from '../terminal/interruption.js';
+import { type GlobalOptions, optionsOf } from '../options/options.js';
+import { printResult } from '../terminal/output.js';
+
+interface Options extends GlobalOptions {
+  out?: string;
+  format?: string;
+  id?: string;
+  log?: boolean;
+  search?: string;
+  reanalyzed?: boolean;
+  force?: boolean;
+}
+
+const ALIASES: Partial<Record<string, string>> = { hdf5: 'h5', hdf: 'h5', geo: 'conf' };
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+function requestOf(what: ExportKind, source: string | undefined, options: Options): ExportRequest {
+  const { out = '.', id, log, search } = options;
+  const formats: readonly string[] = EXPORT_FORMATS[what];
+  const stated = (options.format ?? (isFolder(out) ? '' : extname(out).slice(1))).toLowerCase() || formats[0];
+  const format = ALIASES[stated] ?? stated;
+  if (!formats.includes(format)) {
+    throw new InputError(
+      options.format ?? out,
+      `${what} cannot be exported as ${stated}`,
+      `Use ${formats.join(' or ')}`,
+    );
+  }
+  if ((what === 'runs' || what === 'notes') && source !== undefined) {
+    throw new InputError(source, `${what} are exported for the whole campaign`, 'Leave it out');
+  }
+  const named = source?.replace(/^(?=\d+$)/, 'run/');
+  const results = options.reanalyzed ? 'reanalysed' : 'online';
+  const { data, error } = exportRequestSchema.safeParse({ what, format, source: named, id, log, search, results });
+  if (error) throw new InputError(String(error.issues[0].path[0]), 'cannot be understood', error.issues[0].message);
+  return data;
+}
+
+function draftFolderBeside(path: string): string {
+  try {
+    return mkdtempSync(join(dirname(path), '.beamdesk-export-'));
+  } catch (error) {
+    throw new InputError(path, `cannot be written (${messageOf(error)})`, 'Give --out in a folder that exists');
+  }
+}
+
+async function exportTo(request: ExportRequest, options: Options): Promise<void> {
+  const { out = '.', force } = options;
+  const path = resolve(isFolder(out) ? join(out, exportFileName(request)) : out);
+  const refuseExisting = (file: string): void => {
+    if (!force && existsSync(file))
+      throw new InputError(file, 'it exists', 'Change --out, or add --force to replace it');
+  };
+  refuseExisting(path);
+  const { root } = await campaignFolderAt(options.data);
+  const interruption = catchInterruption();
+  // Files get their names only once all are whole.
+  const draft = draftFolderBeside(path);
+  try {
+    const notes = await exportOnThread({ root, request, path: join(draft, basename(path)) }, interruption);
+    const files = [...new Set([path, ...readdirSync(draft).map((name) => join(dirname(path), name))])];
+    files.forEach(refuseExisting);
+    for (const file of files) renameSync(join(draft, basename(file)), file);
+    printResult(options, { files, notes }, () => [...files.map((file) => `Wrote ${file}`), ...notes].join('\n'));
+  } catch (error) {
+    throw interruption.aborted ? new CommandFailure('Interrupted; nothing was written.', EXIT.interrupted) : error;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+export function addExport(program: Command): void {
+  const formats = Object.entries(EXPORT_FORMATS).map(([what, names]) => `  ${what.padEnd(12)}${names.join(', ')}`);
+  const command = program
+    .command('export')
+    .description('write the run table, or what a run or an analysis holds, to a file')
+    .addArgument(new Argument('<what>').choices(Object.keys(EXPORT_FORMATS)))
+    .argument('[source]', "a run's number, run/N or analysis/N")
+    .option('-o, --out <path>', 'a file, whose extension sets the format, or a folder')
+    .addOption(new Option('--format <format>', 'in place of the extension'))
+    .option('--id <histogram>', 'one histogram, such as hit-map/dut')
+    .option('--log', 'a plot on a logarithmic scale')
+    .option('--search <terms>', 'of the run table, only the runs that match')
+    .option('--reanalyzed', "in the run table, the results of each run's newest re-analysis")
+    .option('--force', 'replace files that exist')
+    .addHelpText('after', `\nFormats, the default first:\n${formats.join('\n')}`)
+    .action((what: ExportKind, source: string | undefined) => {
+      const options = optionsOf<Options>(command);
+      return exportTo(requestOf(what, source, options), options);
+    });
+}

@@ -1,0 +1,96 @@
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
+import { formatPercent } from '../../../common/text/format.js';
+import type { RunRow } from '../../../common/review/review.js';
+import { SIMULATED_LABEL } from '../../../common/runs/run-labels.js';
+import type { RunListing, RunRecord } from '../../../common/runs/runs.js';
+import { analysedShare, fullCount } from '../../../common/runs/sampling.js';
+import { figureTable } from '../terminal/figure-table.js';
+import { formatCount, formatTable } from '../terminal/output.js';
+import { summaryJson, triggerJson } from '../telescope/telescope-result.js';
+
+const isoTime = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
+const countText = (count: number | null): string => (count === null ? 'no data' : formatCount(count));
+
+/** An entry of `runs --json`. Scripts depend on it: add keys, change none. */
+export function runListingJson(listing: RunListing): object {
+  const { run, status, files, mode, problem, flags, bytes, packets, events, tracks } = listing;
+  return {
+    run,
+    status,
+    files,
+    mode,
+    setup: listing.setupName,
+    setup_version: listing.setupVersion,
+    started_at: isoTime(listing.startedAtMs),
+    ended_at: isoTime(listing.endedAtMs),
+    end_reason: listing.endReason,
+    problem,
+    flags,
+    bytes,
+    packets,
+    lost_packets: listing.lostPackets,
+    events,
+    tracks,
+  };
+}
+
+/** The output of `run --json`. */
+export function runJson(record: RunRecord): object {
+  const { acquisition, runEvents } = record;
+  return {
+    ...runListingJson(record),
+    elapsed_s: acquisition?.elapsedS ?? null,
+    analysed_share: acquisition && analysedShare(acquisition),
+    sources: acquisition?.sources.map(({ otherRun, ...source }) => ({ ...source, other_run: otherRun })) ?? [],
+    run_events: runEvents.map(({ atMs, ...event }) => ({ ...event, at: isoTime(atMs) })),
+    ...triggerJson(acquisition?.trigger ?? null),
+    figures: acquisition?.figures ?? [],
+    ...summaryJson(acquisition?.summary ?? null),
+    tracks: record.tracks ?? 0,
+  };
+}
+
+function sampleLines(acquisition: AcquisitionStatus): string[] {
+  const share = analysedShare(acquisition);
+  if (share === 1) return [];
+  const events = fullCount(acquisition, 'events');
+  const received = events
+    ? ` ${events.isEstimate ? 'About ' : ''}${formatCount(events.count)} events were received.`
+    : '';
+  const remedy = acquisition.recording.isOff ? '' : ` "beamdesk reanalyze ${acquisition.run}" gives the full numbers.`;
+  return [`These results are of a sample: only ${formatPercent(share)} of the data were analysed.${received}${remedy}`];
+}
+
+export function runText({ run, status, mode, setupName, tracks, files, problem, acquisition }: RunRecord): string {
+  const figures = acquisition && !acquisition.summary ? acquisition.figures : [];
+  const rows = (acquisition?.sources ?? []).map(({ source, sent, recorded, lost, unrecorded, hits }) => [
+    source,
+    ...[sent, recorded, lost, unrecorded, hits].map(countText),
+  ]);
+  return [
+    `Run ${run} (${mode}, ${setupName}) is ${status}.${problem ? ` ${problem}` : ''}`,
+    `${figures.length > 0 ? 'Taken' : `Tracks: ${countText(tracks)}`} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
+    ...(acquisition ? sampleLines(acquisition) : []),
+    '',
+    formatTable([['Source', 'Packets sent', 'Recorded', 'Lost', 'Unrecorded', 'Hits'], ...rows]),
+    ...(figures.length > 0 ? ['', figureTable(figures)] : []),
+  ].join('\n');
+}
+
+export function runsText(runs: readonly RunRow[]): string {
+  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, mode, setupName, tracks, bytes, flags, tag }) => [
+    String(run),
+    new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
+    endedAtMs === null ? '' : ((endedAtMs - startedAtMs) / 1000).toFixed(1),
+    status,
+    mode === 'LIVE' ? setupName : `${setupName} ${SIMULATED_LABEL}`,
+    countText(tracks),
+    bytes === null ? '' : (bytes / 1e6).toFixed(1),
+    tag ?? '',
+    flags.join(', '),
+  ]);
+  return formatTable(
+    [['Run', 'Started (UTC)', 'Seconds', 'Status', 'Setup', 'Tracks', 'MB', 'Tag', 'Flags'], ...rows],
+    [1, 3, 4, 7, 8],
+  );
+}

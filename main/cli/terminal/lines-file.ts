@@ -1,0 +1,45 @@
+import { closeSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { InputError, messageOf } from '../../../common/text/errors.js';
+
+/** A file of JSON lines that replaces an older one only once it is complete. A pipe or a device is written directly. */
+export class LinesFile {
+  private readonly descriptor: number;
+  private readonly draftPath: string;
+
+  constructor(
+    private readonly path: string,
+    inputPaths: string[],
+  ) {
+    try {
+      const existing = statSync(path, { throwIfNoEntry: false });
+      const isSame = (input: string): boolean => {
+        const other = statSync(input, { throwIfNoEntry: false });
+        return other?.ino === existing?.ino && other?.dev === existing?.dev;
+      };
+      if (existing && inputPaths.some(isSame)) throw new Error('it is one of the input files');
+      this.draftPath = existing && !existing.isFile() ? path : `${path}.${process.pid}.part`;
+      this.descriptor = openSync(this.draftPath, 'w');
+    } catch (error) {
+      throw new InputError(
+        path,
+        `cannot be written (${messageOf(error)})`,
+        'Name another file, in a folder that exists',
+      );
+    }
+  }
+
+  write(value: unknown): void {
+    this.writeJson(JSON.stringify(value));
+  }
+
+  writeJson(text: string): void {
+    writeFileSync(this.descriptor, `${text}\n`);
+  }
+
+  close(isComplete: boolean): void {
+    closeSync(this.descriptor);
+    if (this.draftPath === this.path) return;
+    if (isComplete) renameSync(this.draftPath, this.path);
+    else rmSync(this.draftPath);
+  }
+}

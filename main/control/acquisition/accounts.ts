@@ -1,0 +1,129 @@
+import type { AcquisitionStatus, SourceAccount } from '../../../common/runs/acquisition.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import { analysedShare, fullCount, withAnalysedShare } from '../../../common/runs/sampling.js';
+import { sum } from '../../../common/statistics/sum.js';
+import type { DataLink } from '../../devices/device.js';
+import { TRACK_RATE_FIGURE } from '../../pipelines/telescope/figures.js';
+import type { ReceiverReport } from '../../dataplane/receive/receiver.js';
+import type { ReconstructionReport } from './reconstruction-run.js';
+import type { RecorderReport } from '../../dataplane/record/recorder.js';
+
+/** What the threads last said about a run. */
+export interface RunReports {
+  run: number;
+  elapsedS: number;
+  isRecording: boolean;
+  isOff?: boolean;
+  links: DataLink[];
+  receiver?: ReceiverReport;
+  recorder?: RecorderReport;
+  /** Known once the run has stopped. */
+  sent?: Record<string, number>;
+  error: string | null;
+}
+
+export function composeStatus(reports: RunReports, reconstruction: ReconstructionReport): AcquisitionStatus {
+  const { run, elapsedS, receiver, recorder, error } = reports;
+  const names = reports.links.flatMap((link) => link.sources);
+  const sources = names.map((name, index) => sourceAccount(reports, name, index));
+  const [received, passed, unrecorded] = (['received', 'recorded', 'unrecorded'] as const).map((field) =>
+    sum(sources.map((source) => source[field])),
+  );
+  const overflowed = sum(receiver?.sources.map((source) => source.overflowed) ?? []);
+  const dropped: Record<string, number> = reports.isOff
+    ? { 'recording is off': unrecorded }
+    : { 'ring full': overflowed, 'write failed': unrecorded - overflowed };
+  const waiting = received - passed - unrecorded;
+  const status = {
+    run,
+    elapsedS,
+    sources,
+    ...(receiver?.events ? { receivedEvents: receiver.events } : {}),
+    malformedPackets: receiver?.malformedPackets ?? 0,
+    recording: {
+      isRecording: reports.isRecording && error === null,
+      ...(reports.isOff && { isOff: true }),
+      bytes: recorder?.bytes ?? 0,
+      error,
+      accounts: [{ stage: 'recording', unit: 'packets', received, passed, waiting, dropped }],
+    },
+    ...reconstruction,
+    conditions: [...reconstruction.conditions, ...conditionsOf(reports, names)],
+  };
+  return withSampling(status, receiver?.spanS ?? 0);
+}
+
+/** Marks what comes from a sample, and takes the track rate from the receiver's counts over its `spanS`. */
+function withSampling(status: AcquisitionStatus, spanS: number): AcquisitionStatus {
+  const { summary, sources } = status;
+  const share = analysedShare(status);
+  if (share === 1 && status.figures.length === 0) return status;
+  const figures = withAnalysedShare(status.figures, share);
+  if (share === 1 || !summary) return { ...status, figures };
+  const tracks = summary.detectorTimeS === null ? undefined : fullCount(status, 'tracks')?.count;
+  const arrivedShare = sum(sources.map(({ received }) => received)) / sum(sources.map((it) => it.received + it.lost));
+  const trackRateHz = tracks === undefined || spanS === 0 ? null : tracks / arrivedShare / spanS;
+  return {
+    ...status,
+    summary: { ...summary, analysedShare: share, trackRateHz },
+    figures: figures.map((figure) =>
+      figure.id === TRACK_RATE_FIGURE ? { ...figure, value: trackRateHz, basis: 'estimate' } : figure,
+    ),
+  };
+}
+
+/** Why a stopped run is incomplete. */
+export function problemsOf({ sources, recording }: AcquisitionStatus, links: DataLink[]): string[] {
+  const uncounted = links.flatMap((link) => (link.isUncounted ? link.sources : []));
+  const problems = sources.flatMap(({ source, sent, received, lost, unrecorded }) => [
+    sent === null && !uncounted.includes(source) && `${source}: its device did not say how many packets it sent`,
+    sent !== null && received > sent && `${source}: ${received} packets arrived, but its device counted ${sent}`,
+    lost > 0 && `${source}: ${lost} of ${received + lost} packets never arrived`,
+    unrecorded > 0 && !recording.isOff && `${source}: ${unrecorded} packets arrived but were not recorded`,
+  ]);
+  return [recording.error !== null && `Recording failed: ${recording.error}`, ...problems].filter((p) => p !== false);
+}
+
+function sourceAccount(reports: RunReports, source: string, index: number): SourceAccount {
+  const { receiver, recorder, sent: sentBy, isOff } = reports;
+  const counts = receiver?.sources[index];
+  const { received = 0, missing = 0, duplicates = 0, otherRun = 0, hits = 0, overflowed = 0 } = counts ?? {};
+  const recorded = recorder?.recorded[index] ?? 0;
+  const sent = sentBy?.[source] ?? null;
+  const lost = sent === null ? missing : Math.max(0, sent - received);
+  const unrecorded = sentBy || isOff ? received - recorded : overflowed + (recorder?.failed[index] ?? 0);
+  const account = { source, sent, received, recorded, lost, unrecorded, duplicates, otherRun, hits };
+  return counts?.overtaken ? { ...account, overtaken: counts.overtaken } : account;
+}
+
+function conditionsOf({ receiver, recorder, isOff }: RunReports, names: string[]): AlarmCondition[] {
+  const conditions: AlarmCondition[] = [...(receiver?.conditions ?? [])];
+  receiver?.sources.forEach(({ reusedNumbers, stuckBit }, index) => {
+    if (reusedNumbers === 0) return;
+    const cause = stuckBit === null ? '' : `: bit ${stuckBit} of its counter is stuck`;
+    conditions.push({
+      code: 'sequence-fault',
+      subject: names[index],
+      severity: 'error',
+      what: `${names[index]} sent ${reusedNumbers} packets under numbers that it had used before${cause}.`,
+      remedy: "They are recorded, but losses cannot be told until the stop. Check the board's firmware and its link.",
+    });
+  });
+  if (isOff) {
+    conditions.push({
+      code: 'recording-off',
+      severity: 'warning',
+      what: 'No data of this run are recorded.',
+      remedy: 'Unless this is a test of speed, stop and set recording.keep to "everything".',
+    });
+  }
+  if (recorder?.hasGivenUpSelecting) {
+    conditions.push({
+      code: 'recording-everything',
+      severity: 'warning',
+      what: 'The reconstruction could not decide on every packet in time, so the rest of this run is recorded in full.',
+      remedy: 'Nothing is lost, but the disk fills faster. The next run selects again.',
+    });
+  }
+  return conditions;
+}

@@ -1,0 +1,37 @@
+import { pathToFileURL } from 'node:url';
+import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
+import { compiledPath } from '../../runtime/paths.js';
+
+const compiled = (module: string) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
+const { LiveTelescope, runInput } = await compiled('pipelines/telescope/live-telescope');
+const { RecordedSource } = await compiled('analysis/recorded-source');
+const { FrameBuilder } = await compiled('pipelines/telescope/building/frame-builder');
+const { openBackend } = await compiled('dataplane/backends/open-backend');
+const { Trigger } = await compiled('dataplane/batch/trigger');
+
+/** A telescope's packets, each with its `arrivalMs`, through the compiled engine. `stopAfter` counts packets. */
+export async function replayPackets(setup, packets, options = {}) {
+  const { backend = 'cpu', batchEvents = 4096, stopAfter = Infinity, ...building } = options;
+  const pipeline = new LiveTelescope(setup);
+  pipeline.createBuilder = (sums) => new FrameBuilder(pipeline.model, { ...runInput(setup, sums), ...building });
+  function* arriving() {
+    for (const [index, packet] of packets.entries()) {
+      if (index === stopAfter) trigger.stop();
+      yield { link: 0, ...packet };
+    }
+  }
+  const trigger = new Trigger({
+    pipeline,
+    backend: await openBackend(backend),
+    source: new RecordedSource(arriving(), []),
+    settings: triggerSettingsSchema.parse({ batchEvents }),
+    onAlarm: ({ what }) => {
+      throw new Error(what);
+    },
+  });
+  await trigger.run().finally(() => trigger.backend.dispose());
+  const { histograms, detectorTimeS } = trigger;
+  const summary = pipeline.summarise(histograms, detectorTimeS);
+  const efficiencies = Object.fromEntries(summary.planes.map(({ name, efficiency }) => [name, efficiency]));
+  return { histograms, summary, efficiencies, figures: pipeline.figures(histograms, detectorTimeS), trigger };
+}

@@ -1,0 +1,165 @@
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import { messageOf } from '../../../common/text/errors.js';
+import type { DisplayedEvent } from '../../../common/runs/event-display.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import type { Address } from '../../devices/device.js';
+import { telescopeFigures } from '../../pipelines/telescope/figures.js';
+import type { Backend } from '../../dataplane/backends/backend.js';
+import { nowMs } from '../../runtime/clock.js';
+import { PacketRing } from '../../dataplane/rings/packet-ring.js';
+import type { DecidedBatch } from '../../dataplane/pipeline.js';
+import { Trigger } from '../../dataplane/batch/trigger.js';
+import { DecisionLink } from '../../dataplane/send/decision-link.js';
+import type { LivePipeline, Selector } from '../../pipelines/live-pipeline.js';
+import { changedPipeline, livePipeline } from '../../pipelines/live-pipelines.js';
+import { DECIDED_LINK } from '../../dataplane/record/recorder.js';
+import type { ShadowCheck } from './shadow-check.js';
+
+const DECISION_PERIOD_MS = 20;
+const DISPLAY_PERIOD_MS = 500;
+const NO_BYTES = new Uint8Array(0);
+
+export interface ReconstructionTask {
+  setup: Setup;
+  /** Rings. `selections` is there for triggered recording. */
+  packets: SharedArrayBuffer;
+  selections?: SharedArrayBuffer;
+  decisionsTo?: Address;
+}
+
+export type ReconstructionReport = Pick<
+  AcquisitionStatus,
+  'trigger' | 'summary' | 'figures' | 'shadowCheck' | 'conditions'
+> & { detectorTimeS?: number | null };
+
+/** The online reconstruction of one run. */
+export class ReconstructionRun {
+  readonly trigger: Trigger;
+  /** A recent one. */
+  event: DisplayedEvent | null = null;
+  private nextDisplayMs = 0;
+  private readonly decisions: DecisionLink | undefined;
+  private readonly packets: PacketRing;
+  private selection: { ring: PacketRing; select: Selector } | undefined;
+  private inUse: { setup: Setup; fromEvent: number };
+  private readonly conditions = new Map<string, AlarmCondition>();
+
+  /** `totals` is the last run's memory for histograms. */
+  constructor(
+    private readonly task: ReconstructionTask,
+    backend: Backend,
+    private readonly shadow: ShadowCheck | undefined,
+    totals?: Float64Array,
+    private live: LivePipeline = livePipeline(task.setup),
+  ) {
+    const { setup } = task;
+    this.inUse = { setup, fromEvent: 0 };
+    this.decisions = task.decisionsTo && new DecisionLink(task.decisionsTo, setup.trigger.lowLatency);
+    this.packets = new PacketRing(task.packets);
+    this.trigger = new Trigger({
+      pipeline: this.live,
+      backend,
+      source: this.packets,
+      settings: setup.trigger,
+      totals,
+      onResults: (_input, _results, batch) => this.takeResults(batch),
+      onAlarm: ({ code, severity, what, remedy }) => this.conditions.set(code, { code, severity, what, remedy }),
+    });
+    if (task.selections && this.live.createSelector) {
+      const select = this.live.createSelector(setup.recording.prescale, (bytes, link) => {
+        this.tellRecorder(bytes, link, nowMs());
+      });
+      this.selection = { ring: new PacketRing(task.selections), select };
+    }
+  }
+
+  async prepare(): Promise<void> {
+    await Promise.all([this.trigger.prepare(), this.decisions?.check()]);
+  }
+
+  /** Resolves when the ring has been closed and read, or after `abandon`. */
+  async run(): Promise<void> {
+    const timer = this.selection && setInterval(() => this.reportDecisions(), DECISION_PERIOD_MS);
+    try {
+      await this.trigger.run();
+      this.reportDecisions();
+    } finally {
+      clearInterval(timer);
+      this.stopSelecting();
+      await this.decisions?.close();
+    }
+  }
+
+  /** Leaves the packets that still wait. The last frames then lack hits, so they decide nothing. */
+  abandon(): void {
+    this.stopSelecting();
+    this.trigger.stop();
+  }
+
+  /** Returns the first event to use the new setup, if a replay will count events as this run has. */
+  swap(setup: Setup): number | undefined {
+    try {
+      const live = changedPipeline(this.live, setup);
+      this.inUse = { setup, fromEvent: this.trigger.swap(live) };
+      this.live = live;
+      this.conditions.delete('setup-not-applied');
+    } catch (error) {
+      this.conditions.set('setup-not-applied', {
+        code: 'setup-not-applied',
+        severity: 'warning',
+        what: `The online reconstruction goes on with its earlier settings: ${messageOf(error)}`,
+        remedy: 'Undo the change, or start a new run.',
+      });
+      return undefined;
+    }
+    const isWhole = !this.task.selections && this.packets.account().dropped['ring full'] === 0;
+    return isWhole ? this.inUse.fromEvent : undefined;
+  }
+
+  report(): ReconstructionReport {
+    const { trigger, shadow } = this;
+    const summary = this.live.summarise?.(trigger.histograms, trigger.detectorTimeS);
+    return {
+      trigger: trigger.status(),
+      summary: summary ?? null,
+      figures: summary ? telescopeFigures(summary) : [],
+      detectorTimeS: trigger.detectorTimeS,
+      shadowCheck: shadow ? { batches: shadow.batches, disagreements: shadow.disagreements } : null,
+      conditions: [
+        ...this.conditions.values(),
+        ...(this.live.conditions?.() ?? []),
+        ...[shadow, this.decisions].flatMap((part) => part?.condition ?? []),
+      ],
+    };
+  }
+
+  private takeResults(batch: DecidedBatch): void {
+    const { trigger, inUse } = this;
+    const { input, results } = batch;
+    if (this.decisions) this.live.respond?.(batch, this.decisions.send);
+    this.selection?.select(input, results);
+    const event = nowMs() >= this.nextDisplayMs && this.live.display?.(input, results);
+    if (event) [this.event, this.nextDisplayMs] = [event, nowMs() + DISPLAY_PERIOD_MS];
+    if (trigger.backend.identity.kind === 'gpu' && trigger.decidedEvents >= inUse.fromEvent) {
+      this.shadow?.offer(input, results, inUse.setup);
+    }
+  }
+
+  /** A packet or a hit that was dropped on the way has not been decided on, and neither has what a faulty GPU saw. */
+  private reportDecisions(): void {
+    if (!this.selection) return;
+    const hasDrops = this.trigger.accounts().some(({ dropped }) => Object.values(dropped).some((count) => count > 0));
+    if (hasDrops || this.shadow?.disagreements) this.stopSelecting();
+    else this.tellRecorder(NO_BYTES, DECIDED_LINK, this.trigger.decidedPackets);
+  }
+
+  private tellRecorder(bytes: Uint8Array, link: number, arrivalMs: number): void {
+    if (this.selection?.ring.offer(bytes, link, arrivalMs) === false) this.stopSelecting();
+  }
+
+  private stopSelecting(): void {
+    this.selection?.ring.close();
+    this.selection = undefined;
+  }
+}

@@ -1,0 +1,135 @@
+import { EventEmitter } from 'node:events';
+import type { Logger } from 'pino';
+import type { AnalysisRequest, AnalysisSnapshot } from '../../../common/review/analysis.js';
+import { messageOf } from '../../../common/text/errors.js';
+import type { HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { AlignmentMethod } from '../../../common/telescope/telescope.js';
+import { type AnalysisJob, firstSnapshot } from '../../analysis/analysis-job.js';
+import type { AnalysisEntry, AnalysisStore } from '../../campaign/store/analysis-store.js';
+import type { Histogram } from '../../campaign/store/histogram-table.js';
+import { softwareVersion } from '../../runtime/version.js';
+import { Refusal } from '../refusal.js';
+
+export type Job = Pick<AnalysisJob, 'histograms' | 'finished' | 'align' | 'stop'> & {
+  on(event: 'snapshot', listener: (snapshot: AnalysisSnapshot) => void): unknown;
+};
+
+export interface CurrentAnalysis {
+  id: number;
+  request: AnalysisRequest;
+  snapshot: AnalysisSnapshot;
+}
+
+export type AnalysisRecord = AnalysisEntry & CurrentAnalysis;
+
+export function hasEnded({ phase }: AnalysisSnapshot): boolean {
+  return phase === 'complete' || phase === 'stopped' || phase === 'failed';
+}
+
+function asFailed(snapshot: AnalysisSnapshot, message: string): AnalysisSnapshot {
+  return { ...snapshot, phase: 'failed', error: { message, isInput: false } };
+}
+
+/**
+ * Runs one analysis at a time and stores each; answers for live and stored ones alike.
+ * A final phase is announced only once the result is stored, so whoever sees it may start the next.
+ */
+export class AnalysisControl extends EventEmitter<{ change: [] }> {
+  /** The running analysis, else the last that this engine ran. */
+  current: CurrentAnalysis | null = null;
+  /** Kept after its end, so that its plots need no trip to the store. */
+  private job: Job | null = null;
+  private stored: Promise<void> = Promise.resolve();
+  private isClosed = false;
+
+  constructor(
+    private readonly store: AnalysisStore,
+    private readonly createJob: (request: AnalysisRequest) => Job,
+    private readonly log: Logger,
+  ) {
+    super();
+    // One listener per watching client.
+    this.setMaxListeners(0);
+  }
+
+  start(request: AnalysisRequest): { id: number } {
+    if (this.isClosed) throw new Refusal('wrong-state', 'The engine is shutting down.');
+    if (this.running) {
+      throw new Refusal('busy', `Analysis ${this.running.id} is still running. Stop it, or wait for it to end.`);
+    }
+    const id = this.store.begin(request, softwareVersion);
+    this.log.info({ id, request }, 'analysis started');
+    const job = (this.job = this.createJob(request));
+    const publish = (snapshot: AnalysisSnapshot): void => {
+      this.current = { id, request, snapshot };
+      this.emit('change');
+    };
+    publish(firstSnapshot(request));
+    job.on('snapshot', (snapshot) => hasEnded(snapshot) || publish(snapshot));
+    this.stored = this.storeWhenFinished(id, job).then(publish);
+    return { id };
+  }
+
+  /** Resolves when the result is stored. With an id, stops nothing but that analysis. */
+  async stop(id?: number): Promise<void> {
+    if (!this.running || (id !== undefined && id !== this.running.id)) return;
+    await Promise.all([this.job?.stop(), this.stored]);
+  }
+
+  /** Aligns the running analysis; one that has ended is repeated, with alignment, as a new one. */
+  align(method: AlignmentMethod): { id: number } {
+    if (!this.current) throw new Refusal('wrong-state', 'There is nothing to align. Start an analysis first.');
+    const { id, request, snapshot } = this.current;
+    if (!this.running) return this.start({ ...request, align: true, alignmentMethod: method });
+    if (snapshot.phase === 'aligning') throw new Refusal('busy', `Analysis ${id} is aligning already.`);
+    this.job?.align(method);
+    return { id };
+  }
+
+  markInterrupted(): void {
+    for (const id of this.store.markInterrupted()) this.log.warn({ id }, 'analysis was interrupted');
+  }
+
+  get(id: number): AnalysisRecord {
+    const stored = this.store.get(id);
+    if (!stored) throw new Refusal('not-found', `This campaign has no analysis ${id}.`);
+    const snapshot = this.current?.id === id ? this.current.snapshot : stored.snapshot;
+    if (snapshot) return { ...stored, snapshot };
+    const empty = firstSnapshot(stored.request);
+    if (stored.status === 'running') return { ...stored, snapshot: empty };
+    return { ...stored, snapshot: asFailed(empty, 'Interrupted: its process ended before a result was stored.') };
+  }
+
+  histogramSpecs(id: number): HistogramSpec[] {
+    if (this.job && this.current?.id === id) return [...this.job.histograms.specs];
+    return this.store.histogramSpecs(this.get(id).id);
+  }
+
+  async histogram(id: number, histogramId: string): Promise<Histogram | undefined> {
+    if (this.job && this.current?.id === id) return this.job.histograms.find(histogramId);
+    return this.store.histogram(id, histogramId);
+  }
+
+  /** Stops and stores what runs, and starts nothing more. */
+  close(): Promise<void> {
+    this.isClosed = true;
+    return this.stop();
+  }
+
+  get running(): CurrentAnalysis | null {
+    return this.current && !hasEnded(this.current.snapshot) ? this.current : null;
+  }
+
+  private async storeWhenFinished(id: number, job: Job): Promise<AnalysisSnapshot> {
+    const last = await job.finished;
+    const snapshot = hasEnded(last) ? last : asFailed(last, 'The analysis thread ended without a result.');
+    try {
+      await this.store.finish(id, snapshot, job.histograms);
+      this.log.info({ id, phase: snapshot.phase, error: snapshot.error, alarms: snapshot.alarms }, 'analysis ended');
+      return snapshot;
+    } catch (error) {
+      this.log.error({ id, err: error }, 'analysis not stored');
+      return asFailed(snapshot, `The result could not be stored: ${messageOf(error)}`);
+    }
+  }
+}

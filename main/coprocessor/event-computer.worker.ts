@@ -1,4 +1,0 @@
-import { serve } from '../acquisition/thread.js';
-import { EventComputer } from './event-computer.js';
-
-serve(new EventComputer());

@@ -1,0 +1,148 @@
+import type { BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { Backend, BatchWork, Kernels } from '../backend.js';
+import { AXES, axesTable } from '../../histogram-filler.js';
+import { readShaders, wgslConstants } from '../../layout.js';
+import type { GpuHandle } from './device.js';
+import { type HostTimes, Lane, type LoadedProgram } from './lane.js';
+import { PassTimer } from './pass-timer.js';
+import { MAX_ROWS, workgroupSizeFor } from './workgroups.js';
+
+/** The axes table holds bin offsets as f32, which counts exactly up to here. */
+const MAX_BINS = 2 ** 24;
+
+/** In the order of the bindings in `shaders/lib/batch.wgsl`. */
+const BINDINGS: GPUBufferBindingType[] = [
+  'read-only-storage',
+  'read-only-storage',
+  'storage',
+  'storage',
+  'storage',
+  'read-only-storage',
+];
+
+/** Runs a pipeline's WGSL through WebGPU. Histograms are summed on the device and drained into the host's totals. */
+export class GpuBackend implements Backend {
+  readonly identity: BackendIdentity;
+  readonly hostMs: HostTimes = { upload: 0, submit: 0, readBack: 0 };
+  /** Overrides the adapter's choice from the next `load` on, for tuning and tests. */
+  workgroupSize: number | undefined;
+  private readonly device: GPUDevice;
+  private readonly lanes: Lane[] = [];
+  private readonly inFlight = new Set<Promise<void>>();
+  private loaded: { program: LoadedProgram; sumsReadback: GPUBuffer; totals: Float64Array } | undefined;
+  private draining: Promise<void> = Promise.resolve();
+  private fault: Error | undefined;
+
+  constructor(readonly gpu: GpuHandle) {
+    this.identity = gpu.identity;
+    this.device = gpu.device;
+    void this.device.lost.then((loss) => (this.fault ??= new Error(loss.message)));
+    this.device.onuncapturederror = (event) => (this.fault ??= new Error(event.error.message));
+  }
+
+  async load(pipeline: Kernels, totals: Float64Array): Promise<void> {
+    if (totals.length > MAX_BINS) throw new Error(`${pipeline.name} declares more than ${MAX_BINS} histogram bins`);
+    const { device } = this;
+    const { code, conditions, passes, workgroupSubgroups, copyResults } = pipeline.createGpuProgram();
+    const workgroupSize = this.workgroupSize ?? workgroupSizeFor(this.gpu.subgroupWidth, workgroupSubgroups);
+    const prelude =
+      wgslConstants('', { workgroupSize, maxRows: MAX_ROWS }) + wgslConstants('AXES', AXES) + readShaders('lib/batch');
+    device.pushErrorScope('validation');
+    const module = device.createShaderModule({ code: prelude + code });
+    const error = await device.popErrorScope();
+    if (error) throw new Error(`The ${pipeline.name} shader does not compile: ${error.message}`);
+
+    const layout = device.createBindGroupLayout({
+      entries: BINDINGS.map((type, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } })),
+    });
+    const pipelineLayout = device.createPipelineLayout({ bindGroupLayouts: [layout] });
+    const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
+    const size = 4 * Math.max(1, totals.length);
+    const program: LoadedProgram = {
+      layout,
+      workgroupSize,
+      copyResults,
+      passes: passes.map((pass) => ({
+        ...pass,
+        pipeline: device.createComputePipeline({
+          layout: pipelineLayout,
+          compute: { module, entryPoint: pass.entryPoint },
+        }),
+      })),
+      conditions: this.constantBuffer(conditions),
+      axes: this.constantBuffer(Float32Array.from(axesTable(pipeline.histograms))),
+      sums: device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }),
+    };
+    this.unload();
+    this.loaded = { program, totals, sumsReadback: device.createBuffer({ size, usage: MAP_READ | COPY_DST }) };
+  }
+
+  async run(batch: BatchWork, timer?: PassTimer): Promise<void> {
+    const { program } = this.usable();
+    let lane = this.lanes.find((candidate) => !candidate.isBusy);
+    if (!lane) this.lanes.push((lane = new Lane(this.device, this.hostMs)));
+    const done = lane.run(program, batch, timer);
+    this.inFlight.add(done);
+    await done;
+    this.inFlight.delete(done);
+    this.usable();
+  }
+
+  /** Runs a batch, and gives each pass's time by the GPU's own clock; nothing if the adapter has none. */
+  async timePasses(batch: BatchWork): Promise<{ entryPoint: string; durationNs: number }[]> {
+    if (!this.device.features.has('timestamp-query')) return [];
+    const { passes } = this.usable().program;
+    const timer = new PassTimer(this.device, passes.length);
+    await this.run(batch, timer);
+    const durationsNs = await timer.finish();
+    return passes.map(({ entryPoint }, pass) => ({ entryPoint, durationNs: durationsNs[pass] }));
+  }
+
+  async drain(): Promise<void> {
+    const { program, sumsReadback, totals } = this.usable();
+    const encoder = this.device.createCommandEncoder();
+    encoder.copyBufferToBuffer(program.sums, 0, sumsReadback, 0, sumsReadback.size);
+    encoder.clearBuffer(program.sums);
+    this.device.queue.submit([encoder.finish()]);
+    // Sums count only once their batches' results are safe too, or a batch redone on the CPU would count twice.
+    await Promise.all([(this.draining = sumsReadback.mapAsync(GPUMapMode.READ)), ...this.inFlight]);
+    this.usable();
+    addInto(totals, new Uint32Array(sumsReadback.getMappedRange()));
+    sumsReadback.unmap();
+  }
+
+  dispose(): void {
+    // At once, so that a drain still under way cannot add sums that the CPU is about to redo.
+    this.fault ??= new Error('The back end is closed');
+    this.device.destroy();
+  }
+
+  async whenEnded(): Promise<void> {
+    await Promise.allSettled([this.device.lost, this.draining, ...this.inFlight]);
+  }
+
+  private usable(): NonNullable<GpuBackend['loaded']> {
+    if (this.fault) throw this.fault;
+    if (!this.loaded) throw new Error('No pipeline is loaded');
+    return this.loaded;
+  }
+
+  private unload(): void {
+    if (!this.loaded) return;
+    const { program, sumsReadback } = this.loaded;
+    for (const buffer of [program.conditions, program.axes, program.sums, sumsReadback]) buffer.destroy();
+  }
+
+  private constantBuffer(content: Uint32Array | Float32Array): GPUBuffer {
+    const size = Math.max(4, content.byteLength);
+    const buffer = this.device.createBuffer({ size, usage: GPUBufferUsage.STORAGE, mappedAtCreation: true });
+    new Uint8Array(buffer.getMappedRange()).set(new Uint8Array(content.buffer, content.byteOffset, content.byteLength));
+    buffer.unmap();
+    return buffer;
+  }
+}
+
+function addInto(totals: Float64Array, sums: Uint32Array): void {
+  // Most bins of a hit map are empty, and skipping them leaves their pages untouched.
+  for (let bin = 0; bin < totals.length; bin++) if (sums[bin] !== 0) totals[bin] += sums[bin];
+}

@@ -1,0 +1,304 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
+import type { Alarm, StageAccount, TriggerSettings, TriggerStatus } from '../../../common/runs/trigger.js';
+import type { Backend } from '../backends/backend.js';
+import { BatchSlot } from './batch-slot.js';
+import { nowMs, sleepMs } from '../../runtime/clock.js';
+import { Executor } from './executor.js';
+import { collectYoungGarbage } from '../../runtime/garbage.js';
+import { LatencyAccount } from './latency.js';
+import type { PacketSource } from '../rings/packet-source.js';
+import type { DecidedBatch, EventBuilder, Pipeline } from '../pipeline.js';
+
+/** The longest that the loop reads or sleeps before it lets the thread's other work run. */
+const TURN_MS = 5;
+/** Dawn reports finished work only when the event loop turns, so batches in flight are polled. */
+const POLL_MS = 0.05;
+
+/** For low latency the loop spins, since waking up takes longer than this. It sleeps again after a silence. */
+const SPINNING_POLL_MS = 0.02;
+const SPIN_AFTER_PACKET_MS = 100;
+const SPINNING_TURN_MS = 2;
+/** More would only queue on the GPU, where a batch can no longer grow. */
+const LOW_LATENCY_IN_FLIGHT = 2;
+/** While packets are waiting, a batch goes on filling for this long: larger batches catch up sooner. */
+const CATCHING_UP_MS = 0.5;
+/** Dawn's wrappers are slow to collect, so a thread that makes them collects more often. */
+const COLLECTION_PERIOD_MS = { pooled: 60, withDawn: 1.5 };
+
+export interface TriggerOptions {
+  pipeline: Pipeline;
+  backend: Backend;
+  source: PacketSource;
+  settings: TriggerSettings;
+  /** Memory for the histograms, cleared and used again if it is of the right size. */
+  totals?: Float64Array;
+  /** Called for each batch, in order. The arrays are valid only during the call. */
+  onResults?: (input: Uint32Array, results: Uint32Array, batch: DecidedBatch) => void;
+  onAlarm?: (alarm: Alarm) => void;
+}
+
+/**
+ * Moves packets through a pipeline: source, builder, batches, back end, results. A batch closes when it is full or
+ * its timer runs out. While all batches are in flight nothing is read, which holds a file back and fills a live ring.
+ * It blocks its thread for milliseconds at a time, so give it a thread of its own.
+ */
+export class Trigger {
+  /** In shared memory, so that other threads can read them as they fill. */
+  readonly histograms: HistogramSet;
+  decidedEvents = 0;
+  private readonly builder: EventBuilder;
+  private readonly observe: ((input: Uint32Array, results: Uint32Array) => void) | undefined;
+  private readonly executor: Executor;
+  private readonly latency: LatencyAccount;
+  private readonly freeSlots: BatchSlot[];
+  private readonly maxInFlight: number;
+  private readonly inFlight: BatchSlot[] = [];
+  private open: BatchSlot | undefined;
+  private nextPipeline: Pipeline | undefined;
+  private isStopping = false;
+  private isInputOver = false;
+  private builtEvents = 0;
+  private deliveredPackets = 0;
+  private readonly plannedSwaps: { atEvent: number; pipeline: Pipeline }[] = [];
+  private decidedBatches = 0;
+  private nextCollectionMs = 0;
+  private lastPacketMs = -Infinity;
+
+  constructor(private readonly options: TriggerOptions) {
+    const { pipeline, backend, settings } = options;
+    this.maxInFlight = Math.max(settings.batchesInFlight, backend.parallelBatches ?? 0);
+    const bins = histogramOffsets(pipeline.histograms).length;
+    const totals =
+      options.totals?.length === bins ? options.totals.fill(0) : new Float64Array(new SharedArrayBuffer(8 * bins));
+    this.histograms = new HistogramSet(pipeline.histograms, totals);
+    this.builder = pipeline.createBuilder(this.histograms);
+    this.observe = pipeline.createObserver?.(this.histograms);
+    this.latency = new LatencyAccount(settings.deadlineMs);
+    this.freeSlots = Array.from(
+      { length: this.maxInFlight + 1 },
+      () => new BatchSlot(settings.batchEvents, options.source.isReplay),
+    );
+    const maxBatchWords = pipeline.maxInputWords(settings.batchEvents);
+    this.executor = new Executor(backend, pipeline, totals, maxBatchWords, this.maxInFlight, (alarm) =>
+      options.onAlarm?.(alarm),
+    );
+    if (settings.lowLatency) this.executor.takeMemory();
+    this.nextPipeline = pipeline;
+  }
+
+  /** The back end in use: the one given, or the CPU after a loss. */
+  get backend(): Backend {
+    return this.executor.backend;
+  }
+
+  /** Detector time that the histograms cover. */
+  get detectorTimeS(): number | null {
+    return this.executor.detectorTimeS;
+  }
+
+  /** How many of the first packets have had every event in them decided. */
+  get decidedPackets(): number {
+    const isEmpty = this.inFlight.length === 0 && !this.open?.events;
+    return isEmpty ? (this.builder.finishedPackets?.() ?? 0) : this.deliveredPackets;
+  }
+
+  /** Resolves when the source has ended, or after `stop`, with every event decided and the histograms complete. */
+  async run(): Promise<void> {
+    for (let turnedMs = 0; ;) {
+      this.backend.poll?.();
+      await this.prepare();
+      this.deliver();
+      const isBusy = this.isSpinning ? this.spin() : this.gather();
+      // A result that the back end has just reported is entered by a promise.
+      await Promise.resolve();
+      this.deliver();
+      const isEmptied = this.isInputOver && this.open?.events === 0;
+      await this.executor.maintain(isEmptied || !this.open || this.nextPipeline !== undefined);
+      if (isEmptied && this.executor.isSettled) return this.deliver();
+      if (!isBusy && !this.backend.poll?.()) this.rest();
+      // A pooled back end needs no turn of the event loop for each batch.
+      if (isBusy && this.isSpinning && this.backend.poll && nowMs() - turnedMs < SPINNING_TURN_MS) continue;
+      await nextTurn();
+      turnedMs = nowMs();
+    }
+  }
+
+  /** Compiles ahead of `run`, so that the first packets do not wait for it. */
+  async prepare(): Promise<void> {
+    const pipeline = this.nextPipeline;
+    if (!pipeline || !this.executor.isSettled) return;
+    this.nextPipeline = undefined;
+    await this.executor.load(pipeline);
+  }
+
+  /** Touches the batches' memory ahead of `run`, as a trigger with low latency does by itself. */
+  takeMemory(): void {
+    this.executor.takeMemory();
+  }
+
+  /** Reads no further packet. What has been read is still decided. */
+  stop(): void {
+    this.isStopping = true;
+  }
+
+  /**
+   * New conditions from the next batch on; returns the number of its first event. The builder and the histograms carry
+   * on, so their layout must not change.
+   */
+  swap(pipeline: Pipeline): number {
+    if (JSON.stringify(pipeline.histograms) !== JSON.stringify(this.histograms.specs)) {
+      throw new Error('Conditions swapped during a run must keep the histograms as they are');
+    }
+    this.nextPipeline = pipeline;
+    return this.builtEvents;
+  }
+
+  /** For replays: ends a batch just before this event, by default the next to be built, and swaps there. Plan in order. */
+  swapAt(pipeline: Pipeline, atEvent = this.builtEvents + (this.open?.events ?? 0)): void {
+    this.plannedSwaps.push({ atEvent, pipeline });
+    if (this.open) this.open.maxEvents = Math.min(this.open.maxEvents, this.makeDueSwaps());
+  }
+
+  status(): TriggerStatus {
+    const { source, settings } = this.options;
+    return {
+      backend: this.backend.identity,
+      events: this.decidedEvents,
+      batches: this.decidedBatches,
+      batchesInFlight: this.inFlight.length,
+      ringFill: source.fill,
+      deadlineMs: settings.deadlineMs,
+      deadlineMisses: this.latency.deadlineMisses,
+      latency: this.latency.summary(),
+      latencyCounts: [...this.latency.counts],
+      accounts: this.accounts(),
+    };
+  }
+
+  /** The source's comes first. */
+  accounts(): StageAccount[] {
+    const received = this.builtEvents + (this.open?.events ?? 0);
+    const passed = this.decidedEvents;
+    return [
+      this.options.source.account(),
+      ...this.builder.accounts(),
+      { stage: 'reconstruction', unit: 'events', received, passed, waiting: received - passed, dropped: {} },
+    ];
+  }
+
+  private get isSpinning(): boolean {
+    return this.options.settings.lowLatency && nowMs() - this.lastPacketMs < SPIN_AFTER_PACKET_MS;
+  }
+
+  private get isPolling(): boolean {
+    return this.inFlight.length > 0 || this.executor.isDrainPending;
+  }
+
+  /** Gathers until the event loop has to turn. Each turn leaves garbage, so it turns no more often than that. */
+  private spin(): true {
+    const startMs = nowMs();
+    const { backend } = this;
+    if (startMs >= this.nextCollectionMs) {
+      collectYoungGarbage();
+      this.nextCollectionMs = startMs + COLLECTION_PERIOD_MS[backend.poll ? 'pooled' : 'withDawn'];
+    }
+    const turnMs = (): number => (this.isPolling && !backend.poll ? SPINNING_POLL_MS : TURN_MS);
+    do this.gather();
+    while (!backend.poll?.() && nowMs() - startMs < turnMs() && !this.isInputOver);
+    return true;
+  }
+
+  /** Fills the open batch and submits it if it is due. True if there may be more to do at once. */
+  private gather(): boolean {
+    const batch = this.open ?? this.openBatch();
+    if (!batch) return false;
+    const { builder } = this;
+    const { source, settings } = this.options;
+    const turnEndMs = nowMs() + (settings.lowLatency && this.isPolling ? SPINNING_POLL_MS : TURN_MS);
+    let isStarved = false;
+    while (!builder.isFull && !this.isInputOver && !isStarved) {
+      const packet = this.isStopping ? undefined : source.read();
+      if (packet) {
+        builder.accept(packet);
+        this.lastPacketMs = nowMs();
+        if (this.lastPacketMs >= Math.min(turnEndMs, this.dueMs(batch, isStarved))) break;
+      } else if (this.isStopping || source.isEnded) {
+        this.isInputOver = true;
+        builder.endOfData?.(!source.isEnded || Object.values(source.account().dropped).some(Boolean));
+      } else {
+        isStarved = true;
+        builder.idle?.(source.silentUntilMs?.() ?? nowMs());
+      }
+    }
+    const mustClose = builder.isFull || this.isInputOver;
+    const maxInFlight =
+      settings.lowLatency && !mustClose && this.backend.identity.kind === 'gpu'
+        ? LOW_LATENCY_IN_FLIGHT
+        : this.maxInFlight;
+    const canSubmit = this.inFlight.length < maxInFlight && !this.nextPipeline;
+    if (batch.events === 0 || !canSubmit || !(mustClose || nowMs() >= this.dueMs(batch, isStarved))) {
+      return !mustClose && !isStarved;
+    }
+    const shape = builder.close();
+    batch.close(shape, nowMs());
+    batch.finishedPackets = builder.finishedPackets?.() ?? 0;
+    this.builtEvents += batch.events;
+    this.open = undefined;
+    this.inFlight.push(batch);
+    this.executor.submit(batch, shape);
+    this.openBatch();
+    return true;
+  }
+
+  /**
+   * The timer counts from the oldest event's arrival. Under a backlog every event is already overdue; counting from
+   * the opening then keeps batches large, which is the only way to catch up.
+   */
+  private dueMs(batch: BatchSlot, isStarved: boolean): number {
+    const { lowLatency, batchTimerMs } = this.options.settings;
+    if (lowLatency)
+      return Math.max(batch.oldestArrivalMs + batchTimerMs, isStarved ? 0 : batch.openedMs + CATCHING_UP_MS);
+    const isBehind = batch.openedMs - batch.oldestArrivalMs > batchTimerMs;
+    return (isBehind ? batch.openedMs : batch.oldestArrivalMs) + batchTimerMs;
+  }
+
+  private openBatch(): BatchSlot | undefined {
+    // The executor frees a batch's input once it is summed. It must be delivered before that room is written again.
+    this.deliver();
+    const words = this.executor.reserve();
+    this.open = words && this.freeSlots.pop();
+    if (!words || !this.open) return undefined;
+    this.open.open(words, nowMs(), this.makeDueSwaps());
+    this.builder.open(this.open);
+    return this.open;
+  }
+
+  /** Returns the number of events until the next one. */
+  private makeDueSwaps(): number {
+    const swaps = this.plannedSwaps;
+    while (swaps[0]?.atEvent <= this.builtEvents) this.swap(swaps.splice(0, 1)[0].pipeline);
+    return (swaps[0]?.atEvent ?? Infinity) - this.builtEvents;
+  }
+
+  private deliver(): void {
+    while (this.inFlight.length > 0 && !Number.isNaN(this.inFlight[0].computedMs)) {
+      const [batch] = this.inFlight.splice(0, 1);
+      batch.decidedMs = nowMs();
+      this.options.onResults?.(batch.input, batch.results, batch);
+      this.observe?.(batch.input, batch.results);
+      this.latency.record(batch, batch.decidedMs);
+      this.decidedEvents += batch.events;
+      this.decidedBatches++;
+      this.deliveredPackets = batch.finishedPackets;
+      this.freeSlots.push(batch);
+    }
+  }
+
+  private rest(): void {
+    const batch = this.open;
+    if (!batch || this.builder.isFull || this.isInputOver) return sleepMs(POLL_MS);
+    const untilDueMs = Math.max(this.dueMs(batch, true) - nowMs(), 0);
+    this.options.source.wait(this.isPolling ? POLL_MS : Math.min(TURN_MS, untilDueMs));
+  }
+}

@@ -1,0 +1,99 @@
+import type { HistogramSet, HistogramSpec } from '../../common/histograms/histogram.js';
+import type { StageAccount } from '../../common/runs/trigger.js';
+import type { HistogramFiller } from './histogram-filler.js';
+import type { Packet } from './rings/packet-source.js';
+
+/** The batch that a builder is filling. */
+export interface OpenBatch {
+  /** `Pipeline.maxInputWords` of preallocated room, on an 8-byte boundary. */
+  readonly words: Uint32Array;
+  readonly events: number;
+  readonly maxEvents: number;
+  /** Declares complete events, with the arrival of their first packet. */
+  addEvents(count: number, arrivalMs: number): void;
+}
+
+/** A batch whose results are in. Valid only during the call that it is passed to. */
+export interface DecidedBatch {
+  readonly input: Uint32Array;
+  readonly results: Uint32Array;
+  /** Consecutive events that share an arrival time form a run. */
+  readonly arrivalRuns: number;
+  readonly runArrivalMs: Float64Array;
+  readonly runEvents: Uint32Array;
+  /** The moment that its latencies and deadline misses are counted to. */
+  readonly decidedMs: number;
+}
+
+export interface BatchShape {
+  inputWords: number;
+  /** The input lies here, not in the batch's room, which saves a copy. It is given back once it is in the totals. */
+  lent?: { words: Uint32Array; giveBack(): void };
+  /** GPU working memory. Buffers grow to fit, so a large event is never cut short. */
+  scratchWords: number;
+  resultWords: number;
+  /** Detector time covered by this batch and all before it, where events have times. */
+  detectorTimeS?: number;
+}
+
+/** Decodes packets and writes whole events into batches, so a batch ends only where the builder allows. */
+export interface EventBuilder {
+  /** Starts a batch. Events that found no room in the last one go in first. */
+  open(batch: OpenBatch): void;
+  /** Called only while the batch is not full. A malformed packet is counted, never thrown. */
+  accept(packet: Packet): void;
+  /** No packet is waiting: a chance to give up on silent links. */
+  idle?(nowMs: number): void;
+  /** No further packet will come, so everything held is complete. `isCutShort`: the source had more. */
+  endOfData?(isCutShort?: boolean): void;
+  readonly isFull: boolean;
+  /** How many of the first packets have nothing left that is not in a batch. For triggered recording. */
+  finishedPackets?(): number;
+  close(): BatchShape;
+  accounts(): StageAccount[];
+}
+
+export interface GpuPass {
+  /** Declared with `@workgroup_size(WORKGROUP_SIZE)`. */
+  entryPoint: string;
+  /** Invocations along x and y. Those along x are rounded up to whole workgroups; y goes on along z after `MAX_ROWS`. */
+  invocations(input: Uint32Array): [number, number];
+}
+
+/** Runs after `shaders/lib/batch.wgsl`, which declares the buffers and the histogram functions. */
+export interface GpuProgram {
+  code: string;
+  conditions: Uint32Array;
+  passes: GpuPass[];
+  /** `WORKGROUP_SIZE` is this many of the adapter's subgroups, by default 2: a power of two from 32 to 256 lanes. */
+  workgroupSubgroups?: number;
+  /** Where most of the results' room stays empty: copies just what is in use. The rest is then undefined. */
+  copyResults?: (input: Uint32Array, from: Uint32Array, to: Uint32Array) => void;
+}
+
+/** The same steps as the GPU program, in float64. `results` starts zeroed on both back ends. */
+export type CpuKernel = (input: Uint32Array, results: Uint32Array, histograms: HistogramFiller) => void;
+
+/** How another thread makes the same pipeline: `factory(...parameters)`, exported by `module`. Plain data. */
+export interface Recipe {
+  /** As for `compiledPath`. */
+  module: string;
+  factory: string;
+  parameters: unknown[];
+}
+
+/** A reconstruction with its settings and conditions fixed. New conditions make a new pipeline: see `Trigger.swap`. */
+export interface Pipeline {
+  readonly name: string;
+  /** Kernels name a histogram by its index here. */
+  readonly histograms: readonly HistogramSpec[];
+  maxInputWords(maxEvents: number): number;
+  /** The builder may fill histograms that no kernel does. */
+  createBuilder(histograms?: HistogramSet): EventBuilder;
+  /** Sees every batch's results on the host, and may fill histograms that no kernel does. */
+  createObserver?(histograms: HistogramSet): (input: Uint32Array, results: Uint32Array) => void;
+  createGpuProgram(): GpuProgram;
+  createCpuKernel(): CpuKernel;
+  /** Lets CPU workers run its kernel. */
+  readonly recipe?: Recipe;
+}

@@ -1,0 +1,53 @@
+import { availableParallelism } from 'node:os';
+import type { DataLink } from '../../devices/device.js';
+import type { Receiver, ReceiverReport } from './receiver.js';
+import { Thread } from '../../runtime/thread.js';
+
+/** One thread reads about 100,000 large datagrams a second, but more threads than spare cores only add delay. */
+const CORES_PER_RECEIVER = 4;
+
+/** Receiving threads that share out the links, and write to the same rings. */
+export class ReceiverPool {
+  private readonly threads: Thread<Receiver>[];
+
+  constructor(private readonly links: DataLink[]) {
+    const count = Math.max(1, Math.min(links.length, Math.floor(availableParallelism() / CORES_PER_RECEIVER)));
+    this.threads = Array.from({ length: count }, () => new Thread('main/dataplane/receive/receiver.worker.js'));
+  }
+
+  get death(): Error | undefined {
+    return this.threads.find(({ death }) => death)?.death;
+  }
+
+  /** Returns the ports by device. */
+  async listen(): Promise<Record<string, number>> {
+    const { links, threads } = this;
+    const own = (thread: number): number[] => [...links.keys()].filter((link) => link % threads.length === thread);
+    const ports = await Promise.all(threads.map((thread, index) => thread.call('listen', links, own(index))));
+    return Object.fromEntries(ports.flatMap((byDevice) => Object.entries(byDevice)));
+  }
+
+  async start(...parameters: Parameters<Receiver['start']>): Promise<void> {
+    await Promise.all(this.threads.map((thread) => thread.call('start', ...parameters)));
+  }
+
+  async report(): Promise<ReceiverReport> {
+    const reports = await Promise.all(this.threads.map((thread) => thread.call('report')));
+    const owners = this.links.flatMap(({ sources }, link) => sources.map(() => reports[link % reports.length]));
+    return {
+      sources: owners.flatMap((owner, source) => owner.sources.at(source) ?? []),
+      malformedPackets: reports.reduce((sum, { malformedPackets }) => sum + malformedPackets, 0),
+      events: Math.max(...reports.map(({ events }) => events)),
+      spanS: Math.max(...reports.map(({ spanS }) => spanS)),
+      conditions: reports.flatMap(({ conditions }) => conditions),
+    };
+  }
+
+  async stop(...parameters: Parameters<Receiver['stop']>): Promise<void> {
+    await Promise.allSettled(this.threads.map((thread) => thread.call('stop', ...parameters)));
+  }
+
+  async terminate(): Promise<void> {
+    await Promise.all(this.threads.map((thread) => thread.terminate()));
+  }
+}

@@ -1,0 +1,4 @@
+import { Receiver } from './receiver.js';
+import { serve } from '../../runtime/thread.js';
+
+serve(new Receiver());

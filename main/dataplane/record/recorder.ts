@@ -1,0 +1,157 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { RawWriter } from '../../formats/raw/raw-writer.js';
+import type { RunEnd, RunHeader, RunRecord } from '../../formats/raw/records.js';
+import { nowMs } from '../../runtime/clock.js';
+import { PacketRing } from '../rings/packet-ring.js';
+import type { Packet } from '../rings/packet-source.js';
+import { BlockWriter, newBlocks } from './block-writer.js';
+import { SOURCE_SHIFT } from '../receive/receiver.js';
+
+/** Polling spares the receiver from waking this thread for every packet. */
+const POLL_MS = 2;
+const PACKETS_PER_TURN = 4096;
+/** A packet held for a decision is not on disk, so this counts towards the second that a crash may cost. */
+const MAX_HOLD_MS = 600;
+const MAX_HOLD_FILL = 0.5;
+
+/** In the selection ring: its `arrivalMs` is the number of packets that the frames before it stand for. */
+export const DECIDED_LINK = 0xffff;
+
+export interface RecordingTask {
+  rawPath: string;
+  header: RunHeader;
+  /** The run's start, on the clock of `nowMs`. */
+  originMs: number;
+  /** Rings. `selections` is there for triggered recording. */
+  packets: SharedArrayBuffer;
+  selections?: SharedArrayBuffer;
+  maxFileB?: number;
+}
+
+export interface RecorderReport {
+  bytes: number;
+  /** Packets, by source. */
+  recorded: number[];
+  failed: number[];
+  /** Of `recorded`, those that triggered recording replaced by their selected frames. */
+  decided: number;
+  /** Triggered recording has gone over to keeping every packet. */
+  hasGivenUpSelecting: boolean;
+  error: string | null;
+}
+
+/** Writes one run after another. */
+export class Recorder {
+  private readonly blocks = newBlocks();
+  private recording!: Recording;
+
+  async start(task: RecordingTask): Promise<void> {
+    const writer = await RawWriter.create(task.rawPath, task.header, task.maxFileB);
+    const sources = task.header.links.flatMap((link) => link.sources).length;
+    this.recording = new Recording(task, writer, new BlockWriter(writer, this.blocks, sources, task.originMs));
+  }
+
+  note(record: RunRecord): Promise<void> {
+    return this.recording.note(record);
+  }
+
+  report(): RecorderReport {
+    return this.recording.report();
+  }
+
+  /** Resolves once the ring has been closed and all its packets are accounted for. */
+  drain(): Promise<void> {
+    return this.recording.drained;
+  }
+
+  async close(end: RunEnd): Promise<RecorderReport> {
+    await this.recording.close(end);
+    return this.report();
+  }
+}
+
+/**
+ * One run's recording. With triggered recording, packets wait in the ring until the reconstruction has decided on them.
+ * Once it lags, dies or misses a packet, those that wait and all later ones are kept as they came.
+ */
+class Recording {
+  readonly drained: Promise<void>;
+  private readonly packets: PacketRing;
+  private selections: PacketRing | undefined;
+  /** Read from the ring, but not yet dealt with. */
+  private head: Packet | undefined;
+  private decided = 0;
+
+  constructor(
+    private readonly task: RecordingTask,
+    private readonly writer: RawWriter,
+    private readonly blocks: BlockWriter,
+  ) {
+    this.packets = new PacketRing(task.packets);
+    this.selections = task.selections && new PacketRing(task.selections);
+    this.drained = this.run();
+  }
+
+  note(record: RunRecord): Promise<void> {
+    return this.writer.writeRecord(record, nowMs() - this.task.originMs).catch((error) => this.blocks.fail(error));
+  }
+
+  report(): RecorderReport {
+    if (this.writer.isDeleted) this.blocks.fail('it has been deleted, and its data with it');
+    const { recorded, failed, error } = this.blocks;
+    const hasGivenUpSelecting = this.task.selections !== undefined && !this.selections;
+    return { bytes: this.writer.bytes, recorded, failed, decided: this.decided, hasGivenUpSelecting, error };
+  }
+
+  async close(end: RunEnd): Promise<void> {
+    await this.note({ kind: 'end', ...end });
+    await this.writer.close().catch((error) => this.blocks.fail(error));
+  }
+
+  private async run(): Promise<void> {
+    const { packets, blocks } = this;
+    while (this.head || !packets.isEnded) {
+      if (this.selections) await this.keepSelected(this.selections);
+      const isBusy = !this.selections && (await this.keepPackets());
+      if (blocks.isDue) await blocks.flush();
+      await (isBusy ? nextTurn() : sleep(POLL_MS));
+    }
+    await blocks.finish();
+  }
+
+  /** True if more may be waiting. */
+  private async keepPackets(): Promise<boolean> {
+    const { blocks } = this;
+    for (let taken = 0; taken < PACKETS_PER_TURN; taken++) {
+      const packet = this.head ?? this.packets.read();
+      this.head = undefined;
+      if (!packet) return false;
+      while (!blocks.add(packet.bytes, packet.link % 2 ** SOURCE_SHIFT, packet.arrivalMs)) await blocks.flush();
+      blocks.count(packet.link >>> SOURCE_SHIFT);
+    }
+    return true;
+  }
+
+  private async keepSelected(selections: PacketRing): Promise<void> {
+    const { packets, blocks } = this;
+    // Decisions count packets, so they hold only while both rings have seen the same ones.
+    const isInStep = (): boolean => packets.account().dropped['ring full'] === 0;
+    for (let item = selections.read(); item && isInStep(); item = selections.read()) {
+      if (item.link !== DECIDED_LINK) {
+        while (!blocks.add(item.bytes, item.link, item.arrivalMs)) await blocks.flush();
+        continue;
+      }
+      for (; this.decided < item.arrivalMs && (this.head ??= packets.read()); this.decided++) {
+        blocks.count(this.head.link >>> SOURCE_SHIFT);
+        this.head = undefined;
+      }
+    }
+    this.head ??= packets.read();
+    if (!this.head) return;
+    const isOverdue = nowMs() - this.head.arrivalMs > MAX_HOLD_MS;
+    if (!isOverdue && !selections.isEnded && packets.fill < MAX_HOLD_FILL && isInStep()) return;
+    this.selections = undefined;
+    await this.keepPackets();
+    await blocks.flush();
+  }
+}

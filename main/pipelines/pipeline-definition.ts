@@ -1,0 +1,52 @@
+import type { z } from 'zod';
+import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import type { Setup } from '../../common/setup/setup.js';
+import type { Pipeline } from '../dataplane/pipeline.js';
+import type { Reading, SetupTable, TableDeclaration } from '../formats/toml/reading.js';
+import type { LivePipeline } from './live-pipeline.js';
+
+export type Detector = Pick<Setup, 'planes' | 'scatterers' | 'chips'>;
+
+/** The sections that a setup has only because of its pipeline. */
+export interface SetupSections {
+  names: string[];
+  read(reading: Reading): Detector;
+  /** Reports contradictions in a setup whose values are each valid. */
+  check(setup: Setup, reading: Reading): void;
+  tablesOf(setup: Setup): SetupTable[];
+  declarations(): TableDeclaration[];
+}
+
+/**
+ * The parts of a pipeline that need later folders, each as a module for `loadDefault`. They are loaded when they are
+ * needed, so that the reconstruction can never import the simulation's truth.
+ */
+export interface PipelineParts {
+  /** A `PipelineSimulation`: what its emulated sources send. */
+  simulation?: string;
+  /** A `PipelineAnalysis`: the files that it opens, its alignment and its tables. */
+  analysis?: string;
+  /** A `PipelineCommands`: its commands under `analyze` and `study`. */
+  commands?: string;
+}
+
+/** All that the framework knows of a pipeline. */
+export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
+  /** As written in setups: `hit-count`. */
+  kind: string;
+  /** For lists and menus: `Pixel telescope`. */
+  title: string;
+  /** The keys of `[pipeline]`. */
+  schema: Schema;
+  /** The wire formats of the packets that it reads. */
+  linkFormats: readonly string[];
+  sections?: SetupSections;
+  parts?: PipelineParts;
+  /**
+   * For a pipeline whose setups can hold scripts, and so must never be taken from the network: workers make its kernels
+   * from the parameters of its own recipe instead.
+   */
+  fromRecipe?(parameters: unknown[], histograms: readonly HistogramSpec[]): Pipeline;
+  /** An `InputError` refuses the setup. */
+  create(settings: z.output<Schema>, setup: Setup): LivePipeline;
+}

@@ -1,0 +1,64 @@
+import { InputError } from '../../../common/text/errors.js';
+import { richLiveSchema, type RichLiveSettings } from '../../../common/rich/rich-live.js';
+import { builtInChannelMap, type ChannelMap } from '../../../common/rich/rich-lattice.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import { readChannelMap } from '../../formats/na62/channel-map.js';
+import type { PipelineDefinition } from '../pipeline-definition.js';
+import { MAX_LINKS } from './building/batch-layout.js';
+import { EventReader } from './building/event-reader.js';
+import type { LinkFormat } from './building/link-decoder.js';
+import { LinkMerger, mergedInputWords } from './building/link-merger.js';
+import { SPILL_PROFILE, SpillProfile } from './building/spill-profile.js';
+import { NO_POSITION_MM } from './layout.js';
+import { channelPositionsMm, richPipeline } from './pipeline.js';
+import { compareDecisions, displayedEvent, richFigures } from './live/monitoring.js';
+import { warmUpMgp } from './live/warm-up.js';
+import { richResponder } from './live/responder.js';
+
+/** Enough to find one with a ring for the display. */
+const DETAILED_EVENTS = 4;
+
+export function channelMapOf({ channelMap }: RichLiveSettings, { files }: Setup): ChannelMap {
+  return channelMap === undefined ? builtInChannelMap() : readChannelMap(channelMap, files[channelMap]);
+}
+
+function linksOf({ devices }: Setup): { format: LinkFormat; links: number } {
+  const formats = devices.flatMap(({ kind, settings }) => (kind === 'tel62' ? [settings.format as LinkFormat] : []));
+  if (formats.length === 0 || formats.length > (formats.includes('m2egp') ? 1 : MAX_LINKS)) {
+    const remedy = `Give 1 to ${MAX_LINKS} devices of the kind "tel62" with format "mgp", or one with "m2egp"`;
+    throw new InputError('devices', `the RICH cannot be read from these ${formats.length} boards`, remedy);
+  }
+  return { format: formats[0], links: formats.length };
+}
+
+export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
+  kind: 'rich',
+  title: 'RICH rings',
+  schema: richLiveSchema,
+  linkFormats: ['mgp', 'm2egp'],
+  create(settings, setup) {
+    if (settings.minRadiusMm >= settings.maxRadiusMm) {
+      throw new InputError('pipeline.min_radius', 'it is not below max_radius, so no ring fits', 'Widen the range');
+    }
+    const reconstruction = { settings, channelMap: channelMapOf(settings, setup), detailedEvents: DETAILED_EVENTS };
+    const merging = { ...linksOf(setup), linkTimeoutMs: settings.linkTimeoutMs, detailedEvents: DETAILED_EVENTS };
+    const positionsMm = channelPositionsMm(reconstruction.channelMap, settings);
+    const reader = new EventReader(positionsMm);
+    const pmtsMm = [...positionsMm].filter((mm) => mm !== NO_POSITION_MM).map(Math.round);
+    const pipeline = richPipeline(reconstruction);
+    // Merged events are taken in their order of arrival, with no clock.
+    const hasClock = merging.format === 'mgp';
+    return {
+      ...pipeline,
+      histograms: [...pipeline.histograms, ...(hasClock ? [SPILL_PROFILE] : [])],
+      maxInputWords: mergedInputWords,
+      createBuilder: (histograms) =>
+        new LinkMerger(merging, new SpillProfile(histograms?.find(SPILL_PROFILE.id)?.bins)),
+      warmUpPackets: hasClock ? () => warmUpMgp(merging.links) : undefined,
+      figures: richFigures,
+      compare: compareDecisions,
+      display: (input, results) => displayedEvent(reader, pmtsMm, input, results),
+      respond: settings.parasitic ? undefined : richResponder(settings.latePolicy, setup.trigger.deadlineMs),
+    };
+  },
+};

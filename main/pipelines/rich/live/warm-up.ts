@@ -1,0 +1,27 @@
+import { BOARD_CHANNELS } from '../../../../common/rich/rich-lattice.js';
+import { encodeMgp, MAX_MGP_EVENTS, MGP_EVENT_WORDS, MGP_HEADER_WORDS } from '../../../formats/na62/mgp.js';
+
+const HITS = 6;
+const EVENT_WORDS = MGP_EVENT_WORDS + HITS / 2;
+
+/** Full packets of scattered hits on every link in turn, without end. */
+export function* warmUpMgp(links: number): Generator<{ bytes: Uint8Array; link: number }, never> {
+  const packets = Array.from({ length: links }, (_, link) => {
+    const channelsOf = (event: number): number[] =>
+      Array.from({ length: HITS }, (_, hit) => link * BOARD_CHANNELS + ((37 * event + 83 * hit) % BOARD_CHANNELS));
+    const events = Array.from({ length: MAX_MGP_EVENTS }, (_, event) => ({
+      timestamp: 0,
+      channels: channelsOf(event),
+    }));
+    return encodeMgp(events, link);
+  });
+  // Across a wrap, since that takes its own ways through the code.
+  for (let timestamp = 2 ** 32 - 2 ** 14; ; timestamp += MAX_MGP_EVENTS) {
+    for (const [link, bytes] of packets.entries()) {
+      const words = new Uint32Array(bytes.buffer);
+      for (let event = 0; event < MAX_MGP_EVENTS; event++)
+        words[MGP_HEADER_WORDS + EVENT_WORDS * event] = timestamp + event;
+      yield { bytes, link };
+    }
+  }
+}

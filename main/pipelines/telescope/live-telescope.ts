@@ -1,0 +1,96 @@
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
+import type { TelescopeEvent } from '../../../common/runs/event-display.js';
+import type { RunFigure } from '../../../common/runs/figures.js';
+import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
+import { geometryOf, type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
+import type { TelescopeSummary } from '../../../common/telescope/telescope.js';
+import { GAP_LINK, gapPacket } from '../../formats/gap-packet.js';
+import { FrameBuilder, type HitInput } from './building/frame-builder.js';
+import { GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
+import { TelescopeDisplay } from './display.js';
+import { eudaqInput } from './eudaq/eudaq-input.js';
+import { telescopeFigures } from './figures.js';
+import { declareHistograms } from './histograms.js';
+import { HEADER } from './layout.js';
+import type { TelescopeSetup } from './model.js';
+import { mupixInput } from './mupix/mupix-input.js';
+import { quietHitHistograms } from './mupix/quiet-hits.js';
+import { timeReferenceHistograms } from './mupix/time-reference.js';
+import { TelescopePipeline } from './pipeline.js';
+import { summarise } from './summary.js';
+import type { EventBuilder } from '../../dataplane/pipeline.js';
+import { FrameSelector } from './frame-selector.js';
+import type { Comparison, KeepPacket, LivePipeline, Selector } from '../live-pipeline.js';
+
+export function telescopeSetupOf(setup: Setup): TelescopeSetup {
+  const timing = eudaqDeviceOf(setup) ? 'triggered' : 'triggerless';
+  return { geometry: geometryOf(setup), settings: telescopeSettingsOf(setup), timing };
+}
+
+export function runInput(setup: Setup, histograms?: HistogramSet): HitInput {
+  const eudaq = eudaqDeviceOf(setup);
+  return eudaq ? eudaqInput(eudaq, setup) : mupixInput(setup, histograms);
+}
+
+/** The telescope behind a MuPix readout or EUDAQ2 producers, online and in replays. */
+export class LiveTelescope extends TelescopePipeline implements LivePipeline {
+  override readonly histograms: readonly HistogramSpec[];
+  builder: FrameBuilder | undefined;
+  private eventDisplay: TelescopeDisplay | undefined;
+
+  constructor(
+    private readonly setup: Setup,
+    telescope = telescopeSetupOf(setup),
+    running?: readonly HistogramSpec[],
+  ) {
+    super(telescope, runInput(setup), running);
+    const isTimed = telescope.timing === 'triggerless';
+    this.histograms = running ?? [
+      ...declareHistograms(this.model),
+      ...(isTimed ? [...timeReferenceHistograms(setup), ...quietHitHistograms(setup), GAP_TIME_HISTOGRAM] : []),
+    ];
+  }
+
+  override createBuilder(histograms?: HistogramSet): EventBuilder {
+    return (this.builder = new FrameBuilder(this.model, runInput(this.setup, histograms)));
+  }
+
+  conditions(): AlarmCondition[] {
+    return this.builder?.decode.conditions?.() ?? [];
+  }
+
+  changed(setup: Setup, telescope = telescopeSetupOf(setup)): LiveTelescope {
+    // The builder goes on through a swap.
+    return Object.assign(new LiveTelescope(setup, telescope, this.histograms), { builder: this.builder });
+  }
+
+  summarise(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary {
+    return summarise(this.model, histograms, detectorTimeS);
+  }
+
+  figures(histograms: HistogramSet, detectorTimeS: number | null): RunFigure[] {
+    return telescopeFigures(this.summarise(histograms, detectorTimeS));
+  }
+
+  display(input: Uint32Array, results: Uint32Array): TelescopeEvent | undefined {
+    return (this.eventDisplay ??= new TelescopeDisplay(this.model.setup)).eventOf(input, results);
+  }
+
+  /** By each frame's number of tracks, and whether it is a shower. */
+  compare(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison {
+    const comparison = { compared: 0, differing: 0 };
+    for (let frame = input[HEADER.contextFrames]; frame < input[HEADER.frameCount]; frame++) {
+      if (results[frame] !== 0 || expected[frame] !== 0) comparison.compared++;
+      if (results[frame] !== expected[frame]) comparison.differing++;
+    }
+    return comparison;
+  }
+
+  createSelector(prescale: number, keep: KeepPacket): Selector {
+    const selector = new FrameSelector(this.model, prescale, keep);
+    // The frames alone would not tell a replay which packets were missing.
+    if (this.builder) this.builder.gaps.onGap = (...gap) => keep(gapPacket(...gap), GAP_LINK);
+    return (input, results) => selector.select(input, results);
+  }
+}

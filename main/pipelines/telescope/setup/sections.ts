@@ -1,0 +1,79 @@
+import { InputError } from '../../../../common/text/errors.js';
+import { MAX_PLANES, MIN_PLANES } from '../../../../common/geometry/geometry.js';
+import { type Setup, telescopeSettingsOf } from '../../../../common/setup/setup.js';
+import { chipNames, loadChip } from '../../../formats/planes/chips.js';
+import { SCINTILLATOR_SOURCE_NAME } from '../../../formats/mupix/packet.js';
+import { layersOf } from '../layers.js';
+import type { SetupSections } from '../../pipeline-definition.js';
+import type { Reading, SetupTable } from '../../../formats/toml/reading.js';
+import { TomlDocument, type TomlTable } from '../../../formats/toml/toml-document.js';
+import { passiveSchema, placementOf, planeSchemaOf } from '../../../formats/planes/plane-schema.js';
+import { readDetector } from './read-planes.js';
+
+function check(setup: Setup, { report }: Reading): void {
+  const planes = setup.planes.map(({ geometry }) => geometry);
+  const trackers = planes.filter(({ isDut }) => !isDut);
+  if (planes.length > MAX_PLANES) {
+    report(['planes', planes[MAX_PLANES].name], `there are ${planes.length} planes`, `Keep at most ${MAX_PLANES}`);
+  }
+  if (trackers.length < MIN_PLANES) {
+    const problem = `${trackers.length} planes take part in tracks, and a track needs ${MIN_PLANES}`;
+    report(['planes'], problem, 'Add a [planes.NAME], or take the role "dut" from one');
+  }
+  const [reference] = planes.filter(({ isReference }) => isReference);
+  for (const plane of planes) {
+    const keys = ['planes', plane.name];
+    const zMm = plane.positionMm[2];
+    const first = plane.isDut ? plane : trackers.find(({ positionMm }) => positionMm[2] === zMm)!;
+    if (first !== plane) report([...keys, 'position'], `${first.name} is at z = ${zMm}mm too`, 'Give each its own z');
+    if (plane.isReference && plane !== reference) {
+      report([...keys, 'role'], `${reference.name} is the reference already`, 'Make one of the two a tracker');
+    }
+    if (plane.name === SCINTILLATOR_SOURCE_NAME) report(keys, `the name "${plane.name}" is reserved`, 'Choose another');
+    try {
+      layersOf({ planes: [plane], scatterers: [] }, telescopeSettingsOf(setup));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      report([...keys, 'orientation'], error.problem, 'Tilt it less');
+    }
+  }
+}
+
+function tablesOf({ text, planes, chips, scatterers }: Setup): SetupTable[] {
+  // Only the text tells the pixels listed in it from those in files.
+  const written = new TomlDocument(text).root.planes as Partial<Record<string, TomlTable>> | undefined;
+  const planeTables = planes.map((plane) => {
+    const table = written?.[plane.geometry.name] ?? {};
+    const values = {
+      ...plane,
+      ...placementOf(plane.geometry),
+      chipMask: table.chip_mask ?? [],
+      chipMaskFile: table.chip_mask_file,
+      analysisMask: table.analysis_mask ?? [],
+      analysisMaskFile: table.analysis_mask_file,
+      trimFile: table.trim_file,
+    };
+    return { keys: ['planes', plane.geometry.name], schema: planeSchemaOf(chips[plane.chip]), values };
+  });
+  const passiveTables = scatterers.map(({ name, zMm, materialBudget }) => ({
+    keys: ['passive', name],
+    schema: passiveSchema,
+    values: { zMm, material: materialBudget },
+  }));
+  return [...planeTables, ...passiveTables];
+}
+
+export const telescopeSections: SetupSections = {
+  names: ['planes', 'passive'],
+  read: readDetector,
+  check,
+  tablesOf,
+  declarations: () => [
+    ...chipNames().map((name) => ({
+      header: '[planes.NAME]',
+      variant: `chip = "${name}"`,
+      schema: planeSchemaOf(loadChip(name)),
+    })),
+    { header: '[passive.NAME]', schema: passiveSchema },
+  ],
+};

@@ -1,0 +1,134 @@
+import { drawRay, type Ray } from './beam.js';
+import { PixelSensor } from './pixel-sensor.js';
+import { Random, STREAMS } from '../random.js';
+import type { ReadoutQueue } from './readout-queue.js';
+import { SensorNoise } from './sensor-noise.js';
+import type { ParticleTruth, SimulationSettings } from './simulation-settings.js';
+import { Transport } from './transport.js';
+
+/** Jitter is cut off here, or no watermark could be promised. */
+const MAX_JITTER_SIGMAS = 6;
+/** A long wait for a particle passes in steps, so that its noise hits need not all be held at once. */
+const MAX_STEP_NS = 1e6;
+const NOISE_CHARGE_OVER_THRESHOLD = 1.2;
+
+/** One pass through a simulation: puts the hits of particles and noise into a queue, step by step. */
+export class HitGenerator {
+  particlesDone = 0;
+  /** In ns, or the number of the next event. */
+  private clock = 0;
+  private nextParticleNs: number;
+  /** How far a hit can precede its particle. */
+  private readonly leadNs: number;
+  private readonly isTriggered: boolean;
+  private readonly transport: Transport;
+  private readonly sensors: PixelSensor[];
+  private readonly noises: SensorNoise[];
+  private readonly ray: Ray = { xMm: 0, yMm: 0, slopeX: 0, slopeY: 0 };
+  private readonly beamRandom: Random;
+  private readonly responseRandom: Random;
+  private readonly jitterRandom: Random;
+  private readonly readoutRandom: Random;
+
+  constructor(
+    private readonly settings: SimulationSettings,
+    hotPixels: readonly number[][],
+    private readonly queue: ReadoutQueue,
+  ) {
+    const { geometry, sensors, seed } = settings;
+    this.isTriggered = settings.timing === 'triggered';
+    this.beamRandom = new Random(seed, STREAMS.beam);
+    this.responseRandom = new Random(seed, STREAMS.response);
+    this.jitterRandom = new Random(seed, STREAMS.jitter);
+    this.readoutRandom = new Random(seed, STREAMS.readout);
+    this.transport = new Transport(geometry, settings.momentumGeV, settings.massGeV, settings.scattering);
+    this.sensors = geometry.planes.map((plane, index) => new PixelSensor(plane, sensors[index]));
+
+    const noiseRandom = new Random(seed, STREAMS.noise);
+    this.noises = geometry.planes.map((plane, index) => {
+      const response = sensors[index];
+      const charge = response.readout === 'binary' ? 1 : NOISE_CHARGE_OVER_THRESHOLD * response.thresholdElectrons;
+      return new SensorNoise(plane, response, hotPixels[index], noiseRandom, (pixel, time) =>
+        this.enqueue(index, pixel % plane.columns, Math.floor(pixel / plane.columns), charge, time),
+      );
+    });
+
+    const leadsNs = sensors.map(({ timeJitterNs, timeDelayNs }) => MAX_JITTER_SIGMAS * timeJitterNs - timeDelayNs);
+    this.leadNs = this.isTriggered ? 0 : Math.max(0, ...leadsNs);
+    // The beam starts late enough that no time is negative.
+    this.nextParticleNs = this.leadNs + this.drawGapNs();
+  }
+
+  /** No hit that is yet to be generated is earlier than this. */
+  get horizon(): number {
+    return this.particlesDone < this.settings.particles ? this.clock - this.leadNs : Infinity;
+  }
+
+  step(): void {
+    if (this.isTriggered) this.generateEvent();
+    else this.advanceTime();
+  }
+
+  private generateEvent(): void {
+    const { multiplicity, particlesPerEvent } = this.settings.beam;
+    const drawn = multiplicity === 'fixed' ? particlesPerEvent : this.beamRandom.poisson(particlesPerEvent);
+    for (let left = Math.min(drawn, this.settings.particles - this.particlesDone); left > 0; left--) {
+      this.generateParticle();
+    }
+    for (const noise of this.noises) noise.fireInEvent(this.clock);
+    this.clock++;
+  }
+
+  private advanceTime(): void {
+    this.clock = Math.min(this.nextParticleNs, this.clock + MAX_STEP_NS);
+    for (const noise of this.noises) noise.fireUntil(this.clock);
+    if (this.clock < this.nextParticleNs) return;
+    this.generateParticle();
+    this.nextParticleNs += this.drawGapNs();
+  }
+
+  private drawGapNs(): number {
+    return (this.beamRandom.exponential() * 1e9) / this.settings.beam.rateHz;
+  }
+
+  private generateParticle(): void {
+    drawRay(this.settings.beam, this.beamRandom, this.ray);
+    this.transport.propagate(this.ray, this.beamRandom);
+    let detectedPlanes = 0;
+    for (let plane = 0; plane < this.sensors.length; plane++) {
+      const sensor = this.sensors[plane];
+      const fired = sensor.respond(this.transport.crossings[plane], this.responseRandom);
+      if (fired === 0) continue;
+      detectedPlanes |= 1 << plane;
+      const time = this.isTriggered ? this.clock : this.clock + this.drawLatenessNs(plane);
+      for (let hit = 0; hit < fired; hit++) {
+        this.enqueue(plane, sensor.columns[hit], sensor.rows[hit], sensor.charges[hit], time);
+      }
+    }
+    this.particlesDone++;
+    this.settings.onParticle?.(this.truth(detectedPlanes));
+  }
+
+  private drawLatenessNs(plane: number): number {
+    const { timeDelayNs, timeJitterNs } = this.settings.sensors[plane];
+    const sigmas = Math.max(-MAX_JITTER_SIGMAS, Math.min(MAX_JITTER_SIGMAS, this.jitterRandom.gaussian()));
+    return timeDelayNs + timeJitterNs * sigmas;
+  }
+
+  private enqueue(plane: number, column: number, row: number, charge: number, time: number): void {
+    const waitNs = this.isTriggered ? 0 : this.settings.disorderNs * this.readoutRandom.uniform();
+    this.queue.add(plane, column, row, charge, time, time + waitNs);
+  }
+
+  private truth(detectedPlanes: number): ParticleTruth {
+    return {
+      time: this.clock,
+      slope: [this.ray.slopeX, this.ray.slopeY],
+      crossings: this.transport.crossings.map((crossing, plane) => ({
+        localMm: [crossing.localXMm, crossing.localYMm],
+        globalMm: [crossing.globalXMm, crossing.globalYMm, crossing.globalZMm],
+        detected: (detectedPlanes & (1 << plane)) !== 0,
+      })),
+    };
+  }
+}
