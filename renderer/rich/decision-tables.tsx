@@ -21,7 +21,7 @@ export function FlagTable({ figures, elapsedS }: { figures: RunFigure[]; elapsed
       <DataTable
         rows={figures.filter(({ id }) => id.startsWith('condition.'))}
         columns={[
-          { title: 'AlarmCondition', cell: ({ title }) => title, isText: true, width: '40%' },
+          { title: 'Condition', cell: ({ title }) => title, isText: true, width: '40%' },
           { title: 'Share [%]', cell: ({ value }) => formatFixed(value, 2) },
           { title: 'Share', cell: ({ value }) => <Meter fraction={(value ?? 0) / 100} />, isText: true },
           { title: 'Rate', cell: (figure) => formatRate(rateOf(figure)) },

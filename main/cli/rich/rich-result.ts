@@ -73,7 +73,7 @@ export function richReport(summary: RichFileSummary, finder: string): string {
     ]),
     '',
     formatTable([
-      ['SelectionFlag', 'Events'],
+      ['Condition', 'Events'],
       ...SELECTION_FLAGS.map((name) => [FLAG_TITLES[name], formatCount(summary.conditions[name])]),
     ]),
   ].join('\n');

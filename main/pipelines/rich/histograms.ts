@@ -52,7 +52,7 @@ const DECLARED = {
   conditions: {
     group: 'Selection',
     title: 'Events per condition',
-    x: integers('AlarmCondition', SELECTION_FLAGS.length + 1),
+    x: integers('Condition', SELECTION_FLAGS.length + 1),
   },
 } satisfies Record<string, Omit<HistogramSpec, 'id' | 'kind'>>;
 

@@ -1,0 +1,99 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
+import { zipSync } from 'fflate';
+import { InputError } from '../../../common/text/errors.js';
+import type { Geometry } from '../../../common/geometry/geometry.js';
+import { histogramLines } from '../../../common/histograms/histogram-export.js';
+import type { WholeHistogram } from '../../../common/histograms/histogram-view.js';
+import type { HistogramSpec } from '../../../common/histograms/histogram.js';
+import { EXPORT_FORMATS, type ExportRequest } from '../../../common/review/review.js';
+import { closestWord } from '../../../common/text/suggest.js';
+import { type TableFormat, tableLines } from '../../../common/text/table.js';
+import { writeGeometry } from '../../formats/corryvreckan/geometry.js';
+import { RunTable } from '../review/run-table.js';
+import { type StoredResult, StoredResults } from '../review/stored-results.js';
+import type { CampaignFolder } from '../store/campaign-folder.js';
+import { connectionTo } from '../store/connection.js';
+import { openDatabase } from '../store/database.js';
+import { exportEvents } from './eudaq-events.js';
+import { exportHits, exportTracks } from './hits-and-tracks.js';
+import { writePlot } from './plot-file.js';
+import { figuresTable, notesTable, runsTable } from './tables.js';
+import { writeLines } from './text-writer.js';
+
+/** Without an id, all that are shown. */
+function specsOf({ histograms, number, title }: StoredResult, id: string | undefined): HistogramSpec[] {
+  const specs = histograms.specs(number).filter((spec) => !spec.hidden);
+  if (specs.length === 0) throw new InputError(title, 'no histograms were stored', 'Re-analyse it, and export that');
+  if (id === undefined) return specs;
+  const ids = specs.map((spec) => spec.id);
+  if (ids.includes(id)) return [specs[ids.indexOf(id)]];
+  const guess = closestWord(id, ids);
+  const problem = id === '' ? 'name a histogram with --id' : `there is no histogram "${id}"`;
+  throw new InputError(title, problem, guess ? `Try ${guess}` : `Use one of ${ids.join(', ')}`);
+}
+
+async function read({ histograms, number }: StoredResult, spec: HistogramSpec): Promise<WholeHistogram> {
+  const denominator = spec.denominatorId ? await histograms.find(number, spec.denominatorId) : undefined;
+  return { ...(await histograms.find(number, spec.id))!, denominator: denominator?.bins };
+}
+
+function writeZippedGeometry(geometry: Geometry, path: string): void {
+  const folder = mkdtempSync(join(dirname(path), 'geometry-'));
+  try {
+    writeGeometry(geometry, join(folder, `${parse(path).name}.conf`));
+    const files = readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))] as const);
+    writeFileSync(path, zipSync(Object.fromEntries(files)));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function writeOfSource(stored: StoredResults, request: ExportRequest, path: string): Promise<string[]> {
+  const { what, format, source, id, log = false } = request;
+  if (source === undefined)
+    throw new InputError(what, 'of which run or analysis?', 'Name one, as run/12 or analysis/7');
+  const result = stored.get(source);
+  if (['hits', 'tracks', 'geometry'].includes(what) && result.pipeline !== 'telescope') {
+    const problem = `only a telescope has ${what} to export, and this is ${result.pipeline}`;
+    throw new InputError(result.title, problem, 'Export its results or histograms');
+  }
+  if (what === 'events') return exportEvents(result, path);
+  if (what === 'hits') return exportHits(result, path, format);
+  if (what === 'tracks') return exportTracks(result, path, format);
+  if (what === 'geometry') (format === 'zip' ? writeZippedGeometry : writeGeometry)(stored.geometry(source), path);
+  if (what === 'results')
+    writeLines(path, tableLines(figuresTable(result.figures, result.title), format as TableFormat));
+  if (what === 'histograms') {
+    const histograms = await Promise.all(specsOf(result, id).map((spec) => read(result, spec)));
+    writeLines(path, histogramLines(histograms, format as TableFormat, result.title));
+  }
+  if (what === 'plot') {
+    const [spec] = specsOf(result, id ?? '');
+    await writePlot(result, await read(result, spec), { path, format, log });
+  }
+  return [];
+}
+
+/**
+ * Writes `path`, and for a geometry its masks beside it. Returns what the user should know. It only reads the campaign,
+ * but keeps its thread busy for long: never call it on the control thread.
+ */
+export async function writeExport(folder: CampaignFolder, request: ExportRequest, path: string): Promise<string[]> {
+  const { what, format } = request;
+  const formats: readonly string[] = EXPORT_FORMATS[what];
+  if (!formats.includes(format))
+    throw new InputError(what, `there is no export as ${format}`, `Use ${formats.join(' or ')}`);
+  const opened = openDatabase(folder);
+  const database = connectionTo(opened);
+  try {
+    if (what !== 'runs' && what !== 'notes')
+      return await writeOfSource(new StoredResults(database, folder), request, path);
+    const table = what === 'runs' ? await runsTable(new RunTable(database), request) : notesTable(database);
+    writeLines(path, tableLines(table, format as TableFormat));
+    return [];
+  } finally {
+    database.writes.close();
+    opened.close();
+  }
+}

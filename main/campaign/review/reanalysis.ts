@@ -1,0 +1,119 @@
+import { basename } from 'node:path';
+import { type AnalysisRequest, analysisRequestSchema, type RunSource } from '../../../common/review/analysis.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { Geometry, Plane } from '../../../common/geometry/geometry.js';
+import { AS_RECORDED, type Reanalysis } from '../../../common/review/review.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import { readMask } from '../../formats/corryvreckan/masks.js';
+import { diffSetups, withParameter } from '../../setup/parameters.js';
+import type { StoredResults } from './stored-results.js';
+
+const originText = (origin: string): string =>
+  /^[a-z]+\/\d+$/.test(origin) ? origin.replace('/', ' ') : basename(origin);
+
+/** The planes of `geometry` in the order of the run's, which they must match in name and matrix. */
+function planesFor(setup: Setup, geometry: Geometry, origin: string): Plane[] {
+  return setup.planes.map(({ geometry: { name, columns, rows } }) => {
+    const plane = geometry.planes.find((candidate) => candidate.name === name);
+    if (plane?.columns === columns && plane.rows === rows) return plane;
+    const problem = plane
+      ? `its plane "${name}" has ${plane.columns} x ${plane.rows} pixels, and the run's has ${columns} x ${rows}`
+      : `it has no plane "${name}", only ${geometry.planes.map((known) => known.name).join(', ')}`;
+    throw new InputError(originText(origin), problem, "Choose a geometry of the run's planes");
+  });
+}
+
+function masksOf(setup: Setup, { masksFrom, maskFiles }: Reanalysis, stored: StoredResults): Record<string, number[]> {
+  const masks = new Map<string, number[]>();
+  if (masksFrom === 'none') for (const { geometry } of setup.planes) masks.set(geometry.name, []);
+  else if (masksFrom !== undefined) {
+    for (const plane of planesFor(setup, stored.geometry(masksFrom), masksFrom))
+      masks.set(plane.name, plane.maskedPixels);
+  }
+  const planes = setup.planes.map(({ geometry }) => geometry);
+  for (const [name, path] of Object.entries(maskFiles)) {
+    const plane = planes.find((candidate) => candidate.name === name);
+    const names = planes.map((known) => known.name).join(', ');
+    if (!plane) throw new InputError(path, `the run has no plane "${name}"`, `Use one of ${names}`);
+    masks.set(name, readMask(path, plane));
+  }
+  // A pixel that could not fire would count as inefficient.
+  for (const { geometry, chipMask } of setup.planes) {
+    if (masks.has(geometry.name)) masks.set(geometry.name, [...masks.get(geometry.name)!, ...chipMask]);
+  }
+  return Object.fromEntries(masks);
+}
+
+function withCuts(setup: Setup, { changes, align, geometryFrom }: Reanalysis): Setup {
+  // Roads that were widened for want of an alignment would spoil the results of one.
+  const narrows = (align || geometryFrom !== undefined) && Boolean(setup.pipeline.settings.misalignmentUm);
+  const implied = narrows ? [{ path: 'misalignment', value: '0um' }] : [];
+  return [...implied, ...changes].reduce((changed, { path, value }) => {
+    const key = path.includes('.') ? path : `pipeline.${path}`;
+    if (key.startsWith('pipeline.') && key !== 'pipeline.kind') return withParameter(changed, key, value);
+    throw new InputError(path, 'a re-analysis cannot change this', 'Name a cut, such as pipeline.time_window');
+  }, setup);
+}
+
+function differingSettings(recorded: Setup, wanted: Setup): RunSource['settings'] {
+  const [before, after] = [recorded, wanted].map(({ pipeline }) => pipeline.settings);
+  const keys = Object.keys({ ...before, ...after }).filter(
+    (key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]),
+  );
+  if (keys.length === 0) return undefined;
+  const settings = Object.fromEntries(keys.map((key) => [key, after[key]]));
+  if (Object.values(settings).every((value) => ['number', 'string', 'boolean'].includes(typeof value))) {
+    return settings as RunSource['settings'];
+  }
+  const paths = diffSetups(recorded, wanted).map(({ path }) => path);
+  throw new InputError(
+    paths.join(', '),
+    'a re-analysis can neither unset a cut nor change a list',
+    'Give single values',
+  );
+}
+
+/** The analysis that a re-analysis asks for, and in words how it differs from the recording. */
+export function planReanalysis(
+  wanted: Reanalysis,
+  stored: StoredResults,
+): { request: AnalysisRequest; description: string } {
+  const { run, geometryFrom, masksFrom, maskFiles, align, unbiasedOnly } = wanted;
+  const recorded = stored.firstSetupOf(run);
+  const isTelescope = recorded.pipeline.kind === 'telescope';
+  if (!isTelescope && (geometryFrom || masksFrom || align || Object.keys(maskFiles).length > 0)) {
+    throw new InputError(`run ${run}`, 'only a telescope has a geometry and masks', 'Change its cuts alone');
+  }
+  const setup = withCuts(recorded, wanted);
+  const source: RunSource = { kind: 'run', run, rawPath: stored.rawPathOf(run), unbiasedOnly };
+  source.settings = differingSettings(recorded, setup);
+  if (geometryFrom !== undefined) {
+    const geometry = stored.geometry(geometryFrom);
+    // The recorded masks stay unless others are asked for.
+    const ownPlanes = stored.geometry(`run/${run}`).planes;
+    const planes = planesFor(recorded, geometry, geometryFrom).map((plane, index) => ({
+      ...plane,
+      maskedPixels: ownPlanes[index].maskedPixels,
+    }));
+    source.geometry = { ...geometry, planes };
+  }
+  source.masks = masksOf(recorded, wanted, stored);
+
+  const differences = [
+    geometryFrom && `geometry of ${originText(geometryFrom)}`,
+    masksFrom && (masksFrom === 'none' ? 'no masks' : `masks of ${originText(masksFrom)}`),
+    ...Object.entries(maskFiles).map(([plane, path]) => `${plane} mask ${basename(path)}`),
+    ...diffSetups(recorded, setup).map(({ path, to }) => `${path.replace('pipeline.', '')} = ${to}`),
+    align && 'aligned anew',
+    unbiasedOnly && 'unbiased sample',
+  ];
+  return {
+    // The replay takes its settings from the source; these are what the views print.
+    request: analysisRequestSchema.parse({
+      source,
+      align,
+      settings: isTelescope ? setup.pipeline.settings : undefined,
+    }),
+    description: differences.filter(Boolean).join('; ') || AS_RECORDED,
+  };
+}

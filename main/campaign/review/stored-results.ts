@@ -1,0 +1,187 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type AnalysisRequest, analysisRequestSchema, type AnalysisSnapshot } from '../../../common/review/analysis.js';
+import { InputError } from '../../../common/text/errors.js';
+import type { RunFigure } from '../../../common/runs/figures.js';
+import type { Geometry } from '../../../common/geometry/geometry.js';
+import { analysisOrigin, runOrigin } from '../../../common/runs/origin.js';
+import type { RunRecord } from '../../../common/runs/runs.js';
+import { geometryOf, type Setup } from '../../../common/setup/setup.js';
+import type { AlignmentReport, TelescopeSummary } from '../../../common/telescope/telescope.js';
+import { readGeometry } from '../../formats/corryvreckan/geometry.js';
+import { readRunSummary } from '../../formats/raw/read-run.js';
+import { AnalysisStore, type StoredAnalysis } from '../store/analysis-store.js';
+import type { CampaignFolder } from '../store/campaign-folder.js';
+import type { Connection } from '../store/connection.js';
+import { HistogramTable } from '../store/histogram-table.js';
+import { RunStore } from '../store/run-store.js';
+import { SetupStore } from '../store/setup-store.js';
+
+export interface ReanalysisListing {
+  id: number;
+  status: string;
+  startedAtMs: number;
+  description: string;
+  /** Why its numbers are not what was asked for. */
+  problem: string | null;
+  figures: RunFigure[];
+}
+
+/** A run or an analysis that has ended. */
+export interface StoredResult {
+  /** With what it was made from: `Run 12, SIMULATION, 4.2 % sample`. */
+  title: string;
+  number: number;
+  pipeline: string;
+  figures: RunFigure[];
+  histograms: HistogramTable;
+  /** Of a telescope. */
+  summary: TelescopeSummary | null;
+  timeWindowNs: number | undefined;
+  /** Of an analysis. */
+  snapshot: AnalysisSnapshot | null;
+  /** Reads its data again. Throws if they are gone. */
+  request(): AnalysisRequest;
+}
+
+/** Reads what a campaign has stored. It needs neither run control nor to own the folder. */
+export class StoredResults {
+  private readonly runs: RunStore;
+  private readonly setups: SetupStore;
+  private readonly analyses: AnalysisStore;
+
+  constructor(
+    private readonly database: Connection,
+    private readonly folder: CampaignFolder,
+  ) {
+    this.runs = new RunStore(database);
+    this.setups = new SetupStore(database);
+    this.analyses = new AnalysisStore(database, folder);
+  }
+
+  /** `source` is `run/N` or `analysis/N`. */
+  get(source: string): StoredResult {
+    const [kind, digits] = source.split('/');
+    const number = Number(digits);
+    if (kind === 'run') {
+      const record = this.run(number);
+      const { acquisition } = record;
+      const { pipeline } = this.firstSetupOf(number);
+      return {
+        title: `Run ${number}, ${runOrigin(record, acquisition)}`,
+        number,
+        pipeline: pipeline.kind,
+        summary: acquisition?.summary ?? null,
+        timeWindowNs: pipeline.settings.timeWindowNs as number | undefined,
+        figures: acquisition?.figures ?? [],
+        histograms: this.runs.histograms,
+        snapshot: null,
+        request: () => analysisRequestSchema.parse({ source: { kind, run: number, rawPath: this.rawPathOf(number) } }),
+      };
+    }
+    const { request, snapshot } = this.analysis(number);
+    // A plain replay's request does not hold the recorded settings.
+    const knowsWindow =
+      snapshot.timing === 'triggerless' && (request.source.kind !== 'run' || this.runOf(number) !== undefined);
+    return {
+      title: `Analysis ${number}, ${analysisOrigin(snapshot)}`,
+      number,
+      pipeline: snapshot.pipeline,
+      figures: snapshot.figures,
+      summary: snapshot.summary,
+      timeWindowNs: knowsWindow ? request.settings.timeWindowNs : undefined,
+      histograms: new HistogramTable(this.database, 'analysis_histograms'),
+      snapshot,
+      request: () => request,
+    };
+  }
+
+  firstSetupOf(run: number): Setup {
+    return this.setups.get(this.run(run).setupVersion)!.setup;
+  }
+
+  rawPathOf(run: number): string {
+    const [file] = this.run(run).files;
+    if (file === undefined) throw new InputError(`run ${run}`, 'it recorded nothing', 'Choose another run');
+    const path = join(this.folder.root, file);
+    if (existsSync(path)) return path;
+    throw new InputError(`run ${run}`, `its raw file ${path} is missing`, 'Copy it back into the campaign folder');
+  }
+
+  /** With its masks, from `run/N` as it ended, `analysis/N`, `alignment/N`, `setup/N` or a Corryvreckan file. */
+  geometry(origin: string): Geometry {
+    const [, kind, digits] = /^(run|analysis|alignment|setup)\/(\d{1,9})$/.exec(origin) ?? [];
+    if (kind === undefined) return readGeometry(origin);
+    const number = Number(digits);
+    if (kind === 'alignment') return this.alignment(number);
+    const setup = kind === 'run' ? this.lastSetupOf(number) : kind === 'setup' ? this.setup(number) : undefined;
+    const geometry = setup ? geometryOf(setup) : this.analysis(number).snapshot.geometry;
+    if (geometry?.planes.length) return geometry;
+    throw new InputError(`${kind} ${number}`, 'it has no telescope geometry', 'Choose one of a telescope');
+  }
+
+  noteReanalysis(id: number, run: number, description: string): void {
+    void this.database.writes.add(['INSERT INTO reanalyses VALUES (?, ?, ?)', id, run, description]);
+  }
+
+  /** Oldest first. */
+  reanalyses(run: number): ReanalysisListing[] {
+    return this.database
+      .prepare<[number], Omit<ReanalysisListing, 'figures'> & { figures: string | null }>(
+        `SELECT id, status, started_at_ms AS startedAtMs, description, snapshot_json -> 'figures' AS figures,
+           coalesce(snapshot_json ->> '$.error.message', snapshot_json ->> '$.alignment.reason') AS problem
+         FROM reanalyses JOIN analyses ON id = analysis_id LEFT JOIN analysis_results USING (analysis_id)
+         WHERE run = ? ORDER BY id`,
+      )
+      .all(run)
+      .map((row) => ({ ...row, figures: JSON.parse(row.figures ?? '[]') as RunFigure[] }));
+  }
+
+  private run(run: number): RunRecord {
+    const record = this.runs.get(run);
+    if (!record) throw new InputError(`run ${run}`, 'this campaign has none', '"beamdesk runs" lists them');
+    if (record.status !== 'running') return record;
+    throw new InputError(
+      `run ${run}`,
+      'it is still open',
+      'Stop it first; if its engine died, "beamdesk runs" closes it',
+    );
+  }
+
+  private analysis(id: number): StoredAnalysis & { snapshot: AnalysisSnapshot } {
+    const stored = this.analyses.get(id);
+    if (!stored) throw new InputError(`analysis ${id}`, 'this campaign has none', '"beamdesk analyses" lists them');
+    const { snapshot, status } = stored;
+    if (snapshot && status !== 'failed') return { ...stored, snapshot };
+    throw new InputError(`analysis ${id}`, `it has no result, being ${status}`, 'Choose one that has ended well');
+  }
+
+  private setup(version: number): Setup {
+    const stored = this.setups.get(version);
+    if (stored) return stored.setup;
+    throw new InputError(`setup version ${version}`, 'this campaign has none', "Choose one from the setup's history");
+  }
+
+  private alignment(version: number): Geometry {
+    const json = this.database
+      .prepare<[number], string>("SELECT report_json FROM alignments WHERE version = ? AND status = 'converged'")
+      .pluck()
+      .get(version);
+    if (json) return (JSON.parse(json) as AlignmentReport).after;
+    throw new InputError(`alignment ${version}`, 'there is none, or it failed', 'Choose one that converged');
+  }
+
+  /** Only the raw file holds the setups of a run that changed. */
+  private lastSetupOf(run: number): Setup {
+    const hasChanged = this.run(run).runEvents.some(({ kind }) => kind === 'setting' || kind === 'alignment');
+    const changes = hasChanged ? readRunSummary(this.rawPathOf(run)).changes : [];
+    return changes.at(-1)?.setup ?? this.firstSetupOf(run);
+  }
+
+  private runOf(analysisId: number): number | undefined {
+    return this.database
+      .prepare<[number], number>('SELECT run FROM reanalyses WHERE analysis_id = ?')
+      .pluck()
+      .get(analysisId);
+  }
+}

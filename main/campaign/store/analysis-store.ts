@@ -1,0 +1,200 @@
+import { existsSync, rmSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource } from '../../../common/review/analysis.js';
+import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { CampaignFolder } from './campaign-folder.js';
+import type { Connection } from './connection.js';
+import { FileLock } from './file-lock.js';
+import { type Histogram, HistogramTable, packHistograms } from './histogram-table.js';
+import { Unwritten } from './unwritten.js';
+
+export type AnalysisStatus = 'running' | 'complete' | 'stopped' | 'failed' | 'interrupted';
+
+export interface AnalysisEntry {
+  id: number;
+  status: AnalysisStatus;
+  startedAtMs: number;
+  endedAtMs: number | null;
+  softwareVersion: string;
+  request: AnalysisRequest;
+}
+
+export interface StoredAnalysis extends AnalysisEntry {
+  /** Null until it has ended, and for good if it was interrupted. */
+  snapshot: AnalysisSnapshot | null;
+}
+
+export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
+  source: AnalysisSource;
+  tracks: number | null;
+  backend: 'gpu' | 'cpu' | null;
+}
+
+type EntryRow = Omit<AnalysisEntry, 'request'> & { requestJson: string };
+
+const STORING_WAIT_MS = 60_000;
+
+const ENTRY_COLUMNS = `id, status, started_at_ms AS startedAtMs, ended_at_ms AS endedAtMs,
+  software_version AS softwareVersion, request_json AS requestJson`;
+const ENTRIES_WITH_RESULTS = 'analyses LEFT JOIN analysis_results ON analysis_id = id';
+
+function withPaths(request: AnalysisRequest, change: (path: string) => string): AnalysisRequest {
+  const { source } = request;
+  if (source.kind === 'simulation') return request;
+  if (source.kind === 'run') return { ...request, source: { ...source, rawPath: change(source.rawPath) } };
+  const { geometryPath, hitPaths, decoderPaths } = source;
+  const paths = { geometryPath: change(geometryPath), hitPaths: hitPaths.map(change) };
+  return {
+    ...request,
+    source: { ...source, ...paths, ...(decoderPaths && { decoderPaths: decoderPaths.map(change) }) },
+  };
+}
+
+/**
+ * The campaign's analyses. Results are only ever added. Several processes may write at once: each holds a lock
+ * for as long as its analysis runs, which tells a running analysis from one whose process died.
+ */
+export class AnalysisStore {
+  private readonly locks = new Map<number, FileLock>();
+  private readonly unwritten = new Unwritten<StoredAnalysis>();
+  private readonly histograms: HistogramTable;
+
+  constructor(
+    private readonly database: Connection,
+    private readonly folder: CampaignFolder,
+  ) {
+    this.histograms = new HistogramTable(database, 'analysis_histograms');
+  }
+
+  /** Enters a running analysis, and returns its id. */
+  begin(request: AnalysisRequest, softwareVersion: string): number {
+    const id = this.reserveId();
+    // A raw file names its pipeline, which is known once it has been read.
+    const pipeline = request.source.kind === 'run' ? 'unknown' : 'telescope';
+    const requestJson = JSON.stringify(withPaths(request, (path) => this.portable(path)));
+    const startedAtMs = Date.now();
+    const written = this.database.writes.add([
+      `INSERT INTO analyses (id, pipeline, status, started_at_ms, software_version, request_json)
+       VALUES (?, ?, 'running', ?, ?, ?)`,
+      ...[id, pipeline, startedAtMs, softwareVersion, requestJson],
+    ]);
+    const entry = { id, startedAtMs, endedAtMs: null, softwareVersion, request, snapshot: null };
+    this.unwritten.keep(id, { ...entry, status: 'running' }, written);
+    return id;
+  }
+
+  /** Stores the outcome, all or nothing. The snapshot's phase is final, and becomes the status. */
+  async finish(id: number, snapshot: AnalysisSnapshot, histograms: HistogramSet): Promise<void> {
+    const { writes } = this.database;
+    const update = 'UPDATE analyses SET pipeline = ?, status = ?, ended_at_ms = ? WHERE id = ?';
+    const packed = await packHistograms(histograms);
+    const written = writes
+      .add(
+        ['INSERT INTO analysis_results (analysis_id, snapshot_json) VALUES (?, ?)', id, JSON.stringify(snapshot)],
+        ...this.histograms.inserts(id, packed),
+        [update, snapshot.pipeline, snapshot.phase, Date.now(), id],
+      )
+      .finally(() => this.unlock(id));
+    if (!(await writes.caughtUp(STORING_WAIT_MS))) {
+      throw new Error(`${writes.failure?.message ?? 'the disk is too slow'}; it is tried again while the engine runs`);
+    }
+    if (!(await written)) throw new Error(`the database refused the result of analysis ${id}`);
+  }
+
+  /** Marks the analyses whose process died, and returns their ids. */
+  markInterrupted(): number[] {
+    const running = this.database.prepare<[], number>("SELECT id FROM analyses WHERE status = 'running'").pluck();
+    return running.all().filter((id) => {
+      if (this.locks.has(id) || !this.lock(id)) return false;
+      void this.database.writes
+        .add(["UPDATE analyses SET status = 'interrupted' WHERE id = ? AND status = 'running'", id])
+        .then(() => this.unlock(id));
+      return true;
+    });
+  }
+
+  /** Newest first. */
+  list(): AnalysisListing[] {
+    return this.database
+      .prepare<[], EntryRow & Pick<AnalysisListing, 'tracks' | 'backend'>>(
+        `SELECT ${ENTRY_COLUMNS}, snapshot_json ->> '$.summary.tracks' AS tracks,
+           snapshot_json ->> '$.trigger.backend.kind' AS backend
+         FROM ${ENTRIES_WITH_RESULTS} ORDER BY id DESC`,
+      )
+      .all()
+      .map(({ requestJson, ...row }) => ({ ...row, source: this.requestOf(requestJson).source }));
+  }
+
+  get(id: number): StoredAnalysis | undefined {
+    const row = this.database
+      .prepare<[number], EntryRow & { snapshotJson: string | null }>(
+        `SELECT ${ENTRY_COLUMNS}, snapshot_json AS snapshotJson FROM ${ENTRIES_WITH_RESULTS} WHERE id = ?`,
+      )
+      .get(id);
+    if (!row) return this.unwritten.get(id);
+    const { requestJson, snapshotJson, ...entry } = row;
+    return {
+      ...entry,
+      request: this.requestOf(requestJson),
+      snapshot: snapshotJson === null ? null : (JSON.parse(snapshotJson) as AnalysisSnapshot),
+    };
+  }
+
+  histogramSpecs(id: number): HistogramSpec[] {
+    return this.histograms.specs(id);
+  }
+
+  histogram(id: number, histogramId: string): Promise<Histogram | undefined> {
+    return this.histograms.find(id, histogramId);
+  }
+
+  /** A number belongs to whoever holds its lock, until its row is written. So no process waits for another. */
+  private reserveId(): number {
+    const lastId = (): number =>
+      this.database.prepare<[], number>("SELECT seq FROM sqlite_sequence WHERE name = 'analyses'").pluck().get() ?? 0;
+    for (let id = lastId() + 1; ; id++) {
+      if (this.locks.has(id) || !this.lock(id)) continue;
+      if (id > lastId()) return id;
+      this.unlock(id);
+    }
+  }
+
+  private lock(id: number): boolean {
+    const lock = FileLock.acquire(this.lockPath(id));
+    if (lock) this.locks.set(id, lock);
+    return lock !== null;
+  }
+
+  private unlock(id: number): void {
+    this.locks.get(id)?.release();
+    this.locks.delete(id);
+    try {
+      rmSync(this.lockPath(id), { force: true });
+    } catch {
+      // A lock's file that is left behind does no harm.
+    }
+  }
+
+  /** The campaign's own files are stored by their place within it. */
+  private portable(path: string): string {
+    const inner = relative(this.folder.root, path);
+    const parts = inner.split(sep);
+    return parts[0] === '..' || isAbsolute(inner) ? resolve(path) : parts.join('/');
+  }
+
+  private located(stored: string): string {
+    const path = resolve(this.folder.root, stored);
+    // Version 0.1 stored an upload by its whole path, which is wrong once the campaign has moved.
+    const upload = /[/\\]imports[/\\]([^/\\]+)[/\\]([^/\\]+)$/.exec(stored);
+    const own = upload && join(this.folder.imports, upload[1], upload[2]);
+    return own && !existsSync(path) && existsSync(own) ? own : path;
+  }
+
+  private requestOf(json: string): AnalysisRequest {
+    return withPaths(JSON.parse(json) as AnalysisRequest, (path) => this.located(path));
+  }
+
+  private lockPath(id: number): string {
+    return this.folder.lock(`analysis-${id}`);
+  }
+}

@@ -1,0 +1,40 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { unzipSync } from 'fflate';
+import { expect, test } from 'vitest';
+import { eventually, liveEngine } from '../../control/live-engine.fixture.js';
+import { readPackets } from '../../formats/raw/read-run.js';
+import { packageRoot } from '../../runtime/paths.js';
+import { scratchFolder } from '../../test-data.fixture.js';
+
+// Made by scripts/release-campaign.js. Never write one again: add one for each release.
+const RELEASES = join(packageRoot, 'main/campaign/store/releases');
+
+test.each(readdirSync(RELEASES))('the campaign in %s opens whole, replays, and goes on', async (release) => {
+  const root = scratchFolder();
+  for (const [name, bytes] of Object.entries(unzipSync(readFileSync(join(RELEASES, release))))) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), bytes);
+  }
+  const { api, engine, takeRun } = await liveEngine({ setup: null, root });
+  for (const { route, input, answer } of JSON.parse(readFileSync(join(root, 'answers.json'), 'utf8'))) {
+    const [router, procedure] = route.split('.');
+    expect(await api[router][procedure].query(input), route).toMatchObject(answer);
+  }
+
+  const runs = await api.runs.list.query();
+  for (const { files, packets } of runs) expect([...readPackets(join(root, files[0]))].length).toBe(packets);
+  const { acquisition, files } = await api.runs.get.query({ run: 1 });
+  const { bins } = await engine.daq.histogram(1, 'hit-map/dut');
+  expect(bins.reduce((sum, count) => sum + count)).toBe(acquisition.summary.planes[2].hits);
+  expect((await api.analysis.get.query({ id: 1 })).snapshot.phase).toBe('complete');
+
+  const { id } = await api.analysis.start.mutate({ source: { kind: 'run', rawPath: join(root, files[0]) } });
+  const replayed = async () => (await api.analysis.get.query({ id })).snapshot;
+  await eventually(async () => (await replayed()).phase).toBe('complete');
+  const hitsOf = ({ summary }) => summary.planes.map(({ hits }) => hits);
+  expect(hitsOf(await replayed())).toEqual(hitsOf(acquisition));
+
+  await api.setups.load.mutate({ source: { version: 1 } });
+  expect((await takeRun()).run).toBe(runs[0].run + 1);
+});
