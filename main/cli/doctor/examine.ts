@@ -12,6 +12,7 @@ import { readRemoteSettings } from '../../api/remote/settings-file.js';
 import { DEVICE_KINDS } from '../../devices/kinds.js';
 import type { CampaignFolder } from '../../campaign/store/campaign-folder.js';
 import { openGpu } from '../../dataplane/backends/gpu/device.js';
+import { probeDrivers } from '../../dataplane/backends/gpu/vulkan-drivers.js';
 import { softwareVersion } from '../../runtime/version.js';
 import {
   diskFinding,
@@ -101,7 +102,7 @@ export async function examine(folder: CampaignFolder, setup: Setup | undefined):
       `Beamdesk ${softwareVersion}, Node ${version}, ${platform} ${arch}, ${availableParallelism()} cores`,
     ),
     sqlite,
-    gpuFinding(gpu?.identity, platform),
+    gpuFinding(gpu?.identity, platform, (await probeDrivers())?.complaints),
     socketBufferFinding(await grantedSocketBufferB(), platform),
     diskFinding(folder.root, { freeB: bavail * bsize, type }, diskReserveB),
     ok('Interfaces', [...interfaceAddresses()].map(([name, address]) => `${name} ${address}`).join(', ')),

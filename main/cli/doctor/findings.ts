@@ -27,14 +27,15 @@ export const ok = (check: string, text: string): Finding => ({ check, status: 'o
 
 const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
 
-export function gpuFinding(identity: BackendIdentity | undefined, platform: NodeJS.Platform): Finding {
+export function gpuFinding(identity: BackendIdentity | undefined, platform: NodeJS.Platform, complaints = ''): Finding {
   if (identity && !identity.software) return ok('GPU', identity.adapter);
   const found = identity ? `Only the software driver ${identity.adapter}` : 'None';
   const remedy =
     platform === 'linux'
       ? "If there is a GPU, install its Vulkan driver and the loader (libvulkan1), and check with vulkaninfo. Debian 12's Mesa is too old."
       : 'If there is a GPU, update its driver.';
-  return { check: 'GPU', status: 'warning', text: `${found}: reconstruction runs on the CPU, at a lower rate`, remedy };
+  const text = `${found}: reconstruction runs on the CPU, at a lower rate${complaints && ` (${complaints})`}`;
+  return { check: 'GPU', status: 'warning', text, remedy };
 }
 
 export function socketBufferFinding(grantedB: number, platform: NodeJS.Platform): Finding {

@@ -5,6 +5,7 @@ import type { Backend } from './backend.js';
 import { CpuBackend } from './cpu-backend.js';
 import { openGpu } from './gpu/device.js';
 import { GpuBackend } from './gpu/gpu-backend.js';
+import { probeDrivers } from './gpu/vulkan-drivers.js';
 import { PooledBackend } from './pool/pooled-backend.js';
 
 /** Receiving, recording, event building and the console need these. */
@@ -18,9 +19,10 @@ export async function openBackend(choice: BackendChoice): Promise<Backend> {
   const gpu = await openGpu(choice === 'gpu');
   if (gpu) return new GpuBackend(gpu);
   if (choice === 'auto') return new CpuBackend();
+  const complaints = (await probeDrivers())?.complaints;
   throw new InputError(
     'back end "gpu"',
-    'WebGPU finds no adapter on this machine',
+    `WebGPU finds no adapter on this machine${complaints ? ` (${complaints})` : ''}`,
     'Install the Vulkan driver of your GPU (or Chromium, for its software driver), or choose the back end "cpu"',
   );
 }
