@@ -9,9 +9,11 @@ import { soundAlarms } from './alarms/sound.js';
 import { queryClient } from './engine/api.js';
 import { guardDoubleClicks } from './engine/double-click.js';
 import { followEngine } from './engine/follow.js';
+import { PipelineEntries } from './engine/pipeline-entry.js';
 import { rejoinTogether } from './engine/rejoin.js';
 import { followShift } from './engine/signature.js';
 import { ConsoleFrame } from './frame/console-frame.js';
+import { PIPELINES } from './pipelines.js';
 
 const theme = createTheme({
   fontFamily: '"Inter Variable", system-ui, sans-serif',
@@ -43,7 +45,9 @@ if (!new URLSearchParams(location.hash.slice(1)).has('plot')) soundAlarms();
 createRoot(document.getElementById('root')!).render(
   <MantineProvider theme={theme} defaultColorScheme="dark">
     <QueryClientProvider client={queryClient}>
-      <ConsoleFrame />
+      <PipelineEntries.Provider value={PIPELINES}>
+        <ConsoleFrame />
+      </PipelineEntries.Provider>
     </QueryClientProvider>
   </MantineProvider>,
 );

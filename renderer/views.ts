@@ -3,79 +3,55 @@ import {
   Bell,
   ChartColumn,
   ChartLine,
-  CircleDot,
   ClipboardList,
   Cpu,
-  Crosshair,
   FileCog,
   FolderOpen,
   Gauge,
-  type LucideIcon,
   ScanLine,
-  Wrench,
   NotebookPen,
   Power,
   SlidersHorizontal,
-  Sparkle,
   Table2,
   Timer,
 } from 'lucide-react';
-import type { ComponentType } from 'react';
 import { AlarmsView } from './alarms/alarms-view.js';
-import { AlignmentView } from './alignment/alignment-view.js';
 import { AnalysesView } from './analyses/analyses-view.js';
 import { ProcedureBar } from './components/procedure-parts.js';
 import { ControlView } from './control/control-view.js';
 import { CoprocessorView } from './coprocessor/coprocessor-view.js';
+import type { ViewEntry } from './engine/pipeline-entry.js';
 import { LogbookView } from './logbook/logbook-view.js';
 import { DetectorView, UnappliedChanges } from './detector/detector-view.js';
 import { MonitoringView } from './monitoring/monitoring-view.js';
 import { OverviewView } from './overview/overview-view.js';
+import { PIPELINES } from './pipelines.js';
 import { RecordView } from './runs/record-view.js';
 import { RunsView } from './runs/runs-view.js';
-import { RichView } from './rich/rich-view.js';
 import { ScansView } from './scans/scans-view.js';
 import { SetupView } from './setup/setup-view.js';
 import { StartView } from './start/start-view.js';
 import { TrendsView } from './trends/trends-view.js';
 import { TriggerView } from './trigger/trigger-view.js';
-import { TuningView } from './tuning/tuning-view.js';
-import { VeloView } from './velo/velo-view.js';
 
-export const VIEW_GROUPS = ['Data', 'Operate', 'Campaign'] as const;
+const PIPELINE_VIEWS: readonly ViewEntry[] = PIPELINES.flatMap(({ views = [] }) => views);
+const ofPipelines = (wanted: ViewEntry['group']): ViewEntry[] => PIPELINE_VIEWS.filter(({ group }) => group === wanted);
 
-export interface ViewEntry {
-  /** Names the view in the address. */
-  id: string;
-  title: string;
-  group: (typeof VIEW_GROUPS)[number];
-  /** The letter that opens it. */
-  key?: string;
-  /** The kinds of pipeline that it is offered for; if left out, all. */
-  pipelines?: readonly string[];
-  /** It is not offered to watchers. */
-  needsOperator?: boolean;
-  Icon: LucideIcon;
-  View: ComponentType;
-  /** Stands in the permanent bar, beside the alarm line, whichever view is open. It draws nothing when idle. */
-  BarItem?: ComponentType;
-}
+export const isOfPipeline = (view: ViewEntry): boolean => PIPELINE_VIEWS.includes(view);
 
 /** In the order of the navigation, within each group. The first is where the console opens. */
 // prettier-ignore
 export const VIEWS: readonly ViewEntry[] = [
   { id: 'overview', title: 'Overview', group: 'Data', key: 'o', Icon: Gauge, View: OverviewView },
   { id: 'monitoring', title: 'Monitoring', group: 'Data', key: 'm', Icon: ChartColumn, View: MonitoringView },
-  { id: 'alignment', title: 'Alignment', group: 'Data', key: 'g', pipelines: ['telescope'], Icon: Crosshair, View: AlignmentView },
-  { id: 'rings', title: 'Rings', group: 'Data', pipelines: ['rich'], Icon: CircleDot, View: RichView },
-  { id: 'velo', title: 'VELO', group: 'Data', pipelines: ['velo', 'fast-velo'], Icon: Sparkle, View: VeloView },
+  ...ofPipelines('Data'),
   { id: 'trigger', title: 'Trigger', group: 'Data', key: 't', Icon: Timer, View: TriggerView },
   { id: 'detector', title: 'Detector', group: 'Operate', key: 'd', Icon: SlidersHorizontal, View: DetectorView, BarItem: UnappliedChanges },
   { id: 'trends', title: 'Trends', group: 'Data', key: 'h', Icon: ChartLine, View: TrendsView },
   { id: 'record', title: 'Record', group: 'Data', Icon: ClipboardList, View: RecordView },
   { id: 'control', title: 'Run control', group: 'Operate', key: 'c', Icon: Power, View: ControlView },
   { id: 'scans', title: 'Scans', group: 'Operate', key: 's', Icon: ScanLine, View: ScansView, BarItem: ProcedureBar },
-  { id: 'tuning', title: 'Tuning', group: 'Operate', key: 'u', pipelines: ['telescope'], Icon: Wrench, View: TuningView },
+  ...ofPipelines('Operate'),
   { id: 'alarms', title: 'Alarms', group: 'Operate', key: 'a', Icon: Bell, View: AlarmsView },
   { id: 'logbook', title: 'Logbook', group: 'Operate', key: 'n', Icon: NotebookPen, View: LogbookView },
   { id: 'coprocessor', title: 'Coprocessor', group: 'Operate', Icon: Cpu, View: CoprocessorView },

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { ActionButton } from './action-button.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
+import { usePipelineEntry } from '../engine/pipeline-entry.js';
 import { type Shown, useShown } from '../engine/shown.js';
 import { formatDateTime } from '../format.js';
 import { hrefTo } from '../frame/route.js';
@@ -20,11 +21,9 @@ function describe({ title, number, isFilling, clearedAtMs, record, analysis }: S
   return number === null || isFilling ? title : `${title}, which has ended`;
 }
 
-function NotLiveBanner({
-  shown: { title, mode, modeText, isFilling, isUnaligned, record, analysis },
-}: {
-  shown: Shown;
-}): ReactNode {
+function NotLiveBanner({ shown }: { shown: Shown }): ReactNode {
+  const { title, mode, modeText, isFilling, record, analysis } = shown;
+  const { caveatOf } = usePipelineEntry(shown.pipeline);
   const stop = useAction('Stop analysis', (id: number) => api.analysis.stop.mutate({ id }));
   const progress = analysis && isFilling ? ` ${Math.floor(100 * analysis.snapshot.progress)} %` : '';
   return (
@@ -35,10 +34,7 @@ function NotLiveBanner({
         <span role="status" aria-label="Progress">
           {analysis ? PHASES[analysis.snapshot.phase].word + progress : record?.status}
         </span>
-        .{' '}
-        {isUnaligned
-          ? 'Not aligned: efficiencies, widths, pulls and χ² are not results.'
-          : 'The bar above goes on showing the detector.'}
+        . {caveatOf?.(shown) ?? 'The bar above goes on showing the detector.'}
       </span>
       {analysis && isFilling && (
         <ActionButton size="compact-xs" variant="default" onClick={() => stop.run(analysis.id)}>

@@ -1,7 +1,6 @@
 import type { PlaneHealth } from '../../common/alarms/alarms.js';
 import type { AnalysisPhase, AnalysisSnapshot, AnalysisSource } from '../../common/review/analysis.js';
 import type { RunState } from '../../common/runs/run-control.js';
-import type { AlignmentMethod } from '../../common/telescope/telescope.js';
 import type { Alarm, BackendIdentity } from '../../common/runs/trigger.js';
 import { formatCount } from '../format.js';
 
@@ -38,11 +37,6 @@ export const PLANE_TONES: Record<PlaneHealth['state'], Tone> = {
   ok: 'good',
   warning: 'warning',
   error: 'error',
-};
-
-export const ALIGNMENT_METHODS: Record<AlignmentMethod, string> = {
-  'least-squares': 'Global least squares',
-  'residual-means': 'Iterated residual means',
 };
 
 export function backendName({ kind, software }: BackendIdentity): string {

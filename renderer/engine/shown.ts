@@ -1,14 +1,12 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import type { AcquisitionStatus } from '../../common/runs/acquisition.js';
 import type { Recording } from '../../common/review/analysis.js';
-import type { Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
-import { misalignmentSymptom } from '../../common/telescope/misalignment.js';
+import type { RunFigure } from '../../common/runs/figures.js';
 import { analysisOrigin, modeText, runOrigin } from '../../common/runs/origin.js';
 import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import type { RunRecord } from '../../common/runs/runs.js';
 import type { Setup } from '../../common/setup/setup.js';
-import type { TelescopeSummary } from '../../common/telescope/telescope.js';
 import type { TriggerSettings, TriggerStatus } from '../../common/runs/trigger.js';
 import { useRoute } from '../frame/route.js';
 import { api, type ApiOutputs } from './api.js';
@@ -30,7 +28,7 @@ export interface Shown {
   modeText: string;
   /** The mode and every other mark of what the numbers were made from, for plots and their exports. */
   origin: string;
-  /** The pipeline's kind; undefined while the setup loads. */
+  /** The pipeline's kind; undefined until that is known. */
   pipeline: string | undefined;
   isFilling: boolean;
   /** Whose histograms to fetch, and whose to overlay. */
@@ -46,10 +44,10 @@ export interface Shown {
   clearedAtMs: number | null;
   /** The sums hold data from before and after a change of settings or constants. */
   isMixed: boolean;
-  /** Of a telescope only. */
-  summary: TelescopeSummary | null;
-  /** Efficiencies and widths describe the geometry's errors, not the detector. */
-  isUnaligned: boolean;
+  /** The pipeline's own sums, if it keeps any beside its figures. */
+  summary: AcquisitionStatus['summary'];
+  /** Key numbers of all the data: clearing the plots does not touch them. */
+  figures: readonly RunFigure[];
   /** Of runs, live or stored. */
   acquisition: AcquisitionStatus | null;
   setup: Setup | undefined;
@@ -106,12 +104,17 @@ function useLiveRun(isWanted: boolean): ControlSnapshot | null {
   return isOutdated ? { ...control, run: null, acquisition: null } : control;
 }
 
+function useStoredAnalysis(id: number | null): { data?: Analysis; error: Error | null } {
+  const isWanted = useLive(({ current }) => id !== null && current?.id !== id);
+  return useQuery({
+    queryKey: ['analysis', isWanted ? id : null],
+    queryFn: isWanted ? () => api.analysis.get.query({ id: id! }) : skipToken,
+  });
+}
+
 function useAnalysis(id: number | null): { data?: Analysis; error: Error | null } {
   const current = useLive((state) => (state.current?.id === id ? state.current : null));
-  const stored = useQuery({
-    queryKey: ['analysis', current ? null : id],
-    queryFn: current || id === null ? skipToken : () => api.analysis.get.query({ id }),
-  });
+  const stored = useStoredAnalysis(id);
   return current ? { data: current, error: null } : stored;
 }
 
@@ -121,7 +124,11 @@ export function useShownPipeline(): string | undefined {
   const record = useStoredRun(kind === 'run' ? number : null).data;
   const openVersion = useControl(({ setup }) => setup.version);
   const setup = useSetupVersion(record?.setupVersion ?? openVersion);
-  return kind === 'analysis' ? 'telescope' : setup?.pipeline.kind;
+  const stored = useStoredAnalysis(kind === 'analysis' ? number : null).data;
+  const ofCurrent = useLive(({ current }) => (current?.id === number ? current.snapshot.pipeline : undefined));
+  // A replay does not know its pipeline before it has read the head of the raw file.
+  if (kind === 'analysis') return (ofCurrent ?? stored?.snapshot.pipeline) || undefined;
+  return kind === 'run' && !record ? undefined : setup?.pipeline.kind;
 }
 
 /** `shown` is null while a stored run or analysis loads, and if there is none such. */
@@ -178,9 +185,7 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
     clearedAtMs: clearing?.atMs ?? null,
     isMixed: !clearing && flags.some((flag) => flag === 'settings-changed' || flag === 'alignment-changed'),
     summary,
-    isUnaligned: snapshot
-      ? snapshot.alarms.some(({ code }) => code === 'not-aligned')
-      : summary !== null && misalignmentSymptom(summary) !== undefined,
+    figures: (snapshot ?? acquisition)?.figures ?? NONE,
     acquisition,
     setup,
     runSetup,
@@ -188,17 +193,4 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
     analysis: analysis ?? null,
   };
   return { shown, error: null };
-}
-
-/** A telescope's planes and where they stand; null for other pipelines. */
-export function geometryShown({ analysis, setup, pipeline }: Shown): Geometry | null {
-  if (analysis) return analysis.snapshot.geometry;
-  if (!setup || pipeline !== 'telescope') return null;
-  return { planes: setup.planes.map(({ geometry }) => geometry), scatterers: setup.scatterers };
-}
-
-/** Of a telescope with triggerless data. */
-export function timeWindowNs({ analysis, runSetup }: Shown): number | undefined {
-  if (analysis) return analysis.snapshot.timing === 'triggerless' ? analysis.request.settings.timeWindowNs : undefined;
-  return (runSetup?.pipeline.settings as { timeWindowNs?: number } | undefined)?.timeWindowNs;
 }

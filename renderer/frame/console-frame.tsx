@@ -9,13 +9,14 @@ import { useRoute } from './route.js';
 import { SideNavigation } from './side-navigation.js';
 import { TokenPage } from './token-page.js';
 import { TopBar } from './top-bar.js';
+import { ViewBody } from './view-body.js';
 import { ViewBoundary } from './view-boundary.js';
 import './frame.css';
 
 export function ConsoleFrame(): ReactNode {
   const connection = useLive((state) => state.connection);
   const route = useRoute();
-  const { id, View } = VIEWS.find((view) => view.id === route.view) ?? VIEWS[0];
+  const view = VIEWS.find(({ id }) => id === route.view) ?? VIEWS[0];
 
   if (connection === 'refused') return <TokenPage />;
   if (connection === 'connecting') return <EmptyState title="Connecting to the engine…" />;
@@ -23,10 +24,10 @@ export function ConsoleFrame(): ReactNode {
   return (
     <div className="console" data-stale={connection === 'lost'}>
       <TopBar />
-      <SideNavigation activeId={id} />
-      <main key={id} tabIndex={0}>
+      <SideNavigation activeId={view.id} />
+      <main key={view.id} tabIndex={0}>
         <ViewBoundary key={route.source}>
-          <View />
+          <ViewBody view={view} />
         </ViewBoundary>
       </main>
       <ConnectionNotice />

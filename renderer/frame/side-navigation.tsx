@@ -5,17 +5,16 @@ import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../engine/api.js';
 import { useIsWatcher } from '../engine/live.js';
-import { useShownPipeline } from '../engine/shown.js';
-import { VIEW_GROUPS, VIEWS } from '../views.js';
+import { VIEW_GROUPS } from '../engine/pipeline-entry.js';
+import { isOfPipeline, VIEWS } from '../views.js';
+import { useOfferedViews } from './offered-views.js';
 import { OperatorButton } from './operator-button.js';
 import { hrefTo, navigate } from './route.js';
 
 export function SideNavigation({ activeId }: { activeId: string }): ReactNode {
-  const pipeline = useShownPipeline();
   const isWatcher = useIsWatcher();
-  const views = VIEWS.filter(({ needsOperator }) => !(isWatcher && needsOperator)).filter(
-    ({ id, pipelines }) => id === activeId || (pipelines?.includes(pipeline ?? '') ?? true),
-  );
+  const offered = useOfferedViews();
+  const views = VIEWS.filter((view) => offered.includes(view) || (view.id === activeId && isOfPipeline(view)));
   const isDark = useComputedColorScheme('dark', { getInitialValueInEffect: false }) === 'dark';
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const { data: engine } = useQuery({ queryKey: ['engine'], queryFn: () => api.engine.info.query() });

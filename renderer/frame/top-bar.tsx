@@ -5,6 +5,7 @@ import { type ControlSnapshot, STATES } from '../../common/runs/run-control.js';
 import { CommandButton } from '../components/command-button.js';
 import { backendName, PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
 import { useControl, useIsWatcher, useLive } from '../engine/live.js';
+import { type PipelineEntry, usePipelineEntry } from '../engine/pipeline-entry.js';
 import { useOpenSetup } from '../engine/setup.js';
 import { formatDuration, formatRate, formatSpan, NO_VALUE } from '../format.js';
 import { VIEWS } from '../views.js';
@@ -32,6 +33,11 @@ const BEAM: Record<ControlSnapshot['vitals']['beam'], [Tone | undefined, string]
   unknown: [undefined, NO_VALUE],
 };
 
+const EVENTS: Required<PipelineEntry>['barRate'] = {
+  label: 'Events',
+  rateHzOf: ({ eventRateHz }) => eventRateHz ?? null,
+};
+
 function RunReading({ run, lastRun }: Pick<ControlSnapshot, 'run' | 'lastRun'>): ReactNode {
   if (run)
     return (
@@ -51,7 +57,7 @@ function Readings(): ReactNode {
   const { run, lastRun, acquisition, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
   const backend = acquisition?.trigger ? ` · ${backendName(acquisition.trigger.backend)}` : '';
   const setup = useOpenSetup();
-  const countsEvents = setup !== undefined && setup.pipeline.kind !== 'telescope';
+  const { barRate = EVENTS } = usePipelineEntry(setup?.pipeline.kind);
   // A supply that has never answered has no readings, and must still be seen to be missing.
   const hasBias = setup?.devices.some(({ settings }) => 'complianceA' in settings) ?? true;
   const hasCoincidences = (vitals.triggerRateHz ?? 0) >= MIN_BEAM_RATE_HZ;
@@ -66,9 +72,7 @@ function Readings(): ReactNode {
         {beam}
       </Reading>
       <Reading label="Triggers">{formatRate(vitals.triggerRateHz)}</Reading>
-      <Reading label={(countsEvents ? 'Events' : 'Tracks') + backend}>
-        {formatRate(countsEvents ? (vitals.eventRateHz ?? null) : vitals.trackRateHz)}
-      </Reading>
+      <Reading label={barRate.label + backend}>{formatRate(barRate.rateHzOf(vitals))}</Reading>
       {(hasBias || bias.voltage !== NO_VALUE) && (
         <>
           <Reading label={bias.label} tone={bias.tone}>

@@ -4,13 +4,9 @@ import { memo, type ReactNode } from 'react';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { ShownPage } from '../components/shown-page.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
-import { EfficiencyTable } from '../components/efficiency-table.js';
 import { EmptyState } from '../components/empty-state.js';
+import { usePipelineEntry } from '../engine/pipeline-entry.js';
 import type { Shown } from '../engine/shown.js';
-import { CutFlow } from '../overview/cut-flow.js';
-import { EventDisplay } from './event-display.js';
-import { OrientationPanel } from './orientation-panel.js';
-import { TimingPanel } from './timing-panel.js';
 
 /** An empty plane or kind stands for all of them. */
 interface Filter {
@@ -19,12 +15,7 @@ interface Filter {
   kind: string;
 }
 
-const GROUP_REMARKS: Record<string, string | undefined> = {
-  Residuals:
-    'Unbiased: the plane is left out of finding and fitting the track. Biased: the plane pulls the track towards its own cluster, so the peak is narrower than the resolution.',
-};
-
-/** A group without histograms. */
+/** The group of the event display. */
 const EVENTS = 'Events';
 
 /** By last appearance: the first plane is often the reference, which lacks some histograms. */
@@ -95,11 +86,11 @@ function Monitoring({ shown }: { shown: Shown }): ReactNode {
     defaultValue: { group: '', plane: '', kind: '' },
     getInitialValueInEffect: false,
   });
+  const { EventDisplay, AbovePlots, BelowPlots } = usePipelineEntry(shown.pipeline);
   if (shown.specs.length === 0)
     return <EmptyState title={shown.number === null ? 'The plots fill once a run is taken' : 'No histograms'} />;
 
-  const isTelescope = shown.pipeline === 'telescope';
-  const hasEvents = isTelescope && shown.kind === 'live';
+  const hasEvents = EventDisplay !== undefined && shown.kind === 'live';
   const filter = applicable(shown.specs, groupsOf(shown.specs, hasEvents), wanted);
   const { group, plane, kind } = filter;
   const chosen = shown.specs.filter(
@@ -110,17 +101,14 @@ function Monitoring({ shown }: { shown: Shown }): ReactNode {
   return (
     <>
       <FilterBar specs={shown.specs} hasEvents={hasEvents} {...filter} onChange={setWanted} />
-      {isTelescope && GROUP_REMARKS[group] && <p className="remark">{GROUP_REMARKS[group]}</p>}
-      {isTelescope && group === 'Correlations' && <OrientationPanel shown={shown} />}
-      {isTelescope && group === 'Timing' && <TimingPanel shown={shown} />}
+      {AbovePlots && <AbovePlots shown={shown} group={group} specs={chosen} />}
       {hasEvents && group === EVENTS && <EventDisplay shown={shown} />}
       {sections.map((section) => (
         <div key={section} className="plot-grid">
           <DeclaredPlots shown={shown} specs={chosen.filter((spec) => !section || spec.kind === section)} />
         </div>
       ))}
-      {shown.summary && group === 'Tracks' && <CutFlow summary={shown.summary} />}
-      {isTelescope && chosen.some((spec) => spec.denominatorId) && <EfficiencyTable shown={shown} />}
+      {BelowPlots && <BelowPlots shown={shown} group={group} specs={chosen} />}
     </>
   );
 }

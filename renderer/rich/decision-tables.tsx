@@ -9,7 +9,13 @@ import { useLive } from '../engine/live.js';
 import { formatCount, formatFixed, formatQuantity, formatRate, NO_VALUE } from '../format.js';
 
 /** `elapsedS` is null where events were not taken in real time. */
-export function FlagTable({ figures, elapsedS }: { figures: RunFigure[]; elapsedS: number | null }): ReactNode {
+export function FlagTable({
+  figures,
+  elapsedS,
+}: {
+  figures: readonly RunFigure[];
+  elapsedS: number | null;
+}): ReactNode {
   const events = figures.find(({ id }) => id === 'events')?.value ?? 0;
   const rateOf = ({ value }: RunFigure): number | null =>
     value === null || !elapsedS ? null : (value * events) / 100 / elapsedS;

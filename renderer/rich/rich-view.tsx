@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RichLiveSettings } from '../../common/rich/rich-live.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
-import { EmptyState } from '../components/empty-state.js';
+import { NoResults } from '../components/no-results.js';
 import { ShownPage } from '../components/shown-page.js';
 import type { Shown } from '../engine/shown.js';
 import { FlagTable, LatencyTable } from './decision-tables.js';
@@ -11,20 +11,19 @@ import { RingDisplay } from './ring-display.js';
 const KEY_PLOTS = ['ring-counts', 'radii', 'spill', 'invariant-mass', 'missing-mass', 'signal-chi2'];
 
 function Rings({ shown }: { shown: Shown }): ReactNode {
-  const { kind, setup, acquisition, analysis, trigger, specs, isFilling } = shown;
-  const figures = (analysis?.snapshot ?? acquisition)?.figures;
-  if (!figures || !trigger) return <EmptyState title={isFilling ? 'Waiting for the first events…' : 'No results'} />;
+  const { kind, setup, acquisition, figures, trigger, specs } = shown;
+  if (figures.length === 0) return <NoResults shown={shown} />;
   const settings = setup?.pipeline.settings as RichLiveSettings | undefined;
   return (
     <>
       <div className="columns">
-        {kind === 'live' && <RingDisplay isFilling={isFilling} />}
+        {kind === 'live' && <RingDisplay shown={shown} />}
         <FlagTable figures={figures} elapsedS={acquisition?.elapsedS ?? null} />
       </div>
       <div className="plot-row">
         <DeclaredPlots shown={shown} specs={KEY_PLOTS.flatMap((id) => specs.filter((spec) => spec.id === id))} />
       </div>
-      {acquisition && <LatencyTable trigger={trigger} settings={settings} isLive={kind === 'live'} />}
+      {acquisition && trigger && <LatencyTable trigger={trigger} settings={settings} isLive={kind === 'live'} />}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { api } from '../engine/api.js';
 import { usePolled } from '../engine/polled.js';
+import type { Shown } from '../engine/shown.js';
 import { formatFixed } from '../format.js';
 
 const PERIOD_MS = 1000;
@@ -64,7 +65,7 @@ function verdictOf({ conditions, hits, rings, signalChi2, threePionChi2 }: RichE
 }
 
 /** A recent event's hits and rings on the PMTs of both flanges. */
-export function RingDisplay({ isFilling }: { isFilling: boolean }): ReactNode {
+export function RingDisplay({ shown: { isFilling } }: { shown: Shown }): ReactNode {
   const [isHeld, setHeld] = useState(false);
   const { data } = usePolled(['rich-event'], () => api.control.event.query(), isFilling && !isHeld && PERIOD_MS);
   const event = data?.kind === 'rich' ? (data as RichEventDisplay) : undefined;

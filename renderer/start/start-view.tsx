@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { RawFilePanel } from '../analyses/raw-file-panel.js';
 import { Page } from '../components/page.js';
 import { isRunning, useLive } from '../engine/live.js';
+import { PIPELINES } from '../pipelines.js';
 import { ReplayForm } from './replay-form.js';
-import { SimulatorPanel } from './simulator-panel.js';
 
 export function StartView(): ReactNode {
   const runningId = useLive(({ current }) => (isRunning(current) ? current?.id : undefined));
@@ -14,7 +14,7 @@ export function StartView(): ReactNode {
     >
       <ReplayForm />
       <RawFilePanel />
-      <SimulatorPanel />
+      {PIPELINES.map(({ kinds, StartPanel }) => StartPanel && <StartPanel key={kinds[0]} />)}
     </Page>
   );
 }

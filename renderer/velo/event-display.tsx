@@ -7,6 +7,7 @@ import { Panel } from '../components/panel.js';
 import { useTabs } from '../components/tabs.js';
 import { api } from '../engine/api.js';
 import { usePolled } from '../engine/polled.js';
+import type { Shown } from '../engine/shown.js';
 import { formatCount } from '../format.js';
 
 const POLL_MS = 1000;
@@ -87,7 +88,7 @@ function describe({ id, status, hits, tracks, vertices }: VeloDisplayedEvent): s
 }
 
 /** A recent event of the live run, seen from above. */
-export function EventDisplay({ run }: { run: number | null }): ReactNode {
+export function EventDisplay({ shown: { number: run } }: { shown: Shown }): ReactNode {
   const [held, setHeld] = useState<VeloDisplayedEvent | null>(null);
   const [zoom, zoomSwitch] = useTabs('Zoom', ZOOMS);
   const { data } = usePolled(['velo-event', run], () => api.control.event.query(), held ? false : POLL_MS);

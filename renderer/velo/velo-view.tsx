@@ -37,11 +37,10 @@ function Velo({ shown, tab }: { shown: Shown; tab: Tab }): ReactNode {
   const specs = shown.specs.filter(({ group }) => group === tab);
   if (specs.length === 0) return <EmptyState title="Validation needs the truth of a simulated run" />;
   const isValidation = tab === 'Validation';
-  const figures = shown.acquisition?.figures ?? [];
   return (
     <>
-      <Figures figures={figures.filter(({ id }) => id.startsWith('validation.') === isValidation)} />
-      {tab === 'Events' && shown.kind === 'live' && <EventDisplay run={shown.number} />}
+      <Figures figures={shown.figures.filter(({ id }) => id.startsWith('validation.') === isValidation)} />
+      {tab === 'Events' && shown.kind === 'live' && <EventDisplay shown={shown} />}
       {isValidation && (
         <p className="remark">
           Against simulation truth, on a sample of the events. A track matches a particle that made over 70 % of its

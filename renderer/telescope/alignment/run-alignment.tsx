@@ -1,16 +1,16 @@
 import { Crosshair } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { AlignmentScope } from '../../common/telescope/telescope.js';
-import { ActionButton } from '../components/action-button.js';
-import { Notice } from '../components/notice.js';
-import { ALIGNMENT_METHODS } from '../components/vocabulary.js';
-import { useAction } from '../engine/action.js';
-import { api } from '../engine/api.js';
-import { useControl } from '../engine/live.js';
-import { usePolled } from '../engine/polled.js';
-import type { Shown } from '../engine/shown.js';
+import type { AlignmentScope } from '../../../common/telescope/telescope.js';
+import { ActionButton } from '../../components/action-button.js';
+import { Notice } from '../../components/notice.js';
+import { useAction } from '../../engine/action.js';
+import { api } from '../../engine/api.js';
+import { useControl } from '../../engine/live.js';
+import { usePolled } from '../../engine/polled.js';
+import type { Shown } from '../../engine/shown.js';
 import { useChoice } from './choice.js';
 import { Drift } from './drift.js';
+import { ALIGNMENT_METHODS } from './methods.js';
 import { FitDetails, Outcome } from './outcome.js';
 import { VersionTable } from './version-table.js';
 

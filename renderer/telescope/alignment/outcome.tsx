@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import { counted } from '../../common/text/format.js';
-import type { AlignmentReport } from '../../common/telescope/telescope.js';
-import { Notice } from '../components/notice.js';
-import { Panel } from '../components/panel.js';
-import { ALIGNMENT_METHODS } from '../components/vocabulary.js';
+import { counted } from '../../../common/text/format.js';
+import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import { Notice } from '../../components/notice.js';
+import { Panel } from '../../components/panel.js';
 import { ConstantsTable, IterationTable } from './alignment-tables.js';
+import { ALIGNMENT_METHODS } from './methods.js';
 
 /** How a fit stands. `sequel` says what a converged one means for the plots. */
 export function Outcome({ report, sequel }: { report: AlignmentReport; sequel: string }): ReactNode {

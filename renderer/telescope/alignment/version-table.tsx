@@ -1,9 +1,9 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { AlignmentVersion } from '../../common/runs/runs.js';
-import { type Column, DataTable } from '../components/data-table.js';
-import { Panel } from '../components/panel.js';
-import { formatDateTime, formatFixed, NO_VALUE } from '../format.js';
+import type { AlignmentVersion } from '../../../common/runs/runs.js';
+import { type Column, DataTable } from '../../components/data-table.js';
+import { Panel } from '../../components/panel.js';
+import { formatDateTime, formatFixed, NO_VALUE } from '../../format.js';
 
 function largestMoveUm({ report: { before, after } }: AlignmentVersion): number {
   const movesMm = before.planes.map(({ positionMm: [x, y] }, plane) =>

@@ -6,7 +6,7 @@ import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
 import { useKept } from '../engine/kept.js';
-import { useStart } from './use-start.js';
+import { useStart } from '../start/use-start.js';
 
 const DEFAULTS = { paceHz: 5000, durationS: 600 };
 const PACE = quantity('Hz', 1, 1e6, 'Particles per second').default(DEFAULTS.paceHz);

@@ -1,6 +1,6 @@
 import { NativeSelect } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import { optionsOf } from '../components/vocabulary.js';
+import { optionsOf } from '../../components/vocabulary.js';
 
 /** A select over named values, which starts on the first. Returns the value, and the select to draw. */
 export function useChoice<Value extends string>(label: string, names: Record<Value, string>): [Value, ReactNode] {

@@ -2,8 +2,9 @@ import type { ReactNode } from 'react';
 import { type Plane, referenceIndex } from '../../common/geometry/geometry.js';
 import { Panel } from '../components/panel.js';
 import type { Tone } from '../components/vocabulary.js';
-import { geometryShown, type Shown } from '../engine/shown.js';
+import type { Shown } from '../engine/shown.js';
 import { correlationSignificance, orientationHint, PAIRINGS } from './orientation.js';
+import { geometryShown } from './shown.js';
 import { useSmallHistograms } from './use-small-histograms.js';
 
 const SIZE = { xBins: 32, yBins: 32 };

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import type { PlaneSummary } from '../../common/telescope/telescope.js';
-import { type Shown, timeWindowNs } from '../engine/shown.js';
+import type { Shown } from '../engine/shown.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, NO_VALUE } from '../format.js';
-import { type Column, DataTable } from './data-table.js';
-import { Panel } from './panel.js';
+import { type Column, DataTable } from '../components/data-table.js';
+import { Panel } from '../components/panel.js';
+import { isUnaligned, timeWindowNs } from './shown.js';
 
 const roleOf = ({ isDut, isReference }: PlaneSummary): string => (isDut ? ' (DUT)' : isReference ? ' (reference)' : '');
 const pairText = (values: number[]): string => values.map((value) => formatNumber(value)).join(' × ');
@@ -38,7 +39,7 @@ export function EfficiencyTable({ shown }: { shown: Shown }): ReactNode {
   const timeWindow = windowNs === undefined ? '' : ` Time window ${windowNs} ns.`;
   return (
     <Panel
-      title={shown.isUnaligned ? 'Efficiency before alignment: not a result' : 'Efficiency'}
+      title={isUnaligned(shown) ? 'Efficiency before alignment: not a result' : 'Efficiency'}
       remark={`Each plane is left out of finding and fitting its own tracks. Clopper-Pearson intervals. Accidental matches come from an off-time window and are not subtracted.${timeWindow}`}
     >
       <DataTable columns={columns} rows={shown.summary?.planes ?? []} />

@@ -8,7 +8,8 @@ import { useControl } from '../engine/live.js';
 import type { Shown } from '../engine/shown.js';
 import { capitalised, formatCount, formatEfficiency, formatFixed, formatRate, NO_VALUE } from '../format.js';
 import { hrefTo } from '../frame/route.js';
-import './overview.css';
+import './plane-tiles.css';
+import { isUnaligned } from './shown.js';
 
 /** What is wrong now comes before what the sums say. `moved` names a plane that has been knocked. */
 function healthOf(plane: PlaneSummary, now: PlaneHealth | undefined, moved: string | undefined): [Tone, string] {
@@ -32,17 +33,17 @@ function PlaneTile({
   plane,
   now,
   moved,
-  isUnaligned,
+  needsAlignment,
 }: {
   plane: PlaneSummary;
   now?: PlaneHealth;
   moved?: string;
-  isUnaligned: boolean;
+  needsAlignment: boolean;
 }): ReactNode {
   const [tone, health] = healthOf(plane, now, moved);
   // The run's sums stand still then, and would pass for the present values.
   const isStale = now?.isMeasured === false;
-  const efficiency = isUnaligned ? 'Align first' : formatEfficiency(plane.efficiency);
+  const efficiency = needsAlignment ? 'Align first' : formatEfficiency(plane.efficiency);
   const readings = {
     ...(now ? { 'Hit rate': formatRate(now.hitRateHz) } : { Hits: formatCount(plane.hits) }),
     'Mean µm': pairText(isStale ? null : plane.residual.meanUm),
@@ -71,7 +72,8 @@ function PlaneTile({
 }
 
 export function PlaneTiles({ shown, summary }: { shown: Shown; summary: TelescopeSummary }): ReactNode {
-  const { kind, isFilling, isUnaligned, isMixed } = shown;
+  const { kind, isFilling, isMixed } = shown;
+  const needsAlignment = isUnaligned(shown);
   const { planes, tracks, frames, detectorTimeS } = summary;
   const health = useControl(({ vitals }) => (kind === 'live' && isFilling ? vitals.planes : undefined));
   const moved = health?.find(({ text }) => text === 'moved')?.name;
@@ -87,7 +89,7 @@ export function PlaneTiles({ shown, summary }: { shown: Shown; summary: Telescop
             plane={plane}
             now={health?.find(({ name }) => name === plane.name)}
             moved={moved}
-            isUnaligned={isUnaligned}
+            needsAlignment={needsAlignment}
           />
         ))}
       </div>
@@ -105,7 +107,7 @@ export function PlaneTiles({ shown, summary }: { shown: Shown; summary: Telescop
             Settings or constants changed during this run: the sums mix both
           </span>
         )}
-        {isUnaligned && !isMixed && !moved && (
+        {needsAlignment && !isMixed && !moved && (
           <span className="toned" data-tone="warning">
             The planes look unaligned: <a href={hrefTo({ view: 'alignment' })}>align them</a>
           </span>

@@ -1,10 +1,10 @@
 import { NativeSelect } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import type { Plane } from '../../common/geometry/geometry.js';
-import { DeclaredPlots } from '../components/declared-plots.js';
-import { EmptyState } from '../components/empty-state.js';
-import { ShownPage } from '../components/shown-page.js';
-import { geometryShown, type Shown } from '../engine/shown.js';
+import type { Plane } from '../../../common/geometry/geometry.js';
+import { DeclaredPlots } from '../../components/declared-plots.js';
+import { ShownPage } from '../../components/shown-page.js';
+import type { Shown } from '../../engine/shown.js';
+import { geometryShown } from '../shown.js';
 import { AnalysisAlignment } from './analysis-alignment.js';
 import { RunAlignment } from './run-alignment.js';
 
@@ -25,8 +25,6 @@ export function AlignmentView(): ReactNode {
     />
   );
   const body = (shown: Shown): ReactNode => {
-    if (shown.pipeline !== 'telescope')
-      return shown.pipeline && <EmptyState title="Only a telescope is aligned here" />;
     const plane = planeOf(planesOf(shown));
     const residuals = (
       <div className="plot-row">

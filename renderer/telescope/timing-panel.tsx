@@ -7,8 +7,9 @@ import { Panel } from '../components/panel.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask } from '../engine/dialogue.js';
-import { geometryShown, type Shown, timeWindowNs } from '../engine/shown.js';
+import type { Shown } from '../engine/shown.js';
 import { formatFixed, formatNumber, formatPercent, NO_VALUE } from '../format.js';
+import { geometryShown, timeWindowNs } from './shown.js';
 import { type TimePeak, timePeak } from './time-peak.js';
 import { useSmallHistograms } from './use-small-histograms.js';
 

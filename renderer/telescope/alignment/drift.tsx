@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useMemo } from 'react';
-import { useTabs } from '../components/tabs.js';
-import { StoredTrend, useTrendGroups } from '../trends/stored-trend.js';
+import { useTabs } from '../../components/tabs.js';
+import { StoredTrend, useTrendGroups } from '../../trends/stored-trend.js';
 
 const SPANS_S = { '10 min': 600, '1 h': 3600, '24 h': 86_400, '7 d': 7 * 86_400 };
 

@@ -6,9 +6,10 @@ import type { Plane, Vector3 } from '../../common/geometry/geometry.js';
 import { rotate, rotationOf } from '../../common/geometry/rotation.js';
 import { api } from '../engine/api.js';
 import { usePolled } from '../engine/polled.js';
-import { geometryShown, type Shown } from '../engine/shown.js';
+import type { Shown } from '../engine/shown.js';
 import { formatFixed, formatNumber } from '../format.js';
 import './event-display.css';
+import { geometryShown } from './shown.js';
 
 const PERIOD_MS = 500;
 const EVENTS_KEPT = 12;

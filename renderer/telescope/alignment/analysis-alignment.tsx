@@ -1,13 +1,13 @@
 import { Crosshair } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ActionButton } from '../components/action-button.js';
-import { Notice } from '../components/notice.js';
-import { ALIGNMENT_METHODS } from '../components/vocabulary.js';
-import { useAction } from '../engine/action.js';
-import { api } from '../engine/api.js';
-import { type Analysis, isRunning, sourceOf, useLive } from '../engine/live.js';
-import { navigate } from '../frame/route.js';
+import { ActionButton } from '../../components/action-button.js';
+import { Notice } from '../../components/notice.js';
+import { useAction } from '../../engine/action.js';
+import { api } from '../../engine/api.js';
+import { type Analysis, isRunning, sourceOf, useLive } from '../../engine/live.js';
+import { navigate } from '../../frame/route.js';
 import { useChoice } from './choice.js';
+import { ALIGNMENT_METHODS } from './methods.js';
 import { FitDetails, Outcome } from './outcome.js';
 
 /** An analysis takes its new constants at once: they are its own, and no setup's. */

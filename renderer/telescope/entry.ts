@@ -1,0 +1,26 @@
+import { Crosshair, Wrench } from 'lucide-react';
+import type { PipelineEntry } from '../engine/pipeline-entry.js';
+import { TuningView } from '../tuning/tuning-view.js';
+import { AlignmentView } from './alignment/alignment-view.js';
+import { EventDisplay } from './event-display.js';
+import { AbovePlots, BelowPlots } from './monitoring-panels.js';
+import { Overview } from './overview.js';
+import { captionOf, isUnaligned } from './shown.js';
+import { SimulatorPanel } from './simulator-panel.js';
+
+export const telescopeEntry: PipelineEntry = {
+  kinds: ['telescope'],
+  views: [
+    { id: 'alignment', title: 'Alignment', group: 'Data', key: 'g', Icon: Crosshair, View: AlignmentView },
+    { id: 'tuning', title: 'Tuning', group: 'Operate', key: 'u', Icon: Wrench, View: TuningView },
+  ],
+  Overview,
+  EventDisplay,
+  AbovePlots,
+  BelowPlots,
+  StartPanel: SimulatorPanel,
+  barRate: { label: 'Tracks', rateHzOf: ({ trackRateHz }) => trackRateHz },
+  captionOf,
+  caveatOf: (shown) =>
+    isUnaligned(shown) ? 'Not aligned: efficiencies, widths, pulls and χ² are not results.' : undefined,
+};

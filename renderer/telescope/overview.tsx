@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react';
+import { DeclaredPlots } from '../components/declared-plots.js';
+import { NoResults } from '../components/no-results.js';
+import type { Shown } from '../engine/shown.js';
+import type { TrendSample } from '../engine/trend.js';
+import { EVENT_RATE } from '../overview/event-rate.js';
+import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
+import { CutFlow } from './cut-flow.js';
+import { DataNotices } from './data-notices.js';
+import { EfficiencyTable } from './efficiency-table.js';
+import { EventDisplay } from './event-display.js';
+import { PlaneTiles } from './plane-tiles.js';
+
+const KEY_KINDS = ['hit-map', 'residual-x', 'residual-y'];
+
+const RATES: TrendSpec<TrendSample> = {
+  ...EVENT_RATE,
+  series: [
+    { label: 'Tracks', valueOf: (sample) => sample.tracksHz },
+    { label: 'Frames', valueOf: (sample) => sample.framesHz },
+  ],
+};
+
+export function Overview({ shown }: { shown: Shown }): ReactNode {
+  const { summary, specs, trend, kind } = shown;
+  if (summary === null) return <NoResults shown={shown} awaited="tracks" />;
+  const keyPlane = summary.planes.find((plane) => plane.isDut) ?? summary.planes[summary.planes.length >> 1];
+  const hasTrend = kind === 'live' || trend.length > 0;
+  return (
+    <>
+      <DataNotices shown={shown} />
+      <PlaneTiles shown={shown} summary={summary} />
+      <div className="key-plots">
+        <DeclaredPlots
+          shown={shown}
+          specs={specs.filter((spec) => spec.plane === keyPlane.name && KEY_KINDS.includes(spec.kind))}
+        />
+        {kind === 'live' && <EventDisplay shown={shown} />}
+        {hasTrend && <TrendPlot spec={RATES} samples={trend} />}
+      </div>
+      <EfficiencyTable shown={shown} />
+      <CutFlow summary={summary} />
+    </>
+  );
+}

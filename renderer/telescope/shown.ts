@@ -1,0 +1,38 @@
+import type { Geometry } from '../../common/geometry/geometry.js';
+import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import { misalignmentSymptom } from '../../common/telescope/misalignment.js';
+import type { EfficiencySummary } from '../../common/telescope/telescope.js';
+import type { Shown } from '../engine/shown.js';
+import { formatNumber } from '../format.js';
+
+/** The planes and where they stand. */
+export function geometryShown({ analysis, setup }: Shown): Geometry | null {
+  if (analysis) return analysis.snapshot.geometry;
+  return setup ? { planes: setup.planes.map(({ geometry }) => geometry), scatterers: setup.scatterers } : null;
+}
+
+/** Of triggerless data. */
+export function timeWindowNs({ analysis, runSetup }: Shown): number | undefined {
+  if (analysis) return analysis.snapshot.timing === 'triggerless' ? analysis.request.settings.timeWindowNs : undefined;
+  return (runSetup?.pipeline.settings as { timeWindowNs?: number } | undefined)?.timeWindowNs;
+}
+
+/** Efficiencies and widths then describe the geometry's errors, not the detector. */
+export function isUnaligned({ analysis, summary }: Shown): boolean {
+  if (analysis) return analysis.snapshot.alarms.some(({ code }) => code === 'not-aligned');
+  return summary !== null && misalignmentSymptom(summary) !== undefined;
+}
+
+function describeCuts({ matchUm, edgeUm }: EfficiencySummary): string {
+  const pair = (valuesUm: number[]): string => valuesUm.map((valueUm) => formatNumber(valueUm)).join(' × ');
+  return `Match ±${pair(matchUm)} µm · edge cut ${pair(edgeUm)} µm`;
+}
+
+/** An efficiency means nothing without its cuts. */
+export function captionOf(shown: Shown, spec: HistogramSpec): string | undefined {
+  const plane = shown.summary?.planes.find(({ name }) => name === spec.plane);
+  if (spec.denominatorId === undefined || plane === undefined) return undefined;
+  const windowNs = timeWindowNs(shown);
+  const timeWindow = windowNs === undefined ? '' : ` · window ${windowNs} ns`;
+  return `${describeCuts(plane.efficiency)}${timeWindow} · ${plane.maskedPixels}\u00a0pixels masked`;
+}
