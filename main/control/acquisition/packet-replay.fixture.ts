@@ -1,15 +1,11 @@
-import { pathToFileURL } from 'node:url';
 import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
-import { compiledPath } from '../../runtime/paths.js';
+import { LiveTelescope, runInput } from '../../pipelines/telescope/live-telescope.js';
+import { RecordedSource } from '../../analysis/recorded-source.js';
+import { FrameBuilder } from '../../pipelines/telescope/building/frame-builder.js';
+import { openBackend } from '../../dataplane/backends/open-backend.js';
+import { Trigger } from '../../dataplane/batch/trigger.js';
 
-const compiled = (module: string) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
-const { LiveTelescope, runInput } = await compiled('pipelines/telescope/live-telescope');
-const { RecordedSource } = await compiled('analysis/recorded-source');
-const { FrameBuilder } = await compiled('pipelines/telescope/building/frame-builder');
-const { openBackend } = await compiled('dataplane/backends/open-backend');
-const { Trigger } = await compiled('dataplane/batch/trigger');
-
-/** A telescope's packets, each with its `arrivalMs`, through the compiled engine. `stopAfter` counts packets. */
+/** A telescope's packets, each with its `arrivalMs`, through the engine. `stopAfter` counts packets. */
 export async function replayPackets(setup, packets, options = {}) {
   const { backend = 'cpu', batchEvents = 4096, stopAfter = Infinity, ...building } = options;
   const pipeline = new LiveTelescope(setup);

@@ -1,37 +1,32 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
 import { crc32 } from 'node:zlib';
 import { onTestFinished, vi } from 'vitest';
 import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
 import { faultSchema } from '../../../common/setup/simulation.js';
-import { compiledPath } from '../../runtime/paths.js';
 import { loadSetup } from '../../setup/load-setup.js';
 import { withParameter } from '../../setup/parameters.js';
 import { samplesOf } from './trend-samples.js';
 import { Watchdog } from './watchdog.js';
-
-// The test runner turns every use of an import into a call, which slows kernels severalfold; it leaves dist/ alone.
-const compiled = (module) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
-const { composeStatus } = await compiled('control/acquisition/accounts');
-const { LiveTelescope, runInput } = await compiled('pipelines/telescope/live-telescope');
-const { SequenceAccount } = await compiled('dataplane/receive/sequence-account');
-const { MupixReadout, sourceNames } = await compiled('devices/mupix/driver');
-const { addressTableOf } = await compiled('devices/mupix/settings');
-const { IpbusTarget } = await compiled('protocols/ipbus/target');
-const { UdpLink } = await compiled('protocols/ipbus/udp-link');
-const { readHeader } = await compiled('formats/mupix/packet');
-const { FrameBuilder } = await compiled('pipelines/telescope/building/frame-builder');
-const { COUNTER } = await compiled('pipelines/telescope/layout');
-const { Board } = await compiled('simulation/mupix/board');
-const { BoardRegisters } = await compiled('simulation/mupix/board-registers');
-const { Detector } = await compiled('simulation/mupix/detector');
-const { FaultyLink } = await compiled('simulation/mupix/faulty-link');
-const { beamTimeNs } = await compiled('simulation/mupix/spills');
-const { Random } = await compiled('simulation/random');
-const { BatchSlot } = await compiled('dataplane/batch/batch-slot');
-const { nowMs } = await compiled('runtime/clock');
-const { HistogramFiller } = await compiled('dataplane/histogram-filler');
-const { LatencyAccount } = await compiled('dataplane/batch/latency');
+import { composeStatus } from '../acquisition/accounts.js';
+import { LiveTelescope, runInput } from '../../pipelines/telescope/live-telescope.js';
+import { SequenceAccount } from '../../dataplane/receive/sequence-account.js';
+import { MupixReadout, sourceNames } from '../../devices/mupix/driver.js';
+import { addressTableOf } from '../../devices/mupix/settings.js';
+import { IpbusTarget } from '../../protocols/ipbus/target.js';
+import { UdpLink } from '../../protocols/ipbus/udp-link.js';
+import { readHeader } from '../../formats/mupix/packet.js';
+import { FrameBuilder } from '../../pipelines/telescope/building/frame-builder.js';
+import { COUNTER } from '../../pipelines/telescope/layout.js';
+import { Board } from '../../simulation/mupix/board.js';
+import { BoardRegisters } from '../../simulation/mupix/board-registers.js';
+import { Detector } from '../../simulation/mupix/detector.js';
+import { FaultyLink } from '../../simulation/mupix/faulty-link.js';
+import { beamTimeNs } from '../../simulation/mupix/spills.js';
+import { Random } from '../../simulation/random.js';
+import { BatchSlot } from '../../dataplane/batch/batch-slot.js';
+import { nowMs } from '../../runtime/clock.js';
+import { HistogramFiller } from '../../dataplane/histogram-filler.js';
+import { LatencyAccount } from '../../dataplane/batch/latency.js';
 
 /** The engine's own periods. A poll takes a little time, so polls drift against the others. */
 const PERIOD_MS = { batch: 50, status: 200, look: 250, poll: 505, trend: 2000 };

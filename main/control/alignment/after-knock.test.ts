@@ -1,14 +1,10 @@
-import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { compiledPath } from '../../runtime/paths.js';
 import { presetWith, SimulatedShift } from '../alarms/simulated-shift.fixture.js';
 import { withAlignment } from './constants.js';
-
-const compiled = (module) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
-const { telescopeSetupOf } = await compiled('pipelines/telescope/live-telescope');
-const { decodedHits } = await compiled('pipelines/telescope/offline/decoded-hits');
-const { alignTelescope } = await compiled('pipelines/telescope/alignment/align');
-const { HIT_PACKET_INPUT } = await compiled('pipelines/telescope/pipeline');
+import { telescopeSetupOf } from '../../pipelines/telescope/live-telescope.js';
+import { decodedHits } from '../../pipelines/telescope/offline/decoded-hits.js';
+import { alignTelescope } from '../../pipelines/telescope/alignment/align.js';
+import { HIT_PACKET_INPUT } from '../../pipelines/telescope/pipeline.js';
 
 /** On all of the run so far. */
 function align({ setup, data }, scope = 'all', part = 'latest') {

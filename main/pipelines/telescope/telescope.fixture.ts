@@ -1,4 +1,3 @@
-import { pathToFileURL } from 'node:url';
 import { type Geometry, geometrySchema, type Pair, type Plane } from '../../../common/geometry/geometry.js';
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import { compose, rotationOf, transpose } from '../../../common/geometry/rotation.js';
@@ -15,22 +14,18 @@ import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
 import { type Hit, HitPacketWriter, unpackHits } from '../../formats/hit-packet.js';
 import {
   type ParticleTruth,
+  TelescopeSimulation,
   type TelescopeSimulationOptions,
 } from '../../simulation/telescope/telescope-simulation.js';
-import { compiledPath } from '../../runtime/paths.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
 import { PulledSource } from '../../dataplane/rings/packet-source.js';
 import { readTracks, type Track } from './results.js';
 import { summarise } from './summary.js';
-
-// The test runner turns every use of an import into a call, which slows kernels severalfold; it leaves dist/ alone.
-const compiled = (module: string) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
-const { measureResolutionMm } = await compiled('simulation/telescope/measure-resolution');
-const { TelescopeSimulation } = await compiled('simulation/telescope/telescope-simulation');
-const { openBackend } = await compiled('dataplane/backends/open-backend');
-const { Trigger } = await compiled('dataplane/batch/trigger');
-const { alignTelescope } = await compiled('pipelines/telescope/alignment/align');
-const { HIT_PACKET_INPUT, TelescopePipeline } = await compiled('pipelines/telescope/pipeline');
+import { measureResolutionMm } from '../../simulation/telescope/measure-resolution.js';
+import { openBackend } from '../../dataplane/backends/open-backend.js';
+import { Trigger } from '../../dataplane/batch/trigger.js';
+import { alignTelescope } from './alignment/align.js';
+import { HIT_PACKET_INPUT, TelescopePipeline } from './pipeline.js';
 
 export const IS_LONG = Boolean(process.env.BEAMDESK_LONG);
 export const BOTH_BACKENDS = ['cpu', 'gpu'] as const;

@@ -1,4 +1,3 @@
-import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { geometrySchema } from '../../../../common/geometry/geometry.js';
 import { histogramOffsets, HistogramSet } from '../../../../common/histograms/histogram.js';
@@ -7,7 +6,6 @@ import { triggerSettingsSchema } from '../../../../common/runs/trigger.js';
 import { setupOfChips } from '../../../devices/mupix/readout.fixture.js';
 import { MupixEncoder } from '../../../formats/mupix/encoder.js';
 import { SCINTILLATOR_HIT_WORD } from '../../../formats/mupix/packet.js';
-import { compiledPath } from '../../../runtime/paths.js';
 import { Random } from '../../../simulation/random.js';
 import { BatchSlot } from '../../../dataplane/batch/batch-slot.js';
 import { PulledSource } from '../../../dataplane/rings/packet-source.js';
@@ -15,11 +13,9 @@ import { FRAME, FRAME_KIND, frameStartTicks, HEADER, HIT } from '../layout.js';
 import { BACKENDS } from '../telescope.fixture.js';
 import { mupixInput } from './mupix-input.js';
 import { timeReferenceHistograms } from './time-reference.js';
-
-const compiled = (module: string) => import(pathToFileURL(compiledPath(`main/${module}.js`)).href);
-const { TelescopePipeline } = await compiled('pipelines/telescope/pipeline');
-const { openBackend } = await compiled('dataplane/backends/open-backend');
-const { Trigger } = await compiled('dataplane/batch/trigger');
+import { TelescopePipeline } from '../pipeline.js';
+import { openBackend } from '../../../dataplane/backends/open-backend.js';
+import { Trigger } from '../../../dataplane/batch/trigger.js';
 
 const setup = setupOfChips(['mupix7', 'mupix10', 'mupix7']);
 const OFFSETS_NS = [0, -700, 300];
