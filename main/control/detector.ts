@@ -3,7 +3,7 @@ import type { DeviceMessage, DeviceStatus } from '../../common/devices/devices.j
 import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
 import type { ActiveFault, Fault } from '../../common/setup/simulation.js';
 import type { Acquisition } from './acquisition/acquisition.js';
-import type { Address, DataLink } from '../devices/device.js';
+import type { Address, DataLink } from '../dataplane/data-link.js';
 import { DeviceSet, type DeviceSetOptions } from '../devices/device-set.js';
 import type { Emulators } from '../simulation/emulators/emulators.js';
 import { Refusal } from './refusal.js';
@@ -87,8 +87,8 @@ export class Detector extends EventEmitter<{
   async configure(setup: Setup, signal: AbortSignal): Promise<void> {
     this.isConfigured = false;
     const devices = await this.connect(setup);
-    // EUDAQ2 producers learn where to send their events when they are configured.
-    const path = this.dataLinks(setup).some(({ eudaq }) => eudaq) ? await this.dataPath(setup) : undefined;
+    const needsPorts = this.dataLinks(setup).some((link) => link.needsPortAtConfigure);
+    const path = needsPorts ? await this.dataPath(setup) : undefined;
     await devices.configure(this.addressed(setup), signal, path?.ports);
     this.isConfigured = true;
   }

@@ -2,7 +2,8 @@ import { EventEmitter } from 'node:events';
 import type { DeviceMessage, DeviceStatus } from '../../common/devices/devices.js';
 import { messageOf } from '../../common/text/errors.js';
 import type { Setup } from '../../common/setup/setup.js';
-import { type DataLink, type Device, type DeviceKind, RAMP_TRIPPED } from './device.js';
+import type { DataLink } from '../dataplane/data-link.js';
+import { type Device, type DeviceKind, RAMP_TRIPPED } from './device.js';
 import { DeviceLink, type LinkTiming } from './device-link.js';
 
 const DEFAULT_TIMING = { pollMs: 500, firstRetryMs: 100, longestRetryMs: 2000 };

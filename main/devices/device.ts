@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { DeviceReport } from '../../common/devices/devices.js';
 import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
-import type { EventSource } from '../formats/eudaq/event-source.js';
+import type { Address, DataLink } from '../dataplane/data-link.js';
 
 /** Marks the failure of a ramp that a trip has ended. Run control keeps only the text of an error. */
 export const RAMP_TRIPPED = 'The ramp stopped: the supply';
@@ -22,7 +22,7 @@ export interface Device {
   connect(): Promise<void>;
   /** Reads back; called about twice a second. If it throws, the framework disconnects and connects again. */
   poll(): Promise<DeviceReport>;
-  /** Writes every setting and verifies it. Never changes a voltage. `dataPort` is given for a link of EUDAQ2 events. */
+  /** Writes every setting and verifies it. Never changes a voltage. `dataPort` is given if its data link asks for it. */
   configure(setup: Setup, dataPort?: number): Promise<void>;
   /** Writes what differs from the last setup, also during a run. A powered supply starts to ramp to a new voltage. */
   apply(setup: Setup): Promise<void>;
@@ -39,27 +39,6 @@ export interface Device {
   stop?(): Promise<Record<string, number>>;
   /** Changes nothing on the device. */
   disconnect(): Promise<void>;
-}
-
-/** The packets that a device sends to one port of the engine. */
-export interface DataLink {
-  device: string;
-  /** A key of the link formats in `formats/`. */
-  format: string;
-  /** Where the engine listens. Port 0 takes any free one. */
-  host: string;
-  port: number;
-  /** Names of its sources, by the number that packets carry. */
-  sources: string[];
-  /** The device cannot tell how many packets it sent. */
-  isUncounted?: boolean;
-  /** Set if they are EUDAQ2 events, which come over TCP; else they are UDP datagrams. */
-  eudaq?: EventSource;
-}
-
-export interface Address {
-  host: string;
-  port: number;
 }
 
 export interface DeviceKind<Schema extends z.ZodObject = z.ZodObject> {

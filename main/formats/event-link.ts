@@ -1,4 +1,4 @@
-import type { PacketIdentity } from './link-formats.js';
+import type { PacketIdentity } from './link-format.js';
 
 /** Little-endian u32: magic, run, sequence, hits, part, parts. A pipeline's packet follows, or one part of it. */
 export const EVENT_LINK_HEADER_BYTES = 24;

@@ -71,7 +71,12 @@ function dataPorts(setup: Setup): WantedPort[] {
     const link = DEVICE_KINDS.find(({ kind }) => kind === device.kind)?.dataLink?.(device, setup);
     if (!link) return [];
     return [
-      { user: `the data of ${device.name}`, protocol: link.eudaq ? 'TCP' : 'UDP', host: link.host, port: link.port },
+      {
+        user: `the data of ${device.name}`,
+        protocol: 'inlet' in link.transport ? 'TCP' : 'UDP',
+        host: link.host,
+        port: link.port,
+      },
     ];
   });
 }

@@ -2,7 +2,7 @@ import type { AcquisitionStatus, SourceAccount } from '../../../common/runs/acqu
 import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { analysedShare, fullCount, withAnalysedShare } from '../../../common/runs/sampling.js';
 import { sum } from '../../../common/statistics/sum.js';
-import type { DataLink } from '../../devices/device.js';
+import type { DataLink } from '../../dataplane/data-link.js';
 import { TRACK_RATE_FIGURE } from '../../pipelines/telescope/figures.js';
 import type { ReceiverReport } from '../../dataplane/receive/receiver.js';
 import type { ReconstructionReport } from './reconstruction-run.js';

@@ -10,7 +10,14 @@ import { openBackend } from '../../dataplane/backends/open-backend.js';
 
 export const SETUP = loadSetup('mupix-desy');
 export const SOURCES = [...SETUP.planes.map(({ geometry }) => geometry.name), 'scintillators'];
-export const LINK = { device: 'readout', format: 'mupix', host: '127.0.0.1', port: 0, sources: SOURCES };
+export const LINK = {
+  device: 'readout',
+  format: 'mupix',
+  transport: { datagrams: 'main/formats/mupix/link-format.js' },
+  host: '127.0.0.1',
+  port: 0,
+  sources: SOURCES,
+};
 
 export const PERIOD_NS = 4e6;
 

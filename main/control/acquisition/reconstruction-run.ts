@@ -3,7 +3,7 @@ import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { Address } from '../../devices/device.js';
+import type { Address } from '../../dataplane/data-link.js';
 import { telescopeFigures } from '../../pipelines/telescope/figures.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
 import { nowMs } from '../../runtime/clock.js';

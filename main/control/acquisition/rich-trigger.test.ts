@@ -26,8 +26,9 @@ const changesOf = (values) => Object.entries({ ...QUICK, ...values }).map(([path
 /** The data path without run control: real sockets and receiving threads, and the trigger on this thread. */
 async function richTrigger(values, decisionPort, backend = new CpuBackend()) {
   const setup = withChanges(loadSetup('na62-rich'), changesOf(values));
+  const transport = { datagrams: 'main/formats/na62/mgp-link-format.js' };
   const receivers = new ReceiverPool(
-    BOARDS.map((device) => ({ device, format: 'mgp', host: '127.0.0.1', port: 0, sources: [device] })),
+    BOARDS.map((device) => ({ device, format: 'mgp', transport, host: '127.0.0.1', port: 0, sources: [device] })),
   );
   const ring = PacketRing.allocate(2 ** 22);
   const ports = await receivers.listen();

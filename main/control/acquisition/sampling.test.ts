@@ -127,7 +127,8 @@ test.each([
   ['mgp', { a: [mgp(200), mgp(7), mgp(9).subarray(4)], b: [mgp(200)] }, 207],
   ['m2egp', { a: [Buffer.concat([0, 9, 16].map(m2egp)), m2egp(3), m2egp(9).subarray(0, 32)] }, 4],
 ])('the receiver counts the events of sound %s packets that find no room in the ring', async (format, sent, events) => {
-  const links = Object.keys(sent).map((device) => ({ ...LINK, device, format, sources: [device] }));
+  const transport = { datagrams: `main/formats/na62/${format}-link-format.js` };
+  const links = Object.keys(sent).map((device) => ({ ...LINK, device, format, transport, sources: [device] }));
   const [receivers, socket] = [new ReceiverPool(links), createSocket('udp4')];
   onTestFinished(() => (socket.close(), receivers.terminate()));
   const ports = await receivers.listen();

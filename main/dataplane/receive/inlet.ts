@@ -1,8 +1,9 @@
 import type { AlarmCondition } from '../../../common/devices/devices.js';
+import type { Address } from '../data-link.js';
 
 /** Where an inlet leaves what it receives. */
 export interface Intake {
-  /** `source` is an index into the link's sources. */
+  /** Copies one packet of the present run. `source` is an index into the link's sources. */
   take(bytes: Uint8Array, source: number): void;
   /** A packet of a run that has ended. */
   stray(source: number): void;
@@ -20,3 +21,6 @@ export interface Inlet {
   /** Of the present run, or of the last as it ended. */
   conditions(): AlarmCondition[];
 }
+
+/** The default export of a link's inlet module. It rejects if it cannot use the address. */
+export type OpenInlet<Options = unknown> = (address: Address, options: Options, intake: Intake) => Promise<Inlet>;

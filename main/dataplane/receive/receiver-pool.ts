@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import type { DataLink } from '../../devices/device.js';
+import type { DataLink } from '../data-link.js';
 import type { Receiver, ReceiverReport } from './receiver.js';
 import { Thread } from '../../runtime/thread.js';
 

@@ -5,14 +5,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { InputError, messageOf } from '../../../common/text/errors.js';
-import type { DataLink } from '../../devices/device.js';
-import type { EventSource } from '../../formats/eudaq/event-source.js';
-import { LINK_FORMATS, type PacketIdentity } from '../../formats/link-formats.js';
+import type { DataLink } from '../data-link.js';
+import type { LinkFormat, PacketIdentity } from '../../formats/link-format.js';
 import { nowMs } from '../../runtime/clock.js';
 import { collectAllGarbage, DatagramGarbage } from '../../runtime/garbage.js';
+import { loadDefault } from '../../runtime/load-default.js';
 import { PacketRing } from '../rings/packet-ring.js';
-import { EudaqInlet } from '../../devices/eudaq/inlet.js';
-import type { Inlet, Intake } from './inlet.js';
+import type { Inlet, Intake, OpenInlet } from './inlet.js';
 import { SequenceAccount } from './sequence-account.js';
 
 /** Linux grants at most net.core.rmem_max; macOS refuses what is too much. */
@@ -80,9 +79,10 @@ export class Receiver {
       const first = this.names.push(...link.sources) - link.sources.length;
       this.otherRun = this.names.map(() => 0);
       if (!own.includes(index)) continue;
-      ports[link.device] = await (link.eudaq
-        ? this.collect(link, link.eudaq, index, first)
-        : this.bind(link, index, first));
+      const { transport } = link;
+      ports[link.device] = await ('inlet' in transport
+        ? this.openInlet(link, await loadDefault(transport.inlet), transport.options, index, first)
+        : this.bind(link, await loadDefault(transport.datagrams), index, first));
       this.ownNames.push(...link.sources);
     }
     return ports;
@@ -137,7 +137,13 @@ export class Receiver {
     this.malformedPackets = 0;
   }
 
-  private async collect(given: DataLink, events: EventSource, link: number, first: number): Promise<number> {
+  private async openInlet(
+    given: DataLink,
+    open: OpenInlet,
+    options: unknown,
+    link: number,
+    first: number,
+  ): Promise<number> {
     const intake: Intake = {
       take: (bytes, source) => {
         this.identity.hits = 0;
@@ -146,7 +152,7 @@ export class Receiver {
       stray: (source) => this.otherRun[first + source]++,
       fill: () => ({ recording: this.active?.recording?.fill ?? 0, analysis: this.active?.analysis.fill ?? 0 }),
     };
-    const inlet = await EudaqInlet.open(given.host, given.port, events, intake).catch((error: unknown) => {
+    const inlet = await open({ host: given.host, port: given.port }, options, intake).catch((error: unknown) => {
       throw unbindable(given, error);
     });
     this.inlets.push(inlet);
@@ -154,15 +160,11 @@ export class Receiver {
   }
 
   private async bind(
-    { device, format, host, port, sources, isUncounted }: DataLink,
+    { device, host, port, sources, isUncounted }: DataLink,
+    linkFormat: LinkFormat,
     link: number,
     first: number,
   ): Promise<number> {
-    const place = `device "${device}"`;
-    if (!Object.hasOwn(LINK_FORMATS, format)) {
-      throw new InputError(place, `"${format}" is no link format`, `Use ${Object.keys(LINK_FORMATS).join(' or ')}`);
-    }
-    const linkFormat = LINK_FORMATS[format];
     // A device that takes no commands knows neither the run's number nor when it began.
     const isUnnumbered = linkFormat.isUnnumbered ?? isUncounted;
     const { identity } = this;

@@ -1,6 +1,6 @@
 import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { messageOf } from '../../../common/text/errors.js';
-import type { Address } from '../../devices/device.js';
+import type { Address } from '../data-link.js';
 import { PacketRing } from '../rings/packet-ring.js';
 import type { DecisionSender } from './decision-sender.js';
 import { Thread } from '../../runtime/thread.js';

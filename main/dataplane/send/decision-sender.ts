@@ -1,7 +1,7 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Address } from '../../devices/device.js';
+import type { Address } from '../data-link.js';
 import { nowMs } from '../../runtime/clock.js';
 import { DatagramGarbage } from '../../runtime/garbage.js';
 import { PacketRing } from '../rings/packet-ring.js';

@@ -7,7 +7,7 @@ import { eventPacket, type EventSource } from '../../formats/eudaq/event-source.
 import { MalformedBytes } from '../../formats/eudaq/fields.js';
 import { RunBuilder } from '../../formats/eudaq/run-builder.js';
 import { nowMs } from '../../runtime/clock.js';
-import type { Inlet, Intake } from '../../dataplane/receive/inlet.js';
+import type { Inlet, Intake, OpenInlet } from '../../dataplane/receive/inlet.js';
 
 const WAIT_ABOVE_FILL = 0.5;
 const WAIT_MS = 5;
@@ -21,17 +21,11 @@ interface CollectedRun {
 }
 
 /** A data collector: takes the events of EUDAQ2 producers as they are, and watches that they keep step. */
-export class EudaqInlet implements Inlet {
+class EudaqInlet implements Inlet {
   port = 0;
   private run: CollectedRun | undefined;
 
-  static async open(host: string, port: number, source: EventSource, intake: Intake): Promise<EudaqInlet> {
-    const inlet = new EudaqInlet(source, intake);
-    inlet.port = (await listen('DATA', host, port, (peer, connection) => inlet.accept(peer, connection))).port;
-    return inlet;
-  }
-
-  private constructor(
+  constructor(
     private readonly source: EventSource,
     private readonly intake: Intake,
   ) {}
@@ -71,7 +65,7 @@ export class EudaqInlet implements Inlet {
   }
 
   /** Producers dial anew in each run, so a connection belongs to the run in which it was made. */
-  private accept({ type, name }: Peer, { socket }: Connection): Handler | string {
+  accept({ type, name }: Peer, { socket }: Connection): Handler | string {
     const { run, intake } = this;
     const source = this.source.sources.indexOf(name);
     if (source < 0) return `The setup has no producer ${name}`;
@@ -103,3 +97,11 @@ export class EudaqInlet implements Inlet {
     } else if (socket.isPaused()) socket.resume();
   }
 }
+
+const openEudaqInlet: OpenInlet<EventSource> = async ({ host, port }, source, intake) => {
+  const inlet = new EudaqInlet(source, intake);
+  inlet.port = (await listen('DATA', host, port, (peer, connection) => inlet.accept(peer, connection))).port;
+  return inlet;
+};
+
+export default openEudaqInlet;

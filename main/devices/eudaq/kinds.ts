@@ -4,7 +4,8 @@ import { EUDAQ_KINDS, eudaqDeviceOf } from '../../../common/devices/eudaq.js';
 import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { loadUserDecoder } from '../../formats/eudaq/decoders/user-decoder.js';
 import { eventSourceOf } from '../../formats/eudaq/event-source.js';
-import type { DataLink, DeviceKind } from '../device.js';
+import type { DataLink } from '../../dataplane/data-link.js';
+import type { DeviceKind } from '../device.js';
 import { MUPIX_READOUT_KIND } from '../mupix/settings.js';
 import { isLoopback } from './component-texts.js';
 import { EudaqFollower } from './follower.js';
@@ -19,8 +20,17 @@ type Problem = ReturnType<NonNullable<DeviceKind['check']>>[number];
 const ORDER = 50;
 
 function linkOf(device: DeviceSetup, setup: Setup, host: string, port: number): DataLink {
-  const eudaq = eventSourceOf(device, setup);
-  return { device: device.name, format: 'eudaq', host, port, sources: eudaq.sources, eudaq };
+  const options = eventSourceOf(device, setup);
+  return {
+    device: device.name,
+    format: 'eudaq',
+    transport: { inlet: 'main/devices/eudaq/inlet.js', options },
+    host,
+    port,
+    sources: options.sources,
+    // Producers read where to send their events from their configuration.
+    needsPortAtConfigure: true,
+  };
 }
 
 const problemIf = (isWrong: boolean, key: string, problem: string, remedy: string): Problem[] =>

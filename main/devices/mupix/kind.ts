@@ -43,6 +43,7 @@ export const mupixReadoutKind: DeviceKind<typeof readoutSettingsSchema> = {
   dataLink: ({ name, settings }, setup) => ({
     device: name,
     format: 'mupix',
+    transport: { datagrams: 'main/formats/mupix/link-format.js' },
     host: settings.dataHost,
     port: settings.dataPort,
     sources: sourceNames(setup),

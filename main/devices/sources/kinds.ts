@@ -10,6 +10,12 @@ import { TriggerProcessor } from './trigger-processor.js';
 export const SOURCE_KINDS = ['event-source', 'tel62'];
 export const TRIGGER_PROCESSOR_KIND = 'trigger-processor';
 
+const FORMAT_MODULES = {
+  events: 'main/formats/event-link-format.js',
+  mgp: 'main/formats/na62/mgp-link-format.js',
+  m2egp: 'main/formats/na62/m2egp-link-format.js',
+};
+
 function checkSource({ control, dataPort }: SourceSettings, format: string, setup: Setup): Problem[] {
   const problems: Problem[] = [];
   const { kind } = setup.pipeline;
@@ -28,7 +34,7 @@ function checkSource({ control, dataPort }: SourceSettings, format: string, setu
 
 function sourceKind<Schema extends z.ZodObject & z.ZodType<SourceSettings>>(
   kind: Pick<DeviceKind<Schema>, 'kind' | 'title' | 'schema'>,
-  formatOf: (settings: z.output<Schema>) => string,
+  formatOf: (settings: z.output<Schema>) => keyof typeof FORMAT_MODULES,
 ): DeviceKind<Schema> {
   return {
     ...kind,
@@ -37,6 +43,7 @@ function sourceKind<Schema extends z.ZodObject & z.ZodType<SourceSettings>>(
     dataLink: ({ name, settings }) => ({
       device: name,
       format: formatOf(settings),
+      transport: { datagrams: FORMAT_MODULES[formatOf(settings)] },
       host: settings.dataHost,
       port: settings.dataPort,
       sources: [name],

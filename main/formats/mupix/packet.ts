@@ -1,5 +1,5 @@
 import type { HitWordLayout } from '../../../common/setup/chip.js';
-import type { PacketIdentity } from '../link-formats.js';
+import type { PacketIdentity } from '../link-format.js';
 
 /** The hit stream's datagram, little-endian; docs/firmware.md specifies it. */
 export const MUPIX_MAGIC = 0x504d;

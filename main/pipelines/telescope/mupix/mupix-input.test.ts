@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { setupOfChips } from '../../../devices/mupix/readout.fixture.js';
 import { chargeOf } from '../../../formats/hit-packet.js';
-import { LINK_FORMATS } from '../../../formats/link-formats.js';
+import linkFormat from '../../../formats/mupix/link-format.js';
 import { MupixEncoder } from '../../../formats/mupix/encoder.js';
 import { SCINTILLATOR_HIT_WORD } from '../../../formats/mupix/packet.js';
 import { Random } from '../../../simulation/random.js';
@@ -63,7 +63,7 @@ const packetOf = (words) => new Uint8Array(Uint32Array.from(words).buffer);
 
 test('a packet written by hand gives its identity, and hits on both sides of a wrap', () => {
   const identity = { source: 9, run: 0, sequence: 0, hits: 0 };
-  expect(LINK_FORMATS.mupix.inspect(packetOf(EXAMPLE), identity)).toBe(true);
+  expect(linkFormat.inspect(packetOf(EXAMPLE), identity)).toBe(true);
   expect(identity).toEqual({ source: 0, run: 42, sequence: 7, hits: 2 });
   const sink = receiver();
   sink.take(packetOf(EXAMPLE));

@@ -1,0 +1,84 @@
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
+import { scratchFolder } from '../../test-data.fixture.js';
+import type { DataLink, Transport } from '../data-link.js';
+import { PacketRing } from '../rings/packet-ring.js';
+import { ReceiverPool } from './receiver-pool.js';
+
+const HOST = '127.0.0.1';
+
+/** Takes each line of a TCP stream as a packet of the source that the options name. */
+const LINE_INLET = `
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { createInterface } from 'node:readline';
+export default async ({ host, port }, { source }, intake) => {
+  const server = createServer((input) => createInterface({ input }).on('line', (line) => intake.take(Buffer.from(line), source)));
+  await once(server.listen(port, host), 'listening');
+  return { port: server.address().port, events: 0, begin() {}, end() {}, conditions: () => [] };
+};`;
+
+/** Three bytes: run, sequence number and hits. */
+const THREE_BYTE_FORMAT = `
+export default {
+  inspect(bytes, into) {
+    [into.source, into.run, into.sequence, into.hits] = [0, ...bytes];
+    return bytes.length === 3;
+  },
+};`;
+
+function moduleWith(text: string): string {
+  const path = join(scratchFolder(), 'module.mjs');
+  writeFileSync(path, text);
+  return pathToFileURL(path).href;
+}
+
+function receiverOf(transport: Transport, port = 0): ReceiverPool {
+  const link: DataLink = { device: 'own', format: 'own', transport, host: HOST, port, sources: ['a', 'b'] };
+  const receiver = new ReceiverPool([link]);
+  onTestFinished(() => receiver.terminate());
+  return receiver;
+}
+
+test('a link brings its own format of datagrams, by which its packets are accounted for', async () => {
+  const [receiver, socket] = [receiverOf({ datagrams: moduleWith(THREE_BYTE_FORMAT) }), createSocket('udp4')];
+  onTestFinished(() => void socket.close());
+  const { own: port } = await receiver.listen();
+  await receiver.start(7, undefined, PacketRing.allocate(4096).memory);
+  for (const bytes of [[7, 0, 10], [6, 1, 99], [7], [7, 3, 5]]) socket.send(Uint8Array.from(bytes), port, HOST);
+  await receiver.stop({ a: 2 }, 30_000);
+  const { sources, malformedPackets } = await receiver.report();
+  expect({ ...sources[0], malformedPackets }).toMatchObject({
+    received: 2,
+    missing: 2,
+    otherRun: 1,
+    hits: 15,
+    malformedPackets: 1,
+  });
+});
+
+test('a link brings its own inlet, which gets its options and whose packets reach the ring', async () => {
+  const [receiver, ring] = [
+    receiverOf({ inlet: moduleWith(LINE_INLET), options: { source: 1 } }),
+    PacketRing.allocate(4096),
+  ];
+  const { own: port } = await receiver.listen();
+  await receiver.start(1, undefined, ring.memory);
+  await once(connect(port, HOST).end('first\nsecond\n'), 'close');
+  await receiver.stop({ b: 2 }, 30_000);
+  expect((await receiver.report()).sources.map(({ received }) => received)).toEqual([0, 2]);
+  expect(Buffer.from(ring.read()!.bytes).toString()).toBe('first');
+});
+
+test('an inlet whose port is taken names its device and the address', async () => {
+  const transport = { inlet: moduleWith(LINE_INLET), options: {} };
+  const { own: port } = await receiverOf(transport).listen();
+  await expect(receiverOf(transport, port).listen()).rejects.toThrow(
+    `device "own": its data cannot be received on ${HOST}:${port}`,
+  );
+});
