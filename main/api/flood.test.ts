@@ -23,7 +23,7 @@ async function openSocket({ url, token }) {
 test('a watcher that asks 3,000 times and reads nothing is not served ahead, and holds up no ramp-down', async () => {
   const engine = await liveEngine();
   await engine.command('take-data');
-  const setups = vi.spyOn(engine.engine.daq.setupStore, 'list');
+  const setups = vi.spyOn(engine.engine.services.setups, 'list');
   // Large answers, so that the system's own socket buffers hold few of them.
   setups.mockReturnValue(['x'.repeat(200_000)]);
   const socket = await openSocket(await watcherOf(engine));
@@ -90,7 +90,9 @@ test('a client whose last change is carried out after it has left does not keep 
   const { api, address, engine, command } = await liveEngine();
   await api.control.release.mutate();
   const writable = new EventEmitter();
-  const check = vi.spyOn(engine.daq.storage, 'refuseUnlessWritable').mockImplementation(() => once(writable, 'now'));
+  const check = vi
+    .spyOn(engine.services.storage, 'refuseUnlessWritable')
+    .mockImplementation(() => once(writable, 'now'));
   const socket = await openSocket(address);
   const input = { plane: 'dut', kind: 'analysis', add: [1], reason: 'hot' };
   socket.send(JSON.stringify({ id: 1, method: 'mutation', params: { path: 'masks.edit', input } }));

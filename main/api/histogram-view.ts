@@ -25,10 +25,11 @@ const histogramQuerySchema = z
   );
 export type HistogramQuery = z.input<typeof histogramQuerySchema>;
 
-function findHistogram(engine: Engine, source: string, id: string): Promise<Histogram | undefined> {
+async function findHistogram(engine: Engine, source: string, id: string): Promise<Histogram | undefined> {
   const [kind, number] = source.split('/');
   if (kind === 'analysis') return engine.analyses.histogram(Number(number), id);
-  return engine.daq.histogram(kind === 'live' ? kind : Number(number), id);
+  const { live, runs } = engine.services;
+  return kind === 'live' ? live.histogram(id) : runs.histogram(Number(number), id);
 }
 
 /** The answer to `GET /histogram`. */

@@ -59,8 +59,8 @@ const READINGS = new Map<string, (engine: Engine, query: URLSearchParams) => Rep
       body: new Uint8Array(encodeHistogramView(await histogramView(engine, query))),
     }),
   ],
-  ['/status', ({ daq }) => ({ type: 'application/json', body: JSON.stringify(daq.monitor.snapshot) })],
-  ['/metrics', async ({ daq }) => (await import('./remote/metrics.js')).metricsOf(daq.monitor.snapshot)],
+  ['/status', ({ services }) => ({ type: 'application/json', body: JSON.stringify(services.live.snapshot) })],
+  ['/metrics', async ({ services }) => (await import('./remote/metrics.js')).metricsOf(services.live.snapshot)],
 ]);
 
 async function route(site: Site, request: IncomingMessage, response: ServerResponse): Promise<void> {

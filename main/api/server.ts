@@ -58,7 +58,7 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     WebSocket: PacedSocket,
     autoPong: false,
   });
-  private readonly turns = new Turns(() => this.engine.daq.isMakingSafe);
+  private readonly turns = new Turns(() => this.engine.services.operation.isMakingSafe);
   private readonly connections = new Set<Socket>();
   private readonly admitted = new WeakSet<WebSocket>();
   private readonly access: Access;
@@ -136,7 +136,7 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
     const id = ++lastClientId;
     const hasLeft = (): boolean => socket.readyState === socket.CLOSED;
     const client = { id, name: clientNameSchema.safeParse(name).data ?? `Client ${id}`, hasLeft };
-    socket.once('close', () => this.engine.daq.lock.release(client));
+    socket.once('close', () => this.engine.services.operation.releaseControl(client));
     return client;
   }
 

@@ -35,7 +35,7 @@ function parsed<Schema extends z.ZodType>(schema: Schema, query: URLSearchParams
   return data;
 }
 
-async function refuseIfFolderIsAway({ daq: { storage } }: Engine): Promise<void> {
+async function refuseIfFolderIsAway({ services: { storage } }: Engine): Promise<void> {
   await storage.look();
   if (storage.problem !== null) throw new HttpError(409, storage.problem);
 }

@@ -8,6 +8,7 @@ import type { Client } from '../control/control-lock.js';
 import { PowerRefusal } from '../control/procedures/power-guard.js';
 import { Refusal } from '../control/refusal.js';
 import type { Engine } from '../control/engine.js';
+import type { Services } from '../control/services/services.js';
 import { isWatchable } from './access.js';
 import { LIMITS, type PacedSocket } from './paced-socket.js';
 import type { Remote } from './remote/remote.js';
@@ -85,7 +86,7 @@ export const procedure = admitted.use(async ({ ctx: { engine, client }, next, pa
   // The connection may be signed with another name while this waits.
   const author = need === 'stores' ? { ...client } : client;
   if (need === 'stores') {
-    const check = engine.daq.storage.refuseUnlessWritable();
+    const check = engine.services.storage.refuseUnlessWritable();
     lastChecks.set(client, check);
     await check;
   } else if (need === 'reads') {
@@ -97,3 +98,11 @@ export const procedure = admitted.use(async ({ ctx: { engine, client }, next, pa
   if (type === 'mutation' && path !== 'control.command') await engine.whenWritten();
   return result;
 });
+
+/** A procedure whose context holds these services of run control. */
+export function using<Name extends keyof Services>(...names: Name[]) {
+  return procedure.use(({ ctx: { engine }, next }) => {
+    const services = Object.fromEntries(names.map((name) => [name, engine.services[name]]));
+    return next({ ctx: services as Pick<Services, Name> });
+  });
+}

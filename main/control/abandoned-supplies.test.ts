@@ -21,6 +21,9 @@ test('a supply that the setup ceases to name is alarmed until it is named again'
   const { version } = (await rig.snapshot()).setup;
   await rig.api.setups.load.mutate({ source: { name: setupFile() } });
   await eventually(leftOn).toContain('supply-left-on/hv.voltage');
-  await rig.engine.daq.editing.revert({ id: 0, name: 'expert' }, { version, openVersion: version + 1, force: true });
+  await rig.engine.services.editing.revert(
+    { id: 0, name: 'expert' },
+    { version, openVersion: version + 1, force: true },
+  );
   await eventually(leftOn).toEqual([]);
 });

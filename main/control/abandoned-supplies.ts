@@ -27,7 +27,7 @@ function controls(setup: Setup, { device, key }: AbandonedOutput): boolean {
 export class AbandonedSupplies {
   private outputs: AbandonedOutput[] = [];
 
-  get conditions(): AlarmCondition[] {
+  get alarmConditions(): AlarmCondition[] {
     return this.outputs.map(({ condition }) => condition);
   }
 

@@ -55,7 +55,7 @@ export class Catalogue {
   }
 
   /** Holds until the next run or ramp-down, so that it is seen also if a command's engine was the one to close the run. */
-  get conditions(): AlarmCondition[] {
+  get alarmConditions(): AlarmCondition[] {
     const { newest } = this;
     if (newest?.status !== 'interrupted' || newest.flags.includes('rebuilt') || this.hasBeenSafe) return [];
     const data = newest.files.length > 0 ? 'Its data up to the last second are kept.' : 'It had recorded nothing yet.';

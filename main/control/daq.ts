@@ -1,17 +1,8 @@
 import type { Logger } from 'pino';
-import type { Vitals } from '../../common/alarms/alarms.js';
-import type { AlarmCondition } from '../../common/devices/devices.js';
-import type { HistogramSpec } from '../../common/histograms/histogram.js';
-import { COMMANDS, type ControlSnapshot, type RunCommand } from '../../common/runs/run-control.js';
-import type { RunLimits } from '../../common/runs/runs.js';
-import type { Setup } from '../../common/setup/setup.js';
-import type { Fault } from '../../common/setup/simulation.js';
-import { Editing } from './editing/editing.js';
-import type { SetupDifference } from '../setup/parameters.js';
 import { AcceptanceStore } from '../campaign/store/acceptance-store.js';
 import { Backups } from '../campaign/store/backups.js';
 import type { CampaignFolder } from '../campaign/store/campaign-folder.js';
-import type { Histogram } from '../campaign/store/histogram-table.js';
+import { DraftStore } from '../campaign/store/draft-store.js';
 import { LogbookStore } from '../campaign/store/logbook-store.js';
 import { RunStore } from '../campaign/store/run-store.js';
 import { ScanStore } from '../campaign/store/scan-store.js';
@@ -21,8 +12,12 @@ import { Supervision } from './alarms/supervision.js';
 import { Aligner } from './alignment/aligner.js';
 import { Catalogue } from './catalogue.js';
 import { ClearedPlots } from './cleared-plots.js';
-import { type Client, ControlLock } from './control-lock.js';
+import { ControlLock } from './control-lock.js';
 import { Detector, type DetectorOptions, needsEmulators } from './detector.js';
+import { Drafts } from './editing/drafts.js';
+import { Editing } from './editing/editing.js';
+import { ExpertLock } from './editing/expert-lock.js';
+import { Masks } from './editing/masks.js';
 import { type Announce, Monitor } from './monitor.js';
 import { Preflight } from './preflight.js';
 import { Rig } from './procedures/rig.js';
@@ -30,47 +25,40 @@ import { RawInventory } from './raw-inventory.js';
 import { RunControl } from './run-control.js';
 import { RunTaker } from './run-taker.js';
 import { Scans } from './scans/scans.js';
-import { type ParameterChange, SetupControl } from './setup-control.js';
+import { LiveView } from './services/live-view.js';
+import { Operation } from './services/operation.js';
+import { RunRecords } from './services/run-records.js';
+import type { Services } from './services/services.js';
+import { SetupVersions } from './services/setup-versions.js';
+import { ShiftLog } from './services/shift-log.js';
+import { SetupControl } from './setup-control.js';
 import { ALARMING_DELAY_MS, type OwnedDatabase, StorageWatch } from './storage-watch.js';
 import { Transitions } from './transitions.js';
 import { Tunings } from './tuning/tunings.js';
 
 const LOOK_PERIOD_MS = 250;
 const STORAGE_PERIOD_MS = 500;
-/** For the reply alone: the supplies are off by then. */
-const RAMP_DOWN_WRITE_WAIT_MS = 200;
 const FILE_CHECK_PERIOD_MS = 5000;
 /** At a shutdown. A series of short commands must not push all older copies out. */
 const LAST_BACKUP_AFTER_MS = 300_000;
 
 export interface DaqOptions extends DetectorOptions {
-  /** Free bytes on the campaign's disk; tests and rehearsals give their own. */
+  /** Free bytes on the campaign's disk; tests give their own. */
   freeB?: () => number | null;
 }
 
-/** With `force`, control is taken over from whoever holds it. */
-type Forced<Request> = Request & { force?: boolean };
-
-/** Puts run control together, and lets only the client that holds control act. One per campaign. */
+/** Puts run control together, and does its periodic work. One per campaign. */
 export class Daq {
-  readonly supervision: Supervision;
-  readonly setupStore: SetupStore;
-  readonly catalogue: Catalogue;
-  readonly storage: StorageWatch;
-  readonly rawFiles: RawInventory;
-  readonly lock: ControlLock;
-  readonly detector: Detector;
-  readonly runs: RunTaker;
-  readonly setups: SetupControl;
-  readonly monitor: Monitor;
-  readonly logbook: LogbookStore;
-  readonly plots: ClearedPlots;
-  readonly aligner: Aligner;
-  readonly editing: Editing;
-  readonly scans: Scans;
-  readonly tunings: Tunings;
-  private readonly rig: Rig;
-  private readonly transitions = new Transitions();
+  readonly services: Services;
+  private readonly supervision: Supervision;
+  private readonly setupStore: SetupStore;
+  private readonly storage: StorageWatch;
+  private readonly rawFiles: RawInventory;
+  private readonly detector: Detector;
+  private readonly runs: RunTaker;
+  private readonly monitor: Monitor;
+  private readonly scans: Scans;
+  private readonly tunings: Tunings;
   private readonly control: RunControl;
   private readonly backups: Backups;
   private timers: NodeJS.Timeout[] = [];
@@ -82,50 +70,66 @@ export class Daq {
     private readonly log: Logger,
     { freeB = () => this.storage.freeB, ...detectorOptions }: DaqOptions,
   ) {
-    const { transitions, announce } = this;
+    const { announce } = this;
+    const { writes } = database;
+    const look = (): void => this.look();
+    const transitions = new Transitions();
     const supervision = (this.supervision = new Supervision(database));
     const detector = (this.detector = new Detector(detectorOptions));
     const storage = (this.storage = new StorageWatch(folder, database, announce));
     const preflight = new Preflight(detector, storage, freeB);
     this.backups = new Backups(database, folder);
-    this.setupStore = new SetupStore(database);
-    const catalogue = (this.catalogue = new Catalogue(new RunStore(database), folder, announce));
-    this.rawFiles = new RawInventory(catalogue, this.setupStore, storage);
+    const setupStore = (this.setupStore = new SetupStore(database));
+    const catalogue = new Catalogue(new RunStore(database), folder, announce);
+    const rawFiles = (this.rawFiles = new RawInventory(catalogue, setupStore, storage));
     const runs = (this.runs = new RunTaker(detector, catalogue, storage, announce));
-    const setups = (this.setups = new SetupControl(this.setupStore, transitions, detector, runs, announce));
-    const lock = (this.lock = new ControlLock((text) => {
+    const setups = new SetupControl(setupStore, transitions, detector, runs, announce);
+    const lock = new ControlLock((text) => {
       announce('info', 'control', text);
-      this.look();
-    }));
-    this.logbook = new LogbookStore(database);
-    const plots = (this.plots = new ClearedPlots(runs));
-    const stores = { setupStore: this.setupStore, acceptances: new AcceptanceStore(database), catalogue };
-    this.aligner = new Aligner({ ...stores, setups, runs, plots, announce });
-    this.control = new RunControl(transitions, setups, detector, runs, preflight);
-    const parts = { transitions, setups, detector, runs, catalogue, preflight };
-    this.monitor = new Monitor({
+      look();
+    });
+    const control = (this.control = new RunControl(transitions, setups, detector, runs, preflight));
+    const parts = { transitions, control, setups, detector, runs, catalogue, preflight };
+    const monitor = (this.monitor = new Monitor({
       ...{ ...parts, lock, supervision, freeB },
       progress: () => this.tunings.progress ?? this.scans.progress,
-      conditions: () => this.conditions(),
-    });
-    database.writes.on('lost', (message) => announce('error', 'engine', message));
+      alarmConditions: () => [
+        ...[storage, catalogue, rawFiles, setups.abandoned, this.scans].flatMap((part) => part.alarmConditions),
+        ...(writes.delayMs >= ALARMING_DELAY_MS ? catalogue.unwrittenEnds : []),
+      ],
+    }));
+    writes.on('lost', (message) => announce('error', 'engine', message));
     transitions.on('change', () => (catalogue.hasBeenSafe ||= transitions.state === 'safe'));
-    transitions.on('change', () => this.look()).on('failure', (message) => announce('error', 'engine', message));
-    this.editing = new Editing(this, database, folder.root, announce);
+    transitions.on('change', look).on('failure', (message) => announce('error', 'engine', message));
     catalogue.recover();
-    const rig = (this.rig = new Rig({ ...parts, control: this.control }));
-    const vitals = (): Vitals => this.monitor.snapshot.vitals;
-    const surroundings = { rig, setupStore: this.setupStore, announce };
-    this.scans = new Scans({ ...surroundings, vitals, store: new ScanStore(database) });
-    this.tunings = new Tunings({ ...surroundings, store: new TuningStore(database) }, this.editing.masks);
-  }
 
-  /** A supply is on its way to zero, on command or after a trip. */
-  get isMakingSafe(): boolean {
-    return (
-      this.transitions.state === 'ramping-down' ||
-      this.detector.statuses.some(({ isConnected, ramp }) => isConnected && ramp?.toV === 0)
-    );
+    const expertLock = new ExpertLock(database, announce);
+    // Before the rig is made, which adds its own guard to this one.
+    setups.guard = expertLock.guard;
+    const rig = new Rig(parts);
+    const masks = new Masks(database, setups, runs);
+    const surroundings = { rig, setupStore, announce };
+    this.scans = new Scans({ ...surroundings, vitals: () => monitor.snapshot.vitals, store: new ScanStore(database) });
+    this.tunings = new Tunings({ ...surroundings, store: new TuningStore(database) }, masks);
+
+    const isAttending = (): boolean => this.timers.length > 0;
+    const operation = new Operation({ ...parts, lock, rig, monitor, writes, announce, look, isAttending });
+    const versions = new SetupVersions(setupStore, setups);
+    const drafts = new Drafts(new DraftStore(database), setupStore, setups, folder.root);
+    const plots = new ClearedPlots(runs);
+    const acceptances = new AcceptanceStore(database);
+    this.services = {
+      operation,
+      live: new LiveView(monitor, runs, plots, setups),
+      setups: versions,
+      runs: new RunRecords({ catalogue, rawFiles, runs, writes, log }),
+      shift: new ShiftLog(supervision, new LogbookStore(database), catalogue, runs),
+      editing: new Editing(drafts, masks, expertLock, versions, setups, operation),
+      alignment: new Aligner({ setupStore, acceptances, catalogue, setups, runs, plots, announce }),
+      scans: this.scans,
+      tunings: this.tunings,
+      storage,
+    };
   }
 
   /** For an engine that stays: watches, makes backups, and reads real devices. Emulators wait for a command. */
@@ -135,85 +139,17 @@ export class Daq {
       setInterval(() => void this.lookAtStorage(), STORAGE_PERIOD_MS),
       setInterval(() => this.checkFilesAndBackUp(), FILE_CHECK_PERIOD_MS),
     ];
-    void this.compareRawFiles();
+    void this.services.runs.compareRawFiles();
     const setup = this.setupStore.latest()?.setup;
     if (!setup || needsEmulators(setup)) return;
     await this.detector.connect(setup).catch((error: unknown) => this.log.error({ err: error }, 'no devices'));
-  }
-
-  async command(
-    client: Client,
-    { command, limits, force }: Forced<{ command: RunCommand; limits?: RunLimits }>,
-  ): Promise<ControlSnapshot> {
-    // First, so that a command which cannot be carried out takes control from nobody.
-    this.control.check(command);
-    const { label } = COMMANDS[command];
-    if (command !== 'stop' && command !== 'ramp-down') this.rig.refuseIfTaken(`"${label}" is not possible`);
-    this.lock.take(client, force);
-    this.rig.procedure?.giveWay(`${client.name} gave the command "${label}".`);
-    this.announce('info', client.name, label);
-    await this.control.command(command, limits);
-    await this.database.writes.caughtUp(command === 'ramp-down' ? RAMP_DOWN_WRITE_WAIT_MS : ALARMING_DELAY_MS);
-    return this.monitor.look();
-  }
-
-  async load(
-    client: Client,
-    { setup, note, force }: Forced<{ setup: Setup; note?: string }>,
-  ): Promise<ControlSnapshot['setup']> {
-    this.rig.refuseIfTaken('no setup can be opened');
-    this.lock.take(client, force);
-    const { name, version } = await this.setups.load(setup, client.name, note);
-    if (this.timers.length > 0 && !needsEmulators(setup)) await this.detector.connect(setup);
-    return { name, version };
-  }
-
-  async set(
-    client: Client,
-    { changes, force }: Forced<{ changes: ParameterChange[] }>,
-  ): Promise<{ version: number; differences: SetupDifference[] }> {
-    this.lock.take(client, force);
-    const differences = await this.setups.set(changes, client.name);
-    this.look();
-    return { version: this.setups.current.version, differences };
-  }
-
-  async inject(client: Client, { fault, force }: Forced<{ fault: Fault }>): Promise<void> {
-    this.lock.take(client, force);
-    await this.detector.inject(fault);
-    this.announce('info', client.name, `Injected the fault ${JSON.stringify(fault)}`);
-    this.look();
-  }
-
-  async clear(client: Client, { fault, force }: Forced<{ fault?: Fault }>): Promise<void> {
-    this.lock.take(client, force);
-    await this.detector.clear(fault);
-    this.announce('info', client.name, fault ? `Cleared the fault ${fault.kind}` : 'Cleared all faults');
-    this.look();
-  }
-
-  histogramSpecs(run: number): HistogramSpec[] {
-    const live = this.isLive(run) ? this.runs.histograms : null;
-    return live ? [...live.specs] : this.catalogue.store.histograms.specs(this.catalogue.get(run).run);
-  }
-
-  async histogram(run: number | 'live', id: string): Promise<Histogram | undefined> {
-    if (run === 'live') return this.plots.histograms?.find(id);
-    if (this.isLive(run)) return this.runs.histograms?.find(id);
-    return this.catalogue.store.histograms.find(run, id);
-  }
-
-  /** Brings the runs' flags and the alarm about uncatalogued files up to date. Never rejects. */
-  async compareRawFiles(): Promise<void> {
-    await this.rawFiles.compare().catch((error: unknown) => this.log.warn({ err: error }, 'raw files not compared'));
-    await this.database.writes.caughtUp(ALARMING_DELAY_MS);
   }
 
   /** Stops and stores a run. Changes no voltage. May be called twice. */
   async close(): Promise<void> {
     this.timers.forEach(clearInterval);
     await Promise.all([this.scans.close(), this.tunings.close(), this.control.close()]);
-    await this.aligner.cancel();
+    await this.services.alignment.cancel();
     if (this.isClosed) return;
     this.isClosed = true;
     await this.rawFiles.close();
@@ -223,12 +159,8 @@ export class Daq {
     await this.backups.whenIdle();
   }
 
-  private isLive(run: number): boolean {
-    return this.runs.isActive && this.runs.current?.number === run;
-  }
-
   private readonly announce: Announce = (level, source, text) => {
-    const run = this.runs.isActive ? (this.runs.current?.number ?? null) : null;
+    const run = this.runs.activeNumber;
     this.supervision.log.add(level, source, text, run);
     this.log[level === 'warning' ? 'warn' : level]({ source, run }, text);
   };
@@ -243,15 +175,6 @@ export class Daq {
     }
   }
 
-  private conditions(): AlarmCondition[] {
-    const { storage, catalogue, rawFiles, setups, scans } = this;
-    const isLate = this.database.writes.delayMs >= ALARMING_DELAY_MS;
-    const unwritten = isLate ? catalogue.unwrittenEnds : [];
-    return [storage, catalogue, rawFiles, setups.abandoned, scans]
-      .flatMap(({ conditions }) => conditions)
-      .concat(unwritten);
-  }
-
   private async lookAtStorage(): Promise<void> {
     this.database.writes.probe();
     await this.storage.look();
@@ -259,7 +182,7 @@ export class Daq {
   }
 
   private checkFilesAndBackUp(): void {
-    void this.compareRawFiles();
+    void this.services.runs.compareRawFiles();
     this.makeBackup();
   }
 

@@ -149,7 +149,7 @@ test('Leak over many runs: memory, handles and listeners level off', LONG, async
   const collect = runInNewContext('gc');
   const rig = await engineWith();
   await rig.takeRun();
-  const { monitor } = rig.engine.daq;
+  const monitor = rig.engine.services.live.changes;
   const ownListeners = monitor.listenerCount('change');
   const afterRuns = async (runs) => {
     for (let run = 0; run < runs; run++) {

@@ -6,6 +6,7 @@ import { Acquisition } from './acquisition/acquisition.js';
 import { AnalysisJob } from '../analysis/analysis-job.js';
 import { AnalysisControl, type Job } from './analyses/analysis-control.js';
 import { Daq, type DaqOptions } from './daq.js';
+import type { Services } from './services/services.js';
 import { Coprocessor } from '../analysis/coprocessor/coprocessor.js';
 import { DEVICE_KINDS } from '../devices/kinds.js';
 import { LogFile } from '../runtime/log-file.js';
@@ -72,13 +73,18 @@ export class Engine {
     const index = (): void => void this.readers.operator.ask('indexSettings').catch(() => {});
     this.indexTimer = setInterval(index, INDEX_PERIOD_MS).unref();
     this.stored = new StoredResults(this.database, folder);
-    const warn = (text: string): void => this.daq.supervision.log.add('warning', 'engine', text);
+    const warn = (text: string): void => this.services.shift.log('warning', 'engine', text);
     this.reanalyses = new ReanalysisQueue(this.analyses, this.stored, backend, warn);
   }
 
   /** Run control. Only the campaign's owner may ask for it: it first closes every run that is left open. */
-  get daq(): Daq {
-    return (this.openDaq ??= new Daq(this.database, this.folder, this.log, this.daqOptions));
+  get services(): Services {
+    return this.daq.services;
+  }
+
+  /** For an engine that stays: watches, makes backups, and reads real devices. */
+  attend(): Promise<void> {
+    return this.daq.attend();
   }
 
   /** Until the database shows what has been changed so far. Returns at once while it is known to be held. */
@@ -110,6 +116,10 @@ export class Engine {
       this.log.level = 'silent';
       await this.logFile.whenWritten();
     }
+  }
+
+  private get daq(): Daq {
+    return (this.openDaq ??= new Daq(this.database, this.folder, this.log, this.daqOptions));
   }
 
   private async closeReaders(): Promise<void> {

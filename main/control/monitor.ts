@@ -30,7 +30,7 @@ export interface Monitored {
   freeB: () => number | null;
   progress: () => ProcedureProgress | null;
   /** What parts other than the devices and the data path find wrong. */
-  conditions: () => AlarmCondition[];
+  alarmConditions: () => AlarmCondition[];
 }
 
 /** Gathers what the screens show, and passes it by the watchdog. */
@@ -69,7 +69,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
       acquisition: isTakingData ? acquisition : null,
       histograms: isTakingData ? runs.histograms : null,
       diskFreeB: freeB(),
-      conditions: [...this.errorConditions(), ...this.clock.check(atMs, steadyMs), ...this.parts.conditions()],
+      conditions: [...this.errorAlarms(), ...this.clock.check(atMs, steadyMs), ...this.parts.alarmConditions()],
     });
     this.latest = {
       atMs,
@@ -92,7 +92,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
     return this.latest;
   }
 
-  private errorConditions(): AlarmCondition[] {
+  private errorAlarms(): AlarmCondition[] {
     const { error } = this.parts.transitions;
     // A trip has an alarm of its own, whose remedy also leads out of the error state.
     if (error === null || (error.includes(RAMP_TRIPPED) && this.parts.detector.hasTripped)) return [];

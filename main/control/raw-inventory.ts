@@ -26,7 +26,7 @@ type RawFile = { run: number; file: string };
 /** Keeps the table of runs true to `raw/`: flags the runs whose files have gone, and finds files without a run. */
 export class RawInventory {
   /** As of the last comparison. */
-  conditions: AlarmCondition[] = [];
+  alarmConditions: AlarmCondition[] = [];
   private comparedFiles: string | undefined;
   private readonly queue = new SerialQueue();
   private isRebuilding = false;
@@ -94,7 +94,7 @@ export class RawInventory {
       store.saveFlags(run, isMissing ? [...flags, 'raw-missing'] : flags.filter((flag) => flag !== 'raw-missing'));
     }
     const unknown = this.unknownOf(files, stored);
-    this.conditions = (await this.holdsARun(unknown)) ? [this.uncatalogued(unknown.length)] : [];
+    this.alarmConditions = (await this.holdsARun(unknown)) ? [this.uncatalogued(unknown.length)] : [];
     this.comparedFiles = seen;
   }
 

@@ -40,7 +40,7 @@ test("the manual's tables are the code's", () => {
 
 describe.each(RUN_STATES)('in the state %s', (state) => {
   test.each(RUN_COMMANDS)('%s does what the table says', async (name) => {
-    const { daq, command, script } = await scriptedEngine();
+    const { command, script, look } = await scriptedEngine();
     const [finished, held, step] = WAYS[state];
     for (const earlier of finished) await command(earlier);
     const release = step ? script.hold(step) : () => {};
@@ -50,18 +50,18 @@ describe.each(RUN_STATES)('in the state %s', (state) => {
       script.failOnce('hv configure');
       await command('configure').catch(() => {});
     }
-    const before = daq.monitor.look();
+    const before = look();
     expect(before.state).toBe(state);
 
     const { isAllowed, reason } = buttonFor(name, before, null);
     expect(isAllowed).toBe(COMMANDS[name].from.includes(state));
     const outcome = command(name).catch((error) => error.message);
-    if (!isAllowed) expect([await outcome, daq.monitor.look().state]).toEqual([reason, state]);
+    if (!isAllowed) expect([await outcome, look().state]).toEqual([reason, state]);
     release();
     if (!isAllowed) return;
     const { to } = COMMANDS[name];
     expect(await outcome).toMatchObject({ state: to, error: null });
-    expect([script.isRunning, daq.runs.isActive]).toEqual([to === 'running', to === 'running']);
+    expect([script.isRunning, look().run?.isActive ?? false]).toEqual([to === 'running', to === 'running']);
   });
 });
 
@@ -82,12 +82,12 @@ test.each([
   ['readout start', 'take-data', /readout could not start: no answer within 0.1 s/],
   ['readout stop', 'stop', /Run 1 has ended. readout could not stop: no answer within 0.1 s/],
 ])('a device that hangs in "%s" times out, and a reset mends it', async (step, name, message) => {
-  const { daq, command, script } = await scriptedEngine({ 'run.device_timeout': '0.1s' });
+  const { command, script, look, runs } = await scriptedEngine({ 'run.device_timeout': '0.1s' });
   if (name === 'stop') await command('take-data');
   const release = script.hold(step);
   await expect(command(name)).rejects.toThrow(message);
-  expect(daq.monitor.look()).toMatchObject({ state: 'error', alarms: [{ code: 'run-control-error' }] });
-  expect(daq.catalogue.list().map(({ status }) => status)).toEqual(step.startsWith('readout') ? ['incomplete'] : []);
+  expect(look()).toMatchObject({ state: 'error', alarms: [{ code: 'run-control-error' }] });
+  expect(runs().map(({ status }) => status)).toEqual(step.startsWith('readout') ? ['incomplete'] : []);
   release();
   await command('reset');
   expect((await command('take-data')).state).toBe('running');
@@ -104,11 +104,11 @@ test('low voltage stays on if the bias cannot be taken down, but a failed stop k
 });
 
 test('a refused start gives every reason, and uses no run number', async () => {
-  const { daq, command, script } = await scriptedEngine();
+  const { command, script, look } = await scriptedEngine();
   await command('configure');
   Object.assign(script, { objections: { hv: ['The bias is off.'] }, freeB: 1e6 });
   await expect(command('start')).rejects.toThrow(/The bias is off\. The disk has 1 MB free/);
-  expect(daq.monitor.look().state).toBe('configured');
+  expect(look().state).toBe('configured');
   Object.assign(script, { objections: {}, freeB: 1e12 });
   expect((await command('start')).run.number).toBe(1);
 });
@@ -118,28 +118,28 @@ test.each([
   ['events', { maxEvents: 500 }, { events: 500 }],
   ['size', { maxSizeB: 2000 }, { bytes: 2000 }],
 ])('a run ends by %s', async (endReason, limits, counts) => {
-  const { daq, command, script } = await scriptedEngine();
+  const { command, script, look, runs } = await scriptedEngine();
   await command('take-data', limits);
   Object.assign(script, counts);
-  await eventually(() => daq.monitor.look().state).toBe('configured');
-  expect(daq.catalogue.list()).toMatchObject([{ run: 1, status: 'complete', endReason }]);
+  await eventually(() => look().state).toBe('configured');
+  expect(runs()).toMatchObject([{ run: 1, status: 'complete', endReason }]);
 });
 
 test("runs roll over by the setup's limits until a stop, also one that comes between two runs", async () => {
-  const { daq, command, script } = await scriptedEngine({ 'run.max_duration': '20ms', 'run.roll_over': true });
+  const { command, script, look, runs } = await scriptedEngine({ 'run.max_duration': '20ms', 'run.roll_over': true });
   await command('take-data');
-  await eventually(() => daq.catalogue.list().length).toBeGreaterThan(2);
+  await eventually(() => runs().length).toBeGreaterThan(2);
   const release = script.hold('readout stop');
-  await eventually(() => daq.monitor.look().state).toBe('stopping');
-  const runs = daq.catalogue.list().length;
+  await eventually(() => look().state).toBe('stopping');
+  const taken = runs().length;
   const stopped = command('stop');
   release();
   expect((await stopped).state).toBe('configured');
-  expect(daq.catalogue.list().map(({ status }) => status)).toEqual(new Array(runs).fill('complete'));
+  expect(runs().map(({ status }) => status)).toEqual(new Array(taken).fill('complete'));
 });
 
 test('a stop while a roll-over starts the next run ends that run in good order', async () => {
-  const { daq, command, script } = await scriptedEngine();
+  const { command, script, runs } = await scriptedEngine();
   await command('take-data', { maxEvents: 1, rollOver: true });
   const release = script.hold('readout start');
   script.events = 1;
@@ -147,39 +147,38 @@ test('a stop while a roll-over starts the next run ends that run in good order',
   const stopped = command('stop');
   release();
   expect((await stopped).state).toBe('configured');
-  expect(daq.catalogue.list()).toMatchObject([
+  expect(runs()).toMatchObject([
     { run: 2, status: 'complete', endReason: 'hand' },
     { run: 1, status: 'complete', endReason: 'events' },
   ]);
 });
 
 test('a limit that is set during a run holds for that run and for those that roll over', async () => {
-  const { daq, client, command, script } = await scriptedEngine();
-  const set = (path, value) => daq.set(client, { changes: [{ path, value }] });
+  const { command, script, set, look, runs } = await scriptedEngine();
   await command('take-data');
   await set('run.roll_over', 'true');
   await set('run.max_duration', '20ms');
-  await eventually(() => daq.catalogue.list().length).toBeGreaterThan(1);
+  await eventually(() => runs().length).toBeGreaterThan(1);
   await set('run.roll_over', 'false');
-  await eventually(() => daq.monitor.look().state).toBe('configured');
-  expect([daq.catalogue.get(1).endReason, script.isRunning]).toEqual(['time', false]);
+  await eventually(() => look().state).toBe('configured');
+  expect([runs().at(-1).endReason, script.isRunning]).toEqual(['time', false]);
 });
 
 test('a roll-over stops at the disk reserve, with an alarm', async () => {
-  const { daq, command, script } = await scriptedEngine();
+  const { command, script, look, runs } = await scriptedEngine();
   await command('take-data', { maxEvents: 1, rollOver: true });
   Object.assign(script, { freeB: 0, events: 1 });
-  await eventually(() => daq.monitor.look().error).toMatch(/The next run cannot start. The disk has 0 MB/);
-  expect(daq.catalogue.list()).toMatchObject([{ run: 1, status: 'complete' }]);
+  await eventually(() => look().error).toMatch(/The next run cannot start. The disk has 0 MB/);
+  expect(runs()).toMatchObject([{ run: 1, status: 'complete' }]);
 });
 
 test('no run rolls over while a supply is in an unsafe state', async () => {
-  const { daq, command, script } = await scriptedEngine();
+  const { command, script, look } = await scriptedEngine();
   await command('take-data', { maxEvents: 1, rollOver: true });
   script.conditions.hv = [{ code: 'supply-unsafe', severity: 'error', what: 'It sweeps.', remedy: 'Ramp down.' }];
-  await eventually(() => daq.monitor.look().alarms).toMatchObject([{ code: 'supply-unsafe' }]);
+  await eventually(() => look().alarms).toMatchObject([{ code: 'supply-unsafe' }]);
   script.events = 1;
-  await eventually(() => daq.monitor.look().error).toMatch(/The next run cannot start. It sweeps/);
+  await eventually(() => look().error).toMatch(/The next run cannot start. It sweeps/);
 });
 
 test.each([
@@ -188,7 +187,7 @@ test.each([
   ['a start whose file does not open', 'data startRun', ['configure', 'ramp-up'], 'start'],
   ['a readout that does not stop', 'readout stop', ['take-data'], undefined],
 ])('the supplies go down without waiting for %s', async (_, step, finished, held) => {
-  const { daq, command, script } = await scriptedEngine({ 'run.device_timeout': '600s' });
+  const { command, script, look, runs } = await scriptedEngine({ 'run.device_timeout': '600s' });
   for (const name of finished) await command(name);
   const release = script.hold(step);
   if (held) command(held).catch(() => {});
@@ -197,7 +196,7 @@ test.each([
   await eventually(() => script.calls).toContain('lv powerDown');
   release();
   expect((await rampedDown).state).toBe('safe');
-  expect([script.isRunning, daq.runs.isActive, daq.catalogue.list()[0].status]).toEqual([
+  expect([script.isRunning, look().run?.isActive ?? false, runs()[0].status]).toEqual([
     false,
     false,
     held === 'start' ? 'incomplete' : 'complete',
@@ -206,11 +205,10 @@ test.each([
 });
 
 test('changes that wait for their turn are refused once a ramp-down is behind them', async () => {
-  const { daq, client, command, script } = await scriptedEngine();
+  const { command, script, set } = await scriptedEngine();
   await command('take-data');
   const release = script.hold('hv apply');
-  const set = (value) => daq.set(client, { changes: [{ path: 'hv.voltage', value }] });
-  const [first, second] = [set('-50V'), set('-80V')];
+  const [first, second] = [set('hv.voltage', '-50V'), set('hv.voltage', '-80V')];
   await eventually(() => script.calls).toContain('hv apply');
   const rampedDown = command('ramp-down');
   release();
@@ -220,35 +218,35 @@ test('changes that wait for their turn are refused once a ramp-down is behind th
 });
 
 test('a change in Safe waits for a run that is still closing, and no ramp-down waits for that change', async () => {
-  const { daq, client, script, command } = await scriptedEngine({ 'run.drain_timeout': '0.1s' });
+  const { command, script, set, look, runs } = await scriptedEngine({ 'run.drain_timeout': '0.1s' });
   await command('take-data');
   const letClose = script.hold('data stopRun');
-  expect([(await command('ramp-down')).state, daq.runs.isBusy]).toEqual(['safe', true]);
+  expect([(await command('ramp-down')).state, look().run.isActive]).toEqual(['safe', true]);
   const safeAtMs = Date.now();
-  const changed = daq.set(client, { changes: [{ path: 'dut.threshold', value: '0.72V' }] });
+  const changed = set('dut.threshold', '0.72V');
   expect((await command('ramp-down')).state).toBe('safe');
   expect(script.calls).not.toContain('hv disconnect');
   letClose();
   await changed;
-  expect(daq.catalogue.list()).toMatchObject([{ status: 'complete', flags: [] }]);
+  expect(runs()).toMatchObject([{ status: 'complete', flags: [] }]);
   // The seconds of closing are no part of its length.
-  expect(daq.catalogue.list()[0].endedAtMs).toBeLessThan(safeAtMs);
+  expect(runs()[0].endedAtMs).toBeLessThan(safeAtMs);
 });
 
 test('a setting that a device refuses is stored nowhere, and the others get the old one back', async () => {
-  const { daq, client, command, script } = await scriptedEngine();
+  const { command, script, set, look } = await scriptedEngine();
   await command('take-data');
   script.failOnce('readout apply');
-  await expect(daq.set(client, { changes: [{ path: 'hv.voltage', value: '-50V' }] })).rejects.toThrow(/readout/);
+  await expect(set('hv.voltage', '-50V')).rejects.toThrow(/readout/);
   expect(script.setups.hv.devices.find(({ name }) => name === 'hv').settings.voltageV).toBe(-60);
-  expect(daq.monitor.look()).toMatchObject({ state: 'running', setup: { version: 1 }, run: { flags: [] } });
+  expect(look()).toMatchObject({ state: 'running', setup: { version: 1 }, run: { flags: [] } });
 });
 
 test('closing the engine stores the run and touches no supply', async () => {
-  const { daq, command, script } = await scriptedEngine();
+  const { command, script, runs, close } = await scriptedEngine();
   await command('take-data');
-  await daq.close();
-  expect(daq.catalogue.list()).toMatchObject([{ status: 'complete', endReason: 'shutdown' }]);
+  await close();
+  expect(runs()).toMatchObject([{ status: 'complete', endReason: 'shutdown' }]);
   expect(script.calls.filter((call) => call.endsWith('powerDown'))).toEqual([]);
   await expect(command('take-data')).rejects.toThrow('shutting down');
 });

@@ -91,6 +91,11 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     return this.run?.endReason === null;
   }
 
+  /** Of the run being taken; null between runs. */
+  get activeNumber(): number | null {
+    return this.run && this.isActive ? this.run.number : null;
+  }
+
   /** A start or a stop goes on, perhaps behind a ramp-down that did not wait for it. */
   get isBusy(): boolean {
     return (this.starting ?? this.stopping) !== undefined;

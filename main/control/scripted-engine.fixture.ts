@@ -111,6 +111,15 @@ export async function scriptedEngine(changes = {}) {
     database.close();
   });
   const client = { id: 1, name: 'shifter' };
-  await daq.load(client, { setup: withChanges(SETUP, changesOf(changes)) });
-  return { daq, client, script, command: (command, limits = undefined) => daq.command(client, { command, limits }) };
+  const { operation, live, runs } = daq.services;
+  await operation.load(client, { setup: withChanges(SETUP, changesOf(changes)) });
+  return {
+    script,
+    command: (command, limits = undefined) => operation.command(client, { command, limits }),
+    set: (path, value) => operation.set(client, { changes: [{ path, value }] }),
+    look: () => live.look(),
+    /** Newest first. */
+    runs: () => Array.from({ length: live.look().lastRun?.number ?? 0 }, (_, at) => runs.get(at + 1)).reverse(),
+    close: () => daq.close(),
+  };
 }

@@ -24,7 +24,7 @@ export class StorageWatch {
   /** The folder is no longer where the engine opened it. */
   isMoved = false;
   private unwritable: string | null = null;
-  private restored: { atMs: number; condition: AlarmCondition } | undefined;
+  private restored: { atMs: number; alarm: AlarmCondition } | undefined;
   private looking: Promise<void> | undefined;
   private readonly identity: string;
   /** While it is open, no new folder can be given its identity. */
@@ -42,14 +42,14 @@ export class StorageWatch {
 
   /** Why nothing new can be put into the folder, with the remedy; null if it can. */
   get problem(): string | null {
-    const condition = this.folderCondition();
-    return condition && `${condition.what} ${condition.remedy}`;
+    const alarm = this.folderAlarm();
+    return alarm && `${alarm.what} ${alarm.remedy}`;
   }
 
-  get conditions(): AlarmCondition[] {
+  get alarmConditions(): AlarmCondition[] {
     const isRecent = this.restored && performance.now() - this.restored.atMs < RESTORED_HOLD_MS;
-    const fault = this.folderCondition() ?? this.databaseCondition();
-    return [...(fault ? [fault] : []), ...(isRecent ? [this.restored!.condition] : [])];
+    const fault = this.folderAlarm() ?? this.databaseAlarm();
+    return [...(fault ? [fault] : []), ...(isRecent ? [this.restored!.alarm] : [])];
   }
 
   /** Never rejects. */
@@ -63,7 +63,7 @@ export class StorageWatch {
     await this.look();
     writes.probe();
     if (this.problem === null && (await writes.caughtUp(PATIENCE_MS))) return;
-    const { what, remedy } = this.folderCondition() ?? this.databaseCondition() ?? { what: '', remedy: 'Try again.' };
+    const { what, remedy } = this.folderAlarm() ?? this.databaseAlarm() ?? { what: '', remedy: 'Try again.' };
     throw new Refusal('busy', `Nothing was changed. ${what} ${remedy}`);
   }
 
@@ -96,12 +96,12 @@ export class StorageWatch {
     const remedy = 'Find out what did that. To restore a backup on purpose, shut the engine down first.';
     this.restored = {
       atMs: performance.now(),
-      condition: { code: 'database-restored', severity: 'warning', what, remedy },
+      alarm: { code: 'database-restored', severity: 'warning', what, remedy },
     };
     this.announce('warning', 'engine', what);
   }
 
-  private folderCondition(): AlarmCondition | null {
+  private folderAlarm(): AlarmCondition | null {
     const { root } = this.folder;
     if (this.isMoved) {
       return {
@@ -120,7 +120,7 @@ export class StorageWatch {
     };
   }
 
-  private databaseCondition(): AlarmCondition | null {
+  private databaseAlarm(): AlarmCondition | null {
     const { delayMs, failure } = this.database.writes;
     if (delayMs < ALARMING_DELAY_MS) return null;
     const meanwhile = 'Runs go on, and their entries, alarms, trends and the log are kept in memory meanwhile.';

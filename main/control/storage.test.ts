@@ -219,9 +219,9 @@ test('a rebuild under a held database keeps neither the run table nor the shutdo
   removeDatabase(first.root);
   const { api, engine, folder } = await liveEngine({ root: first.root, daq });
   const holder = new Database(folder.database).exec('BEGIN IMMEDIATE');
-  const rebuilt = engine.daq.rawFiles.rebuild();
+  const rebuilt = engine.services.runs.rebuild();
   await eventually(() => api.runs.list.query()).toHaveLength(1);
-  await engine.daq.rawFiles.close();
+  await engine.stop();
   expect((await rebuilt).skipped).toMatchObject([{ reason: 'the engine was shut down' }]);
   holder.close();
 });

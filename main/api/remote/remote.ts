@@ -20,8 +20,8 @@ export class Remote {
     private readonly engine: Engine,
     private readonly pageFolder?: string,
   ) {
-    const { monitor } = engine.daq;
-    monitor.on('change', () => this.webhook?.observe(monitor.snapshot));
+    const { live } = engine.services;
+    live.changes.on('change', () => this.webhook?.observe(live.snapshot));
   }
 
   get status(): RemoteStatus {
@@ -107,6 +107,6 @@ export class Remote {
   }
 
   private log(level: 'info' | 'warning', text: string): void {
-    this.engine.daq.supervision.log.add(level, 'remote', text, null);
+    this.engine.services.shift.log(level, 'remote', text);
   }
 }

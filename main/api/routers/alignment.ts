@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { alignmentMethodSchema, alignmentScopeSchema } from '../../../common/telescope/telescope.js';
 import { force } from '../inputs.js';
-import { procedure, router } from '../trpc.js';
+import { router, using } from '../trpc.js';
+
+const procedure = using('alignment', 'operation');
 
 /** Anyone may fit; accepting and undoing need control. `setups.alignments` lists the versions. */
 export const alignmentRouter = router({
-  status: procedure.query(({ ctx }) => ctx.engine.daq.aligner.status),
+  status: procedure.query(({ ctx }) => ctx.alignment.status),
 
   /** Replies at once. Fits the end of the run, or only its `lastS` seconds. */
   start: procedure
@@ -19,19 +21,21 @@ export const alignmentRouter = router({
         })
         .prefault({}),
     )
-    .mutation(({ ctx: { engine, client }, input }) => engine.daq.aligner.start(input, client.name)),
+    .mutation(({ ctx: { alignment, client }, input }) => alignment.start(input, client.name)),
 
-  cancel: procedure.mutation(({ ctx }) => ctx.engine.daq.aligner.cancel()),
+  cancel: procedure.mutation(({ ctx }) => ctx.alignment.cancel()),
 
   accept: procedure
     .input(z.strictObject({ version: z.int().min(1), force }))
-    .mutation(({ ctx: { engine, client }, input }) => {
-      engine.daq.lock.take(client, input.force);
-      return engine.daq.aligner.accept(input.version, client.name);
+    .mutation(({ ctx: { alignment, operation, client }, input }) => {
+      operation.takeControl(client, input.force);
+      return alignment.accept(input.version, client.name);
     }),
 
-  undo: procedure.input(z.strictObject({ force }).prefault({})).mutation(({ ctx: { engine, client }, input }) => {
-    engine.daq.lock.take(client, input.force);
-    return engine.daq.aligner.undo(client.name);
-  }),
+  undo: procedure
+    .input(z.strictObject({ force }).prefault({}))
+    .mutation(({ ctx: { alignment, operation, client }, input }) => {
+      operation.takeControl(client, input.force);
+      return alignment.undo(client.name);
+    }),
 });

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { reportPage } from '../../../common/logbook/report-page.js';
 import { connect, servedCampaign } from '../served-campaign.fixture.js';
 
@@ -37,11 +37,16 @@ test('what is no note is refused', async () => {
 
 test('a hand-over closes one report and opens the next, and notes stay text in its page', async () => {
   const { logbook, engine } = await openLogbook();
-  const note = (agoS, text, handedTo = null) =>
-    engine.daq.logbook.add({ atMs: Date.now() - 1000 * agoS, author: 'x', text, run: null, handedTo });
-  note(4000, 'of the shift before');
-  note(3600, '', 'Day shift');
-  note(60, HOSTILE);
+  const { shift } = engine.services;
+  const earlier = (agoS, write) => {
+    const nowMs = Date.now();
+    const clock = vi.spyOn(Date, 'now').mockReturnValue(nowMs - 1000 * agoS);
+    write();
+    clock.mockRestore();
+  };
+  earlier(4000, () => shift.addNote('x', { text: 'of the shift before', plots: [] }));
+  earlier(3600, () => shift.handOver('x', 'Day shift', ''));
+  earlier(60, () => shift.addNote('x', { text: HOSTILE, plots: [] }));
   const { atMs } = await logbook.handOver.mutate({ to: '<b>Night shift', plan: 'Scan to 0.75 V' });
   await expect.poll(() => Date.now()).toBeGreaterThan(atMs + 1);
 

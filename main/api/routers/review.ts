@@ -8,27 +8,27 @@ import {
 } from '../../../common/review/review.js';
 import { Refusal } from '../../control/refusal.js';
 import { listParameters } from '../../setup/parameters.js';
-import { procedure } from '../trpc.js';
+import { using } from '../trpc.js';
+
+const procedure = using('runs', 'setups', 'shift');
 
 const byRun = z.strictObject({ run: z.int().min(1) });
 
 /** The part of `runs` that serves review. None of it needs control of the run. */
 export const reviewProcedures = {
-  search: procedure.input(runSearchSchema.prefault({})).query(async ({ ctx: { engine, role }, input }) => {
-    await engine.daq.compareRawFiles();
-    const found = await engine.readers[role].ask('search', input);
-    const known = new Map(engine.daq.catalogue.unstoredRuns.map((listing) => [listing.run, listing]));
-    return { ...found, rows: found.rows.map((row) => ({ ...row, ...known.get(row.run) })) };
-  }),
+  search: procedure
+    .input(runSearchSchema.prefault({}))
+    .query(({ ctx, input }) => ctx.runs.search(() => ctx.engine.readers[ctx.role].ask('search', input))),
 
   quantities: procedure.query(({ ctx }) => ctx.engine.readers[ctx.role].ask('quantities')),
 
   series: procedure.input(runSeriesSchema).query(({ ctx, input }) => ctx.engine.readers[ctx.role].ask('series', input)),
 
-  tag: procedure.input(taggingSchema).mutation(({ ctx: { engine, client }, input }) => {
+  tag: procedure.input(taggingSchema).mutation(({ ctx, input }) => {
+    const { engine, client, shift } = ctx;
     const { runs, tag, comment, replacesComment } = input;
     const unknown = engine.runTable.firstUnknown(runs);
-    if (unknown !== undefined) engine.daq.catalogue.get(unknown);
+    if (unknown !== undefined) ctx.runs.get(unknown);
     const other =
       comment !== undefined &&
       replacesComment !== undefined &&
@@ -45,30 +45,25 @@ export const reviewProcedures = {
       comment !== undefined && `comment "${comment}"`,
     ].filter(Boolean);
     const subject = runs.length === 1 ? `Run ${runs[0]}` : `Runs ${runs.join(', ')}`;
-    engine.daq.supervision.log.add(
-      'info',
-      client.name,
-      `${subject}: ${change.join(', ')}`,
-      runs.length === 1 ? runs[0] : null,
-    );
+    shift.log('info', client.name, `${subject}: ${change.join(', ')}`, runs.length === 1 ? runs[0] : null);
   }),
 
   /** Of the setup that the run began with. */
-  parameters: procedure.input(byRun).query(({ ctx: { engine }, input }) => {
-    const { setupVersion } = engine.daq.catalogue.get(input.run);
-    return listParameters(engine.daq.setupStore.get(setupVersion)!.setup);
+  parameters: procedure.input(byRun).query(({ ctx: { runs, setups }, input }) => {
+    const { setupVersion } = runs.get(input.run);
+    return listParameters(setups.get(setupVersion).setup);
   }),
 
   /** Starts an analysis, which is stored beside the run's own results. */
-  reanalyze: procedure.input(reanalysisSchema).mutation(({ ctx: { engine }, input }) => {
-    engine.daq.catalogue.get(input.run);
+  reanalyze: procedure.input(reanalysisSchema).mutation(({ ctx: { engine, runs }, input }) => {
+    runs.get(input.run);
     return engine.reanalyses.start(input);
   }),
 
   /** Replies at once. The engine takes them in turn, whatever becomes of the client. */
-  queueReanalyses: procedure.input(reanalysesSchema).mutation(({ ctx: { engine }, input }) => {
+  queueReanalyses: procedure.input(reanalysesSchema).mutation(({ ctx: { engine, runs }, input }) => {
     const unknown = engine.runTable.firstUnknown(input.runs);
-    if (unknown !== undefined) engine.daq.catalogue.get(unknown);
+    if (unknown !== undefined) runs.get(unknown);
     return engine.reanalyses.add(input);
   }),
 

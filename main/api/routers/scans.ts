@@ -1,22 +1,25 @@
 import { z } from 'zod';
 import { scanRequestSchema } from '../../../common/procedures/scans.js';
+import type { Services } from '../../control/services/services.js';
 import { force, powerUp } from '../inputs.js';
-import { type Context, procedure, router } from '../trpc.js';
+import { type Context, router, using } from '../trpc.js';
+
+const procedure = using('scans', 'operation');
 
 const id = z.int().min(1);
 const point = z.int().min(0);
 const ofScan = z.strictObject({ id, force });
 
-function inControl({ engine, client }: Context, isForced: boolean): Context['engine']['daq']['scans'] {
-  engine.daq.lock.take(client, isForced);
-  return engine.daq.scans;
+function inControl(ctx: Pick<Services, 'scans' | 'operation'> & Context, isForced: boolean): Services['scans'] {
+  ctx.operation.takeControl(ctx.client, isForced);
+  return ctx.scans;
 }
 
 /** Points are counted from 0. */
 export const scansRouter = router({
-  list: procedure.query(({ ctx }) => ctx.engine.daq.scans.store.list()),
+  list: procedure.query(({ ctx }) => ctx.scans.list()),
 
-  get: procedure.input(z.strictObject({ id })).query(({ ctx, input }) => ctx.engine.daq.scans.get(input.id)),
+  get: procedure.input(z.strictObject({ id })).query(({ ctx, input }) => ctx.scans.get(input.id)),
 
   add: procedure
     .input(z.strictObject({ request: scanRequestSchema, force, powerUp }))
@@ -45,14 +48,12 @@ export const scansRouter = router({
       inControl(ctx, input.force).retake(input.id, input.point, ctx.client.name, input.powerUp),
     ),
 
-  changesSince: procedure
-    .input(z.strictObject({ id }))
-    .query(({ ctx, input }) => ctx.engine.daq.scans.changesSince(input.id)),
+  changesSince: procedure.input(z.strictObject({ id })).query(({ ctx, input }) => ctx.scans.changesSince(input.id)),
 
   /** Sets the varied parameters to a point's values, for good. */
   use: procedure
     .input(ofScan.extend({ point }))
-    .mutation(({ ctx: { engine, client }, input }) =>
-      engine.daq.set(client, { changes: engine.daq.scans.changesOf(input.id, input.point), force: input.force }),
+    .mutation(({ ctx: { scans, operation, client }, input }) =>
+      operation.set(client, { changes: scans.changesOf(input.id, input.point), force: input.force }),
     ),
 });

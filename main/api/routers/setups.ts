@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { Daq } from '../../control/daq.js';
-import { Refusal } from '../../control/refusal.js';
+import type { SetupVersions } from '../../control/services/setup-versions.js';
 import { withChanges } from '../../control/setup-control.js';
 import { loadSetup, parseSetup, presetNames } from '../../setup/load-setup.js';
 import { diffSetups } from '../../setup/parameters.js';
-import type { StoredSetup } from '../../campaign/store/setup-store.js';
 import { changesSchema, force } from '../inputs.js';
-import { procedure, router } from '../trpc.js';
+import { router, using } from '../trpc.js';
+
+const procedure = using('setups', 'operation');
 
 const version = z.int().min(1);
 
@@ -19,44 +19,34 @@ const sourceSchema = z.union([
   z.strictObject({ version }),
 ]);
 
-function stored({ setupStore }: Daq, wanted: number): StoredSetup {
-  const found = setupStore.get(wanted);
-  if (!found) throw new Refusal('not-found', `This campaign has no setup version ${wanted}.`);
-  return found;
-}
-
-function setupOf(daq: Daq, source: z.output<typeof sourceSchema>, folder: string): Setup {
+function setupOf(setups: SetupVersions, source: z.output<typeof sourceSchema>, folder: string): Setup {
   if ('name' in source) return loadSetup(source.name);
-  if ('version' in source) return stored(daq, source.version).setup;
-  const previous = daq.setups.current.setup;
+  if ('version' in source) return setups.get(source.version).setup;
+  const previous = setups.current.setup;
   return parseSetup(source.text, { place: previous.name, folder, previous });
 }
 
 export const setupsRouter = router({
   presets: procedure.query(() => presetNames()),
 
-  list: procedure.query(({ ctx }) => ctx.engine.daq.setupStore.list()),
+  list: procedure.query(({ ctx }) => ctx.setups.list()),
 
   /** Without a version, the open one. */
   get: procedure
     .input(z.strictObject({ version }).optional())
-    .query(({ ctx: { engine }, input }) => (input ? stored(engine.daq, input.version) : engine.daq.setups.current)),
+    .query(({ ctx: { setups }, input }) => (input ? setups.get(input.version) : setups.current)),
 
   diff: procedure
     .input(z.strictObject({ from: version, to: version }))
-    .query(({ ctx: { engine }, input }) =>
-      diffSetups(stored(engine.daq, input.from).setup, stored(engine.daq, input.to).setup),
-    ),
+    .query(({ ctx: { setups }, input }) => diffSetups(setups.get(input.from).setup, setups.get(input.to).setup)),
 
   load: procedure
     .input(z.strictObject({ source: sourceSchema, changes: changesSchema.default([]), force }))
-    .mutation(({ ctx: { engine, client }, input }) => {
-      const setup = withChanges(setupOf(engine.daq, input.source, engine.folder.root), input.changes);
-      return engine.daq.load(client, { setup, force: input.force });
+    .mutation(({ ctx: { engine, setups, operation, client }, input }) => {
+      const setup = withChanges(setupOf(setups, input.source, engine.folder.root), input.changes);
+      return operation.load(client, { setup, force: input.force });
     }),
 
   /** Of the open setup, newest first. */
-  alignments: procedure.query(({ ctx: { engine } }) =>
-    engine.daq.setupStore.alignments(engine.daq.setups.current.name),
-  ),
+  alignments: procedure.query(({ ctx: { setups } }) => setups.alignments()),
 });

@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { procedure, router } from '../trpc.js';
+import { router, using } from '../trpc.js';
+
+const procedure = using('shift', 'runs');
 
 const MAX_SHELF_S = 24 * 3600;
 
@@ -11,14 +13,10 @@ const limit = z.int().min(1).max(5000).default(500);
 export const alarmsRouter = router({
   acknowledge: procedure
     .input(z.strictObject({ ids: z.array(z.int()).max(1000), by: author }))
-    .mutation(({ ctx, input }) => {
-      for (const id of input.ids) ctx.engine.daq.supervision.alarms.acknowledge(id, input.by, Date.now());
-    }),
+    .mutation(({ ctx, input }) => ctx.shift.acknowledgeAlarms(input.ids, input.by)),
   shelve: procedure
     .input(z.strictObject({ id: z.int(), by: author, durationS: z.number().min(0).max(MAX_SHELF_S) }))
-    .mutation(({ ctx, input }) =>
-      ctx.engine.daq.supervision.alarms.shelve(input.id, input.by, 1000 * input.durationS, Date.now()),
-    ),
+    .mutation(({ ctx, input }) => ctx.shift.shelveAlarm(input.id, input.by, input.durationS)),
   history: procedure
     .input(z.strictObject({ fromMs: timeMs.default(0), toMs: timeMs.optional(), limit }).prefault({}))
     .query(({ ctx, input }) =>
@@ -30,8 +28,8 @@ export const trendsRouter = router({
   /** When the runs in a span started and ended, oldest first. */
   runs: procedure
     .input(z.strictObject({ fromMs: timeMs, toMs: timeMs }))
-    .query(({ ctx, input }) => ctx.engine.daq.catalogue.store.during(input.fromMs, input.toMs)),
-  series: procedure.query(({ ctx }) => ctx.engine.daq.supervision.trends.series()),
+    .query(({ ctx, input }) => ctx.runs.during(input.fromMs, input.toMs)),
+  series: procedure.query(({ ctx }) => ctx.shift.trendSeries()),
   read: procedure
     .input(z.strictObject({ path: z.string(), fromMs: timeMs, toMs: timeMs, points: limit }))
     .query(({ ctx, input }) =>

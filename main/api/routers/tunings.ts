@@ -1,23 +1,26 @@
 import { z } from 'zod';
 import { tuningRequestSchema } from '../../../common/procedures/tuning.js';
+import type { Services } from '../../control/services/services.js';
 import { force, powerUp } from '../inputs.js';
-import { type Context, procedure, router } from '../trpc.js';
+import { type Context, router, using } from '../trpc.js';
+
+const procedure = using('tunings', 'operation');
 
 const id = z.int().min(1);
 
-function inControl({ engine, client }: Context, isForced: boolean): Context['engine']['daq']['tunings'] {
-  engine.daq.lock.take(client, isForced);
-  return engine.daq.tunings;
+function inControl(ctx: Pick<Services, 'tunings' | 'operation'> & Context, isForced: boolean): Services['tunings'] {
+  ctx.operation.takeControl(ctx.client, isForced);
+  return ctx.tunings;
 }
 
 export const tuningsRouter = router({
-  list: procedure.query(({ ctx }) => ctx.engine.daq.tunings.list()),
+  list: procedure.query(({ ctx }) => ctx.tunings.list()),
 
-  get: procedure.input(z.strictObject({ id })).query(({ ctx, input }) => ctx.engine.daq.tunings.get(input.id)),
+  get: procedure.input(z.strictObject({ id })).query(({ ctx, input }) => ctx.tunings.get(input.id)),
 
   response: procedure
     .input(z.strictObject({ id, pixel: z.int().min(0) }))
-    .query(({ ctx, input }) => ctx.engine.daq.tunings.response(input.id, input.pixel)),
+    .query(({ ctx, input }) => ctx.tunings.response(input.id, input.pixel)),
 
   /** Replies at once. */
   start: procedure
@@ -37,13 +40,9 @@ export const tuningsRouter = router({
         force,
       }),
     )
-    .mutation(({ ctx, input }) => {
-      const tunings = inControl(ctx, input.force);
-      return tunings.proposals.accept(tunings.get(input.id), ctx.client.name, input);
-    }),
+    .mutation(({ ctx, input }) => inControl(ctx, input.force).accept(input.id, ctx.client.name, input)),
 
-  rollBack: procedure.input(z.strictObject({ id, force })).mutation(({ ctx, input }) => {
-    const tunings = inControl(ctx, input.force);
-    return tunings.proposals.rollBack(tunings.get(input.id), ctx.client.name);
-  }),
+  rollBack: procedure
+    .input(z.strictObject({ id, force }))
+    .mutation(({ ctx, input }) => inControl(ctx, input.force).rollBack(input.id, ctx.client.name)),
 });

@@ -24,7 +24,7 @@ export async function hostEngine(
     const served = await namingAFullDisk(folder, () => serveCampaign(folder, options));
     // Another engine was quicker.
     if (!served) continue;
-    served.engine.daq.scans.resumeAfterCrash();
+    served.engine.services.scans.resumeAfterCrash();
     const interrupted = once(catchInterruption(), 'abort');
     printNote(`Campaign folder: ${folder.root}. Ctrl-C ends the engine.`);
     announce(served.address);

@@ -18,12 +18,11 @@ test('a second trip has its own row and acknowledgement, and is the only alarm',
   await rig.command('ramp-down');
   await expect(rig.command('take-data')).rejects.toThrow('current limit');
 
-  const { monitor, supervision } = rig.engine.daq;
-  expect(monitor.look()).toMatchObject({
+  expect(await rig.snapshot()).toMatchObject({
     state: 'error',
     alarms: [{ code: 'hv-trip', acknowledged: null, remedy: expect.stringMatching(/^Press Ramp down/) }],
   });
-  await eventually(() => supervision.alarmHistory.during(0, Date.now(), 10), 10_000).toMatchObject([
+  await eventually(() => rig.api.alarms.history.query(), 10_000).toMatchObject([
     { what: expect.stringContaining('at -20 V'), clearedAtMs: null },
     { what: expect.stringContaining('at -60 V'), clearedAtMs: expect.any(Number) },
   ]);
@@ -34,14 +33,14 @@ test('another error during a trip still alarms, and does not say that the voltag
   await rig.set({ 'run.device_timeout': '1s' });
   await rig.inject({ kind: 'cut-link', device: 'lv' });
   await expect(rig.command('configure')).rejects.toThrow('lv could not');
-  const { remedy } = rig.engine.daq.monitor.look().alarms.find(({ code }) => code === 'run-control-error');
+  const { remedy } = rig.engine.services.live.look().alarms.find(({ code }) => code === 'run-control-error');
   expect(remedy).toBe('Mend the cause, then reset. A reset changes no voltage.');
 });
 
 test('once Ramp down has been pressed, neither the alarm nor the objection asks for it', async () => {
   const rig = await tripped();
   const texts = () => {
-    const { alarms, devices } = rig.engine.daq.monitor.look();
+    const { alarms, devices } = rig.engine.services.live.look();
     return [alarms[0].remedy, ...devices.find(({ name }) => name === 'hv').objections];
   };
   expect(texts()).toEqual(new Array(2).fill(expect.stringContaining('Press Ramp down')));

@@ -35,7 +35,7 @@ test('a typo is found on its line, cannot be saved, and leaves a form to work wi
 
 test('every preset has a form whose fields write back what they show', async () => {
   const { engine } = await editor();
-  const { drafts } = engine.daq.editing;
+  const { drafts } = engine.services.editing;
   for (const preset of presetNames()) {
     const draft = drafts.open(preset, 'expert');
     await engine.whenWritten();

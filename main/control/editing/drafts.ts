@@ -53,11 +53,23 @@ export function hasSameParts(a: Setup, b: Setup): boolean {
 /** Reading, checking and editing drafts. Nothing here touches the open setup. */
 export class Drafts {
   constructor(
-    readonly store: DraftStore,
+    private readonly store: DraftStore,
     private readonly versions: SetupStore,
     private readonly setups: SetupControl,
     private readonly campaignFolder: string,
   ) {}
+
+  list(): ReturnType<DraftStore['list']> {
+    return this.store.list();
+  }
+
+  keep(draft: Draft, author: string): void {
+    this.store.keep(draft, author);
+  }
+
+  discard(id: string): void {
+    this.store.discard(id);
+  }
 
   /** A new draft from a preset, a file on this machine or an upload. A faulty one opens too, to be mended. */
   open(source: string | Upload, author: string): Draft & { origin: string } {

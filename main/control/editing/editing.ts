@@ -1,14 +1,13 @@
 import type { Draft } from '../../../common/setup/editing.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import type { Client } from '../control-lock.js';
-import type { Daq } from '../daq.js';
-import type { Announce } from '../monitor.js';
 import { Refusal } from '../refusal.js';
-import type { Connection } from '../../campaign/store/connection.js';
-import { DraftStore } from '../../campaign/store/draft-store.js';
-import { Drafts, hasSameParts } from './drafts.js';
-import { ExpertLock } from './expert-lock.js';
-import { Masks } from './masks.js';
+import type { Operation } from '../services/operation.js';
+import type { SetupVersions } from '../services/setup-versions.js';
+import type { SetupControl } from '../setup-control.js';
+import { type Drafts, hasSameParts } from './drafts.js';
+import type { ExpertLock } from './expert-lock.js';
+import type { Masks } from './masks.js';
 
 interface Replacement {
   /** The version whose differences the user has seen. */
@@ -18,32 +17,24 @@ interface Replacement {
 
 /** The ways to change the open setup other than by single parameters. */
 export class Editing {
-  readonly drafts: Drafts;
-  readonly expertLock: ExpertLock;
-  readonly masks: Masks;
-
   constructor(
-    private readonly daq: Pick<Daq, 'setups' | 'setupStore' | 'runs' | 'lock' | 'load'>,
-    database: Connection,
-    campaignFolder: string,
-    announce: Announce,
-  ) {
-    this.drafts = new Drafts(new DraftStore(database), daq.setupStore, daq.setups, campaignFolder);
-    this.expertLock = new ExpertLock(database, announce);
-    this.masks = new Masks(database, daq.setups, daq.runs);
-    daq.setups.guard = this.expertLock.guard;
-  }
+    readonly drafts: Drafts,
+    readonly masks: Pick<Masks, 'edit' | 'undo' | 'history' | 'suggest'>,
+    readonly expertLock: Pick<ExpertLock, 'state' | 'set'>,
+    private readonly versions: Pick<SetupVersions, 'get'>,
+    private readonly setups: Pick<SetupControl, 'current' | 'revise'>,
+    private readonly operation: Pick<Operation, 'takeControl' | 'load'>,
+  ) {}
 
   async save(client: Client, request: Replacement & { draft: Draft; note: string }): Promise<{ version: number }> {
     const saved = await this.replace(client, this.drafts.setupOf(request.draft), request.note || 'edited', request);
-    this.drafts.store.discard(request.draft.id);
+    this.drafts.discard(request.draft.id);
     return saved;
   }
 
   /** Makes a new version that equals an old one. */
   async revert(client: Client, request: Replacement & { version: number }): Promise<{ version: number }> {
-    const old = this.daq.setupStore.get(request.version);
-    if (!old) throw new Refusal('not-found', `This campaign has no setup version ${request.version}.`);
+    const old = this.versions.get(request.version);
     return this.replace(client, old.setup, `reverted to version ${old.version}`, request);
   }
 
@@ -53,7 +44,7 @@ export class Editing {
     note: string,
     { openVersion, force }: Replacement,
   ): Promise<{ version: number }> {
-    const { setups, lock } = this.daq;
+    const { setups, operation } = this;
     const refuseIfOvertaken = (): Setup => {
       const { version, author } = setups.current;
       if (version === openVersion) return setup;
@@ -61,9 +52,9 @@ export class Editing {
     };
     refuseIfOvertaken();
     if (hasSameParts(setups.current.setup, setup)) {
-      lock.take(client, force);
+      operation.takeControl(client, force);
       await setups.revise(refuseIfOvertaken, client.name, note);
-    } else await this.daq.load(client, { setup, note, force });
+    } else await operation.load(client, { setup, note, force });
     return { version: setups.current.version };
   }
 }

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, onTestFinished, test, vi } from 'vitest';
+import { SetupStore } from '../../campaign/store/setup-store.js';
 import { runCommand } from '../../cli/cli.fixture.js';
 import { parseSetup } from '../../setup/load-setup.js';
 import { openEmulators } from '../../simulation/emulators/world.js';
@@ -122,11 +123,12 @@ test('a trip in the first ramp halts the scan, also if that point was skipped me
 });
 
 test('an IV curve goes back to the working point also if the database cannot be read', async () => {
-  const { api, engine, command, snapshot, truth } = await scanningEngine({ daq });
+  const { api, command, snapshot, truth } = await scanningEngine({ daq });
   await command('configure').then(() => command('ramp-up'));
-  vi.spyOn(engine.daq.setupStore, 'list').mockImplementation(() => {
+  const list = vi.spyOn(SetupStore.prototype, 'list').mockImplementation(() => {
     throw new Error('unreadable');
   });
+  onTestFinished(() => list.mockRestore());
   const { id } = await api.tunings.start.mutate({ request: { kind: 'iv', toV: -85, stepV: 85, settleS: 0 } });
   await eventually(async () => (await snapshot()).procedure).toBeNull();
   expect((await api.tunings.get.query({ id })).result.points.at(-1).voltageV).toBeCloseTo(-85, 0);

@@ -46,7 +46,7 @@ export class Scans {
     return scan ? scanProgress(scan, this.active?.runner.point ?? null) : null;
   }
 
-  get conditions(): AlarmCondition[] {
+  get alarmConditions(): AlarmCondition[] {
     return this.open
       .filter(({ status }) => status === 'halted' || status === 'interrupted')
       .map(({ id, problem }) => ({
@@ -58,8 +58,8 @@ export class Scans {
       }));
   }
 
-  get store(): ScanSurroundings['store'] {
-    return this.surroundings.store;
+  list(): ReturnType<ScanSurroundings['store']['list']> {
+    return this.store.list();
   }
 
   get(id: number): ScanDetail {
@@ -204,6 +204,10 @@ export class Scans {
     this.isClosed = true;
     this.active?.runner.close();
     await this.active?.ended;
+  }
+
+  private get store(): ScanSurroundings['store'] {
+    return this.surroundings.store;
   }
 
   private get held(): Scan | undefined {

@@ -15,7 +15,9 @@ async function scanWithTruth(vary, changes = {}) {
     daq: { openDataPath },
   });
   const truths = new Map();
-  engine.daq.monitor.on('change', () => truth().then((found) => found.isRunning || truths.set(found.run, found)));
+  engine.services.live.changes.on('change', () =>
+    truth().then((found) => found.isRunning || truths.set(found.run, found)),
+  );
   const { status, points } = await settled(await add(vary, { tracks: 5000 }), 1_000_000);
   expect(status).toBe('complete');
   return points.map(({ values, result: { run, efficiency, noise, doubt } }) => {

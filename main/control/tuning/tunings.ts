@@ -4,13 +4,13 @@ import { type Tuning, type TuningHeader, type TuningRequest, TUNINGS } from '../
 import type { Masks } from '../editing/masks.js';
 import { changesBy, undo } from '../procedures/undo.js';
 import { Refusal } from '../refusal.js';
-import { Proposals } from './proposals.js';
+import { type MaskChoice, Proposals } from './proposals.js';
 import { checkRequest } from './requests.js';
 import { TuningRunner, type TuningSurroundings } from './tuning-runner.js';
 
 /** The campaign's tunings. Each measures and proposes; only accepting changes the setup for good. */
 export class Tunings {
-  readonly proposals: Proposals;
+  private readonly proposals: Proposals;
   /** The running one, else the last, whose end may not have been stored. */
   private last: { runner: TuningRunner; ended: Promise<void> } | undefined;
 
@@ -91,6 +91,14 @@ export class Tunings {
     if (!this.progress) throw new Refusal('wrong-state', 'No tuning is running.');
     this.last!.runner.giveWay(`${by} aborted it.`);
     await this.last!.ended;
+  }
+
+  accept(id: number, by: string, choice: MaskChoice): Promise<void> {
+    return this.proposals.accept(this.get(id), by, choice);
+  }
+
+  rollBack(id: number, by: string): Promise<{ note: string | null }> {
+    return this.proposals.rollBack(this.get(id), by);
   }
 
   async close(): Promise<void> {
