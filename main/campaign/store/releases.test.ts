@@ -25,7 +25,7 @@ test.each(readdirSync(RELEASES))('the campaign in %s opens whole, replays, and g
   const runs = await api.runs.list.query();
   for (const { files, packets } of runs) expect([...readPackets(join(root, files[0]))].length).toBe(packets);
   const { acquisition, files } = await api.runs.get.query({ run: 1 });
-  const { bins } = await engine.daq.histogram(1, 'hit-map/dut');
+  const { bins } = await engine.services.runs.histogram(1, 'hit-map/dut');
   expect(bins.reduce((sum, count) => sum + count)).toBe(acquisition.summary.planes[2].hits);
   expect((await api.analysis.get.query({ id: 1 })).snapshot.phase).toBe('complete');
 

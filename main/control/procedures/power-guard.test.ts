@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { expect, onTestFinished, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { SetupStore } from '../../campaign/store/setup-store.js';
 import { runCommand } from '../../cli/cli.fixture.js';
 import { parseSetup } from '../../setup/load-setup.js';
