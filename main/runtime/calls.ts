@@ -40,3 +40,29 @@ export function connectCalls<Remote extends object>(endpoint: Endpoint, local: o
     timeout: -1,
   });
 }
+
+type Method<Service, Name extends keyof Service> = Extract<Service[Name], (...parameters: never[]) => unknown>;
+type AnyService = Record<string, (...parameters: unknown[]) => unknown>;
+
+/** An object on another thread or in another process, whose methods are called by message. */
+export abstract class RemoteService<Service> {
+  /** Why it ended. Every call then rejects. */
+  death: Error | undefined;
+  protected readonly calls: Calls<AnyService>;
+
+  constructor(endpoint: Endpoint, listener: object = {}) {
+    this.calls = connectCalls(endpoint, listener);
+  }
+
+  call<Name extends keyof Service & string>(
+    method: Name,
+    ...parameters: Parameters<Method<Service, Name>>
+  ): Promise<Awaited<ReturnType<Method<Service, Name>>>> {
+    return (this.death ? Promise.reject(this.death) : this.calls.$call(method, ...parameters)) as Promise<never>;
+  }
+
+  protected die(error: Error): void {
+    const death = (this.death ??= error);
+    void this.calls.$rejectPendingCalls(({ reject }) => reject(death));
+  }
+}

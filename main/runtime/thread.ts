@@ -1,9 +1,6 @@
 import { type MessagePort, parentPort, SHARE_ENV, Worker } from 'node:worker_threads';
-import { type Calls, connectCalls, type Endpoint } from './calls.js';
+import { type Calls, connectCalls, type Endpoint, RemoteService } from './calls.js';
 import { compiledPath } from './paths.js';
-
-type Method<Service, Name extends keyof Service> = Extract<Service[Name], (...parameters: never[]) => unknown>;
-type AnyService = Record<string, (...parameters: unknown[]) => unknown>;
 
 const endpointOf = (port: Worker | MessagePort): Endpoint => ({
   post: (message) => port.postMessage(message),
@@ -11,25 +8,16 @@ const endpointOf = (port: Worker | MessagePort): Endpoint => ({
 });
 
 /** An object on a thread of its own, whose methods are called by message. */
-export class Thread<Service> {
-  /** Why it ended. Every call then rejects. */
-  death: Error | undefined;
+export class Thread<Service> extends RemoteService<Service> {
   private readonly worker: Worker;
-  private readonly calls: Calls<AnyService>;
 
   /** `module` calls `serve`, and may call the methods of `listener`. The environment is shared, since Dawn reads it. */
   constructor(module: string, listener: object = {}) {
-    this.worker = new Worker(compiledPath(module), { env: SHARE_ENV });
-    this.calls = connectCalls(endpointOf(this.worker), listener);
+    const worker = new Worker(compiledPath(module), { env: SHARE_ENV });
+    super(endpointOf(worker), listener);
+    this.worker = worker;
     this.worker.on('error', (error) => this.die(error));
     this.worker.on('exit', () => this.die(new Error('its thread has ended')));
-  }
-
-  call<Name extends keyof Service & string>(
-    method: Name,
-    ...parameters: Parameters<Method<Service, Name>>
-  ): Promise<Awaited<ReturnType<Method<Service, Name>>>> {
-    return (this.death ? Promise.reject(this.death) : this.calls.$call(method, ...parameters)) as Promise<never>;
   }
 
   async terminate(): Promise<void> {
@@ -43,11 +31,6 @@ export class Thread<Service> {
     this.die(new Error('its thread was ended'));
     if (isAlive) await this.calls.$call(method).catch(() => undefined);
     await this.worker.terminate();
-  }
-
-  private die(error: Error): void {
-    const death = (this.death ??= error);
-    void this.calls.$rejectPendingCalls(({ reject }) => reject(death));
   }
 }
 

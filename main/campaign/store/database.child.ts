@@ -1,7 +1,8 @@
 import Database from 'better-sqlite3';
+import { serveParent } from '../../runtime/subprocess.js';
 import { applyChanges, failureOf, type WriteOutcome } from './changes.js';
 import { filesOf, identityOf, refuseIfReadOnly } from './database-files.js';
-import type { DatabaseTask } from './database-process.js';
+import type { DatabaseService, DatabaseTask } from './database-process.js';
 
 const BUSY_WAIT_MS = 500;
 
@@ -28,7 +29,4 @@ function carryOut(task: DatabaseTask): WriteOutcome {
   }
 }
 
-// Ctrl-C and service managers signal this process too, but the engine still has the end of its run to store.
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
-process.on('message', (task: DatabaseTask) => process.send!(carryOut(task), () => {}));
-process.on('disconnect', () => database?.close());
+serveParent({ carryOut } satisfies DatabaseService, () => database?.close());
