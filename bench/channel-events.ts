@@ -4,7 +4,7 @@ import { SLABS, TICK_NS } from '../main/pipelines/chod/layout.js';
 import { chodPipeline } from '../main/pipelines/chod/pipeline.js';
 import { hitCountPipeline } from '../main/pipelines/hit-count/pipeline.js';
 import { Random } from '../main/simulation/random.js';
-import { hodoscopeEvent } from '../main/simulation/sources/channel-events.js';
+import { hodoscopeEvent } from '../main/simulation/chod/hodoscope.js';
 import type { Pipeline } from '../main/dataplane/pipeline.js';
 import type { Trigger } from '../main/dataplane/batch/trigger.js';
 import { uploadRates } from './floors.js';

@@ -51,6 +51,8 @@ export interface DeviceKind<Schema extends z.ZodObject = z.ZodObject> {
   furtherKeys?: { fileKey: string; shapeOf(text: string): z.ZodRawShape };
   /** Lower ones are configured, powered and started first, and stopped and switched off last. */
   order: number;
+  /** A module for `loadDefault` that gives a `CreateEmulator`. Without one, it cannot be part of a simulated setup. */
+  emulator?: string;
   /** Unsafe or contradictory settings, found before anything reaches the hardware. `key` is the schema's. */
   check?(device: DeviceSetup<z.output<Schema>>, setup: Setup): { key: string; problem: string; remedy: string }[];
   dataLink?(device: DeviceSetup<z.output<Schema>>, setup: Setup): DataLink;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../../common/text/errors.js';
-import type { Setup } from '../../common/setup/setup.js';
+import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
+import type { DataLink } from '../dataplane/data-link.js';
 import type { DeviceKind } from '../devices/device.js';
 import { DEVICE_KINDS } from '../devices/kinds.js';
 import { fieldsOf } from '../formats/toml/fields.js';
@@ -14,6 +15,10 @@ export function deviceKindOf(name: string): DeviceKind {
   if (found) return found;
   const kinds = DEVICE_KINDS.map(({ kind }) => kind);
   throw new InputError('devices', `unknown kind "${name}"`, suggestion(name, kinds));
+}
+
+export function dataLinkOf(device: DeviceSetup, setup: Setup): DataLink | undefined {
+  return deviceKindOf(device.kind).dataLink?.(device, setup);
 }
 
 /** With the further keys that this text of its file declares. */

@@ -3,9 +3,12 @@ import { definitionOf } from '../pipelines/definitions.js';
 import type { LivePipeline } from '../pipelines/live-pipeline.js';
 import { livePipeline } from '../pipelines/live-pipelines.js';
 import { loadDefault } from '../runtime/load-default.js';
+import type { FeedFactory } from './sources/feed.js';
 
 /** What the simulator has for one pipeline. */
 export interface PipelineSimulation {
+  /** What emulated packet sources send to it. */
+  createFeed?: FeedFactory;
   /** Adds histograms and figures that compare finished results with the truth. The kernels stay as they are. */
   validated?(pipeline: LivePipeline, setup: Setup): LivePipeline;
 }

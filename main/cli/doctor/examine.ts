@@ -9,7 +9,7 @@ import { recordingSettingsSchema, type Setup } from '../../../common/setup/setup
 import { isOwned } from '../../api/ownership.js';
 import { interfaceAddresses } from '../../api/remote/entrance.js';
 import { readRemoteSettings } from '../../api/remote/settings-file.js';
-import { DEVICE_KINDS } from '../../devices/kinds.js';
+import { dataLinkOf } from '../../setup/setup-tables.js';
 import type { CampaignFolder } from '../../campaign/store/campaign-folder.js';
 import { openGpu } from '../../dataplane/backends/gpu/device.js';
 import { probeDrivers } from '../../dataplane/backends/gpu/vulkan-drivers.js';
@@ -68,7 +68,7 @@ async function bindingError({ protocol, host, port }: WantedPort): Promise<strin
 
 function dataPorts(setup: Setup): WantedPort[] {
   return setup.devices.flatMap((device): WantedPort[] => {
-    const link = DEVICE_KINDS.find(({ kind }) => kind === device.kind)?.dataLink?.(device, setup);
+    const link = dataLinkOf(device, setup);
     if (!link) return [];
     return [
       {

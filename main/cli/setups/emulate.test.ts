@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { presetWith, until } from '../../simulation/emulators/rig.fixture.js';
+import { presetWith, until } from '../../simulation/mupix/rig.fixture.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { runCommand, startCommand } from '../cli.fixture.js';
 import { readFaultText } from './fault-text.js';

@@ -70,6 +70,7 @@ const runControlKind: DeviceKind<typeof runControlSchema> = {
   title: 'Run control and data collector for EUDAQ2 producers',
   schema: runControlSchema,
   order: ORDER,
+  emulator: 'main/simulation/eudaq/producers.js',
   furtherKeys: { fileKey: 'configFile', shapeOf: componentShape },
   check(device, setup) {
     const { sources } = eventSourceOf(device, setup);

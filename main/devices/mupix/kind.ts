@@ -9,6 +9,7 @@ export const mupixReadoutKind: DeviceKind<typeof readoutSettingsSchema> = {
   title: 'MuPix telescope readout board',
   schema: readoutSettingsSchema,
   order: 50,
+  emulator: 'main/simulation/mupix/readout.js',
   check({ name, settings }, setup) {
     const problems = [];
     const first = setup.devices.find(({ kind }) => kind === MUPIX_READOUT_KIND);

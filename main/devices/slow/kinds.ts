@@ -30,7 +30,7 @@ function checkReading(settings: ReadingSettings, warnBelowKey: string, setup: Se
 }
 
 function slowKind<Schema extends z.ZodObject>(
-  kind: Pick<DeviceKind<Schema>, 'kind' | 'title' | 'schema'>,
+  kind: Pick<DeviceKind<Schema>, 'kind' | 'title' | 'schema' | 'emulator'>,
   role: Reading['role'],
   warnBelowKey: string,
   generalize: (settings: z.output<Schema>) => ReadingSettings,
@@ -45,19 +45,34 @@ function slowKind<Schema extends z.ZodObject>(
 
 export const SLOW_KINDS: DeviceKind[] = [
   slowKind(
-    { kind: 'scpi-thermometer', title: 'SCPI thermometer', schema: thermometerSchema },
+    {
+      kind: 'scpi-thermometer',
+      title: 'SCPI thermometer',
+      schema: thermometerSchema,
+      emulator: 'main/simulation/slow/thermometer.js',
+    },
     'temperature',
     'warnBelowDegC',
     (settings) => ({ ...settings, unit: 'degC', warnBelow: settings.warnBelowDegC, warnAbove: settings.warnAboveDegC }),
   ),
   slowKind(
-    { kind: 'scpi-stage', title: 'Position of one axis of a SCPI stage', schema: stageSchema },
+    {
+      kind: 'scpi-stage',
+      title: 'Position of one axis of a SCPI stage',
+      schema: stageSchema,
+      emulator: 'main/simulation/slow/stage.js',
+    },
     'position',
     'warnBelowMm',
     (settings) => ({ ...settings, unit: 'mm', warnBelow: settings.warnBelowMm, warnAbove: settings.warnAboveMm }),
   ),
   slowKind(
-    { kind: 'scpi-reading', title: 'Any number read over SCPI', schema: readingSchema },
+    {
+      kind: 'scpi-reading',
+      title: 'Any number read over SCPI',
+      schema: readingSchema,
+      emulator: 'main/simulation/slow/reading.js',
+    },
     undefined,
     'warnBelow',
     (settings) => settings,

@@ -7,8 +7,7 @@ import { PacketSourceDevice } from './packet-source.js';
 import { eventSourceSchema, type SourceSettings, tel62Schema, triggerProcessorSchema } from './settings.js';
 import { TriggerProcessor } from './trigger-processor.js';
 
-export const SOURCE_KINDS = ['event-source', 'tel62'];
-export const TRIGGER_PROCESSOR_KIND = 'trigger-processor';
+const TRIGGER_PROCESSOR_KIND = 'trigger-processor';
 
 const FORMAT_MODULES = {
   events: 'main/formats/event-link-format.js',
@@ -39,6 +38,7 @@ function sourceKind<Schema extends z.ZodObject & z.ZodType<SourceSettings>>(
   return {
     ...kind,
     order: 50,
+    emulator: 'main/simulation/sources/source.js',
     check: ({ settings }, setup) => checkSource(settings, formatOf(settings), setup),
     dataLink: ({ name, settings }) => ({
       device: name,
@@ -58,6 +58,7 @@ const triggerProcessorKind: DeviceKind<typeof triggerProcessorSchema> = {
   title: "Receives a trigger's decisions as MTP packets",
   schema: triggerProcessorSchema,
   order: 40,
+  emulator: 'main/simulation/sources/trigger-processor.js',
   check({ name }, { devices }) {
     const first = devices.find(({ kind }) => kind === TRIGGER_PROCESSOR_KIND)?.name ?? name;
     return first === name ? [] : [{ key: 'kind', problem: `decisions go to ${first} already`, remedy: 'Keep one' }];

@@ -16,6 +16,7 @@ function keithley(model: '2450' | '2410', title: string, instrumentMaxV: number)
     title,
     schema: keithleySchema,
     order: HV_ORDER,
+    emulator: 'main/simulation/supplies/bias-supply.js',
     check: (device, setup) => checkBias(device, setup, instrumentMaxV),
     create(device, firstSetup) {
       const terminator = model === '2410' ? '\r\n' : '\n';
@@ -47,6 +48,7 @@ const hmp4040: DeviceKind<typeof lowVoltageSchema> = {
   title: 'Rohde & Schwarz HMP4040 low-voltage supply',
   schema: lowVoltageSchema,
   order: LV_ORDER,
+  emulator: 'main/simulation/supplies/low-voltage-supply.js',
   check: checkLowVoltage,
   create(device, firstSetup) {
     const client = new ScpiClient({ ...device.settings, model: 'HMP4040' });

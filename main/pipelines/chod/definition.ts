@@ -23,6 +23,7 @@ export const chodDefinition: PipelineDefinition<typeof chodSchema> = {
   title: 'CHOD trigger',
   schema: chodSchema,
   linkFormats: ['events'],
+  parts: { simulation: 'main/simulation/chod/declaration.js' },
   create({ windowNs, minCrossings, slabWidthMm, lightDelayNs, corrections: path }, { files }) {
     const corrections = correctionsFromGeometry(slabWidthMm, 1000 / lightDelayNs);
     if (path !== undefined) readCorrections(files[path], path, corrections);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
 import { Random } from '../../simulation/random.js';
-import { hodoscopeEvent } from '../../simulation/sources/channel-events.js';
+import { hodoscopeEvent } from '../../simulation/chod/hodoscope.js';
 import { PulledSource } from '../../dataplane/rings/packet-source.js';
 import { Trigger } from '../../dataplane/batch/trigger.js';
 import { PASSED } from '../channel-events/layout.js';

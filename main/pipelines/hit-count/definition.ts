@@ -23,6 +23,7 @@ export const hitCountDefinition: PipelineDefinition<typeof hitCountSchema> = {
   title: 'Hit counting',
   schema: hitCountSchema,
   linkFormats: ['events'],
+  parts: { simulation: 'main/simulation/hit-count/declaration.js' },
   create({ channels, thresholdAdc, thresholdsAdc, countThreshold }) {
     if (thresholdsAdc.length > 0 && thresholdsAdc.length !== channels) {
       const problem = `${thresholdsAdc.length} thresholds are given for ${channels} channels`;

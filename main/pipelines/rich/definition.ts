@@ -36,6 +36,7 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
   title: 'RICH rings',
   schema: richLiveSchema,
   linkFormats: ['mgp', 'm2egp'],
+  parts: { simulation: 'main/simulation/rich/declaration.js' },
   create(settings, setup) {
     if (settings.minRadiusMm >= settings.maxRadiusMm) {
       throw new InputError('pipeline.min_radius', 'it is not below max_radius, so no ring fits', 'Widen the range');

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { InputError } from '../../../common/text/errors.js';
 import { compiledPath } from '../../runtime/paths.js';
 import { startEmulators } from './emulator-process.js';
-import { presetWith } from './rig.fixture.js';
+import { presetWith } from '../mupix/rig.fixture.js';
 
 test('refusals cross the process boundary, and calls after the end fail', async () => {
   const emulators = await startEmulators(presetWith());

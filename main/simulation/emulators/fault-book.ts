@@ -5,6 +5,8 @@ import { closestWord } from '../../../common/text/suggest.js';
 
 /** What faults can be about. */
 export interface FaultSubjects {
+  /** Those that the emulators can play. */
+  kinds: readonly string[];
   planes: readonly PlaneSetup[];
   sources: readonly string[];
   devices: readonly string[];
@@ -45,6 +47,7 @@ export class FaultBook {
 
   add(asked: Fault): ActiveFault {
     const fault = parseFault(asked);
+    requireKnown('fault', 'fault of these emulators named', fault.kind, this.subjects.kinds);
     this.checkNames(fault);
     if (fault.kind === 'hot-pixel') this.checkPixel(fault);
     const isSame = (other: ActiveFault): boolean =>

@@ -1,62 +1,55 @@
 import { InputError } from '../../../common/text/errors.js';
-import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
 import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import type { EmulatorTruth, Fault } from '../../../common/setup/simulation.js';
-import { addressTableOf, MUPIX_READOUT_KIND } from '../../devices/mupix/settings.js';
-import { SCINTILLATOR_SOURCE_NAME } from '../../formats/mupix/packet.js';
-import { EudaqWorld } from '../eudaq/eudaq-world.js';
-import { BoardEmulator } from '../mupix/board-emulator.js';
-import { Detector } from '../mupix/detector.js';
-import { SourceWorld } from '../sources/source-world.js';
+import { loadDefault } from '../../runtime/load-default.js';
+import { dataLinkOf, deviceKindOf } from '../../setup/setup-tables.js';
+import {
+  type CreateEmulator,
+  type EmulatedServer,
+  type SimulatedPart,
+  suppliesOf,
+  type World,
+} from './device-emulator.js';
 import { type Emulators, LOOPBACK, withPorts } from './emulators.js';
-import { FaultBook, requireKnown } from './fault-book.js';
-import { biasSign, createInstrument, type Instrument } from './instruments.js';
-
-type Listener = Pick<BoardEmulator, 'listen' | 'cutLink' | 'restoreLink' | 'close'>;
-
-/** Turns a throw into a rejection, as across the process boundary. */
-const settled = <Result>(action: () => Result): Promise<Result> => new Promise((resolve) => resolve(action()));
-
-const planeNames = (setup: Setup): string[] => setup.planes.map(({ geometry }) => geometry.name);
+import { FaultBook } from './fault-book.js';
 
 /** What stays as it was when the emulators started. */
-const hardwareOf = (setup: Setup): string =>
-  JSON.stringify([planeNames(setup), setup.planes.map(({ chip }) => chip), setup.devices.map(({ name }) => name)]);
+function hardwareOf(setup: Setup): string {
+  const planes = setup.planes.map(({ geometry, chip }) => [geometry.name, chip]);
+  const devices = setup.devices.map((device) => {
+    const link = dataLinkOf(device, setup);
+    return [device.name, device.kind, link?.format, link?.sources];
+  });
+  return JSON.stringify([setup.pipeline.kind, planes, devices]);
+}
 
-/** The board, the supplies and the gauges of one setup, joined by the sensors between them. */
-class World implements Emulators {
+/** The emulators of one setup's devices, each made by the module that its kind names. */
+class EmulatedWorld implements World, Emulators {
   readonly ports: Record<string, number> = {};
-  readonly listeners = new Map<string, Listener>();
-  private readonly instruments = new Map<string, Instrument>();
-  private readonly detector: Detector;
-  private readonly readout: BoardEmulator;
-  private readonly faults: FaultBook;
+  readonly parts: SimulatedPart[] = [];
+  /** By device. */
+  private readonly servers = new Map<string, EmulatedServer>();
+  private faults!: FaultBook;
 
-  constructor(private setup: Setup) {
-    const boards = setup.devices.filter(({ kind }) => kind === MUPIX_READOUT_KIND);
-    if (boards.length !== 1) {
-      throw new InputError(setup.name, `it has ${boards.length} readout boards`, `Give it one ${MUPIX_READOUT_KIND}`);
+  constructor(
+    public setup: Setup,
+    readonly devices: readonly DeviceSetup[],
+  ) {}
+
+  async open(portOf: (device: DeviceSetup) => number): Promise<void> {
+    const orderOf = ({ kind }: DeviceSetup): number => deviceKindOf(kind).order;
+    for (const device of this.devices.toSorted((a, b) => orderOf(a) - orderOf(b))) await this.add(device);
+    if (this.parts.every((part) => !part.truth)) {
+      throw new InputError(
+        this.setup.name,
+        'it has no source of data',
+        "Add a device that sends some, as in the pipeline's preset",
+      );
     }
-    for (const device of setup.devices.filter((other) => other !== boards[0])) {
-      const instrument = createInstrument(device, () => this.setup);
-      this.instruments.set(device.name, instrument);
-      this.listeners.set(device.name, instrument.server);
-    }
-    const biases = setup.planes.map((_, plane) => this.biasOf(plane));
-    this.detector = new Detector(setup, (plane) => biases[plane]());
-    this.readout = new BoardEmulator(setup, addressTableOf(boards[0].settings, setup), this.detector);
-    this.listeners.set(boards[0].name, this.readout);
-    for (const { outputs, powers } of this.instruments.values()) {
-      if (!powers) continue;
-      for (const output of outputs) output.onSwitch = () => this.switchChips(powers);
-      this.switchChips(powers);
-    }
-    this.faults = new FaultBook({
-      planes: setup.planes,
-      sources: [...planeNames(setup), SCINTILLATOR_SOURCE_NAME],
-      devices: setup.devices.map(({ name }) => name),
-      biasSupplies: [...this.instruments].filter(([, { biases }]) => biases.length > 0).map(([name]) => name),
-    });
+    this.faults = this.createFaultBook();
+    const ports = new Map(this.devices.map((device) => [device.name, portOf(device)]));
+    for (const [name, server] of this.servers) this.ports[name] = await listen(name, server, ports.get(name)!);
+    for (const part of this.parts) await part.start?.();
   }
 
   addressed(setup: Setup): Setup {
@@ -72,9 +65,10 @@ class World implements Emulators {
     });
   }
 
-  inject(fault: Fault): Promise<void> {
+  inject(asked: Fault): Promise<void> {
     return this.change(() => {
-      if (this.faults.add(fault).kind === 'power-cycle') this.readout.powerCycle();
+      const fault = this.faults.add(asked);
+      for (const part of this.parts) part.onFault?.(fault);
     });
   }
 
@@ -83,94 +77,63 @@ class World implements Emulators {
   }
 
   truth({ pixelsOf }: { pixelsOf?: string } = {}): Promise<EmulatorTruth> {
-    return settled(() => {
-      const { detector } = this;
-      const names = planeNames(this.setup);
-      if (pixelsOf !== undefined) requireKnown('truth', 'plane', pixelsOf, names);
-      const { tallies, ...run } = this.readout.board.truth();
-      const planes = names.map((name, plane) => ({
-        name,
-        ...tallies[plane],
-        biasV: Math.abs(detector.biasVOf(plane)),
-        ...(name === pixelsOf && { pixels: detector.pixelTruth(plane) }),
-      }));
-      const supplies = [...this.instruments].filter(([, { outputs }]) => outputs.length > 0);
-      return {
-        ...run,
-        planes,
-        geometry: detector.beamLine.geometry,
-        suppliesV: Object.fromEntries(supplies.map(([name, { outputs }]) => [name, outputs.map((it) => it.voltageV)])),
+    // A throw becomes a rejection, as across the process boundary.
+    return new Promise((resolve) =>
+      resolve({
+        ...this.parts.find((part) => part.truth)!.truth!(pixelsOf),
+        suppliesV: Object.fromEntries(suppliesOf(this).map((supply) => [supply.name, supply.voltagesV()])),
         faults: [...this.faults.active],
-      };
-    });
+      }),
+    );
   }
 
   async close(): Promise<void> {
-    const listeners = [...this.listeners.values()];
-    this.listeners.clear();
-    await Promise.all(listeners.map((listener) => listener.close()));
+    if (this.servers.size === 0) return;
+    const closing = [...this.servers.values(), ...this.parts].map(async (part) => part.close?.());
+    this.servers.clear();
+    await Promise.all(closing);
   }
 
-  /** A plane that no supply of the setup biases is taken to have its working bias from elsewhere. */
-  private biasOf(index: number): () => number {
-    const plane = this.setup.planes[index];
-    const supply = [...this.instruments.values()].find(({ biases }) => biases.includes(plane.geometry.name));
-    const [sign, { workingV }] = [biasSign(plane, this.setup), this.setup.chips[plane.chip].bias];
-    return () => (supply ? sign * supply.outputs[0].voltageV : workingV);
+  private async add(device: DeviceSetup): Promise<void> {
+    const module = deviceKindOf(device.kind).emulator;
+    if (module === undefined) {
+      const remedy = 'Remove the device, or delete [simulation] from the setup';
+      throw new InputError(device.name, `the kind "${device.kind}" has no emulator`, remedy);
+    }
+    const emulator = (await loadDefault<CreateEmulator>(module))(device, this);
+    this.parts.push(emulator);
+    this.servers.set(device.name, emulator.server);
   }
 
-  private switchChips(planes: string[]): void {
-    this.readout.board.catchUp();
-    for (const name of planes)
-      this.detector.chips[planeNames(this.setup).indexOf(name)].switchPower(this.isPowered(name));
-  }
-
-  /** A chip needs every channel that the setup gives a voltage. One that no supply feeds has its power from elsewhere. */
-  private isPowered(plane: string): boolean {
-    return this.setup.devices.every(({ name, settings }) => {
-      const { outputs = [], powers = [] } = this.instruments.get(name) ?? {};
-      const inUse = outputs.filter((_, index) => settings[`voltage${index + 1}V`] !== undefined);
-      return !powers.includes(plane) || inUse.every((output) => output.settings.isOn);
+  private createFaultBook(): FaultBook {
+    const { setup, parts } = this;
+    const devices = [...this.servers].flatMap(([name, server]) => (server.cutLink ? [name] : []));
+    return new FaultBook({
+      kinds: [...new Set([...parts.flatMap(({ faults = [] }) => faults), ...(devices.length > 0 ? ['cut-link'] : [])])],
+      planes: setup.planes,
+      sources: this.devices.flatMap((device) => dataLinkOf(device, setup)?.sources ?? []),
+      devices,
+      biasSupplies: suppliesOf(this).flatMap(({ name, biases = [] }) => (biases.length > 0 ? [name] : [])),
     });
   }
 
-  private change(action: () => void): Promise<void> {
-    return settled(() => {
-      this.readout.board.catchUp();
-      action();
-      const { active } = this.faults;
-      const holds = (kind: 'cut-link' | 'hv-trip', name: string): boolean =>
-        active.some((fault) => fault.kind === kind && (fault.device ?? name) === name);
-      this.detector.arrange(this.setup, active);
-      this.readout.setFaults(active);
-      for (const [name, listener] of this.listeners) listener[holds('cut-link', name) ? 'cutLink' : 'restoreLink']();
-      for (const [name, { outputs, biases }] of this.instruments) {
-        if (biases.length > 0) outputs[0][holds('hv-trip', name) ? 'trip' : 'clearTrip']();
-      }
-    });
+  private async change(action: () => void): Promise<void> {
+    for (const part of this.parts) part.catchUp?.();
+    action();
+    const { active } = this.faults;
+    for (const [name, server] of this.servers) {
+      const isCut = active.some((fault) => fault.kind === 'cut-link' && fault.device === name);
+      server[isCut ? 'cutLink' : 'restoreLink']?.();
+    }
+    await Promise.all(this.parts.map(async (part) => part.update?.(active)));
   }
 }
 
-function worldOf(setup: Setup): World | SourceWorld | EudaqWorld {
-  const eudaq = eudaqDeviceOf(setup);
-  if (eudaq) return new EudaqWorld(setup, eudaq);
-  return setup.pipeline.kind === 'telescope' ? new World(setup) : new SourceWorld(setup);
-}
-
-async function listen(
-  world: World | SourceWorld | EudaqWorld,
-  setup: Setup,
-  portOf: (device: DeviceSetup) => number,
-): Promise<void> {
-  const ports = new Map(setup.devices.map((device) => [device.name, portOf(device)]));
-  for (const [name, listener] of world.listeners) {
-    const port = ports.get(name) ?? 0;
-    world.ports[name] = await listener.listen(port).catch((error: NodeJS.ErrnoException) => {
-      const problem = `${LOOPBACK}:${port} is ${error.code === 'EADDRINUSE' ? 'in use' : `not to be had (${error.code})`}`;
-      throw new InputError(`${name}.port`, problem, 'Give each device a free port of its own');
-    });
-  }
-  if (world instanceof SourceWorld) await world.prepare();
+function listen(name: string, server: EmulatedServer, port: number): Promise<number> {
+  return server.listen(port).catch((error: NodeJS.ErrnoException) => {
+    const problem = `${LOOPBACK}:${port} is ${error.code === 'EADDRINUSE' ? 'in use' : `not to be had (${error.code})`}`;
+    throw new InputError(`${name}.port`, problem, 'Give each device a free port of its own');
+  });
 }
 
 function setupPortOf({ name, settings }: DeviceSetup): number {
@@ -185,8 +148,8 @@ function setupPortOf({ name, settings }: DeviceSetup): number {
 
 /** Runs the setup's emulators in this process, on free loopback ports or on those that the setup names. */
 export async function openEmulators(setup: Setup, { atSetupPorts = false } = {}): Promise<Emulators> {
-  const world = worldOf(setup);
-  await listen(world, setup, atSetupPorts ? setupPortOf : () => 0).catch(async (error: unknown) => {
+  const world = new EmulatedWorld(setup, setup.devices);
+  await world.open(atSetupPorts ? setupPortOf : () => 0).catch(async (error: unknown) => {
     await world.close();
     throw error;
   });

@@ -2,7 +2,8 @@ import type { Geometry } from '../../../common/geometry/geometry.js';
 import { type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
 import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
 import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../telescope/beam.js';
-import { simulationOf, trueGeometry } from '../mupix/true-geometry.js';
+import { simulationSettingsOf } from '../settings.js';
+import { trueGeometry } from '../telescope/true-geometry.js';
 import { PixelSensor } from '../telescope/pixel-sensor.js';
 import type { Random } from '../random.js';
 import { DEFAULT_SENSOR_RESPONSE } from '../telescope/sensor-response.js';
@@ -27,7 +28,7 @@ export class TriggeredBeam {
     private readonly random: Random,
   ) {
     const isLost = faults.some(({ kind }) => kind === 'beam-loss');
-    this.simulation = { ...simulationOf(setup), ...(isLost && { beamRateHz: 0 }) };
+    this.simulation = { ...simulationSettingsOf(setup), ...(isLost && { beamRateHz: 0 }) };
     const { beamXMm, beamYMm, spotXMm, spotYMm, divergenceMrad } = this.simulation;
     const divergenceRad = divergenceMrad / 1000;
     this.beam = {

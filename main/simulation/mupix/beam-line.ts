@@ -4,7 +4,8 @@ import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulat
 import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../telescope/beam.js';
 import type { Random } from '../random.js';
 import { type Crossing, Transport } from '../telescope/transport.js';
-import { simulationOf, trueGeometry } from './true-geometry.js';
+import { simulationSettingsOf } from '../settings.js';
+import { trueGeometry } from '../telescope/true-geometry.js';
 
 /** A scintillator tile overhangs its plane's matrix by this much. */
 const TILE_MARGIN_MM = 1;
@@ -20,7 +21,7 @@ export class BeamLine {
   private readonly ray: Ray = { xMm: 0, yMm: 0, slopeX: 0, slopeY: 0 };
 
   constructor(setup: Setup, faults: readonly ActiveFault[]) {
-    const settings = simulationOf(setup);
+    const settings = simulationSettingsOf(setup);
     this.settings = faults.some(({ kind }) => kind === 'beam-loss') ? { ...settings, beamRateHz: 0 } : settings;
     this.geometry = trueGeometry(setup, faults);
     this.beam = {

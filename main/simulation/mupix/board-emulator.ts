@@ -8,7 +8,7 @@ import { Random, STREAMS } from '../random.js';
 import { BoardRegisters } from './board-registers.js';
 import { Board } from './board.js';
 import type { Detector } from './detector.js';
-import { FaultyLink } from './faulty-link.js';
+import { FaultyLink } from '../emulators/faulty-link.js';
 
 /** The MuPix readout board on a loopback UDP port. */
 export class BoardEmulator {

@@ -9,7 +9,7 @@ import {
 import { BeamLoop } from './beam-loop.js';
 import type { Detector } from './detector.js';
 import { type ChipTally, MAX_JITTER_SIGMAS } from './emulated-chip.js';
-import type { FaultyLink } from './faulty-link.js';
+import type { FaultyLink } from '../emulators/faulty-link.js';
 import { Pacer } from './pacer.js';
 import { RunStream, type SourceSettings } from './run-stream.js';
 

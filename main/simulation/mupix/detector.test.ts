@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Setup } from '../../../common/setup/setup.js';
 import { ALL_PIXELS } from '../../formats/mupix/registers.js';
 import { withPlaneMask, withTrims } from '../../setup/parameters.js';
-import { presetWith } from '../emulators/rig.fixture.js';
+import { presetWith } from './rig.fixture.js';
 import { detectorOf, dutIndex, mean, measure, sigma } from './detector.fixture.js';
 import { LINK_CAPACITY_HZ } from './emulated-chip.js';
 

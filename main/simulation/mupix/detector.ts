@@ -5,7 +5,7 @@ import { BeamLine } from './beam-line.js';
 import { drawCount } from './counting.js';
 import { EmulatedChip } from './emulated-chip.js';
 import { Scintillators } from './scintillators.js';
-import { beamTimeNs, nextArrivalNs } from './spills.js';
+import { beamTimeNs, nextArrivalNs } from '../spills.js';
 
 const FIRST_CHIP_STREAM = 100;
 /** Outside runs, this many particles stand for all since the counters were last read. */

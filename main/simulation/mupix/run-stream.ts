@@ -3,7 +3,7 @@ import type { EmulatorTruth } from '../../../common/setup/simulation.js';
 import { MupixEncoder, type StreamStart } from '../../formats/mupix/encoder.js';
 import { HEADER } from '../../formats/mupix/packet.js';
 import type { HitSink } from './counting.js';
-import type { FaultyLink } from './faulty-link.js';
+import type { FaultyLink } from '../emulators/faulty-link.js';
 
 export interface StreamSettings extends StreamStart {
   /** When the run starts, on the detector's clock. */

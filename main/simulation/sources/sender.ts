@@ -1,17 +1,18 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { InputError } from '../../../common/text/errors.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
 import { nowMs, sleepMs } from '../../runtime/clock.js';
 import { collectAllGarbage, DatagramGarbage } from '../../runtime/garbage.js';
 import { record } from '../../dataplane/layout.js';
 import { LOOPBACK } from '../emulators/emulators.js';
-import { FaultyLink } from '../mupix/faulty-link.js';
-import { beamTimeNs } from '../mupix/spills.js';
+import { FaultyLink } from '../emulators/faulty-link.js';
+import { beamTimeNs } from '../spills.js';
+import { simulationOf } from '../pipeline-simulation.js';
 import { Random } from '../random.js';
 import type { Feed } from './feed.js';
-import { FEEDS } from './feeds.js';
 
 const TURN_MS = 5;
 /** A sender that falls further behind leaves frames out, as a computer that is too slow would never catch up. */
@@ -52,12 +53,21 @@ export class Sender {
   private garbage: DatagramGarbage | undefined;
 
   /** `counters` has a `COUNTER` for each of `names`. */
-  prepare(setup: Setup, names: string[], own: number[], counters: Float64Array): void {
+  async prepare(setup: Setup, names: string[], own: number[], counters: Float64Array): Promise<void> {
+    const { kind } = setup.pipeline;
+    const { createFeed } = await simulationOf(kind);
+    if (!createFeed) {
+      throw new InputError(
+        setup.name,
+        `the pipeline "${kind}" has no simulated data`,
+        'Delete [simulation] from the setup',
+      );
+    }
     this.sources = own.map((index) => ({
       index,
       name: names[index],
       counters: counters.subarray(COUNTER.size * index, COUNTER.size * (index + 1)),
-      feedFor: FEEDS[setup.pipeline.kind](setup, { index, count: names.length, name: names[index] }),
+      feedFor: createFeed(setup, { index, count: names.length, name: names[index] }),
     }));
     if (!setup.trigger.lowLatency) return;
     this.garbage = new DatagramGarbage();

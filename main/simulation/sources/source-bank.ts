@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import type { Setup } from '../../../common/setup/setup.js';
-import { type ActiveFault, simulationSchema } from '../../../common/setup/simulation.js';
+import type { ActiveFault } from '../../../common/setup/simulation.js';
 import { Thread } from '../../runtime/thread.js';
 import { nowMs } from '../../runtime/clock.js';
+import { simulationSettingsOf } from '../settings.js';
 import type { MeterRun } from './decision-meter.js';
 import { COUNTER, type Sender } from './sender.js';
 
@@ -54,7 +55,7 @@ export class SourceBank {
 
   async change(setup: Setup, faults: readonly ActiveFault[]): Promise<void> {
     this.setup = setup;
-    const simulation = simulationSchema.parse(setup.simulation ?? {});
+    const simulation = simulationSettingsOf(setup);
     const conditions = { simulation, faults, fromMs: nowMs() + (this.isRunning ? NOTICE_MS : 0) };
     await Promise.all(this.senders.map((sender) => sender.call('change', conditions)));
   }
@@ -66,7 +67,7 @@ export class SourceBank {
   start(source: number, run: number, port: number): void {
     this.ports[source] = port;
     if (this.isRunning || !this.ports.every((given) => given !== undefined)) return;
-    const { packetPeriodUs } = simulationSchema.parse(this.setup.simulation ?? {});
+    const { packetPeriodUs } = simulationSettingsOf(this.setup);
     const schedule = { startMs: nowMs() + NOTICE_MS, periodNs: 1000 * packetPeriodUs };
     const plan = { run, ports: this.ports, ...schedule };
     this.ports = this.names.map(() => undefined);

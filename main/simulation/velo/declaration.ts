@@ -1,4 +1,4 @@
 import type { PipelineSimulation } from '../pipeline-simulation.js';
-import { withVeloValidation } from './live.js';
+import { veloFeed, withVeloValidation } from './live.js';
 
-export default { validated: withVeloValidation } satisfies PipelineSimulation;
+export default { createFeed: veloFeed, validated: withVeloValidation } satisfies PipelineSimulation;

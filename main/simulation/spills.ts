@@ -1,5 +1,5 @@
-import type { SimulationSetup } from '../../../common/setup/simulation.js';
-import type { Random } from '../random.js';
+import type { SimulationSetup } from '../../common/setup/simulation.js';
+import type { Random } from './random.js';
 
 type Spills = Pick<SimulationSetup, 'beamRateHz' | 'spillOnS' | 'spillOffS'>;
 

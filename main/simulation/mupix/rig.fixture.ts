@@ -12,8 +12,8 @@ import { HEADER, readHeader, SCINTILLATOR_HIT_WORD, sinceRunStartNs } from '../.
 import { MupixUnpacker } from '../../formats/mupix/unpacker.js';
 import { loadSetup } from '../../setup/load-setup.js';
 import { withParameter } from '../../setup/parameters.js';
-import type { Emulators } from './emulators.js';
-import { openEmulators } from './world.js';
+import type { Emulators } from '../emulators/emulators.js';
+import { openEmulators } from '../emulators/world.js';
 
 export interface Received {
   source: string;

@@ -1,38 +1,29 @@
-import { InputError } from '../../../common/text/errors.js';
-import { EUDAQ_KINDS } from '../../../common/devices/eudaq.js';
-import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
-import type { ActiveFault, EmulatorTruth, Fault, FaultKind } from '../../../common/setup/simulation.js';
+import type { DeviceSetup } from '../../../common/setup/setup.js';
+import type { ActiveFault, FaultKind } from '../../../common/setup/simulation.js';
 import { listen } from '../../protocols/eudaq/connection.js';
 import { requiredComponents } from '../../formats/eudaq/event-source.js';
-import { type Emulators, LOOPBACK, withPorts } from '../emulators/emulators.js';
-import { FaultBook, requireKnown } from '../emulators/fault-book.js';
-import { createInstrument } from '../emulators/instruments.js';
-import { nextArrivalNs } from '../mupix/spills.js';
-import { simulationOf } from '../mupix/true-geometry.js';
+import type { CreateEmulator, DataTruth, DeviceEmulator, EmulatedServer, World } from '../emulators/device-emulator.js';
+import { LOOPBACK } from '../emulators/emulators.js';
+import { nextArrivalNs } from '../spills.js';
+import { simulationSettingsOf } from '../settings.js';
 import { Random } from '../random.js';
 import { type EventMaker, eventMakers, isTriggerUnit } from './stand-in-events.js';
 import { misread, StandInProducer } from './stand-in-producer.js';
 import { TriggeredBeam } from './triggered-beam.js';
 
-const FAULT_KINDS: FaultKind[] = ['silent-plane', 'lost-packets', 'stuck-sequence-bit', 'beam-loss', 'knocked-plane'];
 const TICK_MS = 10;
 /** Further particles find the telescope busy. */
 const MAX_TRIGGERS_PER_TICK = 200;
 
-interface Listener {
-  listen(port: number): Promise<number>;
-  close(): Promise<void>;
-}
-
-/** Stand-ins for a setup's EUDAQ2 producers, in a beam; and the emulators of its other devices. */
-export class EudaqWorld implements Emulators {
-  readonly ports: Record<string, number> = {};
-  readonly listeners = new Map<string, Listener>();
+/** Stand-ins for a setup's EUDAQ2 producers, in a beam. */
+class ProducersEmulator implements DeviceEmulator {
+  readonly faults: FaultKind[] = ['silent-plane', 'lost-packets', 'stuck-sequence-bit', 'beam-loss', 'knocked-plane'];
+  readonly server: EmulatedServer = { listen: (port) => this.dial(port), close: () => this.hangUp() };
   private readonly names: string[];
   private readonly makers: EventMaker[];
-  private readonly faults: FaultBook;
   private readonly random: Random;
   private producers: StandInProducer[] = [];
+  private activeFaults: readonly ActiveFault[] = [];
   private beam: TriggeredBeam;
   private timer: NodeJS.Timeout | undefined;
   private run = { startMs: 0, elapsedNs: 0, triggers: 0, lost: [] as number[] };
@@ -40,50 +31,24 @@ export class EudaqWorld implements Emulators {
   private readonly dropped = new WeakMap<ActiveFault, number>();
 
   constructor(
-    private setup: Setup,
-    private readonly device: DeviceSetup,
+    device: DeviceSetup,
+    private readonly world: World,
   ) {
-    if (device.kind !== EUDAQ_KINDS.runControl) {
-      throw new InputError(device.name, `a ${device.kind} has no emulator`, 'Delete [simulation] from the setup');
-    }
+    const { setup } = world;
     this.names = requiredComponents(device, setup).producers;
-    this.random = new Random(simulationOf(setup).seed);
+    this.random = new Random(simulationSettingsOf(setup).seed);
     this.beam = new TriggeredBeam(setup, [], this.random);
     this.makers = eventMakers(this.names, this.beam.geometry, this.random);
-    this.faults = new FaultBook({ planes: setup.planes, sources: this.names, devices: [], biasSupplies: [] });
-    for (const other of setup.devices) {
-      const own = { listen: (port: number) => this.dial(port), close: () => this.hangUp() };
-      this.listeners.set(other.name, other === device ? own : createInstrument(other, () => this.setup).server);
-    }
   }
 
-  addressed(setup: Setup): Setup {
-    return withPorts(setup, this.ports);
+  update(faults: readonly ActiveFault[]): void {
+    this.activeFaults = faults;
+    this.beam = new TriggeredBeam(this.world.setup, faults, this.random);
   }
 
-  update(setup: Setup): Promise<void> {
-    return this.change(() => {
-      if (this.hardwareOf(setup) !== this.hardwareOf(this.setup)) {
-        throw new InputError(setup.name, 'its planes or producers are not those being emulated', 'Start new emulators');
-      }
-      this.setup = setup;
-    });
-  }
-
-  inject(fault: Fault): Promise<void> {
-    return this.change(() => {
-      requireKnown(this.setup.name, 'fault of these emulators named', fault.kind, FAULT_KINDS);
-      this.faults.add(fault);
-    });
-  }
-
-  clear(fault?: Parameters<Emulators['clear']>[0]): Promise<void> {
-    return this.change(() => this.faults.remove(fault));
-  }
-
-  truth(): Promise<EmulatorTruth> {
+  truth(): DataTruth {
     const { producers, run } = this;
-    return Promise.resolve({
+    return {
       run: producers[0]?.run ?? 0,
       isRunning: this.isTriggering,
       elapsedS: run.elapsedNs / 1e9,
@@ -97,27 +62,13 @@ export class EudaqWorld implements Emulators {
       })),
       planes: [],
       geometry: this.beam.geometry,
-      suppliesV: {},
-      faults: [...this.faults.active],
-    });
-  }
-
-  async close(): Promise<void> {
-    const listeners = [...this.listeners.values()];
-    this.listeners.clear();
-    await Promise.all(listeners.map((listener) => listener.close()));
+    };
   }
 
   /** A trigger unit does not wait for the others, so a wrong order of starting loses triggers. */
   private get isTriggering(): boolean {
     const units = this.producers.filter(({ name }) => isTriggerUnit(name));
     return (units.length > 0 ? units : this.producers).every(({ isRunning }) => isRunning);
-  }
-
-  private hardwareOf(setup: Setup): string {
-    const device = setup.devices.find(({ name, kind }) => name === this.device.name && kind === this.device.kind);
-    const planes = setup.planes.map(({ geometry, chip }) => [geometry.name, chip]);
-    return JSON.stringify([planes, setup.devices.map(({ name }) => name), device && requiredComponents(device, setup)]);
   }
 
   /** Here it is the engine that listens, so for port 0 a free one is found and left to it. */
@@ -153,7 +104,7 @@ export class EudaqWorld implements Emulators {
       if (timeNs >= nowNs) return;
       const [number, hits] = [run.triggers++, beam.shoot()];
       this.producers.forEach((producer, index) => {
-        const faults = this.faults.active.filter(
+        const faults = this.activeFaults.filter(
           (fault) => ('source' in fault ? (fault.source ?? producer.name) : producer.name) === producer.name,
         );
         if (faults.some((fault) => this.drops(fault))) run.lost[index] = (run.lost[index] ?? 0) + 1;
@@ -170,12 +121,8 @@ export class EudaqWorld implements Emulators {
     this.dropped.set(fault, dropped + 1);
     return dropped < fault.packets;
   }
-
-  private change(action: () => void): Promise<void> {
-    return new Promise((resolve) => {
-      action();
-      this.beam = new TriggeredBeam(this.setup, this.faults.active, this.random);
-      resolve();
-    });
-  }
 }
+
+const createProducers: CreateEmulator = (device, world) => new ProducersEmulator(device, world);
+
+export default createProducers;
