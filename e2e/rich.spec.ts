@@ -22,6 +22,14 @@ test('a RICH run shows rings, accept rates and the latency from outside', async 
   await expect(page.getByRole('row', { name: /^Median/ })).toContainText(/\d.*s.*\d.*s/);
   await command(page, 'Stop run');
   await expect(stateOf(page)).toHaveText('Configured');
+  await openView(page, 'Runs');
+  await expect(page.getByRole('columnheader', { name: 'Accepted [%]' })).toBeVisible();
+  await page.getByRole('link', { name: 'Open run 1' }).click();
+  await openView(page, 'Rings');
+  await expect(page.getByText('STORED SIMULATION')).toBeVisible();
+  await expect(page.getByRole('row', { name: /^Median/ })).toContainText(/\d.*s.*\d.*s/);
+  await page.getByRole('button', { name: 'Previous event' }).click();
+  await expect(page.getByRole('region', { name: 'Ring display' })).toContainText(/Sample event (\d) of \1/);
   await expectAccessible(page);
   await expectWholeNumbers(page);
   // The widest that a ring's place and radius get.

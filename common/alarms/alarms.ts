@@ -66,6 +66,11 @@ export interface TrendSeries {
   unit: string;
 }
 
+/** The length of each of `points` equal buckets that cover a span. */
+export function trendBucketMs(fromMs: number, toMs: number, points: number): number {
+  return Math.max(1, Math.ceil((toMs - fromMs + 1) / points));
+}
+
 /** A series over time, one entry per bucket that holds samples. */
 export interface Trend {
   atMs: number[];

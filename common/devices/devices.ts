@@ -28,6 +28,14 @@ export interface Reading {
   role?: 'bias' | 'leakage' | 'hit-rate' | 'singles-rate' | 'coincidence-rate' | 'temperature' | 'position';
   /** The planes that it is about. */
   planes?: string[];
+  /** It sums up the present or last run, and so says nothing about the time between runs. */
+  isOfRun?: boolean;
+}
+
+/** A reading with the device that made it. */
+export interface DeviceReading extends Reading {
+  device: string;
+  deviceKind: string;
 }
 
 /** Something wrong that holds now. It is an alarm for as long as it is reported. */
@@ -73,4 +81,11 @@ export interface DeviceStatus extends Omit<DeviceReport, 'parts' | 'messages'> {
   linkError: string | null;
   /** When the report was read, in milliseconds since 1970. */
   polledAtMs: number | null;
+}
+
+/** A device that is out of reach measures nothing, whatever it reported last. */
+export function readingsOf(devices: readonly DeviceStatus[]): DeviceReading[] {
+  return devices.flatMap(({ name, kind, isConnected, readings }) =>
+    isConnected ? readings.map((reading) => ({ ...reading, device: name, deviceKind: kind })) : [],
+  );
 }

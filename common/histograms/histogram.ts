@@ -36,6 +36,11 @@ export function binCentre(axis: Axis, bin: number): number {
   return axis.min + ((bin + 0.5) * (axis.max - axis.min)) / axis.bins;
 }
 
+/** A bin of an efficiency. Null where nothing has probed it, which is not 0 %. */
+export function efficiencyPercent(count: number, denominator: number): number | null {
+  return denominator > 0 ? (100 * count) / denominator : null;
+}
+
 /** Where each histogram starts when all stand back to back, in declared order, in one array of sums. */
 export function histogramOffsets(specs: readonly HistogramSpec[]): { offsets: Map<string, number>; length: number } {
   const offsets = new Map<string, number>();

@@ -48,6 +48,8 @@ export interface ColourMap {
   z: Scale;
   /** Paints empty bins grey instead of leaving them blank, where the scale's dark end is a finding. */
   greysEmptyBins: boolean;
+  /** What grey means, for the legend. */
+  greyLabel?: string;
 }
 
 /** A number printed with a plot. */

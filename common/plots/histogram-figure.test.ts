@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { histogramLines } from '../histograms/histogram-export.js';
 import type { HistogramView } from '../histograms/histogram-wire.js';
 import type { Axis } from '../histograms/histogram.js';
 import { fitGaussianCore } from '../statistics/gaussian-core.js';
@@ -28,6 +29,30 @@ it('keeps a bin without tracks apart from one with no efficiency', () => {
   expect(figure.readOut(1, 1)).toContain('no data');
   expect(figure.readOut(3, 1)).toContain('0.00 % (0 / 3)');
   expect(figure.readOut(1, 3)).toContain('50.00 % (1 / 2)');
+});
+
+it('marks the bins of an efficiency curve that nothing probed, and keeps 0 % clear of the frame', () => {
+  const view = viewOf([0, 0, 0, 4], { denominator: Float64Array.of(0, 0, 2, 4) });
+  const neverMatched = viewOf([0, 0], { denominator: Float64Array.of(0, 3) });
+  const figure = histogramFigure(view, false, [{ label: 'Run 2', view: neverMatched }]);
+  expect(figure.curves.map(({ y }) => y)).toEqual([
+    [null, null, 0, 100, 100],
+    [null, 0, 0],
+  ]);
+  expect(figure.layers).toMatchObject([{ marks: [{ x: [0, 2] }] }]);
+  expect(figure.y.range[0]).toBeLessThan(0);
+  expect(figureToSvg(figure, '', '')).toContain('No data');
+});
+
+it('exports no efficiency for a bin that nothing probed', () => {
+  const view = viewOf([0, 0, 1, 4], { denominator: Float64Array.of(0, 3, 2, 4) });
+  const textAs = (format: 'csv' | 'json'): string => [...histogramLines([view], format, 'Run 1')].join('');
+  const lastCells = textAs('csv')
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => line.split(',').at(-1));
+  expect(lastCells).toEqual(['efficiency_percent', '', '0', '50', '100']);
+  expect(JSON.parse(textAs('json'))).toMatchObject([{ efficiency_percent: [null, 0, 50, 100] }]);
 });
 
 it('scales a reference of another binning to the same area', () => {

@@ -1,12 +1,25 @@
 import type { HistogramView } from '../histograms/histogram-wire.js';
-import { type Axis, binCentre } from '../histograms/histogram.js';
+import { type Axis, binCentre, efficiencyPercent } from '../histograms/histogram.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, formatUnit, NO_VALUE } from '../text/format.js';
 import { sum } from '../statistics/sum.js';
 import { isClearlyNotGaussian } from './core-shape.js';
-import { type ColourMap, type Curve, type Fact, type Figure, rangeAbove, type Scale } from './figure.js';
+import {
+  type ColourMap,
+  type Curve,
+  type Fact,
+  type Figure,
+  rangeAbove,
+  type Scale,
+  type Mark,
+  type MarkLayer,
+  type Range,
+} from './figure.js';
 
 const FIT_REACH_SIGMAS = 2.5;
 const FIT_POINTS = 61;
+/** With room at both ends, or 0 % and 100 % would hide behind the frame and pass for empty bins. */
+const EFFICIENCY_RANGE: Range = [-4, 104];
+const LOG_EFFICIENCY_RANGE: Range = [1, 120];
 /** The fit's colour comes last. */
 const OVERLAY_COLOURS = [2, 3, 4, 5, 1];
 
@@ -30,9 +43,22 @@ function scaleOf({ title, unit, min, max }: Axis): Scale {
 /** Counts, or per cent of the denominator. NaN where there is nothing to divide by. */
 function valuesOf({ bins, denominator }: HistogramView): Float64Array {
   const values = Float64Array.from(bins);
-  return denominator
-    ? values.map((count, bin) => (denominator[bin] > 0 ? (100 * count) / denominator[bin] : NaN))
-    : values;
+  return denominator ? values.map((count, bin) => efficiencyPercent(count, denominator[bin]) ?? NaN) : values;
+}
+
+const isEmpty = ({ denominator, entries }: HistogramView): boolean =>
+  denominator ? !denominator.some(Boolean) : entries === 0;
+
+/** Bands over the bins of an efficiency curve that nothing has probed, since a gap alone would read as 0 %. */
+function unprobedLayer({ x, denominator = new Float64Array() }: HistogramView): MarkLayer {
+  const edge = (bin: number): number => x.min + bin * binWidth(x);
+  const marks: Mark[] = [];
+  denominator.forEach((total, bin) => {
+    if (total > 0) return;
+    const from = denominator[bin - 1] === 0 ? marks.pop()!.x[0] : edge(bin);
+    marks.push({ x: [from, edge(bin + 1)] });
+  });
+  return { label: 'No data', tone: 'quiet', marks };
 }
 
 function describeBin(view: HistogramView, x: number, y: number): string {
@@ -100,18 +126,18 @@ function curvesOf(
   log: boolean,
   overlays: readonly Overlay[],
   label: string,
-): Pick<Figure, 'y' | 'curves'> {
+): Pick<Figure, 'y' | 'curves' | 'layers'> {
   const curves: Curve[] = [
-    { label, colour: 0, filled: true, ...stepsOf(view) },
-    ...overlays.flatMap((overlay, position) => (overlay.view.entries ? [overlayCurve(view, overlay, position)] : [])),
+    { label, colour: 0, filled: !view.denominator, ...stepsOf(view) },
+    ...overlays.flatMap((overlay, position) => (isEmpty(overlay.view) ? [] : [overlayCurve(view, overlay, position)])),
   ];
   // A peak narrower than a bin would tower over the data.
   const core = view.core && view.core.sigma >= binWidth(view.x) / 2 ? view.core : null;
   const heights = [...curves.flatMap((curve) => curve.y), core?.amplitude ?? null];
   const y: Scale = view.denominator
-    ? { title: 'Efficiency [%]', range: [log ? 1 : 0, 100], log }
+    ? { title: 'Efficiency [%]', range: log ? LOG_EFFICIENCY_RANGE : EFFICIENCY_RANGE, log }
     : { title: 'Entries per bin', range: rangeAbove(heights, log), log };
-  return { y, curves: core ? [...curves, fitCurve(core)] : curves };
+  return { y, curves: core ? [...curves, fitCurve(core)] : curves, layers: isEmpty(view) ? [] : [unprobedLayer(view)] };
 }
 
 function coloursOf(view: HistogramView, log: boolean): Pick<ColourMap, 'values' | 'z'> {
@@ -131,7 +157,7 @@ function coloursOf(view: HistogramView, log: boolean): Pick<ColourMap, 'values' 
 function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y' | 'curves' | 'map'> {
   const greysEmptyBins = view.denominator !== undefined;
   const map = { columns: view.x.bins, rows: yAxis.bins, greysEmptyBins, ...coloursOf(view, log) };
-  return { y: scaleOf(yAxis), curves: [], map };
+  return { y: scaleOf(yAxis), curves: [], map: greysEmptyBins ? { ...map, greyLabel: 'No data' } : map };
 }
 
 /** Overlays are drawn over a curve; on a map they appear in the cursor's read-out. `label` names the data among them. */
@@ -145,14 +171,13 @@ export function histogramFigure(
   const isMisfit = isClearlyNotGaussian(fitted);
   const view = isMisfit ? { ...fitted, core: null } : fitted;
   const centre = (axis: Axis, value: number): string => withUnit(binCentre(axis, binAt(axis, value)), axis, 4);
-  const isEmpty = view.denominator ? !view.denominator.some(Boolean) : view.entries === 0;
   const xScale = scaleOf(view.x);
   return {
     x: isMisfit ? { ...xScale, title: `${xScale.title} · not Gaussian, so no fit` } : xScale,
     ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, overlays, label)),
     bounds: { x: [view.spec.x.min, view.spec.x.max], y: view.y && view.spec.y && [view.spec.y.min, view.spec.y.max] },
     facts: factsOf(view),
-    emptyReason: isEmpty ? 'No entries' : undefined,
+    emptyReason: isEmpty(view) ? 'No entries' : undefined,
     readOut: (x, y) => {
       const place = view.y ? `x ${centre(view.x, x)}, y ${centre(view.y, y)}` : centre(view.x, x);
       const others = overlays

@@ -1,6 +1,6 @@
 import { MARKERS } from './figure-inks.js';
 import type { Curve, Figure } from './figure.js';
-import { curveColour, MARK_COLOURS, type Palette } from './palette.js';
+import { curveColour, EMPTY_BIN_COLOUR, MARK_COLOURS, type Palette } from './palette.js';
 
 export interface LegendEntry {
   label: string;
@@ -14,11 +14,12 @@ function symbolOf({ shape, colour, dashed }: Curve): string {
 }
 
 /** A lone curve needs no entry. */
-export function legendOf({ curves, layers = [] }: Figure, palette: Palette): LegendEntry[] {
+export function legendOf({ curves, map, layers = [] }: Figure, palette: Palette): LegendEntry[] {
   return [
     ...(curves.length > 1 ? curves : [])
       .filter(({ label }) => label !== '')
       .map((curve) => ({ label: curve.label, symbol: symbolOf(curve), colour: curveColour(palette, curve.colour) })),
+    ...(map?.greyLabel ? [{ label: map.greyLabel, symbol: '■', colour: EMPTY_BIN_COLOUR }] : []),
     ...layers
       .filter(({ marks }) => marks.length > 0)
       .map(({ label, tone }) => ({ label, symbol: '□', colour: MARK_COLOURS[tone] })),

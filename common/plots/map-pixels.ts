@@ -1,19 +1,21 @@
 import { type ColourMap, fractionOf } from './figure.js';
-import { MAP_COLOURS } from './palette.js';
+import { MAP_COLOURS, EMPTY_BIN_COLOUR } from './palette.js';
 
 const SHADES = 256;
-const GREY = new Uint32Array(Uint8Array.of(150, 153, 158, 255).buffer)[0];
+const channelOf = (colour: string, channel: number): number =>
+  parseInt(colour.slice(1 + 2 * channel, 3 + 2 * channel), 16);
+const GREY = new Uint32Array(
+  Uint8Array.of(...[0, 1, 2].map((channel) => channelOf(EMPTY_BIN_COLOUR, channel)), 255).buffer,
+)[0];
 
 /** Red, green, blue and alpha of each shade, packed as image data holds them. */
 const shades = ((): Uint32Array => {
   const bytes = new Uint8ClampedArray(SHADES * 4).fill(255);
-  const channelOf = (stop: number, channel: number): number =>
-    parseInt(MAP_COLOURS[stop].slice(1 + 2 * channel, 3 + 2 * channel), 16);
   for (let shade = 0; shade < SHADES; shade++) {
     const position = (shade / (SHADES - 1)) * (MAP_COLOURS.length - 1);
     const stop = Math.min(Math.floor(position), MAP_COLOURS.length - 2);
     for (let channel = 0; channel < 3; channel++) {
-      const [from, to] = [channelOf(stop, channel), channelOf(stop + 1, channel)];
+      const [from, to] = [channelOf(MAP_COLOURS[stop], channel), channelOf(MAP_COLOURS[stop + 1], channel)];
       bytes[shade * 4 + channel] = from + (to - from) * (position - stop);
     }
   }

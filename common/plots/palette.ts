@@ -32,6 +32,9 @@ export function curveColour(palette: Palette, index: number): string {
 
 export const MARK_COLOURS = { strong: '#ff5a1f', changed: '#ff4fd8', quiet: '#8892a0' } as const;
 
+/** Of a map's bins without data, where the scale's dark end is a finding. */
+export const EMPTY_BIN_COLOUR = '#96999e';
+
 /** Viridis: even in lightness and safe under colour blindness. Neither end looks like an empty bin. */
 export const MAP_COLOURS = [
   '#440154',

@@ -31,6 +31,8 @@ export const runSearchSchema = z.strictObject({
   descending: z.boolean().default(true),
   /** Quantities whose values come with each row. */
   quantities: z.array(quantityName).max(20).default([]),
+  /** Puts before these the results that the pipelines of the matching runs declare for the run table. */
+  pipelineColumns: z.boolean().default(false),
   results: resultsChoiceSchema,
   offset: z.int().min(0).default(0),
   limit: z.int().min(1).max(MAX_RUNS_LISTED).default(100),
@@ -82,7 +84,9 @@ export interface RunPoint {
   analysis: number | null;
 }
 
-const SOURCE_PATTERN = /^(run|analysis)\/[1-9]\d{0,8}$/;
+export const storedSourceSchema = z
+  .string()
+  .regex(/^(run|analysis)\/[1-9]\d{0,8}$/, 'Write the source as run/N or analysis/N');
 
 /** Where a geometry or masks come from: `run/N`, `analysis/N`, `alignment/N`, `setup/N` or a Corryvreckan file. */
 const origin = z.string().trim().min(1).max(4096);
@@ -140,7 +144,7 @@ export const exportRequestSchema = z.strictObject({
   what: z.enum(Object.keys(EXPORT_FORMATS) as ExportKind[]),
   format: z.enum([...new Set(Object.values(EXPORT_FORMATS).flat())]),
   /** For all but `runs` and `notes`. */
-  source: z.string().regex(SOURCE_PATTERN, 'Write the source as run/N or analysis/N').optional(),
+  source: storedSourceSchema.optional(),
   /** One histogram. */
   id: z.string().optional(),
   log: z.union([z.boolean(), z.stringbool()]).optional(),

@@ -12,3 +12,6 @@ export interface TelescopeEvent {
 export interface DisplayedEvent {
   kind: string;
 }
+
+/** How many events a run or an analysis keeps for its display. */
+export const MAX_SAMPLE_EVENTS = 8;

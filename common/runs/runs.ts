@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { DeviceReading } from '../devices/devices.js';
 import type { AcquisitionStatus, RunEvent, RunStatus } from './acquisition.js';
 import { isSampled } from './sampling.js';
 import { runSettingsSchema } from '../setup/setup.js';
@@ -59,6 +60,8 @@ export interface RunRecord extends RunListing {
   /** Null unless the run was stopped in good order. */
   acquisition: AcquisitionStatus | null;
   runEvents: RunEvent[];
+  /** The devices' read-backs as the run ended. Absent if the engine died, and in the runs of version 0.1. */
+  readings?: DeviceReading[];
 }
 
 export interface SetupVersion {

@@ -28,7 +28,8 @@ interface Tally {
   received: number;
 }
 
-const isDead = ({ conditions }: AcquisitionStatus): boolean =>
+/** The reconstruction's counts then stand still, and measure nothing. */
+export const isDead = ({ conditions }: AcquisitionStatus): boolean =>
   conditions.some(({ code }) => code === 'reconstruction-dead');
 
 function hitsOf({ sources }: AcquisitionStatus, planes: TelescopeSummary['planes']): Omit<Tally, 'found'> {
@@ -59,7 +60,11 @@ export const isSampled = (status: AcquisitionStatus): boolean => analysedShare(s
 const isKeepingUp = (status: AcquisitionStatus): boolean =>
   !isSampled(status) && (status.trigger?.ringFill ?? 0) <= BACKLOG_FILL;
 
-function foundIn({ trigger, summary, figures }: AcquisitionStatus, what: Counted): number | null {
+/** What the reconstruction has counted itself. Null for tracks, if its pipeline finds none. */
+export function foundIn(
+  { trigger, summary, figures }: Pick<AcquisitionStatus, 'trigger' | 'summary' | 'figures'>,
+  what: Counted,
+): number | null {
   if (what === 'events') return trigger?.events ?? null;
   return summary?.tracks ?? figures.find(({ id }) => id === 'tracks')?.value ?? null;
 }

@@ -8,7 +8,8 @@ export type StorageNeed = 'nothing' | 'reads' | 'stores';
 
 /** Routers and procedures. Whatever steers the detector belongs here. */
 const NEED_NOTHING = new Set([
-  ...['engine', 'control', 'parameters', 'plots', 'coprocessor', 'files'],
+  ...['engine', 'control', 'parameters', 'coprocessor', 'files'],
+  ...['plots.clear', 'plots.restore', 'plots.sinceClearing'],
   ...['setups.load', 'setups.get', 'alarms.acknowledge', 'alarms.shelve', 'logbook.sign'],
   ...['scans.add', 'scans.pause', 'scans.resume', 'scans.abort', 'scans.skip', 'scans.retake', 'scans.use'],
   ...[

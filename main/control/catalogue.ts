@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunEvent } from '../../common/runs/acquisition.js';
 import type { AlarmCondition } from '../../common/devices/devices.js';
+import type { DisplayedEvent } from '../../common/runs/event-display.js';
 import { messageOf } from '../../common/text/errors.js';
 import { counted } from '../../common/text/format.js';
 import type { LastRun } from '../../common/runs/run-control.js';
@@ -19,6 +20,7 @@ function listingOf(record: RunRecord): RunListing {
   const listing: Partial<RunRecord> = { ...record };
   delete listing.acquisition;
   delete listing.runEvents;
+  delete listing.readings;
   delete listing.softwareVersion;
   return listing as RunListing;
 }
@@ -103,9 +105,14 @@ export class Catalogue {
   }
 
   /** What is never written is read from the raw file at the engine's next start. */
-  finish(run: number, ending: RunEnding, histograms: PackedHistograms = []): void {
+  finish(
+    run: number,
+    ending: RunEnding,
+    histograms: PackedHistograms = [],
+    sampleEvents: readonly DisplayedEvent[] = [],
+  ): void {
     this.keep({ ...this.get(run), ...ending });
-    void this.store.finish(run, ending, histograms).then(() => this.unstored.delete(run));
+    void this.store.finish(run, ending, histograms, sampleEvents).then(() => this.unstored.delete(run));
   }
 
   /** Newest first. */

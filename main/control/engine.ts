@@ -99,6 +99,13 @@ export class Engine {
     return this.readers[role].ask('analyses');
   }
 
+  /** A failed or interrupted one. */
+  async removeAnalysis(id: number): Promise<void> {
+    this.analyses.markInterrupted();
+    await this.whenWritten();
+    await this.analyses.remove(id);
+  }
+
   /** Stops and stores what runs, and starts nothing more. */
   async stop(): Promise<void> {
     this.reanalyses.close();

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { access } from 'node:fs/promises';
 import { join } from 'node:path';
+import { type DeviceReading, readingsOf } from '../../common/devices/devices.js';
 import type { AcquisitionStatus, RunEvent } from '../../common/runs/acquisition.js';
 import { messageOf, sentences } from '../../common/text/errors.js';
 import type { DisplayedEvent } from '../../common/runs/event-display.js';
@@ -11,7 +12,7 @@ import { flagsOf, type RunEndReason, type RunLimits } from '../../common/runs/ru
 import { fullCount } from '../../common/runs/sampling.js';
 import { modeOf, type Setup } from '../../common/setup/setup.js';
 import { settlesWithin } from '../runtime/thread.js';
-import type { StopOutcome } from '../devices/device-set.js';
+import type { StopOutcome, DeviceSet } from '../devices/device-set.js';
 import { packHistograms } from '../campaign/store/histogram-table.js';
 import { rawFileOf } from '../campaign/store/run-numbers.js';
 import { countsOf, type RunBeginning, type RunEnding } from '../campaign/store/run-store.js';
@@ -19,6 +20,8 @@ import type { StoredSetup } from '../campaign/store/setup-store.js';
 import { softwareVersion } from '../runtime/version.js';
 import type { Catalogue } from './catalogue.js';
 import type { DataPath, Detector } from './detector.js';
+import { EventSampler } from './event-sampler.js';
+import { finalReadings } from './final-readings.js';
 import type { Announce } from './monitor.js';
 import { emptyEnding } from './run-endings.js';
 import type { StorageWatch } from './storage-watch.js';
@@ -39,6 +42,10 @@ interface TakenRun {
   nowMs: () => number;
   events: RunEvent[];
   path: DataPath;
+  devices: DeviceSet;
+  sampler: EventSampler;
+  /** The read-backs just before the devices were stopped. Absent if they never started. */
+  readings?: DeviceReading[];
   endReason: RunEndReason | null;
   limitCheck?: NodeJS.Timeout;
   /** Its raw file was found to be gone. */
@@ -118,6 +125,11 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
 
   async event(): Promise<DisplayedEvent | null> {
     return (await this.run?.path.event()) ?? null;
+  }
+
+  /** Of the present or last run. */
+  get sampleEvents(): readonly DisplayedEvent[] {
+    return this.run?.sampler.events ?? [];
   }
 
   get current(): CurrentRun | null {
@@ -210,6 +222,8 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       nowMs,
       events: [],
       path,
+      devices,
+      sampler: new EventSampler(() => path.event()),
       endReason: null,
     };
     this.run = run;
@@ -224,6 +238,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     run.limitCheck = setInterval(() => {
       this.noteTrips(run);
       const takenS = (performance.now() - takingSinceMs) / 1000;
+      run.sampler.sampleIfDue(takenS);
       const reason = run.hasLostFile ? 'fault' : dueReason(limitsOf(run), takenS, path.status());
       if (reason) this.emit('due', reason);
     }, LIMIT_CHECK_MS);
@@ -236,6 +251,7 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       const { run } = this;
       if (!run || !this.isActive) return undefined;
       clearInterval(run.limitCheck);
+      run.readings = readingsOf(run.devices.statuses);
       return [run, await (await this.detector.connect(run.setup)).stop()];
     };
     const stopped = stopDevices();
@@ -306,14 +322,19 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
       endedAtMs,
       files: [file],
     } satisfies Partial<RunEnding>;
-    const histograms = await packHistograms(run.path.histograms);
+    const [histograms, sampleEvents, readings] = await Promise.all([
+      packHistograms(run.path.histograms),
+      run.sampler.finish(),
+      run.readings && finalReadings(run.readings, run.devices),
+    ]);
     const contents = {
       flags: flagsOf(run.events, final),
       runEvents: run.events,
       acquisition: final,
+      readings,
       ...countsOf(final),
     };
-    this.catalogue.finish(run.number, { ...ending, ...contents }, histograms);
+    this.catalogue.finish(run.number, { ...ending, ...contents }, histograms, sampleEvents);
     // A stream that lacks the last triggers may show it only now, when no alarm can.
     for (const { code, what } of final.conditions) if (code === 'out-of-step') this.announce('warning', 'engine', what);
     const text = `Run ${run.number} ended (${reason}), ${status}${problem ? `: ${problem}` : ''}`;

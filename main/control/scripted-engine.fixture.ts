@@ -81,6 +81,7 @@ function scriptedDataPath(script) {
   });
   return {
     ...{ ports: {}, histograms: { specs: [], find() {} }, status, changeSetup() {}, note() {}, close: async () => {} },
+    event: async () => null,
     async startRun(options) {
       await script.step('data startRun');
       writeFileSync(options.rawPath, '');

@@ -40,6 +40,10 @@ export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
   schema: Schema;
   /** The wire formats of the packets that it reads. */
   linkFormats: readonly string[];
+  /** The ids of the figures that the run table shows of its runs. */
+  runColumns: readonly string[];
+  /** The ids of figures that are means or shares over its figure `events`. Each is trended, over the latest events. */
+  trendedFigures?: readonly string[];
   sections?: SetupSections;
   parts?: PipelineParts;
   /**

@@ -10,6 +10,7 @@ import { sourceOf } from '../engine/live.js';
 import { formatCount, formatDateTime, formatDuration, NO_VALUE } from '../format.js';
 import { hrefTo } from '../frame/route.js';
 import { choose, compare, useReview } from '../runs/review-state.js';
+import { RemoveButton } from './remove-button.js';
 
 const PAGE_ROWS = 50;
 
@@ -63,6 +64,7 @@ const COLUMNS: Column<AnalysisListing>[] = [
       </Button>
     ),
   },
+  { title: 'Remove', width: '6rem', cell: ({ id, status }) => <RemoveButton id={id} status={status} /> },
 ];
 
 function searchText({ id, status, source, startedAtMs }: AnalysisListing): string {

@@ -2,7 +2,7 @@ import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import { api, queryClient, socket } from './api.js';
 import { type Analysis, isRunning, live, type LossCause } from './live.js';
 import { token } from './token.js';
-import { extendTrend } from './trend.js';
+import { extendTrend } from '../../common/runs/rate-trend.js';
 
 const RESUBSCRIBE_MS = 2000;
 /** The engine reports four times a second. A pulled cable or a frozen engine closes no socket, but falls silent. */

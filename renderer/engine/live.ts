@@ -1,7 +1,7 @@
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
 import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import { Store, useStore } from './store.js';
-import type { TrendSample } from './trend.js';
+import type { CountedSample } from '../../common/runs/rate-trend.js';
 
 export interface Analysis {
   id: number;
@@ -24,10 +24,10 @@ export interface LiveState {
   /** Its token only lets it look. */
   isWatcher: boolean;
   /** Of the live run, since this window has watched it. */
-  runTrend: readonly TrendSample[];
+  runTrend: readonly CountedSample[];
   /** The running analysis, else the last that the engine ran. */
   current: Analysis | null;
-  analysisTrend: readonly TrendSample[];
+  analysisTrend: readonly CountedSample[];
   /** Age of the values, once they can no longer pass for live ones. */
   staleForS: number | null;
 }

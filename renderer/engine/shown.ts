@@ -13,7 +13,7 @@ import { api, type ApiOutputs } from './api.js';
 import { type Analysis, useControl, useIsFilling, useLive } from './live.js';
 import { usePolled } from './polled.js';
 import { useSetupVersion } from './setup.js';
-import type { TrendSample } from './trend.js';
+import type { TrendSample } from '../../common/runs/rate-trend.js';
 
 /** What the views show, as the address says: the live run, a stored run or an analysis. */
 export interface Shown {
@@ -38,7 +38,7 @@ export interface Shown {
   specs: readonly HistogramSpec[];
   trigger: TriggerStatus | null;
   triggerSettings: TriggerSettings | undefined;
-  /** What this window has watched; empty for anything stored. */
+  /** What this window has watched; empty for anything stored. `RateTrend` draws either. */
   trend: readonly TrendSample[];
   /** When the live plots were cleared. They and `summary` then hold only what has come since. */
   clearedAtMs: number | null;
@@ -55,6 +55,8 @@ export interface Shown {
   runSetup: Setup | undefined;
   /** Of a stored run. */
   record: RunRecord | null;
+  /** Of a stored run, and of the live one once it has ended. */
+  endedRun: RunRecord | null;
   analysis: Analysis | null;
 }
 
@@ -190,6 +192,7 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
     setup,
     runSetup,
     record: run.data ?? null,
+    endedRun: ended ?? run.data ?? null,
     analysis: analysis ?? null,
   };
   return { shown, error: null };

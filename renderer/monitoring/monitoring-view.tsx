@@ -90,7 +90,7 @@ function Monitoring({ shown }: { shown: Shown }): ReactNode {
   if (shown.specs.length === 0)
     return <EmptyState title={shown.number === null ? 'The plots fill once a run is taken' : 'No histograms'} />;
 
-  const hasEvents = EventDisplay !== undefined && shown.kind === 'live';
+  const hasEvents = EventDisplay !== undefined;
   const filter = applicable(shown.specs, groupsOf(shown.specs, hasEvents), wanted);
   const { group, plane, kind } = filter;
   const chosen = shown.specs.filter(

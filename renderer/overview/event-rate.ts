@@ -1,4 +1,4 @@
-import type { TrendSample } from '../engine/trend.js';
+import type { TrendSample } from '../../common/runs/rate-trend.js';
 import type { TrendSpec } from '../plots/trend-plot.js';
 
 export const EVENT_RATE: TrendSpec<TrendSample> = {

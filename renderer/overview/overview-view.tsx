@@ -10,7 +10,7 @@ import { alarmsOf } from '../components/vocabulary.js';
 import { usePipelineEntry } from '../engine/pipeline-entry.js';
 import type { Shown } from '../engine/shown.js';
 import { capitalised, formatDateTime } from '../format.js';
-import { TrendPlot } from '../plots/trend-plot.js';
+import { RateTrend } from '../trends/rate-trend.js';
 import { EVENT_RATE } from './event-rate.js';
 import { FigureTiles } from './figure-tiles.js';
 import { Welcome } from './welcome.js';
@@ -39,14 +39,14 @@ function AnalysisNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode 
 
 /** What can be shown of any pipeline, from its declarations alone. */
 function DeclaredResults({ shown }: { shown: Shown }): ReactNode {
-  const { specs, trend, kind, figures } = shown;
+  const { specs, figures } = shown;
   if (figures.length + specs.length === 0) return <NoResults shown={shown} />;
   return (
     <>
       <FigureTiles figures={figures} isOfWholeRun={shown.clearedAtMs !== null} />
       <div className="key-plots">
         <DeclaredPlots shown={shown} specs={specs.slice(0, KEY_PLOTS)} />
-        {kind === 'live' && <TrendPlot spec={EVENT_RATE} samples={trend} />}
+        <RateTrend shown={shown} spec={EVENT_RATE} />
       </div>
     </>
   );

@@ -98,7 +98,8 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
       other && others[position] ? [{ label: others[position].label, view: shape(other) }] : [],
     );
     if (mode === 'ratio') return overlays[0] ? ratioFigure(histogram, view.log, overlays[0]) : null;
-    return { ...histogramFigure(shape(histogram), view.log, overlays, label), layers: mode === 'map' ? layers : [] };
+    const plain = histogramFigure(shape(histogram), view.log, overlays, label);
+    return mode === 'map' && layers ? { ...plain, layers: [...(plain.layers ?? []), ...layers] } : plain;
   }, [histogram, view.log, mode, others, first, second, third, fourth, label, layers]);
 
   // A zoom on the old axes could show an empty range of the new ones.
@@ -130,7 +131,6 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
 
   const remarks = [
     caption,
-    figure?.map?.greysEmptyBins && 'grey: no data',
     ...others.map((other, position) => fetched[position]?.error && `${other.label} lacks this histogram`),
     picks && 'Shift and drag to zoom',
   ];

@@ -30,12 +30,16 @@ interface TrendPlotProps<Sample> {
   samples: readonly Sample[];
   /** Another run's samples, drawn dashed. */
   reference?: readonly Sample[];
+  /** Where the data come from, for exports. */
+  origin: string;
+  /** Shown until there is a line to draw. */
+  emptyReason: string;
 }
 
 const MIN_SPAN_S = 10;
 
 function trendFigure<Sample extends Timed>(
-  { spec, samples, reference = [] }: TrendPlotProps<Sample>,
+  { spec, samples, reference = [], emptyReason }: Omit<TrendPlotProps<Sample>, 'origin'>,
   zoom: Zoom | null,
   log: boolean,
 ): Figure {
@@ -57,7 +61,9 @@ function trendFigure<Sample extends Timed>(
   ];
   const shown = curves.flatMap(({ x, y }) => y.filter((_, index) => x[index] >= range[0] && x[index] <= range[1]));
   const [bottom, top] = rangeAbove(shown, log);
-  const hasLine = curves.some(({ y }) => y.filter((value) => value !== null).length > 1);
+  const hasLine = curves.some(
+    ({ y }, index) => !spec.series[index % spec.series.length].dashed && y.filter((value) => value !== null).length > 1,
+  );
   const textOf = (value: number | null): string => (value === null ? NO_VALUE : formatNumber(value));
   return {
     x: { title: 'Elapsed time [s]', range, log: false },
@@ -66,7 +72,7 @@ function trendFigure<Sample extends Timed>(
     curves,
     bounds: { x: whole },
     facts: [{ label: 'Samples', value: String(samples.length) }],
-    emptyReason: hasLine ? undefined : 'A trend needs a few seconds of tracking while this window is open',
+    emptyReason: hasLine ? undefined : emptyReason,
     readOut: (elapsedS) => {
       const sample = samples.find((candidate) => candidate.elapsedS >= elapsedS) ?? samples.at(-1);
       if (sample === undefined) return '';
@@ -76,13 +82,19 @@ function trendFigure<Sample extends Timed>(
   };
 }
 
-function Trend<Sample extends Timed>({ spec, samples, reference }: TrendPlotProps<Sample>): ReactNode {
+function Trend<Sample extends Timed>({
+  spec,
+  samples,
+  reference,
+  origin,
+  emptyReason,
+}: TrendPlotProps<Sample>): ReactNode {
   const view = usePlotView(spec.startsLog);
   const figure = useMemo(
-    () => trendFigure({ spec, samples, reference }, view.zoom, view.log),
-    [spec, samples, reference, view.zoom, view.log],
+    () => trendFigure({ spec, samples, reference, emptyReason }, view.zoom, view.log),
+    [spec, samples, reference, emptyReason, view.zoom, view.log],
   );
-  return <PlotCard title={spec.title} figure={figure} view={view} />;
+  return <PlotCard title={spec.title} origin={origin} figure={figure} view={view} />;
 }
 
 /** Quantities against time. */

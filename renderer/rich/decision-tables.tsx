@@ -5,7 +5,8 @@ import type { TriggerStatus } from '../../common/runs/trigger.js';
 import { DataTable } from '../components/data-table.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';
-import { useLive } from '../engine/live.js';
+import { useReadings } from '../engine/readings.js';
+import type { Shown } from '../engine/shown.js';
 import { formatCount, formatFixed, formatQuantity, formatRate, NO_VALUE } from '../format.js';
 
 /** `elapsedS` is null where events were not taken in real time. */
@@ -40,8 +41,7 @@ export function FlagTable({
 interface LatencyProps {
   trigger: TriggerStatus;
   settings: RichLiveSettings | undefined;
-  /** Only the live run has a trigger processor to ask. */
-  isLive: boolean;
+  shown: Shown;
 }
 
 function policyOf(settings: RichLiveSettings | undefined): string {
@@ -50,9 +50,8 @@ function policyOf(settings: RichLiveSettings | undefined): string {
   return `Late events are ${settings.latePolicy === 'accept' ? 'accepted' : 'rejected'}, and marked.`;
 }
 
-export function LatencyTable({ trigger, settings, isLive }: LatencyProps): ReactNode {
-  const devices = useLive(({ control }) => control?.devices);
-  const readings = (isLive && devices?.find(({ kind }) => kind === 'trigger-processor')?.readings) || [];
+export function LatencyTable({ trigger, settings, shown }: LatencyProps): ReactNode {
+  const readings = useReadings(shown)?.filter(({ deviceKind }) => deviceKind === 'trigger-processor') ?? [];
   const outside = (id: string): number | null => readings.find(({ path }) => path.endsWith(`.${id}`))?.value ?? null;
   const countText = (count: number | null): string => (count === null ? NO_VALUE : formatCount(count));
   const { total } = trigger.latency;
@@ -80,7 +79,7 @@ export function LatencyTable({ trigger, settings, isLive }: LatencyProps): React
   return (
     <Panel
       title={`Latency against ${trigger.deadlineMs} ms`}
-      remark={`Inside: first packet to decision. Outside: scheduled send to reply, by the emulator. ${policyOf(settings)}`}
+      remark={`Inside: first packet to decision. Outside: ${readings.length > 0 ? 'scheduled send to reply, by the emulator' : 'this run has no such measurement'}. ${policyOf(settings)}`}
     >
       <DataTable
         rows={rows}

@@ -11,19 +11,19 @@ import { RingDisplay } from './ring-display.js';
 const KEY_PLOTS = ['ring-counts', 'radii', 'spill', 'invariant-mass', 'missing-mass', 'signal-chi2'];
 
 function Rings({ shown }: { shown: Shown }): ReactNode {
-  const { kind, setup, acquisition, figures, trigger, specs } = shown;
+  const { runSetup, acquisition, figures, trigger, specs } = shown;
   if (figures.length === 0) return <NoResults shown={shown} />;
-  const settings = setup?.pipeline.settings as RichLiveSettings | undefined;
+  const settings = runSetup?.pipeline.settings as RichLiveSettings | undefined;
   return (
     <>
       <div className="columns">
-        {kind === 'live' && <RingDisplay shown={shown} />}
+        <RingDisplay shown={shown} />
         <FlagTable figures={figures} elapsedS={acquisition?.elapsedS ?? null} />
       </div>
       <div className="plot-row">
         <DeclaredPlots shown={shown} specs={KEY_PLOTS.flatMap((id) => specs.filter((spec) => spec.id === id))} />
       </div>
-      {acquisition && trigger && <LatencyTable trigger={trigger} settings={settings} isLive={kind === 'live'} />}
+      {acquisition && trigger && <LatencyTable trigger={trigger} settings={settings} shown={shown} />}
     </>
   );
 }

@@ -1,16 +1,13 @@
-import { Button } from '@mantine/core';
-import { memo, type ReactNode, useState } from 'react';
+import { memo, type ReactNode } from 'react';
 import { counted } from '../../common/text/format.js';
 import { PMT_PITCH_MM } from '../../common/rich/rich-lattice.js';
 import type { RichEventDisplay } from '../../common/rich/rich-live.js';
 import { DataTable } from '../components/data-table.js';
+import { useEventBrowser } from '../components/event-browser.js';
 import { Panel } from '../components/panel.js';
-import { api } from '../engine/api.js';
-import { usePolled } from '../engine/polled.js';
 import type { Shown } from '../engine/shown.js';
 import { formatFixed } from '../format.js';
 
-const PERIOD_MS = 1000;
 const SCALE_MM = 100;
 
 /** One path, since two thousand elements would be laid out again with every event. */
@@ -64,22 +61,11 @@ function verdictOf({ conditions, hits, rings, signalChi2, threePionChi2 }: RichE
   return `${conditions.accepted ? 'Accepted' : 'Rejected'}: ${hits} hits, ${counted(rings.length, 'ring')}.${fit}`;
 }
 
-/** A recent event's hits and rings on the PMTs of both flanges. */
-export function RingDisplay({ shown: { isFilling } }: { shown: Shown }): ReactNode {
-  const [isHeld, setHeld] = useState(false);
-  const { data } = usePolled(['rich-event'], () => api.control.event.query(), isFilling && !isHeld && PERIOD_MS);
-  const event = data?.kind === 'rich' ? (data as RichEventDisplay) : undefined;
-  const hold = (
-    <Button size="compact-sm" variant="default" disabled={!isFilling} onClick={() => setHeld(!isHeld)}>
-      {isHeld ? 'Follow' : 'Hold'}
-    </Button>
-  );
+/** An event's hits and rings on the PMTs of both flanges. */
+export function RingDisplay({ shown }: { shown: Shown }): ReactNode {
+  const { event, absence, controls } = useEventBrowser<RichEventDisplay>(shown, 'rich');
   return (
-    <Panel
-      title="Ring display"
-      remark={event ? `${verdictOf(event)} Lengths in mm.` : 'No event with a ring yet.'}
-      tools={hold}
-    >
+    <Panel title="Ring display" remark={event ? `${verdictOf(event)} Lengths in mm.` : absence} tools={controls}>
       <div className="ring-display">
         {event ? <FocalPlane event={event} /> : <div />}
         <DataTable

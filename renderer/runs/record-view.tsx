@@ -17,12 +17,13 @@ import { useCatalogue } from './queries.js';
 import { QueueNotice } from './queue-notice.js';
 import { ReanalyseButton } from './reanalyse-dialog.js';
 import { RunHistory } from './run-history.js';
+import { RunReadings } from './run-readings.js';
 import { RunResults } from './run-results.js';
 import { RunSettings } from './run-settings.js';
 import './runs.css';
 import { TagButtons } from './tagging.js';
 
-const TABS = ['Results', 'Settings', 'Alarms and notes'];
+const TABS = ['Results', 'Settings', 'Alarms and notes', 'Read-backs'];
 
 function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode {
   return (
@@ -84,6 +85,7 @@ function RunRecord({ shown, run }: { shown: Shown; run: number }): ReactNode {
       {tab === TABS[0] && <RunResults run={run} online={shown.acquisition?.figures ?? []} />}
       {tab === TABS[1] && <RunSettings record={record} />}
       {tab === TABS[2] && <RunHistory record={record} />}
+      {tab === TABS[3] && <RunReadings shown={shown} />}
     </>
   );
 }

@@ -82,14 +82,11 @@ export function RunsView(): ReactNode {
   const { tab, search: typed, sortBy, descending, page, columns, results, chosen } = useReview();
   const [search] = useDebouncedValue(typed, TYPING_PAUSE_MS);
   const known = useQuantities();
-  // The count that the pipeline is run for always shows.
-  const lead = known.some(({ name }) => name === 'tracks') ? 'tracks' : 'events';
-  const shown = [...new Set([lead, ...columns])].flatMap((name) => known.filter((quantity) => quantity.name === name));
-  const query = { search, sortBy, descending, results, offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS };
-  const { data, error } = useCatalogue(['search', query, shown], async () => ({
-    ...(await api.runs.search.query({ ...query, quantities: shown.map(({ name }) => name) })),
-    quantities: shown,
-  }));
+  const quantities = columns.filter((column) => known.some(({ name }) => name === column));
+  const query = { search, sortBy, descending, results, quantities, offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS };
+  const { data, error } = useCatalogue(['search', query], () =>
+    api.runs.search.query({ ...query, pipelineColumns: true }),
+  );
   const { data: lacking } = useCatalogue(['uncatalogued'], () => api.runs.uncatalogued.query());
   const isPastEnd = data?.rows.length === 0 && page > 1;
   useEffect(() => void (isPastEnd && review.update({ page: 1 })), [isPastEnd]);

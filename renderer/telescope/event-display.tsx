@@ -1,18 +1,14 @@
-import { Button } from '@mantine/core';
 import { useElementSize } from '@mantine/hooks';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { TelescopeEvent } from '../../common/runs/event-display.js';
 import type { Plane, Vector3 } from '../../common/geometry/geometry.js';
 import { rotate, rotationOf } from '../../common/geometry/rotation.js';
-import { api } from '../engine/api.js';
-import { usePolled } from '../engine/polled.js';
+import { useEventBrowser } from '../components/event-browser.js';
 import type { Shown } from '../engine/shown.js';
 import { formatFixed, formatNumber } from '../format.js';
 import './event-display.css';
 import { geometryShown } from './shown.js';
 
-const PERIOD_MS = 500;
-const EVENTS_KEPT = 12;
 /** How a step along x, into the screen, moves a point: as a share of the same step along y. */
 const DEPTH = { right: 0.42, up: 0.32 };
 
@@ -59,42 +55,24 @@ function projection(
   };
 }
 
-function useRecentEvents(isFollowing: boolean): readonly TelescopeEvent[] {
-  const { data } = usePolled(['event'], () => api.control.event.query(), isFollowing && PERIOD_MS);
-  const [events, setEvents] = useState<readonly TelescopeEvent[]>([]);
-  // An answer that has not changed keeps its identity.
-  if (data?.kind === 'telescope' && data !== events.at(-1))
-    setEvents([...events.slice(1 - EVENTS_KEPT), data as TelescopeEvent]);
-  return events;
-}
-
-/** The latest sampled frame with a track, over the tracks of those before. */
+/** A frame with a track, over the tracks of the other frames at hand. */
 export function EventDisplay({ shown }: { shown: Shown }): ReactNode {
-  const [isHeld, setHeld] = useState(false);
-  const events = useRecentEvents(shown.isFilling && !isHeld);
+  const { event: frame, events, absence, controls } = useEventBrowser<TelescopeEvent>(shown, 'telescope');
   const { ref, width, height } = useElementSize<HTMLDivElement>();
   const planes = geometryShown(shown)?.planes ?? [];
   const { project, stretch } = projection(planes, width, height);
   const pointsOf = (points: Vector3[]): string => points.map(project).join(' ');
-  const latest = events.at(-1);
   const isDrawn = width > 0 && planes.length > 0;
   return (
     <figure className="panel event-display" aria-label="Event display">
       <div className="panel-heading">
         <h2>Event display</h2>
-        <Button
-          size="compact-xs"
-          variant={isHeld ? 'filled' : 'default'}
-          aria-pressed={isHeld}
-          onClick={() => setHeld(!isHeld)}
-        >
-          Hold
-        </Button>
+        {controls}
       </div>
       <p className="remark">
-        {latest
-          ? `Latest sampled frame: ${latest.hits.length} hits, ${latest.tracks.length === 1 ? 'a track' : `${latest.tracks.length} tracks`} with χ²/ndf ${latest.tracks.map(({ chi2PerNdf }) => formatFixed(chi2PerNdf, 1)).join(', ')}. Earlier ones are faint.`
-          : 'No frame with a track yet.'}
+        {frame
+          ? `A frame of ${frame.hits.length} hits, ${frame.tracks.length === 1 ? 'a track' : `${frame.tracks.length} tracks`} with χ²/ndf ${frame.tracks.map(({ chi2PerNdf }) => formatFixed(chi2PerNdf, 1)).join(', ')}. Other frames are faint.`
+          : absence}
       </p>
       <div ref={ref}>
         {isDrawn && (
@@ -114,12 +92,12 @@ export function EventDisplay({ shown }: { shown: Shown }): ReactNode {
               event.tracks.map(({ clusters }, track) => (
                 <polyline
                   key={`${age}/${track}`}
-                  data-latest={event === latest}
+                  data-chosen={event === frame}
                   points={pointsOf(clusters.map(({ positionMm }) => positionMm))}
                 />
               )),
             )}
-            {latest?.hits.map(({ plane, column, row, positionMm }, hit) => (
+            {frame?.hits.map(({ plane, column, row, positionMm }, hit) => (
               <circle key={hit} cx={project(positionMm)[0]} cy={project(positionMm)[1]}>
                 <title>{`${plane}: column ${column}, row ${row}`}</title>
               </circle>

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
+import type { TrendSample } from '../../common/runs/rate-trend.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { NoResults } from '../components/no-results.js';
 import type { Shown } from '../engine/shown.js';
-import type { TrendSample } from '../engine/trend.js';
 import { EVENT_RATE } from '../overview/event-rate.js';
-import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
+import type { TrendSpec } from '../plots/trend-plot.js';
+import { RateTrend } from '../trends/rate-trend.js';
 import { CutFlow } from './cut-flow.js';
 import { DataNotices } from './data-notices.js';
 import { EfficiencyTable } from './efficiency-table.js';
@@ -22,10 +23,9 @@ const RATES: TrendSpec<TrendSample> = {
 };
 
 export function Overview({ shown }: { shown: Shown }): ReactNode {
-  const { summary, specs, trend, kind } = shown;
+  const { summary, specs } = shown;
   if (summary === null) return <NoResults shown={shown} awaited="tracks" />;
   const keyPlane = summary.planes.find((plane) => plane.isDut) ?? summary.planes[summary.planes.length >> 1];
-  const hasTrend = kind === 'live' || trend.length > 0;
   return (
     <>
       <DataNotices shown={shown} />
@@ -35,8 +35,8 @@ export function Overview({ shown }: { shown: Shown }): ReactNode {
           shown={shown}
           specs={specs.filter((spec) => spec.plane === keyPlane.name && KEY_KINDS.includes(spec.kind))}
         />
-        {kind === 'live' && <EventDisplay shown={shown} />}
-        {hasTrend && <TrendPlot spec={RATES} samples={trend} />}
+        <EventDisplay shown={shown} />
+        <RateTrend shown={shown} spec={RATES} />
       </div>
       <EfficiencyTable shown={shown} />
       <CutFlow summary={summary} />

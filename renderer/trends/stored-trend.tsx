@@ -4,6 +4,7 @@ import type { Trend, TrendSeries } from '../../common/alarms/alarms.js';
 import { api } from '../engine/api.js';
 import { live, useControl } from '../engine/live.js';
 import { usePolled } from '../engine/polled.js';
+import type { Shown } from '../engine/shown.js';
 import { formatUnit } from '../format.js';
 import { XyPlot } from '../plots/xy-plot.js';
 import { type TrendGroup, trendGroups } from './trend-groups.js';
@@ -16,18 +17,34 @@ const DISPLAY_UNITS: Record<string, string | undefined> = { degC: '°C' };
 /** Leakage currents lie below it, and read better in µA. */
 const SMALL_CURRENT_A = 1e-3;
 
-/** The last so many seconds, or a fixed span. */
-export type TrendSpan = { lastS: number } | { fromMs: number; toMs: number };
+/** The last so many seconds, or a run that has ended. `origin` names it in exports. */
+export type TrendSpan = { lastS: number } | { run: number; fromMs: number; toMs: number; origin: string };
 
-export function useTrendGroups(): TrendGroup[] | undefined {
-  const { data } = usePolled<TrendSeries[]>(['trend-series'], () => api.trends.series.query(), SERIES_PERIOD_MS);
+/** That of the stored run shown, if one is; else the last so many seconds. It keeps its identity. */
+export function useTrendSpan(shown: Shown | null, lastS: number): TrendSpan {
+  const [record, origin] = [shown?.record, `${shown?.title}, ${shown?.origin}`];
+  const ofRun = useMemo(
+    () =>
+      record && { run: record.run, fromMs: record.startedAtMs, toMs: record.endedAtMs ?? record.startedAtMs, origin },
+    [record, origin],
+  );
+  const recent = useMemo(() => ({ lastS }), [lastS]);
+  return ofRun ?? recent;
+}
+
+/** Of the series that were recorded in the span. */
+export function useTrendGroups(span: TrendSpan): TrendGroup[] | undefined {
+  const read = (): Promise<TrendSeries[]> => api.trends.series.query('run' in span ? { run: span.run } : rangeOf(span));
+  const { data } = usePolled(['trend-series', span], read, 'lastS' in span && SERIES_PERIOD_MS);
   return useMemo(() => data && trendGroups(data), [data]);
 }
 
 function rangeOf(span: TrendSpan): { fromMs: number; toMs: number } {
   // The engine's clock, which a remote browser's may differ from.
   const nowMs = live.state.control!.atMs;
-  return 'lastS' in span ? { fromMs: nowMs - 1000 * span.lastS, toMs: nowMs } : span;
+  return 'lastS' in span
+    ? { fromMs: nowMs - 1000 * span.lastS, toMs: nowMs }
+    : { fromMs: span.fromMs, toMs: span.toMs };
 }
 
 /** Stored read-backs against the time of day, with a line where a run starts or ends. */
@@ -88,6 +105,7 @@ export const StoredTrend = memo(function StoredTrend({
     <div ref={ref} style={{ minWidth: 0 }}>
       <XyPlot
         title={group.title}
+        origin={'origin' in span ? span.origin : undefined}
         {...plot}
         layers={layers}
         facts={facts}

@@ -13,17 +13,24 @@ const TITLES: Record<string, string | undefined> = {
   residual_x: 'Mean unbiased residual x',
   residual_y: 'Mean unbiased residual y',
 };
-const BEAM_RATE = /\.(track_rate|coincidence_rate|singles_rate\d*)$/;
-const FIRST = ['Beam rates', 'Hit rate', 'Efficiency'];
+/** Series that belong together, each under its own title. */
+const FAMILIES: [paths: RegExp, title: string][] = [
+  [/\.(track_rate|coincidence_rate|singles_rate\d*)$/, 'Beam rates'],
+  [/^run\.analysed_\w+_rate$/, 'Rates analysed'],
+  [/^run\.latency_/, 'Latency'],
+  [/\.latency_/, 'Outside latency'],
+];
+const FIRST = ['Beam rates', 'Rates analysed', 'Hit rate', 'Efficiency'];
 
-/** The same quantity of several planes shares a plot, and so do the beam's rates. Supplies keep their own scales. */
+/** The same quantity of several planes or sources shares a plot, and so do the beam's rates. Supplies keep their own scales. */
 export function trendGroups(all: readonly TrendSeries[]): TrendGroup[] {
   const groups = new Map<string, TrendGroup>();
   for (const { path, title, unit } of all) {
     const [owner, quantity] = [path.slice(0, path.indexOf('.')), path.slice(path.indexOf('.') + 1)];
-    const isShared = /^(efficiency|residual_[xy]|hit_rate|link_error_rate)$/.test(quantity);
-    const [name, label] = BEAM_RATE.test(path)
-      ? [FIRST[0], title]
+    const isShared = /^(efficiency|residual_[xy]|hit_rate|event_rate|link_error_rate)$/.test(quantity);
+    const family = FAMILIES.find(([paths]) => paths.test(path))?.[1];
+    const [name, label] = family
+      ? [family, title]
       : isShared
         ? [TITLES[quantity] ?? capitalised(quantity.replaceAll('_', ' ')), owner]
         : [TITLES[path] ?? (title === owner && owner !== quantity ? `${owner} ${quantity}` : title), owner];

@@ -1,40 +1,22 @@
-import { type ReactNode, useMemo } from 'react';
+import type { ReactNode } from 'react';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';
+import { ShownPage } from '../components/shown-page.js';
 import { useTabs } from '../components/tabs.js';
-import { api } from '../engine/api.js';
-import { usePolled } from '../engine/polled.js';
-import { hrefTo, useRoute } from '../frame/route.js';
-import { StoredTrend, type TrendSpan, useTrendGroups } from './stored-trend.js';
+import { useShown } from '../engine/shown.js';
+import { useRoute } from '../frame/route.js';
+import { StoredTrend, type TrendSpan, useTrendGroups, useTrendSpan } from './stored-trend.js';
 
 const SPANS_S = { '10 min': 600, '1 h': 3600, '8 h': 8 * 3600, '24 h': 86_400, '7 d': 7 * 86_400 };
 const SPAN_NAMES = Object.keys(SPANS_S) as (keyof typeof SPANS_S)[];
 
-export function TrendsView(): ReactNode {
-  const [name, tabs] = useTabs('Time shown', SPAN_NAMES);
-  const groups = useTrendGroups();
-  const run = Number(/^run\/(\d+)$/.exec(useRoute().source ?? '')?.[1]);
-  const { data: record } = usePolled(['trend-run', run], async () => (run ? api.runs.get.query({ run }) : null), false);
-  const [fromMs, toMs] = [record?.startedAtMs, record?.endedAtMs];
-  const span = useMemo(
-    (): TrendSpan => (fromMs && toMs ? { fromMs, toMs } : { lastS: SPANS_S[name] }),
-    [fromMs, toMs, name],
-  );
-  const isOfRun = !('lastS' in span);
+function Trends({ span }: { span: TrendSpan }): ReactNode {
+  const groups = useTrendGroups(span);
   return (
-    <Page
-      title="Trends"
-      tabs={!isOfRun && tabs}
-      subtitle={
-        isOfRun
-          ? `During stored run ${run}`
-          : 'Stored with the campaign. Lines pass through the extremes, so that a brief trip shows.'
-      }
-      tools={isOfRun && <a href={hrefTo({ source: null })}>Back to live</a>}
-    >
+    <>
       {groups?.length === 0 && (
-        <EmptyState title="No trends yet">
-          <p>Every read-back is recorded while the devices are connected.</p>
+        <EmptyState title={`No trends were recorded ${'run' in span ? 'during this run' : 'in this time'}`}>
+          <p>Every read-back is recorded every two seconds while the devices are connected.</p>
         </EmptyState>
       )}
       <div className="plot-grid">
@@ -42,6 +24,29 @@ export function TrendsView(): ReactNode {
           <StoredTrend key={`${group.title}/${group.unit}`} group={group} span={span} />
         ))}
       </div>
+    </>
+  );
+}
+
+export function TrendsView(): ReactNode {
+  const [name, tabs] = useTabs('Time shown', SPAN_NAMES);
+  const { source } = useRoute();
+  const { shown } = useShown();
+  const span = useTrendSpan(shown, SPANS_S[name]);
+  if (source?.startsWith('run/') && shown?.kind !== 'live') {
+    return (
+      <ShownPage title="Trends" isWithoutHistograms>
+        {() => <Trends key={source} span={span} />}
+      </ShownPage>
+    );
+  }
+  return (
+    <Page
+      title="Trends"
+      tabs={tabs}
+      subtitle="Stored with the campaign. Lines pass through the extremes, so that a brief trip shows."
+    >
+      <Trends span={span} />
     </Page>
   );
 }

@@ -2,8 +2,9 @@ import type { ReactNode } from 'react';
 import { ShownPage } from '../components/shown-page.js';
 import { EmptyState } from '../components/empty-state.js';
 import type { Shown } from '../engine/shown.js';
-import type { TrendSample } from '../engine/trend.js';
-import { TrendPlot, type TrendSpec } from '../plots/trend-plot.js';
+import type { TrendSample } from '../../common/runs/rate-trend.js';
+import type { TrendSpec } from '../plots/trend-plot.js';
+import { RateTrend } from '../trends/rate-trend.js';
 import { LatencyPlot } from './latency-plot.js';
 import { SourceTable } from './source-table.js';
 import { AccountTable, LatencyTable, QueueTable } from './trigger-tables.js';
@@ -37,7 +38,7 @@ const TRENDS: TrendSpec<TrendSample>[] = [
 ];
 
 function Trigger({ shown }: { shown: Shown }): ReactNode {
-  const { trigger: status, triggerSettings, trend, acquisition, kind } = shown;
+  const { trigger: status, triggerSettings, acquisition } = shown;
   if (!status || !triggerSettings) return <EmptyState title="No data has reached the trigger" />;
   return (
     <>
@@ -47,8 +48,9 @@ function Trigger({ shown }: { shown: Shown }): ReactNode {
       </div>
       <div className="plot-grid">
         <LatencyPlot status={status} origin={`${shown.title}, ${shown.origin}`} />
-        {(kind === 'live' || trend.length > 0) &&
-          TRENDS.map((spec) => <TrendPlot key={spec.title} spec={spec} samples={trend} />)}
+        {TRENDS.map((spec) => (
+          <RateTrend key={spec.title} shown={shown} spec={spec} />
+        ))}
       </div>
       <AccountTable accounts={[...(acquisition?.recording.accounts ?? []), ...status.accounts]} />
       {acquisition && <SourceTable acquisition={acquisition} />}

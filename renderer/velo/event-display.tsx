@@ -1,16 +1,13 @@
-import { Button } from '@mantine/core';
 import { useElementSize } from '@mantine/hooks';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { MAX_PRIMARY_IP_MM, type VeloDisplayedEvent } from '../../common/velo/velo.js';
 import { EmptyState } from '../components/empty-state.js';
+import { useEventBrowser } from '../components/event-browser.js';
 import { Panel } from '../components/panel.js';
 import { useTabs } from '../components/tabs.js';
-import { api } from '../engine/api.js';
-import { usePolled } from '../engine/polled.js';
 import type { Shown } from '../engine/shown.js';
 import { formatCount } from '../format.js';
 
-const POLL_MS = 1000;
 const MARGIN = { left: 52, right: 12, top: 8, bottom: 38 };
 const RANGES = {
   Detector: { zMm: [-320, 780], zStepMm: 100, acrossMm: 52, acrossStepMm: 25 },
@@ -87,28 +84,19 @@ function describe({ id, status, hits, tracks, vertices }: VeloDisplayedEvent): s
   return status === 'ok' ? counts : `Event ${id} is incomplete: ${status.replaceAll('-', ' ')}`;
 }
 
-/** A recent event of the live run, seen from above. */
-export function EventDisplay({ shown: { number: run } }: { shown: Shown }): ReactNode {
-  const [held, setHeld] = useState<VeloDisplayedEvent | null>(null);
+/** An event, seen from above. */
+export function EventDisplay({ shown }: { shown: Shown }): ReactNode {
+  const { event, absence, controls } = useEventBrowser<VeloDisplayedEvent>(shown, 'velo');
   const [zoom, zoomSwitch] = useTabs('Zoom', ZOOMS);
-  const { data } = usePolled(['velo-event', run], () => api.control.event.query(), held ? false : POLL_MS);
-  const event = held ?? (data?.kind === 'velo' ? (data as VeloDisplayedEvent) : null);
   const tools = (
     <div className="controls">
       {zoomSwitch}
-      <Button
-        size="compact-sm"
-        variant={held ? 'filled' : 'default'}
-        disabled={!event}
-        onClick={() => setHeld(held ? null : event)}
-      >
-        {held ? 'Held: resume' : 'Hold'}
-      </Button>
+      {controls}
     </div>
   );
   return (
     <Panel title="Event display" remark={event ? describe(event) : undefined} tools={tools}>
-      {event ? <Drawing event={event} zoom={zoom} /> : <EmptyState title="No event yet" />}
+      {event ? <Drawing event={event} zoom={zoom} /> : <EmptyState title={absence} />}
       <ul className="velo-legend">
         <li data-mark="primary">Track from a vertex</li>
         <li data-mark="displaced">Track over {MAX_PRIMARY_IP_MM} mm from every vertex</li>

@@ -40,7 +40,7 @@ function Velo({ shown, tab }: { shown: Shown; tab: Tab }): ReactNode {
   return (
     <>
       <Figures figures={shown.figures.filter(({ id }) => id.startsWith('validation.') === isValidation)} />
-      {tab === 'Events' && shown.kind === 'live' && <EventDisplay shown={shown} />}
+      {tab === 'Events' && <EventDisplay shown={shown} />}
       {isValidation && (
         <p className="remark">
           Against simulation truth, on a sample of the events. A track matches a particle that made over 70 % of its

@@ -27,5 +27,8 @@ export const analysisRouter = router({
 
   get: procedure.input(byId).query(({ ctx, input }) => ctx.engine.analyses.get(input.id)),
 
+  /** A failed or interrupted one. */
+  remove: procedure.input(byId).mutation(({ ctx, input }) => ctx.engine.removeAnalysis(input.id)),
+
   histograms: procedure.input(byId).query(({ ctx, input }) => ctx.engine.analyses.histogramSpecs(input.id)),
 });

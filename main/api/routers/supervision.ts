@@ -29,7 +29,17 @@ export const trendsRouter = router({
   runs: procedure
     .input(z.strictObject({ fromMs: timeMs, toMs: timeMs }))
     .query(({ ctx, input }) => ctx.runs.during(input.fromMs, input.toMs)),
-  series: procedure.query(({ ctx }) => ctx.shift.trendSeries()),
+  /** Those that were recorded during a run or a span; without either, all. */
+  series: procedure
+    .input(
+      z.union([z.strictObject({ run: z.int().min(1) }), z.strictObject({ fromMs: timeMs, toMs: timeMs })]).optional(),
+    )
+    .query(({ ctx: { engine, role, runs, shift }, input }) => {
+      if (!input) return shift.trendSeries();
+      const reader = engine.readers[role];
+      if ('run' in input) return reader.ask('trendSeriesOfRun', runs.get(input.run));
+      return reader.ask('trendSeriesDuring', input.fromMs, input.toMs);
+    }),
   read: procedure
     .input(z.strictObject({ path: z.string(), fromMs: timeMs, toMs: timeMs, points: limit }))
     .query(({ ctx, input }) =>

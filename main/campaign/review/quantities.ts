@@ -53,7 +53,8 @@ export class Quantities {
     throw new InputError(name, 'no run has a result or setting of this name', remedy);
   }
 
-  private measured(): Quantity[] {
+  /** All but the settings, whose index takes time to bring up to date. */
+  measured(): Quantity[] {
     const results = this.database
       .prepare<[], Quantity>("SELECT id AS name, title, unit, 'result' AS kind FROM figure_kinds ORDER BY rowid")
       .all();

@@ -9,6 +9,7 @@ import type {
   Tagging,
   RunTag,
 } from '../../../common/review/review.js';
+import { PIPELINE_DEFINITIONS } from '../../pipelines/definitions.js';
 import type { Connection } from '../store/connection.js';
 import { LISTING_COLUMNS, parsedListing, type Row } from '../store/run-store.js';
 import { analysisSql, joined, Quantities, type Sql, sqlOf } from './quantities.js';
@@ -40,13 +41,12 @@ export class RunTable {
     this.quantities = new Quantities(database);
   }
 
-  /** One page of the runs that match, and how many do. */
-  async search(query: RunSearch): Promise<{ rows: RunRow[]; matching: number; total: number }> {
+  /** One page of the runs that match, and how many do. `quantities` are those of each row's `values`. */
+  async search(query: RunSearch): Promise<{ rows: RunRow[]; quantities: Quantity[]; matching: number; total: number }> {
     const { sortBy, descending, results, limit, offset } = query;
     if (results === 'reanalysed') await this.quantities.settings.update();
     const valueOf = async (name: string): Promise<Sql> => sqlOf(await this.quantities.find(name), results);
     const where = await conditionOf(query.search, this.quantities, results);
-    const values = joined(await Promise.all(query.quantities.map(valueOf)), ', ');
     const order = TEXT_ORDERS.has(sortBy) ? { text: TEXT_ORDERS.get(sortBy)!, values: [] } : await valueOf(sortBy);
     const runs = this.database
       .prepare<QuantityValue[], number>(
@@ -55,6 +55,13 @@ export class RunTable {
       )
       .pluck()
       .all(...where.values, ...order.values);
+    const declared = query.pipelineColumns ? this.pipelineColumns(runs) : [];
+    const asked = await Promise.all(query.quantities.map((name) => this.quantities.find(name)));
+    const quantities = [...declared.filter(({ name }) => !asked.some((other) => other.name === name)), ...asked];
+    const values = joined(
+      quantities.map((quantity) => sqlOf(quantity, results)),
+      ', ',
+    );
     const read = this.database.prepare<
       QuantityValue[],
       Row<Omit<RunRow, 'values' | 'reanalysis'>> & { values: string; reanalysis: string | null }
@@ -70,7 +77,7 @@ export class RunTable {
       return parsedListing<RunRow>({ ...row, reanalysis, values: JSON.parse(row.values) as QuantityValue[] });
     });
     const total = this.database.prepare<[], number>('SELECT count(*) FROM runs').pluck().get()!;
-    return { rows, matching: runs.length, total };
+    return { rows, quantities, matching: runs.length, total };
   }
 
   /** One quantity against another, a point for each run that matches. */
@@ -146,5 +153,19 @@ export class RunTable {
                     ON CONFLICT DO UPDATE SET tag = iif(@keepsTag, tag, @tag), comment = ifnull(@comment, comment)`;
     const change = { tag: tag ?? null, keepsTag: Number(tag === undefined), comment: comment ?? null };
     void this.database.writes.add([upsert, { runs: JSON.stringify(runs), ...change }]);
+  }
+
+  /** In the order of the engine's list of pipelines. A result that no run has yet gets no column. */
+  private pipelineColumns(runs: readonly number[]): Quantity[] {
+    const kinds = this.database
+      .prepare<[string], string>(
+        `SELECT DISTINCT pipeline FROM json_each(?) JOIN runs ON run = value
+         JOIN setup_pipelines ON version = setup_version`,
+      )
+      .pluck()
+      .all(JSON.stringify(runs));
+    const names = PIPELINE_DEFINITIONS.flatMap(({ kind, runColumns }) => (kinds.includes(kind) ? runColumns : []));
+    const known = this.quantities.measured();
+    return [...new Set(names)].flatMap((name) => known.filter((quantity) => quantity.name === name));
   }
 }

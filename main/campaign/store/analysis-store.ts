@@ -2,10 +2,13 @@ import { existsSync, rmSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource } from '../../../common/review/analysis.js';
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { DisplayedEvent } from '../../../common/runs/event-display.js';
+import { analysisRemoval } from './analysis-removal.js';
 import type { CampaignFolder } from './campaign-folder.js';
 import type { Connection } from './connection.js';
 import { FileLock } from './file-lock.js';
 import { type Histogram, HistogramTable, packHistograms } from './histogram-table.js';
+import { sampleEventInserts } from './sample-event-table.js';
 import { Unwritten } from './unwritten.js';
 
 export type AnalysisStatus = 'running' | 'complete' | 'stopped' | 'failed' | 'interrupted';
@@ -84,21 +87,28 @@ export class AnalysisStore {
   }
 
   /** Stores the outcome, all or nothing. The snapshot's phase is final, and becomes the status. */
-  async finish(id: number, snapshot: AnalysisSnapshot, histograms: HistogramSet): Promise<void> {
-    const { writes } = this.database;
+  async finish(
+    id: number,
+    snapshot: AnalysisSnapshot,
+    histograms: HistogramSet,
+    sampleEvents: readonly DisplayedEvent[] = [],
+  ): Promise<void> {
     const update = 'UPDATE analyses SET pipeline = ?, status = ?, ended_at_ms = ? WHERE id = ?';
     const packed = await packHistograms(histograms);
-    const written = writes
+    const written = this.database.writes
       .add(
         ['INSERT INTO analysis_results (analysis_id, snapshot_json) VALUES (?, ?)', id, JSON.stringify(snapshot)],
         ...this.histograms.inserts(id, packed),
+        ...sampleEventInserts(`analysis/${id}`, sampleEvents),
         [update, snapshot.pipeline, snapshot.phase, Date.now(), id],
       )
       .finally(() => this.unlock(id));
-    if (!(await writes.caughtUp(STORING_WAIT_MS))) {
-      throw new Error(`${writes.failure?.message ?? 'the disk is too slow'}; it is tried again while the engine runs`);
-    }
-    if (!(await written)) throw new Error(`the database refused the result of analysis ${id}`);
+    await this.untilWritten(written, `the result of analysis ${id}`);
+  }
+
+  /** Whether it may be removed is for the caller to say. */
+  remove(id: number): Promise<void> {
+    return this.untilWritten(this.database.writes.add(...analysisRemoval(id)), `to remove analysis ${id}`);
   }
 
   /** Marks the analyses whose process died, and returns their ids. */
@@ -146,6 +156,14 @@ export class AnalysisStore {
 
   histogram(id: number, histogramId: string): Promise<Histogram | undefined> {
     return this.histograms.find(id, histogramId);
+  }
+
+  private async untilWritten(written: Promise<boolean>, what: string): Promise<void> {
+    const { writes } = this.database;
+    if (!(await writes.caughtUp(STORING_WAIT_MS))) {
+      throw new Error(`${writes.failure?.message ?? 'the disk is too slow'}; it is tried again while the engine runs`);
+    }
+    if (!(await written)) throw new Error(`the database refused ${what}`);
   }
 
   /** A number belongs to whoever holds its lock, until its row is written. So no process waits for another. */

@@ -3,6 +3,7 @@ import { ORIGIN_SCHEMA } from './origin-schema.js';
 import { PROCEDURE_SCHEMA } from './procedure-schema.js';
 import { REVIEW_SCHEMA } from './review-schema.js';
 import { SHIFT_SCHEMA } from './shift-schema.js';
+import { STORED_RUN_SCHEMA } from './stored-run-schema.js';
 import { SUPERVISION_SCHEMA } from './supervision-schema.js';
 
 /**
@@ -107,4 +108,5 @@ export const MIGRATIONS: readonly string[] = [
   REVIEW_SCHEMA,
   PROCEDURE_SCHEMA,
   ORIGIN_SCHEMA,
+  STORED_RUN_SCHEMA,
 ];

@@ -22,6 +22,10 @@ test.each(readdirSync(RELEASES))('the campaign in %s opens whole, replays, and g
     expect(await api[router][procedure].query(input), route).toMatchObject(answer);
   }
 
+  const { quantities } = await api.runs.search.query({ search: '1', pipelineColumns: true });
+  expect(quantities.map(({ name }) => name)).toEqual(['tracks']);
+  expect((await api.plots.events.query({ source: 'run/1' })).length === 0).toBe(release === '0.1.0.zip');
+
   const runs = await api.runs.list.query();
   for (const { files, packets } of runs) expect([...readPackets(join(root, files[0]))].length).toBe(packets);
   const { acquisition, files } = await api.runs.get.query({ run: 1 });

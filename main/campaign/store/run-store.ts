@@ -1,9 +1,12 @@
+import type { DeviceReading } from '../../../common/devices/devices.js';
 import type { AcquisitionStatus, RunEvent } from '../../../common/runs/acquisition.js';
+import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { RunFlag, RunListing, RunRecord } from '../../../common/runs/runs.js';
 import { fullCount } from '../../../common/runs/sampling.js';
 import type { Statement } from './changes.js';
 import type { Connection } from './connection.js';
 import { HistogramTable, type PackedHistograms } from './histogram-table.js';
+import { sampleEventInserts } from './sample-event-table.js';
 
 export type RunBeginning = Pick<
   RunRecord,
@@ -83,12 +86,14 @@ export class RunStore {
   /** All or nothing. */
   finish(
     run: number,
-    { acquisition, runEvents, flags, files, ...columns }: RunEnding,
+    { acquisition, readings, runEvents, flags, files, ...columns }: RunEnding,
     histograms: PackedHistograms = [],
+    sampleEvents: readonly DisplayedEvent[] = [],
   ): Promise<boolean> {
     const results: Statement[] = acquisition
       ? [['INSERT INTO run_results VALUES (?, ?)', run, JSON.stringify(acquisition)]]
       : [];
+    if (readings) results.push(['INSERT INTO run_readings VALUES (?, ?)', run, JSON.stringify(readings)]);
     return this.database.writes.add(
       [
         `UPDATE runs SET status = @status, ended_at_ms = @endedAtMs, end_reason = @endReason, problem = @problem,
@@ -99,6 +104,7 @@ export class RunStore {
       ...eventStatements(run, runEvents, flags),
       ...results,
       ...this.histograms.inserts(run, histograms),
+      ...sampleEventInserts(`run/${run}`, sampleEvents),
     );
   }
 
@@ -145,6 +151,15 @@ export class RunStore {
       .all(run)
       .map((json) => JSON.parse(json) as RunEvent);
     const acquisition = row.acquisition === null ? null : (JSON.parse(row.acquisition) as AcquisitionStatus);
-    return { ...parsedListing<RunListing & { softwareVersion: string }>(row), acquisition, runEvents };
+    const readings = this.database
+      .prepare<[number], string>('SELECT readings_json FROM run_readings WHERE run = ?')
+      .pluck()
+      .get(run);
+    return {
+      ...parsedListing<RunListing & { softwareVersion: string }>(row),
+      acquisition,
+      runEvents,
+      ...(readings && { readings: JSON.parse(readings) as DeviceReading[] }),
+    };
   }
 }

@@ -13,6 +13,7 @@ export interface Campaign {
   stop(id: number): Promise<void>;
   get(id: number): Promise<AnalysisRecord>;
   list(): Promise<AnalysisListing[]>;
+  remove(id: number): Promise<void>;
 }
 
 function remoteCampaign({ api: { analysis } }: EngineClient): Campaign {
@@ -25,6 +26,7 @@ function remoteCampaign({ api: { analysis } }: EngineClient): Campaign {
     stop: (id) => analysis.stop.mutate({ id }),
     get: (id) => analysis.get.query({ id }),
     list: () => analysis.list.query(),
+    remove: (id) => analysis.remove.mutate({ id }),
   };
 }
 
@@ -35,6 +37,7 @@ function localCampaign(engine: Engine): Campaign {
     stop: (id) => analyses.stop(id),
     get: (id) => Promise.resolve(analyses.get(id)),
     list: () => engine.listAnalyses(),
+    remove: (id) => engine.removeAnalysis(id),
   };
 }
 

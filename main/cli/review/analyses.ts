@@ -5,6 +5,7 @@ import type { AnalysisListing } from '../../campaign/store/analysis-store.js';
 import { withCampaign } from '../engine/campaign.js';
 import { optionsOf } from '../options/options.js';
 import { formatCount, formatTable, printResult } from '../terminal/output.js';
+import { addRemoveAnalyses } from './remove-analyses.js';
 
 function describeSource(source: AnalysisSource): string {
   if (source.kind === 'simulation') return `simulation of ${formatCount(source.particles)} particles`;
@@ -51,4 +52,5 @@ export function addAnalyses(program: Command): void {
       const analyses = await withCampaign(options.data, (campaign) => campaign.list());
       printResult(options, analyses.map(asJson), () => asText(analyses));
     });
+  addRemoveAnalyses(command);
 }

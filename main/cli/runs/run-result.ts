@@ -1,6 +1,6 @@
 import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
-import { formatPercent } from '../../../common/text/format.js';
-import type { RunRow } from '../../../common/review/review.js';
+import { formatPercent, formatNumber } from '../../../common/text/format.js';
+import type { RunRow, Quantity, QuantityValue } from '../../../common/review/review.js';
 import { SIMULATED_LABEL } from '../../../common/runs/run-labels.js';
 import type { RunListing, RunRecord } from '../../../common/runs/runs.js';
 import { analysedShare, fullCount } from '../../../common/runs/sampling.js';
@@ -77,20 +77,27 @@ export function runText({ run, status, mode, setupName, tracks, files, problem, 
   ].join('\n');
 }
 
-export function runsText(runs: readonly RunRow[]): string {
-  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, mode, setupName, tracks, bytes, flags, tag }) => [
+function valueText(value: QuantityValue, { unit }: Quantity): string {
+  if (typeof value !== 'number') return value ?? 'no data';
+  return unit === '' && Number.isInteger(value) ? formatCount(value) : formatNumber(value, 4);
+}
+
+/** `quantities` are those of the rows' `values`. */
+export function runsText(runs: readonly RunRow[], quantities: readonly Quantity[]): string {
+  const rows = runs.map(({ run, startedAtMs, endedAtMs, status, mode, setupName, values, bytes, flags, tag }) => [
     String(run),
     new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
     endedAtMs === null ? '' : ((endedAtMs - startedAtMs) / 1000).toFixed(1),
     status,
     mode === 'LIVE' ? setupName : `${setupName} ${SIMULATED_LABEL}`,
-    countText(tracks),
+    ...quantities.map((quantity, column) => valueText(values[column], quantity)),
     bytes === null ? '' : (bytes / 1e6).toFixed(1),
     tag ?? '',
     flags.join(', '),
   ]);
+  const titles = quantities.map(({ title, unit }) => (unit ? `${title} [${unit}]` : title));
   return formatTable(
-    [['Run', 'Started (UTC)', 'Seconds', 'Status', 'Setup', 'Tracks', 'MB', 'Tag', 'Flags'], ...rows],
-    [1, 3, 4, 7, 8],
+    [['Run', 'Started (UTC)', 'Seconds', 'Status', 'Setup', ...titles, 'MB', 'Tag', 'Flags'], ...rows],
+    [1, 3, 4, 6 + titles.length, 7 + titles.length],
   );
 }

@@ -12,8 +12,8 @@ export function addRuns(program: Command): void {
     .option('--search <terms>', 'only those that match, such as "good dut.threshold>0.72V"')
     .action(async () => {
       const options = optionsOf<{ search?: string }>(list);
-      const query = { search: options.search, descending: false, limit: MAX_RUNS_LISTED };
-      const [{ rows, total }, lacking] = await withEngine(options, 'brief', (api) =>
+      const query = { search: options.search, descending: false, pipelineColumns: true, limit: MAX_RUNS_LISTED };
+      const [{ rows, quantities, total }, lacking] = await withEngine(options, 'brief', (api) =>
         Promise.all([api.runs.search.query(query), api.runs.uncatalogued.query()]),
       );
       const none =
@@ -21,7 +21,7 @@ export function addRuns(program: Command): void {
       printResult(
         options,
         rows.map((row) => ({ ...runListingJson(row), tag: row.tag, comment: row.comment })),
-        () => (rows.length === 0 ? none : runsText(rows)),
+        () => (rows.length === 0 ? none : runsText(rows, quantities)),
       );
       if (lacking) printNote(`warning: ${lacking.what} ${lacking.remedy}`);
     });

@@ -5,7 +5,7 @@ import { histogramOffsets, HistogramSet } from '../../../common/histograms/histo
 import { faultSchema } from '../../../common/setup/simulation.js';
 import { loadSetup } from '../../setup/load-setup.js';
 import { withParameter } from '../../setup/parameters.js';
-import { samplesOf } from './trend-samples.js';
+import { TrendSampler } from './trend-samples.js';
 import { Watchdog } from './watchdog.js';
 import { composeStatus } from '../acquisition/accounts.js';
 import { LiveTelescope, runInput } from '../../pipelines/telescope/live-telescope.js';
@@ -147,6 +147,7 @@ export class SimulatedShift {
   clockStepMs = 0;
   data;
   private readonly watchdog = new Watchdog();
+  private readonly sampler = new TrendSampler();
   private readonly detector;
   private readonly link;
   private readonly board;
@@ -318,7 +319,7 @@ export class SimulatedShift {
     this.raised.push(...this.holding.filter((key) => !holding.includes(key)));
     if (steadyMs - this.sampledMs < PERIOD_MS.trend) return;
     this.sampledMs = steadyMs;
-    const known = samplesOf(observation, this.vitals).filter(({ value }) => Number.isFinite(value));
+    const known = this.sampler.samplesOf(observation, this.vitals).filter(({ value }) => Number.isFinite(value));
     this.samples.push(...known.map((sample) => ({ ...sample, atMs: wallMs })));
   }
 }

@@ -33,7 +33,7 @@ function shift() {
     setup: {
       planes,
       chips: { chip: { thresholdPolarity: 'negative' } },
-      pipeline: { settings },
+      pipeline: { kind: 'telescope', settings },
       devices: [],
       alarms: alarmSettingsSchema.parse({}),
       recording: recordingSettingsSchema.parse({}),
@@ -55,6 +55,7 @@ function shift() {
     recording: { bytes: 0, error: null },
     trigger: { events: 0, deadlineMisses: 0, accounts: [], latency: { total: {} } },
     summary: { tracks: 0, planes: [] },
+    figures: [],
     conditions: [],
   };
   function step() {

@@ -5,7 +5,7 @@ import { LogStore } from '../../campaign/store/log-store.js';
 import { TrendStore } from '../../campaign/store/trend-store.js';
 import { AlarmBook } from './alarm-book.js';
 import type { Observation } from './observation.js';
-import { samplesOf } from './trend-samples.js';
+import { TrendSampler } from './trend-samples.js';
 import { Watchdog } from './watchdog.js';
 
 const TREND_PERIOD_MS = 2000;
@@ -17,6 +17,7 @@ export class Supervision {
   readonly trends: TrendStore;
   readonly log: LogStore;
   private readonly watchdog = new Watchdog();
+  private readonly sampler = new TrendSampler();
   private lastTrendMs = -Infinity;
 
   constructor(database: Connection) {
@@ -33,7 +34,7 @@ export class Supervision {
     this.alarms.update(conditions, acquisition?.run ?? null, nowMs, steadyMs);
     if (steadyMs - this.lastTrendMs >= TREND_PERIOD_MS) {
       this.lastTrendMs = steadyMs;
-      this.trends.add(nowMs, samplesOf(observation, vitals));
+      this.trends.add(nowMs, this.sampler.samplesOf(observation, vitals));
     }
     return { vitals, alarms: this.alarms.current(nowMs) };
   }

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../../common/review/analysis.js';
+import { isRemovable } from '../../../common/review/removal.js';
+import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { AlignmentMethod } from '../../../common/telescope/telescope.js';
@@ -11,6 +13,7 @@ import { softwareVersion } from '../../runtime/version.js';
 import { Refusal } from '../refusal.js';
 
 export type Job = Pick<AnalysisJob, 'histograms' | 'finished' | 'align' | 'stop'> & {
+  events?: readonly DisplayedEvent[];
   on(event: 'snapshot', listener: (snapshot: AnalysisSnapshot) => void): unknown;
 };
 
@@ -86,6 +89,20 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     return { id };
   }
 
+  /** Refuses an analysis that has a result, or may yet have one. */
+  async remove(id: number): Promise<void> {
+    const { status } = this.get(id);
+    if (!isRemovable(status)) {
+      const rule = 'Only failed and interrupted analyses can be removed; results stay in the campaign.';
+      throw new Refusal('wrong-state', `Analysis ${id} is ${status}. ${rule}`);
+    }
+    await this.store.remove(id);
+    this.log.info({ id, status }, 'analysis removed');
+    if (this.current?.id !== id) return;
+    this.current = this.job = null;
+    this.emit('change');
+  }
+
   markInterrupted(): void {
     for (const id of this.store.markInterrupted()) this.log.warn({ id }, 'analysis was interrupted');
   }
@@ -110,6 +127,13 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     return this.store.histogram(id, histogramId);
   }
 
+  /** `readStored` reads the database on another thread. */
+  async sampleEvents(id: number, readStored: () => Promise<DisplayedEvent[]>): Promise<DisplayedEvent[]> {
+    if (this.job && this.current?.id === id) return [...(this.job.events ?? [])];
+    this.get(id);
+    return readStored();
+  }
+
   /** Stops and stores what runs, and starts nothing more. */
   close(): Promise<void> {
     this.isClosed = true;
@@ -124,7 +148,7 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     const last = await job.finished;
     const snapshot = hasEnded(last) ? last : asFailed(last, 'The analysis thread ended without a result.');
     try {
-      await this.store.finish(id, snapshot, job.histograms);
+      await this.store.finish(id, snapshot, job.histograms, job.events);
       this.log.info({ id, phase: snapshot.phase, error: snapshot.error, alarms: snapshot.alarms }, 'analysis ended');
       return snapshot;
     } catch (error) {

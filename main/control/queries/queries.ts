@@ -1,7 +1,9 @@
-import type { AlarmRecord, LogEntry, Trend } from '../../../common/alarms/alarms.js';
+import type { AlarmRecord, LogEntry, Trend, TrendSeries } from '../../../common/alarms/alarms.js';
 import type { Note, ShiftReport } from '../../../common/logbook/logbook.js';
 import type { RunSearch, RunSeriesQuery } from '../../../common/review/review.js';
+import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { RunListing } from '../../../common/runs/runs.js';
+import { storedSampleEvents } from '../../campaign/store/sample-event-table.js';
 import { shiftReport } from '../shift/shift-report.js';
 import { AlarmStore } from '../../campaign/store/alarm-store.js';
 import { type AnalysisListing, AnalysisStore } from '../../campaign/store/analysis-store.js';
@@ -65,6 +67,18 @@ export class Queries {
 
   trend(path: string, fromMs: number, toMs: number, points: number): Trend {
     return new TrendStore(this.database).read(path, fromMs, toMs, points);
+  }
+
+  trendSeriesDuring(fromMs: number, toMs: number): TrendSeries[] {
+    return new TrendStore(this.database).seriesDuring(fromMs, toMs);
+  }
+
+  trendSeriesOfRun(run: RunListing): TrendSeries[] {
+    return new TrendStore(this.database).seriesOfRun(run);
+  }
+
+  sampleEvents(source: string): DisplayedEvent[] {
+    return storedSampleEvents(this.database, source);
   }
 
   report(span: { fromMs?: number; toMs?: number }): ShiftReport {

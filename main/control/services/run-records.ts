@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { AlarmCondition } from '../../../common/devices/devices.js';
 import type { HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { RunListing, RunRecord } from '../../../common/runs/runs.js';
 import type { Histogram } from '../../campaign/store/histogram-table.js';
 import type { RunStore } from '../../campaign/store/run-store.js';
@@ -53,6 +54,14 @@ export class RunRecords {
   async histogram(run: number, id: string): Promise<Histogram | undefined> {
     const { runs, catalogue } = this.parts;
     return runs.activeNumber === run ? runs.histograms?.find(id) : catalogue.store.histograms.find(run, id);
+  }
+
+  /** `readStored` reads the database on another thread. */
+  async sampleEvents(run: number, readStored: () => Promise<DisplayedEvent[]>): Promise<DisplayedEvent[]> {
+    const { runs } = this.parts;
+    if (runs.activeNumber === run) return [...runs.sampleEvents];
+    this.get(run);
+    return readStored();
   }
 
   /** What to tell the user if `raw/` holds runs that the catalogue lacks; else null. */

@@ -31,6 +31,7 @@ export class TriggerProcessor extends CommandedDevice {
       title,
       unit,
       value: values.at(at) ?? null,
+      isOfRun: true,
     }));
   }
 }

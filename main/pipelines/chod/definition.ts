@@ -24,6 +24,8 @@ export const chodDefinition: PipelineDefinition<typeof chodSchema> = {
   schema: chodSchema,
   linkFormats: ['events'],
   parts: { simulation: 'main/simulation/chod/declaration.js' },
+  runColumns: ['events', 'passed_share'],
+  trendedFigures: ['passed_share'],
   create({ windowNs, minCrossings, slabWidthMm, lightDelayNs, corrections: path }, { files }) {
     const corrections = correctionsFromGeometry(slabWidthMm, 1000 / lightDelayNs);
     if (path !== undefined) readCorrections(files[path], path, corrections);

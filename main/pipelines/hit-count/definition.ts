@@ -24,6 +24,8 @@ export const hitCountDefinition: PipelineDefinition<typeof hitCountSchema> = {
   schema: hitCountSchema,
   linkFormats: ['events'],
   parts: { simulation: 'main/simulation/hit-count/declaration.js' },
+  runColumns: ['events', 'passed_share'],
+  trendedFigures: ['passed_share'],
   create({ channels, thresholdAdc, thresholdsAdc, countThreshold }) {
     if (thresholdsAdc.length > 0 && thresholdsAdc.length !== channels) {
       const problem = `${thresholdsAdc.length} thresholds are given for ${channels} channels`;

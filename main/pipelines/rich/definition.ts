@@ -37,6 +37,8 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
   schema: richLiveSchema,
   linkFormats: ['mgp', 'm2egp'],
   parts: { simulation: 'main/simulation/rich/declaration.js' },
+  runColumns: ['events', 'condition.accepted'],
+  trendedFigures: ['hits_per_event', 'rings_per_event', 'condition.accepted'],
   create(settings, setup) {
     if (settings.minRadiusMm >= settings.maxRadiusMm) {
       throw new InputError('pipeline.min_radius', 'it is not below max_radius, so no ring fits', 'Widen the range');

@@ -30,6 +30,7 @@ export const telescopeDefinition: PipelineDefinition = {
   title: 'Pixel telescope',
   schema,
   linkFormats: ['mupix', 'eudaq'],
+  runColumns: ['tracks'],
   sections: telescopeSections,
   fromRecipe: ([setup], histograms) => new TelescopePipeline(setup as TelescopeSetup, undefined, histograms),
   create: (_settings, setup) => new LiveTelescope(setup),

@@ -12,6 +12,10 @@ import { veloEventCount, veloResult } from './results.js';
 import { fastVeloPipeline } from './strips/pipeline.js';
 
 const PARTS = { simulation: 'main/simulation/velo/declaration.js' };
+const KEY_FIGURES = {
+  runColumns: ['events', 'tracks', 'vertices-per-event'],
+  trendedFigures: ['tracks-per-event', 'vertices-per-event'],
+};
 
 export const pixelVeloDefinition: PipelineDefinition<typeof pixelVeloSettingsSchema> = {
   kind: 'velo',
@@ -19,6 +23,7 @@ export const pixelVeloDefinition: PipelineDefinition<typeof pixelVeloSettingsSch
   schema: pixelVeloSettingsSchema,
   linkFormats: ['events'],
   parts: PARTS,
+  ...KEY_FIGURES,
   create: (settings) => live(pixelVeloPipeline(settings), pixelView),
 };
 
@@ -28,6 +33,7 @@ export const fastVeloDefinition: PipelineDefinition<typeof fastVeloSettingsSchem
   schema: fastVeloSettingsSchema,
   linkFormats: ['events'],
   parts: PARTS,
+  ...KEY_FIGURES,
   create: (settings) => live(fastVeloPipeline(settings), stripView),
 };
 

@@ -118,7 +118,7 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
       {versions.length > 0 && (
         <VersionTable versions={versions} inUse={inUse} chosen={chosen?.version} onChoose={setPicked} />
       )}
-      <Drift />
+      <Drift shown={shown} />
     </>
   );
 }
