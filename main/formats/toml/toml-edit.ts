@@ -1,6 +1,8 @@
+import { parse, patch } from '@decimalturn/toml-patch';
 import type { AST } from 'toml-eslint-parser';
+import { InputError, messageOf } from '../../../common/text/errors.js';
 import type { KeyPath } from './problems.js';
-import { isTable, startsWith, TomlDocument } from './toml-document.js';
+import { isTable, startsWith, TomlDocument, type TomlTable } from './toml-document.js';
 
 /** `value` undefined removes the key. */
 export interface TomlEdit {
@@ -24,6 +26,7 @@ const spliced = (text: string, from: number, to: number, insert: string): string
 
 const lineEnd = (text: string, offset: number): number => `${text}\n`.indexOf('\n', offset);
 
+/** Not left to `patch`, which takes the comments beside and above the key with it. */
 function removed(text: string, pair: AST.TOMLKeyValue): string {
   const [from, to] = pair.range;
   if (pair.parent.type === 'TOMLInlineTable') {
@@ -36,49 +39,56 @@ function removed(text: string, pair: AST.TOMLKeyValue): string {
   return comment ? spliced(text, from, end, comment) : spliced(text, from - pair.loc.start.column, end + 1, '');
 }
 
-function inserted({ text, nodes }: TomlDocument, { keys, value }: TomlEdit): string {
-  const pairFrom = (depth: number): string => `${dottedKey(keys.slice(depth))} = ${tomlValue(value)}`;
-  const tables = nodes.flatMap(({ keys: own, node }) => {
-    const table = node.type === 'TOMLKeyValue' ? node.value : node;
-    const isAround = (table.type === 'TOMLTable' || table.type === 'TOMLInlineTable') && startsWith(keys, own);
-    return isAround ? [{ depth: own.length, table }] : [];
-  });
-  const nearest = tables.sort((a, b) => b.depth - a.depth).at(0);
-  if (nearest) {
-    const { table, depth } = nearest;
-    const last = table.body.at(-1);
-    if (table.type === 'TOMLInlineTable') {
-      const at = last ? last.range[1] : table.range[0] + 1;
-      return spliced(text, at, at, `${last ? ',' : ''} ${pairFrom(depth)}`);
-    }
-    const at = lineEnd(text, (last ?? table.key).range[1]);
-    return spliced(text, at, at, `\n${pairFrom(depth)}`);
+/** `patch` compares lists item by item, which takes seconds for a mask of thousands of pixels. */
+const MAX_PATCHED_ITEMS = 100;
+/** Lists as in the presets, and a header for each new table. */
+const FORMAT = { bracketSpacing: false, inlineTableStart: Number.MAX_SAFE_INTEGER };
+
+function patched(text: string, { keys, value }: TomlEdit): string {
+  try {
+    const root = parse(text) as TomlTable;
+    const table = keys.slice(0, -1).reduce((outer, key) => (outer[key] ??= Object.create(null)) as TomlTable, root);
+    table[keys.at(-1)!] = value;
+    return patch(text, root, FORMAT);
+  } catch (error) {
+    throw new InputError(keys.join('.'), `cannot be written as TOML (${messageOf(error)})`, 'Give another value');
   }
-  // A table that dotted keys have opened at the top cannot have a header as well.
-  const topPairs = nodes.filter(({ node }) => node.type === 'TOMLKeyValue' && node.parent.type === 'TOMLTopLevelTable');
-  if (keys.length === 1 || topPairs.some((pair) => pair.keys[0] === keys[0])) {
-    const last = topPairs.at(-1);
-    const at = last && lineEnd(text, last.node.range[1]);
-    return at === undefined ? `${pairFrom(0)}\n${text}` : spliced(text, at, at, `\n${pairFrom(0)}`);
-  }
-  return `${text.trimEnd()}\n\n[${dottedKey(keys.slice(0, -1))}]\n${pairFrom(keys.length - 1)}\n`;
 }
 
-/** The item of a list, if the keys end in an index. */
-function itemAt({ nodes }: TomlDocument, keys: KeyPath): AST.TOMLContentNode | undefined {
-  const index = keys.at(-1);
-  const list = nodes.find((found) => found.keys.length === keys.length - 1 && startsWith(keys, found.keys))?.node;
-  const isList = typeof index === 'number' && list?.type === 'TOMLKeyValue' && list.value.type === 'TOMLArray';
-  return isList ? (list.value as AST.TOMLArray).elements[index] : undefined;
+/** The innermost table with a header that holds `keys`, or else the keys above all headers, and where its lines end. */
+function sectionOf({ text, nodes }: TomlDocument, keys: KeyPath): { depth: number; end: number } | undefined {
+  const headers = nodes.filter((entry) => entry.node.type === 'TOMLTable' && startsWith(keys, entry.keys));
+  const header = headers.sort((a, b) => b.keys.length - a.keys.length).at(0);
+  if (header) return { depth: header.keys.length, end: lineEnd(text, header.node.range[1]) };
+  const lastAbove = nodes.findLast(({ node }) => node.parent.type === 'TOMLTopLevelTable' && node.type !== 'TOMLTable');
+  return lastAbove && keys.length === 1 ? { depth: 0, end: lineEnd(text, lastAbove.node.range[1]) } : undefined;
+}
+
+function withValue(document: TomlDocument, edit: TomlEdit): string {
+  const { text, nodes } = document;
+  const section = sectionOf(document, edit.keys);
+  if (!section) return patched(text, edit);
+  const { depth, end } = section;
+  const outerKeys = edit.keys.slice(0, depth + 1);
+  // `patch` sees nothing after the section, or it would put a key below the comments that introduce the next one.
+  if (nodes.some(({ keys, node }) => node.range[0] < end && startsWith(keys, outerKeys))) {
+    return patched(text.slice(0, end), edit) + text.slice(end);
+  }
+  // For a new inner table it would add a header, which would stay behind when the key is removed again.
+  return spliced(text, end, end, `\n${dottedKey(edit.keys.slice(depth))} = ${tomlValue(edit.value)}`);
 }
 
 function edited(text: string, edit: TomlEdit): string {
   const document = new TomlDocument(text);
-  const pair = document.nodes.find(({ keys }) => keys.length === edit.keys.length && startsWith(keys, edit.keys))?.node;
-  const item = itemAt(document, edit.keys);
-  if (item && edit.value !== undefined) return spliced(text, ...item.range, tomlValue(edit.value));
-  if (pair?.type !== 'TOMLKeyValue') return edit.value === undefined ? text : inserted(document, edit);
-  return edit.value === undefined ? removed(text, pair) : spliced(text, ...pair.value.range, tomlValue(edit.value));
+  const found = document.nodes.find(
+    ({ keys }) => keys.length === edit.keys.length && startsWith(keys, edit.keys),
+  )?.node;
+  const pair = found?.type === 'TOMLKeyValue' ? found : undefined;
+  if (edit.value === undefined) return pair ? removed(text, pair) : text;
+  if (pair?.value.type === 'TOMLArray' && pair.value.elements.length > MAX_PATCHED_ITEMS) {
+    return spliced(text, ...pair.value.range, tomlValue(edit.value));
+  }
+  return withValue(document, edit);
 }
 
 /** Changes the values named and no other character, so that comments and layout stay. */
