@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, readSync } from 'node:fs';
+import { TextDecoder } from 'node:util';
 import { InputError } from '../../common/text/errors.js';
 import { openInput, readHead } from './input-file.js';
 
@@ -14,8 +15,11 @@ export interface TextBlock {
   bytesRead: number;
 }
 
-/** The encoding that a file's first bytes suggest; undefined if they are not text. */
-export function encodingOf(head: Buffer): string | undefined {
+/**
+ * The encoding that a file's first bytes suggest; undefined if they are not text. Libraries do not serve here: the
+ * standard sniffing needs a byte-order mark, and statistical detectors take a lone µ for Japanese or Polish.
+ */
+function encodingOf(head: Buffer): string | undefined {
   // In UTF-16 without a byte-order mark, every other byte of Latin text is zero.
   const isZeroFrom = (start: number): boolean =>
     head.length > 3 && head.subarray(0, 16).every((byte, index) => (byte === 0) === (index % 2 === start));
@@ -28,11 +32,25 @@ export function encodingOf(head: Buffer): string | undefined {
   return isUtf8(head.subarray(0, lastAscii + 1)) ? 'utf-8' : 'windows-1252';
 }
 
+export const isText = (head: Buffer): boolean => encodingOf(head) !== undefined;
+
+function decoderFor(head: Buffer, place: string): TextDecoder {
+  const encoding = encodingOf(head);
+  if (encoding) return new TextDecoder(encoding);
+  const remedy = 'Check that it is the right file; unpack it if it is compressed, or save it as UTF-8';
+  throw new InputError(place, 'this is not a text file', remedy);
+}
+
+const withPlainLineEnds = (text: string): string => text.replace(/\r\n?/g, '\n');
+
+/** A whole file as text, with "\n" for line ends. `head` is the part that tells the encoding. */
+export function decodeText(bytes: Buffer, place: string, head = bytes): string {
+  return withPlainLineEnds(decoderFor(head, place).decode(bytes));
+}
+
 /** Reads a text file piece by piece, whatever its encoding and line ends. */
 export function* textBlocks(path: string): Generator<TextBlock, void> {
-  const encoding = encodingOf(readHead(path));
-  if (!encoding) throw new InputError(path, 'this is not a text file', 'Check the path, or save the file as UTF-8');
-  const decoder = new TextDecoder(encoding);
+  const decoder = decoderFor(readHead(path), path);
   const bytes = Buffer.alloc(BLOCK_BYTES);
   const { descriptor } = openInput(path);
   try {
@@ -50,7 +68,7 @@ export function* textBlocks(path: string): Generator<TextBlock, void> {
         const problem = `a line is longer than ${MAX_LINE_CHARACTERS} characters`;
         throw new InputError(`${path}, byte ${bytesRead}`, problem, 'Check that this is the right file');
       }
-      if (end > 0) yield { text: text.slice(0, end).replace(/\r\n?/g, '\n'), bytesRead };
+      if (end > 0) yield { text: withPlainLineEnds(text.slice(0, end)), bytesRead };
     }
   } finally {
     closeSync(descriptor);

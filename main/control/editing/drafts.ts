@@ -5,7 +5,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { geometryOf, type Setup } from '../../../common/setup/setup.js';
 import { Refusal } from '../refusal.js';
 import type { SetupControl } from '../setup-control.js';
-import { encodingOf } from '../../formats/text-file.js';
+import { decodeText } from '../../formats/text-file.js';
 import { fingerprint } from '../../setup/edit-setup.js';
 import { textWithPaths } from '../../setup/export-setup.js';
 import { parseSetup, setupPath } from '../../setup/load-setup.js';
@@ -24,11 +24,7 @@ export interface Upload {
   bytes: Buffer;
 }
 
-function decoded({ name, bytes }: Upload): string {
-  const encoding = encodingOf(bytes);
-  if (!encoding) throw new InputError(name, 'this is not a text file', 'Choose another, or save it as UTF-8');
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
-}
+const decoded = ({ name, bytes }: Upload): string => decodeText(bytes, name);
 
 function orProblems<Result>(read: () => Result): Result | SetupError {
   try {

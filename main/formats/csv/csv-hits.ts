@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { InputError } from '../../../common/text/errors.js';
 import { sum } from '../../../common/statistics/sum.js';
 import { checkOneFilePerPlane, type HitFormat } from '../hit-format.js';
-import { encodingOf } from '../text-file.js';
+import { isText } from '../text-file.js';
 import { readCsvHeader } from './csv-header.js';
 import { CsvHitReader } from './csv-hit-reader.js';
 import { rowBlocks } from './csv-rows.js';
@@ -11,7 +11,7 @@ import { ExactClock } from './exact-clock.js';
 /** A hit to a row, in any order, in one file or several. */
 export const csvHits: HitFormat = {
   name: 'CSV',
-  recognises: (head) => encodingOf(head) !== undefined,
+  recognises: isText,
   async read(paths, reading) {
     const headers = paths.map(readCsvHeader);
     const { hasEvents } = headers[0];

@@ -1,7 +1,7 @@
 import { closeSync, readFileSync, readSync } from 'node:fs';
 import { InputError } from '../../../common/text/errors.js';
 import { openInput, readHead } from '../input-file.js';
-import { encodingOf } from '../text-file.js';
+import { isText } from '../text-file.js';
 import { readRichCsv } from './csv.js';
 import { readM2egpFile, startsWithM2egp } from './m2egp-file.js';
 import { readMgpFile, startsWithMgp } from './mgp-file.js';
@@ -27,7 +27,7 @@ const HEAD_BYTES = 4 * 0xffff;
 function formatOf(head: Buffer, path: string): RichFormat {
   if (startsWithM2egp(head)) return 'm2egp';
   if (startsWithMgp(head)) return 'mgp';
-  if (encodingOf(readHead(path))) return 'csv';
+  if (isText(readHead(path))) return 'csv';
   const packed = head.subarray(0, 2).toString('latin1');
   if (packed === 'PK' || packed === '\x1f\x8b') {
     throw new InputError(path, 'this is an archive or a workbook', 'Unpack it, or save the sheet as CSV');

@@ -2,7 +2,7 @@ import { closeSync, readFileSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
 import { openInput } from '../input-file.js';
-import { encodingOf } from '../text-file.js';
+import { decodeText } from '../text-file.js';
 import type { KeyPath, Report } from './problems.js';
 
 const MAX_FILE_BYTES = 32e6;
@@ -11,12 +11,8 @@ const MAX_FILE_BYTES = 32e6;
 export function readText(path: string): string {
   const { descriptor, sizeBytes } = openInput(path);
   try {
-    const bytes = sizeBytes <= MAX_FILE_BYTES ? readFileSync(descriptor) : undefined;
-    // Judged by all of it, because the only µ may stand on the last line.
-    const encoding = bytes && encodingOf(bytes);
-    if (encoding) return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
-    const problem = bytes ? 'this is not a text file' : `${sizeBytes} bytes are too many for a setup`;
-    throw new InputError(path, problem, 'Check the path, or save the file as UTF-8');
+    if (sizeBytes <= MAX_FILE_BYTES) return decodeText(readFileSync(descriptor), path);
+    throw new InputError(path, `${sizeBytes} bytes are too many for a setup`, 'Check the path');
   } finally {
     closeSync(descriptor);
   }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../../../common/text/errors.js';
 import type { TrueParticle, VeloTruth } from '../../../common/velo/velo.js';
 import { openInput } from '../input-file.js';
-import { encodingOf } from '../text-file.js';
+import { decodeText } from '../text-file.js';
 import { MAX_STEPS, PIXEL_PACKET, type PixelEvent, XY_STEP_MM, Z_STEP_MM } from './packet.js';
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
@@ -43,9 +43,7 @@ function readObject(path: string): Record<string, unknown> {
   const bytes = sizeBytes <= MAX_FILE_BYTES ? readFileSync(descriptor) : undefined;
   closeSync(descriptor);
   if (!bytes) throw new InputError(path, `larger than ${MAX_FILE_BYTES / 2 ** 20} MiB`, 'Save one event to a file');
-  const encoding = encodingOf(bytes.subarray(0, 4096));
-  if (!encoding) throw new InputError(path, 'this is not a text file', 'Unpack it if it is compressed');
-  const text = new TextDecoder(encoding).decode(bytes);
+  const text = decodeText(bytes, path, bytes.subarray(0, 4096));
   if (text.trim() === '') throw new InputError(path, 'the file is empty', LAYOUT);
   let content: unknown;
   try {
