@@ -4,7 +4,7 @@ import type { RichSettings } from './rich.js';
 export const BOARDS = 4;
 export const BOARD_CHANNELS = 512;
 export const CHANNELS = BOARDS * BOARD_CHANNELS;
-export const FLANGE_PMTS = 976;
+const FLANGE_PMTS = 976;
 export const PMT_PITCH_MM = 18;
 export const ROW_PITCH_MM = (PMT_PITCH_MM * Math.sqrt(3)) / 2;
 

@@ -4,8 +4,8 @@ import type { PacketIdentity } from './link-format.js';
 export const EVENT_LINK_HEADER_BYTES = 24;
 const MAGIC = 0x3145_4442; // "BDE1"
 /** Stays below the smallest limit that common systems set on a datagram. */
-export const MAX_PART_BYTES = 8192;
-export const MAX_PARTS = 4096;
+const MAX_PART_BYTES = 8192;
+const MAX_PARTS = 4096;
 
 export interface EventLinkHeader extends PacketIdentity {
   part: number;

@@ -4,7 +4,7 @@ import { openInput } from '../input-file.js';
 import { EudaqEvent } from './event.js';
 import { FieldReader, MalformedBytes } from './fields.js';
 
-export const MAX_FILE_EVENT_BYTES = 2 ** 26;
+const MAX_FILE_EVENT_BYTES = 2 ** 26;
 const READ_BYTES = 2 ** 20;
 
 /** Reads a `.raw` file event by event. It may still be growing. */

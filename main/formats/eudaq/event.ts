@@ -1,9 +1,9 @@
 import { FieldReader, FieldWriter, MalformedBytes, u32At } from './fields.js';
 
 export const FLAG = { first: 0x01, last: 0x02, fake: 0x04, container: 0x08, trigger: 0x10, time: 0x20 } as const;
-export const MAX_NESTING = 8;
+const MAX_NESTING = 8;
 /** Blocks and sub-events of one event, at all depths. */
-export const MAX_PARTS = 65_536;
+const MAX_PARTS = 65_536;
 
 const VERSION = 2;
 const HEADER_BYTES = 48;

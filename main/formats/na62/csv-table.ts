@@ -26,7 +26,7 @@ interface Header<Role extends string> {
   indices: Record<Role, number>;
 }
 
-export const isBlank = (cell: string): boolean => cell.trim() === '';
+const isBlank = (cell: string): boolean => cell.trim() === '';
 
 function* linesOf(blocks: Iterable<TextBlock>): Generator<string, void> {
   for (const { text } of blocks) yield* text.replace(/\n$/, '').split('\n');

@@ -6,7 +6,7 @@ import { RICH_SOURCE_ID } from './mgp.js';
  * primitives: id [31:16], low timestamp [15:8], fine time [7:0].
  */
 const HEADER_WORDS = 2;
-export const MAX_PRIMITIVES = 255;
+const MAX_PRIMITIVES = 255;
 
 /** Bits of a primitive's id. `valid` keeps its top byte from being zero, which marks a timestamp word. */
 export const PRIMITIVE = { valid: 0x8000, accepted: 0x4000, late: 0x2000, detail: 0x1fff } as const;

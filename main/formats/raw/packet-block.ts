@@ -1,7 +1,7 @@
 import type { RawPacket } from './records.js';
 
 /** Large, so that at high rates the syncs cost little. */
-export const MAX_BLOCK_BYTES = 2 ** 24;
+const MAX_BLOCK_BYTES = 2 ** 24;
 /** u32 length, u32 link, f64 arrival. */
 const PACKET_HEADER_BYTES = 16;
 

@@ -1,6 +1,6 @@
 /** Tables, lists and the parts of a dotted key each count as a level. The deepest setup has fewer than ten. */
-export const MAX_TOML_DEPTH = 32;
-export const MAX_TOML_VALUE_CHARACTERS = 50_000;
+const MAX_TOML_DEPTH = 32;
+const MAX_TOML_VALUE_CHARACTERS = 50_000;
 
 const PUNCTUATION = /[[\]{},=.\n]/;
 const OPENING = /"""|'''|["'#]|[[\]{},=.\n]|[^\s"'#[\]{},=.]+/g;

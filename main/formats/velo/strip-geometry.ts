@@ -27,7 +27,7 @@ export const STRIPS = {
 const STATION_Z_MM = [...Array.from({ length: 16 }, (_, station) => -175 + 30 * station), 435, 585, 635, 685, 735];
 
 /** Successive stations are mirror images, and swap their two sensors. */
-export function mirrorOf(module: number): number {
+function mirrorOf(module: number): number {
   return module & 2 ? -1 : 1;
 }
 

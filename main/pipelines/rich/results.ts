@@ -3,7 +3,7 @@ import { FLAG, DECISION_SHIFT, DETAIL, NO_VALUE, RING } from './layout.js';
 
 export const meets = (decision: number, condition: SelectionFlag): boolean => ((decision >> FLAG[condition]) & 1) > 0;
 export const ringCountOf = (decision: number): number => (decision >>> DECISION_SHIFT.rings) & 15;
-export const hitCountOf = (decision: number): number => decision >>> DECISION_SHIFT.hits;
+const hitCountOf = (decision: number): number => decision >>> DECISION_SHIFT.hits;
 
 /** All that is known of the batch's detailed events. The decision word of any event is `results[event]`. */
 export function detailedResults(results: Uint32Array, events: number): RichEventResult[] {
