@@ -1,5 +1,5 @@
 import { normalShare } from '../common/statistics/normal.js';
-import { fitSCurve } from '../main/control/tuning/s-curve-fit.js';
+import { fitSCurve } from '../main/devices/mupix/tuning/s-curve-fit.js';
 import { Random } from '../main/simulation/random.js';
 import type { Benchmark } from './measure.js';
 

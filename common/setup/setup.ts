@@ -132,3 +132,9 @@ export interface ParameterInfo {
 }
 
 export const modeOf = ({ simulation }: Setup): 'LIVE' | 'SIMULATION' => (simulation ? 'SIMULATION' : 'LIVE');
+
+export interface ParameterChange {
+  path: string;
+  /** As typed, with its unit. */
+  value: string;
+}

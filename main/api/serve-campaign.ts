@@ -40,7 +40,7 @@ export async function serveCampaign(
     await limitKeptMemory();
     engine = new Engine(folder, { ...options, isServed: true });
     if (options.natsUrl !== undefined) await engine.coprocessor.useWorkers(options.natsUrl);
-    await engine.attend();
+    await engine.startMonitoring();
     remote = new Remote(engine, options.pageFolder);
     server = new ApiServer(engine, options, { remote });
     const address = await server.listen();

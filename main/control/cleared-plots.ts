@@ -1,6 +1,6 @@
 import { HistogramSet, type HistogramSpec } from '../../common/histograms/histogram.js';
 import type { Setup } from '../../common/setup/setup.js';
-import type { TelescopeSummary } from '../../common/telescope/telescope.js';
+import type { AcquisitionStatus } from '../../common/runs/acquisition.js';
 import type { LivePipeline } from '../pipelines/live-pipeline.js';
 import { livePipeline } from '../pipelines/live-pipelines.js';
 import { Refusal } from './refusal.js';
@@ -27,8 +27,8 @@ class Gain extends HistogramSet {
 
 export interface SinceClearing {
   atMs: number;
-  /** Of a telescope. */
-  summary: TelescopeSummary | null;
+  /** Of a pipeline that makes one. */
+  summary: AcquisitionStatus['summary'];
 }
 
 /** Clearing the live plots only moves their zero. The run's own histograms, its alarms and its record keep everything. */

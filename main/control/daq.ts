@@ -108,12 +108,12 @@ export class Daq {
     setups.guard = expertLock.guard;
     const rig = new Rig(parts);
     const masks = new Masks(database, setups, runs);
-    const surroundings = { rig, setupStore, announce };
-    this.scans = new Scans({ ...surroundings, vitals: () => monitor.snapshot.vitals, store: new ScanStore(database) });
-    this.tunings = new Tunings({ ...surroundings, store: new TuningStore(database) }, masks);
+    const context = { rig, setupStore, announce };
+    this.scans = new Scans({ ...context, vitals: () => monitor.snapshot.vitals, store: new ScanStore(database) });
+    this.tunings = new Tunings({ ...context, kinds: detectorOptions.kinds, store: new TuningStore(database) }, masks);
 
-    const isAttending = (): boolean => this.timers.length > 0;
-    const operation = new Operation({ ...parts, lock, rig, monitor, writes, announce, look, isAttending });
+    const isMonitoring = (): boolean => this.timers.length > 0;
+    const operation = new Operation({ ...parts, lock, rig, monitor, writes, announce, look, isMonitoring });
     const versions = new SetupVersions(setupStore, setups);
     const drafts = new Drafts(new DraftStore(database), setupStore, setups, folder.root);
     const plots = new ClearedPlots(runs);
@@ -133,7 +133,7 @@ export class Daq {
   }
 
   /** For an engine that stays: watches, makes backups, and reads real devices. Emulators wait for a command. */
-  async attend(): Promise<void> {
+  async startMonitoring(): Promise<void> {
     this.timers = [
       setInterval(() => this.look(), LOOK_PERIOD_MS),
       setInterval(() => void this.lookAtStorage(), STORAGE_PERIOD_MS),

@@ -83,8 +83,8 @@ export class Engine {
   }
 
   /** For an engine that stays: watches, makes backups, and reads real devices. */
-  attend(): Promise<void> {
-    return this.daq.attend();
+  startMonitoring(): Promise<void> {
+    return this.daq.startMonitoring();
   }
 
   /** Until the database shows what has been changed so far. Returns at once while it is known to be held. */

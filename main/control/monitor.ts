@@ -69,7 +69,7 @@ export class Monitor extends EventEmitter<{ change: [] }> {
       acquisition: isTakingData ? acquisition : null,
       histograms: isTakingData ? runs.histograms : null,
       diskFreeB: freeB(),
-      conditions: [...this.errorAlarms(), ...this.clock.check(atMs, steadyMs), ...this.parts.alarmConditions()],
+      alarmConditions: [...this.errorAlarms(), ...this.clock.check(atMs, steadyMs), ...this.parts.alarmConditions()],
     });
     this.latest = {
       atMs,

@@ -6,7 +6,7 @@ import type { Preflight } from './preflight.js';
 import { Refusal } from './refusal.js';
 import type { RunTaker } from './run-taker.js';
 import type { SetupControl } from './setup-control.js';
-import { type Passage, type Transitions, TurnedBack } from './transitions.js';
+import { type TransitionContext, type Transitions, TransitionRefusal } from './transitions.js';
 import { abortable, unlessAborted } from '../runtime/waiting.js';
 
 /** A run should end at its working point, but a readout that hangs must not keep the bias up. */
@@ -51,26 +51,26 @@ export class RunControl {
       this.mayRollOver = false;
       return this.stopping;
     }
-    const steps: Record<RunCommand, (passage: Passage) => Promise<void>> = {
-      configure: (passage) => this.configure(passage),
-      'ramp-up': (passage) => this.rampUp(passage),
-      start: (passage) => this.start(passage, limits),
-      'take-data': async (passage) => {
-        if (state !== 'configured') await this.configure(passage);
-        await this.rampUp(passage);
-        await this.start(passage, limits);
+    const steps: Record<RunCommand, (transition: TransitionContext) => Promise<void>> = {
+      configure: (transition) => this.configure(transition),
+      'ramp-up': (transition) => this.rampUp(transition),
+      start: (transition) => this.start(transition, limits),
+      'take-data': async (transition) => {
+        if (state !== 'configured') await this.configure(transition);
+        await this.rampUp(transition);
+        await this.start(transition, limits);
       },
       stop: ({ signal }) => unlessAborted(this.runs.stop('hand'), signal),
-      'ramp-down': (passage) => this.rampDown(passage),
+      'ramp-down': (transition) => this.rampDown(transition),
       reset: () => this.detector.reconnect(this.setups.current.setup),
     };
     const { via, to } = COMMANDS[command];
     const firstOfTakingData = state === 'configured' ? 'ramping-up' : 'configuring';
-    const passed = this.transitions.pass(command === 'take-data' ? firstOfTakingData : via, async (passage) => {
+    const passed = this.transitions.pass(command === 'take-data' ? firstOfTakingData : via, async (transition) => {
       if (command !== 'stop' && command !== 'ramp-down' && this.runs.isBusy) {
-        await abortable(this.runs.whenIdle(), passage.signal);
+        await abortable(this.runs.whenIdle(), transition.signal);
       }
-      await steps[command](passage);
+      await steps[command](transition);
       return to;
     });
     if (command === 'ramp-down') this.rampingDown = passed;
@@ -90,23 +90,23 @@ export class RunControl {
     });
   }
 
-  private async configure({ enter, signal }: Passage): Promise<void> {
+  private async configure({ enter, signal }: TransitionContext): Promise<void> {
     enter('configuring');
     await this.detector.configure(this.setups.current.setup, signal);
   }
 
-  private async rampUp({ enter, signal }: Passage): Promise<void> {
+  private async rampUp({ enter, signal }: TransitionContext): Promise<void> {
     enter('ramping-up');
     await (await this.detector.connect(this.setups.current.setup)).powerUp(signal);
   }
 
-  private async start({ enter, signal }: Passage, limits: RunLimits | undefined): Promise<void> {
+  private async start({ enter, signal }: TransitionContext, limits: RunLimits | undefined): Promise<void> {
     enter('starting');
     const { setup } = this.setups.current;
     await (await this.detector.connect(setup)).refresh();
     await abortable(this.preflight.lookAtDisk(), signal);
     const problems = preflightProblems(this.preflight.list(setup));
-    if (problems.length > 0) throw new TurnedBack('configured', `The run cannot start. ${problems.join(' ')}`);
+    if (problems.length > 0) throw new TransitionRefusal('configured', `The run cannot start. ${problems.join(' ')}`);
     await this.startRun(limits, signal);
   }
 
@@ -115,7 +115,7 @@ export class RunControl {
   }
 
   /** The supplies go down while the run drains and its file closes. */
-  private async rampDown({ signal }: Passage): Promise<void> {
+  private async rampDown({ signal }: TransitionContext): Promise<void> {
     const { setup } = this.setups.current;
     // The run's own failure is stored and alarmed; it must not keep the voltage up.
     const closed = this.runs.stop('ramp-down').catch(() => {});
@@ -130,7 +130,7 @@ export class RunControl {
 
   private endRun(reason: RunEndReason): void {
     if (this.transitions.state !== 'running') return;
-    const steps = async ({ enter, signal }: Passage): Promise<RunState> => {
+    const steps = async ({ enter, signal }: TransitionContext): Promise<RunState> => {
       const limits = this.runs.current?.limits;
       await unlessAborted(this.runs.stop(reason), signal);
       if (!limits?.rollOver || !this.mayRollOver) return 'configured';

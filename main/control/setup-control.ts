@@ -1,5 +1,5 @@
 import { RESTING_STATES, type RunState, STATES } from '../../common/runs/run-control.js';
-import type { Setup } from '../../common/setup/setup.js';
+import type { ParameterChange, Setup } from '../../common/setup/setup.js';
 import { loadSetup } from '../setup/load-setup.js';
 import { diffSetups, type SetupDifference, withParameter } from '../setup/parameters.js';
 import type { SetupStore, StoredSetup } from '../campaign/store/setup-store.js';
@@ -12,12 +12,6 @@ import type { Transitions } from './transitions.js';
 import { abortable } from '../runtime/waiting.js';
 
 const FIRST_SETUP = 'mupix-desy';
-
-export interface ParameterChange {
-  path: string;
-  /** As typed, with its unit. */
-  value: string;
-}
 
 export function withChanges(setup: Setup, changes: readonly ParameterChange[]): Setup {
   return changes.reduce((changed, { path, value }) => withParameter(changed, path, value), setup);

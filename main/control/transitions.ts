@@ -5,7 +5,7 @@ import { SerialQueue } from '../runtime/serial-queue.js';
 import { Refusal } from './refusal.js';
 
 /** What the steps of a transition are given. */
-export interface Passage {
+export interface TransitionContext {
   /** Aborted when a later transition takes over. */
   signal: AbortSignal;
   /** Moves on to a further state on the way; throws if a later transition has taken over. */
@@ -13,7 +13,7 @@ export interface Passage {
 }
 
 /** A refusal part of the way through a transition, which leaves the machine in `state` rather than in error. */
-export class TurnedBack extends Refusal {
+export class TransitionRefusal extends Refusal {
   constructor(
     readonly state: RunState,
     message: string,
@@ -32,7 +32,7 @@ export class Transitions extends EventEmitter<{ change: []; failure: [message: s
   private readonly queue = new SerialQueue();
 
   /** The state is `via` at once. The steps return the state to end in; if they throw, that is `error`. */
-  pass(via: RunState, steps: (passage: Passage) => Promise<RunState>): Promise<void> {
+  pass(via: RunState, steps: (transition: TransitionContext) => Promise<RunState>): Promise<void> {
     this.latest.abort();
     const { signal } = (this.latest = new AbortController());
     const enter = (state: RunState): void => {
@@ -47,7 +47,7 @@ export class Transitions extends EventEmitter<{ change: []; failure: [message: s
         if (signal.aborted) {
           throw new Refusal('wrong-state', `${STATES[via].label} was cut short by a stop, ramp-down or shutdown.`);
         }
-        if (error instanceof TurnedBack) this.set(error.state);
+        if (error instanceof TransitionRefusal) this.set(error.state);
         else this.fail(messageOf(error));
         throw error instanceof InputError || error instanceof Refusal ? error : new Failure(error);
       }

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { DeviceReport } from '../../common/devices/devices.js';
 import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
 import type { Address, DataLink } from '../dataplane/data-link.js';
+import type { DeviceTunings } from './tuning.js';
 
 /** Marks the failure of a ramp that a trip has ended. Run control keeps only the text of an error. */
 export const RAMP_TRIPPED = 'The ramp stopped: the supply';
@@ -58,5 +59,7 @@ export interface DeviceKind<Schema extends z.ZodObject = z.ZodObject> {
   dataLink?(device: DeviceSetup<z.output<Schema>>, setup: Setup): DataLink;
   /** Where a trigger's decisions are to be sent. */
   decisionAddress?(device: DeviceSetup<z.output<Schema>>): Address;
+  /** The tunings that a setup with this device can run. */
+  tunings?: DeviceTunings;
   create(device: DeviceSetup<z.output<Schema>>, setup: Setup): Device;
 }

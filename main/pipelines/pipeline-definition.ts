@@ -4,6 +4,8 @@ import type { Setup } from '../../common/setup/setup.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
 import type { Reading, SetupTable, TableDeclaration } from '../formats/toml/reading.js';
 import type { LivePipeline } from './live-pipeline.js';
+import type { PlaneResults } from './plane-results.js';
+import type { PipelineWatch } from './watch/pipeline-watch.js';
 
 export type Detector = Pick<Setup, 'planes' | 'scatterers' | 'chips'>;
 
@@ -46,6 +48,10 @@ export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
   trendedFigures?: readonly string[];
   sections?: SetupSections;
   parts?: PipelineParts;
+  /** For a pipeline that reads pixel planes. Without it, a scan gives only the run's figures. */
+  planeResults?: PlaneResults;
+  /** Its own alarms, beside those about devices, data and the disk that every pipeline has. */
+  createWatch?(): PipelineWatch;
   /**
    * For a pipeline whose setups can hold scripts, and so must never be taken from the network: workers make its kernels
    * from the parameters of its own recipe instead.

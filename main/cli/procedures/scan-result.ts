@@ -1,4 +1,4 @@
-import { formatNumber, formatPercent, formatRate } from '../../../common/text/format.js';
+import { formatNumber, formatPercent, formatRate, formatUnit } from '../../../common/text/format.js';
 import { changesAt, pointText } from '../../../common/procedures/scan-values.js';
 import {
   conditionsOf,
@@ -9,6 +9,7 @@ import {
   type ScanPoint,
 } from '../../../common/procedures/scans.js';
 import { isAboutSpeed, proposeWorkingPoint } from '../../../common/procedures/working-point.js';
+import { figureText } from '../terminal/figure-table.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 
 const byPath = ({ axes }: Scan, values: readonly unknown[]): object =>
@@ -81,6 +82,21 @@ export function pointNote(scan: Scan, index: number, result: PointResult): strin
   return `${place}${changed}, run ${result.run}. ${figures.join('; ')}. ${result.doubt ?? ''}`.trim();
 }
 
+/** The pipeline's key figures at each point, for a scan that measures no plane. */
+function figureLines({ plane, axes, points }: Scan): string[] {
+  const figures = new Map(points.flatMap(({ result }) => result?.figures ?? []).map((figure) => [figure.id, figure]));
+  if (plane !== null || figures.size === 0) return [];
+  const titles = [...figures.values()].map(({ title, unit }) => (unit ? `${title}, ${formatUnit(unit)}` : title));
+  const rows = points.map(({ values, result }) => [
+    ...changesAt(axes, values).map(({ value }) => value),
+    ...[...figures.keys()].map((wanted) => {
+      const figure = result?.figures.find(({ id }) => id === wanted);
+      return figure ? figureText(figure) : '';
+    }),
+  ]);
+  return ['', formatTable([[...axes.map(({ path }) => path), ...titles], ...rows], [])];
+}
+
 export function scanText(scan: Scan): string {
   const { id, title, status, problem, mode, plane, axes, points } = scan;
   const columns = columnsOf(scan);
@@ -96,6 +112,7 @@ export function scanText(scan: Scan): string {
     `Scan ${id} (${mode}, ${title}${isAboutSpeed(scan) ? '' : `, measuring ${plane}`}) is ${status}. ${problem ?? ''}`.trim(),
     '',
     formatTable([[...axes.map(({ path }) => path), 'Read back', 'Run', ...columns.map(([name]) => name)], ...rows], []),
+    ...figureLines(scan),
     ...(proposal ? ['', `Proposed working point: ${where}. ${proposal.reason}`] : []),
   ].join('\n');
 }

@@ -1,8 +1,8 @@
+import type { ParameterChange } from '../../../common/setup/setup.js';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../../common/text/errors.js';
 import { type RunLimits, runLimitsSchema } from '../../../common/runs/runs.js';
 import { parseQuantity } from '../../../common/parameters/units.js';
-import type { ParameterChange } from '../../control/setup-control.js';
 import { wholeNumber } from '../options/options.js';
 
 export interface LimitOptions {

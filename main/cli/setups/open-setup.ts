@@ -1,4 +1,4 @@
-import type { ParameterChange } from '../../control/setup-control.js';
+import type { ParameterChange } from '../../../common/setup/setup.js';
 import { setupPath } from '../../setup/load-setup.js';
 import { printNote } from '../terminal/output.js';
 import type { Api } from '../engine/with-engine.js';

@@ -1,4 +1,4 @@
-import type { ParticleCount, Tally } from './particle-count.js';
+import type { ParticleCount, Tally } from '../../pipelines/watch/particle-count.js';
 
 /** A share covers `spanMs`, the period of the trends, and ends `delayMs` ago, when the tallies around it are in. */
 export const BEAM_SHARE = { spanMs: 2000, delayMs: 1500 };

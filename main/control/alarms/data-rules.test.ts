@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { reconstructionConditions } from './data-rules.js';
-import { History } from './history.js';
+import { reconstructionAlarms } from './data-rules.js';
+import { History } from '../../pipelines/watch/history.js';
 
 /** When the alarm holds, in a run of 1000 events a second of which all are late until `lateUntilS`. */
 function alarmedAtS(lateUntilS, lowLatency = false) {
@@ -9,7 +9,7 @@ function alarmedAtS(lateUntilS, lowLatency = false) {
   return [1, 2, 3, 4, 5, 6].filter((elapsedS) => {
     const trigger = { events: 1000 * elapsedS, deadlineMisses: 1000 * Math.min(elapsedS, lateUntilS), accounts: [] };
     history.add(1000 * elapsedS, { elapsedS, trigger }, 60_000);
-    return reconstructionConditions(history, setup).length > 0;
+    return reconstructionAlarms(history, setup).length > 0;
   });
 }
 

@@ -4,7 +4,7 @@ import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { counted } from '../../../common/text/format.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { sum } from '../../../common/statistics/sum.js';
-import type { History } from './history.js';
+import type { History } from '../../pipelines/watch/history.js';
 
 /** An alarm about something that happened holds for this long after it. */
 export const HOLD_MS = 10_000;
@@ -18,8 +18,8 @@ const CONVINCING_PACKETS = 20;
 
 const packetsText = (count: number): string => counted(count, 'packet', (packets) => packets.toLocaleString('en-US'));
 
-export function lossConditions(history: History): AlarmCondition[] {
-  const conditions: AlarmCondition[] = [];
+export function lossAlarms(history: History): AlarmCondition[] {
+  const alarms: AlarmCondition[] = [];
   const { status } = history.now;
   for (const { source, lost, unrecorded, duplicates } of status.sources) {
     const of = (field: keyof Omit<SourceAccount, 'source'>) => (then: AcquisitionStatus | undefined) =>
@@ -31,31 +31,31 @@ export function lossConditions(history: History): AlarmCondition[] {
       const what = `${packetsText(lost)} from ${source} never arrived in this run.`;
       const remedy =
         "Check the cable, the switch and the system's socket buffer size. The run will be marked incomplete.";
-      conditions.push({ code: 'packet-loss', subject: source, severity: 'error', what, remedy });
+      alarms.push({ code: 'packet-loss', subject: source, severity: 'error', what, remedy });
     }
     if (!status.recording.isOff && history.rise(HOLD_MS, of('unrecorded')) > 0) {
       const what = `${packetsText(unrecorded)} from ${source} arrived but could not be recorded.`;
       const remedy = 'The disk is too slow or full. Stop other work on it, mask noisy pixels, or lower the rate.';
-      conditions.push({ code: 'recording-loss', subject: source, severity: 'error', what, remedy });
+      alarms.push({ code: 'recording-loss', subject: source, severity: 'error', what, remedy });
     }
     if (history.rise(HOLD_MS, of('duplicates')) > 0) {
       const what = `${packetsText(duplicates)} from ${source} arrived twice in this run.`;
       const remedy = 'The copies are dropped, so the data is sound. Check the network for a loop or a mirrored port.';
-      conditions.push({ code: 'duplicate-packets', subject: source, severity: 'warning', what, remedy });
+      alarms.push({ code: 'duplicate-packets', subject: source, severity: 'warning', what, remedy });
     }
   }
   if (history.rise(HOLD_MS, (then) => then.malformedPackets) > 0) {
     const what = `${packetsText(status.malformedPackets)} in this run could not be read.`;
     const remedy = "Check the firmware's version, and that nothing else sends to the data port.";
-    conditions.push({ code: 'malformed-packets', severity: 'warning', what, remedy });
+    alarms.push({ code: 'malformed-packets', severity: 'warning', what, remedy });
   }
   if (status.recording.error !== null) {
     const what = `Recording has failed: ${status.recording.error}`;
     const remedy =
       'Reset and start again. If the disk is full, free some space first: what was written stays readable.';
-    conditions.push({ code: 'recording-failed', severity: 'error', what, remedy });
+    alarms.push({ code: 'recording-failed', severity: 'error', what, remedy });
   }
-  return conditions;
+  return alarms;
 }
 
 /** For sources that are not planes: one that sends nothing while another does. With all quiet there is just no beam. */
@@ -79,14 +79,14 @@ export function silentSources(history: History, setup: Setup): AlarmCondition[] 
 }
 
 /** Deadline misses and dropped data are different things, and alarm apart. */
-export function reconstructionConditions(history: History, setup: Setup): AlarmCondition[] {
-  const conditions: AlarmCondition[] = [];
+export function reconstructionAlarms(history: History, setup: Setup): AlarmCondition[] {
+  const alarms: AlarmCondition[] = [];
   const warmForMs = setup.trigger.lowLatency ? Infinity : history.now.atMs - history.firstEventAtMs - WARM_UP_MS;
   const spanMs = Math.max(0, Math.min(HOLD_MS, warmForMs));
   const events = history.rise(spanMs, (status) => status.trigger?.events ?? 0);
   const misses = history.rise(spanMs, (status) => status.trigger?.deadlineMisses ?? 0);
   if (misses > setup.alarms.deadlineMissShare * events) {
-    conditions.push({
+    alarms.push({
       code: 'deadline-misses',
       severity: 'warning',
       what: `${misses} of the last ${events} events were decided later than ${setup.trigger.deadlineMs} ms.`,
@@ -96,17 +96,17 @@ export function reconstructionConditions(history: History, setup: Setup): AlarmC
   const dropped = (status: AcquisitionStatus): number =>
     sum((status.trigger?.accounts ?? []).flatMap((account) => Object.values(account.dropped)));
   if (history.rise(HOLD_MS, dropped) > 0) {
-    conditions.push({
+    alarms.push({
       code: 'monitoring-loss',
       severity: 'warning',
       what: 'The live reconstruction is dropping data, so the plots show only a sample. The recording is not affected.',
       remedy: "The Trigger view's accounts give the reason. Replay the run later for the full numbers.",
     });
   }
-  return conditions;
+  return alarms;
 }
 
-export function diskConditions({ freeB, fullInS }: Vitals['disk'], setup: Setup): AlarmCondition[] {
+export function diskAlarms({ freeB, fullInS }: Vitals['disk'], setup: Setup): AlarmCondition[] {
   const isBelowReserve = freeB !== null && freeB < setup.recording.diskReserveB;
   if (freeB === null || (!isBelowReserve && (fullInS ?? Infinity) > setup.alarms.diskFullWithinS)) return [];
   const outlook = fullInS === null ? '' : `, and will be full in about ${Math.ceil(fullInS / 60)} min`;

@@ -1,6 +1,6 @@
 import type { DeviceStatus } from '../../../common/devices/devices.js';
-import type { Finding } from './causes.js';
-import { isReadout } from './particle-count.js';
+import { isReadout, planesOf } from '../../../common/devices/reading-roles.js';
+import type { Finding } from '../../pipelines/watch/finding.js';
 
 /** How to say that a condition of one chip holds for all, which is one fault of the board or of their supply. */
 const OF_ALL_PLANES: Record<string, string | undefined> = {
@@ -8,11 +8,6 @@ const OF_ALL_PLANES: Record<string, string | undefined> = {
   'settings-lost': 'No plane holds its settings, although they were written again.',
   'settings-restored': 'All planes had lost settings, as after a power cut. They are restored, with masks and trims.',
 };
-
-/** Those that it reads or feeds. */
-export const planesOf = ({ readings }: DeviceStatus): string[] => [
-  ...new Set(readings.flatMap(({ planes = [] }) => planes)),
-];
 
 function reported(device: DeviceStatus, sources: string[]): Finding[] {
   const { name, conditions } = device;

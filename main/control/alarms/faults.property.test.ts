@@ -78,7 +78,7 @@ const shifts = fc.record({
   beamLoss: fc.record({ when: oneOf('never', 'before', 'during'), forS: seconds(0.3, 11) }),
 });
 
-async function rehearse({ seed, beamHz, spill, faultAfterS, beamLoss }, fault, alarm, needsNewRun) {
+async function runShift({ seed, beamHz, spill, faultAfterS, beamLoss }, fault, alarm, needsNewRun) {
   const setup = presetWith({
     // At the preset's threshold, one seed in forty has a pixel that is noisy by itself.
     '*.threshold': '0.72V',
@@ -128,7 +128,7 @@ test.each(CASES.map((it, index) => [it.title, it, index]))(
   '%s raises its own alarm once and nothing else, whatever the beam does',
   async (_, { faults, alarm, needsNewRun }, index) => {
     const property = fc.asyncProperty(shifts, faults, (shift, fault) =>
-      rehearse(shift, fault, alarm(fault), needsNewRun),
+      runShift(shift, fault, alarm(fault), needsNewRun),
     );
     await fc.assert(property, { seed: 100 + index, numRuns: RUNS, endOnFailure: true, includeErrorInReport: true });
   },

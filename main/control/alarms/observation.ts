@@ -16,5 +16,5 @@ export interface Observation {
   histograms: HistogramSet | null;
   diskFreeB: number | null;
   /** Run control's own, such as the error that ended the last run. */
-  conditions?: AlarmCondition[];
+  alarmConditions?: AlarmCondition[];
 }

@@ -137,7 +137,7 @@ export const presetWith = (changes = {}, preset = 'mupix-desy') =>
 export class SimulatedShift {
   /** Every beginning of a condition, as `code/subject`. */
   raised = [];
-  conditions = [];
+  alarmConditions = [];
   vitals;
   /** As the trends store them. */
   readonly samples = [];
@@ -199,7 +199,7 @@ export class SimulatedShift {
   }
 
   get holding() {
-    return this.conditions.map(({ code, subject }) => (subject ? `${code}/${subject}` : code));
+    return this.alarmConditions.map(({ code, subject }) => (subject ? `${code}/${subject}` : code));
   }
 
   get wallMs() {
@@ -227,7 +227,7 @@ export class SimulatedShift {
   }
 
   untilAlarm(mostS) {
-    return this.until(() => this.conditions.length > 0, mostS);
+    return this.until(() => this.alarmConditions.length > 0, mostS);
   }
 
   async start() {
@@ -315,7 +315,7 @@ export class SimulatedShift {
     const [devices, histograms] = [Object.values(this.devices), acquisition && this.data.histograms];
     const steadyMs = performance.now();
     const observation = { nowMs: wallMs, steadyMs, setup, devices, acquisition, histograms, diskFreeB: 1e13 };
-    ({ vitals: this.vitals, conditions: this.conditions } = this.watchdog.observe(observation));
+    ({ vitals: this.vitals, alarmConditions: this.alarmConditions } = this.watchdog.observe(observation));
     this.raised.push(...this.holding.filter((key) => !holding.includes(key)));
     if (steadyMs - this.sampledMs < PERIOD_MS.trend) return;
     this.sampledMs = steadyMs;

@@ -30,8 +30,8 @@ export class Supervision {
   /** Call it two to five times a second. */
   observe(observation: Observation): SupervisionStatus {
     const { nowMs, steadyMs = nowMs, acquisition } = observation;
-    const { vitals, conditions } = this.watchdog.observe(observation);
-    this.alarms.update(conditions, acquisition?.run ?? null, nowMs, steadyMs);
+    const { vitals, alarmConditions } = this.watchdog.observe(observation);
+    this.alarms.update(alarmConditions, acquisition?.run ?? null, nowMs, steadyMs);
     if (steadyMs - this.lastTrendMs >= TREND_PERIOD_MS) {
       this.lastTrendMs = steadyMs;
       this.trends.add(nowMs, this.sampler.samplesOf(observation, vitals));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseSetup } from '../../setup/load-setup.js';
+import { loadSetup, parseSetup } from '../../setup/load-setup.js';
 import { withParameter } from '../../setup/parameters.js';
 import { QUICK_SETUP } from '../live-engine.fixture.js';
 import { presetWith, SimulatedShift } from './simulated-shift.fixture.js';
@@ -22,7 +22,7 @@ describe('a knock', () => {
     await shift.untilAlarm(7);
     expect(tiles(shift)).toEqual(['ok', 'moved', 'ok', 'ok']);
     const [, xUm, yUm] = /^Plane plane1 has moved by about (\d+) µm in x and −(\d+) µm in y\.$/.exec(
-      shift.conditions[0].what,
+      shift.alarmConditions[0].what,
     );
     expect([xUm / 100, yUm / 60]).toEqual([expect.closeTo(1, 0.7), expect.closeTo(1, 0.7)]);
   });
@@ -32,7 +32,7 @@ describe('a knock', () => {
     const shift = await underWay(parseSetup(turned));
     shift.inject(knock('plane1', xUm));
     await shift.untilAlarm(7);
-    const [, foundUm] = /^Plane plane1 has moved by about (\d+) µm in x\.$/.exec(shift.conditions[0].what);
+    const [, foundUm] = /^Plane plane1 has moved by about (\d+) µm in x\.$/.exec(shift.alarmConditions[0].what);
     expect(foundUm / xUm).toBeCloseTo(1, 0.7);
   });
 
@@ -48,7 +48,7 @@ describe('a knock', () => {
     for (const fault of [knock('plane1', 80), knock('dut', 0, 120)]) shift.inject(fault);
     await shift.untilAlarm(13);
     expect(shift.raised).toEqual(['alignment-drift']);
-    expect(shift.conditions[0].what).toContain('no single plane explains');
+    expect(shift.alarmConditions[0].what).toContain('no single plane explains');
   });
 
   test('in a telescope of three planes names all that could have moved', async () => {
@@ -56,8 +56,8 @@ describe('a knock', () => {
     shift.inject(knock('plane1', 50));
     await shift.untilAlarm(13);
     expect(shift.raised).toEqual(['alignment-drift']);
-    expect(shift.conditions[0].what).toMatch(/do not tell which/);
-    expect(shift.conditions[0].what.match(/plane\d/g).sort()).toEqual(['plane0', 'plane1', 'plane3']);
+    expect(shift.alarmConditions[0].what).toMatch(/do not tell which/);
+    expect(shift.alarmConditions[0].what.match(/plane\d/g).sort()).toEqual(['plane0', 'plane1', 'plane3']);
   });
 
   test('alarms once while the plane hovers at the limit, and until it is back', async () => {
@@ -212,7 +212,7 @@ test.each([
   const shift = await underWay(parseSetup(text));
   shift.inject({ kind: 'hot-pixel', plane: 'dut', column: 3, row: 4, rateHz: 1000 });
   await shift.untilAlarm(7);
-  expect(shift.conditions[0].remedy).toBe(
+  expect(shift.alarmConditions[0].remedy).toBe(
     `Mask them, or set dut.threshold to ${direction}, further from the baseline.`,
   );
 });
@@ -264,7 +264,7 @@ test('an LV trip is one alarm, although the readout notices it first', () => {
   const codesAt = (watchdog, nowMs, ofSupply) =>
     watchdog
       .observe({ nowMs, setup: null, devices: [device('readout', ofChips), device('lv', ofSupply)], diskFreeB: null })
-      .conditions.map(({ code, subject }) => `${code}/${subject}`);
+      .alarmConditions.map(({ code, subject }) => `${code}/${subject}`);
   const [tripped, switchedOff, trip] = [new Watchdog(), new Watchdog(), [{ code: 'lv-trip', subject: 'lv.1' }]];
   expect([codesAt(tripped, 0, []), codesAt(tripped, 500, trip), codesAt(tripped, 5000, trip)]).toEqual([
     [],
@@ -276,7 +276,7 @@ test('an LV trip is one alarm, although the readout notices it first', () => {
 
 test('a pipeline without planes has beam while it has events', () => {
   const watchdog = new Watchdog();
-  const setup = { ...presetWith(), planes: [], devices: [] };
+  const setup = loadSetup('hit-count');
   const beams = [0, 1, 2, 3, 4, 5, 6].map((elapsedS) => {
     const trigger = { events: 1000 * Math.min(3, elapsedS), accounts: [] };
     const acquisition = {
@@ -337,5 +337,5 @@ test.each([-5, 5])('a clock that is set by %i h raises nothing, bends no rate, a
   await shift.pass(0.5);
   expect(shift.raised).toEqual([]);
   await shift.pass(2);
-  expect(shift.conditions).toMatchObject([{ what: expect.stringContaining('dut has sent no hit for 3 s') }]);
+  expect(shift.alarmConditions).toMatchObject([{ what: expect.stringContaining('dut has sent no hit for 3 s') }]);
 });

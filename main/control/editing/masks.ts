@@ -4,7 +4,8 @@ import type { Setup } from '../../../common/setup/setup.js';
 import { Refusal } from '../refusal.js';
 import type { RunTaker } from '../run-taker.js';
 import type { SetupControl } from '../setup-control.js';
-import { findHotPixels } from '../../pipelines/telescope/alignment/hot-pixels.js';
+import { definitionOf } from '../../pipelines/definitions.js';
+import { findHotPixels } from '../../pipelines/hot-pixels.js';
 import { withPlaneMask } from '../../setup/parameters.js';
 import { planeNamed } from '../../setup/plane-named.js';
 import { type Connection, idCounter } from '../../campaign/store/connection.js';
@@ -99,8 +100,10 @@ export class Masks extends EventEmitter<{ undone: [id: number] }> {
 
   /** Unmasked pixels of the current or last run that fire far more than their neighbours, the hottest first. */
   suggest(name: string): { run: number; exposureS: number; pixels: { pixel: number; hits: number }[] } {
-    const { geometry, chipMask } = planeNamed(this.setups.current.setup, name);
-    const [run, map] = [this.runs.current, this.runs.histograms?.find(`hit-map/${name}`)];
+    const { setup } = this.setups.current;
+    const { geometry, chipMask } = planeNamed(setup, name);
+    const id = definitionOf(setup.pipeline.kind).planeResults?.hitMapId(name);
+    const [run, map] = [this.runs.current, id === undefined ? undefined : this.runs.histograms?.find(id)];
     if (!run || map?.spec.x.bins !== geometry.columns || map.spec.y?.bins !== geometry.rows) {
       throw new Refusal('wrong-state', `There is no hit map of ${name} with a bin for each pixel. Take a run first.`);
     }
@@ -111,12 +114,12 @@ export class Masks extends EventEmitter<{ undone: [id: number] }> {
     return { run: run.number, exposureS: run.elapsedS, pixels: pixels.slice(0, MAX_PIXELS_SUGGESTED) };
   }
 
-  private select(condition: string, value: string | number): MaskEdit[] {
+  private select(where: string, value: string | number): MaskEdit[] {
     return this.database
       .prepare<unknown[], Omit<MaskEdit, 'added' | 'removed'> & Record<'added' | 'removed', string>>(
         `SELECT id, at_ms AS atMs, setup_version AS setupVersion, plane, kind, added_json AS added,
                 removed_json AS removed, reason, author
-         FROM mask_edits WHERE setup_name = ? AND ${condition} ORDER BY id DESC LIMIT ${MAX_EDITS_LISTED}`,
+         FROM mask_edits WHERE setup_name = ? AND ${where} ORDER BY id DESC LIMIT ${MAX_EDITS_LISTED}`,
       )
       .all(this.setups.current.name, value)
       .map((row) => ({

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { InputError } from '../../../common/text/errors.js';
 import { changesAt, combinations, scanValues } from '../../../common/procedures/scan-values.js';
 import type { Scan, ScanAxis, ScanPoint, ScanRequest } from '../../../common/procedures/scans.js';
@@ -37,7 +37,7 @@ export async function checkPoints(
   // Limits are mostly passed at the far end, and a refusal should come at once.
   for (const { values } of [...points.slice(-1), ...points.slice(0, -1)]) {
     guard(setup, withChanges(setup, changesAt(axes, values)));
-    await breathe();
+    await nextTurn();
   }
 }
 

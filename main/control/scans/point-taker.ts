@@ -6,16 +6,17 @@ import { fullCount } from '../../../common/runs/sampling.js';
 import { changesAt } from '../../../common/procedures/scan-values.js';
 import type { PointEnd, PointResult, Scan } from '../../../common/procedures/scans.js';
 import { geometryOf } from '../../../common/setup/setup.js';
+import { definitionOf } from '../../pipelines/definitions.js';
+import type { PlaneMeasurement } from '../../pipelines/plane-results.js';
 import { findParameters } from '../../setup/parameters.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig } from '../procedures/rig.js';
 import { withChanges } from '../setup-control.js';
-import { cutsOf, efficiencyOf, hasLateHits, noiseOf, performanceOf } from './measure.js';
+import { performanceOf } from './performance.js';
 
-/** So many convince the watchdog too, which looks less often. */
-const BEAM_TRACKS = 3;
+const NOT_MEASURED: PlaneMeasurement = { efficiency: null, noise: null, cuts: null, doubt: null, hasSeenBeam: false };
 
-export interface PointSurroundings {
+export interface PointContext {
   rig: Rig;
   vitals: () => Pick<Vitals, 'beam' | 'beamShare'>;
 }
@@ -35,14 +36,14 @@ export class PointTaker {
   private endedOn: keyof PointEnd = 'durationS';
 
   constructor(
-    private readonly surroundings: PointSurroundings,
+    private readonly context: PointContext,
     private readonly scan: Scan,
     readonly index: number,
   ) {}
 
   /** With `consent`, supplies that are off are switched on. */
   async take(consent: PowerConsent | null, signal: AbortSignal): Promise<PointResult> {
-    const { rig } = this.surroundings;
+    const { rig } = this.context;
     const { id, axes, points, request, plane } = this.scan;
     const changes = changesAt(axes, points[this.index].values);
     await rig.revise((setup) => withChanges(setup, changes), `scan ${id}`);
@@ -71,7 +72,7 @@ export class PointTaker {
   }
 
   private async collect(run: number, signal: AbortSignal): Promise<void> {
-    const { rig } = this.surroundings;
+    const { rig } = this.context;
     this.run = run;
     this.readBacks = this.scan.axes.map(({ path }) => this.readBack(path));
     // Time in which the beam's state is not known yet counts once it turns out to be on.
@@ -97,17 +98,17 @@ export class PointTaker {
     this.phase = 'draining';
   }
 
-  private beam({ summary }: AcquisitionStatus): ReturnType<PointSurroundings['vitals']> {
-    const { rig, vitals } = this.surroundings;
+  private beam(status: AcquisitionStatus): ReturnType<PointContext['vitals']> {
+    const { rig, vitals } = this.context;
     const { request, plane } = this.scan;
     if (!request.waitsForBeam || plane === null || rig.setup.simulation?.beamRateHz === 0) return { beam: 'on' };
-    const isFirstSeen = this.beamS === 0 && (summary?.tracks ?? 0) >= BEAM_TRACKS;
+    const isFirstSeen = this.beamS === 0 && this.measurePlane(status).hasSeenBeam;
     return isFirstSeen ? { beam: 'on' } : vitals();
   }
 
   private noteProgress(status: AcquisitionStatus): void {
     const { durationS = Infinity, tracks = Infinity, events = Infinity, precision = 0 } = this.scan.request.end;
-    const efficiency = efficiencyOf(status, this.scan.plane);
+    const { efficiency } = this.measurePlane(status);
     const error = efficiency ? (efficiency.interval[1] - efficiency.interval[0]) / 2 : Infinity;
     const shares: [keyof PointEnd, number][] = [
       ['durationS', this.beamS / durationS],
@@ -119,26 +120,28 @@ export class PointTaker {
   }
 
   private readBack(path: string): PointResult['readBacks'][number] {
-    const { rig } = this.surroundings;
+    const { rig } = this.context;
     const parameters = findParameters(rig.setup, path);
     const parameter = parameters.find((one) => one.path.startsWith(`${this.scan.plane}.`)) ?? parameters[0];
     const held = rig.parts.detector.statuses.flatMap(({ values }) => values).find((one) => one.path === parameter.path);
     return held ? held.readBack : parameter.value;
   }
 
-  private resultOf(status: AcquisitionStatus): PointResult {
+  private measurePlane(status: AcquisitionStatus): PlaneMeasurement {
+    const { rig } = this.context;
+    const { setup } = rig;
     const { plane } = this.scan;
-    const { histograms } = this.surroundings.rig.parts.runs;
-    const sensor = { efficiency: efficiencyOf(status, plane), noise: noiseOf(histograms, plane, this.pixels) };
-    const isDoubtful = plane !== null && hasLateHits(status);
-    const doubt = isDoubtful
-      ? 'Hits came too late for the reconstruction, so efficiency and noise may read low.'
-      : null;
+    const { planeResults } = definitionOf(setup.pipeline.kind);
+    if (plane === null || !planeResults) return NOT_MEASURED;
+    return planeResults.measure({ setup, plane, pixels: this.pixels, status, histograms: rig.parts.runs.histograms });
+  }
+
+  private resultOf(status: AcquisitionStatus): PointResult {
+    const { efficiency, noise, cuts, doubt } = this.measurePlane(status);
     return {
       ...{ run: status.run, runStatus: 'running', flags: [], doubt, endedOn: this.endedOn, readBacks: this.readBacks },
-      ...{ elapsedS: status.elapsedS, beamS: this.beamS, ...sensor },
+      ...{ elapsedS: status.elapsedS, beamS: this.beamS, efficiency, noise, cuts },
       costS: (performance.now() - this.startedMs) / 1000 - this.waitedS,
-      cuts: cutsOf(status, plane, this.surroundings.rig.setup),
       performance: performanceOf(status),
       figures: status.figures,
     };

@@ -10,9 +10,9 @@ import { identifiesDetector, otherDetector } from '../procedures/same-detector.j
 import { changesBy, keptText, undo } from '../procedures/undo.js';
 import { changedConditions, referenceOf, whyNotWith } from './conditions.js';
 import { variedPaths } from './plan.js';
-import { type PointSurroundings, PointTaker } from './point-taker.js';
+import { type PointContext, PointTaker } from './point-taker.js';
 
-export interface ScanSurroundings extends PointSurroundings {
+export interface ScanContext extends PointContext {
   store: ScanStore;
   setupStore: SetupStore;
   announce: Announce;
@@ -44,7 +44,7 @@ export class ScanRunner implements RunningProcedure {
   private readonly closing = new AbortController();
 
   constructor(
-    private readonly surroundings: ScanSurroundings,
+    private readonly context: ScanContext,
     readonly scan: Scan,
   ) {
     this.name = `Scan ${scan.id}`;
@@ -78,7 +78,7 @@ export class ScanRunner implements RunningProcedure {
   /** Never rejects: how it went is in the scan. */
   async run(consent: PowerConsent | null): Promise<void> {
     const { scan } = this;
-    const { store, announce } = this.surroundings;
+    const { store, announce } = this.context;
     try {
       this.begin();
       await this.takePoints(consent);
@@ -106,7 +106,7 @@ export class ScanRunner implements RunningProcedure {
 
   private begin(): void {
     const { scan } = this;
-    const { rig, store, setupStore } = this.surroundings;
+    const { rig, store, setupStore } = this.context;
     if (this.outcome) return;
     const refusal = whyNotWith(rig.setup, scan, referenceOf(scan, setupStore, rig.parts.catalogue));
     if (refusal) throw new Error(refusal);
@@ -118,12 +118,12 @@ export class ScanRunner implements RunningProcedure {
   }
 
   private async takePoints(consent: PowerConsent | null): Promise<void> {
-    const { scan, surroundings } = this;
+    const { scan, context } = this;
     while (!this.outcome) {
       const index = duePoints(scan).at(0);
       if (index === undefined) return;
       const point = scan.points[index];
-      const taker = (this.point = new PointTaker(surroundings, scan, index));
+      const taker = (this.point = new PointTaker(context, scan, index));
       const { signal } = (this.attempt = new AbortController());
       try {
         const result = this.withConditions(await taker.take(consent, signal));
@@ -133,7 +133,7 @@ export class ScanRunner implements RunningProcedure {
         if (taker.run !== undefined) point.earlierRuns.push(taker.run);
         if (!signal.aborted) throw error;
       } finally {
-        surroundings.store.save(scan, index);
+        context.store.save(scan, index);
       }
       if (taker.phase !== 'setting' && taker.phase !== 'powering-up') consent = null;
     }
@@ -141,7 +141,7 @@ export class ScanRunner implements RunningProcedure {
 
   private withConditions(result: PointResult): PointResult {
     const { scan } = this;
-    const { rig, setupStore } = this.surroundings;
+    const { rig, setupStore } = this.context;
     const { catalogue } = rig.parts;
     const { setupVersion } = catalogue.get(result.run);
     if (!scan.points.some((point) => point.result)) scan.referenceVersion = setupVersion;
@@ -156,7 +156,7 @@ export class ScanRunner implements RunningProcedure {
 
   /** A setup that has been renamed is still the scan's. One that was opened under another name is not. */
   private otherSetupThan({ name }: Setup): string | null {
-    const { rig, setupStore } = this.surroundings;
+    const { rig, setupStore } = this.context;
     const newestFirst = setupStore.list(this.scan.restoresTo!);
     const since = newestFirst.slice(
       0,
@@ -169,7 +169,7 @@ export class ScanRunner implements RunningProcedure {
   /** Returns what the user should know of it. */
   private async restore(): Promise<string | null> {
     const { scan } = this;
-    const { rig, setupStore } = this.surroundings;
+    const { rig, setupStore } = this.context;
     const author = `scan ${scan.id}`;
     const changes = scan.restoresTo === null ? [] : changesBy(setupStore, author, scan.restoresTo);
     let kept: string[] = [];

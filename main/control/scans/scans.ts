@@ -9,15 +9,15 @@ import {
   type ScanPoint,
   type ScanRequest,
 } from '../../../common/procedures/scans.js';
-import { modeOf } from '../../../common/setup/setup.js';
+import { type ParameterChange, modeOf } from '../../../common/setup/setup.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
 import { otherSensor } from '../procedures/same-detector.js';
 import { Refusal } from '../refusal.js';
-import { type ParameterChange, withChanges } from '../setup-control.js';
+import { withChanges } from '../setup-control.js';
 import { changedConditions, referenceOf, whyNotWith } from './conditions.js';
 import { checkPoints, planScan } from './plan.js';
 import { scanProgress } from './scan-progress.js';
-import { giveUpRetakes, ScanRunner, type ScanSurroundings } from './scan-runner.js';
+import { giveUpRetakes, ScanRunner, type ScanContext } from './scan-runner.js';
 
 /** After a longer time somebody may have worked on the detector, or this may be a copy of the campaign. */
 const RESUME_WITHIN_MS = 3_600_000;
@@ -29,8 +29,8 @@ export class Scans {
   private active: { runner: ScanRunner; ended: Promise<void> } | null = null;
   private isClosed = false;
 
-  constructor(private readonly surroundings: ScanSurroundings) {
-    const { store, announce } = surroundings;
+  constructor(private readonly context: ScanContext) {
+    const { store, announce } = context;
     this.open = store.unfinished();
     // One that was next in the queue must not look as if it would start by itself.
     const cut = this.open.find(({ status }) => status === 'running') ?? (this.held ? undefined : this.open.at(0));
@@ -58,7 +58,7 @@ export class Scans {
       }));
   }
 
-  list(): ReturnType<ScanSurroundings['store']['list']> {
+  list(): ReturnType<ScanContext['store']['list']> {
     return this.store.list();
   }
 
@@ -69,7 +69,7 @@ export class Scans {
 
   /** Starts it, or queues it behind the scans that are open. */
   async add(request: ScanRequest, author: string, powerUp = true): Promise<{ id: number }> {
-    const { rig, store, announce } = this.surroundings;
+    const { rig, store, announce } = this.context;
     const { setup, version } = rig.parts.setups.current;
     const draft = planScan(setup, request, author);
     // Consent dates from the request, but nobody should be asked for it on behalf of a scan that is then refused.
@@ -105,15 +105,15 @@ export class Scans {
     };
     const consent = await this.consentFor(resumable(), 'no scan can go on', powerUp);
     const scan = resumable();
-    this.surroundings.announce('info', by, `Resumed scan ${id}`);
-    if (isHeld(scan.status)) this.start(new ScanRunner(this.surroundings, scan), consent);
+    this.context.announce('info', by, `Resumed scan ${id}`);
+    if (isHeld(scan.status)) this.start(new ScanRunner(this.context, scan), consent);
     else this.queueAgain(scan, consent);
   }
 
   /** Keeps the points taken, and restores the settings. The next scan of the queue follows. */
   async abort(id: number, by: string): Promise<void> {
     const scan = this.find(id);
-    const { rig, store, announce } = this.surroundings;
+    const { rig, store, announce } = this.context;
     if (hasEnded(scan.status)) throw new Refusal('wrong-state', `Scan ${id} has ended already.`);
     if (isHeld(scan.status)) rig.refuseUnlessFree('the settings cannot be restored');
     announce('info', by, `Aborted scan ${id}`);
@@ -121,7 +121,7 @@ export class Scans {
       this.open.splice(this.open.indexOf(scan), 1);
       return void store.save(Object.assign(scan, { status: 'aborted' }), ...giveUpRetakes(scan));
     }
-    const runner = this.active?.runner ?? new ScanRunner(this.surroundings, scan);
+    const runner = this.active?.runner ?? new ScanRunner(this.context, scan);
     runner.end('aborted');
     if (!this.active) this.start(runner, null);
     await this.active!.ended;
@@ -159,7 +159,7 @@ export class Scans {
 
   /** The changes that make a point the working point. A simulation, or another sensor, says nothing about this one. */
   changesOf(id: number, index: number): ParameterChange[] {
-    const { rig, setupStore } = this.surroundings;
+    const { rig, setupStore } = this.context;
     const scan = this.find(id);
     const refuse = (why: string): never => {
       throw new Refusal('wrong-state', `Nothing was changed. ${why}`);
@@ -177,7 +177,7 @@ export class Scans {
 
   /** In a sentence, how the open setup differs from that of the last point taken; null if in nothing that matters. */
   changesSince(id: number): string | null {
-    const { rig, setupStore } = this.surroundings;
+    const { rig, setupStore } = this.context;
     const scan = this.find(id);
     const run = Math.max(0, ...scan.points.map(({ result }) => result?.run ?? 0));
     if (run === 0 || rig.setup.name !== scan.setupName) return null;
@@ -190,13 +190,13 @@ export class Scans {
 
   /** For an engine that stays: goes on with the scan that its predecessor died in, if the real supplies are still on. */
   resumeAfterCrash(): void {
-    const { rig, announce } = this.surroundings;
+    const { rig, announce } = this.context;
     const scan = this.open.find(({ status }) => status === 'interrupted');
     if (!scan || rig.procedure) return;
     const lastRunMs = rig.parts.catalogue.list().at(0)?.endedAtMs ?? 0;
     if (Date.now() - Math.max(scan.changedAtMs, lastRunMs) > RESUME_WITHIN_MS) return;
     announce('info', 'engine', `Resumed scan ${scan.id} after the crash`);
-    this.start(new ScanRunner(this.surroundings, scan), rig.power.ofOwnEmulators());
+    this.start(new ScanRunner(this.context, scan), rig.power.ofOwnEmulators());
   }
 
   /** Pauses the running scan, and so moves no setting. */
@@ -206,8 +206,8 @@ export class Scans {
     await this.active?.ended;
   }
 
-  private get store(): ScanSurroundings['store'] {
-    return this.surroundings.store;
+  private get store(): ScanContext['store'] {
+    return this.context.store;
   }
 
   private get held(): Scan | undefined {
@@ -226,7 +226,7 @@ export class Scans {
     what: string,
     powerUp: boolean | undefined,
   ): Promise<PowerConsent | null> {
-    const { rig } = this.surroundings;
+    const { rig } = this.context;
     if (this.open.length > 0 && !(scan && isHeld(scan.status))) return null;
     rig.refuseUnlessFree(what);
     return rig.power.consentTo(what, powerUp);
@@ -240,7 +240,7 @@ export class Scans {
 
   private refuseUnlessCanGoOn(scan: Scan, due: ScanPoint[], what: string): void {
     const { status, axes } = scan;
-    const { rig, setupStore } = this.surroundings;
+    const { rig, setupStore } = this.context;
     const refusal = whyNotWith(rig.setup, scan, referenceOf(scan, setupStore, rig.parts.catalogue));
     if (refusal) throw new Refusal('wrong-state', refusal);
     if (isHeld(status) || this.open.length === 0) rig.refuseUnlessFree(what);
@@ -256,18 +256,18 @@ export class Scans {
   private mark(scan: Scan, index: number, status: ScanPoint['status'], action: string): void {
     scan.points[index].status = status;
     this.store.save(scan, index);
-    this.surroundings.announce('info', 'engine', `${action} point ${index + 1} of scan ${scan.id}`);
+    this.context.announce('info', 'engine', `${action} point ${index + 1} of scan ${scan.id}`);
     const runner = this.active?.runner;
     if (runner?.scan === scan && runner.point?.index === index) runner.dropPoint();
   }
 
   private advance(consent: PowerConsent | null): void {
     if (this.active || this.held || this.isClosed || this.open.length === 0) return;
-    this.start(new ScanRunner(this.surroundings, this.open[0]), consent);
+    this.start(new ScanRunner(this.context, this.open[0]), consent);
   }
 
   private start(runner: ScanRunner, consent: PowerConsent | null): void {
-    const { rig } = this.surroundings;
+    const { rig } = this.context;
     rig.procedure = runner;
     const ended = runner.run(consent).then(() => {
       rig.procedure = this.active = null;

@@ -1,6 +1,6 @@
 import { COMMANDS, type ControlSnapshot, type RunCommand } from '../../../common/runs/run-control.js';
 import type { RunLimits } from '../../../common/runs/runs.js';
-import type { Setup } from '../../../common/setup/setup.js';
+import type { ParameterChange, Setup } from '../../../common/setup/setup.js';
 import type { Fault } from '../../../common/setup/simulation.js';
 import type { SetupDifference } from '../../setup/parameters.js';
 import type { Client, ControlLock } from '../control-lock.js';
@@ -8,7 +8,7 @@ import { type Detector, needsEmulators } from '../detector.js';
 import type { Announce, Monitor } from '../monitor.js';
 import type { Rig } from '../procedures/rig.js';
 import type { RunControl } from '../run-control.js';
-import type { ParameterChange, SetupControl } from '../setup-control.js';
+import type { SetupControl } from '../setup-control.js';
 import { ALARMING_DELAY_MS, type OwnedDatabase } from '../storage-watch.js';
 import type { Transitions } from '../transitions.js';
 
@@ -31,7 +31,7 @@ interface OperationParts {
   /** Shows a change at once. Never throws. */
   look: () => void;
   /** Whether the engine stays, and so reads real devices without waiting for a command. */
-  isAttending: () => boolean;
+  isMonitoring: () => boolean;
 }
 
 /** Acts on the detector for the one client that holds control. */
@@ -82,11 +82,11 @@ export class Operation {
     client: Client,
     { setup, note, force }: Forced<{ setup: Setup; note?: string }>,
   ): Promise<ControlSnapshot['setup']> {
-    const { rig, setups, detector, isAttending } = this.parts;
+    const { rig, setups, detector, isMonitoring } = this.parts;
     rig.refuseIfTaken('no setup can be opened');
     this.takeControl(client, force);
     const { name, version } = await setups.load(setup, client.name, note);
-    if (isAttending() && !needsEmulators(setup)) await detector.connect(setup);
+    if (isMonitoring() && !needsEmulators(setup)) await detector.connect(setup);
     return { name, version };
   }
 

@@ -6,7 +6,7 @@ import { withTrims } from '../../setup/parameters.js';
 import { keptText, type SetupChange, undo } from '../procedures/undo.js';
 import { Refusal } from '../refusal.js';
 import { withChanges } from '../setup-control.js';
-import type { TuningSurroundings } from './tuning-runner.js';
+import type { TuningContext } from './tuning-runner.js';
 
 /** For a noise scan. */
 export interface MaskChoice {
@@ -21,12 +21,12 @@ const order = (a: TuningAcceptance, b: TuningAcceptance): number =>
 /** Takes a tuning's mask, trims or time offsets into the setup, and out again. */
 export class Proposals {
   constructor(
-    private readonly surroundings: TuningSurroundings,
+    private readonly context: TuningContext,
     private readonly masks: Masks,
   ) {
     // Undoing its edit in the mask's history is a roll-back by another way.
     masks.on('undone', (edit) => {
-      const { store } = surroundings;
+      const { store } = context;
       for (const tuning of store.list())
         if (tuning.accepted?.maskEdit === edit) store.save({ ...tuning, accepted: null });
     });
@@ -45,7 +45,7 @@ export class Proposals {
 
   async accept(tuning: Tuning, by: string, { maxRateHz, mask = 'chip' }: MaskChoice): Promise<void> {
     const { id, request, result, status, plane } = tuning;
-    const { rig, store } = this.surroundings;
+    const { rig, store } = this.context;
     const { setups } = rig.parts;
     if (tuning.accepted) throw new Refusal('wrong-state', `${tuning.accepted.by} has accepted tuning ${id} already.`);
     this.refuseOtherSensor(tuning);
@@ -94,7 +94,7 @@ export class Proposals {
   /** Leaves alone whatever has changed since. Returns what the user should know of that. */
   async rollBack(tuning: Tuning, by: string): Promise<{ note: string | null }> {
     const { id, accepted } = tuning;
-    const { store, announce } = this.surroundings;
+    const { store, announce } = this.context;
     if (!accepted) throw new Refusal('wrong-state', `Tuning ${id} is not accepted, so there is nothing to roll back.`);
     this.refuseOtherSensor(tuning);
     let note: string | null = null;
@@ -107,7 +107,7 @@ export class Proposals {
 
   /** What a later tuning has set stays until that is rolled back, which then goes back to before both. */
   private async takeOut({ id, setupName }: Tuning, accepted: TuningAcceptance, by: string): Promise<string | null> {
-    const { rig, store } = this.surroundings;
+    const { rig, store } = this.context;
     const later = store
       .list()
       .flatMap((other) =>
@@ -143,13 +143,13 @@ export class Proposals {
 
   /** None if the setup had the proposed values already. */
   private changeOf({ id, versionBefore }: { id: number; versionBefore: number }): SetupChange | undefined {
-    const { setupStore } = this.surroundings;
+    const { setupStore } = this.context;
     const made = setupStore.list(versionBefore).findLast(({ note }) => note === noteOf(id));
     return made && { before: setupStore.get(versionBefore)!.setup, after: setupStore.get(made.version)!.setup };
   }
 
   private refuseOtherSensor({ id, setupName, plane, serial }: Tuning): void {
-    const { name, planes } = this.surroundings.rig.setup;
+    const { name, planes } = this.context.rig.setup;
     if (name !== setupName)
       throw new Refusal('wrong-state', `Tuning ${id} is of the setup ${setupName}. Open that first.`);
     const mounted = planes.find(({ geometry }) => geometry.name === plane)?.serial;

@@ -1,46 +1,52 @@
-import type { Chip } from '../../../common/setup/chip.js';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DeviceStatus } from '../../../common/devices/devices.js';
 import type { Phase } from '../../../common/procedures/procedures.js';
-import type { RunRecord } from '../../../common/runs/runs.js';
-import type { PlaneSetup, Setup } from '../../../common/setup/setup.js';
-import type { Tuning } from '../../../common/procedures/tuning.js';
-import { diffSetups, withParameter } from '../../setup/parameters.js';
+import type { Tuning, TuningResult } from '../../../common/procedures/tuning.js';
+import type { Chip } from '../../../common/setup/chip.js';
+import type { ParameterChange, PlaneSetup, Setup } from '../../../common/setup/setup.js';
+import type { TakenRun, TuningRun, TuningSession } from '../../devices/tuning.js';
+import { diffSetups, withParameter, withTrims } from '../../setup/parameters.js';
+import { planeNamed } from '../../setup/plane-named.js';
 import { needsEmulators } from '../detector.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig } from '../procedures/rig.js';
+import { withChanges } from '../setup-control.js';
 
-/** What the steps of one tuning share. Whatever they change in the setup is taken back afterwards. */
-export class Session {
+/** Carries out what a device's tuning asks of run control. */
+export class Session implements TuningSession {
   phase: Phase = 'setting';
   step = 'Preparing';
-  /** 0 to 1. */
   progress = 0;
-  /** Of the last S-curves: hits by pixel, then by step. */
   responses: Uint16Array | undefined;
-  /** Going back to the working point would be wrong or unsafe. */
   endsSwitchedOff = false;
   private span = { from: 0, to: 1 };
 
   constructor(
-    readonly rig: Rig,
-    readonly tuning: Tuning,
+    private readonly rig: Rig,
+    private readonly tuning: Tuning,
     readonly signal: AbortSignal,
     /** Without it, the supplies must be on already. */
-    readonly consent: PowerConsent | null,
+    private readonly consent: PowerConsent | null,
   ) {}
 
-  get port(): number {
-    return this.rig.setup.planes.findIndex(({ geometry }) => geometry.name === this.tuning.plane);
+  get setup(): Setup {
+    return this.rig.setup;
   }
 
   get plane(): PlaneSetup {
-    return this.rig.setup.planes[this.port];
+    if (this.tuning.plane === null) throw new Error(`${this.tuning.title} is about no plane.`);
+    return planeNamed(this.setup, this.tuning.plane);
+  }
+
+  get statuses(): readonly DeviceStatus[] {
+    return this.rig.parts.detector.statuses;
   }
 
   get chip(): Chip {
     return this.rig.setup.chips[this.plane.chip];
   }
 
-  /** The next step, which takes the progress up to `to`. */
   begin(step: string, to: number): void {
     this.step = step;
     this.span = { from: this.progress, to };
@@ -50,13 +56,23 @@ export class Session {
     this.progress = this.span.from + Math.min(1, shareOfStep) * (this.span.to - this.span.from);
   }
 
-  async revise(revision: (setup: Setup) => Setup): Promise<void> {
-    this.signal.throwIfAborted();
-    this.phase = 'setting';
-    await this.rig.revise(revision, `tuning ${this.tuning.id}`);
+  show(result: TuningResult): void {
+    this.tuning.result = result;
   }
 
-  /** Pixels are counted in the raw file, so all is recorded. An emulated beam can be switched off from here. */
+  change(changes: readonly ParameterChange[], trims?: number[]): Promise<void> {
+    return this.revise((setup) =>
+      withChanges(trims ? withTrims(setup, this.plane.geometry.name, trims) : setup, changes),
+    );
+  }
+
+  async writeToDevices(changes: readonly ParameterChange[]): Promise<void> {
+    const { detector, transitions } = this.rig.parts;
+    this.phase = 'verifying';
+    this.signal.throwIfAborted();
+    await transitions.inTurn(() => detector.apply(withChanges(this.setup, changes)));
+  }
+
   async prepareWithoutBeam(): Promise<void> {
     const emulated = { 'simulation.beam_rate': '0Hz', 'simulation.clock_start': 'default' };
     const values = { 'recording.keep': 'everything', ...(needsEmulators(this.rig.setup) && emulated) };
@@ -66,41 +82,71 @@ export class Session {
       return diffSetups(setup, changed).length > 0 ? changed : setup;
     };
     await this.revise((setup) => Object.entries(values).reduce(changing, setup));
-    await this.powerUp();
+  }
+
+  configure(): Promise<void> {
+    return this.rig.power.configure(this.consent, this.signal);
   }
 
   async powerUp(): Promise<void> {
     this.phase = 'powering-up';
-    const { rig, consent, signal } = this;
-    await rig.power.configure(consent, signal);
-    if (consent) await rig.power.powerUp(consent, signal);
+    await this.configure();
+    if (this.consent) await this.rig.power.powerUp(this.consent, this.signal);
   }
 
-  /** A lost packet would pass for pixels that did not fire, so such a run is taken once more. */
-  async takeRun(collect: () => Promise<void>): Promise<RunRecord> {
+  async settle(settleS: number): Promise<void> {
     const { rig, signal } = this;
+    this.phase = 'verifying';
+    await rig.untilStill(signal);
+    this.phase = 'settling';
+    await sleep(1000 * settleS, undefined, { signal });
+    await rig.readBack(signal);
+  }
+
+  readonly use: TuningSession['use'] = async (driver, action, work) =>
+    (await this.rig.parts.detector.connect(this.setup)).use(driver, action, work);
+
+  /** A lost packet would pass for pixels that did not fire. */
+  async takeRun(collect: (run: TuningRun) => Promise<void>): Promise<TakenRun> {
+    const { rig, signal } = this;
+    const { runs, catalogue } = rig.parts;
     for (let mayRepeat = true; ; mayRepeat = false) {
       this.phase = 'verifying';
       await rig.untilReady(signal);
       const record = await rig.takeRun(signal, async (run) => {
         this.tuning.runs.push(run);
         this.phase = 'collecting';
-        await collect();
+        await collect({
+          watch: () => rig.watchRun(signal),
+          noteSetting: (path, from, to) => runs.note({ kind: 'setting', path, from, to, by: this.author }),
+        });
         this.phase = 'draining';
       });
       signal.throwIfAborted();
-      if (record.status === 'complete') return record;
+      if (record.status === 'complete') {
+        return { rawPath: join(catalogue.folder.root, record.files[0]), histograms: runs.histograms! };
+      }
       if (!mayRepeat) throw new Error(`Run ${record.run} is ${record.status}. ${record.problem}`);
     }
   }
 
-  takeTimedRun(durationS: number): Promise<RunRecord> {
-    return this.takeRun(async () => {
+  takeTimedRun(durationS: number): Promise<TakenRun> {
+    return this.takeRun(async (run) => {
       const startMs = performance.now();
       for (let share = 0; share < 1; share = (performance.now() - startMs) / 1000 / durationS) {
         this.advance(share);
-        await this.rig.watchRun(this.signal);
+        await run.watch();
       }
     });
+  }
+
+  private get author(): string {
+    return `tuning ${this.tuning.id}`;
+  }
+
+  private async revise(revision: (setup: Setup) => Setup): Promise<void> {
+    this.signal.throwIfAborted();
+    this.phase = 'setting';
+    await this.rig.revise(revision, this.author);
   }
 }

@@ -3,18 +3,20 @@ import type { ProcedureProgress } from '../../../common/procedures/procedures.js
 import type { Tuning } from '../../../common/procedures/tuning.js';
 import type { SetupStore } from '../../campaign/store/setup-store.js';
 import type { TuningStore } from '../../campaign/store/tuning-store.js';
+import type { DeviceKind } from '../../devices/device.js';
+import type { DeviceTuning } from '../../devices/tuning.js';
 import type { Announce } from '../monitor.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
 import type { Rig, RunningProcedure } from '../procedures/rig.js';
 import { changesBy, undo } from '../procedures/undo.js';
-import { measure } from './requests.js';
 import { Session } from './session.js';
 
 /** Before this share, the time so far is mostly that of powering up. */
 const TELLING_PROGRESS = 0.1;
 
-export interface TuningSurroundings {
+export interface TuningContext {
   rig: Rig;
+  kinds: readonly DeviceKind[];
   store: TuningStore;
   setupStore: SetupStore;
   announce: Announce;
@@ -30,12 +32,13 @@ export class TuningRunner implements RunningProcedure {
   private readonly closing = new AbortController();
 
   constructor(
-    private readonly surroundings: TuningSurroundings,
+    private readonly context: TuningContext,
     readonly tuning: Tuning,
+    private readonly declared: DeviceTuning,
     consent: PowerConsent | null,
   ) {
     this.name = `Tuning ${tuning.id}`;
-    this.session = new Session(surroundings.rig, tuning, this.stopping.signal, consent);
+    this.session = new Session(context.rig, tuning, this.stopping.signal, consent);
   }
 
   get progress(): ProcedureProgress {
@@ -63,14 +66,14 @@ export class TuningRunner implements RunningProcedure {
   /** Never rejects: how it went is in the tuning. */
   async run(): Promise<void> {
     const { tuning, session } = this;
-    const { store, announce } = this.surroundings;
+    const { store, announce } = this.context;
     const { signal } = this.stopping;
     let outcome: Pick<Tuning, 'status' | 'problem'> = { status: 'complete', problem: null };
     const fail = (what: string): void => {
       outcome = { status: 'failed', problem: sentences(...(outcome.problem === null ? [] : [outcome.problem]), what) };
     };
     try {
-      tuning.result = await measure(session);
+      tuning.result = await this.declared.measure(tuning.request, session);
     } catch (error) {
       if (signal.aborted) outcome = { status: 'aborted', problem: String(signal.reason) };
       else fail(messageOf(error));
@@ -89,7 +92,7 @@ export class TuningRunner implements RunningProcedure {
 
   private async restore(): Promise<void> {
     const { session, tuning } = this;
-    const { rig, setupStore } = this.surroundings;
+    const { rig, setupStore } = this.context;
     const { control } = rig.parts;
     session.phase = 'restoring';
     await rig.untilResting();
@@ -105,7 +108,7 @@ export class TuningRunner implements RunningProcedure {
 
   /** Injections and the voltages of an IV curve are in the drivers alone, and go back even without the database. */
   private async restoreDrivers(): Promise<void> {
-    const { rig } = this.surroundings;
+    const { rig } = this.context;
     const { detector, transitions } = rig.parts;
     if (detector.isConfigured) await transitions.inTurn(() => detector.apply(rig.setup));
     else await transitions.inTurn(() => detector.reconnect(rig.setup));

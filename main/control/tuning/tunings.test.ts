@@ -5,7 +5,7 @@ import { tuningTable } from '../../../common/procedures/tuning-report.js';
 import { parseTrims } from '../../formats/planes/trim-file.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { eventually, IS_LONG, liveEngine, QUICK_SETUP, sharedDataPath } from '../live-engine.fixture.js';
-import { spreadOf } from './s-curves.js';
+import { spreadOf } from '../../devices/mupix/tuning/s-curves.js';
 
 const openDataPath = sharedDataPath();
 const MUPIX10_SETUP = QUICK_SETUP.replaceAll('mupix7', 'mupix10').replaceAll('0.730V', '1.267V');

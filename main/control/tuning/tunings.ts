@@ -5,8 +5,8 @@ import type { Masks } from '../editing/masks.js';
 import { changesBy, undo } from '../procedures/undo.js';
 import { Refusal } from '../refusal.js';
 import { type MaskChoice, Proposals } from './proposals.js';
-import { checkRequest } from './requests.js';
-import { TuningRunner, type TuningSurroundings } from './tuning-runner.js';
+import { checkRequest, declaredTuning } from './requests.js';
+import { TuningRunner, type TuningContext } from './tuning-runner.js';
 
 /** The campaign's tunings. Each measures and proposes; only accepting changes the setup for good. */
 export class Tunings {
@@ -16,11 +16,11 @@ export class Tunings {
 
   /** Before the setup is opened: one that a dead engine was tuning still has the trial settings. */
   constructor(
-    private readonly surroundings: TuningSurroundings,
+    private readonly context: TuningContext,
     masks: Masks,
   ) {
-    const { store, setupStore, announce } = surroundings;
-    this.proposals = new Proposals(surroundings, masks);
+    const { store, setupStore, announce } = context;
+    this.proposals = new Proposals(context, masks);
     for (const cut of store.list().filter(({ status }) => status === 'running')) {
       const left = setupStore.latest()!.setup;
       const { setup } = undo(left, changesBy(setupStore, `tuning ${cut.id}`, cut.setupVersion));
@@ -36,13 +36,13 @@ export class Tunings {
 
   list(): TuningHeader[] {
     const live = this.last?.runner.tuning;
-    return this.surroundings.store
+    return this.context.store
       .list()
       .map((header) => (header.id === live?.id ? { ...header, status: live.status, problem: live.problem } : header));
   }
 
   get(id: number): Tuning {
-    const stored = this.surroundings.store.get(id);
+    const stored = this.context.store.get(id);
     if (!stored) throw new Refusal('not-found', `This campaign has no tuning ${id}. "beamdesk tunings" lists them.`);
     const live = this.last?.runner.tuning;
     if (live?.id !== id) return this.proposals.withMaskLimit(stored);
@@ -55,19 +55,20 @@ export class Tunings {
     const { result } = this.get(id);
     const steps =
       (result?.kind === 'trim' ? result.after : result?.kind === 's-curves' ? result : null)?.injectionsV.length ?? 0;
-    const hits = this.surroundings.store.responses(id)?.subarray(pixel * steps, (pixel + 1) * steps);
+    const hits = this.context.store.responses(id)?.subarray(pixel * steps, (pixel + 1) * steps);
     if (!hits?.length) throw new Refusal('not-found', `Tuning ${id} has no S-curve of pixel ${pixel}.`);
     return [...hits];
   }
 
   async start(request: TuningRequest, author: string, powerUp = true): Promise<{ id: number }> {
-    const { rig, store, announce } = this.surroundings;
-    checkRequest(rig.setup, request, rig.guard);
+    const { rig, kinds, store, announce } = this.context;
+    checkRequest(declaredTuning(kinds, rig.setup, request.kind), request, rig.setup, rig.guard);
     rig.refuseUnlessFree('no tuning can start');
     const consent = await rig.power.consentTo('no tuning can start', powerUp);
     // Again, since anything may have happened while the supplies were read.
     const { setup, version } = rig.parts.setups.current;
-    const plane = checkRequest(setup, request, rig.guard);
+    const declared = declaredTuning(kinds, setup, request.kind);
+    const plane = checkRequest(declared, request, setup, rig.guard);
     rig.refuseUnlessFree('no tuning can start');
     const name = plane?.geometry.name ?? null;
     const header = store.add({
@@ -81,7 +82,7 @@ export class Tunings {
       ...{ plane: name, serial: plane?.serial ?? null, startedAtMs: Date.now(), runs: [], accepted: null },
     });
     announce('info', author, `Started tuning ${header.id}, ${header.title}`);
-    const runner = (rig.procedure = new TuningRunner(this.surroundings, { ...header, result: null }, consent));
+    const runner = (rig.procedure = new TuningRunner(this.context, { ...header, result: null }, declared, consent));
     this.last = { runner, ended: runner.run().then(() => void (rig.procedure = null)) };
     return { id: header.id };
   }

@@ -3,6 +3,7 @@ import type { DeviceKind } from '../device.js';
 import { checkAddressTable } from './board.js';
 import { MupixReadout, sourceNames } from './driver.js';
 import { addressTableOf, MUPIX_READOUT_KIND, readoutSettingsSchema } from './settings.js';
+import { MUPIX_TUNINGS } from './tuning/tunings.js';
 
 export const mupixReadoutKind: DeviceKind<typeof readoutSettingsSchema> = {
   kind: MUPIX_READOUT_KIND,
@@ -49,5 +50,6 @@ export const mupixReadoutKind: DeviceKind<typeof readoutSettingsSchema> = {
     port: settings.dataPort,
     sources: sourceNames(setup),
   }),
+  tunings: MUPIX_TUNINGS,
   create: (device, setup) => new MupixReadout(device, setup),
 };

@@ -1,6 +1,7 @@
 import { ScpiClient } from '../../protocols/scpi/client.js';
 import type { DeviceKind } from '../device.js';
 import { Hmp4040Output } from './hmp4040-output.js';
+import { ivCurve } from './iv-curve.js';
 import { KeithleyOutput } from './keithley-output.js';
 import { checkBias, checkLowVoltage, suppliedPlanes } from './limits.js';
 import { ownSetup, refuse } from './own-setup.js';
@@ -18,6 +19,7 @@ function keithley(model: '2450' | '2410', title: string, instrumentMaxV: number)
     order: HV_ORDER,
     emulator: 'main/simulation/supplies/bias-supply.js',
     check: (device, setup) => checkBias(device, setup, instrumentMaxV),
+    tunings: { iv: ivCurve },
     create(device, firstSetup) {
       const terminator = model === '2410' ? '\r\n' : '\n';
       const client = new ScpiClient({ ...device.settings, model: `MODEL ${model}`, terminator });

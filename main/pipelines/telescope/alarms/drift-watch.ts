@@ -25,7 +25,7 @@ function moveText({ moveUm, errorUm }: PlaneMove): string {
 
 /** Compares the planes' residuals with the first under these settings. It outlives runs, to notice a knock in an access. */
 export class DriftWatch {
-  conditions: AlarmCondition[] = [];
+  alarmConditions: AlarmCondition[] = [];
   /** The latest windows differ from the reference, whether or not that has alarmed yet. */
   isSuspicious = false;
   private reference: Place[] = [];
@@ -47,13 +47,13 @@ export class DriftWatch {
   ) {
     const identityOf = ({ name, planes }: Setup): string => String([name, planes.map(({ geometry }) => geometry.name)]);
     if (!earlier?.hasAlarmed || identityOf(earlier.setup) !== identityOf(setup)) return;
-    [this.reference, this.conditions] = [earlier.reference, earlier.conditions];
+    [this.reference, this.alarmConditions] = [earlier.reference, earlier.alarmConditions];
     this.hasAlarmed = this.isInherited = true;
   }
 
   /** Only this run's data raise an alarm in it. */
   beginRun(): void {
-    [this.conditions, this.windows, this.isNamed] = [[], 0, false];
+    [this.alarmConditions, this.windows, this.isNamed] = [[], 0, false];
   }
 
   /** True if the planes have moved since the window before. */
@@ -75,11 +75,11 @@ export class DriftWatch {
     const { isInherited } = this;
     if (isInherited) [this.reference, this.isInherited] = [this.referenceAfterChange(), false];
     const shifts = shiftsBetween(this.reference, this.recent.flat());
-    this.isSuspicious = exceeds(shifts, this.conditions.length > 0 && !isInherited ? HOLDING : RAISING);
+    this.isSuspicious = exceeds(shifts, this.alarmConditions.length > 0 && !isInherited ? HOLDING : RAISING);
     if (this.isSuspicious) this.raise(shifts);
     // Without any shift to go by, the planes are not known to be back.
     else if (shifts.length > 0) {
-      [this.conditions, this.hasAlarmed, this.isNamed] = [[], false, false];
+      [this.alarmConditions, this.hasAlarmed, this.isNamed] = [[], false, false];
       if (isInherited) this.reference = [];
       // The newest window may hold the beginning of a move.
       this.extendReference(this.recent.at(-2) ?? []);
@@ -113,7 +113,7 @@ export class DriftWatch {
     const nameOf = ({ plane }: PlaneMove): string => setup.planes[plane].geometry.name;
     this.fit ??= new MovedPlaneFit(geometryOf(setup), telescopeSettingsOf(setup));
     const all = this.fit.suspects(shifts);
-    const accused = all.filter((suspect) => nameOf(suspect) === this.conditions[0]?.subject);
+    const accused = all.filter((suspect) => nameOf(suspect) === this.alarmConditions[0]?.subject);
     const suspects = this.isNamed || accused.length > 0 ? accused : all;
     if (suspects.length !== 1 && (this.isNamed || this.windows < CONFIRMING_WINDOWS.unnamed)) return;
 
@@ -126,7 +126,7 @@ export class DriftWatch {
           : 'The residuals have moved, and no single plane explains it. Several may have moved.';
     this.hasAlarmed = true;
     this.isNamed = suspects.length === 1;
-    this.conditions = [
+    this.alarmConditions = [
       {
         code: 'alignment-drift',
         subject: this.isNamed ? nameOf(suspects[0]) : undefined,

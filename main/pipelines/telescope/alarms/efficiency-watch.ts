@@ -14,7 +14,7 @@ const CLEARING_SHARE = 0.7;
 
 /** Measures one plane, and compares its efficiency with the best that it has had. */
 export class EfficiencyWatch {
-  conditions: AlarmCondition[] = [];
+  alarmConditions: AlarmCondition[] = [];
   latest: (Pick<PlaneHealth, 'efficiency' | 'residualUm'> & { atMs: number }) | undefined;
   private samples: PlaneSample[] = [];
   private best = 0;
@@ -26,13 +26,13 @@ export class EfficiencyWatch {
 
   /** Keeps only the best efficiency. */
   forget(): void {
-    [this.conditions, this.latest, this.samples, this.lowWindows] = [[], undefined, [], 0];
+    [this.alarmConditions, this.latest, this.samples, this.lowWindows] = [[], undefined, [], 0];
   }
 
   /** When a plane has moved, tracks miss clusters that are there. That is no fall, unless one was found before. */
   startAfresh(): void {
     this.samples = [];
-    if (this.conditions.length === 0) [this.best, this.lowWindows] = [0, 0];
+    if (this.alarmConditions.length === 0) [this.best, this.lowWindows] = [0, 0];
   }
 
   /** Tracks made of noise find no cluster. While there are such, the best so far is set aside. */
@@ -57,7 +57,9 @@ export class EfficiencyWatch {
     const [low, high] = clopperPearson(matched, total, CONFIDENCE) ?? [0, 1];
     this.best = Math.max(this.best, low);
     const isLow =
-      this.conditions.length > 0 ? matched / total < this.best - CLEARING_SHARE * maxDrop : high < this.best - maxDrop;
+      this.alarmConditions.length > 0
+        ? matched / total < this.best - CLEARING_SHARE * maxDrop
+        : high < this.best - maxDrop;
     this.lowWindows = isLow ? this.lowWindows + 1 : 0;
     const [now, before] = [matched / total, this.best].map((share) => (100 * share).toFixed(1));
     const drop: AlarmCondition = {
@@ -67,6 +69,6 @@ export class EfficiencyWatch {
       what: `The efficiency of plane ${this.name} has fallen to ${now} %, from at least ${before} %.`,
       remedy: 'Check its bias, threshold and temperature, and whether it is still in the beam.',
     };
-    this.conditions = this.lowWindows >= LOW_WINDOWS ? [drop] : [];
+    this.alarmConditions = this.lowWindows >= LOW_WINDOWS ? [drop] : [];
   }
 }

@@ -3,7 +3,7 @@ import type { AlarmCondition } from '../../../../common/devices/devices.js';
 import { counted } from '../../../../common/text/format.js';
 import type { HistogramSet } from '../../../../common/histograms/histogram.js';
 import type { PlaneSetup } from '../../../../common/setup/setup.js';
-import { findHotPixels } from '../alignment/hot-pixels.js';
+import { findHotPixels } from '../../hot-pixels.js';
 import { HistogramGains } from './histogram-gains.js';
 
 const MASK_FAILURE_HITS = 10;
@@ -20,7 +20,7 @@ function lessNoise(plane: string, { isExternal, thresholdPolarity }: Chip): stri
 
 /** Looks in one plane's hit maps for pixels that should not fire. */
 export class PixelWatch {
-  conditions: AlarmCondition[] = [];
+  alarmConditions: AlarmCondition[] = [];
   private readonly name: string;
   private readonly gains = new HistogramGains();
 
@@ -39,13 +39,13 @@ export class PixelWatch {
   /** Judges what has been counted in the `durationS` since the last call of either method. */
   check(histograms: HistogramSet, limitHz: number, durationS: number): void {
     const found = [...this.noisyPixels(histograms, limitHz, durationS), ...this.failedMask(histograms)];
-    this.conditions = found.map((condition) => ({ ...condition, subject: this.name }));
+    this.alarmConditions = found.map((condition) => ({ ...condition, subject: this.name }));
   }
 
   private noisyPixels(histograms: HistogramSet, limitHz: number, durationS: number): AlarmCondition[] {
     const { spec, bins: hits } = this.gains.take(histograms, `hit-map/${this.name}`);
     const { x, y = x } = spec;
-    const isAlarmed = this.conditions.some(({ code }) => code === 'noisy-pixels');
+    const isAlarmed = this.alarmConditions.some(({ code }) => code === 'noisy-pixels');
     const mostHits = (isAlarmed ? CLEARING_SHARE : 1) * limitHz * durationS;
     const noisy = findHotPixels({ columns: x.bins, rows: y.bins }, hits)
       .filter((bin) => hits[bin] > mostHits)

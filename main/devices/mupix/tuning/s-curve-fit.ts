@@ -1,4 +1,4 @@
-import { normalDensity, normalShare } from '../../../common/statistics/normal.js';
+import { normalDensity, normalShare } from '../../../../common/statistics/normal.js';
 
 /** The chance of a stray hit or miss at any step, so that one of them cannot drag the fit. */
 const STRAY_SHARE = 1e-4;

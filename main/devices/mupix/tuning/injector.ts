@@ -1,7 +1,7 @@
-import { dacCode, dacVoltageV } from '../../../common/setup/chip.js';
-import { MupixReadout } from '../../devices/mupix/driver.js';
+import { dacCode, dacVoltageV } from '../../../../common/setup/chip.js';
+import { MupixReadout } from '../driver.js';
 import type { Window } from './pixel-counts.js';
-import type { Session } from './session.js';
+import type { TuningRun, TuningSession } from '../../tuning.js';
 
 /** Each pixel's hit needs this long on the link. */
 const NS_PER_HIT = 1000;
@@ -25,27 +25,26 @@ export class Injector {
   private readonly pixels: number;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: TuningSession,
+    private readonly run: TuningRun,
     private readonly pixel?: number,
   ) {
     this.pixels = pixel === undefined ? session.chip.columns * session.chip.rows : 1;
   }
 
   async send(code: number, count: number): Promise<Train> {
-    const { rig, signal, chip, plane, tuning } = this.session;
+    const { chip, plane } = this.session;
     const { name } = plane.geometry;
     const injectionV = dacVoltageV(chip.injection, code);
     const periodNs = Math.max(MIN_PERIOD_NS, this.pixels * NS_PER_HIT);
-    const devices = await rig.parts.detector.connect(rig.setup);
     const use = <Result>(work: (readout: MupixReadout) => Promise<Result>): Promise<Result> =>
-      devices.use(MupixReadout, 'inject', work);
+      this.session.use(MupixReadout, 'inject', work);
     const fromV = await use((readout) => readout.setInjection(name, injectionV));
-    const change = { path: `${name}.injection`, from: `${fromV}V`, to: `${injectionV}V`, by: `tuning ${tuning.id}` };
-    if (fromV !== injectionV) rig.parts.runs.note({ kind: 'setting', ...change });
+    if (fromV !== injectionV) this.run.noteSetting(`${name}.injection`, `${fromV}V`, `${injectionV}V`);
     const before = await use((readout) => readout.countHits(name));
     await use((readout) => readout.pulse(name, { count, periodNs, pixel: this.pixel }));
     try {
-      do await rig.watchRun(signal);
+      do await this.run.watch();
       while ((await use((readout) => readout.pulsesToCome(name))) > 0);
     } catch (error) {
       // Or the rest of the train would fall into somebody's next run.
@@ -75,7 +74,7 @@ export class Injector {
     if (plateau < 0.05 * count * this.pixels) {
       const remedy =
         "Check its mask and DACs, and that its threshold is clear of the noise and within the injection's reach";
-      throw new Error(`${this.session.tuning.plane} hardly responds to the highest injection. ${remedy}.`);
+      throw new Error(`${this.session.plane.geometry.name} hardly responds to the highest injection. ${remedy}.`);
     }
     const ends: number[] = [];
     for (const share of RISE) {

@@ -1,15 +1,15 @@
-import type { PlaneHealth } from '../../../common/alarms/alarms.js';
-import type { AlarmCondition } from '../../../common/devices/devices.js';
-import type { HistogramSet } from '../../../common/histograms/histogram.js';
-import type { PlaneSetup, Setup } from '../../../common/setup/setup.js';
-import { COUNTER } from '../../pipelines/telescope/layout.js';
-import { efficiencySettings, residualSettings, sensorSettings } from '../../pipelines/telescope/alarms/comparable.js';
-import { DriftWatch } from '../../pipelines/telescope/alarms/drift-watch.js';
-import { EfficiencyWatch } from '../../pipelines/telescope/alarms/efficiency-watch.js';
-import { medianOf } from './particle-count.js';
-import { PixelWatch } from '../../pipelines/telescope/alarms/pixel-watch.js';
-import { placesOf } from '../../pipelines/telescope/alarms/shifts.js';
-import { TrackWindow } from '../../pipelines/telescope/alarms/track-window.js';
+import type { PlaneHealth } from '../../../../common/alarms/alarms.js';
+import type { AlarmCondition } from '../../../../common/devices/devices.js';
+import type { HistogramSet } from '../../../../common/histograms/histogram.js';
+import type { PlaneSetup, Setup } from '../../../../common/setup/setup.js';
+import { COUNTER } from '../layout.js';
+import { efficiencySettings, residualSettings, sensorSettings } from './comparable.js';
+import { DriftWatch } from './drift-watch.js';
+import { EfficiencyWatch } from './efficiency-watch.js';
+import { medianOf } from './counters.js';
+import { PixelWatch } from './pixel-watch.js';
+import { placesOf } from './shifts.js';
+import { TrackWindow } from './track-window.js';
 
 const WINDOW_MS = 2000;
 /** Data from before a change is still on its way for this long. */
@@ -58,7 +58,7 @@ class WatchedPlane {
 }
 
 /** Judges the planes by the last few seconds of the run's histograms. */
-export class TelescopeWatch {
+export class PlaneWatch {
   private drift: DriftWatch;
   private planes: WatchedPlane[];
   private window: TrackWindow;
@@ -117,8 +117,8 @@ export class TelescopeWatch {
     }
     for (const plane of planes) if (resting.includes(plane.name)) plane.forget();
     return [
-      ...planes.flatMap(({ pixels, efficiency }) => [...pixels.conditions, ...efficiency.conditions]),
-      ...this.drift.conditions,
+      ...planes.flatMap(({ pixels, efficiency }) => [...pixels.alarmConditions, ...efficiency.alarmConditions]),
+      ...this.drift.alarmConditions,
     ];
   }
 

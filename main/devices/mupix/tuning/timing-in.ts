@@ -1,15 +1,15 @@
-import { fitGaussianCore } from '../../../common/statistics/gaussian-core.js';
-import type { TimingResult } from '../../../common/procedures/tuning.js';
-import type { Session } from './session.js';
+import { fitGaussianCore } from '../../../../common/statistics/gaussian-core.js';
+import type { TimingResult } from '../../../../common/procedures/tuning.js';
+import type { TuningSession } from '../../tuning.js';
 
 /** A peak must stand this many standard deviations above the flat background of chance pairs. */
 const PEAK_SIGMAS = 5;
 
-export async function measureTiming(session: Session, durationS: number): Promise<TimingResult> {
-  const { setup, parts } = session.rig;
-  await session.takeTimedRun(durationS);
+export async function measureTiming(session: TuningSession, durationS: number): Promise<TimingResult> {
+  const { setup } = session;
+  const { histograms } = await session.takeTimedRun(durationS);
   const planes = setup.planes.map(({ geometry: { name, timeOffsetNs: offsetNs } }) => {
-    const { spec, bins } = parts.runs.histograms!.get(`time-reference/${name}`);
+    const { spec, bins } = histograms.get(`time-reference/${name}`);
     const core = fitGaussianCore(spec.x, bins);
     const background = bins.toSorted()[bins.length >> 1];
     const widthBins = ((core?.sigma ?? 0) * spec.x.bins) / (spec.x.max - spec.x.min);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Random } from '../../../simulation/random.js';
+import { Random } from '../simulation/random.js';
 import { findHotPixels } from './hot-pixels.js';
 
 const SIDE = 64;

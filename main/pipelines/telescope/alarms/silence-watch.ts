@@ -1,10 +1,9 @@
-import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
-import type { Vitals } from '../../../common/alarms/alarms.js';
-import type { AlarmCondition } from '../../../common/devices/devices.js';
-import type { Setup } from '../../../common/setup/setup.js';
-import { sum } from '../../../common/statistics/sum.js';
-import { type History, hitsOf, type Moment, tracksOf } from './history.js';
-import { medianOf, type ParticleCount, type Tally } from './particle-count.js';
+import type { AcquisitionStatus } from '../../../../common/runs/acquisition.js';
+import type { AlarmCondition } from '../../../../common/devices/devices.js';
+import type { Setup } from '../../../../common/setup/setup.js';
+import type { Moment } from '../../watch/history.js';
+import { BEAM_PARTICLES, type ParticleCount, type Tally } from '../../watch/particle-count.js';
+import { hitsOf, medianOf, tracksOf } from './counters.js';
 
 /** So many particles cannot all miss a working plane. */
 const CONVINCING_PARTICLES = 20;
@@ -12,21 +11,12 @@ const CONVINCING_PARTICLES = 20;
 const READ_LAG_MS = 1000;
 /** Particles count only for this long, or a night of cosmic rays would add up to a beam. */
 const EVIDENCE_MS = 10_000;
-const BEAM_WINDOW_MS = 1500;
-const BEAM_PARTICLES = 3;
 const NO_TRACKS_MS = 8000;
 const NO_TRACKS_PARTICLES = 500;
 /** Of the particles. A small sensor covers little of the scintillators, and a loaded reconstruction sees a sample. */
 const FAIR_SHARE = { hits: 0.02, tracks: 0.002 };
 /** Fewer counts than this do not tell their share. */
 const RECOVERY_COUNTS = 20;
-
-export function beamState(history: History, { tallies }: ParticleCount): Vitals['beam'] {
-  if (history.rise(BEAM_WINDOW_MS, tracksOf) >= BEAM_PARTICLES) return 'on';
-  const recent = tallies.filter(({ toMs }) => toMs > history.now.atMs - BEAM_WINDOW_MS);
-  if (sum(recent.map(({ particles }) => particles)) >= BEAM_PARTICLES) return 'on';
-  return recent.length > 0 && history.ago(BEAM_WINDOW_MS) ? 'off' : 'unknown';
-}
 
 /**
  * Watches a counter that particles should move. Once it is found stuck, it stays so, beam or no beam, until it counts a
@@ -105,7 +95,7 @@ export class SilenceWatch {
       // The reconstruction must have got to those particles. One that lags has not yet had its chance.
       const before = since.status.summary?.planes;
       const seen = now.status.summary?.planes.map(({ hits }, plane) => hits - (before?.[plane].hits ?? 0)) ?? [];
-      return this.particles.hasScintillators && missed >= NO_TRACKS_PARTICLES && medianOf(seen) >= CONVINCING_PARTICLES;
+      return this.particles.isByScaler && missed >= NO_TRACKS_PARTICLES && medianOf(seen) >= CONVINCING_PARTICLES;
     };
     if (!this.tracks.check(now, this.particles, NO_TRACKS_MS, isConvincing)) return [];
     return [

@@ -1,17 +1,15 @@
-import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
-import { formatRate } from '../../../common/text/format.js';
-import type { RunRecord } from '../../../common/runs/runs.js';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { formatRate } from '../../../../common/text/format.js';
 import {
   COINCIDENCE_COLUMN,
   HEADER,
   readHeader,
   SCINTILLATOR_HIT_WORD,
   sinceRunStartNs,
-} from '../../formats/mupix/packet.js';
-import { MupixUnpacker } from '../../formats/mupix/unpacker.js';
-import { readPackets } from '../../formats/raw/read-run.js';
-import type { Session } from './session.js';
+} from '../../../formats/mupix/packet.js';
+import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
+import { readPackets } from '../../../formats/raw/read-run.js';
+import type { TakenRun, TuningSession } from '../../tuning.js';
 
 /** Then run control gets its turn. */
 const WORK_BUDGET_MS = 20;
@@ -28,12 +26,12 @@ export interface PixelCounts {
 }
 
 /** Call it in a long loop, and await what it returns. */
-export function breather(signal: AbortSignal): () => Promise<void> | undefined {
+export function yielder(signal: AbortSignal): () => Promise<void> | undefined {
   let untilMs = performance.now() + WORK_BUDGET_MS;
   return () => {
     if (performance.now() < untilMs) return undefined;
     signal.throwIfAborted();
-    return breathe().then(() => void (untilMs = performance.now() + WORK_BUDGET_MS));
+    return nextTurn().then(() => void (untilMs = performance.now() + WORK_BUDGET_MS));
   };
 }
 
@@ -41,18 +39,23 @@ export function breather(signal: AbortSignal): () => Promise<void> | undefined {
  * The hits of the session's plane in each window, which come in order; without windows, in the whole run. They are
  * read from the raw file, which is whole even if the reconstruction did not keep up. Throws if there was beam.
  */
-export async function countPixels(session: Session, run: RunRecord, windows?: readonly Window[]): Promise<PixelCounts> {
-  const { rig, port, signal, chip } = session;
-  const [scintillators, steps] = [rig.setup.planes.length, windows?.length ?? 1];
+export async function countPixels(
+  session: TuningSession,
+  run: TakenRun,
+  windows?: readonly Window[],
+): Promise<PixelCounts> {
+  const { setup, plane, signal, chip } = session;
+  const port = setup.planes.indexOf(plane);
+  const [scintillators, steps] = [setup.planes.length, windows?.length ?? 1];
   const hits = new Uint32Array(chip.columns * chip.rows * steps);
   const header = { source: 0, run: 0, sequence: 0, hits: 0 };
   const unpacker = new MupixUnpacker();
   const { times, words } = unpacker;
-  const rest = breather(signal);
+  const rest = yielder(signal);
   // The start and the end of each window in turn, in ns since the start of the run.
   let edgesNs = windows ? undefined : [-Infinity, Infinity];
   let [edge, coincidences, exposureNs] = [0, 0, 0];
-  for (const { bytes } of readPackets(join(rig.parts.catalogue.folder.root, run.files[0]))) {
+  for (const { bytes } of readPackets(run.rawPath)) {
     const isWanted = readHeader(bytes, header) === undefined && [port, scintillators].includes(header.source);
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     const layout = header.source === port ? chip.hitWord : SCINTILLATOR_HIT_WORD;

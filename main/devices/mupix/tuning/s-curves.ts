@@ -1,10 +1,10 @@
-import { dacCode, dacVoltageV } from '../../../common/setup/chip.js';
-import { sum } from '../../../common/statistics/sum.js';
-import type { RequestOf, SCurveResult, Spread, Thresholds } from '../../../common/procedures/tuning.js';
+import { dacCode, dacVoltageV } from '../../../../common/setup/chip.js';
+import { sum } from '../../../../common/statistics/sum.js';
+import type { RequestOf, SCurveResult, Spread, Thresholds } from '../../../../common/procedures/tuning.js';
 import { Injector } from './injector.js';
-import { breather, countPixels, type Window } from './pixel-counts.js';
+import { yielder, countPixels, type Window } from './pixel-counts.js';
 import { fitSCurve, type SCurveFit } from './s-curve-fit.js';
-import type { Session } from './session.js';
+import type { TuningSession } from '../../tuning.js';
 
 const MAX_STORED_HITS = 0xffff;
 
@@ -25,16 +25,16 @@ function thresholdsOf(fits: readonly (SCurveFit | null)[], tried: number): Thres
 
 /** One run: a train of pulses at each step of the injection. Then a fit for each pixel that is not masked on the chip. */
 export async function measureSCurves(
-  session: Session,
+  session: TuningSession,
   request: Omit<RequestOf<'s-curves'>, 'kind'>,
 ): Promise<SCurveResult> {
   const { pulses, steps, fromV, toV, column, row } = request;
   const { columns, rows, injection } = session.chip;
   const only = column === undefined || row === undefined ? undefined : row * columns + column;
-  const injector = new Injector(session, only);
   let [codes, windows]: [number[], Window[]] = [[], []];
   let collectingS = 0;
-  const run = await session.takeRun(async () => {
+  const taken = await session.takeRun(async (run) => {
+    const injector = new Injector(session, run, only);
     const [from, to] =
       fromV === undefined || toV === undefined
         ? await injector.findRange()
@@ -53,10 +53,10 @@ export async function measureSCurves(
 
   session.phase = 'fitting';
   const startMs = performance.now();
-  const { hits } = await countPixels(session, run, windows);
+  const { hits } = await countPixels(session, taken, windows);
   const injectionsV = codes.map((code) => dacVoltageV(injection, code));
   const masked = new Set(session.plane.chipMask);
-  const rest = breather(session.signal);
+  const rest = yielder(session.signal);
   const fits = new Array<SCurveFit | null>(columns * rows).fill(null);
   const tried = [...fits.keys()].filter((pixel) => pixel === (only ?? pixel) && !masked.has(pixel));
   for (const pixel of tried) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Random } from '../../simulation/random.js';
+import { Random } from '../../../simulation/random.js';
 import { fitSCurve } from './s-curve-fit.js';
 import { spreadOf } from './s-curves.js';
 

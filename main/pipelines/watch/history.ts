@@ -7,14 +7,8 @@ export interface Moment {
   status: AcquisitionStatus;
 }
 
-/** Counted on arrival where a plane is a source of its own, else by the reconstruction. */
-export const hitsOf =
-  (source: string) =>
-  (status: AcquisitionStatus): number =>
-    status.sources.find((account) => account.source === source)?.hits ||
-    (status.summary?.planes.find(({ name }) => name === source)?.hits ?? 0);
-
-export const tracksOf = (status: AcquisitionStatus): number => status.summary?.tracks ?? 0;
+/** The rates on show are means over this long. */
+export const RATE_WINDOW_MS = 2000;
 
 /** The recent past of one run's counters. */
 export class History {

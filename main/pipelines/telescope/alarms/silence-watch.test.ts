@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { SilenceWatch } from './beam-rules.js';
-import { ParticleCount } from './particle-count.js';
+import { SilenceWatch } from './silence-watch.js';
+import { ParticleCount } from '../../watch/particle-count.js';
 
 const SETUP = { planes: [{ geometry: { name: 'dut' } }], alarms: { silentPlaneS: 2 } };
 
 /** Gives a function that passes time at these rates, and tells which alarms were there at every look and at any. */
 function watched() {
-  const particles = Object.assign(new ParticleCount(), { hasScintillators: true });
+  const particles = Object.assign(new ParticleCount(), { isByScaler: true });
   const watch = new SilenceWatch(particles);
   let [atMs, hits, tracks, seen] = [0, 0, 0, 0];
   return (seconds, { beamHz = 1000, hitHz = 0, trackHz = 0 }) => {

@@ -1,12 +1,11 @@
-import { type BiasDac, type Chip, dacCode, dacVoltageV, thresholdHeightV } from '../../../common/setup/chip.js';
-import { sum } from '../../../common/statistics/sum.js';
-import type { RequestOf, SCurveResult, TrimResult } from '../../../common/procedures/tuning.js';
-import { withTrims } from '../../setup/parameters.js';
-import { type ParameterChange, withChanges } from '../setup-control.js';
+import { type BiasDac, type Chip, dacCode, dacVoltageV, thresholdHeightV } from '../../../../common/setup/chip.js';
+import type { ParameterChange } from '../../../../common/setup/setup.js';
+import { sum } from '../../../../common/statistics/sum.js';
+import type { RequestOf, SCurveResult, TrimResult } from '../../../../common/procedures/tuning.js';
 import { measureNoise } from './noise-scan.js';
 import { measureSCurves, spreadOf } from './s-curves.js';
-import type { Session } from './session.js';
 import { chooseTrimming, trimsFor } from './trim-choice.js';
+import type { TuningSession } from '../../tuning.js';
 
 const MAX_NOISE_TRIES = 8;
 /** The noise may lie this far below its target, and never above. */
@@ -29,7 +28,7 @@ export class Trimming {
   private heightV: number;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: TuningSession,
     private readonly request: RequestOf<'trim'>,
   ) {
     const { chip, plane } = session;
@@ -154,7 +153,7 @@ export class Trimming {
   }
 
   private write(): Promise<void> {
-    return this.session.revise((setup) => withChanges(withTrims(setup, this.name, this.trims), this.changes));
+    return this.session.change(this.changes, this.trims);
   }
 
   private async measure(step: string, progress: number): Promise<SCurveResult> {

@@ -1,8 +1,8 @@
-import type { NoiseResult } from '../../../common/procedures/tuning.js';
+import type { NoiseResult } from '../../../../common/procedures/tuning.js';
 import { countPixels } from './pixel-counts.js';
-import type { Session } from './session.js';
+import type { TuningSession } from '../../tuning.js';
 
-export async function measureNoise(session: Session, durationS: number): Promise<NoiseResult> {
+export async function measureNoise(session: TuningSession, durationS: number): Promise<NoiseResult> {
   const { hits, exposureS } = await countPixels(session, await session.takeTimedRun(durationS));
   const { geometry, chipMask } = session.plane;
   const masked = new Set([...chipMask, ...geometry.maskedPixels]);
