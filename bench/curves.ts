@@ -1,11 +1,10 @@
 import { type Curve, type Figure, rangeAbove } from '../common/plots/figure.js';
-import { triggerSettingsSchema } from '../common/runs/trigger.js';
+import { triggerFor } from '../main/analysis/runner.js';
 import type { Backend } from '../main/dataplane/backends/backend.js';
 import { nowMs } from '../main/runtime/clock.js';
-import { Trigger } from '../main/dataplane/batch/trigger.js';
 import { type Benchmark, failOnAlarm, type Plot, repeated, timeRun } from './measure.js';
 import { PacedSource } from './paced-source.js';
-import { countChecked, RING_CHECK, richTrigger, signalPackets } from './rich-work.js';
+import { countChecked, richTrigger, RING_CHECK, signalPackets } from './rich-work.js';
 
 const DISTINCT_EVENTS = 512;
 const POINT_MS = 150;
@@ -56,8 +55,8 @@ async function takePoint(
   source: PacedSource,
   batching: { batchEvents: number; batchTimerMs: number },
 ): Promise<Point> {
-  const settings = triggerSettingsSchema.parse({ ...batching, lowLatency: true });
-  const trigger = new Trigger({ pipeline: richTrigger(), backend, source, settings, onAlarm: failOnAlarm });
+  const settings = { ...batching, lowLatency: true };
+  const trigger = triggerFor({ pipeline: richTrigger(), source }, { backend, settings, onAlarm: failOnAlarm });
   await trigger.prepare();
   const startMs = nowMs();
   await trigger.run();

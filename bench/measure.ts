@@ -1,11 +1,10 @@
 import type { Figure } from '../common/plots/figure.js';
-import { triggerSettingsSchema } from '../common/runs/trigger.js';
+import { triggerFor } from '../main/analysis/runner.js';
 import type { Backend, BatchWork } from '../main/dataplane/backends/backend.js';
-import { nowMs } from '../main/runtime/clock.js';
-import { PulledSource } from '../main/dataplane/rings/packet-source.js';
-import type { Pipeline } from '../main/dataplane/pipeline.js';
 import { PooledBackend } from '../main/dataplane/backends/pool/pooled-backend.js';
-import { Trigger, type TriggerOptions } from '../main/dataplane/batch/trigger.js';
+import type { Trigger, TriggerOptions } from '../main/dataplane/batch/trigger.js';
+import type { Pipeline } from '../main/dataplane/pipeline.js';
+import { nowMs } from '../main/runtime/clock.js';
 import { type Profile, Profiler } from './profile.js';
 
 export const TIMED_RUNS = 5;
@@ -78,9 +77,8 @@ export function failOnAlarm({ what }: { what: string }): never {
 /** Times the whole path from packets in memory to results and drained histograms, copies included. */
 export async function timeRun(work: Work, count: Count, onResults?: OnResults): Promise<number> {
   const { pipeline, backend, packets, batchEvents } = work;
-  const settings = triggerSettingsSchema.parse({ batchEvents, batchTimerMs: 1000, batchesInFlight: 4 });
-  const source = new PulledSource(packets);
-  const trigger = new Trigger({ pipeline, backend, source, settings, onResults, onAlarm: failOnAlarm });
+  const settings = { batchEvents, batchTimerMs: 1000, batchesInFlight: 4 };
+  const trigger = triggerFor({ pipeline, source: packets }, { backend, settings, onResults, onAlarm: failOnAlarm });
   await trigger.prepare();
   // A real run pays for its pages once, in its first moments.
   if (backend.identity.kind === 'gpu') trigger.takeMemory();

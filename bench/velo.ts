@@ -1,7 +1,7 @@
 import type { VeloSimulation } from '../main/simulation/velo/simulation.js';
 import { hitCountOf, type PacketFormat, PIXEL_PACKET, STRIP_PACKET } from '../main/formats/velo/packet.js';
 import { pixelVeloPipeline } from '../main/pipelines/velo/pixels/pipeline.js';
-import { reconstructVelo } from '../main/pipelines/velo/reconstruct.js';
+import { reconstructVelo } from '../main/analysis/velo/reconstruct.js';
 import { fastVeloPipeline } from '../main/pipelines/velo/strips/pipeline.js';
 import { simulateVeloEvent, veloSimulationSchema } from '../main/simulation/velo/simulation.js';
 import { validationOf } from '../main/simulation/velo/validation-sums.js';

@@ -1,17 +1,22 @@
 import { z } from 'zod';
 import { natsUrlSchema } from '../api/coprocessor.js';
-import type { RunFigure } from '../runs/figures.js';
 import { type Geometry, geometrySchema } from '../geometry/geometry.js';
 import { count, quantity } from '../parameters/parameters.js';
+import type { RunFigure } from '../runs/figures.js';
 import type { RunListing } from '../runs/runs.js';
+import { type Alarm, backendChoiceSchema, triggerSettingsSchema, type TriggerStatus } from '../runs/trigger.js';
+import type { ParameterInfo } from '../setup/setup.js';
 import {
-  type AlignmentReport,
   alignmentMethodSchema,
-  telescopeSettingsSchema,
+  type AlignmentReport,
   type TelescopeSummary,
   type Timing,
 } from '../telescope/telescope.js';
-import { type Alarm, backendChoiceSchema, triggerSettingsSchema, type TriggerStatus } from '../runs/trigger.js';
+
+const MAX_DATA_FILES = 1_000_000;
+
+/** A pipeline's settings, as its schema gives them. */
+export type Settings = Record<string, unknown>;
 
 /** A recorded run. It brings its own settings, so the request's are not used. Overrides hold for the whole run. */
 const runSourceSchema = z.strictObject({
@@ -30,29 +35,40 @@ const runSourceSchema = z.strictObject({
 });
 export type RunSource = z.output<typeof runSourceSchema>;
 
-const analysisSourceSchema = z.discriminatedUnion('kind', [
-  z.strictObject({
-    kind: z.literal('files'),
-    /** A Corryvreckan geometry, or a setup. */
-    geometryPath: z.string().min(1),
-    hitPaths: z.array(z.string().min(1)).min(1).max(1000),
-    /** Scripts that decode further kinds of EUDAQ2 events. */
-    decoderPaths: z.array(z.string().min(1)).max(100).optional(),
-  }),
-  z.strictObject({
-    kind: z.literal('simulation'),
-    seed: count(0, 2 ** 32 - 1, 'The same seed gives the same hits').default(1),
-    particles: count(1, 1e9, 'Beam particles to simulate').default(200_000),
-    /** Absent: as fast as the analysis goes. Present: like a live source, which drops what finds no room. */
-    paceHz: quantity('Hz', 1, 1e7, 'Particles delivered per second of real time').optional(),
-  }),
-  runSourceSchema,
-]);
+const paths = (max: number): z.ZodArray<z.ZodString> => z.array(z.string().min(1)).max(max);
+
+const filesSourceSchema = z.strictObject({
+  kind: z.literal('files'),
+  /** What describes the detector, where the pipeline needs that: a Corryvreckan geometry, a setup or a channel map. */
+  geometryPath: z.string().min(1).optional(),
+  hitPaths: paths(MAX_DATA_FILES).min(1),
+  /** Scripts that decode further kinds of EUDAQ2 events. */
+  decoderPaths: paths(100).optional(),
+});
+export type FilesSource = z.output<typeof filesSourceSchema>;
+
+const simulationSourceSchema = z.strictObject({
+  kind: z.literal('simulation'),
+  seed: count(0, 2 ** 32 - 1, 'The same seed gives the same hits').default(1),
+  particles: count(1, 1e9, 'Beam particles to simulate').default(200_000),
+  /** For a simulator of collisions, in place of `particles`. */
+  events: count(1, 1e9, 'Events to simulate').optional(),
+  /** Absent: as fast as the analysis goes. Present: like a live source, which drops what finds no room. */
+  paceHz: quantity('Hz', 1, 1e7, 'Particles delivered per second of real time').optional(),
+  /** Those of the pipeline's own simulator. */
+  settings: z.record(z.string(), z.unknown()).optional(),
+});
+export type SimulationSource = z.output<typeof simulationSourceSchema>;
+
+const analysisSourceSchema = z.discriminatedUnion('kind', [filesSourceSchema, simulationSourceSchema, runSourceSchema]);
 export type AnalysisSource = z.output<typeof analysisSourceSchema>;
 
 export const analysisRequestSchema = z.strictObject({
   source: analysisSourceSchema,
-  settings: telescopeSettingsSchema.prefault({}),
+  /** Its kind, as in setups. A run names its own; otherwise it is the telescope unless another is named. */
+  pipeline: z.string().optional(),
+  /** The engine checks these against the pipeline's declaration, and adds the defaults. */
+  settings: z.record(z.string(), z.unknown()).default({}),
   trigger: triggerSettingsSchema.prefault({}),
   backend: backendChoiceSchema.default('auto'),
   /** The workers on this NATS server compute the batches, each on its own back end. */
@@ -63,6 +79,55 @@ export const analysisRequestSchema = z.strictObject({
 });
 export type AnalysisRequest = z.output<typeof analysisRequestSchema>;
 
+export const dataPathsSchema = paths(MAX_DATA_FILES).min(1);
+
+/** Files of any pipeline, with settings as a user types them. */
+export const openRequestSchema = analysisRequestSchema
+  .pick({ backend: true, align: true, alignmentMethod: true })
+  .extend({
+    paths: dataPathsSchema,
+    geometryPath: filesSourceSchema.shape.geometryPath,
+    decoderPaths: filesSourceSchema.shape.decoderPaths,
+    changes: z
+      .array(z.strictObject({ path: z.string().max(200), value: z.string().max(1000) }))
+      .max(200)
+      .default([]),
+  });
+export type OpenRequest = z.output<typeof openRequestSchema>;
+
+/** A further file that data files need, or can use. */
+export interface FileNeed {
+  key: 'geometryPath' | 'decoderPaths';
+  title: string;
+  description: string;
+  isRequired: boolean;
+}
+
+/** What data files are, by their contents, and what their analysis needs to know. */
+export interface FileInspection {
+  pipeline: string;
+  /** The pipeline's. */
+  title: string;
+  format: string;
+  /** One of Beamdesk's raw files, which brings its own settings. */
+  isRecordedRun: boolean;
+  canAlign: boolean;
+  needs: FileNeed[];
+  parameters: ParameterInfo[];
+  /** The paths of the parameters whose defaults are only a guess. */
+  asked: string[];
+}
+
+export interface PipelineInfo {
+  kind: string;
+  title: string;
+  canAlign: boolean;
+  /** It has pixel planes, and so a geometry and masks. */
+  hasPlanes: boolean;
+  /** What can be exported of its events. */
+  tables: { what: string; title: string; formats: string[] }[];
+}
+
 export type AnalysisPhase = 'reading' | 'aligning' | 'tracking' | 'complete' | 'stopped' | 'failed';
 
 export type Recording = Pick<RunListing, 'mode' | 'status' | 'flags'>;
@@ -72,8 +137,10 @@ export interface AnalysisSnapshot {
   mode: 'REPLAY' | 'SIMULATION';
   /** Of a replayed run: what its data were made from. */
   recording?: Recording;
-  /** Its kind, as in setups. */
+  /** Its kind, as in setups. Empty until the raw file of a run has been read. */
   pipeline: string;
+  /** Those in use; of a run, those that it ended with. Version 0.1 did not store them. */
+  settings?: Settings;
   phase: AnalysisPhase;
   /** Of the present phase, 0 to 1. */
   progress: number;

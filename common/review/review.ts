@@ -127,21 +127,24 @@ export interface ReanalysisQueueStatus {
 }
 
 /** What can be exported, and in which formats; the first is the default. */
+/** For a table of hits, and for those that a pipeline declares. */
+export const EVENT_TABLE_FORMATS = ['csv', 'h5'] as const;
+
+/** What can be exported whatever the pipeline. */
 export const EXPORT_FORMATS = {
   runs: ['csv', 'json'],
   notes: ['csv', 'json'],
   results: ['csv', 'json'],
   histograms: ['csv', 'json'],
   plot: ['png', 'svg'],
-  hits: ['csv', 'h5'],
-  tracks: ['csv', 'h5'],
+  hits: EVENT_TABLE_FORMATS,
   geometry: ['conf', 'zip'],
   events: ['raw'],
 } as const;
-export type ExportKind = keyof typeof EXPORT_FORMATS;
 
 export const exportRequestSchema = z.strictObject({
-  what: z.enum(Object.keys(EXPORT_FORMATS) as ExportKind[]),
+  /** A key of `EXPORT_FORMATS`, or a pipeline's table such as `tracks`. */
+  what: z.string().regex(/^[a-z][a-z-]{0,39}$/),
   format: z.enum([...new Set(Object.values(EXPORT_FORMATS).flat())]),
   /** For all but `runs` and `notes`. */
   source: storedSourceSchema.optional(),

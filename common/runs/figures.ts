@@ -19,6 +19,9 @@ export interface RunFigure {
 /** The id of a telescope's figure that is 1 if its planes look unaligned, else 0. */
 export const UNALIGNED_FIGURE = 'unaligned';
 
+/** The id of the figure that gives tracks per second of detector time. */
+export const TRACK_RATE_FIGURE = 'track_rate';
+
 /** `part` of `whole`, in per cent. */
 export function shareFigure(id: string, title: string, part: number, whole: number): RunFigure {
   const interval = clopperPearson(part, whole);

@@ -1,75 +1,63 @@
 import { EventEmitter } from 'node:events';
-import { SHARE_ENV, Worker } from 'node:worker_threads';
+import { HistogramSet } from '../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
-import { messageOf } from '../../common/text/errors.js';
-import { HistogramSet, type HistogramSpec } from '../../common/histograms/histogram.js';
+import type { DisplayedEvent } from '../../common/runs/event-display.js';
 import type { AlignmentMethod } from '../../common/telescope/telescope.js';
-import { compiledPath } from '../runtime/paths.js';
+import { messageOf } from '../../common/text/errors.js';
+import { Thread } from '../runtime/thread.js';
+import type { AnalysisListener } from './analysis.js';
+import type { AnalysisService } from './analysis.worker.js';
+import { firstSnapshot } from './first-snapshot.js';
 
-export const REPORT_PERIOD_MS = 200;
-
-export type JobCommand = { kind: 'stop' } | { kind: 'align'; method: AlignmentMethod };
-
-export type JobReport =
-  | { kind: 'snapshot'; snapshot: AnalysisSnapshot }
-  /** The sums lie in shared memory, so they keep filling after this message. */
-  | { kind: 'histograms'; specs: readonly HistogramSpec[]; sums: Float64Array };
-
-export function firstSnapshot(request: AnalysisRequest): AnalysisSnapshot {
-  return {
-    mode: request.source.kind === 'simulation' ? 'SIMULATION' : 'REPLAY',
-    pipeline: 'telescope',
-    phase: 'reading',
-    progress: 0,
-    elapsedS: 0,
-    pass: 0,
-    timing: null,
-    geometry: null,
-    summary: null,
-    figures: [],
-    trigger: null,
-    alignment: null,
-    alarms: [],
-    notes: [],
-    error: null,
-  };
-}
-
-/** One analysis on a thread of its own, so that the engine stays responsive. Reports five times a second. */
-export class AnalysisJob extends EventEmitter<{ snapshot: [AnalysisSnapshot] }> {
+/** What has been found so far, as an `Analysis` reports it. */
+export class AnalysisOutcome extends EventEmitter<{ snapshot: [AnalysisSnapshot] }> {
   snapshot: AnalysisSnapshot;
   histograms = new HistogramSet([], new Float64Array(0));
-  /** Never rejects: a failure is a snapshot in phase `failed`. */
-  readonly finished: Promise<AnalysisSnapshot>;
-  private readonly worker: Worker;
+  events: DisplayedEvent[] = [];
+
+  readonly listener: AnalysisListener = {
+    snapshot: (snapshot) => void this.emit('snapshot', (this.snapshot = snapshot)),
+    histograms: (specs, sums) => void ([this.histograms, this.events] = [new HistogramSet(specs, sums), []]),
+    events: (events) => void (this.events = events),
+  };
 
   constructor(readonly request: AnalysisRequest) {
     super();
     this.snapshot = firstSnapshot(request);
-    this.worker = new Worker(compiledPath('main/analysis/analysis.worker.js'), { workerData: request, env: SHARE_ENV });
-    this.worker.on('message', (report: JobReport) => {
-      if (report.kind === 'histograms') this.histograms = new HistogramSet(report.specs, report.sums);
-      else this.publish(report.snapshot);
-    });
-    this.worker.on('error', (error) =>
-      this.publish({ ...this.snapshot, phase: 'failed', error: { message: messageOf(error), isInput: false } }),
-    );
-    this.finished = new Promise((resolve) => this.worker.once('exit', () => resolve(this.snapshot)));
+  }
+}
+
+/** One analysis on a thread of its own, so that the engine stays responsive. Reports five times a second. */
+export class AnalysisJob extends AnalysisOutcome {
+  /** Never rejects: a failure is a snapshot in phase `failed`. */
+  readonly finished: Promise<AnalysisSnapshot>;
+  private readonly thread = new Thread<AnalysisService>('main/analysis/analysis.worker.js', this.listener);
+
+  constructor(request: AnalysisRequest) {
+    super(request);
+    this.finished = this.run();
   }
 
   /** Aligns on the first part of the data; if that converges, analyses again from the start with the new constants. */
   align(method: AlignmentMethod): void {
-    this.worker.postMessage({ kind: 'align', method } satisfies JobCommand);
+    this.thread.call('align', method).catch(() => undefined);
   }
 
   /** Ends early, keeping what has been analysed. */
   stop(): Promise<AnalysisSnapshot> {
-    this.worker.postMessage({ kind: 'stop' } satisfies JobCommand);
+    this.thread.call('stop').catch(() => undefined);
     return this.finished;
   }
 
-  private publish(snapshot: AnalysisSnapshot): void {
-    this.snapshot = snapshot;
-    this.emit('snapshot', snapshot);
+  private async run(): Promise<AnalysisSnapshot> {
+    await this.thread.call('run', this.request).catch((error: unknown) => {
+      this.listener.snapshot({
+        ...this.snapshot,
+        phase: 'failed',
+        error: { message: messageOf(error), isInput: false },
+      });
+    });
+    await this.thread.release();
+    return this.snapshot;
   }
 }

@@ -5,10 +5,13 @@ import { Analysis } from './analysis.js';
 const outcomes = vi.hoisted(() => []);
 
 // No data converge once and fail the next time, so the fit is scripted.
-vi.mock('../pipelines/telescope/offline/alignment-thread.js', () => ({
-  alignOnThread: ({ geometry }, _hits, method) => [
-    { status: outcomes.shift(), method, notes: [], hotPixels: [], iterations: [], before: geometry, after: geometry },
-  ],
+vi.mock('../pipelines/telescope/alignment/alignment-thread.js', async (original) => ({
+  telescopeAlignment: {
+    ...(await original()).telescopeAlignment,
+    fit: ({ geometry }, _hits, method) => [
+      { status: outcomes.shift(), method, notes: [], hotPixels: [], iterations: [], before: geometry, after: geometry },
+    ],
+  },
 }));
 
 async function alarmsAfter(...statuses) {
@@ -19,9 +22,10 @@ async function alarmsAfter(...statuses) {
     align: true,
     backend: 'cpu',
   });
-  const analysis = new Analysis(request, (report) => {
-    if (report.kind === 'snapshot') last = report.snapshot;
-    else if (outcomes.length > 0) analysis.align('least-squares');
+  const analysis = new Analysis(request, {
+    snapshot: (snapshot) => (last = snapshot),
+    histograms: () => outcomes.length > 0 && analysis.align('least-squares'),
+    events() {},
   });
   await analysis.run();
   expect(last).toMatchObject({ phase: 'complete', alignment: { status: statuses.at(-1) } });

@@ -1,16 +1,28 @@
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { AnalysisRequest } from '../../common/review/analysis.js';
-import type { JobCommand, JobReport } from './analysis-job.js';
-import { Analysis } from './analysis.js';
-import { PipelineReplay } from './pipeline-replay.js';
+import type { AlignmentMethod } from '../../common/telescope/telescope.js';
+import { serve } from '../runtime/thread.js';
+import { Analysis, type AnalysisListener } from './analysis.js';
 
-const port = parentPort as MessagePort;
-const request = workerData as AnalysisRequest;
-const report = (message: JobReport): void => port.postMessage(message);
-const analysis = PipelineReplay.of(request, report) ?? new Analysis(request, report);
-port.on('message', (command: JobCommand) => {
-  if (command.kind === 'stop') analysis.stop();
-  else if (analysis instanceof Analysis) analysis.align(command.method);
-});
-await analysis.run();
-port.close();
+/** What an `AnalysisJob` calls. */
+export class AnalysisService {
+  private analysis: Analysis | undefined;
+
+  run(request: AnalysisRequest): Promise<void> {
+    this.analysis = new Analysis(request, {
+      snapshot: (snapshot) => void job.$callEvent('snapshot', snapshot),
+      histograms: (specs, sums) => void job.$callEvent('histograms', specs, sums),
+      events: (events) => void job.$callEvent('events', events),
+    });
+    return this.analysis.run();
+  }
+
+  stop(): void {
+    this.analysis?.stop();
+  }
+
+  align(method: AlignmentMethod): void {
+    this.analysis?.align(method);
+  }
+}
+
+const job = serve<AnalysisListener>(new AnalysisService());

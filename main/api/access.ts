@@ -21,8 +21,11 @@ const WATCHABLE_ROUTERS = new Set([
     'plots',
     'coprocessor',
   ],
-  ...['runs', 'analysis', 'alarms', 'trends', 'log', 'logbook'],
+  ...['pipelines', 'runs', 'analysis', 'alarms', 'trends', 'log', 'logbook'],
 ]);
+
+/** Queries of those routers that read paths of the caller's choice. */
+const READ_ANY_PATH = ['analysis.inspect'];
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
@@ -31,7 +34,7 @@ export function newToken(): string {
 }
 
 export function isWatchable(path: string, type: 'query' | 'mutation' | 'subscription'): boolean {
-  return type !== 'mutation' && WATCHABLE_ROUTERS.has(path.split('.')[0]);
+  return type !== 'mutation' && WATCHABLE_ROUTERS.has(path.split('.')[0]) && !READ_ANY_PATH.includes(path);
 }
 
 /** Decides who may talk to the engine on one port. */

@@ -7,6 +7,7 @@ import { engineRouter } from './routers/engine.js';
 import { filesRouter } from './routers/files.js';
 import { logbookRouter } from './routers/logbook.js';
 import { parametersRouter } from './routers/parameters.js';
+import { pipelinesRouter } from './routers/pipelines.js';
 import { plotsRouter } from './routers/plots.js';
 import { remoteRouter } from './routers/remote.js';
 import { runsRouter } from './routers/runs.js';
@@ -19,6 +20,7 @@ import { router } from './trpc.js';
 export const appRouter = router({
   engine: engineRouter,
   analysis: analysisRouter,
+  pipelines: pipelinesRouter,
   control: controlRouter,
   parameters: parametersRouter,
   runs: runsRouter,

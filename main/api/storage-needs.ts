@@ -8,7 +8,7 @@ export type StorageNeed = 'nothing' | 'reads' | 'stores';
 
 /** Routers and procedures. Whatever steers the detector belongs here. */
 const NEED_NOTHING = new Set([
-  ...['engine', 'control', 'parameters', 'coprocessor', 'files'],
+  ...['engine', 'control', 'parameters', 'coprocessor', 'files', 'pipelines'],
   ...['plots.clear', 'plots.restore', 'plots.sinceClearing'],
   ...['setups.load', 'setups.get', 'alarms.acknowledge', 'alarms.shelve', 'logbook.sign'],
   ...['scans.add', 'scans.pause', 'scans.resume', 'scans.abort', 'scans.skip', 'scans.retake', 'scans.use'],
@@ -16,6 +16,7 @@ const NEED_NOTHING = new Set([
     'tunings.start',
     'tunings.abort',
     'alignment.cancel',
+    'analysis.inspect',
     'analysis.stop',
     'analysis.watch',
     'runs.reanalysisQueue',

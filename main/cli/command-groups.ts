@@ -1,10 +1,14 @@
 import type { Command } from 'commander';
+import type { pipelineCommandGroup } from './pipeline-commands.js';
 
 interface CommandGroup {
   names: string[];
   /** Gives the function that adds these commands. */
   load: () => Promise<(program: Command) => void>;
 }
+
+const ofPipelines: typeof pipelineCommandGroup = async (...group) =>
+  (await import('./pipeline-commands.js')).pipelineCommandGroup(...group);
 
 /** In the order of the help. */
 export const COMMAND_GROUPS: CommandGroup[] = [
@@ -27,11 +31,11 @@ export const COMMAND_GROUPS: CommandGroup[] = [
     load: async () => (await import('./runs/state.js')).addStateCommands,
   },
   { names: ['note', 'report'], load: async () => (await import('./runs/logbook.js')).addLogbook },
-  { names: ['analyze'], load: async () => (await import('./review/analyze.js')).addAnalyze },
+  { names: ['analyze'], load: () => ofPipelines('analyze', 'reconstruct data files', 'addAnalyze') },
   { names: ['analyses'], load: async () => (await import('./review/analyses.js')).addAnalyses },
   { names: ['setup'], load: async () => (await import('./setups/setup.js')).addSetup },
   { names: ['emulate'], load: async () => (await import('./setups/emulate.js')).addEmulate },
-  { names: ['study'], load: async () => (await import('./rich/study.js')).addStudies },
+  { names: ['study'], load: () => ofPipelines('study', 'measure reconstruction on simulated events', 'addStudies') },
   { names: ['worker'], load: async () => (await import('./engine/worker.js')).addWorker },
   { names: ['bench'], load: async () => (await import('./bench/bench.js')).addBench },
   // Last, because commands inherit the settings that their parent has when they are added.

@@ -1,7 +1,7 @@
-import { InputError } from '../../common/text/errors.js';
 import type { BuildingSettings } from '../../common/devices/eudaq.js';
 import type { Geometry, Plane } from '../../common/geometry/geometry.js';
 import type { Timing } from '../../common/telescope/telescope.js';
+import { InputError } from '../../common/text/errors.js';
 import type { Gap } from './gap-packet.js';
 import type { HitSorter } from './hit-sorter.js';
 
@@ -26,7 +26,11 @@ export interface HitReading {
 /** A kind of hit file. A new one needs this and a line in open-hit-files.ts. */
 export interface HitFormat {
   readonly name: string;
+  /** The user's own decoder scripts can add to what it reads. */
+  readonly usesDecoders?: boolean;
   recognises(head: Buffer): boolean;
+  /** Where files that it `recognises` may hold anything: throws unless they hold pixel hits. */
+  checkHeads?(paths: string[]): void;
   /** Checks every hit against the geometry and hands it to `reading.hits`. */
   read(paths: string[], reading: HitReading): Promise<Timing>;
 }

@@ -17,10 +17,10 @@ export function openInput(path: string): { descriptor: number; sizeBytes: number
 }
 
 /** The first bytes of a file: enough to tell its format. */
-export function readHead(path: string): Buffer {
+export function readHead(path: string, bytes = 4096): Buffer {
   const { descriptor } = openInput(path);
   try {
-    const head = Buffer.alloc(4096);
+    const head = Buffer.alloc(bytes);
     return head.subarray(0, readSync(descriptor, head));
   } finally {
     closeSync(descriptor);

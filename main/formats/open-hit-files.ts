@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { InputError } from '../../common/text/errors.js';
 import type { BuildingSettings } from '../../common/devices/eudaq.js';
 import type { Geometry } from '../../common/geometry/geometry.js';
+import { InputError } from '../../common/text/errors.js';
 import { hdf5Hits } from './columns/column-hits.js';
 import { csvHits } from './csv/csv-hits.js';
 import { eudaqHits } from './eudaq/eudaq-hits.js';
@@ -64,6 +64,13 @@ function commonFormatOf(paths: string[]): HitFormat {
     if (seen.has(realPath)) throw new InputError(path, 'the file is given twice', 'Name each file once');
     seen.add(realPath);
   }
+  return format;
+}
+
+/** Their format, by no more than their beginnings. Throws if they are not pixel hits. */
+export function recogniseHitFiles(paths: string[]): HitFormat {
+  const format = commonFormatOf(paths);
+  format.checkHeads?.(paths);
   return format;
 }
 

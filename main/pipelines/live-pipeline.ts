@@ -1,7 +1,7 @@
 import type { AlarmCondition } from '../../common/devices/devices.js';
+import type { HistogramSet } from '../../common/histograms/histogram.js';
 import type { DisplayedEvent } from '../../common/runs/event-display.js';
 import type { RunFigure } from '../../common/runs/figures.js';
-import type { HistogramSet } from '../../common/histograms/histogram.js';
 import type { Setup } from '../../common/setup/setup.js';
 import type { TelescopeSummary } from '../../common/telescope/telescope.js';
 import type { DecidedBatch, Pipeline } from '../dataplane/pipeline.js';
@@ -18,13 +18,20 @@ export interface Comparison {
   differing: number;
 }
 
+/** A pipeline that says what it has found, in a run or in an analysis. */
+export interface MonitoredPipeline extends Pipeline {
+  /** For a pipeline with pixel planes: the results of each. */
+  summarise?(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary;
+  /** `summary` saves working it out again. */
+  figures(histograms: HistogramSet, detectorTimeS: number | null, summary?: TelescopeSummary): RunFigure[];
+  /** The events of this batch that are worth looking at. Each is made only when it is asked for. */
+  display?(input: Uint32Array, results: Uint32Array): Iterable<DisplayedEvent>;
+}
+
 /** What a run and its replay need of a pipeline, beyond what the trigger does. */
-export interface LivePipeline extends Pipeline {
-  figures(histograms: HistogramSet, detectorTimeS: number | null): RunFigure[];
+export interface LivePipeline extends MonitoredPipeline {
   /** The GPU's results against the CPU's, for the shadow check. */
   compare(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison;
-  /** One event of this batch that is worth looking at, if there is one. */
-  display?(input: Uint32Array, results: Uint32Array): DisplayedEvent | undefined;
   /** For a trigger: turns a batch's decisions into datagrams for the trigger processor. */
   respond?(batch: DecidedBatch, send: (datagram: Uint8Array) => void): void;
   /** Made-up packets that take the pipeline's usual ways, to warm it up for low latency. */
@@ -33,7 +40,6 @@ export interface LivePipeline extends Pipeline {
   changed?(setup: Setup): LivePipeline;
   /** What its builder has found wrong with the data. */
   conditions?(): AlarmCondition[];
-  summarise?(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary;
   /** Without it, a setup cannot ask for triggered recording. */
   createSelector?(prescale: number, keep: KeepPacket): Selector;
 }

@@ -3,8 +3,11 @@ import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import type { Setup } from '../../common/setup/setup.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
 import type { Reading, SetupTable, TableDeclaration } from '../formats/toml/reading.js';
+import type { EventTable } from './event-table.js';
 import type { LivePipeline } from './live-pipeline.js';
+import type { PixelPlanes } from './pixel-planes.js';
 import type { PlaneResults } from './plane-results.js';
+import type { ServedPipeline } from './served-pipeline.js';
 import type { PipelineWatch } from './watch/pipeline-watch.js';
 
 export type Detector = Pick<Setup, 'planes' | 'scatterers' | 'chips'>;
@@ -26,10 +29,15 @@ export interface SetupSections {
 export interface PipelineParts {
   /** A `PipelineSimulation`: what its emulated sources send. */
   simulation?: string;
-  /** A `PipelineAnalysis`: the files that it opens, its alignment and its tables. */
+  /** A `PipelineAnalysis`: the files that it opens, and its simulated input. */
   analysis?: string;
   /** A `PipelineCommands`: its commands under `analyze` and `study`. */
   commands?: string;
+}
+
+export interface PipelineOptions {
+  /** Every event's results come back from the back end, as `tables` need them. */
+  isDetailed?: boolean;
 }
 
 /** All that the framework knows of a pipeline. */
@@ -46,7 +54,16 @@ export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
   runColumns: readonly string[];
   /** The ids of figures that are means or shares over its figure `events`. Each is trended, over the latest events. */
   trendedFigures?: readonly string[];
+  /** The keys of `schema` whose defaults are only a guess, such as the beam's momentum. Lists of analyses show them. */
+  keySettings?: readonly string[];
+  /** The part of `schema` that matters to files and simulations, if not all of it does. */
+  offlineSchema?: z.ZodObject;
   sections?: SetupSections;
+  planes?: PixelPlanes;
+  /** What can be exported of its events, by name. */
+  tables?: Record<string, EventTable>;
+  /** Offers it to the coprocessor's clients. */
+  service?: ServedPipeline;
   parts?: PipelineParts;
   /** For a pipeline that reads pixel planes. Without it, a scan gives only the run's figures. */
   planeResults?: PlaneResults;
@@ -58,5 +75,5 @@ export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
    */
   fromRecipe?(parameters: unknown[], histograms: readonly HistogramSpec[]): Pipeline;
   /** An `InputError` refuses the setup. */
-  create(settings: z.output<Schema>, setup: Setup): LivePipeline;
+  create(settings: z.output<Schema>, setup: Setup, options?: PipelineOptions): LivePipeline;
 }

@@ -1,49 +1,46 @@
-import { messageOf } from '../../../common/text/errors.js';
 import { histogramOffsets } from '../../../common/histograms/histogram.js';
 import type { BackendIdentity } from '../../../common/runs/trigger.js';
 import type { Backend, BatchWork } from '../../dataplane/backends/backend.js';
-import { CpuBackend } from '../../dataplane/backends/cpu-backend.js';
+import { RecoverableBackend } from '../../dataplane/backends/recoverable-backend.js';
 import type { Pipeline } from '../../dataplane/pipeline.js';
 
-/** Runs one batch at a time. If the GPU is lost, the CPU redoes that batch and takes the later ones. */
+/** Runs one batch at a time, with no trigger to gather it. */
 export class BatchRunner {
-  gpuLoss: string | null = null;
-  private loaded: { pipeline: Pipeline; sums: Float64Array } | undefined;
+  private readonly device: RecoverableBackend;
+  private loaded: Pipeline | undefined;
+  private sums = new Float64Array(0);
 
-  constructor(private backend: Backend) {}
+  constructor(backend: Backend) {
+    this.device = new RecoverableBackend(backend);
+  }
 
   get identity(): BackendIdentity {
-    return this.backend.identity;
+    return this.device.current.identity;
+  }
+
+  get gpuLoss(): string | null {
+    return this.device.loss;
   }
 
   /** With `onSums`, also hands over what this batch alone has added to the histograms. */
   async run(pipeline: Pipeline, batch: BatchWork, onSums?: (sums: Float64Array) => void): Promise<void> {
-    let sums: Float64Array;
+    const { device, loaded } = this;
+    this.loaded = undefined;
+    if (loaded !== pipeline) this.sums = new Float64Array(histogramOffsets(pipeline.histograms).length);
+    if (onSums) this.sums.fill(0);
     try {
-      sums = await this.load(pipeline);
-      if (onSums) sums.fill(0);
-      await this.backend.run(batch);
-      if (onSums) await this.backend.drain();
+      if (loaded !== pipeline) await device.load(pipeline, this.sums);
+      await device.current.run(batch);
+      if (onSums) await device.current.drain();
     } catch (error) {
-      this.loaded = undefined;
       if (this.identity.kind === 'cpu') throw error;
-      this.gpuLoss = `${this.identity.adapter}: ${messageOf(error)}`;
-      this.backend.dispose();
-      this.backend = new CpuBackend();
-      return this.run(pipeline, batch, onSums);
+      await device.recover(error, [batch]);
     }
-    onSums?.(sums);
+    this.loaded = pipeline;
+    onSums?.(this.sums);
   }
 
   dispose(): void {
-    this.backend.dispose();
-  }
-
-  private async load(pipeline: Pipeline): Promise<Float64Array> {
-    if (this.loaded?.pipeline === pipeline) return this.loaded.sums;
-    const sums = new Float64Array(histogramOffsets(pipeline.histograms).length);
-    await this.backend.load(pipeline, sums);
-    this.loaded = { pipeline, sums };
-    return sums;
+    this.device.current.dispose();
   }
 }

@@ -1,11 +1,12 @@
 import { MAX_BATCH_EVENTS, type QueueStatus } from '../../../common/api/coprocessor.js';
 import type { BackendChoice } from '../../../common/runs/trigger.js';
-import { BatchSlot } from '../../dataplane/batch/batch-slot.js';
 import { openBackend } from '../../dataplane/backends/open-backend.js';
+import { BatchSlot } from '../../dataplane/batch/batch-slot.js';
 import type { EventBuilder, Pipeline } from '../../dataplane/pipeline.js';
+import type { ServedPipeline } from '../../pipelines/served-pipeline.js';
 import { BatchRunner } from './batch-runner.js';
 import { joinParts, splitParts } from './byte-parts.js';
-import { SERVED_PIPELINES, type ServedPipeline } from './served-pipelines.js';
+import { SERVED_PIPELINES } from './served-pipelines.js';
 
 export interface ComputedEvents extends Pick<QueueStatus, 'backend' | 'gpuLoss'> {
   /** Joined, in the order of the payloads. */

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { MAX_PAYLOAD_BYTES } from '../../../common/api/coprocessor.js';
 import { servedCampaign } from '../../api/served-campaign.fixture.js';
 import { pixelVeloPipeline } from '../../pipelines/velo/pixels/pipeline.js';
-import { reconstructVelo } from '../../pipelines/velo/reconstruct.js';
+import { reconstructVelo } from '../velo/reconstruct.js';
 import { decodeVeloReply } from '../../pipelines/velo/results.js';
 import { fastVeloPipeline } from '../../pipelines/velo/strips/pipeline.js';
 import { simulateVeloEvent, veloSimulationSchema } from '../../simulation/velo/simulation.js';

@@ -1,6 +1,6 @@
 import type { RichEventResult, RichSettings } from '../../../common/rich/rich.js';
 import type { RichEvent } from '../../pipelines/rich/building/event-packet.js';
-import { reconstructEvents } from '../../pipelines/rich/reconstruct.js';
+import { reconstructEvents } from './reconstruct.js';
 import { KaonGenerator, type TrueTrack } from '../../simulation/rich/generator.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
 import { matchedRings } from './matching.js';

@@ -1,5 +1,5 @@
 import { type SelectionFlag, type RichSettings, THESIS_CUTS } from '../../../common/rich/rich.js';
-import { reconstructEvents } from '../../pipelines/rich/reconstruct.js';
+import { reconstructEvents } from './reconstruct.js';
 import { DECAY_NAMES, type DecayName } from '../../simulation/rich/decays.js';
 import { type GeneratedEvent, KaonGenerator } from '../../simulation/rich/generator.js';
 import type { Backend } from '../../dataplane/backends/backend.js';

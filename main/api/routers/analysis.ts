@@ -1,23 +1,40 @@
 import { z } from 'zod';
-import { analysisRequestSchema } from '../../../common/review/analysis.js';
+import {
+  type AnalysisRequest,
+  analysisRequestSchema,
+  dataPathsSchema,
+  type FileInspection,
+  openRequestSchema,
+} from '../../../common/review/analysis.js';
+import type { ParameterInfo } from '../../../common/setup/setup.js';
 import { alignmentMethodSchema } from '../../../common/telescope/telescope.js';
+import { settingParameters } from '../../analysis/analysis-settings.js';
+import { inspectOnThread, requestToOpen } from '../../analysis/open-request.js';
+import type { Engine } from '../../control/engine.js';
 import { latestValues } from '../latest-values.js';
 import { procedure, router } from '../trpc.js';
 
 const byId = z.strictObject({ id: z.int().min(1) });
 
+const start = ({ analyses, backend }: Engine, request: AnalysisRequest): { id: number } =>
+  analyses.start({ ...request, backend: request.backend === 'auto' ? backend : request.backend });
+
 export const analysisRouter = router({
-  start: procedure
-    .input(analysisRequestSchema)
-    .mutation(({ ctx: { engine }, input }) =>
-      engine.analyses.start({ ...input, backend: input.backend === 'auto' ? engine.backend : input.backend }),
-    ),
+  start: procedure.input(analysisRequestSchema).mutation(({ ctx, input }) => start(ctx.engine, input)),
+
+  inspect: procedure
+    .input(z.strictObject({ paths: dataPathsSchema }))
+    .query(({ input }): Promise<FileInspection> => inspectOnThread(input.paths)),
+
+  open: procedure
+    .input(openRequestSchema)
+    .mutation(async ({ ctx, input }) => start(ctx.engine, await requestToOpen(input))),
 
   stop: procedure.input(byId.optional()).mutation(({ ctx, input }) => ctx.engine.analyses.stop(input?.id)),
 
   align: procedure
-    .input(z.strictObject({ method: alignmentMethodSchema.default('least-squares') }))
-    .mutation(({ ctx, input }) => ctx.engine.analyses.align(input.method)),
+    .input(z.strictObject({ method: alignmentMethodSchema.default('least-squares'), id: byId.shape.id.optional() }))
+    .mutation(({ ctx, input }) => ctx.engine.reanalyses.align(input.method, input.id)),
 
   watch: procedure.subscription(({ ctx: { engine, isCongested }, signal }) =>
     latestValues(engine.analyses, () => engine.analyses.current, isCongested, signal),
@@ -29,6 +46,13 @@ export const analysisRouter = router({
 
   /** A failed or interrupted one. */
   remove: procedure.input(byId).mutation(({ ctx, input }) => ctx.engine.removeAnalysis(input.id)),
+
+  settings: procedure.input(byId).query(({ ctx: { engine }, input }): ParameterInfo[] => {
+    const record = engine.analyses.get(input.id);
+    const { snapshot, request } = record;
+    const known = settingParameters(snapshot.pipeline, request.source.kind, engine.stored.settingsOf(record));
+    return known.map(({ info }) => info).filter((info) => info.value !== null || info.default === undefined);
+  }),
 
   histograms: procedure.input(byId).query(({ ctx, input }) => ctx.engine.analyses.histogramSpecs(input.id)),
 });

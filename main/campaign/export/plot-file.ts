@@ -2,12 +2,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { crc32, deflateSync } from 'node:zlib';
 import { initWasm, Resvg } from '@resvg/resvg-wasm';
-import { formatNumber } from '../../../common/text/format.js';
 import { viewOf, type WholeHistogram } from '../../../common/histograms/histogram-view.js';
 import { EXPORT_SIZE, figureToSvg } from '../../../common/plots/figure-svg.js';
 import type { ColourMap } from '../../../common/plots/figure.js';
 import { histogramFigure } from '../../../common/plots/histogram-figure.js';
 import { mapPixels } from '../../../common/plots/map-pixels.js';
+import { formatNumber } from '../../../common/text/format.js';
 import type { StoredResult } from '../review/stored-results.js';
 
 /** No finer than the picture, or single hot pixels would fall between its dots. */
@@ -53,12 +53,13 @@ async function rasterised(svg: string): Promise<Uint8Array> {
 }
 
 /** An efficiency means nothing without its cuts. */
-function captionOf({ title, summary, timeWindowNs }: StoredResult, { spec }: WholeHistogram): string {
+function captionOf({ title, summary, settings }: StoredResult, { spec }: WholeHistogram): string {
   const plane = summary?.planes.find(({ name }) => name === spec.plane);
   if (!plane || spec.denominatorId === undefined) return title;
   const [match, edge] = [plane.efficiency.matchUm, plane.efficiency.edgeUm].map((pair) =>
     pair.map((um) => formatNumber(um)).join(' × '),
   );
+  const timeWindowNs = summary?.detectorTimeS === null ? undefined : (settings.timeWindowNs as number | undefined);
   const window = timeWindowNs === undefined ? '' : ` · window ${timeWindowNs} ns`;
   return `${title} · Match ±${match} µm · edge cut ${edge} µm${window} · ${plane.maskedPixels} pixels masked`;
 }

@@ -1,5 +1,6 @@
 import { csvCell } from '../../../common/text/table.js';
-import { type ColumnSpec, ColumnWriter, openHdf5 } from '../../formats/columns/column-file.js';
+import { ColumnWriter, openHdf5 } from '../../formats/columns/column-file.js';
+import type { TableColumn } from '../../pipelines/event-table.js';
 import { TextWriter } from './text-writer.js';
 
 export interface RowWriter {
@@ -11,8 +12,7 @@ export interface RowWriter {
 export interface RowLayout {
   /** Of the HDF5 group. */
   name: string;
-  /** CSV writes a column's `labels` in place of the numbers that index them. */
-  columns: (ColumnSpec & { labels?: string[] })[];
+  columns: TableColumn[];
   attributes: Record<string, string | string[]>;
 }
 

@@ -1,22 +1,25 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { zipSync } from 'fflate';
-import { InputError } from '../../../common/text/errors.js';
 import type { Geometry } from '../../../common/geometry/geometry.js';
 import { histogramLines } from '../../../common/histograms/histogram-export.js';
 import type { WholeHistogram } from '../../../common/histograms/histogram-view.js';
 import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import { EXPORT_FORMATS, type ExportRequest } from '../../../common/review/review.js';
+import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
 import { type TableFormat, tableLines } from '../../../common/text/table.js';
 import { writeGeometry } from '../../formats/corryvreckan/geometry.js';
+import { suggestion } from '../../formats/toml/problems.js';
+import { definitionOf } from '../../pipelines/definitions.js';
 import { RunTable } from '../review/run-table.js';
 import { type StoredResult, StoredResults } from '../review/stored-results.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
 import { connectionTo } from '../store/connection.js';
 import { openDatabase } from '../store/database.js';
 import { exportEvents } from './eudaq-events.js';
-import { exportHits, exportTracks } from './hits-and-tracks.js';
+import { exportEventTable, exportHits } from './event-tables.js';
+import { exportFormats } from './export-kinds.js';
 import { writePlot } from './plot-file.js';
 import { figuresTable, notesTable, runsTable } from './tables.js';
 import { writeLines } from './text-writer.js';
@@ -54,13 +57,18 @@ async function writeOfSource(stored: StoredResults, request: ExportRequest, path
   if (source === undefined)
     throw new InputError(what, 'of which run or analysis?', 'Name one, as run/12 or analysis/7');
   const result = stored.get(source);
-  if (['hits', 'tracks', 'geometry'].includes(what) && result.pipeline !== 'telescope') {
-    const problem = `only a telescope has ${what} to export, and this is ${result.pipeline}`;
-    throw new InputError(result.title, problem, 'Export its results or histograms');
+  const { title, planes, tables = {} } = definitionOf(result.pipeline);
+  const isOffered = ['hits', 'geometry'].includes(what)
+    ? planes
+    : Object.hasOwn({ ...EXPORT_FORMATS, ...tables }, what);
+  if (!isOffered) {
+    const remedy = `Export its ${[...Object.keys(tables), 'results'].join(', ')} or histograms`;
+    throw new InputError(result.title, `its pipeline (${title}) has no ${what} to export`, remedy);
   }
+  const target = { path, format, name: what };
+  if (Object.hasOwn(tables, what)) return exportEventTable(result, tables[what], target);
   if (what === 'events') return exportEvents(result, path);
-  if (what === 'hits') return exportHits(result, path, format);
-  if (what === 'tracks') return exportTracks(result, path, format);
+  if (what === 'hits') return exportHits(result, target);
   if (what === 'geometry') (format === 'zip' ? writeZippedGeometry : writeGeometry)(stored.geometry(source), path);
   if (what === 'results')
     writeLines(path, tableLines(figuresTable(result.figures, result.title), format as TableFormat));
@@ -81,7 +89,8 @@ async function writeOfSource(stored: StoredResults, request: ExportRequest, path
  */
 export async function writeExport(folder: CampaignFolder, request: ExportRequest, path: string): Promise<string[]> {
   const { what, format } = request;
-  const formats: readonly string[] = EXPORT_FORMATS[what];
+  const formats = exportFormats().get(what);
+  if (!formats) throw new InputError(what, 'there is no such export', suggestion(what, [...exportFormats().keys()]));
   if (!formats.includes(format))
     throw new InputError(what, `there is no export as ${format}`, `Use ${formats.join(' or ')}`);
   const opened = openDatabase(folder);

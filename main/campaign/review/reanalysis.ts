@@ -1,12 +1,21 @@
 import { basename } from 'node:path';
-import { type AnalysisRequest, analysisRequestSchema, type RunSource } from '../../../common/review/analysis.js';
-import { InputError } from '../../../common/text/errors.js';
 import type { Geometry, Plane } from '../../../common/geometry/geometry.js';
+import {
+  type AnalysisRequest,
+  analysisRequestSchema,
+  type RunSource,
+  type Settings,
+} from '../../../common/review/analysis.js';
 import { AS_RECORDED, type Reanalysis } from '../../../common/review/review.js';
 import type { Setup } from '../../../common/setup/setup.js';
+import { InputError } from '../../../common/text/errors.js';
+import { settingParameters } from '../../analysis/analysis-settings.js';
 import { readMask } from '../../formats/corryvreckan/masks.js';
-import { diffSetups, withParameter } from '../../setup/parameters.js';
+import { definitionOf } from '../../pipelines/definitions.js';
+import { diffSetups, formatParameter, withParameter } from '../../setup/parameters.js';
 import type { StoredResults } from './stored-results.js';
+
+const ALIGNED_ANEW = 'aligned anew';
 
 const originText = (origin: string): string =>
   /^[a-z]+\/\d+$/.test(origin) ? origin.replace('/', ' ') : basename(origin);
@@ -44,10 +53,18 @@ function masksOf(setup: Setup, { masksFrom, maskFiles }: Reanalysis, stored: Sto
   return Object.fromEntries(masks);
 }
 
+/** Cuts that were widened for want of an alignment would spoil the results of one. */
+export function narrowedSettings(kind: string, settings: Settings): Record<string, number> {
+  const aligned = definitionOf(kind).planes?.alignment?.alignedSettings ?? {};
+  return Object.fromEntries(Object.entries(aligned).filter(([key, value]) => (settings[key] ?? value) !== value));
+}
+
 function withCuts(setup: Setup, { changes, align, geometryFrom }: Reanalysis): Setup {
-  // Roads that were widened for want of an alignment would spoil the results of one.
-  const narrows = (align || geometryFrom !== undefined) && Boolean(setup.pipeline.settings.misalignmentUm);
-  const implied = narrows ? [{ path: 'misalignment', value: '0um' }] : [];
+  const { kind, settings } = setup.pipeline;
+  const narrowed = align || geometryFrom !== undefined ? narrowedSettings(kind, settings) : {};
+  const implied = settingParameters(kind, 'run', narrowed).flatMap(({ field, info }) =>
+    field.key in narrowed ? { path: info.path, value: formatParameter(info) } : [],
+  );
   return [...implied, ...changes].reduce((changed, { path, value }) => {
     const key = path.includes('.') ? path : `pipeline.${path}`;
     if (key.startsWith('pipeline.') && key !== 'pipeline.kind') return withParameter(changed, key, value);
@@ -80,9 +97,9 @@ export function planReanalysis(
 ): { request: AnalysisRequest; description: string } {
   const { run, geometryFrom, masksFrom, maskFiles, align, unbiasedOnly } = wanted;
   const recorded = stored.firstSetupOf(run);
-  const isTelescope = recorded.pipeline.kind === 'telescope';
-  if (!isTelescope && (geometryFrom || masksFrom || align || Object.keys(maskFiles).length > 0)) {
-    throw new InputError(`run ${run}`, 'only a telescope has a geometry and masks', 'Change its cuts alone');
+  const { kind, title, planes: hasPlanes } = definitionOf(recorded.pipeline.kind);
+  if (!hasPlanes && (geometryFrom || masksFrom || align || Object.keys(maskFiles).length > 0)) {
+    throw new InputError(`run ${run}`, `its pipeline (${title}) has no geometry and no masks`, 'Change its cuts alone');
   }
   const setup = withCuts(recorded, wanted);
   const source: RunSource = { kind: 'run', run, rawPath: stored.rawPathOf(run), unbiasedOnly };
@@ -104,16 +121,23 @@ export function planReanalysis(
     masksFrom && (masksFrom === 'none' ? 'no masks' : `masks of ${originText(masksFrom)}`),
     ...Object.entries(maskFiles).map(([plane, path]) => `${plane} mask ${basename(path)}`),
     ...diffSetups(recorded, setup).map(({ path, to }) => `${path.replace('pipeline.', '')} = ${to}`),
-    align && 'aligned anew',
+    align && ALIGNED_ANEW,
     unbiasedOnly && 'unbiased sample',
   ];
   return {
-    // The replay takes its settings from the source; these are what the views print.
+    // The replay takes its settings from the source; clients read these.
     request: analysisRequestSchema.parse({
       source,
       align,
-      settings: isTelescope ? setup.pipeline.settings : undefined,
+      pipeline: kind,
+      settings: setup.pipeline.settings,
     }),
     description: differences.filter(Boolean).join('; ') || AS_RECORDED,
   };
+}
+
+/** The description of a re-analysis once it has been aligned too. */
+export function alignedDescription(description: string): string {
+  const others = description.split('; ').filter((part) => part !== AS_RECORDED && part !== ALIGNED_ANEW);
+  return [...others, ALIGNED_ANEW].join('; ');
 }

@@ -1,13 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type AnalysisRequest, analysisRequestSchema, type AnalysisSnapshot } from '../../../common/review/analysis.js';
-import { InputError } from '../../../common/text/errors.js';
-import type { RunFigure } from '../../../common/runs/figures.js';
 import type { Geometry } from '../../../common/geometry/geometry.js';
+import {
+  type AnalysisRequest,
+  analysisRequestSchema,
+  type AnalysisSnapshot,
+  type Settings,
+} from '../../../common/review/analysis.js';
+import type { RunFigure } from '../../../common/runs/figures.js';
 import { analysisOrigin, runOrigin } from '../../../common/runs/origin.js';
 import type { RunRecord } from '../../../common/runs/runs.js';
 import { geometryOf, type Setup } from '../../../common/setup/setup.js';
 import type { AlignmentReport, TelescopeSummary } from '../../../common/telescope/telescope.js';
+import { InputError } from '../../../common/text/errors.js';
+import { requestedSettings } from '../../analysis/analysis-settings.js';
 import { readGeometry } from '../../formats/corryvreckan/geometry.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
 import { AnalysisStore, type StoredAnalysis } from '../store/analysis-store.js';
@@ -35,9 +41,10 @@ export interface StoredResult {
   pipeline: string;
   figures: RunFigure[];
   histograms: HistogramTable;
-  /** Of a telescope. */
+  /** Of a pipeline with pixel planes. */
   summary: TelescopeSummary | null;
-  timeWindowNs: number | undefined;
+  /** The pipeline's, as far as they are known. */
+  settings: Settings;
   /** Of an analysis. */
   snapshot: AnalysisSnapshot | null;
   /** Reads its data again. Throws if they are gone. */
@@ -72,7 +79,7 @@ export class StoredResults {
         number,
         pipeline: pipeline.kind,
         summary: acquisition?.summary ?? null,
-        timeWindowNs: pipeline.settings.timeWindowNs as number | undefined,
+        settings: pipeline.settings,
         figures: acquisition?.figures ?? [],
         histograms: this.runs.histograms,
         snapshot: null,
@@ -80,16 +87,13 @@ export class StoredResults {
       };
     }
     const { request, snapshot } = this.analysis(number);
-    // A plain replay's request does not hold the recorded settings.
-    const knowsWindow =
-      snapshot.timing === 'triggerless' && (request.source.kind !== 'run' || this.runOf(number) !== undefined);
     return {
       title: `Analysis ${number}, ${analysisOrigin(snapshot)}`,
       number,
       pipeline: snapshot.pipeline,
       figures: snapshot.figures,
       summary: snapshot.summary,
-      timeWindowNs: knowsWindow ? request.settings.timeWindowNs : undefined,
+      settings: this.settingsOf({ id: number, request, snapshot }),
       histograms: new HistogramTable(this.database, 'analysis_histograms'),
       snapshot,
       request: () => request,
@@ -117,11 +121,35 @@ export class StoredResults {
     const setup = kind === 'run' ? this.lastSetupOf(number) : kind === 'setup' ? this.setup(number) : undefined;
     const geometry = setup ? geometryOf(setup) : this.analysis(number).snapshot.geometry;
     if (geometry?.planes.length) return geometry;
-    throw new InputError(`${kind} ${number}`, 'it has no telescope geometry', 'Choose one of a telescope');
+    throw new InputError(`${kind} ${number}`, 'it has no geometry of pixel planes', 'Choose one of a telescope');
+  }
+
+  /** The settings that an analysis ran with. Version 0.1 did not store those that a replay took from its run. */
+  settingsOf({
+    id,
+    request,
+    snapshot,
+  }: {
+    id: number;
+    request: AnalysisRequest;
+    snapshot: AnalysisSnapshot;
+  }): Settings {
+    if (snapshot.settings) return snapshot.settings;
+    const run = this.reanalysisOf(id)?.run;
+    return { ...(run !== undefined && this.firstSetupOf(run).pipeline.settings), ...requestedSettings(request) };
   }
 
   noteReanalysis(id: number, run: number, description: string): void {
-    void this.database.writes.add(['INSERT INTO reanalyses VALUES (?, ?, ?)', id, run, description]);
+    void this.database.writes.add(['INSERT OR REPLACE INTO reanalyses VALUES (?, ?, ?)', id, run, description]);
+  }
+
+  /** Undefined unless the analysis is a re-analysis of one of the campaign's runs. */
+  reanalysisOf(analysisId: number): { run: number; description: string } | undefined {
+    return this.database
+      .prepare<[number], { run: number; description: string }>(
+        'SELECT run, description FROM reanalyses WHERE analysis_id = ?',
+      )
+      .get(analysisId);
   }
 
   /** Oldest first. */
@@ -176,12 +204,5 @@ export class StoredResults {
     const hasChanged = this.run(run).runEvents.some(({ kind }) => kind === 'setting' || kind === 'alignment');
     const changes = hasChanged ? readRunSummary(this.rawPathOf(run)).changes : [];
     return changes.at(-1)?.setup ?? this.firstSetupOf(run);
-  }
-
-  private runOf(analysisId: number): number | undefined {
-    return this.database
-      .prepare<[number], number>('SELECT run FROM reanalyses WHERE analysis_id = ?')
-      .pluck()
-      .get(analysisId);
   }
 }

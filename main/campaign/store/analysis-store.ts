@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource } from '../../../common/review/analysis.js';
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource, Settings } from '../../../common/review/analysis.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
+import { pipelineOf, requestedSettings, settingsText } from '../../analysis/analysis-settings.js';
 import { analysisRemoval } from './analysis-removal.js';
 import type { CampaignFolder } from './campaign-folder.js';
 import type { Connection } from './connection.js';
@@ -29,12 +30,23 @@ export interface StoredAnalysis extends AnalysisEntry {
 
 export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
   source: AnalysisSource;
+  /** Null for a run whose raw file was never read. */
+  pipeline: string | null;
+  /** Its key settings and those that differ from the defaults: `momentum = 4GeV`. */
+  settings: string;
+  /** The run that it is a re-analysis of. */
+  run: number | null;
+  events: number | null;
   tracks: number | null;
+  /** Why it failed. */
+  problem: string | null;
   backend: 'gpu' | 'cpu' | null;
 }
 
 type EntryRow = Omit<AnalysisEntry, 'request'> & { requestJson: string };
 
+/** A raw file names its pipeline, which is known once it has been read. */
+const UNREAD_PIPELINE = 'unknown';
 const STORING_WAIT_MS = 60_000;
 
 const ENTRY_COLUMNS = `id, status, started_at_ms AS startedAtMs, ended_at_ms AS endedAtMs,
@@ -46,7 +58,7 @@ function withPaths(request: AnalysisRequest, change: (path: string) => string): 
   if (source.kind === 'simulation') return request;
   if (source.kind === 'run') return { ...request, source: { ...source, rawPath: change(source.rawPath) } };
   const { geometryPath, hitPaths, decoderPaths } = source;
-  const paths = { geometryPath: change(geometryPath), hitPaths: hitPaths.map(change) };
+  const paths = { ...(geometryPath && { geometryPath: change(geometryPath) }), hitPaths: hitPaths.map(change) };
   return {
     ...request,
     source: { ...source, ...paths, ...(decoderPaths && { decoderPaths: decoderPaths.map(change) }) },
@@ -72,8 +84,7 @@ export class AnalysisStore {
   /** Enters a running analysis, and returns its id. */
   begin(request: AnalysisRequest, softwareVersion: string): number {
     const id = this.reserveId();
-    // A raw file names its pipeline, which is known once it has been read.
-    const pipeline = request.source.kind === 'run' ? 'unknown' : 'telescope';
+    const pipeline = pipelineOf(request) ?? UNREAD_PIPELINE;
     const requestJson = JSON.stringify(withPaths(request, (path) => this.portable(path)));
     const startedAtMs = Date.now();
     const written = this.database.writes.add([
@@ -100,7 +111,7 @@ export class AnalysisStore {
         ['INSERT INTO analysis_results (analysis_id, snapshot_json) VALUES (?, ?)', id, JSON.stringify(snapshot)],
         ...this.histograms.inserts(id, packed),
         ...sampleEventInserts(`analysis/${id}`, sampleEvents),
-        [update, snapshot.pipeline, snapshot.phase, Date.now(), id],
+        [update, snapshot.pipeline || UNREAD_PIPELINE, snapshot.phase, Date.now(), id],
       )
       .finally(() => this.unlock(id));
     await this.untilWritten(written, `the result of analysis ${id}`);
@@ -126,13 +137,22 @@ export class AnalysisStore {
   /** Newest first. */
   list(): AnalysisListing[] {
     return this.database
-      .prepare<[], EntryRow & Pick<AnalysisListing, 'tracks' | 'backend'>>(
-        `SELECT ${ENTRY_COLUMNS}, snapshot_json ->> '$.summary.tracks' AS tracks,
+      .prepare<[], EntryRow & Omit<AnalysisListing, 'source' | 'settings'> & { settingsJson: string | null }>(
+        `SELECT ${ENTRY_COLUMNS}, nullif(pipeline, '${UNREAD_PIPELINE}') AS pipeline,
+           snapshot_json -> 'settings' AS settingsJson,
+           (SELECT run FROM reanalyses WHERE reanalyses.analysis_id = id) AS run,
+           snapshot_json ->> '$.trigger.events' AS events,
+           (SELECT value ->> 'value' FROM json_each(snapshot_json, '$.figures') WHERE value ->> 'id' = 'tracks') AS tracks,
+           snapshot_json ->> '$.error.message' AS problem,
            snapshot_json ->> '$.trigger.backend.kind' AS backend
          FROM ${ENTRIES_WITH_RESULTS} ORDER BY id DESC`,
       )
       .all()
-      .map(({ requestJson, ...row }) => ({ ...row, source: this.requestOf(requestJson).source }));
+      .map(({ requestJson, settingsJson, ...row }) => {
+        const request = this.requestOf(requestJson);
+        const values = (JSON.parse(settingsJson ?? 'null') as Settings | null) ?? requestedSettings(request);
+        return { ...row, source: request.source, settings: settingsText(row.pipeline, request.source.kind, values) };
+      });
   }
 
   get(id: number): StoredAnalysis | undefined {

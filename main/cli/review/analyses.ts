@@ -1,21 +1,14 @@
-import { basename } from 'node:path';
 import type { Command } from 'commander';
-import type { AnalysisSource } from '../../../common/review/analysis.js';
+import { sourceText } from '../../../common/review/source-text.js';
 import type { AnalysisListing } from '../../campaign/store/analysis-store.js';
 import { withCampaign } from '../engine/campaign.js';
 import { optionsOf } from '../options/options.js';
 import { formatCount, formatTable, printResult } from '../terminal/output.js';
 import { addRemoveAnalyses } from './remove-analyses.js';
 
-function describeSource(source: AnalysisSource): string {
-  if (source.kind === 'simulation') return `simulation of ${formatCount(source.particles)} particles`;
-  if (source.kind === 'run') return source.run === undefined ? basename(source.rawPath) : `run ${source.run}`;
-  const [first, ...others] = source.hitPaths;
-  return basename(first) + (others.length > 0 ? ` and ${others.length} more` : '');
-}
-
 function asJson(analysis: AnalysisListing): object {
-  const { id, status, tracks, backend, source, startedAtMs, endedAtMs, softwareVersion } = analysis;
+  const { id, status, pipeline, settings, events, tracks, backend, source } = analysis;
+  const { startedAtMs, endedAtMs, softwareVersion } = analysis;
   return {
     id,
     status,
@@ -23,24 +16,31 @@ function asJson(analysis: AnalysisListing): object {
     ended_at: endedAtMs === null ? null : new Date(endedAtMs).toISOString(),
     software_version: softwareVersion,
     source: source.kind,
-    geometry: source.kind === 'files' ? source.geometryPath : null,
+    geometry: source.kind === 'files' ? (source.geometryPath ?? null) : null,
     files: source.kind === 'files' ? source.hitPaths : [],
     backend,
     tracks,
+    pipeline,
+    settings,
+    events,
   };
 }
 
 function asText(analyses: AnalysisListing[]): string {
   if (analyses.length === 0) return 'This campaign has no analyses yet.';
-  const rows = analyses.map(({ id, startedAtMs, status, backend, tracks, source }) => [
+  const rows = analyses.map(({ id, startedAtMs, status, pipeline, backend, events, tracks, source, settings }) => [
     String(id),
     new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
     status,
+    pipeline ?? '',
     backend ?? '',
-    tracks === null ? 'no data' : formatCount(tracks),
-    describeSource(source),
+    events === null ? 'no data' : formatCount(events),
+    tracks === null ? '' : formatCount(tracks),
+    sourceText(source),
+    settings,
   ]);
-  return formatTable([['Id', 'Started (UTC)', 'Status', 'Back end', 'Tracks', 'Source'], ...rows], [1, 2, 3, 5]);
+  const heading = ['Id', 'Started (UTC)', 'Status', 'Pipeline', 'Back end', 'Events', 'Tracks', 'Source', 'Settings'];
+  return formatTable([heading, ...rows], [1, 2, 3, 4, 7, 8]);
 }
 
 export function addAnalyses(program: Command): void {

@@ -1,19 +1,14 @@
 import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { Argument, type Command, Option } from 'commander';
+import { exportFileName, type ExportRequest, exportRequestSchema } from '../../../common/review/review.js';
 import { InputError, messageOf } from '../../../common/text/errors.js';
-import {
-  EXPORT_FORMATS,
-  exportFileName,
-  type ExportKind,
-  type ExportRequest,
-  exportRequestSchema,
-} from '../../../common/review/review.js';
 import { campaignFolderAt } from '../../api/join-engine.js';
+import { exportFormats } from '../../campaign/export/export-kinds.js';
 import { exportOnThread } from '../../campaign/export/export-thread.js';
+import { type GlobalOptions, optionsOf } from '../options/options.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
-import { type GlobalOptions, optionsOf } from '../options/options.js';
 import { printResult } from '../terminal/output.js';
 
 interface Options extends GlobalOptions {
@@ -30,9 +25,9 @@ const ALIASES: Partial<Record<string, string>> = { hdf5: 'h5', hdf: 'h5', geo: '
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
-function requestOf(what: ExportKind, source: string | undefined, options: Options): ExportRequest {
+function requestOf(what: string, source: string | undefined, options: Options): ExportRequest {
   const { out = '.', id, log, search } = options;
-  const formats: readonly string[] = EXPORT_FORMATS[what];
+  const formats = exportFormats().get(what)!;
   const stated = (options.format ?? (isFolder(out) ? '' : extname(out).slice(1))).toLowerCase() || formats[0];
   const format = ALIASES[stated] ?? stated;
   if (!formats.includes(format)) {
@@ -86,11 +81,11 @@ async function exportTo(request: ExportRequest, options: Options): Promise<void>
 }
 
 export function addExport(program: Command): void {
-  const formats = Object.entries(EXPORT_FORMATS).map(([what, names]) => `  ${what.padEnd(12)}${names.join(', ')}`);
+  const formats = [...exportFormats()].map(([what, names]) => `  ${what.padEnd(12)}${names.join(', ')}`);
   const command = program
     .command('export')
     .description('write the run table, or what a run or an analysis holds, to a file')
-    .addArgument(new Argument('<what>').choices(Object.keys(EXPORT_FORMATS)))
+    .addArgument(new Argument('<what>').choices([...exportFormats().keys()]))
     .argument('[source]', "a run's number, run/N or analysis/N")
     .option('-o, --out <path>', 'a file, whose extension sets the format, or a folder')
     .addOption(new Option('--format <format>', 'in place of the extension'))
@@ -100,7 +95,7 @@ export function addExport(program: Command): void {
     .option('--reanalyzed', "in the run table, the results of each run's newest re-analysis")
     .option('--force', 'replace files that exist')
     .addHelpText('after', `\nFormats, the default first:\n${formats.join('\n')}`)
-    .action((what: ExportKind, source: string | undefined) => {
+    .action((what: string, source: string | undefined) => {
       const options = optionsOf<Options>(command);
       return exportTo(requestOf(what, source, options), options);
     });

@@ -1,25 +1,25 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
 import { analysisRequestSchema } from '../../../common/review/analysis.js';
-import { InputError } from '../../../common/text/errors.js';
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
 import type { Setup } from '../../../common/setup/setup.js';
+import { InputError } from '../../../common/text/errors.js';
+import { rawFileOf } from '../../campaign/store/run-numbers.js';
 import { isHitFile } from '../../formats/open-hit-files.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
 import { loadSetup, setupPath } from '../../setup/load-setup.js';
-import { rawFileOf } from '../../campaign/store/run-numbers.js';
 import { withCampaign } from '../engine/campaign.js';
-import { CommandFailure, EXIT } from '../terminal/exit.js';
-import { followAnalysis } from './follow-analysis.js';
-import { catchInterruption } from '../terminal/interruption.js';
 import { natsOption } from '../options/nats-option.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
+import { CommandFailure, EXIT } from '../terminal/exit.js';
+import { catchInterruption } from '../terminal/interruption.js';
 import { printResult } from '../terminal/output.js';
 import { Progress } from '../terminal/progress.js';
-import { telescopeReport } from '../telescope/telescope-report.js';
-import { telescopeJson } from '../telescope/telescope-result.js';
-import { analyzeTelescope } from '../telescope/analyze-telescope.js';
+import { analysisJson } from './analysis-json.js';
+import { analysisReport } from './analysis-report.js';
+import { analyzeAndReport } from './analyze-and-report.js';
+import { followAnalysis } from './follow-analysis.js';
 
 interface Difference {
   count: string;
@@ -97,10 +97,11 @@ async function replay(runOrFile: string, options: GlobalOptions & { nats?: strin
   const online = status === 'interrupted' ? null : final;
   const differences = online?.trigger && figures.length > 0 ? differencesOf(online, record.snapshot) : null;
   const comparison = { equals_online: differences && differences.length === 0, differences: differences ?? [] };
+  const report = await analysisReport(record);
   printResult(
     options,
-    { run, ...telescopeJson(record), figures, ...comparison },
-    () => `${telescopeReport(record)}\n\n${verdictOf(differences, online)}`,
+    { run, ...analysisJson(record), figures, ...comparison },
+    () => `${report}\n\n${verdictOf(differences, online)}`,
   );
   if (phase === 'stopped') {
     const message = `Stopped early; analysis ${record.id} holds what was done.`;
@@ -111,10 +112,10 @@ async function replay(runOrFile: string, options: GlobalOptions & { nats?: strin
 /** Another program's file, with the planes, cuts and decoders of a setup. */
 function replayWith(name: string, file: string, options: GlobalOptions): Promise<void> {
   const source = { kind: 'files', geometryPath: setupPath(name), hitPaths: [resolve(file)] };
-  const { pipeline, trigger } = loadSetup(name);
-  if (pipeline.kind !== 'telescope') throw new InputError(name, 'this setup has no planes', 'Give that of a telescope');
-  const request = { source, settings: pipeline.settings, trigger, backend: options.backend };
-  return analyzeTelescope(analysisRequestSchema.parse(request), options);
+  const { pipeline, trigger, planes } = loadSetup(name);
+  if (planes.length === 0) throw new InputError(name, 'this setup has no planes', 'Give that of a telescope');
+  const request = { source, pipeline: pipeline.kind, settings: pipeline.settings, trigger, backend: options.backend };
+  return analyzeAndReport(analysisRequestSchema.parse(request), options);
 }
 
 export function addReplay(program: Command): void {

@@ -1,12 +1,13 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { MAX_HITS, MAX_RINGS, type RichSettings } from '../../../common/rich/rich.js';
-import { analyzeRichEvents, type RichFileSummary } from '../../analysis/rich/file-analysis.js';
-import { readChannelMap } from '../../formats/na62/channel-map.js';
-import { openRichFile, type RichFormat } from '../../formats/na62/open-rich-file.js';
-import { openBackend } from '../../dataplane/backends/open-backend.js';
-import { LinesFile } from '../terminal/lines-file.js';
+import { RichInput } from '../../analysis/rich/input.js';
+import { RICH_BATCHING } from '../../analysis/rich/reconstruct.js';
+import type { RichFormat } from '../../formats/na62/open-rich-file.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
-import { formatCount, printNote, printResult } from '../terminal/output.js';
+import { analyzeHere } from '../review/analyze-here.js';
+import { catchInterruption } from '../terminal/interruption.js';
+import { LinesFile } from '../terminal/lines-file.js';
+import { printNote, printResult } from '../terminal/output.js';
 import { addRichOptions, type RichOptions, richSettingsOf } from './rich-options.js';
 import { richEventLine, richJson, richReport } from './rich-result.js';
 
@@ -25,43 +26,27 @@ function inputNotes(format: RichFormat, options: Options): string[] {
   return isUnused ? ['A CSV holds positions with the offsets removed, so no channel map or offset is used.'] : [];
 }
 
-function resultNotes({ conditions, hits, ringHits }: RichFileSummary, settings: RichSettings): string[] {
-  const flagged = (count: number, limit: string): string[] =>
-    count > 0
-      ? [`Events with more than ${limit}: ${formatCount(count)}. They are flagged, and their rings incomplete.`]
-      : [];
-  const range = `${settings.minRadiusMm} to ${settings.maxRadiusMm} mm`;
-  const share = Math.round((100 * ringHits) / hits);
-  const remedy = 'Check the units, the channel map and the range of radii.';
-  return [
-    ...flagged(conditions.tooManyHits, `${MAX_HITS} hits`),
-    ...flagged(conditions.tooManyRings, `${MAX_RINGS} rings`),
-    ...(ringHits < hits / 2 ? [`Only ${share} % of the hits lie on rings of ${range}. ${remedy}`] : []),
-  ];
-}
-
 async function analyzeRich(path: string, options: Options): Promise<void> {
   const settings = richSettingsOf(options);
-  const channelMap = options.channelMap === undefined ? undefined : readChannelMap(options.channelMap);
-  const { format, events, notes } = openRichFile(path);
-  const backend = await openBackend(options.backend);
-  const inputs = [path, ...(options.channelMap === undefined ? [] : [options.channelMap])];
-  const output = options.eventsOut === undefined ? undefined : new LinesFile(options.eventsOut, inputs);
-  notes.push(...inputNotes(format, options));
-  for (const note of notes) printNote(`note: ${note}`);
-
-  const summary = await analyzeRichEvents(events, { settings, channelMap, backend }, (event, index, result) =>
+  const { channelMap, eventsOut, backend } = options;
+  const input = new RichInput({ hitPaths: [path], geometryPath: channelMap }, settings, (event, index, result) =>
     output?.writeJson(richEventLine(event, index, result)),
-  )
-    .catch((error: unknown) => {
-      output?.close(false);
-      throw error;
-    })
-    .finally(() => backend.dispose());
+  );
+  const inputs = [path, ...(channelMap === undefined ? [] : [channelMap])];
+  const output = eventsOut === undefined ? undefined : new LinesFile(eventsOut, inputs);
+  input.notes.push(...inputNotes(input.format, options));
+  for (const note of input.notes) printNote(`note: ${note}`);
+
+  const source = { kind: 'files' as const, hitPaths: [resolve(path)], geometryPath: channelMap && resolve(channelMap) };
+  const request = { pipeline: input.pipeline, source, settings, backend, trigger: RICH_BATCHING };
+  const ended = await analyzeHere(options, request, input, catchInterruption()).catch((error: unknown) => {
+    output?.close(false);
+    throw error;
+  });
   output?.close(true);
-  const lateNotes = resultNotes(summary, settings);
-  for (const note of lateNotes) printNote(`note: ${note}`);
-  const json = { format, finder: settings.finder, ...richJson(summary), notes: [...notes, ...lateNotes] };
+  for (const note of ended.notes.slice(input.notes.length)) printNote(`note: ${note}`);
+  const summary = { backend: ended.backend, ...input.tally.summary(ended.histograms) };
+  const json = { format: input.format, finder: settings.finder, ...richJson(summary), notes: ended.notes };
   printResult(options, json, () => richReport(summary, settings.finder));
 }
 

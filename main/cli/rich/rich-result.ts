@@ -1,7 +1,10 @@
-import { type SelectionFlag, FLAG_TITLES, SELECTION_FLAGS, type RichEventResult } from '../../../common/rich/rich.js';
-import type { RichFileSummary } from '../../analysis/rich/file-analysis.js';
+import { FLAG_TITLES, type RichEventResult, SELECTION_FLAGS, type SelectionFlag } from '../../../common/rich/rich.js';
+import type { BackendIdentity } from '../../../common/runs/trigger.js';
+import type { RichFileSummary } from '../../analysis/rich/file-tally.js';
 import type { FileEvent } from '../../formats/na62/open-rich-file.js';
 import { formatCount, formatTable } from '../terminal/output.js';
+
+type RichAnalysis = RichFileSummary & { backend: BackendIdentity };
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 const rounded = (value: number | null): number | null => (value === null ? null : Math.round(1000 * value) / 1000);
@@ -31,7 +34,7 @@ export function richEventLine(event: FileEvent, index: number, result: RichEvent
 const ringsOf = ({ ringCounts }: RichFileSummary): number =>
   ringCounts.reduce((sum, events, rings) => sum + events * rings, 0);
 
-export function richJson(summary: RichFileSummary): object {
+export function richJson(summary: RichAnalysis): object {
   const { backend, storedRings: stored } = summary;
   return {
     backend: backend.kind,
@@ -54,7 +57,7 @@ export function richJson(summary: RichFileSummary): object {
   };
 }
 
-export function richReport(summary: RichFileSummary, finder: string): string {
+export function richReport(summary: RichAnalysis, finder: string): string {
   const { backend, events, hits, ringCounts, medianRadiusMm, storedRings: stored } = summary;
   const ignored = `${formatCount(summary.unmappedHits)} unmapped and ${formatCount(summary.repeatedHits)} repeated`;
   return [

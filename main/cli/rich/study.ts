@@ -3,9 +3,9 @@ import { type RichSettings, ringFinderSchema, THESIS_CUTS } from '../../../commo
 import { type FinderFigures, finderSamples, measureFinder } from '../../analysis/rich/finder-study.js';
 import { MATCH_MM } from '../../analysis/rich/matching.js';
 import { type SelectionTable, selectionTables } from '../../analysis/rich/selection-study.js';
-import { DECAYS } from '../../simulation/rich/decays.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
 import { openBackend } from '../../dataplane/backends/open-backend.js';
+import { DECAYS } from '../../simulation/rich/decays.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
 import { formatCount, formatTable, printNote, printResult } from '../terminal/output.js';
 import { addRichOptions, type RichOptions, richSettingsOf } from './rich-options.js';
@@ -109,8 +109,7 @@ function addStudy(parent: Command, name: string, description: string, study: Stu
   });
 }
 
-export function addStudies(program: Command): void {
-  const study = program.command('study').description('measure reconstruction on simulated events');
+export function addStudies(study: Command): void {
   addStudy(
     study,
     'rich-selection',

@@ -6,7 +6,7 @@ import type { RunListing, RunRecord } from '../../../common/runs/runs.js';
 import { analysedShare, fullCount } from '../../../common/runs/sampling.js';
 import { figureTable } from '../terminal/figure-table.js';
 import { formatCount, formatTable } from '../terminal/output.js';
-import { summaryJson, triggerJson } from '../telescope/telescope-result.js';
+import { summaryJson, triggerJson } from '../review/analysis-json.js';
 
 const isoTime = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
 const countText = (count: number | null): string => (count === null ? 'no data' : formatCount(count));

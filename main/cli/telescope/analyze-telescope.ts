@@ -1,27 +1,18 @@
-import { accessSync, constants } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { type AnalysisRequest, analysisRequestSchema } from '../../../common/review/analysis.js';
-import { InputError } from '../../../common/text/errors.js';
+import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
 import {
   type AlignmentMethod,
   alignmentMethodSchema,
   telescopeSettingsSchema,
 } from '../../../common/telescope/telescope.js';
-import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
-import { writeGeometry } from '../../formats/corryvreckan/geometry.js';
+import { InputError } from '../../../common/text/errors.js';
 import { presetNames, setupPath } from '../../setup/load-setup.js';
-import { withCampaign } from '../engine/campaign.js';
-import { CommandFailure, EXIT } from '../terminal/exit.js';
-import { followAnalysis } from '../review/follow-analysis.js';
-import { catchInterruption } from '../terminal/interruption.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
-import { printResult } from '../terminal/output.js';
-import { Progress } from '../terminal/progress.js';
 import { repeated } from '../options/quantity-option.js';
 import { describeSettings, parseSettings, splitAssignment } from '../options/settings-text.js';
-import { telescopeReport } from './telescope-report.js';
-import { telescopeJson } from './telescope-result.js';
+import { analyzeAndReport } from '../review/analyze-and-report.js';
 
 const SETTING_GROUPS = { settings: telescopeSettingsSchema, trigger: triggerSettingsSchema };
 
@@ -72,52 +63,13 @@ function requestOf(files: string[], options: Options): AnalysisRequest {
       }),
       ...(options.set ?? []).map((text) => splitAssignment(text, '--set')),
     ]),
+    pipeline: 'telescope',
     backend: options.backend,
     align: options.align,
     alignmentMethod: options.alignmentMethod,
   });
   if (error) throw new InputError(error.issues[0].path.join('.'), error.issues[0].message, 'See --help');
   return request;
-}
-
-/** Fails before a long analysis rather than after it. */
-function checkFolderOf(outputPath: string): void {
-  try {
-    accessSync(dirname(resolve(outputPath)), constants.W_OK);
-  } catch {
-    throw new InputError(outputPath, 'its folder is missing or read-only', 'Create it, or change --geometry-out');
-  }
-}
-
-/** Carries out the request, and prints its result. */
-export async function analyzeTelescope(request: AnalysisRequest, options: Options): Promise<void> {
-  if (options.geometryOut) checkFolderOf(options.geometryOut);
-  const progress = new Progress();
-  const record = await withCampaign(options.data, async (campaign) => {
-    const interruption = catchInterruption();
-    const ended = await followAnalysis(campaign, request, progress, interruption).finally(() => progress.clear());
-    return { ...ended, wasInterrupted: interruption.aborted };
-  });
-
-  const { phase, error, alignment, geometry, damage = [] } = record.snapshot;
-  if (error) throw new CommandFailure(error.message, error.isInput ? EXIT.badInput : EXIT.failure);
-  printResult(options, telescopeJson(record), () => telescopeReport(record));
-
-  const unwritten = options.geometryOut ? ` ${options.geometryOut} was not written.` : '';
-  if (phase === 'stopped') {
-    const message = `Stopped early; analysis ${record.id} holds what was done.${unwritten}`;
-    throw new CommandFailure(message, record.wasInterrupted ? EXIT.interrupted : EXIT.failure);
-  }
-  if (alignment?.status === 'failed') {
-    throw new CommandFailure(
-      `Alignment failed: ${alignment.reason}\nThe result uses the geometry as given.${unwritten}`,
-    );
-  }
-  if (options.geometryOut && geometry) {
-    writeGeometry(geometry, options.geometryOut);
-  }
-  if (damage.length > 0)
-    throw new CommandFailure([...damage, 'The result holds what comes before.'].join('\n'), EXIT.badInput);
 }
 
 export function addAnalyzeTelescope(analyze: Command): void {
@@ -146,6 +98,6 @@ export function addAnalyzeTelescope(analyze: Command): void {
     .addHelpText('after', () => `\nSettings (defaults):\n${describeSettings(SETTING_GROUPS)}`)
     .action((files: string[]) => {
       const options = optionsOf<Options>(command);
-      return analyzeTelescope(requestOf(files, options), options);
+      return analyzeAndReport(requestOf(files, options), options);
     });
 }

@@ -1,14 +1,9 @@
-import { analysisOrigin } from '../../../common/runs/origin.js';
 import type {
-  AlignmentReport,
   EfficiencySummary,
   PlaneSummary,
   ResidualSummary,
   TelescopeSummary,
 } from '../../../common/telescope/telescope.js';
-import type { TriggerStatus } from '../../../common/runs/trigger.js';
-import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
-import { figureTable } from '../terminal/figure-table.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 
 const NO_DATA = 'no data';
@@ -55,43 +50,11 @@ function planeTables(planes: PlaneSummary[]): string[] {
   return [counts, `Residuals and efficiencies, unbiased: each plane is left out of finding and fitting\n${results}`];
 }
 
-function summarySections({ tracks, frames, showers, planes, cutFlow }: TelescopeSummary): string[] {
+export function describeSummary({ tracks, frames, showers, planes, cutFlow }: TelescopeSummary): string[] {
   const skipped = showers > 0 ? `; ${formatCount(showers)} showers were too large to reconstruct` : '';
   const sections = [`${formatCount(tracks)} tracks in ${formatCount(frames)} frames${skipped}`, ...planeTables(planes)];
   if (tracks > 0) return sections;
   const steps = formatTable([['Step', 'Frames'], ...cutFlow.map(({ step, frames }) => [step, formatCount(frames)])]);
   const advice = 'Check the geometry and --momentum, and try --align, --missing-planes or a wider --time-window.';
   return [...sections, `No tracks. The cut-flow shows where the frames were lost:\n${steps}\n${advice}`];
-}
-
-function triggerLines({ backend, accounts }: TriggerStatus): string[] {
-  const drops = accounts.flatMap(({ stage, unit, dropped }) =>
-    Object.entries(dropped)
-      .filter(([, count]) => count > 0)
-      .map(([reason, count]) => `Dropped at ${stage}: ${formatCount(count)} ${unit} (${reason})`),
-  );
-  const software = backend.software ? ', a software driver' : '';
-  return [`Back end: ${backend.kind.toUpperCase()} (${backend.adapter}${software})`, ...drops];
-}
-
-function alignmentLines({ status, method, iterations, notes }: AlignmentReport): string[] {
-  const outcome = status === 'running' ? 'unfinished' : status;
-  return [
-    `Alignment (${method}): ${outcome} after ${iterations.length} iterations`,
-    ...notes.map((note) => `  ${note}`),
-  ];
-}
-
-/** The result of a telescope analysis, for people. */
-export function telescopeReport({ id, snapshot }: CurrentAnalysis): string {
-  const { phase, elapsedS, trigger, alignment, summary, figures } = snapshot;
-  const heading = [
-    `Analysis ${id} (${analysisOrigin(snapshot)}): ${phase} after ${elapsedS.toFixed(1)} s`,
-    ...(trigger ? triggerLines(trigger) : []),
-    ...(alignment ? alignmentLines(alignment) : []),
-  ];
-  return [
-    heading.join('\n'),
-    ...(summary ? summarySections(summary) : [figures.length > 0 ? figureTable(figures) : 'Nothing was analysed.']),
-  ].join('\n\n');
 }

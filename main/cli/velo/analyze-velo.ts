@@ -1,22 +1,29 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import type { z } from 'zod';
+import { analysisRequestSchema } from '../../../common/review/analysis.js';
+import type { BackendChoice } from '../../../common/runs/trigger.js';
 import { InputError } from '../../../common/text/errors.js';
-import type { Alarm } from '../../../common/runs/trigger.js';
-import { fastVeloSettingsSchema, pixelVeloSettingsSchema, type VeloResult } from '../../../common/velo/velo.js';
-import { analyzeVelo, fileEvents, simulatedEvents, type VeloInput } from '../../analysis/velo/velo-analysis.js';
-import { pixelVeloPipeline } from '../../pipelines/velo/pixels/pipeline.js';
-import { fastVeloPipeline } from '../../pipelines/velo/strips/pipeline.js';
+import {
+  fastVeloSettingsSchema,
+  pixelVeloSettingsSchema,
+  type VeloResult,
+  type VeloSettings,
+} from '../../../common/velo/velo.js';
+import { fileEvents, simulatedEvents, type VeloEvents } from '../../analysis/velo/events.js';
+import { flaggedNotes, VeloInput } from '../../analysis/velo/input.js';
+import { VELO_BATCHING } from '../../analysis/velo/reconstruct.js';
 import { veloSimulationSchema } from '../../simulation/velo/simulation.js';
-import type { Pipeline } from '../../dataplane/pipeline.js';
-import { CommandFailure, EXIT } from '../terminal/exit.js';
+import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
+import { describeSettings, parseSettings, splitAssignment } from '../options/settings-text.js';
+import { analyzeHere } from '../review/analyze-here.js';
+import { CommandFailure } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
 import { LinesFile } from '../terminal/lines-file.js';
-import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
 import { printNote, printResult } from '../terminal/output.js';
-import { describeSettings, parseSettings, splitAssignment } from '../options/settings-text.js';
-import { veloJson, veloReport } from './velo-report.js';
+import { type VeloAnalysis, veloJson, veloReport } from './velo-report.js';
 
 const SETTING_GROUPS = { settings: pixelVeloSettingsSchema, simulation: veloSimulationSchema };
-const LISTED_FLAGS = 5;
 
 interface Options extends GlobalOptions {
   eventsOut?: string;
@@ -28,7 +35,7 @@ interface Options extends GlobalOptions {
 function workOf(
   files: string[],
   { simulate, set = [] }: Options,
-): { pipeline: Pipeline; events: (onNote: typeof printNote) => Iterable<VeloInput> } {
+): { source: z.input<typeof analysisRequestSchema>['source']; events: VeloEvents; settings: VeloSettings } {
   const { settings = {}, simulation = {} } = parseSettings(
     SETTING_GROUPS,
     set.map((text) => splitAssignment(text, '--set')),
@@ -40,17 +47,18 @@ function workOf(
       throw new InputError('--set', 'it names a setting of the simulator', 'Leave that out, or use --simulate N');
     }
     return {
-      pipeline: pixelVeloPipeline(pixelVeloSettingsSchema.parse(settings)),
-      events: (onNote) => fileEvents(files, onNote),
+      source: { kind: 'files', hitPaths: files.map((path) => resolve(path)) },
+      events: fileEvents(files),
+      settings: pixelVeloSettingsSchema.parse(settings),
     };
   }
   if (files.length > 0) throw new InputError('--simulate', 'the simulator makes its own events', 'Leave out the files');
   const world = veloSimulationSchema.parse(simulation);
-  const pipeline =
-    world.sensors === 'pixels'
-      ? pixelVeloPipeline(pixelVeloSettingsSchema.parse(settings))
-      : fastVeloPipeline(fastVeloSettingsSchema.parse(settings));
-  return { pipeline, events: () => simulatedEvents(world, simulate) };
+  return {
+    source: { kind: 'simulation', events: simulate, seed: world.seed, settings: world },
+    events: simulatedEvents(world, simulate),
+    settings: (world.sensors === 'pixels' ? pixelVeloSettingsSchema : fastVeloSettingsSchema).parse(settings),
+  };
 }
 
 function eventLine({ status, tracks, vertices }: VeloResult): object {
@@ -69,51 +77,34 @@ function eventLine({ status, tracks, vertices }: VeloResult): object {
   };
 }
 
-function* untilInterrupted(events: Iterable<VeloInput>, interruption: AbortSignal): Generator<VeloInput> {
-  for (const event of events) {
-    if (interruption.aborted) throw new CommandFailure('Interrupted; nothing was written.', EXIT.interrupted);
-    yield event;
-  }
-}
-
 async function run(files: string[], options: Options): Promise<void> {
-  const { pipeline, events } = workOf(files, options);
+  const { source, events, settings } = workOf(files, options);
   if (options.compare && options.backend === 'cpu') {
     throw new InputError('--compare', 'it sets the GPU beside the CPU', 'Leave out --backend cpu');
   }
   const interruption = catchInterruption();
+  const analyze = async (backend: BackendChoice, input: VeloInput): Promise<VeloAnalysis> => {
+    const request = { pipeline: input.pipeline, source, settings, backend, trigger: VELO_BATCHING };
+    const ended = await analyzeHere(options, request, input, interruption);
+    return { backend: ended.backend, ...input.tally, validation: ended.histograms };
+  };
+
   const lines = options.eventsOut === undefined ? undefined : new LinesFile(options.eventsOut, files);
-  const first = await analyzeVelo(
-    pipeline,
-    options.compare ? 'gpu' : options.backend,
-    untilInterrupted(
-      events((note) => printNote(`note: ${note}`)),
-      interruption,
-    ),
-    {
-      onResult: (result) => lines?.write(eventLine(result)),
-      onAlarm: ({ what }: Alarm) => printNote(`alarm: ${what}`),
-    },
-  ).catch((error: unknown) => {
+  const input = new VeloInput(events, settings, {
+    onResult: (result) => lines?.write(eventLine(result)),
+    onNote: (note) => printNote(`note: ${note}`),
+  });
+  const first = await analyze(options.compare ? 'gpu' : options.backend, input).catch((error: unknown) => {
     lines?.close(false);
     throw error;
   });
   lines?.close(true);
-  const again = untilInterrupted(
-    events(() => undefined),
-    interruption,
-  );
-  const cpu = options.compare ? await analyzeVelo(pipeline, 'cpu', again) : undefined;
+  const cpu = options.compare ? await analyze('cpu', new VeloInput(events, settings)) : undefined;
   printResult(options, { ...veloJson(first), ...(cpu && { cpu: veloJson(cpu) }) }, () =>
     veloReport(cpu ? [first, cpu] : [first]),
   );
-
-  const { flagged } = first;
-  if (flagged.length === 0) return;
-  const listed = flagged.slice(0, LISTED_FLAGS).map(({ name, status }) => `\n  ${name}: ${status}`);
-  throw new CommandFailure(
-    `Too large to reconstruct in full: ${flagged.length} of ${first.events} events. The others are complete.${listed.join('')}`,
-  );
+  const [flagged] = flaggedNotes(first);
+  if (flagged) throw new CommandFailure(flagged);
 }
 
 export function addAnalyzeVelo(analyze: Command): void {

@@ -1,9 +1,12 @@
 import { binCentre, type HistogramSet } from '../../../common/histograms/histogram.js';
+import type { BackendIdentity } from '../../../common/runs/trigger.js';
 import { fitGaussianCore } from '../../../common/statistics/gaussian-core.js';
 import type { VeloValidation } from '../../../common/velo/velo.js';
-import type { VeloAnalysis } from '../../analysis/velo/velo-analysis.js';
+import type { VeloTally } from '../../analysis/velo/input.js';
 import { validationOf } from '../../simulation/velo/validation-sums.js';
 import { formatCount, formatTable } from '../terminal/output.js';
+
+export type VeloAnalysis = VeloTally & { backend: BackendIdentity; validation: HistogramSet };
 
 const percent = (part: number, whole: number): string =>
   whole > 0 ? `${((100 * part) / whole).toFixed(2)} %` : 'no data';

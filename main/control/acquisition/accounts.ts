@@ -1,12 +1,12 @@
-import type { AcquisitionStatus, SourceAccount } from '../../../common/runs/acquisition.js';
 import type { AlarmCondition } from '../../../common/devices/devices.js';
+import type { AcquisitionStatus, SourceAccount } from '../../../common/runs/acquisition.js';
+import { TRACK_RATE_FIGURE } from '../../../common/runs/figures.js';
 import { analysedShare, fullCount, withAnalysedShare } from '../../../common/runs/sampling.js';
 import { sum } from '../../../common/statistics/sum.js';
-import type { DataLink } from '../../dataplane/data-link.js';
-import { TRACK_RATE_FIGURE } from '../../pipelines/telescope/figures.js';
 import type { ReceiverReport } from '../../dataplane/receive/receiver.js';
-import type { ReconstructionReport } from './reconstruction-run.js';
 import type { RecorderReport } from '../../dataplane/record/recorder.js';
+import type { DataLink } from '../../dataplane/data-link.js';
+import type { ReconstructionReport } from './reconstruction-run.js';
 
 /** What the threads last said about a run. */
 export interface RunReports {

@@ -1,5 +1,5 @@
-import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
-import { RunReplay } from '../../analysis/run-replay.js';
+import { RunInput } from '../../analysis/run-input.js';
+import { runPass } from '../../analysis/runner.js';
 import { planeImage } from '../../devices/mupix/plane-image.js';
 import { MupixEncoder } from '../../formats/mupix/encoder.js';
 import { HEADER, SCINTILLATOR_HIT_WORD } from '../../formats/mupix/packet.js';
@@ -75,12 +75,11 @@ export const storedPackets = (path) => Array.from(readPackets(path), ({ bytes })
 
 /** On the CPU, in batches of another size than any run's. */
 export async function replay(rawPath, overrides = {}) {
-  const run = new RunReplay({ kind: 'run', rawPath, ...overrides });
-  const options = { backend: await openBackend('cpu'), settings: triggerSettingsSchema.parse({ batchEvents: 77 }) };
-  const { trigger, pipeline } = run.createPass(options, undefined, () => {});
-  await trigger.run();
-  const { histograms, detectorTimeS } = trigger;
-  return { histograms, summary: pipeline.summarise(histograms, detectorTimeS), notes: run.notes };
+  const input = new RunInput({ kind: 'run', rawPath, ...overrides });
+  const pass = await input.createPass({});
+  const options = { backend: await openBackend('cpu'), settings: { batchEvents: 77 } };
+  const { histograms, detectorTimeS } = await runPass(pass, options);
+  return { histograms, summary: pass.last.summarise(histograms, detectorTimeS), notes: input.notes };
 }
 
 /** The ids of those that differ in any bin. */

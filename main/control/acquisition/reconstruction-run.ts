@@ -1,19 +1,18 @@
-import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
 import type { AlarmCondition } from '../../../common/devices/devices.js';
-import { messageOf } from '../../../common/text/errors.js';
+import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { Address } from '../../dataplane/data-link.js';
-import { telescopeFigures } from '../../pipelines/telescope/figures.js';
+import { messageOf } from '../../../common/text/errors.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
-import { nowMs } from '../../runtime/clock.js';
-import { PacketRing } from '../../dataplane/rings/packet-ring.js';
-import type { DecidedBatch } from '../../dataplane/pipeline.js';
 import { Trigger } from '../../dataplane/batch/trigger.js';
+import type { DecidedBatch } from '../../dataplane/pipeline.js';
+import { DECIDED_LINK } from '../../dataplane/record/recorder.js';
+import { PacketRing } from '../../dataplane/rings/packet-ring.js';
 import { DecisionLink } from '../../dataplane/send/decision-link.js';
+import type { Address } from '../../dataplane/data-link.js';
 import type { LivePipeline, Selector } from '../../pipelines/live-pipeline.js';
 import { changedPipeline, livePipeline } from '../../pipelines/live-pipelines.js';
-import { DECIDED_LINK } from '../../dataplane/record/recorder.js';
+import { nowMs } from '../../runtime/clock.js';
 import type { ShadowCheck } from './shadow-check.js';
 
 const DECISION_PERIOD_MS = 20;
@@ -123,7 +122,7 @@ export class ReconstructionRun {
     return {
       trigger: trigger.status(),
       summary: summary ?? null,
-      figures: summary ? telescopeFigures(summary) : [],
+      figures: summary ? this.live.figures(trigger.histograms, trigger.detectorTimeS, summary) : [],
       detectorTimeS: trigger.detectorTimeS,
       shadowCheck: shadow ? { batches: shadow.batches, disagreements: shadow.disagreements } : null,
       conditions: [
@@ -139,11 +138,15 @@ export class ReconstructionRun {
     const { input, results } = batch;
     if (this.decisions) this.live.respond?.(batch, this.decisions.send);
     this.selection?.select(input, results);
-    const event = nowMs() >= this.nextDisplayMs && this.live.display?.(input, results);
-    if (event) [this.event, this.nextDisplayMs] = [event, nowMs() + DISPLAY_PERIOD_MS];
+    if (nowMs() >= this.nextDisplayMs) this.showEventOf(input, results);
     if (trigger.backend.identity.kind === 'gpu' && trigger.decidedEvents >= inUse.fromEvent) {
       this.shadow?.offer(input, results, inUse.setup);
     }
+  }
+
+  private showEventOf(input: Uint32Array, results: Uint32Array): void {
+    const [event] = this.live.display?.(input, results) ?? [];
+    if (event) [this.event, this.nextDisplayMs] = [event, nowMs() + DISPLAY_PERIOD_MS];
   }
 
   /** A packet or a hit that was dropped on the way has not been decided on, and neither has what a faulty GPU saw. */

@@ -1,9 +1,10 @@
 import type { Setup } from '../../../common/setup/setup.js';
+import { triggerFor } from '../../analysis/runner.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
-import { nowMs } from '../../runtime/clock.js';
+import type { Trigger } from '../../dataplane/batch/trigger.js';
 import { PacketRing } from '../../dataplane/rings/packet-ring.js';
-import { Trigger } from '../../dataplane/batch/trigger.js';
 import { livePipeline } from '../../pipelines/live-pipelines.js';
+import { nowMs } from '../../runtime/clock.js';
 
 const RING_BYTES = 2 ** 22;
 const WARM_UP_MS = 800;
@@ -26,18 +27,19 @@ export async function warmUp(setup: Setup, backend: Backend): Promise<void> {
     }
   };
   let endMs = Infinity;
-  const trigger: Trigger = new Trigger({
-    pipeline,
-    backend,
-    source: ring,
-    settings: setup.trigger,
-    onResults(input, results, batch) {
-      pipeline.respond?.(batch, () => undefined);
-      if (trigger.decidedEvents === 0) pipeline.display?.(input, results);
-      if (nowMs() < endMs) offer(BURST_PACKETS);
-      else ring.close();
+  const trigger: Trigger = triggerFor(
+    { pipeline, source: ring },
+    {
+      backend,
+      settings: setup.trigger,
+      onResults(input, results, batch) {
+        pipeline.respond?.(batch, () => undefined);
+        if (trigger.decidedEvents === 0) pipeline.display?.(input, results)[Symbol.iterator]().next();
+        if (nowMs() < endMs) offer(BURST_PACKETS);
+        else ring.close();
+      },
     },
-  });
+  );
   await trigger.prepare();
   trigger.status();
   endMs = nowMs() + WARM_UP_MS;

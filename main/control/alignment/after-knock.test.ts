@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { presetWith, SimulatedShift } from '../alarms/simulated-shift.fixture.js';
 import { withAlignment } from './constants.js';
 import { telescopeSetupOf } from '../../pipelines/telescope/live-telescope.js';
-import { decodedHits } from '../../pipelines/telescope/offline/decoded-hits.js';
+import { decodedHits } from '../../pipelines/telescope/decoded-hits.js';
 import { alignTelescope } from '../../pipelines/telescope/alignment/align.js';
 import { HIT_PACKET_INPUT } from '../../pipelines/telescope/pipeline.js';
 

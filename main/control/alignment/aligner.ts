@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../../../common/text/errors.js';
 import type { AlignmentVersion } from '../../../common/runs/runs.js';
 import { geometryOf, modeOf, type Setup } from '../../../common/setup/setup.js';
 import type { AlignmentReport } from '../../../common/telescope/telescope.js';
-import { alignRunOnThread, type RunAlignmentTask } from '../../pipelines/telescope/offline/alignment-thread.js';
+import { messageOf } from '../../../common/text/errors.js';
 import type { Acceptance, AcceptanceStore } from '../../campaign/store/acceptance-store.js';
 import type { SetupStore } from '../../campaign/store/setup-store.js';
+import { definitionOf } from '../../pipelines/definitions.js';
+import type { RunAlignmentTask } from '../../pipelines/pixel-planes.js';
 import type { Catalogue } from '../catalogue.js';
 import type { ClearedPlots } from '../cleared-plots.js';
 import type { Announce } from '../monitor.js';
@@ -60,14 +61,16 @@ export class Aligner {
     if (run === 0) throw new Refusal('wrong-state', 'There is no run to align on. Take some data first.');
     const { files, setupName, setupVersion } = catalogue.get(run);
     const recorded = this.setupAt(setupVersion);
-    if (recorded.pipeline.kind !== 'telescope') throw new Refusal('wrong-state', `Run ${run} is not of a telescope.`);
+    const { title, planes } = definitionOf(recorded.pipeline.kind);
+    if (!planes?.alignment) throw new Refusal('wrong-state', `Run ${run} (${title}) has nothing to align.`);
     if (files.length === 0) throw new Refusal('wrong-state', `Run ${run} has no raw file. Choose another run.`);
     const setup = runs.isActive && runs.current?.number === run ? setups.current.setup : undefined;
     const before = geometryOf(setup ?? recorded);
     const blank = { notes: [], hotPixels: [], iterations: [], before, after: before };
     this.fit = { run, report: { status: 'running', method: task.method, ...blank }, stopping: new AbortController() };
     const rawPath = join(catalogue.folder.root, files[0]);
-    this.fit.ended = this.follow(this.fit, { ...task, rawPath, setup }, { author, setupName, run });
+    const reports = planes.alignment.fitRun({ ...task, rawPath, setup }, this.fit.stopping.signal);
+    this.fit.ended = this.follow(this.fit, reports, { author, setupName, run });
   }
 
   /** A cancelled fit is not stored. */
@@ -147,13 +150,13 @@ export class Aligner {
 
   private async follow(
     fit: NonNullable<typeof this.fit>,
-    task: RunAlignmentTask,
+    reports: AsyncIterable<AlignmentReport>,
     origin: Pick<AlignmentVersion, 'author' | 'setupName' | 'run'>,
   ): Promise<void> {
     const { setupStore, announce } = this.parts;
     const { signal } = fit.stopping;
     try {
-      for await (const report of alignRunOnThread(task, signal)) fit.report = report;
+      for await (const report of reports) fit.report = report;
     } catch (error) {
       fit.report = { ...fit.report, status: 'failed', reason: messageOf(error) };
     }

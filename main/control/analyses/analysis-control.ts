@@ -1,19 +1,21 @@
 import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
+import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../../common/review/analysis.js';
 import { isRemovable } from '../../../common/review/removal.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
-import { messageOf } from '../../../common/text/errors.js';
-import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { AlignmentMethod } from '../../../common/telescope/telescope.js';
-import { type AnalysisJob, firstSnapshot } from '../../analysis/analysis-job.js';
+import { messageOf } from '../../../common/text/errors.js';
+import type { AnalysisJob } from '../../analysis/analysis-job.js';
+import { completeRequest } from '../../analysis/analysis-settings.js';
+import { firstSnapshot } from '../../analysis/first-snapshot.js';
 import type { AnalysisEntry, AnalysisStore } from '../../campaign/store/analysis-store.js';
 import type { Histogram } from '../../campaign/store/histogram-table.js';
+import { definitionOf } from '../../pipelines/definitions.js';
 import { softwareVersion } from '../../runtime/version.js';
 import { Refusal } from '../refusal.js';
 
-export type Job = Pick<AnalysisJob, 'histograms' | 'finished' | 'align' | 'stop'> & {
-  events?: readonly DisplayedEvent[];
+export type Job = Pick<AnalysisJob, 'histograms' | 'events' | 'finished' | 'align' | 'stop'> & {
   on(event: 'snapshot', listener: (snapshot: AnalysisSnapshot) => void): unknown;
 };
 
@@ -55,11 +57,12 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     this.setMaxListeners(0);
   }
 
-  start(request: AnalysisRequest): { id: number } {
+  start(given: AnalysisRequest): { id: number } {
     if (this.isClosed) throw new Refusal('wrong-state', 'The engine is shutting down.');
     if (this.running) {
       throw new Refusal('busy', `Analysis ${this.running.id} is still running. Stop it, or wait for it to end.`);
     }
+    const request = completeRequest(given);
     const id = this.store.begin(request, softwareVersion);
     this.log.info({ id, request }, 'analysis started');
     const job = (this.job = this.createJob(request));
@@ -79,11 +82,19 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     await Promise.all([this.job?.stop(), this.stored]);
   }
 
-  /** Aligns the running analysis; one that has ended is repeated, with alignment, as a new one. */
-  align(method: AlignmentMethod): { id: number } {
-    if (!this.current) throw new Refusal('wrong-state', 'There is nothing to align. Start an analysis first.');
-    const { id, request, snapshot } = this.current;
-    if (!this.running) return this.start({ ...request, align: true, alignmentMethod: method });
+  /** By default the running analysis, else the last that this engine ran. Refuses one that has nothing to align. */
+  toAlign(id = this.current?.id): AnalysisRecord {
+    if (id === undefined) throw new Refusal('wrong-state', 'There is nothing to align. Start an analysis first.');
+    const record = this.get(id);
+    const { pipeline } = record.snapshot;
+    if (pipeline !== '' && definitionOf(pipeline).planes?.alignment) return record;
+    const reason = pipeline === '' ? 'has not read its run' : `(${definitionOf(pipeline).title}) has nothing to align`;
+    throw new Refusal('wrong-state', `Analysis ${id} ${reason}.`);
+  }
+
+  /** Aligns the analysis if it is running; one that has ended is repeated, with alignment, as a new one. */
+  align(method: AlignmentMethod, { id, request, snapshot }: CurrentAnalysis = this.toAlign()): { id: number } {
+    if (this.running?.id !== id) return this.start({ ...request, align: true, alignmentMethod: method });
     if (snapshot.phase === 'aligning') throw new Refusal('busy', `Analysis ${id} is aligning already.`);
     this.job?.align(method);
     return { id };

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { analysisRequestSchema } from '../../../common/review/analysis.js';
 import { geometrySchema } from '../../../common/geometry/geometry.js';
 import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
-import { firstSnapshot } from '../../analysis/analysis-job.js';
+import { firstSnapshot } from '../../analysis/first-snapshot.js';
 
 export const simulationRequest = analysisRequestSchema.parse({ source: { kind: 'simulation' } });
 
@@ -48,6 +48,7 @@ export function filledHistograms() {
 /** Stands in for the analysis thread: the test says what it reports and when it ends. */
 export class FakeJob extends EventEmitter {
   histograms = filledHistograms();
+  events = [];
   alignments = [];
 
   constructor(request) {

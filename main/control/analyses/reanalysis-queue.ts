@@ -1,9 +1,10 @@
-import { messageOf, sentences } from '../../../common/text/errors.js';
 import type { Reanalyses, Reanalysis, ReanalysisQueueStatus } from '../../../common/review/review.js';
 import type { BackendChoice } from '../../../common/runs/trigger.js';
-import type { AnalysisControl } from './analysis-control.js';
-import { planReanalysis } from '../../campaign/review/reanalysis.js';
+import type { AlignmentMethod } from '../../../common/telescope/telescope.js';
+import { messageOf, sentences } from '../../../common/text/errors.js';
+import { alignedDescription, narrowedSettings, planReanalysis } from '../../campaign/review/reanalysis.js';
 import type { StoredResults } from '../../campaign/review/stored-results.js';
+import type { AnalysisControl } from './analysis-control.js';
 
 const MAX_RUNS_NAMED = 20;
 
@@ -40,6 +41,21 @@ export class ReanalysisQueue {
     const { id } = this.analyses.start({ ...request, backend: this.backend });
     this.stored.noteReanalysis(id, wanted.run, description);
     return { id, description };
+  }
+
+  /** Aligns an analysis. A re-analysis stays one of its run. */
+  align(method: AlignmentMethod, analysisId?: number): { id: number } {
+    const record = this.analyses.toAlign(analysisId);
+    const { request } = record;
+    const link = this.stored.reanalysisOf(record.id);
+    if (!link || request.source.kind !== 'run') return this.analyses.align(method, record);
+    const narrowed = narrowedSettings(record.snapshot.pipeline, this.stored.settingsOf(record));
+    const settings = { ...request.source.settings, ...narrowed };
+    const source = Object.keys(narrowed).length > 0 ? { ...request.source, settings } : request.source;
+    const aligned = { ...request, source, settings: { ...request.settings, ...narrowed } };
+    const { id } = this.analyses.align(method, { ...record, request: aligned });
+    this.stored.noteReanalysis(id, link.run, alignedDescription(link.description));
+    return { id };
   }
 
   /** Throws if the first run cannot be analysed in this way. `id` is that of its analysis, if it has started. */

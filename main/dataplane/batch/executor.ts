@@ -1,11 +1,12 @@
-import { messageOf } from '../../../common/text/errors.js';
 import type { Alarm } from '../../../common/runs/trigger.js';
+import { messageOf } from '../../../common/text/errors.js';
+import { nowMs } from '../../runtime/clock.js';
 import type { Backend } from '../backends/backend.js';
+import { CpuBackend } from '../backends/cpu-backend.js';
+import { RecoverableBackend } from '../backends/recoverable-backend.js';
+import type { BatchShape, Pipeline } from '../pipeline.js';
 import { BatchRing } from './batch-ring.js';
 import type { BatchSlot } from './batch-slot.js';
-import { nowMs } from '../../runtime/clock.js';
-import { CpuBackend } from '../backends/cpu-backend.js';
-import type { BatchShape, Pipeline } from '../pipeline.js';
 
 const MIN_RING_WORDS = 2 ** 24;
 const DRAIN_PERIOD_MS = 200;
@@ -25,24 +26,29 @@ export class Executor {
   /** Of the batches that the totals hold. */
   detectorTimeS: number | null = null;
   private readonly ring: BatchRing;
+  private readonly device: RecoverableBackend;
   private kept: KeptBatch[] = [];
   private isDraining = false;
   private lastDrainMs = nowMs();
   private fault: { error: unknown } | undefined;
 
   constructor(
-    public backend: Backend,
-    private pipeline: Pipeline,
+    backend: Backend,
     private readonly totals: Float64Array,
     maxBatchWords: number,
     batchesInFlight: number,
     private readonly onAlarm: (alarm: Alarm) => void,
   ) {
+    this.device = new RecoverableBackend(backend);
     this.ring = new BatchRing(
       Math.max(MIN_RING_WORDS, (batchesInFlight + 3) * maxBatchWords),
       maxBatchWords,
       backend.readsInPlace,
     );
+  }
+
+  get backend(): Backend {
+    return this.device.current;
   }
 
   /** Every batch submitted has its results, and is in the totals. */
@@ -55,9 +61,8 @@ export class Executor {
   }
 
   /** Only while settled. */
-  async load(pipeline: Pipeline): Promise<void> {
-    this.pipeline = pipeline;
-    await this.backend.load(pipeline, this.totals);
+  load(pipeline: Pipeline): Promise<void> {
+    return this.device.load(pipeline, this.totals);
   }
 
   /** Pages are otherwise taken as batches first reach them, which costs those batches time. */
@@ -119,10 +124,8 @@ export class Executor {
 
   private async moveToCpu(error: unknown): Promise<void> {
     const lost = this.backend;
-    this.backend = new CpuBackend();
     this.fault = undefined;
     this.isDraining = false;
-    lost.dispose();
     this.onAlarm({
       code: 'gpu-lost',
       severity: 'error',
@@ -130,10 +133,10 @@ export class Executor {
       remedy: 'Watch for deadline misses and drops. Check the GPU driver; the next start tries the GPU again.',
       sinceMs: Date.now(),
     });
-    await this.backend.load(this.pipeline, this.totals);
-    for (const { input, shape, slot } of this.kept) {
-      await this.backend.run(slot ?? { input, scratchWords: 0, results: new Uint32Array(shape.resultWords) });
-    }
+    const unsummed = this.kept.map(
+      ({ input, shape, slot }) => slot ?? { input, scratchWords: 0, results: new Uint32Array(shape.resultWords) },
+    );
+    await this.device.recover(error, unsummed);
     if (this.kept.length > 0) this.release(this.kept.length);
   }
 }

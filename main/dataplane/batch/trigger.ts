@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
 import type { Alarm, StageAccount, TriggerSettings, TriggerStatus } from '../../../common/runs/trigger.js';
-import type { Backend } from '../backends/backend.js';
-import { BatchSlot } from './batch-slot.js';
 import { nowMs, sleepMs } from '../../runtime/clock.js';
-import { Executor } from './executor.js';
 import { collectYoungGarbage } from '../../runtime/garbage.js';
-import { LatencyAccount } from './latency.js';
-import type { PacketSource } from '../rings/packet-source.js';
+import type { Backend } from '../backends/backend.js';
 import type { DecidedBatch, EventBuilder, Pipeline } from '../pipeline.js';
+import type { PacketSource } from '../rings/packet-source.js';
+import { BatchSlot } from './batch-slot.js';
+import { Executor } from './executor.js';
+import { LatencyAccount } from './latency.js';
 
 /** The longest that the loop reads or sleeps before it lets the thread's other work run. */
 const TURN_MS = 5;
@@ -80,9 +80,7 @@ export class Trigger {
       () => new BatchSlot(settings.batchEvents, options.source.isReplay),
     );
     const maxBatchWords = pipeline.maxInputWords(settings.batchEvents);
-    this.executor = new Executor(backend, pipeline, totals, maxBatchWords, this.maxInFlight, (alarm) =>
-      options.onAlarm?.(alarm),
-    );
+    this.executor = new Executor(backend, totals, maxBatchWords, this.maxInFlight, (alarm) => options.onAlarm?.(alarm));
     if (settings.lowLatency) this.executor.takeMemory();
     this.nextPipeline = pipeline;
   }

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
-import { InputError } from '../../../common/text/errors.js';
 import { sum } from '../../../common/statistics/sum.js';
+import { InputError } from '../../../common/text/errors.js';
 import { checkOneFilePerPlane, type HitFormat } from '../hit-format.js';
 import { isText } from '../text-file.js';
-import { readCsvHeader } from './csv-header.js';
+import { readCsvHeader, simplified } from './csv-header.js';
 import { CsvHitReader } from './csv-hit-reader.js';
 import { rowBlocks } from './csv-rows.js';
 import { ExactClock } from './exact-clock.js';
@@ -11,6 +11,12 @@ import { ExactClock } from './exact-clock.js';
 /** A hit to a row, in any order, in one file or several. */
 export const csvHits: HitFormat = {
   name: 'CSV',
+  checkHeads(paths) {
+    const [{ plane, names, column }] = paths.map(readCsvHeader);
+    // Without a plane, a lone table of x and y is one of positions rather than of pixels.
+    if (paths.length > 1 || plane !== undefined || simplified(names[column]) !== 'x') return;
+    throw new InputError(paths[0], 'it has no column "plane"', 'Add one, or choose one file for each plane');
+  },
   recognises: isText,
   async read(paths, reading) {
     const headers = paths.map(readCsvHeader);

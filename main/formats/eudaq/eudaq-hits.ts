@@ -1,10 +1,10 @@
-import { InputError } from '../../../common/text/errors.js';
 import { buildingSchema } from '../../../common/devices/eudaq.js';
+import { InputError } from '../../../common/text/errors.js';
 import type { HitFormat, HitReading } from '../hit-format.js';
 import { loadUserDecoder } from './decoders/user-decoder.js';
-import { type EudaqEvent, RAW_EVENT_CLASS } from './event.js';
 import { EventDecoder } from './event-decoder.js';
 import { EventFile } from './event-file.js';
+import { type EudaqEvent, RAW_EVENT_CLASS } from './event.js';
 import { MissingEvents } from './missing-events.js';
 import { faultsOf } from './stream.js';
 import { Synchroniser } from './synchroniser.js';
@@ -89,6 +89,7 @@ async function readRun(
 /** EUDAQ2's native files. Those of one run are built into common events; runs follow each other. */
 export const eudaqHits: HitFormat = {
   name: 'EUDAQ2 .raw',
+  usesDecoders: true,
   recognises: (head) => head.length >= 4 && head.readUInt32LE(0) === RAW_EVENT_CLASS,
   async read(paths, reading) {
     const userDecoders = Object.entries(reading.decoders).map(([path, source]) => loadUserDecoder(source, path));

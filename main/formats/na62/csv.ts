@@ -36,6 +36,10 @@ function eventIdOf(table: CsvTable<keyof typeof COLUMNS>): number | bigint {
   throw new BadCell('is not a whole number', 'Correct or remove the line');
 }
 
+export function checkRichCsvHeader(path: string): void {
+  new CsvTable(path, COLUMNS);
+}
+
 /**
  * Rows of `event,x_mm,y_mm`; a row without a position stands for an event without hits. Events keep the file's order,
  * unless their rows are scattered: then they are gathered and sorted by number.

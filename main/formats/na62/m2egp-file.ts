@@ -36,14 +36,15 @@ function faultAt(bytes: Buffer, start: number): string | undefined {
 }
 
 /** Merged events back to back. The whole file is checked before the first event is read. */
-export function readM2egpFile(bytes: Buffer, place: string): Iterable<M2egpEvent> {
-  for (let start = 0, event = 0; start < bytes.length; start += eventBytes(bytes[start + AT.hits]), event++) {
+export function readM2egpFile(bytes: Buffer, place: string): Iterable<M2egpEvent> & { length: number } {
+  let event = 0;
+  for (let start = 0; start < bytes.length; start += eventBytes(bytes[start + AT.hits]), event++) {
     const fault = faultAt(bytes, start);
     if (fault === undefined) continue;
     const remedy = `Copy the file again${start > 0 ? `, or cut it to ${start} bytes to read the events before` : ''}`;
     throw new InputError(`${place}, byte ${start}`, `M2EGP event ${event} ${fault}`, remedy);
   }
-  return eventsOf(bytes);
+  return { length: event, [Symbol.iterator]: () => eventsOf(bytes) };
 }
 
 function* eventsOf(bytes: Buffer): Generator<M2egpEvent, void> {

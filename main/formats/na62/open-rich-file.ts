@@ -1,8 +1,8 @@
-import { closeSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, readFileSync } from 'node:fs';
 import { InputError } from '../../../common/text/errors.js';
 import { openInput, readHead } from '../input-file.js';
 import { isText } from '../text-file.js';
-import { readRichCsv } from './csv.js';
+import { checkRichCsvHeader, readRichCsv } from './csv.js';
 import { readM2egpFile, startsWithM2egp } from './m2egp-file.js';
 import { readMgpFile, startsWithMgp } from './mgp-file.js';
 
@@ -17,7 +17,7 @@ export type FileEvent = { id?: number | bigint; timestamp?: number; level0?: num
 
 export interface RichFile {
   format: RichFormat;
-  events: Iterable<FileEvent>;
+  events: Iterable<FileEvent> & { length: number };
   notes: string[];
 }
 
@@ -36,13 +36,18 @@ function formatOf(head: Buffer, path: string): RichFormat {
   throw new InputError(`${path}, byte 0`, problem, 'Give M2EGP or MGP bytes, or a CSV of event,x_mm,y_mm');
 }
 
+/** The format, by the file's beginning. Throws if it holds no RICH events. */
+export function recogniseRichFile(path: string): RichFormat {
+  const format = formatOf(readHead(path, HEAD_BYTES), path);
+  if (format === 'csv') checkRichCsvHeader(path);
+  return format;
+}
+
 /** Tells the format from the contents. Any fault in the file is thrown here, before the first event. */
 export function openRichFile(path: string): RichFile {
   const { descriptor, sizeBytes } = openInput(path);
   try {
-    const head = Buffer.alloc(Math.min(sizeBytes, HEAD_BYTES));
-    readSync(descriptor, head, 0, head.length, 0);
-    const format = formatOf(head, path);
+    const format = formatOf(readHead(path, HEAD_BYTES), path);
     if (sizeBytes > MAX_FILE_BYTES[format]) {
       const limit = `${Math.round(MAX_FILE_BYTES[format] / 2 ** 20)} MiB`;
       throw new InputError(path, `${format.toUpperCase()} files may have up to ${limit}`, 'Split it between events');

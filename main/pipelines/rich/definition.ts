@@ -1,19 +1,20 @@
-import { InputError } from '../../../common/text/errors.js';
-import { richLiveSchema, type RichLiveSettings } from '../../../common/rich/rich-live.js';
 import { builtInChannelMap, type ChannelMap } from '../../../common/rich/rich-lattice.js';
+import { richLiveSchema, type RichLiveSettings } from '../../../common/rich/rich-live.js';
+import { richSettingsSchema } from '../../../common/rich/rich.js';
 import type { Setup } from '../../../common/setup/setup.js';
+import { InputError } from '../../../common/text/errors.js';
 import { readChannelMap } from '../../formats/na62/channel-map.js';
 import type { PipelineDefinition } from '../pipeline-definition.js';
 import { MAX_LINKS } from './building/batch-layout.js';
-import { EventReader } from './building/event-reader.js';
 import type { LinkFormat } from './building/link-decoder.js';
 import { LinkMerger, mergedInputWords } from './building/link-merger.js';
 import { SPILL_PROFILE, SpillProfile } from './building/spill-profile.js';
-import { NO_POSITION_MM } from './layout.js';
-import { channelPositionsMm, richPipeline } from './pipeline.js';
-import { compareDecisions, displayedEvent, richFigures } from './live/monitoring.js';
-import { warmUpMgp } from './live/warm-up.js';
+import { compareDecisions, richMonitoring } from './live/monitoring.js';
 import { richResponder } from './live/responder.js';
+import { warmUpMgp } from './live/warm-up.js';
+import { checkRadii, richPipeline } from './pipeline.js';
+import { ringTable } from './ring-table.js';
+import { richService } from './service.js';
 
 /** Enough to find one with a ring for the display. */
 const DETAILED_EVENTS = 4;
@@ -36,18 +37,22 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
   title: 'RICH rings',
   schema: richLiveSchema,
   linkFormats: ['mgp', 'm2egp'],
-  parts: { simulation: 'main/simulation/rich/declaration.js' },
   runColumns: ['events', 'condition.accepted'],
   trendedFigures: ['hits_per_event', 'rings_per_event', 'condition.accepted'],
-  create(settings, setup) {
-    if (settings.minRadiusMm >= settings.maxRadiusMm) {
-      throw new InputError('pipeline.min_radius', 'it is not below max_radius, so no ring fits', 'Widen the range');
-    }
-    const reconstruction = { settings, channelMap: channelMapOf(settings, setup), detailedEvents: DETAILED_EVENTS };
-    const merging = { ...linksOf(setup), linkTimeoutMs: settings.linkTimeoutMs, detailedEvents: DETAILED_EVENTS };
-    const positionsMm = channelPositionsMm(reconstruction.channelMap, settings);
-    const reader = new EventReader(positionsMm);
-    const pmtsMm = [...positionsMm].filter((mm) => mm !== NO_POSITION_MM).map(Math.round);
+  offlineSchema: richSettingsSchema,
+  keySettings: ['finder'],
+  tables: { rings: ringTable },
+  service: richService,
+  parts: {
+    simulation: 'main/simulation/rich/declaration.js',
+    analysis: 'main/analysis/rich/declaration.js',
+    commands: 'main/cli/rich/declaration.js',
+  },
+  create(settings, setup, options) {
+    checkRadii(settings);
+    const detailedEvents = options?.isDetailed ? Infinity : DETAILED_EVENTS;
+    const reconstruction = { settings, channelMap: channelMapOf(settings, setup), detailedEvents };
+    const merging = { ...linksOf(setup), linkTimeoutMs: settings.linkTimeoutMs, detailedEvents };
     const pipeline = richPipeline(reconstruction);
     // Merged events are taken in their order of arrival, with no clock.
     const hasClock = merging.format === 'mgp';
@@ -58,9 +63,8 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
       createBuilder: (histograms) =>
         new LinkMerger(merging, new SpillProfile(histograms?.find(SPILL_PROFILE.id)?.bins)),
       warmUpPackets: hasClock ? () => warmUpMgp(merging.links) : undefined,
-      figures: richFigures,
+      ...richMonitoring(reconstruction),
       compare: compareDecisions,
-      display: (input, results) => displayedEvent(reader, pmtsMm, input, results),
       respond: settings.parasitic ? undefined : richResponder(settings.latePolicy, setup.trigger.deadlineMs),
     };
   },

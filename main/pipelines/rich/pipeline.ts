@@ -1,5 +1,6 @@
-import type { RichSettings } from '../../../common/rich/rich.js';
 import { builtInChannelMap, type ChannelMap, focalPlanePositions } from '../../../common/rich/rich-lattice.js';
+import type { RichSettings } from '../../../common/rich/rich.js';
+import { InputError } from '../../../common/text/errors.js';
 import type { Pipeline } from '../../dataplane/pipeline.js';
 import { maxInputWords, RichEventBuilder } from './building/builder.js';
 import { richCpuKernel } from './cpu/kernel.js';
@@ -17,6 +18,11 @@ export interface RichSetup {
 
 export function channelPositionsMm(channelMap: ChannelMap, settings: RichSettings): Float32Array {
   return focalPlanePositions(channelMap, settings).map((mm) => (Number.isNaN(mm) ? NO_POSITION_MM : mm));
+}
+
+export function checkRadii({ minRadiusMm, maxRadiusMm }: RichSettings): void {
+  if (minRadiusMm < maxRadiusMm) return;
+  throw new InputError('pipeline.min_radius', 'it is not below max_radius, so no ring fits', 'Widen the range');
 }
 
 /** Finds Cherenkov rings in NA62's RICH, and selects K⁺ → π⁻μ⁺μ⁺. */

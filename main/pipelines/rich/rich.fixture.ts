@@ -3,7 +3,7 @@ import { type RichEventResult, type RichSettings, richSettingsSchema } from '../
 import { openBackend } from '../../dataplane/backends/open-backend.js';
 import type { RichEvent } from './building/event-packet.js';
 import type { RichSetup } from './pipeline.js';
-import { reconstructEvents } from './reconstruct.js';
+import { reconstructEvents } from '../../analysis/rich/reconstruct.js';
 
 export async function reconstruct(
   kind: 'cpu' | 'gpu',

@@ -2,11 +2,14 @@ import { telescopeSettingsSchema } from '../../../common/telescope/telescope.js'
 import { flagged } from '../../formats/toml/fields.js';
 import type { PipelineDefinition } from '../pipeline-definition.js';
 import { TelescopeWatch } from './alarms/telescope-watch.js';
-import { LiveTelescope } from './live-telescope.js';
+import { telescopeAlignment } from './alignment/alignment-thread.js';
+import { decodedHits } from './decoded-hits.js';
+import { LiveTelescope, telescopeSetupOf } from './live-telescope.js';
 import type { TelescopeSetup } from './model.js';
 import { TelescopePipeline } from './pipeline.js';
 import { telescopePlaneResults } from './plane-results.js';
 import { telescopeSections } from './setup/sections.js';
+import { trackTable } from './track-table.js';
 
 /** Not the time window: frames are built with the one that their run began with. */
 const withLiveCuts = flagged(telescopeSettingsSchema, { isLive: true }, [
@@ -33,9 +36,18 @@ export const telescopeDefinition: PipelineDefinition = {
   schema,
   linkFormats: ['mupix', 'eudaq'],
   runColumns: ['tracks'],
-  sections: telescopeSections,
   planeResults: telescopePlaneResults,
   createWatch: () => new TelescopeWatch(),
+  keySettings: ['momentumGeV', 'timeWindowNs'],
+  sections: telescopeSections,
+  planes: {
+    timingOf: (setup) => telescopeSetupOf(setup).timing,
+    decodeHits: decodedHits,
+    alignment: telescopeAlignment,
+  },
+  tables: { tracks: trackTable },
+  parts: { analysis: 'main/analysis/telescope/declaration.js', commands: 'main/cli/telescope/declaration.js' },
   fromRecipe: ([setup], histograms) => new TelescopePipeline(setup as TelescopeSetup, undefined, histograms),
-  create: (_settings, setup) => new LiveTelescope(setup),
+  create: (_settings, setup, options) =>
+    new LiveTelescope(setup, { ...telescopeSetupOf(setup), keepTracks: options?.isDetailed }),
 };

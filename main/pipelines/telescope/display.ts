@@ -1,9 +1,9 @@
-import type { TelescopeEvent } from '../../../common/runs/event-display.js';
 import type { Pair, Plane, Vector3 } from '../../../common/geometry/geometry.js';
-import { histogramOffsets } from '../../../common/histograms/histogram.js';
 import { rotate, rotationOf } from '../../../common/geometry/rotation.js';
-import { PLANE_BITS } from '../../formats/hit-packet.js';
+import { histogramOffsets } from '../../../common/histograms/histogram.js';
+import type { TelescopeEvent } from '../../../common/runs/event-display.js';
 import { HistogramFiller } from '../../dataplane/histogram-filler.js';
+import { PLANE_BITS } from '../../formats/hit-packet.js';
 import { TelescopeKernel } from './cpu/kernel.js';
 import { declareHistograms } from './histograms.js';
 import { FRAME, HEADER, HIT, SHOWER } from './layout.js';
@@ -43,12 +43,11 @@ export class TelescopeDisplay {
     this.unread = new HistogramFiller(specs, new Float64Array(histogramOffsets(specs).length));
   }
 
-  /** The batch's last frame with a track. */
-  eventOf(input: Uint32Array, results: Uint32Array): TelescopeEvent | undefined {
+  /** The batch's frames that have a track, the last first. */
+  *eventsOf(input: Uint32Array, results: Uint32Array): Generator<TelescopeEvent> {
     for (let frame = input[HEADER.frameCount] - 1; frame >= input[HEADER.contextFrames]; frame--) {
-      if (results[frame] > 0 && results[frame] < SHOWER) return this.describe(cutOut(input, frame));
+      if (results[frame] > 0 && results[frame] < SHOWER) yield this.describe(cutOut(input, frame));
     }
-    return undefined;
   }
 
   private describe(batch: Uint32Array): TelescopeEvent {

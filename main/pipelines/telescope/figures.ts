@@ -1,8 +1,6 @@
-import { type RunFigure, shareFigure, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
+import { type RunFigure, shareFigure, TRACK_RATE_FIGURE, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { misalignmentSymptom } from '../../../common/telescope/misalignment.js';
 import type { PlaneSummary, TelescopeSummary } from '../../../common/telescope/telescope.js';
-
-export const TRACK_RATE_FIGURE = 'track_rate';
 
 function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }: PlaneSummary): RunFigure[] {
   const figure = (id: string, title: string, unit: string, value: number | null | undefined): RunFigure => ({

@@ -1,16 +1,14 @@
 import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
-import type { TelescopeEvent } from '../../../common/runs/event-display.js';
-import type { RunFigure } from '../../../common/runs/figures.js';
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
 import { geometryOf, type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
-import type { TelescopeSummary } from '../../../common/telescope/telescope.js';
+import type { EventBuilder } from '../../dataplane/pipeline.js';
 import { GAP_LINK, gapPacket } from '../../formats/gap-packet.js';
+import type { Comparison, KeepPacket, LivePipeline, Selector } from '../live-pipeline.js';
 import { FrameBuilder, type HitInput } from './building/frame-builder.js';
 import { GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
-import { TelescopeDisplay } from './display.js';
 import { eudaqInput } from './eudaq/eudaq-input.js';
-import { telescopeFigures } from './figures.js';
+import { FrameSelector } from './frame-selector.js';
 import { declareHistograms } from './histograms.js';
 import { HEADER } from './layout.js';
 import type { TelescopeSetup } from './model.js';
@@ -18,10 +16,6 @@ import { mupixInput } from './mupix/mupix-input.js';
 import { quietHitHistograms } from './mupix/quiet-hits.js';
 import { timeReferenceHistograms } from './mupix/time-reference.js';
 import { TelescopePipeline } from './pipeline.js';
-import { summarise } from './summary.js';
-import type { EventBuilder } from '../../dataplane/pipeline.js';
-import { FrameSelector } from './frame-selector.js';
-import type { Comparison, KeepPacket, LivePipeline, Selector } from '../live-pipeline.js';
 
 export function telescopeSetupOf(setup: Setup): TelescopeSetup {
   const timing = eudaqDeviceOf(setup) ? 'triggered' : 'triggerless';
@@ -37,7 +31,6 @@ export function runInput(setup: Setup, histograms?: HistogramSet): HitInput {
 export class LiveTelescope extends TelescopePipeline implements LivePipeline {
   override readonly histograms: readonly HistogramSpec[];
   builder: FrameBuilder | undefined;
-  private eventDisplay: TelescopeDisplay | undefined;
 
   constructor(
     private readonly setup: Setup,
@@ -60,21 +53,10 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
     return this.builder?.decode.conditions?.() ?? [];
   }
 
-  changed(setup: Setup, telescope = telescopeSetupOf(setup)): LiveTelescope {
+  changed(setup: Setup): LiveTelescope {
+    const telescope = { ...telescopeSetupOf(setup), keepTracks: this.model.setup.keepTracks };
     // The builder goes on through a swap.
     return Object.assign(new LiveTelescope(setup, telescope, this.histograms), { builder: this.builder });
-  }
-
-  summarise(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary {
-    return summarise(this.model, histograms, detectorTimeS);
-  }
-
-  figures(histograms: HistogramSet, detectorTimeS: number | null): RunFigure[] {
-    return telescopeFigures(this.summarise(histograms, detectorTimeS));
-  }
-
-  display(input: Uint32Array, results: Uint32Array): TelescopeEvent | undefined {
-    return (this.eventDisplay ??= new TelescopeDisplay(this.model.setup)).eventOf(input, results);
   }
 
   /** By each frame's number of tracks, and whether it is a shower. */

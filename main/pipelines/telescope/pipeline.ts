@@ -1,20 +1,28 @@
-import type { HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
+import type { TelescopeEvent } from '../../../common/runs/event-display.js';
+import type { RunFigure } from '../../../common/runs/figures.js';
+import type { TelescopeSummary } from '../../../common/telescope/telescope.js';
 import type { CpuKernel, EventBuilder, GpuProgram, Pipeline, Recipe } from '../../dataplane/pipeline.js';
+import type { MonitoredPipeline } from '../live-pipeline.js';
 import { maxInputWords } from './building/batch-writer.js';
 import { decodeHitPacket } from './building/decoder.js';
 import { FrameBuilder, type HitInput } from './building/frame-builder.js';
 import { TelescopeKernel } from './cpu/kernel.js';
+import { TelescopeDisplay } from './display.js';
+import { telescopeFigures } from './figures.js';
 import { telescopeGpuProgram } from './gpu-program.js';
 import { declareHistograms } from './histograms.js';
 import { TelescopeModel, type TelescopeSetup } from './model.js';
+import { summarise } from './summary.js';
 
 export const HIT_PACKET_INPUT: HitInput = { createDecoder: () => decodeHitPacket };
 
 /** Pixel hits to clusters, tracks, residuals and efficiencies. */
-export class TelescopePipeline implements Pipeline {
+export class TelescopePipeline implements MonitoredPipeline {
   readonly name = 'telescope';
   readonly model: TelescopeModel;
   readonly histograms: readonly HistogramSpec[];
+  private eventDisplay: TelescopeDisplay | undefined;
 
   /** Pass the `histograms` of a running pipeline to make one that can be swapped in for it. */
   constructor(
@@ -49,6 +57,22 @@ export class TelescopePipeline implements Pipeline {
   createCpuKernel(): CpuKernel {
     const kernel = new TelescopeKernel(this.model);
     return (input, results, histograms) => kernel.run(input, results, histograms);
+  }
+
+  summarise(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary {
+    return summarise(this.model, histograms, detectorTimeS);
+  }
+
+  figures(
+    histograms: HistogramSet,
+    detectorTimeS: number | null,
+    summary = this.summarise(histograms, detectorTimeS),
+  ): RunFigure[] {
+    return telescopeFigures(summary);
+  }
+
+  display(input: Uint32Array, results: Uint32Array): Iterable<TelescopeEvent> {
+    return (this.eventDisplay ??= new TelescopeDisplay(this.model.setup)).eventsOf(input, results);
   }
 }
 

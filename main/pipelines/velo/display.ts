@@ -1,4 +1,9 @@
-import { MAX_PRIMARY_IP_MM, type VeloDisplayedEvent, type VeloTrack } from '../../../common/velo/velo.js';
+import {
+  MAX_PRIMARY_IP_MM,
+  type VeloDisplayedEvent,
+  type VeloResult,
+  type VeloTrack,
+} from '../../../common/velo/velo.js';
 import { decodePixelEvent, headerBytes, PACKET_WORD, STRIP_PACKET } from '../../formats/velo/packet.js';
 import { SENSOR_Z_MM } from '../../formats/velo/strip-geometry.js';
 import { veloEventCount, veloPacket, veloResult } from './results.js';
@@ -42,17 +47,12 @@ export const stripView: HitView = {
 
 const rounded = (point: Point): Point => [Math.round(100 * point[0]) / 100, Math.round(100 * point[1]) / 100];
 
-/** The batch's last event, unless that crossing was empty. */
-export function displayedEvent(
-  input: Uint32Array,
-  results: Uint32Array,
+function displayedEvent(
+  { id, status, tracks, vertices }: VeloResult,
+  packet: Uint8Array | undefined,
   view: HitView,
-): VeloDisplayedEvent | undefined {
-  const event = veloEventCount(input) - 1;
-  const packet = veloPacket(input, event);
+): VeloDisplayedEvent {
   const points = packet ? view.points(packet) : [];
-  const { id, status, tracks, vertices } = veloResult(input, results, event);
-  if (status === 'ok' && tracks.length === 0) return undefined;
   const used = new Set(tracks.flatMap(({ hits }) => hits));
   const pointsOf = (hits: number[]): Point[] => hits.flatMap((hit) => (points[hit] ? [rounded(points[hit])] : []));
   const startOf = ({ vertex, impactParameterMm, xMm, yMm, slopeX, slopeY }: VeloTrack): Point | null => {
@@ -73,4 +73,17 @@ export function displayedEvent(
     })),
     vertices,
   };
+}
+
+/** The batch's events, without the empty crossings. */
+export function* displayedEvents(
+  input: Uint32Array,
+  results: Uint32Array,
+  view: HitView,
+): Generator<VeloDisplayedEvent> {
+  for (let event = 0; event < veloEventCount(input); event++) {
+    const result = veloResult(input, results, event);
+    if (result.status !== 'ok' || result.tracks.length > 0)
+      yield displayedEvent(result, veloPacket(input, event), view);
+  }
 }

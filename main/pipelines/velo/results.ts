@@ -1,6 +1,6 @@
 import { VELO_STATUSES, type VeloResult, type VeloTrack } from '../../../common/velo/velo.js';
-import { PACKET_WORD } from '../../formats/velo/packet.js';
 import { record } from '../../dataplane/layout.js';
+import { PACKET_WORD } from '../../formats/velo/packet.js';
 import { BACKWARD, EVENT, eventAt, HEADER, NO_VERTEX, RESULT, TRACK, TRACKS_OFFSET, VERTEX } from './layout.js';
 
 /** A reply: this header, the vertices, the tracks, then their hits as u16, track after track, padded to a word. */
@@ -89,4 +89,8 @@ export function decodeVeloReply(bytes: Uint8Array): VeloResult {
 
 export function veloResult(input: Uint32Array, results: Uint32Array, event: number): VeloResult {
   return decodeVeloReply(veloReply(input, results, event));
+}
+
+export function* veloResults(input: Uint32Array, results: Uint32Array): Generator<VeloResult> {
+  for (let event = 0; event < veloEventCount(input); event++) yield veloResult(input, results, event);
 }

@@ -8,7 +8,7 @@ import { validationOf } from '../../simulation/velo/validation-sums.js';
 import { VeloValidator } from '../../simulation/velo/validation.js';
 import { sampleData } from '../../test-data.fixture.js';
 import { openBackend } from '../../dataplane/backends/open-backend.js';
-import { reconstructVelo } from './reconstruct.js';
+import { reconstructVelo } from '../../analysis/velo/reconstruct.js';
 
 export const IS_LONG = process.env.BEAMDESK_LONG === '1';
 export const BACKENDS = ['cpu', 'gpu'];

@@ -1,4 +1,4 @@
-import { hitCountSchema } from '../../pipelines/hit-count/definition.js';
+import { hitCountSchema } from '../../pipelines/hit-count/settings.js';
 import { channelEventFeed, type Hits } from '../channel-events/feed.js';
 import type { PipelineSimulation } from '../pipeline-simulation.js';
 import type { Random } from '../random.js';

@@ -1,13 +1,11 @@
-import { histogramOffsets } from '../../../common/histograms/histogram.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { hitCountOf, PIXEL_PACKET, STRIP_PACKET } from '../../formats/velo/packet.js';
-import { livePipeline } from '../../pipelines/live-pipelines.js';
 import type { LivePipeline } from '../../pipelines/live-pipeline.js';
+import { livePipeline } from '../../pipelines/live-pipelines.js';
 import { veloEventCount, veloEventId, veloPacket, veloResult } from '../../pipelines/velo/results.js';
 import { eventLinkFeed, type FeedFactory } from '../sources/feed.js';
 import { simulateVeloEvent, type VeloSimulation, veloSimulationSchema } from './simulation.js';
-import { validationFigures, VALIDATION_HISTOGRAMS } from './validation-sums.js';
-import { VeloValidator } from './validation.js';
+import { withValidation } from './with-validation.js';
 
 const SENSORS: Record<string, VeloSimulation['sensors'] | undefined> = { velo: 'pixels', 'fast-velo': 'strips' };
 /** Each run starts at another event, so that it sees other collisions. */
@@ -33,23 +31,15 @@ export const veloFeed: FeedFactory = (setup, source) => (run) => {
 /** Compares finished results with the truth. */
 export function withVeloValidation(pipeline: LivePipeline, setup: Setup): LivePipeline {
   const simulation = simulationOf(setup);
-  return {
-    ...pipeline,
-    changed: (next) => withVeloValidation(livePipeline(next), next),
-    histograms: [...pipeline.histograms, ...VALIDATION_HISTOGRAMS],
-    figures: (histograms, timeS) => [...pipeline.figures(histograms, timeS), ...validationFigures(histograms)],
-    createObserver({ sums }) {
-      const validator = new VeloValidator(sums.subarray(histogramOffsets(pipeline.histograms).length));
-      return (input, results) => {
-        for (let event = 0; event < veloEventCount(input); event++) {
-          const id = veloEventId(input, event);
-          if (id % VALIDATE_ONE_IN !== 0) continue;
-          const { packet, truth } = simulateVeloEvent(simulation, id);
-          // Data from another sender, or another version's simulator, have no truth here.
-          if (Buffer.compare(packet, veloPacket(input, event) ?? packet) !== 0) continue;
-          validator.add(veloResult(input, results, event), truth);
-        }
-      };
-    },
-  };
+  const validated = withValidation(pipeline, (validator, input, results) => {
+    for (let event = 0; event < veloEventCount(input); event++) {
+      const id = veloEventId(input, event);
+      if (id % VALIDATE_ONE_IN !== 0) continue;
+      const { packet, truth } = simulateVeloEvent(simulation, id);
+      // Data from another sender, or another version's simulator, have no truth here.
+      if (Buffer.compare(packet, veloPacket(input, event) ?? packet) !== 0) continue;
+      validator.add(veloResult(input, results, event), truth);
+    }
+  });
+  return { ...validated, changed: (next) => withVeloValidation(livePipeline(next), next) };
 }

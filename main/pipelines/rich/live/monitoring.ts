@@ -1,10 +1,12 @@
-import { type RunFigure, shareFigure } from '../../../../common/runs/figures.js';
 import { binCentre, type HistogramSet } from '../../../../common/histograms/histogram.js';
-import { FLAG_TITLES, SELECTION_FLAGS } from '../../../../common/rich/rich.js';
+import { builtInChannelMap } from '../../../../common/rich/rich-lattice.js';
 import type { RichEventDisplay } from '../../../../common/rich/rich-live.js';
-import type { Comparison } from '../../live-pipeline.js';
-import { eventCount, type EventReader } from '../building/event-reader.js';
+import { FLAG_TITLES, SELECTION_FLAGS } from '../../../../common/rich/rich.js';
+import { type RunFigure, shareFigure } from '../../../../common/runs/figures.js';
+import type { Comparison, MonitoredPipeline } from '../../live-pipeline.js';
+import { eventCount, EventReader } from '../building/event-reader.js';
 import { NO_POSITION_MM } from '../layout.js';
+import { channelPositionsMm, type RichSetup } from '../pipeline.js';
 import { detailedResults, meets, ringCountOf } from '../results.js';
 
 function meanOf(histograms: HistogramSet, id: string): number | null {
@@ -13,7 +15,7 @@ function meanOf(histograms: HistogramSet, id: string): number | null {
   return entries > 0 ? bins.reduce((sum, count, bin) => sum + count * binCentre(spec.x, bin), 0) / entries : null;
 }
 
-export function richFigures(histograms: HistogramSet): RunFigure[] {
+function richFigures(histograms: HistogramSet): RunFigure[] {
   const { bins } = histograms.get('conditions');
   const events = bins[SELECTION_FLAGS.length];
   return [
@@ -38,21 +40,25 @@ export function compareDecisions(input: Uint32Array, results: Uint32Array, expec
   return comparison;
 }
 
-/** The batch's first detailed event that has a ring. */
-export function displayedEvent(
-  reader: EventReader,
-  pmtsMm: number[],
-  input: Uint32Array,
-  results: Uint32Array,
-): RichEventDisplay | undefined {
-  const detailed = detailedResults(results, eventCount(input));
-  const event = detailed.findIndex(({ rings }) => rings.length > 0);
-  if (event < 0) return undefined;
-  reader.open(input, event);
-  const hitsMm = Array.from({ length: reader.hitCount }, (_, hit) => {
-    reader.readHit(hit);
-    return { channel: reader.channel, xMm: reader.xMm, yMm: reader.yMm };
-  });
-  const mapped = hitsMm.filter(({ xMm }) => xMm !== NO_POSITION_MM);
-  return { kind: 'rich', timestamp: reader.timestamp, hitsMm: mapped, pmtsMm, ...detailed[event] };
+/** The figures, and a display of the detailed events that have a ring. */
+export function richMonitoring({
+  settings,
+  channelMap = builtInChannelMap(),
+}: RichSetup): Pick<MonitoredPipeline, 'figures' | 'display'> {
+  const positionsMm = channelPositionsMm(channelMap, settings);
+  const reader = new EventReader(positionsMm);
+  const pmtsMm = [...positionsMm].filter((mm) => mm !== NO_POSITION_MM).map(Math.round);
+  function* display(input: Uint32Array, results: Uint32Array): Generator<RichEventDisplay> {
+    for (const [event, result] of detailedResults(results, eventCount(input)).entries()) {
+      if (result.rings.length === 0) continue;
+      reader.open(input, event);
+      const hitsMm = Array.from({ length: reader.hitCount }, (_, hit) => {
+        reader.readHit(hit);
+        return { channel: reader.channel, xMm: reader.xMm, yMm: reader.yMm };
+      });
+      const mapped = hitsMm.filter(({ xMm }) => xMm !== NO_POSITION_MM);
+      yield { kind: 'rich', timestamp: reader.timestamp, hitsMm: mapped, pmtsMm, ...result };
+    }
+  }
+  return { figures: richFigures, display };
 }

@@ -1,0 +1,4 @@
+import { serve } from '../runtime/thread.js';
+import { inspectFiles } from './inspect-files.js';
+
+serve({ inspectFiles });

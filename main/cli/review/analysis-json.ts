@@ -1,0 +1,80 @@
+import { isSimulated } from '../../../common/runs/origin.js';
+import type { TriggerStatus } from '../../../common/runs/trigger.js';
+import type { AlignmentReport, PlaneSummary, TelescopeSummary } from '../../../common/telescope/telescope.js';
+import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
+
+const NO_ENTRIES = [null, null];
+
+function planeJson({ residual, efficiency, ...plane }: PlaneSummary): object {
+  return {
+    name: plane.name,
+    is_dut: plane.isDut,
+    is_reference: plane.isReference,
+    hits: plane.hits,
+    clusters: plane.clusters,
+    masked: plane.maskedPixels,
+    masked_hits: plane.maskedHits,
+    position_mm: plane.positionMm,
+    orientation_deg: plane.orientationDeg,
+    residual_um: {
+      mean: residual.meanUm ?? NO_ENTRIES,
+      rms: residual.rmsUm ?? NO_ENTRIES,
+      core_mean: residual.coreMeanUm ?? NO_ENTRIES,
+      core_sigma: residual.coreSigmaUm ?? NO_ENTRIES,
+      core_is_misfit: residual.coreIsMisfit ?? NO_ENTRIES,
+    },
+    efficiency: {
+      matched: efficiency.matched,
+      total: efficiency.total,
+      interval: efficiency.interval ?? NO_ENTRIES,
+      accidental: efficiency.accidental,
+      in_gaps: efficiency.inGaps ?? 0,
+      match_um: efficiency.matchUm,
+      edge_um: efficiency.edgeUm,
+    },
+  };
+}
+
+function alignmentJson({ status, method, reason, notes, hotPixels, iterations }: AlignmentReport): object {
+  return { status, method, reason: reason ?? null, notes, hot_pixels: hotPixels, iterations: iterations.length };
+}
+
+export function summaryJson(summary: TelescopeSummary | null): object {
+  return {
+    tracks: summary?.tracks ?? 0,
+    frames: summary?.frames ?? 0,
+    showers: summary?.showers ?? 0,
+    detector_time_s: summary?.detectorTimeS ?? null,
+    planes: summary?.planes.map(planeJson) ?? [],
+    cut_flow: summary?.cutFlow ?? [],
+  };
+}
+
+export function triggerJson(trigger: TriggerStatus | null): object {
+  const total = trigger?.latency.total;
+  return {
+    backend: trigger?.backend.kind ?? null,
+    adapter: trigger?.backend.adapter ?? null,
+    software_adapter: trigger?.backend.software ?? null,
+    accounts: trigger?.accounts ?? [],
+    deadline_misses: trigger?.deadlineMisses ?? 0,
+    latency_ms: total ? { p50: total.p50Ms, p99: total.p99Ms, p999: total.p999Ms, max: total.maxMs } : null,
+  };
+}
+
+/** The output of `analyze telescope --json` and of `replay --json`. Scripts depend on it: add keys, change none. */
+export function analysisJson({ id, snapshot }: CurrentAnalysis): object {
+  return {
+    id,
+    status: snapshot.phase,
+    mode: snapshot.mode,
+    simulated: isSimulated(snapshot),
+    timing: snapshot.timing,
+    elapsed_s: snapshot.elapsedS,
+    ...triggerJson(snapshot.trigger),
+    ...summaryJson(snapshot.summary),
+    alignment: snapshot.alignment && alignmentJson(snapshot.alignment),
+    notes: snapshot.notes,
+    alarms: snapshot.alarms.map(({ sinceMs, ...alarm }) => ({ ...alarm, since: new Date(sinceMs).toISOString() })),
+  };
+}

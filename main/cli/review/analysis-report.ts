@@ -1,0 +1,41 @@
+import { analysisOrigin } from '../../../common/runs/origin.js';
+import type { TriggerStatus } from '../../../common/runs/trigger.js';
+import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
+import { definitionOf } from '../../pipelines/definitions.js';
+import { commandsOf } from '../pipeline-commands.js';
+import { figureTable } from '../terminal/figure-table.js';
+import { formatCount } from '../terminal/output.js';
+
+function triggerLines({ backend, accounts }: TriggerStatus): string[] {
+  const drops = accounts.flatMap(({ stage, unit, dropped }) =>
+    Object.entries(dropped)
+      .filter(([, count]) => count > 0)
+      .map(([reason, count]) => `Dropped at ${stage}: ${formatCount(count)} ${unit} (${reason})`),
+  );
+  const software = backend.software ? ', a software driver' : '';
+  return [`Back end: ${backend.kind.toUpperCase()} (${backend.adapter}${software})`, ...drops];
+}
+
+function alignmentLines({ status, method, iterations, notes }: AlignmentReport): string[] {
+  const outcome = status === 'running' ? 'unfinished' : status;
+  return [
+    `Alignment (${method}): ${outcome} after ${iterations.length} iterations`,
+    ...notes.map((note) => `  ${note}`),
+  ];
+}
+
+/** The result of an analysis, for people. */
+export async function analysisReport({ id, snapshot }: CurrentAnalysis): Promise<string> {
+  const { phase, elapsedS, trigger, alignment, summary, figures } = snapshot;
+  const described = summary && (await commandsOf(definitionOf(snapshot.pipeline))).describeSummary?.(summary);
+  const heading = [
+    `Analysis ${id} (${analysisOrigin(snapshot)}): ${phase} after ${elapsedS.toFixed(1)} s`,
+    ...(trigger ? triggerLines(trigger) : []),
+    ...(alignment ? alignmentLines(alignment) : []),
+  ];
+  return [
+    heading.join('\n'),
+    ...(described ?? [figures.length > 0 ? figureTable(figures) : 'Nothing was analysed.']),
+  ].join('\n\n');
+}

@@ -1,0 +1,50 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { AlignmentReport } from '../../../../common/telescope/telescope.js';
+import { HIT_BYTES } from '../../../formats/hit-packet.js';
+import { Thread } from '../../../runtime/thread.js';
+import { abortable } from '../../../runtime/waiting.js';
+import type { Alignment } from '../../pixel-planes.js';
+import type { TelescopeSetup } from '../model.js';
+import { ALIGNMENT_SAMPLE_HITS } from './align.js';
+import type { AlignmentSteps } from './alignment-steps.js';
+import { misalignmentAlarm } from './misalignment-alarm.js';
+
+type Start = (thread: Thread<AlignmentSteps>) => Promise<void>;
+
+/** A step takes seconds, so the work has a thread of its own: this one goes on reporting, and can end it at once. */
+async function* reportsOf(start: Start, signal: AbortSignal): AsyncGenerator<AlignmentReport> {
+  const thread = new Thread<AlignmentSteps>('main/pipelines/telescope/alignment/alignment.worker.js');
+  try {
+    await abortable(start(thread), signal);
+    for (;;) {
+      const step = thread.call('step');
+      await abortable(step, signal);
+      const report = await step;
+      yield report;
+      if (report.status !== 'running') return;
+    }
+  } finally {
+    await thread.terminate();
+  }
+}
+
+async function firstPackets(hits: Iterable<Uint8Array>, signal: AbortSignal): Promise<Uint8Array[]> {
+  const packets: Uint8Array[] = [];
+  let bytesLeft = ALIGNMENT_SAMPLE_HITS * HIT_BYTES;
+  for (const bytes of hits) {
+    packets.push(new Uint8Array(bytes));
+    if ((bytesLeft -= bytes.length) <= 0) break;
+    await nextTurn(undefined, { signal });
+  }
+  return packets;
+}
+
+export const telescopeAlignment: Alignment = {
+  alignedSettings: { misalignmentUm: 0 },
+  async *fit(conditions, hits, method, signal) {
+    const packets = await firstPackets(hits, signal);
+    yield* reportsOf((thread) => thread.call('startOnHits', conditions as TelescopeSetup, packets, method), signal);
+  },
+  fitRun: (task, signal) => reportsOf((thread) => thread.call('startOnRun', task), signal),
+  warning: misalignmentAlarm,
+};
