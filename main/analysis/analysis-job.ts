@@ -57,7 +57,8 @@ export class AnalysisJob extends AnalysisOutcome {
         error: { message: messageOf(error), isInput: false },
       });
     });
-    await this.thread.release();
+    // The call ends with the thread, which is never cut off: Dawn may still be winding up.
+    await this.thread.call('close').catch(() => undefined);
     return this.snapshot;
   }
 }

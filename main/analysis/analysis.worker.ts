@@ -1,3 +1,4 @@
+import { parentPort } from 'node:worker_threads';
 import type { AnalysisRequest } from '../../common/review/analysis.js';
 import type { AlignmentMethod } from '../../common/telescope/telescope.js';
 import { serve } from '../runtime/thread.js';
@@ -22,6 +23,10 @@ export class AnalysisService {
 
   align(method: AlignmentMethod): void {
     this.analysis?.align(method);
+  }
+
+  close(): void {
+    parentPort?.close();
   }
 }
 

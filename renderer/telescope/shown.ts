@@ -13,7 +13,10 @@ export function geometryShown({ analysis, setup }: Shown): Geometry | null {
 
 /** Of triggerless data. */
 export function timeWindowNs({ analysis, runSetup }: Shown): number | undefined {
-  if (analysis) return analysis.snapshot.timing === 'triggerless' ? analysis.request.settings.timeWindowNs : undefined;
+  if (analysis)
+    return analysis.snapshot.timing === 'triggerless'
+      ? ((analysis.snapshot.settings ?? analysis.request.settings).timeWindowNs as number | undefined)
+      : undefined;
   return (runSetup?.pipeline.settings as { timeWindowNs?: number } | undefined)?.timeWindowNs;
 }
 

@@ -2,7 +2,6 @@ import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { FilesSource } from '../../../common/review/analysis.js';
 import { MAX_HITS, MAX_RINGS, type RichEventResult, type RichSettings } from '../../../common/rich/rich.js';
 import { InputError } from '../../../common/text/errors.js';
-import { formatCount } from '../../../common/text/format.js';
 import { readChannelMap } from '../../formats/na62/channel-map.js';
 import { type FileEvent, openRichFile, type RichFile, type RichFormat } from '../../formats/na62/open-rich-file.js';
 import type { Conditions } from '../../pipelines/pixel-planes.js';
@@ -17,7 +16,9 @@ import { FileTally, type RichFileSummary } from './file-tally.js';
 function resultNotes({ conditions, hits, ringHits }: RichFileSummary, settings: RichSettings): string[] {
   const flagged = (count: number, limit: string): string[] =>
     count > 0
-      ? [`Events with more than ${limit}: ${formatCount(count)}. They are flagged, and their rings incomplete.`]
+      ? [
+          `Events with more than ${limit}: ${count.toLocaleString('en-US')}. They are flagged, and their rings incomplete.`,
+        ]
       : [];
   const range = `${settings.minRadiusMm} to ${settings.maxRadiusMm} mm`;
   const share = Math.round((100 * ringHits) / hits);

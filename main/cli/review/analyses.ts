@@ -1,10 +1,21 @@
+import { basename } from 'node:path';
 import type { Command } from 'commander';
-import { sourceText } from '../../../common/review/source-text.js';
+import type { AnalysisSource } from '../../../common/review/analysis.js';
 import type { AnalysisListing } from '../../campaign/store/analysis-store.js';
 import { withCampaign } from '../engine/campaign.js';
 import { optionsOf } from '../options/options.js';
 import { formatCount, formatTable, printResult } from '../terminal/output.js';
 import { addRemoveAnalyses } from './remove-analyses.js';
+
+function sourceText(source: AnalysisSource): string {
+  if (source.kind === 'run') return source.run === undefined ? basename(source.rawPath) : `run ${source.run}`;
+  if (source.kind === 'simulation') {
+    const { events, particles } = source;
+    return `simulation of ${formatCount(events ?? particles)} ${events === undefined ? 'particles' : 'events'}`;
+  }
+  const [first, ...others] = source.hitPaths;
+  return basename(first) + (others.length > 0 ? ` and ${others.length} more` : '');
+}
 
 function asJson(analysis: AnalysisListing): object {
   const { id, status, pipeline, settings, events, tracks, backend, source } = analysis;
