@@ -41,6 +41,7 @@ test('after a restart, a RICH run and a telescope run each have their own events
     (await api.runs.search.query({ search, pipelineColumns: true })).quantities.map(({ name }) => name);
   expect(await columnsOf('1')).toEqual(['tracks']);
   expect(await columnsOf('2')).toEqual(['events', 'condition.accepted']);
+  expect((await api.runs.search.query({ search: 'events>0' })).matching).toBe(2);
   const { stdout } = await runCommand(first.root, 'runs');
   expect(stdout).toMatch(/Setup +Tracks +Events +Accepted \[%\] +MB/);
 });

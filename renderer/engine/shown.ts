@@ -182,7 +182,7 @@ export function useShown(): { shown: Shown | null; error: Error | null } {
     reference: reference === null || reference === source ? undefined : reference,
     specs,
     trigger: (snapshot ?? acquisition)?.trigger ?? null,
-    triggerSettings: analysis?.request.trigger ?? setup?.trigger,
+    triggerSettings: analysis?.request.trigger ?? runSetup?.trigger,
     trend,
     clearedAtMs: clearing?.atMs ?? null,
     isMixed: !clearing && flags.some((flag) => flag === 'settings-changed' || flag === 'alignment-changed'),

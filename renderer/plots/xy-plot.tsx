@@ -1,5 +1,5 @@
 import { memo, type ReactNode, useEffect, useMemo } from 'react';
-import { tableText } from '../../common/text/table.js';
+import { tableText, type Table } from '../../common/text/table.js';
 import type { Area } from './figure-chart.js';
 import type { Fact, MarkLayer } from '../../common/plots/figure.js';
 import { PlotCard } from './plot-card.js';
@@ -22,6 +22,8 @@ interface XyPlotProps extends XyData {
   layers?: readonly MarkLayer[];
   /** Shown in place of "No data". */
   emptyReason?: string;
+  /** What CSV and JSON hold, where the points are drawn from other numbers. */
+  table?: () => Table;
   /** A click hands over the nearest point. */
   onPick?: (point: XyPoint) => void;
 }
@@ -56,7 +58,7 @@ export const XyPlot = memo(function XyPlot(props: XyPlotProps): ReactNode {
       figure={figure}
       view={view}
       onClick={onPick && pick}
-      numbers={(format) => new Blob([tableText(xyTable(props), format)])}
+      numbers={(format) => new Blob([tableText(props.table?.() ?? xyTable(props), format)])}
     />
   );
 });

@@ -8,7 +8,7 @@ import type { Shown } from '../engine/shown.js';
 import { formatUnit } from '../format.js';
 import { XyPlot } from '../plots/xy-plot.js';
 import { type TrendGroup, trendGroups } from './trend-groups.js';
-import { trendPoints } from './trend-points.js';
+import { trendPoints, trendTable } from './trend-points.js';
 
 const POINTS = 300;
 const MIN_PERIOD_MS = 2000;
@@ -101,11 +101,13 @@ export const StoredTrend = memo(function StoredTrend({
     const numbers = [...new Set([runs?.at(0)?.run, runs?.at(-1)?.run])].filter(Boolean);
     return numbers.length > 0 ? [{ label: numbers.length > 1 ? 'Runs' : 'Run', value: numbers.join(' to ') }] : [];
   }, [runs]);
+  const origin = 'run' in span ? span.origin : undefined;
   return (
     <div ref={ref} style={{ minWidth: 0 }}>
       <XyPlot
         title={group.title}
-        origin={'origin' in span ? span.origin : undefined}
+        origin={origin}
+        table={() => trendTable(data?.labels ?? [], data?.trends ?? [], group.unit, origin ?? null)}
         {...plot}
         layers={layers}
         facts={facts}

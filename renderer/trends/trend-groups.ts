@@ -16,11 +16,11 @@ const TITLES: Record<string, string | undefined> = {
 /** Series that belong together, each under its own title. */
 const FAMILIES: [paths: RegExp, title: string][] = [
   [/\.(track_rate|coincidence_rate|singles_rate\d*)$/, 'Beam rates'],
-  [/^run\.analysed_\w+_rate$/, 'Rates analysed'],
   [/^run\.latency_/, 'Latency'],
   [/\.latency_/, 'Outside latency'],
 ];
-const FIRST = ['Beam rates', 'Rates analysed', 'Hit rate', 'Efficiency'];
+const familyOf = (path: string): string | undefined => FAMILIES.find(([paths]) => paths.test(path))?.[1];
+const FIRST = ['Beam rates', 'Events analysed', 'Event rate', 'Hit rate', 'Efficiency'];
 
 /** The same quantity of several planes or sources shares a plot, and so do the beam's rates. Supplies keep their own scales. */
 export function trendGroups(all: readonly TrendSeries[]): TrendGroup[] {
@@ -28,12 +28,15 @@ export function trendGroups(all: readonly TrendSeries[]): TrendGroup[] {
   for (const { path, title, unit } of all) {
     const [owner, quantity] = [path.slice(0, path.indexOf('.')), path.slice(path.indexOf('.') + 1)];
     const isShared = /^(efficiency|residual_[xy]|hit_rate|event_rate|link_error_rate)$/.test(quantity);
-    const family = FAMILIES.find(([paths]) => paths.test(path))?.[1];
-    const [name, label] = family
-      ? [family, title]
-      : isShared
-        ? [TITLES[quantity] ?? capitalised(quantity.replaceAll('_', ' ')), owner]
-        : [TITLES[path] ?? (title === owner && owner !== quantity ? `${owner} ${quantity}` : title), owner];
+    const family = familyOf(path);
+    // A lone curve has no legend, so the plot must bear its title.
+    const hasKin = all.some((other) => other.path !== path && familyOf(other.path) === family);
+    const [name, label] =
+      family && hasKin
+        ? [family, capitalised(title.split(', ').at(-1)!)]
+        : isShared
+          ? [TITLES[quantity] ?? capitalised(quantity.replaceAll('_', ' ')), owner]
+          : [TITLES[path] ?? (title === owner && owner !== quantity ? `${owner} ${quantity}` : title), owner];
     const key = `${name}/${unit}`;
     if (!groups.has(key)) groups.set(key, { title: name, unit, series: [] });
     groups.get(key)!.series.push({ path, label });

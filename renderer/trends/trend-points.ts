@@ -1,4 +1,5 @@
 import type { Trend } from '../../common/alarms/alarms.js';
+import type { Table } from '../../common/text/table.js';
 import type { XyPoint } from '../plots/xy-plot.js';
 
 /** How often the engine samples. */
@@ -19,4 +20,22 @@ export function trendPoints({ atMs, mean, min, max }: Trend, bucketMs: number, s
       ...(isAfterGap && isBeforeGap ? [{ x: x + Math.max(SAMPLE_MS, bucketMs), y: scale * mean[index] }] : []),
     ];
   });
+}
+
+/** The buckets as they were recorded, without the points that are added to draw them. */
+export function trendTable(labels: string[], trends: Trend[], unit: string, origin: string | null): Table {
+  return {
+    columns: ['series', 'time', 'mean', 'min', 'max', 'unit', 'origin'],
+    rows: trends.flatMap(({ atMs, mean, min, max }, series) =>
+      atMs.map((timeMs, at) => [
+        labels[series],
+        new Date(timeMs).toISOString(),
+        mean[at],
+        min[at],
+        max[at],
+        unit,
+        origin,
+      ]),
+    ),
+  };
 }

@@ -39,6 +39,15 @@ const TRENDS: TrendSpec<TrendSample>[] = [
 
 function Trigger({ shown }: { shown: Shown }): ReactNode {
   const { trigger: status, triggerSettings, acquisition } = shown;
+  const trends = TRENDS.map((spec) => <RateTrend key={spec.title} shown={shown} spec={spec} />);
+  if (shown.record && !acquisition) {
+    return (
+      <>
+        <EmptyState title="This run's counters were not stored" />
+        <div className="plot-grid">{trends}</div>
+      </>
+    );
+  }
   if (!status || !triggerSettings) return <EmptyState title="No data has reached the trigger" />;
   return (
     <>
@@ -48,9 +57,7 @@ function Trigger({ shown }: { shown: Shown }): ReactNode {
       </div>
       <div className="plot-grid">
         <LatencyPlot status={status} origin={`${shown.title}, ${shown.origin}`} />
-        {TRENDS.map((spec) => (
-          <RateTrend key={spec.title} shown={shown} spec={spec} />
-        ))}
+        {trends}
       </div>
       <AccountTable accounts={[...(acquisition?.recording.accounts ?? []), ...status.accounts]} />
       {acquisition && <SourceTable acquisition={acquisition} />}

@@ -78,7 +78,9 @@ export function sqlOf({ name, kind }: Quantity, results: ResultsChoice, part: 'v
   const analysis = analysisSql(results);
   if (kind === 'result') {
     const text = `(SELECT ${part} FROM run_figures WHERE id = ? AND run = runs.run AND analysis_id = ifnull(${analysis}, 0))`;
-    return { text, values: [name] };
+    // One pipeline's result hides the column of the same name, which is all that the runs of another have.
+    const column = part === 'value' ? COLUMNS.get(name) : undefined;
+    return { text: column ? `ifnull(${text}, ${column.text})` : text, values: [name] };
   }
   if (part !== 'value') return { text: 'NULL', values: [] };
   if (kind === 'run') return { text: `(${COLUMNS.get(name)!.text})`, values: [] };
