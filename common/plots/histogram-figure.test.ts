@@ -41,7 +41,7 @@ it('marks the bins of an efficiency curve that nothing probed, and keeps 0 % cle
   ]);
   expect(figure.layers).toMatchObject([{ marks: [{ x: [0, 2] }] }]);
   expect(figure.y.range[0]).toBeLessThan(0);
-  expect(figureToSvg(figure, '', '')).toContain('No data');
+  expect(figureToSvg(figure, '', '')).toContain('Grey: no data');
 });
 
 it('exports no efficiency for a bin that nothing probed', () => {

@@ -58,7 +58,7 @@ function unprobedLayer({ x, denominator = new Float64Array() }: HistogramView): 
     const from = denominator[bin - 1] === 0 ? marks.pop()!.x[0] : edge(bin);
     marks.push({ x: [from, edge(bin + 1)] });
   });
-  return { label: 'No data', tone: 'quiet', marks };
+  return { label: 'Grey: no data', tone: 'quiet', marks };
 }
 
 function describeBin(view: HistogramView, x: number, y: number): string {
@@ -157,7 +157,7 @@ function coloursOf(view: HistogramView, log: boolean): Pick<ColourMap, 'values' 
 function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y' | 'curves' | 'map'> {
   const greysEmptyBins = view.denominator !== undefined;
   const map = { columns: view.x.bins, rows: yAxis.bins, greysEmptyBins, ...coloursOf(view, log) };
-  return { y: scaleOf(yAxis), curves: [], map: greysEmptyBins ? { ...map, greyLabel: 'No data' } : map };
+  return { y: scaleOf(yAxis), curves: [], map: greysEmptyBins ? { ...map, greyLabel: 'Grey: no data' } : map };
 }
 
 /** Overlays are drawn over a curve; on a map they appear in the cursor's read-out. `label` names the data among them. */

@@ -47,7 +47,7 @@ export function ratioFigure(view: HistogramView, log: boolean, reference: Overla
       ...figure.map,
       values,
       greysEmptyBins: true,
-      greyLabel: 'No data',
+      greyLabel: 'Grey: no data',
       z: { title: `Ratio to ${reference.label}`, range: log ? [0.1, 10] : [0, 2], log },
     },
     readOut: (x, y) => {

@@ -47,7 +47,9 @@ async function rasterised(svg: string): Promise<Uint8Array> {
   );
   // The rasteriser does not know this style, and would blur the bins.
   const sharp = svg.replace(' style="image-rendering:pixelated"', '');
-  return new Resvg(sharp, { font: { fontBuffers }, fitTo: { mode: 'width', value: 2 * EXPORT_SIZE.width } })
+  // The font lacks the legend's squares, whose labels name the colour too.
+  const legible = sharp.replace(/[□■] /g, '');
+  return new Resvg(legible, { font: { fontBuffers }, fitTo: { mode: 'width', value: 2 * EXPORT_SIZE.width } })
     .render()
     .asPng();
 }
