@@ -100,7 +100,9 @@ export const procedure = admitted.use(async ({ ctx: { engine, client }, next, pa
 });
 
 /** A procedure whose context holds these services of run control. */
-export function using<Name extends keyof Services>(...names: Name[]) {
+export function using<Name extends keyof Services>(
+  ...names: Name[]
+): ReturnType<typeof procedure.use<Pick<Services, Name>>> {
   return procedure.use(({ ctx: { engine }, next }) => {
     const services = Object.fromEntries(names.map((name) => [name, engine.services[name]]));
     return next({ ctx: services as Pick<Services, Name> });
