@@ -20,6 +20,8 @@ export interface DataLink extends Address {
   sources: string[];
   /** The device cannot tell how many packets it sent. */
   isUncounted?: boolean;
+  /** Its packets are worth recording beside any pipeline, so a setup is valid though its pipeline cannot read them. */
+  isAuxiliary?: boolean;
   /** The device has to know the port when it is configured, and not only when a run starts. */
   needsPortAtConfigure?: boolean;
 }

@@ -4,6 +4,7 @@ import type { DeviceKind } from '../devices/device.js';
 import { DEVICE_KINDS } from '../devices/kinds.js';
 import { fieldsOf } from '../formats/toml/fields.js';
 import { definitionOf, pipelineKinds } from '../pipelines/definitions.js';
+import { checkDataLinks } from './check-data-links.js';
 import { checkPipeline } from './check-pipeline.js';
 import {
   NAMED_SECTIONS,
@@ -152,6 +153,7 @@ export function readSetup(text: string, origin: SetupOrigin): { setup: Setup; re
   if (problems.length === 0) {
     checkPipeline(setup, reading);
     checkDevices(setup, report);
+    checkDataLinks(setup, report);
   }
   if (problems.length === 0) return { setup, references: files.references };
   problems.sort((a, b) => a.line - b.line);

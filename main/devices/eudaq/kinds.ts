@@ -50,12 +50,6 @@ function commonProblems({ name, settings }: DeviceSetup, setup: Setup): Problem[
   return [
     ...problemIf(rival.name !== name, 'kind', `${rival.name} reads all planes already`, 'Keep one of the two'),
     ...problemIf(
-      setup.pipeline.kind !== 'telescope',
-      'kind',
-      'only a telescope takes its events',
-      'Change the pipeline',
-    ),
-    ...problemIf(
       setup.recording.keep === 'triggered',
       'kind',
       'its events are triggered already',

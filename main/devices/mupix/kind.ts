@@ -49,6 +49,8 @@ export const mupixReadoutKind: DeviceKind<typeof readoutSettingsSchema> = {
     host: settings.dataHost,
     port: settings.dataPort,
     sources: sourceNames(setup),
+    // Without planes the board sends only its scintillators.
+    isAuxiliary: setup.planes.length === 0,
   }),
   tunings: MUPIX_TUNINGS,
   create: (device, setup) => new MupixReadout(device, setup),

@@ -1,6 +1,5 @@
 import type { z } from 'zod';
 import type { Setup } from '../../../common/setup/setup.js';
-import { PIPELINE_DEFINITIONS } from '../../pipelines/definitions.js';
 import type { DeviceKind } from '../device.js';
 import type { Problem } from '../supplies/limits.js';
 import { PacketSourceDevice } from './packet-source.js';
@@ -15,13 +14,8 @@ const FORMAT_MODULES = {
   m2egp: 'main/formats/na62/m2egp-link-format.js',
 };
 
-function checkSource({ control, dataPort }: SourceSettings, format: string, setup: Setup): Problem[] {
+function checkSource({ control, dataPort }: SourceSettings, setup: Setup): Problem[] {
   const problems: Problem[] = [];
-  const { kind } = setup.pipeline;
-  if (!PIPELINE_DEFINITIONS.find((definition) => definition.kind === kind)?.linkFormats.includes(format)) {
-    const problem = `the pipeline "${kind}" cannot read this device's data`;
-    problems.push({ key: 'kind', problem, remedy: 'Start from the preset of that pipeline' });
-  }
   if (control === 'none' && setup.simulation) {
     problems.push({ key: 'control', problem: 'an emulator sends only when told to', remedy: 'Set it to "scpi"' });
   } else if (control === 'none' && dataPort === 0) {
@@ -39,7 +33,7 @@ function sourceKind<Schema extends z.ZodObject & z.ZodType<SourceSettings>>(
     ...kind,
     order: 50,
     emulator: 'main/simulation/sources/source.js',
-    check: ({ settings }, setup) => checkSource(settings, formatOf(settings), setup),
+    check: ({ settings }, setup) => checkSource(settings, setup),
     dataLink: ({ name, settings }) => ({
       device: name,
       format: formatOf(settings),

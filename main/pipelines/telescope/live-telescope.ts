@@ -1,33 +1,27 @@
 import type { AlarmCondition } from '../../../common/devices/devices.js';
-import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
 import { geometryOf, type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
 import type { EventBuilder } from '../../dataplane/pipeline.js';
 import { GAP_LINK, gapPacket } from '../../formats/gap-packet.js';
 import type { Comparison, KeepPacket, LivePipeline, Selector } from '../live-pipeline.js';
 import { FrameBuilder, type HitInput } from './building/frame-builder.js';
-import { GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
-import { eudaqInput } from './eudaq/eudaq-input.js';
 import { FrameSelector } from './frame-selector.js';
 import { declareHistograms } from './histograms.js';
 import { HEADER } from './layout.js';
 import type { TelescopeSetup } from './model.js';
-import { mupixInput } from './mupix/mupix-input.js';
-import { quietHitHistograms } from './mupix/quiet-hits.js';
-import { timeReferenceHistograms } from './mupix/time-reference.js';
 import { TelescopePipeline } from './pipeline.js';
+import { readoutOf } from './readout.js';
 
 export function telescopeSetupOf(setup: Setup): TelescopeSetup {
-  const timing = eudaqDeviceOf(setup) ? 'triggered' : 'triggerless';
+  const { timing } = readoutOf(setup);
   return { geometry: geometryOf(setup), settings: telescopeSettingsOf(setup), timing };
 }
 
 export function runInput(setup: Setup, histograms?: HistogramSet): HitInput {
-  const eudaq = eudaqDeviceOf(setup);
-  return eudaq ? eudaqInput(eudaq, setup) : mupixInput(setup, histograms);
+  return readoutOf(setup).input(histograms);
 }
 
-/** The telescope behind a MuPix readout or EUDAQ2 producers, online and in replays. */
+/** The telescope behind its readout, online and in replays. */
 export class LiveTelescope extends TelescopePipeline implements LivePipeline {
   override readonly histograms: readonly HistogramSpec[];
   builder: FrameBuilder | undefined;
@@ -38,11 +32,7 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
     running?: readonly HistogramSpec[],
   ) {
     super(telescope, runInput(setup), running);
-    const isTimed = telescope.timing === 'triggerless';
-    this.histograms = running ?? [
-      ...declareHistograms(this.model),
-      ...(isTimed ? [...timeReferenceHistograms(setup), ...quietHitHistograms(setup), GAP_TIME_HISTOGRAM] : []),
-    ];
+    this.histograms = running ?? [...declareHistograms(this.model), ...readoutOf(setup).histograms()];
   }
 
   override createBuilder(histograms?: HistogramSet): EventBuilder {

@@ -1,5 +1,4 @@
-import type { EudaqEvent } from '../event.js';
-import { badBlock, type Decoder } from './decoder.js';
+import { badBlock, type Decoder, type RawEvent } from './decoder.js';
 
 const INPUTS = [0, 1, 2, 3, 4, 5];
 const FINE_STEP_NS = 25 / 32;
@@ -9,7 +8,7 @@ const BLOCK_LAYOUTS: Partial<Record<number, { fineAt: number[]; firedAt: number 
   24: { fineAt: [11, 10, 9, 8, 19, 18], firedAt: 2 },
 };
 
-function inputsOf(event: EudaqEvent): { fired: number; fine: number[] } {
+function inputsOf(event: RawEvent): { fired: number; fine: number[] } {
   const block = event.blocks.get(0);
   if (block) {
     const layout = BLOCK_LAYOUTS[block.length];
