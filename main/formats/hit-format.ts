@@ -1,4 +1,4 @@
-import type { BuildingSettings } from '../../common/devices/eudaq.js';
+import type { BuildingSettings } from '../../common/eudaq/eudaq.js';
 import type { Geometry, Plane } from '../../common/geometry/geometry.js';
 import type { Timing } from '../../common/telescope/telescope.js';
 import { InputError } from '../../common/text/errors.js';

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import type { BuildingSettings } from '../../common/devices/eudaq.js';
+import type { BuildingSettings } from '../../common/eudaq/eudaq.js';
 import type { Geometry } from '../../common/geometry/geometry.js';
 import { InputError } from '../../common/text/errors.js';
 import { hdf5Hits } from './columns/column-hits.js';

@@ -1,7 +1,7 @@
 import { Button, Menu } from '@mantine/core';
 import { Download as DownloadIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { eudaqDeviceOf } from '../../common/devices/eudaq.js';
+import { eudaqDeviceOf } from '../../common/eudaq/eudaq.js';
 import type { Setup } from '../../common/setup/setup.js';
 import { type Download, useDownload } from './download.js';
 

@@ -1,4 +1,4 @@
-import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
+import { eudaqDeviceOf } from '../../../common/eudaq/eudaq.js';
 import type { Geometry } from '../../../common/geometry/geometry.js';
 import type { FileNeed } from '../../../common/review/analysis.js';
 import { geometryOf } from '../../../common/setup/setup.js';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { InputError } from '../../../common/text/errors.js';
 import { FAULT_TEXTS, type FaultKind, faultSchema } from '../../../common/setup/simulation.js';
 import { parseQuantity } from '../../../common/parameters/units.js';
-import { requireKnown } from '../../simulation/emulators/fault-book.js';
+import { requireKnown } from '../../simulation/emulators/active-faults.js';
 
 interface FaultField {
   key: string;

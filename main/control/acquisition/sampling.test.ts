@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram';
 import { expect, onTestFinished, test } from 'vitest';
 import { analysedShare, fullCount, fullRateHz, isSampled } from '../../../common/runs/sampling.js';
 import { sum } from '../../../common/statistics/sum.js';
-import { buildingSchema } from '../../../common/devices/eudaq.js';
+import { buildingSchema } from '../../../common/eudaq/eudaq.js';
 import { encodeEvent, parseEvent } from '../../formats/eudaq/event.js';
 import { RunBuilder } from '../../formats/eudaq/run-builder.js';
 import { HEADER } from '../../formats/mupix/packet.js';

@@ -6,13 +6,13 @@ import { dial, parseAddress } from '../../protocols/eudaq/connection.js';
 import { adeniumEvent } from '../../formats/eudaq/eudaq.fixture.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { freePort, LOOPBACK, setupWith } from './eudaq.fixture.js';
-import { Hub } from './hub.js';
+import { ControlServer } from './control-server.js';
 
 const events = (run: number, ...triggers: number[]) => triggers.map((trigger) => adeniumEvent(500, { run, trigger }));
 
 it("tracks a collector's sample as a monitor, through the other run control's runs", async () => {
   const port = await freePort();
-  const euRun = await Hub.open(LOOPBACK, port, 0);
+  const euRun = await ControlServer.open(LOOPBACK, port, 0);
   onTestFinished(() => euRun.close());
   const daq = await liveEngine({ setup: setupWith(`kind = "eudaq-monitor"\nport = ${port}`) });
   await eventually(() => euRun.components.map(({ section }) => section)).toEqual(['Monitor.beamdesk']);

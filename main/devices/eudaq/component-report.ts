@@ -1,5 +1,5 @@
 import type { AlarmCondition, ControlledValue, DeviceStatus, Reading } from '../../../common/devices/devices.js';
-import { SILENCE_MS } from './hub.js';
+import { SILENCE_MS } from './control-server.js';
 import type { RemoteComponent } from './remote-component.js';
 
 const MAX_TAGS = 16;

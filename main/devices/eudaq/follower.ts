@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { AlarmCondition, DeviceReport } from '../../../common/devices/devices.js';
 import { messageOf } from '../../../common/text/errors.js';
-import { RELAY_TYPES } from '../../../common/devices/eudaq.js';
+import { RELAY_TYPES } from '../../../common/eudaq/eudaq.js';
 import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { EventFile } from '../../formats/eudaq/event-file.js';
 import type { Device, RunStart } from '../device.js';

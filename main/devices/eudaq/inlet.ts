@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { AlarmCondition } from '../../../common/devices/devices.js';
-import { RELAY_TYPES } from '../../../common/devices/eudaq.js';
+import { RELAY_TYPES } from '../../../common/eudaq/eudaq.js';
 import { type Connection, type Handler, listen, type Peer } from '../../protocols/eudaq/connection.js';
 import { parseEvent } from '../../formats/eudaq/event.js';
 import { eventPacket, type EventSource } from '../../formats/eudaq/event-source.js';

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
-import { EUDAQ_KINDS, eudaqDeviceOf } from '../../../common/devices/eudaq.js';
+import { EUDAQ_KINDS, eudaqDeviceOf } from '../../../common/eudaq/eudaq.js';
 import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { loadUserDecoder } from '../../formats/eudaq/decoders/user-decoder.js';
 import { eventSourceOf } from '../../formats/eudaq/event-source.js';

@@ -1,5 +1,5 @@
 import type { DeviceReport } from '../../../common/devices/devices.js';
-import { RELAY_TYPES } from '../../../common/devices/eudaq.js';
+import { RELAY_TYPES } from '../../../common/eudaq/eudaq.js';
 import type { DeviceSetup } from '../../../common/setup/setup.js';
 import { Component } from '../../protocols/eudaq/component.js';
 import { listen, type Listener } from '../../protocols/eudaq/connection.js';
@@ -9,29 +9,29 @@ import { retain, type Retained } from './retained.js';
 import type { MonitorSettings } from './settings.js';
 
 /** What euRun and its collector see. It takes events whether or not the engine runs, so it never holds them up. */
-class MonitorPost {
+class MonitorComponent {
   run: number | null = null;
   events = 0;
   relay: Relay | undefined;
   component!: Component;
   private listener!: Listener;
 
-  static async open({ host, port, monitorName, dataHost, dataPort }: MonitorSettings): Promise<MonitorPost> {
-    const post = new MonitorPost();
+  static async open({ host, port, monitorName, dataHost, dataPort }: MonitorSettings): Promise<MonitorComponent> {
+    const monitor = new MonitorComponent();
     const message = (event: Buffer): void => {
-      post.events++;
-      post.relay?.send(event);
+      monitor.events++;
+      monitor.relay?.send(event);
     };
-    post.listener = await listen('DATA', dataHost, dataPort, () => ({ message }));
-    post.component = new Component(
+    monitor.listener = await listen('DATA', dataHost, dataPort, () => ({ message }));
+    monitor.component = new Component(
       { type: 'Monitor', name: monitorName },
       { host, port },
       {
-        start: (run) => void Object.assign(post, { run, events: 0 }),
-        tags: () => ({ EventN: String(post.events), _SERVER: `tcp://${post.listener.port}` }),
+        start: (run) => void Object.assign(monitor, { run, events: 0 }),
+        tags: () => ({ EventN: String(monitor.events), _SERVER: `tcp://${monitor.listener.port}` }),
       },
     );
-    return post;
+    return monitor;
   }
 
   close(): Promise<void> {
@@ -42,7 +42,7 @@ class MonitorPost {
 
 /** A monitor beside a stock euRun, which stays in control of the producers. */
 export class EudaqMonitor implements Device {
-  private retained: Retained<MonitorPost> | undefined;
+  private retained: Retained<MonitorComponent> | undefined;
   private relay: Relay | undefined;
 
   constructor(private readonly device: DeviceSetup<MonitorSettings>) {}
@@ -50,7 +50,9 @@ export class EudaqMonitor implements Device {
   async connect(): Promise<void> {
     const { settings } = this.device;
     const key = `the monitor ${settings.monitorName} of ${settings.host}:${settings.port}`;
-    this.retained = await retain(key, `${settings.dataHost} ${settings.dataPort}`, () => MonitorPost.open(settings));
+    this.retained = await retain(key, `${settings.dataHost} ${settings.dataPort}`, () =>
+      MonitorComponent.open(settings),
+    );
     this.retained.service.relay = this.relay;
   }
 

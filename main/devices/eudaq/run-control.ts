@@ -7,7 +7,7 @@ import { requiredComponents } from '../../formats/eudaq/event-source.js';
 import type { Device, RunStart } from '../device.js';
 import { absentStatus, componentStatus } from './component-report.js';
 import { configText, initText } from './component-texts.js';
-import { Hub } from './hub.js';
+import { ControlServer } from './control-server.js';
 import type { RemoteComponent } from './remote-component.js';
 import { retain, type Retained } from './retained.js';
 import { componentTables, configurationOf, parameterValues, type RunControlSettings } from './settings.js';
@@ -27,7 +27,7 @@ async function forAll(components: RemoteComponent[], act: (one: RemoteComponent)
 
 /** Takes the place of euRun. Its components are reported as devices of their own. */
 export class EudaqRunControl implements Device {
-  private retained: Retained<Hub> | undefined;
+  private retained: Retained<ControlServer> | undefined;
   private settings!: RunControlSettings;
   private required!: { all: string[]; producers: string[] };
   private configuration!: Configuration;
@@ -47,14 +47,14 @@ export class EudaqRunControl implements Device {
 
   async connect(): Promise<void> {
     const { host, port, logPort } = this.settings;
-    this.retained = await retain(`port ${port}`, `${host} ${logPort}`, () => Hub.open(host, port, logPort));
+    this.retained = await retain(`port ${port}`, `${host} ${logPort}`, () => ControlServer.open(host, port, logPort));
   }
 
   poll(): Promise<DeviceReport> {
-    const { hub, driven, required } = this;
+    const { server, driven, required } = this;
     const { host, port, logLevel } = this.settings;
-    hub.levels = LOG_LEVELS.slice(LOG_LEVELS.indexOf(logLevel));
-    const present = hub.components.map((component) => {
+    server.levels = LOG_LEVELS.slice(LOG_LEVELS.indexOf(logLevel));
+    const present = server.components.map((component) => {
       component.ask();
       return componentStatus(component, {
         isDriven: driven.includes(component),
@@ -80,7 +80,7 @@ export class EudaqRunControl implements Device {
       conditions: [],
       objections: [],
       parts,
-      messages: hub.takeMessages(),
+      messages: server.takeMessages(),
     });
   }
 
@@ -129,7 +129,7 @@ export class EudaqRunControl implements Device {
         await component.refresh(signal);
         if (component.peer.type === 'Producer' && component.events !== null)
           sent[component.peer.name] = component.events;
-      }).catch((error) => this.hub.note('error', this.name, messageOf(error)));
+      }).catch((error) => this.server.note('error', this.name, messageOf(error)));
     }
     return sent;
   }
@@ -140,14 +140,14 @@ export class EudaqRunControl implements Device {
     return Promise.resolve();
   }
 
-  private get hub(): Hub {
+  private get server(): ControlServer {
     if (!this.retained) throw new Error('it is not listening');
     return this.retained.service;
   }
 
   /** Collectors and monitors take part if they are there. */
   private get driven(): RemoteComponent[] {
-    return this.hub.components.filter(
+    return this.server.components.filter(
       ({ peer }) => peer.type !== 'Producer' || this.required.producers.includes(peer.name),
     );
   }

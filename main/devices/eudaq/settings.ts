@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { buildingSchema } from '../../../common/devices/eudaq.js';
+import { buildingSchema } from '../../../common/eudaq/eudaq.js';
 import { count, type ParameterMeta } from '../../../common/parameters/parameters.js';
 import { componentsOf, type Configuration, parseConfiguration } from '../../formats/eudaq/configuration.js';
 

@@ -4,7 +4,7 @@ import { type ScpiClient, ScpiRefusal, type ScpiSession } from '../../protocols/
 import { parseNumber, parseSetting, parseSwitch } from '../../protocols/scpi/values.js';
 import { describeV } from './describe.js';
 import { SET_2400, SET_2410, SET_2450 } from './keithley-commands.js';
-import { protectionStepV, type Survey, Surveyor } from './keithley-survey.js';
+import { protectionStepV, type ReadBack, SettingsReader } from './keithley-read-back.js';
 import type { Leftovers, Output, OutputPlan, OutputState } from './output.js';
 
 /** The overvoltage protection is accurate to 5 %, so it may act from this share of its level. */
@@ -14,19 +14,19 @@ const FULL_SCALE = 0.99;
 /** A current source is brought down to this voltage limit, which every measure range takes, and then switched off. */
 const LOWEST_VOLTAGE_LIMIT_V = 1.1;
 
-const problemsOf = ({ wrong, doubt }: Survey): string[] => [
+const problemsOf = ({ wrong, doubt }: ReadBack): string[] => [
   ...new Set([doubt, ...wrong.map(({ problem }) => problem)].filter((one) => one !== undefined)),
 ];
 
 /** Where a setting could move the voltage, the voltage is not known, and nothing is written beside it either. */
-const mayBeMended = ({ isOn, wrong, doubt }: Survey): boolean =>
+const mayBeMended = ({ isOn, wrong, doubt }: ReadBack): boolean =>
   !doubt && (!isOn || !wrong.some(({ movesVoltage }) => movesVoltage));
 
 /** A Keithley 2450 or 2410 as a voltage source. */
 export class KeithleyOutput implements Output {
   readonly resolutionV = 0.001;
   private commands;
-  private surveyor;
+  private reader;
   /** Keeps other steps off the link while one opens it anew. */
   private readonly queue = new SerialQueue();
   /** As last read. Its voltage limit then serves as its level, so that it can be ramped down. */
@@ -37,7 +37,7 @@ export class KeithleyOutput implements Output {
     model: '2450' | '2410',
   ) {
     this.commands = model === '2410' ? SET_2410 : SET_2450;
-    this.surveyor = new Surveyor(this.commands);
+    this.reader = new SettingsReader(this.commands);
   }
 
   /** A 2450 can be set to its own commands, to those of the 2400 series, or to a scripting language. */
@@ -54,28 +54,28 @@ export class KeithleyOutput implements Output {
 
   read(plan: OutputPlan, isShuttingDown: boolean): Promise<OutputState> {
     return this.queue.run(() => {
-      const isSurveyDue = !isShuttingDown && this.surveyor.isDue;
+      const isReadBackDue = !isShuttingDown && this.reader.isDue;
       const step = async (session: ScpiSession, isFirstTry = true): Promise<OutputState> => {
-        const found = await (isSurveyDue && isFirstTry
-          ? this.surveyor.survey(session, plan)
-          : this.surveyor.glance(session, plan));
+        const found = await (isReadBackDue && isFirstTry
+          ? this.reader.readAll(session, plan)
+          : this.reader.readOutput(session, plan));
         return this.measure(session, found, plan);
       };
-      return isSurveyDue || isShuttingDown ? this.orUnchecked(step) : this.client.exclusively(step);
+      return isReadBackDue || isShuttingDown ? this.orUnchecked(step) : this.client.exclusively(step);
     });
   }
 
   forget(): void {
-    this.surveyor = new Surveyor(this.commands);
+    this.reader = new SettingsReader(this.commands);
   }
 
   async mend(plan: OutputPlan): Promise<boolean> {
-    let found = await this.survey(plan);
+    let found = await this.readAll(plan);
     const stopsSequence = found.isSequenced && !found.isOn;
     if (stopsSequence) {
       await this.write(...this.commands.sequence.writes);
       // Until it was stopped, it could have switched the output on.
-      found = await this.survey(plan);
+      found = await this.readAll(plan);
     }
     if (!mayBeMended(found)) return stopsSequence;
     const writes = [...found.wrong.flatMap((setting) => setting.writes), ...this.protectionWrites(found, plan)];
@@ -88,15 +88,15 @@ export class KeithleyOutput implements Output {
     await this.mend(plan);
     // In the normal off state the terminals are held at 0 V; in the others a sensor may keep or gather charge.
     await this.write(`:SOUR:VOLT:RANG ${plan.maxV}`, `${this.commands.offState} NORM`);
-    const found = await this.survey(plan);
+    const found = await this.readAll(plan);
     if (found.doubt) throw new Error(`The supply ${found.doubt}, so it was not switched on`);
     const [lost] = [...found.wrong.flatMap(({ writes }) => writes.slice(-1)), ...this.protectionWrites(found, plan)];
     if (lost) throw new Error(`The supply does not keep the setting "${lost}", so it was not switched on`);
   }
 
-  /** A ramp-down begins here, with its one survey. It does not wait for one that has failed before. */
+  /** A ramp-down begins here, with its one full read-back. It does not wait for one that has failed before. */
   async stopSequence(plan: OutputPlan): Promise<void> {
-    const { isSequenced, doubt } = await this.survey(plan, () => this.surveyor.isDue && !this.surveyor.hasFailed);
+    const { isSequenced, doubt } = await this.readAll(plan, () => this.reader.isDue && !this.reader.hasFailed);
     if (!isSequenced && !doubt) return;
     await this.write(...this.commands.sequence.writes).catch((error: unknown) => {
       if (isSequenced || !(error instanceof ScpiRefusal)) throw error;
@@ -112,7 +112,7 @@ export class KeithleyOutput implements Output {
     const command = this.isLiveCurrentSource
       ? `${this.commands.voltageLimit} ${(levelV + LOWEST_VOLTAGE_LIMIT_V).toFixed(3)}`
       : `:SOUR:VOLT:LEV ${levelV.toFixed(3)}`;
-    // Unlike other writes, it leaves the survey true.
+    // Unlike other writes, it leaves the full read-back true.
     return this.queue.run(() => this.client.exclusively((session) => session.write(command)));
   }
 
@@ -121,7 +121,7 @@ export class KeithleyOutput implements Output {
     this.isLiveCurrentSource = false;
   }
 
-  private leftoversOf(found: Survey, plan: OutputPlan): Leftovers | undefined {
+  private leftoversOf(found: ReadBack, plan: OutputPlan): Leftovers | undefined {
     const { isOn, isSequenced, levelV, protectionV, sourceRangeV } = found;
     // Of an output that is off, only a trigger model matters: it can switch the output on by itself.
     if (!isOn) {
@@ -143,7 +143,7 @@ export class KeithleyOutput implements Output {
   }
 
   /** None while the old or the new protection might act on the present level, since the voltage would jump. */
-  private protectionWrites({ levelV, protectionV }: Survey, { overvoltageV, maxV, voltageV }: OutputPlan): string[] {
+  private protectionWrites({ levelV, protectionV }: ReadBack, { overvoltageV, maxV, voltageV }: OutputPlan): string[] {
     const wantedV = protectionStepV(this.commands, overvoltageV ?? maxV);
     // A tighter one is somebody's care for this sensor. It goes only when the setup asks for a voltage that it would hold.
     const isKept =
@@ -153,7 +153,7 @@ export class KeithleyOutput implements Output {
     return [`:SOUR:VOLT:PROT ${wantedV === Infinity ? 'NONE' : this.commands.protectionPrefix + wantedV}`];
   }
 
-  private async measure(session: ScpiSession, found: Survey, plan: OutputPlan): Promise<OutputState> {
+  private async measure(session: ScpiSession, found: ReadBack, plan: OutputPlan): Promise<OutputState> {
     const { compliance, voltageLimit, measurement } = this.commands;
     const { isOn, levelV, terminals, measureRangeA } = found;
     const complianceA = Math.min(found.complianceA, measureRangeA);
@@ -172,10 +172,10 @@ export class KeithleyOutput implements Output {
     return { ...state, measuredV, currentA, isLimited: isTripped || isAtFullScale };
   }
 
-  private survey(plan: OutputPlan, isWanted = (): boolean => true): Promise<Survey> {
+  private readAll(plan: OutputPlan, isWanted = (): boolean => true): Promise<ReadBack> {
     return this.queue.run(() =>
       this.orUnchecked((session, isFirstTry) =>
-        isFirstTry && isWanted() ? this.surveyor.survey(session, plan) : this.surveyor.glance(session, plan),
+        isFirstTry && isWanted() ? this.reader.readAll(session, plan) : this.reader.readOutput(session, plan),
       ),
     );
   }
@@ -189,14 +189,14 @@ export class KeithleyOutput implements Output {
     } catch (error) {
       // Only a timeout: a link that was closed for any other reason is not this driver's to open.
       if (messageOf(error).includes('no reply to')) await this.client.connect();
-      this.surveyor.fail(messageOf(error));
+      this.reader.fail(messageOf(error));
       return this.client.exclusively((session) => step(session, false));
     }
   }
 
   private write(...commands: string[]): Promise<void> {
     return this.queue.run(() => {
-      this.surveyor.expire();
+      this.reader.expire();
       return this.client.exclusively((session) => writeAll(session, commands));
     });
   }

@@ -1,4 +1,4 @@
-import { buildingSchema } from '../../../common/devices/eudaq.js';
+import { buildingSchema } from '../../../common/eudaq/eudaq.js';
 import { InputError } from '../../../common/text/errors.js';
 import type { HitFormat, HitReading } from '../hit-format.js';
 import { loadUserDecoder } from './decoders/user-decoder.js';

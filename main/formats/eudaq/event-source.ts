@@ -1,4 +1,4 @@
-import { type BuildingSettings, EUDAQ_KINDS } from '../../../common/devices/eudaq.js';
+import { type BuildingSettings, EUDAQ_KINDS } from '../../../common/eudaq/eudaq.js';
 import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { componentsOf, parseConfiguration } from './configuration.js';
 import { type EudaqEvent, parseEvent } from './event.js';

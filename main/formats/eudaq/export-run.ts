@@ -1,5 +1,5 @@
 import { InputError } from '../../../common/text/errors.js';
-import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
+import { eudaqDeviceOf } from '../../../common/eudaq/eudaq.js';
 import { notingDamage, readPackets, readRunHeader } from '../raw/read-run.js';
 import { encodeEvent, type EudaqEvent, FLAG, nameHash } from './event.js';
 import { type EventSource, eventSourceOf, parseEventPacket } from './event-source.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { buildingSchema } from '../../../common/devices/eudaq.js';
+import { buildingSchema } from '../../../common/eudaq/eudaq.js';
 import { encodeEvent, type EventContent, FLAG, parseEvent } from './event.js';
 import { PROPERTY } from './eudaq.fixture.js';
 import { faultsOf } from './stream.js';

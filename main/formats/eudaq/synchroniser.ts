@@ -1,4 +1,4 @@
-import type { BuildingSettings } from '../../../common/devices/eudaq.js';
+import type { BuildingSettings } from '../../../common/eudaq/eudaq.js';
 import { tluDecoder } from './decoders/tlu.js';
 import { type EudaqEvent, FLAG, nameHash } from './event.js';
 import { Stream, type StreamAccount } from './stream.js';

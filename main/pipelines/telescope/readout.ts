@@ -1,4 +1,4 @@
-import { eudaqDeviceOf } from '../../../common/devices/eudaq.js';
+import { eudaqDeviceOf } from '../../../common/eudaq/eudaq.js';
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import type { HitInput } from './building/frame-builder.js';
@@ -13,6 +13,8 @@ import { timeReferenceHistograms } from './mupix/time-reference.js';
 export interface TelescopeReadout {
   /** Whether its decoder gives hits a time or a trigger number. */
   timing: TelescopeSetup['timing'];
+  /** Where the readout sets the sensors, and the planes' own settings do not. */
+  sensorSettings?: Record<string, unknown>;
   /** Those that its input fills, beside the telescope's own. */
   histograms(): HistogramSpec[];
   input(histograms?: HistogramSet): HitInput;
@@ -21,7 +23,13 @@ export interface TelescopeReadout {
 /** The one place where the telescope chooses between readouts. */
 export function readoutOf(setup: Setup): TelescopeReadout {
   const eudaq = eudaqDeviceOf(setup);
-  if (eudaq) return { timing: 'triggered', histograms: () => [], input: () => eudaqInput(eudaq, setup) };
+  if (eudaq)
+    return {
+      timing: 'triggered',
+      sensorSettings: eudaq.settings,
+      histograms: () => [],
+      input: () => eudaqInput(eudaq, setup),
+    };
   return {
     timing: 'triggerless',
     histograms: () => [...timeReferenceHistograms(setup), ...quietHitHistograms(setup), GAP_TIME_HISTOGRAM],

@@ -11,7 +11,7 @@ import {
   type World,
 } from './device-emulator.js';
 import { type Emulators, LOOPBACK, withPorts } from './emulators.js';
-import { FaultBook } from './fault-book.js';
+import { ActiveFaults } from './active-faults.js';
 
 /** What stays as it was when the emulators started. */
 function hardwareOf(setup: Setup): string {
@@ -29,7 +29,7 @@ class EmulatedWorld implements World, Emulators {
   readonly parts: SimulatedPart[] = [];
   /** By device. */
   private readonly servers = new Map<string, EmulatedServer>();
-  private faults!: FaultBook;
+  private faults!: ActiveFaults;
 
   constructor(
     public setup: Setup,
@@ -46,7 +46,7 @@ class EmulatedWorld implements World, Emulators {
         "Add a device that sends some, as in the pipeline's preset",
       );
     }
-    this.faults = this.createFaultBook();
+    this.faults = this.createActiveFaults();
     const ports = new Map(this.devices.map((device) => [device.name, portOf(device)]));
     for (const [name, server] of this.servers) this.ports[name] = await listen(name, server, ports.get(name)!);
     for (const part of this.parts) await part.start?.();
@@ -105,10 +105,10 @@ class EmulatedWorld implements World, Emulators {
     this.servers.set(device.name, emulator.server);
   }
 
-  private createFaultBook(): FaultBook {
+  private createActiveFaults(): ActiveFaults {
     const { setup, parts } = this;
     const devices = [...this.servers].flatMap(([name, server]) => (server.cutLink ? [name] : []));
-    return new FaultBook({
+    return new ActiveFaults({
       kinds: [...new Set([...parts.flatMap(({ faults = [] }) => faults), ...(devices.length > 0 ? ['cut-link'] : [])])],
       planes: setup.planes,
       sources: this.devices.flatMap((device) => dataLinkOf(device, setup)?.sources ?? []),

@@ -9,7 +9,7 @@ import {
   suppliesOf,
   type World,
 } from '../emulators/device-emulator.js';
-import { requireKnown } from '../emulators/fault-book.js';
+import { requireKnown } from '../emulators/active-faults.js';
 import { biasSign } from '../mounting.js';
 import { BoardEmulator } from './board-emulator.js';
 import { Detector } from './detector.js';

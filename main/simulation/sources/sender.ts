@@ -48,7 +48,7 @@ interface Source {
 /** Sends some sources' datagrams on schedule, open loop: it never waits for the engine. */
 export class Sender {
   private sources: Source[] = [];
-  private conditions: SendingState[] = [];
+  private states: SendingState[] = [];
   private stopMs = Infinity;
   private garbage: DatagramGarbage | undefined;
 
@@ -78,8 +78,8 @@ export class Sender {
     collectAllGarbage();
   }
 
-  change(conditions: SendingState): void {
-    this.conditions.push(conditions);
+  change(state: SendingState): void {
+    this.states.push(state);
   }
 
   /** The last frame sent is the last that is due by then. */
@@ -97,7 +97,7 @@ export class Sender {
       const send = (bytes: Uint8Array): void => {
         counters[COUNTER.packets]++;
         this.garbage?.add(0);
-        if (this.conditions[0].faults.length === 0) socket.send(bytes);
+        if (this.states[0].faults.length === 0) socket.send(bytes);
         else if (!link.send({ source: name, bytes: bytes.slice(), host: LOOPBACK, port }, false)) {
           counters[COUNTER.lostPackets]++;
         }
@@ -110,9 +110,9 @@ export class Sender {
     for (; ; frame.index++) {
       frame.startNs = frame.index * periodNs;
       const dueMs = startMs + (frame.startNs + periodNs) / 1e6;
-      const { faults } = this.conditionsAt(dueMs);
+      const { faults } = this.stateAt(dueMs);
       link.setFaults(faults);
-      frame.events = eventsIn(frame.startNs, periodNs, this.conditions[0]);
+      frame.events = eventsIn(frame.startNs, periodNs, this.states[0]);
       // Empty frames pass without a wait, up to a turn ahead.
       const waitUntilMs = frame.events > 0 ? dueMs : dueMs - TURN_MS;
       for (let atMs = nowMs(); atMs < waitUntilMs || atMs >= turnMs; atMs = nowMs()) {
@@ -132,7 +132,7 @@ export class Sender {
       }
     }
     // Delayed packets are still on their way.
-    const longestS = Math.max(0, ...this.conditions[0].faults.map((fault) => ('delayS' in fault ? fault.delayS : 0)));
+    const longestS = Math.max(0, ...this.states[0].faults.map((fault) => ('delayS' in fault ? fault.delayS : 0)));
     setTimeout(
       () => {
         link.close();
@@ -142,9 +142,9 @@ export class Sender {
     );
   }
 
-  private conditionsAt(atMs: number): SendingState {
-    while (this.conditions.length > 1 && this.conditions[1].fromMs <= atMs) this.conditions.shift();
-    return this.conditions[0];
+  private stateAt(atMs: number): SendingState {
+    while (this.states.length > 1 && this.states[1].fromMs <= atMs) this.states.shift();
+    return this.states[0];
   }
 }
 

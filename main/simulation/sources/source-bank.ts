@@ -56,8 +56,8 @@ export class SourceBank {
   async change(setup: Setup, faults: readonly ActiveFault[]): Promise<void> {
     this.setup = setup;
     const simulation = simulationSettingsOf(setup);
-    const conditions = { simulation, faults, fromMs: nowMs() + (this.isRunning ? NOTICE_MS : 0) };
-    await Promise.all(this.senders.map((sender) => sender.call('change', conditions)));
+    const state = { simulation, faults, fromMs: nowMs() + (this.isRunning ? NOTICE_MS : 0) };
+    await Promise.all(this.senders.map((sender) => sender.call('change', state)));
   }
 
   count(source: number, counter: Exclude<keyof typeof COUNTER, 'size'>): number {

@@ -13,13 +13,13 @@ const RUN_SPACING = 1_000_000;
 /** Truth is simulated again, which costs more than reconstruction. */
 const VALIDATE_ONE_IN = 4;
 
-function simulationOf({ pipeline, simulation }: Setup): VeloSimulation {
+function veloSimulationOf({ pipeline, simulation }: Setup): VeloSimulation {
   const { seed, pileUp, collisions } = simulation ?? {};
   return veloSimulationSchema.parse({ sensors: SENSORS[pipeline.kind], seed, pileUp, collisions });
 }
 
 export const veloFeed: FeedFactory = (setup, source) => (run) => {
-  const simulation = simulationOf(setup);
+  const simulation = veloSimulationOf(setup);
   const format = simulation.sensors === 'pixels' ? PIXEL_PACKET : STRIP_PACKET;
   let sent = 0;
   return eventLinkFeed(run, () => {
@@ -30,7 +30,7 @@ export const veloFeed: FeedFactory = (setup, source) => (run) => {
 
 /** Compares finished results with the truth. */
 export function withVeloValidation(pipeline: LivePipeline, setup: Setup): LivePipeline {
-  const simulation = simulationOf(setup);
+  const simulation = veloSimulationOf(setup);
   const validated = withValidation(pipeline, (validator, input, results) => {
     for (let event = 0; event < veloEventCount(input); event++) {
       const id = veloEventId(input, event);

@@ -1,4 +1,4 @@
-import { eudaqDeviceOf } from '../../../../common/devices/eudaq.js';
+import { readoutOf } from '../readout.js';
 import type { PlaneSetup, Setup } from '../../../../common/setup/setup.js';
 
 // Measurements under two setups can be compared if these texts are equal. An operator's own change is no fault, but an
@@ -27,7 +27,7 @@ export function sensorSettings(setup: Setup, plane: PlaneSetup): string {
     return isSupplied ? Object.entries(settings).filter(([key]) => /^voltage\d?V$/.test(key)) : [];
   });
   const own = { ...plane, maxBiasV: undefined, maxLeakageA: undefined };
-  return JSON.stringify([own, voltages, eudaqDeviceOf(setup)?.settings]);
+  return JSON.stringify([own, voltages, readoutOf(setup).sensorSettings]);
 }
 
 /** What one plane's efficiency depends on: the sensor, and the cuts and geometry of the tracks that probe it. */

@@ -1,4 +1,4 @@
-import { eudaqDeviceOf } from '../../../../common/devices/eudaq.js';
+import { readoutOf } from '../readout.js';
 import { coincidenceRateHz, isReadout } from '../../../../common/devices/reading-roles.js';
 import type { AcquisitionStatus } from '../../../../common/runs/acquisition.js';
 import type { Setup } from '../../../../common/setup/setup.js';
@@ -24,7 +24,7 @@ const BY_TRIGGERS: BeamCounter = {
 
 /** By the scintillators, or without them by the planes' hits. */
 export function telescopeBeamCounter(setup: Setup): BeamCounter {
-  if (eudaqDeviceOf(setup)) return BY_TRIGGERS;
+  if (readoutOf(setup).timing === 'triggered') return BY_TRIGGERS;
   const counters = setup.planes.map(({ geometry }) => hitsOf(geometry.name));
   return {
     scaler(devices) {

@@ -15,7 +15,7 @@ const QUERIES_PER_LINE = 10;
 /** A range reaches this far beyond its name; the 2410's highest one reaches further. */
 const RANGE_REACH = 1.05;
 const TOP_RANGE_V = 1000;
-const SURVEY_PERIOD_MS = 5000;
+const READ_BACK_PERIOD_MS = 5000;
 const UNDEFINED_HEADER = -113;
 const MOST_ERRORS = 100;
 
@@ -31,7 +31,7 @@ const LIMITS = {
 };
 
 /** All that a Keithley tells without being triggered. */
-export interface Survey {
+export interface ReadBack {
   isOn: boolean;
   isCurrentSource: boolean;
   isSequenced: boolean;
@@ -53,20 +53,20 @@ export function protectionStepV({ protectionStepsV }: CommandSet, voltageV: numb
 }
 
 /**
- * Knows a Keithley's settings. Asking for all of them takes half a second on a serial link, so between two surveys it
- * asks only for the output's state, and for those settings with which a reading would move the voltage.
+ * Knows a Keithley's settings. Asking for all of them takes half a second on a serial link, so between two full
+ * read-backs it asks only for the output's state, and for those settings with which a reading would move the voltage.
  */
-export class Surveyor {
+export class SettingsReader {
   private replies = new Map<string, string>();
   /** Queries of features that the instrument lacks. */
   private readonly absent = new Set<string>();
-  private surveyedMs = -Infinity;
+  private readAllAtMs = -Infinity;
   private failure: string | undefined;
 
   constructor(private readonly commands: CommandSet) {}
 
   get isDue(): boolean {
-    return performance.now() - this.surveyedMs >= SURVEY_PERIOD_MS;
+    return performance.now() - this.readAllAtMs >= READ_BACK_PERIOD_MS;
   }
 
   get hasFailed(): boolean {
@@ -74,23 +74,23 @@ export class Surveyor {
   }
 
   expire(): void {
-    this.surveyedMs = -Infinity;
+    this.readAllAtMs = -Infinity;
   }
 
-  /** Until the next survey, only the output's state is known. */
+  /** Until the next full read-back, only the output's state is known. */
   fail(reason: string): void {
-    [this.replies, this.failure, this.surveyedMs] = [new Map<string, string>(), reason, performance.now()];
+    [this.replies, this.failure, this.readAllAtMs] = [new Map<string, string>(), reason, performance.now()];
   }
 
-  async survey(session: ScpiSession, plan: OutputPlan): Promise<Survey> {
+  async readAll(session: ScpiSession, plan: OutputPlan): Promise<ReadBack> {
     this.failure = undefined;
     const settings = this.settingsFor(plan);
     await this.ask(session, [...Object.values(LIMITS), ...settings.map(({ query }) => query)], settings);
-    this.surveyedMs = performance.now();
+    this.readAllAtMs = performance.now();
     return this.findings(plan);
   }
 
-  async glance(session: ScpiSession, plan: OutputPlan): Promise<Survey> {
+  async readOutput(session: ScpiSession, plan: OutputPlan): Promise<ReadBack> {
     const wasOff = !parseSwitch(this.replies.get(OUTPUT) ?? '1');
     const guards = this.settingsFor(plan).filter(
       ({ guardsReading, query }) => guardsReading && this.replies.has(query),
@@ -102,7 +102,7 @@ export class Surveyor {
     );
     const found = this.findings(plan);
     // Whoever has switched it on may have set anything else too.
-    return wasOff && found.isOn ? this.survey(session, plan) : found;
+    return wasOff && found.isOn ? this.readAll(session, plan) : found;
   }
 
   /** The sequence comes last, since the 2450's reply has semicolons in it. Only its first part is kept. */
@@ -133,7 +133,7 @@ export class Surveyor {
     }
   }
 
-  private findings(plan: OutputPlan): Survey {
+  private findings(plan: OutputPlan): ReadBack {
     const { commands, replies, failure } = this;
     const needed = (query: string): string => {
       const reply = replies.get(query);

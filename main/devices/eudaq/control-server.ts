@@ -17,7 +17,7 @@ function levelOf(level: number): DeviceMessage['level'] | undefined {
 }
 
 /** Where components dial in, for commands and for their logs. */
-export class Hub {
+export class ControlServer {
   /** The levels that are kept. */
   levels: DeviceMessage['level'][] = [];
   private readonly bySection = new Map<string, RemoteComponent>();
@@ -25,20 +25,20 @@ export class Hub {
   private messages: DeviceMessage[] = [];
   private droppedMessages = 0;
 
-  static async open(host: string, port: number, logPort: number): Promise<Hub> {
-    const hub = new Hub();
+  static async open(host: string, port: number, logPort: number): Promise<ControlServer> {
+    const server = new ControlServer();
     try {
-      const logs = await listen('LOG', host, logPort, (peer) => hub.acceptLog(peer));
-      hub.listeners.push(logs);
-      hub.listeners.push(
-        await listen('CMD', host, port, (peer, connection) => hub.accept(peer, connection, logs.port)),
+      const logs = await listen('LOG', host, logPort, (peer) => server.acceptLog(peer));
+      server.listeners.push(logs);
+      server.listeners.push(
+        await listen('CMD', host, port, (peer, connection) => server.accept(peer, connection, logs.port)),
       );
     } catch (error) {
-      await hub.close();
+      await server.close();
       const remedy = 'Stop euRun if it runs here, or choose a free port and an address of this computer';
       throw new Error(`nothing can listen on ${host} (${messageOf(error)}). ${remedy}`, { cause: error });
     }
-    return hub;
+    return server;
   }
 
   get components(): RemoteComponent[] {

@@ -20,7 +20,7 @@ function spoil({ emulator }: Awaited<ReturnType<typeof bench>>, query: string, w
     way === 'ignores' && line.includes(query) ? undefined : run(line.replace(query, ':UNKNOWN?'));
 }
 
-/** Makes the last survey an old one. */
+/** Makes the last full read-back an old one. */
 function passSeconds(seconds: number): void {
   const now = performance.now.bind(performance);
   vi.spyOn(performance, 'now').mockImplementation(() => now() + 1000 * seconds);
@@ -85,16 +85,16 @@ it.each([':CALC1:STAT?', ':SENS:RES:OCOM?', ':SOUR:VOLT:TRIG?'])(
   },
 );
 
-it.each(MODELS)('$kind $language is not surveyed at every poll or step', async (model) => {
+it.each(MODELS)('$kind $language is not read back in full at every poll or step', async (model) => {
   const { device, lines, changed, output } = await biased(model);
-  const surveys = (): number => lines.splice(0).filter((line) => line.includes(':FORM:DATA?')).length;
+  const readBacks = (): number => lines.splice(0).filter((line) => line.includes(':FORM:DATA?')).length;
   for (let poll = 0; poll < 10; poll++) await device.poll();
-  expect(surveys()).toBeLessThanOrEqual(1);
+  expect(readBacks()).toBeLessThanOrEqual(1);
   await device.apply(changed({ voltageV: -40 }));
   await until(() => expect(output.voltageV).toBe(-40));
-  expect(surveys()).toBeLessThanOrEqual(2);
+  expect(readBacks()).toBeLessThanOrEqual(2);
   await device.powerDown(never());
-  expect(surveys()).toBeLessThanOrEqual(1);
+  expect(readBacks()).toBeLessThanOrEqual(1);
 });
 
 it.each([':SOUR:CLE:AUTO ON', ':SENS:FUNC "RES";:SENS:RES:OCOM ON', ':SOUR:VOLT:TRIG -200', ':SOUR:VOLT:MODE LIST'])(
@@ -117,7 +117,7 @@ it('any other setting is noticed after a few seconds, and on reconnecting', asyn
   }
 });
 
-it('an output that somebody has just switched on is surveyed before it is measured', async () => {
+it('an output that somebody has just switched on is read back in full before it is measured', async () => {
   const { device, emulator, lines } = await bench(k2410);
   await device.connect();
   leave(emulator, ':TRIG:COUN 2500;:OUTP ON', []);

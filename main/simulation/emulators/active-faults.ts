@@ -40,7 +40,7 @@ function subjectOf(fault: object, key: string): unknown {
 }
 
 /** The faults that hold now. */
-export class FaultBook {
+export class ActiveFaults {
   active: readonly ActiveFault[] = [];
 
   constructor(private readonly subjects: FaultSubjects) {}
