@@ -42,7 +42,7 @@ export function FileDialog({ title, multiple, onClose }: FileDialogProps): React
   const [typedFolder, setTypedFolder] = useState<string | null>(null);
   const [filter, setFilter] = useState('');
   const [chosen, setChosen] = useState<string[]>([]);
-  const { data, error } = useQuery({
+  const { data, error, isPlaceholderData } = useQuery({
     queryKey: ['files', folder, filter],
     queryFn: () => api.files.list.query({ folder, filter }),
     placeholderData: (previous) => previous,
@@ -64,6 +64,7 @@ export function FileDialog({ title, multiple, onClose }: FileDialogProps): React
     setChosen(
       !multiple ? [path] : chosen.includes(path) ? chosen.filter((other) => other !== path) : [...chosen, path],
     );
+  const listed = data?.entries.flatMap(({ path, isFolder }) => (isFolder ? [] : path)) ?? [];
   const problem = bring.problem ?? error?.message;
 
   return (
@@ -142,6 +143,11 @@ export function FileDialog({ title, multiple, onClose }: FileDialogProps): React
               </Button>
             )}
           </FileButton>
+          {multiple && listed.length > 1 && (
+            <Button variant="default" disabled={isPlaceholderData} onClick={() => onClose(listed)}>
+              Choose {data?.leftOut ? 'the first' : 'all'} {listed.length} files
+            </Button>
+          )}
           <Button variant="default" onClick={() => onClose([])}>
             Cancel
           </Button>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { DataTable } from './data-table.js';
 import './parameters.css';
 
-interface Difference {
+export interface Difference {
   path: string;
   from: string;
   to: string;
@@ -16,7 +16,7 @@ interface SettingsDiffProps {
   toTitle?: string;
 }
 
-const NOT_SET = 'not set';
+export const NOT_SET = 'not set';
 const MAX_VALUE_LENGTH = 200;
 /** These name what a whole table is, so they are absent only if the table is. */
 const IDENTIFYING_KEY = /^[^.]+\.(chip|kind)$/;

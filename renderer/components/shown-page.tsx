@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { useAnalysisListing } from '../engine/analyses.js';
 import { ActionButton } from './action-button.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
@@ -14,9 +15,9 @@ import { ReferenceSelect } from './reference-select.js';
 import { SampleNotice } from './sample-notice.js';
 import { describeSource, PHASES } from './vocabulary.js';
 
-function describe({ title, number, isFilling, clearedAtMs, record, analysis }: Shown): string {
+function describe({ title, number, isFilling, clearedAtMs, record, analysis }: Shown, settings?: string): string {
   if (clearedAtMs !== null) return `${title}, since the plots were cleared at ${formatDateTime(clearedAtMs).slice(11)}`;
-  if (analysis) return `${title} · ${describeSource(analysis.request.source)}`;
+  if (analysis) return [title, describeSource(analysis.request.source), settings].filter(Boolean).join(' · ');
   if (record) return `${title} · ${record.setupName} · ${formatDateTime(record.startedAtMs)}`;
   return number === null || isFilling ? title : `${title}, which has ended`;
 }
@@ -57,6 +58,7 @@ interface ShownPageProps {
 /** A view of the live run, a stored run or an analysis: says which, and offers a reference to overlay. */
 export function ShownPage({ title, isWithoutHistograms, tools, children }: ShownPageProps): ReactNode {
   const { shown, error } = useShown();
+  const listing = useAnalysisListing(shown?.analysis?.id);
   if (shown === null) {
     return (
       <Page title={title}>
@@ -72,7 +74,7 @@ export function ShownPage({ title, isWithoutHistograms, tools, children }: Shown
   return (
     <Page
       title={title}
-      subtitle={describe(isWithoutHistograms ? { ...shown, clearedAtMs: null } : shown)}
+      subtitle={describe(isWithoutHistograms ? { ...shown, clearedAtMs: null } : shown, listing?.settings)}
       tools={
         <>
           {tools?.(shown)}

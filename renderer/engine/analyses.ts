@@ -4,12 +4,17 @@ import { isRunning, useLive } from './live.js';
 
 export type AnalysisListing = ApiOutputs['analysis']['list'][number];
 
-export function useAnalysisList(): UseQueryResult<AnalysisListing[]> {
+export function useAnalysisList(enabled = true): UseQueryResult<AnalysisListing[]> {
   const revision = useLive(({ current }) => `${current?.id}/${isRunning(current)}`);
   return useQuery({
     queryKey: ['analyses', revision],
     queryFn: () => api.analysis.list.query(),
+    enabled,
     placeholderData: (previous) => previous,
     gcTime: 0,
   });
+}
+
+export function useAnalysisListing(id: number | undefined): AnalysisListing | undefined {
+  return useAnalysisList(id !== undefined).data?.find((listing) => listing.id === id);
 }

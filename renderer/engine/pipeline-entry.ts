@@ -1,6 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import { type ComponentType, createContext, useContext } from 'react';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import type { FileInspection } from '../../common/review/analysis.js';
 import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import type { Shown } from './shown.js';
 
@@ -28,6 +29,14 @@ export interface ChosenPlots {
   specs: readonly HistogramSpec[];
 }
 
+/** What has been typed under Open files for one pipeline. */
+export interface FileDraft {
+  /** The further files that it needs, one path a line. */
+  paths: Partial<Record<FileInspection['needs'][number]['key'], string>>;
+  /** Settings by their paths, with units. An empty one keeps its default. */
+  texts: Record<string, string | undefined>;
+}
+
 /** What a pipeline adds to the console. Where it adds nothing, its declared histograms and figures are shown. */
 export interface PipelineEntry {
   /** The kinds that it serves, as written in setups. */
@@ -43,6 +52,8 @@ export interface PipelineEntry {
   BelowPlots?: ComponentType<ChosenPlots>;
   /** A panel under Open files. */
   StartPanel?: ComponentType;
+  /** Its first draft under Open files, from the form that an earlier release left in this browser. */
+  firstDraftOf?: (stored: object) => FileDraft;
   /** What the top bar counts in place of events. */
   barRate?: { label: string; rateHzOf: (vitals: ControlSnapshot['vitals']) => number | null };
   /** The cuts behind a plot, which go with it into every export. */

@@ -3,22 +3,27 @@ import { useSessionStorage } from '@mantine/hooks';
 import { type ReactNode, useMemo } from 'react';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { analysisOrigin, runOrigin } from '../../common/runs/origin.js';
+import type { ParameterInfo } from '../../common/setup/setup.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
-import { SettingsDiff } from '../components/settings-diff.js';
+import { type Difference, NOT_SET, SettingsDiff } from '../components/settings-diff.js';
+import { describeSource } from '../components/vocabulary.js';
 import { api } from '../engine/api.js';
 import { hrefTo } from '../frame/route.js';
 import { HistogramPlot, MAX_OVERLAYS } from '../plots/histogram-plot.js';
 import { type FiguresColumn, FiguresTable } from './figures-table.js';
 import { useCatalogue } from './queries.js';
 import { choose, isRun, numberOf, titleOf, useReview } from './review-state.js';
+import { settingText } from './settings-list.js';
 
 interface Compared extends FiguresColumn {
   source: string;
   origin: string;
   /** Of the run, or of the run that was re-analysed. */
   setupVersion?: number;
+  /** Of an analysis: what it ran with. */
+  settings?: ParameterInfo[];
   remark: string;
 }
 
@@ -40,13 +45,21 @@ async function read(source: string): Promise<Compared> {
   const { snapshot, request } = await api.analysis.get.query({ id: number });
   const run = request.source.kind === 'run' ? request.source.run : undefined;
   const own = run ? (await api.runs.reanalyses.query({ run })).find(({ id }) => id === number) : undefined;
-  const compared = { source, title, origin: analysisOrigin(snapshot), figures: snapshot.figures };
-  if (!run || !own) return { ...compared, remark: 'It is not a re-analysis of a run of this campaign.' };
+  const settings = await api.analysis.settings.query({ id: number });
+  const compared = { source, title, origin: analysisOrigin(snapshot), figures: snapshot.figures, settings };
+  if (!run || !own) return { ...compared, remark: `${describeSource(request.source)}.` };
   return {
     ...compared,
     setupVersion: (await api.runs.get.query({ run })).setupVersion,
     remark: `Run ${run}: ${own.description}.`,
   };
+}
+
+function differencesOf(first: ParameterInfo[], other: ParameterInfo[]): Difference[] {
+  const [froms, tos] = [first, other].map((all) => new Map(all.map((one) => [one.path, settingText(one)])));
+  return [...new Set([...froms.keys(), ...tos.keys()])]
+    .map((path) => ({ path, from: froms.get(path) ?? NOT_SET, to: tos.get(path) ?? NOT_SET }))
+    .filter(({ from, to }) => from !== to);
 }
 
 function Differences({ first, other }: { first: Compared; other: Compared }): ReactNode {
@@ -56,9 +69,11 @@ function Differences({ first, other }: { first: Compared; other: Compared }): Re
   );
   const remark = [first, other].flatMap(({ title, remark: text }) => (text ? `${title}: ${text}` : [])).join(' ');
   const isSameRecording = from === to && !(isRun(first.source) && isRun(other.source));
+  const ofSetups = isSameRecording ? null : data;
+  const differences = ofSetups ?? (first.settings && other.settings && differencesOf(first.settings, other.settings));
   return (
     <Panel title={`Settings of ${first.title} and ${other.title}`} remark={remark || undefined}>
-      {data && !isSameRecording && <SettingsDiff differences={data} fromTitle={first.title} toTitle={other.title} />}
+      {differences && <SettingsDiff differences={differences} fromTitle={first.title} toTitle={other.title} />}
     </Panel>
   );
 }

@@ -1,33 +1,28 @@
 import { Button, Menu } from '@mantine/core';
 import { Download as DownloadIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { eudaqDeviceOf } from '../../common/eudaq/eudaq.js';
-import type { Setup } from '../../common/setup/setup.js';
+import type { PipelineInfo } from '../../common/review/analysis.js';
 import { type Download, useDownload } from './download.js';
 
 export type ExportChoice = Download & { label: string };
 
 const FORMAT_NAMES: Partial<Record<Download['format'], string>> = { h5: 'HDF5', raw: 'EUDAQ2 .raw' };
 
-/** What a run or an analysis offers. */
-export function exportsOf(source: string, isTelescope: boolean, setup?: Setup): ExportChoice[] {
-  const as = (title: string, what: Download['what'], ...formats: Download['format'][]): ExportChoice[] =>
+const OF_ALL: PipelineInfo['tables'] = [
+  { what: 'results', title: 'Results', formats: ['csv', 'json'] },
+  { what: 'histograms', title: 'Histograms', formats: ['csv', 'json'] },
+];
+
+/** What a run or an analysis offers, given the tables that its pipeline declares. */
+export function exportsOf(source: string, tables: PipelineInfo['tables']): ExportChoice[] {
+  return [...OF_ALL, ...tables].flatMap(({ what, title, formats }) =>
     formats.map((format) => ({
       what,
       format,
       source,
       label: `${title} as ${FORMAT_NAMES[format] ?? format.toUpperCase()}`,
-    }));
-  const ofAll = [...as('Results', 'results', 'csv', 'json'), ...as('Histograms', 'histograms', 'csv', 'json')];
-  if (!isTelescope) return ofAll;
-  const geometry: ExportChoice = {
-    what: 'geometry',
-    format: 'zip',
-    source,
-    label: 'Geometry and masks for Corryvreckan',
-  };
-  const events = setup && eudaqDeviceOf(setup) ? as('Events', 'events', 'raw') : [];
-  return [...ofAll, ...as('Hits', 'hits', 'csv', 'h5'), ...as('Tracks', 'tracks', 'csv', 'h5'), geometry, ...events];
+    })),
+  );
 }
 
 export function ExportMenu({

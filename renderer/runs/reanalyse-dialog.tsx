@@ -8,6 +8,7 @@ import { ParameterField } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { isRunning, useLive } from '../engine/live.js';
+import { usePipelineInfo } from '../engine/pipeline-info.js';
 import { BrowseButton } from '../start/browse-button.js';
 import { OriginField } from './origin-field.js';
 import { refreshCatalogue } from './queries.js';
@@ -32,6 +33,7 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
   });
   const edit = (change: Partial<typeof form>): void => setForm({ ...form, ...change });
 
+  const info = usePipelineInfo(parameters.find(({ path }) => path === `${CUT}kind`)?.value?.toString());
   const planes = parameters.flatMap(({ path }) => /^(.+)\.chip$/.exec(path)?.[1] ?? []);
   const isTriggered = parameters.some(({ path, value }) => path === 'recording.keep' && value === 'triggered');
   const submit = (): void =>
@@ -45,7 +47,7 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
   return (
     <div className="stack">
       <p className="remark">The online results stay as they are. What you leave empty stays as each run recorded it.</p>
-      {planes.length > 0 && (
+      {info?.hasPlanes && (
         <>
           <SimpleGrid cols={2}>
             <OriginField
@@ -60,18 +62,6 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
               onChange={(masksFrom) => edit({ masksFrom })}
             />
           </SimpleGrid>
-          <Checkbox
-            label="Mask hot pixels and align on the run itself"
-            checked={form.align}
-            onChange={(event) => edit({ align: event.target.checked })}
-          />
-          {isTriggered && (
-            <Checkbox
-              label="Read only the unbiased sample"
-              checked={form.unbiasedOnly}
-              onChange={(event) => edit({ unbiasedOnly: event.target.checked })}
-            />
-          )}
           <details>
             <summary>Mask files for single planes</summary>
             <SimpleGrid cols={2} verticalSpacing="xs">
@@ -95,6 +85,20 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
             </SimpleGrid>
           </details>
         </>
+      )}
+      {info?.canAlign && (
+        <Checkbox
+          label="Mask hot pixels and align on the run itself"
+          checked={form.align}
+          onChange={(event) => edit({ align: event.target.checked })}
+        />
+      )}
+      {isTriggered && (
+        <Checkbox
+          label="Read only the unbiased sample"
+          checked={form.unbiasedOnly}
+          onChange={(event) => edit({ unbiasedOnly: event.target.checked })}
+        />
       )}
       <SimpleGrid cols={4} verticalSpacing="xs">
         {parameters

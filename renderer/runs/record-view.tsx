@@ -7,6 +7,7 @@ import { Panel } from '../components/panel.js';
 import { ShownPage } from '../components/shown-page.js';
 import { api } from '../engine/api.js';
 import type { Analysis } from '../engine/live.js';
+import { usePipelineInfo } from '../engine/pipeline-info.js';
 import type { Shown } from '../engine/shown.js';
 import { formatDuration, formatQuantity } from '../format.js';
 import { hrefTo, navigate } from '../frame/route.js';
@@ -21,11 +22,13 @@ import { RunReadings } from './run-readings.js';
 import { RunResults } from './run-results.js';
 import { RunSettings } from './run-settings.js';
 import './runs.css';
+import { SettingsList } from './settings-list.js';
 import { TagButtons } from './tagging.js';
 
 const TABS = ['Results', 'Settings', 'Alarms and notes', 'Read-backs'];
 
 function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode {
+  const tables = usePipelineInfo(shown.pipeline)?.tables ?? [];
   return (
     <>
       <Button component="a" size="xs" variant="default" href={hrefTo({ view: 'monitoring' })}>
@@ -39,11 +42,7 @@ function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode
       >
         Overlay on the live run
       </Button>
-      <ExportMenu
-        label="Export"
-        choices={exportsOf(source, shown.pipeline === 'telescope', shown.setup)}
-        disabled={shown.isFilling}
-      />
+      <ExportMenu label="Export" choices={exportsOf(source, tables)} disabled={shown.isFilling} />
     </>
   );
 }
@@ -102,6 +101,7 @@ function AnalysisRecord({
   const { data: own } = useCatalogue(['reanalysis', id], async () =>
     run ? ((await api.runs.reanalyses.query({ run })).find((entry) => entry.id === id) ?? null) : null,
   );
+  const { data: settings = [] } = useCatalogue(['settings', id], () => api.analysis.settings.query({ id }));
   const inputs =
     source.kind === 'files' ? [source.geometryPath, ...source.hitPaths] : source.kind === 'run' ? [source.rawPath] : [];
   const lines = [...inputs, ...snapshot.notes, ...snapshot.alarms.map(({ what }) => what)];
@@ -127,6 +127,11 @@ function AnalysisRecord({
       <Panel title="Results" remark="With 68 % intervals.">
         <FiguresTable results={[{ title: shown.title, figures: snapshot.figures }]} />
       </Panel>
+      {settings.length > 0 && (
+        <Panel title="Settings">
+          <SettingsList parameters={settings} />
+        </Panel>
+      )}
     </>
   );
 }

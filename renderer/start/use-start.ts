@@ -1,10 +1,7 @@
 import { useEffect, useState } from 'react';
 import { useAction } from '../engine/action.js';
-import { api, type ApiInputs } from '../engine/api.js';
 import { isRunning, sourceOf, useLive } from '../engine/live.js';
 import { navigate } from '../frame/route.js';
-
-export type StartRequest = ApiInputs['analysis']['start'];
 
 export interface Starter {
   start: () => void;
@@ -15,9 +12,9 @@ export interface Starter {
 }
 
 /** Starts an analysis, and opens the overview once the input has proved readable. Until then errors belong to the form. */
-export function useStart(requestOf: () => StartRequest): Starter {
+export function useStart(request: () => Promise<{ id: number }>): Starter {
   const [data, setData] = useState<{ id: number }>();
-  const { run, isPending, problem } = useAction('Start', () => api.analysis.start.mutate(requestOf()), {
+  const { run, isPending, problem } = useAction('Start', request, {
     onSuccess: setData,
     showsProblem: true,
   });

@@ -3,6 +3,7 @@ import type { PipelineEntry } from '../engine/pipeline-entry.js';
 import { TuningView } from '../tuning/tuning-view.js';
 import { AlignmentView } from './alignment/alignment-view.js';
 import { EventDisplay } from './event-display.js';
+import { formerDraft } from './former-draft.js';
 import { AbovePlots, BelowPlots } from './monitoring-panels.js';
 import { Overview } from './overview.js';
 import { captionOf, isUnaligned } from './shown.js';
@@ -19,6 +20,7 @@ export const telescopeEntry: PipelineEntry = {
   AbovePlots,
   BelowPlots,
   StartPanel: SimulatorPanel,
+  firstDraftOf: formerDraft,
   barRate: { label: 'Tracks', rateHzOf: ({ trackRateHz }) => trackRateHz },
   captionOf,
   caveatOf: (shown) =>

@@ -5,6 +5,7 @@ import { quantity } from '../../common/parameters/parameters.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';
 import { Panel } from '../components/panel.js';
+import { api } from '../engine/api.js';
 import { useKept } from '../engine/kept.js';
 import { useStart } from '../start/use-start.js';
 
@@ -17,7 +18,9 @@ export function SimulatorPanel(): ReactNode {
   const { start, canStart, isStarting, problem } = useStart(() => {
     const paceHz = declaredValue(PACE, texts.pace) ?? DEFAULTS.paceHz;
     const durationS = declaredValue(DURATION, texts.duration) ?? DEFAULTS.durationS;
-    return { source: { kind: 'simulation', paceHz, particles: Math.round(paceHz * durationS) } };
+    return api.analysis.start.mutate({
+      source: { kind: 'simulation', paceHz, particles: Math.round(paceHz * durationS) },
+    });
   });
   return (
     <Panel

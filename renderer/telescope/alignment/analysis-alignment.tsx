@@ -12,19 +12,14 @@ import { FitDetails, Outcome } from './outcome.js';
 
 /** An analysis takes its new constants at once: they are its own, and no setup's. */
 export function AnalysisAlignment({ analysis, residuals }: { analysis: Analysis; residuals: ReactNode }): ReactNode {
-  const { snapshot, request } = analysis;
+  const { snapshot } = analysis;
   const report = snapshot.alignment;
   const [method, methodSelect] = useChoice('Alignment method', ALIGNMENT_METHODS);
   const isCurrent = useLive(({ current }) => current?.id === analysis.id);
   const isAvailable = useLive(({ current }) => isCurrent || !isRunning(current));
-  const align = useAction(
-    'Align',
-    () =>
-      isCurrent
-        ? api.analysis.align.mutate({ method })
-        : api.analysis.start.mutate({ ...request, align: true, alignmentMethod: method }),
-    { onSuccess: ({ id }) => navigate({ source: sourceOf(id) }) },
-  );
+  const align = useAction('Align', () => api.analysis.align.mutate({ id: analysis.id, method }), {
+    onSuccess: ({ id }) => navigate({ source: sourceOf(id) }),
+  });
   return (
     <>
       <div className="controls">
