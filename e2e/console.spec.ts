@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expectAccessible, factOf, openView, stateOf, test } from './engine.fixture.js';
 
@@ -52,13 +53,18 @@ test('a wrong token, a bad path and a silent engine are explained, and lose noth
   await expectAccessible(page);
 
   const geometryPath = join(engine.folder, '<b>missing.conf');
+  const geometry = page.getByRole('textbox', { name: 'Geometry' });
   await openView(page, 'Open files');
-  await page.getByLabel('Geometry file').fill(geometryPath);
-  await page.getByRole('textbox', { name: 'Hit files' }).fill(join(engine.folder, 'hits.csv'));
-  await page.getByRole('button', { name: 'Start replay' }).click();
+  const hitsPath = join(engine.folder, 'hits.csv');
+  await page.getByRole('textbox', { name: 'Data files' }).fill(hitsPath);
+  await expect(page.getByRole('alert')).toContainText(hitsPath);
+  writeFileSync(hitsPath, 'event,plane,column,row\n1,a,2,3\n');
+  await page.getByRole('button', { name: 'Look again' }).click();
+  await geometry.fill(geometryPath);
+  await page.getByRole('button', { name: 'Start analysis' }).click();
   await expect(page.getByRole('alert')).toContainText(geometryPath);
   await page.reload();
-  await expect(page.getByLabel('Geometry file')).toHaveValue(geometryPath);
+  await expect(geometry).toHaveValue(geometryPath);
 
   // Windows cannot pause a process by a signal.
   if (process.platform === 'win32') return;

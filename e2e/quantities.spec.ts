@@ -1,4 +1,6 @@
 import { expect, type Locator } from '@playwright/test';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expectAccessible, expectWholeNumbers, openView, test } from './engine.fixture.js';
 
 test('every field shows a quantity as it was understood, and the engine gets that value', async ({ page, engine }) => {
@@ -17,12 +19,14 @@ test('every field shows a quantity as it was understood, and the engine gets tha
 
   await test.step('Open files', async () => {
     await openView(page, 'Open files');
-    await page.getByLabel('Geometry file').fill('missing.conf');
-    await page.getByRole('textbox', { name: 'Hit files' }).fill('missing.csv');
+    const hitsPath = join(engine.folder, 'hits.csv');
+    writeFileSync(hitsPath, 'time_ns,plane,column,row\n1,a,2,3\n');
+    await page.getByRole('textbox', { name: 'Data files' }).fill(hitsPath);
+    await page.getByRole('textbox', { name: 'Geometry' }).fill('missing.conf');
     await enter('Momentum', '1,234', '1,234');
     await expect(page.getByText('Write 1234 or 1.234')).toBeVisible();
-    await button('Start replay').click();
-    await expect(page.getByText('The replay did not start.')).toBeVisible();
+    await button('Start analysis').click();
+    await expect(page.getByText('The analysis did not start.')).toBeVisible();
     expect(await api.analysis.list.query()).toEqual([]);
 
     await enter('Time window', '1e3', '1000ns');

@@ -133,17 +133,20 @@ test('a physicist finds, compares, re-analyses and exports runs', async ({ page,
 
   await test.step('open the exports as someone else would', async () => {
     await openView(page, 'Open files');
-    await page.getByRole('button', { name: 'Choose the geometry' }).click();
+    await page.getByRole('button', { name: 'Choose the data files' }).click();
     await page.getByLabel('Files to upload').setInputFiles(files);
-    await page.getByRole('radio', { name: /\.conf/ }).check();
+    const boxes = page.getByRole('dialog').getByRole('checkbox');
+    await expect(boxes).toHaveCount(files.length);
+    for (const box of await boxes.all()) await box.uncheck();
+    await page.getByRole('checkbox', { name: /hits\.csv/ }).check();
     await expectAccessible(page);
     await page.getByRole('button', { name: 'Choose', exact: true }).click();
-    await page.getByRole('button', { name: 'Choose hit files' }).click();
-    await page.getByRole('checkbox', { name: /hits\.csv/ }).check();
+    await page.getByRole('button', { name: /^Choose the geometry/ }).click();
+    await page.getByRole('radio', { name: /\.conf/ }).check();
     await page.getByRole('button', { name: 'Choose', exact: true }).click();
     await page.getByLabel('Momentum').fill('4');
     await page.getByLabel('Mask hot pixels and align first').uncheck();
-    await page.getByRole('button', { name: 'Start replay' }).click();
+    await page.getByRole('button', { name: 'Start analysis' }).click();
     await expect(page.getByRole('status', { name: 'Progress' })).toHaveText('Complete');
     await openView(page, 'Record');
     expect(await tracksShown(0)).toBe(tracks[0]);
