@@ -12,6 +12,7 @@ import {
   type TelescopeSummary,
   type Timing,
 } from '../telescope/telescope.js';
+import type { ExportRequest } from './review.js';
 
 const MAX_DATA_FILES = 1_000_000;
 
@@ -125,7 +126,7 @@ export interface PipelineInfo {
   /** It has pixel planes, and so a geometry and masks. */
   hasPlanes: boolean;
   /** What can be exported of its events. */
-  tables: { what: string; title: string; formats: string[] }[];
+  tables: { what: string; title: string; formats: ExportRequest['format'][] }[];
 }
 
 export type AnalysisPhase = 'reading' | 'aligning' | 'tracking' | 'complete' | 'stopped' | 'failed';

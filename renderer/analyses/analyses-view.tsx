@@ -4,9 +4,10 @@ import { type Column, DataTable } from '../components/data-table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';
-import { describeSource, PHASES } from '../components/vocabulary.js';
+import { describeSource, inputPathsOf, PHASES } from '../components/vocabulary.js';
 import { type AnalysisListing, useAnalysisList } from '../engine/analyses.js';
 import { sourceOf } from '../engine/live.js';
+import { usePipelineInfo } from '../engine/pipeline-info.js';
 import { formatCount, formatDateTime, formatDuration, NO_VALUE } from '../format.js';
 import { hrefTo } from '../frame/route.js';
 import { choose, compare, useReview } from '../runs/review-state.js';
@@ -27,31 +28,53 @@ function ChoiceBox({ id }: { id: number }): ReactNode {
   );
 }
 
+function PipelineTitle({ kind }: { kind: string | null }): ReactNode {
+  return usePipelineInfo(kind ?? undefined)?.title ?? (kind || NO_VALUE);
+}
+
+function Description({ listing: { source, settings, problem } }: { listing: AnalysisListing }): ReactNode {
+  return (
+    <div>
+      {describeSource(source)}
+      <p className="remark">{settings}</p>
+      {problem && (
+        <p className="toned" data-tone="error">
+          {problem}
+        </p>
+      )}
+    </div>
+  );
+}
+
+const countText = (count: number | null): string => (count === null ? NO_VALUE : formatCount(count));
+
 const COLUMNS: Column<AnalysisListing>[] = [
-  { title: 'No.', width: '4rem', cell: ({ id }) => id },
+  { title: 'No.', width: '2.5rem', cell: ({ id }) => id },
   { title: 'Compare', width: '5rem', cell: ({ id }) => <ChoiceBox id={id} /> },
-  { title: 'Started', isText: true, width: '12rem', cell: ({ startedAtMs }) => formatDateTime(startedAtMs) },
+  { title: 'Started', isText: true, width: '10rem', cell: ({ startedAtMs }) => formatDateTime(startedAtMs) },
   {
     title: 'Status',
     isText: true,
-    width: '7rem',
+    width: '6rem',
     cell: ({ status }) => (
       <span className="toned" data-tone={PHASES[status].tone}>
         {PHASES[status].word}
       </span>
     ),
   },
-  { title: 'Source', isText: true, cell: ({ source }) => describeSource(source) },
-  { title: 'Tracks', width: '8rem', cell: ({ tracks }) => (tracks === null ? NO_VALUE : formatCount(tracks)) },
+  { title: 'Pipeline', isText: true, width: '7.5rem', cell: ({ pipeline }) => <PipelineTitle kind={pipeline} /> },
+  { title: 'Source and settings', isText: true, cell: (listing) => <Description listing={listing} /> },
+  { title: 'Events', width: '5rem', cell: ({ events }) => countText(events) },
+  { title: 'Tracks', width: '5rem', cell: ({ tracks }) => countText(tracks) },
   {
     title: 'Duration',
-    width: '6rem',
+    width: '4.5rem',
     cell: ({ startedAtMs, endedAtMs }) => (endedAtMs ? formatDuration((endedAtMs - startedAtMs) / 1000) : NO_VALUE),
   },
-  { title: 'Back end', width: '6rem', cell: ({ backend }) => backend?.toUpperCase() ?? NO_VALUE },
+  { title: 'Back end', width: '4.5rem', cell: ({ backend }) => backend?.toUpperCase() ?? NO_VALUE },
   {
     title: 'Results',
-    width: '6rem',
+    width: '4.5rem',
     cell: ({ id }) => (
       <Button
         component="a"
@@ -64,12 +87,12 @@ const COLUMNS: Column<AnalysisListing>[] = [
       </Button>
     ),
   },
-  { title: 'Remove', width: '6rem', cell: ({ id, status }) => <RemoveButton id={id} status={status} /> },
+  { title: 'Remove', width: '4.5rem', cell: ({ id, status }) => <RemoveButton id={id} status={status} /> },
 ];
 
-function searchText({ id, status, source, startedAtMs }: AnalysisListing): string {
-  const files = source.kind === 'files' ? [source.geometryPath, ...source.hitPaths] : [];
-  return [id, status, describeSource(source), formatDateTime(startedAtMs), ...files].join(' ').toLowerCase();
+function searchText({ id, status, pipeline, settings, source, startedAtMs }: AnalysisListing): string {
+  const words = [id, status, pipeline, settings, describeSource(source), formatDateTime(startedAtMs)];
+  return [...words, ...inputPathsOf(source)].join(' ').toLowerCase();
 }
 
 export function AnalysesView(): ReactNode {
@@ -92,7 +115,7 @@ export function AnalysesView(): ReactNode {
           <TextInput
             type="search"
             aria-label="Search"
-            placeholder="Search by file, date or status"
+            placeholder="Search by file, pipeline, setting or date"
             size="xs"
             w="18rem"
             value={search}

@@ -2,7 +2,7 @@ import type { PlaneHealth } from '../../common/alarms/alarms.js';
 import type { AnalysisPhase, AnalysisSnapshot, AnalysisSource } from '../../common/review/analysis.js';
 import type { RunState } from '../../common/runs/run-control.js';
 import type { Alarm, BackendIdentity } from '../../common/runs/trigger.js';
-import { formatCount } from '../format.js';
+import { counted, formatCount } from '../format.js';
 
 /** A colour with a meaning. It always goes with words. */
 export type Tone = 'neutral' | 'good' | 'busy' | 'warning' | 'error';
@@ -44,11 +44,24 @@ export function backendName({ kind, software }: BackendIdentity): string {
 }
 
 export function describeSource(source: AnalysisSource): string {
-  if (source.kind === 'simulation')
-    return `Simulation: ${formatCount(source.particles)} particles, seed ${source.seed}`;
+  if (source.kind === 'simulation') {
+    const amount = source.events ? counted(source.events, 'event') : `${formatCount(source.particles)} particles`;
+    return `Simulation: ${amount}, seed ${source.seed}`;
+  }
   if (source.kind === 'run') return `Replay: ${source.run === undefined ? source.rawPath : `run ${source.run}`}`;
-  const [first, ...others] = source.hitPaths.map((path) => path.split(/[\\/]/).at(-1));
-  return `Replay: ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  const [first, ...others] = source.hitPaths;
+  // The files of a set are often named alike in every folder.
+  const name = first
+    .split(/[\\/]/)
+    .slice(others.length > 0 ? -2 : -1)
+    .join('/');
+  return `Replay: ${name}${others.length > 0 ? ` and ${formatCount(others.length)} more` : ''}`;
+}
+
+export function inputPathsOf(source: AnalysisSource): string[] {
+  if (source.kind === 'run') return [source.rawPath];
+  if (source.kind === 'simulation') return [];
+  return [source.geometryPath ?? [], source.decoderPaths ?? [], source.hitPaths].flat();
 }
 
 /** Worst first, then oldest first. */

@@ -1,7 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import { type ComponentType, createContext, useContext } from 'react';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
-import type { FileInspection } from '../../common/review/analysis.js';
+import type { FileInspection, PipelineInfo } from '../../common/review/analysis.js';
 import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import type { Shown } from './shown.js';
 
@@ -56,6 +56,8 @@ export interface PipelineEntry {
   firstDraftOf?: (stored: object) => FileDraft;
   /** What the top bar counts in place of events. */
   barRate?: { label: string; rateHzOf: (vitals: ControlSnapshot['vitals']) => number | null };
+  /** Exports that only some of its runs have. */
+  moreExportsOf?: (shown: Shown) => PipelineInfo['tables'];
   /** The cuts behind a plot, which go with it into every export. */
   captionOf?: (shown: Shown, spec: HistogramSpec) => string | undefined;
   /** Why the numbers of a stored run or an analysis are not to be taken as results. */

@@ -13,9 +13,13 @@ const OF_ALL: PipelineInfo['tables'] = [
   { what: 'histograms', title: 'Histograms', formats: ['csv', 'json'] },
 ];
 
-/** What a run or an analysis offers, given the tables that its pipeline declares. */
-export function exportsOf(source: string, tables: PipelineInfo['tables']): ExportChoice[] {
-  return [...OF_ALL, ...tables].flatMap(({ what, title, formats }) =>
+/** What a run or an analysis offers, given what its pipeline declares and the `more` that its entry adds. */
+export function exportsOf(
+  source: string,
+  info: PipelineInfo | undefined,
+  more: PipelineInfo['tables'],
+): ExportChoice[] {
+  const tables = [...OF_ALL, ...(info?.tables ?? []), ...more].flatMap(({ what, title, formats }) =>
     formats.map((format) => ({
       what,
       format,
@@ -23,6 +27,8 @@ export function exportsOf(source: string, tables: PipelineInfo['tables']): Expor
       label: `${title} as ${FORMAT_NAMES[format] ?? format.toUpperCase()}`,
     })),
   );
+  if (!info?.hasPlanes) return tables;
+  return [...tables, { what: 'geometry', format: 'zip', source, label: 'Geometry and masks for Corryvreckan' }];
 }
 
 export function ExportMenu({

@@ -5,11 +5,13 @@ import { flagsText } from '../../common/runs/run-labels.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Panel } from '../components/panel.js';
 import { ShownPage } from '../components/shown-page.js';
+import { inputPathsOf } from '../components/vocabulary.js';
 import { api } from '../engine/api.js';
 import type { Analysis } from '../engine/live.js';
+import { usePipelineEntry } from '../engine/pipeline-entry.js';
 import { usePipelineInfo } from '../engine/pipeline-info.js';
 import type { Shown } from '../engine/shown.js';
-import { formatDuration, formatQuantity } from '../format.js';
+import { formatCount, formatDuration, formatQuantity } from '../format.js';
 import { hrefTo, navigate } from '../frame/route.js';
 import { CommentField } from './comment-field.js';
 import { ExportMenu, exportsOf } from './export-menu.js';
@@ -26,9 +28,11 @@ import { SettingsList } from './settings-list.js';
 import { TagButtons } from './tagging.js';
 
 const TABS = ['Results', 'Settings', 'Alarms and notes', 'Read-backs'];
+const MAX_LISTED_PATHS = 10;
 
 function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode {
-  const tables = usePipelineInfo(shown.pipeline)?.tables ?? [];
+  const info = usePipelineInfo(shown.pipeline);
+  const more = usePipelineEntry(shown.pipeline).moreExportsOf?.(shown) ?? [];
   return (
     <>
       <Button component="a" size="xs" variant="default" href={hrefTo({ view: 'monitoring' })}>
@@ -42,7 +46,7 @@ function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode
       >
         Overlay on the live run
       </Button>
-      <ExportMenu label="Export" choices={exportsOf(source, tables)} disabled={shown.isFilling} />
+      <ExportMenu label="Export" choices={exportsOf(source, info, more)} disabled={shown.isFilling} />
     </>
   );
 }
@@ -102,8 +106,10 @@ function AnalysisRecord({
     run ? ((await api.runs.reanalyses.query({ run })).find((entry) => entry.id === id) ?? null) : null,
   );
   const { data: settings = [] } = useCatalogue(['settings', id], () => api.analysis.settings.query({ id }));
+  const paths = inputPathsOf(source);
+  const unlisted = paths.length - MAX_LISTED_PATHS;
   const inputs =
-    source.kind === 'files' ? [source.geometryPath, ...source.hitPaths] : source.kind === 'run' ? [source.rawPath] : [];
+    unlisted > 1 ? [...paths.slice(0, MAX_LISTED_PATHS), `and ${formatCount(unlisted)} more files`] : paths;
   const lines = [...inputs, ...snapshot.notes, ...snapshot.alarms.map(({ what }) => what)];
   return (
     <>

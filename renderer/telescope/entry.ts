@@ -1,4 +1,5 @@
 import { Crosshair, Wrench } from 'lucide-react';
+import { eudaqDeviceOf } from '../../common/eudaq/eudaq.js';
 import type { PipelineEntry } from '../engine/pipeline-entry.js';
 import { TuningView } from '../tuning/tuning-view.js';
 import { AlignmentView } from './alignment/alignment-view.js';
@@ -22,6 +23,8 @@ export const telescopeEntry: PipelineEntry = {
   StartPanel: SimulatorPanel,
   firstDraftOf: formerDraft,
   barRate: { label: 'Tracks', rateHzOf: ({ trackRateHz }) => trackRateHz },
+  moreExportsOf: ({ setup }) =>
+    setup && eudaqDeviceOf(setup) ? [{ what: 'events', title: 'Events', formats: ['raw'] }] : [],
   captionOf,
   caveatOf: (shown) =>
     isUnaligned(shown) ? 'Not aligned: efficiencies, widths, pulls and χ² are not results.' : undefined,
