@@ -1,7 +1,7 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
-import type { DisplayedEvent } from '../../common/runs/event-display.js';
+import { type DisplayedEvent, MAX_SAMPLE_EVENTS } from '../../common/runs/event-display.js';
 import { withAnalysedShare } from '../../common/runs/sampling.js';
 import type { Alarm } from '../../common/runs/trigger.js';
 import type { AlignmentMethod } from '../../common/telescope/telescope.js';
@@ -21,7 +21,6 @@ import { triggerFor } from './runner.js';
 const REPORT_PERIOD_MS = 200;
 /** For the progress bar only. */
 const TYPICAL_ALIGNMENT_ITERATIONS = 8;
-const SAMPLE_EVENTS = 8;
 
 export interface AnalysisListener {
   snapshot(snapshot: AnalysisSnapshot): void;
@@ -137,8 +136,9 @@ export class Analysis {
       onAlarm: (alarm) => this.triggerAlarms.push(alarm),
       onResults: (batch, results) => {
         pass.onResults?.(batch, results);
-        if (events.length === SAMPLE_EVENTS) return;
-        for (const event of pass.last.display?.(batch, results) ?? []) if (events.push(event) === SAMPLE_EVENTS) break;
+        if (events.length === MAX_SAMPLE_EVENTS) return;
+        for (const event of pass.last.display?.(batch, results) ?? [])
+          if (events.push(event) === MAX_SAMPLE_EVENTS) break;
         if (events.length > 0) listener.events(events);
       },
     });

@@ -38,6 +38,7 @@ test.each(readdirSync(RELEASES))('the campaign in %s opens whole, replays, and g
   await eventually(async () => (await replayed()).phase).toBe('complete');
   const hitsOf = ({ summary }) => summary.planes.map(({ hits }) => hits);
   expect(hitsOf(await replayed())).toEqual(hitsOf(acquisition));
+  expect(await api.plots.events.query({ source: `analysis/${id}` })).toHaveLength(8);
 
   await api.setups.load.mutate({ source: { version: 1 } });
   expect((await takeRun()).run).toBe(runs[0].run + 1);

@@ -140,7 +140,7 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
 
   /** `readStored` reads the database on another thread. */
   async sampleEvents(id: number, readStored: () => Promise<DisplayedEvent[]>): Promise<DisplayedEvent[]> {
-    if (this.job && this.current?.id === id) return [...(this.job.events ?? [])];
+    if (this.job && this.current?.id === id) return this.job.events;
     this.get(id);
     return readStored();
   }
