@@ -15,7 +15,8 @@ export default defineConfig(
     files: ['**/*.{ts,tsx,cts}'],
     ignores: tests,
     extends: [tseslint.configs.recommendedTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    // Named projects are compiled once for a whole run, which is faster than the editor's project service.
+    languageOptions: { parserOptions: { project: ['tsconfig.engine.json', 'tsconfig.renderer.json'] } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/consistent-type-imports': 'error',

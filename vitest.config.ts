@@ -1,15 +1,12 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+import { isQuick, sourceOf, TEST_FILES } from './scripts/test-files.js';
 
-const ALL = ['common', 'main', 'renderer', 'electron', 'bench'].flatMap((folder) =>
-  readdirSync(folder, { recursive: true })
-    .filter((name) => /\.test\.tsx?$/.test(name))
-    .map((name) => `${folder}/${name.replaceAll('\\', '/')}`),
-);
 /** These replace modules or their exports, so they need their own copies of them. All others share theirs. */
-const MOCKING = ALL.filter((path) => /vi\.(doM|m)ock\(|import \* as \w+ from '\./.test(readFileSync(path, 'utf8')));
+const isMocking = (path) => /vi\.(doM|m)ock\(|import \* as \w+ from '\./.test(sourceOf(path));
 
 /**
  * Tests import the engine's sources and get their compiled form, which the threads run too. Left to itself, the test
@@ -27,6 +24,16 @@ const compiledEngine = {
   },
 };
 
+const QUICK = TEST_FILES.filter(isQuick);
+
+/** The quick files come last, so that no core stands idle while a long one ends. */
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => Number(QUICK.some((path) => moduleId.endsWith(`/${path}`)));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 const project = (test, plugins = []) => ({
   plugins,
   test: {
@@ -35,18 +42,23 @@ const project = (test, plugins = []) => ({
     hookTimeout: 300_000,
     unstubEnvs: true,
     restoreMocks: true,
+    expect: { requireAssertions: true },
     ...test,
   },
 });
 
-export default defineConfig({
-  test: {
-    globalSetup: 'scripts/test-setup.js',
-    // Many tests wait for an emulated run, so more of them than cores keep the cores busy.
-    maxWorkers: Math.min(6, availableParallelism() + 1),
-    projects: [
-      project({ name: 'unit', include: ALL, exclude: MOCKING, isolate: false }, [compiledEngine]),
-      project({ name: 'mocking', include: MOCKING }),
-    ],
-  },
+export default defineConfig(({ mode }) => {
+  const files = mode === 'quick' ? QUICK : TEST_FILES;
+  return {
+    test: {
+      globalSetup: 'scripts/test-setup.js',
+      // Many tests wait for an emulated run, so more of them than cores keep the cores busy.
+      maxWorkers: Math.min(6, availableParallelism() + 1),
+      sequence: { sequencer: SlowFirst },
+      projects: [
+        project({ name: 'unit', include: files.filter((path) => !isMocking(path)), isolate: false }, [compiledEngine]),
+        project({ name: 'mocking', include: files.filter(isMocking) }),
+      ],
+    },
+  };
 });

@@ -38,7 +38,7 @@ export async function serveCampaign(
   };
   try {
     await limitKeptMemory();
-    engine = new Engine(folder, { ...options, isServed: true });
+    engine = new Engine(folder, { isServed: true, ...options });
     if (options.natsUrl !== undefined) await engine.coprocessor.useWorkers(options.natsUrl);
     await engine.startMonitoring();
     remote = new Remote(engine, options.pageFolder);

@@ -1,7 +1,10 @@
-import { test } from 'vitest';
+import { beforeEach, test } from 'vitest';
 import { parseSetup } from '../setup/load-setup.js';
 import { openEmulators } from '../simulation/emulators/world.js';
 import { eventually, liveEngine, QUICK_SETUP, setupFile } from './live-engine.fixture.js';
+import { hurryClock } from '../runtime/clock.fixture.js';
+
+beforeEach(hurryClock);
 
 test('a supply that the setup ceases to name is alarmed until it is named again', async ({ onTestFinished }) => {
   const simulated = parseSetup(QUICK_SETUP);

@@ -1,20 +1,22 @@
 import { copyFileSync, readdirSync, renameSync, rmSync, truncateSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { connect } from '../api/served-campaign.fixture.js';
 import { readRunSummary } from '../formats/raw/read-run.js';
 import { scratchFolder } from '../test-data.fixture.js';
-import { eventually, liveEngine, sharedDataPath } from './live-engine.fixture.js';
+import { eventually, liveEngine } from './live-engine.fixture.js';
+import { hurryClock } from '../runtime/clock.fixture.js';
 
-const daq = { openDataPath: sharedDataPath() };
-const reopened = (root) => liveEngine({ root, setup: null, daq });
+beforeEach(hurryClock);
+
+const reopened = (root) => liveEngine({ root, setup: null });
 
 function removeDatabase(root) {
   for (const name of readdirSync(root)) if (name.startsWith('campaign.sqlite')) rmSync(join(root, name));
 }
 
 test('chips that wake up with their low voltage are set again before a run, and that is no alarm', async () => {
-  const { command, snapshot, takeRun, api } = await liveEngine({ daq });
+  const { command, snapshot, takeRun, api } = await liveEngine();
   for (let cycle = 0; cycle < 2; cycle++) {
     await command('configure');
     await command('ramp-up');
@@ -27,7 +29,7 @@ test('chips that wake up with their low voltage are set again before a run, and 
 });
 
 test('a setting changed in a run reaches the chip, is stored with its time and flags the run', async () => {
-  const { command, set, stop, root, api, truth } = await liveEngine({ daq });
+  const { command, set, stop, root, api, truth } = await liveEngine();
   await command('take-data');
   const heightV = async () => (await truth({ pixelsOf: 'dut' })).planes[2].pixels.thresholdV[0];
   const [beforeV, beforeMs] = [await heightV(), Date.now()];
@@ -48,7 +50,7 @@ test('a setting changed in a run reaches the chip, is stored with its time and f
 });
 
 test('one client holds control; the others watch, until it is released, taken over or disconnects', async () => {
-  const { address, api, command, snapshot } = await liveEngine({ daq });
+  const { address, api, command, snapshot } = await liveEngine();
   const script = connect(address, 'script');
   const { control, parameters } = script.api;
   const busy = { message: expect.stringContaining('shifter holds control'), data: { code: 'CONFLICT' } };
@@ -69,7 +71,7 @@ test('one client holds control; the others watch, until it is released, taken ov
 });
 
 test('a campaign can be moved, restored from a backup, and rebuilt from its raw files', async () => {
-  const first = await liveEngine({ daq });
+  const first = await liveEngine();
   await first.takeRun();
   await first.close();
   const root = join(scratchFolder(), 'moved campaign');

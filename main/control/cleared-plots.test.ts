@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { liveEngine } from './live-engine.fixture.js';
+import { hurryClock } from '../runtime/clock.fixture.js';
+
+beforeEach(hurryClock);
 
 test('clearing moves the zero of the live plots, and the run keeps everything', async () => {
   const live = await liveEngine();

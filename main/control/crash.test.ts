@@ -97,6 +97,8 @@ test(`Run number lost in a crash: kill -9 at ${KILLS} seeded moments`, { timeout
       digests.set(listing.run, digestOf(listing));
     }
     const listing = runs.find((candidate) => candidate.run === run);
+    // A run that has begun is in the catalogue. One that was killed as it started may not be.
+    if (moment === 'run' || moment === 'stop') expect(listing, place).toBeDefined();
     if (listing && moment !== 'stop') {
       expect(listing.status, place).toBe('interrupted');
       const { lastRun, alarms } = await engine.api.control.snapshot.query();

@@ -10,10 +10,14 @@ import { EngineClient } from '../api/client.js';
 import { connect } from '../api/served-campaign.fixture.js';
 import { compiledPath } from '../runtime/paths.js';
 import { DatabaseProcess } from '../campaign/store/database-process.js';
-import { eventually, IS_LONG, liveEngine, sharedDataPath, storedPackets } from './live-engine.fixture.js';
+import { eventually, IS_LONG, liveEngine, storedPackets } from './live-engine.fixture.js';
+import { hurryClock } from '../runtime/clock.fixture.js';
 
-const openDataPath = sharedDataPath();
-const engineWith = (changes = {}, daq = {}) => liveEngine({ changes, daq: { openDataPath, ...daq } });
+function engineWith(changes = {}, daq = {}) {
+  hurryClock();
+  return liveEngine({ changes, daq });
+}
+
 const LONG = { timeout: 3_600_000 };
 const accountOf = (record, name) => record.acquisition.sources.find(({ source }) => source === name);
 
@@ -147,7 +151,7 @@ test('Clock wrap breaks event building: tracks go on past each wrap, with a beam
 test('Leak over many runs: memory, handles and listeners level off', LONG, async () => {
   setFlagsFromString('--expose-gc');
   const collect = runInNewContext('gc');
-  const rig = await engineWith();
+  const rig = await liveEngine();
   await rig.takeRun();
   const monitor = rig.engine.services.live.changes;
   const ownListeners = monitor.listenerCount('change');
@@ -180,7 +184,7 @@ const WATCHER = `
   api.control.watch.subscribe(undefined, { onData: () => console.log('watching') });`;
 
 test('A monitor halts acquisition: a client that is frozen, then killed, costs no packet', async () => {
-  const rig = await engineWith();
+  const rig = await liveEngine();
   await rig.command('take-data');
   const words = [pathToFileURL(compiledPath('main/api/client.js')).href, JSON.stringify(rig.address)];
   const watcher = spawn(process.execPath, ['--input-type=module', '--eval', WATCHER, ...words]);

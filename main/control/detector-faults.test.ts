@@ -2,14 +2,19 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseSetup } from '../setup/load-setup.js';
 import { openEmulators } from '../simulation/emulators/world.js';
-import { eventually, IS_LONG, liveEngine, QUICK_SETUP, setupFile, sharedDataPath } from './live-engine.fixture.js';
+import { eventually, IS_LONG, liveEngine, QUICK_SETUP, setupFile } from './live-engine.fixture.js';
+import { hurryClock } from '../runtime/clock.fixture.js';
 
-const openDataPath = sharedDataPath();
-const engineWith = (changes = {}, daq = {}) => liveEngine({ changes, daq: { openDataPath, ...daq } });
+function engineWith(changes = {}, daq = {}) {
+  hurryClock();
+  return liveEngine({ changes, daq });
+}
+
 const device = async ({ snapshot }, name) => (await snapshot()).devices.find((it) => it.name === name);
 
 test('A stream stops unnoticed: an alarm names the silent plane within 5 s; all quiet reads "no beam"', async () => {
-  const rig = await engineWith();
+  // On the real clock, since the 5 s are a promise to the shift.
+  const rig = await liveEngine();
   await rig.command('take-data');
   await rig.untilTracks();
   await rig.inject({ kind: 'silent-plane', plane: 'plane1' });

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { Acquisition } from './acquisition/acquisition.js';
 import { serveCampaign } from '../api/serve-campaign.js';
 import { connect } from '../api/served-campaign.fixture.js';
@@ -55,7 +55,7 @@ export function setupFile(text = QUICK_SETUP) {
 }
 
 /** Waits as long as a loaded machine may need. */
-export const eventually = (read, timeout = 150_000) => expect.poll(read, { timeout, interval: 20 });
+export const eventually = (read, timeout = 150_000) => expect.poll(read, { timeout, interval: 40 });
 
 /** A run's packets as its raw file holds them; the header is read by the offsets of docs/firmware.md. */
 export function storedPackets(root, { files }) {
@@ -66,24 +66,39 @@ export function storedPackets(root, { files }) {
   });
 }
 
-/** For `daq.openDataPath` of a file's tests, one after another: starting its threads is most of an engine's cost. */
-export function sharedDataPath() {
-  let opened;
-  afterAll(async () => opened && Acquisition.prototype.close.call(await opened));
-  const keptOpen = (acquisition) => Object.assign(acquisition, { close: async () => {} });
-  return (links) => (opened ??= Acquisition.open({ links, backend: 'cpu' }).then(keptOpen));
+const keptPaths = new Map();
+
+/**
+ * Starting a data path's threads is most of an engine's cost, so the MuPix telescopes of one test process use the same
+ * ones in turn, as the runs of one engine do.
+ */
+async function openDataPath(links) {
+  const open = () => Acquisition.open({ links, backend: 'cpu' });
+  if (!links.every(({ format, port }) => format === 'mupix' && port === 0)) return open();
+  const key = JSON.stringify(links);
+  if (!keptPaths.has(key)) keptPaths.set(key, open());
+  const path = await keptPaths.get(key);
+  // A test that fails may leave a run going.
+  const close = () => path.stopRun({ sent: {}, drainTimeoutMs: 0, reason: 'closed', isFaulty: true }).catch(() => {});
+  return Object.assign(path, { close });
 }
 
 /**
  * A real engine, served on loopback, with its emulators in this process; closed when the test ends. `setup` is TOML, or
  * null to go on with the campaign's last; `changes` are parameters by path; `daq` replaces parts of the engine.
+ * It runs on the real clock, unless the test has called `hurryClock`.
  */
 export async function liveEngine({ setup = QUICK_SETUP, changes = {}, root = scratchFolder(), daq = {} } = {}) {
   const folder = new CampaignFolder(root);
   let emulators;
   const startEmulators = async (opened) => (emulators = await openEmulators(opened));
   const timing = { pollMs: 100, firstRetryMs: 10, longestRetryMs: 100 };
-  const served = await serveCampaign(folder, { backend: 'cpu', daq: { startEmulators, timing, ...daq } });
+  const served = await serveCampaign(folder, {
+    backend: 'cpu',
+    daq: { startEmulators, openDataPath, timing, ...daq },
+    // A driven clock would stand waiting for the threads that answer queries.
+    isServed: !vi.isFakeTimers(),
+  });
   let closed;
   const close = () => (closed ??= served.close());
   onTestFinished(close);

@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { eventually, liveEngine } from './live-engine.fixture.js';
+import { hurryClock } from '../runtime/clock.fixture.js';
+
+beforeEach(hurryClock);
 
 test('the first start is one command from tracks', async () => {
   const { snapshot, command, untilTracks, stop, api } = await liveEngine({ setup: null });

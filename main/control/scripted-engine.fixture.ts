@@ -5,6 +5,7 @@ import pino from 'pino';
 import { onTestFinished } from 'vitest';
 import { DEVICE_KINDS } from '../devices/kinds.js';
 import { parseSetup } from '../setup/load-setup.js';
+import { hurryClock } from '../runtime/clock.fixture.js';
 import { CampaignFolder } from '../campaign/store/campaign-folder.js';
 import { connectionTo } from '../campaign/store/connection.js';
 import { MIGRATIONS } from '../campaign/store/migrations.js';
@@ -96,6 +97,7 @@ function scriptedDataPath(script) {
 
 /** Run control over devices and a data path that only follow a script: no socket, no thread. */
 export async function scriptedEngine(changes = {}) {
+  hurryClock();
   const script = new Script();
   const database = new Database(':memory:');
   for (const step of MIGRATIONS) database.exec(step);

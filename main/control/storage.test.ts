@@ -9,9 +9,8 @@ import { runCommand, startCommand } from '../cli/cli.fixture.js';
 import { readRunSummary } from '../formats/raw/read-run.js';
 import { rawFileOf } from '../campaign/store/run-numbers.js';
 import { scratchFolder } from '../test-data.fixture.js';
-import { eventually, liveEngine, setupFile, sharedDataPath } from './live-engine.fixture.js';
+import { eventually, liveEngine, setupFile } from './live-engine.fixture.js';
 
-const daq = { openDataPath: sharedDataPath() };
 const notesOf = async ({ logbook }) => (await logbook.list.query()).map(({ text }) => text);
 
 function removeDatabase(root, names = ['campaign.sqlite', 'campaign.sqlite-wal', 'campaign.sqlite-shm']) {
@@ -19,7 +18,7 @@ function removeDatabase(root, names = ['campaign.sqlite', 'campaign.sqlite-wal',
 }
 
 test('while another program holds the database, runs, settings and a ramp-down go on, and all is stored later', async () => {
-  const { api, folder, command, set, stop, truth, alarms, snapshot } = await liveEngine({ daq });
+  const { api, folder, command, set, stop, truth, alarms, snapshot } = await liveEngine();
   await command('take-data');
   const holder = new Database(folder.database).exec('BEGIN IMMEDIATE');
   onTestFinished(() => void holder.close());
@@ -51,7 +50,7 @@ test.each([
   ['deleted', (path) => rmSync(path)],
   ['moved to a bin', (path) => renameSync(path, join(scratchFolder(), 'binned'))],
 ])('a run whose raw file is %s ends at once, incomplete', async (_, remove) => {
-  const { root, api, command, snapshot, lastRun } = await liveEngine({ daq });
+  const { root, api, command, snapshot, lastRun } = await liveEngine();
   await command('take-data');
   remove(join(root, rawFileOf(1)));
   await eventually(async () => (await snapshot()).error).toMatch(/Run 1 has ended.*deleted/);
@@ -60,7 +59,7 @@ test.each([
 });
 
 test('a raw file that is deleted just before the stop is missed too, and one that comes back loses its flag', async () => {
-  const { root, api, command, lastRun, takeRun } = await liveEngine({ daq });
+  const { root, api, command, lastRun, takeRun } = await liveEngine();
   await takeRun();
   await command('start');
   rmSync(join(root, rawFileOf(2)));
@@ -76,7 +75,7 @@ test('a raw file that is deleted just before the stop is missed too, and one tha
 
 test('a folder that is moved is not begun again in its old place, and its run ends well in the new one', async () => {
   const root = join(scratchFolder(), 'campaign');
-  const { api, address, folder, command, stop, alarms, truth } = await liveEngine({ root, daq });
+  const { api, address, folder, command, stop, alarms, truth } = await liveEngine({ root });
   await command('take-data');
   renameSync(root, `${root}-moved`);
   await eventually(alarms).toEqual(['campaign-moved']);
@@ -113,7 +112,7 @@ test('"ramp-down" does not call a campaign safe that is not there', async () => 
 });
 
 test('a rebuild without a backup warns that the open setup is that of the last run', async () => {
-  const { root, takeRun, close } = await liveEngine({ daq });
+  const { root, takeRun, close } = await liveEngine();
   await takeRun();
   await close();
   removeDatabase(root);
@@ -131,7 +130,7 @@ test.each([
     },
   ],
 ])('when %s under the engine, no note is lost', async (_, harm) => {
-  const { root, api, alarms, close } = await liveEngine({ daq });
+  const { root, api, alarms, close } = await liveEngine();
   await api.logbook.add.mutate({ text: 'before' });
   expect(await notesOf(api)).toEqual(['before']);
   harm(root);
@@ -146,7 +145,7 @@ test.each([
 });
 
 test('beside raw files that a new database lacks, "runs" names the backup and rebuild, and both work', async () => {
-  const { root, folder, api, takeRun, close } = await liveEngine({ daq });
+  const { root, folder, api, takeRun, close } = await liveEngine();
   await api.logbook.add.mutate({ text: 'kept' });
   await takeRun();
   await close();
@@ -160,14 +159,14 @@ test('beside raw files that a new database lacks, "runs" names the backup and re
   expect(stderr).toContain(join(folder.backups, backup));
 
   execFileSync('cp', [join(folder.backups, backup), folder.database]);
-  const mended = await liveEngine({ root, setup: null, daq });
+  const mended = await liveEngine({ root, setup: null });
   await mended.api.runs.rebuild.mutate();
   expect([await notesOf(mended.api), await mended.alarms()]).toEqual([['kept'], []]);
   expect(await mended.api.runs.list.query()).toMatchObject([{ run: 1, status: 'complete' }]);
 });
 
 test('with its lock and address deleted, the engine keeps the campaign, and "runs" leaves the live run alone', async () => {
-  const { root, folder, command, stop } = await liveEngine({ daq });
+  const { root, folder, command, stop } = await liveEngine();
   await command('take-data');
   rmSync(join(root, 'locks'), { recursive: true });
   rmSync(folder.engineAddress);
@@ -213,11 +212,11 @@ test('a folder that turns immutable ends the run, but neither the engine nor its
 });
 
 test('a rebuild under a held database keeps neither the run table nor the shutdown waiting', async () => {
-  const first = await liveEngine({ daq });
+  const first = await liveEngine();
   await first.takeRun();
   await first.close();
   removeDatabase(first.root);
-  const { api, engine, folder } = await liveEngine({ root: first.root, daq });
+  const { api, engine, folder } = await liveEngine({ root: first.root });
   const holder = new Database(folder.database).exec('BEGIN IMMEDIATE');
   const rebuilt = engine.services.runs.rebuild();
   await eventually(() => api.runs.list.query()).toHaveLength(1);
@@ -227,7 +226,7 @@ test('a rebuild under a held database keeps neither the run table nor the shutdo
 });
 
 test("a clock that is set back five hours changes no run's length, and raises an alarm", async () => {
-  const { root, command, stop, set, alarms } = await liveEngine({ daq });
+  const { root, command, stop, set, alarms } = await liveEngine();
   await command('take-data');
   const now = Date.now;
   vi.spyOn(Date, 'now').mockImplementation(() => now() - 5 * 3_600_000);

@@ -1,16 +1,18 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { COMMANDS, RUN_COMMANDS } from '../../common/runs/run-control.js';
 import { ScpiClient } from '../protocols/scpi/client.js';
 import { parseSetup } from '../setup/load-setup.js';
 import { openEmulators } from '../simulation/emulators/world.js';
-import { eventually, liveEngine, QUICK_SETUP, sharedDataPath } from './live-engine.fixture.js';
+import { eventually, liveEngine, QUICK_SETUP } from './live-engine.fixture.js';
+import { hurryClock } from '../runtime/clock.fixture.js';
 
-const openDataPath = sharedDataPath();
+beforeEach(hurryClock);
+
 const SETUP = QUICK_SETUP.replace('keithley-2450"', 'keithley-2410"\nterminals = "rear"');
 
 async function engine() {
   const emulators = await openEmulators(parseSetup(SETUP));
-  const rig = await liveEngine({ setup: SETUP, daq: { openDataPath, startEmulators: async () => emulators } });
+  const rig = await liveEngine({ setup: SETUP, daq: { startEmulators: async () => emulators } });
   const alarm = async (code) => (await rig.snapshot()).alarms.find((one) => one.code === code && !one.clearedAtMs);
   return {
     ...rig,

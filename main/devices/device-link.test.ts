@@ -1,34 +1,22 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { stopClock } from '../runtime/clock.fixture.js';
 import { DeviceLink } from './device-link.js';
 
-// Each pause between polls lasts until the test ends it.
-const pauses = vi.hoisted(() => []);
-vi.mock('node:timers/promises', () => ({
-  setTimeout: (_ms, _value, { signal }) =>
-    new Promise((resolve) => {
-      pauses.push(resolve);
-      if (signal.aborted) resolve();
-      signal.onabort = resolve;
-    }),
-}));
-
 test('a device at rest is polled less often, but not in a run, with an alarm or after a call', async () => {
+  stopClock();
   const conditions = [];
   const device = { connect: async () => {}, disconnect: async () => {}, poll: vi.fn(async () => ({ conditions })) };
   const link = new DeviceLink('hv', 'supply', device, {
     timeoutMs: 60_000,
-    pollMs: 1,
+    pollMs: 500,
     firstRetryMs: 1,
     longestRetryMs: 1,
   });
   onTestFinished(() => link.close());
   const pollsIn = async (periods) => {
-    await new Promise(setImmediate);
+    await vi.advanceTimersByTimeAsync(0);
     device.poll.mockClear();
-    for (let period = 0; period < periods; period++) {
-      pauses.shift()();
-      await new Promise(setImmediate);
-    }
+    await vi.advanceTimersByTimeAsync(500 * periods);
     return device.poll.mock.calls.length;
   };
   await pollsIn(12);

@@ -1,10 +1,15 @@
-// performance.now() starts anew in every thread; hrtime is shared by all threads and processes but allocates.
+/** The clock of packets' arrival times, which all threads and processes share. Reading it allocates. */
+export function sharedNowMs(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}
+
+// performance.now() starts anew in every thread.
 // A pause between the two readings makes their difference too small, so the largest of several is the true one.
 const threadStartMs = Math.max(
-  ...Array.from({ length: 20 }, () => Number(process.hrtime.bigint()) / 1e6 - performance.now()),
+  ...Array.from({ length: 20 }, () => sharedNowMs() - performance.now()),
 );
 
-/** A monotonic clock that reads the same in every thread. */
+/** Reads as `sharedNowMs` without allocating, except on a thread whose clock a test drives (clock.fixture.ts). */
 export function nowMs(): number {
   return threadStartMs + performance.now();
 }

@@ -9,7 +9,8 @@ const endpointOf = (port: Worker | MessagePort): Endpoint => ({
 
 /** An object on a thread of its own, whose methods are called by message. */
 export class Thread<Service> extends RemoteService<Service> {
-  private readonly worker: Worker;
+  /** Public so that a test can make it fail. */
+  readonly worker: Worker;
 
   /** `module` calls `serve`, and may call the methods of `listener`. The environment is shared, since Dawn reads it. */
   constructor(module: string, listener: object = {}) {

@@ -41,7 +41,9 @@ test('* sets every plane, a missing section is added, and default takes a key ou
 
 test('every parameter takes back its own text', () => {
   const setup = withPlaneMask(desy, 'dut', 'chip', [5, 70]);
-  for (const info of listParameters(setup).filter(({ path }) => !/^plane\d/.test(path))) {
+  const parameters = listParameters(setup).filter(({ path }) => !/^plane\d/.test(path));
+  expect(parameters.length).toBeGreaterThan(50);
+  for (const info of parameters) {
     expect(diffSetups(setup, withParameter(setup, info.path, formatParameter(info))), info.path).toEqual([]);
   }
 }, 60_000);

@@ -44,6 +44,7 @@ test('metrics follow a run, and agree with its record', async () => {
   await api.control.command.mutate({ command: 'stop' });
   const [ended, { acquisition }] = [await scrape(address), await api.runs.get.query({ run: 1 })];
   expect(ended.events_total).toBe(acquisition.trigger.events);
+  expect(acquisition.sources).toHaveLength(5);
   for (const { source, sent } of acquisition.sources)
     expect(ended[`source_packets_total{source="${source}",fate="recorded"}`]).toBe(sent);
 });

@@ -86,6 +86,7 @@ it('re-analyses a run beside its result, and exports what gives that analysis ag
   const tracks = rowsIn(await exported('tracks.csv', { what: 'tracks', source }));
   expect(tracks).toHaveLength(masked.summary.tracks);
   expect(rowsIn(await exported('again.csv', { what: 'tracks', source: 'analysis/2' }))).toEqual(tracks);
+  expect(tracks).not.toEqual([]);
   // The masked half of plane1 lies at negative x.
   expect(tracks.every((track) => Number(track.plane1_x_mm) > 0)).toBe(true);
   const file = await openHdf5(await exported('tracks.h5', { what: 'tracks' }), 'r');

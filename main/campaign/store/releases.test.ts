@@ -17,7 +17,9 @@ test.each(readdirSync(RELEASES))('the campaign in %s opens whole, replays, and g
     writeFileSync(join(root, name), bytes);
   }
   const { api, engine, takeRun } = await liveEngine({ setup: null, root });
-  for (const { route, input, answer } of JSON.parse(readFileSync(join(root, 'answers.json'), 'utf8'))) {
+  const answers = JSON.parse(readFileSync(join(root, 'answers.json'), 'utf8'));
+  expect(answers).not.toEqual([]);
+  for (const { route, input, answer } of answers) {
     const [router, procedure] = route.split('.');
     expect(await api[router][procedure].query(input), route).toMatchObject(answer);
   }
@@ -27,6 +29,7 @@ test.each(readdirSync(RELEASES))('the campaign in %s opens whole, replays, and g
   expect((await api.plots.events.query({ source: 'run/1' })).length === 0).toBe(release === '0.1.0.zip');
 
   const runs = await api.runs.list.query();
+  expect(runs).not.toEqual([]);
   for (const { files, packets } of runs) expect([...readPackets(join(root, files[0]))].length).toBe(packets);
   const { acquisition, files } = await api.runs.get.query({ run: 1 });
   const { bins } = await engine.services.runs.histogram(1, 'hit-map/dut');

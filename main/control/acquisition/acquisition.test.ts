@@ -1,10 +1,11 @@
 // The threads of a run, fed through a real socket.
 import { createSocket } from 'node:dgram';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { analysedShare, isSampled } from '../../../common/runs/sampling.js';
 import { runCommand } from '../../cli/cli.fixture.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
+import { Thread } from '../../runtime/thread.js';
 import { withParameter } from '../../setup/parameters.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { beamPackets, LINK, replay, SETUP, SOURCES, storedPackets, unlikeHistograms } from './acquisition.fixture.js';
@@ -48,6 +49,13 @@ async function startRun(acquisition, { periods = 20, setup = SETUP, firstSequenc
   const stop = (drainTimeoutMs = 30_000) =>
     acquisition.stopRun({ sent, drainTimeoutMs, reason: 'hand', isFaulty: false });
   return { run, rawPath, packets: beamPackets(run, periods, firstSequence), send, stop };
+}
+
+/** Also gives the thread that was asked to reconstruct the run. */
+async function startRunWithThread(acquisition, options) {
+  const { mock } = vi.spyOn(Thread.prototype, 'call');
+  const run = await startRun(acquisition, options);
+  return { ...run, thread: mock.contexts[mock.calls.findIndex(([method]) => method === 'run')] };
 }
 
 test('a run is stored byte for byte, and its replay equals online across a change of setting', async () => {
@@ -116,10 +124,10 @@ test('a stop waits for a packet that is still on its way', async () => {
 test.each(['everything', 'triggered'])(
   'keeping %s, a dead reconstruction costs no packet, and the next run has one',
   async (keep) => {
-    const { rawPath, packets, send, stop } = await startRun(shared, {
+    const { rawPath, packets, send, stop, thread } = await startRunWithThread(shared, {
       setup: withParameter(SETUP, 'recording.keep', keep),
     });
-    await shared.reconstruction.thread.worker.terminate();
+    await thread.worker.terminate();
     await send(packets);
     const { status, final } = await stop();
     expect(final.conditions.map(({ code }) => code)).toContain('reconstruction-dead');
@@ -170,9 +178,9 @@ test('a full disk is reported once, and the file holds exactly the packets that 
 
 test('a crash with work on the GPU costs no packet; in the next run the shadow check agrees', async () => {
   const acquisition = await openOwn({ backend: 'gpu' });
-  const crashing = await startRun(acquisition, { periods: 100 });
+  const crashing = await startRunWithThread(acquisition, { periods: 100 });
   const sending = crashing.send(crashing.packets);
-  const { thread } = acquisition.reconstruction;
+  const { thread } = crashing;
   while ((await thread.call('report')).trigger.batchesInFlight === 0);
   // No call, so the thread throws where nothing catches it.
   thread.worker.postMessage(null);

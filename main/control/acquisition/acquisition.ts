@@ -7,7 +7,7 @@ import type { Setup } from '../../../common/setup/setup.js';
 import type { BackendChoice } from '../../../common/runs/trigger.js';
 import type { Address, DataLink } from '../../dataplane/data-link.js';
 import { RAW_FORMAT_VERSION, type RunRecord } from '../../formats/raw/records.js';
-import { nowMs } from '../../runtime/clock.js';
+import { nowMs, sharedNowMs } from '../../runtime/clock.js';
 import { PacketRing } from '../../dataplane/rings/packet-ring.js';
 import { composeStatus, problemsOf, type RunReports } from './accounts.js';
 import { ReceiverPool } from '../../dataplane/receive/receiver-pool.js';
@@ -58,6 +58,14 @@ export interface StoppedRun {
   final: AcquisitionStatus;
 }
 
+interface ActiveRun {
+  startedAtMs: number;
+  /** The start on this thread's clock, and on that of the packets. */
+  origin: { elapsedMs: number; arrivalMs: number };
+  changes: number;
+  timers: NodeJS.Timeout[];
+}
+
 /**
  * The data path of live runs: a thread that receives, one that records and one that reconstructs, joined by rings.
  * Sockets, threads and rings serve one run after another. `recorder-failed` comes at most once a run, with the reason.
@@ -70,7 +78,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   private readonly reconstruction: ReconstructionThread;
   private readonly rings: Record<'recording' | 'analysis' | 'selection', PacketRing>;
   private reports: RunReports;
-  private active: { startedAtMs: number; originMs: number; changes: number; timers: NodeJS.Timeout[] } | undefined;
+  private active: ActiveRun | undefined;
   private refreshing: Promise<void> | undefined;
 
   static async open(options: AcquisitionOptions): Promise<Acquisition> {
@@ -110,12 +118,13 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     const { run, setup } = header;
     const selections = setup.recording.keep === 'triggered' ? selection.memory : undefined;
     const isOff = setup.recording.keep === 'nothing';
-    const originMs = nowMs() - (Date.now() - header.startedAtMs);
+    const ageMs = Date.now() - header.startedAtMs;
+    const origin = { elapsedMs: nowMs() - ageMs, arrivalMs: sharedNowMs() - ageMs };
     const described = links.map(({ device, format, sources }) => ({ device, format, sources }));
     await this.recorder.call('start', {
       rawPath,
       header: { formatVersion: RAW_FORMAT_VERSION, ...header, links: described },
-      originMs,
+      originMs: origin.arrivalMs,
       packets: recording.memory,
       selections,
       maxFileB,
@@ -127,7 +136,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
       setInterval(() => void this.refresh(), REFRESH_PERIOD_MS),
       setInterval(() => this.record({ kind: 'accounts', accounts: this.status() }), ACCOUNTS_PERIOD_MS),
     ];
-    this.active = { startedAtMs: header.startedAtMs, originMs, changes: 0, timers };
+    this.active = { startedAtMs: header.startedAtMs, origin, changes: 0, timers };
     await this.refresh();
   }
 
@@ -151,7 +160,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     const { active } = this;
     if (!active) return;
     const change = ++active.changes;
-    this.record({ kind: 'setup', change, arrivalMs: nowMs() - active.originMs, setup });
+    this.record({ kind: 'setup', change, arrivalMs: sharedNowMs() - active.origin.arrivalMs, setup });
     for (const event of events) this.note(event);
     void this.reconstruction.swap(setup).then((atEvent) => {
       if (atEvent !== undefined && this.active === active) this.record({ kind: 'swap', change, atEvent });
@@ -166,7 +175,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   async stopRun({ sent, drainTimeoutMs, reason, isFaulty }: StopOptions): Promise<StoppedRun> {
     const { active, reports, receiver, recorder } = this;
     if (!active) throw new Error('No run is going');
-    const elapsedS = (nowMs() - active.originMs) / 1000;
+    const elapsedS = (nowMs() - active.origin.elapsedMs) / 1000;
     await receiver.stop(sent, drainTimeoutMs);
     this.rings.recording.close();
     this.rings.analysis.close();
@@ -212,7 +221,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
 
   private async askThreads(): Promise<void> {
     const { reports, active } = this;
-    if (active) reports.elapsedS = (nowMs() - active.originMs) / 1000;
+    if (active) reports.elapsedS = (nowMs() - active.origin.elapsedMs) / 1000;
     let failure: string | null;
     try {
       // In this order, no more is recorded than received.

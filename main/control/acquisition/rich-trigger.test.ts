@@ -2,7 +2,6 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually, liveEngine } from '../live-engine.fixture.js';
 import { withChanges } from '../setup-control.js';
@@ -37,27 +36,37 @@ async function richTrigger(values, decisionPort, backend = new CpuBackend()) {
   const run = new ReconstructionRun(task, backend, undefined);
   await run.prepare();
   const ended = run.run();
-  onTestFinished(() => (ring.close(), Promise.all([ended, receivers.terminate()])));
-  return { setup, ports, status: () => run.trigger.status() };
+  const end = () => (ring.close(), ended);
+  onTestFinished(() => Promise.all([end(), receivers.terminate()]));
+  return { setup, ports, end, status: () => run.trigger.status() };
 }
 
+/** Sends ten events. The decisions come in afterwards, and are all there once `finish` has resolved. */
 async function decisionsFor(values, boards) {
   const decisions = [];
-  const socket = createSocket('udp4', (bytes) => readMtp(bytes, (timestamp, id) => decisions.push({ timestamp, id })));
+  const socket = createSocket('udp4', (bytes) =>
+    bytes.length === 0 ? socket.emit('marker') : readMtp(bytes, (timestamp, id) => decisions.push({ timestamp, id })),
+  );
   await once(socket.bind(0, '127.0.0.1'), 'listening');
   onTestFinished(() => socket.close());
-  const { ports, status } = await richTrigger(values, socket.address().port);
+  const { ports, status, end } = await richTrigger(values, socket.address().port);
   const ten = encodeMgp(Array.from({ length: 10 }, (_, event) => ({ timestamp: 1000 + event, channels: [event] })));
   for (const board of boards) socket.send(ten, ports[board], '127.0.0.1');
   await eventually(() => status().events).toBe(10);
-  return decisions;
+  const finish = async () => {
+    await end();
+    // The run has sent all that it will, and on loopback a later datagram does not overtake that.
+    socket.send('', socket.address().port, '127.0.0.1');
+    await once(socket, 'marker');
+  };
+  return { decisions, finish };
 }
 
 test.each([
   ['every link', BOARDS, '10s'],
   ['three links, the fourth dead', BOARDS.slice(1), '300ms'],
 ])('ten events on %s and then silence give ten decisions', async (_, boards, timeout) => {
-  const decisions = await decisionsFor({ 'trigger.deadline': '100s', 'pipeline.link_timeout': timeout }, boards);
+  const { decisions } = await decisionsFor({ 'trigger.deadline': '100s', 'pipeline.link_timeout': timeout }, boards);
   await eventually(() => decisions).toEqual(
     Array.from({ length: 10 }, (_, event) => ({ timestamp: 1000 + event, id: PRIMITIVE.valid })),
   );
@@ -67,16 +76,19 @@ test.each([
   ['accept', PRIMITIVE.accepted],
   ['reject', 0],
 ])('with the late policy "%s", a late decision follows it and is marked', async (policy, bit) => {
-  const decisions = await decisionsFor({ 'trigger.deadline': '0.01ms', 'pipeline.late_policy': policy }, BOARDS);
+  const { decisions } = await decisionsFor({ 'trigger.deadline': '0.01ms', 'pipeline.late_policy': policy }, BOARDS);
   await eventually(() => decisions.map(({ id }) => id)).toEqual(
     new Array(10).fill(PRIMITIVE.valid | PRIMITIVE.late | bit),
   );
 });
 
-test('a parasitic trigger decides, and sends nothing', async () => {
-  const decisions = await decisionsFor({ 'pipeline.parasitic': 'true' }, BOARDS);
-  await sleep(100);
-  expect(decisions).toEqual([]);
+test.each([
+  ['a parasitic trigger decides, and sends nothing', 'true', 0],
+  ['any other has sent every decision by the end of its run', 'false', 10],
+])('%s', async (_, parasitic, sent) => {
+  const { decisions, finish } = await decisionsFor({ 'pipeline.parasitic': parasitic }, BOARDS);
+  await finish();
+  expect(decisions).toHaveLength(sent);
 });
 
 test('with the back end stalled for 20 ms, every miss counted inside is seen outside', async () => {

@@ -1,10 +1,11 @@
-import { expect, test } from 'vitest';
-import { eventually, liveEngine, sharedDataPath } from '../live-engine.fixture.js';
+import { beforeEach, expect, test } from 'vitest';
+import { eventually, liveEngine } from '../live-engine.fixture.js';
+import { hurryClock } from '../../runtime/clock.fixture.js';
 
-const openDataPath = sharedDataPath();
+beforeEach(hurryClock);
 
 async function tripped() {
-  const rig = await liveEngine({ daq: { openDataPath } });
+  const rig = await liveEngine();
   await rig.command('configure');
   await rig.command('ramp-up');
   await rig.inject({ kind: 'hv-trip' });

@@ -42,6 +42,7 @@ test('every preset has a form whose fields write back what they show', async () 
     const { problems, form } = drafts.check(draft);
     expect(problems, preset).toEqual([]);
     const written = form.tables.flatMap(({ fields }) => fields).filter(({ text }) => text !== '');
+    expect(written, preset).not.toEqual([]);
     for (const { keys, text } of new Map(written.map((field) => [field.type, field])).values()) {
       expect(parse(drafts.edit(draft, { kind: 'set', keys, value: text })), keys.join()).toEqual(parse(draft.text));
     }

@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { eventually, liveEngine } from '../live-engine.fixture.js';
+import { hurryClock } from '../../runtime/clock.fixture.js';
+
+beforeEach(hurryClock);
 
 test('a mask edit keeps its reason and author, and its undo leaves later edits alone', async () => {
   const { api } = await liveEngine();

@@ -4,18 +4,17 @@ import { SetupStore } from '../../campaign/store/setup-store.js';
 import { runCommand } from '../../cli/cli.fixture.js';
 import { parseSetup } from '../../setup/load-setup.js';
 import { openEmulators } from '../../simulation/emulators/world.js';
-import { changesOf, eventually, QUICK_SETUP, setupFile, sharedDataPath } from '../live-engine.fixture.js';
+import { changesOf, eventually, QUICK_SETUP, setupFile } from '../live-engine.fixture.js';
 import * as plan from '../scans/plan.js';
 import { scanningEngine } from '../scans/scans.fixture.js';
 
-const daq = { openDataPath: sharedDataPath() };
 const LIVE_SETUP = QUICK_SETUP.replace(/\[simulation\]\n.*\n/, '');
 
 /** An engine with a simulated setup, and beside it hardware that `goLive` connects it to. */
 async function engineBesideHardware() {
   const hardware = await openEmulators(parseSetup(QUICK_SETUP));
   onTestFinished(() => hardware.close());
-  const engine = await scanningEngine({ daq });
+  const engine = await scanningEngine();
   const ports = Object.entries(hardware.ports).map(([name, port]) => [`${name}.port`, port]);
   const changes = changesOf(Object.fromEntries(ports));
   return {
@@ -93,7 +92,7 @@ test('nothing that was simulated moves the real detector, or joins its results',
 });
 
 test('a ramp-down withdraws the consent of a scan that is still being checked', async () => {
-  const { add, command, settled, truth } = await scanningEngine({ daq });
+  const { add, command, settled, truth } = await scanningEngine();
   const checked = new EventEmitter();
   const checkPoints = vi.spyOn(plan, 'checkPoints').mockImplementation(() => once(checked, 'done'));
   const added = add({ 'dut.threshold': '0.72V' });
@@ -123,7 +122,7 @@ test('a trip in the first ramp halts the scan, also if that point was skipped me
 });
 
 test('an IV curve goes back to the working point also if the database cannot be read', async () => {
-  const { api, command, snapshot, truth } = await scanningEngine({ daq });
+  const { api, command, snapshot, truth } = await scanningEngine();
   await command('configure').then(() => command('ramp-up'));
   const list = vi.spyOn(SetupStore.prototype, 'list').mockImplementation(() => {
     throw new Error('unreadable');

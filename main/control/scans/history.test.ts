@@ -1,16 +1,18 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { scanTable } from '../../../common/procedures/scan-table.js';
 import { proposeWorkingPoint } from '../../../common/procedures/working-point.js';
-import { eventually, sharedDataPath } from '../live-engine.fixture.js';
+import { eventually } from '../live-engine.fixture.js';
 import { scanningEngine } from './scans.fixture.js';
+import { hurryClock } from '../../runtime/clock.fixture.js';
 
-const daq = { openDataPath: sharedDataPath() };
+beforeEach(hurryClock);
+
 const LONG = { durationS: 1000 };
 const statuses = ({ points }) => points.map(({ status }) => status).join(' ');
 
 /** A scan of two thresholds, paused in its second point. */
 async function pausedScan(changes = {}) {
-  const engine = await scanningEngine({ daq, changes });
+  const engine = await scanningEngine({ changes });
   const id = await engine.add({ 'dut.threshold': '0.71V,0.72V' }, { tracks: 30 }, { settleS: 1 });
   await engine.untilAt('Point 2 of 2', 'settling');
   await engine.api.scans.pause.mutate({ id });
@@ -42,7 +44,7 @@ test('points taken at another bias are marked and give no working point, until a
 });
 
 test('the end of a scan keeps the comments saved meanwhile, and the spelling of what it restores', async () => {
-  const { api, add, settled, untilAt, save, text } = await scanningEngine({ daq });
+  const { api, add, settled, untilAt, save, text } = await scanningEngine();
   const before = await text();
   const id = await add({ 'dut.threshold': '0.71V,0.72V', 'dut.dacs.VN': '9' }, LONG);
   await untilAt('Point 1 of 2', 'collecting');
@@ -79,7 +81,7 @@ test('an abort leaves another setup alone, although it has the value that the sc
 });
 
 test('an abort leaves a bias that somebody has lowered meanwhile, and says so', async () => {
-  const { api, add, get, untilAt, set, truth } = await scanningEngine({ daq });
+  const { api, add, get, untilAt, set, truth } = await scanningEngine();
   const id = await add({ 'hv.voltage': '-40V' }, LONG);
   await untilAt('Point 1 of 1', 'collecting');
   await api.scans.pause.mutate({ id });

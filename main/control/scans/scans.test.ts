@@ -1,10 +1,15 @@
 import { expect, test } from 'vitest';
 import { loadSetup } from '../../setup/load-setup.js';
-import { eventually, sharedDataPath } from '../live-engine.fixture.js';
+import { Acquisition } from '../acquisition/acquisition.js';
+import { eventually } from '../live-engine.fixture.js';
 import { scanningEngine } from './scans.fixture.js';
+import { hurryClock } from '../../runtime/clock.fixture.js';
 
-const openDataPath = sharedDataPath();
-const engineWith = (daq = {}) => scanningEngine({ daq: { openDataPath, ...daq } });
+function engineWith(daq = {}) {
+  hurryClock();
+  return scanningEngine({ daq });
+}
+
 const LONG = { durationS: 1000 };
 const statuses = ({ points }) => points.map(({ status }) => status).join(' ');
 
@@ -15,6 +20,7 @@ test("Scan point ends on the last run's counter: 11 exact steps, each on its own
   const values = [0.7, 0.705, 0.71, 0.715, 0.72, 0.725, 0.73, 0.735, 0.74, 0.745, 0.75];
   expect(scan).toMatchObject({ status: 'complete', problem: null, plane: 'dut' });
   expect(await api.runs.list.query()).toHaveLength(11);
+  expect(scan.points).toHaveLength(11);
   for (const [index, { values: set, result }] of scan.points.entries()) {
     expect([set, result.readBacks, result.run]).toEqual([[values[index]], [values[index]], index + 1]);
     const run = await api.runs.get.query({ run: result.run });
@@ -140,21 +146,18 @@ test('a trip halts the scan and the queue, and nothing switches the bias on agai
 });
 
 test('Disk full, nobody told: a scan halts, its point is not marked done, and it resumes later', async () => {
-  const disk = { freeB: 1e12, maxFileB: undefined };
-  const limited = async (links) => {
-    const path = await openDataPath(links);
-    Object.defineProperty(path.options, 'maxFileB', { get: () => disk.maxFileB, configurable: true });
-    return path;
-  };
-  const { api, add, settled, alarms } = await engineWith({ freeB: () => disk.freeB, openDataPath: limited });
-  disk.maxFileB = 20_000;
+  const disk = { freeB: 1e12 };
+  const options = { backend: 'cpu', maxFileB: 20_000 };
+  const openDataPath = (links) => Acquisition.open(Object.assign(options, { links }));
+  const { api, add, settled, alarms } = await engineWith({ freeB: () => disk.freeB, openDataPath });
   const id = await add({ 'dut.threshold': '0.71V,0.72V' }, { tracks: 600 });
   const halted = await settled(id);
   expect([halted.status, statuses(halted)]).toEqual(['halted', 'pending pending']);
   expect(halted.problem).toContain('The recording failed');
   await eventually(alarms).toContain('scan-halted/scan 1');
 
-  Object.assign(disk, { freeB: 1e6, maxFileB: undefined });
+  options.maxFileB = undefined;
+  disk.freeB = 1e6;
   await api.scans.resume.mutate({ id });
   expect(await settled(id)).toMatchObject({
     status: 'halted',
@@ -169,6 +172,6 @@ test('a pipeline without planes is scanned for throughput and latency', async ()
   const { add, settled } = await scanningEngine({ setup: loadSetup('hit-count').text });
   await expect(add({ 'trigger.batch_events': '64' }, { tracks: 10 })).rejects.toThrow('has no planes');
   const scan = await settled(await add({ 'trigger.batch_events': '64,4096' }, { events: 1000 }));
-  expect(scan).toMatchObject({ status: 'complete', plane: null });
+  expect(scan).toMatchObject({ status: 'complete', plane: null, points: [{}, {}] });
   for (const { result } of scan.points) expect(result.performance.eventRateHz * result.elapsedS).toBeGreaterThan(999);
 });

@@ -1,18 +1,16 @@
 import { expect, test } from 'vitest';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
 import { correctedEfficiency } from '../../../common/statistics/corrected-efficiency.js';
-import { IS_LONG, sharedDataPath } from '../live-engine.fixture.js';
+import { IS_LONG } from '../live-engine.fixture.js';
 import { scanningEngine } from './scans.fixture.js';
 
 const CONFIDENCE = 0.999;
-const openDataPath = sharedDataPath();
 const isInside = (value, [low, high]) => low <= value && value <= high;
 
 /** Each point of a scan with 5000 tracks a point, beside what the emulator really did in its run. */
 async function scanWithTruth(vary, changes = {}) {
   const { engine, add, settled, truth } = await scanningEngine({
     changes: { 'simulation.beam_rate': '30kHz', ...changes },
-    daq: { openDataPath },
   });
   const truths = new Map();
   engine.services.live.changes.on('change', () =>
@@ -33,13 +31,20 @@ async function scanWithTruth(vary, changes = {}) {
 
 test("the true efficiency lies inside every point's 99.9 % interval", { timeout: 1_000_000 }, async () => {
   const values = IS_LONG ? '0.60V:0.68V:20mV, 0.700V:0.770V:0.005V' : '0.66V, 0.745V';
-  for (const { efficiency, noise, interval, real } of await scanWithTruth({ 'dut.threshold': values })) {
+  const points = await scanWithTruth({ 'dut.threshold': values });
+  expect(points).toHaveLength(IS_LONG ? 20 : 2);
+  for (const { efficiency, interval, real } of points) {
     expect(efficiency.total).toBeGreaterThanOrEqual(5000);
     expect(isInside(real.efficiency, interval), `${real.efficiency} in ${interval}`).toBe(true);
-    // The beam gives each pixel 20 Hz, which must not pass for noise.
-    if (real.noiseHz === 0) expect(noise.hits).toBeLessThan(5);
-    if (noise.hits > 2000) expect(Math.abs(noise.value / real.noiseHz - 1)).toBeLessThan(0.1);
   }
+
+  const quiet = points.filter(({ real }) => real.noiseHz === 0);
+  const noisy = points.filter(({ noise }) => noise.hits > 2000);
+  expect(quiet, 'the highest threshold has no noise').toContain(points[0]);
+  expect(noisy, 'the lowest has enough to measure').toContain(points.at(-1));
+  // The beam gives each pixel 20 Hz, which must not pass for noise.
+  for (const { noise } of quiet) expect(noise.hits).toBeLessThan(5);
+  for (const { noise, real } of noisy) expect(Math.abs(noise.value / real.noiseHz - 1)).toBeLessThan(0.1);
 });
 
 test(

@@ -1,13 +1,15 @@
-import { expect, test } from 'vitest';
-import { eventually, sharedDataPath } from '../live-engine.fixture.js';
+import { beforeEach, expect, test } from 'vitest';
+import { eventually } from '../live-engine.fixture.js';
 import { scanningEngine } from '../scans/scans.fixture.js';
 import { shiftReport } from './shift-report.js';
+import { hurryClock } from '../../runtime/clock.fixture.js';
 
-const openDataPath = sharedDataPath();
+beforeEach(hurryClock);
+
 const rowsOf = ({ sections }, start) => sections.find(({ title }) => title.startsWith(start))?.rows;
 
 test('a paused scan is listed with the settings that it holds, until it is aborted', async () => {
-  const { api, add, set, untilAt } = await scanningEngine({ daq: { openDataPath } });
+  const { api, add, set, untilAt } = await scanningEngine();
   const scans = async (span) => rowsOf(await api.logbook.report.query(span), 'Scans');
   const beforeMs = Date.now() - 1;
   const id = await add({ 'hv.voltage': '-40V,-20V', 'dut.threshold': '0.72V' }, { durationS: 1000 }, { name: 'Bias' });

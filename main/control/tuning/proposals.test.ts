@@ -1,19 +1,23 @@
 import { cpSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { tuningSummary } from '../../../common/procedures/tuning-report.js';
+import { CampaignDatabase } from '../../campaign/store/campaign-database.js';
 import { TuningStore } from '../../campaign/store/tuning-store.js';
 import { scratchFolder } from '../../test-data.fixture.js';
-import { eventually, sharedDataPath } from '../live-engine.fixture.js';
+import { eventually } from '../live-engine.fixture.js';
 import { scanningEngine } from '../scans/scans.fixture.js';
+import { hurryClock } from '../../runtime/clock.fixture.js';
 
-const daq = { openDataPath: sharedDataPath() };
+beforeEach(hurryClock);
+
 const COMMENT = '# The cooling is on.\n';
 const PIXELS = 32 * 40;
 
 /** An engine with tunings that have ended. What they measured does not matter here, only what they propose. */
 async function engineWithResults(...results) {
-  const engine = await scanningEngine({ daq });
-  const store = new TuningStore(engine.engine.database);
+  const engine = await scanningEngine();
+  const database = new CampaignDatabase(engine.folder);
+  const store = new TuningStore(database);
   for (const result of results) {
     const { id } = store.add({
       ...{ title: '', request: { kind: result.kind, maxRateHz: 1 }, status: 'complete', problem: null, author: '' },
@@ -22,6 +26,7 @@ async function engineWithResults(...results) {
     });
     await store.saveResult(id, result);
   }
+  await database.close();
   const { tunings, setups } = engine.api;
   return {
     ...engine,
@@ -100,7 +105,7 @@ test('an accepted noise scan keeps the limit that was chosen, and is no longer a
 });
 
 test('the end of a tuning, and the next engine after a crash in it, keep a comment saved meanwhile', async () => {
-  const { api, root, save, text, value, snapshot } = await scanningEngine({ daq });
+  const { api, root, save, text, value, snapshot } = await scanningEngine();
   const before = await text();
   await api.tunings.start.mutate({ request: { kind: 'noise', durationS: 1000 } });
   await eventually(async () => (await snapshot()).state).toBe('running');
@@ -109,6 +114,6 @@ test('the end of a tuning, and the next engine after a crash in it, keep a comme
   const crashed = scratchFolder();
   cpSync(root, crashed, { recursive: true, filter: (path) => !/locks|engine\.json|\.owner/.test(path) });
   await api.tunings.abort.mutate();
-  const next = await scanningEngine({ root: crashed, setup: null, daq });
+  const next = await scanningEngine({ root: crashed, setup: null });
   for (const after of [await text(), await next.text()]) expect(after).toBe(COMMENT + before);
 });

@@ -1,19 +1,21 @@
 import { cpSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { tableText } from '../../../common/text/table.js';
 import { tuningTable } from '../../../common/procedures/tuning-report.js';
 import { parseTrims } from '../../formats/planes/trim-file.js';
 import { scratchFolder } from '../../test-data.fixture.js';
-import { eventually, IS_LONG, liveEngine, QUICK_SETUP, sharedDataPath } from '../live-engine.fixture.js';
 import { spreadOf } from '../../devices/mupix/tuning/s-curves.js';
+import { eventually, IS_LONG, liveEngine, QUICK_SETUP } from '../live-engine.fixture.js';
+import { hurryClock } from '../../runtime/clock.fixture.js';
 
-const openDataPath = sharedDataPath();
+beforeEach(hurryClock);
+
 const MUPIX10_SETUP = QUICK_SETUP.replaceAll('mupix7', 'mupix10').replaceAll('0.730V', '1.267V');
 /** Volts at the comparator for a volt of injection: the chip files' electrons per volt, times their gain. */
 const GAINS = { mupix7: 2000 * 0.2e-3, mupix10: 6400 * 0.14e-3 };
 
 async function tuningEngine(options = {}) {
-  const engine = await liveEngine({ daq: { openDataPath }, ...options });
+  const engine = await liveEngine(options);
   const { api } = engine;
   const start = async (request) => (await api.tunings.start.mutate({ request })).id;
   return {
@@ -181,7 +183,7 @@ describe.runIf(IS_LONG)('at full size', { timeout: 3_600_000 }, () => {
   test('64,000 pixels match the truth, and are trimmed fourfold', async () => {
     // These emulators share the engine's thread, and four such matrices keep it busy.
     const changes = { 'lv.timeout': '60s', 'hv.timeout': '60s', 'run.device_timeout': '120s' };
-    const engine = await tuningEngine({ setup: MUPIX10_SETUP, changes, daq: {} });
+    const engine = await tuningEngine({ setup: MUPIX10_SETUP, changes });
     const { tuning, before, after } = await expectFourfoldTrim(engine, { pulses: 20 });
     expectTruePulls(tuning.result.before, before, GAINS.mupix10);
     expectTruePulls(tuning.result.after, after, GAINS.mupix10);

@@ -2,9 +2,10 @@
 import { constants, readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { readPackets } from '../../formats/raw/read-run.js';
 import { TRIGGERED_LINK, UNBIASED_LINK } from '../../formats/raw/records.js';
+import { nowMs } from '../../runtime/clock.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { openBackend } from '../backends/open-backend.js';
 import { PacketRing } from '../rings/packet-ring.js';
@@ -14,8 +15,9 @@ import { ReconstructionRun } from '../../control/acquisition/reconstruction-run.
 import { Recorder } from './recorder.js';
 import { ShadowCheck, ShadowKernel } from '../../control/acquisition/shadow-check.js';
 
-const clock = vi.hoisted(() => ({ nowMs: 0 }));
-vi.mock('../../runtime/clock.js', async (original) => ({ ...(await original()), nowMs: () => clock.nowMs }));
+/** It stands still unless a test moves it. */
+const clock = { nowMs: 0 };
+beforeEach(() => void vi.spyOn(performance, 'now').mockImplementation(() => clock.nowMs));
 
 const PRESCALE = 10;
 const PACKETS = beamPackets(1, 40);
@@ -30,7 +32,7 @@ async function startRun(keep, { shadow = undefined, backend = undefined } = {}) 
   const selections = keep === 'triggered' ? selection.memory : undefined;
   const [recorder, rawPath] = [new Recorder(), join(scratchFolder(), 'run.mcap')];
   const header = { formatVersion: 1, run: 1, startedAtMs: 0, links: [LINK], setup };
-  await recorder.start({ rawPath, header, originMs: clock.nowMs, packets: packets.memory, selections });
+  await recorder.start({ rawPath, header, originMs: nowMs(), packets: packets.memory, selections });
   const task = { setup, packets: analysis.memory, selections };
   const reconstruction = new ReconstructionRun(task, backend ?? (await openBackend('cpu')), shadow);
   const ended = reconstruction.run();
@@ -38,11 +40,12 @@ async function startRun(keep, { shadow = undefined, backend = undefined } = {}) 
     rawPath,
     recorder,
     reconstruction,
+    packets,
     recorded: () => recorder.report().recorded.reduce((sum, count) => sum + count),
     offer(list, isAnalysed = true) {
       for (const bytes of list) {
-        packets.offer(bytes, bytes[3] << SOURCE_SHIFT, clock.nowMs);
-        if (isAnalysed) analysis.offer(bytes, 0, clock.nowMs);
+        packets.offer(bytes, bytes[3] << SOURCE_SHIFT, nowMs());
+        if (isAnalysed) analysis.offer(bytes, 0, nowMs());
       }
     },
     async stop() {
@@ -83,7 +86,7 @@ test('at 10 packets a second, each is synced within 500 ms, and counts as record
   onTestFinished(() => spy.mockRestore());
   for (let step = 0; step < 16; step++) {
     if (step < 12) run.offer([PACKETS[step]], false);
-    await eventually(() => run.recorder.recording.packets.account().waiting).toBe(0);
+    await eventually(() => run.packets.account().waiting).toBe(0);
     clock.nowMs += 100;
     // Those that are now 400 ms old.
     await eventually(() => synced.at(-1)).toBeGreaterThanOrEqual(Math.min(12, step - 2));

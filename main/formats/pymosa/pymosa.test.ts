@@ -135,6 +135,7 @@ it('reads a damaged HDF5 file as far as it can, and says where it stopped', asyn
   const inHead = damaged(original.subarray(0, 6000)).map(({ bytes }) =>
     Buffer.concat([bytes, original.subarray(6000)]),
   );
+  let refused = 0;
   const property = fc.asyncProperty(
     fc.oneof(
       inHead,
@@ -142,9 +143,11 @@ it('reads a damaged HDF5 file as far as it can, and says where it stopped', asyn
     ),
     async (bytes) => {
       const outcome = await read(bytes).catch((error: Error) => error);
-      if (outcome instanceof Error)
-        expect([outcome.name, outcome.message]).toEqual(['InputError', expect.stringContaining(path)]);
+      if (!(outcome instanceof Error)) return;
+      refused++;
+      expect([outcome.name, outcome.message]).toEqual(['InputError', expect.stringContaining(path)]);
     },
   );
   await fc.assert(property, { ...PROPERTY, numRuns: PROPERTY.numRuns / 5 });
+  expect(refused).toBeGreaterThan(0);
 });

@@ -45,7 +45,16 @@ function nameOf(key: string, unit: string | undefined): string {
   return key.slice(0, key.length - ending.length).replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 }
 
-export function fieldsOf({ shape }: z.ZodObject): Field[] {
+/** Every change of a setup lists its parameters several times over, and a schema never changes. */
+const knownFields = new WeakMap<z.ZodObject, readonly Field[]>();
+
+export function fieldsOf(object: z.ZodObject): readonly Field[] {
+  const fields = knownFields.get(object) ?? readFields(object);
+  knownFields.set(object, fields);
+  return fields;
+}
+
+function readFields({ shape }: z.ZodObject): Field[] {
   return Object.entries<z.ZodType>(shape).map(([key, declared]) => {
     const { schema, meta } = unwrapped(declared);
     const unit = unitOf(declared);

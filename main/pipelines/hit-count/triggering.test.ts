@@ -19,7 +19,9 @@ async function turns(count: number): Promise<void> {
 }
 
 function expectAccountsToAddUp(trigger: Trigger): void {
-  for (const { received, passed, waiting, dropped } of trigger.status().accounts) {
+  const { accounts } = trigger.status();
+  expect(accounts.length).toBeGreaterThanOrEqual(2);
+  for (const { received, passed, waiting, dropped } of accounts) {
     expect(Object.values(dropped).reduce((sum, count) => sum + count, passed + waiting)).toBe(received);
   }
 }

@@ -68,6 +68,7 @@ test.each(BACKENDS)('%s: where hits never pause, no track is lost or doubled', a
   const { summary } = await reconstruct(data, { backend, batchEvents: 3 });
   expect(summary.frames).toBeGreaterThan(9);
   expect(summary.tracks).toBe(particles);
+  expect(summary.planes).toHaveLength(geometry.planes.length);
   for (const plane of summary.planes) {
     expect(plane).toMatchObject({ hits: 2 * particles, clusters: particles });
     expect(plane.efficiency).toMatchObject({ matched: particles, total: particles });

@@ -35,6 +35,7 @@ test.for(BACKENDS)('%s: four FE-I4 planes at DESY give the reference results', a
   const { summary } = await reconstruct({ ...data, geometry: report.after }, { backend });
   expect(summary.tracks).toBeGreaterThanOrEqual(5200);
   expect(summary.tracks).toBeLessThanOrEqual(5700);
+  expect(summary.planes).toHaveLength(REFERENCE.length);
   summary.planes.forEach(({ name, positionMm, efficiency, residual }, plane) => {
     const { offsetUm, rmsUm, efficiencyPercent } = REFERENCE[plane];
     expect(Math.abs(1000 * positionMm[0] - offsetUm[0]), name).toBeLessThan(25);

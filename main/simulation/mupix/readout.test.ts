@@ -21,6 +21,7 @@ test('the counts of the board, the truth and the stream agree, and no hit preced
     const promisedNs = [0, ...rig.from(name).map(({ watermarkNs }) => watermarkNs)];
     expect(rig.from(name).filter(({ hits }, at) => hits.some(({ time }) => time < promisedNs[at]))).toEqual([]);
   }
+  expect(truth.planes).toHaveLength(4);
   for (const { crossed, detected } of truth.planes) expect(detected / crossed).toBeGreaterThan(0.98);
   expect(truth.particles / (truth.elapsedS - truth.skippedS) / 5000).toBeCloseTo(1, 0.5);
 });
@@ -130,7 +131,7 @@ test('chips without low voltage count no hit, although the driver writes their s
   expect(off.coincidences).toBeGreaterThan(3000);
   for (const supply of [rig.lv, rig.hv]) await supply.powerUp?.(signal);
   await ratesHz();
-  for (const rateHz of (await ratesHz()).planes) expect(rateHz).toBeGreaterThan(3000);
+  expect((await ratesHz()).planes).toEqual(new Array(4).fill(expect.toSatisfy((rateHz) => rateHz > 3000)));
 });
 
 test('a knocked plane sees the spot elsewhere', async () => {

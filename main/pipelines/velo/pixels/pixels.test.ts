@@ -158,6 +158,7 @@ test('the GPU gives the tracks, vertices and histograms of the CPU', () => {
   expect(cpu.reduce((sum, result, event) => sum + differingTracks(result, gpu[event]), 0)).toBeLessThanOrEqual(
     tracks / 1000,
   );
+  expect(Math.min(gpu[0].vertices.length, gpu[0].tracks.length)).toBeGreaterThan(0);
   expect(gpu[0].vertices.map(({ zMm }) => zMm)).toEqual(cpu[0].vertices.map(({ zMm }) => expect.closeTo(zMm, 2)));
   gpu[0].tracks.forEach((track, at) =>
     expect(track.impactParameterMm).toBeCloseTo(cpu[0].tracks[at].impactParameterMm, 2),

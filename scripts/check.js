@@ -1,0 +1,13 @@
+// `npm run check`: the static checks and the quick tests, with caches, side by side.
+import { ensureDependencies } from './dependencies.js';
+import { step, sumUp, unitTests } from './steps.js';
+import { preloadInChildren } from './test-setup.js';
+
+ensureDependencies();
+preloadInChildren();
+
+const lint = step('lint:cached', { isQuiet: true });
+for (const script of ['types', 'layers']) await step(script);
+await unitTests('--mode=quick');
+await lint;
+sumUp();
