@@ -80,7 +80,7 @@ class EmulatedWorld implements World, Emulators {
     // A throw becomes a rejection, as across the process boundary.
     return new Promise((resolve) =>
       resolve({
-        ...this.parts.find((part) => part.truth)!.truth!(pixelsOf),
+        ...this.parts.find((part) => part.truth !== undefined)!.truth!(pixelsOf),
         suppliesV: Object.fromEntries(suppliesOf(this).map((supply) => [supply.name, supply.voltagesV()])),
         faults: [...this.faults.active],
       }),
