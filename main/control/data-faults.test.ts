@@ -153,6 +153,8 @@ test('Leak over many runs: memory, handles and listeners level off', LONG, async
   const collect = runInNewContext('gc');
   const rig = await liveEngine();
   await rig.takeRun();
+  // The thread that answers queries would otherwise start by itself after 30 s, and pass for a leak.
+  await rig.api.runs.search.query({});
   const monitor = rig.engine.services.live.changes;
   const ownListeners = monitor.listenerCount('change');
   const afterRuns = async (runs) => {
