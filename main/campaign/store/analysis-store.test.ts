@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { firstSnapshot } from '../../analysis/analysis-job.js';
+import { firstSnapshot } from '../../analysis/first-snapshot.js';
 import { filledHistograms, geometry, simulationRequest } from '../../control/analyses/fake-job.fixture.js';
 import { compiledPath } from '../../runtime/paths.js';
 import { scratchFolder } from '../../test-data.fixture.js';

@@ -69,7 +69,7 @@ function constants(settings: RichSettings, detailedEvents: number): string {
       fitSteps: tuning.FIT_STEPS,
       distanceBins: tuning.DISTANCE_BINS,
       isTwoStep: Number(settings.finder === 'histogram-two-step'),
-      conditionCount: SELECTION_FLAGS.length,
+      flagCount: SELECTION_FLAGS.length,
       detailedEvents: Math.min(detailedEvents, 2 ** 31),
       needsLevel0: Number(settings.trigger !== 'rings'),
       needsRings: Number(settings.trigger !== 'level0'),
