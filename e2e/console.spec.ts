@@ -24,6 +24,8 @@ test('an analysis aligns, draws every group of plots, and fetches only those on 
   await expect(page.getByRole('main')).not.toContainText('Not aligned');
   await expect(page.getByRole('status', { name: 'Progress' })).toHaveText('Complete');
 
+  await expect(page.getByRole('main')).toContainText(/Analysis 2 .*, aligned/);
+
   await openView(page, 'Monitoring');
   await page.reload();
   const fetched = new Set<string | null>();

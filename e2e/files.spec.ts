@@ -47,7 +47,7 @@ test('RICH and VELO files open with their own views, and are there after a resta
   const dataViews = page.getByRole('navigation').getByRole('group', { name: 'Data' });
   const analyse = async (recognised: RegExp): Promise<void> => {
     await expect(page.getByRole('status', { name: 'Recognised' })).toHaveText(recognised);
-    await expect(page.getByRole('main')).not.toContainText(/Geometry file|align first/);
+    await expect(page.getByRole('main')).not.toContainText(/Geometry|Channel map|align first/);
     await button('Start analysis').click();
     await expect(page.getByRole('status', { name: 'Progress' })).toHaveText('Complete');
   };

@@ -5,7 +5,7 @@ import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';
 import { describeSource, inputPathsOf, PHASES } from '../components/vocabulary.js';
-import { type AnalysisListing, useAnalysisList } from '../engine/analyses.js';
+import { type AnalysisListing, settingsOf, useAnalysisList } from '../engine/analyses.js';
 import { sourceOf } from '../engine/live.js';
 import { usePipelineInfo } from '../engine/pipeline-info.js';
 import { formatCount, formatDateTime, formatDuration, NO_VALUE } from '../format.js';
@@ -32,11 +32,12 @@ function PipelineTitle({ kind }: { kind: string | null }): ReactNode {
   return usePipelineInfo(kind ?? undefined)?.title ?? (kind || NO_VALUE);
 }
 
-function Description({ listing: { source, settings, problem } }: { listing: AnalysisListing }): ReactNode {
+function Description({ listing }: { listing: AnalysisListing }): ReactNode {
+  const { source, problem } = listing;
   return (
     <div>
       {describeSource(source)}
-      <p className="remark">{settings}</p>
+      <p className="remark">{settingsOf(listing)}</p>
       {problem && (
         <p className="toned" data-tone="error">
           {problem}
@@ -51,7 +52,7 @@ const countText = (count: number | null): string => (count === null ? NO_VALUE :
 const COLUMNS: Column<AnalysisListing>[] = [
   { title: 'No.', width: '2.5rem', cell: ({ id }) => id },
   { title: 'Compare', width: '5rem', cell: ({ id }) => <ChoiceBox id={id} /> },
-  { title: 'Started', isText: true, width: '10rem', cell: ({ startedAtMs }) => formatDateTime(startedAtMs) },
+  { title: 'Started', isText: true, width: '6.6rem', cell: ({ startedAtMs }) => formatDateTime(startedAtMs) },
   {
     title: 'Status',
     isText: true,

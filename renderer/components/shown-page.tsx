@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useAnalysisListing } from '../engine/analyses.js';
+import { settingsOf, useAnalysisListing } from '../engine/analyses.js';
 import { ActionButton } from './action-button.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
@@ -74,7 +74,7 @@ export function ShownPage({ title, isWithoutHistograms, tools, children }: Shown
   return (
     <Page
       title={title}
-      subtitle={describe(isWithoutHistograms ? { ...shown, clearedAtMs: null } : shown, listing?.settings)}
+      subtitle={describe(isWithoutHistograms ? { ...shown, clearedAtMs: null } : shown, listing && settingsOf(listing))}
       tools={
         <>
           {tools?.(shown)}

@@ -43,6 +43,8 @@ export function backendName({ kind, software }: BackendIdentity): string {
   return software ? 'Software GPU' : kind.toUpperCase();
 }
 
+const endOf = (path: string, parts: number): string => path.split(/[\\/]/).slice(-parts).join('/');
+
 export function describeSource(source: AnalysisSource): string {
   if (source.kind === 'simulation') {
     const amount = source.events ? counted(source.events, 'event') : `${formatCount(source.particles)} particles`;
@@ -51,11 +53,8 @@ export function describeSource(source: AnalysisSource): string {
   if (source.kind === 'run') return `Replay: ${source.run === undefined ? source.rawPath : `run ${source.run}`}`;
   const [first, ...others] = source.hitPaths;
   // The files of a set are often named alike in every folder.
-  const name = first
-    .split(/[\\/]/)
-    .slice(others.length > 0 ? -2 : -1)
-    .join('/');
-  return `Replay: ${name}${others.length > 0 ? ` and ${formatCount(others.length)} more` : ''}`;
+  const data = others.length > 0 ? `${endOf(first, 2)} and ${formatCount(others.length)} more` : endOf(first, 1);
+  return `Replay: ${data}${source.geometryPath === undefined ? '' : `, with ${endOf(source.geometryPath, 1)}`}`;
 }
 
 export function inputPathsOf(source: AnalysisSource): string[] {

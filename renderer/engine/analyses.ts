@@ -18,3 +18,8 @@ export function useAnalysisList(enabled = true): UseQueryResult<AnalysisListing[
 export function useAnalysisListing(id: number | undefined): AnalysisListing | undefined {
   return useAnalysisList(id !== undefined).data?.find((listing) => listing.id === id);
 }
+
+/** What tells it from other analyses of the same data. */
+export function settingsOf({ settings, alignment }: AnalysisListing): string {
+  return [settings, alignment === 'converged' && 'aligned'].filter(Boolean).join(', ');
+}

@@ -18,6 +18,8 @@ import { Welcome } from './welcome.js';
 const KEY_PLOTS = 5;
 
 function AnalysisNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode {
+  const isAligned = snapshot.alignment?.status === 'converged';
+  if (!isAligned && snapshot.alarms.length + snapshot.notes.length === 0) return null;
   return (
     <Panel title="Alarms and notes">
       <div className="stack">
@@ -27,7 +29,7 @@ function AnalysisNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode 
           </Notice>
         ))}
         <ul className="notes">
-          {snapshot.alignment?.status === 'converged' && <li>The geometry was aligned on these data.</li>}
+          {isAligned && <li>The geometry was aligned on these data.</li>}
           {snapshot.notes.map((note, index) => (
             <li key={index}>{note}</li>
           ))}
@@ -54,11 +56,15 @@ function DeclaredResults({ shown }: { shown: Shown }): ReactNode {
 
 function Overview({ shown }: { shown: Shown }): ReactNode {
   const { kind, number, pipeline, analysis } = shown;
-  const Results = usePipelineEntry(pipeline).Overview ?? DeclaredResults;
+  const { Overview: Results = DeclaredResults } = usePipelineEntry(pipeline);
+  const notes = analysis && <AnalysisNotes snapshot={analysis.snapshot} />;
+  // Declared figures cannot mark themselves as doubtful, so what casts doubt on them comes first.
+  const areNotesFirst = Results === DeclaredResults;
   return (
     <>
+      {areNotesFirst && notes}
       {number === null ? <Welcome shown={shown} /> : <Results shown={shown} />}
-      {analysis && <AnalysisNotes snapshot={analysis.snapshot} />}
+      {!areNotesFirst && notes}
       {kind === 'live' && (
         <Panel title="Alarms">
           <AlarmList />

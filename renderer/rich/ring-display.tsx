@@ -9,6 +9,8 @@ import type { Shown } from '../engine/shown.js';
 import { formatFixed } from '../format.js';
 
 const SCALE_MM = 100;
+/** Each number stands off its ring's centre in another direction, or those of rings 2 and 1 could read as 21. */
+const [LABEL_SHARE, LABEL_TURN_RAD] = [0.7, 2.4];
 
 /** One path, since two thousand elements would be laid out again with every event. */
 const Lattice = memo(function Lattice({ pmtsMm }: { pmtsMm: number[] }): ReactNode {
@@ -44,8 +46,13 @@ function FocalPlane({ event }: { event: RichEventDisplay }): ReactNode {
           </circle>
         ))}
       </g>
-      {rings.map(({ xMm, yMm }, ring) => (
-        <text key={ring} className="ring-number" x={xMm} y={-yMm}>
+      {rings.map(({ xMm, yMm, radiusMm }, ring) => (
+        <text
+          key={ring}
+          className="ring-number"
+          x={xMm + LABEL_SHARE * radiusMm * Math.cos(ring * LABEL_TURN_RAD)}
+          y={-yMm + LABEL_SHARE * radiusMm * Math.sin(ring * LABEL_TURN_RAD)}
+        >
           {ring + 1}
         </text>
       ))}

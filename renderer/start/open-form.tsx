@@ -26,7 +26,7 @@ export function OpenForm(): ReactNode {
       <div className="stack">
         <PathsField
           label="Data files"
-          description="One path a line: hits or events for any pipeline, or a Beamdesk raw file. Their content tells which."
+          description="One path a line: hits or events for any pipeline, or a Beamdesk raw file. Give per-plane files in the geometry's order."
           required
           multiple
           value={choice.hitPaths}

@@ -35,7 +35,7 @@ function Figures({ figures }: { figures: RunFigure[] }): ReactNode {
 function Velo({ shown, tab }: { shown: Shown; tab: Tab }): ReactNode {
   if (shown.specs.length === 0) return <EmptyState title="No events yet" />;
   const specs = shown.specs.filter(({ group }) => group === tab);
-  if (specs.length === 0) return <EmptyState title="Validation needs the truth of a simulated run" />;
+  if (specs.length === 0) return <EmptyState title="Validation needs simulated events with their truth" />;
   const isValidation = tab === 'Validation';
   return (
     <>
@@ -43,8 +43,8 @@ function Velo({ shown, tab }: { shown: Shown; tab: Tab }): ReactNode {
       {tab === 'Events' && <EventDisplay shown={shown} />}
       {isValidation && (
         <p className="remark">
-          Against simulation truth, on a sample of the events. A track matches a particle that made over 70 % of its
-          hits; a ghost matches none. Electrons are left out. Intervals are 68.3 %.
+          Against simulation truth, on the events validated. A track matches a particle that made over 70 % of its hits;
+          a ghost matches none. Electrons are left out. Intervals are 68.3 %.
         </p>
       )}
       <div className="plot-grid">

@@ -38,6 +38,8 @@ export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
   run: number | null;
   events: number | null;
   tracks: number | null;
+  /** How its alignment ended; null without one. */
+  alignment: NonNullable<AnalysisSnapshot['alignment']>['status'] | null;
   /** Why it failed. */
   problem: string | null;
   backend: 'gpu' | 'cpu' | null;
@@ -143,6 +145,7 @@ export class AnalysisStore {
            (SELECT run FROM reanalyses WHERE reanalyses.analysis_id = id) AS run,
            snapshot_json ->> '$.trigger.events' AS events,
            (SELECT value ->> 'value' FROM json_each(snapshot_json, '$.figures') WHERE value ->> 'id' = 'tracks') AS tracks,
+           snapshot_json ->> '$.alignment.status' AS alignment,
            snapshot_json ->> '$.error.message' AS problem,
            snapshot_json ->> '$.trigger.backend.kind' AS backend
          FROM ${ENTRIES_WITH_RESULTS} ORDER BY id DESC`,
