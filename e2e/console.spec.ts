@@ -36,9 +36,10 @@ test('an analysis aligns, draws every group of plots, and fetches only those on 
   let offered = 0;
   for (const group of groups) {
     await group.click();
-    await expect(page.getByRole('figure').first().locator('canvas')).toBeVisible();
-    if ((await group.textContent()) === 'Correlations')
-      await expect(page.getByText('as the geometry says')).toHaveCount(6);
+    const name = await group.textContent();
+    const drawing = name === 'Events' ? 'polyline[data-latest="true"]' : 'canvas';
+    await expect(page.getByRole('figure').first().locator(drawing).first()).toBeVisible();
+    if (name === 'Correlations') await expect(page.getByText('as the geometry says')).toHaveCount(6);
     offered += await page.getByRole('figure').count();
   }
   expect(fetched.size).toBeGreaterThanOrEqual(groups.length);

@@ -14,7 +14,7 @@ import { settingParameters } from './analysis-settings.js';
 /** So many are looked at one by one, to tell which of them is out of place. */
 const MAX_FILES_TOLD_APART = 8;
 
-export type Inspected = FileInspection & { run?: number; trigger?: Partial<TriggerSettings> };
+export type Inspected = FileInspection & { trigger?: Partial<TriggerSettings> };
 
 function describe(definition: PipelineDefinition): Pick<FileInspection, 'pipeline' | 'title' | 'canAlign'> {
   return { pipeline: definition.kind, title: definition.title, canAlign: definition.planes?.alignment !== undefined };
@@ -22,9 +22,9 @@ function describe(definition: PipelineDefinition): Pick<FileInspection, 'pipelin
 
 function inspectRun([path, ...others]: string[]): Inspected {
   if (others.length > 0) throw new InputError(path, 'this is a recorded run, which is opened alone', 'Choose only it');
-  const { run, setup } = readRunHeader(path);
+  const { setup } = readRunHeader(path);
   const described = describe(definitionOf(setup.pipeline.kind));
-  return { ...described, format: 'Beamdesk raw file', isRecordedRun: true, needs: [], parameters: [], asked: [], run };
+  return { ...described, format: 'Beamdesk raw file', isRecordedRun: true, needs: [], parameters: [], asked: [] };
 }
 
 /** The first pipeline that reads them all, or else why each does not. */

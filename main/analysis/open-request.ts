@@ -13,7 +13,7 @@ export async function inspectOnThread(paths: string[]): Promise<Inspected> {
 /** The analysis of these files, by whichever pipeline reads them. */
 export async function requestToOpen(opening: OpenRequest): Promise<AnalysisRequest> {
   const { paths, geometryPath, decoderPaths, changes, ...options } = opening;
-  const { pipeline, isRecordedRun, needs, run, trigger } = await inspectOnThread(paths);
+  const { pipeline, isRecordedRun, needs, trigger } = await inspectOnThread(paths);
   const lacking = needs.find(({ key, isRequired }) => isRequired && opening[key] === undefined);
   if (lacking) throw new InputError(lacking.title, 'these files need one', lacking.description);
   if (isRecordedRun && changes.length > 0) {
@@ -23,8 +23,8 @@ export async function requestToOpen(opening: OpenRequest): Promise<AnalysisReque
       'Re-analyse the run to change them',
     );
   }
-  if (isRecordedRun)
-    return analysisRequestSchema.parse({ ...options, source: { kind: 'run', rawPath: paths[0], run } });
+  // Without its number, which in this campaign may be another run's.
+  if (isRecordedRun) return analysisRequestSchema.parse({ ...options, source: { kind: 'run', rawPath: paths[0] } });
   const source = { kind: 'files', hitPaths: paths, geometryPath, decoderPaths };
   return analysisRequestSchema.parse({
     ...options,

@@ -50,7 +50,8 @@ export function describeSource(source: AnalysisSource): string {
     const amount = source.events ? counted(source.events, 'event') : `${formatCount(source.particles)} particles`;
     return `Simulation: ${amount}, seed ${source.seed}`;
   }
-  if (source.kind === 'run') return `Replay: ${source.run === undefined ? source.rawPath : `run ${source.run}`}`;
+  if (source.kind === 'run')
+    return `Replay: ${source.run === undefined ? endOf(source.rawPath, 3) : `run ${source.run}`}`;
   const [first, ...others] = source.hitPaths;
   // The files of a set are often named alike in every folder.
   const data = others.length > 0 ? `${endOf(first, 2)} and ${formatCount(others.length)} more` : endOf(first, 1);
