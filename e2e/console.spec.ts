@@ -37,7 +37,7 @@ test('an analysis aligns, draws every group of plots, and fetches only those on 
   for (const group of groups) {
     await group.click();
     const name = await group.textContent();
-    const drawing = name === 'Events' ? 'polyline[data-latest="true"]' : 'canvas';
+    const drawing = name === 'Events' ? 'polyline[data-chosen="true"]' : 'canvas';
     await expect(page.getByRole('figure').first().locator(drawing).first()).toBeVisible();
     if (name === 'Correlations') await expect(page.getByText('as the geometry says')).toHaveCount(6);
     offered += await page.getByRole('figure').count();
