@@ -47,7 +47,7 @@ test('a watcher follows the state, and is refused every mutation and every path 
   expect(await api.runs.list.query()).toEqual([]);
 
   const closed = Object.entries(appRouter._def.procedures).filter(
-    ([path, { _def }]) => _def.type === 'mutation' || /^(files|drafts|remote)\./.test(path),
+    ([path, { _def }]) => _def.type === 'mutation' || /^(files\.|drafts\.|remote\.|analysis\.inspect)/.test(path),
   );
   expect(closed.length).toBeGreaterThan(40);
   for (const [path, { _def }] of closed) {

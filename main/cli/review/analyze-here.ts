@@ -34,9 +34,9 @@ async function beginStoring(path: string, request: AnalysisRequest): Promise<Kee
     const database = new CampaignDatabase(folder);
     const store = new AnalysisStore(database, folder);
     const id = store.begin(request, softwareVersion);
-    return ({ snapshot, histograms }) =>
+    return ({ snapshot, histograms, events }) =>
       store
-        .finish(id, snapshot, histograms)
+        .finish(id, snapshot, histograms, events)
         .finally(() => database.close())
         .catch(noteUnstored);
   } catch (error) {
