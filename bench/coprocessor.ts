@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { EngineAddress } from '../common/api/engine-address.js';
-import { backendChoiceSchema } from '../common/runs/trigger.js';
+import { backendChoiceSchema } from '../common/trigger/trigger.js';
 import { Thread } from '../main/runtime/thread.js';
 import { serveCampaign } from '../main/api/serve-campaign.js';
 import { flushOutput, formatCount, formatTable } from '../main/cli/terminal/output.js';

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../common/text/errors.js';
 import { figureToSvg } from '../common/plots/figure-svg.js';
-import type { BackendChoice } from '../common/runs/trigger.js';
+import type { BackendChoice } from '../common/trigger/trigger.js';
 import { CpuBackend } from '../main/dataplane/backends/cpu-backend.js';
 import { GpuBackend } from '../main/dataplane/backends/gpu/gpu-backend.js';
 import { openBackend } from '../main/dataplane/backends/open-backend.js';

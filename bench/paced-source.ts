@@ -1,4 +1,4 @@
-import type { StageAccount } from '../common/runs/trigger.js';
+import type { StageAccount } from '../common/trigger/trigger.js';
 import { nowMs, sleepMs } from '../main/runtime/clock.js';
 import type { Packet, PacketSource } from '../main/dataplane/rings/packet-source.js';
 

@@ -3,7 +3,7 @@ import type { Worker } from 'node:worker_threads';
 import type { RunCommand } from '../../common/runs/run-control.js';
 import { hasEnded, isHeld } from '../../common/procedures/scans.js';
 import type { Fault } from '../../common/setup/simulation.js';
-import type { BackendChoice } from '../../common/runs/trigger.js';
+import type { BackendChoice } from '../../common/trigger/trigger.js';
 import { Acquisition, type AcquisitionOptions } from '../../main/control/acquisition/acquisition.js';
 import { EngineClient } from '../../main/api/client.js';
 import type { EngineAccess } from '../../main/api/local-engine.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { BackendIdentity } from '../runs/trigger.js';
+import type { BackendIdentity } from '../trigger/trigger.js';
 
 /** Half of what a NATS server takes by default, and more than the largest event of any pipeline. */
 export const MAX_PAYLOAD_BYTES = 2 ** 19;

@@ -1,5 +1,5 @@
-import type { ParameterValue } from '../setup/setup.js';
-import type { Alarm } from '../runs/trigger.js';
+import type { ParameterValue } from '../parameters/parameters.js';
+import type { Alarm } from '../trigger/trigger.js';
 
 /** One parameter on its way to the hardware. Null: not yet, or not known. */
 export interface ControlledValue {

@@ -1,8 +1,8 @@
 import type { HistogramView } from './histogram-wire.js';
 import type { HistogramSpec } from './histogram.js';
 import { axisWindow, rebin } from './rebin.js';
-import { fitGaussianCore } from '../statistics/gaussian-core.js';
-import { moments } from '../statistics/moments.js';
+import { fitGaussianCore } from './gaussian-core.js';
+import { moments } from './moments.js';
 
 /** At the declared binning. */
 export interface WholeHistogram<Bins = Float64Array> {

@@ -1,6 +1,6 @@
 import type { Axis, HistogramSpec } from './histogram.js';
-import type { GaussianCore } from '../statistics/gaussian-core.js';
-import type { Moments } from '../statistics/moments.js';
+import type { GaussianCore } from './gaussian-core.js';
+import type { Moments } from './moments.js';
 
 export type BinValues = Float64Array | Float32Array;
 

@@ -1,6 +1,6 @@
 import { InputError, sentences } from '../text/errors.js';
 import { attempt, readList } from './number-list.js';
-import type { ParameterInfo, ParameterValue } from '../setup/setup.js';
+import type { ParameterInfo, ParameterValue } from './parameters.js';
 import { isUnit, type Reading, readNumber, readQuantity } from './units.js';
 
 /** What a field needs to know of a parameter. */

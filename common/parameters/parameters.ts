@@ -33,3 +33,24 @@ export function live<Schema extends z.ZodType>(schema: Schema): Schema {
 export function count(min: number, max: number, description: string): z.ZodNumber {
   return quantity(undefined, min, max, description).int().meta({ description });
 }
+
+export type ParameterValue = number | string | boolean | number[] | string[];
+
+/** One settable value of a setup, for forms, `get`, `set` and scans. */
+export interface ParameterInfo {
+  /** `dut.threshold`, `dut.dacs.VN`. */
+  path: string;
+  description: string;
+  type: 'number' | 'integer' | 'boolean' | 'choice' | 'text' | 'numbers' | 'texts';
+  unit?: string;
+  min?: number;
+  max?: number;
+  choices?: string[];
+  default?: ParameterValue;
+  /** Null where an optional parameter is not set. */
+  value: ParameterValue | null;
+  /** It can be changed during a run. */
+  isLive: boolean;
+  /** It is locked during a shift. */
+  isExpert: boolean;
+}

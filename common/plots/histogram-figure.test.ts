@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { histogramLines } from '../histograms/histogram-export.js';
 import type { HistogramView } from '../histograms/histogram-wire.js';
 import type { Axis } from '../histograms/histogram.js';
-import { fitGaussianCore } from '../statistics/gaussian-core.js';
+import { fitGaussianCore } from '../histograms/gaussian-core.js';
 import { figureToSvg } from './figure-svg.js';
 import { histogramFigure } from './histogram-figure.js';
 

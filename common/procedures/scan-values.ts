@@ -11,7 +11,7 @@ import {
   withoutLimits,
 } from '../parameters/parameter-text.js';
 import { MAX_SCAN_POINTS, type ScanAxis } from './scans.js';
-import type { ParameterInfo } from '../setup/setup.js';
+import type { ParameterInfo } from '../parameters/parameters.js';
 import type { Reading } from '../parameters/units.js';
 
 const EXAMPLE = 'Write FROM:TO:STEP, such as 0.70V:0.75V:5mV, or a list such as 10,20,40';

@@ -3,7 +3,7 @@ import type { RunStatus } from '../runs/acquisition.js';
 import type { RunFigure } from '../runs/figures.js';
 import { count, quantity } from '../parameters/parameters.js';
 import type { RunFlag } from '../runs/runs.js';
-import type { ParameterValue } from '../setup/setup.js';
+import type { ParameterValue } from '../parameters/parameters.js';
 import type { Estimate, MatchCounts } from '../statistics/corrected-efficiency.js';
 
 export const MAX_SCAN_POINTS = 1000;

@@ -4,14 +4,10 @@ import { type Geometry, geometrySchema } from '../geometry/geometry.js';
 import { count, quantity } from '../parameters/parameters.js';
 import type { RunFigure } from '../runs/figures.js';
 import type { RunListing } from '../runs/runs.js';
-import { type Alarm, backendChoiceSchema, triggerSettingsSchema, type TriggerStatus } from '../runs/trigger.js';
-import type { ParameterInfo } from '../setup/setup.js';
-import {
-  alignmentMethodSchema,
-  type AlignmentReport,
-  type TelescopeSummary,
-  type Timing,
-} from '../telescope/telescope.js';
+import { type Alarm, backendChoiceSchema, triggerSettingsSchema, type TriggerStatus } from '../trigger/trigger.js';
+import type { ParameterInfo } from '../parameters/parameters.js';
+import { alignmentMethodSchema, type AlignmentReport } from '../planes/alignment.js';
+import type { TrackingSummary, Timing } from '../planes/summary.js';
 import type { ExportRequest } from './review.js';
 
 const MAX_DATA_FILES = 1_000_000;
@@ -151,7 +147,7 @@ export interface AnalysisSnapshot {
   timing: Timing | null;
   /** The geometry in use. */
   geometry: Geometry | null;
-  summary: TelescopeSummary | null;
+  summary: TrackingSummary | null;
   figures: RunFigure[];
   trigger: TriggerStatus | null;
   alignment: AlignmentReport | null;

@@ -1,7 +1,7 @@
 import type { AlarmCondition } from '../devices/devices.js';
 import type { RunFigure } from './figures.js';
-import type { TelescopeSummary } from '../telescope/telescope.js';
-import type { StageAccount, TriggerStatus } from './trigger.js';
+import type { TrackingSummary } from '../planes/summary.js';
+import type { StageAccount, TriggerStatus } from '../trigger/trigger.js';
 
 /** One source's packets in one run. Once `sent` is known, sent = recorded + lost + unrecorded. */
 export interface SourceAccount {
@@ -39,7 +39,7 @@ export interface AcquisitionStatus {
   /** Null until the reconstruction has reported. */
   trigger: TriggerStatus | null;
   /** Only a telescope has one. */
-  summary: TelescopeSummary | null;
+  summary: TrackingSummary | null;
   figures: RunFigure[];
   shadowCheck: { batches: number; disagreements: number } | null;
   /** A lost GPU, a failed shadow check, a dead reconstruction thread. */

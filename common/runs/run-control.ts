@@ -1,7 +1,7 @@
 import type { AcquisitionStatus, RunStatus } from './acquisition.js';
 import type { AlarmRecord, Vitals } from '../alarms/alarms.js';
 import type { DeviceStatus } from '../devices/devices.js';
-import type { ProcedureProgress } from '../procedures/procedures.js';
+import type { ProcedureProgress } from './procedures.js';
 import type { RunEndReason, RunFlag, RunLimits } from './runs.js';
 import type { ActiveFault } from '../setup/simulation.js';
 

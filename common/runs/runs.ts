@@ -3,7 +3,7 @@ import type { DeviceReading } from '../devices/devices.js';
 import type { AcquisitionStatus, RunEvent, RunStatus } from './acquisition.js';
 import { isSampled } from './sampling.js';
 import { runSettingsSchema } from '../setup/setup.js';
-import type { AlignmentReport } from '../telescope/telescope.js';
+import type { AlignmentReport } from '../planes/alignment.js';
 
 /** For one run, in place of the setup's. */
 export const runLimitsSchema = runSettingsSchema

@@ -1,7 +1,7 @@
 import type { AcquisitionStatus } from './acquisition.js';
 import type { RunFigure } from './figures.js';
 import { sum } from '../statistics/sum.js';
-import type { TelescopeSummary } from '../telescope/telescope.js';
+import type { TrackingSummary } from '../planes/summary.js';
 
 /** The id of the figure that gives `analysedShare`, in per cent. */
 export const ANALYSED_SHARE_FIGURE = 'analysed_share';
@@ -32,7 +32,7 @@ interface Tally {
 export const isDead = ({ conditions }: AcquisitionStatus): boolean =>
   conditions.some(({ code }) => code === 'reconstruction-dead');
 
-function hitsOf({ sources }: AcquisitionStatus, planes: TelescopeSummary['planes']): Omit<Tally, 'found'> {
+function hitsOf({ sources }: AcquisitionStatus, planes: TrackingSummary['planes']): Omit<Tally, 'found'> {
   const own = sources.filter(({ source }) => planes.some(({ name }) => name === source));
   return { analysed: sum(planes.map(({ hits }) => hits)), received: sum(own.map(({ hits }) => hits)) };
 }

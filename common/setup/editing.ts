@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Geometry } from '../geometry/geometry.js';
-import type { ParameterInfo } from './setup.js';
+import type { ParameterInfo } from '../parameters/parameters.js';
 
 /** Of a draft's text, and of a file sent with it. Either has to fit in one message to the engine. */
 export const MAX_DRAFT_CHARACTERS = 200_000;

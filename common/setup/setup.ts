@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import type { Chip } from './chip.js';
 import type { Geometry, Plane } from '../geometry/geometry.js';
 import { count, quantity } from '../parameters/parameters.js';
+import type { TriggerSettings } from '../trigger/trigger.js';
+import type { Chip } from './chip.js';
 import type { SimulationSetup } from './simulation.js';
-import type { TelescopeSettings } from '../telescope/telescope.js';
-import type { TriggerSettings } from '../runs/trigger.js';
 
 export const runSettingsSchema = z.strictObject({
   maxDurationS: quantity('s', 0.01, 1e7, 'A run ends after this long').optional(),
@@ -96,11 +95,6 @@ export interface Setup {
   files: Record<string, string>;
 }
 
-/** Only for a setup whose pipeline is the telescope. */
-export function telescopeSettingsOf(setup: Setup): TelescopeSettings {
-  return setup.pipeline.settings as TelescopeSettings;
-}
-
 /** What reconstruction works with. Pixels masked on the chip count as masked too. */
 export function geometryOf(setup: Setup): Geometry {
   const planes = setup.planes.map(({ geometry, chipMask }) => ({
@@ -108,27 +102,6 @@ export function geometryOf(setup: Setup): Geometry {
     maskedPixels: [...new Set([...geometry.maskedPixels, ...chipMask])].sort((a, b) => a - b),
   }));
   return { planes, scatterers: setup.scatterers };
-}
-
-export type ParameterValue = number | string | boolean | number[] | string[];
-
-/** One settable value of a setup, for forms, `get`, `set` and scans. */
-export interface ParameterInfo {
-  /** `dut.threshold`, `dut.dacs.VN`. */
-  path: string;
-  description: string;
-  type: 'number' | 'integer' | 'boolean' | 'choice' | 'text' | 'numbers' | 'texts';
-  unit?: string;
-  min?: number;
-  max?: number;
-  choices?: string[];
-  default?: ParameterValue;
-  /** Null where an optional parameter is not set. */
-  value: ParameterValue | null;
-  /** It can be changed during a run. */
-  isLive: boolean;
-  /** It is locked during a shift. */
-  isExpert: boolean;
 }
 
 export const modeOf = ({ simulation }: Setup): 'LIVE' | 'SIMULATION' => (simulation ? 'SIMULATION' : 'LIVE');

@@ -1,7 +1,16 @@
 import { z } from 'zod';
 import type { Geometry } from '../geometry/geometry.js';
 import { count, live, quantity } from '../parameters/parameters.js';
-import { collisionsSchema, pileUpSchema } from '../velo/velo.js';
+
+export const collisionsSchema = z
+  .enum(['proton-proton', 'heavy-ion'])
+  .describe('What collides in a VELO; protons if left out');
+export const pileUpSchema = quantity(
+  undefined,
+  0,
+  30,
+  'Mean proton collisions per crossing in a VELO (ν); if left out, 7.6 for pixels and 2.5 for strips',
+);
 
 /** The world that the emulators live in. Nothing here is known to the drivers or to the reconstruction. */
 export const simulationSchema = z.strictObject({

@@ -1,4 +1,4 @@
-import type { PlaneSummary, TelescopeSummary } from './telescope.js';
+import type { PlaneSummary, TrackingSummary } from '../planes/summary.js';
 
 /** With fewer, chance decides. */
 export const MIN_ENTRIES = 100;
@@ -11,7 +11,7 @@ export function isOffCentre({ residual: { meanUm, rmsUm }, efficiency }: PlaneSu
 }
 
 /** What suggests that the planes do not stand where the geometry says. */
-export function misalignmentSymptom({ tracks, planes }: TelescopeSummary): string | undefined {
+export function misalignmentSymptom({ tracks, planes }: TrackingSummary): string | undefined {
   const clusters = Math.min(...planes.filter(({ isDut }) => !isDut).map((plane) => plane.clusters));
   if (clusters >= MIN_ENTRIES && tracks < MIN_TRACKED_SHARE * clusters) return 'hardly any clusters form tracks';
   if (planes.some(isOffCentre)) return 'residuals are off-centre';

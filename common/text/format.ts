@@ -1,5 +1,3 @@
-import type { EfficiencySummary } from '../telescope/telescope.js';
-
 /** Stands where a value does not exist, so that it is never read as zero. */
 export const NO_VALUE = '–';
 
@@ -56,7 +54,7 @@ export function formatPercent(fraction: number, decimals = 1): string {
   return `${formatFixed(Math.min(100 * fraction, highest), decimals)} %`;
 }
 
-export function formatEfficiency({ matched, total }: Pick<EfficiencySummary, 'matched' | 'total'>): string {
+export function formatEfficiency({ matched, total }: { matched: number; total: number }): string {
   return total === 0 ? 'no data' : formatPercent(matched / total, 2);
 }
 

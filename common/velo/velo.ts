@@ -6,16 +6,6 @@ export const MAX_VELO_HITS = 65_535;
 /** In one module or sensor. It bounds the time that sorting can take. */
 export const MAX_MODULE_HITS = 4096;
 
-export const collisionsSchema = z
-  .enum(['proton-proton', 'heavy-ion'])
-  .describe('What collides in a VELO; protons if left out');
-export const pileUpSchema = quantity(
-  undefined,
-  0,
-  30,
-  'Mean proton collisions per crossing in a VELO (ν); if left out, 7.6 for pixels and 2.5 for strips',
-);
-
 const sharedSettings = {
   beamXMm: quantity('mm', -3, 3, 'Position of the beam line in x, for vertex finding').default(0),
   beamYMm: quantity('mm', -3, 3, 'Position of the beam line in y, for vertex finding').default(0),

@@ -1,7 +1,7 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSet } from '../../common/histograms/histogram.js';
 import type { FileNeed, FilesSource, Recording, Settings, SimulationSource } from '../../common/review/analysis.js';
-import type { TriggerSettings } from '../../common/runs/trigger.js';
+import type { TriggerSettings } from '../../common/trigger/trigger.js';
 import type { MonitoredPipeline } from '../pipelines/live-pipeline.js';
 import type { PipelineDefinition, PipelineOptions } from '../pipelines/pipeline-definition.js';
 import type { Conditions } from '../pipelines/pixel-planes.js';

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { HistogramSet } from '../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
 import type { DisplayedEvent } from '../../common/runs/event-display.js';
-import type { AlignmentMethod } from '../../common/telescope/telescope.js';
+import type { AlignmentMethod } from '../../common/planes/alignment.js';
 import { messageOf } from '../../common/text/errors.js';
 import { Thread } from '../runtime/thread.js';
 import type { AnalysisListener } from './analysis.js';

@@ -1,6 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import type { AnalysisRequest } from '../../common/review/analysis.js';
-import type { AlignmentMethod } from '../../common/telescope/telescope.js';
+import type { AlignmentMethod } from '../../common/planes/alignment.js';
 import { serve } from '../runtime/thread.js';
 import { Analysis, type AnalysisListener } from './analysis.js';
 

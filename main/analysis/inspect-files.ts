@@ -2,7 +2,7 @@ import { basename, dirname, sep } from 'node:path';
 import { MCAP_MAGIC } from '@mcap/core';
 import { attempt } from '../../common/parameters/number-list.js';
 import type { FileInspection } from '../../common/review/analysis.js';
-import type { TriggerSettings } from '../../common/runs/trigger.js';
+import type { TriggerSettings } from '../../common/trigger/trigger.js';
 import { InputError } from '../../common/text/errors.js';
 import { readHead } from '../formats/input-file.js';
 import { readRunHeader } from '../formats/raw/read-run.js';

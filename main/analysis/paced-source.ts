@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../common/runs/trigger.js';
+import type { StageAccount } from '../../common/trigger/trigger.js';
 import type { SourcePacket } from '../formats/hit-source.js';
 import { nowMs, sleepMs } from '../runtime/clock.js';
 import { PacketRing } from '../dataplane/rings/packet-ring.js';

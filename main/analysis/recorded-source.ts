@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../common/runs/trigger.js';
+import type { StageAccount } from '../../common/trigger/trigger.js';
 import type { RawPacket } from '../formats/raw/records.js';
 import type { Packet, PacketSource } from '../dataplane/rings/packet-source.js';
 

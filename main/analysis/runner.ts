@@ -1,4 +1,4 @@
-import { type TriggerSettings, triggerSettingsSchema } from '../../common/runs/trigger.js';
+import { type TriggerSettings, triggerSettingsSchema } from '../../common/trigger/trigger.js';
 import { Trigger, type TriggerOptions } from '../dataplane/batch/trigger.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
 import { type PacketSource, PulledSource } from '../dataplane/rings/packet-source.js';

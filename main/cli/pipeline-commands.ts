@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { TelescopeSummary } from '../../common/telescope/telescope.js';
+import type { TrackingSummary } from '../../common/planes/summary.js';
 import { PIPELINE_DEFINITIONS } from '../pipelines/definitions.js';
 import type { PipelineDefinition } from '../pipelines/pipeline-definition.js';
 import { loadDefault } from '../runtime/load-default.js';
@@ -11,7 +11,7 @@ export interface PipelineCommands {
   /** Adds its commands under `study`. */
   addStudies?(study: Command): void;
   /** The paragraphs that a report gives in place of the table of figures. */
-  describeSummary?(summary: TelescopeSummary): string[];
+  describeSummary?(summary: TrackingSummary): string[];
 }
 
 export async function commandsOf({ parts }: PipelineDefinition): Promise<PipelineCommands> {

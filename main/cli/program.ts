@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { backendChoiceSchema } from '../../common/runs/trigger.js';
+import { backendChoiceSchema } from '../../common/trigger/trigger.js';
 import { defaultCampaignPath } from '../campaign/store/campaign-folder.js';
 import { softwareVersion } from '../runtime/version.js';
 import { COMMAND_GROUPS } from './command-groups.js';

@@ -15,7 +15,7 @@ import { ClearedPlots } from './cleared-plots.js';
 import { ControlLock } from './control-lock.js';
 import { Detector, type DetectorOptions, needsEmulators } from './detector.js';
 import { Drafts } from './editing/drafts.js';
-import { Editing } from './editing/editing.js';
+import { Editing } from './services/editing.js';
 import { ExpertLock } from './editing/expert-lock.js';
 import { Masks } from './editing/masks.js';
 import { type Announce, Monitor } from './monitor.js';

@@ -1,7 +1,7 @@
 import pino, { type Logger } from 'pino';
 import type { AnalysisRequest } from '../../common/review/analysis.js';
 import type { Role } from '../../common/api/remote.js';
-import type { BackendChoice } from '../../common/runs/trigger.js';
+import type { BackendChoice } from '../../common/trigger/trigger.js';
 import { Acquisition } from './acquisition/acquisition.js';
 import { AnalysisJob } from '../analysis/analysis-job.js';
 import { AnalysisControl, type Job } from './analyses/analysis-control.js';

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { LogEntry } from '../../common/alarms/alarms.js';
 import type { AlarmCondition } from '../../common/devices/devices.js';
-import type { ProcedureProgress } from '../../common/procedures/procedures.js';
+import type { ProcedureProgress } from '../../common/runs/procedures.js';
 import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import { modeOf } from '../../common/setup/setup.js';
 import { RAMP_TRIPPED } from '../devices/device.js';

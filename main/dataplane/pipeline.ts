@@ -1,5 +1,5 @@
 import type { HistogramSet, HistogramSpec } from '../../common/histograms/histogram.js';
-import type { StageAccount } from '../../common/runs/trigger.js';
+import type { StageAccount } from '../../common/trigger/trigger.js';
 import type { HistogramFiller } from './histogram-filler.js';
 import type { Packet } from './rings/packet-source.js';
 

@@ -1,6 +1,6 @@
 import type { DeviceStatus } from '../../common/devices/devices.js';
 import type { HistogramSet } from '../../common/histograms/histogram.js';
-import type { Phase } from '../../common/procedures/procedures.js';
+import type { Phase } from '../../common/runs/procedures.js';
 import type { RequestOf, TuningKind, TuningResult } from '../../common/procedures/tuning.js';
 import type { Chip } from '../../common/setup/chip.js';
 import type { ParameterChange, PlaneSetup, Setup } from '../../common/setup/setup.js';

@@ -1,6 +1,6 @@
 import type { BuildingSettings } from '../../common/eudaq/eudaq.js';
 import type { Geometry, Plane } from '../../common/geometry/geometry.js';
-import type { Timing } from '../../common/telescope/telescope.js';
+import type { Timing } from '../../common/planes/summary.js';
 import { InputError } from '../../common/text/errors.js';
 import type { Gap } from './gap-packet.js';
 import type { HitSorter } from './hit-sorter.js';

@@ -1,4 +1,4 @@
-import type { Timing } from '../../common/telescope/telescope.js';
+import type { Timing } from '../../common/planes/summary.js';
 
 export interface SourcePacket {
   /** A hit packet; valid only until the next one is asked for. */

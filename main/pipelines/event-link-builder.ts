@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../common/runs/trigger.js';
+import type { StageAccount } from '../../common/trigger/trigger.js';
 import { EVENT_LINK_HEADER_BYTES, type EventLinkHeader, readEventLinkHeader } from '../formats/event-link.js';
 import type { Packet } from '../dataplane/rings/packet-source.js';
 import type { BatchShape, EventBuilder, OpenBatch, Pipeline } from '../dataplane/pipeline.js';

@@ -1,4 +1,4 @@
-import type { Timing } from '../../common/telescope/telescope.js';
+import type { Timing } from '../../common/planes/summary.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
 import type { ColumnSpec } from '../formats/columns/column-file.js';
 import type { Conditions } from './pixel-planes.js';

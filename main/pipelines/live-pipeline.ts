@@ -3,7 +3,7 @@ import type { HistogramSet } from '../../common/histograms/histogram.js';
 import type { DisplayedEvent } from '../../common/runs/event-display.js';
 import type { RunFigure } from '../../common/runs/figures.js';
 import type { Setup } from '../../common/setup/setup.js';
-import type { TelescopeSummary } from '../../common/telescope/telescope.js';
+import type { TrackingSummary } from '../../common/planes/summary.js';
 import type { DecidedBatch, Pipeline } from '../dataplane/pipeline.js';
 
 /** Takes a packet that is to be stored or sent. The bytes are valid only during the call. */
@@ -21,9 +21,9 @@ export interface Comparison {
 /** A pipeline that says what it has found, in a run or in an analysis. */
 export interface MonitoredPipeline extends Pipeline {
   /** For a pipeline with pixel planes: the results of each. */
-  summarise?(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary;
+  summarise?(histograms: HistogramSet, detectorTimeS: number | null): TrackingSummary;
   /** `summary` saves working it out again. */
-  figures(histograms: HistogramSet, detectorTimeS: number | null, summary?: TelescopeSummary): RunFigure[];
+  figures(histograms: HistogramSet, detectorTimeS: number | null, summary?: TrackingSummary): RunFigure[];
   /** The events of this batch that are worth looking at. Each is made only when it is asked for. */
   display?(input: Uint32Array, results: Uint32Array): Iterable<DisplayedEvent>;
 }

@@ -1,8 +1,9 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
 import type { AnalysisSnapshot, Settings } from '../../common/review/analysis.js';
-import type { Alarm } from '../../common/runs/trigger.js';
+import type { Alarm } from '../../common/trigger/trigger.js';
 import type { Setup } from '../../common/setup/setup.js';
-import type { AlignmentMethod, AlignmentReport, AlignmentScope, Timing } from '../../common/telescope/telescope.js';
+import type { AlignmentMethod, AlignmentReport, AlignmentScope } from '../../common/planes/alignment.js';
+import type { Timing } from '../../common/planes/summary.js';
 import type { RawPacket } from '../formats/raw/records.js';
 
 /** What a reconstruction runs with. Only a pipeline with pixel planes has a geometry and a timing. */

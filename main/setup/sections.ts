@@ -6,7 +6,7 @@ import {
   type Setup,
 } from '../../common/setup/setup.js';
 import { simulationSchema } from '../../common/setup/simulation.js';
-import { triggerSettingsSchema } from '../../common/runs/trigger.js';
+import { triggerSettingsSchema } from '../../common/trigger/trigger.js';
 import { flagged } from '../formats/toml/fields.js';
 
 export const headSchema = z.strictObject({

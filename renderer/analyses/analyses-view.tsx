@@ -9,7 +9,7 @@ import { type AnalysisListing, settingsOf, useAnalysisList } from '../engine/ana
 import { sourceOf } from '../engine/live.js';
 import { usePipelineInfo } from '../engine/pipeline-info.js';
 import { formatCount, formatDateTime, formatDuration, NO_VALUE } from '../format.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 import { choose, compare, useReview } from '../runs/review-state.js';
 import { RemoveButton } from './remove-button.js';
 

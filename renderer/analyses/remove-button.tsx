@@ -5,8 +5,8 @@ import { useAction } from '../engine/action.js';
 import { api, queryClient } from '../engine/api.js';
 import { ask } from '../engine/dialogue.js';
 import { sourceOf } from '../engine/live.js';
-import { navigate, type Route, useRoute } from '../frame/route.js';
-import { refreshCatalogue } from '../runs/queries.js';
+import { navigate, type Route, useRoute } from '../engine/route.js';
+import { refreshCatalogue } from '../engine/run-queries.js';
 import { choose } from '../runs/review-state.js';
 
 /** So that no view goes on asking for the analysis. */

@@ -15,7 +15,7 @@ import {
   understoodText,
 } from '../../common/parameters/parameter-text.js';
 import { READ_ONLY } from '../../common/api/remote.js';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 import { useIsWatcher } from '../engine/live.js';
 import { capitalised, formatCount, formatUnit } from '../format.js';
 import './parameters.css';

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import { PHASES, type ProcedureProgress } from '../../common/procedures/procedures.js';
+import { PHASES, type ProcedureProgress } from '../../common/runs/procedures.js';
 import type { ScanStatus } from '../../common/procedures/scans.js';
 import type { TuningHeader } from '../../common/procedures/tuning.js';
 import { useControl } from '../engine/live.js';
 import { capitalised, formatDuration } from '../format.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 import { Meter } from './meter.js';
 import type { Tone } from './vocabulary.js';
 import './procedures.css';

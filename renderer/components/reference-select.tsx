@@ -5,7 +5,7 @@ import { useAnalysisList } from '../engine/analyses.js';
 import { api } from '../engine/api.js';
 import { sourceOf, useControl } from '../engine/live.js';
 import { capitalised, formatDateTime } from '../format.js';
-import { navigate, useRoute } from '../frame/route.js';
+import { navigate, useRoute } from '../engine/route.js';
 
 const OFFERED = 25;
 

@@ -5,8 +5,8 @@ import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import type { Shown } from '../engine/shown.js';
 import { formatCount, formatPercent } from '../format.js';
-import { hrefTo, navigate } from '../frame/route.js';
-import { refreshCatalogue, useCatalogue } from '../runs/queries.js';
+import { hrefTo, navigate } from '../engine/route.js';
+import { refreshCatalogue, useCatalogue } from '../engine/run-queries.js';
 import { ActionButton } from './action-button.js';
 import { Notice } from './notice.js';
 

@@ -6,7 +6,7 @@ import { api } from '../engine/api.js';
 import { usePipelineEntry } from '../engine/pipeline-entry.js';
 import { type Shown, useShown } from '../engine/shown.js';
 import { formatDateTime } from '../format.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 import { ClearPlots } from './clear-plots.js';
 import { EmptyState } from './empty-state.js';
 import { Notice } from './notice.js';

@@ -1,7 +1,7 @@
 import type { PlaneHealth } from '../../common/alarms/alarms.js';
 import type { AnalysisPhase, AnalysisSnapshot, AnalysisSource } from '../../common/review/analysis.js';
 import type { RunState } from '../../common/runs/run-control.js';
-import type { Alarm, BackendIdentity } from '../../common/runs/trigger.js';
+import type { Alarm, BackendIdentity } from '../../common/trigger/trigger.js';
 import { counted, formatCount } from '../format.js';
 
 /** A colour with a meaning. It always goes with words. */

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { parameterText, problemIn } from '../../common/parameters/parameter-text.js';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 import { ParameterField } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';

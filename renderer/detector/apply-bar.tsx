@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../common/text/format.js';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 import { ActionButton } from '../components/action-button.js';
 import { consequenceIn } from '../components/change-consequence.js';
 import { Notice } from '../components/notice.js';

@@ -1,5 +1,5 @@
 import { parameterText, problemIn } from '../../common/parameters/parameter-text.js';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 
 interface Change {
   path: string;

@@ -1,13 +1,14 @@
 import { SegmentedControl } from '@mantine/core';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { ParameterInfo, Setup } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
+import type { Setup } from '../../common/setup/setup.js';
 import { CommandButton } from '../components/command-button.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Page } from '../components/page.js';
 import { useControl } from '../engine/live.js';
 import { useOpenSetup } from '../engine/setup.js';
 import { useStore } from '../engine/store.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 import { ExpertLockButton } from '../setup/expert-lock.js';
 import { ApplyBar } from './apply-bar.js';
 import './detector.css';

@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo } from 'react';
 import type { DeviceStatus } from '../../common/devices/devices.js';
-import type { DeviceSetup, ParameterInfo, Setup } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
+import type { DeviceSetup, Setup } from '../../common/setup/setup.js';
 import { Meter } from '../components/meter.js';
 import { Notice } from '../components/notice.js';
 import { useControl } from '../engine/live.js';

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { numberIn, parameterText, problemIn } from '../../common/parameters/parameter-text.js';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 import { api } from '../engine/api.js';
 import { live, useControl } from '../engine/live.js';
 import { Store } from '../engine/store.js';

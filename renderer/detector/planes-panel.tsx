@@ -1,6 +1,7 @@
 import { SegmentedControl } from '@mantine/core';
 import { Fragment, type ReactNode, useState } from 'react';
-import type { ParameterInfo, Setup } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
+import type { Setup } from '../../common/setup/setup.js';
 import { useControl } from '../engine/live.js';
 import { useStore } from '../engine/store.js';
 import { formatQuantity, formatRate } from '../format.js';

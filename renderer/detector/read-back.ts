@@ -1,7 +1,8 @@
 import { type Chip, dacCode, dacVoltageV, thresholdHeightV } from '../../common/setup/chip.js';
 import type { ControlledValue, DeviceStatus } from '../../common/devices/devices.js';
 import { scaled } from '../../common/parameters/parameter-text.js';
-import type { DeviceSetup, ParameterInfo, ParameterValue, PlaneSetup, Setup } from '../../common/setup/setup.js';
+import type { ParameterInfo, ParameterValue } from '../../common/parameters/parameters.js';
+import type { DeviceSetup, PlaneSetup, Setup } from '../../common/setup/setup.js';
 import type { Tone } from '../components/vocabulary.js';
 import { formatUnit, NO_VALUE } from '../format.js';
 

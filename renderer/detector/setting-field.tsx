@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import { parameterText } from '../../common/parameters/parameter-text.js';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 import { ParameterField } from '../components/parameter-field.js';
 import { useControl } from '../engine/live.js';
 import { useStore } from '../engine/store.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 import { DataTable } from '../components/data-table.js';
 import { NO_VALUE } from '../format.js';
 import { formatValue, type Held, verdictOf } from './read-back.js';

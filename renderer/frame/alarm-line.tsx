@@ -3,7 +3,7 @@ import { needsAttention } from '../../common/alarms/alarms.js';
 import type { Tone } from '../components/vocabulary.js';
 import { type LiveState, useLive } from '../engine/live.js';
 import { formatSpan } from '../format.js';
-import { hrefTo, useRoute } from './route.js';
+import { hrefTo, useRoute } from '../engine/route.js';
 
 function lineOf({ control, staleForS }: LiveState): [tone: Tone, text: string, isOver?: boolean] {
   if (staleForS !== null) {

@@ -5,7 +5,7 @@ import { VIEWS } from '../views.js';
 import { ConnectionNotice } from './connection-notice.js';
 import { DetachedPlot } from './detached-plot.js';
 import { Dialogues } from './dialogues.js';
-import { useRoute } from './route.js';
+import { useRoute } from '../engine/route.js';
 import { SideNavigation } from './side-navigation.js';
 import { TokenPage } from './token-page.js';
 import { TopBar } from './top-bar.js';

@@ -9,7 +9,7 @@ import { VIEW_GROUPS } from '../engine/pipeline-entry.js';
 import { isOfPipeline, VIEWS } from '../views.js';
 import { useOfferedViews } from './offered-views.js';
 import { OperatorButton } from './operator-button.js';
-import { hrefTo, navigate } from './route.js';
+import { hrefTo, navigate } from '../engine/route.js';
 
 export function SideNavigation({ activeId }: { activeId: string }): ReactNode {
   const isWatcher = useIsWatcher();

@@ -3,7 +3,7 @@ import { EmptyState } from '../components/empty-state.js';
 import { ShownPage } from '../components/shown-page.js';
 import type { ViewEntry } from '../engine/pipeline-entry.js';
 import { useOfferedViews } from './offered-views.js';
-import { hrefTo } from './route.js';
+import { hrefTo } from '../engine/route.js';
 
 /** A pipeline's view stays open when the user turns to other data, but never draws another pipeline's. */
 export function ViewBody({ view }: { view: ViewEntry }): ReactNode {

@@ -12,8 +12,8 @@ import { useKept } from '../engine/kept.js';
 import { useControl } from '../engine/live.js';
 import { useOperatorName } from '../engine/operator.js';
 import { useStore } from '../engine/store.js';
-import { useRoute } from '../frame/route.js';
-import { draft } from './draft.js';
+import { useRoute } from '../engine/route.js';
+import { draft } from '../engine/note-draft.js';
 
 const RUN = { type: 'integer', min: 1 } as const;
 

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { Note } from '../../common/logbook/logbook.js';
 import { api } from '../engine/api.js';
 import { formatDateTime } from '../format.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 import './logbook.css';
 
 function AttachedPlot({ id, title }: Note['plots'][number]): ReactNode {

@@ -4,7 +4,7 @@ import { CommandButton } from '../components/command-button.js';
 import { EmptyState } from '../components/empty-state.js';
 import { useControl } from '../engine/live.js';
 import type { Shown } from '../engine/shown.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 
 /** Stands in for the overview until this engine has taken a run. */
 export function Welcome({ shown: { setup, mode } }: { shown: Shown }): ReactNode {

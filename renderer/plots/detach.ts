@@ -1,5 +1,5 @@
 import { token } from '../engine/token.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 
 /** Without an opener the window lives on its own, so it needs the token in its address. */
 export function detachPlot(id: string): void {

@@ -1,6 +1,6 @@
 import type { HistogramView } from '../../common/histograms/histogram-wire.js';
 import type { Axis } from '../../common/histograms/histogram.js';
-import { moments } from '../../common/statistics/moments.js';
+import { moments } from '../../common/histograms/moments.js';
 import { formatNumber } from '../format.js';
 import type { Figure } from '../../common/plots/figure.js';
 import { binAt, histogramFigure, type Overlay } from '../../common/plots/histogram-figure.js';

@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, use
 import 'uplot/dist/uPlot.min.css';
 import { messageOf } from '../../common/text/errors.js';
 import type { TableFormat } from '../../common/text/table.js';
-import { attachPlot } from '../logbook/draft.js';
+import { attachPlot } from '../engine/note-draft.js';
 import { figureUrl } from './export-figure.js';
 import { type Area, FigureChart } from './figure-chart.js';
 import { type Figure, valueAt } from '../../common/plots/figure.js';

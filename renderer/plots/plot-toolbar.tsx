@@ -2,7 +2,7 @@ import { Menu } from '@mantine/core';
 import { Download, ExternalLink, Maximize2, Minimize2, ZoomOut } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { TableFormat } from '../../common/text/table.js';
-import { useRoute } from '../frame/route.js';
+import { useRoute } from '../engine/route.js';
 import type { ImageFormat } from './export-figure.js';
 
 export type ExportFormat = ImageFormat | TableFormat;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RunFigure } from '../../common/runs/figures.js';
 import type { RichLiveSettings } from '../../common/rich/rich-live.js';
-import type { TriggerStatus } from '../../common/runs/trigger.js';
+import type { TriggerStatus } from '../../common/trigger/trigger.js';
 import { DataTable } from '../components/data-table.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';

@@ -9,7 +9,7 @@ import { api } from '../engine/api.js';
 import { useKept } from '../engine/kept.js';
 import { useIsWatcher } from '../engine/live.js';
 import { usePolled } from '../engine/polled.js';
-import { refreshCatalogue } from './queries.js';
+import { refreshCatalogue } from '../engine/run-queries.js';
 
 const PERIOD_MS = 2000;
 const MAX_CHARACTERS = 2000;

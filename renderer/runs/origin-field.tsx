@@ -6,7 +6,7 @@ import { useControl } from '../engine/live.js';
 import { describeSource } from '../components/vocabulary.js';
 import { formatDateTime } from '../format.js';
 import { BrowseButton } from '../start/browse-button.js';
-import { useCatalogue } from './queries.js';
+import { useCatalogue } from '../engine/run-queries.js';
 
 const OFFERED = 15;
 

@@ -9,7 +9,7 @@ import {
   formatUnit,
   NO_VALUE,
 } from '../format.js';
-import type { KnownQuantity } from './queries.js';
+import type { KnownQuantity } from '../engine/run-queries.js';
 
 export function axisTitle({ title, unit }: Pick<Quantity, 'title' | 'unit'>): string {
   return unit ? `${title} [${formatUnit(unit)}]` : title;

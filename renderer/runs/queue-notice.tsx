@@ -4,7 +4,7 @@ import { ActionButton } from '../components/action-button.js';
 import { Notice } from '../components/notice.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
-import { refreshCatalogue } from './queries.js';
+import { refreshCatalogue } from '../engine/run-queries.js';
 import { useReanalysisQueue } from './reanalysis-queue.js';
 
 /** How the last queue of re-analyses has ended. */

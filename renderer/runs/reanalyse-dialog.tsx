@@ -11,7 +11,7 @@ import { isRunning, useLive } from '../engine/live.js';
 import { usePipelineInfo } from '../engine/pipeline-info.js';
 import { BrowseButton } from '../start/browse-button.js';
 import { OriginField } from './origin-field.js';
-import { refreshCatalogue } from './queries.js';
+import { refreshCatalogue } from '../engine/run-queries.js';
 import { type Changes, useReanalysisQueue } from './reanalysis-queue.js';
 
 const CUT = 'pipeline.';

@@ -1,6 +1,6 @@
 import type { ReanalysisQueueStatus } from '../../common/review/review.js';
 import { api, type ApiInputs } from '../engine/api.js';
-import { useCatalogue } from './queries.js';
+import { useCatalogue } from '../engine/run-queries.js';
 
 export type Changes = Omit<ApiInputs['runs']['reanalyze'], 'run'>;
 

@@ -4,10 +4,10 @@ import type { Quantity, RunPoint } from '../../common/review/review.js';
 import { Notice } from '../components/notice.js';
 import { api, type ApiOutputs } from '../engine/api.js';
 import { formatCount, formatUnit } from '../format.js';
-import { navigate } from '../frame/route.js';
+import { navigate } from '../engine/route.js';
 import { type XyAxis, XyPlot, type XySeries } from '../plots/xy-plot.js';
 import { axisTitle, quantityGroups, valueText } from './quantity-text.js';
-import { useCatalogue, useQuantities } from './queries.js';
+import { useCatalogue, useQuantities } from '../engine/run-queries.js';
 import { review, type ReviewState, useReview } from './review-state.js';
 
 /** More cannot be told apart. */

@@ -1,6 +1,6 @@
 import type { ResultsChoice } from '../../common/review/review.js';
 import { Store, useStore } from '../engine/store.js';
-import { navigate } from '../frame/route.js';
+import { navigate } from '../engine/route.js';
 
 export interface ReviewState {
   tab: 'table' | 'plot' | 'compare';

@@ -8,7 +8,7 @@ import { capitalised, formatDateTime, formatDuration } from '../format.js';
 import { NoteForm } from '../logbook/note-form.js';
 import { NoteList } from '../logbook/note-list.js';
 import { useQuery } from '@tanstack/react-query';
-import { useCatalogue } from './queries.js';
+import { useCatalogue } from '../engine/run-queries.js';
 
 function describe(event: RunEvent): string {
   if (event.kind === 'setting') return `${event.by} changed ${event.path} from ${event.from} to ${event.to}`;

@@ -5,9 +5,9 @@ import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
 import { api, type ApiOutputs } from '../engine/api.js';
 import { capitalised, formatDateTime } from '../format.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 import { FiguresTable } from './figures-table.js';
-import { useCatalogue } from './queries.js';
+import { useCatalogue } from '../engine/run-queries.js';
 import { compare } from './review-state.js';
 
 type Reanalysis = ApiOutputs['runs']['reanalyses'][number];

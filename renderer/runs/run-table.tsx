@@ -5,7 +5,7 @@ import type { Quantity, RunRow } from '../../common/review/review.js';
 import { flagsText, SIMULATED_LABEL } from '../../common/runs/run-labels.js';
 import type { Tone } from '../components/vocabulary.js';
 import { capitalised, formatCount, formatDateTime, formatDuration, formatQuantity, NO_VALUE } from '../format.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 import { axisTitle, valueText } from './quantity-text.js';
 import { choose, review, useReview } from './review-state.js';
 import { TagWord } from './tagging.js';

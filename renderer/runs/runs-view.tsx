@@ -12,7 +12,7 @@ import { formatCount } from '../format.js';
 import { CompareTab } from './compare-tab.js';
 import { ExportMenu } from './export-menu.js';
 import { quantityGroups } from './quantity-text.js';
-import { useCatalogue, useQuantities } from './queries.js';
+import { useCatalogue, useQuantities } from '../engine/run-queries.js';
 import { QueueNotice } from './queue-notice.js';
 import { ReanalyseButton } from './reanalyse-dialog.js';
 import { ResultsTab } from './results-tab.js';

@@ -1,7 +1,7 @@
 import { TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { parameterText } from '../../common/parameters/parameter-text.js';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 import { DataTable } from '../components/data-table.js';
 import { NOT_SET } from '../components/settings-diff.js';
 

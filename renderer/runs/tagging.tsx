@@ -6,7 +6,7 @@ import type { Tone } from '../components/vocabulary.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { capitalised } from '../format.js';
-import { refreshCatalogue } from './queries.js';
+import { refreshCatalogue } from '../engine/run-queries.js';
 
 const TAG_TONES: Record<RunTag, Tone> = { good: 'good', bad: 'error', test: 'neutral' };
 

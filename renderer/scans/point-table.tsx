@@ -15,7 +15,7 @@ import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { withPower } from '../engine/power.js';
 import { formatCount, formatFixed, formatNumber, formatPercent, formatRate } from '../format.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 
 type Results = Record<string, (result: PointResult) => string | null | undefined>;
 

@@ -3,7 +3,7 @@ import { attempt } from '../../common/parameters/number-list.js';
 import { parameterText, rangeText } from '../../common/parameters/parameter-text.js';
 import { readScanValues, shownUnitOf } from '../../common/procedures/scan-values.js';
 import type { ScanRequest } from '../../common/procedures/scans.js';
-import type { ParameterInfo } from '../../common/setup/setup.js';
+import type { ParameterInfo } from '../../common/parameters/parameters.js';
 import { closestWord } from '../../common/text/suggest.js';
 import { capitalised } from '../format.js';
 

@@ -1,5 +1,5 @@
 import { useLocalStorage } from '@mantine/hooks';
-import type { BackendChoice } from '../../common/runs/trigger.js';
+import type { BackendChoice } from '../../common/trigger/trigger.js';
 
 /** The part of Open files that is the same for every pipeline. */
 export interface FileChoice {

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { useAction } from '../engine/action.js';
 import { isRunning, sourceOf, useLive } from '../engine/live.js';
-import { navigate } from '../frame/route.js';
+import { navigate } from '../engine/route.js';
 
 export interface Starter {
   start: () => void;

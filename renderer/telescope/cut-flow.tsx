@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
-import type { TelescopeSummary } from '../../common/telescope/telescope.js';
+import type { TrackingSummary } from '../../common/planes/summary.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';
 import { capitalised, formatCount, formatPercent, NO_VALUE } from '../format.js';
 
-export function CutFlow({ summary }: { summary: TelescopeSummary }): ReactNode {
+export function CutFlow({ summary }: { summary: TrackingSummary }): ReactNode {
   const { cutFlow, showers, inGaps, analysedShare } = summary;
   const all = cutFlow[0]?.frames ?? 0;
-  const columns: Column<TelescopeSummary['cutFlow'][number]>[] = [
+  const columns: Column<TrackingSummary['cutFlow'][number]>[] = [
     { title: 'Step', isText: true, width: '42%', cell: ({ step }) => capitalised(step) },
     { title: 'Frames', cell: ({ frames }) => formatCount(frames) },
     { title: 'Of all', cell: ({ frames }) => (all > 0 ? formatPercent(frames / all) : NO_VALUE) },

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PlaneSummary } from '../../common/telescope/telescope.js';
+import type { PlaneSummary } from '../../common/planes/summary.js';
 import type { Shown } from '../engine/shown.js';
 import { formatCount, formatEfficiency, formatFixed, formatNumber, NO_VALUE } from '../format.js';
 import { type Column, DataTable } from '../components/data-table.js';

@@ -1,6 +1,6 @@
 import { useElementSize } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import type { TelescopeEvent } from '../../common/runs/event-display.js';
+import type { TelescopeEvent } from '../../common/telescope/event-display.js';
 import type { Plane, Vector3 } from '../../common/geometry/geometry.js';
 import { rotate, rotationOf } from '../../common/geometry/rotation.js';
 import { useEventBrowser } from '../components/event-browser.js';

@@ -2,12 +2,12 @@ import type { ReactNode } from 'react';
 import type { PlaneHealth } from '../../common/alarms/alarms.js';
 import type { Pair } from '../../common/geometry/geometry.js';
 import { isOffCentre, MIN_ENTRIES } from '../../common/telescope/misalignment.js';
-import type { PlaneSummary, TelescopeSummary } from '../../common/telescope/telescope.js';
+import type { PlaneSummary, TrackingSummary } from '../../common/planes/summary.js';
 import type { Tone } from '../components/vocabulary.js';
 import { useControl } from '../engine/live.js';
 import type { Shown } from '../engine/shown.js';
 import { capitalised, formatCount, formatEfficiency, formatFixed, formatRate, NO_VALUE } from '../format.js';
-import { hrefTo } from '../frame/route.js';
+import { hrefTo } from '../engine/route.js';
 import './plane-tiles.css';
 import { isUnaligned } from './shown.js';
 
@@ -71,7 +71,7 @@ function PlaneTile({
   );
 }
 
-export function PlaneTiles({ shown, summary }: { shown: Shown; summary: TelescopeSummary }): ReactNode {
+export function PlaneTiles({ shown, summary }: { shown: Shown; summary: TrackingSummary }): ReactNode {
   const { kind, isFilling, isMixed } = shown;
   const needsAlignment = isUnaligned(shown);
   const { planes, tracks, frames, detectorTimeS } = summary;

@@ -1,7 +1,7 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { misalignmentSymptom } from '../../common/telescope/misalignment.js';
-import type { EfficiencySummary } from '../../common/telescope/telescope.js';
+import type { EfficiencySummary } from '../../common/planes/summary.js';
 import type { Shown } from '../engine/shown.js';
 import { formatNumber } from '../format.js';
 

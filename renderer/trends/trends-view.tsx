@@ -4,7 +4,7 @@ import { Page } from '../components/page.js';
 import { ShownPage } from '../components/shown-page.js';
 import { useTabs } from '../components/tabs.js';
 import { useShown } from '../engine/shown.js';
-import { useRoute } from '../frame/route.js';
+import { useRoute } from '../engine/route.js';
 import { StoredTrend, type TrendSpan, useTrendGroups, useTrendSpan } from './stored-trend.js';
 
 const SPANS_S = { '10 min': 600, '1 h': 3600, '8 h': 8 * 3600, '24 h': 86_400, '7 d': 7 * 86_400 };

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { LATENCY_BINS, type TriggerStatus } from '../../common/runs/trigger.js';
+import { LATENCY_BINS, type TriggerStatus } from '../../common/trigger/trigger.js';
 import { XyPlot } from '../plots/xy-plot.js';
 
 const X = { title: 'Total latency [ms]', log: true };

@@ -7,7 +7,7 @@ import type {
   StageAccount,
   TriggerSettings,
   TriggerStatus,
-} from '../../common/runs/trigger.js';
+} from '../../common/trigger/trigger.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';

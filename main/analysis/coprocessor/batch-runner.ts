@@ -1,5 +1,5 @@
 import { histogramOffsets } from '../../../common/histograms/histogram.js';
-import type { BackendIdentity } from '../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import type { Backend, BatchWork } from '../../dataplane/backends/backend.js';
 import { RecoverableBackend } from '../../dataplane/backends/recoverable-backend.js';
 import type { Pipeline } from '../../dataplane/pipeline.js';

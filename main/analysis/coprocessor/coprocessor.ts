@@ -1,5 +1,5 @@
 import type { CoprocessorStatus } from '../../../common/api/coprocessor.js';
-import type { BackendChoice } from '../../../common/runs/trigger.js';
+import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import { admit } from './admission.js';
 import { ClientBook } from './client-book.js';
 import { LocalService } from './local-service.js';

@@ -1,5 +1,5 @@
 import { MAX_BATCH_EVENTS, type QueueStatus } from '../../../common/api/coprocessor.js';
-import type { BackendChoice } from '../../../common/runs/trigger.js';
+import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import { openBackend } from '../../dataplane/backends/open-backend.js';
 import { BatchSlot } from '../../dataplane/batch/batch-slot.js';
 import type { EventBuilder, Pipeline } from '../../dataplane/pipeline.js';

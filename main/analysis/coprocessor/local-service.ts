@@ -1,5 +1,5 @@
 import { ANSWER_CODE, type QueueStatus, RequestError } from '../../../common/api/coprocessor.js';
-import type { BackendChoice } from '../../../common/runs/trigger.js';
+import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import { Thread } from '../../runtime/thread.js';
 import type { EventComputer } from './event-computer.js';
 import { PipelineQueue } from './pipeline-queue.js';

@@ -17,7 +17,7 @@ import { simulateVeloEvent, veloSimulationSchema } from '../../simulation/velo/s
 import { scratchFolder } from '../../test-data.fixture.js';
 import { countedEvent, eventually, NATS_SERVER, post, startNats, startWorker } from './coprocessor.fixture.js';
 import { Coprocessor } from './coprocessor.js';
-import { Worker } from './nats/worker.js';
+import { Worker } from './worker.js';
 import { WorkOwner } from './replay/work-owner.js';
 import { openWorkQueue } from './replay/work-queue.js';
 

@@ -1,5 +1,5 @@
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
-import type { Alarm } from '../../../common/runs/trigger.js';
+import type { Alarm } from '../../../common/trigger/trigger.js';
 import type { VeloResult } from '../../../common/velo/velo.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
 import type { Pipeline } from '../../dataplane/pipeline.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { alignmentMethodSchema, alignmentScopeSchema } from '../../../common/telescope/telescope.js';
+import { alignmentMethodSchema, alignmentScopeSchema } from '../../../common/planes/alignment.js';
 import { force } from '../inputs.js';
 import { router, using } from '../trpc.js';
 

@@ -34,7 +34,7 @@ test('align goes to the running analysis, or repeats one that has ended', async 
   expect(jobs[0].alignments).toEqual(['least-squares']);
   await analysis.stop.mutate();
   expect(await analysis.align.mutate({ method: 'residual-means' })).toEqual({ id: 2 });
-  expect(jobs[1].request).toEqual({ ...simulationRequest, align: true, alignmentMethod: 'residual-means' });
+  expect(jobs[1].request).toEqual({ ...jobs[0].request, align: true, alignmentMethod: 'residual-means' });
 });
 
 test('stopping by id spares another analysis', async () => {

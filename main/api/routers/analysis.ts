@@ -6,8 +6,8 @@ import {
   type FileInspection,
   openRequestSchema,
 } from '../../../common/review/analysis.js';
-import type { ParameterInfo } from '../../../common/setup/setup.js';
-import { alignmentMethodSchema } from '../../../common/telescope/telescope.js';
+import type { ParameterInfo } from '../../../common/parameters/parameters.js';
+import { alignmentMethodSchema } from '../../../common/planes/alignment.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
 import { inspectOnThread, requestToOpen } from '../../analysis/open-request.js';
 import type { Engine } from '../../control/engine.js';

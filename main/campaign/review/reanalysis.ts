@@ -59,13 +59,15 @@ export function narrowedSettings(kind: string, settings: Settings): Record<strin
   return Object.fromEntries(Object.entries(aligned).filter(([key, value]) => (settings[key] ?? value) !== value));
 }
 
+const changesOf = (kind: string, settings: Settings): Reanalysis['changes'] =>
+  settingParameters(kind, 'run', settings).flatMap(({ field, info }) =>
+    field.key in settings ? { path: info.path, value: formatParameter(info) } : [],
+  );
+
 function withCuts(setup: Setup, { changes, align, geometryFrom }: Reanalysis): Setup {
   const { kind, settings } = setup.pipeline;
   const narrowed = align || geometryFrom !== undefined ? narrowedSettings(kind, settings) : {};
-  const implied = settingParameters(kind, 'run', narrowed).flatMap(({ field, info }) =>
-    field.key in narrowed ? { path: info.path, value: formatParameter(info) } : [],
-  );
-  return [...implied, ...changes].reduce((changed, { path, value }) => {
+  return [...changesOf(kind, narrowed), ...changes].reduce((changed, { path, value }) => {
     const key = path.includes('.') ? path : `pipeline.${path}`;
     if (key.startsWith('pipeline.') && key !== 'pipeline.kind') return withParameter(changed, key, value);
     throw new InputError(path, 'a re-analysis cannot change this', 'Name a cut, such as pipeline.time_window');
@@ -136,8 +138,11 @@ export function planReanalysis(
   };
 }
 
-/** The description of a re-analysis once it has been aligned too. */
-export function alignedDescription(description: string): string {
-  const others = description.split('; ').filter((part) => part !== AS_RECORDED && part !== ALIGNED_ANEW);
-  return [...others, ALIGNED_ANEW].join('; ');
+/** The description of a re-analysis once it has been aligned too, with these settings narrowed. */
+export function alignedDescription(description: string, kind: string, narrowed: Settings): string {
+  const changes = changesOf(kind, narrowed);
+  const isKept = (part: string): boolean =>
+    ![AS_RECORDED, ALIGNED_ANEW].includes(part) && !changes.some(({ path }) => part.startsWith(`${path} = `));
+  const kept = description.split('; ').filter(isKept);
+  return [...kept, ...changes.map(({ path, value }) => `${path} = ${value}`), ALIGNED_ANEW].join('; ');
 }

@@ -8,10 +8,11 @@ import {
   type Settings,
 } from '../../../common/review/analysis.js';
 import type { RunFigure } from '../../../common/runs/figures.js';
-import { analysisOrigin, runOrigin } from '../../../common/runs/origin.js';
+import { analysisOrigin, runOrigin } from '../../../common/review/origin.js';
 import type { RunRecord } from '../../../common/runs/runs.js';
 import { geometryOf, type Setup } from '../../../common/setup/setup.js';
-import type { AlignmentReport, TelescopeSummary } from '../../../common/telescope/telescope.js';
+import type { AlignmentReport } from '../../../common/planes/alignment.js';
+import type { TrackingSummary } from '../../../common/planes/summary.js';
 import { InputError } from '../../../common/text/errors.js';
 import { requestedSettings } from '../../analysis/analysis-settings.js';
 import { readGeometry } from '../../formats/corryvreckan/geometry.js';
@@ -42,7 +43,7 @@ export interface StoredResult {
   figures: RunFigure[];
   histograms: HistogramTable;
   /** Of a pipeline with pixel planes. */
-  summary: TelescopeSummary | null;
+  summary: TrackingSummary | null;
   /** The pipeline's, as far as they are known. */
   settings: Settings;
   /** Of an analysis. */

@@ -1,4 +1,4 @@
-import type { BackendIdentity } from '../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 
 export interface Finding {
   check: string;

@@ -5,10 +5,10 @@ import { campaignFolderAt } from '../../api/join-engine.js';
 import { detachEngine } from './detach-engine.js';
 import { hostEngine } from './host-engine.js';
 import { natsOption } from '../options/nats-option.js';
-import { openSetup } from '../setups/open-setup.js';
+import { openSetup } from './open-setup.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
 import { printResult } from '../terminal/output.js';
-import { forceOption } from '../runs/run-options.js';
+import { forceOption } from '../options/run-options.js';
 import { withEngine } from './with-engine.js';
 
 export function printAddress(options: GlobalOptions, address: EngineAddress): void {

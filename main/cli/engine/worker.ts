@@ -14,7 +14,7 @@ export function addWorker(program: Command): void {
     .action(async () => {
       const options = optionsOf<{ nats: string }>(command);
       const interrupted = once(catchInterruption(), 'abort');
-      const { Worker } = await import('../../analysis/coprocessor/nats/worker.js');
+      const { Worker } = await import('../../analysis/coprocessor/worker.js');
       const worker = await Worker.start(options.nats, options.backend, printNote);
       const { id, pid, backend } = worker.status();
       printResult(

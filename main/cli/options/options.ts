@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { BackendChoice } from '../../../common/runs/trigger.js';
+import type { BackendChoice } from '../../../common/trigger/trigger.js';
 
 /** Accepted before or after any command. */
 export interface GlobalOptions {

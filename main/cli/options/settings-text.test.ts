@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
-import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
+import { triggerSettingsSchema } from '../../../common/trigger/trigger.js';
 import { parseSettings, splitAssignment } from './settings-text.js';
 
 const parse = (...texts) =>

@@ -18,12 +18,12 @@ import { loadSetup } from '../../setup/load-setup.js';
 import { diffSetups } from '../../setup/parameters.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
-import { openSetup } from '../setups/open-setup.js';
+import { openSetup } from '../engine/open-setup.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
 import { printNote, printResult } from '../terminal/output.js';
 import { Progress } from '../terminal/progress.js';
 import { quantityOption, repeated } from '../options/quantity-option.js';
-import { changeOf, forceOption } from '../runs/run-options.js';
+import { changeOf, forceOption } from '../options/run-options.js';
 import { pointNote, scanJson, scanText } from './scan-result.js';
 import { type Api, withEngine } from '../engine/with-engine.js';
 

@@ -4,7 +4,7 @@ import { MAX_SCAN_POINTS } from '../../../common/procedures/scans.js';
 import { catchInterruption } from '../terminal/interruption.js';
 import { optionsOf, wholeNumber } from '../options/options.js';
 import { printNote, printResult } from '../terminal/output.js';
-import { forceOption } from '../runs/run-options.js';
+import { forceOption } from '../options/run-options.js';
 import { scanJson, scansText, scanText } from './scan-result.js';
 import { exportTable, type TableFileOptions } from '../terminal/table-file.js';
 import { type Api, withEngine } from '../engine/with-engine.js';

@@ -15,12 +15,12 @@ import {
 import { typeOf, unwrapped } from '../../formats/toml/fields.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
-import { openSetup } from '../setups/open-setup.js';
+import { openSetup } from '../engine/open-setup.js';
 import { optionsOf, wholeNumber } from '../options/options.js';
 import { printNote, printResult } from '../terminal/output.js';
 import { Progress } from '../terminal/progress.js';
 import { quantityOption, repeated } from '../options/quantity-option.js';
-import { changeOf, forceOption } from '../runs/run-options.js';
+import { changeOf, forceOption } from '../options/run-options.js';
 import { exportTable, type TableFileOptions } from '../terminal/table-file.js';
 import { tuningJson, tuningListingJson, tuningsText, tuningText } from './tuning-result.js';
 import { type Api, withEngine } from '../engine/with-engine.js';

@@ -1,6 +1,7 @@
-import { isSimulated } from '../../../common/runs/origin.js';
-import type { TriggerStatus } from '../../../common/runs/trigger.js';
-import type { AlignmentReport, PlaneSummary, TelescopeSummary } from '../../../common/telescope/telescope.js';
+import { isSimulated } from '../../../common/review/origin.js';
+import type { TriggerStatus } from '../../../common/trigger/trigger.js';
+import type { AlignmentReport } from '../../../common/planes/alignment.js';
+import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
 
 const NO_ENTRIES = [null, null];
@@ -39,7 +40,7 @@ function alignmentJson({ status, method, reason, notes, hotPixels, iterations }:
   return { status, method, reason: reason ?? null, notes, hot_pixels: hotPixels, iterations: iterations.length };
 }
 
-export function summaryJson(summary: TelescopeSummary | null): object {
+export function summaryJson(summary: TrackingSummary | null): object {
   return {
     tracks: summary?.tracks ?? 0,
     frames: summary?.frames ?? 0,

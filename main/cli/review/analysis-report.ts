@@ -1,6 +1,6 @@
-import { analysisOrigin } from '../../../common/runs/origin.js';
-import type { TriggerStatus } from '../../../common/runs/trigger.js';
-import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import { analysisOrigin } from '../../../common/review/origin.js';
+import type { TriggerStatus } from '../../../common/trigger/trigger.js';
+import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
 import { definitionOf } from '../../pipelines/definitions.js';
 import { commandsOf } from '../pipeline-commands.js';

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import { type AnalysisRequest, analysisRequestSchema } from '../../../common/review/analysis.js';
-import type { BackendIdentity } from '../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { AnalysisInput } from '../../analysis/analysis-input.js';
 import { AnalysisOutcome } from '../../analysis/analysis-job.js';

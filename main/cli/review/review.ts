@@ -78,11 +78,12 @@ async function reanalyze(api: Api, search: string, options: ReanalyzeOptions): P
   try {
     for (const run of await runsMatching(api, search)) {
       const { id, description } = await api.runs.reanalyze.mutate({ run, ...changes });
-      const { phase, error, alignment, summary, figures } = (await follow(api, id, interruption)).snapshot;
+      const { phase, error, alignment, figures } = (await follow(api, id, interruption)).snapshot;
       if (error) throw new CommandFailure(`Run ${run}: ${error.message}`, error.isInput ? EXIT.badInput : EXIT.failure);
       if (phase === 'stopped') throw new CommandFailure(`Run ${run}: stopped early.`, EXIT.interrupted);
       if (alignment?.status === 'failed') throw new CommandFailure(`Run ${run}: alignment failed. ${alignment.reason}`);
-      done.push({ run, analysis: id, description, tracks: summary?.tracks ?? null, figures });
+      const tracks = figures.find((figure) => figure.id === 'tracks')?.value ?? null;
+      done.push({ run, analysis: id, description, tracks, figures });
     }
   } finally {
     const rows = done.map(({ run, analysis, tracks, description }) =>

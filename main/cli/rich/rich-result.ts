@@ -1,5 +1,5 @@
 import { FLAG_TITLES, type RichEventResult, SELECTION_FLAGS, type SelectionFlag } from '../../../common/rich/rich.js';
-import type { BackendIdentity } from '../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import type { RichFileSummary } from '../../analysis/rich/file-tally.js';
 import type { FileEvent } from '../../formats/na62/open-rich-file.js';
 import { formatCount, formatTable } from '../terminal/output.js';

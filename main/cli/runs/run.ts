@@ -5,11 +5,11 @@ import { COMMANDS, type RunCommand, STATES } from '../../../common/runs/run-cont
 import type { RunLimits, RunRecord } from '../../../common/runs/runs.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
-import { openSetup } from '../setups/open-setup.js';
+import { openSetup } from '../engine/open-setup.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
 import { printNote, printResult } from '../terminal/output.js';
 import { Progress } from '../terminal/progress.js';
-import { addLimitOptions, changeOf, forceOption, type LimitOptions, limitsOf } from './run-options.js';
+import { addLimitOptions, changeOf, forceOption, type LimitOptions, limitsOf } from '../options/run-options.js';
 import { runJson, runText } from './run-result.js';
 import { type Api, withEngine } from '../engine/with-engine.js';
 

@@ -6,7 +6,7 @@ import { findEngine } from '../../api/join-engine.js';
 import { CampaignFolder } from '../../campaign/store/campaign-folder.js';
 import { optionsOf } from '../options/options.js';
 import { printNote, printResult } from '../terminal/output.js';
-import { addLimitOptions, forceOption, type LimitOptions, limitsOf } from './run-options.js';
+import { addLimitOptions, forceOption, type LimitOptions, limitsOf } from '../options/run-options.js';
 import { stateLine, statusJson, statusText } from './status-report.js';
 import { withEngine } from '../engine/with-engine.js';
 

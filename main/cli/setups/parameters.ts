@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import type { ParameterInfo, Setup } from '../../../common/setup/setup.js';
+import type { ParameterInfo } from '../../../common/parameters/parameters.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { findParameters, formatParameter, listParameters } from '../../setup/parameters.js';
 import { optionsOf } from '../options/options.js';
 import { formatTable, printResult } from '../terminal/output.js';
-import { changeOf, forceOption } from '../runs/run-options.js';
+import { changeOf, forceOption } from '../options/run-options.js';
 import { withEngine } from '../engine/with-engine.js';
 
 /** `dut` names all of that plane's parameters. */

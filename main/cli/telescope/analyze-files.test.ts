@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Timing } from '../../../common/telescope/telescope.js';
+import type { Timing } from '../../../common/planes/summary.js';
 import { writeGeometry } from '../../formats/corryvreckan/geometry.js';
 import { type Hit, unpackHits } from '../../formats/hit-packet.js';
 import { demoTelescope } from '../../simulation/telescope/demo-telescope.js';

@@ -1,12 +1,9 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { type AnalysisRequest, analysisRequestSchema } from '../../../common/review/analysis.js';
-import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
-import {
-  type AlignmentMethod,
-  alignmentMethodSchema,
-  telescopeSettingsSchema,
-} from '../../../common/telescope/telescope.js';
+import { triggerSettingsSchema } from '../../../common/trigger/trigger.js';
+import { type AlignmentMethod, alignmentMethodSchema } from '../../../common/planes/alignment.js';
+import { telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
 import { InputError } from '../../../common/text/errors.js';
 import { presetNames, setupPath } from '../../setup/load-setup.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';

@@ -2,8 +2,8 @@ import type {
   EfficiencySummary,
   PlaneSummary,
   ResidualSummary,
-  TelescopeSummary,
-} from '../../../common/telescope/telescope.js';
+  TrackingSummary,
+} from '../../../common/planes/summary.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 
 const NO_DATA = 'no data';
@@ -50,7 +50,7 @@ function planeTables(planes: PlaneSummary[]): string[] {
   return [counts, `Residuals and efficiencies, unbiased: each plane is left out of finding and fitting\n${results}`];
 }
 
-export function describeSummary({ tracks, frames, showers, planes, cutFlow }: TelescopeSummary): string[] {
+export function describeSummary({ tracks, frames, showers, planes, cutFlow }: TrackingSummary): string[] {
   const skipped = showers > 0 ? `; ${formatCount(showers)} showers were too large to reconstruct` : '';
   const sections = [`${formatCount(tracks)} tracks in ${formatCount(frames)} frames${skipped}`, ...planeTables(planes)];
   if (tracks > 0) return sections;

@@ -1,6 +1,6 @@
 import { binCentre, type HistogramSet } from '../../../common/histograms/histogram.js';
-import type { BackendIdentity } from '../../../common/runs/trigger.js';
-import { fitGaussianCore } from '../../../common/statistics/gaussian-core.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
+import { fitGaussianCore } from '../../../common/histograms/gaussian-core.js';
 import type { VeloValidation } from '../../../common/velo/velo.js';
 import type { VeloTally } from '../../analysis/velo/input.js';
 import { validationOf } from '../../simulation/velo/validation-sums.js';

@@ -4,7 +4,7 @@ import { messageOf } from '../../../common/text/errors.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { BackendChoice } from '../../../common/runs/trigger.js';
+import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import type { Address, DataLink } from '../../dataplane/data-link.js';
 import { RAW_FORMAT_VERSION, type RunRecord } from '../../formats/raw/records.js';
 import { nowMs, sharedNowMs } from '../../runtime/clock.js';

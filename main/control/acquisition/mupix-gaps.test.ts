@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { sum } from '../../../common/statistics/sum.js';
 import { HEADER } from '../../formats/mupix/packet.js';
-import { QUIET } from '../../pipelines/telescope/mupix/quiet-hits.js';
+import { QUIET } from '../../pipelines/telescope/building/quiet-hits.js';
 import { Random } from '../../simulation/random.js';
 import { SETUP, timedBeamPackets, unlikeHistograms } from './acquisition.fixture.js';
 import { replayPackets } from './packet-replay.fixture.js';

@@ -1,4 +1,4 @@
-import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
+import { triggerSettingsSchema } from '../../../common/trigger/trigger.js';
 import { LiveTelescope, runInput } from '../../pipelines/telescope/live-telescope.js';
 import { RecordedSource } from '../../analysis/recorded-source.js';
 import { FrameBuilder } from '../../pipelines/telescope/building/frame-builder.js';

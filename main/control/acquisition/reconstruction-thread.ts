@@ -2,7 +2,7 @@ import { messageOf } from '../../../common/text/errors.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { BackendChoice, StageAccount } from '../../../common/runs/trigger.js';
+import type { BackendChoice, StageAccount } from '../../../common/trigger/trigger.js';
 import type { LivePipeline } from '../../pipelines/live-pipeline.js';
 import { PacketRing } from '../../dataplane/rings/packet-ring.js';
 import { validatedPipeline } from '../../simulation/pipeline-simulation.js';

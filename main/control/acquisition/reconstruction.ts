@@ -1,7 +1,7 @@
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { BackendChoice, BackendIdentity } from '../../../common/runs/trigger.js';
+import type { BackendChoice, BackendIdentity } from '../../../common/trigger/trigger.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
 import { collectAllGarbage } from '../../runtime/garbage.js';
 import { openBackend, openThreadedBackend } from '../../dataplane/backends/open-backend.js';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AlignmentVersion } from '../../../common/runs/runs.js';
 import { geometryOf, modeOf, type Setup } from '../../../common/setup/setup.js';
-import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { Acceptance, AcceptanceStore } from '../../campaign/store/acceptance-store.js';
 import type { SetupStore } from '../../campaign/store/setup-store.js';

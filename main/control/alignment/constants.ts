@@ -1,7 +1,7 @@
 import type { Geometry, Plane, Vector3 } from '../../../common/geometry/geometry.js';
 import { anglesOf, rotationOf } from '../../../common/geometry/rotation.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import { formatQuantity } from '../../../common/parameters/units.js';
 import { editSetup } from '../../setup/edit-setup.js';
 import { withGeometry, withPlaneMask } from '../../setup/edit-planes.js';

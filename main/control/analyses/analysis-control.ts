@@ -4,7 +4,7 @@ import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../../common/review/analysis.js';
 import { isRemovable } from '../../../common/review/removal.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
-import type { AlignmentMethod } from '../../../common/telescope/telescope.js';
+import type { AlignmentMethod } from '../../../common/planes/alignment.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { AnalysisJob } from '../../analysis/analysis-job.js';
 import { completeRequest } from '../../analysis/analysis-settings.js';

@@ -42,3 +42,32 @@ test("a comment does not replace a colleague's that its author has not seen", as
   await comment('beam off, then fine', 'beam off');
   expect((await runs.search.query({ search: '1' })).rows[0].comment).toBe('beam off, then fine');
 });
+
+test('a re-analysis that is aligned stays with its run, and with its cuts', async () => {
+  const { client, jobs } = await campaignOfRuns();
+  const { runs, analysis } = client.api;
+  const changes = [
+    { path: 'time_window', value: '80ns' },
+    { path: 'misalignment', value: '1mm' },
+  ];
+  const end = async (id) => {
+    jobs[id - 1].end({ phase: 'complete' });
+    await eventually(async () => (await analysis.get.query({ id })).snapshot.phase).toBe('complete');
+  };
+  await end((await runs.reanalyze.mutate({ run: 2, changes })).id);
+  await end((await runs.reanalyze.mutate({ run: 3 })).id);
+
+  await end((await analysis.align.mutate({ id: 1 })).id);
+  expect(jobs[2].request).toMatchObject({
+    align: true,
+    source: { run: 2, settings: { timeWindowNs: 80, misalignmentUm: 0 } },
+  });
+  expect((await runs.reanalyses.query({ run: 2 })).map(({ description }) => description)).toEqual([
+    'time_window = 80ns; misalignment = 1000um',
+    'time_window = 80ns; misalignment = 0um; aligned anew',
+  ]);
+
+  const { id } = await runs.reanalyze.mutate({ run: 4 });
+  expect(await analysis.align.mutate({})).toEqual({ id });
+  expect(await runs.reanalyses.query({ run: 4 })).toMatchObject([{ id, description: 'aligned anew' }]);
+});

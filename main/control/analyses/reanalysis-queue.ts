@@ -1,10 +1,10 @@
+import type { AlignmentMethod } from '../../../common/planes/alignment.js';
 import type { Reanalyses, Reanalysis, ReanalysisQueueStatus } from '../../../common/review/review.js';
-import type { BackendChoice } from '../../../common/runs/trigger.js';
-import type { AlignmentMethod } from '../../../common/telescope/telescope.js';
 import { messageOf, sentences } from '../../../common/text/errors.js';
+import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import { alignedDescription, narrowedSettings, planReanalysis } from '../../campaign/review/reanalysis.js';
 import type { StoredResults } from '../../campaign/review/stored-results.js';
-import type { AnalysisControl } from './analysis-control.js';
+import { type AnalysisControl, hasEnded } from './analysis-control.js';
 
 const MAX_RUNS_NAMED = 20;
 
@@ -46,15 +46,16 @@ export class ReanalysisQueue {
   /** Aligns an analysis. A re-analysis stays one of its run. */
   align(method: AlignmentMethod, analysisId?: number): { id: number } {
     const record = this.analyses.toAlign(analysisId);
-    const { request } = record;
+    const { request, snapshot } = record;
     const link = this.stored.reanalysisOf(record.id);
     if (!link || request.source.kind !== 'run') return this.analyses.align(method, record);
-    const narrowed = narrowedSettings(record.snapshot.pipeline, this.stored.settingsOf(record));
+    // One that is running goes on with the cuts that it has.
+    const narrowed = hasEnded(snapshot) ? narrowedSettings(snapshot.pipeline, this.stored.settingsOf(record)) : {};
     const settings = { ...request.source.settings, ...narrowed };
     const source = Object.keys(narrowed).length > 0 ? { ...request.source, settings } : request.source;
     const aligned = { ...request, source, settings: { ...request.settings, ...narrowed } };
     const { id } = this.analyses.align(method, { ...record, request: aligned });
-    this.stored.noteReanalysis(id, link.run, alignedDescription(link.description));
+    this.stored.noteReanalysis(id, link.run, alignedDescription(link.description, snapshot.pipeline, narrowed));
     return { id };
   }
 

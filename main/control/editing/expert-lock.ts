@@ -1,5 +1,6 @@
 import type { ExpertLockState } from '../../../common/setup/editing.js';
-import type { ParameterInfo, Setup } from '../../../common/setup/setup.js';
+import type { ParameterInfo } from '../../../common/parameters/parameters.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import type { Announce } from '../monitor.js';
 import { Refusal } from '../refusal.js';
 import { diffSetups, listParameters } from '../../setup/parameters.js';

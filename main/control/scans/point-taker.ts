@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
 import type { Vitals } from '../../../common/alarms/alarms.js';
-import type { Phase } from '../../../common/procedures/procedures.js';
+import type { Phase } from '../../../common/runs/procedures.js';
 import { fullCount } from '../../../common/runs/sampling.js';
 import { changesAt } from '../../../common/procedures/scan-values.js';
 import type { PointEnd, PointResult, Scan } from '../../../common/procedures/scans.js';

@@ -1,4 +1,4 @@
-import type { ProcedureProgress } from '../../../common/procedures/procedures.js';
+import type { ProcedureProgress } from '../../../common/runs/procedures.js';
 import { duePoints, isHeld, type Scan } from '../../../common/procedures/scans.js';
 import type { PointTaker } from './point-taker.js';
 

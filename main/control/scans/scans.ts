@@ -1,5 +1,5 @@
 import type { AlarmCondition } from '../../../common/devices/devices.js';
-import type { ProcedureProgress } from '../../../common/procedures/procedures.js';
+import type { ProcedureProgress } from '../../../common/runs/procedures.js';
 import { changesAt } from '../../../common/procedures/scan-values.js';
 import {
   hasEnded,

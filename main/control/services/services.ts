@@ -1,5 +1,5 @@
 import type { Aligner } from '../alignment/aligner.js';
-import type { Editing } from '../editing/editing.js';
+import type { Editing } from './editing.js';
 import type { Scans } from '../scans/scans.js';
 import type { StorageWatch } from '../storage-watch.js';
 import type { Tunings } from '../tuning/tunings.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeviceStatus } from '../../../common/devices/devices.js';
-import type { Phase } from '../../../common/procedures/procedures.js';
+import type { Phase } from '../../../common/runs/procedures.js';
 import type { Tuning, TuningResult } from '../../../common/procedures/tuning.js';
 import type { Chip } from '../../../common/setup/chip.js';
 import type { ParameterChange, PlaneSetup, Setup } from '../../../common/setup/setup.js';

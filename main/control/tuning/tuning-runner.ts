@@ -1,5 +1,5 @@
 import { messageOf, sentences } from '../../../common/text/errors.js';
-import type { ProcedureProgress } from '../../../common/procedures/procedures.js';
+import type { ProcedureProgress } from '../../../common/runs/procedures.js';
 import type { Tuning } from '../../../common/procedures/tuning.js';
 import type { SetupStore } from '../../campaign/store/setup-store.js';
 import type { TuningStore } from '../../campaign/store/tuning-store.js';

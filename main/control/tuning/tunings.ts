@@ -1,4 +1,4 @@
-import type { ProcedureProgress } from '../../../common/procedures/procedures.js';
+import type { ProcedureProgress } from '../../../common/runs/procedures.js';
 import { modeOf } from '../../../common/setup/setup.js';
 import { type Tuning, type TuningHeader, type TuningRequest, TUNINGS } from '../../../common/procedures/tuning.js';
 import type { Masks } from '../editing/masks.js';

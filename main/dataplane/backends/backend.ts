@@ -1,4 +1,4 @@
-import type { BackendIdentity } from '../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import type { Pipeline } from '../pipeline.js';
 
 export interface BatchWork {

@@ -1,5 +1,5 @@
 import { cpus } from 'node:os';
-import type { BackendIdentity } from '../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import type { Backend, BatchWork, Kernels } from './backend.js';
 import { HistogramFiller } from '../histogram-filler.js';
 import type { CpuKernel } from '../pipeline.js';

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { InputError } from '../../../common/text/errors.js';
-import type { BackendChoice, TriggerSettings } from '../../../common/runs/trigger.js';
+import type { BackendChoice, TriggerSettings } from '../../../common/trigger/trigger.js';
 import type { Backend } from './backend.js';
 import { CpuBackend } from './cpu-backend.js';
 import { openGpu } from './gpu/device.js';

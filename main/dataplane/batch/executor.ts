@@ -1,4 +1,4 @@
-import type { Alarm } from '../../../common/runs/trigger.js';
+import type { Alarm } from '../../../common/trigger/trigger.js';
 import { messageOf } from '../../../common/text/errors.js';
 import { nowMs } from '../../runtime/clock.js';
 import type { Backend } from '../backends/backend.js';

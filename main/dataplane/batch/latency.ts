@@ -1,5 +1,5 @@
 import { build, type Histogram } from 'hdr-histogram-js';
-import { LATENCY_BINS, type LatencyStage, type LatencySummary } from '../../../common/runs/trigger.js';
+import { LATENCY_BINS, type LatencyStage, type LatencySummary } from '../../../common/trigger/trigger.js';
 import type { BatchSlot } from './batch-slot.js';
 
 const MICROSECONDS_PER_MS = 1000;

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
-import type { Alarm, StageAccount, TriggerSettings, TriggerStatus } from '../../../common/runs/trigger.js';
+import type { Alarm, StageAccount, TriggerSettings, TriggerStatus } from '../../../common/trigger/trigger.js';
 import { nowMs, sleepMs } from '../../runtime/clock.js';
 import { collectYoungGarbage } from '../../runtime/garbage.js';
 import type { Backend } from '../backends/backend.js';

@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../../common/runs/trigger.js';
+import type { StageAccount } from '../../../common/trigger/trigger.js';
 import { nowMs } from '../../runtime/clock.js';
 import type { Packet, PacketSource } from './packet-source.js';
 

@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../../common/runs/trigger.js';
+import type { StageAccount } from '../../../common/trigger/trigger.js';
 import { nowMs, sleepMs } from '../../runtime/clock.js';
 
 export interface Packet {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Dataset, File, Group } from 'h5wasm/node';
 import { InputError, messageOf } from '../../../common/text/errors.js';
-import type { Timing } from '../../../common/telescope/telescope.js';
+import type { Timing } from '../../../common/planes/summary.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { silabHits } from '../silab/silab-hits.js';

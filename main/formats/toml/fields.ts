@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ParameterMeta } from '../../../common/parameters/parameters.js';
-import type { ParameterInfo } from '../../../common/setup/setup.js';
+import type { ParameterInfo } from '../../../common/parameters/parameters.js';
 
 /** One key of a zod object, with all that its declaration says. */
 export interface Field {

@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../../common/runs/trigger.js';
+import type { StageAccount } from '../../../common/trigger/trigger.js';
 import type { Packet } from '../../dataplane/rings/packet-source.js';
 import type { BatchShape, EventBuilder, OpenBatch } from '../../dataplane/pipeline.js';
 import { copyWords } from '../../dataplane/words.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
+import { triggerSettingsSchema } from '../../../common/trigger/trigger.js';
 import { Random } from '../../simulation/random.js';
 import { hodoscopeEvent } from '../../simulation/chod/hodoscope.js';
 import { PulledSource } from '../../dataplane/rings/packet-source.js';

@@ -4,7 +4,7 @@ import {
   type BackendChoice,
   type TriggerSettings,
   triggerSettingsSchema,
-} from '../../../common/runs/trigger.js';
+} from '../../../common/trigger/trigger.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
 import { openBackend } from '../../dataplane/backends/open-backend.js';
 import type { PacketSource } from '../../dataplane/rings/packet-source.js';

@@ -1,5 +1,6 @@
 import type { Pair } from '../../../common/geometry/geometry.js';
-import type { TelescopeSettings, Timing } from '../../../common/telescope/telescope.js';
+import type { Timing } from '../../../common/planes/summary.js';
+import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 import type { Kink } from './kinks.js';
 import { TICKS_PER_NS } from './layout.js';
 import type { Layer } from './layers.js';

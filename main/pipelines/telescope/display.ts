@@ -1,7 +1,7 @@
 import type { Pair, Plane, Vector3 } from '../../../common/geometry/geometry.js';
 import { rotate, rotationOf } from '../../../common/geometry/rotation.js';
 import { histogramOffsets } from '../../../common/histograms/histogram.js';
-import type { TelescopeEvent } from '../../../common/runs/event-display.js';
+import type { TelescopeEvent } from '../../../common/telescope/event-display.js';
 import { HistogramFiller } from '../../dataplane/histogram-filler.js';
 import { PLANE_BITS } from '../../formats/hit-packet.js';
 import { TelescopeKernel } from './cpu/kernel.js';

@@ -1,6 +1,6 @@
 import { type RunFigure, shareFigure, TRACK_RATE_FIGURE, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { misalignmentSymptom } from '../../../common/telescope/misalignment.js';
-import type { PlaneSummary, TelescopeSummary } from '../../../common/telescope/telescope.js';
+import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
 
 function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }: PlaneSummary): RunFigure[] {
   const figure = (id: string, title: string, unit: string, value: number | null | undefined): RunFigure => ({
@@ -22,7 +22,7 @@ function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }
   ];
 }
 
-export function telescopeFigures(summary: TelescopeSummary): RunFigure[] {
+export function telescopeFigures(summary: TrackingSummary): RunFigure[] {
   const { tracks, trackRateHz = null, planes } = summary;
   return [
     { id: 'tracks', title: 'Tracks', unit: '', value: tracks },

@@ -1,6 +1,7 @@
 import type { AlarmCondition } from '../../../common/devices/devices.js';
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
-import { geometryOf, type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
+import { telescopeSettingsOf } from '../../../common/telescope/telescope.js';
+import { geometryOf, type Setup } from '../../../common/setup/setup.js';
 import type { EventBuilder } from '../../dataplane/pipeline.js';
 import { GAP_LINK, gapPacket } from '../../formats/gap-packet.js';
 import type { Comparison, KeepPacket, LivePipeline, Selector } from '../live-pipeline.js';

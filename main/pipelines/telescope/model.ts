@@ -1,6 +1,7 @@
 import { InputError } from '../../../common/text/errors.js';
 import { type Geometry, type Pair, referenceIndex } from '../../../common/geometry/geometry.js';
-import type { TelescopeSettings, Timing } from '../../../common/telescope/telescope.js';
+import type { Timing } from '../../../common/planes/summary.js';
+import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 import { type LayerCuts, layerCutsOf, type TrackCuts, trackCutsOf } from './cuts.js';
 import { FitTables, PREDICTION } from './fit-tables.js';
 import { kinksOf } from './kinks.js';

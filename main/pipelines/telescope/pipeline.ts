@@ -1,7 +1,7 @@
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
-import type { TelescopeEvent } from '../../../common/runs/event-display.js';
+import type { TelescopeEvent } from '../../../common/telescope/event-display.js';
 import type { RunFigure } from '../../../common/runs/figures.js';
-import type { TelescopeSummary } from '../../../common/telescope/telescope.js';
+import type { TrackingSummary } from '../../../common/planes/summary.js';
 import type { CpuKernel, EventBuilder, GpuProgram, Pipeline, Recipe } from '../../dataplane/pipeline.js';
 import type { MonitoredPipeline } from '../live-pipeline.js';
 import { maxInputWords } from './building/batch-writer.js';
@@ -59,7 +59,7 @@ export class TelescopePipeline implements MonitoredPipeline {
     return (input, results, histograms) => kernel.run(input, results, histograms);
   }
 
-  summarise(histograms: HistogramSet, detectorTimeS: number | null): TelescopeSummary {
+  summarise(histograms: HistogramSet, detectorTimeS: number | null): TrackingSummary {
     return summarise(this.model, histograms, detectorTimeS);
   }
 

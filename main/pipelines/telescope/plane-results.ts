@@ -1,13 +1,14 @@
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { PointResult } from '../../../common/procedures/scans.js';
 import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
-import { type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
+import { telescopeSettingsOf } from '../../../common/telescope/telescope.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import { correctedEfficiency } from '../../../common/statistics/corrected-efficiency.js';
 import { poissonInterval, UPPER_LIMIT_COUNTS } from '../../../common/statistics/poisson.js';
 import { formatNumber } from '../../../common/text/format.js';
 import type { PlaneResults } from '../plane-results.js';
 import { BEAM_PARTICLES } from '../watch/particle-count.js';
-import { QUIET } from './mupix/quiet-hits.js';
+import { QUIET } from './building/quiet-hits.js';
 
 function efficiencyOf({ summary }: AcquisitionStatus, plane: string): PointResult['efficiency'] {
   const counts = summary?.planes.find(({ name }) => name === plane)?.efficiency;

@@ -6,8 +6,8 @@ import { GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
 import { eudaqInput } from './eudaq/eudaq-input.js';
 import type { TelescopeSetup } from './model.js';
 import { mupixInput } from './mupix/mupix-input.js';
-import { quietHitHistograms } from './mupix/quiet-hits.js';
-import { timeReferenceHistograms } from './mupix/time-reference.js';
+import { quietHitHistograms } from './building/quiet-hits.js';
+import { timeReferenceHistograms } from './building/time-reference.js';
 
 /** All that the telescope knows of the system that reads its planes. */
 export interface TelescopeReadout {

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
-import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import { misalign } from '../../simulation/telescope/misalign.js';
 import {
   align,

@@ -2,10 +2,10 @@ import type { Pair, Vector3 } from '../../../common/geometry/geometry.js';
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import { isClearlyNotGaussian } from '../../../common/plots/core-shape.js';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
-import { fitGaussianCore, type GaussianCore } from '../../../common/statistics/gaussian-core.js';
-import { moments } from '../../../common/statistics/moments.js';
+import { fitGaussianCore, type GaussianCore } from '../../../common/histograms/gaussian-core.js';
+import { moments } from '../../../common/histograms/moments.js';
 import { sum } from '../../../common/statistics/sum.js';
-import type { PlaneSummary, ResidualSummary, TelescopeSummary } from '../../../common/telescope/telescope.js';
+import type { PlaneSummary, ResidualSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import { GAP_TIME, GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
 import { COUNTER, IN_GAPS, STEP } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';
@@ -25,7 +25,7 @@ export function summarise(
   model: TelescopeModel,
   histograms: HistogramSet,
   detectorTimeS: number | null,
-): TelescopeSummary {
+): TrackingSummary {
   const steps = histograms.get('cut-flow').bins;
   const cutFlow = CUT_FLOW.map(([first, step]) => ({ step, frames: sum(steps.subarray(first)) }));
   const [tracks] = histograms.get('tracks').bins;

@@ -1,16 +1,11 @@
 import { type Geometry, geometrySchema, type Pair, type Plane } from '../../../common/geometry/geometry.js';
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import { compose, rotationOf, transpose } from '../../../common/geometry/rotation.js';
-import { moments } from '../../../common/statistics/moments.js';
-import {
-  type AlignmentMethod,
-  type AlignmentReport,
-  type TelescopeSettings,
-  telescopeSettingsSchema,
-  type TelescopeSummary,
-  type Timing,
-} from '../../../common/telescope/telescope.js';
-import { triggerSettingsSchema } from '../../../common/runs/trigger.js';
+import { moments } from '../../../common/histograms/moments.js';
+import type { AlignmentMethod, AlignmentReport } from '../../../common/planes/alignment.js';
+import type { TrackingSummary, Timing } from '../../../common/planes/summary.js';
+import { type TelescopeSettings, telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
+import { triggerSettingsSchema } from '../../../common/trigger/trigger.js';
 import { type Hit, HitPacketWriter, unpackHits } from '../../formats/hit-packet.js';
 import {
   type ParticleTruth,
@@ -48,7 +43,7 @@ export interface SimulatedData extends Data {
 
 export interface Outcome {
   tracks: Track[];
-  summary: TelescopeSummary;
+  summary: TrackingSummary;
   histograms: HistogramSet;
 }
 

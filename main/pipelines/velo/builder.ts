@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../../common/runs/trigger.js';
+import type { StageAccount } from '../../../common/trigger/trigger.js';
 import { MAX_MODULE_HITS, MAX_VELO_HITS } from '../../../common/velo/velo.js';
 import {
   fullestGroup,

@@ -1,5 +1,6 @@
 import type { Geometry } from '../../../common/geometry/geometry.js';
-import { type Setup, telescopeSettingsOf } from '../../../common/setup/setup.js';
+import { telescopeSettingsOf } from '../../../common/telescope/telescope.js';
+import type { Setup } from '../../../common/setup/setup.js';
 import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
 import { type Beam, DEFAULT_BEAM, drawRay, type Ray } from '../telescope/beam.js';
 import { simulationSettingsOf } from '../settings.js';

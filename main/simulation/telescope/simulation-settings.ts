@@ -1,5 +1,5 @@
 import type { Geometry, Pair, Vector3 } from '../../../common/geometry/geometry.js';
-import type { Timing } from '../../../common/telescope/telescope.js';
+import type { Timing } from '../../../common/planes/summary.js';
 import { DEFAULT_BEAM, type Beam } from './beam.js';
 import { DEFAULT_SENSOR_RESPONSE, type SensorResponse } from './sensor-response.js';
 import { DEFAULT_SCATTERING, type Scattering } from './transport.js';

@@ -1,4 +1,4 @@
-import type { Timing } from '../../../common/telescope/telescope.js';
+import type { Timing } from '../../../common/planes/summary.js';
 import { HitPacketWriter } from '../../formats/hit-packet.js';
 import type { HitSource, SourcePacket } from '../../formats/hit-source.js';
 import { HitGenerator } from './hit-generator.js';

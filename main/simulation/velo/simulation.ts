@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { count, quantity } from '../../../common/parameters/parameters.js';
-import { collisionsSchema, pileUpSchema, type TrueParticle, type VeloTruth } from '../../../common/velo/velo.js';
+import { collisionsSchema, pileUpSchema } from '../../../common/setup/simulation.js';
+import type { TrueParticle, VeloTruth } from '../../../common/velo/velo.js';
 import { Random } from '../random.js';
 import { generateCrossing, type Particle, secondary } from './collisions.js';
 import { type Deposit, PIXEL_MODEL, STRIP_MODEL, type VeloModel } from './detectors.js';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { type Plane, referenceIndex } from '../../../common/geometry/geometry.js';
-import type { AlignmentIteration, AlignmentReport } from '../../../common/telescope/telescope.js';
+import type { AlignmentIteration, AlignmentReport } from '../../../common/planes/alignment.js';
 import { type Column, DataTable } from '../../components/data-table.js';
 import { Panel } from '../../components/panel.js';
 import { formatCount, formatFixed, NO_VALUE } from '../../format.js';

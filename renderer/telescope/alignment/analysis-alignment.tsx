@@ -5,7 +5,7 @@ import { Notice } from '../../components/notice.js';
 import { useAction } from '../../engine/action.js';
 import { api } from '../../engine/api.js';
 import { type Analysis, isRunning, sourceOf, useLive } from '../../engine/live.js';
-import { navigate } from '../../frame/route.js';
+import { navigate } from '../../engine/route.js';
 import { useChoice } from './choice.js';
 import { ALIGNMENT_METHODS } from './methods.js';
 import { FitDetails, Outcome } from './outcome.js';

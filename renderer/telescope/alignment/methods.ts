@@ -1,4 +1,4 @@
-import type { AlignmentMethod } from '../../../common/telescope/telescope.js';
+import type { AlignmentMethod } from '../../../common/planes/alignment.js';
 
 export const ALIGNMENT_METHODS: Record<AlignmentMethod, string> = {
   'least-squares': 'Global least squares',

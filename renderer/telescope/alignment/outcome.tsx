@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { counted } from '../../../common/text/format.js';
-import type { AlignmentReport } from '../../../common/telescope/telescope.js';
+import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import { Notice } from '../../components/notice.js';
 import { Panel } from '../../components/panel.js';
 import { ConstantsTable, IterationTable } from './alignment-tables.js';

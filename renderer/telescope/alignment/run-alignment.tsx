@@ -1,6 +1,6 @@
 import { Crosshair } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { AlignmentScope } from '../../../common/telescope/telescope.js';
+import type { AlignmentScope } from '../../../common/planes/alignment.js';
 import { ActionButton } from '../../components/action-button.js';
 import { Notice } from '../../components/notice.js';
 import { useAction } from '../../engine/action.js';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { InputError } from '../../../../common/text/errors.js';
-import type { BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
 import { settlesWithin } from '../../../runtime/thread.js';
 import type { Backend, BatchWork, Kernels } from '../../../dataplane/backends/backend.js';
 import { connectNats } from '../nats/connection.js';

@@ -1,4 +1,4 @@
-import type { BackendChoice, BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { BackendChoice, BackendIdentity } from '../../../../common/trigger/trigger.js';
 import { openBackend } from '../../../dataplane/backends/open-backend.js';
 import type { Pipeline } from '../../../dataplane/pipeline.js';
 import { BatchRunner } from '../batch-runner.js';

@@ -1,4 +1,4 @@
-import type { BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
 import type { BatchWork } from '../../../dataplane/backends/backend.js';
 import { joinParts, splitParts, wordsIn } from '../byte-parts.js';
 

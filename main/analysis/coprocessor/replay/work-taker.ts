@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Consumer, JsMsg } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { messageOf } from '../../../../common/text/errors.js';
-import type { BackendChoice, BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { BackendChoice, BackendIdentity } from '../../../../common/trigger/trigger.js';
 import { Thread } from '../../../runtime/thread.js';
 import { parseMessage } from '../nats/connection.js';
 import { NotWanted, OwnerLink } from './owner-link.js';

@@ -1,4 +1,4 @@
-import type { BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
 import { readableAdapterName } from './adapter-name.js';
 import { findAdapter } from './adapter.js';
 import { probeDrivers, switchToSwiftShader } from './vulkan-drivers.js';

@@ -1,4 +1,4 @@
-import type { BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
 import type { Backend, BatchWork, Kernels } from '../backend.js';
 import { AXES, axesTable } from '../../histogram-filler.js';
 import { readShaders, wgslConstants } from '../../layout.js';

@@ -1,6 +1,6 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
-import type { BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
 import type { Recipe } from '../../pipeline.js';
 
 /** A slot holds one batch: whether it is done, then its input and its results, each on 8 bytes. */

@@ -1,4 +1,4 @@
-import type { BackendIdentity } from '../../../../common/runs/trigger.js';
+import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
 import type { Backend, BatchWork, Kernels } from '../backend.js';
 import type { GpuPass } from '../../pipeline.js';
 import { PoolMember } from './pool-member.js';

@@ -1,4 +1,4 @@
-import { fitGaussianCore } from '../../../../common/statistics/gaussian-core.js';
+import { fitGaussianCore } from '../../../../common/histograms/gaussian-core.js';
 import type { TimingResult } from '../../../../common/procedures/tuning.js';
 import type { TuningSession } from '../../tuning.js';
 

@@ -1,4 +1,4 @@
-import type { StageAccount } from '../../../../common/runs/trigger.js';
+import type { StageAccount } from '../../../../common/trigger/trigger.js';
 import {
   MGP_EVENT_WORDS,
   MGP_FAULTS,

@@ -1,5 +1,6 @@
 import type { AlarmCondition } from '../../../../common/devices/devices.js';
-import { geometryOf, type Setup, telescopeSettingsOf } from '../../../../common/setup/setup.js';
+import { telescopeSettingsOf } from '../../../../common/telescope/telescope.js';
+import { geometryOf, type Setup } from '../../../../common/setup/setup.js';
 import { sum } from '../../../../common/statistics/sum.js';
 import { MovedPlaneFit, type PlaneMove, type Shift } from '../alignment/moved-plane.js';
 import { isSamePeak, type Place, shiftsBetween } from './shifts.js';

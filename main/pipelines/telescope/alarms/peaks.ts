@@ -1,7 +1,7 @@
 import type { Plane } from '../../../../common/geometry/geometry.js';
 import { type Axis, binCentre, type HistogramSpec } from '../../../../common/histograms/histogram.js';
 import { rotationOf } from '../../../../common/geometry/rotation.js';
-import { moments } from '../../../../common/statistics/moments.js';
+import { moments } from '../../../../common/histograms/moments.js';
 
 /** A correlation with fewer pairs in its peak may be chance. */
 const MIN_PEAK_PAIRS = 50;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { Geometry, Plane, Vector3 } from '../../../../common/geometry/geometry.js';
-import type { AlignmentMethod } from '../../../../common/telescope/telescope.js';
+import type { AlignmentMethod } from '../../../../common/planes/alignment.js';
 import { misalign } from '../../../simulation/telescope/misalign.js';
 import {
   align,

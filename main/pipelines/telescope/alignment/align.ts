@@ -5,7 +5,7 @@ import type {
   AlignmentMethod,
   AlignmentReport,
   AlignmentScope,
-} from '../../../../common/telescope/telescope.js';
+} from '../../../../common/planes/alignment.js';
 import type { HitInput } from '../building/frame-builder.js';
 import type { Clusters } from '../cpu/clusters.js';
 import { firstLayer } from '../layers.js';

@@ -1,4 +1,4 @@
-import type { AlignmentMethod, AlignmentReport } from '../../../../common/telescope/telescope.js';
+import type { AlignmentMethod, AlignmentReport } from '../../../../common/planes/alignment.js';
 import { RECORD_CHANNEL } from '../../../formats/raw/mcap-layout.js';
 import { packetsIn } from '../../../formats/raw/packet-block.js';
 import { RawFile } from '../../../formats/raw/raw-file.js';

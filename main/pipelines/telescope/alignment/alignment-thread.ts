@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { AlignmentReport } from '../../../../common/telescope/telescope.js';
+import type { AlignmentReport } from '../../../../common/planes/alignment.js';
 import { HIT_BYTES } from '../../../formats/hit-packet.js';
 import { Thread } from '../../../runtime/thread.js';
 import { abortable } from '../../../runtime/waiting.js';

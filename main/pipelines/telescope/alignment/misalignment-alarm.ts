@@ -1,5 +1,5 @@
 import type { AnalysisSnapshot } from '../../../../common/review/analysis.js';
-import type { Alarm } from '../../../../common/runs/trigger.js';
+import type { Alarm } from '../../../../common/trigger/trigger.js';
 import { misalignmentSymptom } from '../../../../common/telescope/misalignment.js';
 import type { TelescopeSettings } from '../../../../common/telescope/telescope.js';
 

@@ -1,6 +1,6 @@
 import type { Axis } from '../../../../common/histograms/histogram.js';
-import { fitGaussianCore } from '../../../../common/statistics/gaussian-core.js';
-import { moments } from '../../../../common/statistics/moments.js';
+import { fitGaussianCore } from '../../../../common/histograms/gaussian-core.js';
+import { moments } from '../../../../common/histograms/moments.js';
 import type { Candidate } from '../cpu/candidate.js';
 import type { Clusters } from '../cpu/clusters.js';
 import { layerList } from '../layers.js';

@@ -1,7 +1,7 @@
 import { HIT_BYTES, PLANE_BITS } from '../../../formats/hit-packet.js';
 import { TICKS_PER_NS } from '../layout.js';
-import { MarkerScan } from '../mupix/marker-scan.js';
-import { REFERENCE_RANGE_NS } from '../mupix/time-reference.js';
+import { MarkerScan } from './marker-scan.js';
+import { REFERENCE_RANGE_NS } from './time-reference.js';
 import type { KnownGaps } from './known-gaps.js';
 import { DECODED, HELD, type PacketBlock } from './packet-block.js';
 import type { PacketStore } from './packet-store.js';

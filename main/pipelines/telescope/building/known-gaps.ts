@@ -4,7 +4,7 @@ import { addSpan, overlaps, type Spans, sumOverSpans, takeBefore } from '../../.
 import { record } from '../../../dataplane/layout.js';
 import { FRAME, frameStartTicks, GAP_LAYERS_SHIFT, TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
-import { REFERENCE_RANGE_NS } from '../mupix/time-reference.js';
+import { REFERENCE_RANGE_NS } from './time-reference.js';
 import type { FrameList } from './frame-list.js';
 import type { BuildingRules } from './rules.js';
 

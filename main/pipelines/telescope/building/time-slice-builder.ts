@@ -1,7 +1,7 @@
 import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
 import type { Spans } from '../../../formats/spans.js';
-import { QuietHits } from '../mupix/quiet-hits.js';
-import { TimeReference } from '../mupix/time-reference.js';
+import { QuietHits } from './quiet-hits.js';
+import { TimeReference } from './time-reference.js';
 import { FrameCutter } from './frame-cutter.js';
 import { closeUp, type FrameList, prepareFrameList } from './frame-list.js';
 import { DECODED, HELD } from './packet-block.js';

@@ -13,9 +13,9 @@ import { TRIGGERED_LINK } from '../../../formats/raw/records.js';
 import { decodeHitPacket, type HitDecoder, type HitSink } from '../building/decoder.js';
 import type { HitInput } from '../building/frame-builder.js';
 import { GAP_TIME_HISTOGRAM } from '../building/known-gaps.js';
-import { quietHitHistograms } from './quiet-hits.js';
+import { quietHitHistograms } from '../building/quiet-hits.js';
 import { StreamWatermark } from './stream-watermark.js';
-import { timeReferenceHistograms } from './time-reference.js';
+import { timeReferenceHistograms } from '../building/time-reference.js';
 
 export type ReadoutSetup = Pick<Setup, 'chips'> & { planes: Pick<Setup['planes'][number], 'chip' | 'geometry'>[] };
 

@@ -1,6 +1,7 @@
 import { InputError } from '../../../../common/text/errors.js';
 import { MAX_PLANES, MIN_PLANES } from '../../../../common/geometry/geometry.js';
-import { type Setup, telescopeSettingsOf } from '../../../../common/setup/setup.js';
+import { telescopeSettingsOf } from '../../../../common/telescope/telescope.js';
+import type { Setup } from '../../../../common/setup/setup.js';
 import { chipNames, loadChip } from '../../../formats/planes/chips.js';
 import { SCINTILLATOR_SOURCE_NAME } from '../../../formats/mupix/packet.js';
 import { layersOf } from '../layers.js';

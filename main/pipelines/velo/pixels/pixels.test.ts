@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { fitGaussianCore } from '../../../../common/statistics/gaussian-core.js';
+import { fitGaussianCore } from '../../../../common/histograms/gaussian-core.js';
 import { pixelVeloSettingsSchema } from '../../../../common/velo/velo.js';
 import { encodePixelEvent } from '../../../formats/velo/packet.js';
 import { Random } from '../../../simulation/random.js';

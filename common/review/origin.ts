@@ -1,8 +1,8 @@
-import type { AcquisitionStatus } from './acquisition.js';
-import type { AnalysisSnapshot, Recording } from '../review/analysis.js';
+import type { AcquisitionStatus } from '../runs/acquisition.js';
+import type { AnalysisSnapshot, Recording } from './analysis.js';
 import { formatPercent } from '../text/format.js';
-import { flagsText } from './run-labels.js';
-import { ANALYSED_SHARE_FIGURE, analysedShare } from './sampling.js';
+import { flagsText } from '../runs/run-labels.js';
+import { ANALYSED_SHARE_FIGURE, analysedShare } from '../runs/sampling.js';
 
 /** These flags tell of the run's entry or of its online analysis, not of its data. */
 const NOT_OF_THE_DATA = ['rebuilt', 'raw-missing', 'sampled'];

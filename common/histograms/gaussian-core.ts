@@ -1,6 +1,6 @@
 import { LuDecomposition, Matrix } from 'ml-matrix';
-import type { Axis } from '../histograms/histogram.js';
-import { sum } from './sum.js';
+import type { Axis } from './histogram.js';
+import { sum } from '../statistics/sum.js';
 
 export interface GaussianCore {
   mean: number;

@@ -2,12 +2,12 @@ import type { Draft } from '../../../common/setup/editing.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import type { Client } from '../control-lock.js';
 import { Refusal } from '../refusal.js';
-import type { Operation } from '../services/operation.js';
-import type { SetupVersions } from '../services/setup-versions.js';
+import type { Operation } from './operation.js';
+import type { SetupVersions } from './setup-versions.js';
 import type { SetupControl } from '../setup-control.js';
-import { type Drafts, hasSameParts } from './drafts.js';
-import type { ExpertLock } from './expert-lock.js';
-import type { Masks } from './masks.js';
+import { type Drafts, hasSameParts } from '../editing/drafts.js';
+import type { ExpertLock } from '../editing/expert-lock.js';
+import type { Masks } from '../editing/masks.js';
 
 interface Replacement {
   /** The version whose differences the user has seen. */

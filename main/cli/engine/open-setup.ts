@@ -1,7 +1,7 @@
 import type { ParameterChange } from '../../../common/setup/setup.js';
 import { setupPath } from '../../setup/load-setup.js';
 import { printNote } from '../terminal/output.js';
-import type { Api } from '../engine/with-engine.js';
+import type { Api } from './with-engine.js';
 
 const SHOWN_DIFFERENCES = 8;
 

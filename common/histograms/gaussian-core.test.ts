@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { binCentre, type Axis } from '../histograms/histogram.js';
+import { binCentre, type Axis } from './histogram.js';
 import { fitGaussianCore } from './gaussian-core.js';
 
 const axis: Axis = { title: 'residual', bins: 512, min: -128, max: 128 };

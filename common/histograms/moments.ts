@@ -1,4 +1,4 @@
-import { binCentre, type Axis } from '../histograms/histogram.js';
+import { binCentre, type Axis } from './histogram.js';
 
 export interface Moments {
   entries: number;

@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../../../common/text/errors.js';
 import { type RunLimits, runLimitsSchema } from '../../../common/runs/runs.js';
 import { parseQuantity } from '../../../common/parameters/units.js';
-import { wholeNumber } from '../options/options.js';
+import { wholeNumber } from './options.js';
 
 export interface LimitOptions {
   duration?: string;

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { headers, type Msg, type NatsConnection, type Subscription } from '@nats-io/transport-node';
-import { ANSWER_CODE, CLIENT_HEADER, RequestError, type WorkerStatus } from '../../../../common/api/coprocessor.js';
-import { messageOf } from '../../../../common/text/errors.js';
-import type { BackendChoice } from '../../../../common/runs/trigger.js';
-import { settlesWithin } from '../../../runtime/thread.js';
-import { softwareVersion } from '../../../runtime/version.js';
-import { Coprocessor } from '../coprocessor.js';
-import { WorkTaker } from '../replay/work-taker.js';
-import { connectNats, ERROR_HEADER, listen, QUEUE_GROUP, SUBJECT, watchConnection } from './connection.js';
-import { HEARTBEAT_MS } from './worker-directory.js';
+import { ANSWER_CODE, CLIENT_HEADER, RequestError, type WorkerStatus } from '../../../common/api/coprocessor.js';
+import { messageOf } from '../../../common/text/errors.js';
+import type { BackendChoice } from '../../../common/trigger/trigger.js';
+import { settlesWithin } from '../../runtime/thread.js';
+import { softwareVersion } from '../../runtime/version.js';
+import { Coprocessor } from './coprocessor.js';
+import { WorkTaker } from './replay/work-taker.js';
+import { connectNats, ERROR_HEADER, listen, QUEUE_GROUP, SUBJECT, watchConnection } from './nats/connection.js';
+import { HEARTBEAT_MS } from './nats/worker-directory.js';
 
 /** The longest that leaving waits for a server that may be gone. */
 const FAREWELL_MS = 2000;

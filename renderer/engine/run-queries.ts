@@ -1,6 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { api, type ApiOutputs, queryClient } from '../engine/api.js';
-import { isRunning, useLive } from '../engine/live.js';
+import { api, type ApiOutputs, queryClient } from './api.js';
+import { isRunning, useLive } from './live.js';
 
 /** Other clients tag runs too. */
 const REFRESH_MS = 10_000;

@@ -3,8 +3,8 @@ import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import type { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
 import { countUpTo, overlaps, type Spans, sumOverSpans } from '../../../formats/spans.js';
-import type { BuildingRules } from '../building/rules.js';
-import type { TimedHits } from '../building/timed-hits.js';
+import type { BuildingRules } from './rules.js';
+import type { TimedHits } from './timed-hits.js';
 import { HIT, TICKS_PER_NS } from '../layout.js';
 import { REFERENCE_RANGE_NS } from './time-reference.js';
 

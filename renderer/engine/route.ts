@@ -1,4 +1,4 @@
-import { Store, useStore } from '../engine/store.js';
+import { Store, useStore } from './store.js';
 
 /** Where the user is. It is kept in the address, so that reloading and the back button work. */
 export interface Route {

@@ -3,8 +3,8 @@ import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import { COINCIDENCE_COLUMN } from '../../../formats/mupix/packet.js';
 import type { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
-import type { BuildingRules } from '../building/rules.js';
-import type { TimedHits } from '../building/timed-hits.js';
+import type { BuildingRules } from './rules.js';
+import type { TimedHits } from './timed-hits.js';
 import { HIT, TICKS_PER_NS } from '../layout.js';
 
 export const REFERENCE_RANGE_NS = 512;

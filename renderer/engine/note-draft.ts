@@ -1,6 +1,6 @@
 import { MAX_NOTE_PLOTS, MAX_PLOT_BYTES } from '../../common/logbook/logbook.js';
-import { tell } from '../engine/dialogue.js';
-import { Store } from '../engine/store.js';
+import { tell } from './dialogue.js';
+import { Store } from './store.js';
 
 const TEXT_KEY = 'beamdesk-note';
 const PLOTS_KEY = 'beamdesk-note-plots';

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import type { Geometry } from '../geometry/geometry.js';
+
+export const alignmentMethodSchema = z.enum(['least-squares', 'residual-means']);
+export type AlignmentMethod = z.output<typeof alignmentMethodSchema>;
+
+/** Which planes may move. With `dut` the telescope is frozen. */
+export const alignmentScopeSchema = z.enum(['all', 'telescope', 'dut']);
+export type AlignmentScope = z.output<typeof alignmentScopeSchema>;
+
+export interface AlignmentIteration {
+  step: 'coarse' | 'telescope' | 'dut';
+  /** Tracks used; for the coarse step, correlated cluster pairs of the weakest plane. */
+  tracks: number;
+  chi2PerNdf: number | null;
+  /** What this iteration moved, per plane in the geometry's order. */
+  shifts: { xUm: number; yUm: number; rotationMrad: number }[];
+}
+
+export interface AlignmentReport {
+  status: 'running' | 'converged' | 'failed';
+  method: AlignmentMethod;
+  /** Why it failed, and what to try. */
+  reason?: string;
+  /** Things a user should know: turned planes, what was held fixed. */
+  notes: string[];
+  /** Newly masked pixels per plane. */
+  hotPixels: number[];
+  iterations: AlignmentIteration[];
+  before: Geometry;
+  /** Equals `before` unless it converged: a failed fit never replaces constants. */
+  after: Geometry;
+}
