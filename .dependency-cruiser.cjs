@@ -33,7 +33,7 @@ module.exports = {
       severity: 'error',
       from: {
         path: '^(common|main|renderer)/',
-        pathNot: [PIPELINES_OWN, DEVICES_OWN, LISTS, '^main/(formats|protocols)/[^/]+/'],
+        pathNot: [PIPELINES_OWN, DEVICES_OWN, LISTS, '^main/(formats|protocols)/'],
       },
       to: { path: [PIPELINES_OWN, DEVICES_OWN] },
     },

@@ -3,7 +3,7 @@ import { definitionOf } from '../pipelines/definitions.js';
 import type { LivePipeline } from '../pipelines/live-pipeline.js';
 import { livePipeline } from '../pipelines/live-pipelines.js';
 import { loadDefault } from '../runtime/load-default.js';
-import type { FeedFactory } from './sources/feed.js';
+import type { FeedFactory } from './feed.js';
 
 /** What the simulator has for one pipeline. */
 export interface PipelineSimulation {

@@ -5,7 +5,7 @@ import { api } from '../engine/api.js';
 import { useControl } from '../engine/live.js';
 import { describeSource } from '../components/vocabulary.js';
 import { formatDateTime } from '../format.js';
-import { BrowseButton } from '../start/browse-button.js';
+import { BrowseButton } from '../components/browse-button.js';
 import { useCatalogue } from '../engine/run-queries.js';
 
 const OFFERED = 15;

@@ -9,7 +9,7 @@ import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { isRunning, useLive } from '../engine/live.js';
 import { usePipelineInfo } from '../engine/pipeline-info.js';
-import { BrowseButton } from '../start/browse-button.js';
+import { BrowseButton } from '../components/browse-button.js';
 import { OriginField } from './origin-field.js';
 import { refreshCatalogue } from '../engine/run-queries.js';
 import { type Changes, useReanalysisQueue } from './reanalysis-queue.js';

@@ -6,7 +6,7 @@ import { type Draft, MAX_UPLOAD_BYTES } from '../../common/setup/editing.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { saveAs } from '../plots/save-file.js';
-import { BrowseButton } from '../start/browse-button.js';
+import { BrowseButton } from '../components/browse-button.js';
 import { Dialog } from './dialog.js';
 import { drafting, keepNow, type OwnDraft, switchTo } from './draft.js';
 

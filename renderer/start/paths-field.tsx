@@ -1,6 +1,6 @@
 import { Group, Textarea, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { BrowseButton } from './browse-button.js';
+import { BrowseButton } from '../components/browse-button.js';
 
 export function pathsIn(text = ''): string[] {
   return text

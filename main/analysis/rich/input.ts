@@ -1,6 +1,7 @@
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { FilesSource } from '../../../common/review/analysis.js';
 import { MAX_HITS, MAX_RINGS, type RichEventResult, type RichSettings } from '../../../common/rich/rich.js';
+import type { RunFigure } from '../../../common/runs/figures.js';
 import { InputError } from '../../../common/text/errors.js';
 import { readChannelMap } from '../../formats/na62/channel-map.js';
 import { type FileEvent, openRichFile, type RichFile, type RichFormat } from '../../formats/na62/open-rich-file.js';
@@ -30,7 +31,13 @@ function resultNotes({ conditions, hits, ringHits }: RichFileSummary, settings: 
   ];
 }
 
-/** `onEvent` is told of each result, in the file's order. */
+/** Only MGP packets hold what the CHOD and the MUV3 saw. */
+function withoutLevel0(figure: RunFigure): RunFigure {
+  const isUnmeasured = ['chod', 'muv3', 'level0'].some((flag) => figure.id === `condition.${flag}`);
+  return isUnmeasured ? { ...figure, value: null, interval: undefined } : figure;
+}
+
+/** The events of one file. `onEvent` is told of each result, in the file's order. */
 export class RichInput implements AnalysisInput {
   readonly pipeline = 'rich';
   readonly format: RichFormat;
@@ -77,7 +84,10 @@ export class RichInput implements AnalysisInput {
       }
       onProgress?.(tally.events / file.events.length);
     };
-    const pipeline = { ...richPipeline(setup), ...richMonitoring(setup) };
+    const monitoring = richMonitoring(setup);
+    const figures = (histograms: HistogramSet): RunFigure[] =>
+      monitoring.figures(histograms, null).map((figure) => (file.format === 'mgp' ? figure : withoutLevel0(figure)));
+    const pipeline = { ...richPipeline(setup), ...monitoring, figures };
     const closingNotes = (histograms: HistogramSet): string[] => resultNotes(tally.summary(histograms), setup.settings);
     return {
       pipeline,

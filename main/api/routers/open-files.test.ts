@@ -39,7 +39,7 @@ test('a RICH file is analysed with the settings typed, and exports its rings', a
   const paths = [saved(ringsCsv([120, 150, 180]))];
   const analysis = await open({ paths, changes: [{ path: 'max_radius', value: '25cm' }] });
   expect(analysis.snapshot).toMatchObject({ pipeline: 'rich', phase: 'complete', summary: null, alarms: [] });
-  expect(figuresOf(analysis).events).toBe(3);
+  expect(figuresOf(analysis)).toMatchObject({ events: 3, rings_per_event: 1, 'condition.muv3': null });
   expect(await api.analysis.settings.query({ id: 1 })).toContainEqual(
     expect.objectContaining({ path: 'max_radius', value: 250 }),
   );

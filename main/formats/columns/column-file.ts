@@ -1,5 +1,5 @@
 import type { Dataset, File, Group } from 'h5wasm/node';
-import { loadHdf5 } from './hdf5-table.js';
+import { loadHdf5 } from '../hdf5/hdf5-table.js';
 
 const ARRAYS = { '<B': Uint8Array, '<H': Uint16Array, '<f': Float32Array, '<d': Float64Array };
 export const SLICE_ROWS = 2 ** 16;

@@ -3,7 +3,7 @@ import type { Geometry } from '../../../common/geometry/geometry.js';
 import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { MIMOSA26 } from '../mimosa26.js';
 import { planesOfKind } from '../sensor-planes.js';
-import type { Hdf5Table } from '../columns/hdf5-table.js';
+import type { Hdf5Table } from '../hdf5/hdf5-table.js';
 import { FEI4, MIMOSA_PLANES, RawStream } from './raw-stream.js';
 
 const MAX_FAULT_KINDS = 8;

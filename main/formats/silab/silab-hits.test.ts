@@ -9,7 +9,7 @@ import { packageRoot } from '../../runtime/paths.js';
 import { sampleData } from '../../test-data.fixture.js';
 import { readGeometry } from '../corryvreckan/geometry.js';
 import { readHits, scratchFiles } from '../hit-files.fixture.js';
-import { Hdf5Table, loadHdf5 } from '../columns/hdf5-table.js';
+import { Hdf5Table, loadHdf5 } from '../hdf5/hdf5-table.js';
 
 function desy(context: TestContext) {
   const paths = [0, 1, 2, 3].map((plane) => sampleData(context, 'fei4-desy', `TestBeamData_FEI4_DUT${plane}_small.h5`));

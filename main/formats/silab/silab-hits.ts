@@ -2,7 +2,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { checkOneFilePerPlane, type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { readHitTable, readRawData } from '../pymosa/pymosa-hits.js';
-import { Hdf5Table, isHdf5, loadHdf5 } from '../columns/hdf5-table.js';
+import { Hdf5Table, isHdf5, loadHdf5 } from '../hdf5/hdf5-table.js';
 
 interface EventRange {
   first: number;

@@ -2,7 +2,7 @@ import { expect, test, type TestContext } from 'vitest';
 import { telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
 import { readGeometry } from '../../formats/corryvreckan/geometry.js';
 import { openHitFiles } from '../../formats/open-hit-files.js';
-import { Hdf5Table, loadHdf5 } from '../../formats/columns/hdf5-table.js';
+import { Hdf5Table, loadHdf5 } from '../../formats/hdf5/hdf5-table.js';
 import { sampleData } from '../../test-data.fixture.js';
 import { buildBatches, clusterBatches } from './alignment/sample.js';
 import { TelescopeModel } from './model.js';

@@ -1,6 +1,6 @@
 import { type AdcEvent, encodeAdcPacket } from '../../pipelines/channel-events/packets.js';
 import { Random } from '../random.js';
-import { eventLinkFeed, type FeedFactory } from '../sources/feed.js';
+import { eventLinkFeed, type FeedFactory } from '../feed.js';
 
 const PACKET_EVENTS = 64;
 

@@ -12,7 +12,7 @@ import {
 } from '../../formats/na62/mgp.js';
 import { channelMapOf } from '../../pipelines/rich/definition.js';
 import { Random } from '../random.js';
-import type { FeedFactory, Frame } from '../sources/feed.js';
+import type { FeedFactory, Frame } from '../feed.js';
 import { DECAY_NAMES, type DecayName, DECAYS } from './decays.js';
 import { type GeneratedEvent, KaonGenerator } from './generator.js';
 

@@ -12,7 +12,7 @@ import { FaultyLink } from '../emulators/faulty-link.js';
 import { beamTimeNs } from '../spills.js';
 import { simulationOf } from '../pipeline-simulation.js';
 import { Random } from '../random.js';
-import type { Feed } from './feed.js';
+import type { Feed } from '../feed.js';
 
 const TURN_MS = 5;
 /** A sender that falls further behind leaves frames out, as a computer that is too slow would never catch up. */

@@ -3,7 +3,7 @@ import { hitCountOf, PIXEL_PACKET, STRIP_PACKET } from '../../formats/velo/packe
 import type { LivePipeline } from '../../pipelines/live-pipeline.js';
 import { livePipeline } from '../../pipelines/live-pipelines.js';
 import { veloEventCount, veloEventId, veloPacket, veloResult } from '../../pipelines/velo/results.js';
-import { eventLinkFeed, type FeedFactory } from '../sources/feed.js';
+import { eventLinkFeed, type FeedFactory } from '../feed.js';
 import { simulateVeloEvent, type VeloSimulation, veloSimulationSchema } from './simulation.js';
 import { withValidation } from './with-validation.js';
 

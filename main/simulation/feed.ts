@@ -1,5 +1,5 @@
-import type { Setup } from '../../../common/setup/setup.js';
-import { EventLinkWriter } from '../../formats/event-link.js';
+import type { Setup } from '../../common/setup/setup.js';
+import { EventLinkWriter } from '../formats/event-link.js';
 
 /** The events of one packet period. Every source gets the same frames. */
 export interface Frame {

@@ -4,12 +4,12 @@ import { useQuery } from '@tanstack/react-query';
 import { Folder, FolderUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ChooseFilesOptions } from '../../common/api/shell-bridge.js';
-import { Notice } from '../components/notice.js';
+import { Notice } from './notice.js';
 import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { token } from '../engine/token.js';
 import { formatCount, formatDateTime, formatQuantity } from '../format.js';
-import './dialogs.css';
+import '../analyses/dialogs.css';
 
 /** Into one new folder, so that a geometry finds the masks that come with it. Returns their paths. */
 async function upload(files: File[]): Promise<string[]> {

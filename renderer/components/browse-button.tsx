@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import type { ChooseFilesOptions, ShellBridge } from '../../common/api/shell-bridge.js';
-import { FileDialog } from '../analyses/file-dialog.js';
+import { FileDialog } from './file-dialog.js';
 
 declare global {
   interface Window {
