@@ -6,6 +6,7 @@ export default defineConfig({
   globalSetup: './e2e/build.ts',
   // Each test runs an engine with its own threads, and waits for it half of the time.
   workers: 2,
+  fullyParallel: true,
   forbidOnly: true,
   reporter: 'list',
   timeout: 300_000,
@@ -13,6 +14,8 @@ export default defineConfig({
   use: {
     viewport: { width: 1366, height: 768 },
     actionTimeout: 60_000,
+    // Menus and dialogs open at once, and no frames are drawn for their transitions.
+    contextOptions: { reducedMotion: 'reduce' },
     screenshot: 'only-on-failure',
     launchOptions: {
       executablePath: findChromium(),
@@ -23,6 +26,9 @@ export default defineConfig({
         '--disable-background-networking',
         '--disable-component-update',
         '--disable-sync',
+        // Each page lives for seconds, too short for a software GPU or the last compiler tier to pay.
+        '--disable-gpu',
+        '--js-flags=--no-turbofan --no-maglev',
       ],
     },
   },

@@ -6,7 +6,8 @@ import { preloadInChildren } from './test-setup.js';
 ensureDependencies();
 preloadInChildren();
 
-const lint = step('lint:cached', { isQuiet: true });
+const lint = step('lint:code', { words: ['--cache'], isQuiet: true });
+await step('lint:format', { words: ['--cache'] });
 for (const script of ['types', 'layers']) await step(script);
 await unitTests('--mode=quick');
 await lint;

@@ -22,12 +22,12 @@ if (!ensurePyvisa()) console.error('PyVISA is absent (Debian: python3-pyvisa-py)
 
 preloadInChildren();
 await step('build');
-
-// These need only the processor, and fill the time that tests spend waiting.
-const staticChecks = (async () => {
-  for (const script of ['lint', 'types', 'layers']) await step(script, { isQuiet: true });
-})();
 await unitTests();
+
+// These need only the processor, and fill the time that the browser tests spend waiting.
+const staticChecks = (async () => {
+  for (const script of ['lint:code', 'lint:format', 'types', 'layers']) await step(script, { isQuiet: true });
+})();
 await browserTests();
 await staticChecks;
 sumUp();

@@ -1,10 +1,5 @@
 import { z } from 'zod';
-import {
-  alarmSettingsSchema,
-  recordingSettingsSchema,
-  runSettingsSchema,
-  type Setup,
-} from '../../common/setup/setup.js';
+import { alarmSettingsSchema, recordingSettingsSchema, runSettingsSchema } from '../../common/setup/setup.js';
 import { simulationSchema } from '../../common/setup/simulation.js';
 import { triggerSettingsSchema } from '../../common/trigger/trigger.js';
 import { flagged } from '../formats/toml/fields.js';

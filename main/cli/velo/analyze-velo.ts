@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { z } from 'zod';
-import { analysisRequestSchema } from '../../../common/review/analysis.js';
+import type { analysisRequestSchema } from '../../../common/review/analysis.js';
 import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import { InputError } from '../../../common/text/errors.js';
 import {

@@ -5,7 +5,7 @@ import { FAULT_TEXTS } from '../../../common/setup/simulation.js';
 import { packageRoot } from '../../runtime/paths.js';
 
 const read = (...parts) => readFileSync(join(packageRoot, ...parts), 'utf8');
-const rowsOf = (page) => Array.from(read('docs', page).matchAll(/^\| `([a-z-]+)`/gm), ([, name]) => name);
+const rowsOf = (page) => Array.from(read('docs', page).matchAll(/^\| `([a-z-]+)` +\|/gm), ([, name]) => name);
 
 test('the manual explains every alarm that the engine can raise', () => {
   const sources = readdirSync(join(packageRoot, 'main'), { recursive: true }).filter((file) =>

@@ -1,4 +1,3 @@
-import { count } from '../../../common/parameters/parameters.js';
 import { InputError } from '../../../common/text/errors.js';
 import { decisionFigures } from '../channel-events/decisions.js';
 import { overEventLink } from '../event-link-builder.js';
