@@ -20,7 +20,7 @@ import { ExpertLock } from './editing/expert-lock.js';
 import { Masks } from './editing/masks.js';
 import { type Announce, Monitor } from './monitor.js';
 import { Preflight } from './preflight.js';
-import { Rig } from './procedures/rig.js';
+import { Sequencer } from './procedures/sequencer.js';
 import { RawInventory } from './raw-inventory.js';
 import { RunControl } from './run-control.js';
 import { RunTaker } from './run-taker.js';
@@ -104,16 +104,16 @@ export class Daq {
     catalogue.recover();
 
     const expertLock = new ExpertLock(database, announce);
-    // Before the rig is made, which adds its own guard to this one.
+    // Before the sequencer is made, which adds its own guard to this one.
     setups.guard = expertLock.guard;
-    const rig = new Rig(parts);
+    const sequencer = new Sequencer(parts);
     const masks = new Masks(database, setups, runs);
-    const context = { rig, setupStore, announce };
+    const context = { sequencer, setupStore, announce };
     this.scans = new Scans({ ...context, vitals: () => monitor.snapshot.vitals, store: new ScanStore(database) });
     this.tunings = new Tunings({ ...context, kinds: detectorOptions.kinds, store: new TuningStore(database) }, masks);
 
     const isMonitoring = (): boolean => this.timers.length > 0;
-    const operation = new Operation({ ...parts, lock, rig, monitor, writes, announce, look, isMonitoring });
+    const operation = new Operation({ ...parts, lock, sequencer, monitor, writes, announce, look, isMonitoring });
     const versions = new SetupVersions(setupStore, setups);
     const drafts = new Drafts(new DraftStore(database), setupStore, setups, folder.root);
     const plots = new ClearedPlots(runs);

@@ -9,7 +9,7 @@ import { useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { token } from '../engine/token.js';
 import { formatCount, formatDateTime, formatQuantity } from '../format.js';
-import '../analyses/dialogs.css';
+import './dialogs.css';
 
 /** Into one new folder, so that a geometry finds the masks that come with it. Returns their paths. */
 async function upload(files: File[]): Promise<string[]> {

@@ -10,14 +10,14 @@ import { definitionOf } from '../../pipelines/definitions.js';
 import type { PlaneMeasurement } from '../../pipelines/plane-results.js';
 import { findParameters } from '../../setup/parameters.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
-import type { Rig } from '../procedures/rig.js';
+import type { Sequencer } from '../procedures/sequencer.js';
 import { withChanges } from '../setup-control.js';
 import { performanceOf } from './performance.js';
 
 const NOT_MEASURED: PlaneMeasurement = { efficiency: null, noise: null, cuts: null, doubt: null, hasSeenBeam: false };
 
 export interface PointContext {
-  rig: Rig;
+  sequencer: Sequencer;
   vitals: () => Pick<Vitals, 'beam' | 'beamShare'>;
 }
 
@@ -43,21 +43,21 @@ export class PointTaker {
 
   /** With `consent`, supplies that are off are switched on. */
   async take(consent: PowerConsent | null, signal: AbortSignal): Promise<PointResult> {
-    const { rig } = this.context;
+    const { sequencer } = this.context;
     const { id, axes, points, request, plane } = this.scan;
     const changes = changesAt(axes, points[this.index].values);
-    await rig.revise((setup) => withChanges(setup, changes), `scan ${id}`);
+    await sequencer.revise((setup) => withChanges(setup, changes), `scan ${id}`);
     this.phase = consent ? 'powering-up' : 'verifying';
-    await rig.power.configure(consent, signal);
-    if (consent) await rig.power.powerUp(consent, signal);
+    await sequencer.power.configure(consent, signal);
+    if (consent) await sequencer.power.powerUp(consent, signal);
     this.phase = 'verifying';
-    await rig.untilReady(signal);
+    await sequencer.untilReady(signal);
     this.phase = 'settling';
     await sleep(1000 * request.settleS, undefined, { signal });
-    const measured = geometryOf(rig.setup).planes.find(({ name }) => name === plane);
+    const measured = geometryOf(sequencer.setup).planes.find(({ name }) => name === plane);
     this.pixels = measured ? measured.columns * measured.rows - measured.maskedPixels.length : 0;
 
-    const record = await rig.takeRun(signal, (run) => this.collect(run, signal));
+    const record = await sequencer.takeRun(signal, (run) => this.collect(run, signal));
     signal.throwIfAborted();
     const result = this.resultOf(record.acquisition!);
     // A sample's efficiency is as good as its interval says.
@@ -72,14 +72,14 @@ export class PointTaker {
   }
 
   private async collect(run: number, signal: AbortSignal): Promise<void> {
-    const { rig } = this.context;
+    const { sequencer } = this.context;
     this.run = run;
     this.readBacks = this.scan.axes.map(({ path }) => this.readBack(path));
     // Time in which the beam's state is not known yet counts once it turns out to be on.
     let undecidedS = 0;
     for (let lastMs = performance.now(); this.progress < 1;) {
-      await rig.watchRun(signal);
-      const status = rig.parts.runs.status!;
+      await sequencer.watchRun(signal);
+      const status = sequencer.parts.runs.status!;
       const nowMs = performance.now();
       undecidedS += (nowMs - lastMs) / 1000;
       lastMs = nowMs;
@@ -99,9 +99,9 @@ export class PointTaker {
   }
 
   private beam(status: AcquisitionStatus): ReturnType<PointContext['vitals']> {
-    const { rig, vitals } = this.context;
+    const { sequencer, vitals } = this.context;
     const { request, plane } = this.scan;
-    if (!request.waitsForBeam || plane === null || rig.setup.simulation?.beamRateHz === 0) return { beam: 'on' };
+    if (!request.waitsForBeam || plane === null || sequencer.setup.simulation?.beamRateHz === 0) return { beam: 'on' };
     const isFirstSeen = this.beamS === 0 && this.measurePlane(status).hasSeenBeam;
     return isFirstSeen ? { beam: 'on' } : vitals();
   }
@@ -120,20 +120,28 @@ export class PointTaker {
   }
 
   private readBack(path: string): PointResult['readBacks'][number] {
-    const { rig } = this.context;
-    const parameters = findParameters(rig.setup, path);
+    const { sequencer } = this.context;
+    const parameters = findParameters(sequencer.setup, path);
     const parameter = parameters.find((one) => one.path.startsWith(`${this.scan.plane}.`)) ?? parameters[0];
-    const held = rig.parts.detector.statuses.flatMap(({ values }) => values).find((one) => one.path === parameter.path);
+    const held = sequencer.parts.detector.statuses
+      .flatMap(({ values }) => values)
+      .find((one) => one.path === parameter.path);
     return held ? held.readBack : parameter.value;
   }
 
   private measurePlane(status: AcquisitionStatus): PlaneMeasurement {
-    const { rig } = this.context;
-    const { setup } = rig;
+    const { sequencer } = this.context;
+    const { setup } = sequencer;
     const { plane } = this.scan;
     const { planeResults } = definitionOf(setup.pipeline.kind);
     if (plane === null || !planeResults) return NOT_MEASURED;
-    return planeResults.measure({ setup, plane, pixels: this.pixels, status, histograms: rig.parts.runs.histograms });
+    return planeResults.measure({
+      setup,
+      plane,
+      pixels: this.pixels,
+      status,
+      histograms: sequencer.parts.runs.histograms,
+    });
   }
 
   private resultOf(status: AcquisitionStatus): PointResult {

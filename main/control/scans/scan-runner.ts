@@ -5,7 +5,7 @@ import type { ScanStore } from '../../campaign/store/scan-store.js';
 import type { SetupStore } from '../../campaign/store/setup-store.js';
 import type { Announce } from '../monitor.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
-import type { RunningProcedure } from '../procedures/rig.js';
+import type { RunningProcedure } from '../procedures/sequencer.js';
 import { identifiesDetector, otherDetector } from '../procedures/same-detector.js';
 import { changesBy, keptText, undo } from '../procedures/undo.js';
 import { changedConditions, referenceOf, whyNotWith } from './conditions.js';
@@ -106,14 +106,14 @@ export class ScanRunner implements RunningProcedure {
 
   private begin(): void {
     const { scan } = this;
-    const { rig, store, setupStore } = this.context;
+    const { sequencer, store, setupStore } = this.context;
     if (this.outcome) return;
-    const refusal = whyNotWith(rig.setup, scan, referenceOf(scan, setupStore, rig.parts.catalogue));
+    const refusal = whyNotWith(sequencer.setup, scan, referenceOf(scan, setupStore, sequencer.parts.catalogue));
     if (refusal) throw new Error(refusal);
-    this.paths = variedPaths(rig.setup, scan.axes);
+    this.paths = variedPaths(sequencer.setup, scan.axes);
     // Stored before any setting that it moves, so that those come back after a crash too.
     Object.assign(scan, { status: 'running', problem: null });
-    scan.restoresTo ??= rig.parts.setups.current.version;
+    scan.restoresTo ??= sequencer.parts.setups.current.version;
     store.save(scan);
   }
 
@@ -141,8 +141,8 @@ export class ScanRunner implements RunningProcedure {
 
   private withConditions(result: PointResult): PointResult {
     const { scan } = this;
-    const { rig, setupStore } = this.context;
-    const { catalogue } = rig.parts;
+    const { sequencer, setupStore } = this.context;
+    const { catalogue } = sequencer.parts;
     const { setupVersion } = catalogue.get(result.run);
     if (!scan.points.some((point) => point.result)) scan.referenceVersion = setupVersion;
     const reference = referenceOf(scan, setupStore, catalogue)!;
@@ -156,32 +156,32 @@ export class ScanRunner implements RunningProcedure {
 
   /** A setup that has been renamed is still the scan's. One that was opened under another name is not. */
   private otherSetupThan({ name }: Setup): string | null {
-    const { rig, setupStore } = this.context;
+    const { sequencer, setupStore } = this.context;
     const newestFirst = setupStore.list(this.scan.restoresTo!);
     const since = newestFirst.slice(
       0,
       newestFirst.findIndex((version) => version.name === name),
     );
     const wasOpened = since.some(({ note }) => /^(opened|reverted to) /.test(note));
-    return wasOpened ? `the scan is of the setup ${name}, and ${rig.setup.name} has been opened since` : null;
+    return wasOpened ? `the scan is of the setup ${name}, and ${sequencer.setup.name} has been opened since` : null;
   }
 
   /** Returns what the user should know of it. */
   private async restore(): Promise<string | null> {
     const { scan } = this;
-    const { rig, setupStore } = this.context;
+    const { sequencer, setupStore } = this.context;
     const author = `scan ${scan.id}`;
     const changes = scan.restoresTo === null ? [] : changesBy(setupStore, author, scan.restoresTo);
     let kept: string[] = [];
     if (changes.length > 0) {
-      const difference = otherDetector(changes[0].after, rig.setup) ?? this.otherSetupThan(changes[0].after);
+      const difference = otherDetector(changes[0].after, sequencer.setup) ?? this.otherSetupThan(changes[0].after);
       if (difference) throw new Error(difference);
-      await rig.revise((setup) => {
+      await sequencer.revise((setup) => {
         const undone = undo(setup, changes);
         kept = undone.kept;
         return undone.setup;
       }, author);
-      await rig.untilStill(this.closing.signal);
+      await sequencer.untilStill(this.closing.signal);
     }
     scan.restoresTo = null;
     return kept.length > 0 ? keptText(kept) : null;

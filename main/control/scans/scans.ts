@@ -69,14 +69,14 @@ export class Scans {
 
   /** Starts it, or queues it behind the scans that are open. */
   async add(request: ScanRequest, author: string, powerUp = true): Promise<{ id: number }> {
-    const { rig, store, announce } = this.context;
-    const { setup, version } = rig.parts.setups.current;
+    const { sequencer, store, announce } = this.context;
+    const { setup, version } = sequencer.parts.setups.current;
     const draft = planScan(setup, request, author);
     // Consent dates from the request, but nobody should be asked for it on behalf of a scan that is then refused.
     const given = powerUp ? await this.consentFor(undefined, 'no scan can start', true) : null;
-    await checkPoints(setup, draft.axes, draft.points, rig.guard);
+    await checkPoints(setup, draft.axes, draft.points, sequencer.guard);
     const consent = powerUp ? given : await this.consentFor(undefined, 'no scan can start', false);
-    if (this.open.length === 0) rig.refuseUnlessFree('no scan can start');
+    if (this.open.length === 0) sequencer.refuseUnlessFree('no scan can start');
     const scan = store.add({ ...draft, referenceVersion: version });
     this.open.push(scan);
     announce('info', author, `Added scan ${scan.id}, ${scan.title}, of ${scan.points.length} points`);
@@ -113,9 +113,9 @@ export class Scans {
   /** Keeps the points taken, and restores the settings. The next scan of the queue follows. */
   async abort(id: number, by: string): Promise<void> {
     const scan = this.find(id);
-    const { rig, store, announce } = this.context;
+    const { sequencer, store, announce } = this.context;
     if (hasEnded(scan.status)) throw new Refusal('wrong-state', `Scan ${id} has ended already.`);
-    if (isHeld(scan.status)) rig.refuseUnlessFree('the settings cannot be restored');
+    if (isHeld(scan.status)) sequencer.refuseUnlessFree('the settings cannot be restored');
     announce('info', by, `Aborted scan ${id}`);
     if (scan.status === 'queued') {
       this.open.splice(this.open.indexOf(scan), 1);
@@ -159,30 +159,31 @@ export class Scans {
 
   /** The changes that make a point the working point. A simulation, or another sensor, says nothing about this one. */
   changesOf(id: number, index: number): ParameterChange[] {
-    const { rig, setupStore } = this.context;
+    const { sequencer, setupStore } = this.context;
     const scan = this.find(id);
     const refuse = (why: string): never => {
       throw new Refusal('wrong-state', `Nothing was changed. ${why}`);
     };
     if (index >= scan.points.length) throw new Refusal('not-found', `Scan ${id} has no point ${index + 1}.`);
-    if (rig.setup.name !== scan.setupName) refuse(`Scan ${id} is for the setup ${scan.setupName}. Open that first.`);
-    if (scan.mode === 'SIMULATION' && modeOf(rig.setup) === 'LIVE') {
+    if (sequencer.setup.name !== scan.setupName)
+      refuse(`Scan ${id} is for the setup ${scan.setupName}. Open that first.`);
+    if (scan.mode === 'SIMULATION' && modeOf(sequencer.setup) === 'LIVE') {
       refuse(`Scan ${id} was simulated, and the open setup is LIVE. Scan the real detector.`);
     }
-    const reference = referenceOf(scan, setupStore, rig.parts.catalogue);
-    const difference = reference && otherSensor(reference, rig.setup);
+    const reference = referenceOf(scan, setupStore, sequencer.parts.catalogue);
+    const difference = reference && otherSensor(reference, sequencer.setup);
     if (difference) refuse(`In scan ${id}, ${difference}. Scan this sensor itself.`);
     return changesAt(scan.axes, scan.points[index].values);
   }
 
   /** In a sentence, how the open setup differs from that of the last point taken; null if in nothing that matters. */
   changesSince(id: number): string | null {
-    const { rig, setupStore } = this.context;
+    const { sequencer, setupStore } = this.context;
     const scan = this.find(id);
     const run = Math.max(0, ...scan.points.map(({ result }) => result?.run ?? 0));
-    if (run === 0 || rig.setup.name !== scan.setupName) return null;
-    const then = setupStore.get(rig.parts.catalogue.get(run).setupVersion)!.setup;
-    const [was, is] = [changedConditions(then, scan, rig.setup), changedConditions(rig.setup, scan, then)];
+    if (run === 0 || sequencer.setup.name !== scan.setupName) return null;
+    const then = setupStore.get(sequencer.parts.catalogue.get(run).setupVersion)!.setup;
+    const [was, is] = [changedConditions(then, scan, sequencer.setup), changedConditions(sequencer.setup, scan, then)];
     return is.length === 0
       ? null
       : `The last point was taken with ${was.join(', ')}. The setup now has ${is.join(', ')}.`;
@@ -190,13 +191,13 @@ export class Scans {
 
   /** For an engine that stays: goes on with the scan that its predecessor died in, if the real supplies are still on. */
   resumeAfterCrash(): void {
-    const { rig, announce } = this.context;
+    const { sequencer, announce } = this.context;
     const scan = this.open.find(({ status }) => status === 'interrupted');
-    if (!scan || rig.procedure) return;
-    const lastRunMs = rig.parts.catalogue.list().at(0)?.endedAtMs ?? 0;
+    if (!scan || sequencer.procedure) return;
+    const lastRunMs = sequencer.parts.catalogue.list().at(0)?.endedAtMs ?? 0;
     if (Date.now() - Math.max(scan.changedAtMs, lastRunMs) > RESUME_WITHIN_MS) return;
     announce('info', 'engine', `Resumed scan ${scan.id} after the crash`);
-    this.start(new ScanRunner(this.context, scan), rig.power.ofOwnEmulators());
+    this.start(new ScanRunner(this.context, scan), sequencer.power.ofOwnEmulators());
   }
 
   /** Pauses the running scan, and so moves no setting. */
@@ -226,10 +227,10 @@ export class Scans {
     what: string,
     powerUp: boolean | undefined,
   ): Promise<PowerConsent | null> {
-    const { rig } = this.context;
+    const { sequencer } = this.context;
     if (this.open.length > 0 && !(scan && isHeld(scan.status))) return null;
-    rig.refuseUnlessFree(what);
-    return rig.power.consentTo(what, powerUp);
+    sequencer.refuseUnlessFree(what);
+    return sequencer.power.consentTo(what, powerUp);
   }
 
   private queueAgain(scan: Scan, consent: PowerConsent | null): void {
@@ -240,15 +241,15 @@ export class Scans {
 
   private refuseUnlessCanGoOn(scan: Scan, due: ScanPoint[], what: string): void {
     const { status, axes } = scan;
-    const { rig, setupStore } = this.context;
-    const refusal = whyNotWith(rig.setup, scan, referenceOf(scan, setupStore, rig.parts.catalogue));
+    const { sequencer, setupStore } = this.context;
+    const refusal = whyNotWith(sequencer.setup, scan, referenceOf(scan, setupStore, sequencer.parts.catalogue));
     if (refusal) throw new Refusal('wrong-state', refusal);
-    if (isHeld(status) || this.open.length === 0) rig.refuseUnlessFree(what);
+    if (isHeld(status) || this.open.length === 0) sequencer.refuseUnlessFree(what);
     if (!hasEnded(status)) return;
     // Taking up a scan that has ended is a new request, so the expert lock applies. Each value is tried once.
     for (const [at, axis] of axes.entries()) {
       for (const value of new Set(due.map(({ values }) => values[at]))) {
-        rig.guard(rig.setup, withChanges(rig.setup, changesAt([axis], [value])));
+        sequencer.guard(sequencer.setup, withChanges(sequencer.setup, changesAt([axis], [value])));
       }
     }
   }
@@ -267,10 +268,10 @@ export class Scans {
   }
 
   private start(runner: ScanRunner, consent: PowerConsent | null): void {
-    const { rig } = this.context;
-    rig.procedure = runner;
+    const { sequencer } = this.context;
+    sequencer.procedure = runner;
     const ended = runner.run(consent).then(() => {
-      rig.procedure = this.active = null;
+      sequencer.procedure = this.active = null;
       if (hasEnded(runner.scan.status)) this.open.splice(this.open.indexOf(runner.scan), 1);
       this.advance(null);
     });

@@ -6,7 +6,7 @@ import type { SetupDifference } from '../../setup/parameters.js';
 import type { Client, ControlLock } from '../control-lock.js';
 import { type Detector, needsEmulators } from '../detector.js';
 import type { Announce, Monitor } from '../monitor.js';
-import type { Rig } from '../procedures/rig.js';
+import type { Sequencer } from '../procedures/sequencer.js';
 import type { RunControl } from '../run-control.js';
 import type { SetupControl } from '../setup-control.js';
 import { ALARMING_DELAY_MS, type OwnedDatabase } from '../storage-watch.js';
@@ -24,7 +24,7 @@ interface OperationParts {
   detector: Detector;
   setups: SetupControl;
   lock: ControlLock;
-  rig: Rig;
+  sequencer: Sequencer;
   monitor: Monitor;
   writes: OwnedDatabase['writes'];
   announce: Announce;
@@ -65,13 +65,13 @@ export class Operation {
     client: Client,
     { command, limits, force }: Forced<{ command: RunCommand; limits?: RunLimits }>,
   ): Promise<ControlSnapshot> {
-    const { control, rig, writes, monitor, announce } = this.parts;
+    const { control, sequencer, writes, monitor, announce } = this.parts;
     // First, so that a command which cannot be carried out takes control from nobody.
     control.check(command);
     const { label } = COMMANDS[command];
-    if (command !== 'stop' && command !== 'ramp-down') rig.refuseIfTaken(`"${label}" is not possible`);
+    if (command !== 'stop' && command !== 'ramp-down') sequencer.refuseIfTaken(`"${label}" is not possible`);
     this.takeControl(client, force);
-    rig.procedure?.giveWay(`${client.name} gave the command "${label}".`);
+    sequencer.procedure?.giveWay(`${client.name} gave the command "${label}".`);
     announce('info', client.name, label);
     await control.command(command, limits);
     await writes.caughtUp(command === 'ramp-down' ? RAMP_DOWN_WRITE_WAIT_MS : ALARMING_DELAY_MS);
@@ -82,8 +82,8 @@ export class Operation {
     client: Client,
     { setup, note, force }: Forced<{ setup: Setup; note?: string }>,
   ): Promise<ControlSnapshot['setup']> {
-    const { rig, setups, detector, isMonitoring } = this.parts;
-    rig.refuseIfTaken('no setup can be opened');
+    const { sequencer, setups, detector, isMonitoring } = this.parts;
+    sequencer.refuseIfTaken('no setup can be opened');
     this.takeControl(client, force);
     const { name, version } = await setups.load(setup, client.name, note);
     if (isMonitoring() && !needsEmulators(setup)) await detector.connect(setup);

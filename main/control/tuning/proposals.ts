@@ -45,11 +45,11 @@ export class Proposals {
 
   async accept(tuning: Tuning, by: string, { maxRateHz, mask = 'chip' }: MaskChoice): Promise<void> {
     const { id, request, result, status, plane } = tuning;
-    const { rig, store } = this.context;
-    const { setups } = rig.parts;
+    const { sequencer, store } = this.context;
+    const { setups } = sequencer.parts;
     if (tuning.accepted) throw new Refusal('wrong-state', `${tuning.accepted.by} has accepted tuning ${id} already.`);
     this.refuseOtherSensor(tuning);
-    if (tuning.mode === 'SIMULATION' && modeOf(rig.setup) === 'LIVE') {
+    if (tuning.mode === 'SIMULATION' && modeOf(sequencer.setup) === 'LIVE') {
       throw new Refusal('wrong-state', `Tuning ${id} was simulated, and the open setup is LIVE. Tune the real sensor.`);
     }
     const accepted: TuningAcceptance = {
@@ -107,7 +107,7 @@ export class Proposals {
 
   /** What a later tuning has set stays until that is rolled back, which then goes back to before both. */
   private async takeOut({ id, setupName }: Tuning, accepted: TuningAcceptance, by: string): Promise<string | null> {
-    const { rig, store } = this.context;
+    const { sequencer, store } = this.context;
     const later = store
       .list()
       .flatMap((other) =>
@@ -129,7 +129,7 @@ export class Proposals {
       kept = undone.kept;
       return undone.setup;
     };
-    await rig.parts.setups.revise(revision, by, `rolled back tuning ${id}`);
+    await sequencer.parts.setups.revise(revision, by, `rolled back tuning ${id}`);
 
     const notes = kept.length > 0 ? [keptText(kept)] : [];
     const heirs = accepted.paths.flatMap((path) => later.find((other) => other.accepted.paths.includes(path)) ?? []);
@@ -149,7 +149,7 @@ export class Proposals {
   }
 
   private refuseOtherSensor({ id, setupName, plane, serial }: Tuning): void {
-    const { name, planes } = this.context.rig.setup;
+    const { name, planes } = this.context.sequencer.setup;
     if (name !== setupName)
       throw new Refusal('wrong-state', `Tuning ${id} is of the setup ${setupName}. Open that first.`);
     const mounted = planes.find(({ geometry }) => geometry.name === plane)?.serial;

@@ -10,7 +10,7 @@ import { diffSetups, withParameter, withTrims } from '../../setup/parameters.js'
 import { planeNamed } from '../../setup/plane-named.js';
 import { needsEmulators } from '../detector.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
-import type { Rig } from '../procedures/rig.js';
+import type { Sequencer } from '../procedures/sequencer.js';
 import { withChanges } from '../setup-control.js';
 
 /** Carries out what a device's tuning asks of run control. */
@@ -23,7 +23,7 @@ export class Session implements TuningSession {
   private span = { from: 0, to: 1 };
 
   constructor(
-    private readonly rig: Rig,
+    private readonly sequencer: Sequencer,
     private readonly tuning: Tuning,
     readonly signal: AbortSignal,
     /** Without it, the supplies must be on already. */
@@ -31,7 +31,7 @@ export class Session implements TuningSession {
   ) {}
 
   get setup(): Setup {
-    return this.rig.setup;
+    return this.sequencer.setup;
   }
 
   get plane(): PlaneSetup {
@@ -40,11 +40,11 @@ export class Session implements TuningSession {
   }
 
   get statuses(): readonly DeviceStatus[] {
-    return this.rig.parts.detector.statuses;
+    return this.sequencer.parts.detector.statuses;
   }
 
   get chip(): Chip {
-    return this.rig.setup.chips[this.plane.chip];
+    return this.sequencer.setup.chips[this.plane.chip];
   }
 
   begin(step: string, to: number): void {
@@ -67,7 +67,7 @@ export class Session implements TuningSession {
   }
 
   async writeToDevices(changes: readonly ParameterChange[]): Promise<void> {
-    const { detector, transitions } = this.rig.parts;
+    const { detector, transitions } = this.sequencer.parts;
     this.phase = 'verifying';
     this.signal.throwIfAborted();
     await transitions.inTurn(() => detector.apply(withChanges(this.setup, changes)));
@@ -75,7 +75,7 @@ export class Session implements TuningSession {
 
   async prepareWithoutBeam(): Promise<void> {
     const emulated = { 'simulation.beam_rate': '0Hz', 'simulation.clock_start': 'default' };
-    const values = { 'recording.keep': 'everything', ...(needsEmulators(this.rig.setup) && emulated) };
+    const values = { 'recording.keep': 'everything', ...(needsEmulators(this.sequencer.setup) && emulated) };
     const changing = (setup: Setup, [path, value]: [string, string]): Setup => {
       const changed = withParameter(setup, path, value);
       // A default that was merely written out would stay in the text.
@@ -85,39 +85,39 @@ export class Session implements TuningSession {
   }
 
   configure(): Promise<void> {
-    return this.rig.power.configure(this.consent, this.signal);
+    return this.sequencer.power.configure(this.consent, this.signal);
   }
 
   async powerUp(): Promise<void> {
     this.phase = 'powering-up';
     await this.configure();
-    if (this.consent) await this.rig.power.powerUp(this.consent, this.signal);
+    if (this.consent) await this.sequencer.power.powerUp(this.consent, this.signal);
   }
 
   async settle(settleS: number): Promise<void> {
-    const { rig, signal } = this;
+    const { sequencer, signal } = this;
     this.phase = 'verifying';
-    await rig.untilStill(signal);
+    await sequencer.untilStill(signal);
     this.phase = 'settling';
     await sleep(1000 * settleS, undefined, { signal });
-    await rig.readBack(signal);
+    await sequencer.readBack(signal);
   }
 
   readonly use: TuningSession['use'] = async (driver, action, work) =>
-    (await this.rig.parts.detector.connect(this.setup)).use(driver, action, work);
+    (await this.sequencer.parts.detector.connect(this.setup)).use(driver, action, work);
 
   /** A lost packet would pass for pixels that did not fire. */
   async takeRun(collect: (run: TuningRun) => Promise<void>): Promise<TakenRun> {
-    const { rig, signal } = this;
-    const { runs, catalogue } = rig.parts;
+    const { sequencer, signal } = this;
+    const { runs, catalogue } = sequencer.parts;
     for (let mayRepeat = true; ; mayRepeat = false) {
       this.phase = 'verifying';
-      await rig.untilReady(signal);
-      const record = await rig.takeRun(signal, async (run) => {
+      await sequencer.untilReady(signal);
+      const record = await sequencer.takeRun(signal, async (run) => {
         this.tuning.runs.push(run);
         this.phase = 'collecting';
         await collect({
-          watch: () => rig.watchRun(signal),
+          watch: () => sequencer.watchRun(signal),
           noteSetting: (path, from, to) => runs.note({ kind: 'setting', path, from, to, by: this.author }),
         });
         this.phase = 'draining';
@@ -147,6 +147,6 @@ export class Session implements TuningSession {
   private async revise(revision: (setup: Setup) => Setup): Promise<void> {
     this.signal.throwIfAborted();
     this.phase = 'setting';
-    await this.rig.revise(revision, this.author);
+    await this.sequencer.revise(revision, this.author);
   }
 }

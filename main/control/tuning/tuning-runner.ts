@@ -7,7 +7,7 @@ import type { DeviceKind } from '../../devices/device.js';
 import type { DeviceTuning } from '../../devices/tuning.js';
 import type { Announce } from '../monitor.js';
 import type { PowerConsent } from '../procedures/power-guard.js';
-import type { Rig, RunningProcedure } from '../procedures/rig.js';
+import type { Sequencer, RunningProcedure } from '../procedures/sequencer.js';
 import { changesBy, undo } from '../procedures/undo.js';
 import { Session } from './session.js';
 
@@ -15,7 +15,7 @@ import { Session } from './session.js';
 const TELLING_PROGRESS = 0.1;
 
 export interface TuningContext {
-  rig: Rig;
+  sequencer: Sequencer;
   kinds: readonly DeviceKind[];
   store: TuningStore;
   setupStore: SetupStore;
@@ -38,7 +38,7 @@ export class TuningRunner implements RunningProcedure {
     consent: PowerConsent | null,
   ) {
     this.name = `Tuning ${tuning.id}`;
-    this.session = new Session(context.rig, tuning, this.stopping.signal, consent);
+    this.session = new Session(context.sequencer, tuning, this.stopping.signal, consent);
   }
 
   get progress(): ProcedureProgress {
@@ -92,15 +92,15 @@ export class TuningRunner implements RunningProcedure {
 
   private async restore(): Promise<void> {
     const { session, tuning } = this;
-    const { rig, setupStore } = this.context;
-    const { control } = rig.parts;
+    const { sequencer, setupStore } = this.context;
+    const { control } = sequencer.parts;
     session.phase = 'restoring';
-    await rig.untilResting();
+    await sequencer.untilResting();
     const { signal } = this.closing;
-    if (session.endsSwitchedOff && rig.state !== 'safe' && !signal.aborted) await control.command('ramp-down');
+    if (session.endsSwitchedOff && sequencer.state !== 'safe' && !signal.aborted) await control.command('ramp-down');
     const author = `tuning ${tuning.id}`;
     try {
-      await rig.revise((setup) => undo(setup, changesBy(setupStore, author, tuning.setupVersion)).setup, author);
+      await sequencer.revise((setup) => undo(setup, changesBy(setupStore, author, tuning.setupVersion)).setup, author);
     } finally {
       if (!signal.aborted) await this.restoreDrivers();
     }
@@ -108,10 +108,10 @@ export class TuningRunner implements RunningProcedure {
 
   /** Injections and the voltages of an IV curve are in the drivers alone, and go back even without the database. */
   private async restoreDrivers(): Promise<void> {
-    const { rig } = this.context;
-    const { detector, transitions } = rig.parts;
-    if (detector.isConfigured) await transitions.inTurn(() => detector.apply(rig.setup));
-    else await transitions.inTurn(() => detector.reconnect(rig.setup));
-    await rig.untilStill(this.closing.signal);
+    const { sequencer } = this.context;
+    const { detector, transitions } = sequencer.parts;
+    if (detector.isConfigured) await transitions.inTurn(() => detector.apply(sequencer.setup));
+    else await transitions.inTurn(() => detector.reconnect(sequencer.setup));
+    await sequencer.untilStill(this.closing.signal);
   }
 }

@@ -61,15 +61,15 @@ export class Tunings {
   }
 
   async start(request: TuningRequest, author: string, powerUp = true): Promise<{ id: number }> {
-    const { rig, kinds, store, announce } = this.context;
-    checkRequest(declaredTuning(kinds, rig.setup, request.kind), request, rig.setup, rig.guard);
-    rig.refuseUnlessFree('no tuning can start');
-    const consent = await rig.power.consentTo('no tuning can start', powerUp);
+    const { sequencer, kinds, store, announce } = this.context;
+    checkRequest(declaredTuning(kinds, sequencer.setup, request.kind), request, sequencer.setup, sequencer.guard);
+    sequencer.refuseUnlessFree('no tuning can start');
+    const consent = await sequencer.power.consentTo('no tuning can start', powerUp);
     // Again, since anything may have happened while the supplies were read.
-    const { setup, version } = rig.parts.setups.current;
+    const { setup, version } = sequencer.parts.setups.current;
     const declared = declaredTuning(kinds, setup, request.kind);
-    const plane = checkRequest(declared, request, setup, rig.guard);
-    rig.refuseUnlessFree('no tuning can start');
+    const plane = checkRequest(declared, request, setup, sequencer.guard);
+    sequencer.refuseUnlessFree('no tuning can start');
     const name = plane?.geometry.name ?? null;
     const header = store.add({
       ...{
@@ -82,8 +82,13 @@ export class Tunings {
       ...{ plane: name, serial: plane?.serial ?? null, startedAtMs: Date.now(), runs: [], accepted: null },
     });
     announce('info', author, `Started tuning ${header.id}, ${header.title}`);
-    const runner = (rig.procedure = new TuningRunner(this.context, { ...header, result: null }, declared, consent));
-    this.last = { runner, ended: runner.run().then(() => void (rig.procedure = null)) };
+    const runner = (sequencer.procedure = new TuningRunner(
+      this.context,
+      { ...header, result: null },
+      declared,
+      consent,
+    ));
+    this.last = { runner, ended: runner.run().then(() => void (sequencer.procedure = null)) };
     return { id: header.id };
   }
 

@@ -17,7 +17,7 @@ const POLL_MS = 20;
 
 export const pause = (signal?: AbortSignal): Promise<void> => sleep(POLL_MS, undefined, { signal });
 
-export interface RigParts {
+export interface SequencerParts {
   transitions: Transitions;
   control: RunControl;
   setups: SetupControl;
@@ -40,14 +40,14 @@ export interface RunningProcedure {
 }
 
 /** Run control in the steps that scans and tunings are made of, for one of them at a time. */
-export class Rig {
+export class Sequencer {
   procedure: RunningProcedure | null = null;
   /** Throws for a change that nobody may make, such as a locked one. */
   readonly guard: SetupControl['guard'];
   readonly power: PowerGuard;
   private ownRevision: Setup | undefined;
 
-  constructor(readonly parts: RigParts) {
+  constructor(readonly parts: SequencerParts) {
     this.power = new PowerGuard(parts);
     this.guard = parts.setups.guard;
     parts.setups.guard = (before, after) => {
