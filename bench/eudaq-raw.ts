@@ -18,7 +18,7 @@ const MEAN_CLUSTERS = 3;
 const TIMED_RUNS = 5;
 
 /** Events as a collector writes them for a TLU and six Mimosa26 planes, and the number of their pixels. */
-export function telescopeFile(): { bytes: Buffer; pixels: number } {
+function telescopeFile(): { bytes: Buffer; pixels: number } {
   const random = new Random(1);
   const below = (limit: number): number => Math.floor(limit * random.uniform());
   const cluster = (): number[] => {
@@ -40,7 +40,7 @@ export function telescopeFile(): { bytes: Buffer; pixels: number } {
 }
 
 /** Reads and decodes a file of six Mimosa26 planes. */
-export function decodeFile(path: string): { events: number; pixels: number } {
+function decodeFile(path: string): { events: number; pixels: number } {
   const planes = SENSORS.map((z) => {
     const { columns, rows } = MIMOSA26;
     return { name: `plane${z}`, columns, rows, pitchMm: [0.0184, 0.0184], positionMm: [0, 0, z] };

@@ -5,7 +5,7 @@ import { api } from './api.js';
 const NONE = [] as const;
 
 /** What the engine's pipelines declare. */
-export function usePipelineInfos(): readonly PipelineInfo[] {
+function usePipelineInfos(): readonly PipelineInfo[] {
   return (
     useQuery({ queryKey: ['pipelines'], queryFn: () => api.pipelines.list.query(), staleTime: Infinity }).data ?? NONE
   );

@@ -15,7 +15,7 @@ import { PowerGuard } from './power-guard.js';
 
 const POLL_MS = 20;
 
-export const pause = (signal?: AbortSignal): Promise<void> => sleep(POLL_MS, undefined, { signal });
+const pause = (signal?: AbortSignal): Promise<void> => sleep(POLL_MS, undefined, { signal });
 
 export interface SequencerParts {
   transitions: Transitions;

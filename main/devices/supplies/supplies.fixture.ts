@@ -26,7 +26,7 @@ export function setupWith(kind: string, settings: object): Setup {
   } as unknown as Setup;
 }
 
-export async function serve(emulator: ScpiServer): Promise<number> {
+async function serve(emulator: ScpiServer): Promise<number> {
   onTestFinished(() => emulator.close());
   return emulator.listen();
 }

@@ -6,7 +6,7 @@ import { TimeMatcher } from './time-matcher.js';
 
 const TLU_TYPE = nameHash(tluDecoder.description);
 /** Corrupt data can invent any number of them. */
-export const MAX_STREAMS = 64;
+const MAX_STREAMS = 64;
 
 /** Takes every event once, with the triggers that it belongs to: none, and no stream, if it cannot be built. */
 export type OnAssigned = (event: EudaqEvent, triggers: readonly number[], stream?: Stream) => void;

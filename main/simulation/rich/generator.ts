@@ -11,7 +11,7 @@ const DALITZ_PER_PHOTON = 0.0117 / 2;
 /** The thesis's acceptance asks this much more momentum than the Cherenkov threshold. */
 const THRESHOLD_MARGIN = 1.2;
 /** The thesis's "acceptance of the algorithm". */
-export const MIN_TRACK_HITS = 7;
+const MIN_TRACK_HITS = 7;
 
 export interface TrueTrack {
   species: Species;
@@ -155,6 +155,6 @@ function electronOf({ px, py, pz }: Particle, share: number, charge: number): Pa
   return { species: 'electron', charge, px: share * px, py: share * py, pz: share * pz };
 }
 
-export function isAccepted({ tracks }: GeneratedEvent): boolean {
+function isAccepted({ tracks }: GeneratedEvent): boolean {
   return tracks.every(({ isPrimary, channels }) => !isPrimary || channels.length >= MIN_TRACK_HITS);
 }

@@ -27,7 +27,7 @@ const SIGNAL_SHARE = 0.3;
 let lastPool: { key: string; events: GeneratedEvent[] } | undefined;
 
 /** The same for every board of a setup. */
-export function eventPool(setup: Setup): GeneratedEvent[] {
+function eventPool(setup: Setup): GeneratedEvent[] {
   const { seed, decays } = simulationSchema.parse(setup.simulation ?? {});
   const key = JSON.stringify([seed, decays, setup.pipeline.settings]);
   if (lastPool?.key === key) return lastPool.events;

@@ -4,8 +4,6 @@ import { misalign } from './misalign.js';
 import type { SensorResponse } from './sensor-response.js';
 import { TelescopeSimulation, type TelescopeSimulationOptions } from './telescope-simulation.js';
 
-export { measureResolutionMm };
-
 type DemoRun = Pick<TelescopeSimulationOptions, 'seed' | 'particles' | 'momentumGeV'>;
 
 export interface DemoTelescope {
