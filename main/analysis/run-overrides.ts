@@ -25,8 +25,13 @@ export function overridden(recorded: Setup, source: RunSource, aligned?: Geometr
   return {
     ...recorded,
     pipeline: { kind, settings },
-    // The geometry's masks hold those of the chips already, or replace them.
-    planes: recorded.planes.map((plane, at) => ({ ...plane, geometry: planes[at], chipMask: [] })),
+    planes: recorded.planes.map((plane, at) => ({
+      ...plane,
+      // Decoders find their planes by type.
+      geometry: { ...planes[at], type: plane.geometry.type },
+      // The geometry's masks hold those of the chips already, or replace them.
+      chipMask: [],
+    })),
     scatterers,
   };
 }
