@@ -1,6 +1,8 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { analysisRequestSchema } from '../../common/review/analysis.js';
-import { AnalysisJob } from './analysis-job.js';
+import { CpuBackend } from '../dataplane/backends/cpu-backend.js';
+import { AnalysisJob, AnalysisOutcome } from './analysis-job.js';
+import { Analysis } from './analysis.js';
 
 function start(source: object, more: object = {}): AnalysisJob {
   const request = { source: { kind: 'simulation', ...source }, backend: 'cpu', ...more };
@@ -32,4 +34,21 @@ test('aligning in mid-run clears the warning, and starts the histograms afresh',
   await expect.poll(() => job.snapshot.alarms, { timeout: 60_000 }).toMatchObject([{ code: 'not-aligned' }]);
   job.align('least-squares');
   expect(await job.finished).toMatchObject({ pass: 2, alarms: [], alignment: { status: 'converged' } });
+});
+
+test('an analysis whose last report fails still frees its back end, whose threads would keep it alive', async () => {
+  const request = analysisRequestSchema.parse({ source: { kind: 'simulation', particles: 10 }, backend: 'cpu' });
+  const dispose = vi.spyOn(CpuBackend.prototype, 'dispose');
+  onTestFinished(() => dispose.mockRestore());
+  const analysis = new Analysis(
+    { ...request, trigger: { ...request.trigger, workers: 0 } },
+    {
+      ...new AnalysisOutcome(request).listener,
+      snapshot({ phase }) {
+        if (phase === 'complete') throw new Error('no report');
+      },
+    },
+  );
+  await expect(analysis.run()).rejects.toThrow('no report');
+  expect(dispose).toHaveBeenCalledOnce();
 });

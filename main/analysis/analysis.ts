@@ -53,7 +53,7 @@ export class Analysis {
     this.wantedAlignment = request.align ? request.alignmentMethod : undefined;
   }
 
-  /** Never rejects. `opened` stands in for the request's source. */
+  /** A failure is reported as a phase. `opened` stands in for the request's source. */
   async run(opened?: AnalysisInput): Promise<void> {
     const { snapshot } = this;
     const { signal } = this.stopping;
@@ -70,9 +70,13 @@ export class Analysis {
       if (!signal.aborted) snapshot.error = { message: messageOf(error), isInput: error instanceof InputError };
     }
     clearInterval(timer);
-    this.publish();
-    input?.close?.();
-    this.backend?.dispose();
+    try {
+      this.publish();
+      input?.close?.();
+    } finally {
+      // Its threads would keep this one from ending.
+      this.backend?.dispose();
+    }
   }
 
   stop(): void {
