@@ -37,6 +37,21 @@ test('align goes to the running analysis, or repeats one that has ended', async 
   expect(jobs[1].request).toEqual({ ...jobs[0].request, align: true, alignmentMethod: 'residual-means' });
 });
 
+test('a replay can be aligned before it has read its run', async () => {
+  const { client, jobs } = await servedCampaign();
+  const { analysis } = client.api;
+  await analysis.start.mutate({ source: { kind: 'run', rawPath: 'run.mcap' } });
+  expect(await analysis.align.mutate({})).toEqual({ id: 1 });
+  expect(jobs[0].alignments).toEqual(['least-squares']);
+});
+
+test('an analysis that has ended but is still being stored is repeated for an alignment', async () => {
+  const { engine, jobs } = await startedAnalysis();
+  jobs[0].end();
+  expect(await engine.reanalyses.align('least-squares')).toEqual({ id: 2 });
+  expect(jobs[1].request.align).toBe(true);
+});
+
 test('stopping by id spares another analysis', async () => {
   const { analysis } = await startedAnalysis();
   await analysis.stop.mutate({ id: 7 });

@@ -15,7 +15,7 @@ import { definitionOf } from '../../pipelines/definitions.js';
 import { softwareVersion } from '../../runtime/version.js';
 import { Refusal } from '../refusal.js';
 
-export type Job = Pick<AnalysisJob, 'histograms' | 'events' | 'finished' | 'align' | 'stop'> & {
+export type Job = Pick<AnalysisJob, 'snapshot' | 'histograms' | 'events' | 'finished' | 'align' | 'stop'> & {
   on(event: 'snapshot', listener: (snapshot: AnalysisSnapshot) => void): unknown;
 };
 
@@ -83,17 +83,20 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
   }
 
   /** By default the running analysis, else the last that this engine ran. Refuses one that has nothing to align. */
-  toAlign(id = this.current?.id): AnalysisRecord {
+  async toAlign(id = this.current?.id): Promise<AnalysisRecord> {
     if (id === undefined) throw new Refusal('wrong-state', 'There is nothing to align. Start an analysis first.');
+    // One that has ended takes no more requests, although it counts as running until it is stored.
+    if (this.job && this.running?.id === id && hasEnded(this.job.snapshot)) await this.stored;
     const record = this.get(id);
     const { pipeline } = record.snapshot;
-    if (pipeline !== '' && definitionOf(pipeline).planes?.alignment) return record;
+    // A replay that has yet to read its run keeps the request until it has.
+    if (pipeline === '' ? this.running?.id === id : definitionOf(pipeline).planes?.alignment) return record;
     const reason = pipeline === '' ? 'has not read its run' : `(${definitionOf(pipeline).title}) has nothing to align`;
     throw new Refusal('wrong-state', `Analysis ${id} ${reason}.`);
   }
 
   /** Aligns the analysis if it is running; one that has ended is repeated, with alignment, as a new one. */
-  align(method: AlignmentMethod, { id, request, snapshot }: CurrentAnalysis = this.toAlign()): { id: number } {
+  align(method: AlignmentMethod, { id, request, snapshot }: CurrentAnalysis): { id: number } {
     if (this.running?.id !== id) return this.start({ ...request, align: true, alignmentMethod: method });
     if (snapshot.phase === 'aligning') throw new Refusal('busy', `Analysis ${id} is aligning already.`);
     this.job?.align(method);

@@ -44,8 +44,8 @@ export class ReanalysisQueue {
   }
 
   /** Aligns an analysis. A re-analysis stays one of its run. */
-  align(method: AlignmentMethod, analysisId?: number): { id: number } {
-    const record = this.analyses.toAlign(analysisId);
+  async align(method: AlignmentMethod, analysisId?: number): Promise<{ id: number }> {
+    const record = await this.analyses.toAlign(analysisId);
     const { request, snapshot } = record;
     const link = this.stored.reanalysisOf(record.id);
     if (!link || request.source.kind !== 'run') return this.analyses.align(method, record);
