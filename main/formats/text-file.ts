@@ -17,7 +17,7 @@ export interface TextBlock {
 
 /**
  * The encoding that a file's first bytes suggest; undefined if they are not text. Libraries do not serve here: the
- * standard sniffing needs a byte-order mark, and statistical detectors take a lone µ for Japanese or Polish.
+ * standard sniffing needs a byte-order mark, and detectors refuse or byte-swap a UTF-16 table of numbers that has none.
  */
 function encodingOf(head: Buffer): string | undefined {
   // In UTF-16 without a byte-order mark, every other byte of Latin text is zero.
