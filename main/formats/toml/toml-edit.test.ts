@@ -32,6 +32,23 @@ test.each([
   expect(editToml(TEXT, [{ keys: path.split('.'), value }])).toBe(TEXT.replace(before, after));
 });
 
+test.each([
+  [
+    'a position',
+    'at = [\n  "0mm", # x\n  "1mm", # y\n]\n',
+    'at',
+    ['1mm', '0mm'],
+    'at = [\n  "1mm", # x\n  "0mm", # y\n]\n',
+  ],
+  ['the space around a value', '[a]\nb\t=\t1\t# c\nd = 2  \n', 'a.b', 300, '[a]\nb\t=\t300\t# c\nd = 2  \n'],
+  ['a value of another type', 'a = 1 # b\n', 'a', { c: 2 }, 'a = { c = 2 } # b\n'],
+  ['Windows line ends', '[a]\r\nb = 1\r\n', 'a.b', 2, '[a]\r\nb = 2\r\n'],
+  ['an inline table', 'a = { b = 0x10, c = 1 } # d\n', 'a.b', 255, 'a = { b = 0xff, c = 1 } # d\n'],
+  ['dotted keys at the top', 'a.b = 1\n# About c.\n[c]\n', 'a.d', 2, 'a.b = 1\na.d = 2\n# About c.\n[c]\n'],
+])('an edit keeps the layout and comments of %s', (_, text, path, value, expected) => {
+  expect(editToml(text, [{ keys: path.split('.'), value }])).toBe(expected);
+});
+
 test('a long mask is replaced as a whole', () => {
   const pixels = Array.from({ length: 2000 }, (_, index) => `[${index % 40}, ${index >> 2}],\n`);
   const edited = editToml(`mask = [\n${pixels.join('')}] # noisy\n`, [{ keys: ['mask'], value: [[7, 7]] }]);

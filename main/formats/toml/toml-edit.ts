@@ -45,14 +45,28 @@ const MAX_PATCHED_ITEMS = 100;
 const FORMAT = { bracketSpacing: false, inlineTableStart: Number.MAX_SAFE_INTEGER };
 
 function patched(text: string, { keys, value }: TomlEdit): string {
-  try {
-    const root = parse(text) as TomlTable;
-    const table = keys.slice(0, -1).reduce((outer, key) => (outer[key] ??= Object.create(null)) as TomlTable, root);
-    table[keys.at(-1)!] = value;
-    return patch(text, root, FORMAT);
-  } catch (error) {
-    throw new InputError(keys.join('.'), `cannot be written as TOML (${messageOf(error)})`, 'Give another value');
+  const root = parse(text) as TomlTable;
+  const table = keys.slice(0, -1).reduce((outer, key) => (outer[key] ??= Object.create(null)) as TomlTable, root);
+  table[keys.at(-1)!] = value;
+  return patch(text, root, FORMAT);
+}
+
+/** `keys` lead on from `node`. `patch` is shown this value alone, so it neither reads nor tidies anything around it. */
+function replaced(text: string, node: AST.TOMLContentNode, { keys, value }: TomlEdit): string {
+  const items = node.type === 'TOMLArray' ? node.elements : undefined;
+  const indexed = typeof keys[0] === 'number' ? items?.at(keys[0]) : undefined;
+  if (indexed) return replaced(text, indexed, { keys: keys.slice(1), value });
+  if (keys.length === 0 && (node.type !== 'TOMLValue' || typeof value === 'object')) {
+    if (!items || !Array.isArray(value) || Math.max(items.length, value.length) > MAX_PATCHED_ITEMS) {
+      return spliced(text, ...node.range, tomlValue(value));
+    }
+    // `patch` moves a comment with its value. That suits a mask's pixels, but not the x, y and z of a position.
+    if (items.length === value.length && !value.some(Array.isArray)) {
+      return items.reduceRight((rest, item, index) => replaced(rest, item, { keys, value: value[index] }), text);
+    }
   }
+  const pair = patched(`value = ${text.slice(...node.range)}`, { keys: ['value', ...keys], value });
+  return spliced(text, ...node.range, pair.slice('value = '.length));
 }
 
 /** The innermost table with a header that holds `keys`, or else the keys above all headers, and where its lines end. */
@@ -60,35 +74,36 @@ function sectionOf({ text, nodes }: TomlDocument, keys: KeyPath): { depth: numbe
   const headers = nodes.filter((entry) => entry.node.type === 'TOMLTable' && startsWith(keys, entry.keys));
   const header = headers.sort((a, b) => b.keys.length - a.keys.length).at(0);
   if (header) return { depth: header.keys.length, end: lineEnd(text, header.node.range[1]) };
-  const lastAbove = nodes.findLast(({ node }) => node.parent.type === 'TOMLTopLevelTable' && node.type !== 'TOMLTable');
-  return lastAbove && keys.length === 1 ? { depth: 0, end: lineEnd(text, lastAbove.node.range[1]) } : undefined;
+  const above = nodes.filter(({ node }) => node.parent.type === 'TOMLTopLevelTable' && node.type !== 'TOMLTable');
+  const belongsAbove = above.some((pair) => keys.length === 1 || pair.keys[0] === keys[0]);
+  return belongsAbove ? { depth: 0, end: lineEnd(text, above.at(-1)!.node.range[1]) } : undefined;
 }
 
-function withValue(document: TomlDocument, edit: TomlEdit): string {
+function withValue(document: TomlDocument, { keys, value }: TomlEdit): string {
   const { text, nodes } = document;
-  const section = sectionOf(document, edit.keys);
-  if (!section) return patched(text, edit);
-  const { depth, end } = section;
-  const outerKeys = edit.keys.slice(0, depth + 1);
-  // `patch` sees nothing after the section, or it would put a key below the comments that introduce the next one.
-  if (nodes.some(({ keys, node }) => node.range[0] < end && startsWith(keys, outerKeys))) {
-    return patched(text.slice(0, end), edit) + text.slice(end);
+  const pairs = nodes.filter((entry) => entry.node.type === 'TOMLKeyValue' && startsWith(keys, entry.keys));
+  const holder = pairs.sort((a, b) => b.keys.length - a.keys.length).at(0);
+  if (holder?.node.type === 'TOMLKeyValue') {
+    return replaced(text, holder.node.value, { keys: keys.slice(holder.keys.length), value });
   }
-  // For a new inner table it would add a header, which would stay behind when the key is removed again.
-  return spliced(text, end, end, `\n${dottedKey(edit.keys.slice(depth))} = ${tomlValue(edit.value)}`);
+  const section = sectionOf(document, keys);
+  if (!section) return patched(text, { keys, value });
+  // `patch` would put the key below the comments that introduce the next section, or add a header that outlives it.
+  const { depth, end } = section;
+  return spliced(text, end, end, `\n${dottedKey(keys.slice(depth))} = ${tomlValue(value)}`);
 }
 
 function edited(text: string, edit: TomlEdit): string {
   const document = new TomlDocument(text);
-  const found = document.nodes.find(
-    ({ keys }) => keys.length === edit.keys.length && startsWith(keys, edit.keys),
-  )?.node;
-  const pair = found?.type === 'TOMLKeyValue' ? found : undefined;
-  if (edit.value === undefined) return pair ? removed(text, pair) : text;
-  if (pair?.value.type === 'TOMLArray' && pair.value.elements.length > MAX_PATCHED_ITEMS) {
-    return spliced(text, ...pair.value.range, tomlValue(edit.value));
+  if (edit.value === undefined) {
+    const found = document.nodes.find(({ keys }) => keys.length === edit.keys.length && startsWith(keys, edit.keys));
+    return found?.node.type === 'TOMLKeyValue' ? removed(text, found.node) : text;
   }
-  return withValue(document, edit);
+  try {
+    return withValue(document, edit);
+  } catch (error) {
+    throw new InputError(edit.keys.join('.'), `cannot be written as TOML (${messageOf(error)})`, 'Give another value');
+  }
 }
 
 /** Changes the values named and no other character, so that comments and layout stay. */
