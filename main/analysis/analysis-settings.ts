@@ -25,7 +25,9 @@ export const pipelineOf = ({ pipeline, source }: AnalysisRequest): string | unde
 /** With its pipeline named, and its settings checked and given their defaults. */
 export function completeRequest(request: AnalysisRequest): AnalysisRequest {
   const pipeline = pipelineOf(request);
-  if (pipeline === undefined) return request;
+  // A run does not use these settings, but clients can read them.
+  if (pipeline === undefined)
+    return { ...request, settings: checkedSettings(PIPELINE_DEFINITIONS[0].schema, request.settings) };
   const definition = definitionOf(pipeline);
   if (request.align && !definition.planes?.alignment) {
     throw new InputError('align', `the pipeline "${pipeline}" has nothing to align`, 'Leave it out');

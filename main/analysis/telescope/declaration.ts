@@ -1,4 +1,5 @@
 import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
+import { InputError } from '../../../common/text/errors.js';
 import { DEFAULT_BEAM } from '../../simulation/telescope/beam.js';
 import { type DemoTelescope, demoTelescope } from '../../simulation/telescope/demo-telescope.js';
 import { DEFAULT_SENSOR_RESPONSE } from '../../simulation/telescope/sensor-response.js';
@@ -23,7 +24,10 @@ function atRate(options: DemoTelescope['options'], rateHz: number): DemoTelescop
 
 export default {
   files: telescopeFiles,
-  simulate({ seed, particles, paceHz }, given) {
+  simulate({ seed, particles, paceHz, events, settings: ofSimulator }, given) {
+    if (events !== undefined || ofSimulator) {
+      throw new InputError('source', "the telescope's simulator takes neither events nor settings", 'Give particles');
+    }
     const settings = given as TelescopeSettings;
     const demo = demoTelescope();
     const setUp = paceHz ? atRate(demo.options, paceHz) : demo.options;

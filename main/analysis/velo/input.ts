@@ -1,5 +1,6 @@
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { Settings, SimulationSource } from '../../../common/review/analysis.js';
+import { InputError } from '../../../common/text/errors.js';
 import { VELO_STATUSES, type VeloResult, type VeloSettings, type VeloStatus } from '../../../common/velo/velo.js';
 import { encodePixelEvent, PIXEL_PACKET } from '../../formats/velo/packet.js';
 import type { Conditions } from '../../pipelines/pixel-planes.js';
@@ -108,6 +109,8 @@ export function simulatedInput(
   source: SimulationSource,
   settings: Settings,
 ): VeloInput {
+  if (source.paceHz !== undefined)
+    throw new InputError('source.paceHz', "the VELO's simulator has no pace", 'Leave it out');
   const simulation = checkedSettings(veloSimulationSchema, { ...source.settings, sensors, seed: source.seed });
   const events = simulatedEvents(simulation as VeloSimulation, source.events ?? source.particles);
   return new VeloInput(events, settings as VeloSettings);

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { InputError } from '../../../common/text/errors.js';
 import { keepNewestBackup } from './backups.js';
 import type { CampaignFolder } from './campaign-folder.js';
 import { FileLock } from './file-lock.js';
 import { MIGRATIONS } from './migrations.js';
+import Database from 'better-sqlite3';
 
 const BUSY_WAIT_MS = 60_000;
 const JOINED_WAIT_MS = 100;
@@ -40,6 +40,15 @@ export function openDatabase(folder: CampaignFolder, migrations: readonly string
 /** A further connection for a thread of the engine, which has created and migrated the database. */
 export function joinDatabase(folder: CampaignFolder): Database.Database {
   return withFunctions(new Database(folder.database, { fileMustExist: true, timeout: JOINED_WAIT_MS }));
+}
+
+export function needsMigration(folder: CampaignFolder): boolean {
+  const database = joinDatabase(folder);
+  try {
+    return (database.pragma('user_version', { simple: true }) as number) < MIGRATIONS.length;
+  } finally {
+    database.close();
+  }
 }
 
 /** The SQL function `fold`: SQLite's own `lower` knows ASCII only. */

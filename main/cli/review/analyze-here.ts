@@ -1,15 +1,17 @@
 import type { z } from 'zod';
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import { type AnalysisRequest, analysisRequestSchema } from '../../../common/review/analysis.js';
-import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import { messageOf } from '../../../common/text/errors.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import type { AnalysisInput } from '../../analysis/analysis-input.js';
 import { AnalysisOutcome } from '../../analysis/analysis-job.js';
 import { completeRequest } from '../../analysis/analysis-settings.js';
 import { Analysis } from '../../analysis/analysis.js';
 import { campaignFolderAt } from '../../api/join-engine.js';
+import { isOwned } from '../../api/ownership.js';
 import { AnalysisStore } from '../../campaign/store/analysis-store.js';
 import { CampaignDatabase } from '../../campaign/store/campaign-database.js';
+import { needsMigration } from '../../campaign/store/database.js';
 import { softwareVersion } from '../../runtime/version.js';
 import type { GlobalOptions } from '../options/options.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
@@ -20,6 +22,8 @@ export interface EndedAnalysis {
   histograms: HistogramSet;
   /** The input's, and those about the results. */
   notes: string[];
+  /** Await it once the result is printed: a locked database must not hold that back. Never rejects. */
+  stored: Promise<void>;
 }
 
 type Keep = (outcome: AnalysisOutcome) => Promise<void>;
@@ -31,6 +35,7 @@ const noteUnstored = (error: unknown): void =>
 async function beginStoring(path: string, request: AnalysisRequest): Promise<Keep> {
   try {
     const folder = await campaignFolderAt(path);
+    if (isOwned(folder) && needsMigration(folder)) throw new Error('an older Beamdesk is running on it');
     const database = new CampaignDatabase(folder);
     const store = new AnalysisStore(database, folder);
     const id = store.begin(request, softwareVersion);
@@ -62,10 +67,12 @@ export async function analyzeHere(
   if (interruption.aborted) analysis.stop();
   interruption.addEventListener('abort', () => analysis.stop());
   await analysis.run(input);
-  await keep(outcome);
+  const stored = keep(outcome);
   const { phase, trigger, notes, alarms } = outcome.snapshot;
   for (const { what } of alarms) printNote(`alarm: ${what}`);
-  if (phase === 'failed') throw analysis.failure;
-  if (phase === 'stopped') throw new CommandFailure('Interrupted; nothing was written.', EXIT.interrupted);
-  return { backend: trigger!.backend, histograms: outcome.histograms, notes };
+  if (phase === 'complete') return { backend: trigger!.backend, histograms: outcome.histograms, notes, stored };
+  await stored;
+  throw phase === 'failed'
+    ? analysis.failure
+    : new CommandFailure('Interrupted; nothing was written.', EXIT.interrupted);
 }

@@ -48,6 +48,7 @@ async function analyzeRich(path: string, options: Options): Promise<void> {
   const summary = { backend: ended.backend, ...input.tally.summary(ended.histograms) };
   const json = { format: input.format, finder: settings.finder, ...richJson(summary), notes: ended.notes };
   printResult(options, json, () => richReport(summary, settings.finder));
+  await ended.stored;
 }
 
 export function addAnalyzeRich(analyze: Command): void {

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { z } from 'zod';
 import type { analysisRequestSchema } from '../../../common/review/analysis.js';
-import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import { InputError } from '../../../common/text/errors.js';
+import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import {
   fastVeloSettingsSchema,
   pixelVeloSettingsSchema,
@@ -83,9 +83,11 @@ async function run(files: string[], options: Options): Promise<void> {
     throw new InputError('--compare', 'it sets the GPU beside the CPU', 'Leave out --backend cpu');
   }
   const interruption = catchInterruption();
+  const storing: Promise<void>[] = [];
   const analyze = async (backend: BackendChoice, input: VeloInput): Promise<VeloAnalysis> => {
     const request = { pipeline: input.pipeline, source, settings, backend, trigger: VELO_BATCHING };
     const ended = await analyzeHere(options, request, input, interruption);
+    storing.push(ended.stored);
     return { backend: ended.backend, ...input.tally, validation: ended.histograms };
   };
 
@@ -103,6 +105,7 @@ async function run(files: string[], options: Options): Promise<void> {
   printResult(options, { ...veloJson(first), ...(cpu && { cpu: veloJson(cpu) }) }, () =>
     veloReport(cpu ? [first, cpu] : [first]),
   );
+  await Promise.all(storing);
   const [flagged] = flaggedNotes(first);
   if (flagged) throw new CommandFailure(flagged);
 }
