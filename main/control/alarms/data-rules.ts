@@ -58,10 +58,10 @@ export function lossAlarms(history: History): AlarmCondition[] {
   return alarms;
 }
 
-/** For sources that are not planes: one that sends nothing while another does. With all quiet there is just no beam. */
+/** A source that sends nothing while another does. With all quiet there is just no beam. */
 export function silentSources(history: History, setup: Setup): AlarmCondition[] {
   const quietMs = 1000 * setup.alarms.silentPlaneS;
-  if (setup.planes.length > 0 || !history.ago(quietMs)) return [];
+  if (!history.ago(quietMs)) return [];
   const packets = history.now.status.sources.map(({ source }, index) => ({
     source,
     rise: history.rise(quietMs, (status) => status.sources[index].received),

@@ -45,7 +45,8 @@ export class Watchdog {
       found.push(
         ...history.now.status.conditions,
         ...lossAlarms(history),
-        ...silentSources(history, setup),
+        // A watch that judges each plane tells a silent one better, by its hits.
+        ...(watch?.planeHealth ? [] : silentSources(history, setup)),
         ...reconstructionAlarms(history, setup),
         ...(watch?.check({ setup, devices, history, particles, histograms }, found) ?? []),
       );

@@ -48,7 +48,8 @@ function probeInChild(): Promise<{ adapter: DriverProbe['adapter'] | undefined; 
       const lines = said.split('\n').filter((line) => /^\S/.test(line));
       if (!adapter) lines.push(`The search for a GPU ended without an answer (${error?.signal ?? error?.code})`);
       const complaints = new Set(lines.map((line) => line.replace(/^(warning|error): |[.\s]+$/gi, '')));
-      resolve({ adapter, complaints: [...complaints].join('; ') });
+      // A driver that hangs would cost that time again at every run's start, so it is not tried twice.
+      resolve({ adapter: adapter ?? (error?.killed ? 'none' : undefined), complaints: [...complaints].join('; ') });
     });
   });
 }
