@@ -154,6 +154,8 @@ export interface AnalysisSnapshot {
   alarms: Alarm[];
   /** What the readers want the user to know, such as events outside the files' common range. */
   notes: string[];
+  /** What else its numbers were made from, in a few words each, for every plot and export: `no channel map`. */
+  marks?: string[];
   /** Those of the notes that say where a file is damaged. Only what comes before is analysed. */
   damage?: string[];
   /** Set in phase `failed`. `isInput`: the user's files or settings are at fault. */

@@ -33,5 +33,7 @@ export function modeText(snapshot: AnalysisSnapshot): string {
 /** Likewise of an analysis, which keeps the marks of the run that it reads. */
 export function analysisOrigin(snapshot: AnalysisSnapshot): string {
   const percent = snapshot.figures.find(({ id }) => id === ANALYSED_SHARE_FIGURE)?.value ?? 100;
-  return [modeText(snapshot), ...marksOf(snapshot.recording ?? {}, percent / 100)].join(', ');
+  return [modeText(snapshot), ...marksOf(snapshot.recording ?? {}, percent / 100), ...(snapshot.marks ?? [])].join(
+    ', ',
+  );
 }

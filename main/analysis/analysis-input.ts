@@ -31,6 +31,8 @@ export interface AnalysisInput {
   /** Those of the notes that say where a file is damaged. */
   readonly damage?: string[];
   readonly recording?: Recording;
+  /** As in `AnalysisSnapshot`. */
+  readonly marks?: string[];
   /** Those that a pass begins with. */
   conditions(aligned?: Geometry): Conditions;
   createPass(options: PassOptions): Promise<AnalysisPass> | AnalysisPass;

@@ -95,8 +95,8 @@ export class Analysis {
 
   private async analyse(input: AnalysisInput): Promise<void> {
     const { signal } = this.stopping;
-    const { pipeline, recording, notes, damage } = input;
-    Object.assign(this.snapshot, { pipeline, recording, notes, damage }, input.conditions());
+    const { pipeline, recording, marks, notes, damage } = input;
+    Object.assign(this.snapshot, { pipeline, recording, marks, notes, damage }, input.conditions());
     const alignment = (this.alignment = definitionOf(pipeline).planes?.alignment);
     do {
       if (alignment && this.wantedAlignment) await this.alignSample(alignment, input, this.wantedAlignment);

@@ -38,6 +38,7 @@ test('only a telescope is asked for its momentum and time window', async () => {
 
 test('files that no pipeline reads are refused with the reason', async () => {
   await expect(inspectFiles([saved('plane,colum,row,event\n0,1,2,3\n')])).rejects.toThrow('Is "colum" meant?');
+  await expect(inspectFiles([saved(veloJson(2)), saved(veloJson(2).slice(0, 200))])).rejects.toThrow('not valid JSON');
   await expect(inspectFiles([saved('')])).rejects.toThrow('the file is empty');
   await expect(inspectFiles([`${saved('')}.gone`])).rejects.toThrow('no such file');
   await expect(inspectFiles([saved(ringsCsv([150])), saved(ringsCsv([160]))])).rejects.toThrow('reads one file');

@@ -58,11 +58,11 @@ async function oddOneOut(paths: string[]): Promise<InputError | undefined> {
   const odd = known < 0 ? -1 : each.findIndex((found) => kindOf(found) !== kindOf(each[known]));
   if (odd < 0) return undefined;
   const problem = `it does not belong with ${basename(paths[known])}, which is ${kindOf(each[known])}`;
-  return new InputError(
-    paths[odd],
-    problem,
-    'Choose data files of one kind. A geometry or channel map is asked for next',
-  );
+  const remedy = 'Choose data files of one kind; a geometry or channel map is asked for next';
+  // It may also be of that kind, and damaged.
+  const refusals = each[odd];
+  const fault = refusals instanceof Map ? refusals.get((each[known] as Inspected).title) : undefined;
+  return new InputError(paths[odd], fault ? `${problem}. Read as that: ${fault.problem}` : problem, remedy);
 }
 
 /** Which pipeline reads these files, by their contents. It reads them, so keep it off the control thread. */

@@ -33,6 +33,20 @@ export function TrendsView(): ReactNode {
   const { source } = useRoute();
   const { shown } = useShown();
   const span = useTrendSpan(shown, SPANS_S[name]);
+  if (source?.startsWith('analysis/')) {
+    return (
+      <ShownPage title="Trends" isWithoutHistograms>
+        {() => (
+          <EmptyState title="An analysis has no trends">
+            <p>
+              Trends are recorded while the devices are connected. Open a run for its own, or go back to live for the
+              campaign’s.
+            </p>
+          </EmptyState>
+        )}
+      </ShownPage>
+    );
+  }
   if (source?.startsWith('run/') && shown?.kind !== 'live') {
     return (
       <ShownPage title="Trends" isWithoutHistograms>

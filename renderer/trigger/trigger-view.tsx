@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { ShownPage } from '../components/shown-page.js';
 import { EmptyState } from '../components/empty-state.js';
+import { Notice } from '../components/notice.js';
 import type { Shown } from '../engine/shown.js';
 import type { TrendSample } from '../../common/runs/rate-trend.js';
 import type { TrendSpec } from '../plots/trend-plot.js';
@@ -51,6 +52,12 @@ function Trigger({ shown }: { shown: Shown }): ReactNode {
   if (!status || !triggerSettings) return <EmptyState title="No data has reached the trigger" />;
   return (
     <>
+      {shown.analysis?.request.source.kind === 'run' && (
+        <Notice tone="warning" title="These are the times of this analysis, not of the run.">
+          An analysis reads the raw file as fast as it can, with a deadline of its own. Open the run for its latency and
+          its deadline misses.
+        </Notice>
+      )}
       <div className="columns">
         <LatencyTable status={status} />
         <QueueTable status={status} settings={triggerSettings} shadowCheck={acquisition?.shadowCheck} />

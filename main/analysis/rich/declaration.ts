@@ -23,7 +23,7 @@ export default {
     },
     open(source, settings) {
       const input = new RichInput(source, settings as RichSettings);
-      if (input.format !== 'csv' && source.geometryPath === undefined) {
+      if (input.marks.length > 0) {
         input.notes.push('Using the built-in lattice, which suits simulated data only. Real data need a channel map.');
       }
       return input;

@@ -42,6 +42,7 @@ export class RichInput implements AnalysisInput {
   readonly pipeline = 'rich';
   readonly format: RichFormat;
   readonly notes: string[];
+  readonly marks: string[];
   /** Of the last pass. */
   tally = new FileTally();
   private readonly file: RichFile;
@@ -57,6 +58,7 @@ export class RichInput implements AnalysisInput {
     this.file = openRichFile(onlyFileOf(hitPaths));
     this.format = this.file.format;
     this.notes = this.file.notes;
+    this.marks = this.format !== 'csv' && geometryPath === undefined ? ['no channel map'] : [];
   }
 
   conditions(): Conditions {

@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { analysisOrigin } from '../../../common/review/origin.js';
 import { exportRequestSchema } from '../../../common/review/review.js';
 import { ringsCsv, saved, veloJson } from '../../analysis/data-files.fixture.js';
 import { writeExport } from '../../campaign/export/write-export.js';
 import { CampaignFolder } from '../../campaign/store/campaign-folder.js';
 import { runCommand } from '../../cli/cli.fixture.js';
 import { eventually } from '../../control/live-engine.fixture.js';
-import { scratchFolder } from '../../test-data.fixture.js';
+import { sampleData, scratchFolder } from '../../test-data.fixture.js';
 import { openLocalEngine } from '../local-engine.js';
 
 function campaign(root = scratchFolder()) {
@@ -59,6 +60,16 @@ test('a RICH file is analysed with the settings typed, and exports its rings', a
   await expect(open({ paths, changes: [{ path: 'max_radius', value: '3V' }] })).rejects.toThrow('max_radius');
   await expect(open({ paths: [saved('plane,column,row,event\n0,1,2,3\n')] })).rejects.toThrow('Geometry');
   expect(await api.analysis.list.query()).toHaveLength(1);
+});
+
+test('real RICH events say so wherever they were analysed without their channel map', async (context) => {
+  const [events, geometryPath] = ['m2egp_64events.bin', 'channel_map.csv'].map((name) =>
+    sampleData(context, 'na62-rich', name),
+  );
+  const { open } = campaign();
+  const mapped = await open({ paths: [events], geometryPath });
+  expect([analysisOrigin(mapped.snapshot), figuresOf(mapped).unmapped_hits]).toEqual(['REPLAY', 4]);
+  expect(analysisOrigin((await open({ paths: [events] })).snapshot)).toBe('REPLAY, no channel map');
 });
 
 test('VELO files are analysed in order, and export their tracks and vertices', async () => {

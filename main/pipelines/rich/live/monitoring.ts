@@ -21,6 +21,12 @@ function richFigures(histograms: HistogramSet): RunFigure[] {
   return [
     { id: 'events', title: 'Events', unit: '', value: events },
     { id: 'hits_per_event', title: 'Hits per event', unit: '', value: meanOf(histograms, 'hits') },
+    {
+      id: 'unmapped_hits',
+      title: 'Hits on channels that the map lacks',
+      unit: '',
+      value: histograms.get('ignored-hits').bins[0],
+    },
     { id: 'rings_per_event', title: 'Rings per event', unit: '', value: meanOf(histograms, 'ring-counts') },
     { id: 'ring_radius', title: 'Mean ring radius', unit: 'mm', value: meanOf(histograms, 'radii') },
     ...SELECTION_FLAGS.map((name, bin) =>
