@@ -29,6 +29,9 @@ export function completeRequest(request: AnalysisRequest): AnalysisRequest {
   if (pipeline === undefined)
     return { ...request, settings: checkedSettings(PIPELINE_DEFINITIONS[0].schema, request.settings) };
   const definition = definitionOf(pipeline);
+  if (definition.planes && request.source.kind === 'files' && request.source.geometryPath === undefined) {
+    throw new InputError('source.geometryPath', 'missing', 'Name a Corryvreckan geometry or a setup');
+  }
   if (request.align && !definition.planes?.alignment) {
     throw new InputError('align', `the pipeline "${pipeline}" has nothing to align`, 'Leave it out');
   }

@@ -47,8 +47,7 @@ export const telescopeFiles: FileOpener = {
     return { format: name, needs: usesDecoders ? [GEOMETRY, DECODERS] : [GEOMETRY] };
   },
   async open({ geometryPath, hitPaths, decoderPaths = [] }, settings, options) {
-    if (geometryPath === undefined) throw new InputError('geometry', 'missing', GEOMETRY.description);
-    const { geometry, building, decoders: ofSetup } = describedBy(geometryPath);
+    const { geometry, building, decoders: ofSetup } = describedBy(geometryPath!);
     const decoders = { ...ofSetup, ...Object.fromEntries(decoderPaths.map((path) => [path, readText(path)])) };
     const hits = await openHitFiles(hitPaths, geometry, { ...options, decoders, building });
     return hitInput({ geometry, hits, settings: settings as TelescopeSettings });

@@ -95,3 +95,22 @@ test('histograms are cropped, rebinned and fitted, live and stored alike', async
   await analysis.start.mutate(simulationRequest);
   expect(await fetchAll()).toEqual(live);
 });
+
+test('an analysis is never complete with the numbers of its course', async () => {
+  const { client, jobs, engine } = await servedCampaign();
+  const { id } = await client.api.analysis.start.mutate(simulationRequest);
+  jobs[0].end();
+  const seen = new Set();
+  while (engine.analyses.running) {
+    const { status, snapshot } = engine.analyses.get(id);
+    seen.add(`${status}, ${snapshot.phase}`);
+    await new Promise((resolve) => setImmediate(resolve));
+  }
+  expect([...seen]).toEqual(['running, reading']);
+  expect(engine.analyses.get(id)).toMatchObject({ status: 'complete', snapshot: { phase: 'complete' } });
+  await expect(
+    client.api.analysis.start.mutate({ source: { kind: 'files', hitPaths: ['a.csv'] } }),
+  ).rejects.toMatchObject({
+    data: { code: 'BAD_REQUEST' },
+  });
+});

@@ -124,6 +124,9 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
   get(id: number): AnalysisRecord {
     const stored = this.store.get(id);
     if (!stored) throw new Refusal('not-found', `This campaign has no analysis ${id}.`);
+    // The database shows the end a moment before it is announced here.
+    if (this.running?.id === id)
+      return { ...stored, status: 'running', endedAtMs: null, snapshot: this.running.snapshot };
     const snapshot = this.current?.id === id ? this.current.snapshot : stored.snapshot;
     if (snapshot) return { ...stored, snapshot };
     const empty = firstSnapshot(stored.request);
