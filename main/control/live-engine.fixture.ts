@@ -46,6 +46,9 @@ ramp_rate = "100V/s"
 command_gap = "0s"
 `;
 
+/** For tests that keep the engine's thread busy: its emulators share that thread, and then answer late. */
+export const PATIENT_SUPPLIES = { 'lv.timeout': '60s', 'hv.timeout': '60s', 'run.device_timeout': '120s' };
+
 export const changesOf = (values) => Object.entries(values).map(([path, value]) => ({ path, value: String(value) }));
 
 export function setupFile(text = QUICK_SETUP) {

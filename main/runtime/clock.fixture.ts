@@ -49,12 +49,18 @@ export function stopClock() {
 function watchCalls() {
   const calls = { open: 0 };
   const { call } = RemoteService.prototype;
+  const count = (answer) => {
+    calls.open++;
+    void Promise.allSettled([answer]).then(() => calls.open--);
+  };
+  let run;
   RemoteService.prototype.call = function (method, ...parameters) {
     const answer = call.call(this, method, ...parameters);
-    // The reconstruction answers this one when the run has ended.
-    if (method === 'run') return answer;
-    calls.open++;
-    return answer.finally(() => calls.open--);
+    // The reconstruction's `run` lasts as long as the run does. Control waits for it only once the receivers stop.
+    if (method === 'run') run = answer;
+    else count(answer);
+    if (method === 'stop') count(run);
+    return answer;
   };
   onTestFinished(() => void (RemoteService.prototype.call = call));
   return calls;

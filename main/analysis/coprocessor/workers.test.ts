@@ -170,7 +170,7 @@ describe.skipIf(!NATS_SERVER)('workers', () => {
     const refusal = await nats.request('beamdesk.coprocessor.vello', payload, { timeout: 60_000 });
     expect([refusal.headers.get('Nats-Service-Error-Code'), refusal.string()]).toEqual([
       '404',
-      expect.stringContaining('Choose from velo'),
+      expect.stringContaining('Choose from hit-count, rich, velo, fast-velo'),
     ]);
     const owner = new WorkOwner(nats, (await openWorkQueue(nats)).client);
     const recipe = Buffer.from(JSON.stringify({ softwareVersion: '0.0.1' }));

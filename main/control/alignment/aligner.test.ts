@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { eventually, liveEngine } from '../live-engine.fixture.js';
+import { eventually, liveEngine, PATIENT_SUPPLIES } from '../live-engine.fixture.js';
 
 async function fit({ api }, request = {}) {
   await api.alignment.start.mutate(request);
@@ -13,7 +13,7 @@ const largestMeanUm = ({ planes }) => Math.max(...planes.flatMap(({ residual }) 
 const recordedB = async (live) => (await live.snapshot()).acquisition.recording.bytes;
 
 test('an alignment of the live run is accepted, follows a knock with the telescope frozen, and is undone', async () => {
-  const live = await liveEngine({ changes: { 'simulation.beam_rate': '4kHz' } });
+  const live = await liveEngine({ changes: { 'simulation.beam_rate': '4kHz', ...PATIENT_SUPPLIES } });
   const { api } = live;
   const stated = await planesOf(live);
   await expect(api.alignment.start.mutate()).rejects.toThrow('no run to align on');

@@ -1,14 +1,12 @@
 import { cpSync } from 'node:fs';
-import { beforeEach, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { tableText } from '../../../common/text/table.js';
 import { tuningTable } from '../../../common/procedures/tuning-report.js';
 import { parseTrims } from '../../formats/planes/trim-file.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { spreadOf } from '../../devices/mupix/tuning/s-curves.js';
-import { eventually, IS_LONG, liveEngine, QUICK_SETUP } from '../live-engine.fixture.js';
+import { eventually, IS_LONG, liveEngine, PATIENT_SUPPLIES, QUICK_SETUP } from '../live-engine.fixture.js';
 import { hurryClock } from '../../runtime/clock.fixture.js';
-
-beforeEach(hurryClock);
 
 const MUPIX10_SETUP = QUICK_SETUP.replaceAll('mupix7', 'mupix10').replaceAll('0.730V', '1.267V');
 /** Volts at the comparator for a volt of injection: the chip files' electrons per volt, times their gain. */
@@ -66,7 +64,7 @@ test(
   'S-curves match the truth, and trims cut the dispersion fourfold, belong to one sensor and roll back',
   { timeout: 900_000 },
   async () => {
-    const engine = await tuningEngine({ changes: { 'dut.serial': 'W3-17' } });
+    const engine = await tuningEngine({ changes: { 'dut.serial': 'W3-17', ...PATIENT_SUPPLIES } });
     const { api, set, setup, pixels } = engine;
     const { tuning, before, after } = await expectFourfoldTrim(engine, {
       thresholdV: 0.16,
@@ -93,6 +91,7 @@ test(
 );
 
 test('a noise scan finds the hot pixel and not the beam spot, and its mask silences it', async () => {
+  hurryClock();
   const { api, command, inject, tune, setup, pixels } = await tuningEngine({
     changes: { 'simulation.spot_x': '20um', 'simulation.spot_y': '20um' },
   });
@@ -110,6 +109,7 @@ test('a noise scan finds the hot pixel and not the beam spot, and its mask silen
 });
 
 test('timing-in finds a plane that is 200 ns off', async () => {
+  hurryClock();
   const { api, tune, setup, command, untilTracks } = await tuningEngine({
     changes: { 'plane1.time_offset': '200ns', 'simulation.beam_rate': '5kHz' },
   });
@@ -123,6 +123,7 @@ test('timing-in finds a plane that is 200 ns off', async () => {
 });
 
 test('an IV curve stops at compliance with the bias off, and otherwise returns to the working point', async () => {
+  hurryClock();
   const { tune, start, set, truth, command } = await tuningEngine();
   const biasV = async () => Math.abs((await truth()).suppliesV.hv[0]);
   await expect(start({ kind: 'iv', toV: -95 })).rejects.toThrow('beyond the 90 V');
@@ -150,6 +151,7 @@ test('an IV curve stops at compliance with the bias off, and otherwise returns t
 });
 
 test('an abort, or the next engine after a crash, restores the settings', async () => {
+  hurryClock();
   const { api, root, start, snapshot, setup, set } = await tuningEngine();
   const before = await setup();
   await expect(start({ kind: 's-curves', fromV: 0.1, toV: 5 })).rejects.toThrow('dut.injection');
@@ -181,9 +183,7 @@ describe.runIf(IS_LONG)('at full size', { timeout: 3_600_000 }, () => {
   });
 
   test('64,000 pixels match the truth, and are trimmed fourfold', async () => {
-    // These emulators share the engine's thread, and four such matrices keep it busy.
-    const changes = { 'lv.timeout': '60s', 'hv.timeout': '60s', 'run.device_timeout': '120s' };
-    const engine = await tuningEngine({ setup: MUPIX10_SETUP, changes });
+    const engine = await tuningEngine({ setup: MUPIX10_SETUP, changes: PATIENT_SUPPLIES });
     const { tuning, before, after } = await expectFourfoldTrim(engine, { pulses: 20 });
     expectTruePulls(tuning.result.before, before, GAINS.mupix10);
     expectTruePulls(tuning.result.after, after, GAINS.mupix10);

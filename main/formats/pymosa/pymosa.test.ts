@@ -119,8 +119,10 @@ it.for([
 
 it('reads a damaged HDF5 file as far as it can, and says where it stopped', async (context) => {
   const original = readFileSync(sampleData(context, 'mimosa26-raw', 'telescope_raw_data.h5'));
-  const path = join(scratchFolder(), 'raw.h5');
+  let path: string;
   const read = (bytes: Buffer) => {
+    // A new file each time, since the HDF5 library remembers the head of one that it still has open.
+    path = join(scratchFolder(), 'raw.h5');
     writeFileSync(path, bytes);
     return openHitFiles([path], WITH_FEI4);
   };
@@ -148,6 +150,8 @@ it('reads a damaged HDF5 file as far as it can, and says where it stopped', asyn
       expect([outcome.name, outcome.message]).toEqual(['InputError', expect.stringContaining(path)]);
     },
   );
-  await fc.assert(property, { ...PROPERTY, numRuns: PROPERTY.numRuns / 5 });
+  // Random damage seldom hits what a reader cannot do without.
+  const examples = [[Buffer.from(original).fill(0, 8, 6000)]];
+  await fc.assert(property, { ...PROPERTY, examples, numRuns: PROPERTY.numRuns / 5 + 1 });
   expect(refused).toBeGreaterThan(0);
 });
