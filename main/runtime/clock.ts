@@ -5,9 +5,7 @@ export function sharedNowMs(): number {
 
 // performance.now() starts anew in every thread.
 // A pause between the two readings makes their difference too small, so the largest of several is the true one.
-const threadStartMs = Math.max(
-  ...Array.from({ length: 20 }, () => sharedNowMs() - performance.now()),
-);
+const threadStartMs = Math.max(...Array.from({ length: 20 }, () => sharedNowMs() - performance.now()));
 
 /** Reads as `sharedNowMs` without allocating, except on a thread whose clock a test drives (clock.fixture.ts). */
 export function nowMs(): number {
