@@ -18,7 +18,7 @@ test('an alignment of the live run is accepted, follows a knock with the telesco
   const stated = await planesOf(live);
   await expect(api.alignment.start.mutate()).rejects.toThrow('no run to align on');
   await live.command('take-data');
-  await live.untilTracks(6000);
+  await live.untilTracks(12_000);
   expect(largestMeanUm((await live.snapshot()).acquisition.summary)).toBeGreaterThan(30);
   const mounted = (await live.truth()).geometry.planes;
 
@@ -29,7 +29,7 @@ test('an alignment of the live run is accepted, follows a knock with the telesco
   expect(await api.alignment.status.query()).toMatchObject({ inUse: 1 });
   await eventually(async () => (await clearedSummary(live)).tracks).toBeGreaterThan(3000);
   await api.plots.clear.mutate();
-  await eventually(async () => (await clearedSummary(live)).tracks).toBeGreaterThan(3000);
+  await eventually(async () => (await clearedSummary(live)).tracks).toBeGreaterThan(9000);
   expect(largestMeanUm(await clearedSummary(live))).toBeLessThan(6);
   (await live.truth()).geometry.planes.forEach(({ positionMm, orientationRad }, plane) => {
     expect(positionMm[0]).toBeCloseTo(mounted[plane].positionMm[0], 4);
