@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { simulationRequest } from '../../control/analyses/fake-job.fixture.js';
+import { sleepMs } from '../../runtime/clock.js';
 import { servedCampaign } from '../served-campaign.fixture.js';
 
 const eventually = (read) => expect.poll(read, { timeout: 60_000 });
@@ -102,6 +103,8 @@ test('an analysis is never complete with the numbers of its course', async () =>
   jobs[0].end();
   const seen = new Set();
   while (engine.analyses.running) {
+    // The database process commits while this thread cannot hear of it.
+    sleepMs(30);
     const { status, snapshot } = engine.analyses.get(id);
     seen.add(`${status}, ${snapshot.phase}`);
     await new Promise((resolve) => setImmediate(resolve));
