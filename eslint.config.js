@@ -14,9 +14,7 @@ export default defineConfig(
   {
     files: ['**/*.{ts,tsx,cts}'],
     ignores: tests,
-    extends: [tseslint.configs.recommendedTypeChecked],
-    // Named projects are compiled once for a whole run, which is faster than the editor's project service.
-    languageOptions: { parserOptions: { project: ['tsconfig.engine.json', 'tsconfig.renderer.json'] } },
+    // The rules that need types are in .oxlintrc.jsonc.
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/consistent-type-imports': 'error',

@@ -8,7 +8,7 @@ preloadInChildren();
 
 const lint = step('lint:code', { words: ['--cache'], isQuiet: true });
 await step('lint:format', { words: ['--cache'] });
-for (const script of ['types', 'layers']) await step(script);
+for (const script of ['lint:typed', 'types', 'layers']) await step(script);
 await unitTests('--mode=quick');
 await lint;
 sumUp();

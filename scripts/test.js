@@ -26,7 +26,8 @@ await unitTests();
 
 // These need only the processor, and fill the time that the browser tests spend waiting.
 const staticChecks = (async () => {
-  for (const script of ['lint:code', 'lint:format', 'types', 'layers']) await step(script, { isQuiet: true });
+  for (const script of ['lint:code', 'lint:typed', 'lint:format', 'types', 'layers'])
+    await step(script, { isQuiet: true });
 })();
 await browserTests();
 await staticChecks;
