@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test';
-import { expectAccessible, openView, takeData, test } from './engine.fixture.js';
+import { expectAccessible, openView, takeData, test, weakenBeam } from './engine.fixture.js';
 
 const button = (within: Page | Locator, name: string): Locator => within.getByRole('button', { name, exact: true });
 const readBackOf = (page: Page, path: string): Locator => page.locator(`[data-read-back="${path}"]`);
@@ -11,6 +11,7 @@ async function apply(page: Page): Promise<void> {
 
 test('thresholds, bias and masks are changed during a run, and read back', async ({ page, engine }) => {
   const field = (name: string): Locator => page.getByRole('textbox', { name, exact: true });
+  await weakenBeam(engine, '200Hz');
   await takeData(page, engine);
   await openView(page, 'Detector');
   await expect(readBackOf(page, 'dut.threshold')).toHaveText('✓ 0.73 V');

@@ -1,13 +1,16 @@
-import { AxeBuilder } from '@axe-core/playwright';
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import type Axe from 'axe-core';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { EngineClient } from '../main/api/client.js';
+import { headlessShellOf } from '../scripts/chromium.js';
+
+declare const axe: typeof Axe;
 
 export interface RunningEngine {
   /** With the token. */
@@ -23,6 +26,7 @@ export interface RunningEngine {
 }
 
 const COMMAND = fileURLToPath(new URL('../bin/beamdesk.js', import.meta.url));
+const AXE_SOURCE = readFileSync(fileURLToPath(import.meta.resolve('axe-core/axe.min.js')), 'utf8');
 const SHUTDOWN_LIMIT_MS = 20_000;
 
 async function firstUrlIn(output: NodeJS.ReadableStream): Promise<string | undefined> {
@@ -36,6 +40,16 @@ async function firstUrlIn(output: NodeJS.ReadableStream): Promise<string | undef
 export const test = base.extend<{ preset: string | undefined; engine: RunningEngine; pageErrors: string[] }>({
   /** `test.use({ preset: 'mupix-mami' })`; without it, whatever a first start opens. */
   preset: [undefined, { option: true }],
+
+  launchOptions: [
+    ({ launchOptions }, use, { project }) => {
+      const isHeaded = project.use.headless === false;
+      return use(
+        isHeaded ? launchOptions : { ...launchOptions, executablePath: headlessShellOf(launchOptions.executablePath) },
+      );
+    },
+    { scope: 'worker' },
+  ],
 
   /** The real engine on an empty campaign. */
   engine: async ({ preset }, use) => {
@@ -100,6 +114,12 @@ export async function command(page: Page, label: 'Take data' | 'Stop run' | 'Ram
   await page.getByRole('banner').getByRole('button', { name: label }).click();
 }
 
+/** For a test that needs fewer particles than its preset sends. It leaves nobody in control. */
+export async function weakenBeam({ api }: RunningEngine, rate: string): Promise<void> {
+  await api.parameters.set.mutate({ changes: [{ path: 'simulation.beam_rate', value: rate }] });
+  await api.control.release.mutate();
+}
+
 /** Opens the console and starts a run, as a user does. */
 export async function takeData(page: Page, engine: RunningEngine): Promise<void> {
   await page.goto(engine.url);
@@ -109,13 +129,13 @@ export async function takeData(page: Page, engine: RunningEngine): Promise<void>
 
 /** Fails on what axe rates as a serious or critical barrier on the page as it stands. */
 export async function expectAccessible(page: Page): Promise<void> {
-  const { violations } = await new AxeBuilder({ page })
-    .options({ resultTypes: ['violations'] })
-    .setLegacyMode()
-    .analyze();
-  const serious = violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+  if (await page.evaluate(() => typeof axe === 'undefined')) await page.evaluate(`${AXE_SOURCE}; undefined`);
+  const serious = await page.evaluate(async () => {
+    const { violations } = await axe.run({ resultTypes: ['violations'] });
+    return violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+  });
   expect(serious).toEqual([]);
 }
 

@@ -1,9 +1,9 @@
 import { expect, type Locator } from '@playwright/test';
-import { openView, takeData, test } from './engine.fixture.js';
+import { openView, takeData, test, weakenBeam } from './engine.fixture.js';
 
 test('a knocked plane is named and aligned again, and beam loss shows no efficiency', async ({ page, engine }) => {
   test.slow();
-  const { control, parameters, alarms } = engine.api;
+  const { control, alarms } = engine.api;
   const main = page.getByRole('main');
   const tile = (plane: string): Locator => page.getByRole('region', { name: `Plane ${plane}` });
   const press = (name: string): Promise<void> => page.getByRole('button', { name, exact: true }).click();
@@ -25,7 +25,7 @@ test('a knocked plane is named and aligned again, and beam loss shows no efficie
     await action;
     await control.release.mutate();
   };
-  await asScript(parameters.set.mutate({ changes: [{ path: 'simulation.beam_rate', value: '1kHz' }] }));
+  await weakenBeam(engine, '1kHz');
   await takeData(page, engine);
   await openView(page, 'Alignment');
   await measured();

@@ -1,9 +1,10 @@
 import { expect } from '@playwright/test';
-import { openView, stateOf, test } from './engine.fixture.js';
+import { openView, stateOf, test, weakenBeam } from './engine.fixture.js';
 
 test('a colleague watches a run, is told so, and moves a plot to a window of its own', async ({ page, engine }) => {
   const sharing = { interface: process.platform === 'darwin' ? '127.0.0.1' : '127.0.0.2', port: 0 };
   const { watch } = await engine.api.remote.share.mutate({ sharing });
+  await weakenBeam(engine, '200Hz');
   await engine.api.control.command.mutate({ command: 'take-data' });
   await page.goto(`${watch.url}/#token=${watch.token}&view=monitoring`);
   await expect(stateOf(page)).toHaveText('Running');

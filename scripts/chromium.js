@@ -48,6 +48,12 @@ export function findChromium() {
   return [...onPath, ...USUAL_PLACES].find(isUsable) ?? inPlaywrightCache().find(isUsable);
 }
 
+/** The same Chromium without tabs and toolbars, where Debian has put it beside the whole one. A page costs far less. */
+export function headlessShellOf(chromium) {
+  const shell = `${chromium}-headless-shell`;
+  return existsSync(shell) ? shell : chromium;
+}
+
 /** How to run apt-get with no password asked, or undefined. */
 export function aptCommand() {
   const quiet = { stdio: 'ignore' };
@@ -69,6 +75,7 @@ export function installChromium() {
       '--yes',
       '--no-install-recommends',
       'chromium',
+      'chromium-headless-shell',
       'libvulkan1',
       'fonts-liberation',
     ]);

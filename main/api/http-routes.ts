@@ -23,6 +23,8 @@ export interface Site {
 interface Reply {
   type: string;
   body: Uint8Array | string;
+  /** Other contents would have another address. */
+  isImmutable?: boolean;
 }
 
 /** A browser sends a connection's next request only once it has the last answer. */
@@ -84,7 +86,8 @@ async function route(site: Site, request: IncomingMessage, response: ServerRespo
   if (method !== 'GET' && method !== 'HEAD') throw new HttpError(405, 'Only GET is served.');
   await site.turns.next();
   if (request.socket.destroyed) return;
-  const { type, body } = await (reading ? reading(engine, query) : readPageFile(pageFolder, path));
+  const { type, body, isImmutable }: Reply = await (reading ? reading(engine, query) : readPageFile(pageFolder, path));
+  if (isImmutable) response.setHeader('Cache-Control', 'max-age=31536000, immutable');
   response.writeHead(200, { 'Content-Type': type }).end(body);
 }
 

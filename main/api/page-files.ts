@@ -17,11 +17,14 @@ const CONTENT_TYPES: Record<string, string> = {
 /** No part starts with a dot and nothing is decoded, so no path leads out of the folder. */
 const PLAIN_PATH = /^(\/[\w-][\w.-]*)+$/;
 
-/** A file of the built page. */
-export async function readPageFile(folder: string, urlPath: string): Promise<{ type: string; body: Buffer }> {
+/** A file of the built page. The names in `assets` hold a hash of the contents. */
+export async function readPageFile(
+  folder: string,
+  urlPath: string,
+): Promise<{ type: string; body: Buffer; isImmutable: boolean }> {
   const path = urlPath === '/' ? '/index.html' : urlPath;
   const type = CONTENT_TYPES[extname(path)];
   const body = type && PLAIN_PATH.test(path) ? await readFile(join(folder, path)).catch(() => null) : null;
-  if (body) return { type, body };
+  if (body) return { type, body, isImmutable: path.startsWith('/assets/') };
   throw new HttpError(404, urlPath === '/' ? 'The console is not built. Run `npm run build`.' : 'No such file.');
 }

@@ -71,6 +71,16 @@ test('the page needs no token, comes with its policy, and gives away nothing bes
   }
 });
 
+test('a browser may keep the bundle, but neither the page that names it nor a refusal', async () => {
+  const pageFolder = scratchFolder();
+  mkdirSync(join(pageFolder, 'assets'));
+  for (const name of ['index.html', 'assets/index-1a2b.js']) writeFileSync(join(pageFolder, name), '');
+  const { address } = await servedCampaign({ pageFolder });
+  const cachingOf = async (path) => (await request(address, path)).headers['cache-control'];
+  expect(await cachingOf('/assets/index-1a2b.js')).toContain('immutable');
+  for (const path of ['/', '/assets/absent.js', '/status']) expect(await cachingOf(path), path).toBe('no-store');
+});
+
 test('one engine owns a folder, and only its user can read the token', async () => {
   const { folder, address, client, close } = await servedCampaign();
   expect(address.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
