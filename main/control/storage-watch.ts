@@ -60,6 +60,8 @@ export class StorageWatch {
   /** Before a change that is of no use unless it is stored. */
   async refuseUnlessWritable(): Promise<void> {
     const { writes } = this.database;
+    // A look that is under way may have passed the files before they were harmed.
+    await this.looking;
     await this.look();
     writes.probe();
     if (this.problem === null && (await writes.caughtUp(PATIENCE_MS))) return;
