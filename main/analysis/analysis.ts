@@ -140,10 +140,11 @@ export class Analysis {
       onAlarm: (alarm) => this.triggerAlarms.push(alarm),
       onResults: (batch, results) => {
         pass.onResults?.(batch, results);
-        if (events.length === MAX_SAMPLE_EVENTS) return;
+        const reported = events.length;
+        if (reported === MAX_SAMPLE_EVENTS) return;
         for (const event of pass.last.display?.(batch, results) ?? [])
           if (events.push(event) === MAX_SAMPLE_EVENTS) break;
-        if (events.length > 0) listener.events(events);
+        if (events.length > reported) listener.events(events);
       },
     });
     this.pass = { trigger, pipeline: pass.last, sinceMs: Date.now() };
