@@ -9,7 +9,8 @@ export function unlessAborted(work: Promise<unknown>, signal: AbortSignal): Prom
 }
 
 /** Likewise, but an abort throws, for steps that must not go on without the work. */
-export async function abortable(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
+export async function abortable<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
   await unlessAborted(work, signal);
   signal.throwIfAborted();
+  return work;
 }

@@ -14,9 +14,7 @@ export interface ExportJob {
 export async function exportOnThread(job: ExportJob, signal: AbortSignal): Promise<string[]> {
   const thread = new Thread<typeof exportService>('main/campaign/export/export.worker.js');
   try {
-    const notes = thread.call('write', job);
-    await abortable(notes, signal);
-    return await notes;
+    return await abortable(thread.call('write', job), signal);
   } finally {
     await thread.terminate();
   }

@@ -17,9 +17,7 @@ async function* reportsOf(start: Start, signal: AbortSignal): AsyncGenerator<Ali
   try {
     await abortable(start(thread), signal);
     for (;;) {
-      const step = thread.call('step');
-      await abortable(step, signal);
-      const report = await step;
+      const report = await abortable(thread.call('step'), signal);
       yield report;
       if (report.status !== 'running') return;
     }
