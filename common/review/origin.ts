@@ -3,6 +3,7 @@ import type { AnalysisSnapshot, Recording } from './analysis.js';
 import { formatPercent } from '../text/format.js';
 import { flagsText } from '../runs/run-labels.js';
 import { ANALYSED_SHARE_FIGURE, analysedShare } from '../runs/sampling.js';
+import { figureValue } from '../runs/figures.js';
 
 /** These flags tell of the run's entry or of its online analysis, not of its data. */
 const NOT_OF_THE_DATA = ['rebuilt', 'raw-missing', 'sampled'];
@@ -32,7 +33,7 @@ export function modeText(snapshot: AnalysisSnapshot): string {
 
 /** Likewise of an analysis, which keeps the marks of the run that it reads. */
 export function analysisOrigin(snapshot: AnalysisSnapshot): string {
-  const percent = snapshot.figures.find(({ id }) => id === ANALYSED_SHARE_FIGURE)?.value ?? 100;
+  const percent = figureValue(snapshot.figures, ANALYSED_SHARE_FIGURE) ?? 100;
   return [modeText(snapshot), ...marksOf(snapshot.recording ?? {}, percent / 100), ...(snapshot.marks ?? [])].join(
     ', ',
   );

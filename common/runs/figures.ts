@@ -22,6 +22,10 @@ export const UNALIGNED_FIGURE = 'unaligned';
 /** The id of the figure that gives tracks per second of detector time. */
 export const TRACK_RATE_FIGURE = 'track_rate';
 
+/** Null if there is no such figure, or it has no data. */
+export const figureValue = (figures: readonly RunFigure[], wanted: string | undefined): number | null =>
+  figures.find(({ id }) => id === wanted)?.value ?? null;
+
 /** `part` of `whole`, in per cent. */
 export function shareFigure(id: string, title: string, part: number, whole: number): RunFigure {
   const interval = clopperPearson(part, whole);

@@ -1,5 +1,5 @@
 import type { AcquisitionStatus } from './acquisition.js';
-import type { RunFigure } from './figures.js';
+import { figureValue, type RunFigure } from './figures.js';
 import { sum } from '../statistics/sum.js';
 import type { TrackingSummary } from '../planes/summary.js';
 
@@ -66,7 +66,7 @@ export function foundIn(
   what: Counted,
 ): number | null {
   if (what === 'events') return trigger?.events ?? null;
-  return summary?.tracks ?? figures.find(({ id }) => id === 'tracks')?.value ?? null;
+  return summary?.tracks ?? figureValue(figures, 'tracks');
 }
 
 /** A telescope's yield is taken outside its gaps, where a frame that lacks a plane would give no track. */

@@ -10,6 +10,8 @@ export function formatCount(count: number): string {
     .replace(/\B(?=(\d{3})+$)/g, '\u202f');
 }
 
+export const countText = (count: number | null): string => (count === null ? NO_VALUE : formatCount(count));
+
 /** "1 packet", "2 packets". */
 export function counted(count: number, noun: string, format: (count: number) => string = String): string {
   return `${format(count)} ${noun}${count === 1 ? '' : 's'}`;

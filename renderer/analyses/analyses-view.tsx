@@ -8,7 +8,7 @@ import { describeSource, inputPathsOf, PHASES } from '../components/vocabulary.j
 import { type AnalysisListing, settingsOf, useAnalysisList } from '../engine/analyses.js';
 import { sourceOf } from '../engine/live.js';
 import { usePipelineInfo } from '../engine/pipeline-info.js';
-import { formatCount, formatDateTime, formatDuration, NO_VALUE } from '../format.js';
+import { countText, formatCount, formatDateTime, formatDuration, NO_VALUE } from '../format.js';
 import { hrefTo } from '../engine/route.js';
 import { choose, compare, useReview } from '../runs/review-state.js';
 import { RemoveButton } from './remove-button.js';
@@ -46,8 +46,6 @@ function Description({ listing }: { listing: AnalysisListing }): ReactNode {
     </div>
   );
 }
-
-const countText = (count: number | null): string => (count === null ? NO_VALUE : formatCount(count));
 
 const COLUMNS: Column<AnalysisListing>[] = [
   { title: 'No.', width: '2.5rem', cell: ({ id }) => id },

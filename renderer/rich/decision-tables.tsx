@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RunFigure } from '../../common/runs/figures.js';
+import { figureValue, type RunFigure } from '../../common/runs/figures.js';
 import type { RichLiveSettings } from '../../common/rich/rich-live.js';
 import type { TriggerStatus } from '../../common/trigger/trigger.js';
 import { DataTable } from '../components/data-table.js';
@@ -7,7 +7,7 @@ import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';
 import { useReadings } from '../engine/readings.js';
 import type { Shown } from '../engine/shown.js';
-import { formatCount, formatFixed, formatQuantity, formatRate, NO_VALUE } from '../format.js';
+import { countText, formatCount, formatFixed, formatQuantity, formatRate } from '../format.js';
 
 /** `elapsedS` is null where events were not taken in real time. */
 export function FlagTable({
@@ -17,7 +17,7 @@ export function FlagTable({
   figures: readonly RunFigure[];
   elapsedS: number | null;
 }): ReactNode {
-  const events = figures.find(({ id }) => id === 'events')?.value ?? 0;
+  const events = figureValue(figures, 'events') ?? 0;
   const rateOf = ({ value }: RunFigure): number | null =>
     value === null || !elapsedS ? null : (value * events) / 100 / elapsedS;
   return (
@@ -53,7 +53,6 @@ function policyOf(settings: RichLiveSettings | undefined): string {
 export function LatencyTable({ trigger, settings, shown }: LatencyProps): ReactNode {
   const readings = useReadings(shown)?.filter(({ deviceKind }) => deviceKind === 'trigger-processor') ?? [];
   const outside = (id: string): number | null => readings.find(({ path }) => path.endsWith(`.${id}`))?.value ?? null;
-  const countText = (count: number | null): string => (count === null ? NO_VALUE : formatCount(count));
   const { total } = trigger.latency;
   const times = [
     ['Median', total.p50Ms, 'latency_p50'],

@@ -1,9 +1,8 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { misalignmentSymptom } from '../../common/telescope/misalignment.js';
-import type { EfficiencySummary } from '../../common/planes/summary.js';
+import { describeCuts } from '../../common/planes/efficiency-cuts.js';
 import type { Shown } from '../engine/shown.js';
-import { formatNumber } from '../format.js';
 
 /** The planes and where they stand. */
 export function geometryShown({ analysis, setup }: Shown): Geometry | null {
@@ -26,16 +25,9 @@ export function isUnaligned({ analysis, summary }: Shown): boolean {
   return summary !== null && misalignmentSymptom(summary) !== undefined;
 }
 
-function describeCuts({ matchUm, edgeUm }: EfficiencySummary): string {
-  const pair = (valuesUm: number[]): string => valuesUm.map((valueUm) => formatNumber(valueUm)).join(' × ');
-  return `Match ±${pair(matchUm)} µm · edge cut ${pair(edgeUm)} µm`;
-}
-
 /** An efficiency means nothing without its cuts. */
 export function captionOf(shown: Shown, spec: HistogramSpec): string | undefined {
   const plane = shown.summary?.planes.find(({ name }) => name === spec.plane);
   if (spec.denominatorId === undefined || plane === undefined) return undefined;
-  const windowNs = timeWindowNs(shown);
-  const timeWindow = windowNs === undefined ? '' : ` · window ${windowNs} ns`;
-  return `${describeCuts(plane.efficiency)}${timeWindow} · ${plane.maskedPixels}\u00a0pixels masked`;
+  return `${describeCuts(plane.efficiency, timeWindowNs(shown))} · ${plane.maskedPixels}\u00a0pixels masked`;
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { AcquisitionStatus, SourceAccount } from '../../common/runs/acquisition.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
-import { formatCount, formatQuantity, NO_VALUE } from '../format.js';
+import { countText, formatCount, formatQuantity } from '../format.js';
 
 const counted = (title: string, key: 'received' | 'recorded' | 'hits'): Column<SourceAccount> => ({
   title,
@@ -20,7 +20,7 @@ const unwanted = (title: string, key: 'lost' | 'unrecorded' | 'duplicates' | 'ot
 
 const COLUMNS: Column<SourceAccount>[] = [
   { title: 'Source', isText: true, cell: ({ source }) => source },
-  { title: 'Sent', cell: ({ sent }) => (sent === null ? NO_VALUE : formatCount(sent)) },
+  { title: 'Sent', cell: ({ sent }) => countText(sent) },
   counted('Received', 'received'),
   counted('Recorded', 'recorded'),
   unwanted('Lost', 'lost'),

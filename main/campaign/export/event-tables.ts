@@ -1,4 +1,5 @@
 import type { AnalysisRequest } from '../../../common/review/analysis.js';
+import { figureValue } from '../../../common/runs/figures.js';
 import type { AnalysisInput } from '../../analysis/analysis-input.js';
 import { openAnalysisInput } from '../../analysis/open-input.js';
 import { runPass } from '../../analysis/runner.js';
@@ -87,7 +88,7 @@ export async function exportEventTable(result: StoredResult, table: EventTable, 
     };
     await runPass(pass, { backend, settings, onResults }).finally(() => backend.dispose());
   });
-  const stored = figures.find(({ id }) => id === table.countedBy)?.value ?? count;
+  const stored = figureValue(figures, table.countedBy) ?? count;
   const reasons = 'it used a GPU, left out data or was stopped early, or its files have changed';
   const difference = stored === count ? [] : [`The stored result has ${stored}: ${reasons}.`];
   return [`${count} ${target.name}.`, ...difference, ...notes];

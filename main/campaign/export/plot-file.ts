@@ -3,11 +3,11 @@ import { createRequire } from 'node:module';
 import { crc32, deflateSync } from 'node:zlib';
 import { initWasm, Resvg } from '@resvg/resvg-wasm';
 import { viewOf, type WholeHistogram } from '../../../common/histograms/histogram-view.js';
+import { describeCuts } from '../../../common/planes/efficiency-cuts.js';
 import { EXPORT_SIZE, figureToSvg } from '../../../common/plots/figure-svg.js';
 import type { ColourMap } from '../../../common/plots/figure.js';
 import { histogramFigure } from '../../../common/plots/histogram-figure.js';
 import { mapPixels } from '../../../common/plots/map-pixels.js';
-import { formatNumber } from '../../../common/text/format.js';
 import type { StoredResult } from '../review/stored-results.js';
 
 /** No finer than the picture, or single hot pixels would fall between its dots. */
@@ -58,12 +58,8 @@ async function rasterised(svg: string): Promise<Uint8Array> {
 function captionOf({ title, summary, settings }: StoredResult, { spec }: WholeHistogram): string {
   const plane = summary?.planes.find(({ name }) => name === spec.plane);
   if (!plane || spec.denominatorId === undefined) return title;
-  const [match, edge] = [plane.efficiency.matchUm, plane.efficiency.edgeUm].map((pair) =>
-    pair.map((um) => formatNumber(um)).join(' × '),
-  );
   const timeWindowNs = summary?.detectorTimeS === null ? undefined : (settings.timeWindowNs as number | undefined);
-  const window = timeWindowNs === undefined ? '' : ` · window ${timeWindowNs} ns`;
-  return `${title} · Match ±${match} µm · edge cut ${edge} µm${window} · ${plane.maskedPixels} pixels masked`;
+  return `${title} · ${describeCuts(plane.efficiency, timeWindowNs)} · ${plane.maskedPixels} pixels masked`;
 }
 
 /** The drawing that the console exports of a histogram. */

@@ -2,7 +2,7 @@ import type { DeviceReading } from '../../../common/devices/devices.js';
 import type { AcquisitionStatus, RunEvent } from '../../../common/runs/acquisition.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { RunFlag, RunListing, RunRecord } from '../../../common/runs/runs.js';
-import { fullCount } from '../../../common/runs/sampling.js';
+import { foundIn, fullCount } from '../../../common/runs/sampling.js';
 import type { Statement } from './changes.js';
 import type { Connection } from './connection.js';
 import { HistogramTable, type PackedHistograms } from './histogram-table.js';
@@ -29,13 +29,13 @@ export function parsedListing<Listing extends RunListing>(row: Row<Listing>): Li
 export function countsOf(
   status: AcquisitionStatus,
 ): Pick<RunListing, 'bytes' | 'packets' | 'lostPackets' | 'events' | 'tracks'> {
-  const { sources, recording, summary, figures } = status;
+  const { sources, recording } = status;
   return {
     bytes: recording.bytes,
     packets: sources.reduce((sum, { recorded }) => sum + recorded, 0),
     lostPackets: sources.reduce((sum, { lost, unrecorded }) => sum + lost + unrecorded, 0),
     events: fullCount(status, 'events')?.count ?? null,
-    tracks: summary?.tracks ?? figures.find(({ id }) => id === 'tracks')?.value ?? null,
+    tracks: foundIn(status, 'tracks'),
   };
 }
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, type Command } from 'commander';
 import { InputError } from '../../../common/text/errors.js';
 import { type Reanalysis, RUN_TAGS, type RunTag } from '../../../common/review/review.js';
+import { figureValue } from '../../../common/runs/figures.js';
 import { type AnalysisRecord, hasEnded } from '../../control/analyses/analysis-control.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
@@ -82,7 +83,7 @@ async function reanalyze(api: Api, search: string, options: ReanalyzeOptions): P
       if (error) throw new CommandFailure(`Run ${run}: ${error.message}`, error.isInput ? EXIT.badInput : EXIT.failure);
       if (phase === 'stopped') throw new CommandFailure(`Run ${run}: stopped early.`, EXIT.interrupted);
       if (alignment?.status === 'failed') throw new CommandFailure(`Run ${run}: alignment failed. ${alignment.reason}`);
-      const tracks = figures.find((figure) => figure.id === 'tracks')?.value ?? null;
+      const tracks = figureValue(figures, 'tracks');
       done.push({ run, analysis: id, description, tracks, figures });
     }
   } finally {

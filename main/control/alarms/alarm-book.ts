@@ -5,7 +5,8 @@ import type { AlarmStore } from '../../campaign/store/alarm-store.js';
 import type { LogStore } from '../../campaign/store/log-store.js';
 import { Refusal } from '../refusal.js';
 
-const keyOf = ({ code, subject = '' }: AlarmCondition): string => `${code}/${subject}`;
+/** What identifies an alarm. */
+export const keyOf = ({ code, subject = '' }: AlarmCondition): string => `${code}/${subject}`;
 
 /** The wall clock has been set if it parts from the steady one by more than this between two updates. */
 const CLOCK_STEP_MS = 1000;

@@ -1,5 +1,5 @@
-import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { affected, type Consequences, type Finding, NO_DATA_CAUSES } from '../../pipelines/watch/finding.js';
+import { keyOf } from './alarm-book.js';
 import { HOLD_MS } from './data-rules.js';
 
 /** The readout may notice that a chip has no power before its supply is next polled. */
@@ -20,8 +20,6 @@ const CONSEQUENCES: Consequences = {
 
 /** An alarm about an event holds for a while after it. */
 const USUAL_LINGERING_MS = HOLD_MS + 2000;
-
-const keyOf = ({ code, subject = '' }: AlarmCondition): string => `${code}/${subject}`;
 
 function covers(cause: Finding, finding: Finding): boolean {
   // A supply or gauge that is out of reach affects no data.

@@ -1,7 +1,7 @@
 import type { TrendSeries, Vitals } from '../../../common/alarms/alarms.js';
 import { readingsOf } from '../../../common/devices/devices.js';
 import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
-import type { RunFigure } from '../../../common/runs/figures.js';
+import { figureValue, type RunFigure } from '../../../common/runs/figures.js';
 import { type CountedSample, MEASUREMENTS, RATE_SERIES, sampleAfter } from '../../../common/runs/rate-trend.js';
 import { isDead } from '../../../common/runs/sampling.js';
 import { TRACK_RATE_SERIES } from '../../campaign/store/trend-store.js';
@@ -37,7 +37,7 @@ function planeSamples({ planes }: Vitals): Sample[] {
 
 /** A figure is a mean over the run so far. Its trend is the mean over the events that have come since `before`. */
 function figureSamples(ids: readonly string[], before: RunFigure[], now: RunFigure[]): Sample[] {
-  const valueOf = (figures: RunFigure[], wanted: string): number => figures.find(({ id }) => id === wanted)?.value ?? 0;
+  const valueOf = (figures: RunFigure[], wanted: string): number => figureValue(figures, wanted) ?? 0;
   const sumOf = (figures: RunFigure[], id: string): number => valueOf(figures, id) * valueOf(figures, 'events');
   const events = valueOf(now, 'events') - valueOf(before, 'events');
   return now

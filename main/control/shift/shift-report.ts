@@ -1,5 +1,5 @@
 import type { AlarmRecord } from '../../../common/alarms/alarms.js';
-import { formatCount, formatDateTime, formatDuration, formatPercent, NO_VALUE } from '../../../common/text/format.js';
+import { countText, formatDateTime, formatDuration, formatPercent, NO_VALUE } from '../../../common/text/format.js';
 import type { Note, ShiftReport } from '../../../common/logbook/logbook.js';
 import type { RunTag } from '../../../common/review/review.js';
 import type { RunListing } from '../../../common/runs/runs.js';
@@ -63,8 +63,8 @@ function runSection(runs: TaggedRun[]): FullSection {
     String(run),
     timeOf(startedAtMs),
     formatDuration((endedAtMs - startedAtMs) / 1000),
-    events === null ? NO_VALUE : formatCount(events),
-    tracks === null ? NO_VALUE : formatCount(tracks),
+    countText(events),
+    countText(tracks),
     [status, ...(tag ? [`tagged ${tag}`] : []), ...(mode === 'SIMULATION' ? ['simulated'] : []), ...flags]
       .join(', ')
       .replaceAll('-', ' '),

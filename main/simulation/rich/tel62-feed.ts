@@ -1,7 +1,6 @@
 import { richLiveSchema } from '../../../common/rich/rich-live.js';
 import { BOARD_CHANNELS, BOARDS } from '../../../common/rich/rich-lattice.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import { simulationSchema } from '../../../common/setup/simulation.js';
 import {
   CLOCK_PERIOD_NS,
   fragmentWords,
@@ -12,6 +11,7 @@ import {
 } from '../../formats/na62/mgp.js';
 import { channelMapOf } from '../../pipelines/rich/definition.js';
 import { Random } from '../random.js';
+import { simulationSettingsOf } from '../settings.js';
 import type { FeedFactory, Frame } from '../feed.js';
 import { DECAY_NAMES, type DecayName, DECAYS } from './decays.js';
 import { type GeneratedEvent, KaonGenerator } from './generator.js';
@@ -28,7 +28,7 @@ let lastPool: { key: string; events: GeneratedEvent[] } | undefined;
 
 /** The same for every board of a setup. */
 function eventPool(setup: Setup): GeneratedEvent[] {
-  const { seed, decays } = simulationSchema.parse(setup.simulation ?? {});
+  const { seed, decays } = simulationSettingsOf(setup);
   const key = JSON.stringify([seed, decays, setup.pipeline.settings]);
   if (lastPool?.key === key) return lastPool.events;
   const settings = richLiveSchema.parse(setup.pipeline.settings);

@@ -1,0 +1,9 @@
+import { formatNumber } from '../text/format.js';
+import type { EfficiencySummary } from './summary.js';
+
+/** For captions. Only triggerless data have a time window. */
+export function describeCuts({ matchUm, edgeUm }: EfficiencySummary, timeWindowNs: number | undefined): string {
+  const pair = (valuesUm: number[]): string => valuesUm.map((valueUm) => formatNumber(valueUm)).join(' × ');
+  const timeWindow = timeWindowNs === undefined ? '' : ` · window ${timeWindowNs} ns`;
+  return `Match ±${pair(matchUm)} µm · edge cut ${pair(edgeUm)} µm${timeWindow}`;
+}
