@@ -59,6 +59,19 @@ test('slow queries run a few at a time, and neither a mutation nor an operator w
   await eventually(() => asked.length).toBe(2 * LIMITS.queries);
 });
 
+test('a client that has said goodbye keeps nobody from control while its connection closes', async () => {
+  const { client, address } = await servedCampaign();
+  const socket = await openSocket(address);
+  socket.send(JSON.stringify({ id: 1, method: 'mutation', params: { path: 'control.take', input: {} } }));
+  await once(socket, 'message');
+  await expect(client.api.control.take.mutate()).rejects.toThrow('holds control');
+  // It never reads the engine's goodbye, so the connection stays half open.
+  socket.pause();
+  socket.close();
+  await client.api.control.take.mutate({ name: 'shifter' });
+  expect((await client.api.control.snapshot.query()).holder.name).toBe('shifter');
+});
+
 test('subscriptions are limited, and one that ends makes room', async () => {
   const { client } = await servedCampaign();
   const subscribe = () =>

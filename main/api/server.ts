@@ -134,7 +134,7 @@ export class ApiServer extends EventEmitter<{ shutdownRequest: [] }> {
   /** Control ends with the connection that holds it. */
   private clientOf(socket: WebSocket, name: string | undefined): Client {
     const id = ++lastClientId;
-    const hasLeft = (): boolean => socket.readyState === socket.CLOSED;
+    const hasLeft = (): boolean => socket.readyState !== socket.OPEN;
     const client = { id, name: clientNameSchema.safeParse(name).data ?? `Client ${id}`, hasLeft };
     socket.once('close', () => this.engine.services.operation.releaseControl(client));
     return client;

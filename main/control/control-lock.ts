@@ -12,11 +12,15 @@ export interface Client {
 /** Who may command the detector: one client at a time. The others watch. */
 export class ControlLock {
   holder: ControlHolder | null = null;
+  private holding?: Client;
 
   constructor(private readonly announce: (message: string) => void) {}
 
   /** Every command calls this first, so control that is free needs no step of its own. */
-  take({ id, name, hasLeft }: Client, force = false): void {
+  take(client: Client, force = false): void {
+    const { id, name, hasLeft } = client;
+    // A script's next command can arrive before the connection of its last one has finished closing.
+    if (this.holding?.hasLeft?.()) this.release(this.holding);
     const { holder } = this;
     if (holder?.clientId === id && holder.name === name) return;
     const other = holder?.clientId === id ? null : holder;
@@ -25,12 +29,14 @@ export class ControlLock {
     }
     if (hasLeft?.()) return;
     this.holder = { clientId: id, name, sinceMs: Date.now() };
+    this.holding = client;
     this.announce(other ? `${name} took control over from ${other.name}` : `${name} took control`);
   }
 
   release({ id, name }: Client): void {
     if (this.holder?.clientId !== id) return;
     this.holder = null;
+    this.holding = undefined;
     this.announce(`${name} released control`);
   }
 }
