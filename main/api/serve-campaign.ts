@@ -37,7 +37,7 @@ export async function serveCampaign(
     }
   };
   try {
-    await limitKeptMemory();
+    limitKeptMemory();
     engine = new Engine(folder, { isServed: true, ...options });
     if (options.natsUrl !== undefined) await engine.coprocessor.useWorkers(options.natsUrl);
     await engine.startMonitoring();

@@ -7,7 +7,7 @@ import { compiledPath } from './paths.js';
 const script = (isLimited) => `
   import { setTimeout as sleep } from 'node:timers/promises';
   import { limitKeptMemory } from '${pathToFileURL(compiledPath('main/runtime/allocator.js'))}';
-  if (${isLimited} && !(await limitKeptMemory())) process.exit(1);
+  if (${isLimited} && !(limitKeptMemory())) process.exit(1);
   const block = (sizeMB) => new Uint8Array(sizeMB * 1e6).fill(1);
   const collect = async () => (gc(), await sleep(200), gc());
   block(30);

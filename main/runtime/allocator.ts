@@ -1,3 +1,5 @@
+import { loadKoffi } from './native.js';
+
 // The numbers of glibc's `mallopt`.
 const M_TRIM_THRESHOLD = -1;
 const M_MMAP_THRESHOLD = -3;
@@ -11,14 +13,14 @@ const KEPT_FREE_BYTES = 12 * 2 ** 20;
  * Left to itself, glibc raises both limits as rings and histograms are freed, until the pool of every thread that has
  * ever run keeps up to 64 MB. Each replaced thread then makes the engine larger. Returns whether the limits are set.
  */
-export async function limitKeptMemory(): Promise<boolean> {
-  if (process.platform !== 'linux') return false;
+export function limitKeptMemory(): boolean {
+  const koffi = process.platform === 'linux' ? loadKoffi() : undefined;
+  if (!koffi) return false;
   try {
-    const { default: koffi } = await import('koffi');
     const mallopt = koffi.load('libc.so.6').func('int mallopt(int, int)');
     return mallopt(M_MMAP_THRESHOLD, MAPPED_FROM_BYTES) === 1 && mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES) === 1;
   } catch {
-    // Another C library, or the optional package is absent.
+    // Another C library.
     return false;
   }
 }
