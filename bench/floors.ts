@@ -17,7 +17,7 @@ const SAMPLER: Kernels = {
   createGpuProgram: () => ({
     code: wgslConstants('', { samples: SAMPLES }) + readShaders('bench/sample'),
     conditions: new Uint32Array(1),
-    passes: [{ entryPoint: 'sample_input', invocations: () => [SAMPLES, 1] }],
+    passes: [{ entryPoint: 'sample_input', invocations: [SAMPLES, 1] }],
   }),
   createCpuKernel() {
     throw new Error('The floors are those of a GPU');

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { InputError, messageOf } from '../common/text/errors.js';
 import { figureToSvg } from '../common/plots/figure-svg.js';
 import type { BackendChoice } from '../common/trigger/trigger.js';
+import { isGpuKernelBackend } from '../main/dataplane/backends/backend.js';
 import { CpuBackend } from '../main/dataplane/backends/cpu-backend.js';
-import { GpuBackend } from '../main/dataplane/backends/gpu/gpu-backend.js';
 import { openBackend } from '../main/dataplane/backends/open-backend.js';
 import { chodBenchmark, hitCountBenchmark } from './channel-events.js';
 import { cpuWorkersBenchmark } from './cpu-workers.js';
@@ -70,7 +70,7 @@ export async function* runBenchmarks(options: BenchmarkOptions): AsyncGenerator<
   const chosen = (names.length > 0 ? names : [...BENCHMARKS.keys()]).map((name) => ({ name, ...benchmarkNamed(name) }));
   if (plotFolder !== undefined) makeFolder(plotFolder);
   const first = await openBackend(options.backend);
-  const gpu = first instanceof GpuBackend ? first : undefined;
+  const gpu = isGpuKernelBackend(first) ? first : undefined;
   const cpu = new CpuBackend();
   const usual = gpu && options.backend === 'auto' ? [gpu, cpu] : [first];
   try {

@@ -109,7 +109,7 @@ export async function timeRuns(
 
 /** The median rate with the back end on threads of its own, as `trigger.workers` puts it. */
 export async function rateOnWorkers(work: Work, workers: number, count: Count): Promise<number> {
-  const backend = new PooledBackend(work.backend.identity, { workers, isLowLatency: false });
+  const backend = new PooledBackend(work.backend.identity, workers);
   try {
     return median(await steadyRates({ ...work, backend }, count));
   } finally {

@@ -27,7 +27,7 @@ export const packedFramesPipeline: Pipeline = {
       wgslConstants('RESULT', RESULT) +
       readShaders('telescope/exhaustive', 'bench/packed-frames'),
     conditions: new Uint32Array(Float32Array.from([...PITCH_MM, ...WEIGHT, ...PLANE_Z_MM]).buffer),
-    passes: [{ entryPoint: 'fit_frames', invocations: (input) => [input[0], 1] }],
+    passes: [{ entryPoint: 'fit_frames', invocations: [{ word: 0 }, 1] }],
   }),
 };
 

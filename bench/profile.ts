@@ -1,6 +1,11 @@
-import type { Backend, BatchWork } from '../main/dataplane/backends/backend.js';
+import {
+  type Backend,
+  type BatchWork,
+  type GpuKernelBackend,
+  type HostTimes,
+  isGpuKernelBackend,
+} from '../main/dataplane/backends/backend.js';
 import { nowMs } from '../main/runtime/clock.js';
-import { GpuBackend } from '../main/dataplane/backends/gpu/gpu-backend.js';
 import type { EventBuilder, Pipeline } from '../main/dataplane/pipeline.js';
 
 const NS_PER_MS = 1e6;
@@ -20,7 +25,7 @@ export interface Profile {
 export const totalNs = (times: Record<string, number>): number => Object.values(times).reduce((sum, ns) => sum + ns, 0);
 
 /** Each pass's shortest time for this batch, with the pipeline that the back end has loaded. */
-async function passTimesNs(backend: GpuBackend, batch: BatchWork): Promise<Record<string, number>> {
+async function passTimesNs(backend: GpuKernelBackend, batch: BatchWork): Promise<Record<string, number>> {
   const shortest: Record<string, number> = {};
   for (let repeat = 0; repeat < KERNEL_REPEATS[backend.identity.software ? 'software' : 'hardware']; repeat++) {
     const sums: Record<string, number> = {};
@@ -38,13 +43,13 @@ export class Profiler {
   largestBatch: BatchWork = { input: new Uint32Array(0), scratchWords: 0, results: new Uint32Array(0) };
   private readonly spentMs = { build: 0, kernel: 0 };
   private readonly words = { input: 0, results: 0 };
-  private readonly gpuStartMs: Record<string, number>;
+  private readonly gpuHostMs: HostTimes = { upload: 0, submit: 0, readBack: 0 };
 
   constructor(
     plain: Pipeline,
     private readonly backend: Backend,
   ) {
-    this.gpuStartMs = backend instanceof GpuBackend ? { ...backend.hostMs } : {};
+    if (isGpuKernelBackend(backend)) backend.hostMs = this.gpuHostMs;
     const clocked: Partial<Pipeline> = {
       createBuilder: (histograms) => this.watch(plain.createBuilder(histograms)),
       createCpuKernel: () => this.clocked('kernel', plain.createCpuKernel()),
@@ -59,11 +64,12 @@ export class Profiler {
       Object.fromEntries(Object.entries(times).map(([name, time]) => [name, time * factor]));
     const bytes = { inputBytes: (4 * words.input) / units, resultBytes: (4 * words.results) / units };
     const hostMs: Record<string, number> = { build: spentMs.build };
-    if (!(backend instanceof GpuBackend)) {
+    if (!isGpuKernelBackend(backend)) {
       const kernelNs = scaled({ kernel: spentMs.kernel }, NS_PER_MS / units);
       return { kernelNs, hostNs: scaled(hostMs, NS_PER_MS / units), ...bytes };
     }
-    for (const [stage, ms] of Object.entries(backend.hostMs)) hostMs[stage] = ms - this.gpuStartMs[stage];
+    Object.assign(hostMs, this.gpuHostMs);
+    backend.hostMs = undefined;
     const batchUnits = (units * largestBatch.input.length) / words.input;
     const kernelNs = scaled(await passTimesNs(backend, largestBatch), 1 / batchUnits);
     return { kernelNs, hostNs: scaled(hostMs, NS_PER_MS / units), ...bytes };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { count, quantity } from '../parameters/parameters.js';
 
-export const backendChoiceSchema = z.enum(['auto', 'gpu', 'cpu']);
+export const backendChoiceSchema = z.enum(['auto', 'gpu', 'vulkan', 'cpu']);
 export type BackendChoice = z.output<typeof backendChoiceSchema>;
 
 export const triggerSettingsSchema = z.strictObject({
@@ -21,12 +21,18 @@ export const triggerSettingsSchema = z.strictObject({
 });
 export type TriggerSettings = z.output<typeof triggerSettingsSchema>;
 
+export type GpuApi = 'webgpu' | 'vulkan';
+
 export interface BackendIdentity {
   kind: 'gpu' | 'cpu';
+  /** How a GPU is driven. A stored run that names none used WebGPU. */
+  api?: GpuApi;
   /** The GPU's or processor's name. */
   adapter: string;
   /** A Vulkan driver that runs on the processor, such as SwiftShader. */
   software: boolean;
+  /** Why the back end that would have been preferred is not in use. */
+  fallbackReason?: string;
 }
 
 export interface LatencySummary {

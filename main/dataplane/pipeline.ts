@@ -53,11 +53,19 @@ export interface EventBuilder {
   accounts(): StageAccount[];
 }
 
+/** A constant, or the input's word at this index, less another. The words lie in the input's head, if it has one. */
+export type Extent = number | { word: number; lessWord?: number };
+
+export function invocationCount(extent: Extent, input: Uint32Array): number {
+  if (typeof extent === 'number') return extent;
+  return input[extent.word] - (extent.lessWord === undefined ? 0 : input[extent.lessWord]);
+}
+
 export interface GpuPass {
   /** Declared with `@workgroup_size(WORKGROUP_SIZE)`. */
   entryPoint: string;
-  /** Invocations along x and y. Those along x are rounded up to whole workgroups; y goes on along z after `MAX_ROWS`. */
-  invocations(input: Uint32Array): [number, number];
+  /** Along x and y. Those along x are rounded up to whole workgroups; y goes on along z after `MAX_ROWS`. */
+  invocations: [Extent, Extent];
 }
 
 /** Runs after `shaders/lib/batch.wgsl`, which declares the buffers and the histogram functions. */

@@ -15,7 +15,12 @@ import type { FileChoice } from './file-choice.js';
 import { PathsField, pathsIn } from './paths-field.js';
 import { useStart } from './use-start.js';
 
-const BACKENDS: Record<BackendChoice, string> = { auto: 'Automatic', gpu: 'GPU', cpu: 'CPU' };
+const BACKENDS: Record<BackendChoice, string> = {
+  auto: 'Automatic',
+  gpu: 'GPU',
+  vulkan: 'GPU through Vulkan',
+  cpu: 'CPU',
+};
 
 interface AnalysisFormProps {
   inspection: FileInspection;

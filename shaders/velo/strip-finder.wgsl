@@ -156,7 +156,8 @@ fn find_tracks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     for (var step = 0u; step < STATIONS - u32(PASSES[round].min_span); step++) {
       let earlier = count;
       seed_stations(step, round);
-      count = settled(&candidate_count);
+      synchronise();
+      count = settled(atomicLoad(&candidate_count));
       if (count > CANDIDATES_PER_TRACK * own.track_room) {
         refuse(STATUS_TOO_MANY_TRACKS);
         return;
@@ -184,7 +185,8 @@ fn find_tracks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
       add_fitted(scratch[at + CANDIDATE_KEY], u32(hits.x + hits.y), at, fit_candidate(at));
     }
   }
-  if (settled(&alive_count) > own.track_room) {
+  synchronise();
+  if (settled(atomicLoad(&alive_count)) > own.track_room) {
     refuse(STATUS_TOO_MANY_TRACKS);
     return;
   }

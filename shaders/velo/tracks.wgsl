@@ -26,11 +26,10 @@ fn add_fitted(key: u32, hit_count: u32, source: u32, fit: Fit) {
   set_real(at + FITTED_WEIGHT, 1.0 / variance_after(fit, beam_z - fit.z));
 }
 
-// A counter's value once every lane has added to it, in a form that may steer barriers.
-fn settled(counter: ptr<workgroup, atomic<u32>>) -> u32 {
-  synchronise();
+// Lane 0's reading of a counter, in a form that may steer barriers. Synchronise before it is read.
+fn settled(count: u32) -> u32 {
   if (lane == 0u) {
-    shared_count = atomicLoad(counter);
+    shared_count = count;
   }
   return workgroupUniformLoad(&shared_count);
 }
@@ -119,9 +118,11 @@ fn write_in_order(count: u32) {
 }
 
 fn write_results(list_room: u32) {
-  let count = settled(&fitted_count);
+  synchronise();
+  let count = settled(atomicLoad(&fitted_count));
   mark_clones(count);
-  let list_length = settled(&listed);
+  synchronise();
+  let list_length = settled(atomicLoad(&listed));
   if (list_length > list_room) {
     refuse(STATUS_TOO_MANY_TRACKS);
     return;

@@ -35,7 +35,7 @@ export function chodPipeline(setup: ChodConditions): Pipeline {
         wgslConstants('', { ...limits, slabs: SLABS, rangeTicks: RANGE_TICKS }) +
         readShaders('chod/crossings'),
       conditions: new Uint32Array(conditions.buffer),
-      passes: [{ entryPoint: 'match_crossings', invocations: (input) => [input[HEADER.eventCount], 1] }],
+      passes: [{ entryPoint: 'match_crossings', invocations: [{ word: HEADER.eventCount }, 1] }],
     }),
   };
 }

@@ -34,7 +34,7 @@ export function hitCountPipeline(settings: HitCountSettings): Pipeline {
         wgslConstants('', { passed: PASSED }) +
         readShaders('hit-count/count'),
       conditions: Uint32Array.from([thresholdsAdc.length, countThreshold, ...thresholdsAdc]),
-      passes: [{ entryPoint: 'count_hits', invocations: (input) => [input[HEADER.eventCount], 1] }],
+      passes: [{ entryPoint: 'count_hits', invocations: [{ word: HEADER.eventCount }, 1] }],
     }),
   };
 }

@@ -9,10 +9,13 @@ import {
 import { CHANNELS } from '../../../common/rich/rich-lattice.js';
 import { readShaders, wgslConstants } from '../../dataplane/layout.js';
 import type { GpuProgram } from '../../dataplane/pipeline.js';
-import { EVENT_CONSTANTS, eventCount } from './building/event-reader.js';
+import { HEADER } from './building/batch-layout.js';
+import { EVENT_CONSTANTS } from './building/event-reader.js';
 import { HISTOGRAM } from './histograms.js';
 import * as layout from './layout.js';
 import * as tuning from './tuning.js';
+
+const EVENTS = { word: HEADER.eventCount };
 
 const FINDER_SHADERS: Record<RingFinder, string[]> = {
   likelihood: ['seeds', 'likelihood'],
@@ -40,9 +43,9 @@ export function richGpuProgram(settings: RichSettings, positionsMm: Float32Array
     // An event has about as many hits as one subgroup has lanes.
     workgroupSubgroups: 1,
     passes: [
-      { entryPoint: 'find_rings', invocations: (input) => [1, eventCount(input)] },
-      { entryPoint: 'fit_kinematics', invocations: (input) => [eventCount(input), layout.HYPOTHESES] },
-      { entryPoint: 'select_events', invocations: (input) => [eventCount(input), 1] },
+      { entryPoint: 'find_rings', invocations: [1, EVENTS] },
+      { entryPoint: 'fit_kinematics', invocations: [EVENTS, layout.HYPOTHESES] },
+      { entryPoint: 'select_events', invocations: [EVENTS, 1] },
     ],
   };
 }

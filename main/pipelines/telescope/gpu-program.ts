@@ -11,14 +11,14 @@ const SHADERS = ['conditions', 'frames', 'cluster', 'candidate', 'exhaustive', '
 
 export function telescopeGpuProgram(model: TelescopeModel): GpuProgram {
   const { HEADER } = layout;
-  const ownFrames = (input: Uint32Array): number => input[HEADER.frameCount] - input[HEADER.contextFrames];
+  const ownFrames = { word: HEADER.frameCount, lessWord: HEADER.contextFrames };
   return {
     code: constants(model) + readShaders(...SHADERS.map((name) => `telescope/${name}`)),
     conditions: packConditions(model),
     passes: [
-      { entryPoint: 'cluster_frames', invocations: (input) => [input[HEADER.frameCount], 1] },
-      { entryPoint: 'correlate_frames', invocations: (input) => [ownFrames(input), model.layers.length] },
-      { entryPoint: 'track_frames', invocations: (input) => [ownFrames(input), model.searches.length] },
+      { entryPoint: 'cluster_frames', invocations: [{ word: HEADER.frameCount }, 1] },
+      { entryPoint: 'correlate_frames', invocations: [ownFrames, model.layers.length] },
+      { entryPoint: 'track_frames', invocations: [ownFrames, model.searches.length] },
     ],
   };
 }

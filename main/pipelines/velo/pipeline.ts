@@ -37,7 +37,7 @@ export function veloPipeline(detector: VeloDetector, settings: VeloSettings): Pi
       // One workgroup for each event.
       passes: ['find_tracks', 'find_vertices'].map((entryPoint) => ({
         entryPoint,
-        invocations: (input) => [1, input[layout.HEADER.eventCount]],
+        invocations: [1, { word: layout.HEADER.eventCount }],
       })),
     }),
   };

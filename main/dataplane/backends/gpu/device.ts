@@ -37,5 +37,5 @@ async function openDefaultAdapter(allowSoftware: boolean): Promise<GpuHandle | u
   // A software driver's width matters to no one, and tests should run the kernels as most GPUs do.
   const subgroupWidth =
     (!software && adapter.features.has('subgroups') && adapter.info.subgroupMaxSize) || USUAL_SUBGROUP_WIDTH;
-  return { instance, device, subgroupWidth, identity: { kind: 'gpu', adapter: name, software } };
+  return { instance, device, subgroupWidth, identity: { kind: 'gpu', api: 'webgpu', adapter: name, software } };
 }

@@ -1,30 +1,17 @@
 import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
-import type { Backend, BatchWork, Kernels } from '../backend.js';
-import { AXES, axesTable } from '../../histogram-filler.js';
-import { readShaders, wgslConstants } from '../../layout.js';
+import type { BatchWork, GpuKernelBackend, HostTimes, Kernels, PassTime } from '../backend.js';
+import { axesTable } from '../../histogram-filler.js';
 import type { GpuHandle } from './device.js';
-import { type HostTimes, Lane, type LoadedProgram } from './lane.js';
+import { Lane, type LoadedProgram } from './lane.js';
 import { PassTimer } from './pass-timer.js';
-import { MAX_ROWS, workgroupSizeFor } from './workgroups.js';
-
-/** The axes table holds bin offsets as f32, which counts exactly up to here. */
-const MAX_BINS = 2 ** 24;
-
-/** In the order of the bindings in `shaders/lib/batch.wgsl`. */
-const BINDINGS: GPUBufferBindingType[] = [
-  'read-only-storage',
-  'read-only-storage',
-  'storage',
-  'storage',
-  'storage',
-  'read-only-storage',
-];
+import { BINDINGS, shaderSource } from './shader-source.js';
+import { addSums, checkBinCount } from './sums.js';
+import { workgroupSizeFor } from './workgroups.js';
 
 /** Runs a pipeline's WGSL through WebGPU. Histograms are summed on the device and drained into the host's totals. */
-export class GpuBackend implements Backend {
+export class GpuBackend implements GpuKernelBackend {
   readonly identity: BackendIdentity;
-  readonly hostMs: HostTimes = { upload: 0, submit: 0, readBack: 0 };
-  /** Overrides the adapter's choice from the next `load` on, for tuning and tests. */
+  hostMs: HostTimes | undefined;
   workgroupSize: number | undefined;
   private readonly device: GPUDevice;
   private readonly lanes: Lane[] = [];
@@ -41,14 +28,13 @@ export class GpuBackend implements Backend {
   }
 
   async load(pipeline: Kernels, totals: Float64Array): Promise<void> {
-    if (totals.length > MAX_BINS) throw new Error(`${pipeline.name} declares more than ${MAX_BINS} histogram bins`);
+    checkBinCount(pipeline, totals);
     const { device } = this;
-    const { code, conditions, passes, workgroupSubgroups, copyResults } = pipeline.createGpuProgram();
+    const declared = pipeline.createGpuProgram();
+    const { conditions, passes, workgroupSubgroups, copyResults } = declared;
     const workgroupSize = this.workgroupSize ?? workgroupSizeFor(this.gpu.subgroupWidth, workgroupSubgroups);
-    const prelude =
-      wgslConstants('', { workgroupSize, maxRows: MAX_ROWS }) + wgslConstants('AXES', AXES) + readShaders('lib/batch');
     device.pushErrorScope('validation');
-    const module = device.createShaderModule({ code: prelude + code });
+    const module = device.createShaderModule({ code: shaderSource(declared, workgroupSize) });
     const error = await device.popErrorScope();
     if (error) throw new Error(`The ${pipeline.name} shader does not compile: ${error.message}`);
 
@@ -80,16 +66,15 @@ export class GpuBackend implements Backend {
   async run(batch: BatchWork, timer?: PassTimer): Promise<void> {
     const { program } = this.usable();
     let lane = this.lanes.find((candidate) => !candidate.isBusy);
-    if (!lane) this.lanes.push((lane = new Lane(this.device, this.hostMs)));
-    const done = lane.run(program, batch, timer);
+    if (!lane) this.lanes.push((lane = new Lane(this.device)));
+    const done = lane.run(program, batch, this.hostMs, timer);
     this.inFlight.add(done);
     await done;
     this.inFlight.delete(done);
     this.usable();
   }
 
-  /** Runs a batch, and gives each pass's time by the GPU's own clock; nothing if the adapter has none. */
-  async timePasses(batch: BatchWork): Promise<{ entryPoint: string; durationNs: number }[]> {
+  async timePasses(batch: BatchWork): Promise<PassTime[]> {
     if (!this.device.features.has('timestamp-query')) return [];
     const { passes } = this.usable().program;
     const timer = new PassTimer(this.device, passes.length);
@@ -107,7 +92,7 @@ export class GpuBackend implements Backend {
     // Sums count only once their batches' results are safe too, or a batch redone on the CPU would count twice.
     await Promise.all([(this.draining = sumsReadback.mapAsync(GPUMapMode.READ)), ...this.inFlight]);
     this.usable();
-    addInto(totals, new Uint32Array(sumsReadback.getMappedRange()));
+    addSums(totals, new Uint32Array(sumsReadback.getMappedRange()));
     sumsReadback.unmap();
   }
 
@@ -140,9 +125,4 @@ export class GpuBackend implements Backend {
     buffer.unmap();
     return buffer;
   }
-}
-
-function addInto(totals: Float64Array, sums: Uint32Array): void {
-  // Most bins of a hit map are empty, and skipping them leaves their pages untouched.
-  for (let bin = 0; bin < totals.length; bin++) if (sums[bin] !== 0) totals[bin] += sums[bin];
 }

@@ -1,6 +1,6 @@
-import type { BatchWork } from '../backend.js';
+import type { BatchWork, HostTimes } from '../backend.js';
 import { nowMs } from '../../../runtime/clock.js';
-import type { GpuPass, GpuProgram } from '../../pipeline.js';
+import { type GpuPass, type GpuProgram, invocationCount } from '../../pipeline.js';
 import { copyWords } from '../../words.js';
 import { GrowingBuffer } from './growing-buffer.js';
 import type { PassTimer } from './pass-timer.js';
@@ -11,9 +11,6 @@ const DIRECT_UPLOAD_BYTES = 2 ** 20;
 
 /** Dawn crashes if it is given shared memory. */
 const UNSHARED = new Uint32Array(DIRECT_UPLOAD_BYTES / 4);
-
-/** What batches have cost the calling thread so far. */
-export type HostTimes = Record<'upload' | 'submit' | 'readBack', number>;
 
 export interface LoadedProgram extends Pick<GpuProgram, 'copyResults'> {
   workgroupSize: number;
@@ -36,10 +33,7 @@ export class Lane {
   private readonly readback: GrowingBuffer;
   private bound: { program: LoadedProgram; group: GPUBindGroup } | undefined;
 
-  constructor(
-    private readonly device: GPUDevice,
-    private readonly hostMs: HostTimes,
-  ) {
+  constructor(private readonly device: GPUDevice) {
     const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, MAP_WRITE } = GPUBufferUsage;
     this.queue = device.queue;
     this.staging = new GrowingBuffer(device, MAP_WRITE | COPY_SRC);
@@ -49,7 +43,7 @@ export class Lane {
     this.readback = new GrowingBuffer(device, MAP_READ | COPY_DST);
   }
 
-  async run(program: LoadedProgram, batch: BatchWork, timer?: PassTimer): Promise<void> {
+  async run(program: LoadedProgram, batch: BatchWork, hostMs?: HostTimes, timer?: PassTimer): Promise<void> {
     this.isBusy = true;
     const startMs = nowMs();
     const resultBytes = Math.max(4, batch.results.byteLength);
@@ -61,7 +55,7 @@ export class Lane {
     const dispatch = (passes: LoadedProgram['passes'], compute: GPUComputePassEncoder): void => {
       compute.setBindGroup(0, group);
       for (const pass of passes) {
-        const [x, y] = pass.invocations(batch.input);
+        const [x, y] = pass.invocations.map((extent) => invocationCount(extent, batch.input));
         compute.setPipeline(pass.pipeline);
         compute.dispatchWorkgroups(
           Math.ceil(x / program.workgroupSize),
@@ -78,16 +72,18 @@ export class Lane {
     this.queue.submit([encoder.finish()]);
 
     const readable = readback.mapAsync(GPUMapMode.READ, 0, resultBytes);
-    this.hostMs.upload += uploadedMs - startMs;
-    this.hostMs.submit += nowMs() - uploadedMs;
+    const submittedMs = nowMs();
     await (isStaged ? Promise.all([readable, this.staging.buffer.mapAsync(GPUMapMode.WRITE)]) : readable);
     const readMs = nowMs();
     const mapped = new Uint32Array(readback.getMappedRange(0, resultBytes), 0, batch.results.length);
     if (program.copyResults) program.copyResults(batch.input, mapped, batch.results);
     else batch.results.set(mapped);
     readback.unmap();
-    this.hostMs.readBack += nowMs() - readMs;
     this.isBusy = false;
+    if (!hostMs) return;
+    hostMs.upload += uploadedMs - startMs;
+    hostMs.submit += submittedMs - uploadedMs;
+    hostMs.readBack += nowMs() - readMs;
   }
 
   private upload(encoder: GPUCommandEncoder, input: Uint32Array): boolean {

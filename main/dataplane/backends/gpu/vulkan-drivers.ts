@@ -7,14 +7,19 @@ import { compiledPath } from '../../../runtime/paths.js';
 
 // The Vulkan loader reads the process's environment, so a thread that gets here must be started with SHARE_ENV.
 
+type AdapterKind = 'hardware' | 'software' | 'none';
+
 /** What the Vulkan drivers that are installed on this computer offer. */
 export interface DriverProbe {
   /** The best adapter that Dawn accepts. */
-  adapter: 'hardware' | 'software' | 'none';
+  adapter: AdapterKind;
   /** What the loader, the drivers and Dawn objected to. May be empty. */
   complaints: string;
+  /** The best adapter for the Vulkan back end, or else why there is none. */
+  vulkan: { adapter: AdapterKind; problem: string };
 }
 
+const NO_LOADER = 'The Vulkan loader (libvulkan.so.1) is not installed';
 const PROBE_TIMEOUT_MS = 60_000;
 /** Holds the result for all threads. It is named after the process, because child processes inherit it. */
 const KEPT_PROBE = `BEAMDESK_GPU_PROBE_${process.pid}`;
@@ -29,27 +34,39 @@ export async function probeDrivers(): Promise<DriverProbe | undefined> {
   const kept = process.env[KEPT_PROBE];
   if (kept !== undefined) return JSON.parse(kept) as DriverProbe;
   skipDesktopLayer();
-  const { adapter, complaints } = lacksLoader()
-    ? ({ adapter: 'none', complaints: 'The Vulkan loader (libvulkan.so.1) is not installed' } as const)
+  const { isFinal, ...probe } = lacksLoader()
+    ? ({
+        isFinal: true,
+        adapter: 'none',
+        complaints: NO_LOADER,
+        vulkan: { adapter: 'none', problem: NO_LOADER },
+      } as const)
     : await probeInChild();
-  if (adapter === undefined) return { adapter: 'none', complaints };
-  if (adapter === 'hardware') skipLavapipe();
-  process.env[KEPT_PROBE] = JSON.stringify({ adapter, complaints });
-  return { adapter, complaints };
+  if (!isFinal) return probe;
+  if (probe.adapter === 'hardware' || probe.vulkan.adapter === 'hardware') skipLavapipe();
+  process.env[KEPT_PROBE] = JSON.stringify(probe);
+  return probe;
 }
 
-/** `adapter` is undefined if the child gave no answer. */
-function probeInChild(): Promise<{ adapter: DriverProbe['adapter'] | undefined; complaints: string }> {
+/** The result is not final if the child gave no answer, and may do so next time. */
+function probeInChild(): Promise<DriverProbe & { isFinal: boolean }> {
   const script = compiledPath('main/dataplane/backends/gpu/probe.child.js');
   return new Promise((resolve) => {
     execFile(process.execPath, [script], { timeout: PROBE_TIMEOUT_MS, killSignal: 'SIGKILL' }, (error, out, said) => {
-      const adapter = /^adapter: (\w+)$/m.exec(out)?.[1] as DriverProbe['adapter'] | undefined;
+      const adapter = /^adapter: (\w+)$/m.exec(out)?.[1] as AdapterKind | undefined;
+      const unanswered = `The search for a GPU ended without an answer (${error?.signal ?? error?.code})`;
+      const [, vulkan = 'none', problem = unanswered] = /^vulkan: (\w+) ?(.*)$/m.exec(out) ?? [];
       // Indented lines only say where in Dawn's source the complaint arose.
       const lines = said.split('\n').filter((line) => /^\S/.test(line));
-      if (!adapter) lines.push(`The search for a GPU ended without an answer (${error?.signal ?? error?.code})`);
+      if (!adapter) lines.push(unanswered);
       const complaints = new Set(lines.map((line) => line.replace(/^(warning|error): |[.\s]+$/gi, '')));
-      // A driver that hangs would cost that time again at every run's start, so it is not tried twice.
-      resolve({ adapter: adapter ?? (error?.killed ? 'none' : undefined), complaints: [...complaints].join('; ') });
+      resolve({
+        // A driver that hangs would cost that time again at every run's start, so it is not tried twice.
+        isFinal: adapter !== undefined || error?.killed === true,
+        adapter: adapter ?? 'none',
+        complaints: [...complaints].join('; '),
+        vulkan: { adapter: vulkan as AdapterKind, problem },
+      });
     });
   });
 }
@@ -81,12 +98,13 @@ export function switchToSwiftShader(): boolean {
   const manifest = findSwiftShader();
   if (manifest === undefined) return false;
   process.env.VK_ICD_FILENAMES = manifest;
-  preload(join(dirname(manifest), 'libvulkan.so.1'));
+  // Where the system has no Vulkan loader, both back ends find Chromium's by name once it is in the process.
+  keepLoaded(join(dirname(manifest), 'libvulkan.so.1'));
   return true;
 }
 
-/** Where the system has no Vulkan loader, Dawn finds Chromium's by name once it is in the process. */
-function preload(library: string): void {
+/** Loads a library for as long as the process lasts, if it is there. */
+export function keepLoaded(library: string): void {
   const RTLD_NODELETE = 0x1000;
   try {
     process.dlopen({ exports: {} }, library, constants.dlopen.RTLD_LAZY | RTLD_NODELETE);

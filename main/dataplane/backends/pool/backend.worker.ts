@@ -4,9 +4,8 @@ import { receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../../common/text/errors.js';
 import { compiledPath } from '../../../runtime/paths.js';
 import type { Backend, Kernels } from '../backend.js';
-import { nowMs } from '../../../runtime/clock.js';
-import { collectAllGarbage, collectYoungGarbage } from '../../../runtime/garbage.js';
-import { openBackend } from '../open-backend.js';
+import { CpuBackend } from '../cpu-backend.js';
+import { GPU_OPENERS } from '../open-backend.js';
 import type { Pipeline, Recipe } from '../../pipeline.js';
 import {
   type Job,
@@ -19,12 +18,8 @@ import {
 } from './jobs.js';
 
 const POLL_MS = 0.05;
-const SPINNING_POLL_MS = 0.01;
-const SPIN_AFTER_JOB_MS = 100;
-/** Dawn's wrappers take about 20 µs a batch to collect. So few are collected while the GPU works on the last batch. */
-const BATCHES_PER_COLLECTION = 6;
 
-const { kind, isLowLatency, wakeCount, port } = workerData as WorkerStart;
+const { api, wakeCount, port } = workerData as WorkerStart;
 const reply = (message: Reply): void => port.postMessage(message);
 const fail = (error: unknown): void => reply({ error: messageOf(error) });
 
@@ -37,56 +32,30 @@ async function pipelineOf({ module, factory, parameters }: Recipe): Promise<Pipe
 class BackendWorker {
   private readonly slots: SharedArrayBuffer[] = [];
   private sums: { own: Float64Array; drained: Float64Array } | undefined;
-  private invocations: [number, number][] = [];
   private pending = 0;
-  private isDueToRest = false;
-  private uncollectedBatches = 0;
 
   constructor(private readonly backend: Backend) {}
 
   async work(): Promise<void> {
-    for (let lastJobMs = -Infinity; ;) {
+    for (;;) {
       const wakes = Atomics.load(wakeCount, 0);
       const job = receiveMessageOnPort(port)?.message as Job | undefined;
       if (job?.kind === 'close') return;
-      if (job) {
-        if (job.kind === 'run') lastJobMs = nowMs();
-        if (job.kind === 'load') await this.load(job);
-        else if (job.kind === 'run') this.run(job);
-        else if (job.kind === 'rest') this.isDueToRest = true;
-        else await this.drain();
-      } else if (this.isDueToRest && this.pending === 0) {
-        this.isDueToRest = false;
-        lastJobMs = -Infinity;
-        await this.collect(collectAllGarbage);
-      } else if (isLowLatency && this.uncollectedBatches >= BATCHES_PER_COLLECTION)
-        await this.collect(collectYoungGarbage);
-      else if (isLowLatency && nowMs() - lastJobMs < SPIN_AFTER_JOB_MS) {
-        const untilMs = nowMs() + (this.pending > 0 ? SPINNING_POLL_MS : SPIN_AFTER_JOB_MS);
-        while (Atomics.load(wakeCount, 0) === wakes && nowMs() < untilMs);
-      } else Atomics.wait(wakeCount, 0, wakes, this.pending > 0 ? POLL_MS : Infinity);
-      // Dawn reports finished work only when the event loop turns.
+      if (!job) Atomics.wait(wakeCount, 0, wakes, this.pending > 0 ? POLL_MS : Infinity);
+      else if (job.kind === 'load') await this.load(job);
+      else if (job.kind === 'run') this.run(job);
+      else await this.drain();
+      // A GPU reports finished work only when the event loop turns.
       if (this.pending > 0 && (!job || this.pending > 1)) await nextTurn();
     }
   }
 
-  private async collect(collectGarbage: () => void): Promise<void> {
-    collectGarbage();
-    // The wrappers are finalised in the next turn.
-    await nextTurn();
-    this.uncollectedBatches = 0;
-  }
-
   private async load({ name, histograms, drained, gpu, recipe }: LoadJob): Promise<void> {
     const cpuTwin = recipe && (await pipelineOf(recipe));
-    const passes = gpu?.entryPoints.map((entryPoint, pass) => ({
-      entryPoint,
-      invocations: () => this.invocations[pass],
-    }));
     const pipeline = {
       name,
       histograms,
-      createGpuProgram: () => ({ ...gpu, passes }),
+      createGpuProgram: () => gpu,
       createCpuKernel: () => cpuTwin?.createCpuKernel(),
     };
     this.sums = { own: new Float64Array(drained.length), drained };
@@ -101,16 +70,13 @@ class BackendWorker {
     input = new Uint32Array(memory, 4 * SLOT_HEADER_WORDS, inputWords),
     scratchWords,
     resultWords,
-    invocations = [],
   }: RunJob): void {
     this.slots[slot] = memory;
-    this.invocations = invocations;
     const results = new Uint32Array(memory, 4 * resultsAt(inputWords), resultWords);
     const work = this.backend.run({ input, scratchWords, results });
     const finish = (): void => void Atomics.store(new Int32Array(memory, 0, 1), 0, 1);
-    if (kind === 'cpu') return finish();
-    this.whenDone(work, finish);
-    this.uncollectedBatches++;
+    if (api) this.whenDone(work, finish);
+    else finish();
   }
 
   /** The sums handed over must not hold a later batch, which on the CPU would fill them at once. */
@@ -125,8 +91,8 @@ class BackendWorker {
       }
       reply({ identity: this.backend.identity });
     };
-    if (kind === 'cpu') await work.then(finish);
-    else this.whenDone(work, finish);
+    if (api) this.whenDone(work, finish);
+    else await work.then(finish);
   }
 
   private whenDone(work: Promise<void>, finish: () => void): void {
@@ -136,10 +102,12 @@ class BackendWorker {
 }
 
 try {
-  const backend = await openBackend(kind);
+  const backend: Backend | string = api ? await GPU_OPENERS[api](true) : new CpuBackend();
+  if (typeof backend === 'string') throw new Error(backend);
   reply({ identity: backend.identity });
   await new BackendWorker(backend).work().catch(fail);
   backend.dispose();
+  await backend.whenEnded?.();
 } catch (error) {
   fail(error);
 }

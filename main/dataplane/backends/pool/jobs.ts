@@ -1,15 +1,15 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
-import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
-import type { Recipe } from '../../pipeline.js';
+import type { BackendIdentity, GpuApi } from '../../../../common/trigger/trigger.js';
+import type { GpuProgram, Recipe } from '../../pipeline.js';
 
 /** A slot holds one batch: whether it is done, then its input and its results, each on 8 bytes. */
 export const SLOT_HEADER_WORDS = 2;
 export const resultsAt = (inputWords: number): number => SLOT_HEADER_WORDS + inputWords + (inputWords % 2);
 
 export interface WorkerStart {
-  kind: BackendIdentity['kind'];
-  isLowLatency: boolean;
+  /** Undefined for the CPU. */
+  api: GpuApi | undefined;
   /** Counts the jobs sent, so that the worker can wait for the next. */
   wakeCount: Int32Array;
   port: MessagePort;
@@ -21,7 +21,7 @@ export interface LoadJob {
   histograms: readonly HistogramSpec[];
   /** Each drain adds to these; the pool takes them out again. */
   drained: Float64Array;
-  gpu?: { code: string; conditions: Uint32Array; workgroupSubgroups?: number; entryPoints: string[] };
+  gpu?: GpuProgram;
   recipe?: Recipe;
 }
 
@@ -35,11 +35,9 @@ export interface RunJob {
   inputWords: number;
   scratchWords: number;
   resultWords: number;
-  /** Of each GPU pass. */
-  invocations?: [number, number][];
 }
 
-export type Job = LoadJob | RunJob | { kind: 'drain' } | { kind: 'rest' } | { kind: 'close' };
+export type Job = LoadJob | RunJob | { kind: 'drain' } | { kind: 'close' };
 
 /** One for the start, and one for each load and drain, in order. An error may come at any time. */
 export type Reply = { identity: BackendIdentity } | { error: string };

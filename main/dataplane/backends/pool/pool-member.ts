@@ -29,9 +29,9 @@ export class PoolMember {
   private readonly asked: Waiter[] = [];
   private fault: Error | undefined;
 
-  constructor(options: Pick<WorkerStart, 'kind' | 'isLowLatency'>) {
+  constructor(api: WorkerStart['api']) {
     const { port1, port2 } = new MessageChannel();
-    const workerData: WorkerStart = { ...options, wakeCount: this.wakeCount, port: port2 };
+    const workerData: WorkerStart = { api, wakeCount: this.wakeCount, port: port2 };
     const worker = new Worker(compiledPath('main/dataplane/backends/pool/backend.worker.js'), {
       workerData,
       transferList: [port2],
@@ -52,7 +52,7 @@ export class PoolMember {
     return new Promise((resolve, reject) => this.asked.push({ resolve, reject }));
   }
 
-  run(batch: BatchWork, invocations: [number, number][] | undefined): Promise<void> {
+  run(batch: BatchWork): Promise<void> {
     if (this.fault) return Promise.reject(this.fault);
     const { input, scratchWords, results } = batch;
     const free = this.slots.findIndex(({ running }) => !running);
@@ -75,7 +75,6 @@ export class PoolMember {
       inputWords,
       scratchWords,
       resultWords: results.length,
-      invocations,
     });
     this.batchesInFlight++;
     return new Promise(
@@ -97,12 +96,7 @@ export class PoolMember {
     return this.batchesInFlight < before;
   }
 
-  /** Lets it collect all its garbage, once its batches are done. */
-  rest(): void {
-    this.send({ kind: 'rest' });
-  }
-
-  /** The worker ends by itself, since Dawn must not be cut off at work. */
+  /** The worker ends by itself, since a driver must not be cut off at work. */
   close(): void {
     this.send({ kind: 'close' });
     this.fail(new Error('The back end is closed'));

@@ -18,7 +18,7 @@ async function pooledTrigger(choice, settings, onBatch = undefined) {
 test.each([
   ['cpu', { workers: 2, lowLatency: false }],
   ['gpu', { workers: 2, lowLatency: false }],
-  ['gpu', { workers: 2, lowLatency: true, batchEvents: 8 }],
+  ['vulkan', { workers: 2, lowLatency: true, batchEvents: 8 }],
 ])('%s workers with %j give the direct count, in order', async (choice, settings) => {
   const { trigger, outcome, alarms } = await pooledTrigger(choice, settings);
   await trigger.run();

@@ -1,42 +1,26 @@
 import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
 import type { Backend, BatchWork, Kernels } from '../backend.js';
-import type { GpuPass } from '../../pipeline.js';
 import { PoolMember } from './pool-member.js';
-
-/**
- * Some of Dawn's objects outlive small collections, and freeing them stops a thread for tens of milliseconds. For low
- * latency, GPU workers therefore take turns of this many batches, and do that in between.
- */
-const BATCHES_PER_TURN = 500;
-
-export interface PoolOptions {
-  workers: number;
-  isLowLatency: boolean;
-}
 
 /** A back end on threads of its own, which leaves the trigger's thread to build events. */
 export class PooledBackend implements Backend {
   readonly parallelBatches: number;
   readonly readsInPlace: boolean;
   private readonly members: PoolMember[];
-  private loaded: { totals: Float64Array; drained: Float64Array[]; passes: GpuPass[] | undefined } | undefined;
+  private loaded: { totals: Float64Array; drained: Float64Array[] } | undefined;
   private isDisposed = false;
-  private readonly takesTurns: boolean;
-  private batches = 0;
   /** Those that have had a batch since the last drain. */
   private readonly undrained = new Set<PoolMember>();
 
   /** `identity` is that of a back end which this process has opened already. */
   constructor(
     readonly identity: BackendIdentity,
-    { workers, isLowLatency }: PoolOptions,
+    workers: number,
   ) {
-    const options = { kind: identity.kind, isLowLatency };
-    this.members = Array.from({ length: workers }, () => new PoolMember(options));
+    this.members = Array.from({ length: workers }, () => new PoolMember(identity.api));
     // A failure comes up again in `load`.
     for (const { opened } of this.members) opened.catch(() => undefined);
-    this.takesTurns = identity.kind === 'gpu' && isLowLatency && workers > 1;
-    this.readsInPlace = identity.kind === 'gpu' && !isLowLatency;
+    this.readsInPlace = identity.kind === 'gpu';
     // With two to each worker, none waits for its next.
     this.parallelBatches = identity.kind === 'cpu' ? 2 * workers : 0;
   }
@@ -45,14 +29,10 @@ export class PooledBackend implements Backend {
     const { name, histograms, recipe } = pipeline;
     const program = this.identity.kind === 'gpu' ? pipeline.createGpuProgram() : undefined;
     if (!program && !recipe) throw new Error(`The pipeline ${name} has no recipe, and so cannot run on worker threads`);
-    const gpu = program && {
-      code: program.code,
-      conditions: program.conditions,
-      workgroupSubgroups: program.workgroupSubgroups,
-      entryPoints: program.passes.map((pass) => pass.entryPoint),
-    };
+    // A function cannot be sent to another thread, so the workers copy all of the results.
+    const gpu = program && { ...program, copyResults: undefined };
     const drained = this.members.map(() => new Float64Array(new SharedArrayBuffer(totals.byteLength)));
-    this.loaded = { totals, drained, passes: program?.passes };
+    this.loaded = { totals, drained };
     await Promise.all(
       this.members.map((member, index) =>
         member.ask({ kind: 'load', name, histograms, drained: drained[index], gpu, recipe: gpu ? undefined : recipe }),
@@ -61,12 +41,11 @@ export class PooledBackend implements Backend {
   }
 
   run(batch: BatchWork): Promise<void> {
-    const member = this.nextMember();
-    this.undrained.add(member);
-    return member.run(
-      batch,
-      this.loaded?.passes?.map((pass) => pass.invocations(batch.input)),
+    const member = this.members.reduce((idlest, other) =>
+      other.batchesInFlight < idlest.batchesInFlight ? other : idlest,
     );
+    this.undrained.add(member);
+    return member.run(batch);
   }
 
   poll(): boolean {
@@ -99,15 +78,5 @@ export class PooledBackend implements Backend {
 
   async whenEnded(): Promise<void> {
     await Promise.all(this.members.map(({ ended }) => ended));
-  }
-
-  private nextMember(): PoolMember {
-    const { members } = this;
-    if (!this.takesTurns)
-      return members.reduce((idlest, member) => (member.batchesInFlight < idlest.batchesInFlight ? member : idlest));
-    const turn = Math.floor(this.batches / BATCHES_PER_TURN);
-    if (turn > 0 && this.batches % BATCHES_PER_TURN === 0) members[(turn - 1) % members.length].rest();
-    this.batches++;
-    return members[turn % members.length];
   }
 }
