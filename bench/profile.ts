@@ -25,7 +25,7 @@ export interface Profile {
 export const totalNs = (times: Record<string, number>): number => Object.values(times).reduce((sum, ns) => sum + ns, 0);
 
 /** Each pass's shortest time for this batch, with the pipeline that the back end has loaded. */
-async function passTimesNs(backend: GpuKernelBackend, batch: BatchWork): Promise<Record<string, number>> {
+export async function passTimesNs(backend: GpuKernelBackend, batch: BatchWork): Promise<Record<string, number>> {
   const shortest: Record<string, number> = {};
   for (let repeat = 0; repeat < KERNEL_REPEATS[backend.identity.software ? 'software' : 'hardware']; repeat++) {
     const sums: Record<string, number> = {};

@@ -3,10 +3,11 @@ import { eventCount } from '../main/pipelines/rich/building/event-reader.js';
 import { DETAIL, FOUND, RING, workingWords } from '../main/pipelines/rich/layout.js';
 import { richPipeline } from '../main/pipelines/rich/pipeline.js';
 import { ringCountOf } from '../main/pipelines/rich/results.js';
-import type { Backend } from '../main/dataplane/backends/backend.js';
+import { type Backend, isGpuKernelBackend } from '../main/dataplane/backends/backend.js';
 import { axesTable } from '../main/dataplane/histogram-filler.js';
 import { againstCuda, runBaseline } from './cuda/baselines.js';
 import { type Benchmark, repeated, timeRuns } from './measure.js';
+import { smallBatchTimes } from './rich-latency.js';
 import { countChecked, RICH_SETTINGS, richTrigger, signalPackets, threeRingShare } from './rich-work.js';
 
 const PACKET_EVENTS = 256;
@@ -56,11 +57,12 @@ export const richBenchmark: Benchmark = {
       return countChecked(trigger);
     });
     const check = `three rings in ${(100 * share).toFixed(1)} % of the events`;
+    const beside = isGpuKernelBackend(backend) ? await smallBatchTimes(backend, isFast, seed) : [];
     const { input } = batch;
     const { conditions } = pipeline.createGpuProgram();
     const axes = Float32Array.from(axesTable(pipeline.histograms));
     const cuda = isFast ? runBaseline('rings', { input, conditions, axes }) : undefined;
-    if (!cuda) return { unit: 'events/s', rates, profile, check };
+    if (!cuda) return { unit: 'events/s', rates, profile, beside, check };
 
     const agreeing = await shareAgreeing(backend, input, cuda.results);
     if (agreeing < AGREEMENT.minShare) throw new Error(`CUDA finds the same rings in only ${agreeing} of the events`);
@@ -68,7 +70,7 @@ export const richBenchmark: Benchmark = {
       unit: 'events/s',
       rates,
       profile,
-      beside: againstCuda(cuda, eventCount(input), 'events/s', profile.kernelNs.find_rings),
+      beside: [...againstCuda(cuda, eventCount(input), 'events/s', profile.kernelNs.find_rings), ...beside],
       check: `${check}; CUDA finds the same rings in ${(100 * agreeing).toFixed(2)} %`,
     };
   },

@@ -46,9 +46,13 @@ __device__ Ring seed_circle(unsigned number, unsigned free_count) {
   return {a + to_centre, length(to_centre), 0};
 }
 
+__device__ unsigned rounds_for(unsigned free_count) {
+  return min(1 + free_count * free_count / unsigned(TUNING_FREE_SQUARED_PER_ROUND), unsigned(TUNING_MAX_ROUNDS));
+}
+
 // Writes the best seed to `rings[slot]`, and returns its gain.
 __device__ float search_seeds(unsigned count, unsigned free_count, unsigned search, unsigned slot) {
-  const unsigned rounds = min(1 + free_count * free_count / unsigned(TUNING_FREE_SQUARED_PER_ROUND), unsigned(TUNING_MAX_ROUNDS));
+  const unsigned rounds = rounds_for(free_count);
   unsigned own_key = 0;
   Ring own{};
   for (unsigned first = threadIdx.x; first < rounds * unsigned(TUNING_ROUND_SEEDS); first += LANE_SEEDS * WARP) {

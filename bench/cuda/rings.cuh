@@ -13,10 +13,10 @@ __device__ float needed_gain(unsigned count, unsigned free_count, unsigned ring_
          fminf(TUNING_CROWD_COST * crowd, TUNING_MAX_CROWD_COST);
 }
 
-__device__ unsigned find(unsigned count) {
+__device__ unsigned find(unsigned count, bool& is_cut) {
   const unsigned lane = threadIdx.x;
   unsigned ring_count = 0, best_count = 0, searches = 0, singles = 0, trials = 0, turn = 0, replaced = 0;
-  unsigned limit = MAX_CANDIDATES;
+  unsigned limit = MAX_CANDIDATES, spent = 0;
   int best_steps = -0x7fffffff;
   bool needs_refit = false, is_done = false;
   for (unsigned trial = 0; !is_done; trial++) {
@@ -24,7 +24,11 @@ __device__ unsigned find(unsigned count) {
     for (;; ring_count++, needs_refit = true) {
       if (needs_refit) refit(count, ring_count);
       const unsigned free_count = make_offers(count, ring_count, steps);
+      spent += WORK_STEP;
       if (ring_count == limit || free_count < TUNING_MIN_FREE_HITS) break;
+      spent += rounds_for(free_count) * (WORK_ROUND + count);
+      is_cut = spent > unsigned(SET_MAX_WORK);
+      if (is_cut) break;
       const float gain = search_seeds(count, free_count, searches++, ring_count);
       if (gain <= (replaced > 0 ? SET_MIN_RING_GAIN / 2 : needed_gain(count, free_count, ring_count, gain))) break;
     }
@@ -40,7 +44,7 @@ __device__ unsigned find(unsigned count) {
       singles = ring_count;
       trials = ring_count >= TUNING_CROWDED_RINGS ? 2 * singles : singles;
     }
-    is_done = trial == trials || best_count <= 1;
+    is_done = trial == trials || best_count <= 1 || is_cut;
     replaced = is_done ? 0 : trial < trials - singles ? 2 : 1;
     ring_count = best_count - replaced;
     limit = best_count;
@@ -88,7 +92,8 @@ __device__ unsigned keep_rings(unsigned count, unsigned candidates) {
 
 __global__ void __launch_bounds__(WARP, 32) find_rings(Batch batch) {
   const unsigned total = read_hits(batch), count = sort_hits(batch, min(total, MAX_HITS));
-  const unsigned kept = keep_rings(count, find(count)), ring_count = min(kept, MAX_RINGS);
+  bool is_cut = false;
+  const unsigned kept = keep_rings(count, find(count, is_cut)), ring_count = min(kept, MAX_RINGS);
   float* found = reinterpret_cast<float*>(batch.found + FOUND_SIZE * blockIdx.x);
   if (ring_count >= FITTED_RINGS) {
     sum_rings(count, ring_count, FITTED_RINGS, [&](unsigned ring, const RingSums& sums) {
@@ -102,7 +107,7 @@ __global__ void __launch_bounds__(WARP, 32) find_rings(Batch batch) {
   if (threadIdx.x > 0) return;
   const unsigned excess = total - min(total, MAX_HITS);
   batch.found[FOUND_SIZE * blockIdx.x + FOUND_COUNTS] =
-      (excess > 0) << FLAG_TOO_MANY_HITS | (kept > MAX_RINGS) << FLAG_TOO_MANY_RINGS |
+      (excess > 0) << FLAG_TOO_MANY_HITS | (kept > MAX_RINGS) << FLAG_TOO_MANY_RINGS | is_cut << FLAG_TOO_MUCH_WORK |
       ring_count << DECISION_SHIFT_RINGS | (count + excess) << DECISION_SHIFT_HITS;
 }
 

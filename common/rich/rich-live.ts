@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { live, quantity } from '../parameters/parameters.js';
-import { type RichEventResult, richSettingsSchema } from './rich.js';
+import { maxWorkSchema, type RichEventResult, richSettingsSchema } from './rich.js';
 
 /** A RICH setup's `[pipeline]`: the reconstruction, and what only a live trigger has. */
 export const richLiveSchema = richSettingsSchema.extend({
+  // A batch lasts as long as its slowest event. Files have no deadline, and so by default no limit.
+  maxWork: maxWorkSchema.default(14_000),
   channelMap: z
     .string()
     .meta({ description: 'A CSV of the PMT of each channel, in place of the built-in lattice', isFile: true })

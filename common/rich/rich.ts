@@ -16,6 +16,14 @@ const offset = (flange: string, xMm: number): z.ZodDefault<z.ZodTuple<[z.ZodNumb
 export const ringFinderSchema = z.enum(['likelihood', 'crawford', 'almagest', 'histogram', 'histogram-two-step']);
 export type RingFinder = z.output<typeof ringFinderSchema>;
 
+/** No event can take this much work. */
+const UNLIMITED_WORK = 100_000;
+export const maxWorkSchema = count(
+  1000,
+  UNLIMITED_WORK,
+  'Likelihood finder: most work for an event; a usual one takes 3,000',
+);
+
 const detector = {
   focalLengthMm: quantity('mm', 1000, 100_000, 'Focal length of the mirrors').default(17_020),
   fullRadiusMm: quantity('mm', 20, 400, 'Radius of a ring at β = 1, which fixes the refractive index').default(189.65),
@@ -34,6 +42,7 @@ const finding = {
   maxRadiusMm: quantity('mm', 10, 400, 'Largest ring').default(205),
   minRingGain: quantity(undefined, 5, 100, 'Likelihood finder: what a ring must add to the log-likelihood').default(17),
   arcPrior: quantity(undefined, 0, 10, "Likelihood finder: pull of short arcs to NA62's usual radius").default(1),
+  maxWork: maxWorkSchema.default(UNLIMITED_WORK),
   minRingHits: count(3, 64, 'Other finders: fewest hits of a ring').default(6),
   gridCells: count(8, 64, "Cells along each side of the histogram finders' grid").multipleOf(2).default(32),
   toleranceMm: quantity('mm', 0.5, 50, "Almagest: how far off a triplet's circle a hit may lie").default(15),
@@ -56,7 +65,7 @@ const selecting = {
   overflow: live(
     z
       .enum(['accept', 'reject'])
-      .describe(`The ring trigger's answer to more than ${MAX_HITS} hits or ${MAX_RINGS} rings`),
+      .describe(`The ring trigger's answer to more than ${MAX_HITS} hits or ${MAX_RINGS} rings, or to too much work`),
   ).default('accept'),
   level0MinQuadrants: live(count(0, 4, 'Level 0: fewest CHOD quadrants hit in both planes')).default(2),
   level0MinHits: live(count(0, 2048, 'Level 0: fewest RICH hits')).default(25),
@@ -98,6 +107,7 @@ export const SELECTION_FLAGS = [
   'fit',
   'tooManyHits',
   'tooManyRings',
+  'tooMuchWork',
 ] as const;
 export type SelectionFlag = (typeof SELECTION_FLAGS)[number];
 
@@ -113,6 +123,7 @@ export const FLAG_TITLES: Record<SelectionFlag, string> = {
   fit: 'Kinematic fit',
   tooManyHits: `More than ${MAX_HITS} hits`,
   tooManyRings: `More than ${MAX_RINGS} rings`,
+  tooMuchWork: 'Search cut short',
 };
 
 /** What the other level-0 detectors saw, in 16 bits: a bit per quadrant of each CHOD plane, and the MUV3 hits. */

@@ -2,8 +2,9 @@
 
 var<workgroup> hits: array<vec2f, MAX_HITS>;
 // Each step uses this in its own way. Workgroup memory limits how many events a GPU works on at once, and so its speed.
-var<workgroup> work: array<vec4f, MAX_HITS>;
-var<workgroup> distinct_hits: atomic<u32>;
+var<workgroup> work: array<vec4f, max(MAX_HITS, 2u * SUMMING_LANES)>;
+// A bit for each place in the sorted order. Repeated hits leave gaps.
+var<workgroup> taken_ranks: array<atomic<u32>, MAX_HITS / 32u>;
 var<workgroup> shared_count: u32;
 
 // Lane 0's value, in a form that barriers may depend on.
@@ -14,11 +15,33 @@ fn broadcast(value: u32, lane: u32) -> u32 {
   return workgroupUniformLoad(&shared_count);
 }
 
+// Loops over hits take several at a time, so that their reads overlap. Lists are padded to this length for them.
+fn padded(count: u32) -> u32 {
+  return (count + 31u) & ~31u;
+}
+
+fn hits_sorted_before(hit: vec2f, count: u32) -> u32 {
+  var rank = 0u;
+  for (var turn = 0u; turn < MAX_HITS / 4u; turn++) {
+    if (4u * turn >= count) {
+      break;
+    }
+    for (var index = 0u; index < 4u; index++) {
+      let other = hits[4u * turn + index];
+      rank += u32((other.x < hit.x) | ((other.x == hit.x) & (other.y < hit.y)));
+    }
+  }
+  return rank;
+}
+
 // Returns their number.
 fn load_hits(event: Event, lane: u32) -> u32 {
   let count = min(event.hit_count, MAX_HITS);
-  for (var index = lane; index < count; index += WORKGROUP_SIZE) {
-    let hit = event_hit(event, index);
+  for (var index = lane; index < padded(count); index += WORKGROUP_SIZE) {
+    var hit = Hit(NO_CHANNEL, vec2f(NO_POSITION_MM));
+    if (index < count) {
+      hit = event_hit(event, index);
+    }
     hits[index] = hit.position;
     if (hit.channel < CHANNELS) {
       add_to_bin(HISTOGRAM_CHANNELS, hit.channel, 1u);
@@ -27,34 +50,24 @@ fn load_hits(event: Event, lane: u32) -> u32 {
   workgroupBarrier();
   for (var index = lane; index < count; index += WORKGROUP_SIZE) {
     let hit = hits[index];
-    var is_repeated = false;
-    for (var other = 0u; other < MAX_HITS; other++) {
-      if (other >= index) {
-        break;
-      }
-      is_repeated |= all(hits[other] == hit);
-    }
+    let rank = hits_sorted_before(hit, count);
     let is_mapped = hit.x != NO_POSITION_MM;
-    if (is_mapped && !is_repeated) {
-      work[atomicAdd(&distinct_hits, 1u)] = vec4f(hit, 0.0, 0.0);
+    let bit = u32(is_mapped) << (rank % 32u);
+    if ((bit & ~atomicOr(&taken_ranks[rank / 32u], bit)) != 0u) {
+      work[rank] = vec4f(hit, 0.0, 0.0);
       fill_map(HISTOGRAM_PMT_MAP, hit.x, hit.y);
     } else {
       add_to_bin(HISTOGRAM_IGNORED_HITS, u32(is_mapped), 1u);
     }
   }
   workgroupBarrier();
-  let distinct = atomicLoad(&distinct_hits);
-  for (var index = lane; index < distinct; index += WORKGROUP_SIZE) {
-    let hit = work[index].xy;
-    var rank = 0u;
-    for (var other = 0u; other < MAX_HITS; other++) {
-      if (other >= distinct) {
-        break;
-      }
-      let before = work[other].xy;
-      rank += u32((before.x < hit.x) | ((before.x == hit.x) & (before.y < hit.y)));
+  var distinct = 0u;
+  for (var word = 0u; word < MAX_HITS / 32u; word++) {
+    let taken = atomicLoad(&taken_ranks[word]);
+    if (lane < 32u && ((taken >> lane) & 1u) == 1u) {
+      hits[distinct + countOneBits(taken & ((1u << lane) - 1u))] = work[32u * word + lane].xy;
     }
-    hits[rank] = hit;
+    distinct += countOneBits(taken);
   }
   return broadcast(distinct, lane);
 }

@@ -1,4 +1,4 @@
-// One invocation per event and hypothesis: which ring is the π⁻, and whether the others are muons or pions.
+// The fit of an event under one hypothesis: which ring is the π⁻, and whether the others are muons or pions.
 // The rows of a vec4f are the constraints: momentum along z, x and y, and the mass. See cpu/kinematic-fit.ts.
 
 struct Track {
@@ -91,8 +91,7 @@ fn move_track(track: ptr<function, Track>, multipliers: vec4f) {
   track.fitted = vec3f(moved.xy, clamp(p + (moved.z - track.radius) * track.momentum_per_radius, 0.7 * p, 1.5 * p));
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn fit_kinematics(@builtin(global_invocation_id) id: vec3u) {
+fn fitted_chi2(event: u32, hypothesis: u32) -> f32 {
   const TRANSVERSE = SET_TRANSVERSE_SPREAD_MEV * SET_TRANSVERSE_SPREAD_MEV * 1e-6;
   const BEAM_VARIANCE = mat4x4f(
     vec4f(SET_BEAM_SPREAD_GEV * SET_BEAM_SPREAD_GEV, 0.0, 0.0, 0.0),
@@ -100,12 +99,8 @@ fn fit_kinematics(@builtin(global_invocation_id) id: vec3u) {
     vec4f(0.0, 0.0, TRANSVERSE, 0.0),
     vec4f(0.0, 0.0, 0.0, TRANSVERSE * MASS_KAON * MASS_KAON),
   );
-  let event = id.x;
-  if (event >= event_count() || ((scratch[FOUND_SIZE * event + FOUND_COUNTS] >> DECISION_SHIFT_RINGS) & 15u) < FITTED_RINGS) {
-    return;
-  }
-  let negative = id.y % FITTED_RINGS;
-  let positive_mass = select(MASS_MUON, MASS_PION, id.y >= FITTED_RINGS);
+  let negative = hypothesis % FITTED_RINGS;
+  let positive_mass = select(MASS_MUON, MASS_PION, hypothesis >= FITTED_RINGS);
   var a = start_track(event, 0u, negative, positive_mass);
   var b = start_track(event, 1u, negative, positive_mass);
   var c = start_track(event, 2u, negative, positive_mass);
@@ -124,5 +119,5 @@ fn fit_kinematics(@builtin(global_invocation_id) id: vec3u) {
     move_track(&c, multipliers);
   }
   // Absurd rings can make the system singular in f32; such a fit has failed.
-  scratch[FOUND_SIZE * event + FOUND_CHI2 + id.y] = bitcast<u32>(select(MAX_CHI2, chi2, chi2 >= 0.0 && chi2 < MAX_CHI2));
+  return select(MAX_CHI2, chi2, chi2 >= 0.0 && chi2 < MAX_CHI2);
 }

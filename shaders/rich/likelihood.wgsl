@@ -1,6 +1,8 @@
 // Adds rings while they pay, then takes each out in turn and seeks it again. See cpu/likelihood.ts.
 
 var<workgroup> best_rings: array<vec4f, MAX_CANDIDATES>;
+// Never cleared: a trial's log-likelihood is what the trial adds.
+var<workgroup> summed_steps: atomic<i32>;
 // The last entry counts the hits that no ring owns.
 var<workgroup> own_hits: array<atomic<u32>, MAX_CANDIDATES + 1u>;
 
@@ -11,12 +13,8 @@ fn needed_gain(count: u32, free_count: u32, ring_count: u32, gain: f32) -> f32 {
   return needed + select(0.0, TUNING_PILE_UP_COST, ring_count >= FITTED_RINGS) + min(TUNING_CROWD_COST * crowd, TUNING_MAX_CROWD_COST);
 }
 
-fn ring_cost_steps(ring_count: u32) -> i32 {
-  var steps = 0;
-  for (var ring = 0u; ring < ring_count; ring++) {
-    steps += i32(GAIN_STEPS * (SET_MIN_RING_GAIN + min(radius_cost(rings[ring].z), 100.0)));
-  }
-  return steps;
+fn ring_cost_steps(ring: vec4f) -> i32 {
+  return i32(GAIN_STEPS * (SET_MIN_RING_GAIN + min(radius_cost(ring.z), 100.0)));
 }
 
 fn count_own_hits(count: u32, ring_count: u32, lane: u32) {
@@ -43,7 +41,10 @@ fn find(count: u32, lane: u32) -> u32 {
   var ring_count = 0u;
   var best_count = 0u;
   var best_steps = -0x7fffffff;
+  var earlier_steps = 0;
   var searches = 0u;
+  var spent = 0u;
+  var is_cut = false;
   var singles = 0u;
   var trials = 0u;
   var turn = 0u;
@@ -57,27 +58,42 @@ fn find(count: u32, lane: u32) -> u32 {
       if (needs_refit) {
         refit(count, ring_count, lane);
       }
+      spent += WORK_STEP;
+      if (ring_count == limit) {
+        steps = weigh_hits(count, ring_count, lane);
+        break;
+      }
       let free_count = make_offers(count, ring_count, lane, &steps);
-      forget_offers(lane);
-      if (ring_count == limit || f32(free_count) < TUNING_MIN_FREE_HITS) {
+      if (f32(free_count) < TUNING_MIN_FREE_HITS) {
         break;
       }
-      let gain = search_seeds(count, free_count, searches, ring_count, lane);
+      spent += rounds_for(free_count) * (WORK_ROUND + count);
+      is_cut = f32(spent) > SET_MAX_WORK;
+      if (is_cut) {
+        break;
+      }
+      let key = search_seeds(count, free_count, searches, lane);
       searches++;
-      let needed = select(needed_gain(count, free_count, ring_count, gain), SET_MIN_RING_GAIN / 2.0, replaced > 0u);
-      if (broadcast(u32(gain > needed), lane) == 0u) {
+      if (gain_of(key) <= select(needed_gain(count, free_count, ring_count, gain_of(key)), SET_MIN_RING_GAIN / 2.0, replaced > 0u)) {
         break;
       }
+      if (lane == 0u) {
+        rings[ring_count] = ring_of(key, count, free_count, searches - 1u);
+      }
+      workgroupBarrier();
       ring_count++;
       needs_refit = true;
     }
-    if (lane == 0u) {
-      steps -= ring_cost_steps(ring_count);
+    if (lane < ring_count) {
+      steps -= ring_cost_steps(rings[lane]);
     }
-    steps = bitcast<i32>(broadcast(bitcast<u32>(steps), lane));
+    atomicAdd(&summed_steps, steps);
+    let total_steps = workgroupUniformLoad(&summed_steps);
+    let trial_steps = total_steps - earlier_steps;
+    earlier_steps = total_steps;
     turn++;
-    if (steps > best_steps) {
-      best_steps = steps;
+    if (trial_steps > best_steps) {
+      best_steps = trial_steps;
       best_count = ring_count;
       turn = 0u;
       if (lane < ring_count) {
@@ -88,7 +104,7 @@ fn find(count: u32, lane: u32) -> u32 {
       singles = ring_count;
       trials = select(singles, 2u * singles, f32(ring_count) >= TUNING_CROWDED_RINGS);
     }
-    let is_done = trial == trials || best_count <= 1u;
+    let is_done = trial == trials || best_count <= 1u || is_cut;
     replaced = select(select(1u, 2u, trial < trials - singles), 0u, is_done);
     ring_count = best_count - replaced;
     limit = best_count;
@@ -106,5 +122,6 @@ fn find(count: u32, lane: u32) -> u32 {
     refit(count, ring_count, lane);
   }
   count_own_hits(count, ring_count, lane);
+  is_cut_short = is_cut;
   return ring_count;
 }

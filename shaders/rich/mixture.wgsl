@@ -2,6 +2,9 @@
 
 // Up to this many lanes share the hits of one ring.
 const MAX_PARTS = 8u;
+const SUMMING_LANES = min(WORKGROUP_SIZE, MAX_PARTS * MAX_CANDIDATES);
+// Each of them takes this many hits at a time.
+const PART_HITS = select(2u, 4u, WORKGROUP_SIZE > 32u);
 
 // Centre, radius and hits.
 var<workgroup> rings: array<vec4f, MAX_CANDIDATES>;
@@ -22,68 +25,79 @@ fn share_at(residual: f32) -> f32 {
   return share * share;
 }
 
+// Three rings at a time and without a branch, so that their square roots overlap.
 fn density_at(hit: vec2f, ring_count: u32) -> f32 {
+  const_assert MAX_CANDIDATES % 3u == 0u;
   var density = TUNING_NOISE_DENSITY;
-  for (var index = 0u; index < MAX_CANDIDATES; index++) {
-    if (index >= ring_count) {
+  for (var turn = 0u; turn < MAX_CANDIDATES / 3u; turn++) {
+    if (3u * turn >= ring_count) {
       break;
     }
-    let ring = rings[index];
-    density += share_at(distance(hit, ring.xy) - ring.z);
+    for (var index = 0u; index < 3u; index++) {
+      let ring = rings[3u * turn + index];
+      density += select(0.0, share_at(distance(hit, ring.xy) - ring.z), 3u * turn + index < ring_count);
+    }
   }
   return density;
 }
 
-// The logarithm of the lanes to a ring, such that the 32 of the smallest workgroup suffice.
+// The logarithm of the lanes to a ring.
 fn part_bits(summed_rings: u32) -> u32 {
   const_assert MAX_PARTS == 8u && MAX_CANDIDATES <= 16u;
-  return 3u - u32(summed_rings > 4u) - u32(summed_rings > 8u);
+  let rings_at_once = WORKGROUP_SIZE / MAX_PARTS;
+  let most = min(summed_rings, MAX_CANDIDATES);
+  return 3u - u32(most > rings_at_once) - u32(most > 2u * rings_at_once);
+}
+
+fn add_share(sums: ptr<function, RingSums>, ring: vec4f, hit: vec4f) {
+  let offset = hit.xy - ring.xy;
+  let squared = fma(offset.x, offset.x, fma(offset.y, offset.y, 1e-6));
+  let inverse = inverseSqrt(squared);
+  let residual = squared * inverse - ring.z;
+  let direction = offset * inverse;
+  let weighted = share_at(residual) * hit.z * vec3f(direction, 1.0);
+  sums.spread += vec4f(weighted, weighted.x * direction.x);
+  sums.pull += vec4f(weighted * residual, weighted.x * direction.y);
 }
 
 // Afterwards `sums_of` answers for the first `summed_rings`.
 fn sum_rings(count: u32, ring_count: u32, summed_rings: u32, lane: u32) {
-  for (var hit = lane; hit < count; hit += WORKGROUP_SIZE) {
-    work[hit] = vec4f(hits[hit], 1.0 / density_at(hits[hit], ring_count), 0.0);
+  for (var hit = lane; hit < padded(count); hit += WORKGROUP_SIZE) {
+    let position = hits[min(hit, count - 1u)];
+    work[hit] = vec4f(position, select(0.0, 1.0 / density_at(position, ring_count), hit < count), 0.0);
   }
   workgroupBarrier();
   let bits = part_bits(summed_rings);
+  let part = lane & ((1u << bits) - 1u);
   let has_part = (lane >> bits) < summed_rings;
-  let ring = rings[min(lane >> bits, MAX_CANDIDATES - 1u)];
-  let first = select(count, lane & ((1u << bits) - 1u), has_part);
   var sums = RingSums(vec4f(0.0), vec4f(0.0));
-  for (var turn = 0u; turn < MAX_HITS; turn++) {
-    let index = first + (turn << bits);
-    if (index >= count) {
-      break;
+  if (has_part) {
+    let ring = rings[lane >> bits];
+    for (var first = 0u; first < count; first += PART_HITS << bits) {
+      for (var index = 0u; index < PART_HITS; index++) {
+        add_share(&sums, ring, work[first + part + (index << bits)]);
+      }
     }
-    let hit = work[index];
-    let offset = hit.xy - ring.xy;
-    let squared = dot(offset, offset) + 1e-6;
-    let inverse = inverseSqrt(squared);
-    let residual = squared * inverse - ring.z;
-    let direction = offset * inverse;
-    let weighted = share_at(residual) * hit.z * vec3f(direction, 1.0);
-    sums.spread += vec4f(weighted, weighted.x * direction.x);
-    sums.pull += vec4f(weighted * residual, weighted.x * direction.y);
   }
   workgroupBarrier();
   if (has_part) {
-    work[lane] = sums.spread;
-    work[MAX_HITS / 2u + lane] = sums.pull;
+    // Part by part, so that the lanes of `sums_of` read from different banks.
+    let at = part * summed_rings + (lane >> bits);
+    work[at] = sums.spread;
+    work[SUMMING_LANES + at] = sums.pull;
   }
   workgroupBarrier();
 }
 
 fn sums_of(ring: u32, summed_rings: u32) -> RingSums {
-  let bits = part_bits(summed_rings);
-  let first = (ring << bits) % 32u;
-  var total = RingSums(work[first], work[MAX_HITS / 2u + first]);
+  let parts = 1u << part_bits(summed_rings);
+  var total = RingSums(work[ring], work[SUMMING_LANES + ring]);
   for (var part = 1u; part < MAX_PARTS; part++) {
-    if ((part >> bits) > 0u) {
+    if (part == parts) {
       break;
     }
-    total.spread += work[first + part];
-    total.pull += work[MAX_HITS / 2u + first + part];
+    total.spread += work[part * summed_rings + ring];
+    total.pull += work[SUMMING_LANES + part * summed_rings + ring];
   }
   return total;
 }

@@ -1,6 +1,9 @@
 // One workgroup per event: loads the hits, runs the chosen finder, and leaves the rings for the selection.
 // A finder is a function `find` that writes candidates to `rings` and returns their number.
 
+// A finder sets this if it runs out of work.
+var<private> is_cut_short = false;
+
 fn valid_hits(ring: vec4f) -> f32 {
   return select(0.0, ring.w, is_in_range(ring.xyz) && ring.w >= MIN_KEPT_HITS);
 }
@@ -55,6 +58,7 @@ fn find_rings(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     let excess = event.hit_count - min(event.hit_count, MAX_HITS);
     scratch[at + FOUND_COUNTS] = (u32(excess > 0u) << FLAG_TOO_MANY_HITS)
       | (u32(kept > MAX_RINGS) << FLAG_TOO_MANY_RINGS)
+      | (u32(is_cut_short) << FLAG_TOO_MUCH_WORK)
       | (ring_count << DECISION_SHIFT_RINGS)
       | (min(hit_count + excess, 0xffffffffu >> DECISION_SHIFT_HITS) << DECISION_SHIFT_HITS);
   }

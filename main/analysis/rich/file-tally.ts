@@ -1,6 +1,7 @@
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import { type RichEventResult, SELECTION_FLAGS, type SelectionFlag } from '../../../common/rich/rich.js';
 import type { FileEvent } from '../../formats/na62/open-rich-file.js';
+import { conditionBin } from '../../pipelines/rich/histograms.js';
 
 export interface RichFileSummary {
   events: number;
@@ -65,7 +66,7 @@ function countsOf(
 ): Pick<RichFileSummary, 'unmappedHits' | 'repeatedHits' | 'ringCounts' | 'conditions'> {
   const [unmappedHits, repeatedHits] = histograms.get('ignored-hits').bins;
   const { bins } = histograms.get('conditions');
-  const conditions = Object.fromEntries(SELECTION_FLAGS.map((name, bin) => [name, bins[bin]])) as Record<
+  const conditions = Object.fromEntries(SELECTION_FLAGS.map((name, bit) => [name, bins[conditionBin(bit)]])) as Record<
     SelectionFlag,
     number
   >;

@@ -27,6 +27,7 @@ function resultNotes({ conditions, hits, ringHits }: RichFileSummary, settings: 
   return [
     ...flagged(conditions.tooManyHits, `${MAX_HITS} hits`),
     ...flagged(conditions.tooManyRings, `${MAX_RINGS} rings`),
+    ...flagged(conditions.tooMuchWork, `${settings.maxWork} units of work (max_work)`),
     ...(ringHits < hits / 2 ? [`Only ${share} % of the hits lie on rings of ${range}. ${remedy}`] : []),
   ];
 }

@@ -8,7 +8,7 @@ type RichAnalysis = RichFileSummary & { backend: BackendIdentity };
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 const rounded = (value: number | null): number | null => (value === null ? null : Math.round(1000 * value) / 1000);
-const FLAGS: SelectionFlag[] = ['tooManyHits', 'tooManyRings'];
+const FLAGS: SelectionFlag[] = ['tooManyHits', 'tooManyRings', 'tooMuchWork'];
 
 /** One line of `--events-out`. */
 export function richEventLine(event: FileEvent, index: number, result: RichEventResult): string {

@@ -11,7 +11,7 @@ import { readShaders, wgslConstants } from '../../dataplane/layout.js';
 import type { GpuProgram } from '../../dataplane/pipeline.js';
 import { HEADER } from './building/batch-layout.js';
 import { EVENT_CONSTANTS } from './building/event-reader.js';
-import { HISTOGRAM } from './histograms.js';
+import { ALL_EVENTS_BIN, HISTOGRAM } from './histograms.js';
 import * as layout from './layout.js';
 import * as tuning from './tuning.js';
 
@@ -25,7 +25,18 @@ const FINDER_SHADERS: Record<RingFinder, string[]> = {
   'histogram-two-step': ['histogram'],
 };
 
-export function richGpuProgram(settings: RichSettings, positionsMm: Float32Array, detailedEvents: number): GpuProgram {
+/**
+ * An event has about as many hits as one subgroup has lanes, so that gives the most events a second. More lanes finish
+ * a crowded event sooner, and a small batch lasts as long as its slowest event.
+ */
+const EVENT_SUBGROUPS = { throughput: 1, lowLatency: 4 };
+
+export function richGpuProgram(
+  settings: RichSettings,
+  positionsMm: Float32Array,
+  detailedEvents: number,
+  isLowLatency: boolean,
+): GpuProgram {
   const shaders = [
     'event',
     'hits',
@@ -40,12 +51,10 @@ export function richGpuProgram(settings: RichSettings, positionsMm: Float32Array
   return {
     code: constants(settings, detailedEvents) + readShaders(...shaders.map((name) => `rich/${name}`)),
     conditions: new Uint32Array(positionsMm.buffer),
-    // An event has about as many hits as one subgroup has lanes.
-    workgroupSubgroups: 1,
+    workgroupSubgroups: EVENT_SUBGROUPS[isLowLatency ? 'lowLatency' : 'throughput'],
     passes: [
       { entryPoint: 'find_rings', invocations: [1, EVENTS] },
-      { entryPoint: 'fit_kinematics', invocations: [EVENTS, layout.HYPOTHESES] },
-      { entryPoint: 'select_events', invocations: [EVENTS, 1] },
+      { entryPoint: 'select_events', invocations: [EVENTS, MAX_RINGS] },
     ],
   };
 }
@@ -57,7 +66,7 @@ function wgslReals(prefix: string, values: Record<string, number>): string {
 
 function constants(settings: RichSettings, detailedEvents: number): string {
   const { FLAG, DECISION_SHIFT, RING, DETAIL, SPREAD, FOUND } = layout;
-  const records = { FLAG, DECISION_SHIFT, RING, DETAIL, SPREAD, FOUND, HISTOGRAM };
+  const records = { FLAG, DECISION_SHIFT, RING, DETAIL, SPREAD, FOUND, HISTOGRAM, WORK: tuning.WORK };
   const numbers = Object.entries(settings).filter((entry): entry is [string, number] => typeof entry[1] === 'number');
   return [
     EVENT_CONSTANTS,
@@ -68,6 +77,8 @@ function constants(settings: RichSettings, detailedEvents: number): string {
       maxHits: MAX_HITS,
       maxRings: MAX_RINGS,
       fittedRings: layout.FITTED_RINGS,
+      hypotheses: layout.HYPOTHESES,
+      allEventsBin: ALL_EVENTS_BIN,
       maxCandidates: tuning.MAX_CANDIDATES,
       fitSteps: tuning.FIT_STEPS,
       distanceBins: tuning.DISTANCE_BINS,

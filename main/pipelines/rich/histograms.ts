@@ -12,6 +12,11 @@ const range = (title: string, unit: string | undefined, min: number, max: number
   max,
 });
 
+/** The bin of `conditions` that counts all events. Stored runs have it here, so later conditions come after it. */
+export const ALL_EVENTS_BIN = 11;
+/** The bin that counts the events which meet the condition with this bit. */
+export const conditionBin = (bit: number): number => bit + Number(bit >= ALL_EVENTS_BIN);
+
 const DECLARED = {
   hits: { group: 'Hits', title: 'Hits per event', x: integers('Hits', MAX_HITS + 1) },
   channels: { group: 'Hits', title: 'Hits per channel', x: integers('Channel', CHANNELS) },
@@ -48,7 +53,7 @@ const DECLARED = {
     title: 'Kinematic fit: πππ against πμμ',
     x: range('χ² as πππ less χ² as πμμ', undefined, -100, 200, 150),
   },
-  // Bin i counts the events that meet condition i; the last bin counts all events.
+  // See `conditionBin`.
   conditions: {
     group: 'Selection',
     title: 'Events per condition',

@@ -28,12 +28,11 @@ export const FITTED_RINGS = 3;
 export const HYPOTHESES = 2 * FITTED_RINGS;
 /** How a ring's hits lie around it, as sums over their directions (c, s): its errors follow from these. */
 export const SPREAD = record('n', 'c', 's', 'cc', 'cs');
-/** What the GPU's finder and fit leave for the selection. `counts` is a decision word with only the overflow conditions. */
+/** What the GPU's finder leaves for the selection. `counts` is a decision word with only the overflow conditions. */
 export const FOUND = sizedRecord({
   counts: 1,
   rings: MAX_RINGS * RING.size,
   spreads: FITTED_RINGS * SPREAD.size,
-  chi2: HYPOTHESES,
 });
 
 /** Results: a decision word for each event, then a `DETAIL` for each of the batch's first `detailedEvents`. */

@@ -134,5 +134,5 @@ test('level 0 wants two quadrants in both CHOD planes, 25 to 64 hits and two muo
   expect((['chod', 'richHits', 'muv3', 'level0'] as const).map((name) => bins[SELECTION_FLAGS.indexOf(name)])).toEqual([
     5, 4, 5, 2,
   ]);
-  expect(bins.at(-1)).toBe(6);
+  expect(bins[11]).toBe(6);
 });

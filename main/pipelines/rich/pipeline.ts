@@ -14,6 +14,8 @@ export interface RichSetup {
   channelMap?: ChannelMap;
   /** Rings and masses come back for this many events of each batch, by default all; the rest get a decision word. */
   detailedEvents?: number;
+  /** Finishes small batches sooner, at some cost in events a second. */
+  isLowLatency?: boolean;
 }
 
 export function channelPositionsMm(channelMap: ChannelMap, settings: RichSettings): Float32Array {
@@ -27,7 +29,7 @@ export function checkRadii({ minRadiusMm, maxRadiusMm }: RichSettings): void {
 
 /** Finds Cherenkov rings in NA62's RICH, and selects K⁺ → π⁻μ⁺μ⁺. */
 export function richPipeline(setup: RichSetup): Pipeline {
-  const { settings, channelMap = builtInChannelMap(), detailedEvents = Infinity } = setup;
+  const { settings, channelMap = builtInChannelMap(), detailedEvents = Infinity, isLowLatency = false } = setup;
   const positionsMm = channelPositionsMm(channelMap, settings);
   return {
     name: 'rich',
@@ -36,6 +38,6 @@ export function richPipeline(setup: RichSetup): Pipeline {
     maxInputWords,
     createBuilder: () => new RichEventBuilder(detailedEvents),
     createCpuKernel: () => richCpuKernel(settings, positionsMm, detailedEvents),
-    createGpuProgram: () => richGpuProgram(settings, positionsMm, detailedEvents),
+    createGpuProgram: () => richGpuProgram(settings, positionsMm, detailedEvents, isLowLatency),
   };
 }

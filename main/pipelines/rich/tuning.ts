@@ -50,6 +50,17 @@ export const TUNING = {
   arcInformation: 6,
 };
 
+/**
+ * What `maxWork` counts. The unit is a round of triplets scored against one hit; the other steps are weighed against
+ * that by their time on a GPU.
+ */
+export const WORK = {
+  /** Drawing a round's triplets. */
+  round: 32,
+  /** Refitting the rings and weighing the hits against them. */
+  step: 300,
+};
+
 /** Gains are compared in these steps, as the GPU's integer atomics must. */
 export const GAIN_STEPS = 256;
 

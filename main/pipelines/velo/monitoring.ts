@@ -1,30 +1,11 @@
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { RunFigure } from '../../../common/runs/figures.js';
-import type { VeloResult, VeloSettings } from '../../../common/velo/velo.js';
-import type { Comparison, MonitoredPipeline } from '../live-pipeline.js';
+import type { VeloSettings } from '../../../common/velo/velo.js';
+import type { MonitoredPipeline } from '../live-pipeline.js';
 import { displayedEvents, pixelView, stripView } from './display.js';
 import { STATUS } from './layout.js';
 import { pixelVeloPipeline } from './pixels/pipeline.js';
-import { veloEventCount, veloResult } from './results.js';
 import { fastVeloPipeline } from './strips/pipeline.js';
-
-/** Tracks that only one of two results has. */
-export function differingTracks(one: VeloResult, other: VeloResult): number {
-  const own = new Set(one.tracks.map(({ hits }) => hits.join()));
-  const shared = other.tracks.filter(({ hits }) => own.has(hits.join())).length;
-  return Math.max(one.tracks.length, other.tracks.length) - shared;
-}
-
-/** Among hundreds of tracks one may well lie at a cut's edge, so an event differs only if several do. */
-export function compareVeloResults(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison {
-  const comparison = { compared: veloEventCount(input), differing: 0 };
-  for (let event = 0; event < comparison.compared; event++) {
-    const [one, other] = [veloResult(input, results, event), veloResult(input, expected, event)];
-    const tracksDiffer = differingTracks(one, other) > 3 + 0.02 * other.tracks.length;
-    if (tracksDiffer || Math.abs(one.vertices.length - other.vertices.length) > 1) comparison.differing++;
-  }
-  return comparison;
-}
 
 function figures(histograms: HistogramSet): RunFigure[] {
   const entries = (id: string): number => histograms.get(id).bins.reduce((sum, count) => sum + count, 0);

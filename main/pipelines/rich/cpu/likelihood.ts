@@ -1,6 +1,6 @@
 import type { RichSettings } from '../../../../common/rich/rich.js';
 import { FITTED_RINGS } from '../layout.js';
-import { GAIN_STEPS, MAX_CANDIDATES, TUNING } from '../tuning.js';
+import { GAIN_STEPS, MAX_CANDIDATES, TUNING, WORK } from '../tuning.js';
 import type { Hits } from './hits.js';
 import { Mixture } from './mixture.js';
 import { type Finder, Rings } from './rings.js';
@@ -8,13 +8,14 @@ import { radiusCost, SeedSearch } from './seeds.js';
 
 /**
  * Adds rings while they pay, refitting all after each. A ring found early may straddle two real ones, so each is then
- * taken out in turn and sought again among the others; the likelier set stays.
+ * taken out in turn and sought again among the others; the likelier set stays. A search that would take the event
+ * beyond `maxWork` is not begun, and the likeliest set so far is the result.
  */
 export function likelihoodFinder(settings: RichSettings): Finder {
   const mixture = new Mixture(settings);
   const seeds = new SeedSearch(settings);
   const best = new Rings();
-  let searches = 0;
+  let [searches, work] = [0, 0];
 
   function neededGain(hitCount: number, ringCount: number): number {
     const { freeCount, gain } = seeds;
@@ -30,8 +31,14 @@ export function likelihoodFinder(settings: RichSettings): Finder {
     const limit = replaced > 0 ? rings.count + replaced : MAX_CANDIDATES;
     for (;;) {
       mixture.weigh(hits, rings);
-      if (rings.count === limit || !seeds.run(hits, mixture.density, searches)) break;
-      searches++;
+      work += WORK.step;
+      if (rings.count === limit) break;
+      const searchWork = seeds.prepare(hits, mixture.density);
+      if (seeds.freeCount < TUNING.minFreeHits) break;
+      work += searchWork;
+      rings.isCutShort = work > settings.maxWork;
+      if (rings.isCutShort) break;
+      seeds.run(hits, mixture.density, searches++);
       // A replacement is judged afterwards, by the likelihood of the whole event.
       if (seeds.gain <= (replaced > 0 ? settings.minRingGain / 2 : neededGain(hits.count, rings.count))) break;
       rings.add(seeds.best, 0);
@@ -64,14 +71,15 @@ export function likelihoodFinder(settings: RichSettings): Finder {
   }
 
   return (hits, rings) => {
-    searches = 0;
+    searches = work = 0;
+    rings.isCutShort = false;
     let bestSteps = grow(hits, rings, 0);
     copyRings(rings, best, 0, rings.count);
     const singles = rings.count > 1 ? rings.count : 0;
     const trials = rings.count >= TUNING.crowdedRings ? 2 * singles : singles;
     // The ring whose turn it is; a successful trial puts its new rings last.
     let turn = 0;
-    for (let trial = 0; trial < trials && best.count > 1; trial++) {
+    for (let trial = 0; trial < trials && best.count > 1 && !rings.isCutShort; trial++) {
       const replaced = trial < trials - singles ? 2 : 1;
       copyRings(best, rings, turn + replaced, best.count - replaced);
       if (trials > singles) mixture.refit(hits, rings);

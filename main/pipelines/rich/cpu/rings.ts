@@ -8,6 +8,8 @@ export class Rings {
   count = 0;
   /** There was a further ring, and no room for it. */
   isOverflowing = false;
+  /** The finder ran out of work before it had finished. */
+  isCutShort = false;
   readonly circles = Array.from({ length: MAX_CANDIDATES }, () => new Circle());
   readonly hits = new Int32Array(MAX_CANDIDATES);
 
@@ -23,6 +25,7 @@ export class Rings {
     for (let ring = 0; ring < count; ring++) if (!circles[ring].isInRange(settings)) hits[ring] = 0;
     this.count = 0;
     this.isOverflowing = false;
+    this.isCutShort = candidates.isCutShort;
     for (;;) {
       let best = 0;
       for (let ring = 1; ring < count; ring++) if (hits[ring] > hits[best]) best = ring;

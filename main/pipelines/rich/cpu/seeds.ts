@@ -1,5 +1,5 @@
 import { MAX_HITS, type RichSettings } from '../../../../common/rich/rich.js';
-import { GAIN_STEPS, TUNING } from '../tuning.js';
+import { GAIN_STEPS, TUNING, WORK } from '../tuning.js';
 import { Circle } from './circle.js';
 import type { Hits } from './hits.js';
 
@@ -22,20 +22,25 @@ export class SeedSearch {
   readonly best = new Circle();
   gain = 0;
   freeCount = 0;
+  private rounds = 0;
   private readonly free = new Int32Array(MAX_HITS);
   private readonly gains = new Float64Array(MAX_HITS);
 
   constructor(private readonly settings: RichSettings) {}
 
-  /** False if too few hits are free. `search` numbers the event's searches, so that each tries other triplets. */
-  run({ count, xMm, yMm }: Hits, density: Float64Array, search: number): boolean {
-    const { free, gains, settings } = this;
-    let freeCount = 0;
-    for (let hit = 0; hit < count; hit++) if (density[hit] < TUNING.freeDensity) free[freeCount++] = hit;
-    if (freeCount < TUNING.minFreeHits) return false;
+  /** Lists the hits that no ring explains, and returns the work of a search among them. */
+  prepare({ count }: Hits, density: Float64Array): number {
+    this.freeCount = 0;
+    for (let hit = 0; hit < count; hit++) if (density[hit] < TUNING.freeDensity) this.free[this.freeCount++] = hit;
+    this.rounds = Math.min(1 + Math.floor(this.freeCount ** 2 / TUNING.freeSquaredPerRound), TUNING.maxRounds);
+    return this.rounds * (WORK.round + count);
+  }
+
+  /** After `prepare`. `search` numbers the event's searches, so that each tries other triplets. */
+  run({ count, xMm, yMm }: Hits, density: Float64Array, search: number): void {
+    const { free, freeCount, rounds, gains, settings } = this;
     for (let hit = 0; hit < count; hit++) gains[hit] = Math.log(1 + 1 / density[hit]) - TUNING.sharingCost;
 
-    const rounds = Math.min(1 + Math.floor(freeCount ** 2 / TUNING.freeSquaredPerRound), TUNING.maxRounds);
     const reachMm = TUNING.reachSigmas * settings.hitSigmaMm;
     let bestSteps = 0;
     for (let seed = 0; seed < rounds * TUNING.roundSeeds; seed++) {
@@ -72,7 +77,5 @@ export class SeedSearch {
       this.best.set(x, y, radius);
     }
     this.gain = bestSteps / GAIN_STEPS;
-    this.freeCount = freeCount;
-    return true;
   }
 }

@@ -1,6 +1,6 @@
 import { SELECTION_FLAGS, MASS_GEV, type RichSettings } from '../../../../common/rich/rich.js';
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
-import { HISTOGRAM } from '../histograms.js';
+import { ALL_EVENTS_BIN, conditionBin, HISTOGRAM } from '../histograms.js';
 import { FLAG, DECISION_SHIFT, DETAIL, FITTED_RINGS, NO_VALUE, RING } from '../layout.js';
 import type { Hits } from './hits.js';
 import { KinematicFit } from './kinematic-fit.js';
@@ -47,7 +47,7 @@ export class Selection {
     const fit =
       this.signalChi2 <= settings.maxFitChi2 && this.threePionChi2 - this.signalChi2 >= settings.minFitChi2Gap;
     const isSelected = settings.selection === 'kinematic-fit' ? fit : settings.selection === 'ring-count' || masses;
-    const isOverflowing = hits.excess > 0 || rings.isOverflowing;
+    const isOverflowing = hits.excess > 0 || rings.isOverflowing || rings.isCutShort;
     const ringTrigger = isOverflowing ? settings.overflow === 'accept' : hasHits && hasRings && isSelected;
     const accepted = (level0 || settings.trigger === 'rings') && (ringTrigger || settings.trigger === 'level0');
 
@@ -62,7 +62,8 @@ export class Selection {
       bit(masses, FLAG.masses) |
       bit(fit, FLAG.fit) |
       bit(hits.excess > 0, FLAG.tooManyHits) |
-      bit(rings.isOverflowing, FLAG.tooManyRings);
+      bit(rings.isOverflowing, FLAG.tooManyRings) |
+      bit(rings.isCutShort, FLAG.tooMuchWork);
     this.fill(conditions, hitCount, rings, histograms);
     return conditions | (rings.count << DECISION_SHIFT.rings) | (hitCount << DECISION_SHIFT.hits);
   }
@@ -113,8 +114,8 @@ export class Selection {
     histograms.fill(HISTOGRAM.signalChi2, this.signalChi2);
     if (this.signalChi2 !== NO_VALUE) histograms.fill(HISTOGRAM.chi2Gap, this.threePionChi2 - this.signalChi2);
     for (let condition = 0; condition < SELECTION_FLAGS.length; condition++) {
-      histograms.addToBin(HISTOGRAM.conditions, condition, (conditions >> condition) & 1);
+      histograms.addToBin(HISTOGRAM.conditions, conditionBin(condition), (conditions >> condition) & 1);
     }
-    histograms.addToBin(HISTOGRAM.conditions, SELECTION_FLAGS.length, 1);
+    histograms.addToBin(HISTOGRAM.conditions, ALL_EVENTS_BIN, 1);
   }
 }

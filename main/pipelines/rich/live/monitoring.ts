@@ -3,11 +3,14 @@ import { builtInChannelMap } from '../../../../common/rich/rich-lattice.js';
 import type { RichEventDisplay } from '../../../../common/rich/rich-live.js';
 import { FLAG_TITLES, SELECTION_FLAGS } from '../../../../common/rich/rich.js';
 import { type RunFigure, shareFigure } from '../../../../common/runs/figures.js';
-import type { Comparison, MonitoredPipeline } from '../../live-pipeline.js';
+import type { MonitoredPipeline } from '../../live-pipeline.js';
 import { eventCount, EventReader } from '../building/event-reader.js';
+import { ALL_EVENTS_BIN, conditionBin } from '../histograms.js';
 import { NO_POSITION_MM } from '../layout.js';
 import { channelPositionsMm, type RichSetup } from '../pipeline.js';
-import { detailedResults, meets, ringCountOf } from '../results.js';
+import { detailedResults } from '../results.js';
+
+export { compareDecisions } from './comparison.js';
 
 function meanOf(histograms: HistogramSet, id: string): number | null {
   const { spec, bins } = histograms.get(id);
@@ -17,7 +20,7 @@ function meanOf(histograms: HistogramSet, id: string): number | null {
 
 function richFigures(histograms: HistogramSet): RunFigure[] {
   const { bins } = histograms.get('conditions');
-  const events = bins[SELECTION_FLAGS.length];
+  const events = bins[ALL_EVENTS_BIN];
   return [
     { id: 'events', title: 'Events', unit: '', value: events },
     { id: 'hits_per_event', title: 'Hits per event', unit: '', value: meanOf(histograms, 'hits') },
@@ -29,21 +32,11 @@ function richFigures(histograms: HistogramSet): RunFigure[] {
     },
     { id: 'rings_per_event', title: 'Rings per event', unit: '', value: meanOf(histograms, 'ring-counts') },
     { id: 'ring_radius', title: 'Mean ring radius', unit: 'mm', value: meanOf(histograms, 'radii') },
-    ...SELECTION_FLAGS.map((name, bin) =>
-      shareFigure(`condition.${name}`, FLAG_TITLES[name], Math.min(bins[bin], events), events),
+    // A stored run lacks the conditions that came after it.
+    ...SELECTION_FLAGS.filter((_, bit) => conditionBin(bit) < bins.length).map((name, bit) =>
+      shareFigure(`condition.${name}`, FLAG_TITLES[name], Math.min(bins[conditionBin(bit)], events), events),
     ),
   ];
-}
-
-/** By decision and number of rings. */
-export function compareDecisions(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison {
-  const comparison = { compared: eventCount(input), differing: 0 };
-  for (let event = 0; event < comparison.compared; event++) {
-    const [one, other] = [results[event], expected[event]];
-    const isSame = ringCountOf(one) === ringCountOf(other) && meets(one, 'accepted') === meets(other, 'accepted');
-    if (!isSame) comparison.differing++;
-  }
-  return comparison;
 }
 
 /** The figures, and a display of the detailed events that have a ring. */

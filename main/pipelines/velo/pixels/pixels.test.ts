@@ -3,7 +3,7 @@ import { fitGaussianCore } from '../../../../common/histograms/gaussian-core.js'
 import { pixelVeloSettingsSchema } from '../../../../common/velo/velo.js';
 import { encodePixelEvent } from '../../../formats/velo/packet.js';
 import { Random } from '../../../simulation/random.js';
-import { differingTracks } from '../monitoring.js';
+import { differingTracks } from '../comparison.js';
 import {
   BACKENDS,
   IS_LONG,

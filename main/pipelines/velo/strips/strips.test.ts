@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { fastVeloSettingsSchema } from '../../../../common/velo/velo.js';
 import { encodeStripEvent, hitCountOf, STRIP_PACKET } from '../../../formats/velo/packet.js';
 import { Random } from '../../../simulation/random.js';
-import { differingTracks } from '../monitoring.js';
+import { differingTracks } from '../comparison.js';
 import { veloPipeline } from '../pipeline.js';
 import { BACKENDS, IS_LONG, quality, reconstructor, simulated } from '../velo.fixture.js';
 import { fastVeloPipeline, STRIP_DETECTOR } from './pipeline.js';
