@@ -8,7 +8,8 @@ import { readPackets } from '../main/formats/raw/read-run.js';
 import { RAW_FORMAT_VERSION, type RunEnd } from '../main/formats/raw/records.js';
 import { loadSetup } from '../main/setup/load-setup.js';
 import { nowMs, sleepMs } from '../main/runtime/clock.js';
-import { PacketRing } from '../main/dataplane/rings/packet-ring.js';
+import { LinkIntake } from '../main/dataplane/receive/link-intake.js';
+import { LinkRings } from '../main/dataplane/rings/link-rings.js';
 import { type Benchmark, TIMED_RUNS } from './measure.js';
 
 const PACKET_BYTES = 1400;
@@ -16,6 +17,9 @@ const PACKETS_PER_WRITE = 3000;
 const WRITES = 64;
 const PACKETS = WRITES * PACKETS_PER_WRITE;
 const RING_BYTES = 2 ** 26;
+
+/** A ring drops what finds no room, so the benchmark waits before that. */
+const MAX_FILL = 0.95;
 
 const rateSince = (startMs: number): number => (1000 * PACKETS * PACKET_BYTES) / (nowMs() - startMs);
 
@@ -37,7 +41,7 @@ async function record(
   rawPath: string,
   bytes: Buffer,
   recorder: Thread<Recorder>,
-  ring: PacketRing,
+  ring: LinkRings,
   setup: Setup,
 ): Promise<number> {
   const links = [{ device: 'bench', format: 'random', sources: ['bench'] }];
@@ -53,10 +57,15 @@ async function record(
     bytes.subarray(at * PACKET_BYTES, (at + 1) * PACKET_BYTES),
   );
   ring.reset();
+  const intake = new LinkIntake(links[0], 0, 0);
+  intake.begin(1, ring, true);
+  const { analysis, recording } = intake.writer!.queues;
+  analysis.isOpen = false;
   await recorder.call('start', { rawPath, header, originMs: nowMs(), packets: ring.memory });
   const startMs = nowMs();
   for (let at = 0; at < PACKETS; at++) {
-    while (!ring.offer(packets[at % PACKETS_PER_WRITE], 0, nowMs())) sleepMs(1);
+    while (recording.fill > MAX_FILL) sleepMs(1);
+    intake.take(packets[at % PACKETS_PER_WRITE]);
   }
   ring.close();
   await recorder.call('drain');
@@ -82,7 +91,7 @@ export const recordingBenchmark: Benchmark = {
     // The folder for temporary files is often no disk.
     const folder = mkdtempSync('beamdesk-bench-');
     const path = join(folder, 'data');
-    const ring = PacketRing.allocate(RING_BYTES);
+    const ring = LinkRings.allocate(1, { analysisBytes: 0, recordingBytes: RING_BYTES });
     const recorder = new Thread<Recorder>('main/dataplane/record/recorder.worker.js');
     const [packetRates, blockRates, rates]: number[][] = [[], [], []];
     try {

@@ -36,12 +36,15 @@ __device__ void fill_map(const Batch& batch, unsigned histogram, float2 point) {
 
 // Returns the event's hits, also those that find no room.
 __device__ unsigned read_hits(const Batch& batch) {
-  const unsigned* fragments = batch.input + batch.input[HEADER_EVENTS_AT] + EVENT_SIZE * blockIdx.x + EVENT_FRAGMENTS;
+  // The benchmark's batches have one segment.
+  const unsigned* entries = batch.input + HEADER_SIZE + SEGMENT_ENTRIES;
   unsigned total = 0;
-  for (unsigned link = 0; link < EVENT_SIZE - EVENT_FRAGMENTS; link++) {
-    const unsigned fragment = fragments[link], encoding = fragment >> FRAGMENT_ENCODING_SHIFT;
+  for (unsigned link = 0; link < SEGMENT_SIZE - SEGMENT_ENTRIES; link++) {
+    if (entries[link] == 0) continue;
+    const unsigned* entry = batch.input + entries[link] + INDEX_ENTRY_SIZE * blockIdx.x;
+    const unsigned fragment = entry[INDEX_ENTRY_FRAGMENT], encoding = fragment >> FRAGMENT_ENCODING_SHIFT;
     const unsigned count = fragment >> FRAGMENT_HITS_SHIFT & FRAGMENT_MAX_HITS;
-    const unsigned* words = batch.input + batch.input[HEADER_LINKS_AT + link] + (fragment & FRAGMENT_OFFSET_MASK);
+    const unsigned* words = entry - (fragment & FRAGMENT_DISTANCE_MASK);
     for (unsigned own = threadIdx.x; own < count && total + own < MAX_HITS; own += WARP) {
       float2 position{NO_POSITION_MM, NO_POSITION_MM};
       if (encoding == ENCODING_POSITION) {

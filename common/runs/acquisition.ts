@@ -25,6 +25,12 @@ export interface SourceAccount {
   hits: number;
 }
 
+/** Datagrams that reached the computer and found no room in the socket's queue. They are part of their sources' `lost`, where that is known. */
+export interface SocketDrops {
+  device: string;
+  packets: number;
+}
+
 /** A run's data path, as of now. Plain JSON. */
 export interface AcquisitionStatus {
   run: number;
@@ -34,6 +40,8 @@ export interface AcquisitionStatus {
   receivedEvents?: number;
   /** Packets that belong to no source. */
   malformedPackets: number;
+  /** For each link whose socket tells them. */
+  socketDrops?: SocketDrops[];
   /** `isOff`: the setup asks for no data to be recorded. */
   recording: { isRecording: boolean; isOff?: boolean; bytes: number; error: string | null; accounts: StageAccount[] };
   /** Null until the reconstruction has reported. */

@@ -18,9 +18,11 @@ export type RunSettings = z.output<typeof runSettingsSchema>;
 export const recordingSettingsSchema = z.strictObject({
   keep: z
     .enum(['everything', 'triggered', 'nothing'])
-    .describe('Record every packet; only triggered frames, a prescaled sample and whatever is undecided; or no data')
+    .describe(
+      'Record every packet; only triggered frames or accepted events, a prescaled sample and whatever is undecided; or no data',
+    )
     .default('everything'),
-  prescale: count(1, 1e9, 'With triggered recording, one frame in this many is kept regardless').default(100),
+  prescale: count(1, 1e9, 'With triggered recording, one frame or event in this many is kept regardless').default(100),
   diskReserveB: quantity('B', 0, 1e15, 'No run starts with less free disk space than this').default(200e6),
 });
 export type RecordingSettings = z.output<typeof recordingSettingsSchema>;

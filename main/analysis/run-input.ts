@@ -82,7 +82,8 @@ export class RunInput implements AnalysisInput {
     this.close();
     const packets = readPackets(this.source.rawPath, onProgress, notingDamage(this.notes));
     const isSample = this.source.unbiasedOnly && this.run.setup.recording.keep === 'triggered';
-    return (this.reading = isSample ? unbiased(packets) : packets);
+    const sampleOf = definitionOf(this.pipeline).thinning?.unbiasedPackets ?? unbiased;
+    return (this.reading = isSample ? sampleOf(packets, this.run.setup) : packets);
   }
 }
 
@@ -94,8 +95,9 @@ function notesOn({ run, status, problems, setup, final }: RunSummary, { unbiased
   const notes = status === 'complete' ? [] : [`Run ${run} is ${status}.`, ...problems.map((problem) => `${problem}.`)];
   for (const { code, what } of final?.conditions ?? []) if (DATA_ALARMS.includes(code)) notes.push(what);
   if (setup.recording.keep === 'everything') return notes;
+  const unit = definitionOf(setup.pipeline.kind).planes ? 'frame' : 'event';
   const selection = unbiasedOnly
-    ? `This is the unbiased sample of run ${run}: one frame in ${setup.recording.prescale}.`
-    : `Run ${run} kept triggered frames, which biases efficiencies and hit maps. Its unbiased sample does not.`;
+    ? `This is the unbiased sample of run ${run}: one ${unit} in ${setup.recording.prescale}.`
+    : `Run ${run} kept triggered ${unit}s, which biases efficiencies and hit maps. Its unbiased sample does not.`;
   return [...notes, selection];
 }

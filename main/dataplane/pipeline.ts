@@ -1,6 +1,7 @@
 import type { HistogramSet, HistogramSpec } from '../../common/histograms/histogram.js';
 import type { StageAccount } from '../../common/trigger/trigger.js';
 import type { HistogramFiller } from './histogram-filler.js';
+import type { PiecedInput } from './pieced-input.js';
 import type { Packet } from './rings/packet-source.js';
 
 /** The batch that a builder is filling. */
@@ -15,8 +16,12 @@ export interface OpenBatch {
 
 /** A batch whose results are in. Valid only during the call that it is passed to. */
 export interface DecidedBatch {
+  /** Reading these two allocates, and joins an input that is in pieces. */
   readonly input: Uint32Array;
   readonly results: Uint32Array;
+  readonly pieces: PiecedInput | undefined;
+  /** Begins with `results`. */
+  readonly resultRoom: Uint32Array;
   /** Consecutive events that share an arrival time form a run. */
   readonly arrivalRuns: number;
   readonly runArrivalMs: Float64Array;
@@ -29,6 +34,8 @@ export interface BatchShape {
   inputWords: number;
   /** The input lies here, not in the batch's room, which saves a copy. It is given back once it is in the totals. */
   lent?: { words: Uint32Array; giveBack(): void };
+  /** Likewise, for an input that is in pieces. The shape must then stay as it is until it is given back. */
+  pieces?: PiecedInput & { giveBack(): void };
   /** GPU working memory. Buffers grow to fit, so a large event is never cut short. */
   scratchWords: number;
   resultWords: number;
@@ -95,6 +102,7 @@ export interface Pipeline {
   readonly name: string;
   /** Kernels name a histogram by its index here. */
   readonly histograms: readonly HistogramSpec[];
+  /** The room that its builder gets for a batch; 0 if the builder makes them of pieces. */
   maxInputWords(maxEvents: number): number;
   /** The builder may fill histograms that no kernel does. */
   createBuilder(histograms?: HistogramSet): EventBuilder;

@@ -7,14 +7,24 @@ export interface PacketIdentity {
   hits: number;
 }
 
+/** An index's first word is the number of events in its packet. Each link of a run sends its part of the same ones. */
+export const INDEX_EVENTS = 0;
+
+/** Lists a packet's events in the words after it, so that the thread which merges the links need not walk them. */
+export interface PacketIndexer {
+  maxWords(lengthBytes: number): number;
+  /** Returns the words written, an even number, without allocating. What is wrong with a packet goes into its index. */
+  write(words: Int32Array, packetAt: number, lengthBytes: number, indexAt: number): number;
+}
+
 /** What the receiver needs to know of a format of datagrams to account for them. */
 export interface LinkFormat {
   /** Its packets carry neither run nor sequence number, so losses show only against the device's own count. */
   isUnnumbered?: boolean;
   /** Fills `into` without allocating. False if the packet is not of this format. */
   inspect(bytes: Uint8Array, into: PacketIdentity): boolean;
-  /** Where packets state their events. Each source of a run sends its part of the same ones. */
-  countEvents?(bytes: Uint8Array): number;
+  /** Only for an unnumbered format with one source. It runs where the packets are received, one thread to a link. */
+  indexer?: PacketIndexer;
 }
 
 /** For datagrams without numbers. Every one is recorded, and the pipeline's decoder says what is wrong with it. */

@@ -4,6 +4,7 @@ import type { Setup } from '../../common/setup/setup.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
 import type { Reading, SetupTable, TableDeclaration } from '../formats/toml/reading.js';
 import type { EventTable } from './event-table.js';
+import type { RawPacket } from '../formats/raw/records.js';
 import type { LivePipeline } from './live-pipeline.js';
 import type { PixelPlanes } from './pixel-planes.js';
 import type { PlaneResults } from './plane-results.js';
@@ -33,6 +34,13 @@ export interface PipelineParts {
   analysis?: string;
   /** A `PipelineCommands`: its commands under `analyze` and `study`. */
   commands?: string;
+}
+
+export interface Thinning {
+  /** A `CreateThinner` for `loadDefault`, in the recorder's thread. */
+  module: string;
+  /** Of a run's stored packets, only the events of its unbiased sample. */
+  unbiasedPackets: (packets: Iterable<RawPacket>, setup: Setup) => Generator<RawPacket>;
 }
 
 export interface PipelineOptions {
@@ -65,6 +73,8 @@ export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
   /** Offers it to the coprocessor's clients. */
   service?: ServedPipeline;
   parts?: PipelineParts;
+  /** If its selector gives verdicts on its packets' events, and no packets of its own. */
+  thinning?: Thinning;
   /** For a pipeline that reads pixel planes. Without it, a scan gives only the run's figures. */
   planeResults?: PlaneResults;
   /** Its own alarms, beside those about devices, data and the disk that every pipeline has. */

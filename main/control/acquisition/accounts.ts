@@ -1,9 +1,9 @@
 import type { AlarmCondition } from '../../../common/devices/devices.js';
-import type { AcquisitionStatus, SourceAccount } from '../../../common/runs/acquisition.js';
+import type { AcquisitionStatus, SocketDrops, SourceAccount } from '../../../common/runs/acquisition.js';
 import { TRACK_RATE_FIGURE } from '../../../common/runs/figures.js';
 import { analysedShare, fullCount, withAnalysedShare } from '../../../common/runs/sampling.js';
 import { sum } from '../../../common/statistics/sum.js';
-import type { ReceiverReport } from '../../dataplane/receive/receiver.js';
+import type { ReceiverReport } from '../../dataplane/receive/receiver-pool.js';
 import type { RecorderReport } from '../../dataplane/record/recorder.js';
 import type { DataLink } from '../../dataplane/data-link.js';
 import type { ReconstructionReport } from './reconstruction-run.js';
@@ -33,6 +33,7 @@ export function composeStatus(reports: RunReports, reconstruction: Reconstructio
   const dropped: Record<string, number> = reports.isOff
     ? { 'recording is off': unrecorded }
     : { 'ring full': overflowed, 'write failed': unrecorded - overflowed };
+  const socketDrops = socketDropsOf(reports);
   const waiting = received - passed - unrecorded;
   const status = {
     run,
@@ -40,6 +41,7 @@ export function composeStatus(reports: RunReports, reconstruction: Reconstructio
     sources,
     ...(receiver?.events ? { receivedEvents: receiver.events } : {}),
     malformedPackets: receiver?.malformedPackets ?? 0,
+    ...(socketDrops.length > 0 && { socketDrops }),
     recording: {
       isRecording: reports.isRecording && error === null,
       ...(reports.isOff && { isOff: true }),
@@ -51,6 +53,13 @@ export function composeStatus(reports: RunReports, reconstruction: Reconstructio
     conditions: [...reconstruction.conditions, ...conditionsOf(reports, names)],
   };
   return withSampling(status, receiver?.spanS ?? 0);
+}
+
+function socketDropsOf({ links, receiver }: RunReports): SocketDrops[] {
+  return links.flatMap(({ device }, link) => {
+    const packets = receiver?.socketDrops?.[link];
+    return packets === undefined ? [] : [{ device, packets }];
+  });
 }
 
 /** Marks what comes from a sample, and takes the track rate from the receiver's counts over its `spanS`. */
@@ -72,8 +81,11 @@ function withSampling(status: AcquisitionStatus, spanS: number): AcquisitionStat
   };
 }
 
+const overflowOf = (packets: number): string =>
+  `${packets} packets reached this computer, but found its socket's queue full`;
+
 /** Why a stopped run is incomplete. */
-export function problemsOf({ sources, recording }: AcquisitionStatus, links: DataLink[]): string[] {
+export function problemsOf({ sources, recording, socketDrops = [] }: AcquisitionStatus, links: DataLink[]): string[] {
   const uncounted = links.flatMap((link) => (link.isUncounted ? link.sources : []));
   const problems = sources.flatMap(({ source, sent, received, lost, unrecorded }) => [
     sent === null && !uncounted.includes(source) && `${source}: its device did not say how many packets it sent`,
@@ -81,7 +93,10 @@ export function problemsOf({ sources, recording }: AcquisitionStatus, links: Dat
     lost > 0 && `${source}: ${lost} of ${received + lost} packets never arrived`,
     unrecorded > 0 && !recording.isOff && `${source}: ${unrecorded} packets arrived but were not recorded`,
   ]);
-  return [recording.error !== null && `Recording failed: ${recording.error}`, ...problems].filter((p) => p !== false);
+  const overflows = socketDrops.map(({ device, packets }) => packets > 0 && `${device}: ${overflowOf(packets)}`);
+  return [recording.error !== null && `Recording failed: ${recording.error}`, ...problems, ...overflows].filter(
+    (p) => p !== false,
+  );
 }
 
 function sourceAccount(reports: RunReports, source: string, index: number): SourceAccount {
@@ -96,8 +111,20 @@ function sourceAccount(reports: RunReports, source: string, index: number): Sour
   return counts?.overtaken ? { ...account, overtaken: counts.overtaken } : account;
 }
 
-function conditionsOf({ receiver, recorder, isOff }: RunReports, names: string[]): AlarmCondition[] {
+function conditionsOf(reports: RunReports, names: string[]): AlarmCondition[] {
+  const { receiver, recorder, isOff } = reports;
   const conditions: AlarmCondition[] = [...(receiver?.conditions ?? [])];
+  for (const { device, packets } of socketDropsOf(reports)) {
+    if (packets === 0) continue;
+    conditions.push({
+      code: 'socket-overflow',
+      subject: device,
+      severity: 'error',
+      what: `${device}: ${overflowOf(packets)}. They are lost.`,
+      remedy:
+        'The network is not at fault. Stop other programs on this computer, and see what `beamdesk doctor` says of socket buffers.',
+    });
+  }
   receiver?.sources.forEach(({ reusedNumbers, stuckBit }, index) => {
     if (reusedNumbers === 0) return;
     const cause = stuckBit === null ? '' : `: bit ${stuckBit} of its counter is stuck`;

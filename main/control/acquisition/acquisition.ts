@@ -8,6 +8,8 @@ import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import type { Address, DataLink } from '../../dataplane/data-link.js';
 import { RAW_FORMAT_VERSION, type RunRecord } from '../../formats/raw/records.js';
 import { nowMs, sharedNowMs } from '../../runtime/clock.js';
+import { LinkRings } from '../../dataplane/rings/link-rings.js';
+import { definitionOf } from '../../pipelines/definitions.js';
 import { PacketRing } from '../../dataplane/rings/packet-ring.js';
 import { composeStatus, problemsOf, type RunReports } from './accounts.js';
 import { ReceiverPool } from '../../dataplane/receive/receiver-pool.js';
@@ -18,17 +20,17 @@ import { Thread } from '../../runtime/thread.js';
 const REFRESH_PERIOD_MS = 200;
 /** What is left of an interrupted run's accounts is at most this old. */
 const ACCOUNTS_PERIOD_MS = 10_000;
+/** What may wait on each link. More links than `FULL_SIZE_LINKS` share what these would have. */
 const RECORDING_RING_BYTES = 2 ** 26;
-const ANALYSIS_RING_BYTES = 2 ** 24;
+const ANALYSIS_RING_BYTES = 2 ** 25;
+const FULL_SIZE_LINKS = 4;
 const SELECTION_RING_BYTES = 2 ** 24;
-const PAGE_BYTES = 4096;
 
 export interface AcquisitionOptions {
   links: DataLink[];
   backend: BackendChoice;
   /** Beyond this size, writes to a raw file fail as they do on a full disk. For rehearsals and tests. */
   maxFileB?: number;
-  /** A power of two. */
   analysisRingBytes?: number;
 }
 
@@ -58,6 +60,11 @@ export interface StoppedRun {
   final: AcquisitionStatus;
 }
 
+interface Rings {
+  packets: LinkRings;
+  selection: PacketRing;
+}
+
 interface ActiveRun {
   startedAtMs: number;
   /** The start on this thread's clock, and on that of the packets. */
@@ -67,7 +74,7 @@ interface ActiveRun {
 }
 
 /**
- * The data path of live runs: a thread that receives, one that records and one that reconstructs, joined by rings.
+ * The data path of live runs: threads that receive, one that records and one that reconstructs, joined by rings.
  * Sockets, threads and rings serve one run after another. `recorder-failed` comes at most once a run, with the reason.
  */
 export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: string] }> {
@@ -76,7 +83,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   private readonly receiver: ReceiverPool;
   private recorder = startRecorder();
   private readonly reconstruction: ReconstructionThread;
-  private readonly rings: Record<'recording' | 'analysis' | 'selection', PacketRing>;
+  private rings: Rings;
   private reports: RunReports;
   private active: ActiveRun | undefined;
   private refreshing: Promise<void> | undefined;
@@ -97,7 +104,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     super();
     this.receiver = new ReceiverPool(options.links);
     this.reconstruction = new ReconstructionThread(options.backend);
-    this.rings = { recording: residentRing(RECORDING_RING_BYTES), ...reconstructionRings(options) };
+    this.rings = newRings(options);
     this.reports = { run: 0, elapsedS: 0, isRecording: false, links: options.links, error: null };
   }
 
@@ -111,10 +118,10 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     if (this.active) throw new Error(`Run ${this.reports.run} is still going`);
     if (this.receiver.death) throw new Error(`No packets can be received (${this.receiver.death.message})`);
     if (this.recorder.death) this.recorder = startRecorder();
-    if (!(await this.reconstruction.letGo())) Object.assign(this.rings, reconstructionRings(this.options));
+    if (!(await this.reconstruction.letGo())) this.rings = newRings(this.options);
     const { links, maxFileB } = this.options;
-    const { recording, analysis, selection } = this.rings;
-    for (const ring of [recording, analysis, selection]) ring.reset();
+    const { packets, selection } = this.rings;
+    for (const ring of [packets, selection]) ring.reset();
     const { run, setup } = header;
     const selections = setup.recording.keep === 'triggered' ? selection.memory : undefined;
     const isOff = setup.recording.keep === 'nothing';
@@ -125,13 +132,18 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
       rawPath,
       header: { formatVersion: RAW_FORMAT_VERSION, ...header, links: described },
       originMs: origin.arrivalMs,
-      packets: recording.memory,
+      packets: packets.memory,
       selections,
+      thinner: selections && definitionOf(setup.pipeline.kind).thinning?.module,
       maxFileB,
     });
     this.reports = { run, elapsedS: 0, isRecording: !isOff, isOff, links, error: null };
-    await this.reconstruction.start({ setup, packets: analysis.memory, selections, decisionsTo });
-    await this.receiver.start(run, isOff ? undefined : recording.memory, analysis.memory, setup.trigger.lowLatency);
+    await this.reconstruction.start({ setup, links, packets: packets.memory, selections, decisionsTo });
+    const { warmUpPacket } = this.reconstruction;
+    await this.receiver.start(
+      { run, rings: packets.memory, isRecorded: !isOff, warmUpPacket },
+      setup.trigger.lowLatency,
+    );
     const timers = [
       setInterval(() => void this.refresh(), REFRESH_PERIOD_MS),
       setInterval(() => this.record({ kind: 'accounts', accounts: this.status() }), ACCOUNTS_PERIOD_MS),
@@ -177,8 +189,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     if (!active) throw new Error('No run is going');
     const elapsedS = (nowMs() - active.origin.elapsedMs) / 1000;
     await receiver.stop(sent, drainTimeoutMs);
-    this.rings.recording.close();
-    this.rings.analysis.close();
+    this.rings.packets.close();
     await this.reconstruction.finish(drainTimeoutMs);
     await recorder.call('drain').catch(() => undefined);
     active.timers.forEach(clearInterval);
@@ -237,21 +248,16 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   }
 }
 
-function reconstructionRings({ analysisRingBytes }: AcquisitionOptions): Record<'analysis' | 'selection', PacketRing> {
-  return {
-    analysis: residentRing(analysisRingBytes ?? ANALYSIS_RING_BYTES),
-    selection: PacketRing.allocate(SELECTION_RING_BYTES),
-  };
+function newRings({ links, analysisRingBytes }: AcquisitionOptions): Rings {
+  const share = 2 ** -Math.max(0, Math.ceil(Math.log2(links.length / FULL_SIZE_LINKS)));
+  const packets = LinkRings.allocate(links.length, {
+    analysisBytes: analysisRingBytes ?? share * ANALYSIS_RING_BYTES,
+    recordingBytes: share * RECORDING_RING_BYTES,
+  });
+  packets.takeMemory();
+  return { packets, selection: PacketRing.allocate(SELECTION_RING_BYTES) };
 }
 
 function startRecorder(): Thread<Recorder> {
   return new Thread('main/dataplane/record/recorder.worker.js');
-}
-
-/** Its pages are taken now, so that memory does not creep up, or run out, as a run first goes round it. */
-function residentRing(capacityBytes: number): PacketRing {
-  const ring = PacketRing.allocate(capacityBytes);
-  const bytes = new Uint8Array(ring.memory);
-  for (let at = 0; at < bytes.length; at += PAGE_BYTES) bytes[at] = 0;
-  return ring;
 }

@@ -7,9 +7,11 @@ import type { Backend } from '../../dataplane/backends/backend.js';
 import { Trigger } from '../../dataplane/batch/trigger.js';
 import type { DecidedBatch } from '../../dataplane/pipeline.js';
 import { DECIDED_LINK } from '../../dataplane/record/recorder.js';
+import { LinkRings, READER } from '../../dataplane/rings/link-rings.js';
+import { MergingReader } from '../../dataplane/rings/merging-reader.js';
 import { PacketRing } from '../../dataplane/rings/packet-ring.js';
 import { DecisionLink } from '../../dataplane/send/decision-link.js';
-import type { Address } from '../../dataplane/data-link.js';
+import type { Address, DataLink } from '../../dataplane/data-link.js';
 import type { LivePipeline, Selector } from '../../pipelines/live-pipeline.js';
 import { changedPipeline, livePipeline } from '../../pipelines/live-pipelines.js';
 import { nowMs } from '../../runtime/clock.js';
@@ -17,12 +19,17 @@ import type { ShadowCheck } from './shadow-check.js';
 
 const DECISION_PERIOD_MS = 20;
 const DISPLAY_PERIOD_MS = 500;
+/** Looking for an event costs a copy of a batch that is in pieces. */
+const DISPLAY_RETRY_MS = 20;
 const NO_BYTES = new Uint8Array(0);
 
 export interface ReconstructionTask {
   setup: Setup;
-  /** Rings. `selections` is there for triggered recording. */
+  /** For a warm-up, which takes the links' own ways. */
+  links: DataLink[];
+  /** Of the `LinkRings`. */
   packets: SharedArrayBuffer;
+  /** A `PacketRing`, for triggered recording. */
   selections?: SharedArrayBuffer;
   decisionsTo?: Address;
 }
@@ -37,9 +44,11 @@ export class ReconstructionRun {
   readonly trigger: Trigger;
   /** A recent one. */
   event: DisplayedEvent | null = null;
-  private nextDisplayMs = 0;
+  /** For a warm-up, which makes more packets as batches are decided. */
+  onDecided: (() => void) | undefined;
+  private nextDisplayMs = -Infinity;
   private readonly decisions: DecisionLink | undefined;
-  private readonly packets: PacketRing;
+  private readonly packets: MergingReader;
   private selection: { ring: PacketRing; select: Selector } | undefined;
   private inUse: { setup: Setup; fromEvent: number };
   private readonly conditions = new Map<string, AlarmCondition>();
@@ -54,15 +63,15 @@ export class ReconstructionRun {
   ) {
     const { setup } = task;
     this.inUse = { setup, fromEvent: 0 };
-    this.decisions = task.decisionsTo && new DecisionLink(task.decisionsTo, setup.trigger.lowLatency);
-    this.packets = new PacketRing(task.packets);
+    this.decisions = task.decisionsTo && new DecisionLink(task.decisionsTo);
+    this.packets = new MergingReader(new LinkRings(task.packets), READER.analysis);
     this.trigger = new Trigger({
       pipeline: this.live,
       backend,
       source: this.packets,
       settings: setup.trigger,
       totals,
-      onResults: (_input, _results, batch) => this.takeResults(batch),
+      onDecided: (batch) => this.takeResults(batch),
       onAlarm: ({ code, severity, what, remedy }) => this.conditions.set(code, { code, severity, what, remedy }),
     });
     if (task.selections && this.live.createSelector) {
@@ -74,7 +83,7 @@ export class ReconstructionRun {
   }
 
   async prepare(): Promise<void> {
-    await Promise.all([this.trigger.prepare(), this.decisions?.check()]);
+    await Promise.all([this.trigger.prepare(), this.decisions?.open()]);
   }
 
   /** Resolves when the ring has been closed and read, or after `abandon`. */
@@ -134,19 +143,22 @@ export class ReconstructionRun {
   }
 
   private takeResults(batch: DecidedBatch): void {
-    const { trigger, inUse } = this;
-    const { input, results } = batch;
-    if (this.decisions) this.live.respond?.(batch, this.decisions.send);
-    this.selection?.select(input, results);
-    if (nowMs() >= this.nextDisplayMs) this.showEventOf(input, results);
-    if (trigger.backend.identity.kind === 'gpu' && trigger.decidedEvents >= inUse.fromEvent) {
-      this.shadow?.offer(input, results, inUse.setup);
+    const { trigger, inUse, decisions, shadow } = this;
+    if (decisions) {
+      this.live.respond?.(batch, decisions.send);
+      decisions.flush();
     }
+    this.selection?.select(batch);
+    this.onDecided?.();
+    if (batch.decidedMs >= this.nextDisplayMs) this.showEventOf(batch);
+    const isChecked = shadow && batch.decidedMs >= shadow.dueMs && trigger.decidedEvents >= inUse.fromEvent;
+    if (isChecked && trigger.backend.identity.kind === 'gpu') shadow.offer(batch.input, batch.results, inUse.setup);
   }
 
-  private showEventOf(input: Uint32Array, results: Uint32Array): void {
+  private showEventOf({ input, results, pieces }: DecidedBatch): void {
     const [event] = this.live.display?.(input, results) ?? [];
     if (event) [this.event, this.nextDisplayMs] = [event, nowMs() + DISPLAY_PERIOD_MS];
+    else if (pieces) this.nextDisplayMs = nowMs() + DISPLAY_RETRY_MS;
   }
 
   /** A packet or a hit that was dropped on the way has not been decided on, and neither has what a faulty GPU saw. */

@@ -4,7 +4,8 @@ import { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import type { BackendChoice, StageAccount } from '../../../common/trigger/trigger.js';
 import type { LivePipeline } from '../../pipelines/live-pipeline.js';
-import { PacketRing } from '../../dataplane/rings/packet-ring.js';
+import { LinkRings, READER } from '../../dataplane/rings/link-rings.js';
+import { MergingReader } from '../../dataplane/rings/merging-reader.js';
 import { validatedPipeline } from '../../simulation/pipeline-simulation.js';
 import type { ReconstructionReport, ReconstructionTask } from './reconstruction-run.js';
 import type { Reconstruction } from './reconstruction.js';
@@ -27,6 +28,8 @@ const NO_HISTOGRAMS = new HistogramSet([], new Float64Array(0));
 /** Keeps the reconstruction at arm's length: whatever becomes of it is a condition, and the next run gets a new thread. */
 export class ReconstructionThread {
   histograms = NO_HISTOGRAMS;
+  /** For the receivers, if the present run has been warmed up. */
+  warmUpPacket: Uint8Array | undefined;
   private reported = NO_REPORT;
   private figuresOf: LivePipeline['figures'] | undefined;
   private thread: Thread<Reconstruction> | undefined;
@@ -66,6 +69,7 @@ export class ReconstructionThread {
   async start(task: ReconstructionTask): Promise<void> {
     this.report = NO_REPORT;
     this.histograms = NO_HISTOGRAMS;
+    this.warmUpPacket = undefined;
     try {
       const prepared = this.prepare(task);
       if (!(await settlesWithin(prepared, START_TIMEOUT_MS))) throw new Error('it did not start in time');
@@ -118,7 +122,8 @@ export class ReconstructionThread {
     this.running = undefined;
     const { trigger } = this.report;
     if (!trigger) return;
-    const accounts = [new PacketRing(running.task.packets).account(), ...trigger.accounts.slice(1)].map(closed);
+    const ring = new MergingReader(new LinkRings(running.task.packets), READER.analysis);
+    const accounts = [ring.account(), ...trigger.accounts.slice(1)].map(closed);
     this.report = { ...this.report, trigger: { ...trigger, accounts } };
   }
 
@@ -127,7 +132,7 @@ export class ReconstructionThread {
     await this.letGo();
   }
 
-  /** Cutting a thread off while Dawn has work under way aborts the process, and with it the recording. */
+  /** Cutting a thread off while a GPU has work under way aborts the process, and with it the recording. */
   private endThread(): void {
     const { thread } = this;
     this.thread = undefined;
@@ -136,7 +141,8 @@ export class ReconstructionThread {
 
   private async prepare(task: ReconstructionTask): Promise<Thread<Reconstruction>> {
     const thread = this.thread && !this.thread.death ? this.thread : await this.open();
-    const { specs, sums } = await thread.call('prepare', task);
+    const { specs, sums, warmUpPacket } = await thread.call('prepare', task);
+    this.warmUpPacket = warmUpPacket;
     this.histograms = new HistogramSet(specs, sums);
     const pipeline = await validatedPipeline(task.setup);
     this.figuresOf = (...parameters) => pipeline.figures(...parameters);

@@ -14,6 +14,7 @@ import type { Thread } from '../../runtime/thread.js';
 interface PreparedRun {
   specs: readonly HistogramSpec[];
   sums: Float64Array;
+  warmUpPacket?: Uint8Array;
 }
 
 /** Reconstructs one run after another, on one back end. */
@@ -74,7 +75,7 @@ export class Reconstruction {
     this.abandon();
   }
 
-  /** Afterwards Dawn has nothing under way. */
+  /** Afterwards the GPU has nothing under way. */
   async close(): Promise<void> {
     this.abandon();
     await this.work.catch(() => undefined);
@@ -98,11 +99,11 @@ export class Reconstruction {
     const isGpu = this.backend.identity.kind === 'gpu';
     if (isGpu && (!this.shadowThread || this.shadowThread.death)) this.shadowThread = startShadowThread();
     const shadow = isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
-    await warmUp(task.setup, this.backend);
+    const warmUpPacket = await warmUp(task, this.backend);
     const pipeline = await validatedPipeline(task.setup);
     this.current = new ReconstructionRun(task, this.backend, shadow, last?.histograms.sums, pipeline);
     await this.current.prepare();
     const { specs, sums } = this.current.trigger.histograms;
-    return { specs, sums };
+    return { specs, sums, warmUpPacket };
   }
 }

@@ -14,7 +14,7 @@ import { Thread } from '../../runtime/thread.js';
 import { SourceBank } from '../../simulation/sources/source-bank.js';
 import { sleepMs } from '../../runtime/clock.js';
 import { CpuBackend } from '../../dataplane/backends/cpu-backend.js';
-import { PacketRing } from '../../dataplane/rings/packet-ring.js';
+import { LinkRings } from '../../dataplane/rings/link-rings.js';
 import { ReceiverPool } from '../../dataplane/receive/receiver-pool.js';
 import { ReconstructionRun } from './reconstruction-run.js';
 
@@ -29,9 +29,9 @@ async function richTrigger(values, decisionPort, backend = new CpuBackend()) {
   const receivers = new ReceiverPool(
     BOARDS.map((device) => ({ device, format: 'mgp', transport, host: '127.0.0.1', port: 0, sources: [device] })),
   );
-  const ring = PacketRing.allocate(2 ** 22);
+  const ring = LinkRings.allocate(BOARDS.length, { analysisBytes: 2 ** 22, recordingBytes: 0 });
   const ports = await receivers.listen();
-  await receivers.start(1, undefined, ring.memory);
+  await receivers.start({ run: 1, rings: ring.memory, isRecorded: false });
   const task = { setup, packets: ring.memory, decisionsTo: { host: '127.0.0.1', port: decisionPort } };
   const run = new ReconstructionRun(task, backend, undefined);
   await run.prepare();

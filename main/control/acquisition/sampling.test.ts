@@ -8,7 +8,7 @@ import { RunBuilder } from '../../formats/eudaq/run-builder.js';
 import { HEADER } from '../../formats/mupix/packet.js';
 import { encodeMgp } from '../../formats/na62/mgp.js';
 import { Random } from '../../simulation/random.js';
-import { PacketRing } from '../../dataplane/rings/packet-ring.js';
+import { LinkRings } from '../../dataplane/rings/link-rings.js';
 import { composeStatus } from './accounts.js';
 import { LINK, PERIOD_NS, SETUP, SOURCES, timedBeamPackets } from './acquisition.fixture.js';
 import { replayPackets } from './packet-replay.fixture.js';
@@ -132,7 +132,11 @@ test.each([
   const [receivers, socket] = [new ReceiverPool(links), createSocket('udp4')];
   onTestFinished(() => (socket.close(), receivers.terminate()));
   const ports = await receivers.listen();
-  await receivers.start(1, undefined, PacketRing.allocate(64).memory);
+  await receivers.start({
+    run: 1,
+    rings: LinkRings.allocate(links.length, { analysisBytes: 64, recordingBytes: 0 }).memory,
+    isRecorded: false,
+  });
   for (const [device, packets] of Object.entries(sent))
     for (const bytes of packets) socket.send(bytes, ports[device], LINK.host);
   await receivers.stop(

@@ -41,10 +41,11 @@ export class ShadowCheck {
   batches = 0;
   disagreements = 0;
   condition: AlarmCondition | undefined;
+  /** It takes no batch before this. */
+  dueMs = -Infinity;
   /** At low rates no single batch is large enough to judge by. */
   private readonly total: Comparison = { compared: 0, differing: 0 };
   private sentSetup: Setup | undefined;
-  private dueMs = 0;
 
   constructor(private readonly thread: Thread<ShadowKernel>) {}
 

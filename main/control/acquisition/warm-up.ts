@@ -1,50 +1,81 @@
-import type { Setup } from '../../../common/setup/setup.js';
-import { triggerFor } from '../../analysis/runner.js';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Backend } from '../../dataplane/backends/backend.js';
-import type { Trigger } from '../../dataplane/batch/trigger.js';
+import type { DataLink } from '../../dataplane/data-link.js';
+import { LinkIntake } from '../../dataplane/receive/link-intake.js';
+import { LinkRings } from '../../dataplane/rings/link-rings.js';
 import { PacketRing } from '../../dataplane/rings/packet-ring.js';
+import type { LinkFormat } from '../../formats/link-format.js';
 import { livePipeline } from '../../pipelines/live-pipelines.js';
 import { nowMs } from '../../runtime/clock.js';
+import { loadDefault } from '../../runtime/load-default.js';
+import { ReconstructionRun, type ReconstructionTask } from './reconstruction-run.js';
 
-const RING_BYTES = 2 ** 22;
-const WARM_UP_MS = 800;
-const BURST_PACKETS = 16;
+const LOOPBACK = '127.0.0.1';
+const RING_BYTES = 2 ** 25;
+/** Code that has seen only one run's objects is compiled for just those, and thrown away when the next run begins. */
+const RUNS = 2;
+const RUN_MS = 500;
+const REPORT_PERIOD_MS = 5;
+const MAX_BURST_PACKETS = 24;
 
 /**
- * Sends made-up packets through a throwaway trigger. Code that has not been compiled yet and buffers that have not
- * grown yet would otherwise make the first events of a run late.
+ * Sends made-up packets through throwaway runs. Code that has not been compiled yet and buffers that have not grown
+ * yet would otherwise make the first events of the real one late. Returns such a packet, for the receivers' warm-up.
  */
-export async function warmUp(setup: Setup, backend: Backend): Promise<void> {
-  if (!setup.trigger.lowLatency || backend.identity.kind !== 'gpu' || backend.identity.software) return;
-  const pipeline = livePipeline(setup);
-  const packets = pipeline.warmUpPackets?.();
-  if (!packets) return;
-  const ring = PacketRing.allocate(RING_BYTES);
-  const offer = (count: number): void => {
-    for (let offered = 0; offered < count; offered++) {
+export async function warmUp(task: ReconstructionTask, backend: Backend): Promise<Uint8Array | undefined> {
+  const { setup } = task;
+  if (!setup.trigger.lowLatency || backend.identity.kind !== 'gpu' || backend.identity.software) return undefined;
+  const sample = livePipeline(setup).warmUpPackets?.().next().value.bytes;
+  if (!sample) return undefined;
+  const sink = createSocket('udp4');
+  await once(sink.bind(0, LOOPBACK), 'listening');
+  try {
+    const decisionsTo = task.decisionsTo && { host: LOOPBACK, port: sink.address().port };
+    for (let run = 0; run < RUNS; run++) await throwawayRun({ ...task, decisionsTo }, backend);
+  } finally {
+    sink.close();
+  }
+  return sample;
+}
+
+async function intakesOf(links: DataLink[], rings: LinkRings): Promise<LinkIntake[]> {
+  const intakes: LinkIntake[] = [];
+  for (const { transport, sources } of links) {
+    const format = 'datagrams' in transport ? await loadDefault<LinkFormat>(transport.datagrams) : undefined;
+    const intake = new LinkIntake({ sources, isUncounted: true }, intakes.length, 0, format);
+    intake.begin(0, rings, false);
+    intakes.push(intake);
+  }
+  return intakes;
+}
+
+async function throwawayRun(task: ReconstructionTask, backend: Backend): Promise<void> {
+  const rings = LinkRings.allocate(task.links.length, { analysisBytes: RING_BYTES, recordingBytes: 0 });
+  const intakes = await intakesOf(task.links, rings);
+  const packets = livePipeline(task.setup).warmUpPackets!();
+  let bursts = 0;
+  let endMs = Infinity;
+  // Of every size, so that links are ahead of each other at times, and several batches are in flight.
+  const offerBurst = (): void => {
+    for (let left = nowMs() < endMs ? bursts++ % MAX_BURST_PACKETS : 0; left > 0; left--) {
       const { bytes, link } = packets.next().value;
-      ring.offer(bytes, link, ring.stamp());
+      intakes[link].take(bytes);
     }
   };
-  let endMs = Infinity;
-  const trigger: Trigger = triggerFor(
-    { pipeline, source: ring },
-    {
-      backend,
-      settings: setup.trigger,
-      onResults(input, results, batch) {
-        pipeline.respond?.(batch, () => undefined);
-        if (trigger.decidedEvents === 0) pipeline.display?.(input, results)[Symbol.iterator]().next();
-        if (nowMs() < endMs) offer(BURST_PACKETS);
-        else ring.close();
-      },
-    },
-  );
-  await trigger.prepare();
-  trigger.status();
-  endMs = nowMs() + WARM_UP_MS;
-  // Enough to fill every batch in flight.
-  offer(16 * BURST_PACKETS);
-  await trigger.run();
-  trigger.status();
+  const selections = task.selections && PacketRing.allocate(RING_BYTES).memory;
+  const run = new ReconstructionRun({ ...task, packets: rings.memory, selections }, backend, undefined);
+  run.onDecided = offerBurst;
+  await run.prepare();
+  endMs = nowMs() + RUN_MS;
+  const ended = run.run();
+  // A failure comes up again below.
+  ended.catch(() => undefined);
+  for (; nowMs() < endMs; await sleep(REPORT_PERIOD_MS)) {
+    run.report();
+    offerBurst();
+  }
+  rings.close();
+  await ended;
 }

@@ -16,7 +16,7 @@ export class RecoverableBackend {
   }
 
   /** `current` is the CPU at once. It redoes the batches that the totals lack, so none is missing or counted twice. */
-  async recover(error: unknown, unsummed: readonly BatchWork[]): Promise<void> {
+  async recover(error: unknown, unsummed: Iterable<BatchWork>): Promise<void> {
     const lost = this.current;
     this.current = new CpuBackend();
     this.loss = `${lost.identity.adapter}: ${messageOf(error)}`;

@@ -16,6 +16,10 @@ export class BatchRing {
     this.memory = allocateWords(capacityWords, isShared);
   }
 
+  get buffer(): ArrayBufferLike {
+    return this.memory.buffer;
+  }
+
   /** Room for a batch of the largest size, or undefined until older ones are freed. */
   reserve(): Uint32Array | undefined {
     const oldest = this.starts.at(0);

@@ -1,12 +1,19 @@
-import type { BatchShape, OpenBatch } from '../pipeline.js';
+import { nowMs } from '../../runtime/clock.js';
+import type { DirectWork } from '../backends/backend.js';
+import type { PiecedInput } from '../pieced-input.js';
+import type { BatchShape, DecidedBatch, OpenBatch } from '../pipeline.js';
+
+const NO_WORDS = new Uint32Array(0);
 
 /** The reusable bookkeeping of one batch, from its first event to its delivery. */
-export class BatchSlot implements OpenBatch {
-  words: Uint32Array = new Uint32Array(0);
+export class BatchSlot implements OpenBatch, DirectWork, DecidedBatch {
+  /** Changes with every batch that it holds. */
+  serial = 0;
+  words: Uint32Array = NO_WORDS;
   events = 0;
   oldestArrivalMs = Infinity;
-  openedMs = 0;
-  closedMs = 0;
+  openedMs = NaN;
+  closedMs = NaN;
   /** NaN until the back end has finished. */
   computedMs = NaN;
   decidedMs = NaN;
@@ -14,13 +21,17 @@ export class BatchSlot implements OpenBatch {
   arrivalRuns = 0;
   readonly runArrivalMs: Float64Array;
   readonly runEvents: Uint32Array;
-  input: Uint32Array = this.words;
-  results: Uint32Array = this.words;
+  pieces: PiecedInput | undefined;
+  inputWords = 0;
   scratchWords = 0;
+  resultRoom: Uint32Array = NO_WORDS;
+  resultWords = 0;
   /** The builder's count when the batch closed. */
   finishedPackets = 0;
   maxEvents: number;
-  private resultMemory = new Uint32Array(0);
+  private joinRoom: Uint32Array = NO_WORDS;
+  private inputView: Uint32Array | undefined;
+  private resultView: Uint32Array | undefined;
 
   /** In a replay, events count as arriving when their batch opens. */
   constructor(
@@ -33,6 +44,7 @@ export class BatchSlot implements OpenBatch {
   }
 
   open(words: Uint32Array, nowMs: number, eventsLeft = Infinity): void {
+    this.serial = (this.serial + 1) | 0;
     this.words = words;
     this.maxEvents = Math.min(this.capacityEvents, eventsLeft);
     this.openedMs = nowMs;
@@ -56,10 +68,28 @@ export class BatchSlot implements OpenBatch {
   }
 
   close(shape: BatchShape, nowMs: number): void {
-    if (this.resultMemory.length < shape.resultWords) this.resultMemory = new Uint32Array(2 * shape.resultWords);
-    this.input = (shape.lent?.words ?? this.words).subarray(0, shape.inputWords);
-    this.results = this.resultMemory.subarray(0, shape.resultWords);
+    if (this.resultRoom.length < shape.resultWords) this.resultRoom = new Uint32Array(2 * shape.resultWords);
+    this.pieces = shape.pieces;
+    this.inputView = shape.pieces ? undefined : (shape.lent?.words ?? this.words).subarray(0, shape.inputWords);
+    this.resultView = undefined;
+    this.inputWords = shape.inputWords;
     this.scratchWords = shape.scratchWords;
+    this.resultWords = shape.resultWords;
     this.closedMs = nowMs;
+  }
+
+  get input(): Uint32Array {
+    if (this.inputView) return this.inputView;
+    if (this.joinRoom.length < this.inputWords) this.joinRoom = new Uint32Array(2 * this.inputWords);
+    this.pieces?.joinInto(this.joinRoom);
+    return (this.inputView = this.joinRoom.subarray(0, this.inputWords));
+  }
+
+  get results(): Uint32Array {
+    return (this.resultView ??= this.resultRoom.subarray(0, this.resultWords));
+  }
+
+  finish(): void {
+    if (Number.isNaN(this.computedMs)) this.computedMs = nowMs();
   }
 }

@@ -1,7 +1,8 @@
 import type { Alarm } from '../../../common/trigger/trigger.js';
 import { messageOf } from '../../../common/text/errors.js';
 import { nowMs } from '../../runtime/clock.js';
-import type { Backend } from '../backends/backend.js';
+import { Fifo } from '../../runtime/fifo.js';
+import type { Backend, BatchWork } from '../backends/backend.js';
 import { CpuBackend } from '../backends/cpu-backend.js';
 import { RecoverableBackend } from '../backends/recoverable-backend.js';
 import type { BatchShape, Pipeline } from '../pipeline.js';
@@ -10,13 +11,22 @@ import type { BatchSlot } from './batch-slot.js';
 
 const MIN_RING_WORDS = 2 ** 24;
 const DRAIN_PERIOD_MS = 200;
+const DRAIN_FILL = 0.4;
+/** Packets that batches keep in their rings take room from those that arrive. */
+const DRAIN_PIECED_WORDS = 2 ** 22;
+const NO_ROOM = new Uint32Array(0);
 
+/** A batch that the totals may still lack. */
 interface KeptBatch {
-  input: Uint32Array;
   shape: BatchShape;
-  /** Until its results are in. */
-  slot: BatchSlot | undefined;
+  /** Unless it is in pieces. */
+  input: Uint32Array;
+  slot: BatchSlot;
+  /** The slot's when it held this batch. */
+  serial: number;
 }
+
+const isUnfinished = ({ slot, serial }: KeptBatch): boolean => slot.serial === serial && Number.isNaN(slot.computedMs);
 
 /**
  * Hands batches to a back end, and keeps their input until their histograms have reached the host.
@@ -25,10 +35,15 @@ interface KeptBatch {
 export class Executor {
   /** Of the batches that the totals hold. */
   detectorTimeS: number | null = null;
-  private readonly ring: BatchRing;
+  /** A builder that makes its batches of pieces needs none. */
+  private readonly ring: BatchRing | undefined;
   private readonly device: RecoverableBackend;
-  private kept: KeptBatch[] = [];
-  private isDraining = false;
+  private readonly kept = new Fifo<KeptBatch>();
+  private readonly spare = new Fifo<KeptBatch>();
+  /** How many of the first kept batches are in the totals, and how many more will be after the drain under way. */
+  private summed = 0;
+  private draining = 0;
+  private piecedWords = 0;
   private lastDrainMs = nowMs();
   private fault: { error: unknown } | undefined;
 
@@ -40,11 +55,8 @@ export class Executor {
     private readonly onAlarm: (alarm: Alarm) => void,
   ) {
     this.device = new RecoverableBackend(backend);
-    this.ring = new BatchRing(
-      Math.max(MIN_RING_WORDS, (batchesInFlight + 3) * maxBatchWords),
-      maxBatchWords,
-      backend.readsInPlace,
-    );
+    const ringWords = Math.max(MIN_RING_WORDS, (batchesInFlight + 3) * maxBatchWords);
+    this.ring = maxBatchWords > 0 ? new BatchRing(ringWords, maxBatchWords, backend.readsInPlace) : undefined;
   }
 
   get backend(): Backend {
@@ -53,11 +65,16 @@ export class Executor {
 
   /** Every batch submitted has its results, and is in the totals. */
   get isSettled(): boolean {
-    return this.kept.length === 0 && !this.isDraining && !this.fault;
+    return this.kept.length === this.summed && !this.fault;
   }
 
   get isDrainPending(): boolean {
-    return this.isDraining;
+    return this.draining > 0;
+  }
+
+  /** Call `recover` then. */
+  get hasFault(): boolean {
+    return this.fault !== undefined;
   }
 
   /** Only while settled. */
@@ -65,67 +82,84 @@ export class Executor {
     return this.device.load(pipeline, this.totals);
   }
 
+  /** Lets a GPU read the batches where they are built, and the packets where they arrive. */
+  shareMemory(packets: ArrayBufferLike | undefined): void {
+    const memory = this.ring ? this.ring.buffer : packets;
+    if (memory) this.backend.direct?.adopt(memory);
+  }
+
+  /** Only while settled. */
+  unshareMemory(): void {
+    this.backend.direct?.forgetAdopted();
+  }
+
   /** Pages are otherwise taken as batches first reach them, which costs those batches time. */
   takeMemory(): void {
-    this.ring.clear();
+    this.ring?.clear();
   }
 
   /** Room for the next batch's input, if there is any. */
   reserve(): Uint32Array | undefined {
-    return this.ring.reserve();
+    return this.ring ? this.ring.reserve() : NO_ROOM;
   }
 
-  /** Sets the slot's `computedMs` when its results are in. */
+  /** Finishes the slot when its results are in. */
   submit(slot: BatchSlot, shape: BatchShape): void {
-    this.ring.commit(shape.inputWords);
-    const batch: KeptBatch = { input: slot.input, shape, slot };
-    this.kept.push(batch);
-    if (this.backend instanceof CpuBackend) {
-      void this.backend.run(slot);
-      finish(batch);
-      this.release(1);
-    } else {
-      this.whenDone(this.backend.run(slot), () => finish(batch));
-    }
-  }
-
-  /** Drains when due, and recovers from a lost device. Call it often. */
-  async maintain(drainNow: boolean): Promise<void> {
-    if (this.fault) await this.moveToCpu(this.fault.error);
-    if (this.isDraining || this.kept.length === 0) return;
-    if (!drainNow && this.ring.fill < 0.4 && nowMs() - this.lastDrainMs < DRAIN_PERIOD_MS) return;
-    const batches = this.kept.length;
-    this.isDraining = true;
-    this.whenDone(this.backend.drain(), () => {
-      this.release(batches);
-      this.isDraining = false;
-      this.lastDrainMs = nowMs();
-    });
-  }
-
-  /** Outcomes from a back end that has been replaced are ignored. */
-  private whenDone(work: Promise<void>, onDone: () => void): void {
     const { backend } = this;
-    work.then(
-      () => backend === this.backend && onDone(),
-      (error: unknown) => backend === this.backend && (this.fault ??= { error }),
-    );
-  }
-
-  private release(batches: number): void {
-    this.detectorTimeS = this.kept[batches - 1].shape.detectorTimeS ?? null;
-    // Results of drained batches are in, even if the promise that says so is a step behind.
-    for (const batch of this.kept.splice(0, batches)) {
-      finish(batch);
-      batch.shape.lent?.giveBack();
+    this.keep(slot, shape);
+    if (backend instanceof CpuBackend) {
+      void backend.run(slot);
+      this.markSummed(1);
+    } else if (!backend.direct) this.runByPromise(slot);
+    else {
+      try {
+        if (shape.lent) backend.direct.adopt(shape.lent.words.buffer);
+        backend.direct.begin(slot);
+      } catch (error) {
+        this.fault ??= { error };
+      }
     }
-    this.ring.freeOldest(batches);
   }
 
-  private async moveToCpu(error: unknown): Promise<void> {
-    const lost = this.backend;
+  /** Takes in what the back end has finished, and says if there was anything. Promises bring it only later. */
+  collect(): boolean {
+    const { direct } = this.backend;
+    if (!direct) return this.backend.poll?.() ?? false;
+    if (this.fault || this.kept.length === this.summed) return false;
+    try {
+      const hasEnded = direct.collect();
+      if (this.draining > 0 && !direct.isDraining) this.endDrain();
+      return hasEnded;
+    } catch (error) {
+      this.fault = { error };
+      return true;
+    }
+  }
+
+  /** Starts a drain when one is due. Call it often. */
+  maintain(drainNow: boolean, atMs: number): void {
+    if (this.fault || this.draining > 0 || this.kept.length === this.summed) return;
+    const isFilling = this.piecedWords >= DRAIN_PIECED_WORDS || (this.ring?.fill ?? 0) >= DRAIN_FILL;
+    if (drainNow || isFilling || atMs - this.lastDrainMs >= DRAIN_PERIOD_MS) this.beginDrain();
+  }
+
+  /** Frees the input of the batches that are in the totals. Their results must have been delivered. */
+  release(): void {
+    for (; this.summed > 0; this.summed--) {
+      const batch = this.kept.shift()!;
+      const { pieces, lent, inputWords } = batch.shape;
+      if (pieces) this.piecedWords -= inputWords;
+      (pieces ?? lent)?.giveBack();
+      this.ring?.freeOldest(1);
+      this.spare.push(batch);
+    }
+  }
+
+  async recover(): Promise<void> {
+    if (!this.fault) return;
+    const [lost, { error }] = [this.backend, this.fault];
     this.fault = undefined;
-    this.isDraining = false;
+    this.draining = 0;
     this.onAlarm({
       code: 'gpu-lost',
       severity: 'error',
@@ -133,15 +167,72 @@ export class Executor {
       remedy: 'Watch for deadline misses and drops. Check the GPU driver; the next start tries the GPU again.',
       sinceMs: Date.now(),
     });
-    const unsummed = this.kept.map(
-      ({ input, shape, slot }) => slot ?? { input, scratchWords: 0, results: new Uint32Array(shape.resultWords) },
-    );
-    await this.device.recover(error, unsummed);
-    if (this.kept.length > 0) this.release(this.kept.length);
+    await this.device.recover(error, this.unsummed());
+    this.markSummed(this.kept.length - this.summed);
   }
-}
 
-function finish(batch: KeptBatch): void {
-  if (batch.slot) batch.slot.computedMs = nowMs();
-  batch.slot = undefined;
+  private *unsummed(): Generator<BatchWork> {
+    for (let index = this.summed; index < this.kept.length; index++) {
+      const batch = this.kept.at(index);
+      const { pieces, inputWords, resultWords } = batch.shape;
+      const input = pieces ? new Uint32Array(inputWords) : batch.input;
+      pieces?.joinInto(input);
+      yield {
+        input,
+        scratchWords: 0,
+        results: isUnfinished(batch) ? batch.slot.results : new Uint32Array(resultWords),
+      };
+    }
+  }
+
+  private keep(slot: BatchSlot, shape: BatchShape): void {
+    const batch = this.spare.shift() ?? { shape, input: NO_ROOM, slot, serial: 0 };
+    batch.shape = shape;
+    batch.input = shape.pieces ? NO_ROOM : slot.input;
+    batch.slot = slot;
+    batch.serial = slot.serial;
+    this.kept.push(batch);
+    this.ring?.commit(shape.inputWords);
+    if (shape.pieces) this.piecedWords += shape.inputWords;
+  }
+
+  private runByPromise(slot: BatchSlot): void {
+    const { serial } = slot;
+    this.whenDone(this.backend.run(slot), () => slot.serial === serial && slot.finish());
+  }
+
+  private beginDrain(): void {
+    const { backend } = this;
+    this.draining = this.kept.length - this.summed;
+    try {
+      if (backend.direct) backend.direct.beginDrain();
+      else this.whenDone(backend.drain(), () => this.endDrain());
+    } catch (error) {
+      this.fault ??= { error };
+    }
+  }
+
+  private endDrain(): void {
+    this.markSummed(this.draining);
+    this.draining = 0;
+    this.lastDrainMs = nowMs();
+  }
+
+  /** Outcomes from a back end that has been replaced are ignored. */
+  private whenDone(work: Promise<void>, onDone: () => unknown): void {
+    const { backend } = this;
+    work.then(
+      () => backend === this.backend && onDone(),
+      (error: unknown) => backend === this.backend && (this.fault ??= { error }),
+    );
+  }
+
+  private markSummed(batches: number): void {
+    for (const end = this.summed + batches; this.summed < end; this.summed++) {
+      const batch = this.kept.at(this.summed);
+      // Results of drained batches are in, even if the promise that says so is a step behind.
+      if (isUnfinished(batch)) batch.slot.finish();
+      this.detectorTimeS = batch.shape.detectorTimeS ?? null;
+    }
+  }
 }

@@ -24,7 +24,8 @@ export class LatencyAccount {
     this.add('compute', batch.computedMs - batch.closedMs, batch.events);
     this.add('deliver', decidedMs - batch.computedMs, batch.events);
     for (let run = 0; run < batch.arrivalRuns; run++) {
-      const [arrivalMs, events] = [batch.runArrivalMs[run], batch.runEvents[run]];
+      const arrivalMs = batch.runArrivalMs[run];
+      const events = batch.runEvents[run];
       this.add('gather', batch.closedMs - arrivalMs, events);
       this.add('total', decidedMs - arrivalMs, events);
       this.counts[binOf(decidedMs - arrivalMs)] += events;

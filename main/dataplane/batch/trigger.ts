@@ -2,29 +2,30 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
 import type { Alarm, StageAccount, TriggerSettings, TriggerStatus } from '../../../common/trigger/trigger.js';
 import { nowMs, sleepMs } from '../../runtime/clock.js';
-import { collectYoungGarbage } from '../../runtime/garbage.js';
+import { Fifo } from '../../runtime/fifo.js';
 import type { Backend } from '../backends/backend.js';
 import type { DecidedBatch, EventBuilder, Pipeline } from '../pipeline.js';
 import type { PacketSource } from '../rings/packet-source.js';
+import { BatchPacer } from './batch-pacer.js';
 import { BatchSlot } from './batch-slot.js';
 import { Executor } from './executor.js';
 import { LatencyAccount } from './latency.js';
 
 /** The longest that the loop reads or sleeps before it lets the thread's other work run. */
 const TURN_MS = 5;
-/** Dawn reports finished work only when the event loop turns, so batches in flight are polled. */
+/** A GPU wakes no thread when it has finished, so batches in flight are polled. */
 const POLL_MS = 0.05;
 
-/** For low latency the loop spins, since waking up takes longer than this. It sleeps again after a silence. */
+/** For low latency the loop busy-waits, since waking up takes longer than this. */
 const SPINNING_POLL_MS = 0.02;
+/** It looks for a packet or a result this many times before it reads the clock again, which leaves garbage. */
+const SPINS_PER_READING = 16;
+/** It sleeps again after a silence of this length. */
 const SPIN_AFTER_PACKET_MS = 100;
-const SPINNING_TURN_MS = 2;
-/** More would only queue on the GPU, where a batch can no longer grow. */
-const LOW_LATENCY_IN_FLIGHT = 2;
+/** WebGPU has one queue. More batches would only wait there, where they can no longer grow. */
+const WEBGPU_LOW_LATENCY_IN_FLIGHT = 2;
 /** While packets are waiting, a batch goes on filling for this long: larger batches catch up sooner. */
-const CATCHING_UP_MS = 0.5;
-/** Dawn's wrappers are slow to collect, so a thread that makes them collects more often. */
-const COLLECTION_PERIOD_MS = { pooled: 60, withDawn: 1.5 };
+const CATCHING_UP_MS = 0.2;
 
 export interface TriggerOptions {
   pipeline: Pipeline;
@@ -35,6 +36,8 @@ export interface TriggerOptions {
   totals?: Float64Array;
   /** Called for each batch, in order. The arrays are valid only during the call. */
   onResults?: (input: Uint32Array, results: Uint32Array, batch: DecidedBatch) => void;
+  /** Likewise, but it costs no garbage. */
+  onDecided?: (batch: DecidedBatch) => void;
   onAlarm?: (alarm: Alarm) => void;
 }
 
@@ -51,9 +54,10 @@ export class Trigger {
   private readonly observe: ((input: Uint32Array, results: Uint32Array) => void) | undefined;
   private readonly executor: Executor;
   private readonly latency: LatencyAccount;
-  private readonly freeSlots: BatchSlot[];
+  private readonly freeSlots = new Fifo<BatchSlot>();
+  private readonly pacer: BatchPacer | undefined;
   private readonly maxInFlight: number;
-  private readonly inFlight: BatchSlot[] = [];
+  private readonly inFlight = new Fifo<BatchSlot>();
   private open: BatchSlot | undefined;
   private nextPipeline: Pipeline | undefined;
   private isStopping = false;
@@ -62,12 +66,15 @@ export class Trigger {
   private deliveredPackets = 0;
   private readonly plannedSwaps: { atEvent: number; pipeline: Pipeline }[] = [];
   private decidedBatches = 0;
-  private nextCollectionMs = 0;
+  /** The clock as `gather` last read it. */
+  private steppedMs = NaN;
   private lastPacketMs = -Infinity;
 
   constructor(private readonly options: TriggerOptions) {
     const { pipeline, backend, settings } = options;
-    this.maxInFlight = Math.max(settings.batchesInFlight, backend.parallelBatches ?? 0);
+    const queues = settings.lowLatency ? backend.direct?.queues : undefined;
+    this.pacer = queues === undefined ? undefined : new BatchPacer(queues);
+    this.maxInFlight = Math.max(settings.batchesInFlight, backend.parallelBatches ?? queues ?? 0);
     const bins = histogramOffsets(pipeline.histograms).length;
     const totals =
       options.totals?.length === bins ? options.totals.fill(0) : new Float64Array(new SharedArrayBuffer(8 * bins));
@@ -75,10 +82,9 @@ export class Trigger {
     this.builder = pipeline.createBuilder(this.histograms);
     this.observe = pipeline.createObserver?.(this.histograms);
     this.latency = new LatencyAccount(settings.deadlineMs);
-    this.freeSlots = Array.from(
-      { length: this.maxInFlight + 1 },
-      () => new BatchSlot(settings.batchEvents, options.source.isReplay),
-    );
+    for (let slot = 0; slot <= this.maxInFlight; slot++) {
+      this.freeSlots.push(new BatchSlot(settings.batchEvents, options.source.isReplay));
+    }
     const maxBatchWords = pipeline.maxInputWords(settings.batchEvents);
     this.executor = new Executor(backend, totals, maxBatchWords, this.maxInFlight, (alarm) => options.onAlarm?.(alarm));
     if (settings.lowLatency) this.executor.takeMemory();
@@ -103,31 +109,28 @@ export class Trigger {
 
   /** Resolves when the source has ended, or after `stop`, with every event decided and the histograms complete. */
   async run(): Promise<void> {
-    for (let turnedMs = 0; ;) {
-      this.backend.poll?.();
+    const { executor } = this;
+    for (;;) {
+      if (executor.hasFault) await executor.recover();
       await this.prepare();
-      this.deliver();
-      const isBusy = this.isSpinning ? this.spin() : this.gather();
+      const isBusy = this.isSpinning ? this.spin() : this.step();
       // A result that the back end has just reported is entered by a promise.
       await Promise.resolve();
       this.deliver();
-      const isEmptied = this.isInputOver && this.open?.events === 0;
-      await this.executor.maintain(isEmptied || !this.open || this.nextPipeline !== undefined);
-      if (isEmptied && this.executor.isSettled) return this.deliver();
-      if (!isBusy && !this.backend.poll?.()) this.rest();
-      // A pooled back end needs no turn of the event loop for each batch.
-      if (isBusy && this.isSpinning && this.backend.poll && nowMs() - turnedMs < SPINNING_TURN_MS) continue;
+      if (this.isEmptied && executor.isSettled) return executor.unshareMemory();
+      if (!isBusy && !executor.collect()) this.rest();
       await nextTurn();
-      turnedMs = nowMs();
     }
   }
 
   /** Compiles ahead of `run`, so that the first packets do not wait for it. */
   async prepare(): Promise<void> {
-    const pipeline = this.nextPipeline;
-    if (!pipeline || !this.executor.isSettled) return;
+    const { nextPipeline: pipeline, executor } = this;
+    if (!pipeline || !executor.isSettled) return;
     this.nextPipeline = undefined;
-    await this.executor.load(pipeline);
+    await executor.load(pipeline);
+    executor.shareMemory(this.options.source.memory);
+    if (this.pacer) this.backend.direct?.prepareQueues();
   }
 
   /** Touches the batches' memory ahead of `run`, as a trigger with low latency does by itself. */
@@ -193,60 +196,96 @@ export class Trigger {
     return this.inFlight.length > 0 || this.executor.isDrainPending;
   }
 
-  /** Gathers until the event loop has to turn. Each turn leaves garbage, so it turns no more often than that. */
+  private get isEmptied(): boolean {
+    return this.isInputOver && this.open?.events === 0;
+  }
+
+  /** One round: results out, packets in, and a drain if one is due. True if there may be more to do at once. */
+  private step(): boolean {
+    const { executor } = this;
+    const hasResults = executor.collect();
+    this.deliver();
+    const isBusy = this.gather();
+    executor.maintain(this.isEmptied || !this.open || this.nextPipeline !== undefined, this.steppedMs);
+    return isBusy || hasResults;
+  }
+
+  /** Steps without sleeping, until the event loop has to turn. Only results that come by promise need that often. */
   private spin(): true {
+    const { executor, backend } = this;
     const startMs = nowMs();
-    const { backend } = this;
-    if (startMs >= this.nextCollectionMs) {
-      collectYoungGarbage();
-      this.nextCollectionMs = startMs + COLLECTION_PERIOD_MS[backend.poll ? 'pooled' : 'withDawn'];
-    }
-    const turnMs = (): number => (this.isPolling && !backend.poll ? SPINNING_POLL_MS : TURN_MS);
-    do this.gather();
-    while (!backend.poll?.() && nowMs() - startMs < turnMs() && !this.isInputOver);
+    const needsTurns = !backend.direct;
+    do {
+      if (!this.step()) this.awaitWork();
+    } while (
+      this.steppedMs - startMs < (needsTurns && this.isPolling ? SPINNING_POLL_MS : TURN_MS) &&
+      !(this.isInputOver || this.nextPipeline || executor.hasFault)
+    );
     return true;
+  }
+
+  private awaitWork(): void {
+    const { source } = this.options;
+    for (
+      let spins = 0;
+      spins < SPINS_PER_READING && source.hasPacket?.() === false && !this.executor.collect();
+      spins++
+    );
   }
 
   /** Fills the open batch and submits it if it is due. True if there may be more to do at once. */
   private gather(): boolean {
+    this.steppedMs = nowMs();
     const batch = this.open ?? this.openBatch();
     if (!batch) return false;
     const { builder } = this;
     const { source, settings } = this.options;
-    const turnEndMs = nowMs() + (settings.lowLatency && this.isPolling ? SPINNING_POLL_MS : TURN_MS);
+    const turnEndMs = this.steppedMs + (settings.lowLatency && this.isPolling ? SPINNING_POLL_MS : TURN_MS);
     let isStarved = false;
     while (!builder.isFull && !this.isInputOver && !isStarved) {
       const packet = this.isStopping ? undefined : source.read();
       if (packet) {
         builder.accept(packet);
-        this.lastPacketMs = nowMs();
-        if (this.lastPacketMs >= Math.min(turnEndMs, this.dueMs(batch, isStarved))) break;
-      } else if (this.isStopping || source.isEnded) {
-        this.isInputOver = true;
-        builder.endOfData?.(!source.isEnded || Object.values(source.account().dropped).some(Boolean));
-      } else {
+        this.lastPacketMs = this.steppedMs = nowMs();
+        if (this.steppedMs >= Math.min(turnEndMs, this.dueMs(batch, isStarved))) break;
+      } else if (this.isStopping || source.isEnded) this.endInput();
+      else {
         isStarved = true;
         builder.idle?.(source.silentUntilMs?.() ?? nowMs());
       }
     }
     const mustClose = builder.isFull || this.isInputOver;
-    const maxInFlight =
-      settings.lowLatency && !mustClose && this.backend.identity.kind === 'gpu'
-        ? LOW_LATENCY_IN_FLIGHT
-        : this.maxInFlight;
-    const canSubmit = this.inFlight.length < maxInFlight && !this.nextPipeline;
-    if (batch.events === 0 || !canSubmit || !(mustClose || nowMs() >= this.dueMs(batch, isStarved))) {
-      return !mustClose && !isStarved;
-    }
-    const shape = builder.close();
+    const isDue = batch.events > 0 && (mustClose || this.steppedMs >= this.dueMs(batch, isStarved));
+    if (!isDue || !this.maySubmit(mustClose)) return !mustClose && !isStarved;
+    this.submit(batch);
+    return true;
+  }
+
+  private endInput(): void {
+    const { source } = this.options;
+    this.isInputOver = true;
+    this.builder.endOfData?.(!source.isEnded || Object.values(source.account().dropped).some(Boolean));
+  }
+
+  /** With low latency, a batch that can still grow goes only when the GPU has time for it. */
+  private maySubmit(mustClose: boolean): boolean {
+    const { backend, inFlight } = this;
+    if (this.nextPipeline || inFlight.length >= this.maxInFlight) return false;
+    if (mustClose || !this.options.settings.lowLatency) return true;
+    if (backend.direct) return this.pacer?.mayStart(this.steppedMs, inFlight.length) ?? true;
+    return backend.identity.kind === 'cpu' || inFlight.length < WEBGPU_LOW_LATENCY_IN_FLIGHT;
+  }
+
+  private submit(batch: BatchSlot): void {
+    const shape = this.builder.close();
     batch.close(shape, nowMs());
-    batch.finishedPackets = builder.finishedPackets?.() ?? 0;
+    batch.finishedPackets = this.builder.finishedPackets?.() ?? 0;
     this.builtEvents += batch.events;
     this.open = undefined;
     this.inFlight.push(batch);
+    this.pacer?.started(batch.closedMs);
     this.executor.submit(batch, shape);
     this.openBatch();
-    return true;
   }
 
   /**
@@ -262,10 +301,10 @@ export class Trigger {
   }
 
   private openBatch(): BatchSlot | undefined {
-    // The executor frees a batch's input once it is summed. It must be delivered before that room is written again.
+    // That frees the room of the batches which are summed.
     this.deliver();
     const words = this.executor.reserve();
-    this.open = words && this.freeSlots.pop();
+    this.open = words && this.freeSlots.shift();
     if (!words || !this.open) return undefined;
     this.open.open(words, nowMs(), this.makeDueSwaps());
     this.builder.open(this.open);
@@ -275,22 +314,26 @@ export class Trigger {
   /** Returns the number of events until the next one. */
   private makeDueSwaps(): number {
     const swaps = this.plannedSwaps;
+    if (swaps.length === 0) return Infinity;
     while (swaps[0]?.atEvent <= this.builtEvents) this.swap(swaps.splice(0, 1)[0].pipeline);
     return (swaps[0]?.atEvent ?? Infinity) - this.builtEvents;
   }
 
   private deliver(): void {
-    while (this.inFlight.length > 0 && !Number.isNaN(this.inFlight[0].computedMs)) {
-      const [batch] = this.inFlight.splice(0, 1);
+    while (this.inFlight.length > 0 && !Number.isNaN(this.inFlight.at(0).computedMs)) {
+      const batch = this.inFlight.shift()!;
       batch.decidedMs = nowMs();
+      this.options.onDecided?.(batch);
       this.options.onResults?.(batch.input, batch.results, batch);
       this.observe?.(batch.input, batch.results);
       this.latency.record(batch, batch.decidedMs);
+      this.pacer?.ended(batch.computedMs - batch.closedMs);
       this.decidedEvents += batch.events;
       this.decidedBatches++;
       this.deliveredPackets = batch.finishedPackets;
       this.freeSlots.push(batch);
     }
+    this.executor.release();
   }
 
   private rest(): void {

@@ -1,12 +1,20 @@
 import { availableParallelism } from 'node:os';
 import type { DataLink } from '../data-link.js';
-import type { Receiver, ReceiverReport } from './receiver.js';
+import type { ReceivedSource } from './link-intake.js';
+import type { Receiver, ReceiverTask, ThreadReport } from './receiver.js';
 import { Thread } from '../../runtime/thread.js';
 
 /** One thread reads about 100,000 large datagrams a second, but more threads than spare cores only add delay. */
 const CORES_PER_RECEIVER = 4;
 
-/** Receiving threads that share out the links, and write to the same rings. */
+export interface ReceiverReport extends Omit<ThreadReport, 'links'> {
+  /** In the order of the links and their sources. */
+  sources: ReceivedSource[];
+  /** By link, where the kernel tells. */
+  socketDrops?: (number | undefined)[];
+}
+
+/** Receiving threads that share out the links. */
 export class ReceiverPool {
   private readonly threads: Thread<Receiver>[];
 
@@ -27,15 +35,18 @@ export class ReceiverPool {
     return Object.fromEntries(ports.flatMap((byDevice) => Object.entries(byDevice)));
   }
 
-  async start(...parameters: Parameters<Receiver['start']>): Promise<void> {
-    await Promise.all(this.threads.map((thread) => thread.call('start', ...parameters)));
+  /** Threads busy-wait for low latency only where each has a core to itself. */
+  async start(task: Omit<ReceiverTask, 'isBusyWaiting'>, isLowLatency = false): Promise<void> {
+    const isBusyWaiting = isLowLatency && availableParallelism() >= CORES_PER_RECEIVER;
+    await Promise.all(this.threads.map((thread) => thread.call('start', { ...task, isBusyWaiting })));
   }
 
   async report(): Promise<ReceiverReport> {
     const reports = await Promise.all(this.threads.map((thread) => thread.call('report')));
-    const owners = this.links.flatMap(({ sources }, link) => sources.map(() => reports[link % reports.length]));
+    const links = this.links.map((_, link) => reports[link % reports.length].links.at(link));
     return {
-      sources: owners.flatMap((owner, source) => owner.sources.at(source) ?? []),
+      sources: links.flatMap((link) => link?.sources ?? []),
+      socketDrops: links.map((link) => link?.socketDrops),
       malformedPackets: reports.reduce((sum, { malformedPackets }) => sum + malformedPackets, 0),
       events: Math.max(...reports.map(({ events }) => events)),
       spanS: Math.max(...reports.map(({ spanS }) => spanS)),

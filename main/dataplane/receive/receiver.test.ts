@@ -7,10 +7,12 @@ import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../../test-data.fixture.js';
 import type { DataLink, Transport } from '../data-link.js';
-import { PacketRing } from '../rings/packet-ring.js';
+import { LinkRings, READER } from '../rings/link-rings.js';
+import { MergingReader } from '../rings/merging-reader.js';
 import { ReceiverPool } from './receiver-pool.js';
 
 const HOST = '127.0.0.1';
+const newRings = () => LinkRings.allocate(1, { analysisBytes: 2 ** 22, recordingBytes: 0 });
 
 /** Takes each line of a TCP stream as a packet of the source that the options name. */
 const LINE_INLET = `
@@ -49,7 +51,7 @@ test('a link brings its own format of datagrams, by which its packets are accoun
   const [receiver, socket] = [receiverOf({ datagrams: moduleWith(THREE_BYTE_FORMAT) }), createSocket('udp4')];
   onTestFinished(() => void socket.close());
   const { own: port } = await receiver.listen();
-  await receiver.start(7, undefined, PacketRing.allocate(4096).memory);
+  await receiver.start({ run: 7, rings: newRings().memory, isRecorded: false });
   for (const bytes of [[7, 0, 10], [6, 1, 99], [7], [7, 3, 5]]) socket.send(Uint8Array.from(bytes), port, HOST);
   await receiver.stop({ a: 2 }, 30_000);
   const { sources, malformedPackets } = await receiver.report();
@@ -63,16 +65,13 @@ test('a link brings its own format of datagrams, by which its packets are accoun
 });
 
 test('a link brings its own inlet, which gets its options and whose packets reach the ring', async () => {
-  const [receiver, ring] = [
-    receiverOf({ inlet: moduleWith(LINE_INLET), options: { source: 1 } }),
-    PacketRing.allocate(4096),
-  ];
+  const [receiver, ring] = [receiverOf({ inlet: moduleWith(LINE_INLET), options: { source: 1 } }), newRings()];
   const { own: port } = await receiver.listen();
-  await receiver.start(1, undefined, ring.memory);
+  await receiver.start({ run: 1, rings: ring.memory, isRecorded: false });
   await once(connect(port, HOST).end('first\nsecond\n'), 'close');
   await receiver.stop({ b: 2 }, 30_000);
   expect((await receiver.report()).sources.map(({ received }) => received)).toEqual([0, 2]);
-  expect(Buffer.from(ring.read()!.bytes).toString()).toBe('first');
+  expect(Buffer.from(new MergingReader(ring, READER.analysis).read()!.bytes).toString()).toBe('first');
 });
 
 test('an inlet whose port is taken names its device and the address', async () => {

@@ -10,7 +10,9 @@ import { scratchFolder } from '../../test-data.fixture.js';
 import { openBackend } from '../backends/open-backend.js';
 import { PacketRing } from '../rings/packet-ring.js';
 import { beamPackets, LINK, replay, SETUP, storedPackets } from '../../control/acquisition/acquisition.fixture.js';
-import { SOURCE_SHIFT } from '../receive/receiver.js';
+import { LinkIntake } from '../receive/link-intake.js';
+import { LinkRings, READER } from '../rings/link-rings.js';
+import { MergingReader } from '../rings/merging-reader.js';
 import { ReconstructionRun } from '../../control/acquisition/reconstruction-run.js';
 import { Recorder } from './recorder.js';
 import { ShadowCheck, ShadowKernel } from '../../control/acquisition/shadow-check.js';
@@ -28,28 +30,28 @@ const linksIn = (path) => new Set(Array.from(readPackets(path), ({ link }) => li
 async function startRun(keep, { shadow = undefined, backend = undefined } = {}) {
   const recording = { ...SETUP.recording, keep, prescale: PRESCALE };
   const setup = { ...SETUP, recording, trigger: { ...SETUP.trigger, batchEvents: 50 } };
-  const [packets, analysis, selection] = [0, 1, 2].map(() => PacketRing.allocate(2 ** 20));
+  const packets = LinkRings.allocate(1, { analysisBytes: 2 ** 20, recordingBytes: 2 ** 20 });
+  const [intake, selection] = [new LinkIntake(LINK, 0, 0), PacketRing.allocate(2 ** 20)];
+  intake.begin(1, packets, true);
   const selections = keep === 'triggered' ? selection.memory : undefined;
   const [recorder, rawPath] = [new Recorder(), join(scratchFolder(), 'run.mcap')];
   const header = { formatVersion: 1, run: 1, startedAtMs: 0, links: [LINK], setup };
   await recorder.start({ rawPath, header, originMs: nowMs(), packets: packets.memory, selections });
-  const task = { setup, packets: analysis.memory, selections };
+  const task = { setup, packets: packets.memory, selections };
   const reconstruction = new ReconstructionRun(task, backend ?? (await openBackend('cpu')), shadow);
   const ended = reconstruction.run();
   return {
     rawPath,
     recorder,
     reconstruction,
-    packets,
+    packets: new MergingReader(packets, READER.recording),
     recorded: () => recorder.report().recorded.reduce((sum, count) => sum + count),
     offer(list, isAnalysed = true) {
-      for (const bytes of list) {
-        packets.offer(bytes, bytes[3] << SOURCE_SHIFT, nowMs());
-        if (isAnalysed) analysis.offer(bytes, 0, nowMs());
-      }
+      intake.writer.queues.analysis.isOpen = isAnalysed;
+      for (const bytes of list) intake.take(bytes, NaN, bytes[3]);
     },
     async stop() {
-      for (const ring of [packets, analysis]) ring.close();
+      packets.close();
       await Promise.all([ended, recorder.drain()]);
       return recorder.close({ endedAtMs: 1, status: 'complete', reason: 'hand', problems: [], final: null });
     },

@@ -2,10 +2,12 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { RawWriter } from '../../formats/raw/raw-writer.js';
 import type { RunEnd, RunHeader, RunRecord } from '../../formats/raw/records.js';
 import { nowMs } from '../../runtime/clock.js';
+import { loadDefault } from '../../runtime/load-default.js';
+import { LinkRings, READER } from '../rings/link-rings.js';
+import { type LinkPacket, MergingReader } from '../rings/merging-reader.js';
 import { PacketRing } from '../rings/packet-ring.js';
-import type { Packet } from '../rings/packet-source.js';
 import { BlockWriter, newBlocks } from './block-writer.js';
-import { SOURCE_SHIFT } from '../receive/receiver.js';
+import type { CreateThinner, Thinner } from './thinner.js';
 
 /** Polling spares the receiver from waking this thread for every packet. */
 const POLL_MS = 2;
@@ -22,9 +24,11 @@ export interface RecordingTask {
   header: RunHeader;
   /** The run's start, on the clock of `nowMs`. */
   originMs: number;
-  /** Rings. `selections` is there for triggered recording. */
+  /** Of the `LinkRings`. */
   packets: SharedArrayBuffer;
+  /** For triggered recording: a `PacketRing`, and the pipeline's module if it has a `Thinner`. */
   selections?: SharedArrayBuffer;
+  thinner?: string;
   maxFileB?: number;
 }
 
@@ -46,9 +50,10 @@ export class Recorder {
   private recording!: Recording;
 
   async start(task: RecordingTask): Promise<void> {
+    const thinner = task.thinner === undefined ? undefined : (await loadDefault<CreateThinner>(task.thinner))();
     const writer = await RawWriter.create(task.rawPath, task.header, task.maxFileB);
     const sources = task.header.links.flatMap((link) => link.sources).length;
-    this.recording = new Recording(task, writer, new BlockWriter(writer, this.blocks, sources, task.originMs));
+    this.recording = new Recording(task, writer, new BlockWriter(writer, this.blocks, sources, task.originMs), thinner);
   }
 
   note(record: RunRecord): Promise<void> {
@@ -76,18 +81,19 @@ export class Recorder {
  */
 class Recording {
   readonly drained: Promise<void>;
-  private readonly packets: PacketRing;
+  private readonly packets: MergingReader;
   private selections: PacketRing | undefined;
   /** Read from the ring, but not yet dealt with. */
-  private head: Packet | undefined;
+  private head: LinkPacket | undefined;
   private decided = 0;
 
   constructor(
     private readonly task: RecordingTask,
     private readonly writer: RawWriter,
     private readonly blocks: BlockWriter,
+    private readonly thinner: Thinner | undefined,
   ) {
-    this.packets = new PacketRing(task.packets);
+    this.packets = new MergingReader(new LinkRings(task.packets), READER.recording);
     this.selections = task.selections && new PacketRing(task.selections);
     this.drained = this.run();
   }
@@ -126,32 +132,40 @@ class Recording {
       const packet = this.head ?? this.packets.read();
       this.head = undefined;
       if (!packet) return false;
-      while (!blocks.add(packet.bytes, packet.link % 2 ** SOURCE_SHIFT, packet.arrivalMs)) await blocks.flush();
-      blocks.count(packet.link >>> SOURCE_SHIFT);
+      while (!blocks.add(packet.bytes, packet.link, packet.takenMs)) await blocks.flush();
+      blocks.count(packet.source);
     }
     return true;
   }
 
   private async keepSelected(selections: PacketRing): Promise<void> {
-    const { packets, blocks } = this;
-    // Decisions count packets, so they hold only while both rings have seen the same ones.
+    const { packets, blocks, thinner } = this;
+    // Decisions count packets, so they hold only while both readers have seen the same ones.
     const isInStep = (): boolean => packets.account().dropped['ring full'] === 0;
-    for (let item = selections.read(); item && isInStep(); item = selections.read()) {
-      if (item.link !== DECIDED_LINK) {
-        while (!blocks.add(item.bytes, item.link, item.arrivalMs)) await blocks.flush();
-        continue;
-      }
-      for (; this.decided < item.arrivalMs && (this.head ??= packets.read()); this.decided++) {
-        blocks.count(this.head.link >>> SOURCE_SHIFT);
-        this.head = undefined;
-      }
+    for (let item = selections.read(); item; item = selections.read()) {
+      if (item.link !== DECIDED_LINK && thinner) thinner.takeVerdicts(item.bytes);
+      else if (!isInStep()) break;
+      else if (item.link === DECIDED_LINK) await this.passDecided(item.arrivalMs);
+      else while (!blocks.add(item.bytes, item.link, item.arrivalMs)) await blocks.flush();
     }
     this.head ??= packets.read();
     if (!this.head) return;
-    const isOverdue = nowMs() - this.head.arrivalMs > MAX_HOLD_MS;
+    const isOverdue = nowMs() - this.head.takenMs > MAX_HOLD_MS;
     if (!isOverdue && !selections.isEnded && packets.fill < MAX_HOLD_FILL && isInStep()) return;
     this.selections = undefined;
     await this.keepPackets();
     await blocks.flush();
+  }
+
+  /** Goes on until this many of the run's packets are dealt with. */
+  private async passDecided(count: number): Promise<void> {
+    const { blocks } = this;
+    for (; this.decided < count && (this.head ??= this.packets.read()); this.decided++) {
+      const { lease, link, source, takenMs } = this.head;
+      const kept = this.thinner?.thin(lease, link);
+      while (kept && !blocks.add(kept, link, takenMs)) await blocks.flush();
+      blocks.count(source);
+      this.head = undefined;
+    }
   }
 }

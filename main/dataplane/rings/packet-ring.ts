@@ -1,12 +1,10 @@
 import type { StageAccount } from '../../../common/trigger/trigger.js';
-import { nowMs } from '../../runtime/clock.js';
 import type { Packet, PacketSource } from './packet-source.js';
 
 // Control words. Positions count bytes and wrap at 2^32; the two ends' words lie on different cache lines.
 const WRITTEN = 0;
 const CLOSED = 1;
 const WAKE_UPS = 2;
-const STAMPED = 3;
 const HAS_DROPPED = 8;
 const CONSUMED = 16;
 // Counters, as float64 indices. Each has one writer.
@@ -21,12 +19,9 @@ const SKIP_TO_START = 0xffffffff;
 /** In the length of the first packet stored after a drop. */
 const AFTER_DROP = 2 ** 30;
 
-const SPINS = 2000;
-const NAP_MS = 0.02;
-
 const recordBytes = (length: number): number => RECORD_HEADER_BYTES + ((length + 15) & ~15);
 
-/** A preallocated queue of packets in shared memory, for one reading thread. Several may write if each stamps first. */
+/** A preallocated queue of packets in shared memory, from one thread to another. It copies them. */
 export class PacketRing implements PacketSource {
   readonly capacityBytes: number;
   private readonly control: Int32Array;
@@ -55,18 +50,6 @@ export class PacketRing implements PacketSource {
   }
 
   /**
-   * The arrival time for the packet that is offered next. Until then other writers wait, so that packets are in
-   * order of arrival, and the reader does not take the source for silent.
-   */
-  stamp(): number {
-    for (let tries = 0; Atomics.compareExchange(this.control, STAMPED, 0, 1) !== 0; tries++) {
-      // A writer needs a microsecond, unless it has lost its core.
-      if (tries > SPINS) Atomics.wait(this.control, STAMPED, 1, NAP_MS);
-    }
-    return nowMs();
-  }
-
-  /**
    * For live sources, which cannot wait: a packet that finds no room is dropped and counted. Packets are stored in one
    * piece, so only those of up to half the capacity, less 16 B, are sure of room in an empty ring.
    */
@@ -78,7 +61,6 @@ export class PacketRing implements PacketSource {
     if (this.usedBytes + skipped + size > this.capacityBytes) {
       this.counters[DROPPED]++;
       this.control[HAS_DROPPED] = AFTER_DROP;
-      Atomics.store(this.control, STAMPED, 0);
       return false;
     }
     if (skipped > 0) {
@@ -92,7 +74,6 @@ export class PacketRing implements PacketSource {
     this.bytes.set(packet, at + RECORD_HEADER_BYTES);
     this.counters[STORED]++;
     Atomics.store(this.control, WRITTEN, written + skipped + size);
-    Atomics.store(this.control, STAMPED, 0);
     this.wake();
     return true;
   }
@@ -107,11 +88,6 @@ export class PacketRing implements PacketSource {
   reset(): void {
     this.control.fill(0);
     this.heldBytes = 0;
-  }
-
-  silentUntilMs(): number {
-    const untilMs = nowMs();
-    return Atomics.load(this.control, STAMPED) === 0 && this.usedBytes === this.heldBytes ? untilMs : -Infinity;
   }
 
   read(): Packet | undefined {

@@ -1,12 +1,33 @@
 import type { StageAccount } from '../../../common/trigger/trigger.js';
 import { nowMs, sleepMs } from '../../runtime/clock.js';
 
+/** Keeps packets where they are for a builder that would otherwise copy them. */
+export interface PacketLender {
+  /** From now on, packets stay valid until they are released. */
+  lend(): void;
+  /** The link's first packets, counted from the start of the run. */
+  release(link: number, packets: number): void;
+}
+
+/** Where a packet lies. The numbers are valid as the packet is. */
+export interface PacketLease {
+  readonly memory: Uint32Array;
+  readonly packetWord: number;
+  readonly lengthBytes: number;
+  /** Of what its format's `PacketIndexer` has written, or 0. */
+  readonly indexWord: number;
+  readonly lender: PacketLender;
+}
+
 export interface Packet {
   /** Starts on an 8-byte boundary. */
   bytes: Uint8Array;
   link: number;
-  /** On the clock of `nowMs`. */
+  /** On the clock of `nowMs`. Latency counts from here. */
   arrivalMs: number;
+  /** When it left the socket's queue, if that is known to be later. Timeouts count from here, and raw files store it. */
+  takenMs?: number;
+  lease?: PacketLease;
   /** Packets that arrived just before this one found no room. */
   isAfterDrop?: boolean;
 }
@@ -15,11 +36,15 @@ export interface Packet {
 export interface PacketSource {
   /** The next packet, valid until the next call; undefined if none is there now. */
   read(): Packet | undefined;
+  /** Whether `read` would give one, told without allocating. */
+  hasPacket?(): boolean;
+  /** Where its leases lie. */
+  readonly memory?: ArrayBufferLike;
   /** True once the last packet has been read. */
   readonly isEnded: boolean;
   /** Arrival times are those of a past run, and say nothing about latency. */
   readonly isReplay?: boolean;
-  /** No packet will come that arrived before this. A replay can then tell silence exactly as the live run did. */
+  /** No packet will come that was taken before this. A replay can then tell silence exactly as the live run did. */
   silentUntilMs?(): number;
   /** Share of the source's buffer in use, 0 to 1. */
   readonly fill: number;

@@ -17,14 +17,6 @@ export function startsWithM2egp(bytes: Uint8Array, start = 0): boolean {
   return bytes[start + AT.marker] === 0xff && bytes[start + AT.marker + 1] === 0xff;
 }
 
-/** Of a datagram; 0 unless it is whole events. */
-export function countM2egpEvents(bytes: Uint8Array): number {
-  let events = 0;
-  let start = 0;
-  for (; start < bytes.length && startsWithM2egp(bytes, start); events++) start += eventBytes(bytes[start + AT.hits]);
-  return start === bytes.length ? events : 0;
-}
-
 function faultAt(bytes: Buffer, start: number): string | undefined {
   if (start + HEADER_BYTES > bytes.length) return 'is cut short';
   if (bytes.readUInt16LE(start + AT.marker) !== 0xffff) return 'lacks the marker 0xFFFF';

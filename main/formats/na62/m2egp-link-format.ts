@@ -1,4 +1,4 @@
 import { type LinkFormat, UNNUMBERED } from '../link-format.js';
-import { countM2egpEvents } from './m2egp-file.js';
+import { FRAGMENT_INDEXERS } from './fragment-index.js';
 
-export default { ...UNNUMBERED, countEvents: countM2egpEvents } satisfies LinkFormat;
+export default { ...UNNUMBERED, indexer: FRAGMENT_INDEXERS.m2egp } satisfies LinkFormat;

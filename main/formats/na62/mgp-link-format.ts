@@ -1,4 +1,4 @@
 import { type LinkFormat, UNNUMBERED } from '../link-format.js';
-import { countMgpEvents } from './mgp.js';
+import { FRAGMENT_INDEXERS } from './fragment-index.js';
 
-export default { ...UNNUMBERED, countEvents: countMgpEvents } satisfies LinkFormat;
+export default { ...UNNUMBERED, indexer: FRAGMENT_INDEXERS.mgp } satisfies LinkFormat;

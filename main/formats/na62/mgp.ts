@@ -34,16 +34,12 @@ export const hitWordsOf = (hits: number, format: number): number =>
   format === MGP_FORMAT.plain ? (hits + 1) >>> 1 : hits;
 
 /** What is wrong with a packet's header, if anything. Senders differ on whether the length counts bytes or words. */
-export function mgpHeaderFault(bytes: Uint8Array): MgpFault | undefined {
-  if (bytes.length < 4 * MGP_HEADER_WORDS) return 'too short';
-  if (bytes[2] > MGP_FORMAT.fineTime) return 'unknown format';
-  const length = bytes[4] | (bytes[5] << 8);
-  return bytes.length % 4 === 0 && (length === bytes.length || 4 * length === bytes.length)
-    ? undefined
-    : 'wrong length';
+export function mgpFieldFault(lengthBytes: number, format: number, statedLength: number): MgpFault | undefined {
+  if (lengthBytes < 4 * MGP_HEADER_WORDS) return 'too short';
+  if (format > MGP_FORMAT.fineTime) return 'unknown format';
+  const isRight = lengthBytes % 4 === 0 && (statedLength === lengthBytes || 4 * statedLength === lengthBytes);
+  return isRight ? undefined : 'wrong length';
 }
-
-export const countMgpEvents = (bytes: Uint8Array): number => (mgpHeaderFault(bytes) ? 0 : bytes[6]);
 
 export function writeMgpHeader(
   words: Uint32Array,

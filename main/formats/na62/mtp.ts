@@ -11,21 +11,25 @@ const MAX_PRIMITIVES = 255;
 /** Bits of a primitive's id. `valid` keeps its top byte from being zero, which marks a timestamp word. */
 export const PRIMITIVE = { valid: 0x8000, accepted: 0x4000, late: 0x2000, detail: 0x1fff } as const;
 
-/** Packs primitives into datagrams. `send` must be done with the bytes when it returns. */
+/** Takes the first `length` bytes, and is done with them when it returns. */
+export type SendDatagram = (bytes: Uint8Array, length: number) => void;
+
+/** Packs primitives into datagrams. */
 export class MtpWriter {
   private readonly words = new Uint32Array(HEADER_WORDS + 2 * MAX_PRIMITIVES);
+  private readonly bytes = new Uint8Array(this.words.buffer);
   private end = HEADER_WORDS;
   private primitives = 0;
   private upperTimestamp = -1;
 
-  add(timestamp: number, id: number, send: (datagram: Uint8Array) => void): void {
+  add(timestamp: number, id: number, send: SendDatagram): void {
     const upper = timestamp >>> 8;
     if (upper !== this.upperTimestamp) this.words[this.end++] = this.upperTimestamp = upper;
     this.words[this.end++] = ((id | PRIMITIVE.valid) << 16) | ((timestamp & 0xff) << 8);
     if (++this.primitives === MAX_PRIMITIVES) this.flush(send);
   }
 
-  flush(send: (datagram: Uint8Array) => void): void {
+  flush(send: SendDatagram): void {
     const { words, end, primitives } = this;
     if (primitives === 0) return;
     words[0] = (RICH_SOURCE_ID << 24) | words[HEADER_WORDS];
@@ -33,7 +37,7 @@ export class MtpWriter {
     this.end = HEADER_WORDS;
     this.primitives = 0;
     this.upperTimestamp = -1;
-    send(new Uint8Array(words.buffer, 0, 4 * end));
+    send(this.bytes, 4 * end);
   }
 }
 

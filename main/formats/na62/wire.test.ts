@@ -64,7 +64,7 @@ test('a file cut anywhere in a packet names that packet', () => {
 
 test('MTP packets match their layout, and hold at most 255 primitives', () => {
   const [writer, sent] = [new MtpWriter(), []];
-  const send = (bytes) => sent.push(bytes.slice());
+  const send = (bytes, length) => sent.push(bytes.slice(0, length));
   for (const [timestamp, id] of [
     [0x1234_5678, 0x4003],
     [0x1234_56ff, 0],

@@ -4,13 +4,15 @@ import { richSettingsSchema } from '../../../common/rich/rich.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { InputError } from '../../../common/text/errors.js';
 import { readChannelMap } from '../../formats/na62/channel-map.js';
+import type { FragmentFormat } from '../../formats/na62/fragment-index.js';
 import type { PipelineDefinition } from '../pipeline-definition.js';
 import { MAX_LINKS } from './building/batch-layout.js';
-import type { LinkFormat } from './building/link-decoder.js';
-import { LinkMerger, mergedInputWords } from './building/link-merger.js';
+import { LinkMerger } from './building/link-merger.js';
 import { SPILL_PROFILE, SpillProfile } from './building/spill-profile.js';
 import { compareDecisions, richMonitoring } from './live/monitoring.js';
 import { richResponder } from './live/responder.js';
+import { richSelector } from './live/selector.js';
+import { unbiasedPackets } from './live/thinning.js';
 import { warmUpMgp } from './live/warm-up.js';
 import { checkRadii, richPipeline } from './pipeline.js';
 import { ringTable } from './ring-table.js';
@@ -23,8 +25,10 @@ export function channelMapOf({ channelMap }: RichLiveSettings, { files }: Setup)
   return channelMap === undefined ? builtInChannelMap() : readChannelMap(channelMap, files[channelMap]);
 }
 
-function linksOf({ devices }: Setup): { format: LinkFormat; links: number } {
-  const formats = devices.flatMap(({ kind, settings }) => (kind === 'tel62' ? [settings.format as LinkFormat] : []));
+function linksOf({ devices }: Setup): { format: FragmentFormat; links: number } {
+  const formats = devices.flatMap(({ kind, settings }) =>
+    kind === 'tel62' ? [settings.format as FragmentFormat] : [],
+  );
   if (formats.length === 0 || formats.length > (formats.includes('m2egp') ? 1 : MAX_LINKS)) {
     const remedy = `Give 1 to ${MAX_LINKS} devices of the kind "tel62" with format "mgp", or one with "m2egp"`;
     throw new InputError('devices', `the RICH cannot be read from these ${formats.length} boards`, remedy);
@@ -48,6 +52,10 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
     analysis: 'main/analysis/rich/declaration.js',
     commands: 'main/cli/rich/declaration.js',
   },
+  thinning: {
+    module: 'main/pipelines/rich/live/thinning.js',
+    unbiasedPackets: (packets, setup) => unbiasedPackets(packets, linksOf(setup).format, setup.recording.prescale),
+  },
   create(settings, setup, options) {
     checkRadii(settings);
     const detailedEvents = options?.isDetailed ? Infinity : DETAILED_EVENTS;
@@ -59,13 +67,14 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
     return {
       ...pipeline,
       histograms: [...pipeline.histograms, ...(hasClock ? [SPILL_PROFILE] : [])],
-      maxInputWords: mergedInputWords,
+      maxInputWords: () => 0,
       createBuilder: (histograms) =>
         new LinkMerger(merging, new SpillProfile(histograms?.find(SPILL_PROFILE.id)?.bins)),
       warmUpPackets: hasClock ? () => warmUpMgp(merging.links) : undefined,
       ...richMonitoring(reconstruction),
       compare: compareDecisions,
       respond: settings.parasitic ? undefined : richResponder(settings.latePolicy, setup.trigger.deadlineMs),
+      createSelector: (prescale, keep) => richSelector({ prescale, deadlineMs: setup.trigger.deadlineMs }, keep),
     };
   },
 };

@@ -64,6 +64,6 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
     const selector = new FrameSelector(this.model, prescale, keep);
     // The frames alone would not tell a replay which packets were missing.
     if (this.builder) this.builder.gaps.onGap = (...gap) => keep(gapPacket(...gap), GAP_LINK);
-    return (input, results) => selector.select(input, results);
+    return ({ input, results }) => selector.select(input, results);
   }
 }

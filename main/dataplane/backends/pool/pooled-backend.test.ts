@@ -22,7 +22,11 @@ test.each([
 ])('%s workers with %j give the direct count, in order', async (choice, settings) => {
   const { trigger, outcome, alarms } = await pooledTrigger(choice, settings);
   await trigger.run();
-  expect([outcome(), alarms, trigger.backend.identity.kind]).toEqual([directCount(events), [], choice]);
+  expect([outcome(), alarms, trigger.backend.identity.api]).toEqual([
+    directCount(events),
+    [],
+    { gpu: 'webgpu', vulkan: 'vulkan' }[choice],
+  ]);
 });
 
 test('when a worker ends mid-run, its batches are redone and none counts twice', async () => {

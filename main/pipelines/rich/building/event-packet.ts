@@ -1,5 +1,5 @@
 import { record } from '../../../dataplane/layout.js';
-import { FRAGMENT } from './batch-layout.js';
+import { FRAGMENT } from '../../../formats/na62/fragment-index.js';
 
 /** An event in a packet: this record, then a word for each channel, or two of f32 for each position. */
 export const PACKED_EVENT = record('timestamp', 'hitCount', 'hasPositions', 'level0');

@@ -1,50 +1,51 @@
 import type { StageAccount } from '../../../../common/trigger/trigger.js';
-import {
-  MGP_EVENT_WORDS,
-  MGP_FAULTS,
-  MGP_FORMAT,
-  MGP_HEADER_WORDS,
-  type MgpFault,
-  mgpHeaderFault,
-  RESTART_TICKS,
-  WRAP_TICKS,
-} from '../../../formats/na62/mgp.js';
 import type { Packet } from '../../../dataplane/rings/packet-source.js';
-import { ENCODING, FRAGMENT, fragmentWord } from './batch-layout.js';
-import { type LinkQueue, MAX_DATAGRAM_WORDS } from './link-queue.js';
-
-export type LinkFormat = 'mgp' | 'm2egp';
+import {
+  FRAGMENT_INDEXERS,
+  type FragmentFormat,
+  INDEX,
+  PACKET_FAULTS,
+  type PacketFault,
+} from '../../../formats/na62/fragment-index.js';
+import { MGP_FAULTS, RESTART_TICKS, WRAP_TICKS } from '../../../formats/na62/mgp.js';
+import type { LinkQueue, WaitingPacket } from './link-queue.js';
+import { PacketCopies } from './packet-copies.js';
 
 /** A link that returns after a pause belongs with the others if it is at most this far ahead of them. */
 const AHEAD_TICKS = 2 ** 24;
-const M2EGP_HEADER_WORDS = 4;
-const M2EGP_MARKER = 0xffff;
 
-type Fault = MgpFault | 'too long' | 'no event marker';
-
-/** Checks packets, and puts them in their links' queues with their fragments indexed on one rising clock. */
+/** Puts indexed packets in their links' queues, on one rising clock. It reads only the ends of each index. */
 export class LinkDecoder {
   /** Fragments up to this time have been given to a batch, so more of them come too late. */
   mergedUntil = -Infinity;
+  packets = 0;
   fragments = 0;
   lateFragments = 0;
-  private packets = 0;
   private newestTime = 0;
-  private readonly faults: Partial<Record<Fault, number>> = Object.fromEntries(MGP_FAULTS.map((fault) => [fault, 0]));
+  private readonly faults: Partial<Record<PacketFault, number>> = Object.fromEntries(MGP_FAULTS.map((it) => [it, 0]));
+  private readonly copies: PacketCopies;
 
-  constructor(private readonly format: LinkFormat) {}
+  constructor(private readonly format: FragmentFormat) {
+    this.copies = new PacketCopies(FRAGMENT_INDEXERS[format]);
+  }
 
-  decode({ bytes, arrivalMs }: Packet, queue: LinkQueue): void {
-    this.packets++;
-    let fault: Fault | undefined = bytes.length > 4 * MAX_DATAGRAM_WORDS ? 'too long' : undefined;
-    if (this.format === 'mgp') fault ??= mgpHeaderFault(bytes);
-    else if (bytes.length % 16 !== 0 || bytes.length === 0) fault ??= 'wrong length';
-    if (!fault) {
-      queue.bytes.set(bytes, 4 * queue.wordEnd);
-      const words = bytes.length >>> 2;
-      fault = this.format === 'mgp' ? this.indexMgp(queue, words, arrivalMs) : this.indexM2egp(queue, words, arrivalMs);
-    }
-    if (fault) this.faults[fault] = (this.faults[fault] ?? 0) + 1;
+  decode(packet: Packet, queue: LinkQueue): void {
+    const { incoming } = queue;
+    incoming.ownBefore = queue.packets++;
+    incoming.allBefore = this.packets++;
+    const lease = packet.lease?.indexWord ? packet.lease : this.copies.add(packet.bytes, packet.link, queue.packets);
+    (queue.lender = lease.lender).lend();
+    const fault = lease.memory[lease.indexWord + INDEX.fault];
+    if (fault > 0) return this.refuse(PACKET_FAULTS[fault - 1]);
+    incoming.place(lease);
+    if (incoming.fragments === 0) return;
+    incoming.arrivalMs = packet.arrivalMs;
+    incoming.takenMs = packet.takenMs ?? packet.arrivalMs;
+    this.fragments += incoming.fragments;
+    // Merged events are whole, and their timestamps in any order, so their packets are simply counted.
+    if (this.format === 'm2egp') incoming.lastTime = queue.lastTime = ++this.newestTime;
+    else this.setTimes(incoming, queue);
+    if (incoming.next < incoming.fragments) queue.commit();
   }
 
   account(): StageAccount {
@@ -53,45 +54,20 @@ export class LinkDecoder {
     return { stage: 'decoder', unit: 'packets', received, passed, waiting: 0, dropped: { ...faults } };
   }
 
-  private indexMgp(queue: LinkQueue, wordCount: number, arrivalMs: number): Fault | undefined {
-    const { timestamps, tail } = queue;
-    const events = (queue.words[queue.wordEnd + 1] >>> 16) & 0xff;
-    const fault = walkMgp(queue, wordCount, events);
-    if (fault || events === 0) return fault;
-    const spanTicks = (timestamps[tail + events - 1] - timestamps[tail]) | 0;
-    const firstTime = this.timeOf(timestamps[tail] >>> 0, queue);
-    const lateTicks = Math.max(this.mergedUntil, queue.lastTime) - firstTime;
-    let late = 0;
-    while (late < events && ((timestamps[tail + late] - timestamps[tail]) | 0) <= lateTicks) late++;
-    if (late > 0) for (const index of [timestamps, queue.fragments]) index.copyWithin(tail, tail + late, tail + events);
-    this.fragments += events;
-    this.lateFragments += late;
-    const lastTime = firstTime + spanTicks;
-    queue.lastTime = Math.max(queue.lastTime, lastTime);
-    this.newestTime = Math.max(this.newestTime, lastTime);
-    queue.commit(wordCount, { end: tail + events - late, lastTime, arrivalMs });
-    return undefined;
+  private refuse(fault: PacketFault): void {
+    this.faults[fault] = (this.faults[fault] ?? 0) + 1;
   }
 
-  /** These events are whole, and their timestamps in any order, so packets are simply counted. */
-  private indexM2egp(queue: LinkQueue, wordCount: number, arrivalMs: number): Fault | undefined {
-    const { words } = queue;
-    const end = queue.wordEnd + wordCount;
-    let [at, tail] = [queue.wordEnd, queue.tail];
-    for (; at < end; tail++) {
-      if (words[at + 1] >>> 16 !== M2EGP_MARKER) return 'no event marker';
-      const hits = (words[at + 1] >>> 8) & 0xff;
-      queue.timestamps[tail] = words[at];
-      at += M2EGP_HEADER_WORDS;
-      // They have no level-0 word.
-      words[at - 1] = 0;
-      queue.fragments[tail] = fragmentWord(at, hits, ENCODING.packed);
-      at += 4 * Math.ceil(hits / 8);
-    }
-    if (at > end) return 'events overrun the packet';
-    this.fragments += tail - queue.tail;
-    queue.commit(wordCount, { end: tail, lastTime: (queue.lastTime = ++this.newestTime), arrivalMs });
-    return undefined;
+  /** Also passes over the fragments that come too late. */
+  private setTimes(packet: WaitingPacket, queue: LinkQueue): void {
+    const first = packet.timestamp(0);
+    const firstTime = this.timeOf(first >>> 0, queue);
+    const lateTicks = Math.max(this.mergedUntil, queue.lastTime) - firstTime;
+    while (packet.next < packet.fragments && ((packet.timestamp(packet.next) - first) | 0) <= lateTicks) packet.next++;
+    this.lateFragments += packet.next;
+    packet.lastTime = firstTime + ((packet.timestamp(packet.fragments - 1) - first) | 0);
+    queue.lastTime = Math.max(queue.lastTime, packet.lastTime);
+    this.newestTime = Math.max(this.newestTime, packet.lastTime);
   }
 
   /** Counts wraps and spills per link. A link that was passed over rejoins the others, also after a corrupt time. */
@@ -104,32 +80,4 @@ export class LinkDecoder {
     }
     return laps * WRAP_TICKS + timestamp;
   }
-}
-
-/** Indexes the fragments of the packet at the queue's end. This loop runs once for every fragment: whole numbers only. */
-function walkMgp(queue: LinkQueue, wordCount: number, events: number): Fault | undefined {
-  const { words, timestamps, fragments, wordEnd, tail } = queue;
-  const end = wordEnd + wordCount;
-  const pairs = ((words[wordEnd] >>> 16) & 0xff) === MGP_FORMAT.plain ? 1 : 0;
-  const encodingBits = fragmentWord(0, 0, pairs ? ENCODING.packed : ENCODING.upperHalf);
-  // Imported constants would be looked up again in every round.
-  const { maxHits, hitsShift } = FRAGMENT;
-  const eventWords = MGP_EVENT_WORDS;
-  let at = wordEnd + MGP_HEADER_WORDS;
-  const first = words[at];
-  let last = first;
-  let backwards = 0;
-  for (let fragment = tail; fragment < tail + events; fragment++) {
-    if (at + eventWords > end) return 'events overrun the packet';
-    const timestamp = words[at];
-    const hits = words[at + 1] & 0xffff;
-    // Against the first too, or steps that each rise could go round the clock.
-    backwards |= (timestamp - last) | (timestamp - first);
-    timestamps[fragment] = last = timestamp;
-    at += eventWords;
-    fragments[fragment] = at | ((hits < maxHits ? hits : maxHits) << hitsShift) | encodingBits;
-    at += (hits + pairs) >> pairs;
-  }
-  if (at !== end) return at > end ? 'events overrun the packet' : 'wrong length';
-  return backwards < 0 ? 'times out of order' : undefined;
 }

@@ -3,19 +3,20 @@ import { expect, test } from 'vitest';
 import { encodeMgp, MGP_FORMAT } from '../../../formats/na62/mgp.js';
 import { BatchSlot } from '../../../dataplane/batch/batch-slot.js';
 import { eventCount, EventReader } from './event-reader.js';
-import { LinkMerger, mergedInputWords } from './link-merger.js';
+import { LinkMerger } from './link-merger.js';
 import { SpillProfile } from './spill-profile.js';
-
-const memory = new Uint32Array(mergedInputWords(1000));
 
 /** Drives a merger as the trigger does, and collects its events as [timestamp, channels]. */
 function merging({ links = 4, batchEvents = 1000, format = 'mgp' } = {}) {
   const merger = new LinkMerger({ format, links, linkTimeoutMs: 1, detailedEvents: 0 });
   const [slot, reader, events] = [new BatchSlot(batchEvents), new EventReader(new Float32Array(4096)), []];
   const levelZeros = [];
-  const open = () => (slot.open(memory, 0), merger.open(slot));
+  const open = () => (slot.open(new Uint32Array(0), 0), merger.open(slot));
   const close = () => {
-    const input = memory.slice(0, merger.close().inputWords);
+    const shape = merger.close();
+    slot.close(shape, 0);
+    const input = slot.input.slice();
+    shape.giveBack();
     for (let event = 0; event < eventCount(input); event++) {
       reader.open(input, event);
       const channels = Array.from({ length: reader.hitCount }, (_, hit) => (reader.readHit(hit), reader.channel));

@@ -1,36 +1,39 @@
 import type { StageAccount } from '../../../../common/trigger/trigger.js';
-import type { Packet } from '../../../dataplane/rings/packet-source.js';
 import type { BatchShape, EventBuilder, OpenBatch } from '../../../dataplane/pipeline.js';
-import { workingWords } from '../layout.js';
-import { EVENT, HEADER, MAX_LINKS } from './batch-layout.js';
-import { LinkDecoder, type LinkFormat } from './link-decoder.js';
-import { LinkQueue, MAX_DATAGRAM_WORDS, QUEUE_WORDS } from './link-queue.js';
+import type { Packet } from '../../../dataplane/rings/packet-source.js';
+import type { FragmentFormat } from '../../../formats/na62/fragment-index.js';
+import { Fifo } from '../../../runtime/fifo.js';
+import { MAX_LINKS } from './batch-layout.js';
+import { LinkDecoder } from './link-decoder.js';
+import { LinkQueue, type WaitingPacket } from './link-queue.js';
+import { MergedBatch } from './merged-batch.js';
 import { SpillProfile } from './spill-profile.js';
 
 const MAX_SPAN_TICKS = 2 ** 31 - 1;
+/** A link with more than this cannot wait any longer for the others, or its ring would fill. */
+const MAX_WAITING_BYTES = 2 ** 23;
+const MAX_BATCH_WORDS = 2 ** 20;
 
 export interface MergeOptions {
-  format: LinkFormat;
+  format: FragmentFormat;
   links: number;
   /** How long a fragment waits for those of the other links. */
   linkTimeoutMs: number;
   detailedEvents: number;
 }
 
-export function mergedInputWords(maxEvents: number): number {
-  return HEADER.size + MAX_LINKS * (QUEUE_WORDS + MAX_DATAGRAM_WORDS) + EVENT.size * maxEvents;
-}
-
 /**
  * Builds events from the links' fragments by timestamp. An event is complete once every link has reached its time, or
- * its first fragment has waited for the timeout. No hit is touched here.
+ * its first fragment has waited for the timeout. Nothing is copied here, and where the links' packets hold the same
+ * events, their digests say so and no single event is looked at.
  */
 export class LinkMerger implements EventBuilder {
   private batch!: OpenBatch;
-  private table = new Int32Array(0);
+  private readonly spare = new Fifo<MergedBatch>();
+  private merged = this.newBatch();
+  /** Batches that have been closed, and not yet given back. */
+  private lentBatches = 0;
   private readonly headTimes = new Float64Array(MAX_LINKS);
-  /** Always `MAX_LINKS`; those that no device feeds stay empty. */
-  private readonly queues = Array.from({ length: MAX_LINKS }, () => new LinkQueue());
   private readonly links: LinkQueue[];
   private readonly decoder: LinkDecoder;
   private completeUntil = -Infinity;
@@ -39,31 +42,31 @@ export class LinkMerger implements EventBuilder {
     private readonly options: MergeOptions,
     private readonly spills = new SpillProfile(),
   ) {
-    this.links = this.queues.slice(0, options.links);
+    this.links = Array.from({ length: options.links }, () => new LinkQueue());
     this.decoder = new LinkDecoder(options.format);
   }
 
   get isFull(): boolean {
-    const { batch } = this;
-    return batch.events === batch.maxEvents || (batch.events > 0 && this.links.some(holdsEnough));
+    return this.batch.events === this.batch.maxEvents || this.merged.inputWords >= MAX_BATCH_WORDS;
   }
 
   open(batch: OpenBatch): void {
     this.batch = batch;
-    if (this.table.length < EVENT.size * batch.maxEvents) this.table = new Int32Array(EVENT.size * batch.maxEvents);
     this.merge();
   }
 
   accept(packet: Packet): void {
-    const queue = this.links[packet.link];
+    const { links } = this;
+    const queue = links[packet.link];
     // By the packet's own time, so that a replay gives up on a link exactly where the run did.
-    this.expire(packet.arrivalMs);
+    this.expire(packet.takenMs ?? packet.arrivalMs);
     this.decoder.decode(packet, queue);
     let reached = Infinity;
-    for (const { lastTime } of this.links) reached = Math.min(reached, lastTime);
-    // A queue that fills up cannot wait any longer.
-    this.complete(queue.wordEnd - queue.mergedWords > QUEUE_WORDS / 4 ? queue.lastTime : reached);
+    for (let link = 0; link < links.length; link++) reached = Math.min(reached, links[link].lastTime);
+    this.complete(queue.waitingBytes > MAX_WAITING_BYTES ? queue.lastTime : reached);
     this.merge();
+    // Packets that give no event are otherwise released by the next batch, which may never come.
+    if (this.lentBatches === 0 && this.merged.events === 0) queue.lender?.release(packet.link, queue.finishedPackets);
   }
 
   idle(nowMs: number): void {
@@ -74,31 +77,58 @@ export class LinkMerger implements EventBuilder {
     this.idle(Infinity);
   }
 
+  finishedPackets(): number {
+    const { links } = this;
+    let count = this.decoder.packets;
+    for (let link = 0; link < links.length; link++)
+      count = Math.min(count, links[link].waiting.first?.allBefore ?? count);
+    return count;
+  }
+
   close(): BatchShape {
-    const { words, events } = this.batch;
-    let end = HEADER.size;
-    for (let link = 0; link < MAX_LINKS; link++) {
-      words[HEADER.linksAt + link] = end;
-      if (link < this.links.length) end += this.queues[link].moveMergedTo(words, end);
-    }
-    words[HEADER.eventCount] = events;
-    words[HEADER.eventsAt] = end;
-    words.set(new Uint32Array(this.table.buffer, 0, EVENT.size * events), end);
-    return { inputWords: end + EVENT.size * events, ...workingWords(events, this.options.detailedEvents) };
+    const { merged, links } = this;
+    merged.close(this.options.detailedEvents);
+    for (let link = 0; link < links.length; link++) merged.finishedPackets[link] = links[link].finishedPackets;
+    this.lentBatches++;
+    this.merged = this.newBatch();
+    return merged;
   }
 
   accounts(): StageAccount[] {
     const { fragments: received, lateFragments: late } = this.decoder;
-    const waiting = this.links.reduce((sum, { head, tail }) => sum + tail - head, 0);
+    const waiting = this.links.reduce((sum, { waitingFragments }) => sum + waitingFragments, 0);
     const passed = received - late - waiting;
     const dropped = { 'after its event was closed': late };
     return [this.decoder.account(), { stage: 'merging', unit: 'fragments', received, passed, waiting, dropped }];
   }
 
+  private newBatch(): MergedBatch {
+    const batch = this.spare.shift() ?? this.createBatch();
+    batch.clear();
+    return batch;
+  }
+
+  private createBatch(): MergedBatch {
+    return new MergedBatch((batch) => this.takeBack(batch));
+  }
+
+  private takeBack(batch: MergedBatch): void {
+    const { links } = this;
+    const isLast = --this.lentBatches === 0 && this.merged.events === 0;
+    for (let link = 0; link < links.length; link++) {
+      links[link].lender?.release(link, isLast ? links[link].finishedPackets : batch.finishedPackets[link]);
+    }
+    this.spare.push(batch);
+  }
+
   /** True if more events are complete now. */
   private expire(nowMs: number): boolean {
-    const before = this.completeUntil;
-    for (const queue of this.links) this.complete(queue.lastTimeBy(nowMs - this.options.linkTimeoutMs));
+    const { links, completeUntil: before } = this;
+    const sinceMs = nowMs - this.options.linkTimeoutMs;
+    for (let link = 0; link < links.length; link++) {
+      const head = links[link].waiting.first;
+      if (head && head.takenMs <= sinceMs) this.complete(links[link].lastTimeBy(sinceMs));
+    }
     return this.completeUntil > before;
   }
 
@@ -108,64 +138,49 @@ export class LinkMerger implements EventBuilder {
 
   /** Takes consecutive events for which the same links have fragments; as a rule, a packet of each. */
   private merge(): void {
-    const { batch, queues, headTimes, spills } = this;
+    const { batch, links, headTimes, spills } = this;
     const hasClock = this.options.format === 'mgp';
-    while (batch.events < batch.maxEvents) {
+    while (!this.isFull) {
       let time = Infinity;
-      for (let link = 0; link < MAX_LINKS; link++) time = Math.min(time, (headTimes[link] = queues[link].headTime));
+      for (let link = 0; link < links.length; link++) time = Math.min(time, (headTimes[link] = links[link].headTime));
       if (time === Infinity || (hasClock && time > this.completeUntil)) return;
-      let [members, room, arrivalMs] = [0, batch.maxEvents - batch.events, Infinity];
+      let members = 0;
+      let events = batch.maxEvents - batch.events;
+      let arrivalMs = Infinity;
       let lastTime = Math.min(this.completeUntil, spills.enter(time));
-      for (let link = 0; link < MAX_LINKS; link++) {
-        const { waiting, head } = queues[link];
+      let lead: WaitingPacket | undefined;
+      for (let link = 0; link < links.length; link++) {
         if (headTimes[link] > time) lastTime = Math.min(lastTime, headTimes[link] - 1);
         else {
+          const packet = links[link].waiting.at(0);
           members |= 1 << link;
-          room = Math.min(room, waiting[0].end - head);
-          arrivalMs = Math.min(arrivalMs, waiting[0].arrivalMs);
+          arrivalMs = Math.min(arrivalMs, packet.arrivalMs);
+          events = Math.min(events, packet.fragments - packet.next);
+          if (!lead) lead = packet;
+          else if (!lead.isInStepWith(packet)) events = agreeing(lead, packet, events);
         }
       }
-      const spanTicks = hasClock ? Math.min(Math.max(0, lastTime - time), MAX_SPAN_TICKS) : MAX_SPAN_TICKS;
-      const events = writeEvents(queues, members, room, spanTicks | 0, this.table, EVENT.size * batch.events);
-      for (let link = 0; link < MAX_LINKS; link++) if (members & (1 << link)) queues[link].advance(events);
+      if (hasClock) events = within(lead!, Math.min(Math.max(0, lastTime - time), MAX_SPAN_TICKS) | 0, events);
+      this.merged.addSegment(links, members, events);
+      for (let link = 0; link < links.length; link++) if (members & (1 << link)) links[link].advance(events);
       spills.add(events);
       batch.addEvents(events, arrivalMs);
     }
   }
 }
 
-const holdsEnough = (queue: LinkQueue): boolean => queue.mergedWords >= QUEUE_WORDS / 2;
+/** For how many of the next fragments, up to `most`, two packets have the same timestamps. */
+function agreeing(one: WaitingPacket, other: WaitingPacket, most: number): number {
+  let count = 0;
+  while (count < most && one.timestamp(one.next + count) === other.timestamp(other.next + count)) count++;
+  return count;
+}
 
-/**
- * Enters events for as long as the links in `members` agree on the timestamp, and returns how many. Written out for four
- * links, since it runs once for every event: one that is no member reads along with one that is, and is masked out.
- */
-function writeEvents(
-  queues: LinkQueue[],
-  members: number,
-  room: number,
-  spanTicks: number,
-  table: Int32Array,
-  start: number,
-): number {
-  const anyMember = 31 - Math.clz32(members);
-  const { timestamps: timesA, fragments: fragmentsA, head: a } = queues[members & 1 ? 0 : anyMember];
-  const { timestamps: timesB, fragments: fragmentsB, head: b } = queues[members & 2 ? 1 : anyMember];
-  const { timestamps: timesC, fragments: fragmentsC, head: c } = queues[members & 4 ? 2 : anyMember];
-  const { timestamps: timesD, fragments: fragmentsD, head: d } = queues[members & 8 ? 3 : anyMember];
-  const { size, timestamp: timestampAt, fragments: fragmentsAt } = EVENT;
-  const first = timesA[a];
-  let event = 0;
-  for (let at = start; event < room; event++, at += size) {
-    const timestamp = timesA[a + event];
-    const differences =
-      (timestamp ^ timesB[b + event]) | (timestamp ^ timesC[c + event]) | (timestamp ^ timesD[d + event]);
-    if (differences !== 0 || ((timestamp - first) | 0) > spanTicks) break;
-    table[at + timestampAt] = timestamp;
-    table[at + fragmentsAt] = fragmentsA[a + event] & -(members & 1);
-    table[at + fragmentsAt + 1] = fragmentsB[b + event] & -((members >> 1) & 1);
-    table[at + fragmentsAt + 2] = fragmentsC[c + event] & -((members >> 2) & 1);
-    table[at + fragmentsAt + 3] = fragmentsD[d + event] & -(members >> 3);
-  }
-  return event;
+/** How many of the packet's next fragments, up to `most`, come at most `spanTicks` after the first of them. */
+function within(packet: WaitingPacket, spanTicks: number, most: number): number {
+  const first = packet.timestamp(packet.next);
+  if (((packet.timestamp(packet.next + most - 1) - first) | 0) <= spanTicks) return most;
+  let count = 1;
+  while (((packet.timestamp(packet.next + count) - first) | 0) <= spanTicks) count++;
+  return count;
 }

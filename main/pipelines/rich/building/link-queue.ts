@@ -1,81 +1,113 @@
-import { FRAGMENT } from './batch-layout.js';
+import type { PacketLease, PacketLender } from '../../../dataplane/rings/packet-source.js';
+import { INDEX, INDEX_ENTRY } from '../../../formats/na62/fragment-index.js';
+import { Fifo } from '../../../runtime/fifo.js';
 
-export const QUEUE_WORDS = 2 ** 19;
-/** What one UDP datagram can hold. */
-export const MAX_DATAGRAM_WORDS = 2 ** 14;
-/** No fragment is shorter than two words. */
-const MAX_FRAGMENTS = (QUEUE_WORDS + MAX_DATAGRAM_WORDS) / 2;
+const NO_MEMORY = new Uint32Array(0);
 
 /** A packet whose fragments wait. Times are clock ticks that keep rising through wraps and spills. */
-export interface WaitingPacket {
-  /** The index after its last fragment. */
-  end: number;
-  lastTime: number;
-  arrivalMs: number;
+export class WaitingPacket {
+  memory: Uint32Array = NO_MEMORY;
+  packetWord = 0;
+  indexWord = 0;
+  lengthBytes = 0;
+  fragments = 0;
+  /** The first fragment that is not yet in a batch. */
+  next = 0;
+  lastTime = NaN;
+  takenMs = NaN;
+  arrivalMs = NaN;
+  /** How many packets came before it, on its link and on all. */
+  ownBefore = NaN;
+  allBefore = NaN;
+
+  place({ memory, packetWord, indexWord, lengthBytes }: PacketLease): void {
+    this.memory = memory;
+    this.packetWord = packetWord;
+    this.indexWord = indexWord;
+    this.lengthBytes = lengthBytes;
+    this.fragments = memory[indexWord + INDEX.fragments] | 0;
+    this.next = 0;
+  }
+
+  entryWord(fragment: number): number {
+    return this.indexWord + INDEX.size + INDEX_ENTRY.size * fragment;
+  }
+
+  /** Signed, so that it stays a small integer to the compiler. */
+  timestamp(fragment: number): number {
+    return this.memory[this.entryWord(fragment) + INDEX_ENTRY.timestamp] | 0;
+  }
+
+  /** Whether the fragments that wait here have the timestamps of those that wait in the other packet. */
+  isInStepWith({ memory, indexWord, next, fragments }: WaitingPacket): boolean {
+    const digest = this.indexWord + INDEX.digest;
+    return (
+      next === this.next &&
+      fragments === this.fragments &&
+      memory[indexWord + INDEX.digest] === this.memory[digest] &&
+      memory[indexWord + INDEX.digest + 1] === this.memory[digest + 1]
+    );
+  }
 }
 
-/** One link's packets and an index of their fragments, from the start of the open batch on. */
+/** One link's packets that have fragments for batches to come. They stay where they arrived. */
 export class LinkQueue {
-  readonly words = new Int32Array(QUEUE_WORDS + MAX_DATAGRAM_WORDS);
-  readonly bytes = new Uint8Array(this.words.buffer);
-  /** Signed, so that they stay small integers to the compiler. */
-  readonly timestamps = new Int32Array(MAX_FRAGMENTS);
-  readonly fragments = new Int32Array(MAX_FRAGMENTS);
-  readonly waiting: WaitingPacket[] = [];
-  /** Fragments before `head` are in the open batch; those up to `tail` wait. */
-  head = 0;
-  tail = 0;
-  /** Always even: a copy out of shared memory is seven times slower if it does not start on 8 bytes. */
-  wordEnd = 0;
+  readonly waiting = new Fifo<WaitingPacket>();
+  waitingBytes = 0;
   /** Of the last fragment received, whether or not it came in time. */
   lastTime = -Infinity;
+  /** All that the link has sent. */
+  packets = 0;
+  lender: PacketLender | undefined;
+  private readonly spare = new Fifo<WaitingPacket>();
 
-  /** Where the words that the open batch needs end, and those of the waiting fragments begin. */
-  get mergedWords(): number {
-    return this.head < this.tail ? (this.fragments[this.head] & FRAGMENT.offsetMask) - 1 : this.wordEnd;
+  constructor() {
+    this.spare.push(new WaitingPacket());
+  }
+
+  /** The packet that `commit` will add. */
+  get incoming(): WaitingPacket {
+    return this.spare.at(0);
   }
 
   /** Of the first waiting fragment. */
   get headTime(): number {
-    if (this.head === this.tail) return Infinity;
-    const { end, lastTime } = this.waiting[0];
-    return lastTime - ((this.timestamps[end - 1] - this.timestamps[this.head]) | 0);
+    const head = this.waiting.first;
+    return head ? head.lastTime - ((head.timestamp(head.fragments - 1) - head.timestamp(head.next)) | 0) : Infinity;
   }
 
-  /** Keeps the packet that has been copied to `wordEnd`, with the fragments indexed from `tail` on. */
-  commit(wordCount: number, packet: WaitingPacket): void {
-    if (packet.end === this.tail) return;
-    this.wordEnd = (this.wordEnd + wordCount + 1) & ~1;
-    this.tail = packet.end;
+  /** How many of the link's first packets have no fragment that waits. */
+  get finishedPackets(): number {
+    return this.waiting.first?.ownBefore ?? this.packets;
+  }
+
+  get waitingFragments(): number {
+    let count = 0;
+    for (let at = 0; at < this.waiting.length; at++) count += this.waiting.at(at).fragments - this.waiting.at(at).next;
+    return count;
+  }
+
+  commit(): void {
+    const packet = this.spare.shift()!;
+    if (this.spare.length === 0) this.spare.push(new WaitingPacket());
     this.waiting.push(packet);
+    this.waitingBytes += packet.lengthBytes;
   }
 
   /** No further than the end of the first waiting packet. */
   advance(fragments: number): void {
-    this.head += fragments;
-    if (this.head === this.waiting[0].end) this.waiting.shift();
+    const head = this.waiting.at(0);
+    head.next += fragments;
+    if (head.next < head.fragments) return;
+    this.waitingBytes -= head.lengthBytes;
+    this.spare.push(this.waiting.shift()!);
   }
 
-  /** The time of the last fragment that has waited since `arrivalMs` or longer. */
-  lastTimeBy(arrivalMs: number): number {
+  /** The time of the last fragment that has waited since `takenMs` or longer. */
+  lastTimeBy(takenMs: number): number {
     const { waiting } = this;
     let count = 0;
-    while (count < waiting.length && waiting[count].arrivalMs <= arrivalMs) count++;
-    return count > 0 ? waiting[count - 1].lastTime : -Infinity;
-  }
-
-  /** Moves what the batch needs into it, and what waits to the front. Returns the words written. */
-  moveMergedTo(batch: Uint32Array, at: number): number {
-    const { head, tail, mergedWords, fragments } = this;
-    batch.set(new Uint32Array(this.words.buffer, 0, mergedWords), at);
-    const freed = mergedWords & ~1;
-    this.words.copyWithin(0, freed, this.wordEnd);
-    for (let fragment = head; fragment < tail; fragment++) fragments[fragment - head] = fragments[fragment] - freed;
-    this.timestamps.copyWithin(0, head, tail);
-    for (const packet of this.waiting) packet.end -= head;
-    this.head = 0;
-    this.tail = tail - head;
-    this.wordEnd -= freed;
-    return mergedWords;
+    while (count < waiting.length && waiting.at(count).takenMs <= takenMs) count++;
+    return count > 0 ? waiting.at(count - 1).lastTime : -Infinity;
   }
 }

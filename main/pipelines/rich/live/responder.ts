@@ -1,21 +1,31 @@
 import type { RichLiveSettings } from '../../../../common/rich/rich-live.js';
+import { INDEX_ENTRY } from '../../../formats/na62/fragment-index.js';
 import { MtpWriter, PRIMITIVE } from '../../../formats/na62/mtp.js';
 import type { LivePipeline } from '../../live-pipeline.js';
-import { EVENT, HEADER } from '../building/batch-layout.js';
-import { meets, ringCountOf } from '../results.js';
+import { mergedOf } from '../building/merged-batch.js';
+import { DECISION_SHIFT, FLAG } from '../layout.js';
+import { ArrivalCursor } from './arrival-cursor.js';
 
 /** One primitive for every event: accepted or not, late or not, and its number of rings. */
 export function richResponder(latePolicy: RichLiveSettings['latePolicy'], deadlineMs: number): LivePipeline['respond'] {
   const writer = new MtpWriter();
-  const lateBits = PRIMITIVE.late | (latePolicy === 'accept' ? PRIMITIVE.accepted : 0);
-  return ({ input, results, arrivalRuns, runArrivalMs, runEvents, decidedMs }, send) => {
-    const timestampsAt = input[HEADER.eventsAt] + EVENT.timestamp;
-    for (let run = 0, event = 0; run < arrivalRuns; run++) {
-      const isLate = decidedMs - runArrivalMs[run] > deadlineMs;
-      for (const end = event + runEvents[run]; event < end; event++) {
-        const decision = results[event];
-        const verdict = isLate ? lateBits : meets(decision, 'accepted') ? PRIMITIVE.accepted : 0;
-        writer.add(input[timestampsAt + EVENT.size * event], verdict | ringCountOf(decision), send);
+  const arrivals = new ArrivalCursor(deadlineMs);
+  const { accepted } = PRIMITIVE;
+  const lateBits = PRIMITIVE.late | (latePolicy === 'accept' ? accepted : 0);
+  const [acceptedShift, ringsShift, entryWords] = [FLAG.accepted, DECISION_SHIFT.rings, INDEX_ENTRY.size];
+  return (batch, send) => {
+    const { segments, segmentEvents, entryMemories, entryWords: entriesAt } = mergedOf(batch);
+    const decisions = batch.resultRoom;
+    arrivals.open(batch);
+    for (let segment = 0, event = 0; segment < segments; segment++) {
+      const memory = entryMemories[segment];
+      const end = event + segmentEvents[segment];
+      const isLate = arrivals.isLate(event);
+      for (let at = entriesAt[segment] + INDEX_ENTRY.timestamp; event < end; event++, at += entryWords) {
+        const decision = decisions[event];
+        // Without a branch, which could not be predicted.
+        const verdict = isLate ? lateBits : ((decision >> acceptedShift) & 1) * accepted;
+        writer.add(memory[at] | 0, verdict | ((decision >> ringsShift) & 15), send);
       }
     }
     writer.flush(send);

@@ -64,6 +64,7 @@ export class FrameBuilder implements EventBuilder {
   private finishedCell = -Number.MAX_VALUE;
   private framedHits = 0;
   private lastArrivalMs = Infinity;
+  private lastTakenMs = Infinity;
   private packetCount = 0;
   private readonly refused: Record<string, number> = {};
 
@@ -95,10 +96,12 @@ export class FrameBuilder implements EventBuilder {
 
   accept(packet: Packet): void {
     const { queue, store } = this;
-    // Judged by arrival times here too, so that a replay cuts where the live run did.
-    this.flushIfSilent(packet.arrivalMs);
+    // Judged by the recorded times here too, so that a replay cuts where the live run did.
+    const { arrivalMs, takenMs = arrivalMs } = packet;
+    this.flushIfSilent(takenMs);
     this.packetCount++;
-    this.lastArrivalMs = packet.arrivalMs;
+    this.lastArrivalMs = arrivalMs;
+    this.lastTakenMs = takenMs;
     const refusal = this.decode(packet, queue);
     if (refusal !== undefined) this.refused[refusal] = (this.refused[refusal] ?? 0) + 1;
     this.logArrival();
@@ -160,7 +163,7 @@ export class FrameBuilder implements EventBuilder {
   }
 
   private flushIfSilent(untilMs: number): void {
-    if (untilMs - this.lastArrivalMs > (this.input.silenceMs ?? Infinity)) this.flush(false);
+    if (untilMs - this.lastTakenMs > (this.input.silenceMs ?? Infinity)) this.flush(false);
   }
 
   private flush(isCutShort: boolean): void {

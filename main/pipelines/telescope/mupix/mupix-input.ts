@@ -60,7 +60,7 @@ function createDecoder(layouts: HitWordLayout[]): HitDecoder {
   };
 
   const decode: HitDecoder = (packet, to) => {
-    const { bytes, link, arrivalMs } = packet;
+    const { bytes, link, takenMs = packet.arrivalMs } = packet;
     sink = to;
     if (link >= TRIGGERED_LINK) {
       watermark.startMidway();
@@ -75,7 +75,7 @@ function createDecoder(layouts: HitWordLayout[]): HitDecoder {
     if (promisedNs < 0) return 'clock before the start';
     const latestNs = sink.addPacked?.(bytes, source, hits) ?? unpack(bytes);
     if (Number.isNaN(latestNs)) return 'broken markers';
-    sink.advance(watermark.note(source, sequence, promisedNs, latestNs, arrivalMs) - widestBinNs);
+    sink.advance(watermark.note(source, sequence, promisedNs, latestNs, takenMs) - widestBinNs);
     return undefined;
   };
   decode.flush = (to, isCutShort = false) => {
