@@ -28,6 +28,7 @@ test('a RICH run shows rings, accept rates and the latency from outside', async 
   await openView(page, 'Rings');
   await expect(page.getByText('STORED SIMULATION')).toBeVisible();
   await expect(page.getByRole('row', { name: /^Median/ })).toContainText(/\d.*s.*\d.*s/);
+  await expect(page.getByRole('columnheader', { name: 'Emulator lag' })).toBeVisible();
   await page.getByRole('button', { name: 'Previous event' }).click();
   await expect(page.getByRole('region', { name: 'Ring display' })).toContainText(/Sample event (\d) of \1/);
   await expectAccessible(page);

@@ -34,6 +34,11 @@ export const simulationSchema = z.strictObject({
       'What TEL62 boards see: πππ in acceptance with three signal decays in ten, or six decays at their true shares',
     )
     .default('three-track'),
+  poolEvents: count(
+    1,
+    1e6,
+    'Events that TEL62 boards send over and over; if left out, 0.25 s of beam, from 4,096 to 204,800',
+  ).optional(),
   fineTime: z.boolean().describe('TEL62 boards send a fine time with each hit').default(false),
   repeatBeam: z
     .boolean()
@@ -136,6 +141,8 @@ export interface EmulatorTruth {
   particles: number;
   /** Of `elapsedS`, the time without beam and noise because the computer could not keep up. */
   skippedS: number;
+  /** Of `skippedS`, the time in which a repeated beam was simulated. */
+  startUpS?: number;
   /** Lost packets count as sent; duplicates count once. */
   sources: { name: string; packets: number; hits: number | null; lostPackets: number }[];
   planes: PlaneTruth[];

@@ -5,19 +5,26 @@ import { EventLinkWriter } from '../formats/event-link.js';
 export interface Frame {
   /** Counted from the start of the run. */
   index: number;
+  /** The number that its first event would have, had the beam always been as it is now. */
+  firstEvent: number;
   events: number;
   /** Since the start of the run. */
   startNs: number;
   durationNs: number;
 }
 
-/** Turns a frame into one source's datagrams, which are valid only during the call of `send`. */
-export type Feed = (frame: Frame, send: (datagram: Uint8Array) => void) => void;
+/** The datagram is the first `length` bytes, which need to be valid only during the call. */
+export type SendDatagram = (bytes: Uint8Array, length: number) => void;
+
+/** Turns a frame into one source's datagrams. */
+export type Feed = (frame: Frame, send: SendDatagram) => void;
 
 /** Called once for each source, which may take its time; what it returns is called at the start of each run. */
 export type FeedFactory = (
   setup: Setup,
   source: { index: number; count: number; name: string },
+  /** What the simulation's `prepareFeeds` gave. */
+  shared: unknown,
 ) => (run: number) => Feed;
 
 /** For `event-source` devices. `nextPacket` makes one of the pipeline's packets, of at most `maxEvents`. */
@@ -29,7 +36,7 @@ export function eventLinkFeed(
   return (frame, send) => {
     for (let left = frame.events; left > 0;) {
       const { bytes, events, hits } = nextPacket(left);
-      for (const datagram of writer.datagrams(bytes, hits)) send(datagram);
+      for (const datagram of writer.datagrams(bytes, hits)) send(datagram, datagram.length);
       left -= events;
     }
   };

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { sourceLagOf } from '../../common/devices/source-lag.js';
 import { figureValue, type RunFigure } from '../../common/runs/figures.js';
 import type { RichLiveSettings } from '../../common/rich/rich-live.js';
 import type { TriggerStatus } from '../../common/trigger/trigger.js';
@@ -51,41 +52,52 @@ function policyOf(settings: RichLiveSettings | undefined): string {
 }
 
 export function LatencyTable({ trigger, settings, shown }: LatencyProps): ReactNode {
-  const readings = useReadings(shown)?.filter(({ deviceKind }) => deviceKind === 'trigger-processor') ?? [];
+  const all = useReadings(shown) ?? [];
+  const readings = all.filter(({ deviceKind }) => deviceKind === 'trigger-processor');
+  const lag = sourceLagOf(all);
   const outside = (id: string): number | null => readings.find(({ path }) => path.endsWith(`.${id}`))?.value ?? null;
   const { total } = trigger.latency;
   const times = [
-    ['Median', total.p50Ms, 'latency_p50'],
-    ['99 %', total.p99Ms, 'latency_p99'],
-    ['99.9 %', total.p999Ms, 'latency_p999'],
-    ['Maximum', total.maxMs, 'latency_max'],
+    ['Median', total.p50Ms, 'latency_p50', lag?.p50Ms],
+    ['99 %', total.p99Ms, 'latency_p99', lag?.p99Ms],
+    ['99.9 %', total.p999Ms, 'latency_p999', lag?.p999Ms],
+    ['Maximum', total.maxMs, 'latency_max', lag?.maxMs],
   ] as const;
   const [seenLate, markedLate] = [outside('seen_late'), outside('marked_late')];
   const rows = [
-    ...times.map(([title, ms, id]) => [
+    ...times.map(([title, ms, id, lagMs]) => [
       title,
       formatQuantity(total.count > 0 ? ms : null, 'ms'),
       formatQuantity(outside(id), 'ms'),
+      formatQuantity(lagMs ?? null, 'ms'),
     ]),
     ['Decisions', formatCount(trigger.events), countText(outside('decisions'))],
-    ['Deadline misses', formatCount(trigger.deadlineMisses), countText(seenLate)],
+    [
+      'Deadline misses',
+      formatCount(trigger.deadlineMisses),
+      countText(seenLate),
+      lag ? `${formatFixed(lag.overDeadlinePercent, 3)} %` : '',
+    ],
     [
       'Misses seen only outside',
       '',
       countText(seenLate === null || markedLate === null ? null : seenLate - markedLate),
     ],
+    ...(lag?.skippedS ? [['Beam left out', '', '', formatQuantity(lag.skippedS, 's')]] : []),
+    ...(outside('dropped_packets') ? [['Replies dropped outside', '', countText(outside('dropped_packets'))]] : []),
   ];
   return (
     <Panel
       title={`Latency against ${trigger.deadlineMs} ms`}
-      remark={`Inside: first packet to decision. Outside: ${readings.length > 0 ? 'scheduled send to reply, by the emulator' : 'this run has no such measurement'}. ${policyOf(settings)}`}
+      remark={`Inside: first packet to decision. Outside: ${readings.length > 0 ? 'scheduled send to reply, by the emulator' : 'this run has no such measurement'}. ${lag ? 'Emulator lag: scheduled to actual send, on the worst link. ' : ''}${policyOf(settings)}`}
     >
       <DataTable
         rows={rows}
         columns={[
-          { title: 'Per event', cell: ([title]) => title, isText: true, width: '45%' },
+          { title: 'Per event', cell: ([title]) => title, isText: true, width: '40%' },
           { title: 'Inside', cell: (row) => row[1] },
           { title: 'Outside', cell: (row) => row[2] },
+          ...(lag ? [{ title: 'Emulator lag', cell: (row: string[]) => row[3] }] : []),
         ]}
       />
     </Panel>

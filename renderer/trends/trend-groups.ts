@@ -12,6 +12,12 @@ const TITLES: Record<string, string | undefined> = {
   'run.beam': 'Beam on (1) or off (0)',
   residual_x: 'Mean unbiased residual x',
   residual_y: 'Mean unbiased residual y',
+  lag_p50: 'Emulator lag, median',
+  lag_p99: 'Emulator lag, 99th percentile',
+  lag_p999: 'Emulator lag, 99.9th percentile',
+  lag_max: 'Emulator lag, maximum',
+  lag_over_deadline: 'Events sent later than the deadline',
+  skipped_beam: 'Beam left out by the emulator',
 };
 /** Series that belong together, each under its own title. */
 const FAMILIES: [paths: RegExp, title: string][] = [
@@ -27,7 +33,9 @@ export function trendGroups(all: readonly TrendSeries[]): TrendGroup[] {
   const groups = new Map<string, TrendGroup>();
   for (const { path, title, unit } of all) {
     const [owner, quantity] = [path.slice(0, path.indexOf('.')), path.slice(path.indexOf('.') + 1)];
-    const isShared = /^(efficiency|residual_[xy]|hit_rate|event_rate|link_error_rate)$/.test(quantity);
+    const isShared = /^(efficiency|residual_[xy]|hit_rate|event_rate|link_error_rate|lag_\w+|skipped_beam)$/.test(
+      quantity,
+    );
     const family = familyOf(path);
     // A lone curve has no legend, so the plot must bear its title.
     const hasKin = all.some((other) => other.path !== path && familyOf(other.path) === family);

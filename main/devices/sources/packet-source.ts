@@ -1,10 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reading } from '../../../common/devices/devices.js';
 import type { RunStart } from '../device.js';
-import { CommandedDevice } from './commanded.js';
+import { CommandedDevice, type RunReading } from './commanded.js';
 import type { SourceSettings } from './settings.js';
 
 const STOP_POLL_MS = 5;
+
+/** In the order of the reply to `RUN:LAG?`, which only an emulator knows. */
+const lagReadings = (name: string): RunReading[] => [
+  ['lag_p50', `${name} lag, median`, 'ms'],
+  ['lag_p99', `${name} lag, 99th percentile`, 'ms'],
+  ['lag_p999', `${name} lag, 99.9th percentile`, 'ms'],
+  ['lag_max', `${name} lag, maximum`, 'ms'],
+  ['lag_over_deadline', `${name} events sent later than the deadline`, '%'],
+  ['skipped_beam', `${name} beam left out`, 's'],
+];
 
 /** Sends events over UDP between a start and a stop, and counts them. */
 export class PacketSourceDevice extends CommandedDevice {
@@ -38,6 +48,7 @@ export class PacketSourceDevice extends CommandedDevice {
         value,
         role: 'coincidence-rate',
       },
+      ...(this.isEmulated ? await this.runReadings(this.name, 'RUN:LAG?', lagReadings(this.name)) : []),
     ];
   }
 }

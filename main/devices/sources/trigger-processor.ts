@@ -1,9 +1,9 @@
 import type { Reading } from '../../../common/devices/devices.js';
-import { CommandedDevice } from './commanded.js';
+import { CommandedDevice, type RunReading } from './commanded.js';
 import type { TriggerProcessorSettings } from './settings.js';
 
-/** In the order of the reply to `DECisions?`. All are of the present or last run. */
-const READINGS = [
+/** In the order of the reply to `DECisions?`. */
+const READINGS: RunReading[] = [
   ['decisions', 'Decisions received', ''],
   ['accepted', 'Decisions to accept', ''],
   ['marked_late', 'Decisions marked late', ''],
@@ -13,6 +13,7 @@ const READINGS = [
   ['latency_p99', 'Outside latency, 99th percentile', 'ms'],
   ['latency_p999', 'Outside latency, 99.9th percentile', 'ms'],
   ['latency_max', 'Outside latency, maximum', 'ms'],
+  ['dropped_packets', 'Packets of decisions dropped at its own socket', ''],
 ];
 
 /** Where a trigger's decisions go. An emulated one also times them from outside. */
@@ -24,14 +25,7 @@ export class TriggerProcessor extends CommandedDevice {
     super(settings);
   }
 
-  protected async read(): Promise<Reading[]> {
-    const values = await this.numbers('DEC?');
-    return READINGS.map(([id, title, unit], at) => ({
-      path: `${this.name}.${id}`,
-      title,
-      unit,
-      value: values.at(at) ?? null,
-      isOfRun: true,
-    }));
+  protected read(): Promise<Reading[]> {
+    return this.runReadings(this.name, 'DEC?', READINGS);
   }
 }

@@ -54,3 +54,28 @@ export function readMtp(bytes: Uint8Array, take: (timestamp: number, id: number)
   }
   return true;
 }
+
+/**
+ * Like `readMtp`, but without allocating, for a packet that begins at word `at`. Returns the number of primitives, 0
+ * if it is no such packet. The timestamps come out as signed numbers.
+ */
+export function unpackMtp(
+  words: Int32Array,
+  at: number,
+  bytes: number,
+  timestamps: Int32Array,
+  ids: Uint16Array,
+): number {
+  if (bytes < 4 * HEADER_WORDS || bytes % 4 !== 0 || (words[at + 1] & 0xffff) !== bytes) return 0;
+  let upper = words[at];
+  let primitives = 0;
+  for (let next = at + HEADER_WORDS; next < at + (bytes >> 2); next++) {
+    const word = words[next];
+    if (word >>> 24 === 0) upper = word;
+    else {
+      timestamps[primitives] = (upper << 8) | ((word >>> 8) & 0xff);
+      ids[primitives++] = word >>> 16;
+    }
+  }
+  return primitives;
+}

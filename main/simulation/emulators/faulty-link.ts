@@ -8,6 +8,7 @@ type PacketFault = Extract<ActiveFault, { kind: 'lost-packets' | 'delayed-packet
 
 export interface Datagram {
   source: string;
+  /** Valid only during the call that it is given to. */
   bytes: Uint8Array;
   host: string;
   port: number;
@@ -77,9 +78,10 @@ export class FaultyLink {
   }
 
   private hold(datagram: Datagram, delayS: number): void {
+    const copy = { ...datagram, bytes: new Uint8Array(datagram.bytes) };
     const timer = setTimeout(() => {
       this.timers.delete(timer);
-      this.transmit(datagram);
+      this.transmit(copy);
     }, 1000 * delayS);
     this.timers.add(timer);
   }

@@ -1,4 +1,4 @@
-import { delayedPacket, repeatPeriodNs } from './repeat-packets.js';
+import { delayPacket, repeatPeriodNs } from './repeat-packets.js';
 import type { RunStream } from './run-stream.js';
 
 /** Shorter than a heartbeat, since each lap ends with a packet from every source. */
@@ -12,8 +12,11 @@ export class BeamLoop {
   /** How far it has sent, on the detector's clock; undefined during the first lap. */
   repeatedNs: number | undefined;
   skippedNs = 0;
+  /** The part of it that the first lap took. The rest is lag. */
+  startUpNs = 0;
   private readonly lapNs: number;
-  private readonly packets: { stream: RunStream; bytes: Uint8Array; atNs: number }[] = [];
+  /** Each is changed in place, and `delayNs` is how far it has been moved. */
+  private readonly packets: { stream: RunStream; bytes: Buffer; atNs: number; delayNs: number }[] = [];
   private next = 0;
   private delayNs = 0;
 
@@ -25,7 +28,8 @@ export class BeamLoop {
     this.lapNs = repeatPeriodNs(layouts, LEAST_LAP_NS);
     this.firstLapEndNs = clock.nowNs + this.lapNs;
     for (const stream of streams) {
-      stream.onPacket = (bytes) => this.packets.push({ stream, bytes: bytes.slice(), atNs: clock.nowNs });
+      stream.onPacket = (bytes) =>
+        this.packets.push({ stream, bytes: Buffer.from(bytes), atNs: clock.nowNs, delayNs: 0 });
     }
   }
 
@@ -38,6 +42,7 @@ export class BeamLoop {
     this.delayNs = this.lapNs;
     this.repeatedNs = this.firstLapEndNs;
     this.skipTo(wallNs);
+    this.startUpNs = this.skippedNs;
   }
 
   /** By whole laps, and never within the first. */
@@ -52,8 +57,10 @@ export class BeamLoop {
   repeatUntil(timeNs: number): void {
     this.skipTo(timeNs - MAX_LAG_NS + this.lapNs);
     while (this.packets[this.next].atNs + this.delayNs <= timeNs) {
-      const { stream, bytes } = this.packets[this.next];
-      stream.send(delayedPacket(bytes, stream.source.layout, this.delayNs));
+      const packet = this.packets[this.next];
+      delayPacket(packet.bytes, packet.stream.source.layout, this.delayNs - packet.delayNs);
+      packet.delayNs = this.delayNs;
+      packet.stream.send(packet.bytes);
       this.next = (this.next + 1) % this.packets.length;
       if (this.next === 0) this.delayNs += this.lapNs;
     }

@@ -7,6 +7,7 @@ import { IpbusTarget } from '../../protocols/ipbus/target.js';
 import { Random, STREAMS } from '../random.js';
 import { BoardRegisters } from './board-registers.js';
 import { Board } from './board.js';
+import { DataPort } from './data-port.js';
 import type { Detector } from './detector.js';
 import { FaultyLink } from '../emulators/faulty-link.js';
 
@@ -14,6 +15,7 @@ import { FaultyLink } from '../emulators/faulty-link.js';
 export class BoardEmulator {
   readonly board: Board;
   private readonly socket = createSocket('udp4');
+  private readonly data = new DataPort();
   private readonly link: FaultyLink;
   private readonly registers: BoardRegisters;
   private readonly target: IpbusTarget;
@@ -22,7 +24,7 @@ export class BoardEmulator {
 
   constructor(setup: Setup, table: AddressTable, detector: Detector) {
     this.random = new Random(detector.beamLine.settings.seed, STREAMS.readout);
-    this.link = new FaultyLink(({ bytes, port, host }) => this.socket.send(bytes, port, host), this.random);
+    this.link = new FaultyLink((datagram) => this.data.send(datagram), this.random);
     this.board = new Board(setup, detector, this.link);
     this.registers = new BoardRegisters(table, this.board);
     this.target = new IpbusTarget(this.registers);
@@ -59,6 +61,7 @@ export class BoardEmulator {
   async close(): Promise<void> {
     this.board.close();
     this.link.close();
+    await this.data.close();
     await new Promise<void>((resolve) => this.socket.close(resolve));
   }
 

@@ -23,7 +23,10 @@ const [MIN_PACKET_BYTES, MAX_PACKET_BYTES] = [64, 8972];
 /** What has been written to the board itself. */
 const AT_POWER_UP = { run: 0, planes: 0, host: 0, port: 0, maxBytes: 0 };
 
-type RunTruth = Pick<EmulatorTruth, 'run' | 'isRunning' | 'elapsedS' | 'particles' | 'skippedS' | 'sources'> & {
+type RunTruth = Pick<
+  EmulatorTruth,
+  'run' | 'isRunning' | 'elapsedS' | 'particles' | 'skippedS' | 'startUpS' | 'sources'
+> & {
   tallies: ChipTally[];
 };
 
@@ -180,6 +183,7 @@ export class Board {
       elapsedS: (detector.nowNs - run.startNs) / 1e9,
       particles: detector.particles,
       skippedS: (run.skippedNs + (this.loop?.skippedNs ?? 0)) / 1e9,
+      startUpS: (this.loop?.startUpNs ?? 0) / 1e9,
       sources: this.streams.map(({ sent }) => ({ ...sent })),
       tallies: detector.chips.map(({ tally }) => ({ ...tally })),
     };

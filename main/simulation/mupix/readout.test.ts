@@ -172,3 +172,17 @@ test.each<[Fault, string]>([
   await expect(refusal).rejects.toThrow(message);
   expect((await emulators.truth()).faults).toEqual([]);
 });
+
+test('a repeated beam gives the hits of its first lap again and again, each time later', async () => {
+  const rig = await Rig.open({ 'simulation.repeat_beam': 'true', 'simulation.beam_rate': '5kHz' });
+  const { truth } = await rig.take(12);
+  const laps = rig.from('dut').slice(0, 12);
+  const delaysNs = laps.map(({ watermarkNs }) => watermarkNs - laps[0].watermarkNs);
+  expect(laps.map(({ sequence }) => sequence)).toEqual(upTo(12));
+  expect(laps[0].hits.length).toBeGreaterThan(0);
+  expect(delaysNs.every((delayNs, lap) => lap === 0 || delayNs > delaysNs[lap - 1])).toBe(true);
+  expect(laps.map(({ hits }) => hits)).toEqual(
+    delaysNs.map((delayNs) => laps[0].hits.map((hit) => ({ ...hit, time: hit.time + delayNs }))),
+  );
+  expect(truth.startUpS).toBeLessThanOrEqual(truth.skippedS);
+});

@@ -13,17 +13,22 @@ export function repeatPeriodNs(layouts: HitWordLayout[], leastNs: number): numbe
   return turnNs * Math.ceil(leastNs / turnNs);
 }
 
-/** A copy of a datagram whose hits come a whole number of such periods later. */
-export function delayedPacket(packet: Uint8Array, { time }: HitWordLayout, delayNs: number): Buffer {
-  const bytes = Buffer.allocUnsafeSlow(packet.length);
-  bytes.set(packet);
+/** Makes a datagram's hits come a whole number of such periods later. It must begin at a multiple of four bytes. */
+export function delayPacket(bytes: Buffer, { time }: HitWordLayout, delayNs: number): void {
   for (const field of [HEADER.clock, HEADER.watermark]) {
     bytes.writeBigUInt64LE(BigInt.asUintN(64, bytes.readBigUInt64LE(field) + BigInt(delayNs)), field);
   }
-  const words = new Uint32Array(bytes.buffer);
+  const words = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
   const delayBins = (delayNs / time.binNs) & MARKER_TIME_MASK;
   for (let at = HEADER_BYTES / 4; at < words.length; at += 1 + (words[at] >>> MARKER_TIME_BITS)) {
     words[at] = (words[at] & ~MARKER_TIME_MASK) | ((words[at] + delayBins) & MARKER_TIME_MASK);
   }
+}
+
+/** The same, on a copy. */
+export function delayedPacket(packet: Uint8Array, layout: HitWordLayout, delayNs: number): Buffer {
+  const bytes = Buffer.allocUnsafeSlow(packet.length);
+  bytes.set(packet);
+  delayPacket(bytes, layout, delayNs);
   return bytes;
 }

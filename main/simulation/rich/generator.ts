@@ -45,6 +45,8 @@ export interface GeneratorOptions {
   channelMap?: ChannelMap;
   /** The mean of a Poisson distribution. */
   noiseHits?: number;
+  /** Gives a decay up as soon as it cannot belong to the sample. This is faster, and a seed then gives other events. */
+  rejectsEarly?: boolean;
 }
 
 /** K⁺ decays in NA62, as the RICH, the CHOD and MUV3 see them, with their truth. */
@@ -55,6 +57,7 @@ export class KaonGenerator {
   private readonly random: Random;
   private readonly noise: Random;
   private readonly noiseHits: number;
+  private readonly rejectsEarly: boolean;
 
   constructor(options: GeneratorOptions) {
     this.settings = options.settings ?? richSettingsSchema.parse({});
@@ -63,12 +66,14 @@ export class KaonGenerator {
     this.random = new Random(options.seed, STREAMS.beam);
     this.noise = new Random(options.seed, STREAMS.noise);
     this.noiseHits = options.noiseHits ?? 2;
+    this.rejectsEarly = options.rejectsEarly ?? false;
   }
 
   /** The next decay of this kind that belongs to the sample. */
   next(name: DecayName, sample: Sample = 'all'): GeneratedEvent {
     for (let tries = 0; tries < 100_000; tries++) {
-      const event = this.generate(name);
+      const event = this.generate(name, this.rejectsEarly ? sample : 'all');
+      if (!event) continue;
       if (sample === 'geometrical' && !event.isInAcceptance) continue;
       if (sample === 'accepted' && !isAccepted(event)) continue;
       event.channels = this.withNoise(event.tracks, this.noise.poisson(this.noiseHits));
@@ -86,7 +91,8 @@ export class KaonGenerator {
     return [...channels].sort((a, b) => a - b);
   }
 
-  private generate(name: DecayName): GeneratedEvent {
+  /** Undefined if a primary track is seen to miss the sample. */
+  private generate(name: DecayName, sample: Sample): GeneratedEvent | undefined {
     const { random, rich, settings } = this;
     const { decayFromMm, decayToMm, beamSigmaMm, beamDivergenceRad, chod, muv3 } = APPARATUS;
     const pz = settings.beamMomentumGeV + settings.beamSpreadGeV * random.gaussian();
@@ -98,26 +104,28 @@ export class KaonGenerator {
 
     const tracks: TrueTrack[] = [];
     let [isInAcceptance, quadrants, muons] = [true, 0, 0];
-    const follow = (particle: Particle, isPrimary: boolean): void => {
+    const follow = (particle: Particle, isPrimary: boolean): boolean => {
       const { species, charge } = particle;
       const flight = this.flightOf(particle, vertexMm);
       const momentumGeV = momentumOf(particle);
+      const isFast = momentumGeV >= THRESHOLD_MARGIN * rich.thresholdGeV(massOf(species));
+      if (isPrimary) isInAcceptance &&= isFast && flight.traversesRadiator();
+      if (sample === 'geometrical' && !isInAcceptance) return false;
       const radiusMm = rich.radiusMm(massOf(species), momentumGeV);
       const channels = rich.channels(flight, radiusMm, random);
       const [xMm, yMm] = [settings.focalLengthMm * flight.slopeX, settings.focalLengthMm * flight.slopeY];
       const ring = { xMm, yMm, radiusMm, hits: channels.length };
       tracks.push({ species, charge, momentumGeV, isPrimary, ring, channels });
-      const isFast = momentumGeV >= THRESHOLD_MARGIN * rich.thresholdGeV(massOf(species));
-      if (isPrimary) isInAcceptance &&= isFast && flight.traversesRadiator();
       if (flight.crosses(chod))
         quadrants |= 1 << (Number(flight.xAt(chod.zMm) > 0) + 2 * Number(flight.yAt(chod.zMm) > 0));
       const pionLifeMm = ((LIFETIME_MM.pion * momentumGeV) / MASS_GEV.pion) * random.exponential();
       const isMuon = species === 'muon' || (species === 'pion' && zMm + pionLifeMm < APPARATUS.calorimeter.zMm);
       if (isMuon && flight.crosses(muv3)) muons++;
+      return sample !== 'accepted' || channels.length >= MIN_TRACK_HITS;
     };
 
     for (const product of decay({ species: 'kaon', charge: 1, px, py, pz }, DECAYS[name].products, random)) {
-      if (product.charge !== 0) follow(product, true);
+      if (product.charge !== 0 && !follow(product, true)) return undefined;
       if (product.species !== 'neutralPion') continue;
       for (const photon of decay(product, TWO_PHOTONS, random)) {
         isInAcceptance &&= this.flightOf(photon, vertexMm).crosses(APPARATUS.calorimeter);

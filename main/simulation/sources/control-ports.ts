@@ -8,6 +8,8 @@ const REPORT_PERIOD_MS = 100;
 /** SCPI's "not a number". */
 const NO_VALUE = '9.91E37';
 
+const listOf = (values: (number | null)[]): string => values.map((value) => value ?? NO_VALUE).join();
+
 class ControlPort extends ScpiServer {
   private readonly interpreter: ScpiInterpreter;
 
@@ -32,6 +34,7 @@ export function sourcePort(bank: SourceBank, source: number, model: string): Scp
     { header: ':RUN:STATe', query: () => String(Number(bank.isRunning)) },
     { header: ':RUN:SENT', query: () => String(bank.count(source, 'packets')) },
     { header: ':RUN:RATE', query: () => bank.rateHz.toFixed(1) },
+    { header: ':RUN:LAG', query: () => listOf(bank.lag(source)) },
   ]);
 }
 
@@ -42,9 +45,7 @@ export class TriggerProcessorEmulator extends ControlPort {
 
   constructor() {
     let report: (number | null)[] = [null];
-    super('Trigger processor', [
-      { header: ':DECisions', query: () => report.map((value) => value ?? NO_VALUE).join() },
-    ]);
+    super('Trigger processor', [{ header: ':DECisions', query: () => listOf(report) }]);
     const refresh = async (): Promise<void> => void (report = await this.meter.call('report').catch(() => report));
     this.timer = setInterval(() => void refresh(), REPORT_PERIOD_MS);
   }

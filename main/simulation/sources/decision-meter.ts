@@ -1,69 +1,76 @@
-import { createSocket } from 'node:dgram';
-import { once } from 'node:events';
-import { build } from 'hdr-histogram-js';
-import { CLOCK_PERIOD_NS, WRAP_TICKS } from '../../formats/na62/mgp.js';
-import { PRIMITIVE, readMtp } from '../../formats/na62/mtp.js';
-import { nowMs } from '../../runtime/clock.js';
-import { DatagramGarbage } from '../../runtime/garbage.js';
-import { LOOPBACK } from '../emulators/emulators.js';
+import { record } from '../../dataplane/layout.js';
+import { MAX_DATAGRAM_BYTES } from '../../dataplane/sockets/message-table.js';
+import { CLOCK_PERIOD_NS } from '../../formats/na62/mgp.js';
+import { PRIMITIVE, unpackMtp } from '../../formats/na62/mtp.js';
+import { type Datagrams, type DecisionPort, openDecisionPort } from './decision-port.js';
+import { DelayHistogram, MAX_DELAY_US } from './delay-histogram.js';
+import type { Schedule } from './sending-run.js';
 
-export interface MeterRun {
-  startMs: number;
-  periodNs: number;
-  deadlineMs: number;
-}
+const COUNT = record('decisions', 'accepted', 'markedLate', 'seenLate', 'markedButInTime');
+
+export type MeterRun = Omit<Schedule, 'run'>;
 
 /** Like an oscilloscope across the trigger: times each event from when its packets were due to leave to its decision. */
 export class DecisionMeter {
   private run: MeterRun | undefined;
-  private readonly latencyUs = build({ numberOfSignificantValueDigits: 2 });
-  private readonly garbage = new DatagramGarbage();
-  private counts = { decisions: 0, accepted: 0, markedLate: 0, seenLate: 0, markedButInTime: 0 };
+  private port: DecisionPort | undefined;
+  private earlierDrops = 0;
+  private readonly latencies = new DelayHistogram();
+  private readonly counts = new Float64Array(COUNT.size);
+  private readonly timestamps = new Int32Array(MAX_DATAGRAM_BYTES / 4);
+  private readonly ids = new Uint16Array(MAX_DATAGRAM_BYTES / 4);
 
   /** Returns the port. */
   async listen(port: number): Promise<number> {
-    const socket = createSocket('udp4', (bytes) => this.take(bytes, nowMs()));
-    await once(socket.bind(port, LOOPBACK), 'listening');
-    socket.setRecvBufferSize(2 ** 22);
-    return socket.address().port;
+    this.port = await openDecisionPort(port, (datagrams, count) => {
+      for (let index = 0; index < count; index++) this.take(datagrams, index);
+    });
+    return this.port.port;
   }
 
   start(run: MeterRun): void {
     this.run = run;
-    this.latencyUs.reset();
-    this.counts = { decisions: 0, accepted: 0, markedLate: 0, seenLate: 0, markedButInTime: 0 };
+    this.latencies.clear();
+    this.counts.fill(0);
+    this.earlierDrops = this.port?.drops() ?? 0;
   }
 
-  /** The counts, then latencies in ms: median, 99 %, 99.9 % and maximum. */
+  /** The counts; latencies in ms: median, 99 %, 99.9 % and maximum; and the datagrams that the socket has dropped. */
   report(): (number | null)[] {
-    const { latencyUs } = this;
-    const percentileMs = (percent: number): number | null =>
-      latencyUs.totalCount > 0 ? latencyUs.getValueAtPercentile(percent) / 1000 : null;
-    return [...Object.values(this.counts), ...[50, 99, 99.9, 100].map(percentileMs)];
+    const drops = this.port?.drops() ?? null;
+    return [...this.counts, ...this.latencies.summaryMs(), drops === null ? null : drops - this.earlierDrops];
   }
 
-  private take(bytes: Uint8Array, arrivalMs: number): void {
-    const { run, counts } = this;
+  take({ words, lengths, arrivalsMs }: Datagrams, index: number): void {
+    const { run, counts, timestamps, ids } = this;
     if (!run) return;
-    const nowTicks = Math.floor(((arrivalMs - run.startMs) * 1e6) / CLOCK_PERIOD_NS);
+    const primitives = unpackMtp(words, (index * MAX_DATAGRAM_BYTES) / 4, lengths[index], timestamps, ids);
+    const elapsedMs = arrivalsMs[index] - run.startMs;
+    const nowTicks = Math.floor((elapsedMs * 1e6) / CLOCK_PERIOD_NS);
+    const wrappedTicks = nowTicks | 0;
     const framesPerTick = CLOCK_PERIOD_NS / run.periodNs;
-    let [frame, events, latencyMs] = [NaN, 0, 0];
-    const count = (): void => this.latencyUs.recordValueWithCount(Math.max(0, Math.round(1000 * latencyMs)), events);
-    readMtp(bytes, (timestamp, id) => {
-      const ticks = nowTicks - (((nowTicks % WRAP_TICKS) - timestamp) | 0);
-      if (Math.floor(ticks * framesPerTick) !== frame) {
-        if (events > 0) count();
-        [frame, events] = [Math.floor(ticks * framesPerTick), 0];
-        latencyMs = arrivalMs - run.startMs - ((frame + 1) * run.periodNs) / 1e6;
-      }
-      events++;
-      counts.decisions++;
-      if (id & PRIMITIVE.accepted) counts.accepted++;
-      if (id & PRIMITIVE.late) counts.markedLate++;
-      if (latencyMs > run.deadlineMs) counts.seenLate++;
-      else if (id & PRIMITIVE.late) counts.markedButInTime++;
-    });
-    if (events > 0) count();
-    this.garbage.add(bytes.length);
+    for (let end = 0; end < primitives;) {
+      // The events of one frame have one latency.
+      const first = end;
+      const frame = Math.floor((nowTicks - ((wrappedTicks - timestamps[first]) | 0)) * framesPerTick);
+      let accepted = 0;
+      let markedLate = 0;
+      do {
+        if (ids[end] & PRIMITIVE.accepted) accepted++;
+        if (ids[end] & PRIMITIVE.late) markedLate++;
+        end++;
+      } while (
+        end < primitives &&
+        Math.floor((nowTicks - ((wrappedTicks - timestamps[end]) | 0)) * framesPerTick) === frame
+      );
+      const latencyMs = elapsedMs - ((frame + 1) * run.periodNs) / 1e6;
+      const isLate = latencyMs > run.deadlineMs;
+      this.latencies.add(Math.max(0, Math.min(MAX_DELAY_US, Math.round(1000 * latencyMs))) | 0, end - first);
+      counts[COUNT.decisions] += end - first;
+      counts[COUNT.accepted] += accepted;
+      counts[COUNT.markedLate] += markedLate;
+      counts[COUNT.seenLate] += isLate ? end - first : 0;
+      counts[COUNT.markedButInTime] += isLate ? 0 : markedLate;
+    }
   }
 }

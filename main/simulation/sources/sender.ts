@@ -1,166 +1,96 @@
-import { createSocket, type Socket } from 'node:dgram';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { InputError } from '../../../common/text/errors.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
-import { nowMs, sleepMs } from '../../runtime/clock.js';
-import { collectAllGarbage, DatagramGarbage } from '../../runtime/garbage.js';
-import { record } from '../../dataplane/layout.js';
+import { openDatagramSender } from '../../dataplane/sockets/datagram-sender.js';
+import { hasNativeSockets } from '../../dataplane/sockets/native-socket.js';
+import { nowMs } from '../../runtime/clock.js';
 import { LOOPBACK } from '../emulators/emulators.js';
-import { FaultyLink } from '../emulators/faulty-link.js';
-import { beamTimeNs } from '../spills.js';
-import { simulationOf } from '../pipeline-simulation.js';
-import { Random } from '../random.js';
 import type { Feed } from '../feed.js';
+import { feedingSimulationOf } from '../pipeline-simulation.js';
+import { simulationSettingsOf } from '../settings.js';
+import { type Orders, type Schedule, SendingRun, type SendingState } from './sending-run.js';
+import { allocateTally, type TallyMemory } from './source-tally.js';
 
-const TURN_MS = 5;
-/** A sender that falls further behind leaves frames out, as a computer that is too slow would never catch up. */
-const MAX_LAG_MS = 500;
+/** Code that is compiled for one run's objects is compiled again for the next, and then holds for all. */
+const WARM_UP_RUNS = 3;
+const WARM_UP_MS = 80;
+/** Fractions and spills, so that the compiler has seen every kind of number and frame. */
+const WARM_UP_PERIOD_NS = 25_000.5;
+const WARM_UP_BEAM = { spillOnS: 0.04, spillOffS: 0.015 };
 
-const WARM_UP_FRAMES = 2000;
-
-/** A source's counters, as float64 in shared memory. */
-export const COUNTER = record('packets', 'lostPackets', 'events', 'skippedNs');
-
-export interface SendingState {
-  simulation: SimulationSetup;
-  faults: readonly ActiveFault[];
-  /** They hold from then on, so that senders on different threads agree on every frame. */
-  fromMs: number;
-}
-
-export interface SenderRun {
-  run: number;
-  startMs: number;
-  periodNs: number;
+export interface SenderPlan {
+  setup: Setup;
   /** Of every source, also those of other senders. */
-  ports: number[];
+  names: string[];
+  tallies: TallyMemory[];
+  own: number[];
+  /** What the simulation's `prepareFeeds` gave. */
+  shared: unknown;
+  busyWaits: boolean;
 }
 
 interface Source {
   index: number;
   name: string;
-  counters: Float64Array;
+  tally: TallyMemory;
   feedFor: (run: number) => Feed;
 }
 
-/** Sends some sources' datagrams on schedule, open loop: it never waits for the engine. */
+/** A thread that sends some sources' datagrams, run after run. It never waits for the engine. */
 export class Sender {
   private sources: Source[] = [];
-  private states: SendingState[] = [];
-  private stopMs = Infinity;
-  private garbage: DatagramGarbage | undefined;
+  private busyWaits = false;
+  private readonly orders: Orders = { states: [], stopMs: Infinity };
 
-  /** `counters` has a `COUNTER` for each of `names`. */
-  async prepare(setup: Setup, names: string[], own: number[], counters: Float64Array): Promise<void> {
-    const { kind } = setup.pipeline;
-    const { createFeed } = await simulationOf(kind);
-    if (!createFeed) {
-      throw new InputError(
-        setup.name,
-        `the pipeline "${kind}" has no simulated data`,
-        'Delete [simulation] from the setup',
-      );
-    }
+  async prepare({ setup, names, tallies, own, shared, busyWaits }: SenderPlan): Promise<void> {
+    const { createFeed } = await feedingSimulationOf(setup);
     this.sources = own.map((index) => ({
       index,
       name: names[index],
-      counters: counters.subarray(COUNTER.size * index, COUNTER.size * (index + 1)),
-      feedFor: createFeed(setup, { index, count: names.length, name: names[index] }),
+      tally: tallies[index],
+      feedFor: createFeed(setup, { index, count: names.length, name: names[index] }, shared),
     }));
-    if (!setup.trigger.lowLatency) return;
-    this.garbage = new DatagramGarbage();
-    const feed = this.sources[0].feedFor(0);
-    for (let index = 0; index < WARM_UP_FRAMES; index++) {
-      feed({ index, events: 100, startNs: 1e8 * index, durationNs: 1e5 }, () => undefined);
-    }
-    collectAllGarbage();
+    // Asking also loads the C library, which would otherwise delay the first frame.
+    this.busyWaits = hasNativeSockets() && busyWaits;
+    if (setup.trigger.lowLatency) await this.warmUp(setup, names.length);
   }
 
   change(state: SendingState): void {
-    this.states.push(state);
+    this.orders.states.push(state);
   }
 
-  /** The last frame sent is the last that is due by then. */
   stop(atMs: number): void {
-    this.stopMs = atMs;
+    this.orders.stopMs = atMs;
   }
 
-  async run({ run, startMs, periodNs, ports }: SenderRun): Promise<void> {
-    this.stopMs = Infinity;
-    const sockets = new Map<number, Socket>();
-    for (const { index } of this.sources) sockets.set(ports[index], await connectedSocket(ports[index]));
-    const link = new FaultyLink(({ bytes, port }) => sockets.get(port)?.send(bytes), new Random(run));
-    const outputs = this.sources.map(({ index, name, counters, feedFor }) => {
-      const [port, socket] = [ports[index], sockets.get(ports[index]) as Socket];
-      const send = (bytes: Uint8Array): void => {
-        counters[COUNTER.packets]++;
-        this.garbage?.add(0);
-        if (this.states[0].faults.length === 0) socket.send(bytes);
-        else if (!link.send({ source: name, bytes: bytes.slice(), host: LOOPBACK, port }, false)) {
-          counters[COUNTER.lostPackets]++;
-        }
-      };
-      return { feed: feedFor(run), send, counters };
+  /** `ports` are those of every source. */
+  run(schedule: Schedule, ports: number[]): Promise<void> {
+    this.orders.stopMs = Infinity;
+    return this.send(this.sources, schedule, this.orders, ports);
+  }
+
+  private async send(sources: Source[], schedule: Schedule, orders: Orders, ports: number[]): Promise<void> {
+    const opened = sources.map(async ({ index, name, tally, feedFor }) => {
+      const port = ports[index];
+      const socket = await openDatagramSender({ host: LOOPBACK, port });
+      return { name, feed: feedFor(schedule.run), port, socket, tally };
     });
+    await new SendingRun(schedule, orders, await Promise.all(opened), this.busyWaits).send();
+  }
 
-    let turnMs = nowMs();
-    const frame = { index: 0, events: 0, startNs: 0, durationNs: periodNs };
-    for (; ; frame.index++) {
-      frame.startNs = frame.index * periodNs;
-      const dueMs = startMs + (frame.startNs + periodNs) / 1e6;
-      const { faults } = this.stateAt(dueMs);
-      link.setFaults(faults);
-      frame.events = eventsIn(frame.startNs, periodNs, this.states[0]);
-      // Empty frames pass without a wait, up to a turn ahead.
-      const waitUntilMs = frame.events > 0 ? dueMs : dueMs - TURN_MS;
-      for (let atMs = nowMs(); atMs < waitUntilMs || atMs >= turnMs; atMs = nowMs()) {
-        if (dueMs > this.stopMs) break;
-        if (atMs >= turnMs) turnMs = await nextTurn().then(() => nowMs() + TURN_MS);
-        else sleepMs(Math.min(waitUntilMs, turnMs) - atMs);
-      }
-      if (dueMs > this.stopMs) break;
-      if (frame.events === 0) continue;
-      const isSkipped = nowMs() - dueMs > MAX_LAG_MS;
-      for (const { feed, send, counters } of outputs) {
-        if (isSkipped) counters[COUNTER.skippedNs] += periodNs;
-        else {
-          feed(frame, send);
-          counters[COUNTER.events] += frame.events;
-        }
-      }
+  /** Sends short runs to a port of its own, so that the first real frames meet compiled code. */
+  private async warmUp(setup: Setup, sourceCount: number): Promise<void> {
+    const sink = createSocket({ type: 'udp4', recvBufferSize: 1 }).bind(0, LOOPBACK);
+    await once(sink, 'listening');
+    const simulation = { ...simulationSettingsOf(setup), ...WARM_UP_BEAM };
+    const sources = this.sources.map((source) => ({ ...source, tally: allocateTally() }));
+    const ports = new Array<number>(sourceCount).fill(sink.address().port);
+    for (let run = 0; run < WARM_UP_RUNS; run++) {
+      const startMs = nowMs() + 2;
+      const schedule = { run, startMs, periodNs: WARM_UP_PERIOD_NS, deadlineMs: setup.trigger.deadlineMs };
+      const orders = { states: [{ simulation, faults: [], fromMs: startMs }], stopMs: startMs + WARM_UP_MS };
+      await this.send(sources, schedule, orders, ports);
     }
-    // Delayed packets are still on their way.
-    const longestS = Math.max(0, ...this.states[0].faults.map((fault) => ('delayS' in fault ? fault.delayS : 0)));
-    setTimeout(
-      () => {
-        link.close();
-        for (const socket of sockets.values()) socket.close();
-      },
-      1000 * longestS + 100,
-    );
+    sink.close();
   }
-
-  private stateAt(atMs: number): SendingState {
-    while (this.states.length > 1 && this.states[1].fromMs <= atMs) this.states.shift();
-    return this.states[0];
-  }
-}
-
-/** Evenly spaced, and a function of the time alone. */
-function eventsIn(startNs: number, periodNs: number, { simulation, faults }: SendingState): number {
-  if (faults.some(({ kind }) => kind === 'beam-loss')) return 0;
-  const eventsBy = (timeNs: number): number =>
-    Math.floor((simulation.beamRateHz * beamTimeNs(timeNs, simulation)) / 1e9);
-  return eventsBy(startNs + periodNs) - eventsBy(startNs);
-}
-
-/** Connected, a socket sends before `send` returns. */
-async function connectedSocket(port: number): Promise<Socket> {
-  const socket = createSocket('udp4').on('error', () => undefined);
-  socket.connect(port, LOOPBACK);
-  await once(socket, 'connect');
-  socket.setSendBufferSize(2 ** 20);
-  return socket;
 }

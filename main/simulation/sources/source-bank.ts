@@ -3,13 +3,17 @@ import type { Setup } from '../../../common/setup/setup.js';
 import type { ActiveFault } from '../../../common/setup/simulation.js';
 import { Thread } from '../../runtime/thread.js';
 import { nowMs } from '../../runtime/clock.js';
+import { feedingSimulationOf } from '../pipeline-simulation.js';
 import { simulationSettingsOf } from '../settings.js';
 import type { MeterRun } from './decision-meter.js';
-import { COUNTER, type Sender } from './sender.js';
+import type { Sender } from './sender.js';
+import { allocateTally, clearTally, COUNTER, lagReport, type TallyMemory } from './source-tally.js';
 
 /** Time for every thread to hear of a start, a stop or a change before it is due. */
 const NOTICE_MS = 50;
 const CORES_PER_SENDER = 4;
+/** With fewer, senders that busy-wait would take cores from the engine's threads that do. */
+const CORES_TO_BUSY_WAIT = 12;
 const RATE_SPAN_MS = 300;
 
 /** A setup's emulated sources. They share one beam and one clock, and start when the last has been told to. */
@@ -17,9 +21,10 @@ export class SourceBank {
   run = 0;
   isRunning = false;
   onStart: ((run: MeterRun) => void) | undefined;
-  private readonly counters: Float64Array;
+  private readonly tallies: TallyMemory[];
   private readonly senders: Thread<Sender>[];
   private ports: (number | undefined)[];
+  private preparedKey: string | undefined;
   private span = { startMs: 0, stopMs: 0 };
   private rate = { atMs: 0, events: 0, hertz: 0 };
 
@@ -27,7 +32,7 @@ export class SourceBank {
     private setup: Setup,
     readonly names: string[],
   ) {
-    this.counters = new Float64Array(new SharedArrayBuffer(8 * COUNTER.size * names.length));
+    this.tallies = names.map(allocateTally);
     this.ports = names.map(() => undefined);
     const threads = Math.min(names.length, Math.ceil(availableParallelism() / CORES_PER_SENDER));
     this.senders = Array.from({ length: threads }, () => new Thread('main/simulation/sources/sender.worker.js'));
@@ -46,35 +51,38 @@ export class SourceBank {
     return this.rate.hertz;
   }
 
-  async prepare(): Promise<void> {
-    const { setup, names, senders, counters } = this;
-    const own = (thread: number): number[] => [...names.keys()].filter((index) => index % senders.length === thread);
-    await Promise.all(senders.map((sender, thread) => sender.call('prepare', setup, names, own(thread), counters)));
-    await this.change(setup, []);
+  prepare(): Promise<void> {
+    return this.change(this.setup, []);
   }
 
   async change(setup: Setup, faults: readonly ActiveFault[]): Promise<void> {
     this.setup = setup;
+    if (!this.isRunning) await this.prepareFeeds();
     const simulation = simulationSettingsOf(setup);
     const state = { simulation, faults, fromMs: nowMs() + (this.isRunning ? NOTICE_MS : 0) };
     await Promise.all(this.senders.map((sender) => sender.call('change', state)));
   }
 
   count(source: number, counter: Exclude<keyof typeof COUNTER, 'size'>): number {
-    return this.counters[COUNTER.size * source + COUNTER[counter]];
+    return this.tallies[source].counters[COUNTER[counter]];
+  }
+
+  lag(source: number): (number | null)[] {
+    return lagReport(this.tallies[source]);
   }
 
   start(source: number, run: number, port: number): void {
     this.ports[source] = port;
     if (this.isRunning || !this.ports.every((given) => given !== undefined)) return;
     const { packetPeriodUs } = simulationSettingsOf(this.setup);
-    const schedule = { startMs: nowMs() + NOTICE_MS, periodNs: 1000 * packetPeriodUs };
-    const plan = { run, ports: this.ports, ...schedule };
+    const { deadlineMs } = this.setup.trigger;
+    const schedule = { run, startMs: nowMs() + NOTICE_MS, periodNs: 1000 * packetPeriodUs, deadlineMs };
+    const ports = this.ports;
     this.ports = this.names.map(() => undefined);
-    this.counters.fill(0);
+    this.tallies.forEach(clearTally);
     [this.run, this.isRunning, this.span] = [run, true, { startMs: schedule.startMs, stopMs: Infinity }];
-    this.onStart?.({ ...schedule, deadlineMs: this.setup.trigger.deadlineMs });
-    void Promise.allSettled(this.senders.map((sender) => sender.call('run', plan))).then(
+    this.onStart?.(schedule);
+    void Promise.allSettled(this.senders.map((sender) => sender.call('run', schedule, ports))).then(
       () => (this.isRunning = false),
     );
   }
@@ -87,5 +95,18 @@ export class SourceBank {
 
   async close(): Promise<void> {
     await Promise.all(this.senders.map((sender) => sender.terminate()));
+  }
+
+  /** Unless they are as the setup wants them. */
+  private async prepareFeeds(): Promise<void> {
+    const { setup, names, senders, tallies } = this;
+    const { prepareFeeds, feedSettings } = await feedingSimulationOf(setup);
+    const key = JSON.stringify([setup.trigger.lowLatency, feedSettings?.(setup)]);
+    if (key === this.preparedKey) return;
+    const busyWaits = setup.trigger.lowLatency && availableParallelism() >= CORES_TO_BUSY_WAIT;
+    const plan = { setup, names, tallies, busyWaits, shared: await prepareFeeds?.(setup) };
+    const own = (thread: number): number[] => [...names.keys()].filter((index) => index % senders.length === thread);
+    await Promise.all(senders.map((sender, thread) => sender.call('prepare', { ...plan, own: own(thread) })));
+    this.preparedKey = key;
   }
 }
