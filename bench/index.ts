@@ -52,7 +52,7 @@ export interface BenchmarkOptions {
 function benchmarkNamed(name: string): Benchmark {
   const benchmark = BENCHMARKS.get(name);
   if (benchmark) return benchmark;
-  const remedy = `Choose from ${[...BENCHMARKS.keys()].join(', ')}`;
+  const remedy = `Choose from ${[...BENCHMARKS.keys(), 'level0'].join(', ')}`;
   throw new InputError(`benchmark "${name}"`, 'there is none of that name', remedy);
 }
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { RICH_KEY_PLOTS } from '../../common/rich/key-plots.js';
 import type { RichLiveSettings } from '../../common/rich/rich-live.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
 import { NoResults } from '../components/no-results.js';
@@ -7,8 +8,6 @@ import type { Shown } from '../engine/shown.js';
 import { FlagTable, LatencyTable } from './decision-tables.js';
 import './rich.css';
 import { RingDisplay } from './ring-display.js';
-
-const KEY_PLOTS = ['ring-counts', 'radii', 'spill', 'invariant-mass', 'missing-mass', 'signal-chi2'];
 
 function Rings({ shown }: { shown: Shown }): ReactNode {
   const { runSetup, acquisition, figures, trigger, specs } = shown;
@@ -21,7 +20,7 @@ function Rings({ shown }: { shown: Shown }): ReactNode {
         <FlagTable figures={figures} elapsedS={acquisition?.elapsedS ?? null} />
       </div>
       <div className="plot-row">
-        <DeclaredPlots shown={shown} specs={KEY_PLOTS.flatMap((id) => specs.filter((spec) => spec.id === id))} />
+        <DeclaredPlots shown={shown} specs={RICH_KEY_PLOTS.flatMap((id) => specs.filter((spec) => spec.id === id))} />
       </div>
       {acquisition && trigger && <LatencyTable trigger={trigger} settings={settings} shown={shown} />}
     </>
