@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
@@ -9,6 +10,9 @@ import { scratchFolder } from '../../test-data.fixture.js';
 import type { DataLink, Transport } from '../data-link.js';
 import { LinkRings, READER } from '../rings/link-rings.js';
 import { MergingReader } from '../rings/merging-reader.js';
+import { sleepMs } from '../../runtime/clock.js';
+import { hasNativeSockets } from '../sockets/native-socket.js';
+import { Receiver } from './receiver.js';
 import { ReceiverPool } from './receiver-pool.js';
 
 const HOST = '127.0.0.1';
@@ -80,4 +84,53 @@ test('an inlet whose port is taken names its device and the address', async () =
   await expect(receiverOf(transport, port).listen()).rejects.toThrow(
     `device "own": its data cannot be received on ${HOST}:${port}`,
   );
+});
+
+const ANY_FORMAT = 'export default { isUnnumbered: true, inspect: () => true };';
+
+/** On this thread, which cannot receive while the test keeps it busy. */
+async function ownReceiver() {
+  const [receiver, rings, socket] = [new Receiver(), newRings(), createSocket('udp4')];
+  const link = { device: 'own', transport: { datagrams: moduleWith(ANY_FORMAT) }, host: HOST, port: 0, sources: ['a'] };
+  const { own: port } = await receiver.listen([link]);
+  onTestFinished(() => (socket.close(), receiver.links[0].socket.close()));
+  socket.connect(port, HOST);
+  await once(socket, 'connect');
+  await receiver.start({ run: 1, rings: rings.memory, isRecorded: false });
+  return { receiver, socket, reader: new MergingReader(rings, READER.analysis) };
+}
+
+test.runIf(hasNativeSockets())('datagrams of any mixture of lengths arrive whole and in order', async () => {
+  const { receiver, socket, reader } = await ownReceiver();
+  const sent = [100, 0, 9000, 7, 9600, 65_507, 1, 1400, 1400].map((length) => randomBytes(length));
+  for (const bytes of sent) socket.send(bytes);
+  await receiver.stop({ a: sent.length }, 30_000);
+  expect(sent.map(() => Buffer.from(reader.read().bytes))).toEqual(sent);
+});
+
+test.runIf(hasNativeSockets())("a packet's time in the socket's queue counts towards its latency", async () => {
+  const { receiver, socket, reader } = await ownReceiver();
+  // The kernel begins to stamp packets a moment after it is first asked to.
+  await expect
+    .poll(
+      async () => {
+        socket.send('x');
+        sleepMs(50);
+        await expect.poll(() => reader.hasPacket()).toBe(true);
+        const { takenMs, arrivalMs } = reader.read();
+        return takenMs - arrivalMs;
+      },
+      { timeout: 30_000 },
+    )
+    .toBeGreaterThan(45);
+  await receiver.stop({}, 0);
+});
+
+test.runIf(hasNativeSockets())("what overflows the socket's queue is counted, so the counts add up", async () => {
+  const { receiver, socket } = await ownReceiver();
+  const [packets, bytes] = [2500, Buffer.alloc(65_000)];
+  for (let packet = 0; packet < packets; packet++) socket.send(bytes);
+  const counts = () => receiver.report().links[0];
+  await expect.poll(() => counts().sources[0].received + counts().socketDrops, { timeout: 30_000 }).toBe(packets);
+  expect(counts().socketDrops).toBeGreaterThan(0);
 });
