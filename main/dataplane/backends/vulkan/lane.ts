@@ -17,6 +17,9 @@ const SIDES = 2;
 /** A trigger's results are copied by a loop, since a memcpy needs views, which are garbage. */
 const LOOPED_RESULT_WORDS = 2 ** 14;
 
+/** Rounds up without a fraction on the way, which is garbage until the code has been optimised. */
+const groupsFor = (count: number, size: number): number => (count - (count % size)) / size + (count % size > 0 ? 1 : 0);
+
 export type AdoptedMemories = ReadonlyMap<ArrayBufferLike, AdoptedMemory | undefined>;
 
 /** The buffers and commands of one batch in flight. Once they have grown to fit, a batch allocates nothing. */
@@ -84,10 +87,10 @@ export class VulkanLane {
     );
     for (let pass = 0; pass < program.passes.length; pass++) {
       const { pipeline, invocations } = program.passes[pass];
-      const columns = Math.ceil(invocationCount(invocations[0], header) / program.workgroupSize);
+      const columns = groupsFor(invocationCount(invocations[0], header), program.workgroupSize);
       const rows = invocationCount(invocations[1], header);
       vk.cmdBindPipeline(commands.handle, VK.computeBindPoint, pipeline);
-      vk.cmdDispatch(commands.handle, columns, Math.min(rows, MAX_ROWS), Math.ceil(rows / MAX_ROWS));
+      vk.cmdDispatch(commands.handle, columns, Math.min(rows, MAX_ROWS), groupsFor(rows, MAX_ROWS));
       commands.barrier(pass < program.passes.length - 1 ? BARRIER.passToPass : BARRIER.passToCopy);
       timer?.endPass(commands, pass);
     }
