@@ -1,3 +1,4 @@
+import { describeBackend } from '../common/trigger/backend-names.js';
 import type { BenchmarkResult } from './measure.js';
 import { totalNs } from './profile.js';
 
@@ -21,9 +22,10 @@ function stages(timesNs: Record<string, number>): string {
 }
 
 export function formatBenchmark(result: BenchmarkResult): string {
-  const { name, description, backend, adapter, unit, median, min, max, check, profile, beside } = result;
+  const { name, description, backend, gpuApi, adapter, unit, median, min, max, check, profile, beside } = result;
   const spread = min < max ? ` (${quantity(min, unit)} to ${quantity(max, unit)})` : '';
-  const lines = [`${name} on ${backend.toUpperCase()} (${adapter}): ${quantity(median, unit)}${spread}`, description];
+  const place = describeBackend({ kind: backend, api: gpuApi ?? undefined, adapter, software: false });
+  const lines = [`${name} on ${place}: ${quantity(median, unit)}${spread}`, description];
   if (profile) {
     const { kernelNs, hostNs, inputBytes, resultBytes } = profile;
     const each = `per ${unit.replace(/s\/s$/, '')}`;

@@ -80,7 +80,7 @@ export async function* runBenchmarks(options: BenchmarkOptions): AsyncGenerator<
 
     for (const { name, description, needs, run } of chosen) {
       for (const backend of needs ? { cpu: [cpu], gpu: gpu ? [gpu] : [] }[needs] : usual) {
-        const { kind, adapter, software } = backend.identity;
+        const { kind, api: gpuApi = null, adapter, software } = backend.identity;
         const measured = await run(backend, kind === 'gpu' && !software, seed);
         const { unit, rates, check, profile, beside = [], plots = [] } = measured;
         const caption = `${adapter}; beamdesk bench ${name}`;
@@ -89,7 +89,7 @@ export async function* runBenchmarks(options: BenchmarkOptions): AsyncGenerator<
           writeFileSync(join(plotFolder, `${plot.name}-${kind}.svg`), figureToSvg(plot.figure, plot.title, caption));
         }
         const figures = { median: median(rates), min: Math.min(...rates), max: Math.max(...rates) };
-        yield { name, description, backend: kind, adapter, seed, unit, ...figures, check, profile, beside };
+        yield { name, description, backend: kind, gpuApi, adapter, seed, unit, ...figures, check, profile, beside };
       }
     }
   } finally {

@@ -1,4 +1,5 @@
 import type { Figure } from '../common/plots/figure.js';
+import type { GpuApi } from '../common/trigger/trigger.js';
 import { triggerFor } from '../main/analysis/runner.js';
 import type { Backend, BatchWork } from '../main/dataplane/backends/backend.js';
 import { PooledBackend } from '../main/dataplane/backends/pool/pooled-backend.js';
@@ -47,6 +48,7 @@ export interface BenchmarkResult extends Omit<Measurement, 'rates' | 'plots'> {
   name: string;
   description: string;
   backend: 'gpu' | 'cpu';
+  gpuApi: GpuApi | null;
   adapter: string;
   seed: number;
   median: number;

@@ -20,6 +20,8 @@ test('a RICH run shows rings, accept rates and the latency from outside', async 
   await expect.poll(() => factOf(page.getByRole('figure', { name: 'Ring radius' }), /Mean/)).toBeGreaterThan(140);
   await expect(page.getByRole('row', { name: /^Enough rings/ })).toContainText(/\d\.\d\d.*Hz/);
   await expect(page.getByRole('row', { name: /^Median/ })).toContainText(/\d.*s.*\d.*s/);
+  await page.getByRole('banner').getByRole('button', { name: 'CPU Why no GPU?' }).click();
+  await expect(page.getByRole('dialog')).toContainText('Why not a GPU? The back end "cpu" was asked for.');
   await command(page, 'Stop run');
   await expect(stateOf(page)).toHaveText('Configured');
   await openView(page, 'Runs');

@@ -24,3 +24,14 @@ test("the copy of an AppImage's engine outlives the image", () => {
   rmSync(join(image, 'runtime'), { recursive: true });
   expect(readFileSync(stagedCommand(lastingCopy(image, copy), 'linux').node, 'utf8')).toBe('node');
 });
+
+// naga-wasm declares Node 24 but runs on 20. Given a range, npm on Node 20 installs its empty version 0.0.0.
+test('naga-wasm is pinned, and it and koffi with its addon are among what the packages carry', () => {
+  const read = (name: string) => JSON.parse(readFileSync(join(packageRoot, name), 'utf8'));
+  const { packages } = read('package-lock.json');
+  expect(read('package.json').dependencies['naga-wasm']).toBe(packages['node_modules/naga-wasm'].version);
+  for (const name of ['naga-wasm', 'koffi', '@koromix/koffi-linux-x64', '@koromix/koffi-linux-arm64']) {
+    const { dev, devOptional } = packages[`node_modules/${name}`];
+    expect(dev ?? devOptional, name).toBeUndefined();
+  }
+});

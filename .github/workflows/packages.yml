@@ -62,6 +62,7 @@ jobs:
         working-directory: ${{ runner.temp }}
         run: |
           beamdesk doctor --data campaign
+          beamdesk doctor --data campaign --json | jq --exit-status '.[] | select(.check == "Sockets") | .status == "ok"'
           beamdesk run --setup mupix-desy --duration 2s --data campaign --json > run.json
           jq --exit-status '.status == "complete"' run.json
       - uses: actions/upload-artifact@v4

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Random } from '../../main/simulation/random.js';
 import { CampaignFolder } from '../../main/campaign/store/campaign-folder.js';
 import { collectAllGarbage } from '../../main/runtime/garbage.js';
-import { openGpu } from '../../main/dataplane/backends/gpu/device.js';
+import { openBackend } from '../../main/dataplane/backends/open-backend.js';
 import { check, quarterMeans } from '../verdict.js';
 import { auditRun } from './audit.js';
 import { MISHAPS, Night } from './night.js';
@@ -24,8 +24,8 @@ const GAUGES: Record<string, () => number> = {
 };
 
 const [minutes = 30, seed = 1] = process.argv.slice(2).map(Number);
-const gpu = await openGpu(true);
-gpu?.device.destroy();
+const gpu = await openBackend('gpu').catch(() => undefined);
+gpu?.dispose();
 if (!gpu) console.log('There is no GPU and no software driver, so none can be lost.');
 
 const root = mkdtempSync(join(tmpdir(), 'beamdesk-soak-'));

@@ -35,8 +35,10 @@ export const natsUrlSchema = z
 
 const backendIdentitySchema: z.ZodType<BackendIdentity> = z.object({
   kind: z.enum(['gpu', 'cpu']),
+  api: z.enum(['webgpu', 'vulkan']).optional(),
   adapter: z.string(),
   software: z.boolean(),
+  fallbackReason: z.string().optional(),
 });
 
 const clientStatusSchema = z.object({

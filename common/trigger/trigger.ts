@@ -22,6 +22,7 @@ export const triggerSettingsSchema = z.strictObject({
 export type TriggerSettings = z.output<typeof triggerSettingsSchema>;
 
 export type GpuApi = 'webgpu' | 'vulkan';
+export const GPU_API_NAMES: Record<GpuApi, string> = { webgpu: 'WebGPU', vulkan: 'Vulkan' };
 
 export interface BackendIdentity {
   kind: 'gpu' | 'cpu';
@@ -31,7 +32,7 @@ export interface BackendIdentity {
   adapter: string;
   /** A Vulkan driver that runs on the processor, such as SwiftShader. */
   software: boolean;
-  /** Why the back end that would have been preferred is not in use. */
+  /** Why the back end that would have been preferred is not in use, in whole sentences. */
   fallbackReason?: string;
 }
 

@@ -12,7 +12,7 @@ export async function createProgram(words: readonly string[] = []): Promise<Comm
     .option('--json', 'print one JSON value on standard output')
     .option('--data <dir>', 'the campaign folder; BEAMDESK_DATA sets the default', defaultCampaignPath())
     .addOption(
-      new Option('--backend <kind>', 'auto takes a hardware GPU, else the CPU')
+      new Option('--backend <kind>', 'auto takes a hardware GPU, else the CPU; vulkan is gpu without WebGPU')
         .choices(backendChoiceSchema.options)
         .default('auto'),
     )

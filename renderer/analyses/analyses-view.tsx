@@ -1,5 +1,6 @@
 import { Button, Pagination, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { GPU_API_NAMES } from '../../common/trigger/trigger.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
@@ -70,7 +71,11 @@ const COLUMNS: Column<AnalysisListing>[] = [
     width: '4.5rem',
     cell: ({ startedAtMs, endedAtMs }) => (endedAtMs ? formatDuration((endedAtMs - startedAtMs) / 1000) : NO_VALUE),
   },
-  { title: 'Back end', width: '4.5rem', cell: ({ backend }) => backend?.toUpperCase() ?? NO_VALUE },
+  {
+    title: 'Back end',
+    width: '4.5rem',
+    cell: ({ backend, gpuApi }) => (gpuApi ? GPU_API_NAMES[gpuApi] : (backend?.toUpperCase() ?? NO_VALUE)),
+  },
   {
     title: 'Results',
     width: '4.5rem',

@@ -1,7 +1,7 @@
 import type { PlaneHealth } from '../../common/alarms/alarms.js';
 import type { AnalysisPhase, AnalysisSnapshot, AnalysisSource } from '../../common/review/analysis.js';
 import type { RunState } from '../../common/runs/run-control.js';
-import type { Alarm, BackendIdentity } from '../../common/trigger/trigger.js';
+import type { Alarm } from '../../common/trigger/trigger.js';
 import { counted, formatCount } from '../format.js';
 
 /** A colour with a meaning. It always goes with words. */
@@ -38,10 +38,6 @@ export const PLANE_TONES: Record<PlaneHealth['state'], Tone> = {
   warning: 'warning',
   error: 'error',
 };
-
-export function backendName({ kind, software }: BackendIdentity): string {
-  return software ? 'Software GPU' : kind.toUpperCase();
-}
 
 const endOf = (path: string, parts: number): string => path.split(/[\\/]/).slice(-parts).join('/');
 

@@ -1,4 +1,5 @@
 import type { ClientStatus, CoprocessorStatus, QueueStatus } from '../../common/api/coprocessor.js';
+import { backendTitle } from '../../common/trigger/backend-names.js';
 
 export interface PipelineTotal extends Pick<QueueStatus, 'pipeline' | 'events' | 'waiting' | 'batchSizes'> {
   backends: string[];
@@ -10,7 +11,7 @@ export function allQueues({ queues, nats }: CoprocessorStatus): QueueStatus[] {
 }
 
 export function backendName(backend: NonNullable<QueueStatus['backend']>): string {
-  return `${backend.kind.toUpperCase()}: ${backend.adapter}${backend.software ? ' (software)' : ''}`;
+  return `${backendTitle(backend)}: ${backend.adapter}`;
 }
 
 export function pipelineTotals(queues: readonly QueueStatus[]): PipelineTotal[] {

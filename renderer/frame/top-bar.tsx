@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { READ_ONLY } from '../../common/api/remote.js';
 import { type ControlSnapshot, STATES } from '../../common/runs/run-control.js';
 import { CommandButton } from '../components/command-button.js';
-import { backendName, PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
+import { PLANE_TONES, STATE_TONES, type Tone } from '../components/vocabulary.js';
 import { useControl, useIsWatcher, useLive } from '../engine/live.js';
 import { type PipelineEntry, usePipelineEntry } from '../engine/pipeline-entry.js';
 import { useOpenSetup } from '../engine/setup.js';
@@ -11,6 +11,7 @@ import { formatDuration, formatRate, formatSpan, NO_VALUE } from '../format.js';
 import { VIEWS } from '../views.js';
 import { AlarmLine } from './alarm-line.js';
 import { AlarmTools } from './alarm-tools.js';
+import { BackendTile } from './backend-tile.js';
 import { biasReading } from './bias-reading.js';
 import './top-bar.css';
 import './watching.css';
@@ -54,8 +55,7 @@ function RunReading({ run, lastRun }: Pick<ControlSnapshot, 'run' | 'lastRun'>):
 }
 
 function Readings(): ReactNode {
-  const { run, lastRun, acquisition, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
-  const backend = acquisition?.trigger ? ` · ${backendName(acquisition.trigger.backend)}` : '';
+  const { run, lastRun, vitals, devices, alarms, atMs } = useControl((snapshot) => snapshot);
   const setup = useOpenSetup();
   const { barRate = EVENTS } = usePipelineEntry(setup?.pipeline.kind);
   // A supply that has never answered has no readings, and must still be seen to be missing.
@@ -72,7 +72,7 @@ function Readings(): ReactNode {
         {beam}
       </Reading>
       <Reading label="Triggers">{formatRate(vitals.triggerRateHz)}</Reading>
-      <Reading label={barRate.label + backend}>{formatRate(barRate.rateHzOf(vitals))}</Reading>
+      <Reading label={barRate.label}>{formatRate(barRate.rateHzOf(vitals))}</Reading>
       {(hasBias || bias.voltage !== NO_VALUE) && (
         <>
           <Reading label={bias.label} tone={bias.tone}>
@@ -162,6 +162,7 @@ export function TopBar(): ReactNode {
         <PlaneChips />
         <AlarmLine />
         <AlarmTools />
+        <BackendTile />
         {VIEWS.map(({ id, BarItem }) => BarItem && <BarItem key={id} />)}
       </div>
     </header>

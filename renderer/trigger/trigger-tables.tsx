@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { AcquisitionStatus } from '../../common/runs/acquisition.js';
 import { sum } from '../../common/statistics/sum.js';
+import { backendTitle } from '../../common/trigger/backend-names.js';
 import type {
   LatencyStage,
   LatencySummary,
@@ -9,9 +10,9 @@ import type {
   TriggerStatus,
 } from '../../common/trigger/trigger.js';
 import { type Column, DataTable } from '../components/data-table.js';
+import { FallbackReason } from '../components/fallback-reason.js';
 import { Meter } from '../components/meter.js';
 import { Panel } from '../components/panel.js';
-import { backendName } from '../components/vocabulary.js';
 import { capitalised, formatCount, formatNumber, formatPercent, NO_VALUE } from '../format.js';
 
 const STAGES: LatencyStage[] = ['gather', 'compute', 'deliver', 'total'];
@@ -103,10 +104,11 @@ export function QueueTable({ status, settings, shadowCheck }: QueueTableProps): 
   ];
   return (
     <Panel
-      title={`Back end: ${backendName(backend)}`}
+      title={`Back end: ${backendTitle(backend)}`}
       remark={`${formatCount(batches)} batches on ${backend.adapter}.`}
     >
       <DataTable columns={columns} rows={rows} />
+      <FallbackReason backend={backend} />
       {shadowCheck !== undefined && <ShadowCheck shadowCheck={shadowCheck} />}
     </Panel>
   );

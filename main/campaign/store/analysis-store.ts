@@ -3,6 +3,8 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource, Settings } from '../../../common/review/analysis.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
+import { gpuApiOf } from '../../../common/trigger/backend-names.js';
+import type { GpuApi } from '../../../common/trigger/trigger.js';
 import { pipelineOf, requestedSettings, settingsText } from '../../analysis/analysis-settings.js';
 import { analysisRemoval } from './analysis-removal.js';
 import type { CampaignFolder } from './campaign-folder.js';
@@ -43,6 +45,7 @@ export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
   /** Why it failed. */
   problem: string | null;
   backend: 'gpu' | 'cpu' | null;
+  gpuApi: GpuApi | null;
 }
 
 type EntryRow = Omit<AnalysisEntry, 'request'> & { requestJson: string };
@@ -147,14 +150,21 @@ export class AnalysisStore {
            (SELECT value ->> 'value' FROM json_each(snapshot_json, '$.figures') WHERE value ->> 'id' = 'tracks') AS tracks,
            snapshot_json ->> '$.alignment.status' AS alignment,
            snapshot_json ->> '$.error.message' AS problem,
-           snapshot_json ->> '$.trigger.backend.kind' AS backend
+           snapshot_json ->> '$.trigger.backend.kind' AS backend,
+           snapshot_json ->> '$.trigger.backend.api' AS gpuApi
          FROM ${ENTRIES_WITH_RESULTS} ORDER BY id DESC`,
       )
       .all()
       .map(({ requestJson, settingsJson, ...row }) => {
         const request = this.requestOf(requestJson);
         const values = (JSON.parse(settingsJson ?? 'null') as Settings | null) ?? requestedSettings(request);
-        return { ...row, source: request.source, settings: settingsText(row.pipeline, request.source.kind, values) };
+        const gpuApi = row.backend && gpuApiOf({ kind: row.backend, api: row.gpuApi ?? undefined });
+        return {
+          ...row,
+          gpuApi,
+          source: request.source,
+          settings: settingsText(row.pipeline, request.source.kind, values),
+        };
       });
   }
 

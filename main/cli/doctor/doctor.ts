@@ -8,7 +8,7 @@ import { formatTable, printResult } from '../terminal/output.js';
 export function addDoctor(program: Command): void {
   const command = program
     .command('doctor')
-    .description('check the GPU, socket buffers, disk and ports of this computer, and say how to mend them')
+    .description('check the GPU, sockets, disk and ports of this computer, and say how to mend them')
     .option('--setup <setup>', 'a preset or a TOML file, to check its data ports and its disk reserve too')
     .action(async () => {
       const options = optionsOf<{ setup?: string }>(command);

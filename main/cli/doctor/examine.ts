@@ -11,19 +11,20 @@ import { interfaceAddresses } from '../../api/remote/entrance.js';
 import { readRemoteSettings } from '../../api/remote/settings-file.js';
 import { dataLinkOf } from '../../setup/setup-tables.js';
 import type { CampaignFolder } from '../../campaign/store/campaign-folder.js';
-import { openGpu } from '../../dataplane/backends/gpu/device.js';
-import { probeDrivers } from '../../dataplane/backends/gpu/vulkan-drivers.js';
+import { hasNativeSockets } from '../../dataplane/sockets/native-socket.js';
+import { loadKoffi } from '../../runtime/native.js';
 import { softwareVersion } from '../../runtime/version.js';
 import {
   diskFinding,
   type Finding,
-  gpuFinding,
   ok,
   portFinding,
   socketBufferFinding,
+  socketsFinding,
   WANTED_SOCKET_BUFFER_B,
   type WantedPort,
 } from './findings.js';
+import { gpuFindings } from './gpu-findings.js';
 
 function sqliteFinding(): Finding {
   try {
@@ -97,8 +98,6 @@ function watchersPorts(folder: CampaignFolder): WantedPort[] {
 export async function examine(folder: CampaignFolder, setup: Setup | undefined): Promise<Finding[]> {
   const { platform, arch, version } = process;
   const sqlite = sqliteFinding();
-  const gpu = await openGpu(true).catch(() => undefined);
-  gpu?.device.destroy();
   const { bavail, bsize, type } = statfsSync(folder.root);
   const { diskReserveB } = setup?.recording ?? recordingSettingsSchema.parse({});
   const findings = [
@@ -107,7 +106,8 @@ export async function examine(folder: CampaignFolder, setup: Setup | undefined):
       `Beamdesk ${softwareVersion}, Node ${version}, ${platform} ${arch}, ${availableParallelism()} cores`,
     ),
     sqlite,
-    gpuFinding(gpu?.identity, platform, (await probeDrivers())?.complaints),
+    ...(await gpuFindings()),
+    socketsFinding(hasNativeSockets(), platform, loadKoffi() !== undefined),
     socketBufferFinding(await grantedSocketBufferB(), platform),
     diskFinding(folder.root, { freeB: bavail * bsize, type }, diskReserveB),
     ok('Interfaces', [...interfaceAddresses()].map(([name, address]) => `${name} ${address}`).join(', ')),

@@ -1,4 +1,5 @@
 import type { BackendIdentity } from '../../../common/trigger/trigger.js';
+import { NO_KOFFI } from '../../dataplane/backends/gpu/problems.js';
 
 export interface Finding {
   check: string;
@@ -27,15 +28,27 @@ export const ok = (check: string, text: string): Finding => ({ check, status: 'o
 
 const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
 
-export function gpuFinding(identity: BackendIdentity | undefined, platform: NodeJS.Platform, complaints = ''): Finding {
+export function gpuFinding(identity: BackendIdentity | undefined, reason: string): Finding {
   if (identity && !identity.software) return ok('GPU', identity.adapter);
   const found = identity ? `Only the software driver ${identity.adapter}` : 'None';
-  const remedy =
-    platform === 'linux'
-      ? "If there is a GPU, install its Vulkan driver and the loader (libvulkan1), and check with vulkaninfo. Debian 12's Mesa is too old."
-      : 'If there is a GPU, update its driver.';
-  const text = `${found}: reconstruction runs on the CPU, at a lower rate${complaints && ` (${complaints})`}`;
-  return { check: 'GPU', status: 'warning', text, remedy };
+  const text = `${found}: reconstruction runs on the CPU, at a lower rate. ${reason}`;
+  return {
+    check: 'GPU',
+    status: 'warning',
+    text,
+    remedy: 'See the lines for WebGPU and Vulkan. One of them is enough.',
+  };
+}
+
+export function socketsFinding(isNative: boolean, platform: NodeJS.Platform, hasKoffi: boolean): Finding {
+  const check = 'Sockets';
+  if (isNative) return ok(check, "Read natively, many packets at a time and with the kernel's timestamps");
+  const text = "Read through Node, at a lower rate and without the kernel's timestamps";
+  if (platform !== 'linux') return ok(check, `${text}, as on every system but Linux`);
+  const { reason, remedy } = hasKoffi
+    ? { reason: 'Native sockets need glibc, on x64 or arm64', remedy: 'For the highest rates, use such a computer' }
+    : NO_KOFFI;
+  return { check, status: 'warning', text: `${text}. ${reason}`, remedy: `${remedy}.` };
 }
 
 export function socketBufferFinding(grantedB: number, platform: NodeJS.Platform): Finding {

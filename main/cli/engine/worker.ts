@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import { describeBackend } from '../../../common/trigger/backend-names.js';
 import { CommandFailure } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
 import { natsOption } from '../options/nats-option.js';
 import { optionsOf } from '../options/options.js';
 import { printNote, printResult } from '../terminal/output.js';
+import { backendJson } from '../terminal/backend-output.js';
 
 export function addWorker(program: Command): void {
   const command = program
@@ -19,8 +21,8 @@ export function addWorker(program: Command): void {
       const { id, pid, backend } = worker.status();
       printResult(
         options,
-        { id, pid, backend: backend.kind, adapter: backend.adapter },
-        () => `Working for ${options.nats} on the ${backend.kind.toUpperCase()} (${backend.adapter}).`,
+        { id, pid, ...backendJson(backend) },
+        () => `Working for ${options.nats} on the ${describeBackend(backend)}.`,
       );
       const ending = await Promise.race([interrupted, worker.dismissal]);
       if (ending instanceof Error)

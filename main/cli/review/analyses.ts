@@ -30,6 +30,7 @@ function asJson(analysis: AnalysisListing): object {
     geometry: source.kind === 'files' ? (source.geometryPath ?? null) : null,
     files: source.kind === 'files' ? source.hitPaths : [],
     backend,
+    gpu_api: analysis.gpuApi,
     tracks,
     pipeline,
     settings,
@@ -39,17 +40,19 @@ function asJson(analysis: AnalysisListing): object {
 
 function asText(analyses: AnalysisListing[]): string {
   if (analyses.length === 0) return 'This campaign has no analyses yet.';
-  const rows = analyses.map(({ id, startedAtMs, status, pipeline, backend, events, tracks, source, settings }) => [
-    String(id),
-    new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
-    status,
-    pipeline ?? '',
-    backend ?? '',
-    events === null ? 'no data' : formatCount(events),
-    tracks === null ? '' : formatCount(tracks),
-    sourceText(source),
-    settings,
-  ]);
+  const rows = analyses.map(
+    ({ id, startedAtMs, status, pipeline, backend, gpuApi, events, tracks, source, settings }) => [
+      String(id),
+      new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
+      status,
+      pipeline ?? '',
+      gpuApi ? `gpu (${gpuApi})` : (backend ?? ''),
+      events === null ? 'no data' : formatCount(events),
+      tracks === null ? '' : formatCount(tracks),
+      sourceText(source),
+      settings,
+    ],
+  );
   const heading = ['Id', 'Started (UTC)', 'Status', 'Pipeline', 'Back end', 'Events', 'Tracks', 'Source', 'Settings'];
   return formatTable([heading, ...rows], [1, 2, 3, 4, 7, 8]);
 }

@@ -3,6 +3,7 @@ import type { TriggerStatus } from '../../../common/trigger/trigger.js';
 import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
+import { backendJson } from '../terminal/backend-output.js';
 
 const NO_ENTRIES = [null, null];
 
@@ -54,9 +55,7 @@ export function summaryJson(summary: TrackingSummary | null): object {
 export function triggerJson(trigger: TriggerStatus | null): object {
   const total = trigger?.latency.total;
   return {
-    backend: trigger?.backend.kind ?? null,
-    adapter: trigger?.backend.adapter ?? null,
-    software_adapter: trigger?.backend.software ?? null,
+    ...backendJson(trigger?.backend),
     accounts: trigger?.accounts ?? [],
     deadline_misses: trigger?.deadlineMisses ?? 0,
     latency_ms: total ? { p50: total.p50Ms, p99: total.p99Ms, p999: total.p999Ms, max: total.maxMs } : null,

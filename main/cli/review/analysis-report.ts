@@ -6,6 +6,7 @@ import { definitionOf } from '../../pipelines/definitions.js';
 import { commandsOf } from '../pipeline-commands.js';
 import { figureTable } from '../terminal/figure-table.js';
 import { formatCount } from '../terminal/output.js';
+import { backendLines } from '../terminal/backend-output.js';
 
 function triggerLines({ backend, accounts }: TriggerStatus): string[] {
   const drops = accounts.flatMap(({ stage, unit, dropped }) =>
@@ -13,8 +14,7 @@ function triggerLines({ backend, accounts }: TriggerStatus): string[] {
       .filter(([, count]) => count > 0)
       .map(([reason, count]) => `Dropped at ${stage}: ${formatCount(count)} ${unit} (${reason})`),
   );
-  const software = backend.software ? ', a software driver' : '';
-  return [`Back end: ${backend.kind.toUpperCase()} (${backend.adapter}${software})`, ...drops];
+  return [...backendLines(backend), ...drops];
 }
 
 function alignmentLines({ status, method, iterations, notes }: AlignmentReport): string[] {

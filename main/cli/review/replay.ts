@@ -5,6 +5,7 @@ import { analysisRequestSchema } from '../../../common/review/analysis.js';
 import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { InputError } from '../../../common/text/errors.js';
+import { describeBackend } from '../../../common/trigger/backend-names.js';
 import { rawFileOf } from '../../campaign/store/run-numbers.js';
 import { isHitFile } from '../../formats/open-hit-files.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
@@ -57,7 +58,7 @@ function verdictOf(differences: Difference[] | null, online: AcquisitionStatus |
   return [
     'The numbers differ from those found online:',
     ...differences.map(({ count, online, replay }) => `  ${count}: ${online} online, ${replay ?? 'none'} now`),
-    `Online, the back end was ${online?.trigger?.backend.kind} and dropped ${drops.join(', ') || 'nothing'}.`,
+    `Online, the back end was ${online?.trigger ? describeBackend(online.trigger.backend) : 'unknown'} and dropped ${drops.join(', ') || 'nothing'}.`,
   ].join('\n');
 }
 

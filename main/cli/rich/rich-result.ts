@@ -1,8 +1,10 @@
 import { FLAG_TITLES, type RichEventResult, SELECTION_FLAGS, type SelectionFlag } from '../../../common/rich/rich.js';
 import type { BackendIdentity } from '../../../common/trigger/trigger.js';
+import { describeBackend } from '../../../common/trigger/backend-names.js';
 import type { RichFileSummary } from '../../analysis/rich/file-tally.js';
 import type { FileEvent } from '../../formats/na62/open-rich-file.js';
 import { formatCount, formatTable } from '../terminal/output.js';
+import { backendJson } from '../terminal/backend-output.js';
 
 type RichAnalysis = RichFileSummary & { backend: BackendIdentity };
 
@@ -37,9 +39,7 @@ const ringsOf = ({ ringCounts }: RichFileSummary): number =>
 export function richJson(summary: RichAnalysis): object {
   const { backend, storedRings: stored } = summary;
   return {
-    backend: backend.kind,
-    adapter: backend.adapter,
-    software_adapter: backend.software,
+    ...backendJson(backend),
     events: summary.events,
     hits: summary.hits,
     max_hits: summary.maxHits,
@@ -61,7 +61,7 @@ export function richReport(summary: RichAnalysis, finder: string): string {
   const { backend, events, hits, ringCounts, medianRadiusMm, storedRings: stored } = summary;
   const ignored = `${formatCount(summary.unmappedHits)} unmapped and ${formatCount(summary.repeatedHits)} repeated`;
   return [
-    `${formatCount(ringsOf(summary))} rings in ${formatCount(events)} events, by the ${finder} finder on ${backend.kind.toUpperCase()} (${backend.adapter})`,
+    `${formatCount(ringsOf(summary))} rings in ${formatCount(events)} events, by the ${finder} finder on ${describeBackend(backend)}`,
     `${formatCount(hits)} hits, up to ${formatCount(summary.maxHits)} in an event; ${ignored} are ignored`,
     ...(medianRadiusMm === null ? [] : [`Single rings have a median radius of ${medianRadiusMm.toFixed(1)} mm`]),
     ...(stored

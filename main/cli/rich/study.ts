@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { type RichSettings, ringFinderSchema, THESIS_CUTS } from '../../../common/rich/rich.js';
+import { describeBackend } from '../../../common/trigger/backend-names.js';
 import { type FinderFigures, finderSamples, measureFinder } from '../../analysis/rich/finder-study.js';
 import { MATCH_MM } from '../../analysis/rich/matching.js';
 import { type SelectionTable, selectionTables } from '../../analysis/rich/selection-study.js';
@@ -9,6 +10,7 @@ import { DECAYS } from '../../simulation/rich/decays.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
 import { formatCount, formatTable, printNote, printResult } from '../terminal/output.js';
 import { addRichOptions, type RichOptions, richSettingsOf } from './rich-options.js';
+import { backendJson } from '../terminal/backend-output.js';
 
 interface Options extends GlobalOptions, RichOptions {
   events: number;
@@ -99,12 +101,11 @@ function addStudy(parent: Command, name: string, description: string, study: Stu
     const settings = richSettingsOf(options);
     const backend = await openBackend(options.backend);
     const { json, text } = await study(options, settings, backend).finally(() => backend.dispose());
-    const { kind, adapter } = backend.identity;
-    const result = { backend: kind, adapter, events: options.events, seed: options.seed, ...json };
+    const result = { ...backendJson(backend.identity), events: options.events, seed: options.seed, ...json };
     printResult(
       options,
       result,
-      () => `SIMULATION on ${kind.toUpperCase()} (${adapter}), seed ${options.seed}\n${text}`,
+      () => `SIMULATION on ${describeBackend(backend.identity)}, seed ${options.seed}\n${text}`,
     );
   });
 }

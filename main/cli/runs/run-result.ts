@@ -7,6 +7,7 @@ import { analysedShare, fullCount } from '../../../common/runs/sampling.js';
 import { figureTable } from '../terminal/figure-table.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 import { summaryJson, triggerJson } from '../review/analysis-json.js';
+import { backendLines } from '../terminal/backend-output.js';
 
 const isoTime = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
 const countText = (count: number | null): string => (count === null ? 'no data' : formatCount(count));
@@ -70,6 +71,7 @@ export function runText({ run, status, mode, setupName, tracks, files, problem, 
   return [
     `Run ${run} (${mode}, ${setupName}) is ${status}.${problem ? ` ${problem}` : ''}`,
     `${figures.length > 0 ? 'Taken' : `Tracks: ${countText(tracks)}`} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
+    ...backendLines(acquisition?.trigger?.backend),
     ...(acquisition ? sampleLines(acquisition) : []),
     '',
     formatTable([['Source', 'Packets sent', 'Recorded', 'Lost', 'Unrecorded', 'Hits'], ...rows]),

@@ -16,6 +16,7 @@ test('run takes a run on its own, Ctrl-C ends it in good order, and runs lists i
   taking.child.kill('SIGINT');
   const result = JSON.parse((await taking.ended).stdout);
   expect(result).toMatchObject({ run: 1, status: 'complete', end_reason: 'hand', files: listed.files });
+  expect(result).toMatchObject({ backend: 'cpu', gpu_api: null });
   expect(result.tracks).toBeGreaterThan(0);
   expect(existsSync(join(data, result.files[0]))).toBe(true);
 });

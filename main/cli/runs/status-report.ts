@@ -1,6 +1,7 @@
 import { type ControlSnapshot, preflightProblems, STATES } from '../../../common/runs/run-control.js';
 import { isSampled } from '../../../common/runs/sampling.js';
 import { formatCount, formatTable } from '../terminal/output.js';
+import { backendJson, backendLines } from '../terminal/backend-output.js';
 
 /** The output of `status --json` and of the state commands. Scripts depend on it: add keys, change none. */
 export function statusJson(snapshot: ControlSnapshot, hasEngine: boolean): object {
@@ -18,6 +19,7 @@ export function statusJson(snapshot: ControlSnapshot, hasEngine: boolean): objec
     recording: acquisition?.recording.isRecording ?? false,
     tracks: acquisition?.summary?.tracks ?? null,
     flags: run?.flags ?? [],
+    ...backendJson(acquisition?.trigger?.backend),
     beam: vitals.beam,
     trigger_rate_hz: vitals.triggerRateHz,
     track_rate_hz: vitals.trackRateHz,
@@ -68,6 +70,7 @@ export function statusText(snapshot: ControlSnapshot, hasEngine: boolean): strin
           `${run.elapsedS.toFixed(0)} s, ${tracks} tracks${acquisition && isSampled(acquisition) ? ' in a sample' : ''}, beam ${vitals.beam}`,
         ]
       : []),
+    ...backendLines(acquisition?.trigger?.backend),
     ...(rows.length > 0 ? [formatTable(rows, [0, 1, 2, 3])] : []),
     ...preflightProblems(snapshot.preflight).map((problem) => `Pre-flight: ${problem}`),
     ...alarms

@@ -49,6 +49,8 @@ test('the JSON has the promised shape, whole however large, and the engine gets 
   expect(status).toBe(0);
   expect(JSON.parse(stdout)).toMatchObject({
     backend: 'gpu',
+    // As in what earlier versions stored, this outcome names no API.
+    gpu_api: 'webgpu',
     adapter: 'Test card',
     tracks: 100,
     notes,
@@ -119,7 +121,7 @@ test.each([
   ['analyse telescope', 'Use "analyze"'],
   ['analyze telescope a.csv', '--geometry: missing'],
   ['analyze telescope --simulate 5 --momentum 4', '--momentum: "4" has no unit'],
-  ['analyze telescope --simulate 5 --backend tpu', 'auto, gpu, cpu'],
+  ['analyze telescope --simulate 5 --backend tpu', 'auto, gpu, vulkan, cpu'],
   ['analyze telescope --simulate 5 --algin', '--align'],
   ['analyze telescope --simulate 5 --geometry-out absent/g.conf', 'folder is missing'],
 ])('"%s" is bad input', async (line, message) => {

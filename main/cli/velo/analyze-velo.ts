@@ -96,7 +96,8 @@ async function run(files: string[], options: Options): Promise<void> {
     onResult: (result) => lines?.write(eventLine(result)),
     onNote: (note) => printNote(`note: ${note}`),
   });
-  const first = await analyze(options.compare ? 'gpu' : options.backend, input).catch((error: unknown) => {
+  const choice = options.compare && options.backend === 'auto' ? 'gpu' : options.backend;
+  const first = await analyze(choice, input).catch((error: unknown) => {
     lines?.close(false);
     throw error;
   });

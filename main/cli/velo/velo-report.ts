@@ -2,9 +2,11 @@ import { binCentre, type HistogramSet } from '../../../common/histograms/histogr
 import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import { fitGaussianCore } from '../../../common/histograms/gaussian-core.js';
 import type { VeloValidation } from '../../../common/velo/velo.js';
+import { describeBackend } from '../../../common/trigger/backend-names.js';
 import type { VeloTally } from '../../analysis/velo/input.js';
 import { validationOf } from '../../simulation/velo/validation-sums.js';
 import { formatCount, formatTable } from '../terminal/output.js';
+import { backendJson } from '../terminal/backend-output.js';
 
 export type VeloAnalysis = VeloTally & { backend: BackendIdentity; validation: HistogramSet };
 
@@ -42,8 +44,7 @@ export function veloJson({ backend, validation, flagged, ...totals }: VeloAnalys
     vertex_z_resolution_um: coreWidthUm(validation, 'vertex-error-z'),
   };
   return {
-    backend: backend.kind,
-    adapter: backend.adapter,
+    ...backendJson(backend),
     ...totals,
     flagged,
     validation: counts.events > 0 ? details : null,
@@ -54,7 +55,7 @@ export function veloJson({ backend, validation, flagged, ...totals }: VeloAnalys
 export function veloReport(analyses: VeloAnalysis[]): string {
   const lines = analyses.map(({ backend, events, hits, tracks, vertices }) => {
     const counts = Object.entries({ events, hits, tracks, 'primary vertices': vertices });
-    return `${backend.kind.toUpperCase()} (${backend.adapter}): ${counts.map(([name, count]) => `${name} ${formatCount(count)}`).join(', ')}`;
+    return `${describeBackend(backend)}: ${counts.map(([name, count]) => `${name} ${formatCount(count)}`).join(', ')}`;
   });
   const counts = analyses.map(({ validation }) => validationOf(validation));
   if (counts[0].events === 0) return [...lines, 'No truth, so no validation.'].join('\n');

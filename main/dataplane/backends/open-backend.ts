@@ -5,7 +5,7 @@ import type { Backend } from './backend.js';
 import { CpuBackend } from './cpu-backend.js';
 import { openGpu } from './gpu/device.js';
 import { GpuBackend } from './gpu/gpu-backend.js';
-import { probeDrivers } from './gpu/vulkan-drivers.js';
+import { type GpuProblem, isGpuProblem, problemsText } from './gpu/problems.js';
 import { PooledBackend } from './pool/pooled-backend.js';
 import { openVulkan } from './vulkan/open-vulkan.js';
 
@@ -14,15 +14,13 @@ const RESERVED_CORES = 2;
 /** Each holds its own histograms. */
 const MAX_DEFAULT_CPU_WORKERS = 3;
 
-async function openWebGpu(allowSoftware: boolean): Promise<Backend | string> {
+async function openWebGpu(allowSoftware: boolean): Promise<Backend | GpuProblem> {
   const gpu = await openGpu(allowSoftware);
-  if (gpu) return new GpuBackend(gpu);
-  const complaints = (await probeDrivers())?.complaints;
-  return `WebGPU finds no adapter on this machine${complaints ? ` (${complaints})` : ''}`;
+  return isGpuProblem(gpu) ? gpu : new GpuBackend(gpu);
 }
 
-/** Each gives its back end, or the reason why it cannot. */
-export const GPU_OPENERS: Record<GpuApi, (allowSoftware: boolean) => Promise<Backend | string>> = {
+/** Each gives its back end, or why it cannot. */
+export const GPU_OPENERS: Record<GpuApi, (allowSoftware: boolean) => Promise<Backend | GpuProblem>> = {
   webgpu: openWebGpu,
   vulkan: openVulkan,
 };
@@ -32,27 +30,28 @@ export const GPU_OPENERS: Record<GpuApi, (allowSoftware: boolean) => Promise<Bac
  * before Vulkan, unless latency is to be low. `vulkan` is like `gpu`, without WebGPU.
  */
 export async function openBackend(choice: BackendChoice, isLowLatency = false): Promise<Backend> {
-  if (choice === 'cpu') return new CpuBackend();
+  if (choice === 'cpu') return explained(new CpuBackend(), 'The back end "cpu" was asked for');
   const apis: GpuApi[] = choice === 'vulkan' ? ['vulkan'] : isLowLatency ? ['vulkan', 'webgpu'] : ['webgpu', 'vulkan'];
-  const reasons = new Map<GpuApi, string>();
+  const problems = new Map<GpuApi, GpuProblem>();
   for (const allowSoftware of choice === 'auto' ? [false] : [false, true]) {
     for (const api of apis) {
       const opened = await GPU_OPENERS[api](allowSoftware);
-      if (typeof opened === 'string') reasons.set(api, opened);
-      else return explained(opened, api === apis[0] ? undefined : reasons.get(apis[0]));
+      if (!isGpuProblem(opened)) return explained(opened, problemsText(problems));
+      problems.set(api, opened);
     }
   }
-  const problem = [...reasons].map(([api, reason]) => (api === 'vulkan' ? `Vulkan: ${reason}` : reason)).join('. ');
-  if (choice === 'auto') return explained(new CpuBackend(), problem);
+  if (choice === 'auto') return explained(new CpuBackend(), problemsText(problems));
+  // Where Vulkan runs, its remedy is the one that gives a GPU.
+  const { remedy } = problems.get(process.platform === 'linux' ? 'vulkan' : apis[0])!;
   throw new InputError(
     `back end "${choice}"`,
-    problem,
-    'Install the Vulkan driver of your GPU (or Chromium, for its software driver), or choose the back end "cpu"',
+    `Beamdesk finds no adapter to use. ${problemsText(problems)}`,
+    `${remedy}. Or choose the back end "auto", which takes what there is`,
   );
 }
 
-function explained(backend: Backend, reason: string | undefined): Backend {
-  if (reason !== undefined) backend.identity.fallbackReason = reason;
+function explained(backend: Backend, reason: string): Backend {
+  if (reason !== '') backend.identity.fallbackReason = `${reason}.`;
   return backend;
 }
 

@@ -20,6 +20,7 @@ export class RecoverableBackend {
     const lost = this.current;
     this.current = new CpuBackend();
     this.loss = `${lost.identity.adapter}: ${messageOf(error)}`;
+    this.current.identity.fallbackReason = `The back end before it was lost (${this.loss}).`;
     lost.dispose();
     await this.current.load(this.loaded.pipeline, this.loaded.totals);
     for (const batch of unsummed) await this.current.run(batch);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { InputError } from '../../../../common/text/errors.js';
 import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
+import { gpuApiOf } from '../../../../common/trigger/backend-names.js';
 import { settlesWithin } from '../../../runtime/thread.js';
 import type { Backend, BatchWork, Kernels } from '../../../dataplane/backends/backend.js';
 import { connectNats } from '../nats/connection.js';
@@ -60,6 +61,7 @@ export class QueueBackend implements Backend {
     const all = this.used.size > 0 ? [...this.used.values()] : this.workers.list().map(({ backend }) => backend);
     return {
       kind: all.some(({ kind }) => kind === 'gpu') ? 'gpu' : 'cpu',
+      api: (['vulkan', 'webgpu'] as const).find((api) => all.some((worker) => gpuApiOf(worker) === api)),
       adapter: `workers: ${[...new Set(all.map(({ adapter }) => adapter))].sort().join(', ')}`,
       software: all.some(({ software }) => software),
     };
@@ -93,7 +95,7 @@ export class QueueBackend implements Backend {
     if (this.fault) throw this.fault;
     const { backend, results, sums } = decodeResult(await this.owner.submit(this.loaded.recipe, encodeWork(batch)));
     batch.results.set(results);
-    this.used.set(backend.adapter, backend);
+    this.used.set(`${backend.adapter} ${backend.api}`, backend);
     return sums;
   }
 

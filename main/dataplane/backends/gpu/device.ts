@@ -1,7 +1,9 @@
+import { messageOf } from '../../../../common/text/errors.js';
 import type { BackendIdentity } from '../../../../common/trigger/trigger.js';
 import { readableAdapterName } from './adapter-name.js';
-import { findAdapter } from './adapter.js';
-import { probeDrivers, switchToSwiftShader } from './vulkan-drivers.js';
+import { findAdapter, type FoundAdapter } from './adapter.js';
+import { dawnLoadProblem, driverFailure, type GpuProblem, isGpuProblem, NO_DRIVER } from './problems.js';
+import { chooseDriver } from './vulkan-drivers.js';
 
 export interface GpuHandle {
   /** Dawn shuts down when this is collected, so it travels with the device. */
@@ -14,19 +16,15 @@ export interface GpuHandle {
 
 const USUAL_SUBGROUP_WIDTH = 32;
 
-/** A hardware GPU; failing that, if allowed, a software Vulkan driver; else undefined. */
-export async function openGpu(allowSoftware: boolean): Promise<GpuHandle | undefined> {
-  const probe = await probeDrivers();
-  const isWorthOpening = !probe || probe.adapter === 'hardware' || (allowSoftware && probe.adapter === 'software');
-  const found = isWorthOpening ? await openDefaultAdapter(allowSoftware) : undefined;
-  if (found || !allowSoftware) return found;
-  return switchToSwiftShader() ? openDefaultAdapter(true) : undefined;
+/** A hardware GPU; failing that, if allowed, a software Vulkan driver; else why there is none. */
+export async function openGpu(allowSoftware: boolean): Promise<GpuHandle | GpuProblem> {
+  const found = (await chooseDriver('webgpu', allowSoftware)) ?? (await findAdapter().catch(dawnLoadProblem));
+  if (found && isGpuProblem(found)) return found;
+  if (!found || (found.software && !allowSoftware)) return NO_DRIVER;
+  return openDevice(found).catch((error: unknown) => driverFailure(messageOf(error)));
 }
 
-async function openDefaultAdapter(allowSoftware: boolean): Promise<GpuHandle | undefined> {
-  const found = await findAdapter().catch(() => undefined);
-  if (!found || (found.software && !allowSoftware)) return undefined;
-  const { instance, adapter, software } = found;
+async function openDevice({ instance, adapter, software }: FoundAdapter): Promise<GpuHandle> {
   const { vendor, device: model, description } = adapter.info;
   const { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize } = adapter.limits;
   const device = await adapter.requestDevice({

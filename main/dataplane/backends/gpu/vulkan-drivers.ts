@@ -3,23 +3,22 @@ import { existsSync, realpathSync } from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { messageOf } from '../../../../common/text/errors.js';
+import type { GpuApi } from '../../../../common/trigger/trigger.js';
 import { compiledPath } from '../../../runtime/paths.js';
+import { driverFailure, type GpuProblem, NO_LOADER } from './problems.js';
 
 // The Vulkan loader reads the process's environment, so a thread that gets here must be started with SHARE_ENV.
 
-type AdapterKind = 'hardware' | 'software' | 'none';
+/** The best that an API finds. `unloadable`: its own library is at fault, so no other driver would help. */
+export type ApiProbe =
+  { offer: 'hardware'; problem?: undefined } | { offer: 'software' | 'none' | 'unloadable'; problem: GpuProblem };
 
 /** What the Vulkan drivers that are installed on this computer offer. */
-export interface DriverProbe {
-  /** The best adapter that Dawn accepts. */
-  adapter: AdapterKind;
-  /** What the loader, the drivers and Dawn objected to. May be empty. */
-  complaints: string;
-  /** The best adapter for the Vulkan back end, or else why there is none. */
-  vulkan: { adapter: AdapterKind; problem: string };
-}
+type DriverProbe = Record<GpuApi, ApiProbe>;
 
-const NO_LOADER = 'The Vulkan loader (libvulkan.so.1) is not installed';
+/** On the child's standard error, it parts what was said to Vulkan from what was said to Dawn. */
+export const END_OF_VULKAN = '-- end of Vulkan --';
+
 const PROBE_TIMEOUT_MS = 60_000;
 /** Holds the result for all threads. It is named after the process, because child processes inherit it. */
 const KEPT_PROBE = `BEAMDESK_GPU_PROBE_${process.pid}`;
@@ -29,46 +28,68 @@ const LAVAPIPE_MANIFESTS = 'lvp_icd*';
  * Dawn and the drivers write their objections straight to standard error, and have no switch for it. So they are tried
  * in a child process, once, and this process loads only drivers that are known to work. Only Linux uses Vulkan.
  */
-export async function probeDrivers(): Promise<DriverProbe | undefined> {
+async function probeDrivers(): Promise<DriverProbe | undefined> {
   if (process.platform !== 'linux') return undefined;
   const kept = process.env[KEPT_PROBE];
   if (kept !== undefined) return JSON.parse(kept) as DriverProbe;
   skipDesktopLayer();
+  const noLoader: ApiProbe = { offer: 'none', problem: NO_LOADER };
   const { isFinal, ...probe } = lacksLoader()
-    ? ({
-        isFinal: true,
-        adapter: 'none',
-        complaints: NO_LOADER,
-        vulkan: { adapter: 'none', problem: NO_LOADER },
-      } as const)
+    ? { isFinal: true, webgpu: noLoader, vulkan: noLoader }
     : await probeInChild();
   if (!isFinal) return probe;
-  if (probe.adapter === 'hardware' || probe.vulkan.adapter === 'hardware') skipLavapipe();
+  if (hasHardware(probe)) skipLavapipe();
   process.env[KEPT_PROBE] = JSON.stringify(probe);
   return probe;
 }
 
+const hasHardware = ({ webgpu, vulkan }: DriverProbe): boolean => [webgpu.offer, vulkan.offer].includes('hardware');
+
+/** Makes ready the driver that an API is to open. Gives the problem if there is none that will do. */
+export async function chooseDriver(api: GpuApi, allowSoftware: boolean): Promise<GpuProblem | undefined> {
+  const probe = await probeDrivers();
+  if (!probe) return undefined;
+  const { offer, problem } = probe[api];
+  if (!problem || !allowSoftware || offer === 'unloadable') return problem;
+  // Both APIs take the same software driver, so that they can work side by side. It must not hide the other's GPU.
+  const isSwitched = probe.webgpu.offer !== 'software' && !hasHardware(probe) && switchToSwiftShader();
+  return isSwitched || offer === 'software' ? undefined : problem;
+}
+
 /** The result is not final if the child gave no answer, and may do so next time. */
 function probeInChild(): Promise<DriverProbe & { isFinal: boolean }> {
-  const script = compiledPath('main/dataplane/backends/gpu/probe.child.js');
+  const script = compiledPath('main/dataplane/backends/probe.child.js');
   return new Promise((resolve) => {
     execFile(process.execPath, [script], { timeout: PROBE_TIMEOUT_MS, killSignal: 'SIGKILL' }, (error, out, said) => {
-      const adapter = /^adapter: (\w+)$/m.exec(out)?.[1] as AdapterKind | undefined;
-      const unanswered = `The search for a GPU ended without an answer (${error?.signal ?? error?.code})`;
-      const [, vulkan = 'none', problem = unanswered] = /^vulkan: (\w+) ?(.*)$/m.exec(out) ?? [];
-      // Indented lines only say where in Dawn's source the complaint arose.
-      const lines = said.split('\n').filter((line) => /^\S/.test(line));
-      if (!adapter) lines.push(unanswered);
-      const complaints = new Set(lines.map((line) => line.replace(/^(warning|error): |[.\s]+$/gi, '')));
+      const ending = error?.killed ? 'did not end' : `ended with ${error?.signal ?? `status ${error?.code ?? 0}`}`;
+      const unanswered: ApiProbe = { offer: 'none', problem: driverFailure(`the search for a GPU ${ending}`) };
+      const [vulkan, webgpu] = (['vulkan', 'webgpu'] as const).map((api) => {
+        const answer = new RegExp(`^${api}: (\\{.*\\})$`, 'm').exec(out)?.[1];
+        return answer === undefined ? unanswered : (JSON.parse(answer) as ApiProbe);
+      });
+      const [saidToVulkan, saidToDawn = ''] = said.split(END_OF_VULKAN);
       resolve({
         // A driver that hangs would cost that time again at every run's start, so it is not tried twice.
-        isFinal: adapter !== undefined || error?.killed === true,
-        adapter: adapter ?? 'none',
-        complaints: [...complaints].join('; '),
-        vulkan: { adapter: vulkan as AdapterKind, problem },
+        isFinal: webgpu !== unanswered || error?.killed === true,
+        webgpu: withComplaints(webgpu, saidToDawn),
+        vulkan: withComplaints(vulkan, saidToVulkan),
       });
     });
   });
+}
+
+function withComplaints(probe: ApiProbe, said: string): ApiProbe {
+  if (!probe.problem) return probe;
+  // Indented lines only say where in Dawn's source the complaint arose.
+  const lines = said.split('\n').filter((line) => /^\S/.test(line));
+  const complaints = lines.map((line) =>
+    line.replace(/^(\[Vulkan Loader\] )?(warning|error)[ |A-Z]*:\s+|[.\s]+$/gi, ''),
+  );
+  const all = [...new Set([...complaints, probe.problem.detail ?? ''])].filter((text) => text !== '');
+  // These only follow from a complaint before them.
+  const causes = all.filter((text) => !/^loader_icd_scan|vkCreateInstance/.test(text));
+  const detail = (causes.length > 0 ? causes : all.slice(-1)).join('; ');
+  return { ...probe, problem: { ...probe.problem, detail } };
 }
 
 /** Spares the child process. In any doubt the child is asked. */
@@ -94,7 +115,7 @@ function skipLavapipe(): void {
 }
 
 /** Makes Chromium's software driver the only driver of this process. Returns whether there is one. */
-export function switchToSwiftShader(): boolean {
+function switchToSwiftShader(): boolean {
   const manifest = findSwiftShader();
   if (manifest === undefined) return false;
   process.env.VK_ICD_FILENAMES = manifest;
@@ -114,7 +135,7 @@ export function keepLoaded(library: string): void {
 }
 
 /** Chromium ships SwiftShader beside its binary; Debian's launcher script lies apart from both. */
-function findSwiftShader(): string | undefined {
+export function findSwiftShader(): string | undefined {
   const onPath = (process.env.PATH ?? '')
     .split(delimiter)
     .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));

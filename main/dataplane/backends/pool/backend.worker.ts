@@ -5,6 +5,7 @@ import { messageOf } from '../../../../common/text/errors.js';
 import { compiledPath } from '../../../runtime/paths.js';
 import type { Backend, Kernels } from '../backend.js';
 import { CpuBackend } from '../cpu-backend.js';
+import { type GpuProblem, isGpuProblem, problemText } from '../gpu/problems.js';
 import { GPU_OPENERS } from '../open-backend.js';
 import type { Pipeline, Recipe } from '../../pipeline.js';
 import {
@@ -102,8 +103,8 @@ class BackendWorker {
 }
 
 try {
-  const backend: Backend | string = api ? await GPU_OPENERS[api](true) : new CpuBackend();
-  if (typeof backend === 'string') throw new Error(backend);
+  const backend: Backend | GpuProblem = api ? await GPU_OPENERS[api](true) : new CpuBackend();
+  if (isGpuProblem(backend)) throw new Error(problemText(backend));
   reply({ identity: backend.identity });
   await new BackendWorker(backend).work().catch(fail);
   backend.dispose();

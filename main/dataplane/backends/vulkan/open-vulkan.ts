@@ -1,25 +1,23 @@
 import { messageOf } from '../../../../common/text/errors.js';
-import { keepLoaded, probeDrivers, switchToSwiftShader } from '../gpu/vulkan-drivers.js';
+import { loadKoffi } from '../../../runtime/native.js';
+import { driverFailure, type GpuProblem, NO_DRIVER, NO_KOFFI, NOT_LINUX } from '../gpu/problems.js';
+import { chooseDriver, keepLoaded } from '../gpu/vulkan-drivers.js';
 import { VULKAN_LOADER } from './api.js';
 import { VulkanDevice } from './device.js';
 import { VulkanBackend } from './vulkan-backend.js';
 
-/** A hardware GPU; failing that, if allowed, a software driver; else the reason why there is none. */
-export async function openVulkan(allowSoftware: boolean): Promise<VulkanBackend | string> {
-  const probe = await probeDrivers();
-  if (probe && probe.vulkan.adapter !== 'hardware') {
-    const problem = probe.vulkan.problem || 'The only Vulkan driver is a software one';
-    if (!allowSoftware) return problem;
-    // Both back ends take the same software driver, so that they can work side by side.
-    const isSwitched = probe.adapter !== 'software' && switchToSwiftShader();
-    if (!isSwitched && probe.vulkan.adapter === 'none') return problem;
-  }
+/** A hardware GPU; failing that, if allowed, a software driver; else why there is none. */
+export async function openVulkan(allowSoftware: boolean): Promise<VulkanBackend | GpuProblem> {
+  if (process.platform !== 'linux') return NOT_LINUX;
+  if (!loadKoffi()) return NO_KOFFI;
+  const problem = await chooseDriver('vulkan', allowSoftware);
+  if (problem) return problem;
   try {
     // A driver's threads outlive the thread that opened it.
     keepLoaded(VULKAN_LOADER);
     const device = VulkanDevice.open(allowSoftware);
-    return device ? new VulkanBackend(device) : 'The only Vulkan driver is a software one';
+    return device ? new VulkanBackend(device) : NO_DRIVER;
   } catch (error) {
-    return messageOf(error);
+    return driverFailure(messageOf(error));
   }
 }
