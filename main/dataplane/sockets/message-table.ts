@@ -5,8 +5,8 @@ export const MAX_DATAGRAM_BYTES = 2 ** 16;
 
 // One `mmsghdr`, in 32-bit words.
 export const HEADER_WORDS = 16;
-export const HEADER_VECTORS = 4;
-export const HEADER_VECTOR_COUNT = 6;
+const HEADER_VECTORS = 4;
+const HEADER_VECTOR_COUNT = 6;
 export const HEADER_CONTROL = 8;
 export const HEADER_CONTROL_BYTES = 10;
 export const HEADER_LENGTH = 14;

@@ -112,7 +112,7 @@ export class SendingRun {
       const waitUntilMs = frame.events > 0 ? dueMs : dueMs - TURN_MS;
       for (; clock.nowMs < waitUntilMs && clock.nowMs < turnMs; clock.read()) {
         const leftMs = waitUntilMs - clock.nowMs;
-        if (frame.events === 0) sleepMs(PAUSE_STEP_MS);
+        if (frame.events === 0) sleepMs(Math.max(PAUSE_STEP_MS, Math.min(leftMs, TURN_MS)));
         else if (!this.busyWaits) sleepMs(Math.min(leftMs, TURN_MS));
         else if (leftMs > BUSY_WAIT_MS + PAUSE_STEP_MS) sleepMs(PAUSE_STEP_MS);
       }
