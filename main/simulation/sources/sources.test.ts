@@ -4,7 +4,6 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { sourceLagOf } from '../../../common/devices/source-lag.js';
 import { PacketSourceDevice } from '../../devices/sources/packet-source.js';
 import { tel62Schema } from '../../devices/sources/settings.js';
-import { countMgpEvents } from '../../formats/na62/mgp.js';
 import { ScpiInterpreter } from '../../protocols/scpi/interpreter.js';
 import { ScpiServer } from '../../protocols/scpi/server.js';
 import { loadSetup } from '../../setup/load-setup.js';
@@ -13,6 +12,7 @@ import { sourcePort } from './control-ports.js';
 import { SourceBank } from './source-bank.js';
 
 const PATIENCE = { timeout: 60_000, interval: 10 };
+const MGP_EVENT_COUNT_BYTE = 6;
 
 const setupWith = (changes: Record<string, string>) =>
   Object.entries({ 'simulation.pool_events': '300', 'simulation.spill_off': '0s', ...changes }).reduce(
@@ -51,7 +51,7 @@ test.each(['false', 'true'])(
     const { bank, takeRun, readings } = await board({ 'trigger.low_latency': isLow, 'trigger.deadline': '100s' });
     expect(sourceLagOf(await readings())).toBeNull();
     const packets = await takeRun();
-    expect(packets.reduce((sum, bytes) => sum + countMgpEvents(bytes), 0)).toBe(bank.count(0, 'events'));
+    expect(packets.reduce((sum, bytes) => sum + bytes[MGP_EVENT_COUNT_BYTE], 0)).toBe(bank.count(0, 'events'));
     const [rate, ...ofRun] = await readings();
     expect([rate.path, ofRun.every(({ isOfRun }) => isOfRun)]).toEqual(['jura0.event_rate', true]);
     const { p50Ms, p99Ms, p999Ms, maxMs, overDeadlinePercent } = sourceLagOf(ofRun);
