@@ -3,6 +3,16 @@
 
 const TRACK_WORDS = TRACK_SIZE + 2u * LAYERS;
 
+fn track_count(frame: u32) -> u32 {
+  return results[frame] & ((1u << CHECKSUM_SHIFT) - 1u);
+}
+
+// See `checksum.ts`.
+fn track_checksum(state: vec4f) -> u32 {
+  let steps = vec4u(CHECKSUM_STEPS_PER_X_MM, CHECKSUM_STEPS_PER_Y_MM, CHECKSUM_STEPS_PER_SLOPE_X, CHECKSUM_STEPS_PER_SLOPE_Y);
+  return bitcast<u32>(i32(floor(dot(vec4f(steps), vec4f(state.xy, abs(state.zw))))));
+}
+
 fn keep_track(frame: u32, index: u32, chi2: f32, state: vec4f) {
   let at = input[HEADER_FRAME_COUNT] + TRACK_WORDS * (frame_field(frame, FRAME_FIRST_HIT) / MIN_TRACK_PLANES + index);
   results[at + TRACK_TIME] = u32(track.earliest);
@@ -37,9 +47,9 @@ fn report_track(frame: u32) {
   fill(HISTOGRAM_SLOPE_X, 1000.0 * state.z);
   fill(HISTOGRAM_SLOPE_Y, 1000.0 * state.w);
   if (KEEP_TRACKS == 1u) {
-    keep_track(frame, results[frame], chi2, state);
+    keep_track(frame, track_count(frame), chi2, state);
   }
-  results[frame]++;
+  results[frame] = (results[frame] + 1u + (track_checksum(state) << CHECKSUM_SHIFT)) & ~SHOWER;
 }
 
 fn count_in_gap(frame: u32) {
@@ -59,7 +69,7 @@ fn count_in_gap(frame: u32) {
   if ((gap_layers(frame) & tracking) != 0u) {
     add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_TRACKING_FRAMES, frames);
     add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_TRACKING_HITS, tracking_hits);
-    add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_TRACKS, results[frame] & ~SHOWER);
+    add_to_bin(HISTOGRAM_IN_GAPS, IN_GAPS_TRACKS, track_count(frame));
   }
 }
 
@@ -88,7 +98,7 @@ fn track_frames(@builtin(global_invocation_id) id: vec3u) {
   if (step == STEP_SHOWER) {
     results[frame] |= SHOWER;
   } else {
-    fill(HISTOGRAM_TRACKS_PER_FRAME, f32(results[frame]));
+    fill(HISTOGRAM_TRACKS_PER_FRAME, f32(track_count(frame)));
   }
   if (frame_kind(frame) != FRAME_KIND_SHOWER_CONTINUED) {
     add_to_bin(HISTOGRAM_CUT_FLOW, step, 1u);

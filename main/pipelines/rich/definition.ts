@@ -9,7 +9,8 @@ import type { PipelineDefinition } from '../pipeline-definition.js';
 import { MAX_LINKS } from './building/batch-layout.js';
 import { LinkMerger } from './building/link-merger.js';
 import { SPILL_PROFILE, SpillProfile } from './building/spill-profile.js';
-import { compareDecisions, richMonitoring } from './live/monitoring.js';
+import { compareDecisions } from './live/comparison.js';
+import { richMonitoring } from './live/monitoring.js';
 import { richResponder } from './live/responder.js';
 import { richSelector } from './live/selector.js';
 import { unbiasedPackets } from './live/thinning.js';
@@ -59,7 +60,12 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
   create(settings, setup, options) {
     checkRadii(settings);
     const detailedEvents = options?.isDetailed ? Infinity : DETAILED_EVENTS;
-    const reconstruction = { settings, channelMap: channelMapOf(settings, setup), detailedEvents };
+    const reconstruction = {
+      settings,
+      channelMap: channelMapOf(settings, setup),
+      detailedEvents,
+      isLowLatency: setup.trigger.lowLatency,
+    };
     const merging = { ...linksOf(setup), linkTimeoutMs: settings.linkTimeoutMs, detailedEvents };
     const pipeline = richPipeline(reconstruction);
     // Merged events are taken in their order of arrival, with no clock.

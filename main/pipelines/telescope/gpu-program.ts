@@ -1,6 +1,7 @@
 import { PLANE_BITS } from '../../formats/hit-packet.js';
 import { readShaders, wgslConstants } from '../../dataplane/layout.js';
 import type { GpuProgram } from '../../dataplane/pipeline.js';
+import { CHECKSUM_STEPS } from './checksum.js';
 import { PREDICTION } from './fit-tables.js';
 import { CLUSTER, CUT, LAYER, SEARCH } from './gpu-layout.js';
 import { HISTOGRAM, LAYER_HISTOGRAM } from './histograms.js';
@@ -27,7 +28,7 @@ function constants({ layers, referenceLayer, setup }: TelescopeModel): string {
   const { HEADER, HIT, FRAME, FRAME_KIND, TRACK, STEP, COUNTER, IN_GAPS } = layout;
   const records = { HEADER, HIT, FRAME, FRAME_KIND, TRACK, STEP, COUNTER, IN_GAPS, HISTOGRAM, LAYER_HISTOGRAM };
   return [
-    ...Object.entries({ ...records, CLUSTER, CUT, LAYER, SEARCH, PREDICTION }).map(([name, fields]) =>
+    ...Object.entries({ ...records, CHECKSUM_STEPS, CLUSTER, CUT, LAYER, SEARCH, PREDICTION }).map(([name, fields]) =>
       wgslConstants(name, fields),
     ),
     wgslConstants('', {
@@ -39,6 +40,7 @@ function constants({ layers, referenceLayer, setup }: TelescopeModel): string {
       ticksPerNs: layout.TICKS_PER_NS,
       gapLayersShift: layout.GAP_LAYERS_SHIFT,
       shower: layout.SHOWER,
+      checksumShift: layout.CHECKSUM_SHIFT,
       minTrackPlanes: layout.MIN_TRACK_PLANES,
     }),
   ].join('');

@@ -28,11 +28,15 @@ export const GAP_LAYERS_SHIFT = 8;
 const KIND_BITS = (1 << GAP_LAYERS_SHIFT) - 1;
 
 /**
- * Results: one word per frame, its track count or SHOWER; then, if tracks are kept, track records.
+ * Results: one word per frame, its track count and checksum or SHOWER; then, if tracks are kept, track records.
  * A frame's records start at index floor(firstHit / 3), which no earlier frame can reach.
  */
 export const SHOWER = 0x8000_0000;
 export const MIN_TRACK_PLANES = 3;
+
+/** From this bit up to `SHOWER`, a frame's word holds the sum of its tracks' `trackChecksum`, which wraps. */
+export const CHECKSUM_SHIFT = 17;
+export const trackCountOf = (frameWord: number): number => frameWord & ((1 << CHECKSUM_SHIFT) - 1);
 
 /** Followed by each layer's cluster, local x and y. All but the first two are f32; the state is at the first layer's z. */
 export const TRACK = record('time', 'layers', 'chi2', 'x', 'y', 'slopeX', 'slopeY');

@@ -6,6 +6,7 @@ import type { EventBuilder } from '../../dataplane/pipeline.js';
 import { GAP_LINK, gapPacket } from '../../formats/gap-packet.js';
 import type { Comparison, KeepPacket, LivePipeline, Selector } from '../live-pipeline.js';
 import { FrameBuilder, type HitInput } from './building/frame-builder.js';
+import { haveSameTracks } from './checksum.js';
 import { FrameSelector } from './frame-selector.js';
 import { declareHistograms } from './histograms.js';
 import { HEADER } from './layout.js';
@@ -50,12 +51,12 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
     return Object.assign(new LiveTelescope(setup, telescope, this.histograms), { builder: this.builder });
   }
 
-  /** By each frame's number of tracks, and whether it is a shower. */
+  /** By each frame's number of tracks, their checksum, and whether it is a shower. */
   compare(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison {
     const comparison = { compared: 0, differing: 0 };
     for (let frame = input[HEADER.contextFrames]; frame < input[HEADER.frameCount]; frame++) {
       if (results[frame] !== 0 || expected[frame] !== 0) comparison.compared++;
-      if (results[frame] !== expected[frame]) comparison.differing++;
+      if (!haveSameTracks(results[frame], expected[frame])) comparison.differing++;
     }
     return comparison;
   }

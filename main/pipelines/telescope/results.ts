@@ -1,5 +1,5 @@
 import type { Pair } from '../../../common/geometry/geometry.js';
-import { FRAME, frameStartTicks, HEADER, MIN_TRACK_PLANES, SHOWER, TICKS_PER_NS, TRACK } from './layout.js';
+import { FRAME, frameStartTicks, HEADER, MIN_TRACK_PLANES, TICKS_PER_NS, TRACK, trackCountOf } from './layout.js';
 import type { TelescopeModel } from './model.js';
 
 export interface Track {
@@ -35,7 +35,7 @@ export function readTracks(model: TelescopeModel, input: Uint32Array, results: U
   const tracks: Track[] = [];
   for (let frame = input[HEADER.contextFrames]; frame < input[HEADER.frameCount]; frame++) {
     const startTicks = frameStartTicks(input, input[HEADER.framesAt] + FRAME.size * frame);
-    for (let track = 0; track < (results[frame] & ~SHOWER); track++) {
+    for (let track = 0; track < trackCountOf(results[frame]); track++) {
       const at = trackAt(model, input, frame, track);
       const pair = (offset: number): Pair => [reals[at + offset], reals[at + offset + 1]];
       const clustersMm = new Array<Pair | null>(model.layers.length);

@@ -10,8 +10,6 @@ import { NO_POSITION_MM } from '../layout.js';
 import { channelPositionsMm, type RichSetup } from '../pipeline.js';
 import { detailedResults } from '../results.js';
 
-export { compareDecisions } from './comparison.js';
-
 function meanOf(histograms: HistogramSet, id: string): number | null {
   const { spec, bins } = histograms.get(id);
   const entries = bins.reduce((sum, count) => sum + count, 0);

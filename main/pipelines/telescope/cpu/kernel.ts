@@ -2,8 +2,9 @@ import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import { HISTOGRAM, LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
 import { countLayers, firstLayer } from '../layers.js';
-import { FRAME, FRAME_KIND, HEADER, HIT, IN_GAPS, SHOWER, STEP, TRACK } from '../layout.js';
+import { FRAME, FRAME_KIND, HEADER, HIT, IN_GAPS, SHOWER, STEP, TRACK, trackCountOf } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
+import { trackChecksum, withTrack } from '../checksum.js';
 import { trackAt } from '../results.js';
 import type { Candidate } from './candidate.js';
 import { Clusterer } from './clusterer.js';
@@ -52,7 +53,7 @@ export class TelescopeKernel {
         }
       }
       if (step === STEP.shower) results[frame] |= SHOWER;
-      else histograms.fill(HISTOGRAM.tracksPerFrame, results[frame]);
+      else histograms.fill(HISTOGRAM.tracksPerFrame, trackCountOf(results[frame]));
       if (clusters.kind(frame) !== FRAME_KIND.showerContinued) {
         histograms.addToBin(HISTOGRAM.cutFlow, step, 1);
       }
@@ -78,7 +79,7 @@ export class TelescopeKernel {
     if ((clusters.gapLayers(frame) & tracking) === 0) return;
     histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.trackingFrames, frames);
     histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.trackingHits, trackingHits);
-    histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.tracks, this.results[frame] & ~SHOWER);
+    histograms.addToBin(HISTOGRAM.inGaps, IN_GAPS.tracks, trackCountOf(this.results[frame]));
   }
 
   private report(track: Candidate): void {
@@ -100,10 +101,14 @@ export class TelescopeKernel {
     chi2 = Math.max(0, chi2);
     histograms.addToBin(HISTOGRAM.tracks, 0, 1);
     histograms.fill(HISTOGRAM.chi2, chi2 / (2 * (countLayers(track.layerSet) - 2)));
-    histograms.fill(HISTOGRAM.slopeX, 1000 * track.state(fitTables, 2));
-    histograms.fill(HISTOGRAM.slopeY, 1000 * track.state(fitTables, 3));
+    const slopeX = track.state(fitTables, 2);
+    const slopeY = track.state(fitTables, 3);
+    histograms.fill(HISTOGRAM.slopeX, 1000 * slopeX);
+    histograms.fill(HISTOGRAM.slopeY, 1000 * slopeY);
 
-    const index = results[this.frame]++;
+    const index = trackCountOf(results[this.frame]);
+    const checksum = trackChecksum(track.state(fitTables, 0), track.state(fitTables, 1), slopeX, slopeY);
+    results[this.frame] = withTrack(results[this.frame], checksum);
     if (!model.setup.keepTracks) return;
     const at = trackAt(model, clusters.input, this.frame, index);
     results[at + TRACK.time] = track.earliestTicks;
