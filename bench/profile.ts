@@ -9,8 +9,9 @@ import { nowMs } from '../main/runtime/clock.js';
 import type { EventBuilder, Pipeline } from '../main/dataplane/pipeline.js';
 
 const NS_PER_MS = 1e6;
-/** The shortest counts, as for the CUDA baselines: the first ones find the GPU's clock still low. */
+/** The shortest counts, as for the CUDA baselines. */
 const KERNEL_REPEATS = { hardware: 9, software: 1 };
+const RAISING_CLOCK = { durationMs: 500, batchesInFlight: 4 };
 
 /** All for one unit of the benchmark's work, such as an event. */
 export interface Profile {
@@ -23,6 +24,18 @@ export interface Profile {
 }
 
 export const totalNs = (times: Record<string, number>): number => Object.values(times).reduce((sum, ns) => sum + ns, 0);
+
+/**
+ * Keeps a GPU busy until its clock is up. A driver lowers the clock of a GPU that is mostly idle, that of an H100 to a
+ * sixth, and raises it for a second or two after heavy use. Under CUDA it stays high.
+ */
+export async function raiseClock(backend: GpuKernelBackend, batch: BatchWork): Promise<void> {
+  const endMs = nowMs() + (backend.identity.software ? 0 : RAISING_CLOCK.durationMs);
+  const keepBusy = async (): Promise<void> => {
+    while (nowMs() < endMs) await backend.run(batch);
+  };
+  await Promise.all(Array.from({ length: RAISING_CLOCK.batchesInFlight }, keepBusy));
+}
 
 /** Each pass's shortest time for this batch, with the pipeline that the back end has loaded. */
 export async function passTimesNs(backend: GpuKernelBackend, batch: BatchWork): Promise<Record<string, number>> {
@@ -71,6 +84,7 @@ export class Profiler {
     Object.assign(hostMs, this.gpuHostMs);
     backend.hostMs = undefined;
     const batchUnits = (units * largestBatch.input.length) / words.input;
+    await raiseClock(backend, largestBatch);
     const kernelNs = scaled(await passTimesNs(backend, largestBatch), 1 / batchUnits);
     return { kernelNs, hostNs: scaled(hostMs, NS_PER_MS / units), ...bytes };
   }

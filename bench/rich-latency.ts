@@ -2,7 +2,7 @@ import type { BatchWork, GpuKernelBackend } from '../main/dataplane/backends/bac
 import { eventPackets } from '../main/pipelines/rich/building/event-packet.js';
 import { workingWords } from '../main/pipelines/rich/layout.js';
 import { median, type SideFigure, timeRun } from './measure.js';
-import { passTimesNs, totalNs } from './profile.js';
+import { passTimesNs, raiseClock, totalNs } from './profile.js';
 import { beamEvents, lowLatencyRichTrigger } from './rich-work.js';
 
 /** 1000 events are 100 µs of a beam of 10 MHz. */
@@ -19,6 +19,7 @@ export async function smallBatchTimes(backend: GpuKernelBackend, isFast: boolean
     ({ decidedEvents }) => decidedEvents,
     (input, results) => built.push({ input: input.slice(), scratchWords, results: results.slice() }),
   );
+  await raiseClock(backend, built[0]);
   const timesS: number[] = [];
   for (const batch of built) timesS.push(totalNs(await passTimesNs(backend, batch)) / 1e9);
   if (timesS.includes(0)) return [];

@@ -32,6 +32,8 @@ __device__ float density_at(float2 hit, unsigned ring_count) {
   return density;
 }
 
+constexpr unsigned MAX_PARTS = 8;
+
 // `MAX_PARTS` lanes share a ring; the first of them is handed its sums.
 template <class Use>
 __device__ void sum_rings(unsigned count, unsigned ring_count, unsigned summed_rings, Use use) {

@@ -54,14 +54,14 @@ __device__ unsigned rounds_for(unsigned free_count) {
 __device__ float search_seeds(unsigned count, unsigned free_count, unsigned search, unsigned slot) {
   const unsigned rounds = rounds_for(free_count);
   unsigned own_key = 0;
-  Ring own{};
   for (unsigned first = threadIdx.x; first < rounds * unsigned(TUNING_ROUND_SEEDS); first += LANE_SEEDS * WARP) {
-    Ring circles[LANE_SEEDS];
+    float radii[LANE_SEEDS];
     float4 terms[LANE_SEEDS];
     float gains[LANE_SEEDS] = {};
 #pragma unroll
     for (unsigned seed = 0; seed < LANE_SEEDS; seed++) {
-      const auto [centre, radius, _] = circles[seed] = seed_circle((search << 16) + first + WARP * seed, free_count);
+      const auto [centre, radius, _] = seed_circle((search << 16) + first + WARP * seed, free_count);
+      radii[seed] = radius;
       const float scale = 1 / (2 * TUNING_REACH_SIGMAS * SET_HIT_SIGMA_MM * radius);
       terms[seed] = {-2 * scale * centre.x, -2 * scale * centre.y, scale, scale * (dot(centre, centre) - radius * radius)};
     }
@@ -77,13 +77,15 @@ __device__ float search_seeds(unsigned count, unsigned free_count, unsigned sear
     }
 #pragma unroll
     for (unsigned seed = 0; seed < LANE_SEEDS; seed++) {
-      const unsigned steps = __float2uint_rz(GAIN_STEPS * (gains[seed] - radius_cost(circles[seed].radius)));
+      const unsigned steps = __float2uint_rz(GAIN_STEPS * (gains[seed] - radius_cost(radii[seed])));
       const unsigned key = steps << SEED_BITS | ((1u << SEED_BITS) - 1 - first - WARP * seed);
-      if (is_in_range(circles[seed].radius) && key > own_key) own_key = key, own = circles[seed];
+      if (is_in_range(radii[seed])) own_key = max(own_key, key);
     }
   }
   const unsigned key = __reduce_max_sync(ALL, own_key);
-  if (own_key == key && key > 0) rings[slot] = {own.centre + hits[count / 2], own.radius, 0};
+  // Drawing the winner again leaves enough registers for the loop.
+  const Ring best = seed_circle((search << 16) + (~key & ((1u << SEED_BITS) - 1)), free_count);
+  if (threadIdx.x == 0) rings[slot] = {best.centre + hits[count / 2], best.radius, 0};
   __syncwarp();
   return (key >> SEED_BITS) / GAIN_STEPS;
 }

@@ -72,15 +72,12 @@ fn find(count: u32, lane: u32) -> u32 {
       if (is_cut) {
         break;
       }
-      let key = search_seeds(count, free_count, searches, lane);
+      let gain = search_seeds(count, free_count, searches, ring_count, lane);
       searches++;
-      if (gain_of(key) <= select(needed_gain(count, free_count, ring_count, gain_of(key)), SET_MIN_RING_GAIN / 2.0, replaced > 0u)) {
+      workgroupBarrier();
+      if (gain <= select(needed_gain(count, free_count, ring_count, gain), SET_MIN_RING_GAIN / 2.0, replaced > 0u)) {
         break;
       }
-      if (lane == 0u) {
-        rings[ring_count] = ring_of(key, count, free_count, searches - 1u);
-      }
-      workgroupBarrier();
       ring_count++;
       needs_refit = true;
     }

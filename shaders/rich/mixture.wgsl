@@ -1,13 +1,16 @@
 // Hits as a mixture of noise and rings. A hit belongs to each ring in proportion to that ring's density there.
 
-// Up to this many lanes share the hits of one ring.
-const MAX_PARTS = 8u;
+// Up to `MAX_PARTS` lanes share the hits of one ring.
+const MAX_PART_BITS = select(3u, 4u, WORKGROUP_SIZE >= 128u);
+const MAX_PARTS = 1u << MAX_PART_BITS;
 const SUMMING_LANES = min(WORKGROUP_SIZE, MAX_PARTS * MAX_CANDIDATES);
 // Each of them takes this many hits at a time.
-const PART_HITS = select(2u, 4u, WORKGROUP_SIZE > 32u);
+const PART_HITS = 2u;
 
 // Centre, radius and hits.
 var<workgroup> rings: array<vec4f, MAX_CANDIDATES>;
+// The eight words of each ring's `RingSums`.
+var<workgroup> ring_sums: array<f32, 8u * MAX_CANDIDATES>;
 
 // Over a ring's shares of the hits, whose directions from its centre are (c, s).
 struct RingSums {
@@ -43,10 +46,9 @@ fn density_at(hit: vec2f, ring_count: u32) -> f32 {
 
 // The logarithm of the lanes to a ring.
 fn part_bits(summed_rings: u32) -> u32 {
-  const_assert MAX_PARTS == 8u && MAX_CANDIDATES <= 16u;
+  const_assert MAX_CANDIDATES <= 4u * WORKGROUP_SIZE / MAX_PARTS && PART_HITS * MAX_PARTS <= 32u;
   let rings_at_once = WORKGROUP_SIZE / MAX_PARTS;
-  let most = min(summed_rings, MAX_CANDIDATES);
-  return 3u - u32(most > rings_at_once) - u32(most > 2u * rings_at_once);
+  return MAX_PART_BITS - u32(summed_rings > rings_at_once) - u32(summed_rings > 2u * rings_at_once);
 }
 
 fn add_share(sums: ptr<function, RingSums>, ring: vec4f, hit: vec4f) {
@@ -81,25 +83,32 @@ fn sum_rings(count: u32, ring_count: u32, summed_rings: u32, lane: u32) {
   }
   workgroupBarrier();
   if (has_part) {
-    // Part by part, so that the lanes of `sums_of` read from different banks.
-    let at = part * summed_rings + (lane >> bits);
+    let at = 2u * (part * summed_rings + (lane >> bits));
     work[at] = sums.spread;
-    work[SUMMING_LANES + at] = sums.pull;
+    work[at + 1u] = sums.pull;
+  }
+  workgroupBarrier();
+  // A lane adds up the parts of each word.
+  for (var word = lane; word < 8u * summed_rings; word += WORKGROUP_SIZE) {
+    var total = 0.0;
+    for (var other = 0u; other < MAX_PARTS; other++) {
+      // These are the only smaller numbers of parts, which lets the reads between them overlap.
+      if ((other == MAX_PARTS / 4u || other == MAX_PARTS / 2u) && other == (1u << bits)) {
+        break;
+      }
+      total += work[2u * other * summed_rings + word / 4u][word % 4u];
+    }
+    ring_sums[word] = total;
   }
   workgroupBarrier();
 }
 
-fn sums_of(ring: u32, summed_rings: u32) -> RingSums {
-  let parts = 1u << part_bits(summed_rings);
-  var total = RingSums(work[ring], work[SUMMING_LANES + ring]);
-  for (var part = 1u; part < MAX_PARTS; part++) {
-    if (part == parts) {
-      break;
-    }
-    total.spread += work[part * summed_rings + ring];
-    total.pull += work[SUMMING_LANES + part * summed_rings + ring];
-  }
-  return total;
+fn sums_of(ring: u32) -> RingSums {
+  let at = 8u * ring;
+  return RingSums(
+    vec4f(ring_sums[at], ring_sums[at + 1u], ring_sums[at + 2u], ring_sums[at + 3u]),
+    vec4f(ring_sums[at + 4u], ring_sums[at + 5u], ring_sums[at + 6u], ring_sums[at + 7u]),
+  );
 }
 
 // One Gauss-Newton step; cpu/mixture.ts explains the prior.
@@ -124,7 +133,7 @@ fn stepped(circle: vec3f, sums: RingSums) -> vec3f {
 fn refit(count: u32, ring_count: u32, lane: u32) {
   sum_rings(count, ring_count, ring_count, lane);
   if (lane < ring_count) {
-    rings[lane] = vec4f(stepped(rings[lane].xyz, sums_of(lane, ring_count)), 0.0);
+    rings[lane] = vec4f(stepped(rings[lane].xyz, sums_of(lane)), 0.0);
   }
   workgroupBarrier();
 }

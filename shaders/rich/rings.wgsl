@@ -42,7 +42,7 @@ fn find_rings(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
   if (ring_count >= FITTED_RINGS) {
     sum_rings(hit_count, ring_count, FITTED_RINGS, lane);
     if (lane < FITTED_RINGS) {
-      let sums = sums_of(lane, FITTED_RINGS);
+      let sums = sums_of(lane);
       let spread = at + FOUND_SPREADS + SPREAD_SIZE * lane;
       scratch[spread + SPREAD_C] = bitcast<u32>(sums.spread.x);
       scratch[spread + SPREAD_S] = bitcast<u32>(sums.spread.y);

@@ -4,10 +4,10 @@ const SEED_BITS = 11u;
 const LAST_SEED = (1u << SEED_BITS) - 1u;
 const ROUND_SEEDS = u32(TUNING_ROUND_SEEDS);
 // Several seeds at a time share the reads of workgroup memory, which would otherwise set the pace.
-const LANE_SEEDS = max(1u, ROUND_SEEDS / WORKGROUP_SIZE);
+const LANE_SEEDS = max(2u, ROUND_SEEDS / WORKGROUP_SIZE);
 
 // A lane with few seeds reads further ahead.
-const TURN_OFFERS = select(4u, 8u, LANE_SEEDS == 1u);
+const TURN_OFFERS = select(4u, 8u, LANE_SEEDS == 2u);
 const HIT_LANES = min(WORKGROUP_SIZE, MAX_HITS);
 
 var<workgroup> free_masks: array<atomic<u32>, MAX_HITS / 32u>;
@@ -92,7 +92,8 @@ fn seed_circle(number: u32, free_count: u32) -> vec3f {
   return vec3f(a + to_centre, max(dot(to_centre, to_centre), 1.0));
 }
 
-// Near the circle, d² - r² is 2r times the residual. So a residual, in units of the reach, is linear in the offer.
+// Of a `seed_circle`. Near the circle, d² - r² is 2r times the residual. So a residual, in units of the reach, is
+// linear in the offer.
 fn residual_terms(circle: vec3f) -> vec4f {
   let scale = inverseSqrt(circle.z) * (1.0 / (2.0 * TUNING_REACH_SIGMAS * SET_HIT_SIGMA_MM));
   return vec4f(-2.0 * scale * circle.xy, scale, scale * (dot(circle.xy, circle.xy) - circle.z));
@@ -104,29 +105,26 @@ fn closeness(terms: vec4f, offer: vec4f) -> f32 {
 }
 
 // The highest gain wins, and of equal ones the first seed.
-fn key_of(radius: f32, gain: f32, seed: u32) -> u32 {
-  let steps = u32(GAIN_STEPS * max(0.0, gain - radius_cost(radius)));
-  return select(0u, (steps << SEED_BITS) | (LAST_SEED - seed), is_in_range(vec3f(radius)));
-}
-
-fn gain_of(key: u32) -> f32 {
-  return f32(key >> SEED_BITS) / GAIN_STEPS;
+fn key_of(circle: vec3f, gain: f32, seed: u32) -> u32 {
+  let steps = u32(GAIN_STEPS * max(0.0, gain - radius_cost(circle.z)));
+  return select(0u, (steps << SEED_BITS) | (LAST_SEED - seed), is_in_range(circle));
 }
 
 fn rounds_for(free_count: u32) -> u32 {
   return min(1u + free_count * free_count / u32(TUNING_FREE_SQUARED_PER_ROUND), u32(TUNING_MAX_ROUNDS));
 }
 
-// Returns the best seed's key.
-fn search_seeds(count: u32, free_count: u32, search: u32, lane: u32) -> u32 {
+// Writes the best seed to `rings[slot]`, which is visible after the next barrier, and returns its gain.
+fn search_seeds(count: u32, free_count: u32, search: u32, slot: u32, lane: u32) -> f32 {
   var own_key = 0u;
+  var own_circle = vec3f(0.0);
   for (var first = LANE_SEEDS * lane; first < rounds_for(free_count) * ROUND_SEEDS; first += LANE_SEEDS * WORKGROUP_SIZE) {
-    var radii = array<f32, LANE_SEEDS>();
+    var circles = array<vec3f, LANE_SEEDS>();
     var terms = array<vec4f, LANE_SEEDS>();
     var gains = array<f32, LANE_SEEDS>();
     for (var seed = 0u; seed < LANE_SEEDS; seed++) {
       let circle = seed_circle((search << 16u) + first + seed, free_count);
-      radii[seed] = circle.z * inverseSqrt(circle.z);
+      circles[seed] = vec3f(circle.xy, circle.z * inverseSqrt(circle.z));
       terms[seed] = residual_terms(circle);
     }
     for (var turn = 0u; turn < MAX_HITS / TURN_OFFERS; turn++) {
@@ -141,15 +139,15 @@ fn search_seeds(count: u32, free_count: u32, search: u32, lane: u32) -> u32 {
       }
     }
     for (var seed = 0u; seed < LANE_SEEDS; seed++) {
-      own_key = max(own_key, key_of(radii[seed], gains[seed], first + seed));
+      let key = key_of(circles[seed], gains[seed], first + seed);
+      own_circle = select(own_circle, circles[seed], key > own_key);
+      own_key = max(own_key, key);
     }
   }
   atomicMax(&best_key, own_key);
-  return workgroupUniformLoad(&best_key);
-}
-
-// Drawing the winner again is cheaper than keeping every seed's circle.
-fn ring_of(key: u32, count: u32, free_count: u32, search: u32) -> vec4f {
-  let circle = seed_circle((search << 16u) + LAST_SEED - (key & LAST_SEED), free_count);
-  return vec4f(circle.xy + hits[count / 2u], sqrt(circle.z), 0.0);
+  let key = workgroupUniformLoad(&best_key);
+  if (own_key == key && key > 0u) {
+    rings[slot] = vec4f(own_circle.xy + hits[count / 2u], own_circle.z, 0.0);
+  }
+  return f32(key >> SEED_BITS) / GAIN_STEPS;
 }
