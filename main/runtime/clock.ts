@@ -7,7 +7,7 @@ export function sharedNowMs(): number {
 // A pause between the two readings makes their difference too small, so the largest of several is the true one.
 const threadStartMs = Math.max(...Array.from({ length: 20 }, () => sharedNowMs() - performance.now()));
 
-/** Reads as `sharedNowMs` without allocating, except on a thread whose clock a test drives (clock.fixture.ts). */
+/** Reads as `sharedNowMs`, more quickly, except on a thread whose clock a test drives (clock.fixture.ts). */
 export function nowMs(): number {
   return threadStartMs + performance.now();
 }

@@ -98,8 +98,11 @@ export class Reconstruction {
     }
     const isGpu = this.backend.identity.kind === 'gpu';
     if (isGpu && (!this.shadowThread || this.shadowThread.death)) this.shadowThread = startShadowThread();
-    const shadow = isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
-    const warmUpPacket = await warmUp(task, this.backend);
+    const newShadow = (): ShadowCheck | undefined =>
+      isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
+    const warmUpPacket = await warmUp(task, this.backend, newShadow);
+    const shadow = newShadow();
+    shadow?.prepare(task.setup);
     const pipeline = await validatedPipeline(task.setup);
     this.current = new ReconstructionRun(task, this.backend, shadow, last?.histograms.sums, pipeline);
     await this.current.prepare();

@@ -20,14 +20,16 @@ const isBeyondCutEdges = ({ compared, differing }: Comparison): boolean =>
 export class ShadowKernel {
   private loaded!: { live: LivePipeline; kernel: CpuKernel; histograms: HistogramFiller };
 
+  load(setup: Setup): void {
+    const live = livePipeline(setup);
+    const specs = live.histograms;
+    const histograms = new HistogramFiller(specs, new Float64Array(histogramOffsets(specs).length));
+    this.loaded = { live, kernel: live.createCpuKernel(), histograms };
+  }
+
   /** `setup` comes only when it has changed. */
   check(input: Uint32Array, results: Uint32Array, setup?: Setup): Comparison {
-    if (setup) {
-      const live = livePipeline(setup);
-      const specs = live.histograms;
-      const histograms = new HistogramFiller(specs, new Float64Array(histogramOffsets(specs).length));
-      this.loaded = { live, kernel: live.createCpuKernel(), histograms };
-    }
+    if (setup) this.load(setup);
     const expected = new Uint32Array(results.length);
     this.loaded.kernel(input, expected, this.loaded.histograms);
     return this.loaded.live.compare(input, results, expected);
@@ -48,6 +50,12 @@ export class ShadowCheck {
   private sentSetup: Setup | undefined;
 
   constructor(private readonly thread: Thread<ShadowKernel>) {}
+
+  /** Sends the setup ahead, which would otherwise delay the run's first decisions. A failure shows in the first check. */
+  prepare(setup: Setup): void {
+    this.sentSetup = setup;
+    this.thread.call('load', setup).catch(() => undefined);
+  }
 
   /** `setup` is the one that the batch was reconstructed with. */
   offer(input: Uint32Array, results: Uint32Array, setup: Setup): void {

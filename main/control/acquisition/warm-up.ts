@@ -11,6 +11,7 @@ import { livePipeline } from '../../pipelines/live-pipelines.js';
 import { nowMs } from '../../runtime/clock.js';
 import { loadDefault } from '../../runtime/load-default.js';
 import { ReconstructionRun, type ReconstructionTask } from './reconstruction-run.js';
+import type { ShadowCheck } from './shadow-check.js';
 
 const LOOPBACK = '127.0.0.1';
 const RING_BYTES = 2 ** 25;
@@ -24,7 +25,11 @@ const MAX_BURST_PACKETS = 24;
  * Sends made-up packets through throwaway runs. Code that has not been compiled yet and buffers that have not grown
  * yet would otherwise make the first events of the real one late. Returns such a packet, for the receivers' warm-up.
  */
-export async function warmUp(task: ReconstructionTask, backend: Backend): Promise<Uint8Array | undefined> {
+export async function warmUp(
+  task: ReconstructionTask,
+  backend: Backend,
+  newShadow: () => ShadowCheck | undefined,
+): Promise<Uint8Array | undefined> {
   const { setup } = task;
   if (!setup.trigger.lowLatency || backend.identity.kind !== 'gpu' || backend.identity.software) return undefined;
   const sample = livePipeline(setup).warmUpPackets?.().next().value.bytes;
@@ -33,7 +38,7 @@ export async function warmUp(task: ReconstructionTask, backend: Backend): Promis
   await once(sink.bind(0, LOOPBACK), 'listening');
   try {
     const decisionsTo = task.decisionsTo && { host: LOOPBACK, port: sink.address().port };
-    for (let run = 0; run < RUNS; run++) await throwawayRun({ ...task, decisionsTo }, backend);
+    for (let run = 0; run < RUNS; run++) await throwawayRun({ ...task, decisionsTo }, backend, newShadow());
   } finally {
     sink.close();
   }
@@ -51,7 +56,11 @@ async function intakesOf(links: DataLink[], rings: LinkRings): Promise<LinkIntak
   return intakes;
 }
 
-async function throwawayRun(task: ReconstructionTask, backend: Backend): Promise<void> {
+async function throwawayRun(
+  task: ReconstructionTask,
+  backend: Backend,
+  shadow: ShadowCheck | undefined,
+): Promise<void> {
   const rings = LinkRings.allocate(task.links.length, { analysisBytes: RING_BYTES, recordingBytes: 0 });
   const intakes = await intakesOf(task.links, rings);
   const packets = livePipeline(task.setup).warmUpPackets!();
@@ -65,7 +74,7 @@ async function throwawayRun(task: ReconstructionTask, backend: Backend): Promise
     }
   };
   const selections = task.selections && PacketRing.allocate(RING_BYTES).memory;
-  const run = new ReconstructionRun({ ...task, packets: rings.memory, selections }, backend, undefined);
+  const run = new ReconstructionRun({ ...task, packets: rings.memory, selections }, backend, shadow);
   run.onDecided = offerBurst;
   await run.prepare();
   endMs = nowMs() + RUN_MS;

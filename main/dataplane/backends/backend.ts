@@ -25,7 +25,7 @@ export interface DirectWork extends BatchWork {
 export interface DirectPath {
   /** How many batches the device can work on side by side. */
   readonly queues: number;
-  /** Makes the buffers of every queue now, rather than when a batch first needs them. */
+  /** After `load`: makes and binds the buffers of every queue now, rather than when a batch first needs them. */
   prepareQueues(): void;
   /** The device reads input from this memory where it lies, if it can, until `forgetAdopted`. */
   adopt(memory: ArrayBufferLike): void;

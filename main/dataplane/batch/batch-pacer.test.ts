@@ -5,14 +5,16 @@ const STEP_MS = 0.002;
 
 /** A GPU on which a batch takes `durationMs(others)`, with so many others in flight. Gives the latter half's batches. */
 function paced(queues, durationMs) {
-  const [pacer, inFlight, batches] = [new BatchPacer(queues), [], []];
+  const clock = { nowMs: 0 };
+  const [pacer, inFlight, batches] = [new BatchPacer(queues, clock), [], []];
   for (let step = 0, lastMs = 0; step < 400_000; step++) {
-    const nowMs = step * STEP_MS;
-    while (inFlight[0]?.endMs <= nowMs) pacer.ended(nowMs - inFlight.shift().startMs);
-    if (!pacer.mayStart(nowMs, inFlight.length)) continue;
+    const nowMs = (clock.nowMs = step * STEP_MS);
+    while (inFlight[0]?.endMs <= nowMs) pacer.ended({ closedMs: inFlight.shift().startMs, computedMs: nowMs });
+    if (!pacer.mayStart(inFlight.length)) continue;
     const batch = { startMs: nowMs, endMs: nowMs + durationMs(inFlight.length, nowMs), waitMs: nowMs - lastMs };
     batches.push({ ...batch, inFlight: inFlight.push(batch) });
-    pacer.started((lastMs = nowMs));
+    pacer.started();
+    lastMs = nowMs;
   }
   return batches.slice(batches.length >> 1);
 }

@@ -1,3 +1,6 @@
+import type { QuietClock } from '../../runtime/quiet-clock.js';
+import type { BatchSlot } from './batch-slot.js';
+
 /** A choice is judged over this many batches. */
 const WINDOW_BATCHES = 64;
 /** Every so many windows, one batch more or fewer in flight is tried. */
@@ -27,21 +30,26 @@ export class BatchPacer {
   private windows = 0;
   private step = 1;
 
-  constructor(private readonly queues: number) {
+  constructor(
+    private readonly queues: number,
+    private readonly clock: Pick<QuietClock, 'nowMs'>,
+  ) {
     this.overlap = this.chosen = Math.ceil(queues / 2);
   }
 
   /** One more than the overlap may be in flight, since durations scatter. */
-  mayStart(nowMs: number, inFlight: number): boolean {
+  mayStart(inFlight: number): boolean {
     if (inFlight === 0) return true;
-    return inFlight < Math.min(this.overlap + 1, this.queues) && nowMs >= this.nextStartMs;
+    return inFlight < Math.min(this.overlap + 1, this.queues) && this.clock.nowMs >= this.nextStartMs;
   }
 
-  started(nowMs: number): void {
+  started(): void {
+    const { nowMs } = this.clock;
     this.nextStartMs = Number.isNaN(this.durationMs) ? nowMs : nowMs + this.durationMs / this.overlap;
   }
 
-  ended(durationMs: number): void {
+  ended({ closedMs, computedMs }: Pick<BatchSlot, 'closedMs' | 'computedMs'>): void {
+    const durationMs = computedMs - closedMs;
     if (Number.isNaN(this.durationMs)) this.durationMs = durationMs;
     const counted = Math.min(durationMs, MAX_OUTLIER * this.durationMs);
     this.durationMs += SMOOTHING * (counted - this.durationMs);

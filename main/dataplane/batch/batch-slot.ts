@@ -1,8 +1,9 @@
-import { nowMs } from '../../runtime/clock.js';
+import { QuietClock } from '../../runtime/quiet-clock.js';
 import type { DirectWork } from '../backends/backend.js';
 import type { PiecedInput } from '../pieced-input.js';
 import type { BatchShape, DecidedBatch, OpenBatch } from '../pipeline.js';
 
+const clock = new QuietClock();
 const NO_WORDS = new Uint32Array(0);
 
 /** The reusable bookkeeping of one batch, from its first event to its delivery. */
@@ -13,6 +14,8 @@ export class BatchSlot implements OpenBatch, DirectWork, DecidedBatch {
   events = 0;
   oldestArrivalMs = Infinity;
   openedMs = NaN;
+  /** When its timer runs out, as last worked out. */
+  dueMs = Infinity;
   closedMs = NaN;
   /** NaN until the back end has finished. */
   computedMs = NaN;
@@ -50,7 +53,7 @@ export class BatchSlot implements OpenBatch, DirectWork, DecidedBatch {
     this.openedMs = nowMs;
     this.events = 0;
     this.arrivalRuns = 0;
-    this.oldestArrivalMs = Infinity;
+    this.oldestArrivalMs = this.dueMs = Infinity;
     this.computedMs = NaN;
   }
 
@@ -90,6 +93,8 @@ export class BatchSlot implements OpenBatch, DirectWork, DecidedBatch {
   }
 
   finish(): void {
-    if (Number.isNaN(this.computedMs)) this.computedMs = nowMs();
+    if (!Number.isNaN(this.computedMs)) return;
+    clock.read();
+    this.computedMs = clock.nowMs;
   }
 }

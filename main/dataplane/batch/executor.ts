@@ -1,6 +1,6 @@
 import type { Alarm } from '../../../common/trigger/trigger.js';
 import { messageOf } from '../../../common/text/errors.js';
-import { nowMs } from '../../runtime/clock.js';
+import type { QuietClock } from '../../runtime/quiet-clock.js';
 import { Fifo } from '../../runtime/fifo.js';
 import type { Backend, BatchWork } from '../backends/backend.js';
 import { CpuBackend } from '../backends/cpu-backend.js';
@@ -44,7 +44,7 @@ export class Executor {
   private summed = 0;
   private draining = 0;
   private piecedWords = 0;
-  private lastDrainMs = nowMs();
+  private lastDrainMs = NaN;
   private fault: { error: unknown } | undefined;
 
   constructor(
@@ -53,7 +53,10 @@ export class Executor {
     maxBatchWords: number,
     batchesInFlight: number,
     private readonly onAlarm: (alarm: Alarm) => void,
+    private readonly clock: QuietClock,
   ) {
+    clock.read();
+    this.lastDrainMs = clock.nowMs;
     this.device = new RecoverableBackend(backend);
     const ringWords = Math.max(MIN_RING_WORDS, (batchesInFlight + 3) * maxBatchWords);
     this.ring = maxBatchWords > 0 ? new BatchRing(ringWords, maxBatchWords, backend.readsInPlace) : undefined;
@@ -137,10 +140,11 @@ export class Executor {
   }
 
   /** Starts a drain when one is due. Call it often. */
-  maintain(drainNow: boolean, atMs: number): void {
+  maintain(drainNow: boolean): void {
     if (this.fault || this.draining > 0 || this.kept.length === this.summed) return;
-    const isFilling = this.piecedWords >= DRAIN_PIECED_WORDS || (this.ring?.fill ?? 0) >= DRAIN_FILL;
-    if (drainNow || isFilling || atMs - this.lastDrainMs >= DRAIN_PERIOD_MS) this.beginDrain();
+    const isFilling =
+      this.piecedWords >= DRAIN_PIECED_WORDS || (this.ring !== undefined && this.ring.fill >= DRAIN_FILL);
+    if (drainNow || isFilling || this.clock.nowMs - this.lastDrainMs >= DRAIN_PERIOD_MS) this.beginDrain();
   }
 
   /** Frees the input of the batches that are in the totals. Their results must have been delivered. */
@@ -215,7 +219,7 @@ export class Executor {
   private endDrain(): void {
     this.markSummed(this.draining);
     this.draining = 0;
-    this.lastDrainMs = nowMs();
+    this.lastDrainMs = this.clock.nowMs;
   }
 
   /** Outcomes from a back end that has been replaced are ignored. */

@@ -1,40 +1,35 @@
-import { build, type Histogram } from 'hdr-histogram-js';
 import { LATENCY_BINS, type LatencyStage, type LatencySummary } from '../../../common/trigger/trigger.js';
+import { DelayHistogram, MAX_DELAY_US } from '../../runtime/delay-histogram.js';
 import type { BatchSlot } from './batch-slot.js';
 
-const MICROSECONDS_PER_MS = 1000;
-
-/** A third digit would make each summary long enough to delay a batch. */
-const newHistogram = (): Histogram => build({ numberOfSignificantValueDigits: 2 });
-
-/** Per-event latency of each stage, to 1 %, and an exact count of deadline misses. */
+/** Per-event latency of each stage, to 1 %, and an exact count of deadline misses. Recording allocates nothing. */
 export class LatencyAccount {
   deadlineMisses = 0;
   readonly counts = new Float64Array(LATENCY_BINS.count);
-  private readonly stages: Record<LatencyStage, Histogram> = {
-    gather: newHistogram(),
-    compute: newHistogram(),
-    deliver: newHistogram(),
-    total: newHistogram(),
-  };
+  private readonly gather = new DelayHistogram();
+  private readonly compute = new DelayHistogram();
+  private readonly deliver = new DelayHistogram();
+  private readonly total = new DelayHistogram();
 
   constructor(private readonly deadlineMs: number) {}
 
-  record(batch: BatchSlot, decidedMs: number): void {
-    this.add('compute', batch.computedMs - batch.closedMs, batch.events);
-    this.add('deliver', decidedMs - batch.computedMs, batch.events);
+  record(batch: BatchSlot): void {
+    const { closedMs, computedMs, decidedMs } = batch;
+    this.compute.add(wholeUs(computedMs - closedMs), batch.events);
+    this.deliver.add(wholeUs(decidedMs - computedMs), batch.events);
     for (let run = 0; run < batch.arrivalRuns; run++) {
       const arrivalMs = batch.runArrivalMs[run];
       const events = batch.runEvents[run];
-      this.add('gather', batch.closedMs - arrivalMs, events);
-      this.add('total', decidedMs - arrivalMs, events);
-      this.counts[binOf(decidedMs - arrivalMs)] += events;
+      const totalUs = wholeUs(decidedMs - arrivalMs);
+      this.gather.add(wholeUs(closedMs - arrivalMs), events);
+      this.total.add(totalUs, events);
+      this.counts[binOf(totalUs)] += events;
       if (decidedMs - arrivalMs > this.deadlineMs) this.deadlineMisses += events;
     }
   }
 
   summary(): Record<LatencyStage, LatencySummary> {
-    const { gather, compute, deliver, total } = this.stages;
+    const { gather, compute, deliver, total } = this;
     return {
       gather: summarise(gather),
       compute: summarise(compute),
@@ -42,25 +37,16 @@ export class LatencyAccount {
       total: summarise(total),
     };
   }
-
-  private add(stage: LatencyStage, durationMs: number, events: number): void {
-    this.stages[stage].recordValueWithCount(Math.max(0, Math.round(durationMs * MICROSECONDS_PER_MS)), events);
-  }
 }
 
-function binOf(latencyMs: number): number {
+const wholeUs = (durationMs: number): number => Math.min(MAX_DELAY_US, Math.max(0, 1000 * durationMs + 0.5)) | 0;
+
+function binOf(latencyUs: number): number {
   const { fromMs, perDecade, count } = LATENCY_BINS;
-  return Math.min(count - 1, Math.floor(perDecade * Math.log10(Math.max(1, latencyMs / fromMs))));
+  return Math.min(count - 1, Math.floor(perDecade * Math.log10(Math.max(1, latencyUs / 1000 / fromMs))));
 }
 
-function summarise(histogram: Histogram): LatencySummary {
-  const percentileMs = (percent: number): number =>
-    Math.min(histogram.maxValue, histogram.getValueAtPercentile(percent)) / MICROSECONDS_PER_MS;
-  return {
-    count: histogram.totalCount,
-    p50Ms: percentileMs(50),
-    p99Ms: percentileMs(99),
-    p999Ms: percentileMs(99.9),
-    maxMs: histogram.maxValue / MICROSECONDS_PER_MS,
-  };
+function summarise(histogram: DelayHistogram): LatencySummary {
+  const [p50Ms, p99Ms, p999Ms, maxMs] = histogram.summaryMs().map((valueMs) => valueMs ?? 0);
+  return { count: histogram.total, p50Ms, p99Ms, p999Ms, maxMs };
 }

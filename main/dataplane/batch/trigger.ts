@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { histogramOffsets, HistogramSet } from '../../../common/histograms/histogram.js';
 import type { Alarm, StageAccount, TriggerSettings, TriggerStatus } from '../../../common/trigger/trigger.js';
 import { nowMs, sleepMs } from '../../runtime/clock.js';
+import { QuietClock } from '../../runtime/quiet-clock.js';
 import { Fifo } from '../../runtime/fifo.js';
 import type { Backend } from '../backends/backend.js';
 import type { DecidedBatch, EventBuilder, Pipeline } from '../pipeline.js';
@@ -18,8 +19,8 @@ const POLL_MS = 0.05;
 
 /** For low latency the loop busy-waits, since waking up takes longer than this. */
 const SPINNING_POLL_MS = 0.02;
-/** It looks for a packet or a result this many times before it reads the clock again, which leaves garbage. */
-const SPINS_PER_READING = 16;
+/** Telling the builder of a silence leaves garbage, so the loop does that no more often than this. */
+const IDLE_NOTICE_MS = 0.2;
 /** It sleeps again after a silence of this length. */
 const SPIN_AFTER_PACKET_MS = 100;
 /** WebGPU has one queue. More batches would only wait there, where they can no longer grow. */
@@ -66,14 +67,15 @@ export class Trigger {
   private deliveredPackets = 0;
   private readonly plannedSwaps: { atEvent: number; pipeline: Pipeline }[] = [];
   private decidedBatches = 0;
-  /** The clock as `gather` last read it. */
-  private steppedMs = NaN;
+  private readonly clock = new QuietClock();
+  /** When the builder was last given a packet, or told of a silence. */
+  private lastNewsMs = -Infinity;
   private lastPacketMs = -Infinity;
 
   constructor(private readonly options: TriggerOptions) {
     const { pipeline, backend, settings } = options;
     const queues = settings.lowLatency ? backend.direct?.queues : undefined;
-    this.pacer = queues === undefined ? undefined : new BatchPacer(queues);
+    this.pacer = queues === undefined ? undefined : new BatchPacer(queues, this.clock);
     this.maxInFlight = Math.max(settings.batchesInFlight, backend.parallelBatches ?? queues ?? 0);
     const bins = histogramOffsets(pipeline.histograms).length;
     const totals =
@@ -86,7 +88,14 @@ export class Trigger {
       this.freeSlots.push(new BatchSlot(settings.batchEvents, options.source.isReplay));
     }
     const maxBatchWords = pipeline.maxInputWords(settings.batchEvents);
-    this.executor = new Executor(backend, totals, maxBatchWords, this.maxInFlight, (alarm) => options.onAlarm?.(alarm));
+    this.executor = new Executor(
+      backend,
+      totals,
+      maxBatchWords,
+      this.maxInFlight,
+      (alarm) => options.onAlarm?.(alarm),
+      this.clock,
+    );
     if (settings.lowLatency) this.executor.takeMemory();
     this.nextPipeline = pipeline;
   }
@@ -113,6 +122,7 @@ export class Trigger {
     for (;;) {
       if (executor.hasFault) await executor.recover();
       await this.prepare();
+      this.clock.read();
       const isBusy = this.isSpinning ? this.spin() : this.step();
       // A result that the back end has just reported is entered by a promise.
       await Promise.resolve();
@@ -189,7 +199,7 @@ export class Trigger {
   }
 
   private get isSpinning(): boolean {
-    return this.options.settings.lowLatency && nowMs() - this.lastPacketMs < SPIN_AFTER_PACKET_MS;
+    return this.options.settings.lowLatency && this.clock.nowMs - this.lastPacketMs < SPIN_AFTER_PACKET_MS;
   }
 
   private get isPolling(): boolean {
@@ -206,59 +216,55 @@ export class Trigger {
     const hasResults = executor.collect();
     this.deliver();
     const isBusy = this.gather();
-    executor.maintain(this.isEmptied || !this.open || this.nextPipeline !== undefined, this.steppedMs);
+    executor.maintain(this.isEmptied || !this.open || this.nextPipeline !== undefined);
     return isBusy || hasResults;
   }
 
   /** Steps without sleeping, until the event loop has to turn. Only results that come by promise need that often. */
   private spin(): true {
-    const { executor, backend } = this;
-    const startMs = nowMs();
-    const needsTurns = !backend.direct;
-    do {
-      if (!this.step()) this.awaitWork();
-    } while (
-      this.steppedMs - startMs < (needsTurns && this.isPolling ? SPINNING_POLL_MS : TURN_MS) &&
+    const { executor, clock } = this;
+    const startMs = clock.nowMs;
+    const needsTurns = !this.backend.direct;
+    do this.step();
+    while (
+      clock.nowMs - startMs < (needsTurns && this.isPolling ? SPINNING_POLL_MS : TURN_MS) &&
       !(this.isInputOver || this.nextPipeline || executor.hasFault)
     );
     return true;
   }
 
-  private awaitWork(): void {
-    const { source } = this.options;
-    for (
-      let spins = 0;
-      spins < SPINS_PER_READING && source.hasPacket?.() === false && !this.executor.collect();
-      spins++
-    );
-  }
-
   /** Fills the open batch and submits it if it is due. True if there may be more to do at once. */
   private gather(): boolean {
-    this.steppedMs = nowMs();
+    const { builder, clock } = this;
+    clock.read();
     const batch = this.open ?? this.openBatch();
     if (!batch) return false;
-    const { builder } = this;
     const { source, settings } = this.options;
-    const turnEndMs = this.steppedMs + (settings.lowLatency && this.isPolling ? SPINNING_POLL_MS : TURN_MS);
+    const turnEndMs = clock.nowMs + (settings.lowLatency && this.isPolling ? SPINNING_POLL_MS : TURN_MS);
     let isStarved = false;
     while (!builder.isFull && !this.isInputOver && !isStarved) {
       const packet = this.isStopping ? undefined : source.read();
       if (packet) {
         builder.accept(packet);
-        this.lastPacketMs = this.steppedMs = nowMs();
-        if (this.steppedMs >= Math.min(turnEndMs, this.dueMs(batch, isStarved))) break;
+        clock.read();
+        this.lastPacketMs = this.lastNewsMs = clock.nowMs;
+        if (clock.nowMs >= turnEndMs || this.isDue(batch, isStarved)) break;
       } else if (this.isStopping || source.isEnded) this.endInput();
       else {
         isStarved = true;
-        builder.idle?.(source.silentUntilMs?.() ?? nowMs());
+        if (!settings.lowLatency || clock.nowMs - this.lastNewsMs >= IDLE_NOTICE_MS) this.noteSilence();
       }
     }
     const mustClose = builder.isFull || this.isInputOver;
-    const isDue = batch.events > 0 && (mustClose || this.steppedMs >= this.dueMs(batch, isStarved));
+    const isDue = batch.events > 0 && (mustClose || this.isDue(batch, isStarved));
     if (!isDue || !this.maySubmit(mustClose)) return !mustClose && !isStarved;
     this.submit(batch);
     return true;
+  }
+
+  private noteSilence(): void {
+    this.lastNewsMs = this.clock.nowMs;
+    this.builder.idle?.(this.options.source.silentUntilMs?.() ?? nowMs());
   }
 
   private endInput(): void {
@@ -272,18 +278,19 @@ export class Trigger {
     const { backend, inFlight } = this;
     if (this.nextPipeline || inFlight.length >= this.maxInFlight) return false;
     if (mustClose || !this.options.settings.lowLatency) return true;
-    if (backend.direct) return this.pacer?.mayStart(this.steppedMs, inFlight.length) ?? true;
+    if (backend.direct) return this.pacer?.mayStart(inFlight.length) ?? true;
     return backend.identity.kind === 'cpu' || inFlight.length < WEBGPU_LOW_LATENCY_IN_FLIGHT;
   }
 
   private submit(batch: BatchSlot): void {
     const shape = this.builder.close();
-    batch.close(shape, nowMs());
+    this.clock.read();
+    batch.close(shape, this.clock.nowMs);
     batch.finishedPackets = this.builder.finishedPackets?.() ?? 0;
     this.builtEvents += batch.events;
     this.open = undefined;
     this.inFlight.push(batch);
-    this.pacer?.started(batch.closedMs);
+    this.pacer?.started();
     this.executor.submit(batch, shape);
     this.openBatch();
   }
@@ -292,12 +299,13 @@ export class Trigger {
    * The timer counts from the oldest event's arrival. Under a backlog every event is already overdue; counting from
    * the opening then keeps batches large, which is the only way to catch up.
    */
-  private dueMs(batch: BatchSlot, isStarved: boolean): number {
+  private isDue(batch: BatchSlot, isStarved: boolean): boolean {
     const { lowLatency, batchTimerMs } = this.options.settings;
-    if (lowLatency)
-      return Math.max(batch.oldestArrivalMs + batchTimerMs, isStarved ? 0 : batch.openedMs + CATCHING_UP_MS);
-    const isBehind = batch.openedMs - batch.oldestArrivalMs > batchTimerMs;
-    return (isBehind ? batch.openedMs : batch.oldestArrivalMs) + batchTimerMs;
+    const { oldestArrivalMs, openedMs } = batch;
+    const isBehind = !lowLatency && openedMs - oldestArrivalMs > batchTimerMs;
+    batch.dueMs = (isBehind ? openedMs : oldestArrivalMs) + batchTimerMs;
+    if (lowLatency && !isStarved) batch.dueMs = Math.max(batch.dueMs, openedMs + CATCHING_UP_MS);
+    return this.clock.nowMs >= batch.dueMs;
   }
 
   private openBatch(): BatchSlot | undefined {
@@ -306,7 +314,8 @@ export class Trigger {
     const words = this.executor.reserve();
     this.open = words && this.freeSlots.shift();
     if (!words || !this.open) return undefined;
-    this.open.open(words, nowMs(), this.makeDueSwaps());
+    this.clock.read();
+    this.open.open(words, this.clock.nowMs, this.makeDueSwaps());
     this.builder.open(this.open);
     return this.open;
   }
@@ -322,12 +331,13 @@ export class Trigger {
   private deliver(): void {
     while (this.inFlight.length > 0 && !Number.isNaN(this.inFlight.at(0).computedMs)) {
       const batch = this.inFlight.shift()!;
-      batch.decidedMs = nowMs();
+      this.clock.read();
+      batch.decidedMs = this.clock.nowMs;
       this.options.onDecided?.(batch);
       this.options.onResults?.(batch.input, batch.results, batch);
       this.observe?.(batch.input, batch.results);
-      this.latency.record(batch, batch.decidedMs);
-      this.pacer?.ended(batch.computedMs - batch.closedMs);
+      this.latency.record(batch);
+      this.pacer?.ended(batch);
       this.decidedEvents += batch.events;
       this.decidedBatches++;
       this.deliveredPackets = batch.finishedPackets;
@@ -339,7 +349,7 @@ export class Trigger {
   private rest(): void {
     const batch = this.open;
     if (!batch || this.builder.isFull || this.isInputOver) return sleepMs(POLL_MS);
-    const untilDueMs = Math.max(this.dueMs(batch, true) - nowMs(), 0);
+    const untilDueMs = this.isDue(batch, true) ? 0 : batch.dueMs - this.clock.nowMs;
     this.options.source.wait(this.isPolling ? POLL_MS : Math.min(TURN_MS, untilDueMs));
   }
 }

@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import { INDEX_EVENTS, type LinkFormat, type PacketIdentity, type PacketIndexer } from '../../formats/link-format.js';
 import type { DataLink } from '../data-link.js';
 import { type LinkRings, packetWords, RECORD } from '../rings/link-rings.js';
-import { LinkWriter, RECORD_HEADER_BYTES, recordBytes } from '../rings/link-writer.js';
+import { arrivalAt, LinkWriter, RECORD_HEADER_BYTES, recordBytes } from '../rings/link-writer.js';
 import { SequenceAccount } from './sequence-account.js';
 
 export interface ReceivedSource {
@@ -81,15 +81,16 @@ export class LinkIntake {
       return;
     }
     writer.rings.bytes.set(bytes, writer.at + RECORD_HEADER_BYTES);
-    this.commit(writer, writer.at, bytes.length, source, arrivalMs);
+    writer.rings.doubles[arrivalAt(writer.at)] = arrivalMs;
+    this.commit(writer, writer.at, bytes.length, source);
   }
 
-  /** For a datagram that the kernel has written to a record at `at`, in room that is reserved. */
-  takeInPlace(writer: LinkWriter, at: number, lengthBytes: number, arrivalMs: number): void {
+  /** For a datagram that the kernel has written to a record at `at`, in room that is reserved. It has its time. */
+  takeInPlace(writer: LinkWriter, at: number, lengthBytes: number): void {
     let source = 0;
     if (this.indexer) this.sources[source].sequence.received++;
     else source = this.admit(new Uint8Array(writer.rings.memory, at + RECORD_HEADER_BYTES, lengthBytes), source);
-    if (source >= 0) this.commit(writer, at, lengthBytes, source, arrivalMs);
+    if (source >= 0) this.commit(writer, at, lengthBytes, source);
   }
 
   /** A packet of a run that has ended. */
@@ -128,15 +129,15 @@ export class LinkIntake {
     return source;
   }
 
-  private commit(writer: LinkWriter, at: number, lengthBytes: number, source: number, arrivalMs: number): void {
+  private commit(writer: LinkWriter, at: number, lengthBytes: number, source: number): void {
     const { integers, doubles } = writer.rings;
     const counts = this.sources[source];
     const packetWord = (at >> 2) + RECORD.size;
     const indexWord = packetWord + packetWords(lengthBytes);
     const indexWords = this.indexer?.write(integers, packetWord, lengthBytes, indexWord) ?? 0;
     if (indexWords > 0) counts.events += integers[indexWord + INDEX_EVENTS];
-    if (!writer.commit(at, lengthBytes, indexWords, this.firstSource + source, arrivalMs)) counts.overflowed++;
-    this.lastArrivalMs = doubles[((at >> 2) + RECORD.arrivalMs) >> 1];
+    if (!writer.commit(at, lengthBytes, indexWords, this.firstSource + source)) counts.overflowed++;
+    this.lastArrivalMs = doubles[arrivalAt(at)];
     this.firstArrivalMs = Math.min(this.firstArrivalMs, this.lastArrivalMs);
   }
 }

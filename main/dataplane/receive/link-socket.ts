@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import type { Address } from '../data-link.js';
-import { RECORD_HEADER_BYTES } from '../rings/link-writer.js';
+import { arrivalAt, RECORD_HEADER_BYTES } from '../rings/link-writer.js';
 import { MAX_RECEIVED, NativeSocket } from '../sockets/native-socket.js';
 import type { LinkIntake } from './link-intake.js';
 
@@ -40,9 +40,15 @@ export class NativeLinkSocket implements LinkSocket {
     private readonly intake: LinkIntake,
   ) {
     this.port = socket.port;
-    socket.onReadable(() => {
+    this.watch(true);
+  }
+
+  /** Whether the event loop reads it. A thread that busy-waits spares the kernel that watch. */
+  watch(isWatched: boolean): void {
+    const readSome = (): void => {
       for (let reads = 1; this.read() && reads < READS_PER_TURN; reads++);
-    });
+    };
+    this.socket.onReadable(isWatched ? readSome : undefined);
   }
 
   drops(): number {
@@ -69,7 +75,8 @@ export class NativeLinkSocket implements LinkSocket {
       const lengthBytes = socket.lengths[index];
       this.review(lengthBytes);
       if (lengthBytes > roomBytes) return this.copyFrom(index, count, at + RECORD_HEADER_BYTES, strideBytes, roomBytes);
-      intake.takeInPlace(writer, at + index * strideBytes, lengthBytes, socket.arrivalsMs[index]);
+      writer.rings.doubles[arrivalAt(at + index * strideBytes)] = socket.arrivalsMs[index];
+      intake.takeInPlace(writer, at + index * strideBytes, lengthBytes);
     }
     return count > 0;
   }

@@ -140,10 +140,12 @@ export class Receiver {
 
   /** For the whole run, so that the first packets of a spill find the thread awake. */
   private async busyWait(task: ReceiverTask, sockets: NativeLinkSocket[]): Promise<void> {
+    for (const socket of sockets) socket.watch(false);
     while (this.task === task) {
       readRounds(sockets, ROUNDS_PER_TURN);
       await nextTurn();
     }
+    for (const socket of sockets) socket.watch(true);
   }
 }
 

@@ -6,6 +6,7 @@ import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { readPackets } from '../../formats/raw/read-run.js';
 import { TRIGGERED_LINK, UNBIASED_LINK } from '../../formats/raw/records.js';
 import { nowMs } from '../../runtime/clock.js';
+import { QuietClock } from '../../runtime/quiet-clock.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { openBackend } from '../backends/open-backend.js';
 import { PacketRing } from '../rings/packet-ring.js';
@@ -19,7 +20,12 @@ import { ShadowCheck, ShadowKernel } from '../../control/acquisition/shadow-chec
 
 /** It stands still unless a test moves it. */
 const clock = { nowMs: 0 };
-beforeEach(() => void vi.spyOn(performance, 'now').mockImplementation(() => clock.nowMs));
+beforeEach(() => {
+  vi.spyOn(performance, 'now').mockImplementation(() => clock.nowMs);
+  vi.spyOn(QuietClock.prototype, 'read').mockImplementation(function () {
+    this.nowMs = nowMs();
+  });
+});
 
 const PRESCALE = 10;
 const PACKETS = beamPackets(1, 40);

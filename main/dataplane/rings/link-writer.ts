@@ -1,4 +1,4 @@
-import { nowMs } from '../../runtime/clock.js';
+import { QuietClock } from '../../runtime/quiet-clock.js';
 import { Fifo } from '../../runtime/fifo.js';
 import {
   AFTER_DROP,
@@ -16,6 +16,9 @@ import {
 } from './link-rings.js';
 
 export const RECORD_HEADER_BYTES = 4 * RECORD.size;
+
+/** Where among the rings' doubles the record at this byte has its time of arrival. */
+export const arrivalAt = (at: number): number => (at >> 3) + RECORD.arrivalMs / 2;
 
 /** Of a packet with an index of this many words. A multiple of eight. */
 export const recordBytes = (lengthBytes: number, indexWords: number): number =>
@@ -110,6 +113,7 @@ export class LinkWriter {
   private readonly analysis: OutgoingQueue;
   private readonly recording: OutgoingQueue;
   private readonly poolAt: number;
+  private readonly clock = new QuietClock();
   private end = 0;
 
   constructor(
@@ -142,9 +146,9 @@ export class LinkWriter {
 
   /**
    * Hands the readers a packet that lies in reserved room, `RECORD_HEADER_BYTES` after `at`. False if the recorder has
-   * no room for it. `arrivalMs` is the kernel's time, or NaN for the present.
+   * no room for it. Its `RECORD.arrivalMs` must be set: to the kernel's time, or to NaN for the present.
    */
-  commit(at: number, lengthBytes: number, indexWords: number, source: number, arrivalMs: number): boolean {
+  commit(at: number, lengthBytes: number, indexWords: number, source: number): boolean {
     const { analysis, recording, rings } = this;
     const { integers, doubles } = rings;
     const word = at >> 2;
@@ -156,7 +160,9 @@ export class LinkWriter {
     integers[word + RECORD.indexWords] = indexWords;
     // While this is set, readers know that a packet may come with an earlier ticket or time than those they see.
     Atomics.store(integers, analysis.at + QUEUE.isPublishing, 1);
-    const takenMs = nowMs();
+    this.clock.read();
+    const takenMs = this.clock.nowMs;
+    const arrivalMs = doubles[(word + RECORD.arrivalMs) >> 1];
     doubles[(word + RECORD.takenMs) >> 1] = takenMs;
     doubles[(word + RECORD.arrivalMs) >> 1] = arrivalMs < takenMs ? arrivalMs : takenMs;
     integers[word + RECORD.ticket] = Atomics.add(integers, SHARED.ticket, 1);

@@ -36,8 +36,6 @@ export interface Packet {
 export interface PacketSource {
   /** The next packet, valid until the next call; undefined if none is there now. */
   read(): Packet | undefined;
-  /** Whether `read` would give one, told without allocating. */
-  hasPacket?(): boolean;
   /** Where its leases lie. */
   readonly memory?: ArrayBufferLike;
   /** True once the last packet has been read. */

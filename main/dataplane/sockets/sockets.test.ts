@@ -194,6 +194,18 @@ describe.each([
     expect(sender.failure).toBeUndefined();
   });
 
+  it('keeps every datagram apart, whatever lengths follow each other', async () => {
+    const { port, received, close } = await listen();
+    onTestFinished(close);
+    const sender = await open({ host: LOOPBACK, port });
+    const lengths = [1032, 1032, 1032, 40, 40, 1032, 1033, 0, 0, 7, 1452, 1452, 1453, 1453, 5];
+    const sent = lengths.map((length, index) => new Uint8Array(length).fill(index));
+    for (const bytes of sent) sender.send(bytes, bytes.length);
+    await sender.close();
+    await vi.waitFor(() => expect(received).toEqual(sent.map((bytes) => [...bytes])), PATIENCE);
+    expect(sender.failure).toBeUndefined();
+  });
+
   it('says that nobody listens', async () => {
     const { port, close } = await listen();
     const sender = await open({ host: LOOPBACK, port });
@@ -215,4 +227,21 @@ describe.each([
     await vi.waitFor(() => expect(received).toEqual([[1], [2, 3]]), PATIENCE);
     expect(sender.failure).toContain('EMSGSIZE');
   });
+});
+
+it.runIf(hasNativeSockets())('datagrams go one by one where the kernel refuses a train', async () => {
+  const [socket, received] = [createSocket('udp4').bind(0, LOOPBACK), []];
+  onTestFinished(() => void socket.close());
+  await once(
+    socket.on('message', (bytes) => received.push([...bytes])),
+    'listening',
+  );
+  const sender = await openDatagramSender({ host: LOOPBACK, port: socket.address().port });
+  // A socket that sends without checksums (SO_NO_CHECK) cannot send trains.
+  sender.descriptor.setOption(11, 1);
+  const sent = [[1, 2, 3], [4, 5, 6], [7], [8, 9]];
+  for (const bytes of sent) sender.send(Uint8Array.from(bytes), bytes.length);
+  await sender.close();
+  await vi.waitFor(() => expect(received).toEqual(sent), PATIENCE);
+  expect([sender.sendsTrains, sender.failure]).toEqual([false, undefined]);
 });

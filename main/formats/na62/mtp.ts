@@ -6,7 +6,8 @@ import { RICH_SOURCE_ID } from './mgp.js';
  * primitives: id [31:16], low timestamp [15:8], fine time [7:0].
  */
 const HEADER_WORDS = 2;
-const MAX_PRIMITIVES = 255;
+/** The first is a timestamp word, and the count of primitives has eight bits. */
+const PAYLOAD_WORDS = 256;
 
 /** Bits of a primitive's id. `valid` keeps its top byte from being zero, which marks a timestamp word. */
 export const PRIMITIVE = { valid: 0x8000, accepted: 0x4000, late: 0x2000, detail: 0x1fff } as const;
@@ -14,30 +15,27 @@ export const PRIMITIVE = { valid: 0x8000, accepted: 0x4000, late: 0x2000, detail
 /** Takes the first `length` bytes, and is done with them when it returns. */
 export type SendDatagram = (bytes: Uint8Array, length: number) => void;
 
-/** Packs primitives into datagrams. */
+/** Packs primitives into datagrams. All but the last of a call are equally long, so the kernel can send them as one. */
 export class MtpWriter {
-  private readonly words = new Uint32Array(HEADER_WORDS + 2 * MAX_PRIMITIVES);
+  private readonly words = new Int32Array(HEADER_WORDS + PAYLOAD_WORDS);
   private readonly bytes = new Uint8Array(this.words.buffer);
-  private end = HEADER_WORDS;
-  private primitives = 0;
-  private upperTimestamp = -1;
 
-  add(timestamp: number, id: number, send: SendDatagram): void {
-    const upper = timestamp >>> 8;
-    if (upper !== this.upperTimestamp) this.words[this.end++] = this.upperTimestamp = upper;
-    this.words[this.end++] = ((id | PRIMITIVE.valid) << 16) | ((timestamp & 0xff) << 8);
-    if (++this.primitives === MAX_PRIMITIVES) this.flush(send);
-  }
-
-  flush(send: SendDatagram): void {
-    const { words, end, primitives } = this;
-    if (primitives === 0) return;
-    words[0] = (RICH_SOURCE_ID << 24) | words[HEADER_WORDS];
-    words[1] = (primitives << 16) | (4 * end);
-    this.end = HEADER_WORDS;
-    this.primitives = 0;
-    this.upperTimestamp = -1;
-    send(this.bytes, 4 * end);
+  write(timestamps: Int32Array, ids: Int32Array, count: number, send: SendDatagram): void {
+    const { words } = this;
+    const { valid } = PRIMITIVE;
+    for (let next = 0; next < count;) {
+      const first = next;
+      let end = HEADER_WORDS;
+      for (let lastUpper = -1; next < count && end < HEADER_WORDS + PAYLOAD_WORDS;) {
+        const timestamp = timestamps[next];
+        // A timestamp word in the last place is followed by no primitive.
+        if (timestamp >>> 8 !== lastUpper) words[end++] = lastUpper = timestamp >>> 8;
+        else words[end++] = ((ids[next++] | valid) << 16) | ((timestamp & 0xff) << 8);
+      }
+      words[0] = (RICH_SOURCE_ID << 24) | words[HEADER_WORDS];
+      words[1] = ((next - first) << 16) | (4 * end);
+      send(this.bytes, 4 * end);
+    }
   }
 }
 

@@ -65,19 +65,20 @@ test('a file cut anywhere in a packet names that packet', () => {
 test('MTP packets match their layout, and hold at most 255 primitives', () => {
   const [writer, sent] = [new MtpWriter(), []];
   const send = (bytes, length) => sent.push(bytes.slice(0, length));
-  for (const [timestamp, id] of [
-    [0x1234_5678, 0x4003],
-    [0x1234_56ff, 0],
-    [0x1234_5700, 0x2001],
-  ])
-    writer.add(timestamp, id, send);
-  writer.flush(send);
+  writer.write(Int32Array.of(0x1234_5678, 0x1234_56ff, 0x1234_5700), Int32Array.of(0x4003, 0, 0x2001), 3, send);
   expect(sent).toEqual([bytesOf(0x1c123456, 0x0003001c, 0x123456, 0xc003_7800, 0x8000_ff00, 0x123457, 0xa001_0000)]);
 
-  const timestamps = Array.from({ length: 600 }, (_, event) => (2 ** 32 - 90_000 + 300 * event) >>> 0);
-  for (const timestamp of timestamps) writer.add(timestamp, 0, send);
-  writer.flush(send);
-  const read = [];
-  for (const datagram of sent.slice(1)) readMtp(datagram, (timestamp) => read.push(timestamp));
-  expect([read, sent.slice(1).map((datagram) => datagram[6])]).toEqual([timestamps, [255, 255, 90]]);
+  for (const [ticks, primitives] of [
+    [0, [255, 255, 90]],
+    [300, [128, 128, 128, 128, 88]],
+    [128, [170, 170, 170, 90]],
+  ]) {
+    const timestamps = Array.from({ length: 600 }, (_, event) => (2 ** 32 - 2 ** 16 + ticks * event) >>> 0);
+    sent.length = 0;
+    writer.write(Int32Array.from(timestamps), new Int32Array(600), 600, send);
+    const read = [];
+    for (const datagram of sent) readMtp(datagram, (timestamp) => read.push(timestamp));
+    expect([read, sent.map((datagram) => datagram[6])]).toEqual([timestamps, primitives]);
+    expect(new Set(sent.slice(0, -1).map(({ length }) => length))).toEqual(new Set([1032]));
+  }
 });

@@ -3,7 +3,7 @@ import { MAX_DATAGRAM_BYTES } from '../../dataplane/sockets/message-table.js';
 import { CLOCK_PERIOD_NS } from '../../formats/na62/mgp.js';
 import { PRIMITIVE, unpackMtp } from '../../formats/na62/mtp.js';
 import { type Datagrams, type DecisionPort, openDecisionPort } from './decision-port.js';
-import { DelayHistogram, MAX_DELAY_US } from './delay-histogram.js';
+import { DelayHistogram, MAX_DELAY_US } from '../../runtime/delay-histogram.js';
 import type { Schedule } from './sending-run.js';
 
 const COUNT = record('decisions', 'accepted', 'markedLate', 'seenLate', 'markedButInTime');

@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
 import type { DatagramSender } from '../../dataplane/sockets/datagram-sender.js';
-import { QuietClock } from '../../dataplane/sockets/quiet-clock.js';
 import { sleepMs } from '../../runtime/clock.js';
+import { QuietClock } from '../../runtime/quiet-clock.js';
 import { LOOPBACK } from '../emulators/emulators.js';
 import { FaultyLink } from '../emulators/faulty-link.js';
 import type { Feed, Frame, SendDatagram } from '../feed.js';
 import { Random } from '../random.js';
 import { beamTimeNs } from '../spills.js';
-import { DelayHistogram, MAX_DELAY_US } from './delay-histogram.js';
+import { DelayHistogram, MAX_DELAY_US } from '../../runtime/delay-histogram.js';
 import { COUNTER, type TallyMemory } from './source-tally.js';
 
 /** So often the thread takes its messages. */

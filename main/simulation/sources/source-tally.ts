@@ -1,5 +1,5 @@
 import { record } from '../../dataplane/layout.js';
-import { DelayHistogram } from './delay-histogram.js';
+import { DelayHistogram } from '../../runtime/delay-histogram.js';
 
 export const COUNTER = record('packets', 'lostPackets', 'events', 'skippedNs', 'lateEvents');
 

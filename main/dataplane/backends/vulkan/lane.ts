@@ -140,7 +140,7 @@ export class VulkanLane {
     return pieces.headWords;
   }
 
-  private bind(program: VulkanProgram): void {
+  bind(program: VulkanProgram): void {
     this.bound = program;
     this.sets.forEach(([set], side) => {
       const buffers = [this.input, program.conditions, this.scratch, this.results, program.sums[side], program.axes];

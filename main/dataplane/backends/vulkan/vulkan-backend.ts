@@ -80,7 +80,9 @@ export class VulkanBackend implements GpuKernelBackend, DirectPath {
   }
 
   prepareQueues(): void {
-    while (!this.fault && this.lanes.length < this.queues) this.freeLanes.push(this.newLane());
+    if (this.fault || !this.program) return;
+    while (this.lanes.length < this.queues) this.freeLanes.push(this.newLane());
+    for (const lane of this.lanes) lane.bind(this.program);
   }
 
   begin(work: DirectWork, timer?: PassTimer): void {

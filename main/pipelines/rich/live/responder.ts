@@ -13,9 +13,13 @@ export function richResponder(latePolicy: RichLiveSettings['latePolicy'], deadli
   const { accepted } = PRIMITIVE;
   const lateBits = PRIMITIVE.late | (latePolicy === 'accept' ? accepted : 0);
   const [acceptedShift, ringsShift, entryWords] = [FLAG.accepted, DECISION_SHIFT.rings, INDEX_ENTRY.size];
+  let [timestampRoom, idRoom] = [new Int32Array(0), new Int32Array(0)];
   return (batch, send) => {
-    const { segments, segmentEvents, entryMemories, entryWords: entriesAt } = mergedOf(batch);
+    const { events, segments, segmentEvents, entryMemories, entryWords: entriesAt } = mergedOf(batch);
     const decisions = batch.resultRoom;
+    if (idRoom.length < events) [timestampRoom, idRoom] = [new Int32Array(2 * events), new Int32Array(2 * events)];
+    const timestamps = timestampRoom;
+    const ids = idRoom;
     arrivals.open(batch);
     for (let segment = 0, event = 0; segment < segments; segment++) {
       const memory = entryMemories[segment];
@@ -25,9 +29,10 @@ export function richResponder(latePolicy: RichLiveSettings['latePolicy'], deadli
         const decision = decisions[event];
         // Without a branch, which could not be predicted.
         const verdict = isLate ? lateBits : ((decision >> acceptedShift) & 1) * accepted;
-        writer.add(memory[at] | 0, verdict | ((decision >> ringsShift) & 15), send);
+        timestamps[event] = memory[at];
+        ids[event] = verdict | ((decision >> ringsShift) & 15);
       }
     }
-    writer.flush(send);
+    writer.write(timestamps, ids, events, send);
   };
 }

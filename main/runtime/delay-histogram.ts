@@ -2,6 +2,7 @@
 const FINE_BITS = 7;
 const BINS = (32 - FINE_BITS) << FINE_BITS;
 const [TOTAL, MAX_US, FIRST_BIN] = [0, 1, 2];
+const PER_MILLE = [500, 990, 999, 1000];
 
 export const MAX_DELAY_US = 2 ** 30;
 
@@ -38,11 +39,13 @@ export class DelayHistogram {
   /** The median, 99 %, 99.9 % and the maximum, none of them too low. */
   summaryMs(): (number | null)[] {
     const { counts, total } = this;
-    let [bin, below] = [0, 0];
-    return [500, 990, 999, 1000].map((perMille) => {
-      if (total === 0) return null;
-      for (; bin < BINS && 1000 * below < perMille * total; bin++) below += counts[FIRST_BIN + bin];
-      return Math.min(counts[MAX_US], upperEdgeUs(bin - 1)) / 1000;
-    });
+    if (total === 0) return PER_MILLE.map(() => null);
+    const valuesMs: number[] = [];
+    for (let share = 0, bin = 0, below = 0; share < PER_MILLE.length; share++) {
+      const needed = (PER_MILLE[share] * total) / 1000;
+      for (; bin < BINS && below < needed; bin++) below += counts[FIRST_BIN + bin];
+      valuesMs.push(Math.min(counts[MAX_US], upperEdgeUs(bin - 1)) / 1000);
+    }
+    return valuesMs;
   }
 }
