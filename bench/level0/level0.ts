@@ -1,4 +1,4 @@
-import type { BackendChoice, BackendIdentity } from '../../common/trigger/trigger.js';
+import type { BackendChoice, BackendIdentity, GpuApi } from '../../common/trigger/trigger.js';
 import { withLiveEngine } from '../live/live-engine.js';
 import { levelZeroSettings } from '../live/scenarios.js';
 import { searchRate, type SearchResult } from './search.js';
@@ -23,6 +23,7 @@ export interface LevelZeroResult extends SearchResult {
   name: 'level0';
   description: string;
   backend: BackendIdentity['kind'] | null;
+  gpuApi: GpuApi | null;
   adapter: string | null;
   seed: number;
   deadlineMs: number;
@@ -58,8 +59,19 @@ export function measureLevelZero(options: LevelZeroOptions, onTrial: (trial: Tri
       onTrial(trial);
       return trial.outcome;
     });
-    const { kind = null, adapter = null } = identities.at(-1) ?? {};
+    const { kind = null, api: gpuApi = null, adapter = null } = identities.at(-1) ?? {};
     const description = 'The highest rate of RICH events on four links at which this machine keeps a deadline';
-    return { name: 'level0', description, backend: kind, adapter, seed, deadlineMs, durationS, ...found, trials };
+    return {
+      name: 'level0',
+      description,
+      backend: kind,
+      gpuApi,
+      adapter,
+      seed,
+      deadlineMs,
+      durationS,
+      ...found,
+      trials,
+    };
   });
 }
