@@ -139,8 +139,9 @@ const SAMPLES: Sample[] = [
 
 /** Matches the same structure, with whole numbers equal and other numbers as near as float32 brings them. */
 function near(value: unknown): unknown {
-  if (typeof value === 'number' && !Number.isInteger(value)) {
-    return expect.toSatisfy((other) => Math.abs(other - value) <= 0.01 + 0.002 * Math.abs(value), `near ${value}`);
+  if (typeof value === 'number') {
+    const tolerance = 0.01 + (Number.isInteger(value) ? 0 : 0.002 * Math.abs(value));
+    return expect.toSatisfy((other) => Math.abs(other - value) <= tolerance, `near ${value}`);
   }
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
   if (Array.isArray(value)) return value.map(near);

@@ -34,10 +34,11 @@ export interface TranslatedProgram extends GpuProgram {
 export async function translateProgram(
   pipeline: Kernels,
   workgroupSizeOf: (program: GpuProgram) => number,
+  isForSwiftShader: boolean,
 ): Promise<TranslatedProgram> {
   const program = pipeline.createGpuProgram();
   const workgroupSize = workgroupSizeOf(program);
-  const spirv = await wgslToSpirv(shaderSource(program, workgroupSize)).catch((error: unknown) => {
+  const spirv = await wgslToSpirv(shaderSource(program, workgroupSize), isForSwiftShader).catch((error: unknown) => {
     throw new Error(`The ${pipeline.name} shader does not compile: ${messageOf(error)}`);
   });
   return { ...program, spirv, workgroupSize, axes: Float32Array.from(axesTable(pipeline.histograms)) };

@@ -6,6 +6,7 @@ export const OP = {
   constant: 43,
   constantNull: 46,
   function: 54,
+  functionCall: 57,
   variable: 59,
   load: 61,
   store: 62,

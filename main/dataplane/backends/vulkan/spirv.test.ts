@@ -58,6 +58,8 @@ test('no loop keeps its counter, and no lane zeroes a whole array', async () => 
   };
   expect(faults(translate({ from: 'wgsl', to: 'spirv', source: SOURCE }))).toEqual([3, 3]);
   expect(faults(await wgslToSpirv(SOURCE))).toEqual([0, 0]);
+  // The loop that counts its turns before it may leave.
+  expect(faults(await wgslToSpirv(SOURCE, true))).toEqual([1, 0]);
 });
 
 test('workgroup memory still starts as zeros, and loops take their turns', async () => {

@@ -55,12 +55,13 @@ export class VulkanBackend implements GpuKernelBackend, DirectPath {
 
   async load(pipeline: Kernels, totals: Float64Array): Promise<void> {
     checkBinCount(pipeline, totals);
-    const { software, subgroupWidth } = this.device.adapter;
+    const { name, software, subgroupWidth } = this.device.adapter;
     // A software driver's width matters to no one, and tests should run the kernels as most GPUs do.
     const width = software ? USUAL_SUBGROUP_WIDTH : subgroupWidth;
     const translated = await translateProgram(
       pipeline,
       ({ workgroupSubgroups }) => this.workgroupSize ?? workgroupSizeFor(width, workgroupSubgroups),
+      name === 'SwiftShader',
     );
     if (this.fault) throw this.fault;
     const program = new VulkanProgram(this.device, this.layouts, translated, totals, this.commands);
