@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Backend } from '../../dataplane/backends/backend.js';
 import type { DataLink } from '../../dataplane/data-link.js';
 import { LinkIntake } from '../../dataplane/receive/link-intake.js';
-import { LinkRings } from '../../dataplane/rings/link-rings.js';
+import { LinkRings, SHARED } from '../../dataplane/rings/link-rings.js';
 import { PacketRing } from '../../dataplane/rings/packet-ring.js';
 import type { LinkFormat } from '../../formats/link-format.js';
 import { livePipeline } from '../../pipelines/live-pipelines.js';
@@ -71,6 +71,8 @@ async function throwawayRun(
     for (let left = nowMs() < endMs ? bursts++ % MAX_BURST_PACKETS : 0; left > 0; left--) {
       const { bytes, link } = packets.next().value;
       intakes[link].take(bytes);
+      // A gap in the tickets, as a link leaves that another overtakes.
+      if (left === MAX_BURST_PACKETS >> 1) Atomics.add(rings.integers, SHARED.ticket, 1);
     }
   };
   const selections = task.selections && PacketRing.allocate(RING_BYTES).memory;

@@ -8,9 +8,10 @@ import type { LinkIntake } from './link-intake.js';
 
 /** Linux grants at most net.core.rmem_max; macOS refuses what is too much. */
 const SOCKET_BUFFER_BYTES = [2 ** 26, 2 ** 22];
-/** Room for a datagram grows in these steps to the longest so far, and shrinks again when it has long been too much. */
+/** Each datagram's place is sized by the longest of so many before it. At first it holds a jumbo frame. */
+const REVIEW_DATAGRAMS = 2048;
+const FIRST_ROOM_BYTES = 9216;
 const ROOM_STEP_BYTES = 512;
-const ROOM_REVIEW_DATAGRAMS = 2 ** 16;
 /** A flooded socket must leave its thread time for the other links, and for calls. */
 const READS_PER_TURN = 16;
 
@@ -27,7 +28,7 @@ export class NativeLinkSocket implements LinkSocket {
   /** For datagrams between runs. */
   private readonly nowhere = new Uint8Array(new SharedArrayBuffer(8));
   private memory: Uint8Array | undefined;
-  private roomBytes = ROOM_STEP_BYTES;
+  private roomBytes = FIRST_ROOM_BYTES;
   private longestBytes = 0;
   private unreviewed = 0;
 
@@ -95,8 +96,9 @@ export class NativeLinkSocket implements LinkSocket {
 
   private review(lengthBytes: number): void {
     this.longestBytes = Math.max(this.longestBytes, lengthBytes);
-    if (lengthBytes <= this.roomBytes && ++this.unreviewed < ROOM_REVIEW_DATAGRAMS) return;
-    this.roomBytes = (Math.floor(this.longestBytes / ROOM_STEP_BYTES) + 2) * ROOM_STEP_BYTES;
+    if (lengthBytes <= this.roomBytes && ++this.unreviewed < REVIEW_DATAGRAMS) return;
+    const neededBytes = (Math.floor(this.longestBytes / ROOM_STEP_BYTES) + 2) * ROOM_STEP_BYTES;
+    if (lengthBytes > this.roomBytes || 2 * neededBytes < this.roomBytes) this.roomBytes = neededBytes;
     this.longestBytes = this.unreviewed = 0;
   }
 }

@@ -102,7 +102,7 @@ async function ownReceiver() {
 
 test.runIf(hasNativeSockets())('datagrams of any mixture of lengths arrive whole and in order', async () => {
   const { receiver, socket, reader } = await ownReceiver();
-  const sent = [100, 0, 9000, 7, 9600, 65_507, 1, 1400, 1400].map((length) => randomBytes(length));
+  const sent = [100, 0, 9216, 7, 9217, 65_507, 1, 1400, 1400].map((length) => randomBytes(length));
   for (const bytes of sent) socket.send(bytes);
   await receiver.stop({ a: sent.length }, 30_000);
   expect(sent.map(() => Buffer.from(reader.read().bytes))).toEqual(sent);
