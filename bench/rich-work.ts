@@ -25,20 +25,6 @@ export function signalPackets(seed: number, packets: number, packetEvents: numbe
 export const lowLatencyRichTrigger = (): Pipeline =>
   richPipeline({ settings: richLiveSchema.parse({}), detailedEvents: 0, isLowLatency: true });
 
-/** Three signal decays to seven into three pions. Every hundredth event piles decays up, to 64 hits and beyond 128. */
-export function beamEvents(seed: number, events: number): { channels: number[] }[] {
-  const generator = new KaonGenerator({ seed });
-  let decays = 0;
-  const next = (): number[] =>
-    (decays++ % 10 < 3 ? generator.next('signal', 'accepted') : generator.next('threePions', 'geometrical')).channels;
-  return Array.from({ length: events }, (_, event) => {
-    const channels = new Set(next());
-    const leastHits = event % 100 === 50 ? 64 + 8 * (Math.floor(event / 100) % 10) : 0;
-    while (channels.size < leastHits) for (const channel of next()) channels.add(channel);
-    return { channels: [...channels] };
-  });
-}
-
 export const threeRingShare = ({ histograms, decidedEvents }: Trigger): number =>
   histograms.get('ring-counts').bins[3] / decidedEvents;
 
