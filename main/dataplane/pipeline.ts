@@ -4,6 +4,9 @@ import type { HistogramFiller } from './histogram-filler.js';
 import type { PiecedInput } from './pieced-input.js';
 import type { Packet } from './rings/packet-source.js';
 
+/** A batch is kept until its histograms are drained. A drain begins at the latest when this many wait for it. */
+export const MAX_UNDRAINED_BATCHES = 256;
+
 /** The batch that a builder is filling. */
 export interface OpenBatch {
   /** `Pipeline.maxInputWords` of preallocated room, on an 8-byte boundary. */

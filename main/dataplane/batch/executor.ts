@@ -5,7 +5,7 @@ import { Fifo } from '../../runtime/fifo.js';
 import type { Backend, BatchWork } from '../backends/backend.js';
 import { CpuBackend } from '../backends/cpu-backend.js';
 import { RecoverableBackend } from '../backends/recoverable-backend.js';
-import type { BatchShape, Pipeline } from '../pipeline.js';
+import { type BatchShape, MAX_UNDRAINED_BATCHES, type Pipeline } from '../pipeline.js';
 import { BatchRing } from './batch-ring.js';
 import type { BatchSlot } from './batch-slot.js';
 
@@ -14,6 +14,8 @@ const DRAIN_PERIOD_MS = 200;
 const DRAIN_FILL = 0.4;
 /** Packets that batches keep in their rings take room from those that arrive. */
 const DRAIN_PIECED_WORDS = 2 ** 22;
+/** Freeing all batches of a drain at once would hold up the next decisions. */
+const RELEASED_AT_ONCE = 4;
 const NO_ROOM = new Uint32Array(0);
 
 /** A batch that the totals may still lack. */
@@ -43,6 +45,7 @@ export class Executor {
   /** How many of the first kept batches are in the totals, and how many more will be after the drain under way. */
   private summed = 0;
   private draining = 0;
+  /** Of the batches that the totals lack. */
   private piecedWords = 0;
   private lastDrainMs = NaN;
   private fault: { error: unknown } | undefined;
@@ -143,16 +146,17 @@ export class Executor {
   maintain(drainNow: boolean): void {
     if (this.fault || this.draining > 0 || this.kept.length === this.summed) return;
     const isFilling =
-      this.piecedWords >= DRAIN_PIECED_WORDS || (this.ring !== undefined && this.ring.fill >= DRAIN_FILL);
+      this.kept.length - this.summed >= MAX_UNDRAINED_BATCHES ||
+      this.piecedWords >= DRAIN_PIECED_WORDS ||
+      (this.ring !== undefined && this.ring.fill >= DRAIN_FILL);
     if (drainNow || isFilling || this.clock.nowMs - this.lastDrainMs >= DRAIN_PERIOD_MS) this.beginDrain();
   }
 
-  /** Frees the input of the batches that are in the totals. Their results must have been delivered. */
-  release(): void {
-    for (; this.summed > 0; this.summed--) {
+  /** Frees the input of the batches that are in the totals, or of a few. Their results must have been delivered. */
+  release(isInAHurry: boolean): void {
+    for (const left = isInAHurry ? Math.max(0, this.summed - RELEASED_AT_ONCE) : 0; this.summed > left; this.summed--) {
       const batch = this.kept.shift()!;
-      const { pieces, lent, inputWords } = batch.shape;
-      if (pieces) this.piecedWords -= inputWords;
+      const { pieces, lent } = batch.shape;
       (pieces ?? lent)?.giveBack();
       this.ring?.freeOldest(1);
       this.spare.push(batch);
@@ -237,6 +241,7 @@ export class Executor {
       // Results of drained batches are in, even if the promise that says so is a step behind.
       if (isUnfinished(batch)) batch.slot.finish();
       this.detectorTimeS = batch.shape.detectorTimeS ?? null;
+      if (batch.shape.pieces) this.piecedWords -= batch.shape.inputWords;
     }
   }
 }

@@ -343,7 +343,7 @@ export class Trigger {
       this.deliveredPackets = batch.finishedPackets;
       this.freeSlots.push(batch);
     }
-    this.executor.release();
+    this.executor.release(this.isSpinning && !this.isInputOver);
   }
 
   private rest(): void {

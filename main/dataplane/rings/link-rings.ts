@@ -1,3 +1,4 @@
+import { preferHugePages } from '../../runtime/allocator.js';
 import { record } from '../layout.js';
 
 /** The two that read each link's packets, at their own pace. */
@@ -16,7 +17,7 @@ const PAGE_BYTES = 4096;
 /** Of all links. A ticket is a packet's place in the order of merging. */
 export const SHARED = { links: 0, quotaBytes: 1, isClosed: 3, ticket: LINE_WORDS, isAsleep: 32, wakeUps: 33, size: 48 };
 /** Of one link's queue for one reader. Counts wrap at 2^32; `stored`, `dropped` and `read` are float64, and do not. */
-export const QUEUE = { written: 0, isPublishing: 1, stored: 2, dropped: 4, released: LINE_WORDS, read: 18, size: 32 };
+export const QUEUE = { written: 0, isPublishing: 1, stored: 2, dropped: 4, released: LINE_WORDS, read: 32, size: 48 };
 /** In a queue: where a packet's record lies, and the bytes of all records up to and with it. */
 export const ENTRY = record('recordWord', 'bytesSoFar');
 /** In `recordWord`, which is even, of the first packet that a reader gets after a drop. */
@@ -90,6 +91,7 @@ export class LinkRings {
 
   /** Takes the pages now, so that memory does not creep up, or run out, when a reader first falls behind. */
   takeMemory(): void {
+    preferHugePages(this.memory);
     for (let at = 4 * controlWords(this.links); at < this.bytes.length; at += PAGE_BYTES) this.bytes[at] = 0;
   }
 

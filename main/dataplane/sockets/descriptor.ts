@@ -11,6 +11,7 @@ export const SOCK_DGRAM = 2;
 const O_NONBLOCK = 0x800;
 export const O_CLOEXEC = 0x80000;
 const SOL_SOCKET = 1;
+export const SOL_UDP = 17;
 const IPV4_ADDRESS_BYTES = 16;
 const IPV6_ADDRESS_BYTES = 28;
 const BUFFER_BYTES = 2 ** 26;
@@ -24,6 +25,9 @@ export const SocketOption = {
   timestampsNs: 35,
   memoryInfo: 55,
 } as const;
+
+/** Of `SOL_UDP`. A train is datagrams of one length that pass through the kernel as one. */
+export const UdpOption = { sendTrains: 103, receiveTrains: 104 } as const;
 
 /** Worded like Node's own: "bind EADDRINUSE 127.0.0.1:5030". */
 export function systemError(call: string, errno: number, address?: Address): Error {
@@ -92,8 +96,8 @@ export class Descriptor {
   }
 
   /** Returns whether the kernel took it. */
-  setOption(option: number, value: number): boolean {
-    return this.libc.setsockopt(this.number, SOL_SOCKET, option, Int32Array.of(value), 4) === 0;
+  setOption(option: number, value: number, level = SOL_SOCKET): boolean {
+    return this.libc.setsockopt(this.number, level, option, Int32Array.of(value), 4) === 0;
   }
 
   /** Zeros, if the kernel does not know the option. */

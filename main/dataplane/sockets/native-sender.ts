@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { Address } from '../data-link.js';
-import { Descriptor, SocketOption, systemError } from './descriptor.js';
+import { Descriptor, SocketOption, SOL_UDP, systemError, UdpOption } from './descriptor.js';
 import { requireLibc } from './libc.js';
 import {
   addressOf,
@@ -21,7 +21,7 @@ const MAX_QUEUED = 32;
 const MAX_SEGMENT_BYTES = 1452;
 const MAX_TRAIN_SEGMENTS = 44;
 /** A `cmsghdr` for UDP_SEGMENT, and the place in it of the segments' length. */
-const SEGMENT_CONTROL = [18, 0, 17, 103, 0, 0];
+const SEGMENT_CONTROL = [18, 0, SOL_UDP, UdpOption.sendTrains, 0, 0];
 const CONTROL_WORDS = SEGMENT_CONTROL.length;
 const CONTROL_SEGMENT_BYTES = 4;
 /** What an interface says that cannot send trains, or not with such segments. */
@@ -55,8 +55,7 @@ export class NativeSender {
     }
     this.places.push(BigInt(addressOf(this.memory) + MAX_QUEUED * MAX_DATAGRAM_BYTES));
     // An older kernel would overlook the request, and send a train as one datagram.
-    this.sendsTrains =
-      this.libc.setsockopt(descriptor.number, SEGMENT_CONTROL[2], SEGMENT_CONTROL[3], Int32Array.of(0), 4) === 0;
+    this.sendsTrains = descriptor.setOption(UdpOption.sendTrains, 0, SOL_UDP);
   }
 
   static async open(address: Address): Promise<NativeSender> {

@@ -1,6 +1,6 @@
 import type { Address } from '../data-link.js';
 import { ArrivalClock, systemClocks } from './arrival-clock.js';
-import { Descriptor, SocketOption } from './descriptor.js';
+import { Descriptor, SocketOption, SOL_UDP, UdpOption } from './descriptor.js';
 import { findLibc, requireLibc } from './libc.js';
 import {
   addressOf,
@@ -70,6 +70,11 @@ export class NativeSocket {
       if (!unbound.setOption(SocketOption.timestampsNs, 1)) throw new Error('the kernel gives no timestamps');
     });
     return new NativeSocket(descriptor, clock);
+  }
+
+  /** Lets several datagrams arrive as one, back to back, for a format whose packets state their own length. */
+  acceptTrains(): void {
+    this.descriptor.setOption(UdpOption.receiveTrains, 1, SOL_UDP);
   }
 
   /** The memory that `receive` writes to, from now on. */

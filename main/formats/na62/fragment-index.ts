@@ -4,8 +4,9 @@ import { MAX_MGP_EVENTS, MGP_EVENT_WORDS, MGP_FAULTS, MGP_FORMAT, MGP_HEADER_WOR
 /**
  * The index of a packet's fragments, which follows the packet in memory: this header, then an `INDEX_ENTRY` for each.
  * Packets with the same digest have the same timestamps. `fault` is 0, or one more than a place in `PACKET_FAULTS`.
+ * With the last timestamp here, merging reads no memory beyond the first entry.
  */
-export const INDEX = { fragments: INDEX_EVENTS, fault: 1, digest: 2, size: 4 } as const;
+export const INDEX = { fragments: INDEX_EVENTS, fault: 1, digest: 2, lastTimestamp: 4, size: 6 } as const;
 export const INDEX_ENTRY = { timestamp: 0, fragment: 1, size: 2 } as const;
 
 /** A fragment word: how many words before its entry the hits begin, then their number and `ENCODING`. */
@@ -34,6 +35,7 @@ const M2EGP_MARKER = 0xffff;
 /** Completes the header, and returns the words of the index. */
 function finish(words: Int32Array, indexAt: number, fragments: number, fault?: PacketFault): number {
   words[indexAt + INDEX.fragments] = fault ? 0 : fragments;
+  words[indexAt + INDEX.lastTimestamp] = words[indexAt + INDEX.size + INDEX_ENTRY.size * (fragments - 1)];
   words[indexAt + INDEX.fault] = fault ? PACKET_FAULTS.indexOf(fault) + 1 : 0;
   return INDEX.size + (fault ? 0 : INDEX_ENTRY.size * fragments);
 }

@@ -63,9 +63,16 @@ test('a file cut anywhere in a packet names that packet', () => {
 });
 
 test('MTP packets match their layout, and hold at most 255 primitives', () => {
-  const [writer, sent] = [new MtpWriter(), []];
+  const writer = new MtpWriter({ timestampStrideWords: 1, acceptedShift: 4, detailShift: 0, detailMask: 15 });
+  const sent = [];
   const send = (bytes, length) => sent.push(bytes.slice(0, length));
-  writer.write(Int32Array.of(0x1234_5678, 0x1234_56ff, 0x1234_5700), Int32Array.of(0x4003, 0, 0x2001), 3, send);
+  const add = (timestamps, decisions, lateBits = 0) => {
+    const events = { timestamps: Uint32Array.from(timestamps), decisions: Uint32Array.from(decisions), lateBits };
+    writer.add({ ...events, count: timestamps.length, timestampsAt: 0, decisionsAt: 0 }, send);
+  };
+  add([0x1234_5678, 0x1234_56ff], [0x13, 0x20]);
+  add([0x1234_5700], [0x11], 0x2000);
+  writer.flush(send);
   expect(sent).toEqual([bytesOf(0x1c123456, 0x0003001c, 0x123456, 0xc003_7800, 0x8000_ff00, 0x123457, 0xa001_0000)]);
 
   for (const [ticks, primitives] of [
@@ -75,7 +82,8 @@ test('MTP packets match their layout, and hold at most 255 primitives', () => {
   ]) {
     const timestamps = Array.from({ length: 600 }, (_, event) => (2 ** 32 - 2 ** 16 + ticks * event) >>> 0);
     sent.length = 0;
-    writer.write(Int32Array.from(timestamps), new Int32Array(600), 600, send);
+    for (const first of [0, 200, 400]) add(timestamps.slice(first, first + 200), Array(200).fill(0));
+    writer.flush(send);
     const read = [];
     for (const datagram of sent) readMtp(datagram, (timestamp) => read.push(timestamp));
     expect([read, sent.map((datagram) => datagram[6])]).toEqual([timestamps, primitives]);

@@ -11,7 +11,7 @@ import { LinkMerger } from './building/link-merger.js';
 import { SPILL_PROFILE, SpillProfile } from './building/spill-profile.js';
 import { compareDecisions } from './live/comparison.js';
 import { richMonitoring } from './live/monitoring.js';
-import { richResponder } from './live/responder.js';
+import { RichResponder } from './live/responder.js';
 import { richSelector } from './live/selector.js';
 import { unbiasedPackets } from './live/thinning.js';
 import { warmUpMgp } from './live/warm-up.js';
@@ -70,6 +70,7 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
     const pipeline = richPipeline(reconstruction);
     // Merged events are taken in their order of arrival, with no clock.
     const hasClock = merging.format === 'mgp';
+    const responder = new RichResponder(settings.latePolicy, setup.trigger.deadlineMs);
     return {
       ...pipeline,
       histograms: [...pipeline.histograms, ...(hasClock ? [SPILL_PROFILE] : [])],
@@ -79,7 +80,7 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
       warmUpPackets: hasClock ? () => warmUpMgp(merging.links) : undefined,
       ...richMonitoring(reconstruction),
       compare: compareDecisions,
-      respond: settings.parasitic ? undefined : richResponder(settings.latePolicy, setup.trigger.deadlineMs),
+      respond: settings.parasitic ? undefined : (batch, send) => responder.respond(batch, send),
       createSelector: (prescale, keep) => richSelector({ prescale, deadlineMs: setup.trigger.deadlineMs }, keep),
     };
   },

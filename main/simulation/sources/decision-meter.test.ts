@@ -44,3 +44,11 @@ test('a datagram that is no MTP packet counts for nothing', () => {
   meter.take({ ...packetOf([[0, 0]], RUN.startMs + 1), lengths: Int32Array.of(20) }, 0);
   expect(meter.report()).toEqual([0, 0, 0, 0, 0, null, null, null, null, null]);
 });
+
+test('a train of packets counts as all of them', () => {
+  const meter = new DecisionMeter();
+  meter.start(RUN);
+  const [one, other] = [0, PRIMITIVE.accepted].map((id) => packetOf([[3, id]], RUN.startMs + 1));
+  meter.take({ ...one, words: Int32Array.of(...one.words, ...other.words), lengths: Int32Array.of(32) }, 0);
+  expect(meter.report().slice(0, 2)).toEqual([2, 1]);
+});

@@ -1,7 +1,7 @@
 import { record } from '../../dataplane/layout.js';
 import { MAX_DATAGRAM_BYTES } from '../../dataplane/sockets/message-table.js';
 import { CLOCK_PERIOD_NS } from '../../formats/na62/mgp.js';
-import { PRIMITIVE, unpackMtp } from '../../formats/na62/mtp.js';
+import { PRIMITIVE, unpackMtps } from '../../formats/na62/mtp.js';
 import { type Datagrams, type DecisionPort, openDecisionPort } from './decision-port.js';
 import { DelayHistogram, MAX_DELAY_US } from '../../runtime/delay-histogram.js';
 import type { Schedule } from './sending-run.js';
@@ -44,7 +44,7 @@ export class DecisionMeter {
   take({ words, lengths, arrivalsMs }: Datagrams, index: number): void {
     const { run, counts, timestamps, ids } = this;
     if (!run) return;
-    const primitives = unpackMtp(words, (index * MAX_DATAGRAM_BYTES) / 4, lengths[index], timestamps, ids);
+    const primitives = unpackMtps(words, (index * MAX_DATAGRAM_BYTES) / 4, lengths[index], timestamps, ids);
     const elapsedMs = arrivalsMs[index] - run.startMs;
     const nowTicks = Math.floor((elapsedMs * 1e6) / CLOCK_PERIOD_NS);
     const wrappedTicks = nowTicks | 0;

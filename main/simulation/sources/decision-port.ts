@@ -10,7 +10,7 @@ const COLLECT_MS = 0.25;
 /** Then the thread takes its messages. */
 const CALLS_PER_TURN = 100;
 
-/** Datagram i begins at byte `i * MAX_DATAGRAM_BYTES` of `words`. */
+/** Datagram i begins at byte `i * MAX_DATAGRAM_BYTES` of `words`. It may be a train of several packets. */
 export interface Datagrams {
   words: Int32Array;
   lengths: Int32Array;
@@ -29,6 +29,8 @@ async function openNative(port: number, take: Take): Promise<DecisionPort> {
   const socket = await NativeSocket.bind({ host: LOOPBACK, port });
   const words = new Int32Array(new SharedArrayBuffer(MAX_RECEIVED * MAX_DATAGRAM_BYTES));
   const datagrams = { words, lengths: socket.lengths, arrivalsMs: socket.arrivalsMs };
+  // On loopback the kernel would cut trains up in the engine's own loop, which a network card spares a real one.
+  socket.acceptTrains();
   socket.receiveInto(new Uint8Array(words.buffer));
   socket.onReadable(() => {
     for (let call = 0; call < CALLS_PER_TURN; call++) {

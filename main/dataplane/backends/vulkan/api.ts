@@ -100,11 +100,18 @@ export type VulkanCalls = Record<keyof typeof SIGNATURES, (...values: Argument[]
 
 export const VULKAN_LOADER = 'libvulkan.so.1';
 
+interface Vulkan {
+  koffi: Koffi;
+  vk: VulkanCalls;
+  /** The C library's. Copying part of an array in JavaScript needs a view, which is garbage, or a slow loop. */
+  memcpy: (to: ArrayBufferView, from: ArrayBufferView, bytes: number) => void;
+}
+
 /** koffi unloads a library that nothing refers to. */
-let loaded: { koffi: Koffi; library: object; vk: VulkanCalls } | undefined;
+let loaded: (Vulkan & { library: object }) | undefined;
 
 /** Throws with the reason where Vulkan cannot be called. */
-export function loadVulkan(): { koffi: Koffi; vk: VulkanCalls } {
+export function loadVulkan(): Vulkan {
   if (loaded) return loaded;
   if (process.platform !== 'linux') throw new Error('The Vulkan back end runs on Linux only');
   const koffi = loadKoffi();
@@ -114,7 +121,8 @@ export function loadVulkan(): { koffi: Koffi; vk: VulkanCalls } {
     name,
     library.func(signature.replace(' (', ` vk${name[0].toUpperCase()}${name.slice(1)}(`)),
   ]);
-  loaded = { koffi, library, vk: Object.fromEntries(calls) as VulkanCalls };
+  const memcpy = library.func('void memcpy(void*, void*, size_t)');
+  loaded = { koffi, library, memcpy, vk: Object.fromEntries(calls) as VulkanCalls };
   return loaded;
 }
 

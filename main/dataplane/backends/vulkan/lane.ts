@@ -3,7 +3,7 @@ import { copyWords } from '../../words.js';
 import type { DirectWork } from '../backend.js';
 import { BINDINGS } from '../gpu/shader-source.js';
 import { MAX_ROWS } from '../gpu/workgroups.js';
-import { check, type Handle, VK } from './api.js';
+import { check, type Handle, loadVulkan, VK } from './api.js';
 import { type AdoptedMemory, createBuffer, fitted, type VulkanBuffer } from './buffers.js';
 import { BARRIER, Commands } from './commands.js';
 import type { VulkanDevice } from './device.js';
@@ -14,8 +14,6 @@ import { info, structure } from './structures.js';
 /** Growing a buffer takes a millisecond or more, so they start large enough for a trigger's batches. */
 const FIRST_BYTES = { device: 2 ** 22, host: 2 ** 20 };
 const SIDES = 2;
-/** A trigger's results are copied by a loop, since a memcpy needs views, which are garbage. */
-const LOOPED_RESULT_WORDS = 2 ** 14;
 
 /** Rounds up without a fraction on the way, which is garbage until the code has been optimised. */
 const groupsFor = (count: number, size: number): number => (count - (count % size)) / size + (count % size > 0 ? 1 : 0);
@@ -33,6 +31,7 @@ export class VulkanLane {
   /** One for each of the program's `sums`. */
   private readonly sets: BigUint64Array[];
   private bound: VulkanProgram | undefined;
+  private readonly memcpy = loadVulkan().memcpy;
 
   constructor(
     private readonly device: VulkanDevice,
@@ -104,8 +103,8 @@ export class VulkanLane {
     const { words } = this.readback;
     const { resultRoom, resultWords } = work;
     if (copyResults) copyResults(work.input, words.subarray(0, resultWords), work.results);
-    else if (resultWords > LOOPED_RESULT_WORDS) copyWords(words, 0, resultRoom, 0, resultWords);
-    else for (let word = 0; word < resultWords; word++) resultRoom[word] = words[word];
+    else if (resultWords > resultRoom.length) throw new RangeError(`there is no room for ${resultWords} result words`);
+    else if (resultWords > 0) this.memcpy(resultRoom, words, 4 * resultWords);
   }
 
   private place(memory: Uint32Array, fromWord: number, words: number, toWord: number): void {

@@ -1,5 +1,10 @@
 import type { StageAccount } from '../../../../common/trigger/trigger.js';
-import type { BatchShape, EventBuilder, OpenBatch } from '../../../dataplane/pipeline.js';
+import {
+  type BatchShape,
+  type EventBuilder,
+  MAX_UNDRAINED_BATCHES,
+  type OpenBatch,
+} from '../../../dataplane/pipeline.js';
 import type { Packet } from '../../../dataplane/rings/packet-source.js';
 import type { FragmentFormat } from '../../../formats/na62/fragment-index.js';
 import { Fifo } from '../../../runtime/fifo.js';
@@ -13,6 +18,8 @@ const MAX_SPAN_TICKS = 2 ** 31 - 1;
 /** A link with more than this cannot wait any longer for the others, or its ring would fill. */
 const MAX_WAITING_BYTES = 2 ** 23;
 const MAX_BATCH_WORDS = 2 ** 20;
+/** More follow while a drain is under way. */
+const SPARE_BATCHES = MAX_UNDRAINED_BATCHES + 32;
 
 export interface MergeOptions {
   format: FragmentFormat;
@@ -44,6 +51,8 @@ export class LinkMerger implements EventBuilder {
   ) {
     this.links = Array.from({ length: options.links }, () => new LinkQueue());
     this.decoder = new LinkDecoder(options.format);
+    // Making them as they are needed would delay a run's first decisions.
+    while (this.spare.length < SPARE_BATCHES) this.spare.push(this.createBatch());
   }
 
   get isFull(): boolean {

@@ -35,7 +35,10 @@ export class WaitingPacket {
 
   /** Signed, so that it stays a small integer to the compiler. */
   timestamp(fragment: number): number {
-    return this.memory[this.entryWord(fragment) + INDEX_ENTRY.timestamp] | 0;
+    const isLast = fragment === this.fragments - 1;
+    return (
+      this.memory[isLast ? this.indexWord + INDEX.lastTimestamp : this.entryWord(fragment) + INDEX_ENTRY.timestamp] | 0
+    );
   }
 
   /** Whether the fragments that wait here have the timestamps of those that wait in the other packet. */

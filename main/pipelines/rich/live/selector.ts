@@ -1,3 +1,4 @@
+import type { DecidedBatch } from '../../../dataplane/pipeline.js';
 import { INDEX_ENTRY } from '../../../formats/na62/fragment-index.js';
 import { TRIGGERED_LINK } from '../../../formats/raw/records.js';
 import type { KeepPacket, Selector } from '../../live-pipeline.js';
@@ -17,32 +18,48 @@ export interface SelectorOptions {
  */
 export function richSelector({ prescale, deadlineMs }: SelectorOptions, keep: KeepPacket): Selector {
   const arrivals = new ArrivalCursor(deadlineMs);
-  const [acceptedShift, entryWords, limit] = [FLAG.accepted, INDEX_ENTRY.size, unbiasedLimit(prescale)];
+  const limit = unbiasedLimit(prescale);
   let verdicts = new Uint16Array(0);
   return (batch) => {
-    const { events, segments, segmentEvents, segmentLinks, entryMemories, entryWords: entriesAt } = mergedOf(batch);
-    const decisions = batch.resultRoom;
+    const { events, segments, segmentEvents, segmentLinks } = mergedOf(batch);
     if (verdicts.length <= VERDICT.size * segments + events)
       verdicts = new Uint16Array(2 * (VERDICT.size * segments + events));
-    const out = verdicts;
     arrivals.open(batch);
     let end = 0;
     for (let segment = 0, first = 0; segment < segments; first += segmentEvents[segment++]) {
-      const memory = entryMemories[segment];
-      const count = segmentEvents[segment];
-      const keepsAll = arrivals.isLate(first) ? 1 : 0;
       const start = end;
-      end += VERDICT.size;
-      for (let event = 0, at = entriesAt[segment] + INDEX_ENTRY.timestamp; event < count; event++, at += entryWords) {
-        // Written in any case and then kept or not, since a branch could not be predicted.
-        out[end] = event;
-        end +=
-          keepsAll | ((decisions[first + event] >> acceptedShift) & 1) | (isUnbiased(memory[at] | 0, limit) ? 1 : 0);
-      }
-      out[start + VERDICT.links] = segmentLinks[segment];
-      out[start + VERDICT.events] = count;
-      out[start + VERDICT.kept] = end - start - VERDICT.size;
+      end = listKept(verdicts, start + VERDICT.size, batch, segment, first, arrivals.isLate(first) ? 1 : 0, limit);
+      verdicts[start + VERDICT.links] = segmentLinks[segment];
+      verdicts[start + VERDICT.events] = segmentEvents[segment];
+      verdicts[start + VERDICT.kept] = end - start - VERDICT.size;
     }
-    keep(new Uint8Array(out.buffer, 0, 2 * end), TRIGGERED_LINK);
+    keep(new Uint8Array(verdicts.buffer, 0, 2 * end), TRIGGERED_LINK);
   };
+}
+
+/** Writes the numbers of a segment's kept events from `start` on, and returns where they end. */
+function listKept(
+  verdicts: Uint16Array,
+  start: number,
+  batch: DecidedBatch,
+  segment: number,
+  firstEvent: number,
+  keepsAll: number,
+  limit: number,
+): number {
+  const { segmentEvents, entryMemories, entryWords } = mergedOf(batch);
+  const decisions = batch.resultRoom;
+  const memory = entryMemories[segment];
+  const count = segmentEvents[segment] | 0;
+  const acceptedShift = FLAG.accepted | 0;
+  const stride = INDEX_ENTRY.size | 0;
+  let at = (entryWords[segment] + INDEX_ENTRY.timestamp) | 0;
+  let end = start | 0;
+  for (let event = 0; event < count; event++, at = (at + stride) | 0) {
+    // Written in any case and then kept or not, since a branch could not be predicted.
+    verdicts[end] = event;
+    const isAccepted = (decisions[(firstEvent + event) | 0] >> acceptedShift) & 1;
+    end = (end + (keepsAll | isAccepted | (isUnbiased(memory[at] | 0, limit) ? 1 : 0))) | 0;
+  }
+  return end;
 }
