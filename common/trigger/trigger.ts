@@ -18,6 +18,10 @@ export const triggerSettingsSchema = z.strictObject({
     .boolean()
     .describe('For deadlines near a millisecond: warms up before a run, and keeps cores busy while data flow')
     .default(false),
+  reserveCores: z
+    .boolean()
+    .describe('With low latency on Linux: gives each busy thread a core. Turn it off if two engines share a computer')
+    .default(true),
 });
 export type TriggerSettings = z.output<typeof triggerSettingsSchema>;
 

@@ -14,7 +14,7 @@ export type DataPath = Pick<
 >;
 
 export interface DetectorOptions extends DeviceSetOptions {
-  openDataPath: (links: DataLink[]) => Promise<DataPath>;
+  openDataPath: (links: DataLink[], isLowLatency: boolean) => Promise<DataPath>;
   startEmulators: (setup: Setup) => Promise<Emulators>;
 }
 
@@ -33,7 +33,7 @@ export class Detector extends EventEmitter<{
   faults: ActiveFault[] = [];
   private emulators: Emulators | null = null;
   private devices: DeviceSet | null = null;
-  private data: { path: DataPath; links: string } | null = null;
+  private data: { path: DataPath; key: string } | null = null;
 
   constructor(private readonly options: DetectorOptions) {
     super();
@@ -76,12 +76,20 @@ export class Detector extends EventEmitter<{
     return this.devices;
   }
 
-  /** One serves run after run, for as long as the links stay the same. */
+  /** One serves run after run, for as long as the links and `trigger.low_latency` stay the same. */
   async dataPath(setup: Setup): Promise<DataPath> {
     const links = this.dataLinks(setup);
-    if (this.data?.links !== JSON.stringify(links)) await this.closeDataPath();
-    this.data ??= { path: await this.options.openDataPath(links), links: JSON.stringify(links) };
+    // A new path has new ports, which such a device would not hear of.
+    const isLowLatency = setup.trigger.lowLatency && !links.some((link) => link.needsPortAtConfigure);
+    const key = JSON.stringify([links, isLowLatency]);
+    if (this.data?.key !== key) await this.closeDataPath();
+    this.data ??= { path: await this.options.openDataPath(links, isLowLatency), key };
     return this.data.path;
+  }
+
+  /** Of the emulators. Dead ones have none, and their devices fail the start. */
+  async busyThreadIds(): Promise<number[]> {
+    return (await this.emulators?.busyThreadIds?.().catch(() => [])) ?? [];
   }
 
   async configure(setup: Setup, signal: AbortSignal): Promise<void> {

@@ -57,7 +57,8 @@ export class Engine {
   ) {
     this.backend = backend;
     this.coprocessor = new Coprocessor(backend);
-    const openDataPath: DaqOptions['openDataPath'] = (links) => Acquisition.open({ links, backend });
+    const openDataPath: DaqOptions['openDataPath'] = (links, isLowLatency) =>
+      Acquisition.open({ links, backend, isLowLatency });
     this.daqOptions = { kinds: DEVICE_KINDS, startEmulators, openDataPath, ...daq };
     this.database = new CampaignDatabase(folder);
     this.logFile = new LogFile(folder.log);

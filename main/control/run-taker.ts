@@ -206,7 +206,9 @@ export class RunTaker extends EventEmitter<{ due: [RunEndReason] }> {
     const entry: RunBeginning = { ...header, mode, setupName: setup.name, setupVersion: version, files: [file] };
     await settlesWithin(this.catalogue.begin(entry), ENTRY_WAIT_MS);
     try {
-      await path.startRun({ ...header, setup, rawPath, decisionsTo: this.detector.decisionAddress(setup) });
+      const busyThreadIds = setup.trigger.lowLatency ? await this.detector.busyThreadIds() : [];
+      const decisionsTo = this.detector.decisionAddress(setup);
+      await path.startRun({ ...header, setup, rawPath, decisionsTo, busyThreadIds });
     } catch (error) {
       const problem = `Run ${number} could not be recorded: ${messageOf(error).replace(/\.$/, '')}.`;
       const files = existsSync(rawPath) ? [file] : [];

@@ -1,7 +1,10 @@
+/** Always arrays of one kind, or the compiler would throw away all code that uses a queue when the first one grows. */
+const emptyPlaces = <Item>(length: number): (Item | undefined)[] => new Array<undefined>(length).fill(undefined);
+
 /** A queue that allocates only when it grows, unlike an array that is shifted. */
 export class Fifo<Item> {
   length = 0;
-  private items: (Item | undefined)[] = new Array<undefined>(16).fill(undefined);
+  private items = emptyPlaces<Item>(16);
   private head = 0;
 
   get first(): Item | undefined {
@@ -28,9 +31,9 @@ export class Fifo<Item> {
   }
 
   private grow(): void {
-    this.items = Array.from({ length: 2 * this.length }, (_, index) =>
-      index < this.length ? this.at(index) : undefined,
-    );
+    const items = emptyPlaces<Item>(2 * this.length);
+    for (let index = 0; index < this.length; index++) items[index] = this.at(index);
+    this.items = items;
     this.head = 0;
   }
 }

@@ -8,6 +8,7 @@ import type { BackendChoice } from '../../../common/trigger/trigger.js';
 import type { Address, DataLink } from '../../dataplane/data-link.js';
 import { RAW_FORMAT_VERSION, type RunRecord } from '../../formats/raw/records.js';
 import { nowMs, sharedNowMs } from '../../runtime/clock.js';
+import { reserveCores } from '../../runtime/cores.js';
 import { LinkRings } from '../../dataplane/rings/link-rings.js';
 import { definitionOf } from '../../pipelines/definitions.js';
 import { PacketRing } from '../../dataplane/rings/packet-ring.js';
@@ -29,6 +30,8 @@ const SELECTION_RING_BYTES = 2 ** 24;
 export interface AcquisitionOptions {
   links: DataLink[];
   backend: BackendChoice;
+  /** Its threads are to pause as seldom as they can, which costs memory. */
+  isLowLatency?: boolean;
   /** Beyond this size, writes to a raw file fail as they do on a full disk. For rehearsals and tests. */
   maxFileB?: number;
   analysisRingBytes?: number;
@@ -43,6 +46,8 @@ export interface StartOptions {
   softwareVersion: string;
   campaignId?: string;
   decisionsTo?: Address;
+  /** Threads of emulators that busy-wait during the run. */
+  busyThreadIds?: number[];
 }
 
 export interface StopOptions {
@@ -71,6 +76,7 @@ interface ActiveRun {
   origin: { elapsedMs: number; arrivalMs: number };
   changes: number;
   timers: NodeJS.Timeout[];
+  releaseCores?: () => Promise<void>;
 }
 
 /**
@@ -102,8 +108,8 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
 
   private constructor(private readonly options: AcquisitionOptions) {
     super();
-    this.receiver = new ReceiverPool(options.links);
-    this.reconstruction = new ReconstructionThread(options.backend);
+    this.receiver = new ReceiverPool(options.links, options.isLowLatency);
+    this.reconstruction = new ReconstructionThread(options.backend, options.isLowLatency ?? false);
     this.rings = newRings(options);
     this.reports = { run: 0, elapsedS: 0, isRecording: false, links: options.links, error: null };
   }
@@ -114,7 +120,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   }
 
   /** Never overwrites a file. Resolves when the header is on disk and packets may come. */
-  async startRun({ rawPath, decisionsTo, ...header }: StartOptions): Promise<void> {
+  async startRun({ rawPath, decisionsTo, busyThreadIds = [], ...header }: StartOptions): Promise<void> {
     if (this.active) throw new Error(`Run ${this.reports.run} is still going`);
     if (this.receiver.death) throw new Error(`No packets can be received (${this.receiver.death.message})`);
     if (this.recorder.death) this.recorder = startRecorder();
@@ -139,16 +145,18 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     });
     this.reports = { run, elapsedS: 0, isRecording: !isOff, isOff, links, error: null };
     await this.reconstruction.start({ setup, links, packets: packets.memory, selections, decisionsTo });
-    const { warmUpPacket } = this.reconstruction;
-    await this.receiver.start(
-      { run, rings: packets.memory, isRecorded: !isOff, warmUpPacket },
-      setup.trigger.lowLatency,
-    );
+    const { warmedUp } = this.reconstruction;
+    const receiving = { run, rings: packets.memory, isRecorded: !isOff, warmUpPacket: warmedUp?.packet };
+    const receiverIds = await this.receiver.start(receiving, setup.trigger.lowLatency);
+    const releaseCores =
+      warmedUp && setup.trigger.reserveCores
+        ? await reserveCores([...warmedUp.busyThreadIds, ...receiverIds, ...busyThreadIds])
+        : undefined;
     const timers = [
       setInterval(() => void this.refresh(), REFRESH_PERIOD_MS),
       setInterval(() => this.record({ kind: 'accounts', accounts: this.status() }), ACCOUNTS_PERIOD_MS),
     ];
-    this.active = { startedAtMs: header.startedAtMs, origin, changes: 0, timers };
+    this.active = { startedAtMs: header.startedAtMs, origin, changes: 0, timers, releaseCores };
     await this.refresh();
   }
 
@@ -191,6 +199,7 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     await receiver.stop(sent, drainTimeoutMs);
     this.rings.packets.close();
     await this.reconstruction.finish(drainTimeoutMs);
+    await active.releaseCores?.();
     await recorder.call('drain').catch(() => undefined);
     active.timers.forEach(clearInterval);
     await this.refreshing;

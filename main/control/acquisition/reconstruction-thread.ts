@@ -8,8 +8,9 @@ import { LinkRings, READER } from '../../dataplane/rings/link-rings.js';
 import { MergingReader } from '../../dataplane/rings/merging-reader.js';
 import { validatedPipeline } from '../../simulation/pipeline-simulation.js';
 import type { ReconstructionReport, ReconstructionTask } from './reconstruction-run.js';
-import type { Reconstruction } from './reconstruction.js';
-import { settlesWithin, Thread } from '../../runtime/thread.js';
+import type { Reconstruction, WarmedUp } from './reconstruction.js';
+import { startThread } from '../../runtime/steady-thread.js';
+import { settlesWithin, type Thread } from '../../runtime/thread.js';
 
 /** A software GPU driver takes seconds to compile. */
 const START_TIMEOUT_MS = 60_000;
@@ -28,8 +29,8 @@ const NO_HISTOGRAMS = new HistogramSet([], new Float64Array(0));
 /** Keeps the reconstruction at arm's length: whatever becomes of it is a condition, and the next run gets a new thread. */
 export class ReconstructionThread {
   histograms = NO_HISTOGRAMS;
-  /** For the receivers, if the present run has been warmed up. */
-  warmUpPacket: Uint8Array | undefined;
+  /** Of the present run. */
+  warmedUp: WarmedUp | undefined;
   private reported = NO_REPORT;
   private figuresOf: LivePipeline['figures'] | undefined;
   private thread: Thread<Reconstruction> | undefined;
@@ -38,7 +39,10 @@ export class ReconstructionThread {
   private isAsking = false;
   private mayUseGpu = false;
 
-  constructor(private readonly backend: BackendChoice) {}
+  constructor(
+    private readonly backend: BackendChoice,
+    private readonly isSteady: boolean,
+  ) {}
 
   get report(): ReconstructionReport {
     return this.reported;
@@ -53,7 +57,8 @@ export class ReconstructionThread {
 
   /** Rejects if the back end is not to be had. */
   async open(): Promise<Thread<Reconstruction>> {
-    const thread = (this.thread = new Thread<Reconstruction>('main/control/acquisition/reconstruction.worker.js'));
+    const thread = startThread<Reconstruction>('main/control/acquisition/reconstruction.worker.js', this.isSteady);
+    this.thread = thread;
     this.mayUseGpu = this.backend !== 'cpu';
     this.mayUseGpu = (await thread.call('open', this.backend)).kind === 'gpu';
     return thread;
@@ -69,7 +74,7 @@ export class ReconstructionThread {
   async start(task: ReconstructionTask): Promise<void> {
     this.report = NO_REPORT;
     this.histograms = NO_HISTOGRAMS;
-    this.warmUpPacket = undefined;
+    this.warmedUp = undefined;
     try {
       const prepared = this.prepare(task);
       if (!(await settlesWithin(prepared, START_TIMEOUT_MS))) throw new Error('it did not start in time');
@@ -141,8 +146,8 @@ export class ReconstructionThread {
 
   private async prepare(task: ReconstructionTask): Promise<Thread<Reconstruction>> {
     const thread = this.thread && !this.thread.death ? this.thread : await this.open();
-    const { specs, sums, warmUpPacket } = await thread.call('prepare', task);
-    this.warmUpPacket = warmUpPacket;
+    const { specs, sums, warmedUp } = await thread.call('prepare', task);
+    this.warmedUp = warmedUp;
     this.histograms = new HistogramSet(specs, sums);
     const pipeline = await validatedPipeline(task.setup);
     this.figuresOf = (...parameters) => pipeline.figures(...parameters);

@@ -3,6 +3,7 @@ import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import type { BackendChoice, BackendIdentity } from '../../../common/trigger/trigger.js';
 import type { Backend } from '../../dataplane/backends/backend.js';
+import { ownThreadIds } from '../../runtime/cores.js';
 import { collectAllGarbage } from '../../runtime/garbage.js';
 import { openBackend, openThreadedBackend } from '../../dataplane/backends/open-backend.js';
 import { validatedPipeline } from '../../simulation/pipeline-simulation.js';
@@ -11,10 +12,17 @@ import { warmUp } from './warm-up.js';
 import { ShadowCheck, type ShadowKernel, startShadowThread } from './shadow-check.js';
 import type { Thread } from '../../runtime/thread.js';
 
+export interface WarmedUp {
+  /** For the receivers' own warm-up. */
+  packet: Uint8Array;
+  busyThreadIds: number[];
+}
+
 interface PreparedRun {
   specs: readonly HistogramSpec[];
   sums: Float64Array;
-  warmUpPacket?: Uint8Array;
+  /** Only after a warm-up. */
+  warmedUp?: WarmedUp;
 }
 
 /** Reconstructs one run after another, on one back end. */
@@ -100,13 +108,13 @@ export class Reconstruction {
     if (isGpu && (!this.shadowThread || this.shadowThread.death)) this.shadowThread = startShadowThread();
     const newShadow = (): ShadowCheck | undefined =>
       isGpu && this.shadowThread ? new ShadowCheck(this.shadowThread) : undefined;
-    const warmUpPacket = await warmUp(task, this.backend, newShadow);
+    const packet = await warmUp(task, this.backend, newShadow);
     const shadow = newShadow();
     shadow?.prepare(task.setup);
     const pipeline = await validatedPipeline(task.setup);
     this.current = new ReconstructionRun(task, this.backend, shadow, last?.histograms.sums, pipeline);
     await this.current.prepare();
     const { specs, sums } = this.current.trigger.histograms;
-    return { specs, sums, warmUpPacket };
+    return { specs, sums, warmedUp: packet && { packet, busyThreadIds: ownThreadIds() } };
   }
 }

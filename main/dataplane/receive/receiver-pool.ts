@@ -2,7 +2,8 @@ import { availableParallelism } from 'node:os';
 import type { DataLink } from '../data-link.js';
 import type { ReceivedSource } from './link-intake.js';
 import type { Receiver, ReceiverTask, ThreadReport } from './receiver.js';
-import { Thread } from '../../runtime/thread.js';
+import { startThread } from '../../runtime/steady-thread.js';
+import type { Thread } from '../../runtime/thread.js';
 
 /** One thread reads about 100,000 large datagrams a second, but more threads than spare cores only add delay. */
 const CORES_PER_RECEIVER = 4;
@@ -18,9 +19,14 @@ export interface ReceiverReport extends Omit<ThreadReport, 'links'> {
 export class ReceiverPool {
   private readonly threads: Thread<Receiver>[];
 
-  constructor(private readonly links: DataLink[]) {
+  constructor(
+    private readonly links: DataLink[],
+    isSteady = false,
+  ) {
     const count = Math.max(1, Math.min(links.length, Math.floor(availableParallelism() / CORES_PER_RECEIVER)));
-    this.threads = Array.from({ length: count }, () => new Thread('main/dataplane/receive/receiver.worker.js'));
+    this.threads = Array.from({ length: count }, () =>
+      startThread('main/dataplane/receive/receiver.worker.js', isSteady),
+    );
   }
 
   get death(): Error | undefined {
@@ -35,10 +41,10 @@ export class ReceiverPool {
     return Object.fromEntries(ports.flatMap((byDevice) => Object.entries(byDevice)));
   }
 
-  /** Threads busy-wait for low latency only where each has a core to itself. */
-  async start(task: Omit<ReceiverTask, 'isBusyWaiting'>, isLowLatency = false): Promise<void> {
+  /** Threads busy-wait for low latency only where each has a core to itself. Returns the numbers of those that do. */
+  async start(task: Omit<ReceiverTask, 'isBusyWaiting'>, isLowLatency = false): Promise<number[]> {
     const isBusyWaiting = isLowLatency && availableParallelism() >= CORES_PER_RECEIVER;
-    await Promise.all(this.threads.map((thread) => thread.call('start', { ...task, isBusyWaiting })));
+    return (await Promise.all(this.threads.map((thread) => thread.call('start', { ...task, isBusyWaiting })))).flat();
   }
 
   async report(): Promise<ReceiverReport> {

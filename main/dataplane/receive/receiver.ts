@@ -3,6 +3,8 @@ import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { InputError, messageOf } from '../../../common/text/errors.js';
 import type { LinkFormat } from '../../formats/link-format.js';
 import { nowMs } from '../../runtime/clock.js';
+import { ownThreadIds } from '../../runtime/cores.js';
+import { collectAllGarbage } from '../../runtime/garbage.js';
 import { loadDefault } from '../../runtime/load-default.js';
 import type { DataLink } from '../data-link.js';
 import { LinkRings } from '../rings/link-rings.js';
@@ -89,7 +91,8 @@ export class Receiver {
     return ports;
   }
 
-  async start(task: ReceiverTask): Promise<void> {
+  /** Returns its thread's number if it busy-waits. */
+  async start(task: ReceiverTask): Promise<number[]> {
     const sockets = this.links.flatMap(({ socket }) => (socket instanceof NativeLinkSocket ? socket : []));
     const { format } = this.links.at(0)?.intake ?? {};
     if (task.warmUpPacket && format && sockets.length > 0)
@@ -101,8 +104,11 @@ export class Receiver {
       link.intake.begin(task.run, rings, task.isRecorded);
     }
     this.task = task;
-    if (task.isBusyWaiting && sockets.length > 0 && sockets.length === this.links.length)
-      void this.busyWait(task, sockets);
+    // Only now, since code is thrown away with the last object of a kind that it was compiled for.
+    if (task.warmUpPacket) collectAllGarbage();
+    if (!task.isBusyWaiting || sockets.length === 0 || sockets.length < this.links.length) return [];
+    void this.busyWait(task, sockets);
+    return ownThreadIds();
   }
 
   report(): ThreadReport {

@@ -1,17 +1,26 @@
 import type { LinkFormat } from '../../formats/link-format.js';
-import { LinkRings, READER } from '../rings/link-rings.js';
+import { LinkRings, READER, SHARED } from '../rings/link-rings.js';
 import { MergingReader } from '../rings/merging-reader.js';
 import { openDatagramSender } from '../sockets/datagram-sender.js';
 import { LinkIntake } from './link-intake.js';
 import { NativeLinkSocket, readRounds } from './link-socket.js';
 
 const LOOPBACK = '127.0.0.1';
-const RING_BYTES = 2 ** 20;
+const RING_BYTES = 2 ** 23;
+/** Code that has seen only one socket is compiled for just that one, and thrown away when it meets the next. */
+const SOCKETS = 2;
 /** Enough for the compiler to optimise every step of a packet's way. */
-const BURSTS = 8000;
+const BURSTS = 4096;
+/** The readers stall until then, so that the rings grow and overflow, as they may in a run. */
+const FIRST_READ_BURST = 3072;
+const LONG_DATAGRAM = { bytes: 12_000, burst: 512 };
 
-/** Sends a packet to a socket and a ring of its own many times, so that a run's first packets find compiled code. */
+/** Sends a packet to sockets and rings of its own many times, so that a run's packets find compiled code. */
 export async function warmUpReceiving(sample: Uint8Array, format: LinkFormat, isRecorded: boolean): Promise<void> {
+  for (let socket = 0; socket < SOCKETS; socket++) await receiveBursts(sample, format, isRecorded);
+}
+
+async function receiveBursts(sample: Uint8Array, format: LinkFormat, isRecorded: boolean): Promise<void> {
   const rings = LinkRings.allocate(1, { analysisBytes: RING_BYTES, recordingBytes: RING_BYTES });
   const readers = [READER.analysis, READER.recording].map((reader) => new MergingReader(rings, reader));
   const intake = new LinkIntake({ sources: [''], isUncounted: true }, 0, 0, format);
@@ -21,9 +30,12 @@ export async function warmUpReceiving(sample: Uint8Array, format: LinkFormat, is
   const sockets = [socket];
   for (let burst = 0; burst < BURSTS; burst++) {
     for (let packet = 0; packet <= burst % 2; packet++) sender.send(sample, sample.length);
+    if (burst === LONG_DATAGRAM.burst) sender.send(new Uint8Array(LONG_DATAGRAM.bytes), LONG_DATAGRAM.bytes);
     sender.flush();
+    // Every other packet has to wake the reconstruction.
+    Atomics.store(rings.integers, SHARED.isAsleep, burst % 2);
     readRounds(sockets, 24);
-    for (const reader of readers) while (reader.read());
+    if (burst >= FIRST_READ_BURST) for (const reader of readers) while (reader.read());
   }
   await sender.close();
   socket.close();

@@ -4,6 +4,8 @@ import { addressOf, nativeWords } from './message-table.js';
 /** A smaller change of the clocks' difference is the jitter of reading them. */
 const STEP_MS = 0.05;
 const READINGS = 5;
+/** Also without need, since a way through the code that is first taken during a run stalls it. */
+const CALLS_PER_MEASUREMENT = 256;
 
 const CLOCK_REALTIME = 0;
 const CLOCK_MONOTONIC = 1;
@@ -33,6 +35,7 @@ export class ArrivalClock {
   /** Holds for datagrams that were waiting when the calendar was set. */
   private formerOffsetMs = NaN;
   private lastMs = NaN;
+  private calls = 0;
 
   constructor(private readonly readClocks: ReadClocks) {
     this.measureOffset();
@@ -44,7 +47,9 @@ export class ArrivalClock {
   convert(stampsMs: Float64Array, count: number, isDrained: boolean): void {
     const { timesMs } = this;
     this.readClocks(timesMs);
-    if (Math.abs(timesMs[CLOCK_MONOTONIC] - timesMs[CLOCK_REALTIME] - this.offsetMs) > STEP_MS) this.measureOffset();
+    const hasMoved = Math.abs(timesMs[CLOCK_MONOTONIC] - timesMs[CLOCK_REALTIME] - this.offsetMs) > STEP_MS;
+    this.calls = (this.calls + 1) % CALLS_PER_MEASUREMENT;
+    if (this.calls === 0 || hasMoved) this.measureOffset();
     const presentMs = timesMs[CLOCK_MONOTONIC];
     const largerMs = Math.max(this.offsetMs, this.formerOffsetMs);
     const smallerMs = Math.min(this.offsetMs, this.formerOffsetMs);

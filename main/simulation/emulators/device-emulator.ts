@@ -30,6 +30,8 @@ export interface SimulatedPart {
   /** The faults that it can play. */
   readonly faults?: readonly FaultKind[];
   readonly supply?: EmulatedSupply;
+  /** The system's numbers of its threads that busy-wait during a run. The engine gives each a core. */
+  readonly busyThreadIds?: number[];
   /** Called once, when every device is listening. */
   start?(): Promise<void> | void;
   /** Simulates up to the present, because the setup or the faults are about to change. */

@@ -7,6 +7,7 @@ export type { Emulators };
 /** What the parent may ask of the child, `start` first. */
 export interface EmulatorService extends Pick<Emulators, 'update' | 'inject' | 'clear' | 'truth'> {
   start(setup: Setup): Promise<Emulators['ports']>;
+  busyThreadIds(): Promise<number[]>;
 }
 
 /** Runs the setup's emulators on free loopback ports, in a child process that ends with this one. */
@@ -26,6 +27,7 @@ export async function startEmulators(setup: Setup): Promise<Emulators> {
     inject: (fault) => child.call('inject', fault),
     clear: (fault) => child.call('clear', fault),
     truth: (options) => child.call('truth', options),
+    busyThreadIds: () => child.call('busyThreadIds'),
     // The child holds nothing that has to be saved.
     close: () => child.kill(),
   };

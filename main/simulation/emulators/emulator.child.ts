@@ -3,7 +3,7 @@ import type { EmulatorService } from './emulator-process.js';
 import type { Emulators } from './emulators.js';
 import { openEmulators } from './world.js';
 
-let world: Emulators;
+let world: Required<Emulators>;
 
 const service: EmulatorService = {
   start: async (setup) => (world = await openEmulators(setup)).ports,
@@ -11,6 +11,7 @@ const service: EmulatorService = {
   inject: (fault) => world.inject(fault),
   clear: (fault) => world.clear(fault),
   truth: (options) => world.truth(options),
+  busyThreadIds: () => world.busyThreadIds(),
 };
 
 serveParent(service, () => process.exit());

@@ -17,6 +17,8 @@ export interface Emulators {
   clear(fault?: Partial<Fault> & Pick<Fault, 'kind'>): Promise<void>;
   /** `pixelsOf` names a plane whose per-pixel truth is wanted too. */
   truth(options?: { pixelsOf?: string }): Promise<EmulatorTruth>;
+  /** The system's numbers of the threads that will busy-wait during a run. */
+  busyThreadIds?(): Promise<number[]>;
   close(): Promise<void>;
 }
 

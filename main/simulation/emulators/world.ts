@@ -87,6 +87,10 @@ class EmulatedWorld implements World, Emulators {
     );
   }
 
+  busyThreadIds(): Promise<number[]> {
+    return Promise.resolve(this.parts.flatMap(({ busyThreadIds = [] }) => busyThreadIds));
+  }
+
   async close(): Promise<void> {
     if (this.servers.size === 0) return;
     const closing = [...this.servers.values(), ...this.parts].map(async (part) => part.close?.());
@@ -147,7 +151,7 @@ function setupPortOf({ name, settings }: DeviceSetup): number {
 }
 
 /** Runs the setup's emulators in this process, on free loopback ports or on those that the setup names. */
-export async function openEmulators(setup: Setup, { atSetupPorts = false } = {}): Promise<Emulators> {
+export async function openEmulators(setup: Setup, { atSetupPorts = false } = {}): Promise<Required<Emulators>> {
   const world = new EmulatedWorld(setup, setup.devices);
   await world.open(atSetupPorts ? setupPortOf : () => 0).catch(async (error: unknown) => {
     await world.close();

@@ -4,6 +4,7 @@ import type { Setup } from '../../../common/setup/setup.js';
 import { openDatagramSender } from '../../dataplane/sockets/datagram-sender.js';
 import { hasNativeSockets } from '../../dataplane/sockets/native-socket.js';
 import { nowMs } from '../../runtime/clock.js';
+import { ownThreadIds } from '../../runtime/cores.js';
 import { LOOPBACK } from '../emulators/emulators.js';
 import type { Feed } from '../feed.js';
 import { feedingSimulationOf } from '../pipeline-simulation.js';
@@ -42,7 +43,8 @@ export class Sender {
   private busyWaits = false;
   private readonly orders: Orders = { states: [], stopMs: Infinity };
 
-  async prepare({ setup, names, tallies, own, shared, busyWaits }: SenderPlan): Promise<void> {
+  /** Returns its thread's number if it will busy-wait. */
+  async prepare({ setup, names, tallies, own, shared, busyWaits }: SenderPlan): Promise<number[]> {
     const { createFeed } = await feedingSimulationOf(setup);
     this.sources = own.map((index) => ({
       index,
@@ -53,6 +55,7 @@ export class Sender {
     // Asking also loads the C library, which would otherwise delay the first frame.
     this.busyWaits = hasNativeSockets() && busyWaits;
     if (setup.trigger.lowLatency) await this.warmUp(setup, names.length);
+    return this.busyWaits ? ownThreadIds() : [];
   }
 
   change(state: SendingState): void {

@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import type { Setup } from '../../../common/setup/setup.js';
 import type { ActiveFault } from '../../../common/setup/simulation.js';
-import { Thread } from '../../runtime/thread.js';
+import { startThread } from '../../runtime/steady-thread.js';
+import type { Thread } from '../../runtime/thread.js';
 import { nowMs } from '../../runtime/clock.js';
 import { feedingSimulationOf } from '../pipeline-simulation.js';
 import { simulationSettingsOf } from '../settings.js';
@@ -20,6 +21,7 @@ const RATE_SPAN_MS = 300;
 export class SourceBank {
   run = 0;
   isRunning = false;
+  busyThreadIds: number[] = [];
   onStart: ((run: MeterRun) => void) | undefined;
   private readonly tallies: TallyMemory[];
   private readonly senders: Thread<Sender>[];
@@ -35,7 +37,9 @@ export class SourceBank {
     this.tallies = names.map(allocateTally);
     this.ports = names.map(() => undefined);
     const threads = Math.min(names.length, Math.ceil(availableParallelism() / CORES_PER_SENDER));
-    this.senders = Array.from({ length: threads }, () => new Thread('main/simulation/sources/sender.worker.js'));
+    this.senders = Array.from({ length: threads }, () =>
+      startThread('main/simulation/sources/sender.worker.js', setup.trigger.lowLatency),
+    );
   }
 
   get elapsedS(): number {
@@ -106,7 +110,8 @@ export class SourceBank {
     const busyWaits = setup.trigger.lowLatency && availableParallelism() >= CORES_TO_BUSY_WAIT;
     const plan = { setup, names, tallies, busyWaits, shared: await prepareFeeds?.(setup) };
     const own = (thread: number): number[] => [...names.keys()].filter((index) => index % senders.length === thread);
-    await Promise.all(senders.map((sender, thread) => sender.call('prepare', { ...plan, own: own(thread) })));
+    const prepared = senders.map((sender, thread) => sender.call('prepare', { ...plan, own: own(thread) }));
+    this.busyThreadIds = (await Promise.all(prepared)).flat();
     this.preparedKey = key;
   }
 }

@@ -16,6 +16,10 @@ class SharedBeam implements SimulatedPart {
     this.bank = new SourceBank(world.setup, names);
   }
 
+  get busyThreadIds(): number[] {
+    return this.bank.busyThreadIds;
+  }
+
   start(): Promise<void> {
     return this.bank.prepare();
   }
