@@ -59,6 +59,8 @@ export interface EventBuilder {
   readonly isFull: boolean;
   /** How many of the first packets have nothing left that is not in a batch. For triggered recording. */
   finishedPackets?(): number;
+  /** Memory that its batches are likely to be `lent` from, which a GPU can then pin before the first packet comes. */
+  lentMemories?(): ArrayBufferLike[];
   close(): BatchShape;
   accounts(): StageAccount[];
 }

@@ -89,9 +89,9 @@ export class Executor {
   }
 
   /** Lets a GPU read the batches where they are built, and the packets where they arrive. */
-  shareMemory(packets: ArrayBufferLike | undefined): void {
+  shareMemory(packets: ArrayBufferLike | undefined, lent: ArrayBufferLike[] = []): void {
     const memory = this.ring ? this.ring.buffer : packets;
-    if (memory) this.backend.direct?.adopt(memory);
+    for (const each of memory ? [memory, ...lent] : lent) this.backend.direct?.adopt(each);
   }
 
   /** Only while settled. */

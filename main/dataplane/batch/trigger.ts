@@ -139,7 +139,7 @@ export class Trigger {
     if (!pipeline || !executor.isSettled) return;
     this.nextPipeline = undefined;
     await executor.load(pipeline);
-    executor.shareMemory(this.options.source.memory);
+    executor.shareMemory(this.options.source.memory, this.builder.lentMemories?.());
     if (this.pacer) this.backend.direct?.prepareQueues();
   }
 

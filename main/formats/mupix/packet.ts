@@ -52,8 +52,8 @@ function uint16At(bytes: Uint8Array, at: number): number {
   return bytes[at] | (bytes[at + 1] << 8);
 }
 
-function uint32At(bytes: Uint8Array, at: number): number {
-  return uint16At(bytes, at) + uint16At(bytes, at + 2) * 0x10000;
+function int32At(bytes: Uint8Array, at: number): number {
+  return uint16At(bytes, at) | (uint16At(bytes, at + 2) << 16);
 }
 
 /** Fills `into`, or says why this is no header of ours. */
@@ -62,8 +62,8 @@ export function readHeader(bytes: Uint8Array, into: PacketIdentity): string | un
   if (uint16At(bytes, HEADER.magic) !== MUPIX_MAGIC) return 'not a MuPix packet';
   if (bytes[HEADER.version] !== MUPIX_VERSION) return 'unknown version';
   into.source = bytes[HEADER.source];
-  into.run = uint32At(bytes, HEADER.run);
-  into.sequence = uint32At(bytes, HEADER.sequence);
+  into.run = int32At(bytes, HEADER.run) >>> 0;
+  into.sequence = int32At(bytes, HEADER.sequence) >>> 0;
   into.hits = uint16At(bytes, HEADER.hits);
   return bytes.length % 4 !== 0 || HEADER_BYTES + 4 * into.hits > bytes.length ? 'wrong length' : undefined;
 }
@@ -72,4 +72,10 @@ export function readHeader(bytes: Uint8Array, into: PacketIdentity): string | un
 export function sinceRunStartNs(view: DataView, field: number): number {
   const high = (view.getUint32(field + 4, true) - view.getUint32(HEADER.runStart + 4, true)) | 0;
   return high * 2 ** 32 + (view.getUint32(field, true) - view.getUint32(HEADER.runStart, true));
+}
+
+/** The header's watermark as `sinceRunStartNs` gives it, for callers that would have to make a view for each packet. */
+export function readWatermarkNs(bytes: Uint8Array): number {
+  const high = (int32At(bytes, HEADER.watermark + 4) - int32At(bytes, HEADER.runStart + 4)) | 0;
+  return high * 2 ** 32 + ((int32At(bytes, HEADER.watermark) >>> 0) - (int32At(bytes, HEADER.runStart) >>> 0));
 }

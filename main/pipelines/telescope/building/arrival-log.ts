@@ -6,10 +6,12 @@ export class ArrivalLog {
   private readonly latestCells: number[] = [];
   private readonly arrivalsMs: number[] = [];
   private next = 0;
+  private latestCell = NaN;
 
   /** `latestCell` is the latest of all hits so far. */
   add(latestCell: number, arrivalMs: number): void {
-    if (latestCell === this.latestCells.at(-1)) return;
+    if (latestCell === this.latestCell) return;
+    this.latestCell = latestCell;
     if (2 * this.next > this.latestCells.length) {
       this.latestCells.splice(0, this.next);
       this.arrivalsMs.splice(0, this.next);

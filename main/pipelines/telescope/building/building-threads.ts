@@ -7,13 +7,14 @@ import type { BuiltTimeSlice, TimeSliceTask } from './time-slice-builder.js';
 /** For receiving, recording and the trigger itself. */
 const RESERVED_CORES = 3;
 /** More than these the trigger's thread cannot keep busy. */
-const MAX_THREADS = 10;
+const MAX_THREADS = 12;
 /** A time slice takes milliseconds, so the thread has died. */
 const REPLY_TIMEOUT_MS = 30_000;
 
 /** `rules` come only when they have changed. */
 export type Order = { task: TimeSliceTask; rules?: BuildingRules };
-export type Reply = { built: BuiltTimeSlice } | { error: string };
+/** `isInPlace`: the list lies in the memory that came with the task. */
+export type Reply = { built: BuiltTimeSlice; isInPlace: boolean } | { error: string };
 
 /** Gives the result, or undefined if it is not there yet and `mustWait` is false. */
 export type Job = (mustWait: boolean) => BuiltTimeSlice | undefined;
@@ -45,7 +46,10 @@ export class BuildingThread {
     return (mustWait) => {
       while (!ticket.reply) if (!this.readReply(mustWait)) return undefined;
       if ('error' in ticket.reply) throw new Error(`frames could not be built: ${ticket.reply.error}`);
-      return ticket.reply.built;
+      const { built, isInPlace } = ticket.reply;
+      // A message brings the same memory as a new object, which a GPU would pin a second time.
+      if (isInPlace) built.list.words = task.list.words;
+      return built;
     };
   }
 

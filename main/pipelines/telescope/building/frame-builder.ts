@@ -20,6 +20,8 @@ import { type BuildingRules, buildingRules, type Readout } from './rules.js';
 
 /** A time slice should fit the cache, or, where threads build them, be a batch by itself. */
 const SLICE_HITS = { alone: 2 ** 14, withThreads: 2 ** 18 };
+/** From this share of a full time slice on, copying its frames costs more than a batch of their own does. */
+const MIN_LENT_SHARE = 1 / 4;
 /** While no packet waits, time slices end this often. */
 const IDLE_RELEASE_MS = 2;
 /** Frames enter a batch in this many groups, each with the arrival time of its first. */
@@ -86,6 +88,10 @@ export class FrameBuilder implements EventBuilder {
 
   get isFull(): boolean {
     return this.writer.isFull;
+  }
+
+  lentMemories(): ArrayBufferLike[] {
+    return this.stream.memories;
   }
 
   open(batch: OpenBatch): void {
@@ -185,7 +191,7 @@ export class FrameBuilder implements EventBuilder {
         return;
       }
       const first = this.nextFrame;
-      const isBatchSized = first === 0 && list.ownHits >= this.sliceHits / 2 && this.stream.canLend(list);
+      const isBatchSized = first === 0 && list.ownHits >= MIN_LENT_SHARE * this.sliceHits && this.stream.canLend(list);
       this.nextFrame += isBatchSized ? this.writer.moveInto(list) : this.writer.write(list, first);
       if (this.nextFrame > first) this.declare(list, first, this.nextFrame);
       if (this.nextFrame < list.frameCount) continue;

@@ -1,5 +1,5 @@
 import * as layout from '../layout.js';
-import type { FrameList } from './frame-list.js';
+import { finishFrameList, type FrameList, makeRoom } from './frame-list.js';
 import type { BuildingRules } from './rules.js';
 import type { TimedHits } from './timed-hits.js';
 
@@ -25,6 +25,11 @@ export class FrameCutter {
   private lastStartTicks = -Infinity;
   private ownStartTicks = 0;
   private ownEndTicks = 0;
+  /** The list's frame records wait here until it is known where its hits end. */
+  private frames = new Uint32Array(0);
+
+  /** `isShared`: the lists go to another thread. */
+  constructor(private readonly isShared: boolean) {}
 
   /**
    * Appends the frames of hits `first` to `length`, after which none comes before `completeCell`. Returns the first hit
@@ -40,6 +45,7 @@ export class FrameCutter {
   ): number {
     const { cells, words } = sorted;
     const { cellTicks, joiningCells, showerHits } = rules;
+    this.makeRoom(list, length - first);
     while (first < length) {
       const startCell = cells[first];
       const ownStartCell = Number.isNaN(this.ownStartCell) ? startCell : this.ownStartCell;
@@ -69,6 +75,21 @@ export class FrameCutter {
     return first;
   }
 
+  /** After the list's last `cut`, and before the next list's first. */
+  finish(list: FrameList): void {
+    finishFrameList(list, this.frames, this.isShared);
+  }
+
+  /** Each frame owns a hit, and no hit is in more than two. */
+  private makeRoom(list: FrameList, hits: number): void {
+    makeRoom(list, 2 * hits, 0, this.isShared);
+    const { frames } = this;
+    const words = FRAME.size * (list.frameCount + hits);
+    if (frames.length >= words) return;
+    this.frames = new Uint32Array(2 * words);
+    this.frames.set(frames);
+  }
+
   private writeShower(words: Uint32Array, first: number, end: number, hitsEach: number, list: FrameList): void {
     for (let from = first; from < end; from += hitsEach) {
       const kind = from === first ? FRAME_KIND.shower : FRAME_KIND.showerContinued;
@@ -78,7 +99,7 @@ export class FrameCutter {
 
   private write(words: Uint32Array, first: number, end: number, kind: number, list: FrameList): void {
     const { words: target, hitCount } = list;
-    const { startTicks } = this;
+    const { startTicks, frames } = this;
     const startLow = startTicks | 0;
     // Wrapping arithmetic spares the compiler its overflow checks.
     const stop = Math.imul(HIT_WORDS, end);
@@ -89,19 +110,19 @@ export class FrameCutter {
       target[(to + HIT_TAG) | 0] = words[(from + HIT_TAG) | 0];
       to = (to + HIT_WORDS) | 0;
     }
-    const at = list.framesAt + FRAME.size * list.frameCount++;
+    const at = FRAME.size * list.frameCount++;
     const gapTicks = startTicks - this.lastStartTicks;
-    target[at + FRAME.firstHit] = hitCount;
-    target[at + FRAME.hitCount] = end - first;
-    target[at + FRAME.gap] = gapTicks < MAX_GAP ? gapTicks : MAX_GAP;
-    target[at + FRAME.ownStart] = this.ownStartTicks;
-    target[at + FRAME.ownEnd] = this.ownEndTicks;
-    target[at + FRAME.kind] = kind;
-    target[at + FRAME.startLow] = startLow;
-    target[at + FRAME.startHigh] = Math.floor(startTicks * 2 ** -32);
+    frames[at + FRAME.firstHit] = hitCount;
+    frames[at + FRAME.hitCount] = end - first;
+    frames[at + FRAME.gap] = gapTicks < MAX_GAP ? gapTicks : MAX_GAP;
+    frames[at + FRAME.ownStart] = this.ownStartTicks;
+    frames[at + FRAME.ownEnd] = this.ownEndTicks;
+    frames[at + FRAME.kind] = kind;
+    frames[at + FRAME.startLow] = startLow;
+    frames[at + FRAME.startHigh] = Math.floor(startTicks * 2 ** -32);
     // Looking back passes over showers, whose pieces do not start in order with overlapping frames.
     if (kind === FRAME_KIND.normal) this.lastStartTicks = startTicks;
-    else target[at + FRAME.gap] = 0;
+    else frames[at + FRAME.gap] = 0;
     list.hitCount = hitCount + end - first;
   }
 }

@@ -1,15 +1,18 @@
-import { allocateWords } from '../../../dataplane/words.js';
+import { allocateWords, copyWords } from '../../../dataplane/words.js';
 import { FRAME, HEADER, HIT } from '../layout.js';
 
 /** Room before a list's own hits and frames, for those that must precede them if its memory is to be a batch. */
 export const LEAD_HITS = 1024;
 export const LEAD_FRAMES = 64;
 
+/** Time slices differ a little in size, and new memory has to be pinned anew. */
+const HEADROOM = 1.25;
+
 /** Consecutive frames on their way into batches, as plain data. The first `gap` knows nothing of earlier lists. */
 export interface FrameList {
   /** Laid out like a batch. */
   words: Uint32Array;
-  /** Where the first frame record is. */
+  /** Where the first frame record is, once the list is finished. */
   framesAt: number;
   /** With the lead. */
   hitCount: number;
@@ -26,19 +29,23 @@ export function emptyFrameList(): FrameList {
 const framesAfter = (hitCount: number): number =>
   (HEADER.size + HIT.size * hitCount + FRAME.size * LEAD_FRAMES + 1) & ~1;
 
-/** Empties the list, and makes room for the frames of so many hits: each owns a hit, and no hit is in more than two. */
-export function prepareFrameList(list: FrameList, hits: number, isShared: boolean): void {
+export function clearFrameList(list: FrameList): void {
   list.hitCount = LEAD_HITS;
   list.frameCount = list.ownHits = 0;
-  list.framesAt = framesAfter(LEAD_HITS + 2 * hits);
-  const words = list.framesAt + FRAME.size * hits;
-  const isUsable = !isShared || list.words.buffer instanceof SharedArrayBuffer;
-  if (!isUsable || list.words.length < words) list.words = allocateWords(2 ** Math.ceil(Math.log2(words)), isShared);
 }
 
-/** Moves the frames of a finished list up to its hits. */
-export function closeUp(list: FrameList): void {
-  const framesAt = framesAfter(list.hitCount);
-  list.words.copyWithin(framesAt, list.framesAt, list.framesAt + FRAME.size * list.frameCount);
-  list.framesAt = framesAt;
+/** Keeps the hits that the list has. */
+export function makeRoom(list: FrameList, moreHits: number, frames: number, isShared: boolean): void {
+  const { words: old, hitCount } = list;
+  const words = framesAfter(hitCount + moreHits) + FRAME.size * frames;
+  if (old.length >= words && (!isShared || old.buffer instanceof SharedArrayBuffer)) return;
+  list.words = allocateWords(Math.ceil(HEADROOM * words), isShared);
+  copyWords(old, 0, list.words, 0, Math.min(old.length, HEADER.size + HIT.size * hitCount));
+}
+
+/** Puts the list's frame records behind its hits. */
+export function finishFrameList(list: FrameList, frames: Uint32Array, isShared: boolean): void {
+  makeRoom(list, 0, list.frameCount, isShared);
+  list.framesAt = framesAfter(list.hitCount);
+  copyWords(frames, 0, list.words, list.framesAt, FRAME.size * list.frameCount);
 }

@@ -1,6 +1,6 @@
 import type { BuildingThread, Job } from './building-threads.js';
 import { FrameCutter } from './frame-cutter.js';
-import { emptyFrameList, type FrameList, prepareFrameList } from './frame-list.js';
+import { clearFrameList, emptyFrameList, type FrameList } from './frame-list.js';
 import type { KnownGaps } from './known-gaps.js';
 import type { PacketStore, TimeSlice } from './packet-store.js';
 import type { BuildingRules, Readout } from './rules.js';
@@ -11,6 +11,9 @@ import { TimedHits } from './timed-hits.js';
 const JOBS_PER_THREAD = 2;
 /** Time slices that may wait for each thread before the source is held back: enough while the threads warm up. */
 const WAITING_PER_THREAD = 2;
+
+/** Like the threads, their lists serve one run after another: fresh pages would slow each run's start. */
+const sharedSpares: FrameList[] = [];
 
 /**
  * Has the store's time slices built, on threads if there are any, and joins them in order. The frames at each seam are
@@ -23,10 +26,10 @@ export class FrameStream {
   joinedCell = -Infinity;
   private readonly jobs: { slice: TimeSlice; result: Job }[] = [];
   private readonly ready: FrameList[] = [];
-  private readonly spareLists: FrameList[] = [];
+  private readonly spareLists: FrameList[];
   private readonly builder = new TimeSliceBuilder(false);
   private readonly seam = new TimedHits();
-  private readonly cutter = new FrameCutter();
+  private readonly cutter = new FrameCutter(false);
   private readonly seamLists = [emptyFrameList(), emptyFrameList()];
   private jobsSent = 0;
 
@@ -36,7 +39,14 @@ export class FrameStream {
     private readonly gaps: KnownGaps,
     private readonly threads: BuildingThread[],
     private readonly readout: Readout | undefined,
-  ) {}
+  ) {
+    this.spareLists = threads.length > 0 ? sharedSpares : [];
+  }
+
+  /** That of the lists which earlier runs have left. */
+  get memories(): ArrayBufferLike[] {
+    return this.spareLists.map(({ words }) => words.buffer).filter((memory) => memory instanceof SharedArrayBuffer);
+  }
 
   /** No thread has a second time slice waiting. */
   get isKeepingUp(): boolean {
@@ -101,8 +111,9 @@ export class FrameStream {
 
   private cutSeam(completeCell: number, list: FrameList): void {
     const { seam } = this;
-    prepareFrameList(list, seam.length, false);
+    clearFrameList(list);
     seam.dropFirst(this.cutter.cut(this.rules, seam, 0, seam.length, completeCell, list));
+    this.cutter.finish(list);
     if (list.frameCount > 0) this.ready.push(list);
   }
 }

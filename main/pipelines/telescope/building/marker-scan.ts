@@ -6,6 +6,12 @@ const [CLOCK_WORD, RUN_START_WORD] = [HEADER.clock / 4, HEADER.runStart / 4];
 const TIME_BITS = MARKER_TIME_BITS;
 const SPARE_BITS = 32 - MARKER_TIME_BITS;
 
+/** The time bin, since the run's start, of the clock in the header that begins at word `first`. */
+export function clockBinOf(words: Uint32Array, first: number, binNs: number): number {
+  const high = (words[first + CLOCK_WORD + 1] - words[first + RUN_START_WORD + 1]) | 0;
+  return Math.floor((high * 2 ** 32 + (words[first + CLOCK_WORD] - words[first + RUN_START_WORD])) / binNs);
+}
+
 /** Bounds the times of a datagram's hits by its markers alone, which is far quicker than unpacking it. */
 export class MarkerScan {
   /** Since the run's start. */
@@ -14,9 +20,7 @@ export class MarkerScan {
 
   /** False if the markers do not add up to `hits` and the length. */
   read(words: Uint32Array, first: number, length: number, hits: number, { time }: HitWordLayout): boolean {
-    const high = (words[first + CLOCK_WORD + 1] - words[first + RUN_START_WORD + 1]) | 0;
-    const clockNs = high * 2 ** 32 + (words[first + CLOCK_WORD] - words[first + RUN_START_WORD]);
-    const clockBin = Math.floor(clockNs / time.binNs);
+    const clockBin = clockBinOf(words, first, time.binNs);
     const clockBits = clockBin | 0;
     const end = (first + length) | 0;
     let least = 1 << TIME_BITS;

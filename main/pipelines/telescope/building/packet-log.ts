@@ -6,8 +6,13 @@ export class PacketLog {
 
   /** `latestCell` is the latest of all hits so far. */
   add(latestCell: number, packetCount: number): void {
-    if (latestCell !== this.latestCells.at(-1)) this.latestCells.push(latestCell);
-    this.packetCounts[this.latestCells.length - 1] = packetCount;
+    const { latestCells, packetCounts } = this;
+    const last = latestCells.length - 1;
+    if (last >= 0 && latestCell === latestCells[last]) packetCounts[last] = packetCount;
+    else {
+      latestCells.push(latestCell);
+      packetCounts.push(packetCount);
+    }
   }
 
   /** Ask for cells in rising order. */

@@ -5,6 +5,9 @@ const MAX_HELD_BYTES = 2 ** 27;
 /** Fewer are built sooner than they are sent to a thread. */
 const FEW_HITS = 1024;
 
+/** Shared blocks serve one run after another: fresh pages would slow each run's start. */
+const sharedSpares: PacketBlock[] = [];
+
 /** Time cells for which every hit has arrived. */
 export interface TimeSlice {
   firstCell: number;
@@ -22,7 +25,7 @@ export class PacketStore {
   readonly slices: TimeSlice[] = [];
   /** The last is open. */
   private blocks: PacketBlock[] = [];
-  private readonly spares: PacketBlock[] = [];
+  private readonly spares: PacketBlock[];
   private heldBytes = 0;
   /** Where time slices are to end, in order. */
   private readonly marks: number[] = [];
@@ -33,7 +36,9 @@ export class PacketStore {
   constructor(
     private readonly sliceHits: number,
     private readonly isShared: boolean,
-  ) {}
+  ) {
+    this.spares = isShared ? sharedSpares : [];
+  }
 
   get isOverfull(): boolean {
     return this.heldBytes > MAX_HELD_BYTES;
@@ -42,11 +47,12 @@ export class PacketStore {
   /** The block that takes the next packet. */
   blockFor(contentBytes: number): PacketBlock {
     const bytes = heldBytesOf(contentBytes);
-    const open = this.blocks.at(-1);
+    const { blocks } = this;
+    const open = blocks.length > 0 ? blocks[blocks.length - 1] : undefined;
     if (open && 8 * open.end + bytes <= open.bytes.length) return open;
     const spare = bytes <= BLOCK_BYTES ? this.spares.pop() : undefined;
     const block = spare ?? new PacketBlock(Math.max(bytes, BLOCK_BYTES), this.isShared);
-    this.blocks.push(block);
+    blocks.push(block);
     this.heldBytes += block.bytes.length;
     return block;
   }

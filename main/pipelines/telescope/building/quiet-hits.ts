@@ -30,6 +30,9 @@ export class QuietHits {
   private pulseTicks = new Float64Array(1);
   private length = 0;
   private isSorted = true;
+  /** No hit to come is near an earlier pulse. */
+  private first = 0;
+  private readonly hitsOfLayer = new Uint32Array(PLANE_BITS + 1);
 
   addScintillators({ times }: MupixUnpacker, hits: number, watermarkTicks: number): void {
     if (this.pulseTicks.length <= this.length + hits) {
@@ -50,22 +53,13 @@ export class QuietHits {
     }
   }
 
-  /** Uses up the pulses. Returns the histograms of a time slice, plane after plane. */
-  count(rules: BuildingRules, sorted: TimedHits, firstCell: number, endCell: number, gaps?: Spans[]): Float64Array {
-    const { cellTicks, planeToLayerBits, maskedByLayer, layouts } = rules;
-    const { pulseTicks } = this;
+  /** Call it when the time slice's pulses have all been added, with its sorted hits part by part. */
+  count({ cellTicks, maskedByLayer }: BuildingRules, { cells, words }: TimedHits, length: number, gaps?: Spans[]): void {
+    const { pulseTicks, hitsOfLayer } = this;
     if (!this.isSorted) pulseTicks.subarray(0, this.length).sort();
-    pulseTicks[this.length] = Infinity;
-    const exposureNsIn = (from: number, to: number): number =>
-      this.quietTicks(Math.max(0, from) * cellTicks, to * cellTicks) / TICKS_PER_NS;
-    const exposureNs = exposureNsIn(firstCell, endCell);
-    const lostNs = gaps?.map((spans) => sumOverSpans(spans, exposureNsIn));
-    this.length = 0;
     this.isSorted = true;
-
-    const hitsOfLayer = new Uint32Array(PLANE_BITS + 1);
-    const { cells, words, length } = sorted;
-    let first = 0;
+    pulseTicks[this.length] = Infinity;
+    let { first } = this;
     for (let hit = 0; hit < length; hit++) {
       const cellStartTicks = cells[hit] * cellTicks;
       while (pulseTicks[first] <= cellStartTicks - VETO_TICKS) first++;
@@ -77,12 +71,25 @@ export class QuietHits {
       if (gaps && overlaps(gaps[layer], cells[hit], cells[hit] + 1)) continue;
       if (!maskedByLayer[layer]?.has(words[HIT_WORDS * hit + HIT_PIXEL])) hitsOfLayer[layer]++;
     }
+    this.first = first;
+  }
+
+  /** Ends the time slice, after its last `count`. Returns its histograms, plane after plane. */
+  take(rules: BuildingRules, firstCell: number, endCell: number, gaps?: Spans[]): Float64Array {
+    const { cellTicks, planeToLayerBits, layouts } = rules;
+    const { hitsOfLayer } = this;
+    const exposureNsIn = (from: number, to: number): number =>
+      this.quietTicks(Math.max(0, from) * cellTicks, to * cellTicks) / TICKS_PER_NS;
+    const exposureNs = exposureNsIn(firstCell, endCell);
+    const lostNs = gaps?.map((spans) => sumOverSpans(spans, exposureNsIn));
     const counts = new Float64Array(QUIET.size * (layouts.length - 1));
     for (let plane = 0; plane < layouts.length - 1; plane++) {
       const layer = plane ^ planeToLayerBits[plane];
       counts[QUIET.size * plane + QUIET.hits] = hitsOfLayer[layer];
       counts[QUIET.size * plane + QUIET.exposureNs] = exposureNs - (lostNs?.[layer] ?? 0);
     }
+    hitsOfLayer.fill(0);
+    this.length = this.first = 0;
     return counts;
   }
 

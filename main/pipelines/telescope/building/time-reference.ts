@@ -30,6 +30,9 @@ export class TimeReference {
   private coincidenceTicks = new Float64Array(0);
   private length = 0;
   private isSorted = true;
+  /** No hit to come pairs with an earlier coincidence. */
+  private first = 0;
+  private counts: Uint32Array | undefined;
 
   /** Those before `watermarkTicks` are left out: some of their hits may have been paired already. */
   addScintillators({ times, words }: MupixUnpacker, hits: number, watermarkTicks: number): void {
@@ -49,22 +52,20 @@ export class TimeReference {
     this.length = length;
   }
 
-  /** Uses up the coincidences. Returns the histograms plane after plane, if there were any. */
-  pair({ cellTicks, planeToLayerBits, layouts }: BuildingRules, sorted: TimedHits): Uint32Array | undefined {
+  /** Call it when the time slice's coincidences have all been added, with its sorted hits part by part. */
+  pair({ cellTicks, planeToLayerBits, layouts }: BuildingRules, { cells, words }: TimedHits, length: number): void {
     const { coincidenceTicks } = this;
-    if (this.length === 0) return undefined;
+    if (this.length === 0) return;
     if (!this.isSorted) coincidenceTicks.subarray(0, this.length).sort();
-    coincidenceTicks[this.length] = Infinity;
-    this.length = 0;
     this.isSorted = true;
+    coincidenceTicks[this.length] = Infinity;
 
-    const counts = new Uint32Array(BINS * (layouts.length - 1));
+    const counts = (this.counts ??= new Uint32Array(BINS * (layouts.length - 1)));
     const firstBinOfLayer = new Int32Array(PLANE_BITS + 1);
     for (let plane = 0; plane < layouts.length - 1; plane++)
       firstBinOfLayer[plane ^ planeToLayerBits[plane]] = BINS * plane;
-    const { cells, words, length } = sorted;
     const planeBits = PLANE_BITS | 0;
-    let first = 0;
+    let { first } = this;
     for (let hit = 0; hit < length; hit++) {
       const cellStartTicks = cells[hit] * cellTicks;
       while (coincidenceTicks[first] <= cellStartTicks - RANGE_TICKS) first++;
@@ -76,6 +77,14 @@ export class TimeReference {
         if (bin < BINS) counts[firstBin + bin]++;
       }
     }
+    this.first = first;
+  }
+
+  /** Ends the time slice. Returns its histograms plane after plane, if it had coincidences. */
+  take(): Uint32Array | undefined {
+    const { counts } = this;
+    this.counts = undefined;
+    this.length = this.first = 0;
     return counts;
   }
 }

@@ -1,14 +1,19 @@
 import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
-import type { Spans } from '../../../formats/spans.js';
+import { countUpTo, type Spans } from '../../../formats/spans.js';
 import { QuietHits } from './quiet-hits.js';
 import { TimeReference } from './time-reference.js';
 import { FrameCutter } from './frame-cutter.js';
-import { closeUp, type FrameList, prepareFrameList } from './frame-list.js';
+import { clearFrameList, type FrameList, makeRoom } from './frame-list.js';
 import { DECODED, HELD } from './packet-block.js';
 import { HitChecker } from './hit-checker.js';
 import type { BuildingRules } from './rules.js';
 import { TimeSorter } from './time-sorter.js';
 import { type HitRun, TimedHits } from './timed-hits.js';
+
+/** A time slice is sorted and cut in parts of about this many hits, which stay in the cache from step to step. */
+const PART_HITS = Number(process.env.PART_HITS ?? 2 ** 13);
+/** A first guess at a list's size, which spares it growing step by step. */
+const USUAL_HITS_PER_FRAME = 4;
 
 export interface TimeSliceTask {
   /** The used parts of `PacketBlock`s. */
@@ -35,80 +40,140 @@ export interface BuiltTimeSlice {
   quietCounts: Float64Array | undefined;
 }
 
+/** A packet with hits of the time slice. */
+interface SlicePacket {
+  doubles: Float64Array;
+  words: Uint32Array;
+  /** Of its `HELD` fields. */
+  at: number;
+}
+
 /** Unpacks, checks, sorts and cuts one time slice. It keeps nothing but memory from one to the next. */
 export class TimeSliceBuilder {
   private readonly sorter = new TimeSorter();
   private readonly sorted = new TimedHits();
   private readonly checker = new HitChecker(this.sorter.unsorted);
-  private readonly cutter = new FrameCutter();
+  private readonly cutter: FrameCutter;
   private readonly reference = new TimeReference();
   private readonly quiet = new QuietHits();
   private unpacker: MupixUnpacker | undefined;
+  private head: HitRun | undefined;
 
-  constructor(private readonly isShared: boolean) {}
+  constructor(private readonly isShared: boolean) {
+    this.cutter = new FrameCutter(isShared);
+  }
 
   build(rules: BuildingRules, task: TimeSliceTask): BuiltTimeSlice {
-    const { sorted } = this;
-    const { list } = task;
-    const refused = this.sortHits(rules, task);
-    const { cells, length } = sorted;
-    const referenceCounts = this.reference.pair(rules, sorted);
-    const quietCounts = rules.hasTimeReference
-      ? this.quiet.count(rules, sorted, task.firstCell, task.endCell, task.noiseGaps)
-      : undefined;
-
-    let headEnd = Math.min(1, length);
-    while (headEnd < length && cells[headEnd] - cells[headEnd - 1] <= rules.joiningCells) headEnd++;
-    let tailFirst = Math.max(headEnd, length - 1);
-    while (tailFirst > headEnd && cells[tailFirst] - cells[tailFirst - 1] <= rules.joiningCells) tailFirst--;
-    prepareFrameList(list, tailFirst - headEnd, this.isShared);
-    this.cutter.cut(rules, sorted, headEnd, tailFirst, Infinity, list);
-    closeUp(list);
-    const tail = headEnd < length ? sorted.slice(tailFirst, length) : undefined;
-    return { head: sorted.slice(0, headEnd), tail, list, referenceCounts, quietCounts, ...refused };
-  }
-
-  private sortHits(rules: BuildingRules, task: TimeSliceTask): Pick<BuiltTimeSlice, 'lateHits' | 'impossibleHits'> {
-    const { checker } = this;
-    const { blocks, firstCell, endCell } = task;
-    const refused = { lateHits: 0, impossibleHits: 0 };
-    let [earliestCell, latestCell] = [Infinity, -Infinity];
+    const { checker, sorter, sorted } = this;
+    const { unsorted } = sorter;
+    const { list, firstCell, endCell, noiseGaps } = task;
+    const packets = this.listPackets(rules, task);
+    const earliestCells = earliestFromEach(packets);
+    const hits = packets.reduce((sum, { doubles, at }) => sum + doubles[at + HELD.hits], 0);
+    clearFrameList(list);
+    makeRoom(list, hits, Math.ceil(hits / USUAL_HITS_PER_FRAME), this.isShared);
     checker.firstTicks = firstCell * rules.cellTicks;
     checker.endTicks = endCell * rules.cellTicks;
-    for (const packets of blocks) {
-      for (let at = 0; at < packets.length; at = packets[at + HELD.next] | 0) {
-        if (packets[at + HELD.firstCell] >= endCell || packets[at + HELD.lastCell] < firstCell) continue;
-        if (!this.read(rules, packets, at)) continue;
-        earliestCell = Math.min(earliestCell, packets[at + HELD.firstCell]);
-        latestCell = Math.max(latestCell, packets[at + HELD.lastCell]);
-        // Several time slices may read a packet; the first counts what is wrong with it.
-        if (packets[at + HELD.firstCell] < firstCell) continue;
-        refused.lateHits += checker.lateHits;
-        refused.impossibleHits += checker.impossibleHits;
+    this.head = undefined;
+
+    const refused = { lateHits: 0, impossibleHits: 0 };
+    let [fromCell, toCell] = [Math.max(firstCell, earliestCells[0]), -Infinity];
+    let partHits = PART_HITS;
+    for (let packet = 0; packet < packets.length; packet++) {
+      if (unsorted.length >= partHits) {
+        sorter.sort(fromCell, toCell, sorted);
+        const pause = this.cutPart(rules, task, earliestCells[packet]);
+        this.countTimes(rules, task, pause);
+        if (pause > 0) fromCell = sorted.cells[pause];
+        unsorted.append(sorted.view(pause, sorted.length));
+        // Where much has to wait, sorting it again and again must not take over.
+        partHits = unsorted.length + Math.max(PART_HITS, 2 * unsorted.length);
       }
+      const { doubles, at } = packets[packet];
+      this.readHits(rules, packets[packet]);
+      toCell = Math.min(endCell, Math.max(toCell, doubles[at + HELD.lastCell] + 1));
+      // Several time slices may read a packet; the first counts what is wrong with it.
+      if (doubles[at + HELD.firstCell] < firstCell) continue;
+      refused.lateHits += checker.lateHits;
+      refused.impossibleHits += checker.impossibleHits;
     }
-    this.sorter.sort(Math.max(firstCell, earliestCell), Math.min(endCell, latestCell + 1), this.sorted);
-    return refused;
+    sorter.sort(fromCell, toCell, sorted);
+    const rest = sorted.slice(this.cutPart(rules, task, Infinity), sorted.length);
+    this.countTimes(rules, task, sorted.length);
+    this.cutter.finish(list);
+    const referenceCounts = this.reference.take();
+    const quietCounts = rules.hasTimeReference ? this.quiet.take(rules, firstCell, endCell, noiseGaps) : undefined;
+    return { head: this.head ?? rest, tail: this.head && rest, list, referenceCounts, quietCounts, ...refused };
   }
 
-  /** False if the packet is the scintillators'. */
-  private read(rules: BuildingRules, packets: Float64Array, at: number): boolean {
-    const { checker } = this;
-    const { buffer } = packets;
-    const source = packets[at + HELD.source] | 0;
-    const hits = packets[at + HELD.hits] | 0;
-    const contentAt = 8 * (at + HELD.size);
-    checker.watermarkTicks = packets[at + HELD.watermarkTicks];
-    if (source === DECODED) {
-      const words = new Uint32Array(buffer, contentAt, 4 * hits);
-      checker.add(rules, new Float64Array(buffer, contentAt, 2 * hits), words, hits);
-      return true;
+  /** The planes' packets, in order of arrival. The scintillators' are read at once, since every part needs them. */
+  private listPackets(rules: BuildingRules, { blocks, firstCell, endCell }: TimeSliceTask): SlicePacket[] {
+    const packets: SlicePacket[] = [];
+    for (const doubles of blocks) {
+      const words = new Uint32Array(doubles.buffer);
+      for (let at = 0; at < doubles.length; at = doubles[at + HELD.next] | 0) {
+        if (doubles[at + HELD.firstCell] >= endCell || doubles[at + HELD.lastCell] < firstCell) continue;
+        const source = doubles[at + HELD.source];
+        if (source === DECODED || source < rules.layouts.length - 1) packets.push({ doubles, words, at });
+        else this.readScintillators(rules, doubles, at);
+      }
     }
-    const unpacker = (this.unpacker ??= new MupixUnpacker());
-    unpacker.unpack(new DataView(buffer, contentAt, packets[at + HELD.bytes]), hits, source, rules.layouts[source]);
-    const isPlane = source < rules.layouts.length - 1;
-    if (isPlane) checker.add(rules, unpacker.times, unpacker.words, hits);
-    else for (const user of [this.reference, this.quiet]) user.addScintillators(unpacker, hits, checker.watermarkTicks);
-    return isPlane;
+    return packets;
   }
+
+  private readScintillators({ layouts }: BuildingRules, doubles: Float64Array, at: number): void {
+    const unpacker = (this.unpacker ??= new MupixUnpacker());
+    const [source, hits] = [layouts.length - 1, doubles[at + HELD.hits] | 0];
+    const packet = new DataView(doubles.buffer, 8 * (at + HELD.size), doubles[at + HELD.bytes]);
+    unpacker.unpack(packet, hits, source, layouts[source]);
+    this.reference.addScintillators(unpacker, hits, doubles[at + HELD.watermarkTicks]);
+    this.quiet.addScintillators(unpacker, hits, doubles[at + HELD.watermarkTicks]);
+  }
+
+  private readHits(rules: BuildingRules, { doubles, words, at }: SlicePacket): void {
+    const { checker } = this;
+    const source = doubles[at + HELD.source] | 0;
+    const first = 2 * (at + HELD.size);
+    const end = first + (doubles[at + HELD.bytes] >> 2);
+    checker.watermarkTicks = doubles[at + HELD.watermarkTicks];
+    if (source !== DECODED) checker.addPacked(rules, words, first, end, source);
+    else checker.add(rules, doubles.subarray(first / 2), words.subarray(first), doubles[at + HELD.hits] | 0);
+  }
+
+  /**
+   * Cuts the sorted hits up to their last pause that no hit from `completeCell` on can fill. Returns the first hit after
+   * that pause, or 0 if there is none.
+   */
+  private cutPart(rules: BuildingRules, { list }: TimeSliceTask, completeCell: number): number {
+    const { sorted } = this;
+    const { cells, length } = sorted;
+    const isAfterPause = (hit: number): boolean => cells[hit] - cells[hit - 1] > rules.joiningCells;
+    let pause = countUpTo(cells, completeCell, length) - 1;
+    while (pause > 0 && !isAfterPause(pause)) pause--;
+    if (pause <= 0) return 0;
+    let first = 0;
+    if (!this.head) {
+      for (first = 1; !isAfterPause(first); ) first++;
+      this.head = sorted.slice(0, first);
+    }
+    this.cutter.cut(rules, sorted, first, pause, Infinity, list);
+    return pause;
+  }
+
+  /** Holds the first sorted hits against the scintillators. */
+  private countTimes(rules: BuildingRules, { noiseGaps }: TimeSliceTask, hits: number): void {
+    if (!rules.hasTimeReference) return;
+    this.reference.pair(rules, this.sorted, hits);
+    this.quiet.count(rules, this.sorted, hits, noiseGaps);
+  }
+}
+
+/** For each packet, the earliest cell in which it or a later one may have a hit. */
+function earliestFromEach(packets: SlicePacket[]): Float64Array {
+  const cells = new Float64Array(packets.length + 1).fill(Infinity);
+  for (let packet = packets.length - 1; packet >= 0; packet--) {
+    const { doubles, at } = packets[packet];
+    cells[packet] = Math.min(cells[packet + 1], doubles[at + HELD.firstCell]);
+  }
+  return cells;
 }

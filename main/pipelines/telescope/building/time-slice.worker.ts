@@ -11,7 +11,9 @@ let rules: BuildingRules;
 function answer(order: Order): Reply {
   try {
     rules = order.rules ?? rules;
-    return { built: builder.build(rules, order.task) };
+    const { words } = order.task.list;
+    const built = builder.build(rules, order.task);
+    return { built, isInPlace: built.list.words === words };
   } catch (error) {
     return { error: messageOf(error) };
   }

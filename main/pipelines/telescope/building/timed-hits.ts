@@ -25,6 +25,11 @@ export class TimedHits {
     return { cells: this.cells.slice(first, end), words: this.words.slice(HIT.size * first, HIT.size * end) };
   }
 
+  /** Like `slice`, without a copy. */
+  view(first: number, end: number): HitRun {
+    return { cells: this.cells.subarray(first, end), words: this.words.subarray(HIT.size * first, HIT.size * end) };
+  }
+
   append({ cells, words }: HitRun): void {
     this.makeRoom(cells.length);
     this.cells.set(cells, this.length);

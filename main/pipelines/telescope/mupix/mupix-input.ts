@@ -1,13 +1,7 @@
 import type { HitWordLayout } from '../../../../common/setup/chip.js';
 import type { HistogramSet } from '../../../../common/histograms/histogram.js';
 import type { Setup } from '../../../../common/setup/setup.js';
-import {
-  HEADER,
-  HEADER_BYTES,
-  readHeader,
-  SCINTILLATOR_HIT_WORD,
-  sinceRunStartNs,
-} from '../../../formats/mupix/packet.js';
+import { readHeader, readWatermarkNs, SCINTILLATOR_HIT_WORD } from '../../../formats/mupix/packet.js';
 import { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
 import { TRIGGERED_LINK } from '../../../formats/raw/records.js';
 import { decodeHitPacket, type HitDecoder, type HitSink } from '../building/decoder.js';
@@ -45,8 +39,6 @@ function createDecoder(layouts: HitWordLayout[]): HitDecoder {
   const watermark = new StreamWatermark(layouts.length, (source, fromNs, toNs) =>
     sink.addGap?.(source, fromNs - widestBinNs, toNs + widestBinNs),
   );
-  // A view for each packet would cost as much as the rest of its way into the queue.
-  const headerView = new DataView(new ArrayBuffer(HEADER_BYTES));
   let unpacker: MupixUnpacker | undefined;
 
   /** For sinks that take no gaps, and so need no latest time. */
@@ -70,8 +62,7 @@ function createDecoder(layouts: HitWordLayout[]): HitDecoder {
     if (refusal !== undefined) return refusal;
     const { source, sequence, hits } = header;
     if (source >= layouts.length) return 'unknown source';
-    for (let at = HEADER.runStart; at < HEADER_BYTES; at++) headerView.setUint8(at, bytes[at]);
-    const promisedNs = sinceRunStartNs(headerView, HEADER.watermark);
+    const promisedNs = readWatermarkNs(bytes);
     if (promisedNs < 0) return 'clock before the start';
     const latestNs = sink.addPacked?.(bytes, source, hits) ?? unpack(bytes);
     if (Number.isNaN(latestNs)) return 'broken markers';
