@@ -94,7 +94,7 @@ export class HitChecker {
     let at = kept.length | 0;
     let impossible = 0;
     let late = 0;
-    for (let from = (first + HEADER_BYTES / 4) | 0; from < end; ) {
+    for (let from = (first + HEADER_BYTES / 4) | 0; from < end;) {
       const marker = packets[from] | 0;
       const groupEnd = (from + 1 + (marker >>> MARKER_TIME_BITS)) | 0;
       const centreBin = clockBin + (((marker - clockBits) << MARKER_SPARE_BITS) >> MARKER_SPARE_BITS) + 0.5;

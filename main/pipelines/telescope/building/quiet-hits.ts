@@ -3,6 +3,7 @@ import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import type { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
 import { countUpTo, overlaps, type Spans, sumOverSpans } from '../../../formats/spans.js';
+import { PulseTimes } from './pulse-times.js';
 import type { BuildingRules } from './rules.js';
 import type { TimedHits } from './timed-hits.js';
 import { HIT, TICKS_PER_NS } from '../layout.js';
@@ -27,41 +28,34 @@ export function quietHitHistograms(setup: { planes: { geometry: Plane }[] }): Hi
 
 /** Measures noise in the beam: counts hits, and time, while neither scintillator tile fires and no data are missing. */
 export class QuietHits {
-  private pulseTicks = new Float64Array(1);
-  private length = 0;
-  private isSorted = true;
-  /** No hit to come is near an earlier pulse. */
-  private first = 0;
+  private readonly pulses = new PulseTimes();
   private readonly hitsOfLayer = new Uint32Array(PLANE_BITS + 1);
 
   addScintillators({ times }: MupixUnpacker, hits: number, watermarkTicks: number): void {
-    if (this.pulseTicks.length <= this.length + hits) {
-      const larger = new Float64Array(2 * (this.length + hits));
-      larger.set(this.pulseTicks);
-      this.pulseTicks = larger;
-    }
-    const { pulseTicks } = this;
+    const { pulses } = this;
+    pulses.makeRoom(hits);
     for (let slot = 0; slot < hits; slot++) {
       const ticks = times[2 * slot] * TICKS_PER_NS;
-      if (ticks < watermarkTicks) continue;
-      // A particle's pulses come in any order, but close together.
-      let at = this.length++;
-      const nearest = Math.max(0, at - 4);
-      for (; at > nearest && pulseTicks[at - 1] > ticks; at--) pulseTicks[at] = pulseTicks[at - 1];
-      if (at > 0 && pulseTicks[at - 1] > ticks) this.isSorted = false;
-      pulseTicks[at] = ticks;
+      if (ticks >= watermarkTicks) pulses.add(ticks);
     }
   }
 
   /** Call it when the time slice's pulses have all been added, with its sorted hits part by part. */
-  count({ cellTicks, maskedByLayer }: BuildingRules, { cells, words }: TimedHits, length: number, gaps?: Spans[]): void {
-    const { pulseTicks, hitsOfLayer } = this;
-    if (!this.isSorted) pulseTicks.subarray(0, this.length).sort();
-    this.isSorted = true;
-    pulseTicks[this.length] = Infinity;
-    let { first } = this;
+  count(
+    { cellTicks, maskedByLayer }: BuildingRules,
+    { cells, words }: TimedHits,
+    length: number,
+    gaps?: Spans[],
+  ): void {
+    const { hitsOfLayer } = this;
+    const pulseTicks = this.pulses.sortedTicks();
+    let first = countUpTo(pulseTicks, cells[0] * cellTicks - VETO_TICKS, this.pulses.length);
+    let afterCell = first;
     for (let hit = 0; hit < length; hit++) {
       const cellStartTicks = cells[hit] * cellTicks;
+      // In a dense beam, one pulse mostly vetoes the whole cell.
+      while (pulseTicks[afterCell] <= cellStartTicks + cellTicks - VETO_TICKS) afterCell++;
+      if (pulseTicks[afterCell] < cellStartTicks + VETO_TICKS) continue;
       while (pulseTicks[first] <= cellStartTicks - VETO_TICKS) first++;
       const ticks = cellStartTicks + ((words[HIT_WORDS * hit + HIT_TIME] - (cellStartTicks | 0)) | 0);
       let next = first;
@@ -71,10 +65,9 @@ export class QuietHits {
       if (gaps && overlaps(gaps[layer], cells[hit], cells[hit] + 1)) continue;
       if (!maskedByLayer[layer]?.has(words[HIT_WORDS * hit + HIT_PIXEL])) hitsOfLayer[layer]++;
     }
-    this.first = first;
   }
 
-  /** Ends the time slice, after its last `count`. Returns its histograms, plane after plane. */
+  /** Ends the time slice. Returns its histograms, plane after plane. */
   take(rules: BuildingRules, firstCell: number, endCell: number, gaps?: Spans[]): Float64Array {
     const { cellTicks, planeToLayerBits, layouts } = rules;
     const { hitsOfLayer } = this;
@@ -89,16 +82,20 @@ export class QuietHits {
       counts[QUIET.size * plane + QUIET.exposureNs] = exposureNs - (lostNs?.[layer] ?? 0);
     }
     hitsOfLayer.fill(0);
-    this.length = this.first = 0;
+    this.pulses.clear();
     return counts;
   }
 
   private quietTicks(fromTicks: number, toTicks: number): number {
-    let [quiet, freeFrom] = [0, fromTicks];
-    const first = countUpTo(this.pulseTicks, fromTicks - VETO_TICKS, this.length);
-    for (let pulse = first; pulse <= this.length && freeFrom < toTicks; pulse++) {
-      quiet += Math.max(0, Math.min(toTicks, this.pulseTicks[pulse] - VETO_TICKS) - freeFrom);
-      freeFrom = Math.max(freeFrom, this.pulseTicks[pulse] + VETO_TICKS);
+    const { length } = this.pulses;
+    const pulseTicks = this.pulses.sortedTicks();
+    let quiet = 0;
+    let freeFrom = fromTicks;
+    const first = countUpTo(pulseTicks, fromTicks - VETO_TICKS, length);
+    for (let pulse = first; pulse <= length && freeFrom < toTicks; pulse++) {
+      const vetoFrom = pulseTicks[pulse] - VETO_TICKS;
+      if (vetoFrom > freeFrom) quiet += Math.min(toTicks, vetoFrom) - freeFrom;
+      freeFrom = pulseTicks[pulse] + VETO_TICKS;
     }
     return quiet;
   }

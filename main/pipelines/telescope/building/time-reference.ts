@@ -3,6 +3,7 @@ import type { HistogramSpec } from '../../../../common/histograms/histogram.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import { COINCIDENCE_COLUMN } from '../../../formats/mupix/packet.js';
 import type { MupixUnpacker } from '../../../formats/mupix/unpacker.js';
+import { PulseTimes } from './pulse-times.js';
 import type { BuildingRules } from './rules.js';
 import type { TimedHits } from './timed-hits.js';
 import { HIT, TICKS_PER_NS } from '../layout.js';
@@ -10,7 +11,9 @@ import { HIT, TICKS_PER_NS } from '../layout.js';
 export const REFERENCE_RANGE_NS = 512;
 const BINS = 256;
 const RANGE_TICKS = REFERENCE_RANGE_NS * TICKS_PER_NS;
-const BINS_PER_TICK = BINS / (2 * RANGE_TICKS);
+/** The range and the number of bins are powers of two, so a shift finds a bin. */
+const BIN_SHIFT = Math.log2((2 * RANGE_TICKS) / BINS) | 0;
+const RANGE_SHIFT = Math.log2(2 * RANGE_TICKS) | 0;
 const { size: HIT_WORDS, time: HIT_TIME, tag: HIT_TAG } = HIT;
 
 export function timeReferenceHistograms(setup: { planes: { geometry: Plane }[] }): HistogramSpec[] {
@@ -27,54 +30,46 @@ export function timeReferenceHistograms(setup: { planes: { geometry: Plane }[] }
 
 /** Pairs every hit, shifted by its plane's time offset, with every coincidence near it. */
 export class TimeReference {
-  private coincidenceTicks = new Float64Array(0);
-  private length = 0;
-  private isSorted = true;
+  private readonly coincidences = new PulseTimes();
+  /** The low 32 bits of their times. Scintillators count whole ticks. */
+  private lowTicks = new Int32Array(0);
   /** No hit to come pairs with an earlier coincidence. */
   private first = 0;
   private counts: Uint32Array | undefined;
 
   /** Those before `watermarkTicks` are left out: some of their hits may have been paired already. */
   addScintillators({ times, words }: MupixUnpacker, hits: number, watermarkTicks: number): void {
-    if (this.coincidenceTicks.length <= this.length + hits) {
-      const larger = new Float64Array(2 * (this.length + hits));
-      larger.set(this.coincidenceTicks);
-      this.coincidenceTicks = larger;
-    }
-    const { coincidenceTicks } = this;
-    let { length } = this;
+    const { coincidences } = this;
+    coincidences.makeRoom(hits);
     for (let slot = 0; slot < hits; slot++) {
       const ticks = times[2 * slot] * TICKS_PER_NS;
-      if (words[4 * slot + 2] >>> 16 !== COINCIDENCE_COLUMN || ticks < watermarkTicks) continue;
-      if (length > 0 && ticks < coincidenceTicks[length - 1]) this.isSorted = false;
-      coincidenceTicks[length++] = ticks;
+      if (words[4 * slot + 2] >>> 16 === COINCIDENCE_COLUMN && ticks >= watermarkTicks) coincidences.add(ticks);
     }
-    this.length = length;
   }
 
   /** Call it when the time slice's coincidences have all been added, with its sorted hits part by part. */
   pair({ cellTicks, planeToLayerBits, layouts }: BuildingRules, { cells, words }: TimedHits, length: number): void {
-    const { coincidenceTicks } = this;
-    if (this.length === 0) return;
-    if (!this.isSorted) coincidenceTicks.subarray(0, this.length).sort();
-    this.isSorted = true;
-    coincidenceTicks[this.length] = Infinity;
-
-    const counts = (this.counts ??= new Uint32Array(BINS * (layouts.length - 1)));
+    if (this.coincidences.length === 0) return;
+    const ticks = this.coincidences.sortedTicks();
+    const counts = (this.counts ??= this.begin(ticks, layouts.length - 1));
     const firstBinOfLayer = new Int32Array(PLANE_BITS + 1);
     for (let plane = 0; plane < layouts.length - 1; plane++)
       firstBinOfLayer[plane ^ planeToLayerBits[plane]] = BINS * plane;
+    const { lowTicks } = this;
     const planeBits = PLANE_BITS | 0;
-    let { first } = this;
+    let first = this.first | 0;
+    let end = first;
     for (let hit = 0; hit < length; hit++) {
       const cellStartTicks = cells[hit] * cellTicks;
-      while (coincidenceTicks[first] <= cellStartTicks - RANGE_TICKS) first++;
-      const reachTicks =
-        cellStartTicks + ((words[HIT_WORDS * hit + HIT_TIME] - (cellStartTicks | 0)) | 0) + RANGE_TICKS;
+      while (ticks[first] <= cellStartTicks - RANGE_TICKS) first++;
+      while (ticks[end] < cellStartTicks + cellTicks + RANGE_TICKS) end++;
+      const reachTicks = (words[HIT_WORDS * hit + HIT_TIME] + RANGE_TICKS) | 0;
       const firstBin = firstBinOfLayer[words[HIT_WORDS * hit + HIT_TAG] & planeBits];
-      for (let at = first; coincidenceTicks[at] <= reachTicks; at++) {
-        const bin = ((reachTicks - coincidenceTicks[at]) * BINS_PER_TICK) | 0;
-        if (bin < BINS) counts[firstBin + bin]++;
+      // A cell's hits all try the same coincidences, and add 0 where one is out of range: no branch is mispredicted.
+      for (let at = first; at < end; at = (at + 1) | 0) {
+        const sinceTicks = (reachTicks - lowTicks[at]) | 0;
+        const bin = (firstBin + ((sinceTicks >> BIN_SHIFT) & (BINS - 1))) | 0;
+        counts[bin] = (counts[bin] + (((sinceTicks >>> RANGE_SHIFT) - 1) >>> 31)) | 0;
       }
     }
     this.first = first;
@@ -84,7 +79,14 @@ export class TimeReference {
   take(): Uint32Array | undefined {
     const { counts } = this;
     this.counts = undefined;
-    this.length = this.first = 0;
+    this.first = 0;
+    this.coincidences.clear();
     return counts;
+  }
+
+  private begin(ticks: Float64Array, planes: number): Uint32Array {
+    if (this.lowTicks.length < ticks.length) this.lowTicks = new Int32Array(ticks.length);
+    this.lowTicks.set(ticks.subarray(0, this.coincidences.length));
+    return new Uint32Array(BINS * planes);
   }
 }

@@ -11,7 +11,7 @@ import { TimeSorter } from './time-sorter.js';
 import { type HitRun, TimedHits } from './timed-hits.js';
 
 /** A time slice is sorted and cut in parts of about this many hits, which stay in the cache from step to step. */
-const PART_HITS = Number(process.env.PART_HITS ?? 2 ** 13);
+const PART_HITS = 2 ** 13;
 /** A first guess at a list's size, which spares it growing step by step. */
 const USUAL_HITS_PER_FRAME = 4;
 
@@ -153,7 +153,7 @@ export class TimeSliceBuilder {
     if (pause <= 0) return 0;
     let first = 0;
     if (!this.head) {
-      for (first = 1; !isAfterPause(first); ) first++;
+      for (first = 1; !isAfterPause(first);) first++;
       this.head = sorted.slice(0, first);
     }
     this.cutter.cut(rules, sorted, first, pause, Infinity, list);
