@@ -24,7 +24,9 @@ export class TimeSorter {
     const cellsPerBucket =
       2 ** Math.max(0, Math.ceil(Math.log2((endCell - firstCell) / (BUCKETS_PER_HIT * unsorted.length))));
     sorted.makeRoom(unsorted.length);
-    this.count(firstCell, 1 / cellsPerBucket, Math.ceil((endCell - firstCell) / cellsPerBucket));
+    const buckets = Math.ceil((endCell - firstCell) / cellsPerBucket);
+    this.count(firstCell, 1 / cellsPerBucket, buckets);
+    countsToStarts(this.bucketStarts, buckets);
     this.scatter(sorted);
     sorted.length = unsorted.length;
     unsorted.length = 0;
@@ -44,11 +46,6 @@ export class TimeSorter {
       bucketOfHit[hit] = bucket;
       bucketStarts[bucket]++;
     }
-    for (let bucket = 0, slot = 0; bucket < buckets; bucket++) {
-      const hits = bucketStarts[bucket];
-      bucketStarts[bucket] = slot;
-      slot = (slot + hits) | 0;
-    }
   }
 
   private scatter({ cells: toCells, words: toWords }: TimedHits): void {
@@ -59,6 +56,15 @@ export class TimeSorter {
       toCells[slot] = cells[hit];
       copyHit(words, hit, toWords, slot);
     }
+  }
+}
+
+/** Apart from `count`, whose first loop would be compiled before this one has run, and be thrown away at every call. */
+function countsToStarts(counts: Int32Array, buckets: number): void {
+  for (let bucket = 0, slot = 0; bucket < buckets; bucket++) {
+    const hits = counts[bucket];
+    counts[bucket] = slot;
+    slot = (slot + hits) | 0;
   }
 }
 
