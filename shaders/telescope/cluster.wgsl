@@ -1,5 +1,5 @@
-// One invocation per frame: masks hits and joins neighbours in space and time. Mirrors `cpu/clusterer.ts`.
-// A hit is named by where it lies in the input, and a rank is a place in the frame's sorted order.
+// One invocation per frame and layer: masks hits and joins neighbours in space and time. Mirrors `cpu/clusterer.ts`.
+// A hit is named by where it lies in the input, and a rank is a place in the layer's sorted order.
 
 const MIN_WEIGHT = 1e-6;
 const LOG10_OF_2 = 0.30102999566;
@@ -20,13 +20,26 @@ fn hit_of(rank: u32) -> u32 {
   return scratch[order_at(rank)];
 }
 
-// Returns the rank after the last unmasked hit.
-fn collect_hits(frame: u32, fills: bool) -> u32 {
+// The layer's first slot, and where its last hit ends in the input.
+fn place_layer(frame: u32, layer: u32) -> vec2u {
   let first = frame_field(frame, FRAME_FIRST_HIT);
-  var end = first;
+  var place = vec2u(first, 0u);
   for (var index = 0u; index < frame_field(frame, FRAME_HIT_COUNT); index++) {
     let hit = HEADER_SIZE + HIT_SIZE * (first + index);
-    let layer = hit_layer(hit);
+    place.x += u32(hit_layer(hit) < layer);
+    place.y = select(place.y, hit + HIT_SIZE, hit_layer(hit) == layer);
+  }
+  return place;
+}
+
+// Returns the rank after the last unmasked hit.
+fn collect_hits(frame: u32, layer: u32, first_rank: u32, hits_end: u32, fills: bool) -> u32 {
+  var end = first_rank;
+  for (var hit = HEADER_SIZE + HIT_SIZE * frame_field(frame, FRAME_FIRST_HIT); hit < hits_end; hit += HIT_SIZE) {
+    // Skipping in a loop of its own keeps neighbouring invocations in step for the work below.
+    while (hit_layer(hit) != layer) {
+      hit += HIT_SIZE;
+    }
     let pixel = hit_pixel(hit);
     let is_masked = has_pixel(layer, LAYER_MASKED_AT, pixel);
     if (!is_masked) {
@@ -46,9 +59,6 @@ fn collect_hits(frame: u32, fills: bool) -> u32 {
 }
 
 fn comes_before(a: u32, b: u32) -> bool {
-  if (hit_layer(a) != hit_layer(b)) {
-    return hit_layer(a) < hit_layer(b);
-  }
   return select(input[a + HIT_PIXEL] < input[b + HIT_PIXEL], a < b, input[a + HIT_PIXEL] == input[b + HIT_PIXEL]);
 }
 
@@ -142,29 +152,30 @@ fn store_cluster(frame: u32, layer: u32, seed: u32, slot: u32, fills: bool) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn cluster_frames(@builtin(global_invocation_id) id: vec3u) {
   let frame = id.x;
+  let layer = id.y;
   if (frame >= input[HEADER_FRAME_COUNT]) {
     return;
   }
   let fills = frame >= input[HEADER_CONTEXT_FRAMES];
-  let first_rank = frame_field(frame, FRAME_FIRST_HIT);
-  let end_rank = select(first_rank, collect_hits(frame, fills), frame_kind(frame) == FRAME_KIND_NORMAL);
-  sort_hits(first_rank, end_rank);
+  let place = place_layer(frame, layer);
+  let first = place.x;
+  let end = select(first, collect_hits(frame, layer, first, place.y, fills), frame_kind(frame) == FRAME_KIND_NORMAL);
+  sort_hits(first, end);
+  for (var rank = first; rank < end; rank++) {
+    scratch[link_at(rank)] = NONE;
+  }
 
-  var end = first_rank;
-  var slot = first_rank;
-  for (var layer = 0u; layer < LAYERS; layer++) {
-    scratch[bound_at(frame, layer)] = slot;
-    let first = end;
-    for (; end < end_rank && hit_layer(hit_of(end)) == layer; end++) {
-      scratch[link_at(end)] = NONE;
-    }
-    for (var seed = first; seed < end; seed++) {
-      if (scratch[link_at(seed)] == NONE) {
-        grow_cluster(layer, seed, end);
-        store_cluster(frame, layer, seed, slot, fills);
-        slot++;
-      }
+  scratch[bound_at(frame, layer)] = first;
+  var slot = first;
+  for (var seed = first; seed < end; seed++) {
+    if (scratch[link_at(seed)] == NONE) {
+      grow_cluster(layer, seed, end);
+      store_cluster(frame, layer, seed, slot, fills);
+      slot++;
     }
   }
-  scratch[bound_at(frame, LAYERS)] = slot;
+  scratch[bound_at(frame, layer) + 1u] = slot;
+  for (var cluster = first; cluster < slot; cluster++) {
+    scratch[owner_at(cluster)] = LAYERS * frame + layer;
+  }
 }

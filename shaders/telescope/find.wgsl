@@ -109,15 +109,24 @@ fn follow_road(inner_layers: u32, max_missing: u32) -> f32 {
   return chi2;
 }
 
+// Skipping in a loop of its own lets neighbouring invocations follow their roads together.
+fn next_partner(first: u32, end: u32, seed_ticks: i32) -> u32 {
+  var partner = first;
+  while (partner < end && (abs(cluster_ticks(partner) - seed_ticks) > cut_ticks(CUT_WINDOW_TICKS) || score_of(partner) == TAKEN)) {
+    partner++;
+  }
+  return partner;
+}
+
 fn choose_from_seed(span: u32, seed: u32, max_missing: u32) -> f32 {
   let last = firstLeadingBit(span);
   let max_slope = real(CUT_MAX_SLOPE);
   var best = NO_TRACK;
-  for (var partner = clusters_start(finder.frame, last); partner < clusters_end(finder.frame, last); partner++) {
-    finder.work++;
-    if (score_of(partner) == TAKEN || abs(cluster_ticks(partner) - cluster_ticks(seed)) > cut_ticks(CUT_WINDOW_TICKS)) {
-      continue;
-    }
+  let first = clusters_start(finder.frame, last);
+  let end = clusters_end(finder.frame, last);
+  let seed_ticks = cluster_ticks(seed);
+  finder.work += end - first;
+  for (var partner = next_partner(first, end, seed_ticks); partner < end; partner = next_partner(partner + 1u, end, seed_ticks)) {
     seed_track(firstTrailingBit(span), seed, last, partner);
     let steepness = dot(track.slope, track.slope) / (max_slope * max_slope);
     if (steepness > 1.0) {
@@ -237,7 +246,7 @@ fn find_exhaustively(max_missing: u32) {
 // Returns the furthest STEP reached, or STEP_SHOWER if it ran out of its allowance of work.
 fn find_tracks(frame: u32, search: u32) -> u32 {
   finder = Finder(frame, search, search_field(search, SEARCH_LAYER_SET), STEP_NO_SEED, 0u, 0u);
-  for (var cluster = clusters_start(frame, 0u); cluster < clusters_start(frame, LAYERS); cluster++) {
+  for (var cluster = clusters_start(frame, 0u); cluster < clusters_end(frame, LAYERS - 1u); cluster++) {
     set_score(cluster, UNSEARCHED);
   }
   let max_missing = search_field(search, SEARCH_MAX_MISSING);

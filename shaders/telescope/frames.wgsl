@@ -1,5 +1,5 @@
 // A batch's frames, and their clusters in the scratch buffer (`gpu-layout.ts`).
-// A frame's clusters start at its first hit's index, layer after layer, each layer in order of local x.
+// A frame has a slot for each of its hits, layer after layer. A layer's clusters fill its first slots, in order of local x.
 
 const NONE = 0xffffffffu;
 
@@ -23,6 +23,11 @@ fn order_at(hit: u32) -> u32 {
   return hit;
 }
 
+// Once a layer is clustered, the order of its hits gives way to each cluster's `LAYERS * frame + layer`.
+fn owner_at(cluster: u32) -> u32 {
+  return order_at(cluster);
+}
+
 fn link_at(hit: u32) -> u32 {
   return input[HEADER_HIT_COUNT] + hit;
 }
@@ -36,7 +41,7 @@ fn score_at(search: u32, cluster: u32) -> u32 {
 }
 
 fn bound_at(frame: u32, layer: u32) -> u32 {
-  return score_at(LAYERS + 1u, 0u) + (LAYERS + 1u) * frame + layer;
+  return score_at(LAYERS + 1u, 0u) + 2u * (LAYERS * frame + layer);
 }
 
 fn clusters_start(frame: u32, layer: u32) -> u32 {
@@ -44,7 +49,7 @@ fn clusters_start(frame: u32, layer: u32) -> u32 {
 }
 
 fn clusters_end(frame: u32, layer: u32) -> u32 {
-  return clusters_start(frame, layer + 1u);
+  return scratch[bound_at(frame, layer) + 1u];
 }
 
 fn cluster_x(cluster: u32) -> f32 {

@@ -7,7 +7,7 @@ import { record, sizedRecord } from '../../dataplane/layout.js';
 export const CLUSTER = record('x', 'y', 'time');
 
 export function scratchWords(layerCount: number, frameCount: number, hitCount: number): number {
-  return hitCount * (2 + CLUSTER.size + layerCount + 1) + frameCount * (layerCount + 1);
+  return hitCount * (2 + CLUSTER.size + layerCount + 1) + frameCount * 2 * layerCount;
 }
 
 /** The conditions start with these, then come a `LAYER` each, a `SEARCH` each, the fit tables and the pixel maps. */

@@ -17,8 +17,8 @@ export function telescopeGpuProgram(model: TelescopeModel): GpuProgram {
     code: constants(model) + readShaders(...SHADERS.map((name) => `telescope/${name}`)),
     conditions: packConditions(model),
     passes: [
-      { entryPoint: 'cluster_frames', invocations: [{ word: HEADER.frameCount }, 1] },
-      { entryPoint: 'correlate_frames', invocations: [ownFrames, model.layers.length] },
+      { entryPoint: 'cluster_frames', invocations: [{ word: HEADER.frameCount }, model.layers.length] },
+      { entryPoint: 'correlate_clusters', invocations: [{ word: HEADER.hitCount }, 1] },
       { entryPoint: 'track_frames', invocations: [ownFrames, model.searches.length] },
     ],
   };
