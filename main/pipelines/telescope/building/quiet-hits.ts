@@ -28,15 +28,28 @@ export function quietHitHistograms(setup: { planes: { geometry: Plane }[] }): Hi
 
 /** Measures noise in the beam: counts hits, and time, while neither scintillator tile fires and no data are missing. */
 export class QuietHits {
-  private readonly pulses = new PulseTimes();
+  /** Of each train of pulses whose vetoes overlap. Sorting the two lists apart leaves the vetoed time the same. */
+  private readonly firstPulses = new PulseTimes();
+  private readonly lastPulses = new PulseTimes();
   private readonly hitsOfLayer = new Uint32Array(PLANE_BITS + 1);
 
   addScintillators({ times }: MupixUnpacker, hits: number, watermarkTicks: number): void {
-    const { pulses } = this;
-    pulses.makeRoom(hits);
-    for (let slot = 0; slot < hits; slot++) {
-      const ticks = times[2 * slot] * TICKS_PER_NS;
-      if (ticks >= watermarkTicks) pulses.add(ticks);
+    const { firstPulses, lastPulses } = this;
+    firstPulses.makeRoom(hits);
+    lastPulses.makeRoom(hits);
+    for (let slot = 0; slot < hits;) {
+      let firstTicks = times[2 * slot++] * TICKS_PER_NS;
+      if (firstTicks < watermarkTicks) continue;
+      let lastTicks = firstTicks;
+      for (; slot < hits; slot++) {
+        const ticks = times[2 * slot] * TICKS_PER_NS;
+        if (ticks < watermarkTicks || ticks <= firstTicks - 2 * VETO_TICKS || ticks >= lastTicks + 2 * VETO_TICKS)
+          break;
+        if (ticks < firstTicks) firstTicks = ticks;
+        if (ticks > lastTicks) lastTicks = ticks;
+      }
+      firstPulses.add(firstTicks);
+      lastPulses.add(lastTicks);
     }
   }
 
@@ -48,19 +61,15 @@ export class QuietHits {
     gaps?: Spans[],
   ): void {
     const { hitsOfLayer } = this;
-    const pulseTicks = this.pulses.sortedTicks();
-    let first = countUpTo(pulseTicks, cells[0] * cellTicks - VETO_TICKS, this.pulses.length);
-    let afterCell = first;
+    const [firstTicks, lastTicks] = [this.firstPulses.sortedTicks(), this.lastPulses.sortedTicks()];
+    let train = countUpTo(lastTicks, cells[0] * cellTicks - VETO_TICKS, this.lastPulses.length);
     for (let hit = 0; hit < length; hit++) {
       const cellStartTicks = cells[hit] * cellTicks;
-      // In a dense beam, one pulse mostly vetoes the whole cell.
-      while (pulseTicks[afterCell] <= cellStartTicks + cellTicks - VETO_TICKS) afterCell++;
-      if (pulseTicks[afterCell] < cellStartTicks + VETO_TICKS) continue;
-      while (pulseTicks[first] <= cellStartTicks - VETO_TICKS) first++;
+      while (lastTicks[train] <= cellStartTicks - VETO_TICKS) train++;
       const ticks = cellStartTicks + ((words[HIT_WORDS * hit + HIT_TIME] - (cellStartTicks | 0)) | 0);
-      let next = first;
-      while (pulseTicks[next] <= ticks - VETO_TICKS) next++;
-      if (pulseTicks[next] < ticks + VETO_TICKS) continue;
+      let next = train;
+      while (lastTicks[next] <= ticks - VETO_TICKS) next++;
+      if (firstTicks[next] < ticks + VETO_TICKS) continue;
       const layer = words[HIT_WORDS * hit + HIT_TAG] & PLANE_BITS;
       if (gaps && overlaps(gaps[layer], cells[hit], cells[hit] + 1)) continue;
       if (!maskedByLayer[layer]?.has(words[HIT_WORDS * hit + HIT_PIXEL])) hitsOfLayer[layer]++;
@@ -82,20 +91,21 @@ export class QuietHits {
       counts[QUIET.size * plane + QUIET.exposureNs] = exposureNs - (lostNs?.[layer] ?? 0);
     }
     hitsOfLayer.fill(0);
-    this.pulses.clear();
+    this.firstPulses.clear();
+    this.lastPulses.clear();
     return counts;
   }
 
   private quietTicks(fromTicks: number, toTicks: number): number {
-    const { length } = this.pulses;
-    const pulseTicks = this.pulses.sortedTicks();
+    const { length } = this.lastPulses;
+    const [firstTicks, lastTicks] = [this.firstPulses.sortedTicks(), this.lastPulses.sortedTicks()];
     let quiet = 0;
     let freeFrom = fromTicks;
-    const first = countUpTo(pulseTicks, fromTicks - VETO_TICKS, length);
-    for (let pulse = first; pulse <= length && freeFrom < toTicks; pulse++) {
-      const vetoFrom = pulseTicks[pulse] - VETO_TICKS;
+    const first = countUpTo(lastTicks, fromTicks - VETO_TICKS, length);
+    for (let train = first; train <= length && freeFrom < toTicks; train++) {
+      const vetoFrom = firstTicks[train] - VETO_TICKS;
       if (vetoFrom > freeFrom) quiet += Math.min(toTicks, vetoFrom) - freeFrom;
-      freeFrom = pulseTicks[pulse] + VETO_TICKS;
+      freeFrom = lastTicks[train] + VETO_TICKS;
     }
     return quiet;
   }

@@ -13,7 +13,6 @@ const BINS = 256;
 const RANGE_TICKS = REFERENCE_RANGE_NS * TICKS_PER_NS;
 /** The range and the number of bins are powers of two, so a shift finds a bin. */
 const BIN_SHIFT = Math.log2((2 * RANGE_TICKS) / BINS) | 0;
-const RANGE_SHIFT = Math.log2(2 * RANGE_TICKS) | 0;
 const { size: HIT_WORDS, time: HIT_TIME, tag: HIT_TAG } = HIT;
 
 export function timeReferenceHistograms(setup: { planes: { geometry: Plane }[] }): HistogramSpec[] {
@@ -31,11 +30,12 @@ export function timeReferenceHistograms(setup: { planes: { geometry: Plane }[] }
 /** Pairs every hit, shifted by its plane's time offset, with every coincidence near it. */
 export class TimeReference {
   private readonly coincidences = new PulseTimes();
-  /** The low 32 bits of their times. Scintillators count whole ticks. */
-  private lowTicks = new Int32Array(0);
   /** No hit to come pairs with an earlier coincidence. */
   private first = 0;
-  private counts: Uint32Array | undefined;
+  /** A cell's hits all try the same coincidences. A margin around each layer's bins takes the pairs out of range. */
+  private counts = new Int32Array(0);
+  /** For each hit of a cell: where in `counts`, in ticks, a coincidence at the cell's start falls. */
+  private places = new Int32Array(0);
 
   /** Those before `watermarkTicks` are left out: some of their hits may have been paired already. */
   addScintillators({ times, words }: MupixUnpacker, hits: number, watermarkTicks: number): void {
@@ -48,45 +48,70 @@ export class TimeReference {
   }
 
   /** Call it when the time slice's coincidences have all been added, with its sorted hits part by part. */
-  pair({ cellTicks, planeToLayerBits, layouts }: BuildingRules, { cells, words }: TimedHits, length: number): void {
+  pair({ cellTicks, layouts }: BuildingRules, { cells, words }: TimedHits, length: number): void {
     if (this.coincidences.length === 0) return;
     const ticks = this.coincidences.sortedTicks();
-    const counts = (this.counts ??= this.begin(ticks, layouts.length - 1));
-    const firstBinOfLayer = new Int32Array(PLANE_BITS + 1);
-    for (let plane = 0; plane < layouts.length - 1; plane++)
-      firstBinOfLayer[plane ^ planeToLayerBits[plane]] = BINS * plane;
-    const { lowTicks } = this;
+    const allBins = firstBinOf(layouts.length - 1, cellTicks);
+    if (this.counts.length !== allBins) this.counts = new Int32Array(allBins);
+    if (this.places.length < length) this.places = new Int32Array(2 * length);
+    const { counts, places } = this;
+    const firstPlace = ((firstBinOf(0, cellTicks) << BIN_SHIFT) + RANGE_TICKS) | 0;
+    const layerTicks = (firstBinOf(1, cellTicks) - firstBinOf(0, cellTicks)) << BIN_SHIFT;
+    const beyondTicks = (cellTicks + RANGE_TICKS) | 0;
     const planeBits = PLANE_BITS | 0;
     let first = this.first | 0;
     let end = first;
-    for (let hit = 0; hit < length; hit++) {
-      const cellStartTicks = cells[hit] * cellTicks;
-      while (ticks[first] <= cellStartTicks - RANGE_TICKS) first++;
-      while (ticks[end] < cellStartTicks + cellTicks + RANGE_TICKS) end++;
-      const reachTicks = (words[HIT_WORDS * hit + HIT_TIME] + RANGE_TICKS) | 0;
-      const firstBin = firstBinOfLayer[words[HIT_WORDS * hit + HIT_TAG] & planeBits];
-      // A cell's hits all try the same coincidences, and add 0 where one is out of range: no branch is mispredicted.
-      for (let at = first; at < end; at = (at + 1) | 0) {
-        const sinceTicks = (reachTicks - lowTicks[at]) | 0;
-        const bin = (firstBin + ((sinceTicks >> BIN_SHIFT) & (BINS - 1))) | 0;
-        counts[bin] = (counts[bin] + (((sinceTicks >>> RANGE_SHIFT) - 1) >>> 31)) | 0;
+    for (let hit = 0; hit < length;) {
+      const cell = cells[hit];
+      const startTicks = cell * cellTicks;
+      const shiftTicks = (firstPlace - (startTicks | 0)) | 0;
+      let hits = 0;
+      for (; hit < length && cells[hit] === cell; hit++) {
+        const layer = words[HIT_WORDS * hit + HIT_TAG] & planeBits;
+        places[hits++] = (words[HIT_WORDS * hit + HIT_TIME] + shiftTicks + Math.imul(layer, layerTicks)) | 0;
+      }
+      while (ticks[first] <= startTicks - RANGE_TICKS) first++;
+      while (ticks[end] < startTicks + beyondTicks) end++;
+      // Four at a time stay in registers. Scintillators count whole ticks.
+      for (let at = first; at < end; at += 4) {
+        const a = (ticks[at] - startTicks) | 0;
+        const b = at + 1 < end ? (ticks[at + 1] - startTicks) | 0 : beyondTicks;
+        const c = at + 2 < end ? (ticks[at + 2] - startTicks) | 0 : beyondTicks;
+        const d = at + 3 < end ? (ticks[at + 3] - startTicks) | 0 : beyondTicks;
+        for (let own = 0; own < hits; own++) {
+          const place = places[own];
+          count(counts, (place - a) | 0);
+          count(counts, (place - b) | 0);
+          count(counts, (place - c) | 0);
+          count(counts, (place - d) | 0);
+        }
       }
     }
     this.first = first;
   }
 
-  /** Ends the time slice. Returns its histograms plane after plane, if it had coincidences. */
-  take(): Uint32Array | undefined {
-    const { counts } = this;
-    this.counts = undefined;
+  /** Ends the time slice. Returns its histograms, plane after plane, if it had coincidences. */
+  take({ cellTicks, planeToLayerBits, layouts }: BuildingRules): Uint32Array | undefined {
+    if (this.coincidences.length === 0) return undefined;
     this.first = 0;
     this.coincidences.clear();
-    return counts;
+    const histograms = new Uint32Array(BINS * (layouts.length - 1));
+    for (let plane = 0; plane < layouts.length - 1; plane++) {
+      const firstBin = firstBinOf(plane ^ planeToLayerBits[plane], cellTicks);
+      const bins = this.counts.subarray(firstBin, firstBin + BINS);
+      histograms.set(bins, BINS * plane);
+      bins.fill(0);
+    }
+    return histograms;
   }
+}
 
-  private begin(ticks: Float64Array, planes: number): Uint32Array {
-    if (this.lowTicks.length < ticks.length) this.lowTicks = new Int32Array(ticks.length);
-    this.lowTicks.set(ticks.subarray(0, this.coincidences.length));
-    return new Uint32Array(BINS * planes);
-  }
+function firstBinOf(layer: number, cellTicks: number): number {
+  const marginBins = (cellTicks >> BIN_SHIFT) + 1;
+  return marginBins + layer * (BINS + marginBins);
+}
+
+function count(counts: Int32Array, placeTicks: number): void {
+  const bin = placeTicks >> BIN_SHIFT;
+  counts[bin] = (counts[bin] + 1) | 0;
 }

@@ -101,7 +101,7 @@ export class TimeSliceBuilder {
     const rest = sorted.slice(this.cutPart(rules, task, Infinity), sorted.length);
     this.countTimes(rules, task, sorted.length);
     this.cutter.finish(list);
-    const referenceCounts = this.reference.take();
+    const referenceCounts = this.reference.take(rules);
     const quietCounts = rules.hasTimeReference ? this.quiet.take(rules, firstCell, endCell, noiseGaps) : undefined;
     return { head: this.head ?? rest, tail: this.head && rest, list, referenceCounts, quietCounts, ...refused };
   }
