@@ -29,7 +29,7 @@ function receiver() {
       expect(watermarkNs).toBeGreaterThanOrEqual(sink.watermarkNs);
       sink.watermarkNs = watermarkNs;
     },
-    take: (bytes, arrivalMs = 0) => decode({ bytes, link: 0, arrivalMs }, sink),
+    take: (bytes, arrivalMs = 0, isAfterDrop = false) => decode({ bytes, link: 0, arrivalMs, isAfterDrop }, sink),
   };
   return sink;
 }
@@ -156,6 +156,14 @@ describe('the watermark', () => {
 
   test('gives up on a packet after a bounded time', () => {
     expect(play(delayOne(600))).toEqual({ lateHits: 1, greatestLagMs: 270, endMs: 2000 });
+  });
+
+  test('does not wait for packets that found no room in the ring', () => {
+    const sink = receiver();
+    for (const { bytes, source, atMs } of stream(4, oneHitEach)) {
+      if (atMs !== 30) sink.take(bytes, atMs, atMs === 40 && source === 0);
+    }
+    expect(Math.round(sink.watermarkNs / MS)).toBe(40);
   });
 
   test('passes a source that dies, and one that never speaks', () => {

@@ -54,6 +54,7 @@ function createDecoder(layouts: HitWordLayout[]): HitDecoder {
   const decode: HitDecoder = (packet, to) => {
     const { bytes, link, takenMs = packet.arrivalMs } = packet;
     sink = to;
+    if (packet.isAfterDrop) watermark.noteDrop();
     if (link >= TRIGGERED_LINK) {
       watermark.startMidway();
       return decodeHitPacket(packet, sink);

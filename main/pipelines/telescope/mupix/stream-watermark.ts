@@ -20,6 +20,8 @@ class SourceProgress {
   heardAtMs = 0;
   /** The packets before the first to come are missing by design. */
   startsMidway = false;
+  /** Any packets missing before the next were dropped on this computer, and will not come. */
+  isAfterDrop = false;
   private nextSequence = 0;
   private isFirst = true;
   /** How far the hits of recent packets went beyond their watermarks. */
@@ -32,7 +34,8 @@ class SourceProgress {
   constructor(readonly onGap: (fromNs: number, toNs: number) => void) {}
 
   note(sequence: number, watermarkNs: number, latestNs: number, atMs: number): void {
-    const { ahead } = this;
+    const { ahead, isAfterDrop } = this;
+    this.isAfterDrop = false;
     // Counters start at 0, so packets before the first may still come; unless it was preset to a high value.
     if (this.isFirst && sequence >= PRESET_SEQUENCE) this.nextSequence = sequence;
     this.isFirst = false;
@@ -45,7 +48,7 @@ class SourceProgress {
     if (((sequence - this.nextSequence) | 0) <= 0) return this.pass(sequence, watermarkNs);
     let at = ahead.length;
     while (at > 0 && ((ahead[at - 1].sequence - sequence) | 0) > 0) at--;
-    ahead.splice(at, 0, { sequence, watermarkNs, reachNs: this.reachNs, atMs });
+    ahead.splice(at, 0, { sequence, watermarkNs, reachNs: this.reachNs, atMs: isAfterDrop ? -Infinity : atMs });
   }
 
   release(nowMs: number): void {
@@ -98,6 +101,11 @@ export class StreamWatermark {
   /** Triggered recording has stored frames in place of the run's first packets. */
   startMidway(): void {
     for (const progress of this.sources) progress.startsMidway = true;
+  }
+
+  /** Packets have found no room in the ring. Waiting for them would build up a backlog, and so cause the next drop. */
+  noteDrop(): void {
+    for (const progress of this.sources) progress.isAfterDrop = true;
   }
 
   /** `latestNs` bounds the packet's hits. Returns the watermark after this packet, which never goes back. */
