@@ -1,4 +1,4 @@
-import { delayPacket, repeatPeriodNs } from './repeat-packets.js';
+import { RepeatedPacket, repeatPeriodNs } from './repeat-packets.js';
 import type { RunStream } from './run-stream.js';
 
 /** Shorter than a heartbeat, since each lap ends with a packet from every source. */
@@ -16,7 +16,7 @@ export class BeamLoop {
   startUpNs = 0;
   private readonly lapNs: number;
   /** Each is changed in place, and `delayNs` is how far it has been moved. */
-  private readonly packets: { stream: RunStream; bytes: Buffer; atNs: number; delayNs: number }[] = [];
+  private readonly packets: { stream: RunStream; datagram: RepeatedPacket; atNs: number; delayNs: number }[] = [];
   private next = 0;
   private delayNs = 0;
 
@@ -28,8 +28,10 @@ export class BeamLoop {
     this.lapNs = repeatPeriodNs(layouts, LEAST_LAP_NS);
     this.firstLapEndNs = clock.nowNs + this.lapNs;
     for (const stream of streams) {
-      stream.onPacket = (bytes) =>
-        this.packets.push({ stream, bytes: Buffer.from(bytes), atNs: clock.nowNs, delayNs: 0 });
+      stream.onPacket = (bytes) => {
+        const datagram = new RepeatedPacket(Buffer.from(bytes), stream.source.layout);
+        this.packets.push({ stream, datagram, atNs: clock.nowNs, delayNs: 0 });
+      };
     }
   }
 
@@ -58,9 +60,9 @@ export class BeamLoop {
     this.skipTo(timeNs - MAX_LAG_NS + this.lapNs);
     while (this.packets[this.next].atNs + this.delayNs <= timeNs) {
       const packet = this.packets[this.next];
-      delayPacket(packet.bytes, packet.stream.source.layout, this.delayNs - packet.delayNs);
+      packet.datagram.delay(this.delayNs - packet.delayNs);
       packet.delayNs = this.delayNs;
-      packet.stream.send(packet.bytes);
+      packet.stream.send(packet.datagram.bytes);
       this.next = (this.next + 1) % this.packets.length;
       if (this.next === 0) this.delayNs += this.lapNs;
     }
