@@ -30,6 +30,8 @@ export const SCENARIOS: Record<string, Scenario> = {
       'simulation.spot_x': '0.5mm',
       'simulation.spot_y': '0.5mm',
       'readout.max_packet': '8972B',
+      // So dense a beam has few frames, and one batch of them leaves most of a GPU idle.
+      'trigger.batches_in_flight': '8',
     },
     durationS: 8,
   },
