@@ -14,6 +14,8 @@ type Hits = AdcEvent['hits'];
 
 /** About what a datagram holds. */
 const PACKET_HITS = 12_000;
+/** Uploaded with each event. */
+const INDEX_BYTES = 4;
 const DISTINCT_PACKETS = 16;
 /** As much memory as the upload benchmark reads, so that neither finds its data in the cache. */
 const POOL_BYTES = 2 ** 25;
@@ -55,14 +57,18 @@ function transferBenchmark(description: string, create: (random: Random) => Dete
       const { rates, profile } = await timeRuns(work, count);
       const beside: SideFigure[] = [];
       if (isFast) {
-        const workerRate = await rateOnWorkers(work, 1, count);
         const uploadRate = median(await uploadRates(backend, isFast));
-        const share = (rate: number): number => (100 * rate * profile.inputBytes) / uploadRate;
-        beside.push(
-          { label: 'share of the upload rate', value: share(median(rates)), unit: '%' },
-          { label: 'with one worker', value: workerRate, unit: 'events/s' },
-          { label: 'its share', value: share(workerRate), unit: '%' },
-        );
+        const eventBytes = distinctBytes / (DISTINCT_PACKETS * packetEvents) + INDEX_BYTES;
+        const share = (rate: number): number => (100 * rate * eventBytes) / uploadRate;
+        beside.push({ label: 'share of the upload rate', value: share(median(rates)), unit: '%' });
+        // A GPU that reads batches where they are built leaves a worker nothing to copy.
+        if (!backend.direct) {
+          const workerRate = await rateOnWorkers(work, 1, count);
+          beside.push(
+            { label: 'with one worker', value: workerRate, unit: 'events/s' },
+            { label: 'its share', value: share(workerRate), unit: '%' },
+          );
+        }
       }
       return { unit: 'events/s', rates, profile, beside, check: `${expected} events pass, as counted directly` };
     },
