@@ -7,6 +7,8 @@ import { EVENT, HEADER } from './layout.js';
 /** What one UDP datagram can hold. */
 export const MAX_PACKET_WORDS = 16_376;
 const BATCH_HIT_WORDS = 2 ** 20;
+/** The index is written behind the room for packets, where a full batch can leave it. */
+const INDEX_AT = HEADER.size + BATCH_HIT_WORDS + MAX_PACKET_WORDS;
 
 export interface AdcEvent {
   id: number;
@@ -24,14 +26,14 @@ export function encodeAdcPacket(events: AdcEvent[]): Uint8Array {
 }
 
 export function maxInputWords(maxEvents: number): number {
-  return HEADER.size + BATCH_HIT_WORDS + MAX_PACKET_WORDS + maxEvents;
+  // A packet is indexed whole, also where only some of its events fit.
+  return INDEX_AT + maxEvents + MAX_PACKET_WORDS / EVENT.size;
 }
 
 /** Copies packets into the batch as they are, and indexes the events in them. */
 export class AdcEventBuilder implements EventBuilder {
   private batch!: OpenBatch;
-  /** With room for a packet's events beyond a full batch. */
-  private starts = new Uint32Array(0);
+  private starts: Uint32Array = new Uint32Array(0);
   private end = HEADER.size;
   /** The tail of a packet whose events did not all fit in the last batch. */
   private readonly carried = new Uint32Array(MAX_PACKET_WORDS);
@@ -47,8 +49,7 @@ export class AdcEventBuilder implements EventBuilder {
   open(batch: OpenBatch): void {
     this.batch = batch;
     this.end = HEADER.size;
-    const room = batch.maxEvents + MAX_PACKET_WORDS / EVENT.size;
-    if (this.starts.length < room) this.starts = new Uint32Array(room);
+    this.starts = batch.words.subarray(INDEX_AT);
     this.append(this.carried.subarray(0, this.carriedWords), this.carriedArrivalMs);
   }
 
@@ -62,9 +63,10 @@ export class AdcEventBuilder implements EventBuilder {
   close(): BatchShape {
     const { words, events } = this.batch;
     words[HEADER.eventCount] = events;
-    words[HEADER.eventsAt] = this.end;
-    words.set(this.starts.subarray(0, events), this.end);
-    return { inputWords: this.end + events, scratchWords: 0, resultWords: events };
+    const eventsAt = INDEX_AT - this.end <= MAX_PACKET_WORDS ? INDEX_AT : this.end;
+    words[HEADER.eventsAt] = eventsAt;
+    if (eventsAt < INDEX_AT) words.copyWithin(eventsAt, INDEX_AT, INDEX_AT + events);
+    return { inputWords: eventsAt + events, scratchWords: 0, resultWords: events };
   }
 
   accounts(): StageAccount[] {
