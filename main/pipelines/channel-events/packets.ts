@@ -95,14 +95,17 @@ export class AdcEventBuilder implements EventBuilder {
 
 /** Enters the packet's events from `starts[event]` on. Returns the number after the last, or -1 if it is malformed. */
 function indexEvents(packet: Uint32Array, packetAt: number, starts: Uint32Array, event: number): number {
-  const { length } = packet;
+  const length = packet.length | 0;
   const { size, hitCount } = EVENT;
-  let at = 0;
-  while (at + hitCount < length) {
-    starts[event++] = packetAt + at;
-    const hits = packet[at + hitCount];
-    if (hits > MAX_PACKET_WORDS) return -1;
-    at = (at + size + (hits | 0)) | 0;
+  // Going from count to count, with wrapping arithmetic, leaves one load and one addition between two steps.
+  const countToStart = (packetAt - hitCount) | 0;
+  let countAt = hitCount | 0;
+  while (countAt < length) {
+    starts[event] = (countAt + countToStart) | 0;
+    event = (event + 1) | 0;
+    const hits = packet[countAt] | 0;
+    if (hits >>> 0 > MAX_PACKET_WORDS) return -1;
+    countAt = (((countAt + size) | 0) + hits) | 0;
   }
-  return at === length ? event : -1;
+  return countAt - hitCount === length ? event : -1;
 }
