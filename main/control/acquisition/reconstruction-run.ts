@@ -48,6 +48,8 @@ export class ReconstructionRun {
   onDecided: (() => void) | undefined;
   private nextDisplayMs = -Infinity;
   private readonly decisions: DecisionLink | undefined;
+  /** Apart from the pipeline, whose shape differs from that of the warm-up's. */
+  private respond: LivePipeline['respond'];
   private readonly packets: MergingReader;
   private selection: { ring: PacketRing; select: Selector } | undefined;
   private inUse: { setup: Setup; fromEvent: number };
@@ -63,6 +65,7 @@ export class ReconstructionRun {
   ) {
     const { setup } = task;
     this.inUse = { setup, fromEvent: 0 };
+    this.respond = live.respond;
     this.decisions = task.decisionsTo && new DecisionLink(task.decisionsTo);
     this.packets = new MergingReader(new LinkRings(task.packets), READER.analysis);
     this.trigger = new Trigger({
@@ -111,6 +114,7 @@ export class ReconstructionRun {
       const live = changedPipeline(this.live, setup);
       this.inUse = { setup, fromEvent: this.trigger.swap(live) };
       this.live = live;
+      this.respond = live.respond;
       this.conditions.delete('setup-not-applied');
     } catch (error) {
       this.conditions.set('setup-not-applied', {
@@ -145,7 +149,7 @@ export class ReconstructionRun {
   private takeResults(batch: DecidedBatch): void {
     const { trigger, inUse, decisions, shadow } = this;
     if (decisions) {
-      this.live.respond?.(batch, decisions.send);
+      this.respond?.(batch, decisions.send);
       decisions.flush();
     }
     this.selection?.select(batch);

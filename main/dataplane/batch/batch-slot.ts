@@ -1,10 +1,9 @@
 import { QuietClock } from '../../runtime/quiet-clock.js';
 import type { DirectWork } from '../backends/backend.js';
-import type { PiecedInput } from '../pieced-input.js';
+import { NO_WORDS, type PiecedInput } from '../pieced-input.js';
 import type { BatchShape, DecidedBatch, OpenBatch } from '../pipeline.js';
 
 const clock = new QuietClock();
-const NO_WORDS = new Uint32Array(0);
 
 /** The reusable bookkeeping of one batch, from its first event to its delivery. */
 export class BatchSlot implements OpenBatch, DirectWork, DecidedBatch {

@@ -14,6 +14,8 @@ import {
 } from './link-rings.js';
 import type { Packet, PacketLease, PacketLender, PacketSource } from './packet-source.js';
 
+const NEVER_MS = -Infinity;
+
 /** The reader's end of one link's queue. */
 class IncomingQueue {
   readonly at: number;
@@ -158,7 +160,7 @@ export class MergingReader implements PacketSource, PacketLender {
   silentUntilMs(): number {
     const { queues } = this;
     const untilMs = nowMs();
-    for (let link = 0; link < queues.length; link++) if (!queues[link].isSilent()) return -Infinity;
+    for (let link = 0; link < queues.length; link++) if (!queues[link].isSilent()) return NEVER_MS;
     return untilMs;
   }
 

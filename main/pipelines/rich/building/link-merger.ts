@@ -35,6 +35,7 @@ export interface MergeOptions {
  * events, their digests say so and no single event is looked at.
  */
 export class LinkMerger implements EventBuilder {
+  private readonly options: MergeOptions;
   private batch!: OpenBatch;
   private readonly spare = new Fifo<MergedBatch>();
   private merged = this.newBatch();
@@ -44,13 +45,17 @@ export class LinkMerger implements EventBuilder {
   private readonly links: LinkQueue[];
   private readonly decoder: LinkDecoder;
   private completeUntil = -Infinity;
+  /** As an argument it would be allocated. */
+  private nowMs = NaN;
 
   constructor(
-    private readonly options: MergeOptions,
+    { format, links, linkTimeoutMs, detailedEvents }: MergeOptions,
     private readonly spills = new SpillProfile(),
   ) {
-    this.links = Array.from({ length: options.links }, () => new LinkQueue());
-    this.decoder = new LinkDecoder(options.format);
+    // Always of one shape, or the code that the warm-up has compiled would be thrown away.
+    this.options = { format, links, linkTimeoutMs, detailedEvents };
+    this.links = Array.from({ length: links }, () => new LinkQueue());
+    this.decoder = new LinkDecoder(format);
     // Making them as they are needed would delay a run's first decisions.
     while (this.spare.length < SPARE_BATCHES) this.spare.push(this.createBatch());
   }
@@ -68,7 +73,8 @@ export class LinkMerger implements EventBuilder {
     const { links } = this;
     const queue = links[packet.link];
     // By the packet's own time, so that a replay gives up on a link exactly where the run did.
-    this.expire(packet.takenMs ?? packet.arrivalMs);
+    this.nowMs = packet.takenMs ?? packet.arrivalMs;
+    this.expire();
     this.decoder.decode(packet, queue);
     let reached = Infinity;
     for (let link = 0; link < links.length; link++) reached = Math.min(reached, links[link].lastTime);
@@ -79,7 +85,8 @@ export class LinkMerger implements EventBuilder {
   }
 
   idle(nowMs: number): void {
-    if (this.expire(nowMs)) this.merge();
+    this.nowMs = nowMs;
+    if (this.expire()) this.merge();
   }
 
   endOfData(): void {
@@ -131,14 +138,17 @@ export class LinkMerger implements EventBuilder {
   }
 
   /** True if more events are complete now. */
-  private expire(nowMs: number): boolean {
+  private expire(): boolean {
     const { links, completeUntil: before } = this;
-    const sinceMs = nowMs - this.options.linkTimeoutMs;
     for (let link = 0; link < links.length; link++) {
       const head = links[link].waiting.first;
-      if (head && head.takenMs <= sinceMs) this.complete(links[link].lastTimeBy(sinceMs));
+      if (head && head.takenMs <= this.nowMs - this.options.linkTimeoutMs) this.stopWaiting(links[link]);
     }
     return this.completeUntil > before;
+  }
+
+  private stopWaiting(queue: LinkQueue): void {
+    this.complete(queue.lastTimeBy(this.nowMs - this.options.linkTimeoutMs));
   }
 
   private complete(time: number): void {

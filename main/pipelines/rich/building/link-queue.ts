@@ -1,12 +1,11 @@
+import { NO_WORDS } from '../../../dataplane/pieced-input.js';
 import type { PacketLease, PacketLender } from '../../../dataplane/rings/packet-source.js';
 import { INDEX, INDEX_ENTRY } from '../../../formats/na62/fragment-index.js';
 import { Fifo } from '../../../runtime/fifo.js';
 
-const NO_MEMORY = new Uint32Array(0);
-
 /** A packet whose fragments wait. Times are clock ticks that keep rising through wraps and spills. */
 export class WaitingPacket {
-  memory: Uint32Array = NO_MEMORY;
+  memory: Uint32Array = NO_WORDS;
   packetWord = 0;
   indexWord = 0;
   lengthBytes = 0;

@@ -1,4 +1,4 @@
-import { PiecedInput } from '../../../dataplane/pieced-input.js';
+import { listWithRoom, NO_WORDS, PiecedInput } from '../../../dataplane/pieced-input.js';
 import type { BatchShape, DecidedBatch } from '../../../dataplane/pipeline.js';
 import { workingWords } from '../layout.js';
 import { HEADER, MAX_LINKS, SEGMENT } from './batch-layout.js';
@@ -16,15 +16,15 @@ export class MergedBatch extends PiecedInput implements BatchShape {
   events = 0;
   segments = 0;
   /** By segment: its events, a bit for each link that has fragments of them, and where one such link's entries begin. */
-  readonly segmentEvents: number[] = [];
-  readonly segmentLinks: number[] = [];
-  readonly entryMemories: Uint32Array[] = [];
-  readonly entryWords: number[] = [];
+  readonly segmentEvents = listWithRoom(0);
+  readonly segmentLinks = listWithRoom(0);
+  readonly entryMemories = listWithRoom(NO_WORDS);
+  readonly entryWords = listWithRoom(0);
   /** By link: how many of its first packets no later batch needs. */
   readonly finishedPackets = new Float64Array(MAX_LINKS);
   /** By segment and link, and by piece. */
-  private readonly segmentPieces: number[] = [];
-  private readonly pieceStarts: number[] = [];
+  private readonly segmentPieces = listWithRoom(0, 16 * MAX_LINKS);
+  private readonly pieceStarts = listWithRoom(0);
   private readonly lastPieces = new Int32Array(MAX_LINKS);
 
   constructor(private readonly onGivenBack: (batch: MergedBatch) => void) {

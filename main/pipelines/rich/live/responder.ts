@@ -1,12 +1,11 @@
 import type { RichLiveSettings } from '../../../../common/rich/rich-live.js';
+import { NO_WORDS } from '../../../dataplane/pieced-input.js';
 import type { DecidedBatch } from '../../../dataplane/pipeline.js';
 import { INDEX_ENTRY } from '../../../formats/na62/fragment-index.js';
 import { type DecidedEvents, MtpWriter, PRIMITIVE, type SendDatagram } from '../../../formats/na62/mtp.js';
 import { mergedOf } from '../building/merged-batch.js';
 import { DECISION_SHIFT, FLAG } from '../layout.js';
 import { ArrivalCursor } from './arrival-cursor.js';
-
-const NO_WORDS = new Uint32Array(0);
 
 /** One primitive for every event: accepted or not, late or not, and its number of rings. */
 export class RichResponder {
