@@ -1,7 +1,7 @@
 import { type SelectionFlag, SELECTION_FLAGS, type RichEventResult } from '../../../common/rich/rich.js';
 import { FLAG, DECISION_SHIFT, DETAIL, NO_VALUE, RING } from './layout.js';
 
-export const meets = (decision: number, condition: SelectionFlag): boolean => ((decision >> FLAG[condition]) & 1) > 0;
+const meets = (decision: number, condition: SelectionFlag): boolean => ((decision >> FLAG[condition]) & 1) > 0;
 export const ringCountOf = (decision: number): number => (decision >>> DECISION_SHIFT.rings) & 15;
 const hitCountOf = (decision: number): number => decision >>> DECISION_SHIFT.hits;
 

@@ -28,9 +28,12 @@ export function isUnbiased(timestamp: number, limit: number): boolean {
   return Math.imul(mixed ^ (mixed >>> 15), 0x846ca68b) >>> 2 < limit;
 }
 
+/** At a time. Most fragments are shorter, and what follows them is overwritten: a loop of varying length is slower. */
+const COPIED_WORDS = 8;
+
 /** Writes a packet again with some of its events. */
 class PacketCutter {
-  private readonly words = new Int32Array(MAX_DATAGRAM_BYTES / 4);
+  private readonly words = new Int32Array(MAX_DATAGRAM_BYTES / 4 + COPIED_WORDS);
   private packet!: PacketLease;
   private eventWords = 0;
   private end = 0;
@@ -47,15 +50,36 @@ class PacketCutter {
     return memory[indexWord + INDEX.fragments];
   }
 
-  keep(event: number): void {
-    const { words } = this;
+  /** Keeps the events `first + numbers[at]`, for `at` from `from` up to `to`. This loop sets the recorder's pace. */
+  keep(first: number, numbers: Uint16Array, from: number, to: number): void {
+    const { words, eventWords } = this;
     const { memory, indexWord, packetWord, lengthBytes } = this.packet;
-    const isLast = event + 1 === memory[indexWord + INDEX.fragments];
-    const to = isLast ? packetWord + (lengthBytes >> 2) : this.startOf(event + 1);
+    const entryWords = INDEX_ENTRY.size | 0;
+    const distanceMask = FRAGMENT.distanceMask | 0;
+    const distanceAt = INDEX_ENTRY.fragment | 0;
+    const firstEntry = indexWord + INDEX.size + entryWords * first;
+    const entriesEnd = indexWord + INDEX.size + entryWords * (memory[indexWord + INDEX.fragments] | 0);
+    const packetEnd = packetWord + (lengthBytes >> 2);
     let { end } = this;
-    for (let from = this.startOf(event); from < to; from++) words[end++] = memory[from];
+    for (let at = from; at < to; at++) {
+      const entry = firstEntry + entryWords * numbers[at];
+      const next = entry + entryWords;
+      const start = entry - (memory[entry + distanceAt] & distanceMask) - eventWords;
+      const stop = next < entriesEnd ? next - (memory[next + distanceAt] & distanceMask) - eventWords : packetEnd;
+      for (let word = start, place = end; word < stop; word += COPIED_WORDS, place += COPIED_WORDS) {
+        words[place] = memory[word];
+        words[place + 1] = memory[word + 1];
+        words[place + 2] = memory[word + 2];
+        words[place + 3] = memory[word + 3];
+        words[place + 4] = memory[word + 4];
+        words[place + 5] = memory[word + 5];
+        words[place + 6] = memory[word + 6];
+        words[place + 7] = memory[word + 7];
+      }
+      end += stop - start;
+    }
     this.end = end;
-    this.events++;
+    this.events += to - from;
   }
 
   /** Undefined if no event was kept. */
@@ -69,12 +93,6 @@ class PacketCutter {
       words[1] = (memory[packetWord + 1] & 0xff00_0000) | (events << 16) | (4 * end > 0xffff ? end : 4 * end);
     }
     return new Uint8Array(words.buffer, 0, 4 * end);
-  }
-
-  private startOf(event: number): number {
-    const { memory, indexWord } = this.packet;
-    const entry = indexWord + INDEX.size + INDEX_ENTRY.size * event;
-    return entry - (memory[entry + INDEX_ENTRY.fragment] & FRAGMENT.distanceMask) - this.eventWords;
   }
 }
 
@@ -96,7 +114,7 @@ class LinkVerdicts {
       this.at = end < verdicts.length ? end : 0;
       if (this.at === 0) this.messages.shift();
       if ((verdicts[start + VERDICT.links] & (1 << this.link)) === 0) continue;
-      for (let kept = start + VERDICT.size; kept < end; kept++) cutter.keep(first + verdicts[kept]);
+      cutter.keep(first, verdicts, start + VERDICT.size, end);
       return verdicts[start + VERDICT.events];
     }
   }
@@ -132,6 +150,8 @@ export default function createThinner(): Thinner {
   };
 }
 
+const ONLY_THE_FIRST = Uint16Array.of(0);
+
 /** Of a run's stored packets, only the events of its unbiased sample. */
 export function* unbiasedPackets(
   packets: Iterable<RawPacket>,
@@ -150,7 +170,7 @@ export function* unbiasedPackets(
     const entriesAt = lease.indexWord + INDEX.size;
     for (let event = 0, events = cutter.open(lease); event < events; event++) {
       const timestamp = lease.memory[entriesAt + INDEX_ENTRY.size * event + INDEX_ENTRY.timestamp];
-      if (isUnbiased(timestamp | 0, limit)) cutter.keep(event);
+      if (isUnbiased(timestamp | 0, limit)) cutter.keep(event, ONLY_THE_FIRST, 0, 1);
     }
     const bytes = cutter.close();
     if (bytes) yield { ...packet, bytes: bytes.slice() };
