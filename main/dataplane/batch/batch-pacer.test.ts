@@ -6,7 +6,7 @@ const STEP_MS = 0.002;
 /** A GPU on which a batch takes `durationMs(others)`, with so many others in flight. Gives the latter half's batches. */
 function paced(queues, durationMs) {
   const clock = { nowMs: 0 };
-  const [pacer, inFlight, batches] = [new BatchPacer(queues, clock), [], []];
+  const [pacer, inFlight, batches] = [new BatchPacer(queues, clock, 1), [], []];
   for (let step = 0, lastMs = 0; step < 400_000; step++) {
     const nowMs = (clock.nowMs = step * STEP_MS);
     while (inFlight[0]?.endMs <= nowMs) pacer.ended({ closedMs: inFlight.shift().startMs, computedMs: nowMs });
@@ -44,4 +44,14 @@ test('after a stall of the computer, batches are as close as before', () => {
   const batches = paced(8, (_, nowMs) => (nowMs > 600 && nowMs < 600.1 ? 30 : 0.2));
   const after = batches.filter(({ startMs }) => startMs > 631 && startMs < 635);
   expect(Math.max(...after.map(({ waitMs }) => waitMs))).toBeLessThan(0.1);
+});
+
+test('a backlog is split while a queue is free and its events can be in time', () => {
+  const pacer = new BatchPacer(8, { nowMs: 10 }, 1);
+  pacer.ended({ closedMs: 0, computedMs: 0.2 });
+  const batchOf = (...arrivalsMs) => ({ arrivalRuns: 2, runArrivalMs: arrivalsMs, oldestArrivalMs: arrivalsMs[0] });
+  expect(pacer.mustSplit(batchOf(9.6, 9.8), 7)).toBe(true);
+  expect(pacer.mustSplit(batchOf(9.6, 9.65), 7)).toBe(false);
+  expect(pacer.mustSplit(batchOf(9.6, 9.8), 8)).toBe(false);
+  expect(pacer.mustSplit(batchOf(8.9, 9.8), 7)).toBe(false);
 });

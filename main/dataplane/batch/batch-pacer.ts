@@ -11,6 +11,8 @@ const MIN_GAIN = 0.03;
 const SMOOTHING = 1 / 16;
 /** One stall of the computer must not hold back the batches after it. */
 const MAX_OUTLIER = 2;
+/** After a short stall, a batch takes the arrivals of this many intervals. */
+const MAX_SPAN_INTERVALS = 2.5;
 
 /**
  * Chooses how many batches overlap on a GPU, and with that their size. Starting batches at even intervals keeps an
@@ -33,6 +35,7 @@ export class BatchPacer {
   constructor(
     private readonly queues: number,
     private readonly clock: Pick<QuietClock, 'nowMs'>,
+    private readonly deadlineMs: number,
   ) {
     this.overlap = this.chosen = Math.ceil(queues / 2);
   }
@@ -41,6 +44,18 @@ export class BatchPacer {
   mayStart(inFlight: number): boolean {
     if (inFlight === 0) return true;
     return inFlight < Math.min(this.overlap + 1, this.queues) && this.clock.nowMs >= this.nextStartMs;
+  }
+
+  /**
+   * Whether a batch is to start out of turn, before it takes all of a backlog. A GPU shares its time evenly among its
+   * queues, so one large batch would be the last to end. Events that are late anyway go in large batches, which catch
+   * up sooner.
+   */
+  mustSplit(batch: Pick<BatchSlot, 'arrivalRuns' | 'runArrivalMs' | 'oldestArrivalMs'>, inFlight: number): boolean {
+    if (batch.arrivalRuns === 0 || inFlight >= this.queues) return false;
+    const spanMs = batch.runArrivalMs[batch.arrivalRuns - 1] - batch.oldestArrivalMs;
+    const isLong = spanMs >= (MAX_SPAN_INTERVALS * this.durationMs) / this.overlap;
+    return isLong && this.clock.nowMs - batch.oldestArrivalMs < this.deadlineMs;
   }
 
   started(): void {

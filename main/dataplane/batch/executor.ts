@@ -14,8 +14,6 @@ const DRAIN_PERIOD_MS = 200;
 const DRAIN_FILL = 0.4;
 /** Packets that batches keep in their rings take room from those that arrive. */
 const DRAIN_PIECED_WORDS = 2 ** 22;
-/** Freeing all batches of a drain at once would hold up the next decisions. */
-const RELEASED_AT_ONCE = 4;
 const NO_ROOM = new Uint32Array(0);
 
 /** A batch that the totals may still lack. */
@@ -104,9 +102,11 @@ export class Executor {
     this.ring?.clear();
   }
 
-  /** Room for the next batch's input, if there is any. */
+  /** Room for the next batch's input, if there is any. All results must have been delivered. */
   reserve(): Uint32Array | undefined {
-    return this.ring ? this.ring.reserve() : NO_ROOM;
+    if (!this.ring) return NO_ROOM;
+    this.release();
+    return this.ring.reserve();
   }
 
   /** Finishes the slot when its results are in. */
@@ -152,9 +152,9 @@ export class Executor {
     if (drainNow || isFilling || this.clock.nowMs - this.lastDrainMs >= DRAIN_PERIOD_MS) this.beginDrain();
   }
 
-  /** Frees the input of the batches that are in the totals, or of a few. Their results must have been delivered. */
-  release(isInAHurry: boolean): void {
-    for (const left = isInAHurry ? Math.max(0, this.summed - RELEASED_AT_ONCE) : 0; this.summed > left; this.summed--) {
+  /** Frees the input of the batches that are in the totals, or of so many. Their results must have been delivered. */
+  release(batches = this.summed): void {
+    for (const left = Math.max(0, this.summed - batches); this.summed > left; this.summed--) {
       const batch = this.kept.shift()!;
       const { pieces, lent } = batch.shape;
       (pieces ?? lent)?.giveBack();

@@ -27,6 +27,8 @@ const SPIN_AFTER_PACKET_MS = 100;
 const WEBGPU_LOW_LATENCY_IN_FLIGHT = 2;
 /** While packets are waiting, a batch goes on filling for this long: larger batches catch up sooner. */
 const CATCHING_UP_MS = 0.2;
+/** Freeing all batches of a drain at once would hold up the next decisions. */
+const RELEASED_PER_BATCH = 2;
 
 export interface TriggerOptions {
   pipeline: Pipeline;
@@ -75,7 +77,7 @@ export class Trigger {
   constructor(private readonly options: TriggerOptions) {
     const { pipeline, backend, settings } = options;
     const queues = settings.lowLatency ? backend.direct?.queues : undefined;
-    this.pacer = queues === undefined ? undefined : new BatchPacer(queues, this.clock);
+    this.pacer = queues === undefined ? undefined : new BatchPacer(queues, this.clock, settings.deadlineMs);
     this.maxInFlight = Math.max(settings.batchesInFlight, backend.parallelBatches ?? queues ?? 0);
     const bins = histogramOffsets(pipeline.histograms).length;
     const totals =
@@ -248,18 +250,22 @@ export class Trigger {
         builder.accept(packet);
         clock.read();
         this.lastPacketMs = this.lastNewsMs = clock.nowMs;
-        if (clock.nowMs >= turnEndMs || this.isDue(batch, isStarved)) break;
+        if (clock.nowMs >= turnEndMs || this.isDue(batch, isStarved) || this.mustSplit(batch)) break;
       } else if (this.isStopping || source.isEnded) this.endInput();
       else {
         isStarved = true;
         if (!settings.lowLatency || clock.nowMs - this.lastNewsMs >= IDLE_NOTICE_MS) this.noteSilence();
       }
     }
-    const mustClose = builder.isFull || this.isInputOver;
+    const mustClose = builder.isFull || this.isInputOver || this.mustSplit(batch);
     const isDue = batch.events > 0 && (mustClose || this.isDue(batch, isStarved));
     if (!isDue || !this.maySubmit(mustClose)) return !mustClose && !isStarved;
     this.submit(batch);
     return true;
+  }
+
+  private mustSplit(batch: BatchSlot): boolean {
+    return this.pacer?.mustSplit(batch, this.inFlight.length) ?? false;
   }
 
   private noteSilence(): void {
@@ -309,7 +315,6 @@ export class Trigger {
   }
 
   private openBatch(): BatchSlot | undefined {
-    // That frees the room of the batches which are summed.
     this.deliver();
     const words = this.executor.reserve();
     this.open = words && this.freeSlots.shift();
@@ -329,6 +334,7 @@ export class Trigger {
   }
 
   private deliver(): void {
+    const before = this.decidedBatches;
     while (this.inFlight.length > 0 && !Number.isNaN(this.inFlight.at(0).computedMs)) {
       const batch = this.inFlight.shift()!;
       this.clock.read();
@@ -343,7 +349,8 @@ export class Trigger {
       this.deliveredPackets = batch.finishedPackets;
       this.freeSlots.push(batch);
     }
-    this.executor.release(this.isSpinning && !this.isInputOver);
+    const isSpread = this.isSpinning && !this.isInputOver;
+    this.executor.release(isSpread ? RELEASED_PER_BATCH * (this.decidedBatches - before) : undefined);
   }
 
   private rest(): void {

@@ -37,6 +37,8 @@ async function receiveBursts(sample: Uint8Array, format: LinkFormat, isRecorded:
     readRounds(sockets, 24);
     if (burst >= FIRST_READ_BURST) for (const reader of readers) while (reader.read());
   }
+  intake.end();
+  readRounds(sockets, 1);
   await sender.close();
   socket.close();
 }

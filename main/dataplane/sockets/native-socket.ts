@@ -41,7 +41,7 @@ export class NativeSocket {
   private readonly table = new MessageTable(MAX_RECEIVED, 2);
   private readonly stamps = nativeWords(MAX_RECEIVED * STAMP_WORDS);
   private readonly overflows = new Uint8Array(new SharedArrayBuffer(MAX_RECEIVED * MAX_DATAGRAM_BYTES));
-  private readonly memoryPointer = new Uint32Array(2);
+  private readonly memoryPointer = new Int32Array(2);
   private memory: Uint8Array = new Uint8Array(0);
   private roomBytes = 0;
   private dropped = 0;
@@ -97,11 +97,15 @@ export class NativeSocket {
       throw new RangeError(`${roomBytes} bytes at ${at} lie outside the memory for datagrams`);
     }
     while (at + (most - 1) * strideBytes + roomBytes > this.memory.length) most--;
+    const baseLow = this.memoryPointer[0];
+    const baseHigh = this.memoryPointer[1];
     for (let index = 0; index < most; index++) {
       const first = 2 * index * VECTOR_WORDS;
-      const low = this.memoryPointer[0] + at + index * strideBytes;
+      // In int32 throughout, or the compiled code would be thrown away where the addresses first pass 2 GB.
+      const offset = (at + index * strideBytes) | 0;
+      const low = (baseLow + offset) | 0;
       vectors[first] = low;
-      vectors[first + 1] = this.memoryPointer[1] + (low >= 2 ** 32 ? 1 : 0);
+      vectors[first + 1] = baseHigh + ((baseLow & ~low) >>> 31);
       vectors[first + VECTOR_BYTES] = roomBytes;
     }
     const count = this.libc.recvmmsg(this.descriptor.number, pointers[0], most, 0, null);
