@@ -13,7 +13,7 @@ export type KeepPacket = (bytes: Uint8Array, link: number) => void;
 export type Selector = (batch: DecidedBatch) => void;
 
 export interface Comparison {
-  /** Events in which either side found something. */
+  /** Events in which either side found something, or their tracks. */
   compared: number;
   differing: number;
 }

@@ -25,12 +25,17 @@ export const PERIOD_NS = 4e6;
  * What the board would send. By default that is about 20 particles a period, and one packet from each source in turn.
  * `isSeen(plane, period)` decides whether a hit is read out.
  */
-export function beamPackets(run, periods, firstSequence = 0, { beamRateHz = 5000, isSeen = () => true } = {}) {
+export function beamPackets(
+  run,
+  periods,
+  firstSequence = 0,
+  { beamRateHz = 5000, isSeen = () => true, periodNs = PERIOD_NS, setup = SETUP } = {},
+) {
   const packets = [];
   let period = 1;
   const chips = SETUP.planes.map(({ chip }) => SETUP.chips[chip]);
   const detector = new Detector(
-    { ...SETUP, simulation: { ...SETUP.simulation, beamRateHz } },
+    { ...setup, simulation: { ...setup.simulation, beamRateHz } },
     (plane) => chips[plane].bias.workingV,
   );
   const encoders = [...chips.map(({ hitWord }) => hitWord), SCINTILLATOR_HIT_WORD].map(
@@ -49,9 +54,9 @@ export function beamPackets(run, periods, firstSequence = 0, { beamRateHz = 5000
   detector.scintillators.windowNs = 10;
   detector.scintillators.sink = encoders.at(-1);
   for (; period <= periods; period++) {
-    detector.passUntil(period * PERIOD_NS);
+    detector.passUntil(period * periodNs);
     for (const encoder of encoders) {
-      encoder.advance(period * PERIOD_NS - 1000);
+      encoder.advance(period * periodNs - 1000);
       encoder.flush();
     }
   }

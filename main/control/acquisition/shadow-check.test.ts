@@ -30,6 +30,16 @@ function telescopeWork() {
   return { setup: SETUP, pipeline: livePipeline(SETUP), source: beamPackets(1, 40) };
 }
 
+/** Pixels are coarse, so some tracks then have two clusters that fit equally well. */
+function denseTelescopeWork() {
+  const setup = { ...SETUP, simulation: { ...SETUP.simulation, spotXMm: 0.5, spotYMm: 0.5 } };
+  return {
+    setup,
+    pipeline: livePipeline(setup),
+    source: beamPackets(1, 1, 0, { beamRateHz: 2e7, periodNs: 4e5, setup }),
+  };
+}
+
 function veloWork() {
   const setup = loadSetup('lhcb-velo');
   const source = simulated(4, { sensors: 'pixels', seed: 6 }).map(({ packet }) => packet);
@@ -55,6 +65,7 @@ async function verdictOn({ setup, pipeline, source }: { setup: Setup; pipeline: 
 test.each([
   ['the RICH', richWork],
   ['the telescope', telescopeWork],
+  ['a dense beam', denseTelescopeWork],
   ['the VELO', veloWork],
 ])('f32 against f64 raises no alarm in %s', async (_, work) => {
   expect(await verdictOn(work())).toBeUndefined();

@@ -9,7 +9,7 @@ import type { Comparison, LivePipeline } from '../../pipelines/live-pipeline.js'
 import { livePipeline } from '../../pipelines/live-pipelines.js';
 import { Thread } from '../../runtime/thread.js';
 
-/** f32 and f64 may fall on different sides of a cut: in this many events, and this share of the rest. */
+/** f32 and f64 may fall on different sides of a cut: in this many results, and this share of the rest. */
 const EDGE_EVENTS = 2;
 const EDGE_SHARE = 0.005;
 
@@ -86,7 +86,7 @@ export class ShadowCheck {
     this.condition = {
       code: 'shadow-check',
       severity: 'error',
-      what: `The GPU and the CPU disagree on ${total.differing} of ${total.compared} events that were checked.`,
+      what: `The GPU and the CPU disagree on ${total.differing} of ${total.compared} results that were checked.`,
       remedy: 'Distrust the online plots, and triggered recording. Go on with the back end "cpu", and replay this run.',
     };
   }
