@@ -17,7 +17,7 @@ export const ringFinderSchema = z.enum(['likelihood', 'crawford', 'almagest', 'h
 export type RingFinder = z.output<typeof ringFinderSchema>;
 
 /** No event can take this much work. */
-const UNLIMITED_WORK = 100_000;
+export const UNLIMITED_WORK = 100_000;
 export const maxWorkSchema = count(
   1000,
   UNLIMITED_WORK,

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { UNLIMITED_WORK } from '../../common/rich/rich.js';
 import { geometryOf } from '../../common/setup/setup.js';
 import { replayPackets } from '../control/acquisition/packet-replay.fixture.js';
 import { eventPacket } from '../formats/eudaq/event-source.js';
@@ -23,4 +24,17 @@ test("a geometry that gives its planes other types leaves an EUDAQ2 run's hits o
   const setup = overridden(recorded, { kind: 'run', rawPath: 'run.mcap', geometry: retyped });
   const { summary } = await replayPackets(setup, packets);
   expect(summary.planes.map(({ hits }) => hits)).toEqual(geometry.planes.map(() => 3));
+});
+
+test('a RICH run that was recorded before max_work existed is replayed without a limit, as it was taken', () => {
+  const present = loadSetup('na62-rich');
+  const { maxWork, ...settings } = present.pipeline.settings;
+  const older = { ...present, pipeline: { kind: 'rich', settings } };
+  const limitOf = (setup, asked?) =>
+    overridden(setup, { kind: 'run', rawPath: 'run.mcap', settings: asked }).pipeline.settings.maxWork;
+  expect([limitOf(older), limitOf(present), limitOf(older, { maxWork: 5000 })]).toEqual([
+    UNLIMITED_WORK,
+    maxWork,
+    5000,
+  ]);
 });

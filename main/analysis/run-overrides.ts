@@ -20,7 +20,12 @@ function overriddenGeometry(recorded: Geometry, source: RunSource, aligned: Geom
 /** A recorded setup as a replay is to use it. Its values are right, but not its text. */
 export function overridden(recorded: Setup, source: RunSource, aligned?: Geometry): Setup {
   const { kind } = recorded.pipeline;
-  const settings = checkedSettings(definitionOf(kind).schema, { ...recorded.pipeline.settings, ...source.settings });
+  const { schema, settingsOfOlderRuns } = definitionOf(kind);
+  const settings = checkedSettings(schema, {
+    ...settingsOfOlderRuns,
+    ...recorded.pipeline.settings,
+    ...source.settings,
+  });
   const { planes, scatterers } = overriddenGeometry(geometryOf(recorded), source, aligned);
   return {
     ...recorded,

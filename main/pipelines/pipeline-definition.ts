@@ -66,6 +66,8 @@ export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
   keySettings?: readonly string[];
   /** The part of `schema` that matters to files and simulations, if not all of it does. */
   offlineSchema?: z.ZodObject;
+  /** For keys that are newer than a recorded run: the values that reconstruct it as it was, where the defaults do not. */
+  settingsOfOlderRuns?: Partial<z.output<Schema>>;
   sections?: SetupSections;
   planes?: PixelPlanes;
   /** What can be exported of its events, by name. */

@@ -1,6 +1,6 @@
 import { builtInChannelMap, type ChannelMap } from '../../../common/rich/rich-lattice.js';
 import { richLiveSchema, type RichLiveSettings } from '../../../common/rich/rich-live.js';
-import { richSettingsSchema } from '../../../common/rich/rich.js';
+import { richSettingsSchema, UNLIMITED_WORK } from '../../../common/rich/rich.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { InputError } from '../../../common/text/errors.js';
 import { readChannelMap } from '../../formats/na62/channel-map.js';
@@ -45,6 +45,7 @@ export const richDefinition: PipelineDefinition<typeof richLiveSchema> = {
   runColumns: ['events', 'condition.accepted'],
   trendedFigures: ['hits_per_event', 'rings_per_event', 'condition.accepted'],
   offlineSchema: richSettingsSchema,
+  settingsOfOlderRuns: { maxWork: UNLIMITED_WORK },
   keySettings: ['finder'],
   tables: { rings: ringTable },
   service: richService,
