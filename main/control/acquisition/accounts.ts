@@ -145,11 +145,14 @@ function conditionsOf(reports: RunReports, names: string[]): AlarmCondition[] {
     });
   }
   if (recorder?.hasGivenUpSelecting) {
+    const cause = recorder.hasFallenBehind
+      ? 'The recorder or its disk fell behind and lost packets'
+      : 'The reconstruction could not decide on every packet in time';
     conditions.push({
       code: 'recording-everything',
       severity: 'warning',
-      what: 'The reconstruction could not decide on every packet in time, so the rest of this run is recorded in full.',
-      remedy: 'Nothing is lost, but the disk fills faster. The next run selects again.',
+      what: `${cause}, so the rest of this run is recorded in full.`,
+      remedy: 'The disk fills faster, and packets are lost if it cannot keep up. The next run selects again.',
     });
   }
   return conditions;

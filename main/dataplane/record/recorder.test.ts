@@ -144,12 +144,21 @@ test.each([
   await eventually(() => run.recorder.report().decided).toBeGreaterThan(50);
   fail(run);
   await eventually(() => run.recorder.report().hasGivenUpSelecting).toBe(true);
-  const { decided } = await run.stop();
+  const { decided, hasFallenBehind } = await run.stop();
+  expect(hasFallenBehind).toBe(false);
   expect(run.recorded()).toBe(PACKETS.length);
   expect(storedPackets(run.rawPath).slice(decided - PACKETS.length)).toEqual(PACKETS.slice(decided));
   const { summary } = await replay(run.rawPath);
   expect(summary.tracks).toBe(all.tracks);
   expect(efficienciesOf(summary)[2]).toEqual(efficienciesOf(all)[2]);
+});
+
+test('a recorder that loses packets ends the selection, and does not blame the reconstruction', async () => {
+  const run = await startRun('triggered');
+  while (run.packets.account().dropped['ring full'] === 0) run.offer(PACKETS, false);
+  await eventually(() => run.recorder.report()).toMatchObject({ hasGivenUpSelecting: true, hasFallenBehind: true });
+  await run.stop();
+  expect(run.recorded()).toBe(run.packets.account().passed);
 });
 
 test('a GPU that misses tracks raises the alarm, and ends the selection', async () => {

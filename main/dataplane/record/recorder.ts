@@ -41,6 +41,8 @@ export interface RecorderReport {
   decided: number;
   /** Triggered recording has gone over to keeping every packet. */
   hasGivenUpSelecting: boolean;
+  /** It did so because the recorder itself was too slow, and not the reconstruction. */
+  hasFallenBehind: boolean;
   error: string | null;
 }
 
@@ -86,6 +88,7 @@ class Recording {
   /** Read from the ring, but not yet dealt with. */
   private head: LinkPacket | undefined;
   private decided = 0;
+  private hasFallenBehind = false;
 
   constructor(
     private readonly task: RecordingTask,
@@ -106,7 +109,8 @@ class Recording {
     if (this.writer.isDeleted) this.blocks.fail('it has been deleted, and its data with it');
     const { recorded, failed, error } = this.blocks;
     const hasGivenUpSelecting = this.task.selections !== undefined && !this.selections;
-    return { bytes: this.writer.bytes, recorded, failed, decided: this.decided, hasGivenUpSelecting, error };
+    const { decided, hasFallenBehind } = this;
+    return { bytes: this.writer.bytes, recorded, failed, decided, hasGivenUpSelecting, hasFallenBehind, error };
   }
 
   async close(end: RunEnd): Promise<void> {
@@ -152,6 +156,8 @@ class Recording {
     if (!this.head) return;
     const isOverdue = nowMs() - this.head.takenMs > MAX_HOLD_MS;
     if (!isOverdue && !selections.isEnded && packets.fill < MAX_HOLD_FILL && isInStep()) return;
+    // A late reconstruction would have ended the selection before the ring was full.
+    this.hasFallenBehind = !isInStep();
     this.selections = undefined;
     await this.keepPackets();
     await blocks.flush();
