@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { analysedShare, isSampled } from '../../../common/runs/sampling.js';
 import { runCommand } from '../../cli/cli.fixture.js';
+import { ReceiverPool } from '../../dataplane/receive/receiver-pool.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
 import { Thread } from '../../runtime/thread.js';
 import { withParameter } from '../../setup/parameters.js';
@@ -200,4 +201,16 @@ test('a crash with work on the GPU costs no packet; in the next run the shadow c
     trigger: { backend: { kind: 'gpu' } },
   });
   expect(final.summary.tracks).toBeGreaterThan(100);
+});
+
+test('a run whose receivers do not start is closed, and the next one is whole', async () => {
+  vi.spyOn(ReceiverPool.prototype, 'start').mockRejectedValueOnce(new Error('no socket'));
+  const rawPath = join(scratchFolder(), 'failed.mcap');
+  const failing = { run: ++lastRun, setup: SETUP, rawPath, startedAtMs: Date.now(), softwareVersion: 'test' };
+  await expect(shared.startRun(failing)).rejects.toThrow('no socket');
+  expect(readRunSummary(rawPath).status).toBe('incomplete');
+
+  const { packets, send, stop } = await startRun(shared);
+  await send(packets);
+  expect((await stop()).status).toBe('complete');
 });

@@ -4,7 +4,7 @@ import { messageOf } from '../../../common/text/errors.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import type { Setup } from '../../../common/setup/setup.js';
-import type { BackendChoice } from '../../../common/trigger/trigger.js';
+import type { BackendChoice, TriggerSettings } from '../../../common/trigger/trigger.js';
 import type { Address, DataLink } from '../../dataplane/data-link.js';
 import { RAW_FORMAT_VERSION, type RunRecord } from '../../formats/raw/records.js';
 import { nowMs, sharedNowMs } from '../../runtime/clock.js';
@@ -145,18 +145,20 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
     });
     this.reports = { run, elapsedS: 0, isRecording: !isOff, isOff, links, error: null };
     await this.reconstruction.start({ setup, links, packets: packets.memory, selections, decisionsTo });
-    const { warmedUp } = this.reconstruction;
-    const receiving = { run, rings: packets.memory, isRecorded: !isOff, warmUpPacket: warmedUp?.packet };
-    const receiverIds = await this.receiver.start(receiving, setup.trigger.lowLatency);
-    const releaseCores =
-      warmedUp && setup.trigger.reserveCores
-        ? await reserveCores([...warmedUp.busyThreadIds, ...receiverIds, ...busyThreadIds])
-        : undefined;
-    const timers = [
+    const active: ActiveRun = { startedAtMs: header.startedAtMs, origin, changes: 0, timers: [] };
+    try {
+      active.releaseCores = await this.startReceiving(setup.trigger, busyThreadIds);
+    } catch (error) {
+      // The recorder and the reconstruction would otherwise go on reading the next run's rings.
+      this.active = active;
+      await this.stopRun({ sent: {}, drainTimeoutMs: 0, reason: 'fault', isFaulty: true });
+      throw error;
+    }
+    active.timers.push(
       setInterval(() => void this.refresh(), REFRESH_PERIOD_MS),
       setInterval(() => this.record({ kind: 'accounts', accounts: this.status() }), ACCOUNTS_PERIOD_MS),
-    ];
-    this.active = { startedAtMs: header.startedAtMs, origin, changes: 0, timers, releaseCores };
+    );
+    this.active = active;
     await this.refresh();
   }
 
@@ -227,6 +229,16 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   async close(): Promise<void> {
     if (this.active) await this.stopRun({ sent: {}, drainTimeoutMs: 0, reason: 'closed', isFaulty: true });
     await Promise.all([this.receiver.terminate(), this.recorder.terminate(), this.reconstruction.close()]);
+  }
+
+  /** Returns the way to give back the cores that it reserves. */
+  private async startReceiving(trigger: TriggerSettings, otherBusyIds: number[]): Promise<ActiveRun['releaseCores']> {
+    const { warmedUp } = this.reconstruction;
+    const { run, isOff } = this.reports;
+    const task = { run, rings: this.rings.packets.memory, isRecorded: !isOff, warmUpPacket: warmedUp?.packet };
+    const receiverIds = await this.receiver.start(task, trigger.lowLatency);
+    if (!warmedUp || !trigger.reserveCores) return undefined;
+    return reserveCores([...warmedUp.busyThreadIds, ...receiverIds, ...otherBusyIds]);
   }
 
   /** A dead recorder is noticed by `refresh`. */

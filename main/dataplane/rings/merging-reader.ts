@@ -12,7 +12,7 @@ import {
   RECORD,
   SHARED,
 } from './link-rings.js';
-import type { Packet, PacketLease, PacketLender, PacketSource } from './packet-source.js';
+import { type Packet, type PacketLease, type PacketLender, type PacketSource, ringAccount } from './packet-source.js';
 
 const NEVER_MS = -Infinity;
 
@@ -183,14 +183,7 @@ export class MergingReader implements PacketSource, PacketLender {
     const [passed, stored, dropped] = [QUEUE.read, QUEUE.stored, QUEUE.dropped].map((counter) =>
       this.queues.reduce((sum, queue) => sum + queue.count(counter), 0),
     );
-    return {
-      stage: 'packet ring',
-      unit: 'packets',
-      received: stored + dropped,
-      passed,
-      waiting: stored - passed,
-      dropped: { 'ring full': dropped },
-    };
+    return ringAccount(passed, stored, dropped);
   }
 
   private get isClosed(): boolean {

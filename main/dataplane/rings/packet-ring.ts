@@ -1,5 +1,5 @@
 import type { StageAccount } from '../../../common/trigger/trigger.js';
-import type { Packet, PacketSource } from './packet-source.js';
+import { type Packet, type PacketSource, ringAccount } from './packet-source.js';
 
 // Control words. Positions count bytes and wrap at 2^32; the two ends' words lie on different cache lines.
 const WRITTEN = 0;
@@ -126,14 +126,7 @@ export class PacketRing implements PacketSource {
 
   account(): StageAccount {
     const [passed, stored, dropped] = [this.counters[READ], this.counters[STORED], this.counters[DROPPED]];
-    return {
-      stage: 'packet ring',
-      unit: 'packets',
-      received: stored + dropped,
-      passed,
-      waiting: stored - passed,
-      dropped: { 'ring full': dropped },
-    };
+    return ringAccount(passed, stored, dropped);
   }
 
   private get usedBytes(): number {

@@ -82,3 +82,15 @@ export class PulledSource implements PacketSource {
     return { stage: 'source', unit: 'packets', received, passed: received, waiting: 0, dropped: {} };
   }
 }
+
+/** Of a ring that has stored and dropped so many packets, and whose reader has taken `passed` of them. */
+export function ringAccount(passed: number, stored: number, dropped: number): StageAccount {
+  return {
+    stage: 'packet ring',
+    unit: 'packets',
+    received: stored + dropped,
+    passed,
+    waiting: stored - passed,
+    dropped: { 'ring full': dropped },
+  };
+}
