@@ -53,6 +53,7 @@ export function measureLevelZero(options: LevelZeroOptions, onTrial: (trial: Tri
       signal?.throwIfAborted();
       await engine.load('na62-rich', settingsAt(rateHz, options));
       const report = await engine.takeRun(durationS, signal);
+      signal?.throwIfAborted();
       const trial = judge(report, rateHz, deadlineMs);
       if (report.backend) identities.push(report.backend);
       trials.push(trial);

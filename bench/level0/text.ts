@@ -47,5 +47,6 @@ export function formatVerdict(result: LevelZeroResult): string {
     highestRateHz === null
       ? `no rate keeps a deadline of ${deadlineMs} ms`
       : `a deadline of ${deadlineMs} ms is kept up to ${rateText(highestRateHz)}`;
-  return `level0 on ${adapter ?? 'this machine'}: ${finding}.\n${limitText(result)}`;
+  const untried = highestRateHz === null ? ' Lower rates are not tried.' : '';
+  return `level0 on ${adapter ?? 'this machine'}: ${finding}.${untried}\n${limitText(result)}`;
 }

@@ -28,6 +28,9 @@ interface Difference {
   replay: number | null;
 }
 
+const TRIGGERED_REMARK =
+  'Differences are expected, because triggered recording stores only a part of the data. "beamdesk reanalyze RUN --unbiased-only" analyses its unbiased sample.';
+
 type Results = Pick<AcquisitionStatus, 'summary' | 'figures'>;
 
 function countsIn({ summary, figures }: Results): Map<string, number> {
@@ -49,7 +52,7 @@ function differencesOf(online: Results, replay: Results): Difference[] {
     .filter(({ online, replay }) => online !== replay);
 }
 
-function verdictOf(differences: Difference[] | null, online: AcquisitionStatus | null): string {
+function verdictOf(differences: Difference[] | null, online: AcquisitionStatus | null, { recording }: Setup): string {
   if (!differences) return 'There are no final online numbers to compare with.';
   if (differences.length === 0) return 'The numbers equal those found online.';
   const drops = (online?.trigger?.accounts ?? []).flatMap(({ unit, dropped }) =>
@@ -59,6 +62,7 @@ function verdictOf(differences: Difference[] | null, online: AcquisitionStatus |
     'The numbers differ from those found online:',
     ...differences.map(({ count, online, replay }) => `  ${count}: ${online} online, ${replay ?? 'none'} now`),
     `Online, the back end was ${online?.trigger ? describeBackend(online.trigger.backend) : 'unknown'} and dropped ${drops.join(', ') || 'nothing'}.`,
+    ...(recording.keep === 'triggered' ? [TRIGGERED_REMARK] : []),
   ].join('\n');
 }
 
@@ -102,7 +106,7 @@ async function replay(runOrFile: string, options: GlobalOptions & { nats?: strin
   printResult(
     options,
     { run, ...analysisJson(record), figures, ...comparison },
-    () => `${report}\n\n${verdictOf(differences, online)}`,
+    () => `${report}\n\n${verdictOf(differences, online, setup)}`,
   );
   if (phase === 'stopped') {
     const message = `Stopped early; analysis ${record.id} holds what was done.`;

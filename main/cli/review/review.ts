@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, type Command } from 'commander';
 import { InputError } from '../../../common/text/errors.js';
 import { type Reanalysis, RUN_TAGS, type RunTag } from '../../../common/review/review.js';
-import { figureValue } from '../../../common/runs/figures.js';
+import { figureValue, type RunFigure } from '../../../common/runs/figures.js';
 import { type AnalysisRecord, hasEnded } from '../../control/analyses/analysis-control.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
@@ -75,7 +75,13 @@ async function follow(api: Api, id: number, interruption: AbortSignal): Promise<
 async function reanalyze(api: Api, search: string, options: ReanalyzeOptions): Promise<void> {
   const changes = changesOf(options);
   const interruption = catchInterruption();
-  const done: { run: number; analysis: number; description: string; tracks: number | null; figures: unknown }[] = [];
+  const done: {
+    run: number;
+    analysis: number;
+    description: string;
+    tracks: number | null;
+    figures: readonly RunFigure[];
+  }[] = [];
   try {
     for (const run of await runsMatching(api, search)) {
       const { id, description } = await api.runs.reanalyze.mutate({ run, ...changes });
@@ -87,11 +93,12 @@ async function reanalyze(api: Api, search: string, options: ReanalyzeOptions): P
       done.push({ run, analysis: id, description, tracks, figures });
     }
   } finally {
-    const rows = done.map(({ run, analysis, tracks, description }) =>
-      [run, analysis, tracks ?? '', description].map(String),
+    const hasTracks = done.some(({ tracks }) => tracks !== null);
+    const heading = ['Run', 'Analysis', hasTracks ? 'Tracks' : 'Events', 'With'];
+    const rows = done.map(({ run, analysis, tracks, figures, description }) =>
+      [run, analysis, (hasTracks ? tracks : figureValue(figures, 'events')) ?? '', description].map(String),
     );
-    if (rows.length > 0)
-      printResult(options, done, () => formatTable([['Run', 'Analysis', 'Tracks', 'With'], ...rows], [3]));
+    if (rows.length > 0) printResult(options, done, () => formatTable([heading, ...rows], [3]));
   }
 }
 

@@ -1,9 +1,10 @@
 import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
-import { formatPercent, formatNumber } from '../../../common/text/format.js';
+import { formatPercent, formatNumber, formatQuantity } from '../../../common/text/format.js';
 import type { RunRow, Quantity, QuantityValue } from '../../../common/review/review.js';
 import { SIMULATED_LABEL } from '../../../common/runs/run-labels.js';
 import type { RunListing, RunRecord } from '../../../common/runs/runs.js';
 import { analysedShare, fullCount } from '../../../common/runs/sampling.js';
+import type { TriggerStatus } from '../../../common/trigger/trigger.js';
 import { figureTable } from '../terminal/figure-table.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 import { summaryJson, triggerJson } from '../review/analysis-json.js';
@@ -62,19 +63,32 @@ function sampleLines(acquisition: AcquisitionStatus): string[] {
   return [`These results are of a sample: only ${formatPercent(share)} of the data were analysed.${received}${remedy}`];
 }
 
+function latencyLines({ latency: { total }, events, deadlineMisses, deadlineMs }: TriggerStatus): string[] {
+  if (total.count === 0) return [];
+  const [median, tail] = [total.p50Ms, total.p999Ms].map((timeMs) => formatQuantity(timeMs, 'ms'));
+  return [
+    `Latency inside the engine: median ${median}, 99.9 % within ${tail}.`,
+    `${formatCount(deadlineMisses)} of ${formatCount(events)} events missed the deadline of ${deadlineMs} ms.`,
+  ];
+}
+
 export function runText({ run, status, mode, setupName, tracks, files, problem, acquisition }: RunRecord): string {
   const figures = acquisition && !acquisition.summary ? acquisition.figures : [];
-  const rows = (acquisition?.sources ?? []).map(({ source, sent, recorded, lost, unrecorded, hits }) => [
+  const sources = acquisition?.sources ?? [];
+  // Only a telescope's receivers count hits. A column of zeros would make other sources look dead.
+  const hasHits = figures.length === 0 || sources.some(({ hits }) => hits > 0);
+  const rows = sources.map(({ source, sent, recorded, lost, unrecorded, hits }) => [
     source,
-    ...[sent, recorded, lost, unrecorded, hits].map(countText),
+    ...[sent, recorded, lost, unrecorded, ...(hasHits ? [hits] : [])].map(countText),
   ]);
   return [
     `Run ${run} (${mode}, ${setupName}) is ${status}.${problem ? ` ${problem}` : ''}`,
     `${figures.length > 0 ? 'Taken' : `Tracks: ${countText(tracks)}`} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
     ...backendLines(acquisition?.trigger?.backend),
+    ...(figures.length > 0 && acquisition?.trigger ? latencyLines(acquisition.trigger) : []),
     ...(acquisition ? sampleLines(acquisition) : []),
     '',
-    formatTable([['Source', 'Packets sent', 'Recorded', 'Lost', 'Unrecorded', 'Hits'], ...rows]),
+    formatTable([['Source', 'Packets sent', 'Recorded', 'Lost', 'Unrecorded', ...(hasHits ? ['Hits'] : [])], ...rows]),
     ...(figures.length > 0 ? ['', figureTable(figures)] : []),
   ].join('\n');
 }
