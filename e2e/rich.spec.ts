@@ -17,6 +17,8 @@ test('a RICH run shows rings, accept rates and the latency from outside', async 
   await openView(page, 'Rings');
   await expect(page.getByRole('region', { name: 'Ring display' })).toContainText(/(Accepted|Rejected): \d+ hits/);
   await expect(page.locator('.ring-display .ring').first()).toBeVisible();
+  // A plot is fetched only while it is on the screen.
+  await page.getByRole('figure', { name: 'Ring radius' }).scrollIntoViewIfNeeded();
   await expect.poll(() => factOf(page.getByRole('figure', { name: 'Ring radius' }), /Mean/)).toBeGreaterThan(140);
   await expect(page.getByRole('row', { name: /^Enough rings/ })).toContainText(/\d\.\d\d.*Hz/);
   await expect(page.getByRole('row', { name: /^Median/ })).toContainText(/\d.*s.*\d.*s/);

@@ -11,7 +11,8 @@ export function BackendTile(): ReactNode {
   if (!backend) return null;
   const { kind, software, fallbackReason } = backend;
   const api = gpuApiOf(backend);
-  const below = [api && GPU_API_NAMES[api], fallbackReason && (api ? 'why?' : 'Why no GPU?')].filter(Boolean);
+  const question = software ? 'Why no real GPU?' : api ? 'why?' : 'Why no GPU?';
+  const below = [api && GPU_API_NAMES[api], fallbackReason && question].filter(Boolean);
   return (
     <Popover position="bottom-end" width="28rem" shadow="md" zIndex="var(--mantine-z-index-popover)">
       <Popover.Target>
@@ -21,7 +22,7 @@ export function BackendTile(): ReactNode {
         </button>
       </Popover.Target>
       <Popover.Dropdown className="backend-details">
-        <p>The reconstruction runs on the {describeBackend(backend)}.</p>
+        <p>The back end of the present or last run is the {describeBackend(backend)}.</p>
         <FallbackReason backend={backend} />
         {fallbackReason && (
           <p className="remark">

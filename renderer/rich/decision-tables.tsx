@@ -88,7 +88,7 @@ export function LatencyTable({ trigger, settings, shown }: LatencyProps): ReactN
   ];
   return (
     <Panel
-      title={`Latency against ${trigger.deadlineMs} ms`}
+      title={`Latency against the deadline of ${trigger.deadlineMs} ms`}
       remark={`Inside: first packet to decision. Outside: ${readings.length > 0 ? 'scheduled send to reply, by the emulator' : 'this run has no such measurement'}. ${lag ? 'Emulator lag: scheduled to actual send, on the worst link. ' : ''}${policyOf(settings)}`}
     >
       <DataTable

@@ -19,10 +19,10 @@ function Rings({ shown }: { shown: Shown }): ReactNode {
         <RingDisplay shown={shown} />
         <FlagTable figures={figures} elapsedS={acquisition?.elapsedS ?? null} />
       </div>
+      {acquisition && trigger && <LatencyTable trigger={trigger} settings={settings} shown={shown} />}
       <div className="plot-row">
         <DeclaredPlots shown={shown} specs={RICH_KEY_PLOTS.flatMap((id) => specs.filter((spec) => spec.id === id))} />
       </div>
-      {acquisition && trigger && <LatencyTable trigger={trigger} settings={settings} shown={shown} />}
     </>
   );
 }
