@@ -56,6 +56,6 @@ export function withPretendedGpu(): void {
     Module._load = function (name, ...rest) {
       const real = _load.call(this, name, ...rest);
       if (name !== 'koffi') return real;
-      return { ...real, load: (file) => (file.includes('vulkan') ? disguised(real.load(file)) : real.load(file)) };
+      return { ...real, load: (file) => (file?.includes('vulkan') ? disguised(real.load(file)) : real.load(file)) };
     };`);
 }

@@ -9,6 +9,7 @@ import { withoutKoffi } from './preloads.fixture.js';
 const SETTINGS = [
   'trigger.low_latency=true',
   'trigger.deadline=60s',
+  'pipeline.link_timeout=10s',
   'run.drain_timeout=60s',
   'simulation.beam_rate=500Hz',
 ];
