@@ -41,9 +41,12 @@ test('thresholds, bias and masks are changed during a run, and read back', async
   await page.getByText('Masks', { exact: true }).click();
   await page.getByText('Chip mask', { exact: true }).click();
   const map = page.getByRole('figure', { name: /dut · Hit map/ }).locator('.u-over');
-  const { width, height } = (await map.boundingBox())!;
-  const pick = (column: number, row: number): Promise<void> =>
-    map.click({ position: { x: (width * (column + 0.5)) / 32, y: height * (1 - (row + 0.5) / 40) } });
+  const pick = async (column: number, row: number): Promise<void> => {
+    // Hovering waits until a map that has just appeared has its final size.
+    await map.hover();
+    const { width, height } = (await map.boundingBox())!;
+    await map.click({ position: { x: (width * (column + 0.5)) / 32, y: height * (1 - (row + 0.5) / 40) } });
+  };
   await pick(3, 30);
   await pick(20, 5);
   await expect(page.getByRole('status', { name: 'Mask changes' })).toContainText('2 to mask');

@@ -76,9 +76,13 @@ test('a mask is previewed and accepted, and any pixel shows its S-curve', async 
   await type(page, 'Steps', '12');
   await button(page, 'Start tuning').click();
   const map = page.getByRole('figure', { name: /Threshold map/ }).locator('.u-over');
-  const { width, height } = (await map.boundingBox())!;
-  await map.click({ position: { x: (width * 20.5) / 32, y: height * (1 - 5.5 / 40) } });
   const curve = page.getByRole('figure', { name: /S-curve of column 20, row 5/ });
+  // A map that has just appeared may still grow between being measured and being clicked.
+  await expect(async () => {
+    const { width, height } = (await map.boundingBox())!;
+    await map.click({ position: { x: (width * 20.5) / 32, y: height * (1 - 5.5 / 40) } });
+    await expect(curve).toBeVisible({ timeout: 2000 });
+  }).toPass({ timeout: 60_000 });
   await expect.poll(() => factOf(curve, /Points/)).toBe(12);
   // 70 mV at the comparator, and 0.4 V there for a volt of injection.
   expect(Math.abs((await factOf(curve, /Threshold/)) - 175)).toBeLessThan(60);
