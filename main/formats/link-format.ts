@@ -1,3 +1,6 @@
+/** The datagram is the first `length` bytes, which need to be valid only during the call. */
+export type SendDatagram = (bytes: Uint8Array, length: number) => void;
+
 export interface PacketIdentity {
   /** An index into the link's `sources`; the caller checks its range. */
   source: number;

@@ -5,6 +5,7 @@ import type { RunFigure } from '../../common/runs/figures.js';
 import type { Setup } from '../../common/setup/setup.js';
 import type { TrackingSummary } from '../../common/planes/summary.js';
 import type { DecidedBatch, Pipeline } from '../dataplane/pipeline.js';
+import type { SendDatagram } from '../formats/link-format.js';
 
 /** Takes a packet that is to be stored or sent. The bytes are valid only during the call. */
 export type KeepPacket = (bytes: Uint8Array, link: number) => void;
@@ -33,7 +34,7 @@ export interface LivePipeline extends MonitoredPipeline {
   /** The GPU's results against the CPU's, for the shadow check. */
   compare(input: Uint32Array, results: Uint32Array, expected: Uint32Array): Comparison;
   /** For a trigger: turns a batch's decisions into datagrams for the trigger processor. */
-  respond?: (batch: DecidedBatch, send: (bytes: Uint8Array, length: number) => void) => void;
+  respond?: (batch: DecidedBatch, send: SendDatagram) => void;
   /** Made-up packets that take the pipeline's usual ways, to warm it up for low latency. */
   warmUpPackets?(): Iterator<{ bytes: Uint8Array; link: number }, never>;
   /** With other conditions, to be swapped in for this one. Needed only where the histograms depend on conditions. */

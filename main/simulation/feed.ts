@@ -1,5 +1,6 @@
 import type { Setup } from '../../common/setup/setup.js';
 import { EventLinkWriter } from '../formats/event-link.js';
+import type { SendDatagram } from '../formats/link-format.js';
 
 /** The events of one packet period. Every source gets the same frames. */
 export interface Frame {
@@ -12,9 +13,6 @@ export interface Frame {
   startNs: number;
   durationNs: number;
 }
-
-/** The datagram is the first `length` bytes, which need to be valid only during the call. */
-export type SendDatagram = (bytes: Uint8Array, length: number) => void;
 
 /** Turns a frame into one source's datagrams. */
 export type Feed = (frame: Frame, send: SendDatagram) => void;

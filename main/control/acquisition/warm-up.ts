@@ -10,10 +10,10 @@ import type { LinkFormat } from '../../formats/link-format.js';
 import { livePipeline } from '../../pipelines/live-pipelines.js';
 import { nowMs } from '../../runtime/clock.js';
 import { loadDefault } from '../../runtime/load-default.js';
+import { LOOPBACK } from '../../simulation/emulators/emulators.js';
 import { ReconstructionRun, type ReconstructionTask } from './reconstruction-run.js';
 import type { ShadowCheck } from './shadow-check.js';
 
-const LOOPBACK = '127.0.0.1';
 const RING_BYTES = 2 ** 25;
 /** Code that has seen only one run's objects is compiled for just those, and thrown away when the next run begins. */
 const RUNS = 2;

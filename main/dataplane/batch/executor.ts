@@ -5,6 +5,7 @@ import { Fifo } from '../../runtime/fifo.js';
 import type { Backend, BatchWork } from '../backends/backend.js';
 import { CpuBackend } from '../backends/cpu-backend.js';
 import { RecoverableBackend } from '../backends/recoverable-backend.js';
+import { NO_WORDS } from '../pieced-input.js';
 import { type BatchShape, MAX_UNDRAINED_BATCHES, type Pipeline } from '../pipeline.js';
 import { BatchRing } from './batch-ring.js';
 import type { BatchSlot } from './batch-slot.js';
@@ -14,7 +15,6 @@ const DRAIN_PERIOD_MS = 200;
 const DRAIN_FILL = 0.4;
 /** Packets that batches keep in their rings take room from those that arrive. */
 const DRAIN_PIECED_WORDS = 2 ** 22;
-const NO_ROOM = new Uint32Array(0);
 
 /** A batch that the totals may still lack. */
 interface KeptBatch {
@@ -104,7 +104,7 @@ export class Executor {
 
   /** Room for the next batch's input, if there is any. All results must have been delivered. */
   reserve(): Uint32Array | undefined {
-    if (!this.ring) return NO_ROOM;
+    if (!this.ring) return NO_WORDS;
     this.release();
     return this.ring.reserve();
   }
@@ -194,9 +194,9 @@ export class Executor {
   }
 
   private keep(slot: BatchSlot, shape: BatchShape): void {
-    const batch = this.spare.shift() ?? { shape, input: NO_ROOM, slot, serial: 0 };
+    const batch = this.spare.shift() ?? { shape, input: NO_WORDS, slot, serial: 0 };
     batch.shape = shape;
-    batch.input = shape.pieces ? NO_ROOM : slot.input;
+    batch.input = shape.pieces ? NO_WORDS : slot.input;
     batch.slot = slot;
     batch.serial = slot.serial;
     this.kept.push(batch);

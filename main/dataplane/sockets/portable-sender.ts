@@ -1,6 +1,6 @@
-import { createSocket, type Socket } from 'node:dgram';
-import { once } from 'node:events';
+import type { Socket } from 'node:dgram';
 import { isIPv6 } from 'node:net';
+import { connectUdp } from '../../runtime/udp.js';
 import type { Address } from '../data-link.js';
 
 /** The `DatagramSender` of any system. A datagram that has to queue, and any failure, wait for the event loop. */
@@ -15,15 +15,7 @@ export class PortableSender {
   }
 
   static async open({ host, port }: Address): Promise<PortableSender> {
-    const socket = createSocket(isIPv6(host) ? 'udp6' : 'udp4');
-    try {
-      socket.connect(port, host);
-      await once(socket, 'connect');
-    } catch (error) {
-      socket.close();
-      throw error;
-    }
-    return new PortableSender(socket);
+    return new PortableSender(await connectUdp(isIPv6(host) ? 'udp6' : 'udp4', host, port));
   }
 
   send(bytes: Uint8Array, length: number): void {

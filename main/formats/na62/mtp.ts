@@ -1,3 +1,4 @@
+import type { SendDatagram } from '../link-format.js';
 import { RICH_SOURCE_ID } from './mgp.js';
 
 /**
@@ -12,9 +13,6 @@ const NO_UPPER = -1;
 
 /** Bits of a primitive's id. `valid` keeps its top byte from being zero, which marks a timestamp word. */
 export const PRIMITIVE = { valid: 0x8000, accepted: 0x4000, late: 0x2000, detail: 0x1fff } as const;
-
-/** Takes the first `length` bytes, and is done with them when it returns. */
-export type SendDatagram = (bytes: Uint8Array, length: number) => void;
 
 /** Where a writer finds a primitive's parts. */
 export interface PrimitiveLayout {

@@ -1,5 +1,5 @@
-import { createSocket, type Socket } from 'node:dgram';
-import { once } from 'node:events';
+import type { Socket } from 'node:dgram';
+import { connectUdp } from '../../runtime/udp.js';
 
 /** A path to one board, on which datagrams may be lost or late. One exchange at a time. */
 export interface IpbusLink {
@@ -22,15 +22,7 @@ export class UdpLink implements IpbusLink {
   }
 
   static async open(host: string, port: number, timeoutMs: number): Promise<UdpLink> {
-    const socket = createSocket('udp4');
-    try {
-      socket.connect(port, host);
-      await once(socket, 'connect');
-    } catch (error) {
-      socket.close();
-      throw error;
-    }
-    return new UdpLink(socket, `${host}:${port}`, timeoutMs);
+    return new UdpLink(await connectUdp('udp4', host, port), `${host}:${port}`, timeoutMs);
   }
 
   exchange(request: Uint8Array, isAnswer: (bytes: Uint8Array) => boolean): Promise<Uint8Array | undefined> {

@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ActiveFault, SimulationSetup } from '../../../common/setup/simulation.js';
 import type { DatagramSender } from '../../dataplane/sockets/datagram-sender.js';
+import type { SendDatagram } from '../../formats/link-format.js';
 import { sleepMs } from '../../runtime/clock.js';
 import { QuietClock } from '../../runtime/quiet-clock.js';
 import { LOOPBACK } from '../emulators/emulators.js';
 import { FaultyLink } from '../emulators/faulty-link.js';
-import type { Feed, Frame, SendDatagram } from '../feed.js';
+import type { Feed, Frame } from '../feed.js';
 import { Random } from '../random.js';
 import { beamTimeNs } from '../spills.js';
 import { DelayHistogram, MAX_DELAY_US } from '../../runtime/delay-histogram.js';

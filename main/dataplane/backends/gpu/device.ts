@@ -4,6 +4,7 @@ import { readableAdapterName } from './adapter-name.js';
 import { findAdapter, type FoundAdapter } from './adapter.js';
 import { dawnLoadProblem, driverFailure, type GpuProblem, isGpuProblem, NO_DRIVER } from './problems.js';
 import { chooseDriver } from './vulkan-drivers.js';
+import { USUAL_SUBGROUP_WIDTH } from './workgroups.js';
 
 export interface GpuHandle {
   /** Dawn shuts down when this is collected, so it travels with the device. */
@@ -13,8 +14,6 @@ export interface GpuHandle {
   /** How many lanes run in step. Where the driver chooses, the most that it may take. */
   subgroupWidth: number;
 }
-
-const USUAL_SUBGROUP_WIDTH = 32;
 
 /** A hardware GPU; failing that, if allowed, a software Vulkan driver; else why there is none. */
 export async function openGpu(allowSoftware: boolean): Promise<GpuHandle | GpuProblem> {

@@ -1,6 +1,9 @@
 /** WebGPU allows no more workgroups than this along an axis. */
 export const MAX_ROWS = 65_535;
 
+/** Stands in where an adapter names no width, or is software. */
+export const USUAL_SUBGROUP_WIDTH = 32;
+
 /** Kernels may count on the first; every adapter allows the second. */
 const LANES = { min: 32, max: 256 };
 

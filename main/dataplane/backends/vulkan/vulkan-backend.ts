@@ -4,7 +4,7 @@ import { nowMs } from '../../../runtime/clock.js';
 import { Fifo } from '../../../runtime/fifo.js';
 import type { BatchWork, DirectPath, DirectWork, GpuKernelBackend, HostTimes, Kernels, PassTime } from '../backend.js';
 import { addSums, checkBinCount } from '../gpu/sums.js';
-import { workgroupSizeFor } from '../gpu/workgroups.js';
+import { USUAL_SUBGROUP_WIDTH, workgroupSizeFor } from '../gpu/workgroups.js';
 import { type AdoptedMemory, adoptMemory } from './buffers.js';
 import { BARRIER, Commands } from './commands.js';
 import type { VulkanDevice } from './device.js';
@@ -16,7 +16,6 @@ import { createLayouts, type Layouts, translateProgram, VulkanProgram } from './
 const EAGER_MS = 3;
 /** A GPU that is still at work after this long has hung, and its memory is left to it. */
 const CLOSING_MS = 30_000;
-const USUAL_SUBGROUP_WIDTH = 32;
 
 /** The memory that hung GPUs may still read. */
 const leftBehind: unknown[] = [];
