@@ -45,7 +45,10 @@ export type Kernels = Pick<Pipeline, 'name' | 'histograms' | 'createGpuProgram' 
 /** Where a pipeline's kernels run. A rejected promise means that the device is lost. */
 export interface Backend {
   readonly identity: BackendIdentity;
-  /** Later batches run this pipeline, and their histograms end up in `totals`. Nothing may be in flight or undrained. */
+  /**
+   * Later batches run this pipeline, and their histograms end up in `totals`. Nothing may be in flight or undrained.
+   * A lost device does not fail here, but with the next batch, where its callers recover.
+   */
   load(pipeline: Kernels, totals: Float64Array): Promise<void>;
   /** Several batches may be in flight. */
   run(batch: BatchWork): Promise<void>;

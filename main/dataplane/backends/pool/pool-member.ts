@@ -46,6 +46,10 @@ export class PoolMember {
     this.opened = new Promise((resolve, reject) => this.asked.push({ resolve, reject }));
   }
 
+  get isLost(): boolean {
+    return this.fault !== undefined;
+  }
+
   ask(job: Job): Promise<void> {
     if (this.fault) return Promise.reject(this.fault);
     this.send(job);

@@ -35,3 +35,17 @@ test('when a worker ends mid-run, its batches are redone and none counts twice',
   await trigger.run();
   expect([outcome(), alarms.map(({ code }) => code)]).toEqual([directCount(events), ['gpu-lost']]);
 });
+
+test.each([
+  ['gpu', 0],
+  ['vulkan', 0],
+  ['cpu', 2],
+])('%s with %d workers, lost before a pipeline is loaded, leaves the work to the CPU', async (choice, workers) => {
+  const { backend, trigger, outcome, alarms } = await pooledTrigger(choice, {
+    workers,
+    lowLatency: choice === 'vulkan',
+  });
+  backend.dispose();
+  await trigger.run();
+  expect([outcome(), alarms.map(({ code }) => code)]).toEqual([directCount(events), ['gpu-lost']]);
+});

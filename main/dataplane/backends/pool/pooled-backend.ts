@@ -34,9 +34,17 @@ export class PooledBackend implements Backend {
     const drained = this.members.map(() => new Float64Array(new SharedArrayBuffer(totals.byteLength)));
     this.loaded = { totals, drained };
     await Promise.all(
-      this.members.map((member, index) =>
-        member.ask({ kind: 'load', name, histograms, drained: drained[index], gpu, recipe: gpu ? undefined : recipe }),
-      ),
+      this.members.map(async (member, index) => {
+        if (member.isLost) return;
+        await member.ask({
+          kind: 'load',
+          name,
+          histograms,
+          drained: drained[index],
+          gpu,
+          recipe: gpu ? undefined : recipe,
+        });
+      }),
     );
   }
 

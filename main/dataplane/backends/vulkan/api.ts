@@ -25,16 +25,19 @@ export const VK = {
   hostAllocation: 0x80,
 } as const;
 
+const DEVICE_LOST = -4;
 const FAILURES: Record<number, string> = {
   [-1]: 'the computer is out of memory',
   [-2]: 'the GPU is out of memory',
   [-3]: 'the driver could not be initialised',
-  [-4]: 'the driver reports that the device is lost',
   [-9]: 'no Vulkan driver is installed that works with this loader',
 };
 
+export class DeviceLostError extends Error {}
+
 /** Throws if a call's result is an error. */
 export function check(result: number, call: string): void {
+  if (result === DEVICE_LOST) throw new DeviceLostError(`the driver reports that the device is lost (${call})`);
   if (result < 0) throw new Error(`${FAILURES[result] ?? `Vulkan error ${result}`} (${call})`);
 }
 

@@ -126,6 +126,17 @@ describe.runIf(process.platform === 'linux')('the Vulkan back end', () => {
     expect(wrongResults(batch)).toBe(0);
   });
 
+  test.each(['queueSubmit', 'getFenceStatus'])(
+    'a loss that %s reports while loading fails the next batch',
+    async (call) => {
+      const { backend, totals } = await loaded();
+      const { vk } = backend.device;
+      vi.spyOn(vk, call).mockReturnValueOnce(-4);
+      await backend.load(kernels(), totals);
+      await expect(backend.run(batchOf(10, 1))).rejects.toThrow('the device is lost');
+    },
+  );
+
   test('when disposed of with work in flight, rejects that work and closes the device only after it', async () => {
     const { backend } = await loaded();
     const { vk } = backend.device;

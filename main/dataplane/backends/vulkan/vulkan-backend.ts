@@ -5,6 +5,7 @@ import { Fifo } from '../../../runtime/fifo.js';
 import type { BatchWork, DirectPath, DirectWork, GpuKernelBackend, HostTimes, Kernels, PassTime } from '../backend.js';
 import { addSums, checkBinCount } from '../gpu/sums.js';
 import { USUAL_SUBGROUP_WIDTH, workgroupSizeFor } from '../gpu/workgroups.js';
+import { DeviceLostError } from './api.js';
 import { type AdoptedMemory, adoptMemory } from './buffers.js';
 import { BARRIER, Commands } from './commands.js';
 import type { VulkanDevice } from './device.js';
@@ -62,11 +63,16 @@ export class VulkanBackend implements GpuKernelBackend, DirectPath {
       ({ workgroupSubgroups }) => this.workgroupSize ?? workgroupSizeFor(width, workgroupSubgroups),
       name === 'SwiftShader',
     );
-    if (this.fault) throw this.fault;
-    const program = new VulkanProgram(this.device, this.layouts, translated, totals, this.commands);
-    this.program?.destroy();
-    this.program = program;
-    await this.until(() => !this.commands.isRunning());
+    if (this.fault) return;
+    try {
+      const program = new VulkanProgram(this.device, this.layouts, translated, totals, this.commands);
+      this.program?.destroy();
+      this.program = program;
+      await this.until(() => !this.commands.isRunning());
+    } catch (error) {
+      if (error instanceof DeviceLostError) this.fault ??= error;
+      else if (error !== this.fault) throw error;
+    }
   }
 
   adopt(memory: ArrayBufferLike): void {
@@ -81,8 +87,12 @@ export class VulkanBackend implements GpuKernelBackend, DirectPath {
 
   prepareQueues(): void {
     if (this.fault || !this.program) return;
-    while (this.lanes.length < this.queues) this.freeLanes.push(this.newLane());
-    for (const lane of this.lanes) lane.bind(this.program);
+    try {
+      while (this.lanes.length < this.queues) this.freeLanes.push(this.newLane());
+      for (const lane of this.lanes) lane.bind(this.program);
+    } catch (error) {
+      this.fault = error as Error;
+    }
   }
 
   begin(work: DirectWork, timer?: PassTimer): void {
