@@ -185,3 +185,18 @@ test('the spill profile adds spills up, each from its own first event', () => {
   }
   expect([...bins.subarray(0, 4)]).toEqual([3, 0, 2, 0]);
 });
+
+test.each([
+  ['a run, which hears of the silence', true],
+  ['its replay, which does not', false],
+])('%s, waits for a link again after giving up on nearly 8 MB', (_, isLive) => {
+  const { merger, accept, built, dropped } = merging({ links: 2, batchEvents: 50_000 });
+  const channels = Array.from({ length: 200 }, (_, channel) => channel);
+  const packet = (number) =>
+    encodeMgp(Array.from({ length: 100 }, (_, event) => ({ timestamp: 1000 * number + event, channels })));
+  const packets = Math.floor(2 ** 23 / packet(0).length);
+  for (let number = 0; number < packets; number++) accept(0, packet(number), 0);
+  if (isLive) merger.idle(5);
+  for (const link of [0, 1]) accept(link, packet(packets), 6);
+  expect([dropped(), built().at(-1)[1].length]).toEqual([[], 400]);
+});

@@ -78,7 +78,10 @@ export class LinkMerger implements EventBuilder {
     this.decoder.decode(packet, queue);
     let reached = Infinity;
     for (let link = 0; link < links.length; link++) reached = Math.min(reached, links[link].lastTime);
-    this.complete(queue.waitingBytes > MAX_WAITING_BYTES ? queue.lastTime : reached);
+    // Complete events that are not merged yet do not count, since a replay may have more of them than the run had.
+    const isCrowded =
+      queue.waitingBytes > MAX_WAITING_BYTES && queue.bytesAfter(this.completeUntil) > MAX_WAITING_BYTES;
+    this.complete(isCrowded ? queue.lastTime : reached);
     this.merge();
     // Packets that give no event are otherwise released by the next batch, which may never come.
     if (this.lentBatches === 0 && this.merged.events === 0) queue.lender?.release(packet.link, queue.finishedPackets);

@@ -105,6 +105,14 @@ export class LinkQueue {
     this.spare.push(this.waiting.shift()!);
   }
 
+  /** Of the waiting packets that end after this time. */
+  bytesAfter(time: number): number {
+    const { waiting } = this;
+    let bytes = this.waitingBytes;
+    for (let at = 0; at < waiting.length && waiting.at(at).lastTime <= time; at++) bytes -= waiting.at(at).lengthBytes;
+    return bytes;
+  }
+
   /** The time of the last fragment that has waited since `takenMs` or longer. */
   lastTimeBy(takenMs: number): number {
     const { waiting } = this;
