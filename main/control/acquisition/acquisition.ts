@@ -235,7 +235,8 @@ export class Acquisition extends EventEmitter<{ 'recorder-failed': [message: str
   private async startReceiving(trigger: TriggerSettings, otherBusyIds: number[]): Promise<ActiveRun['releaseCores']> {
     const { warmedUp } = this.reconstruction;
     const { run, isOff } = this.reports;
-    const task = { run, rings: this.rings.packets.memory, isRecorded: !isOff, warmUpPacket: warmedUp?.packet };
+    const task = { run, rings: this.rings.packets.memory, isRecorded: !isOff };
+    if (warmedUp) await this.receiver.warmUp(warmedUp.packet, task.isRecorded);
     const receiverIds = await this.receiver.start(task, trigger.lowLatency);
     if (!warmedUp || !trigger.reserveCores) return undefined;
     return reserveCores([...warmedUp.busyThreadIds, ...receiverIds, ...otherBusyIds]);

@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import type { Address } from '../data-link.js';
-import { arrivalAt, RECORD_HEADER_BYTES } from '../rings/link-writer.js';
+import { arrivalAt, type LinkWriter, RECORD_HEADER_BYTES } from '../rings/link-writer.js';
 import { MAX_RECEIVED, NativeSocket } from '../sockets/native-socket.js';
 import type { LinkIntake } from './link-intake.js';
 
@@ -14,6 +14,8 @@ const FIRST_ROOM_BYTES = 9216;
 const ROOM_STEP_BYTES = 512;
 /** A flooded socket must leave its thread time for the other links, and for calls. */
 const READS_PER_TURN = 16;
+/** Enough to empty a socket's queue of short datagrams. */
+const BACKLOG_READS = 4096;
 
 /** Where a link's datagrams come in. */
 export interface LinkSocket {
@@ -76,10 +78,24 @@ export class NativeLinkSocket implements LinkSocket {
       const lengthBytes = socket.lengths[index];
       this.review(lengthBytes);
       if (lengthBytes > roomBytes) return this.copyFrom(index, count, at + RECORD_HEADER_BYTES, strideBytes, roomBytes);
-      writer.rings.doubles[arrivalAt(at + index * strideBytes)] = socket.arrivalsMs[index];
-      intake.takeInPlace(writer, at + index * strideBytes, lengthBytes);
+      const recordAt = this.closeGap(writer, at + index * strideBytes, lengthBytes);
+      writer.rings.doubles[arrivalAt(recordAt)] = socket.arrivalsMs[index];
+      intake.takeInPlace(writer, recordAt, lengthBytes);
     }
     return count > 0;
+  }
+
+  /** Takes what waits, unless it comes faster than it can be read. */
+  readBacklog(): void {
+    for (let reads = 0; reads < BACKLOG_READS && this.read(); reads++);
+  }
+
+  /** Short datagrams in places made for long ones would leave most of the ring empty. Returns where the record lies. */
+  private closeGap(writer: LinkWriter, recordAt: number, lengthBytes: number): number {
+    if (recordAt - writer.at <= this.intake.recordBytes(lengthBytes)) return recordAt;
+    const start = recordAt + RECORD_HEADER_BYTES;
+    writer.rings.bytes.copyWithin(writer.at + RECORD_HEADER_BYTES, start, start + lengthBytes);
+    return writer.at;
   }
 
   /** The slow way, for a datagram that did not fit its place and for those after it, whose places it now needs. */

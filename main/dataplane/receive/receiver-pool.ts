@@ -41,6 +41,11 @@ export class ReceiverPool {
     return Object.fromEntries(ports.flatMap((byDevice) => Object.entries(byDevice)));
   }
 
+  /** Apart from `start`, so that all links begin the run together. */
+  async warmUp(...parameters: Parameters<Receiver['warmUp']>): Promise<void> {
+    await Promise.all(this.threads.map((thread) => thread.call('warmUp', ...parameters)));
+  }
+
   /** Threads busy-wait for low latency only where each has a core to itself. Returns the numbers of those that do. */
   async start(task: Omit<ReceiverTask, 'isBusyWaiting'>, isLowLatency = false): Promise<number[]> {
     const isBusyWaiting = isLowLatency && availableParallelism() >= CORES_PER_RECEIVER;

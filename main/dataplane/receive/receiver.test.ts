@@ -68,6 +68,17 @@ test('a link brings its own format of datagrams, by which its packets are accoun
   });
 });
 
+test('a warm-up leaves nothing in the run that follows it', async () => {
+  const [receiver, socket] = [receiverOf({ datagrams: moduleWith(THREE_BYTE_FORMAT) }), createSocket('udp4')];
+  onTestFinished(() => void socket.close());
+  const { own: port } = await receiver.listen();
+  await receiver.warmUp(Uint8Array.of(7, 0, 99), true);
+  await receiver.start({ run: 7, rings: newRings().memory, isRecorded: false });
+  socket.send(Uint8Array.of(7, 0, 10), port, HOST);
+  await receiver.stop({ a: 1 }, 30_000);
+  expect(await receiver.report()).toMatchObject({ sources: [{ received: 1, hits: 10 }, {}], malformedPackets: 0 });
+});
+
 test('a link brings its own inlet, which gets its options and whose packets reach the ring', async () => {
   const [receiver, ring] = [receiverOf({ inlet: moduleWith(LINE_INLET), options: { source: 1 } }), newRings()];
   const { own: port } = await receiver.listen();
@@ -89,14 +100,15 @@ test('an inlet whose port is taken names its device and the address', async () =
 const ANY_FORMAT = 'export default { isUnnumbered: true, inspect: () => true };';
 
 /** On this thread, which cannot receive while the test keeps it busy. */
-async function ownReceiver() {
+async function ownReceiver(beforeStart = undefined) {
   const [receiver, rings, socket] = [new Receiver(), newRings(), createSocket('udp4')];
   const link = { device: 'own', transport: { datagrams: moduleWith(ANY_FORMAT) }, host: HOST, port: 0, sources: ['a'] };
   const { own: port } = await receiver.listen([link]);
   onTestFinished(() => (socket.close(), receiver.links[0].socket.close()));
   socket.connect(port, HOST);
   await once(socket, 'connect');
-  await receiver.start({ run: 1, rings: rings.memory, isRecorded: false });
+  beforeStart?.(socket);
+  receiver.start({ run: 1, rings: rings.memory, isRecorded: false });
   return { receiver, socket, reader: new MergingReader(rings, READER.analysis) };
 }
 
@@ -107,6 +119,34 @@ test.runIf(hasNativeSockets())('datagrams of any mixture of lengths arrive whole
   await receiver.stop({ a: sent.length }, 30_000);
   expect(sent.map(() => Buffer.from(reader.read().bytes))).toEqual(sent);
 });
+
+test.runIf(hasNativeSockets())('short datagrams among long ones fill the ring with data, not with gaps', async () => {
+  const { receiver, socket, reader } = await ownReceiver();
+  // 0.7 MB, which would take 14 MB in places of the longest one's size. The ring has 4 MB.
+  const sent = Array.from({ length: 1500 }, (_, packet) => randomBytes(packet % 50 ? 300 : 9000));
+  for (let first = 0; first < sent.length; first += 50) {
+    for (const bytes of sent.slice(first, first + 50)) socket.send(bytes);
+    await expect
+      .poll(() => receiver.report().links[0].sources[0].received, { interval: 1, timeout: 30_000 })
+      .toBe(first + 50);
+  }
+  expect(reader.account().dropped).toEqual({ 'ring full': 0 });
+  expect(sent.filter((bytes) => !bytes.equals(reader.read().bytes))).toEqual([]);
+});
+
+test.runIf(hasNativeSockets())(
+  'what waits in the socket from before a run is neither its data nor its loss',
+  async () => {
+    const { receiver, socket, reader } = await ownReceiver((socket) => {
+      const bytes = Buffer.alloc(65_000);
+      for (let packet = 0; packet < 1500; packet++) socket.send(bytes);
+    });
+    socket.send('first');
+    await receiver.stop({ a: 1 }, 30_000);
+    expect(receiver.report().links[0]).toMatchObject({ sources: [{ received: 1 }], socketDrops: 0 });
+    expect(Buffer.from(reader.read().bytes).toString()).toBe('first');
+  },
+);
 
 test.runIf(hasNativeSockets())("a packet's time in the socket's queue counts towards its latency", async () => {
   const { receiver, socket, reader } = await ownReceiver();

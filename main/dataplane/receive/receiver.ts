@@ -26,8 +26,6 @@ export interface ReceiverTask {
   isRecorded: boolean;
   /** Waking a thread takes longer than a short deadline allows. */
   isBusyWaiting?: boolean;
-  /** A made-up one, to warm up with before the run. */
-  warmUpPacket?: Uint8Array;
 }
 
 export interface LinkReport {
@@ -64,6 +62,7 @@ function unbindable({ device, host, port }: DataLink, error: unknown): InputErro
 export class Receiver {
   private readonly links: OwnLink[] = [];
   private task: ReceiverTask | undefined;
+  private readonly keptFromWarmUp: object[] = [];
   private last: ThreadReport = { links: [], malformedPackets: 0, events: 0, spanS: 0, conditions: [] };
 
   /** Listens to the links numbered in `own`, and returns their ports by device. */
@@ -91,12 +90,19 @@ export class Receiver {
     return ports;
   }
 
-  /** Returns its thread's number if it busy-waits. */
-  async start(task: ReceiverTask): Promise<number[]> {
-    const sockets = this.links.flatMap(({ socket }) => (socket instanceof NativeLinkSocket ? socket : []));
+  /** With a made-up packet, before `start`. The sockets go unread meanwhile. */
+  async warmUp(packet: Uint8Array, isRecorded: boolean): Promise<void> {
     const { format } = this.links.at(0)?.intake ?? {};
-    if (task.warmUpPacket && format && sockets.length > 0)
-      await warmUpReceiving(task.warmUpPacket, format, task.isRecorded);
+    if (format && this.nativeSockets.length > 0)
+      this.keptFromWarmUp.push(await warmUpReceiving(packet, format, isRecorded));
+    collectAllGarbage();
+  }
+
+  /** Returns its thread's number if it busy-waits. */
+  start(task: ReceiverTask): number[] {
+    const sockets = this.nativeSockets;
+    // Boards that take no commands send all the time. What came before the run is not its data, nor its loss.
+    for (const socket of sockets) socket.readBacklog();
     const rings = new LinkRings(task.rings);
     for (const link of this.links) {
       link.dropsBefore = link.socket?.drops();
@@ -104,8 +110,7 @@ export class Receiver {
       link.intake.begin(task.run, rings, task.isRecorded);
     }
     this.task = task;
-    // Only now, since code is thrown away with the last object of a kind that it was compiled for.
-    if (task.warmUpPacket) collectAllGarbage();
+    this.keptFromWarmUp.length = 0;
     if (!task.isBusyWaiting || sockets.length === 0 || sockets.length < this.links.length) return [];
     void this.busyWait(task, sockets);
     return ownThreadIds();
@@ -142,6 +147,10 @@ export class Receiver {
     this.last = this.report();
     this.task = undefined;
     for (const { intake } of this.links) intake.end();
+  }
+
+  private get nativeSockets(): NativeLinkSocket[] {
+    return this.links.flatMap(({ socket }) => (socket instanceof NativeLinkSocket ? socket : []));
   }
 
   /** For the whole run, so that the first packets of a spill find the thread awake. */

@@ -13,14 +13,19 @@ const SOCKETS = 2;
 const BURSTS = 4096;
 /** The readers stall until then, so that the rings grow and overflow, as they may in a run. */
 const FIRST_READ_BURST = 3072;
-const LONG_DATAGRAM = { bytes: 12_000, burst: 512 };
+/** Longer than its place, and afterwards the sample is short for its own. */
+const LONG_DATAGRAM = { bytes: 24_000, burst: 512 };
 
-/** Sends a packet to sockets and rings of its own many times, so that a run's packets find compiled code. */
-export async function warmUpReceiving(sample: Uint8Array, format: LinkFormat, isRecorded: boolean): Promise<void> {
-  for (let socket = 0; socket < SOCKETS; socket++) await receiveBursts(sample, format, isRecorded);
+/**
+ * Sends a packet to sockets and rings of its own many times, so that a run's packets find compiled code. Keep what it
+ * returns until the run has begun: code is thrown away with the last object of a kind that it was compiled for.
+ */
+export async function warmUpReceiving(sample: Uint8Array, format: LinkFormat, isRecorded: boolean): Promise<object> {
+  for (let socket = 1; socket < SOCKETS; socket++) await receiveBursts(sample, format, isRecorded);
+  return receiveBursts(sample, format, isRecorded);
 }
 
-async function receiveBursts(sample: Uint8Array, format: LinkFormat, isRecorded: boolean): Promise<void> {
+async function receiveBursts(sample: Uint8Array, format: LinkFormat, isRecorded: boolean): Promise<object> {
   const rings = LinkRings.allocate(1, { analysisBytes: RING_BYTES, recordingBytes: RING_BYTES });
   const readers = [READER.analysis, READER.recording].map((reader) => new MergingReader(rings, reader));
   const intake = new LinkIntake({ sources: [''], isUncounted: true }, 0, 0, format);
@@ -37,8 +42,10 @@ async function receiveBursts(sample: Uint8Array, format: LinkFormat, isRecorded:
     readRounds(sockets, 24);
     if (burst >= FIRST_READ_BURST) for (const reader of readers) while (reader.read());
   }
+  const { writer } = intake;
   intake.end();
   readRounds(sockets, 1);
   await sender.close();
   socket.close();
+  return { intake, writer };
 }

@@ -127,3 +127,12 @@ test('with links on threads of their own, a reader that keeps up and one that co
   expect(recorded).toHaveLength(links * packets);
   expect(analysed.join()).toBe(recorded.filter((number) => Math.floor(number / links) % 7 > 0).join());
 });
+
+test('the fill that a reader sees nears one before packets are dropped, however badly they use their blocks', () => {
+  for (const lengthBytes of [8, 5000, BLOCK_BYTES / 2]) {
+    const { intakes, recording } = openRings(1, 4096, 64 * BLOCK_BYTES);
+    const bytes = numbered(1, lengthBytes);
+    while (recording.account().dropped['ring full'] === 0) for (let n = 0; n < 64; n++) intakes[0].take(bytes);
+    expect(recording.fill).toBeGreaterThan(0.95);
+  }
+});

@@ -18,8 +18,8 @@ const PAGE_BYTES = 4096;
 export const SHARED = { links: 0, quotaBytes: 1, isClosed: 3, ticket: LINE_WORDS, isAsleep: 32, wakeUps: 33, size: 48 };
 /** Of one link's queue for one reader. Counts wrap at 2^32; `stored`, `dropped` and `read` are float64, and do not. */
 export const QUEUE = { written: 0, isPublishing: 1, stored: 2, dropped: 4, released: LINE_WORDS, read: 32, size: 48 };
-/** In a queue: where a packet's record lies, and the bytes of all records up to and with it. */
-export const ENTRY = record('recordWord', 'bytesSoFar');
+/** In a queue: where a packet's record lies, and the bytes and blocks of all records up to and with it. */
+export const ENTRY = record('recordWord', 'bytesSoFar', 'blocksSoFar');
 /** In `recordWord`, which is even, of the first packet that a reader gets after a drop. */
 export const AFTER_DROP = 1;
 /** Before each packet; its index, if it has one, follows it. The times are float64. */

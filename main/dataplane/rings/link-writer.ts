@@ -37,6 +37,7 @@ class OutgoingQueue {
   private readonly lastPackets: Int32Array;
   private written = 0;
   private bytesSoFar = 0;
+  private blocksSoFar = 0;
   private afterDrop = 0;
 
   constructor(
@@ -78,6 +79,7 @@ class OutgoingQueue {
     const entry = this.entryAt(this.written);
     integers[entry + ENTRY.recordWord] = recordWord | this.afterDrop;
     integers[entry + ENTRY.bytesSoFar] = this.bytesSoFar = (this.bytesSoFar + bytes) | 0;
+    integers[entry + ENTRY.blocksSoFar] = this.blocksSoFar = (this.blocksSoFar + newBlocks) | 0;
     this.afterDrop = 0;
     this.written = (this.written + 1) | 0;
     for (let block = firstBlock; block <= lastBlock; block++) {

@@ -7,6 +7,7 @@ import {
   packetWords,
   QUEUE,
   QUEUE_ENTRIES,
+  quotaBlocks,
   READER,
   type Reader,
   RECORD,
@@ -53,11 +54,16 @@ class IncomingQueue {
     return this.rings.integers[(this.entry(this.read, ENTRY.recordWord) & ~AFTER_DROP) + RECORD.ticket];
   }
 
-  /** Without the next packet, whose size is not listed. */
-  get unreadBytes(): number {
+  /** Of what runs out first: bytes, blocks or entries. Without the next packet, whose size is not listed. */
+  unreadShare(quotaBytes: number): number {
     const written = Atomics.load(this.rings.integers, this.at + QUEUE.written);
     if (written === this.read) return 0;
-    return (this.entry(written - 1, ENTRY.bytesSoFar) - this.entry(this.read, ENTRY.bytesSoFar)) | 0;
+    const unread = (field: number): number => (this.entry(written - 1, field) - this.entry(this.read, field)) | 0;
+    return Math.max(
+      unread(ENTRY.bytesSoFar) / quotaBytes,
+      unread(ENTRY.blocksSoFar) / quotaBlocks(quotaBytes),
+      ((written - 1 - this.read) | 0) / QUEUE_ENTRIES,
+    );
   }
 
   count(counter: number): number {
@@ -166,7 +172,8 @@ export class MergingReader implements PacketSource, PacketLender {
 
   /** Of the link that lags most. */
   get fill(): number {
-    return Math.max(0, ...this.queues.map(({ unreadBytes }) => unreadBytes)) / this.rings.quotaBytes(this.reader);
+    const quotaBytes = this.rings.quotaBytes(this.reader);
+    return Math.max(0, ...this.queues.map((queue) => queue.unreadShare(quotaBytes)));
   }
 
   /** Only the reconstruction is woken by a packet. */
