@@ -16,7 +16,7 @@ const timeText = (timeMs: number | undefined): string => timeMs?.toFixed(timeMs 
 const rowOf = (cells: string[], last: string): string =>
   `${cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join('')}  ${last}`;
 
-export const TRIAL_HEADING = `Events lost, latency from outside in ms, and the emulator's own lag in ms\n${rowOf(COLUMNS, 'Deadline')}`;
+export const TRIAL_HEADING = `For each rate: how many events were lost, the latency from outside in ms, and the emulator's own lag in ms\n${rowOf(COLUMNS, 'Outcome')}`;
 
 export function formatTrial({ rateHz, lostEvents, outside, lag, outcome }: Trial): string {
   const timesMs = [

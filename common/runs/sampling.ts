@@ -51,8 +51,15 @@ export function analysedShare(status: AcquisitionStatus): number {
   if (!hasDrops && !isDead(status)) return 1;
   const [hits, packets] = [hitsOf(status, status.summary?.planes ?? []), packetsOf(status)];
   // Hits are the better measure, but a dropped packet may have held none that are counted.
-  const { analysed, received } = hits.analysed < hits.received ? hits : packets;
-  return analysed < received ? analysed / received : 1;
+  if (hits.analysed < hits.received) return hits.analysed / hits.received;
+  return (packets.analysed < packets.received ? packets.analysed / packets.received : 1) * summedShare(status);
+}
+
+/** A reconstruction that dies has built events which its histograms lack. */
+function summedShare(status: AcquisitionStatus): number {
+  const built = status.trigger?.accounts.at(-1)?.received ?? 0;
+  const summed = figureValue(status.figures, 'events') ?? status.trigger?.events ?? 0;
+  return isDead(status) && summed < built ? summed / built : 1;
 }
 
 export const isSampled = (status: AcquisitionStatus): boolean => analysedShare(status) < 1;

@@ -95,9 +95,13 @@ function notesOn({ run, status, problems, setup, final }: RunSummary, { unbiased
   const notes = status === 'complete' ? [] : [`Run ${run} is ${status}.`, ...problems.map((problem) => `${problem}.`)];
   for (const { code, what } of final?.conditions ?? []) if (DATA_ALARMS.includes(code)) notes.push(what);
   if (setup.recording.keep === 'everything') return notes;
-  const unit = definitionOf(setup.pipeline.kind).planes ? 'frame' : 'event';
+  if (setup.recording.keep === 'nothing')
+    return [...notes, `Run ${run} recorded no data: recording.keep was "nothing".`];
+  const [unit, biased] = definitionOf(setup.pipeline.kind).planes
+    ? ['frame', 'efficiencies and hit maps']
+    : ['event', 'every share and plot'];
   const selection = unbiasedOnly
     ? `This is the unbiased sample of run ${run}: one ${unit} in ${setup.recording.prescale}.`
-    : `Run ${run} kept triggered ${unit}s, which biases efficiencies and hit maps. Its unbiased sample does not.`;
+    : `Run ${run} kept triggered ${unit}s, which biases ${biased}. Its unbiased sample does not.`;
   return [...notes, selection];
 }

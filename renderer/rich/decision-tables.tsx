@@ -24,7 +24,7 @@ export function FlagTable({
   return (
     <Panel
       title="Accept rate per condition"
-      remark={`Of ${formatCount(events)} events. Each is judged by itself; rates are means over the run, pauses included.`}
+      remark={`Of ${formatCount(events)} events. Each is judged by itself, whether late or not; rates are means over the run, pauses included.`}
     >
       <DataTable
         rows={figures.filter(({ id }) => id.startsWith('condition.'))}
@@ -51,6 +51,9 @@ function policyOf(settings: RichLiveSettings | undefined): string {
   return `Late events are ${settings.latePolicy === 'accept' ? 'accepted' : 'rejected'}, and marked.`;
 }
 
+const percentText = (part: number | null, all: number | null): string =>
+  part === null || !all ? countText(null) : `${formatFixed((100 * part) / all, 3)} %`;
+
 export function LatencyTable({ trigger, settings, shown }: LatencyProps): ReactNode {
   const all = useReadings(shown) ?? [];
   const readings = all.filter(({ deviceKind }) => deviceKind === 'trigger-processor');
@@ -72,10 +75,11 @@ export function LatencyTable({ trigger, settings, shown }: LatencyProps): ReactN
       formatQuantity(lagMs ?? null, 'ms'),
     ]),
     ['Decisions', formatCount(trigger.events), countText(outside('decisions'))],
+    ['Deadline misses', formatCount(trigger.deadlineMisses), countText(seenLate)],
     [
-      'Deadline misses',
-      formatCount(trigger.deadlineMisses),
-      countText(seenLate),
+      'Share later than the deadline',
+      percentText(trigger.deadlineMisses, trigger.events),
+      percentText(seenLate, outside('decisions')),
       lag ? `${formatFixed(lag.overDeadlinePercent, 3)} %` : '',
     ],
     [

@@ -53,16 +53,17 @@ function differencesOf(online: Results, replay: Results): Difference[] {
 }
 
 function verdictOf(differences: Difference[] | null, online: AcquisitionStatus | null, { recording }: Setup): string {
+  if (recording.keep === 'nothing') return 'Nothing was recorded, so there is nothing to compare.';
   if (!differences) return 'There are no final online numbers to compare with.';
   if (differences.length === 0) return 'The numbers equal those found online.';
   const drops = (online?.trigger?.accounts ?? []).flatMap(({ unit, dropped }) =>
     Object.entries(dropped).flatMap(([reason, count]) => (count > 0 ? `${count} ${unit} (${reason})` : [])),
   );
   return [
+    ...(recording.keep === 'triggered' ? [TRIGGERED_REMARK] : []),
     'The numbers differ from those found online:',
     ...differences.map(({ count, online, replay }) => `  ${count}: ${online} online, ${replay ?? 'none'} now`),
     `Online, the back end was ${online?.trigger ? describeBackend(online.trigger.backend) : 'unknown'} and dropped ${drops.join(', ') || 'nothing'}.`,
-    ...(recording.keep === 'triggered' ? [TRIGGERED_REMARK] : []),
   ].join('\n');
 }
 

@@ -21,6 +21,25 @@ test('run takes a run on its own, Ctrl-C ends it in good order, and runs lists i
   expect(existsSync(join(data, result.files[0]))).toBe(true);
 });
 
+test('the replay of a run that recorded nothing says so', async () => {
+  const data = scratchFolder();
+  const words = ['--backend', 'cpu'];
+  await runCommand(
+    data,
+    'run',
+    '--setup',
+    'hit-count',
+    '--duration',
+    '0.1s',
+    '--set',
+    'recording.keep=nothing',
+    ...words,
+  );
+  const { stdout, stderr } = await runCommand(data, 'replay', '1', ...words);
+  expect(stdout + stderr).toContain('Run 1 recorded no data');
+  expect(stdout + stderr).not.toMatch(/triggered|differ/);
+});
+
 test('a setup that is named again says which settings it replaces', async () => {
   const data = scratchFolder();
   const words = ['run', '--setup', setupFile(), '--backend', 'cpu', '--duration', '0.1s'];

@@ -1,5 +1,5 @@
 import { type ControlSnapshot, preflightProblems, STATES } from '../../../common/runs/run-control.js';
-import { isSampled } from '../../../common/runs/sampling.js';
+import { foundIn, isSampled } from '../../../common/runs/sampling.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 import { backendJson, backendLines } from '../terminal/backend-output.js';
 
@@ -52,7 +52,9 @@ export function stateLine({ state, error, mode, setup, run, lastRun }: ControlSn
 
 export function statusText(snapshot: ControlSnapshot, hasEngine: boolean): string {
   const { run, acquisition, vitals, holder, devices, alarms } = snapshot;
-  const tracks = formatCount(acquisition?.summary?.tracks ?? 0);
+  const tracks = acquisition && foundIn(acquisition, 'tracks');
+  const found =
+    tracks === null ? `${formatCount(acquisition?.trigger?.events ?? 0)} events` : `${formatCount(tracks)} tracks`;
   const rows = devices.map(({ name, kind, state, isConnected, linkError, readings }) => [
     name,
     kind,
@@ -67,7 +69,7 @@ export function statusText(snapshot: ControlSnapshot, hasEngine: boolean): strin
     hasEngine ? `Control: ${holder?.name ?? 'free'}` : 'No engine is running, so the devices have not been read.',
     ...(run?.isActive
       ? [
-          `${run.elapsedS.toFixed(0)} s, ${tracks} tracks${acquisition && isSampled(acquisition) ? ' in a sample' : ''}, beam ${vitals.beam}`,
+          `${run.elapsedS.toFixed(0)} s, ${found}${acquisition && isSampled(acquisition) ? ' in a sample' : ''}, beam ${vitals.beam}`,
         ]
       : []),
     ...backendLines(acquisition?.trigger?.backend),

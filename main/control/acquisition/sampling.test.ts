@@ -117,6 +117,17 @@ test('other pipelines take the events that their packets state, or else scale by
   expect([analysedShare(neverStarted), fullCount(neverStarted, 'events')]).toEqual([0, null]);
 });
 
+test('a reconstruction that dies with every packet read has analysed only the events in its histograms', () => {
+  const accounts = [{ dropped: {} }, { passed: 100 }, { received: 10_000, passed: 2700 }];
+  const status = {
+    sources: [{ received: 100 }],
+    trigger: { events: 2700, accounts },
+    summary: null,
+    figures: [{ id: 'events', value: 50 }],
+  };
+  expect([DEAD, []].map((conditions) => analysedShare({ ...status, conditions }))).toEqual([0.005, 1]);
+});
+
 const mgp = (events) => encodeMgp(Array.from({ length: events }, (_, timestamp) => ({ timestamp, channels: [1] })));
 const m2egp = (hits) =>
   Buffer.alloc(16 + 16 * Math.ceil(hits / 8))

@@ -87,7 +87,8 @@ export class ShadowCheck {
       code: 'shadow-check',
       severity: 'error',
       what: `The GPU and the CPU disagree on ${total.differing} of ${total.compared} results that were checked.`,
-      remedy: 'Distrust the online plots, and triggered recording. Go on with the back end "cpu", and replay this run.',
+      remedy:
+        'Distrust the online plots, and triggered recording. Restart the engine with the back end "cpu", and replay this run.',
     };
   }
 }

@@ -78,6 +78,13 @@ export function silentSources(history: History, setup: Setup): AlarmCondition[] 
     }));
 }
 
+function deadlineRemedy({ trigger }: AcquisitionStatus, setup: Setup): string {
+  if (setup.trigger.lowLatency && trigger?.backend.software) {
+    return 'A software GPU is much slower with trigger.low_latency. Turn that off, or use the back end "cpu".';
+  }
+  return 'See which stage is slow in the Trigger view. Shorten the batch timer, mask noisy channels, or use a GPU.';
+}
+
 /** Deadline misses and dropped data are different things, and alarm apart. */
 export function reconstructionAlarms(history: History, setup: Setup): AlarmCondition[] {
   const alarms: AlarmCondition[] = [];
@@ -90,7 +97,7 @@ export function reconstructionAlarms(history: History, setup: Setup): AlarmCondi
       code: 'deadline-misses',
       severity: 'warning',
       what: `${misses} of the last ${events} events were decided later than ${setup.trigger.deadlineMs} ms.`,
-      remedy: 'See which stage is slow in the Trigger view. Shorten the batch timer, mask noisy pixels, or use a GPU.',
+      remedy: deadlineRemedy(history.now.status, setup),
     });
   }
   const dropped = (status: AcquisitionStatus): number =>

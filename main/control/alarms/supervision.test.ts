@@ -177,6 +177,15 @@ describe('the watchdog', () => {
     expect(holdingAfter(11)).toEqual([]);
   });
 
+  test('names low latency as the cause of late events on a software GPU', () => {
+    const { acquisition, pass, world } = shift();
+    world.setup.trigger.lowLatency = true;
+    acquisition.trigger.backend = { software: true };
+    pass(2);
+    acquisition.trigger.deadlineMisses = 100;
+    expect(pass(1).alarms).toMatchObject([{ remedy: expect.stringContaining('trigger.low_latency') }]);
+  });
+
   test('tells packets that keep overtaking each other from lost ones', () => {
     const { acquisition, pass } = shift();
     const codesWith = (lost) =>
