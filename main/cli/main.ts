@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { InputError, messageOf } from '../../common/text/errors.js';
+import { exitProcess } from '../runtime/exit.js';
 import { CommandFailure, EXIT } from './terminal/exit.js';
 import { flushOutput, printNote } from './terminal/output.js';
 import { createProgram } from './program.js';
@@ -26,4 +27,4 @@ const exitStatus = await createProgram(process.argv.slice(2))
   .then(() => EXIT.success, report);
 // A GPU device keeps Node alive, so the exit is explicit; it would cut off whatever still waits for a pipe.
 await flushOutput();
-process.exit(exitStatus);
+exitProcess(exitStatus);

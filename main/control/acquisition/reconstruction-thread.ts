@@ -9,6 +9,7 @@ import { MergingReader } from '../../dataplane/rings/merging-reader.js';
 import { validatedPipeline } from '../../simulation/pipeline-simulation.js';
 import type { ReconstructionReport, ReconstructionTask } from './reconstruction-run.js';
 import type { Reconstruction, WarmedUp } from './reconstruction.js';
+import { noteDriverAtWork } from '../../runtime/exit.js';
 import { startThread } from '../../runtime/steady-thread.js';
 import { settlesWithin, type Thread } from '../../runtime/thread.js';
 
@@ -68,7 +69,9 @@ export class ReconstructionThread {
   async letGo(): Promise<boolean> {
     const { dying } = this;
     this.dying = undefined;
-    return !dying || settlesWithin(dying, END_TIMEOUT_MS);
+    const hasEnded = !dying || (await settlesWithin(dying, END_TIMEOUT_MS));
+    if (!hasEnded) noteDriverAtWork();
+    return hasEnded;
   }
 
   async start(task: ReconstructionTask): Promise<void> {
