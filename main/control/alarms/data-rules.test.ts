@@ -7,7 +7,12 @@ function alarmedAtS(lateUntilS, lowLatency = false) {
   const history = new History(1);
   const setup = { alarms: { deadlineMissShare: 0.01 }, trigger: { deadlineMs: 1000, lowLatency } };
   return [1, 2, 3, 4, 5, 6].filter((elapsedS) => {
-    const trigger = { events: 1000 * elapsedS, deadlineMisses: 1000 * Math.min(elapsedS, lateUntilS), accounts: [] };
+    const trigger = {
+      backend: {},
+      events: 1000 * elapsedS,
+      deadlineMisses: 1000 * Math.min(elapsedS, lateUntilS),
+      accounts: [],
+    };
     history.add(1000 * elapsedS, { elapsedS, trigger }, 60_000);
     return reconstructionAlarms(history, setup).length > 0;
   });
