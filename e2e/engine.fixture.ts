@@ -131,6 +131,9 @@ export async function takeData(page: Page, engine: RunningEngine): Promise<void>
 export async function expectAccessible(page: Page): Promise<void> {
   if (await page.evaluate(() => typeof axe === 'undefined')) await page.evaluate(`${AXE_SOURCE}; undefined`);
   const serious = await page.evaluate(async () => {
+    // Halfway through a fade, text has neither of its real colours.
+    const fades = document.getAnimations().filter((animation) => animation instanceof CSSTransition);
+    await Promise.allSettled(fades.map(({ finished }) => finished));
     const { violations } = await axe.run({ resultTypes: ['violations'] });
     return violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
