@@ -52,9 +52,8 @@ export function stateLine({ state, error, mode, setup, run, lastRun }: ControlSn
 
 export function statusText(snapshot: ControlSnapshot, hasEngine: boolean): string {
   const { run, acquisition, vitals, holder, devices, alarms } = snapshot;
-  const tracks = acquisition && foundIn(acquisition, 'tracks');
-  const found =
-    tracks === null ? `${formatCount(acquisition?.trigger?.events ?? 0)} events` : `${formatCount(tracks)} tracks`;
+  const counted = acquisition && foundIn(acquisition, 'tracks') !== null ? 'tracks' : 'events';
+  const found = `${formatCount((acquisition && foundIn(acquisition, counted)) ?? 0)} ${counted}`;
   const rows = devices.map(({ name, kind, state, isConnected, linkError, readings }) => [
     name,
     kind,

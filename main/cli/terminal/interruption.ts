@@ -1,3 +1,4 @@
+import { exitProcess } from '../../runtime/exit.js';
 import { EXIT } from './exit.js';
 
 /** Under `npm run`, one Ctrl-C arrives twice: from the terminal and from npm. */
@@ -10,7 +11,7 @@ export function catchInterruption(): AbortSignal {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(signal, () => {
       firstMs ??= performance.now();
-      if (performance.now() - firstMs > ECHO_MS) process.exit(EXIT.interrupted);
+      if (performance.now() - firstMs > ECHO_MS) exitProcess(EXIT.interrupted);
       controller.abort();
     });
   }

@@ -48,10 +48,7 @@ export class NativeLinkSocket implements LinkSocket {
 
   /** Whether the event loop reads it. A thread that busy-waits spares the kernel that watch. */
   watch(isWatched: boolean): void {
-    const readSome = (): void => {
-      for (let reads = 1; this.read() && reads < READS_PER_TURN; reads++);
-    };
-    this.socket.onReadable(isWatched ? readSome : undefined);
+    this.socket.onReadable(isWatched ? () => this.readBacklog(READS_PER_TURN) : undefined);
   }
 
   drops(): number {
@@ -86,8 +83,8 @@ export class NativeLinkSocket implements LinkSocket {
   }
 
   /** Takes what waits, unless it comes faster than it can be read. */
-  readBacklog(): void {
-    for (let reads = 0; reads < BACKLOG_READS && this.read(); reads++);
+  readBacklog(maxReads = BACKLOG_READS): void {
+    for (let reads = 0; reads < maxReads && this.read(); reads++);
   }
 
   /** Short datagrams in places made for long ones would leave most of the ring empty. Returns where the record lies. */
