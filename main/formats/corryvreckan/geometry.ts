@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
 import {
   type Geometry,
@@ -11,7 +9,9 @@ import {
   type Plane,
   planeSchema,
 } from '../../../common/geometry/geometry.js';
-import { quoted } from '../input-file.js';
+import { quoted, readHead } from '../input-file.js';
+import { decodeText, isText } from '../text-file.js';
+import { MaskFinder } from './find-mask.js';
 import { readMask } from './masks.js';
 import { type Entry, readSections, type Section } from './sections.js';
 import { keywordOf, numbersOf, partsOf, polygonOf, positiveLengthsMm, quantitiesOf, textOf } from './values.js';
@@ -93,14 +93,7 @@ function materialBudgetOf({ entries: { material_budget: entry } }: Detector): nu
   throw new InputError(entry.place, `${budget} is negative`, 'Give x/X0 as a fraction, like 0.00075');
 }
 
-function maskOf(entry: Entry, geometryPath: string, plane: Plane): number[] {
-  // A file written on Windows may separate folders by backslashes.
-  const path = resolve(dirname(geometryPath), textOf(entry).replaceAll('\\', '/'));
-  if (existsSync(path)) return readMask(path, plane);
-  throw new InputError(entry.place, `there is no file ${path}`, 'Give its path from the folder of the geometry file');
-}
-
-function planeOf(detector: Detector, roles: Set<Role>, geometryPath: string): Plane {
+function planeOf(detector: Detector, roles: Set<Role>): Plane {
   const { entries } = detector;
   if (entries.coordinates && textOf(entries.coordinates).toLowerCase() !== 'cartesian') {
     const problem = `${quoted(textOf(entries.coordinates))} is not supported, only cartesian pixels of one size`;
@@ -127,7 +120,6 @@ function planeOf(detector: Detector, roles: Set<Role>, geometryPath: string): Pl
   // Corryvreckan writes -1ns for a resolution that it does not know.
   if (timeResolutionNs > 0) plane.timeResolutionNs = timeResolutionNs;
   if (entries.roi) plane.roi = polygonOf(entries.roi);
-  if (entries.mask_file) plane.maskedPixels = maskOf(entries.mask_file, geometryPath, plane);
   return plane;
 }
 
@@ -149,8 +141,26 @@ function checkFitsAmong(earlier: Plane[], plane: Plane, { entries, place }: Dete
   }
 }
 
+export interface GeometryOptions {
+  /** Mask files are sought here first. */
+  maskDir?: string;
+  noMasks?: boolean;
+  /** Whatever was assumed or passed over is added to these. */
+  notes?: string[];
+}
+
+/** Whether a file looks like a Corryvreckan geometry, also a faulty one. */
+export function isGeometryFile(path: string): boolean {
+  const head = readHead(path, 2 ** 16);
+  if (!isText(head)) return false;
+  const text = decodeText(head, path);
+  if (/^[ \t]*\[(pipeline|planes\.|RunControl|Producer\.|Corryvreckan\])/m.test(text)) return false;
+  return /^[ \t]*(number_of_pixels|pixel_pitch|orientation_mode|spatial_resolution)[ \t]*=/im.test(text);
+}
+
 /** Reads a Corryvreckan geometry file and the mask files that it names. */
-export function readGeometry(path: string): Geometry {
+export function readGeometry(path: string, { maskDir, noMasks, notes = [] }: GeometryOptions = {}): Geometry {
+  const masks = new MaskFinder(path, maskDir);
   const geometry: Geometry = { planes: [], scatterers: [] };
   const names = new Set<string>();
   for (const detector of readSections(path, KEYS)) {
@@ -162,7 +172,12 @@ export function readGeometry(path: string): Geometry {
       const zMm = entries.position ? quantitiesOf(entries.position, 3, 'mm')[2] : 0;
       geometry.scatterers.push({ name, zMm, materialBudget: materialBudgetOf(detector) });
     } else if (!roles.has('auxiliary')) {
-      const plane = planeOf(detector, roles, path);
+      const plane = planeOf(detector, roles);
+      if (entries.mask_file && !noMasks) {
+        const mask = masks.find(textOf(entries.mask_file), entries.mask_file.place);
+        if (mask.isElsewhere) notes.push(`${mask.path} was taken for ${textOf(entries.mask_file)}.`);
+        plane.maskedPixels = readMask(mask.path, plane);
+      }
       checkFitsAmong(geometry.planes, plane, detector);
       geometry.planes.push(plane);
     }
