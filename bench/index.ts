@@ -1,6 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../common/text/errors.js';
+import { InputError } from '../common/text/errors.js';
 import { figureToSvg } from '../common/plots/figure-svg.js';
 import type { BackendChoice } from '../common/trigger/trigger.js';
 import { isGpuKernelBackend } from '../main/dataplane/backends/backend.js';
@@ -12,6 +12,7 @@ import { curvesBenchmark } from './curves.js';
 import { eudaqRawBenchmark } from './eudaq-raw.js';
 import { exhaustiveBenchmark } from './exhaustive.js';
 import { roundTripBenchmark, uploadBenchmark } from './floors.js';
+import { makeFolder } from './make-folder.js';
 import { type Benchmark, type BenchmarkResult, median } from './measure.js';
 import { recordingBenchmark } from './recording.js';
 import { richBenchmark } from './rich.js';
@@ -52,23 +53,15 @@ export interface BenchmarkOptions {
 function benchmarkNamed(name: string): Benchmark {
   const benchmark = BENCHMARKS.get(name);
   if (benchmark) return benchmark;
-  const remedy = `Choose from ${[...BENCHMARKS.keys(), 'level0'].join(', ')}`;
+  const remedy = `Choose from ${[...BENCHMARKS.keys(), 'files', 'level0'].join(', ')}`;
   throw new InputError(`benchmark "${name}"`, 'there is none of that name', remedy);
-}
-
-function makeFolder(path: string): void {
-  try {
-    mkdirSync(path, { recursive: true });
-  } catch (error) {
-    throw new InputError(path, `no folder can be made there (${messageOf(error)})`, 'Give --plots another path');
-  }
 }
 
 /** Gives each result as soon as it is measured. */
 export async function* runBenchmarks(options: BenchmarkOptions): AsyncGenerator<BenchmarkResult> {
   const { names, seed, plotFolder } = options;
   const chosen = (names.length > 0 ? names : [...BENCHMARKS.keys()]).map((name) => ({ name, ...benchmarkNamed(name) }));
-  if (plotFolder !== undefined) makeFolder(plotFolder);
+  if (plotFolder !== undefined) makeFolder(plotFolder, '--plots');
   const first = await openBackend(options.backend);
   const gpu = isGpuKernelBackend(first) ? first : undefined;
   const cpu = new CpuBackend();

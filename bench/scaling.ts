@@ -1,28 +1,17 @@
 // Does a file ten times as long take at most 12 times as long, in under 600 MB?
 // npm run build && node dist/bench/scaling.js [rows of the short file]
-import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { formatTable } from '../main/cli/terminal/output.js';
 import { writeGeometry } from '../main/formats/corryvreckan/geometry.js';
 import { unpackHits } from '../main/formats/hit-packet.js';
-import { compiledPath } from '../main/runtime/paths.js';
 import { demoSimulation, demoTelescope } from '../main/simulation/telescope/demo-telescope.js';
+import { type Cost, timedAnalysis } from './files/timed-analysis.js';
 
 const LENGTH_RATIO = 10;
 const MAX_TIME_RATIO = 12;
 const MAX_PEAK_MB = 600;
-/** Makes the command report what it used, all threads included, on a pipe of its own. */
-const REPORT_USAGE = `import { writeSync } from 'node:fs'; import { isMainThread } from 'node:worker_threads';
-  if (isMainThread) process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
-
-interface Cost {
-  tracks: number;
-  wallS: number;
-  cpuS: number;
-  peakMb: number;
-}
 
 /** Triggerless hits, out of time order as a detector sends them. */
 function writeHits(path: string, rows: number): void {
@@ -36,22 +25,6 @@ function writeHits(path: string, rows: number): void {
   }
 }
 
-function analyse(folder: string, words: string[]): Cost {
-  const hook = `data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`;
-  const command = [compiledPath('main/cli/main.js'), 'analyze', 'telescope', '--json', '--data', folder, ...words];
-  const startMs = performance.now();
-  const { status, stdout, stderr, output } = spawnSync(process.execPath, ['--import', hook, ...command], {
-    cwd: folder,
-    encoding: 'utf8',
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-  });
-  const wallS = (performance.now() - startMs) / 1000;
-  if (status !== 0) throw new Error(`The analysis failed: ${stderr}`);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(output[3] ?? '') as NodeJS.ResourceUsage;
-  const { tracks } = JSON.parse(stdout) as { tracks: number };
-  return { tracks, wallS, cpuS: (userCPUTime + systemCPUTime) / 1e6, peakMb: (maxRSS * 1024) / 1e6 };
-}
-
 const shortRows = Number(process.argv.at(2) ?? 1e6);
 if (!Number.isInteger(shortRows) || shortRows < 1) throw new Error('Give the rows as a positive whole number');
 const lengths = [shortRows, LENGTH_RATIO * shortRows];
@@ -62,7 +35,11 @@ try {
   writeGeometry(truth, join(folder, 'true.conf'));
   for (const rows of lengths) writeHits(join(folder, `${rows}.csv`), rows);
   for (const options of ['--geometry true.conf', '--geometry nominal.conf --align']) {
-    const costs = lengths.map((rows) => analyse(folder, [...options.split(' '), `${rows}.csv`]));
+    const costs: (Cost & { tracks: number })[] = [];
+    for (const rows of lengths) {
+      const { cost, result } = await timedAnalysis(folder, [...options.split(' '), `${rows}.csv`]);
+      costs.push({ ...cost, tracks: result.tracks });
+    }
     const [short, long] = costs;
     const holds = long.wallS <= MAX_TIME_RATIO * short.wallS && costs.every(({ peakMb }) => peakMb < MAX_PEAK_MB);
     const table = formatTable([

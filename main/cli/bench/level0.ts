@@ -2,9 +2,7 @@ import type { LevelZeroResult } from '../../../bench/level0/level0.js';
 import { quantity } from '../../../common/parameters/parameters.js';
 import type { GlobalOptions } from '../options/options.js';
 import { quantityOption } from '../options/quantity-option.js';
-import { CommandFailure, EXIT } from '../terminal/exit.js';
-import { catchInterruption } from '../terminal/interruption.js';
-import { printNote, printResult } from '../terminal/output.js';
+import { interruptibly, printText } from './benchmark-output.js';
 
 export interface LevelZeroFlags {
   deadline?: string;
@@ -18,15 +16,14 @@ export function prepareLevelZero(
 ): () => Promise<LevelZeroResult> {
   const deadlineMs = quantityOption('--deadline', options.deadline, quantity('ms', 0.01, 10_000, 'The deadline')) ?? 1;
   const durationS = quantityOption('--duration', options.duration, quantity('s', 0.1, 3600, 'Of each run')) ?? 5;
-  const print = (text: string): void => (options.json ? printNote(text) : printResult(options, null, () => text));
+  const print = (text: string): void => printText(options, text);
   return async () => {
     const { measureLevelZero } = await import('../../../bench/level0/level0.js');
     const { formatTrial, formatVerdict, TRIAL_HEADING } = await import('../../../bench/level0/text.js');
-    const signal = catchInterruption();
-    print(TRIAL_HEADING);
-    const asked = { backend: options.backend, deadlineMs, durationS, seed, signal };
-    const result = await measureLevelZero(asked, (trial) => print(formatTrial(trial))).catch((error: unknown) => {
-      throw signal.aborted ? new CommandFailure('The benchmark was interrupted.', EXIT.interrupted) : error;
+    const result = await interruptibly((signal) => {
+      print(TRIAL_HEADING);
+      const asked = { backend: options.backend, deadlineMs, durationS, seed, signal };
+      return measureLevelZero(asked, (trial) => print(formatTrial(trial)));
     });
     print(formatVerdict(result));
     return result;
