@@ -47,9 +47,14 @@ export interface OpeningOptions {
   signal?: AbortSignal;
 }
 
+interface Recognised {
+  format: string;
+  needs: FileNeed[];
+}
+
 export interface FileOpener {
   /** By the files' contents. An `InputError` says why they are not this pipeline's. */
-  recognise(paths: string[]): { format: string; needs: FileNeed[] };
+  recognise(paths: string[]): Promise<Recognised> | Recognised;
   open(source: FilesSource, settings: Settings, options: OpeningOptions): Promise<AnalysisInput> | AnalysisInput;
 }
 

@@ -1,6 +1,5 @@
 import { basename, dirname, sep } from 'node:path';
 import { MCAP_MAGIC } from '@mcap/core';
-import { attempt } from '../../common/parameters/number-list.js';
 import type { FileInspection } from '../../common/review/analysis.js';
 import type { TriggerSettings } from '../../common/trigger/trigger.js';
 import { InputError } from '../../common/text/errors.js';
@@ -27,12 +26,21 @@ function inspectRun([path, ...others]: string[]): Inspected {
   return { ...described, format: 'Beamdesk raw file', isRecordedRun: true, needs: [], parameters: [], asked: [] };
 }
 
+async function refusalOr<Result>(work: () => Result | Promise<Result>): Promise<Result | InputError> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
+}
+
 /** The first pipeline that reads them all, or else why each does not. */
 async function recognise(paths: string[]): Promise<Inspected | Map<string, InputError>> {
   const refusals = new Map<string, InputError>();
   for (const definition of PIPELINE_DEFINITIONS) {
     const { files, trigger } = await analysisPartOf(definition);
-    const found = files && attempt(() => files.recognise(paths));
+    const found = files && (await refusalOr(() => files.recognise(paths)));
     if (found instanceof InputError) refusals.set(definition.title, found);
     else if (found) {
       const parameters = settingParameters(definition.kind, 'files', {});

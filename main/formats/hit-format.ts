@@ -1,55 +1,60 @@
 import type { BuildingSettings } from '../../common/eudaq/eudaq.js';
-import type { Geometry, Plane } from '../../common/geometry/geometry.js';
 import type { Timing } from '../../common/planes/summary.js';
 import { InputError } from '../../common/text/errors.js';
-import type { Gap } from './gap-packet.js';
-import type { HitSorter } from './hit-sorter.js';
+import type { PlaneFinder, PlaneMatrix } from './plane-finder.js';
+import type { SensorKind } from './sensor-planes.js';
+import type { DataSource } from './sources/data-source.js';
+
+/** What the user has said about how files are read. */
+export interface FormatOptions {
+  /** The scripts of the user's own decoders, by path. */
+  readonly decoders: Record<string, string>;
+  /** `buildBy` also says which clock a table is read by, if it has both trigger numbers and times. */
+  readonly building: BuildingSettings;
+  /** Each `--columns`, as typed. */
+  readonly columns: readonly string[];
+  /** How many threads a reader may start. With 0 it reads on the caller's. Results never depend on it. */
+  readonly threads: number;
+}
 
 /** What a format works with while it reads. */
-export interface HitReading {
-  readonly geometry: Geometry;
-  /** Takes the hits, in any order. */
-  readonly hits: HitSorter;
-  /** Where a plane's hits are known to be missing, in any order. */
-  readonly gaps: Gap[];
+export interface HitReading extends FormatOptions {
+  readonly planes: PlaneFinder;
   readonly notes: string[];
   /** Places at which the reading of a file had to stop. What came before them is kept. */
   readonly damage: InputError[];
-  /** The scripts of the user's own decoders, by path. */
-  readonly decoders: Record<string, string>;
-  /** How EUDAQ2 events are built, if not by the defaults. */
-  readonly building?: BuildingSettings;
+  /**
+   * Opens a source: hits that share one trigger counter or one clock, such as a table's or a producer's. Offsets,
+   * counter wraps, sorting and the joining of sources are not the format's work. `name` is the file's unless it is given.
+   */
+  openSource(path: string, timing: Timing, name?: string): DataSource;
   /** To be awaited every few thousand hits: reports progress, lets other work run, and throws if cancelled. */
   pause(fraction: number): Promise<void>;
 }
 
-/** A kind of hit file. A new one needs this and a line in open-hit-files.ts. */
+/** A kind of hit file. A new one needs this and a line in hit-formats.ts. */
 export interface HitFormat {
   readonly name: string;
   /** The user's own decoder scripts can add to what it reads. */
   readonly usesDecoders?: boolean;
-  recognises(head: Buffer): boolean;
+  /** The chip whose data it holds, if there is only one. */
+  readonly sensor?: SensorKind;
+  /** Throws an `InputError` for a file that is of its family, but cannot be read. */
+  recognises(head: Buffer, path: string): boolean | Promise<boolean>;
+  /** The files that stand for a folder, in the order of reading; none if it is no folder of this format. */
+  filesIn?(folder: string): string[];
   /** Where files that it `recognises` may hold anything: throws unless they hold pixel hits. */
-  checkHeads?(paths: string[]): void;
-  /** Checks every hit against the geometry and hands it to `reading.hits`. */
-  read(paths: string[], reading: HitReading): Promise<Timing>;
-}
-
-/** Refuses a set of files that should hold one plane each. */
-export function checkOneFilePerPlane(place: string, reason: string, fileCount: number, { planes }: Geometry): void {
-  if (fileCount === planes.length) return;
-  const problem = `${reason}, so the geometry needs ${planes.length} files and got ${fileCount}`;
-  throw new InputError(
-    place,
-    problem,
-    `Give one file for each of ${planes.map(({ name }) => name).join(', ')}, in that order`,
-  );
+  checkHeads?(paths: string[], options: FormatOptions): void | Promise<void>;
+  /** Whether the file holds one plane and does not say which. `planes.ofFile` then tells. */
+  holdsOnePlane?(path: string, options: FormatOptions): boolean | Promise<boolean>;
+  /** Checks every hit against its plane's matrix, and hands it to a source. */
+  read(paths: string[], reading: HitReading): Promise<void>;
 }
 
 /** `column` and `row` are as the file has them, counted from `firstIndex`. */
 export function pixelOutsideMatrix(
   place: string,
-  plane: Plane,
+  plane: PlaneMatrix,
   column: number,
   row: number,
   firstIndex: 0 | 1,

@@ -43,6 +43,12 @@ export class HitPacketWriter {
     this.words[4 * slot + 3] = hitTag(plane, charge);
   }
 
+  /** Hits that have this layout already, four words each. */
+  addLaidOut(words: Uint32Array): void {
+    this.words.set(words, 4 * (this.hitCount + 1));
+    this.hitCount += words.length / 4;
+  }
+
   /** Closes the packet. Its bytes are valid until the next `add` or `take`. */
   take(watermark: number): Uint8Array {
     this.words[0] = HIT_PACKET_MAGIC;

@@ -13,11 +13,6 @@ it.each([
   ['an empty file', () => scratchFiles(''), /0.csv: the file is empty/],
   ['a compressed file', () => scratchFiles(gzipSync(csv)), /gzip. Unpack/],
   ['unknown bytes', () => scratchFiles(Buffer.from([1, 0, 0, 0, 7])), /unknown file format/],
-  [
-    'mixed formats',
-    () => scratchFiles(csv, Buffer.from('\x89HDF\r\n\x1a\n', 'latin1')),
-    /1.csv: this is SiLab HDF5, but/,
-  ],
   ['a file given twice', () => scratchFiles(csv).flatMap((path) => [path, path]), /given twice/],
 ])('refuses %s', async (_, paths, message) => {
   await expect(openHitFiles(paths(), geometry)).rejects.toThrow(message);

@@ -42,9 +42,10 @@ const DECODERS: FileNeed = {
 };
 
 export const telescopeFiles: FileOpener = {
-  recognise(paths) {
-    const { name, usesDecoders } = recogniseHitFiles(paths);
-    return { format: name, needs: usesDecoders ? [GEOMETRY, DECODERS] : [GEOMETRY] };
+  async recognise(paths) {
+    const formats = (await recogniseHitFiles(paths)).map(({ format }) => format);
+    const needs = formats.some(({ usesDecoders }) => usesDecoders) ? [GEOMETRY, DECODERS] : [GEOMETRY];
+    return { format: formats.map(({ name }) => name).join(' and '), needs };
   },
   async open({ geometryPath, hitPaths, decoderPaths = [] }, settings, options) {
     const { geometry, building, decoders: ofSetup } = describedBy(geometryPath!);

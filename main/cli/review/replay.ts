@@ -7,7 +7,7 @@ import type { Setup } from '../../../common/setup/setup.js';
 import { InputError } from '../../../common/text/errors.js';
 import { describeBackend } from '../../../common/trigger/backend-names.js';
 import { rawFileOf } from '../../campaign/store/run-numbers.js';
-import { isHitFile } from '../../formats/open-hit-files.js';
+import { isHitFile } from '../../formats/hit-formats.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
 import { loadSetup, setupPath } from '../../setup/load-setup.js';
 import { withCampaign } from '../engine/campaign.js';
@@ -84,7 +84,7 @@ function onWorkers(natsUrl: string, { trigger: { batchEvents } }: Setup): object
 
 async function replay(runOrFile: string, options: GlobalOptions & { nats?: string }): Promise<void> {
   const rawPath = rawPathOf(runOrFile, options);
-  if (isHitFile(rawPath))
+  if (await isHitFile(rawPath))
     throw new InputError(runOrFile, 'another program wrote it, so it holds no setup', 'Add --setup');
   const { run, status, final, setup } = readRunSummary(rawPath);
   const request = analysisRequestSchema.parse({

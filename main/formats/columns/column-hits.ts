@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
 import type { Dataset, File, Group } from 'h5wasm/node';
 import { InputError, messageOf } from '../../../common/text/errors.js';
-import type { Timing } from '../../../common/planes/summary.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
-import { silabHits } from '../silab/silab-hits.js';
+import { isHdf5 } from '../hdf5/hdf5-table.js';
 import { openHdf5, SLICE_ROWS } from './column-file.js';
 
 const REMEDY = 'Export the hits again';
@@ -21,8 +20,8 @@ async function openIfExported(path: string): Promise<File | undefined> {
   return undefined;
 }
 
-async function readColumns(group: Group, path: string, reading: HitReading): Promise<Timing> {
-  const { planes } = reading.geometry;
+async function readColumns(group: Group, path: string, reading: HitReading): Promise<void> {
+  const { planes } = reading.planes;
   const timing = group.keys().includes('event') ? 'triggered' : 'triggerless';
   const datasets = ['plane', 'column', 'row', 'charge', timing === 'triggered' ? 'event' : 'time_ns'].map((name) => {
     if (group.keys().includes(name)) return group.get(name) as Dataset;
@@ -33,7 +32,8 @@ async function readColumns(group: Group, path: string, reading: HitReading): Pro
     throw new InputError(path, 'the datasets in /hits differ in length', REMEDY);
   }
   const names = (group.attrs.planes?.value as string[] | undefined) ?? planes.map(({ name }) => name);
-  const indices = names.map((name) => planes.findIndex((plane) => plane.name === name));
+  const indices = names.map((name) => reading.planes.named(name));
+  const { hits } = reading.openSource(path, timing);
   const weights = new ChargeWeights();
   for (let first = 0; first < rowCount; first += SLICE_ROWS) {
     const end = Math.min(rowCount, first + SLICE_ROWS);
@@ -54,24 +54,27 @@ async function readColumns(group: Group, path: string, reading: HitReading): Pro
       if (!(Math.abs(time[at]) < 2 ** 52) || (timing === 'triggered' && !Number.isInteger(time[at]))) {
         throw new InputError(place(), `${time[at]} is no time or event number`, REMEDY);
       }
-      reading.hits.add(index, column[at], row[at], weights.weightOf(charge[at]), time[at]);
+      hits.add(index, column[at], row[at], weights.weightOf(charge[at]), time[at]);
     }
     await reading.pause(end / rowCount);
   }
   reading.notes.push(...weights.notesOn(path));
-  return timing;
 }
 
-/** The HDF5 files of `beamdesk export hits`, else SiLab's: their first bytes do not tell them apart. */
-export const hdf5Hits: HitFormat = {
-  ...silabHits,
+/** The HDF5 files of `beamdesk export hits`. */
+export const exportedHits: HitFormat = {
+  name: 'Beamdesk HDF5',
+  async recognises(head, path) {
+    const file = isHdf5(head) ? await openIfExported(path) : undefined;
+    file?.close();
+    return file !== undefined;
+  },
   async read(paths, reading) {
     const [path] = paths;
-    const file = await openIfExported(path);
-    if (!file) return silabHits.read(paths, reading);
+    const file = (await openIfExported(path))!;
     try {
       if (paths.length > 1) throw new InputError(path, 'it holds all planes of a run', 'Give this file alone');
-      return await readColumns(file.get('hits') as Group, path, reading);
+      await readColumns(file.get('hits') as Group, path, reading);
     } catch (error) {
       if (error instanceof InputError || (error as Error).name === 'AbortError') throw error;
       throw new InputError(path, `the file is corrupt (${messageOf(error).split('\n')[0]})`, REMEDY);

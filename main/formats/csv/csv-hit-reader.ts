@@ -2,6 +2,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { quoted } from '../input-file.js';
+import type { HitStore } from '../sources/hit-store.js';
 import { type CsvHeader, simplified, timeExponentOf } from './csv-header.js';
 import { BadCell, CsvNumbers, shortDigits } from './csv-numbers.js';
 import type { RowBlock } from './csv-rows.js';
@@ -33,13 +34,12 @@ export class CsvHitReader {
   constructor(
     private readonly path: string,
     private readonly header: CsvHeader,
-    /** The plane of all hits if there is no plane column. */
-    private readonly filePlane: number,
+    private readonly hits: HitStore,
     private readonly clock: ExactClock,
     private readonly reading: HitReading,
   ) {
     this.numbers = new CsvNumbers(header.delimiter);
-    this.planes = new PlaneLookup(reading.geometry.planes);
+    this.planes = new PlaneLookup(reading.planes.planes);
     this.namedCells = header.names.findLastIndex((name) => name !== '') + 1;
   }
 
@@ -109,12 +109,14 @@ export class CsvHitReader {
     const { header, numbers } = this;
     if (cells.length !== header.names.length) this.checkCellCount(cells, line);
     const planeIndex =
-      header.plane === undefined ? this.filePlane : this.planes.indexOf(cells[(this.cellIndex = header.plane)]);
+      header.plane === undefined
+        ? this.reading.planes.ofFile(this.path)
+        : this.planes.indexOf(cells[(this.cellIndex = header.plane)]);
     const column = numbers.integer(cells[(this.cellIndex = header.column)]);
     const row = numbers.integer(cells[(this.cellIndex = header.row)]);
     const weight = header.charge === undefined ? 1 : this.weightOf(cells[(this.cellIndex = header.charge)]);
     const time = this.timeOf(cells[(this.cellIndex = header.clock)]);
-    const plane = this.reading.geometry.planes[planeIndex];
+    const plane = this.reading.planes.planes[planeIndex];
     if (column < 0 || column >= plane.columns || row < 0 || row >= plane.rows) {
       throw pixelOutsideMatrix(this.placeOf(line), plane, column, row, 0);
     }
@@ -122,7 +124,7 @@ export class CsvHitReader {
     this.isInOrder &&= time >= this.previousTime;
     this.previousTime = time;
     this.rowCount++;
-    this.reading.hits.add(planeIndex, column, row, weight, time);
+    this.hits.add(planeIndex, column, row, weight, time);
   }
 
   private checkCellCount(cells: string[], line: number): void {

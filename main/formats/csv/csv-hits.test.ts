@@ -121,8 +121,6 @@ describe('bad input', () => {
   });
 
   it('refuses to merge events with times', async () => {
-    await expect(read(CLEAN, 'plane,column,row,event\n0,1,1,1\n')).rejects.toThrow(
-      /1.csv, line 1: this file has event/,
-    );
+    await expect(read(CLEAN, 'plane,column,row,event\n0,1,1,1\n')).rejects.toThrow(/1.csv: .* times/);
   });
 });

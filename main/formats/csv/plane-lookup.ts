@@ -1,5 +1,5 @@
-import type { Plane } from '../../../common/geometry/geometry.js';
 import { closestWord } from '../../../common/text/suggest.js';
+import type { PlaneMatrix } from '../plane-finder.js';
 import { BadCell, bareCell } from './csv-numbers.js';
 
 /** Padding makes many spellings of one plane; the cache must not grow with the file. */
@@ -10,7 +10,7 @@ export class PlaneLookup {
   private readonly names: string[];
   private readonly remembered = new Map<string, number>();
 
-  constructor(planes: Plane[]) {
+  constructor(planes: PlaneMatrix[]) {
     this.names = planes.map(({ name }) => name);
   }
 

@@ -1,6 +1,6 @@
-import { buildingSchema } from '../../../common/eudaq/eudaq.js';
 import { InputError } from '../../../common/text/errors.js';
 import type { HitFormat, HitReading } from '../hit-format.js';
+import type { DataSource } from '../sources/data-source.js';
 import { loadUserDecoder } from './decoders/user-decoder.js';
 import { EventDecoder } from './event-decoder.js';
 import { EventFile } from './event-file.js';
@@ -46,13 +46,14 @@ async function readRun(
   firstEvent: number,
   decoder: EventDecoder,
   reading: HitReading,
+  source: DataSource,
   pause: () => Promise<void>,
 ): Promise<number> {
   let file = files[0];
   const placeOf = (): string => `${file.path}, event at byte ${file.eventOffset}`;
-  const { building = buildingSchema.parse({}) } = reading;
+  const { building } = reading;
   const missing = new MissingEvents(decoder, building.maySkipTriggers, (plane, from, to) =>
-    reading.gaps.push([plane, firstEvent + from, firstEvent + to]),
+    source.gaps.push([plane, firstEvent + from, firstEvent + to]),
   );
   const synchroniser = new Synchroniser(building, (event, triggers, stream) => {
     decoder.decode(event, placeOf);
@@ -60,7 +61,7 @@ async function readRun(
     const { hits, hitCount } = decoder;
     for (const trigger of triggers) {
       for (let at = 0; at < 4 * hitCount; at += 4) {
-        reading.hits.add(hits[at], hits[at + 1], hits[at + 2], hits[at + 3], firstEvent + trigger);
+        source.hits.add(hits[at], hits[at + 1], hits[at + 2], hits[at + 3], firstEvent + trigger);
       }
     }
   });
@@ -93,7 +94,8 @@ export const eudaqHits: HitFormat = {
   recognises: (head) => head.length >= 4 && head.readUInt32LE(0) === RAW_EVENT_CLASS,
   async read(paths, reading) {
     const userDecoders = Object.entries(reading.decoders).map(([path, source]) => loadUserDecoder(source, path));
-    const decoder = new EventDecoder(reading.geometry, userDecoders);
+    const decoder = new EventDecoder(reading.planes.geometry!, userDecoders);
+    const source = reading.openSource(paths[0], 'triggered');
     const runs = paths.map(runOf);
     let [firstEvent, filesDone] = [0, 0];
     for (const run of new Set(runs)) {
@@ -102,13 +104,12 @@ export const eudaqHits: HitFormat = {
         for (const path of paths.filter((_, index) => runs[index] === run)) files.push(new EventFile(path));
         const pause = (): Promise<void> =>
           reading.pause(files.reduce((done, file) => done + file.offset / file.sizeBytes, filesDone) / paths.length);
-        firstEvent += await readRun(files, firstEvent, decoder, reading, pause);
+        firstEvent += await readRun(files, firstEvent, decoder, reading, source, pause);
         filesDone += files.length;
       } finally {
         for (const file of files) file.close();
       }
     }
     reading.notes.push(...decoder.notes());
-    return 'triggered';
   },
 };

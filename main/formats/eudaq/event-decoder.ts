@@ -1,9 +1,9 @@
 import { messageOf } from '../../../common/text/errors.js';
 import type { Geometry } from '../../../common/geometry/geometry.js';
+import type { Decode, Decoder, DecoderSink } from '../decoder.js';
 import { quoted } from '../input-file.js';
 import { planesBySensor } from '../sensor-planes.js';
 import { BUILT_IN_DECODERS } from './decoders/built-in.js';
-import type { Decoder, DecoderSink } from './decoders/decoder.js';
 import { type EudaqEvent, FLAG, nameHash } from './event.js';
 import { TriggerTally } from './trigger-tally.js';
 
@@ -30,7 +30,10 @@ export class EventDecoder implements DecoderSink {
   readPlanes = 0;
   failedPlanes = 0;
   hitPlanes = 0;
-  private readonly decoders = new Map<number, { decoder: Decoder; planes: Map<number, number>; planeSet: number }>();
+  private readonly decoders = new Map<
+    number,
+    { decoder: Decoder; decode: Decode; planes: Map<number, number>; planeSet: number }
+  >();
   private readonly remarksByKey = new Map<string, Remark>();
   private readonly triggers = new TriggerTally();
   private chip = '';
@@ -46,7 +49,8 @@ export class EventDecoder implements DecoderSink {
     for (const decoder of [...BUILT_IN_DECODERS, ...userDecoders]) {
       const planes = planesBySensor(geometry, decoder);
       const planeSet = [...planes.values()].reduce((set, plane) => set | (1 << plane), 0);
-      this.decoders.set(nameHash(decoder.description), { decoder, planes, planeSet });
+      for (const description of decoder.descriptions)
+        this.decoders.set(nameHash(description), { decoder, decode: decoder.start(), planes, planeSet });
     }
   }
 
@@ -89,7 +93,11 @@ export class EventDecoder implements DecoderSink {
     hits[at + 3] = charge <= MAX_WEIGHT ? Math.max(0, charge) : 1;
   }
 
-  trigger(inputTimesNs: (number | null)[]): void {
+  triggerNumber(): void {}
+
+  timeSpan(): void {}
+
+  triggerInputs(inputTimesNs: (number | null)[]): void {
     this.triggers.add(inputTimesNs);
   }
 
@@ -109,13 +117,13 @@ export class EventDecoder implements DecoderSink {
     this.planes = known.planes;
     this.lastSensor = NaN;
     try {
-      known.decoder.decode(event, this);
+      known.decode(event, this);
       this.readPlanes |= known.planeSet;
     } catch (error) {
       this.hitCount = hitCount;
       this.failedPlanes |= known.planeSet;
       const isMarker = event.has(FLAG.first | FLAG.last) && event.blocks.size === 0;
-      if (!isMarker) this.remark('undecodable', known.decoder.description, `${placeOf()}, ${messageOf(error)}`);
+      if (!isMarker) this.remark('undecodable', event.description, `${placeOf()}, ${messageOf(error)}`);
     }
   }
 

@@ -4,7 +4,7 @@ import { type EudaqEvent, FLAG, nameHash } from './event.js';
 import { Stream, type StreamAccount } from './stream.js';
 import { TimeMatcher } from './time-matcher.js';
 
-const TLU_TYPE = nameHash(tluDecoder.description);
+const TLU_TYPE = nameHash(tluDecoder.descriptions[0]);
 /** Corrupt data can invent any number of them. */
 const MAX_STREAMS = 64;
 

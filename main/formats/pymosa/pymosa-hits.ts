@@ -1,15 +1,15 @@
 import { InputError } from '../../../common/text/errors.js';
-import type { Geometry } from '../../../common/geometry/geometry.js';
 import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { MIMOSA26 } from '../mimosa26.js';
-import { planesOfKind } from '../sensor-planes.js';
+import type { PlaneFinder } from '../plane-finder.js';
+import type { HitStore } from '../sources/hit-store.js';
 import type { Hdf5Table } from '../hdf5/hdf5-table.js';
 import { FEI4, MIMOSA_PLANES, RawStream } from './raw-stream.js';
 
 const MAX_FAULT_KINDS = 8;
 
-function mimosaPlanes(place: string, geometry: Geometry): number[] {
-  const planes = planesOfKind(geometry, MIMOSA26);
+function mimosaPlanes(place: string, finder: PlaneFinder): number[] {
+  const planes = finder.ofKind(MIMOSA26, MIMOSA_PLANES);
   if (planes.length > 0) return planes;
   const remedy = `Give its planes number_of_pixels = ${MIMOSA26.columns}, ${MIMOSA26.rows}`;
   throw new InputError(place, 'this is Mimosa26 data, and the geometry has no such plane', remedy);
@@ -22,23 +22,24 @@ class Placer {
 
   constructor(
     private readonly path: string,
+    private readonly hits: HitStore,
     private readonly reading: HitReading,
     private readonly placeOf: () => string,
   ) {
-    const mimosas = mimosaPlanes(path, reading.geometry);
+    const mimosas = mimosaPlanes(path, reading.planes);
     this.planes = Array.from({ length: MIMOSA_PLANES }, (_, sensor) => mimosas.at(sensor));
-    this.planes.push(planesOfKind(reading.geometry, FEI4).at(0));
+    this.planes.push(reading.planes.ofKind(FEI4, 1).at(0));
   }
 
   /** The FE-I4 is the sensor after the Mimosas. */
   add(sensor: number, column: number, row: number, weight: number, event: number): void {
     const index = this.planes[sensor];
     if (index === undefined) return void this.homeless[sensor]++;
-    const plane = this.reading.geometry.planes[index];
+    const plane = this.reading.planes.planes[index];
     if (column >>> 0 !== column || row >>> 0 !== row || column >= plane.columns || row >= plane.rows) {
       throw pixelOutsideMatrix(this.placeOf(), plane, column, row, 0);
     }
-    this.reading.hits.add(index, column, row, weight, event);
+    this.hits.add(index, column, row, weight, event);
   }
 
   notes(): string[] {
@@ -52,12 +53,17 @@ class Placer {
 }
 
 /** pymosa's `/raw_data`. Its events are numbered from `firstEvent`; returns how many there are. */
-export async function readRawData(table: Hdf5Table, firstEvent: number, reading: HitReading): Promise<number> {
+export async function readRawData(
+  table: Hdf5Table,
+  firstEvent: number,
+  hits: HitStore,
+  reading: HitReading,
+): Promise<number> {
   if (table.recordBytes !== 4)
     throw new InputError(table.path, '/raw_data is not of 32-bit words', 'Give a pymosa file');
   let wordIndex = 0;
   const placeOf = (): string => `${table.path}, /raw_data word ${wordIndex} (byte ${4 * wordIndex})`;
-  const placer = new Placer(table.path, reading, placeOf);
+  const placer = new Placer(table.path, hits, reading, placeOf);
   const faults = new Map<string, { count: number; first: string }>();
   const stream = new RawStream({
     mimosaHit: (sensor, column, row, event) => placer.add(sensor, column, row, 1, firstEvent + event),
@@ -85,11 +91,16 @@ export async function readRawData(table: Hdf5Table, firstEvent: number, reading:
 }
 
 /** pymosa's `/Hits`: all planes in one table, planes from 1 and pixels from 0. Returns the number of events. */
-export async function readHitTable(table: Hdf5Table, firstEvent: number, reading: HitReading): Promise<number> {
+export async function readHitTable(
+  table: Hdf5Table,
+  firstEvent: number,
+  hits: HitStore,
+  reading: HitReading,
+): Promise<number> {
   const fields = ['plane', 'event_number', 'column', 'row'].map((name) => table.field(name));
   let [rowIndex, eventCount] = [0, 0];
   const placeOf = (): string => `${table.path}, /Hits row ${rowIndex} (byte ${rowIndex * table.recordBytes})`;
-  const placer = new Placer(table.path, reading, placeOf);
+  const placer = new Placer(table.path, hits, reading, placeOf);
   for (const { first, count, records } of table.slices(reading.damage)) {
     for (rowIndex = first; rowIndex < first + count; rowIndex++) {
       const at = (rowIndex - first) * table.recordBytes;

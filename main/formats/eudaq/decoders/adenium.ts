@@ -1,15 +1,15 @@
-import { badBlock, blockOf, type Decoder } from './decoder.js';
+import { badBlock, blockOf, type Decoder } from '../../decoder.js';
 
 const HIT_BYTES = 3;
 const LONG_COUNT = 0x80;
 
 /** The ALPIDE planes of DESY's Adenium telescope. */
 export const adeniumDecoder: Decoder = {
-  description: 'AdeniumRawDataEvent',
+  descriptions: ['AdeniumRawDataEvent'],
   chip: 'Adenium',
   columns: 1024,
   rows: 512,
-  decode(event, sink) {
+  start: () => (event, sink) => {
     const block = blockOf(event, 0);
     for (let at = 0; at < block.length;) {
       const start = at;

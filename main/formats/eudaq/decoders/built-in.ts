@@ -1,5 +1,5 @@
 import { adeniumDecoder } from './adenium.js';
-import type { Decoder } from './decoder.js';
+import type { Decoder } from '../../decoder.js';
 import { niDecoder } from './ni.js';
 import { tluDecoder } from './tlu.js';
 

@@ -5,15 +5,15 @@ import { encodeEvent, type EventContent, parseEvent } from '../event.js';
 import { EventDecoder } from '../event-decoder.js';
 import { adeniumEvent, damaged, PROPERTY, sixPlanes } from '../eudaq.fixture.js';
 import { adeniumDecoder } from './adenium.js';
-import type { Decoder } from './decoder.js';
+import type { Decoder } from '../../decoder.js';
 import { niDecoder } from './ni.js';
 import { tluDecoder } from './tlu.js';
 import { loadUserDecoder } from './user-decoder.js';
 
 function decoded(decoder: Decoder, content: Partial<EventContent>) {
   const found: unknown[][] = [];
-  const sink = { hit: (...hit: unknown[]) => found.push(hit), trigger: (times: unknown[]) => found.push(times) };
-  decoder.decode(parseEvent(encodeEvent({ description: decoder.description, ...content })), sink);
+  const sink = { hit: (...hit: unknown[]) => found.push(hit), triggerInputs: (times: unknown[]) => found.push(times) };
+  decoder.start()(parseEvent(encodeEvent({ description: decoder.descriptions[0], ...content })), sink);
   return found;
 }
 
@@ -50,8 +50,12 @@ it.for([
   { decoder: niDecoder, blocks: niBlocks([[5, 6, 400_000], [], [600_000, 600_001], [1], [2], [3]], 1, 4000) },
   { decoder: adeniumDecoder, blocks: [parseEvent(adeniumEvent(3)).blocks.get(0)!] },
   { decoder: tluDecoder, blocks: [new Uint8Array(24)] },
-])('$decoder.description: a damaged block gives real pixels, or its place and no pixel', ({ decoder, blocks }) => {
-  const { description, columns = 1, rows = 1 } = decoder;
+])('$decoder.chip: a damaged block gives real pixels, or its place and no pixel', ({ decoder, blocks }) => {
+  const {
+    descriptions: [description],
+    columns = 1,
+    rows = 1,
+  } = decoder;
   let refused = 0;
   const property = fc.property(damaged(blocks[0]), ({ bytes }) => {
     const events = new EventDecoder(sixPlanes(columns, rows));

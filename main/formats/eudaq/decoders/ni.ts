@@ -1,6 +1,6 @@
 import { decodeMimosa26Frame, MIMOSA26 } from '../../mimosa26.js';
 import { u16At } from '../fields.js';
-import { badBlock, blockOf, type Decoder, type DecoderSink } from './decoder.js';
+import { badBlock, blockOf, type Decoder, type DecoderSink } from '../../decoder.js';
 
 const HEADER_BYTES = 8;
 /** Frame counter and the length, twice. */
@@ -24,9 +24,9 @@ function decodeBlock(block: Uint8Array, id: number, firstRow: number, endRow: nu
 
 /** Mimosa26 planes behind the NI crate: two frames, of which one turn of the rolling shutter belongs to the trigger. */
 export const niDecoder: Decoder = {
-  description: 'NiRawDataEvent',
+  descriptions: ['NiRawDataEvent'],
   ...MIMOSA26,
-  decode(event, sink) {
+  start: () => (event, sink) => {
     const [first, second] = [blockOf(event, 0), blockOf(event, 1)];
     if (first.length < HEADER_BYTES) throw badBlock(0, 0, 'it has no header');
     const edgeRow = Math.floor(((u16At(first, PIVOT.at) + PIVOT.lag) % PIVOT.perFrame) / PIVOT.perRow);

@@ -1,4 +1,4 @@
-import { badBlock, type Decoder, type RawEvent } from './decoder.js';
+import { badBlock, type Decoder, type RawEvent } from '../../decoder.js';
 
 const INPUTS = [0, 1, 2, 3, 4, 5];
 const FINE_STEP_NS = 25 / 32;
@@ -23,10 +23,10 @@ function inputsOf(event: RawEvent): { fired: number; fine: number[] } {
 
 /** The AIDA and EUDET trigger logic units. Trigger number and time stand in the event's header. */
 export const tluDecoder: Decoder = {
-  description: 'TluRawDataEvent',
+  descriptions: ['TluRawDataEvent'],
   chip: 'TLU',
-  decode(event, sink) {
+  start: () => (event, sink) => {
     const { fired, fine } = inputsOf(event);
-    sink.trigger(INPUTS.map((input) => (fired & (1 << input) ? fine[input] * FINE_STEP_NS : null)));
+    sink.triggerInputs(INPUTS.map((input) => (fired & (1 << input) ? fine[input] * FINE_STEP_NS : null)));
   },
 };

@@ -1,6 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { InputError } from '../../../../common/text/errors.js';
-import type { Decoder } from './decoder.js';
+import type { Decoder } from '../../decoder.js';
 
 const TIME_LIMIT_MS = 2000;
 /** Timing a call starts a thread, which costs far more than most decoders do. */
@@ -62,9 +62,10 @@ export function loadUserDecoder(source: string, path: string): Decoder {
   let isStuck = false;
   let events = 0;
   return {
-    description,
+    descriptions: [description],
     chip,
-    decode(event, sink) {
+    hasState: true,
+    start: () => (event, sink) => {
       let end = 0;
       const blocks = [...event.blocks].map(([id, block]) => {
         if (end + block.length > MAX_BLOCK_BYTES) throw new Error(`its blocks exceed ${MAX_BLOCK_BYTES} bytes`);

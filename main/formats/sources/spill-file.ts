@@ -1,10 +1,10 @@
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../../common/text/errors.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
 
 function explained(error: unknown): InputError {
-  const problem = `cannot hold the sorted hits (${messageOf(error)})`;
+  const problem = `cannot hold the hits (${messageOf(error)})`;
   return new InputError(tmpdir(), problem, 'Free some space there, or point TMPDIR at another folder');
 }
 

@@ -1,18 +1,22 @@
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { scratchFolder } from '../test-data.fixture.js';
-import { hitsOf } from './hit-files.fixture.js';
-import type { Hit } from './hit-packet.js';
-import { HitSorter } from './hit-sorter.js';
+import { scratchFolder } from '../../test-data.fixture.js';
+import { hitsOf } from '../hit-files.fixture.js';
+import type { Hit } from '../hit-packet.js';
+import { HitStore } from './hit-store.js';
+import { hitPackets } from './packets.js';
+import { SortedRecords } from './sorting.js';
 
 function expectSorted(hits: Hit[], runHits: number): void {
-  const sorter = new HitSorter(Array<number>(12).fill(32_768), runHits);
-  for (const { plane, column, row, charge, time } of hits) sorter.add(plane, column, row, charge, time);
+  const store = new HitStore(2 * runHits);
+  for (const { plane, column, row, charge, time } of hits) store.add(plane, column, row, charge, time);
+  const sorted = new SortedRecords(store, runHits);
+  store.close();
   const expected = hits.toSorted((a, b) => a.time - b.time);
-  expect(hitsOf(sorter.packets())).toEqual(expected);
-  expect(hitsOf(sorter.packets())).toEqual(expected);
-  sorter.close();
+  expect(hitsOf(hitPackets(sorted.blocks(), hits.length))).toEqual(expected);
+  expect(hitsOf(hitPackets(sorted.blocks(), hits.length))).toEqual(expected);
+  sorted.close();
 }
 
 it('sorts like a stable sort in memory, however short the runs', () => {
@@ -37,9 +41,9 @@ it('leaves nothing on disk, and refuses to be read once closed', () => {
   const folder = scratchFolder();
   for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, folder);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const sorter = new HitSorter([1], 1);
-  for (const time of [3, 2, 1]) sorter.add(0, 0, 0, 1, time);
-  sorter.close();
+  const store = new HitStore(1);
+  for (const time of [3, 2, 1]) store.add(0, 0, 0, 1, time);
+  store.close();
   expect(readdirSync(folder)).toEqual([]);
-  expect(() => hitsOf(sorter.packets())).toThrow('closed');
+  expect(() => [...store.blocks()]).toThrow('closed');
 });

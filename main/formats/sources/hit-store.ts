@@ -1,0 +1,40 @@
+import { hitTag, PLANE_BITS } from '../hit-packet.js';
+import { MAX_FOUND_PLANES } from '../plane-finder.js';
+import { type Records, RecordStore } from './record-store.js';
+
+/** Hits in the order in which they were read, as records in the layout of hit-packet.ts. */
+export class HitStore extends RecordStore {
+  readonly hitsPerPlane = new Float64Array(MAX_FOUND_PLANES);
+  /** Of the trigger numbers or times. */
+  earliest = Infinity;
+  latest = -Infinity;
+  isInOrder = true;
+
+  /** `clock` is the trigger number or the time in ns, less the source's origin. */
+  add(plane: number, column: number, row: number, charge: number, clock: number): void {
+    const { doubles, words, count } = this.extend();
+    doubles[2 * count - 2] = clock;
+    words[4 * count - 2] = (column << 16) | row;
+    words[4 * count - 1] = hitTag(plane & PLANE_BITS, charge);
+    this.hitsPerPlane[plane]++;
+    if (clock < this.earliest) this.earliest = clock;
+    if (clock >= this.latest) this.latest = clock;
+    else this.isInOrder = false;
+  }
+
+  /** Copies hits that are laid out already, as by a thread. Only with a geometry, since a record has four bits for its plane. */
+  override append(records: Records): void {
+    const { doubles, words, count } = records;
+    const { hitsPerPlane } = this;
+    let { earliest, latest, isInOrder } = this;
+    for (let hit = 0; hit < count; hit++) {
+      const clock = doubles[2 * hit];
+      hitsPerPlane[words[4 * hit + 3] & 0xf]++;
+      if (clock < earliest) earliest = clock;
+      if (clock >= latest) latest = clock;
+      else isInOrder = false;
+    }
+    Object.assign(this, { earliest, latest, isInOrder });
+    super.append(records);
+  }
+}
