@@ -1,6 +1,7 @@
-import { adeniumDecoder } from './adenium.js';
+import { alpideDecoder } from '../../alpide/alpide.js';
 import type { Decoder } from '../../decoder.js';
+import { adeniumDecoder } from './adenium.js';
 import { niDecoder } from './ni.js';
 import { tluDecoder } from './tlu.js';
 
-export const BUILT_IN_DECODERS: Decoder[] = [niDecoder, tluDecoder, adeniumDecoder];
+export const BUILT_IN_DECODERS: Decoder[] = [niDecoder, tluDecoder, adeniumDecoder, alpideDecoder];
