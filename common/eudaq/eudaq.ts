@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { quantity } from '../parameters/parameters.js';
+import { count, quantity } from '../parameters/parameters.js';
 import type { DeviceSetup, Setup } from '../setup/setup.js';
 
 export const EUDAQ_KINDS = { runControl: 'eudaq-run-control', monitor: 'eudaq-monitor', file: 'eudaq-file' } as const;
@@ -24,5 +24,14 @@ export const buildingSchema = z.strictObject({
   timeToleranceNs: quantity('ns', 0, 1e10, "How far a trigger may lie outside an event's span of time").default(1000),
   patienceS: quantity('s', 0.01, 600, "How long live tracking waits for a trigger's other events").default(2),
   maySkipTriggers: z.array(z.string()).describe('Producers that miss triggers by design, without an alarm').default([]),
+  triggerOffsets: z
+    .record(z.string(), count(-(2 ** 32), 2 ** 32, 'Added to its trigger numbers'))
+    .describe('By producer, what is added to its trigger numbers: { dut = -1 }')
+    .default({}),
+  timeOffsetsNs: z
+    .record(z.string(), quantity('ns', -1e19, 1e19, 'Added to its times'))
+    .meta({ description: 'By producer, what is added to its times: { dut = "2.5us" }', unit: 'ns' })
+    .default({}),
+  triggerless: z.boolean().describe('Track hits by their own times, and not trigger by trigger').default(false),
 });
 export type BuildingSettings = z.output<typeof buildingSchema>;

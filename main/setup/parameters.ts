@@ -35,11 +35,20 @@ export interface Parameter {
 
 const NOT_SET = 'not set';
 
+/** A table of quantities as a setup has it. */
+function withUnits(value: unknown, { schema, meta: { unit } }: Field): unknown {
+  if (!(schema instanceof z.ZodRecord) || !unit) return value;
+  const entries = Object.entries(value as Record<string, number>);
+  return Object.fromEntries(entries.map(([name, number]) => [name, formatQuantity(number, unit)]));
+}
+
 function infoOf(keys: KeyPath, field: Field, value: unknown): ParameterInfo {
   const { schema, meta } = field;
   const type = typeOf(schema);
   const shown = (given: unknown): ParameterValue | undefined =>
-    type === 'nested' && given !== undefined ? tomlValue(given) : (given as ParameterValue | undefined);
+    type === 'nested' && given !== undefined
+      ? tomlValue(withUnits(given, field))
+      : (given as ParameterValue | undefined);
   const optional = { unit: meta.unit, choices: choicesOf(schema), default: shown(defaultOf(field)) };
   const known = Object.entries({ ...optional, ...(type === 'nested' ? {} : rangeOf(schema)) });
   return {

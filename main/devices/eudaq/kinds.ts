@@ -67,7 +67,7 @@ const runControlKind: DeviceKind<typeof runControlSchema> = {
   emulator: 'main/simulation/eudaq/producers.js',
   furtherKeys: { fileKey: 'configFile', shapeOf: componentShape },
   check(device, setup) {
-    const { sources } = eventSourceOf(device, setup);
+    const { sources, building } = eventSourceOf(device, setup);
     const { timeReference, maySkipTriggers, components } = device.settings;
     const strangers = (key: string, names: string[]): Problem[] =>
       names.flatMap((name) =>
@@ -83,6 +83,8 @@ const runControlKind: DeviceKind<typeof runControlSchema> = {
       ),
       ...strangers('timeReference', timeReference === undefined ? [] : [timeReference]),
       ...strangers('maySkipTriggers', maySkipTriggers),
+      ...strangers('triggerOffsets', Object.keys(building.triggerOffsets)),
+      ...strangers('timeOffsetsNs', Object.keys(building.timeOffsetsNs)),
     ];
   },
   dataLink: (device, setup) => linkOf(device, setup, device.settings.host, device.settings.dataPort),

@@ -66,7 +66,7 @@ export function componentTables(
   sections: Configuration,
 ): (ReturnType<typeof componentsOf>[number] & { table: string })[] {
   const own = Object.keys(runControlSchema.shape).map((key) => key.toLowerCase());
-  const taken = new Set(['kind', 'patience', 'timetolerance', ...own]);
+  const taken = new Set(['kind', 'patience', 'timetolerance', 'timeoffsets', ...own]);
   return componentsOf(sections).map((component) => {
     const { type, name } = component;
     const folded = name.toLowerCase().replaceAll('_', '');

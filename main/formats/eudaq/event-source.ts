@@ -1,4 +1,4 @@
-import { type BuildingSettings, EUDAQ_KINDS } from '../../../common/eudaq/eudaq.js';
+import { buildingSchema, type BuildingSettings, EUDAQ_KINDS } from '../../../common/eudaq/eudaq.js';
 import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
 import { componentsOf, parseConfiguration } from './configuration.js';
 import { type EudaqEvent, parseEvent } from './event.js';
@@ -6,6 +6,8 @@ import { u32At } from './fields.js';
 
 /** A recorded packet is the number of its source, four bytes of zeros, and the event as it came. */
 export const PACKET_HEADER_BYTES = 8;
+
+const buildingKeys = buildingSchema.strip();
 
 /** What building a setup's events needs to know. Plain JSON. */
 export interface EventSource {
@@ -31,10 +33,10 @@ export function requiredComponents(
 }
 
 export function eventSourceOf(device: DeviceSetup, setup: Setup): EventSource {
-  const { buildBy, timeReference, timeToleranceNs, patienceS, maySkipTriggers } = device.settings as BuildingSettings;
   const isRelayed = device.kind !== EUDAQ_KINDS.runControl;
   return {
-    building: { buildBy, timeReference, timeToleranceNs, patienceS, maySkipTriggers },
+    // A stored setup may be older than some of the keys.
+    building: buildingKeys.parse(device.settings),
     sources: isRelayed ? [device.name] : requiredComponents(device, setup).producers,
     isRelayed,
     isSampled: device.kind === EUDAQ_KINDS.monitor,

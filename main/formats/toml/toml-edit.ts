@@ -18,7 +18,7 @@ export function tomlValue(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(tomlValue).join(', ')}]`;
   if (!isTable(value)) return JSON.stringify(value).replaceAll('\x7f', '\\u007f');
   const pairs = Object.entries(value).map(([key, item]) => `${dottedKey([key])} = ${tomlValue(item)}`);
-  return `{ ${pairs.join(', ')} }`;
+  return pairs.length > 0 ? `{ ${pairs.join(', ')} }` : '{}';
 }
 
 const spliced = (text: string, from: number, to: number, insert: string): string =>
