@@ -3,6 +3,8 @@ import { record } from './layout.js';
 
 /** One histogram's row in the table that both back ends fill by. A scale is bins per unit. */
 export const AXES = record('offset', 'xBins', 'xMin', 'xScale', 'yBins', 'yMin', 'yScale');
+// The compiler folds a module's own constants into code, but looks exported ones up on every use.
+const { size: ROW, xBins: X_BINS, xMin: X_MIN, xScale: X_SCALE, yBins: Y_BINS, yMin: Y_MIN, yScale: Y_SCALE } = AXES;
 
 export function axesTable(specs: readonly HistogramSpec[]): Float64Array {
   const { offsets } = histogramOffsets(specs);
@@ -31,21 +33,45 @@ export class HistogramFiller {
     this.sums[this.offsets[histogram] + bin] += entries;
   }
 
+  /** One entry for each. In so short a loop, the memory of many bins is fetched side by side. */
+  addToBins(histogram: number, bins: Int32Array): void {
+    const { sums } = this;
+    const offset = this.offsets[histogram];
+    for (let at = 0; at < bins.length; at++) sums[offset + bins[at]]++;
+  }
+
   fill(histogram: number, x: number): void {
     const { axes } = this;
-    const row = histogram * AXES.size;
-    const bin = (x - axes[row + AXES.xMin]) * axes[row + AXES.xScale];
-    if (bin >= 0 && bin < axes[row + AXES.xBins]) this.sums[this.offsets[histogram] + (bin | 0)]++;
+    const row = histogram * ROW;
+    const bin = (x - axes[row + X_MIN]) * axes[row + X_SCALE];
+    if (bin >= 0 && bin < axes[row + X_BINS]) this.sums[this.offsets[histogram] + (bin | 0)]++;
   }
 
   fillMap(histogram: number, x: number, y: number): void {
+    const bin = this.mapBinOf(histogram, x, y);
+    if (bin >= 0) this.sums[this.offsets[histogram] + bin]++;
+  }
+
+  /** For `addToBin`; -1 outside the map. */
+  mapBinOf(histogram: number, x: number, y: number): number {
     const { axes } = this;
-    const row = histogram * AXES.size;
-    const xBins = axes[row + AXES.xBins] | 0;
-    const xBin = (x - axes[row + AXES.xMin]) * axes[row + AXES.xScale];
-    const yBin = (y - axes[row + AXES.yMin]) * axes[row + AXES.yScale];
-    if (xBin >= 0 && xBin < xBins && yBin >= 0 && yBin < axes[row + AXES.yBins]) {
-      this.sums[this.offsets[histogram] + (yBin | 0) * xBins + (xBin | 0)]++;
-    }
+    const row = histogram * ROW;
+    const xBins = axes[row + X_BINS] | 0;
+    const xBin = (x - axes[row + X_MIN]) * axes[row + X_SCALE];
+    const yBin = (y - axes[row + Y_MIN]) * axes[row + Y_SCALE];
+    const isInside = xBin >= 0 && xBin < xBins && yBin >= 0 && yBin < axes[row + Y_BINS];
+    return isInside ? (yBin | 0) * xBins + (xBin | 0) : -1;
+  }
+
+  /** -1 outside the map. */
+  yBinOf(histogram: number, y: number): number {
+    const { axes } = this;
+    const row = histogram * ROW;
+    const bin = (y - axes[row + Y_MIN]) * axes[row + Y_SCALE];
+    return bin >= 0 && bin < axes[row + Y_BINS] ? bin | 0 : -1;
+  }
+
+  xBinCount(histogram: number): number {
+    return this.axes[histogram * ROW + X_BINS] | 0;
   }
 }

@@ -55,8 +55,8 @@ export class GlobalFit implements AlignmentStep {
       const [xMm, yMm] = [clusters.xMm[cluster], clusters.yMm[cluster]];
       residualDerivatives(model.layers[row >> 1], row & 1, track, xMm, yMm, derivatives, MOVE.size * row);
       weighted[row] = 0;
-      for (const column of rows) weighted[row] += weight[row][column] * track.offsetMm[column];
-      chi2 += weighted[row] * track.offsetMm[row];
+      for (const column of rows) weighted[row] += weight[row][column] * track.offsetMm(column);
+      chi2 += weighted[row] * track.offsetMm(row);
       this.layerTracks[row >> 1] += 0.5;
     }
     const chi2PerNdf = chi2 / (2 * (countLayers(track.layerSet) - 2));

@@ -1,4 +1,4 @@
-import { Clusters } from '../cpu/clusters.js';
+import type { Clusters } from '../cpu/clusters.js';
 import { Probe } from '../cpu/probe.js';
 import { TrackFinder } from '../cpu/track-finder.js';
 import { HEADER } from '../layout.js';
@@ -14,25 +14,6 @@ const MIN_MATCH_RATIO = 2;
 /** Of a larger sample, only every so many frames are looked at. */
 const MOST_HITS = 500_000;
 
-/** A batch's clusters, with only some of its frames as its own. */
-class Part extends Clusters {
-  private readonly frames: [first: number, end: number];
-
-  constructor(whole: Clusters, frames: [first: number, end: number]) {
-    super(whole.layerCount);
-    Object.assign(this, whole);
-    this.frames = frames;
-  }
-
-  override get firstFrame(): number {
-    return this.frames[0];
-  }
-
-  override get endFrame(): number {
-    return this.frames[1];
-  }
-}
-
 export const countFrames = (sample: Clusters[]): number =>
   sample.reduce((sum, { firstFrame, endFrame }) => sum + endFrame - firstFrame, 0);
 
@@ -43,7 +24,7 @@ function framesOf(sample: Clusters[], from: number, to: number): Clusters[] {
     const { firstFrame, endFrame } = clusters;
     const [first, end] = [from, to].map((at) => Math.max(firstFrame, Math.min(endFrame, firstFrame + at - passed)));
     passed += endFrame - firstFrame;
-    return first < end ? new Part(clusters, [first, end]) : [];
+    return first < end ? clusters.part(first, end) : [];
   });
 }
 

@@ -1,6 +1,46 @@
-import { type FitTables, PREDICTION } from '../fit-tables.js';
+import * as tables from '../fit-tables.js';
+import type { FitTables } from '../fit-tables.js';
+import * as layerSets from '../layers.js';
 import type { ModelLayer } from '../model.js';
 import type { Clusters } from './clusters.js';
+
+// The compiler folds a module's own constants into code, but looks imported ones up on every use.
+const { PREDICTION } = tables;
+const { firstLayer } = layerSets;
+
+/** Where a layer stands, in fields that the compiler can read without further checks. */
+export class Placement {
+  // Local to global, by row and column.
+  readonly xx: number = NaN;
+  readonly xy: number = NaN;
+  readonly xz: number = NaN;
+  readonly yx: number = NaN;
+  readonly yy: number = NaN;
+  readonly yz: number = NaN;
+  readonly zx: number = NaN;
+  readonly zy: number = NaN;
+  readonly zz: number = NaN;
+  readonly xMm: number = NaN;
+  readonly yMm: number = NaN;
+  readonly zMm: number = NaN;
+
+  constructor({ rotation, positionMm }: ModelLayer) {
+    [this.xx, this.xy, this.xz, this.yx, this.yy, this.yz, this.zx, this.zy, this.zz] = rotation;
+    [this.xMm, this.yMm, this.zMm] = positionMm;
+  }
+
+  globalX(xMm: number, yMm: number): number {
+    return this.xMm + this.xx * xMm + this.xy * yMm;
+  }
+
+  globalY(xMm: number, yMm: number): number {
+    return this.yMm + this.yx * xMm + this.yy * yMm;
+  }
+
+  globalZ(xMm: number, yMm: number): number {
+    return this.zMm + this.zx * xMm + this.zy * yMm;
+  }
+}
 
 /**
  * A track being built or measured: a straight reference line through its two outer clusters, and the other clusters'
@@ -10,53 +50,66 @@ export class Candidate {
   layerSet = 0;
   /** Per layer in the set. */
   readonly cluster: Int32Array;
-  /** Cluster minus line, local x and y per layer; zero outside the set. */
-  readonly offsetMm: Float64Array;
   earliestTicks = 0;
   latestTicks = 0;
-  slopeX = 0;
-  slopeY = 0;
-  /** A point on the line. */
-  readonly originMm = new Float64Array(3);
-  /** Set by `predict`: the line's and the fitted track's crossing, in local coordinates. */
-  lineXMm = 0;
-  lineYMm = 0;
-  xMm = 0;
-  yMm = 0;
-  private readonly endMm = new Float64Array(3);
+  slopeX = NaN;
+  slopeY = NaN;
+  /** Set by `predict`: the fitted track's crossing, in local coordinates. */
+  xMm = NaN;
+  yMm = NaN;
+  /** Likewise, the line's. */
+  private lineXMm = NaN;
+  private lineYMm = NaN;
+  /** The first cluster, in global coordinates. */
+  private originXMm = NaN;
+  private originYMm = NaN;
+  private originZMm = NaN;
+  /** Those of the set but the outer two. */
+  private innerLayers = 0;
+  /** Local x and y per inner layer. */
+  private readonly innerOffsetsMm: Float64Array;
 
   constructor(
-    private readonly layers: ModelLayer[],
+    private readonly placements: Placement[],
     private readonly clusters: Clusters,
   ) {
-    this.cluster = new Int32Array(layers.length);
-    this.offsetMm = new Float64Array(2 * layers.length);
+    this.cluster = new Int32Array(placements.length);
+    this.innerOffsetsMm = new Float64Array(2 * placements.length);
   }
 
   seed(firstLayer: number, first: number, lastLayer: number, last: number): void {
-    const { originMm, endMm, offsetMm } = this;
-    const { ticks } = this.clusters;
-    toGlobal(this.layers[firstLayer], this.clusters, first, originMm);
-    toGlobal(this.layers[lastLayer], this.clusters, last, endMm);
-    this.slopeX = (endMm[0] - originMm[0]) / (endMm[2] - originMm[2]);
-    this.slopeY = (endMm[1] - originMm[1]) / (endMm[2] - originMm[2]);
+    const { xMm, yMm, ticks } = this.clusters;
+    const from = this.placements[firstLayer];
+    const to = this.placements[lastLayer];
+    this.originXMm = from.globalX(xMm[first], yMm[first]);
+    this.originYMm = from.globalY(xMm[first], yMm[first]);
+    this.originZMm = from.globalZ(xMm[first], yMm[first]);
+    const lengthMm = to.globalZ(xMm[last], yMm[last]) - this.originZMm;
+    this.slopeX = (to.globalX(xMm[last], yMm[last]) - this.originXMm) / lengthMm;
+    this.slopeY = (to.globalY(xMm[last], yMm[last]) - this.originYMm) / lengthMm;
     this.layerSet = (1 << firstLayer) | (1 << lastLayer);
+    this.innerLayers = 0;
     this.cluster[firstLayer] = first;
     this.cluster[lastLayer] = last;
     this.earliestTicks = Math.min(ticks[first], ticks[last]);
     this.latestTicks = Math.max(ticks[first], ticks[last]);
-    for (let row = 0; row < offsetMm.length; row++) offsetMm[row] = 0;
   }
 
   /** Call `predict` for this layer first. */
   add(layer: number, cluster: number): void {
     const { xMm, yMm, ticks } = this.clusters;
     this.layerSet |= 1 << layer;
+    this.innerLayers |= 1 << layer;
     this.cluster[layer] = cluster;
-    this.offsetMm[2 * layer] = xMm[cluster] - this.lineXMm;
-    this.offsetMm[2 * layer + 1] = yMm[cluster] - this.lineYMm;
+    this.innerOffsetsMm[2 * layer] = xMm[cluster] - this.lineXMm;
+    this.innerOffsetsMm[2 * layer + 1] = yMm[cluster] - this.lineYMm;
     this.earliestTicks = Math.min(this.earliestTicks, ticks[cluster]);
     this.latestTicks = Math.max(this.latestTicks, ticks[cluster]);
+  }
+
+  /** Cluster minus line. Rows are local x and y of each layer in turn; outside the set they are zero. */
+  offsetMm(row: number): number {
+    return this.innerLayers & (1 << (row >> 1)) ? this.innerOffsetsMm[row] : 0;
   }
 
   /** The spread of hit times if one more were added. */
@@ -66,27 +119,48 @@ export class Candidate {
 
   /** Fits the clusters so far and crosses a layer. Returns where that prediction lies in the tables. */
   predict(tables: FitTables, layer: number): number {
-    const { rotation: r, positionMm } = this.layers[layer];
-    const { originMm, slopeX, slopeY } = this;
-    const x = originMm[0] - positionMm[0];
-    const y = originMm[1] - positionMm[1];
-    const z = originMm[2] - positionMm[2];
-    const step = -(r[2] * x + r[5] * y + r[8] * z) / (r[2] * slopeX + r[5] * slopeY + r[8]);
-    this.lineXMm = r[0] * (x + step * slopeX) + r[3] * (y + step * slopeY) + r[6] * (z + step);
-    this.lineYMm = r[1] * (x + step * slopeX) + r[4] * (y + step * slopeY) + r[7] * (z + step);
-    const at = tables.predictionAt(this.layerSet, layer);
-    this.xMm = this.lineXMm + this.correction(tables, at + PREDICTION.size);
-    this.yMm = this.lineYMm + this.correction(tables, at + PREDICTION.size + this.offsetMm.length);
+    const to = this.placements[layer];
+    const { slopeX, slopeY, innerOffsetsMm } = this;
+    const x = this.originXMm - to.xMm;
+    const y = this.originYMm - to.yMm;
+    const z = this.originZMm - to.zMm;
+    const step = -(to.xz * x + to.yz * y + to.zz * z) / (to.xz * slopeX + to.yz * slopeY + to.zz);
+    this.lineXMm = to.xx * (x + step * slopeX) + to.yx * (y + step * slopeY) + to.zx * (z + step);
+    this.lineYMm = to.xy * (x + step * slopeX) + to.yy * (y + step * slopeY) + to.zy * (z + step);
+    const { values } = tables;
+    const at = tables.predictionAt(this.layerSet, layer) | 0;
+    const gainX = at + PREDICTION.size;
+    const gainY = gainX + 2 * this.placements.length;
+    let correctionX = 0;
+    let correctionY = 0;
+    for (let rest = this.innerLayers; rest !== 0; rest &= rest - 1) {
+      const row = 2 * firstLayer(rest);
+      const offsetX = innerOffsetsMm[row];
+      const offsetY = innerOffsetsMm[row + 1];
+      correctionX = correctionX + values[gainX + row] * offsetX + values[gainX + row + 1] * offsetY;
+      correctionY = correctionY + values[gainY + row] * offsetX + values[gainY + row + 1] * offsetY;
+    }
+    this.xMm = this.lineXMm + correctionX;
+    this.yMm = this.lineYMm + correctionY;
     return at;
   }
 
   /** Component 0 to 3 of the fitted x, y, slope x and slope y on entering the first layer. */
   state(tables: FitTables, component: number): number {
-    const slope = component % 2 === 0 ? this.slopeX : this.slopeY;
-    const line =
-      component >= 2 ? slope : this.originMm[component] + slope * (this.layers[0].positionMm[2] - this.originMm[2]);
-    const rowAt = tables.predictionAt(this.layerSet, this.layers.length) + component * this.offsetMm.length;
-    return line + this.correction(tables, rowAt);
+    const { placements, innerOffsetsMm } = this;
+    const isX = component % 2 === 0;
+    const slope = isX ? this.slopeX : this.slopeY;
+    const originMm = isX ? this.originXMm : this.originYMm;
+    const line = component >= 2 ? slope : originMm + slope * (placements[0].zMm - this.originZMm);
+    const { values } = tables;
+    const gain = tables.predictionAt(this.layerSet, placements.length) + component * 2 * placements.length;
+    let correction = 0;
+    for (let rest = this.innerLayers; rest !== 0; rest &= rest - 1) {
+      const row = 2 * firstLayer(rest);
+      correction =
+        correction + values[gain + row] * innerOffsetsMm[row] + values[gain + row + 1] * innerOffsetsMm[row + 1];
+    }
+    return line + correction;
   }
 
   /** What a cluster would add to χ², after `predict` has returned `at`. */
@@ -96,20 +170,4 @@ export class Candidate {
     const cross = 2 * values[at + PREDICTION.inverseXy] * x * y;
     return values[at + PREDICTION.inverseXx] * x * x + cross + values[at + PREDICTION.inverseYy] * y * y;
   }
-
-  private correction({ values }: FitTables, rowAt: number): number {
-    const { offsetMm } = this;
-    let sum = 0;
-    for (let column = 0; column < offsetMm.length; column++) sum += values[rowAt + column] * offsetMm[column];
-    return sum;
-  }
-}
-
-export function toGlobal(layer: ModelLayer, clusters: Clusters, cluster: number, pointMm: Float64Array): void {
-  const { rotation: r, positionMm } = layer;
-  const x = clusters.xMm[cluster];
-  const y = clusters.yMm[cluster];
-  pointMm[0] = positionMm[0] + r[0] * x + r[1] * y;
-  pointMm[1] = positionMm[1] + r[3] * x + r[4] * y;
-  pointMm[2] = positionMm[2] + r[6] * x + r[7] * y;
 }

@@ -1,8 +1,14 @@
-import { FRAME, GAP_LAYERS_SHIFT, HEADER } from '../layout.js';
+import * as layout from '../layout.js';
+
+// The compiler folds a module's own constants into code, but looks imported ones up on every use.
+const { FRAME, GAP_LAYERS_SHIFT, HEADER } = layout;
 
 /** One batch's clusters. A frame's start at its first hit's index, layer after layer, each layer in order of x. */
 export class Clusters {
   input: Uint32Array = new Uint32Array(HEADER.size);
+  /** Frames from here to `endFrame` are the batch's own. */
+  firstFrame = 0;
+  endFrame = 0;
   /** Local coordinates. */
   xMm = new Float64Array(0);
   yMm = new Float64Array(0);
@@ -10,13 +16,18 @@ export class Clusters {
   ticks = new Int32Array(0);
   /** Per frame, where each layer starts, and where the last one ends. */
   bounds = new Int32Array(0);
+  private frames: Int32Array = new Int32Array(0);
 
   constructor(readonly layerCount: number) {}
 
   reset(input: Uint32Array): void {
     this.input = input;
+    this.firstFrame = input[HEADER.contextFrames] | 0;
+    this.endFrame = input[HEADER.frameCount] | 0;
+    const framesAt = input.byteOffset + 4 * input[HEADER.framesAt];
+    this.frames = new Int32Array(input.buffer, framesAt, FRAME.size * this.endFrame);
     const hits = input[HEADER.hitCount];
-    const bounds = input[HEADER.frameCount] * (this.layerCount + 1);
+    const bounds = this.endFrame * (this.layerCount + 1);
     if (this.bounds.length < bounds) this.bounds = new Int32Array(2 * bounds);
     if (this.ticks.length >= hits) return;
     this.xMm = new Float64Array(2 * hits);
@@ -24,18 +35,14 @@ export class Clusters {
     this.ticks = new Int32Array(2 * hits);
   }
 
-  /** Frames from here to `endFrame` are the batch's own. */
-  get firstFrame(): number {
-    return this.input[HEADER.contextFrames];
-  }
-
-  get endFrame(): number {
-    return this.input[HEADER.frameCount];
+  /** The same clusters, with only these frames as their own. */
+  part(firstFrame: number, endFrame: number): Clusters {
+    return Object.assign(new Clusters(this.layerCount), this, { firstFrame, endFrame });
   }
 
   /** `field` is one of `FRAME`. */
   frameField(frame: number, field: number): number {
-    return this.input[this.input[HEADER.framesAt] + FRAME.size * frame + field] | 0;
+    return this.frames[FRAME.size * frame + field];
   }
 
   /** One of `FRAME_KIND`. */
@@ -58,16 +65,15 @@ export class Clusters {
   owns(frame: number, ticks: number): boolean {
     return ticks >= this.frameField(frame, FRAME.ownStart) && ticks < this.frameField(frame, FRAME.ownEnd);
   }
+}
 
-  /** The first of a layer's clusters at or beyond this local x. */
-  firstFrom(frame: number, layer: number, xMm: number): number {
-    let low = this.start(frame, layer);
-    let high = this.end(frame, layer);
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.xMm[middle] < xMm) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+/** The first of the clusters from `low` up to `high` that lies at or beyond this local x. */
+export function firstFrom(xMm: Float64Array, low: number, high: number, fromMm: number): number {
+  // Without a branch on the positions, which no processor could predict.
+  for (let count = high - low; count > 0;) {
+    const half = count >> 1;
+    low += (count - half) & -Number(xMm[low + half] < fromMm);
+    count = half;
   }
+  return low;
 }

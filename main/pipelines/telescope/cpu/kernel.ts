@@ -24,34 +24,39 @@ export class TelescopeKernel {
   private results!: Uint32Array;
   private realResults!: Float32Array;
   private frame = 0;
-  private search = 0;
+  /** The search under way: the layers that its tracks probe, and whether they are the tracks proper. */
+  private probedLayers = 0;
+  private isMainSearch = false;
+  /** By frame, before any search. */
+  private isShower = new Uint8Array(0);
+  private readonly duts: number;
 
   constructor(private readonly model: TelescopeModel) {
+    this.duts = (2 ** model.layers.length - 1) & ~model.mainSearch.layerSet;
     this.clusters = new Clusters(model.layers.length);
     this.clusterer = new Clusterer(model, this.clusters);
     this.correlator = new Correlator(model, this.clusters);
     this.probe = new Probe(model, this.clusters);
     this.finder = new TrackFinder(model, this.clusters, (track) => {
-      if (this.search === model.layers.length) this.report(track);
-      else this.probe.measure(track, this.frame, this.search, this.histograms);
+      if (this.isMainSearch) this.report(track);
+      for (let rest = this.probedLayers; rest !== 0; rest &= rest - 1) {
+        this.probe.measure(track, this.frame, firstLayer(rest), this.histograms);
+      }
     });
   }
 
   run(input: Uint32Array, results: Uint32Array, histograms: HistogramFiller): void {
-    const { clusters, finder, model } = this;
+    const { clusters, finder } = this;
     this.histograms = histograms;
     this.results = results;
     this.realResults = new Float32Array(results.buffer, results.byteOffset, results.length);
     this.clusterer.run(input, histograms);
+    if (this.isShower.length < clusters.endFrame) this.isShower = new Uint8Array(2 * clusters.endFrame);
+    const { isShower } = this;
     for (let frame = clusters.firstFrame; frame < clusters.endFrame; frame++) {
-      let step = STEP.shower;
       this.frame = frame;
-      if (!finder.isShower(frame)) {
-        for (this.search = 0; this.search < model.searches.length; this.search++) {
-          if (this.search < model.layers.length) this.correlator.fill(frame, this.search, histograms);
-          step = finder.find(frame, model.searches[this.search]);
-        }
-      }
+      isShower[frame] = Number(finder.isShower(frame));
+      const step = isShower[frame] === 1 ? STEP.shower : this.search();
       if (step === STEP.shower) results[frame] |= SHOWER;
       else histograms.fill(HISTOGRAM.tracksPerFrame, trackCountOf(results[frame]));
       if (clusters.kind(frame) !== FRAME_KIND.showerContinued) {
@@ -59,6 +64,21 @@ export class TelescopeKernel {
       }
       if (clusters.gapLayers(frame) !== 0) this.countInGap();
     }
+    this.correlator.run(isShower, histograms);
+  }
+
+  /** Probes each tracking layer without it, and the DUTs with the tracks proper. Returns the `STEP` that those reached. */
+  private search(): number {
+    const { finder, frame } = this;
+    const { searches, mainSearch } = this.model;
+    this.isMainSearch = false;
+    for (let rest = mainSearch.layerSet; rest !== 0; rest &= rest - 1) {
+      this.probedLayers = rest & -rest;
+      finder.find(frame, searches[firstLayer(rest)]);
+    }
+    this.isMainSearch = true;
+    this.probedLayers = this.duts;
+    return finder.find(frame, mainSearch);
   }
 
   private countInGap(): void {
@@ -94,7 +114,7 @@ export class TelescopeKernel {
       const yMm = clusters.yMm[track.cluster[layer]] - track.yMm;
       // The product of offset and residual includes the kinks' share of χ².
       chi2 +=
-        (track.offsetMm[2 * layer] * xMm) / sigmaMm[0] ** 2 + (track.offsetMm[2 * layer + 1] * yMm) / sigmaMm[1] ** 2;
+        (track.offsetMm(2 * layer) * xMm) / sigmaMm[0] ** 2 + (track.offsetMm(2 * layer + 1) * yMm) / sigmaMm[1] ** 2;
       histograms.fill(layerHistograms(layer) + LAYER_HISTOGRAM.biasedResidualX, 1000 * xMm);
       histograms.fill(layerHistograms(layer) + LAYER_HISTOGRAM.biasedResidualY, 1000 * yMm);
     }

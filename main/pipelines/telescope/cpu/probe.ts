@@ -1,12 +1,19 @@
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
-import { PREDICTION } from '../fit-tables.js';
-import { LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
-import { countLayers, firstLayer } from '../layers.js';
-import { COUNTER, FRAME, FRAME_KIND, TICKS_PER_NS } from '../layout.js';
+import * as tables from '../fit-tables.js';
+import * as declared from '../histograms.js';
+import * as layerSets from '../layers.js';
+import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
-import { hasPixel } from '../pixel-maps.js';
+import * as pixelMaps from '../pixel-maps.js';
 import type { Candidate } from './candidate.js';
-import type { Clusters } from './clusters.js';
+import { type Clusters, firstFrom } from './clusters.js';
+
+// The compiler folds a module's own constants into code, but looks imported ones up on every use.
+const { PREDICTION } = tables;
+const { LAYER_HISTOGRAM, layerHistograms } = declared;
+const { countLayers, firstLayer } = layerSets;
+const { COUNTER, FRAME, FRAME_KIND, TICKS_PER_NS } = layout;
+const { hasPixel } = pixelMaps;
 
 /** Measures a layer with tracks that were found and fitted without it. Mirrors `shaders/telescope/probe.wgsl`. */
 export class Probe {
@@ -25,7 +32,8 @@ export class Probe {
     const end = clusters.end(frame, layer);
     let nearest = -1;
     let nearestDistance = Infinity;
-    for (let cluster = clusters.firstFrom(frame, layer, track.xMm - matchMm[0]); cluster < end; cluster++) {
+    const first = firstFrom(clusters.xMm, clusters.start(frame, layer), end, track.xMm - matchMm[0]);
+    for (let cluster = first; cluster < end; cluster++) {
       const x = (clusters.xMm[cluster] - track.xMm) / matchMm[0];
       const y = (clusters.yMm[cluster] - track.yMm) / matchMm[1];
       if (x >= 1) break;
@@ -60,7 +68,8 @@ export class Probe {
 
     if (Math.abs(track.xMm) >= (plane.columns * plane.pitchMm[0]) / 2 - edgeMm[0]) return;
     if (Math.abs(track.yMm) >= (plane.rows * plane.pitchMm[1]) / 2 - edgeMm[1]) return;
-    const [pixelColumn, pixelRow] = [Math.floor(column + 0.5), Math.floor(row + 0.5)];
+    const pixelColumn = Math.floor(column + 0.5);
+    const pixelRow = Math.floor(row + 0.5);
     if (hasPixel(unprobed, pixelRow * plane.columns + pixelColumn)) return;
     if (this.clusters.gapLayers(frame) & (1 << layer)) {
       return histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.probesInGaps, 1);
@@ -96,7 +105,8 @@ export class Probe {
     for (let earlier = frame, shiftTicks = offTimeTicks; earlier >= 0; earlier--) {
       if (clusters.kind(earlier) !== FRAME_KIND.normal) continue;
       if (shiftTicks + clusters.frameField(earlier, FRAME.ownEnd) <= track.latestTicks - windowTicks) break;
-      if (this.match(track, earlier, layer, shiftTicks) >= 0) return true;
+      const isTooRecent = shiftTicks + clusters.frameField(earlier, FRAME.ownStart) > track.earliestTicks + windowTicks;
+      if (!isTooRecent && this.match(track, earlier, layer, shiftTicks) >= 0) return true;
       shiftTicks -= clusters.frameField(earlier, FRAME.gap);
     }
     return false;
