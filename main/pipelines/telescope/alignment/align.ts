@@ -141,9 +141,9 @@ class Alignment {
 
   /** Masks hot pixels, and keeps switched-off edges out of the efficiency. */
   private surveyPixels(model: TelescopeModel, batches: Uint32Array[]): void {
-    const planes = model.layers.map((layer, index) => {
+    const planes = countHits(model, batches).map((hits, index) => {
+      const layer = model.layers[index];
       const { plane, planeIndex } = layer;
-      const hits = countHits(model, batches, index);
       const maskedPixels = [...new Set([...plane.maskedPixels, ...findHotPixels(plane, hits)])].sort((a, b) => a - b);
       this.report.hotPixels[planeIndex] = maskedPixels.length - plane.maskedPixels.length;
       for (const pixel of maskedPixels) hits[pixel] = 0;
@@ -162,11 +162,12 @@ class Alignment {
       const allowanceUm = ALLOWANCES_UM.at(iteration) ?? 0;
       const model = this.model(allowanceUm, this.maxSlopeMrad);
       const step = part === 'dut' ? new DutFit(model) : new Method(model, fixedLayer, this.divergenceRad);
-      // A small DUT sees few of the tracks, so it gets them all.
-      const maxTracks = allowanceUm > 0 && part === 'telescope' ? ROUGH_TRACKS : Infinity;
+      // A small DUT sees few of the tracks, so there only those count that match.
+      const isEnough = (tracks: number): boolean =>
+        allowanceUm > 0 && (step instanceof DutFit ? step.fewest.tracks : tracks) >= ROUGH_TRACKS;
       const slopesRad: number[] = [];
-      const tracks = visitTracks(model, this.sample, maxTracks, (track, clusters, frame) => {
-        slopesRad.push(Math.hypot(track.slopeX, track.slopeY));
+      const tracks = visitTracks(model, this.sample, isEnough, (track, clusters, frame) => {
+        if (part === 'telescope') slopesRad.push(Math.sqrt(track.slopeX * track.slopeX + track.slopeY * track.slopeY));
         step.add(track, clusters, frame);
       });
       if (tracks < this.leastTracks) {
@@ -208,7 +209,7 @@ class Alignment {
 }
 
 function beamConeRad(slopesRad: number[]): number {
-  return BEAM_CONE.medians * Float64Array.from(slopesRad).sort()[slopesRad.length >> 1] + BEAM_CONE.marginRad;
+  return BEAM_CONE.medians * new Float64Array(slopesRad).sort()[slopesRad.length >> 1] + BEAM_CONE.marginRad;
 }
 
 function inGeometryOrder<Item>(model: TelescopeModel, byLayer: Item[]): Item[] {

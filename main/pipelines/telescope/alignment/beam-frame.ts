@@ -8,11 +8,12 @@ const MIN_CENTRAL_SHARE = 0.25;
 class BeamSums {
   tracks = 0;
   readonly values = new Float64Array(3);
-  /** Of each value by each alignment parameter. */
-  readonly derivatives: Float64Array[];
 
-  constructor(parameterCount: number) {
-    this.derivatives = [0, 1, 2].map(() => new Float64Array(parameterCount));
+  add(xMm: number, yMm: number, slopeX: number, slopeY: number): void {
+    this.tracks++;
+    this.values[0] += slopeX;
+    this.values[1] += slopeY;
+    this.values[2] += xMm * slopeY - yMm * slopeX;
   }
 }
 
@@ -21,32 +22,24 @@ class BeamSums {
  * accept only some slopes, which would bias its direction; central tracks are used where there are enough of them.
  */
 export class BeamFrame {
-  readonly all: BeamSums;
-  readonly central: BeamSums;
+  readonly all = new BeamSums();
+  readonly central = new BeamSums();
   private readonly squares = [0, 0];
 
   /** `divergenceRad` comes from the iteration before. */
   constructor(
     private readonly model: TelescopeModel,
     private readonly divergenceRad: number,
-    parameterCount: number,
-  ) {
-    this.all = new BeamSums(parameterCount);
-    this.central = new BeamSums(parameterCount);
-  }
+  ) {}
 
-  /** Returns the sums that this track counts in, for the caller to add its derivatives to. */
-  add(xMm: number, yMm: number, slopeX: number, slopeY: number): BeamSums[] {
-    const counted = this.isCentral(xMm, yMm) ? [this.all, this.central] : [this.all];
-    for (const sums of counted) {
-      sums.tracks++;
-      sums.values[0] += slopeX;
-      sums.values[1] += slopeY;
-      sums.values[2] += xMm * slopeY - yMm * slopeX;
-    }
+  /** Returns whether the track is central. */
+  add(xMm: number, yMm: number, slopeX: number, slopeY: number): boolean {
+    const isCentral = this.isCentral(xMm, yMm);
+    this.all.add(xMm, yMm, slopeX, slopeY);
+    if (isCentral) this.central.add(xMm, yMm, slopeX, slopeY);
     this.squares[0] += slopeX * slopeX;
     this.squares[1] += slopeY * slopeY;
-    return counted;
+    return isCentral;
   }
 
   get sums(): BeamSums {

@@ -2,9 +2,10 @@ import type { Pair, Plane } from '../../../../common/geometry/geometry.js';
 import { aboutAxis, compose, type Rotation, rotationOf } from '../../../../common/geometry/rotation.js';
 import type { Clusters } from '../cpu/clusters.js';
 import type { TelescopeModel } from '../model.js';
-import { findPeak, fitPeak, type Peak } from './correlation-peak.js';
+import { findPeak, type Peak } from './correlation-peak.js';
 import { AlignmentFailure, type Move, moved, noMove, oriented } from './moves.js';
-import { collectPairs, differencesOf, type Pairs } from './pairs.js';
+import { Pairs } from './pairs.js';
+import { fitPeak } from './peak-fit.js';
 
 /** Chance alone reaches about 6 somewhere among all the places and widths tried. */
 const MIN_SIGNIFICANCE = 7;
@@ -55,27 +56,28 @@ export function alignCoarsely(
   const order = [...planes.keys()]
     .filter((layer) => layer !== fixedLayer && isFree(planes[layer]))
     .sort((a, b) => +planes[a].isDut - +planes[b].isDut || distanceMm(a, fixedLayer) - distanceMm(b, fixedLayer));
+  const [inTime, chance] = [new Pairs(), new Pairs()];
   for (const layer of order) {
     const [anchorLayer] = anchors.toSorted((a, b) => distanceMm(a, layer) - distanceMm(b, layer));
     const [plane, anchor] = [planes[layer], planes[anchorLayer]];
-    const correlate = (maxPairs: number): Mounting & { inTime: Pairs } => {
-      const inTime = collectPairs(sample, layer, anchorLayer, anchor, maxPairs, model.cuts.windowTicks);
-      return { inTime, ...bestMounting(plane, inTime, collectPairs(sample, layer, anchorLayer, anchor, maxPairs)) };
+    const correlate = (maxPairs: number): Mounting => {
+      inTime.collect(sample, layer, anchorLayer, anchor, maxPairs, model.cuts.windowTicks);
+      chance.collect(sample, layer, anchorLayer, anchor, maxPairs);
+      return bestMounting(plane, inTime, chance);
     };
     let best = correlate(USUAL_PAIRS);
-    const wasCutShort = best.inTime.localXMm.length >= USUAL_PAIRS;
+    const wasCutShort = inTime.length >= USUAL_PAIRS;
     if (best.peak.significance < BEYOND_DOUBT_SIGNIFICANCE && wasCutShort) best = correlate(MAX_PAIRS);
-    const { inTime } = best;
     if (best.peak.significance < MIN_SIGNIFICANCE) {
       throw new AlignmentFailure(
         `"${plane.name}" shows no correlation with "${anchor.name}" in any orientation ` +
-          `(${inTime.localXMm.length} pairs of clusters in time). Check that both planes see the beam, that their ` +
+          `(${inTime.length} pairs of clusters in time). Check that both planes see the beam, that their ` +
           'events or clocks are in step, and the time window; or take more data.',
       );
     }
     if (best.mounted !== plane) result.notes.push(`"${plane.name}" is ${best.description} against the geometry given.`);
     const minWidthMm = [0, 1].map((axis) => Math.max(...[best.mounted, anchor].map((p) => pitchAlongMm(p, axis))) / 2);
-    const { move, pairs } = fitPeak(differencesOf(inTime, best.mounted), best.peak, minWidthMm as Pair);
+    const { move, pairs } = fitPeak(inTime, best.mounted, best.peak, minWidthMm as Pair);
     planes[layer] = moved(best.mounted, move);
     result.moves[layer] = move;
     result.pairs = Math.min(result.pairs, pairs);
@@ -93,7 +95,8 @@ interface Mounting {
 function bestMounting(plane: Plane, inTime: Pairs, chance: Pairs): Mounting {
   return MOUNTINGS.map(({ description, change }, index) => {
     const mounted = index === 0 ? plane : oriented(plane, compose(rotationOf(plane), change));
-    const peak = findPeak(differencesOf(inTime, mounted), differencesOf(chance, mounted));
+    for (const pairs of [inTime, chance]) pairs.place(mounted);
+    const peak = findPeak(inTime, chance);
     return { description, mounted, peak, rank: peak.significance * (index === 0 ? STATED_MOUNTING_BONUS : 1) };
   }).sort((a, b) => b.rank - a.rank)[0];
 }

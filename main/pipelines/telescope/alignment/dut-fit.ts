@@ -11,8 +11,8 @@ interface DutSums {
   layer: number;
   /** How many of `MOVE`, from the first, are free. */
   moveCount: number;
-  matrix: Matrix;
-  gradient: Matrix;
+  matrix: Float64Array;
+  gradient: Float64Array;
   tracks: number;
   chi2: number;
 }
@@ -29,12 +29,17 @@ export class DutFit implements AlignmentStep {
       return {
         layer: index,
         moveCount,
-        matrix: Matrix.eye(moveCount),
-        gradient: new Matrix(moveCount, 1),
+        matrix: Float64Array.from(Matrix.eye(moveCount).to1DArray()),
+        gradient: new Float64Array(moveCount),
         tracks: 0,
         chi2: 0,
       };
     });
+  }
+
+  /** The DUT that has matched the fewest tracks so far. */
+  get fewest(): Pick<DutSums, 'tracks' | 'chi2'> {
+    return this.duts.reduce((a, b) => (b.tracks < a.tracks ? b : a));
   }
 
   add(track: Candidate, clusters: Clusters, frame: number): void {
@@ -47,20 +52,18 @@ export class DutFit implements AlignmentStep {
       if (cluster < 0) continue;
       const chi2 = track.addedChi2(model.fitTables, at, cluster);
       const trust = robustWeight(chi2 / 2);
-      const [xx, xy, yy] = [PREDICTION.inverseXx, PREDICTION.inverseXy, PREDICTION.inverseYy].map(
-        (field) => values[at + field],
-      );
+      const xx = values[at + PREDICTION.inverseXx];
+      const xy = values[at + PREDICTION.inverseXy];
+      const yy = values[at + PREDICTION.inverseYy];
       // At the track's crossing, not the cluster's: the cluster's own error would bias a tilt.
-      for (const axis of [0, 1]) {
-        residualDerivatives(model.layers[dut.layer], axis, track, track.xMm, track.yMm, derivatives, axis * MOVE.size);
-      }
+      residualDerivatives(model.layers[dut.layer], track, track.xMm, track.yMm, derivatives, 0);
       for (let a = 0; a < dut.moveCount; a++) {
         const byX = trust * (derivatives[a] * xx + derivatives[MOVE.size + a] * xy);
         const byY = trust * (derivatives[a] * xy + derivatives[MOVE.size + a] * yy);
         const pull = byX * (clusters.xMm[cluster] - track.xMm) + byY * (clusters.yMm[cluster] - track.yMm);
-        dut.gradient.set(a, 0, dut.gradient.get(a, 0) - pull);
+        dut.gradient[a] -= pull;
         for (let b = 0; b < dut.moveCount; b++) {
-          dut.matrix.set(a, b, dut.matrix.get(a, b) + byX * derivatives[b] + byY * derivatives[MOVE.size + b]);
+          dut.matrix[a * dut.moveCount + b] += byX * derivatives[b] + byY * derivatives[MOVE.size + b];
         }
       }
       dut.tracks++;
@@ -70,9 +73,11 @@ export class DutFit implements AlignmentStep {
 
   solve(): ReturnType<AlignmentStep['solve']> {
     const moves = this.model.layers.map(noMove);
-    for (const { layer, matrix, gradient } of this.duts)
-      Object.assign(moves[layer], solve(matrix, gradient).to1DArray());
-    const [fewest] = this.duts.toSorted((a, b) => a.tracks - b.tracks);
+    for (const { layer, moveCount, matrix, gradient } of this.duts) {
+      const steps = solve(Matrix.from1DArray(moveCount, moveCount, matrix), Matrix.columnVector(gradient));
+      Object.assign(moves[layer], steps.to1DArray());
+    }
+    const { fewest } = this;
     return { moves, tracks: fewest.tracks, chi2PerNdf: fewest.tracks > 0 ? fewest.chi2 / (2 * fewest.tracks) : null };
   }
 }

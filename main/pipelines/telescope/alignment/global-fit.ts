@@ -1,7 +1,7 @@
 import { Matrix, solve } from 'ml-matrix';
 import type { Candidate } from '../cpu/candidate.js';
 import type { Clusters } from '../cpu/clusters.js';
-import { countLayers, layerList } from '../layers.js';
+import { layerList } from '../layers.js';
 import type { TelescopeModel } from '../model.js';
 import { BeamFrame } from './beam-frame.js';
 import { MOVE } from './moves.js';
@@ -11,10 +11,17 @@ import { type AlignmentStep, isTiltMeasurable, residualDerivatives, robustWeight
 const FULL_MATRIX_TRACKS = 2000;
 const MATRIX_SAMPLING = 16;
 
+/** For the tracks with one set of layers. Rows are local x and y of each layer in turn. */
 interface SetFit {
-  rows: number[];
-  weight: number[][];
+  rows: Int32Array;
+  /** By row and column, both as ranks in `rows`. */
+  weight: Float64Array;
   slopeGain: number[][];
+  /**
+   * For tracks at the edge and for central ones. By row and move: the sum of the derivative, and of that times the
+   * track's x and y. The beam's constraints follow from these.
+   */
+  moments: [Float64Array, Float64Array];
 }
 
 /**
@@ -27,7 +34,12 @@ export class GlobalFit implements AlignmentStep {
   private readonly matrix: Float64Array;
   private readonly gradient: Float64Array;
   private readonly derivatives: Float64Array;
+  /** By rank in the track's rows. */
+  private readonly offsetsMm: Float64Array;
   private readonly weighted: Float64Array;
+  private readonly free: number[];
+  /** How many of `MOVE`, from the first, are free in any layer. */
+  private readonly moveCount: number;
   private readonly fits = new Map<number, SetFit>();
   private readonly layerTracks: number[];
   private chi2PerNdfSum = 0;
@@ -38,67 +50,90 @@ export class GlobalFit implements AlignmentStep {
     divergenceRad: number,
   ) {
     this.size = MOVE.size * model.layers.length;
-    this.beam = new BeamFrame(model, divergenceRad, this.size);
+    this.beam = new BeamFrame(model, divergenceRad);
     this.matrix = new Float64Array(this.size ** 2);
     this.gradient = new Float64Array(this.size);
     this.derivatives = new Float64Array(2 * this.size);
+    this.free = this.freeParameters();
+    this.moveCount = this.free.some((parameter) => parameter % MOVE.size >= MOVE.aboutX) ? MOVE.size : MOVE.aboutX;
+    this.offsetsMm = new Float64Array(2 * model.layers.length);
     this.weighted = new Float64Array(2 * model.layers.length);
     this.layerTracks = model.layers.map(({ plane }) => (plane.isDut ? Infinity : 0));
   }
 
   add(track: Candidate, clusters: Clusters): void {
-    const { model, derivatives, weighted, gradient } = this;
-    const { rows, weight, slopeGain } = this.fitOf(track.layerSet);
-    let chi2 = 0;
-    for (const row of rows) {
+    const { model, derivatives, offsetsMm, weighted, gradient, moveCount } = this;
+    const fit = this.fitOf(track.layerSet);
+    const { rows, weight } = fit;
+    for (let rank = 0; rank < rows.length; rank += 2) {
+      const row = rows[rank];
       const cluster = track.cluster[row >> 1];
-      const [xMm, yMm] = [clusters.xMm[cluster], clusters.yMm[cluster]];
-      residualDerivatives(model.layers[row >> 1], row & 1, track, xMm, yMm, derivatives, MOVE.size * row);
-      weighted[row] = 0;
-      for (const column of rows) weighted[row] += weight[row][column] * track.offsetMm(column);
-      chi2 += weighted[row] * track.offsetMm(row);
-      this.layerTracks[row >> 1] += 0.5;
+      residualDerivatives(
+        model.layers[row >> 1],
+        track,
+        clusters.xMm[cluster],
+        clusters.yMm[cluster],
+        derivatives,
+        MOVE.size * row,
+      );
+      offsetsMm[rank] = track.offsetMm(row);
+      offsetsMm[rank + 1] = track.offsetMm(row + 1);
+      this.layerTracks[row >> 1]++;
     }
-    const chi2PerNdf = chi2 / (2 * (countLayers(track.layerSet) - 2));
+    let chi2 = 0;
+    for (let rank = 0; rank < rows.length; rank++) {
+      let sum = 0;
+      // The outer layers' clusters lie on the line.
+      for (let other = 2; other < rows.length - 2; other++)
+        sum += weight[rank * rows.length + other] * offsetsMm[other];
+      weighted[rank] = sum;
+      chi2 += sum * offsetsMm[rank];
+    }
+    const chi2PerNdf = chi2 / (rows.length - 4);
     const trust = robustWeight(chi2PerNdf);
     this.chi2PerNdfSum += chi2PerNdf;
 
     const { fitTables } = model;
-    const [xMm, yMm] = [track.state(fitTables, 0), track.state(fitTables, 1)];
-    const beamSums = this.beam.add(xMm, yMm, track.state(fitTables, 2), track.state(fitTables, 3));
-    for (const row of rows) {
-      for (let move = 0; move < MOVE.size; move++) {
-        const parameter = MOVE.size * (row >> 1) + move;
-        const derivative = derivatives[MOVE.size * row + move];
-        gradient[parameter] += trust * derivative * weighted[row];
-        for (const sums of beamSums) {
-          sums.derivatives[0][parameter] += slopeGain[0][row] * derivative;
-          sums.derivatives[1][parameter] += slopeGain[1][row] * derivative;
-          sums.derivatives[2][parameter] += (xMm * slopeGain[1][row] - yMm * slopeGain[0][row]) * derivative;
-        }
+    const xMm = track.state(fitTables, 0);
+    const yMm = track.state(fitTables, 1);
+    const isCentral = this.beam.add(xMm, yMm, track.state(fitTables, 2), track.state(fitTables, 3));
+    const moments = fit.moments[Number(isCentral)];
+    for (let rank = 0; rank < rows.length; rank++) {
+      const first = MOVE.size * rows[rank];
+      const parameter = MOVE.size * (rows[rank] >> 1);
+      const pull = trust * weighted[rank];
+      for (let move = 0; move < moveCount; move++) {
+        const derivative = derivatives[first + move];
+        const at = 3 * (first + move);
+        gradient[parameter + move] += pull * derivative;
+        moments[at] += derivative;
+        moments[at + 1] += xMm * derivative;
+        moments[at + 2] += yMm * derivative;
       }
     }
     const { tracks } = this.beam.all;
-    if (tracks <= FULL_MATRIX_TRACKS) this.addToMatrix(rows, weight, trust);
-    else if (tracks % MATRIX_SAMPLING === 0) this.addToMatrix(rows, weight, trust * MATRIX_SAMPLING);
+    if (tracks <= FULL_MATRIX_TRACKS) this.addToMatrix(fit, trust);
+    else if (tracks % MATRIX_SAMPLING === 0) this.addToMatrix(fit, trust * MATRIX_SAMPLING);
   }
 
   solve(): ReturnType<AlignmentStep['solve']> {
-    const { size, matrix, gradient } = this;
-    const free = this.freeParameters();
-    const { values, derivatives, tracks: beamTracks } = this.beam.sums;
+    const { size, matrix, gradient, free } = this;
+    const { values, tracks: beamTracks } = this.beam.sums;
     const tracks = Math.min(...this.layerTracks);
     const steps = new Array<number>(size).fill(0);
     if (tracks > 0) {
       // Lagrange multipliers hold the constraints. Each parameter is scaled to its own precision first.
       const scales = free.map((parameter) => 1 / Math.sqrt(matrix[parameter * (size + 1)] + 1));
-      const constraints = derivatives.map((row) =>
+      const constraints = this.beamDerivatives().map((row) =>
         free.map((parameter, at) => (row[parameter] * scales[at]) / beamTracks),
       );
       const system = new Matrix([
         ...free.map((row, at) => [
           ...free.map(
-            (column, other) => (matrix[row * size + column] + Number(row === column)) * scales[at] * scales[other],
+            (column, other) =>
+              (matrix[Math.max(row, column) * size + Math.min(row, column)] + Number(row === column)) *
+              scales[at] *
+              scales[other],
           ),
           ...constraints.map((constraint) => constraint[at]),
         ]),
@@ -131,15 +166,43 @@ export class GlobalFit implements AlignmentStep {
     );
   }
 
-  private addToMatrix(rows: number[], weight: number[][], trust: number): void {
-    const { matrix, derivatives, size } = this;
-    for (const row of rows) {
-      for (const column of rows) {
-        const corner = MOVE.size * ((row >> 1) * size + (column >> 1));
-        for (let a = 0; a < MOVE.size; a++) {
-          const factor = trust * weight[row][column] * derivatives[MOVE.size * row + a];
-          for (let b = 0; b < MOVE.size; b++)
-            matrix[corner + a * size + b] += factor * derivatives[MOVE.size * column + b];
+  /** Of each of the beam's sums, by each parameter. */
+  private beamDerivatives(): Float64Array[] {
+    const [ofSlopeX, ofSlopeY, ofTwist] = [0, 1, 2].map(() => new Float64Array(this.size));
+    for (const { rows, slopeGain, moments } of this.fits.values()) {
+      for (const sums of this.beam.sums === this.beam.central ? moments.slice(1) : moments) {
+        for (const row of rows) {
+          for (let move = 0; move < MOVE.size; move++) {
+            const parameter = MOVE.size * (row >> 1) + move;
+            const [sum, timesX, timesY] = sums.subarray(3 * (MOVE.size * row + move));
+            ofSlopeX[parameter] += slopeGain[0][row] * sum;
+            ofSlopeY[parameter] += slopeGain[1][row] * sum;
+            ofTwist[parameter] += slopeGain[1][row] * timesX - slopeGain[0][row] * timesY;
+          }
+        }
+      }
+    }
+    return [ofSlopeX, ofSlopeY, ofTwist];
+  }
+
+  /** Fills the blocks on and below the diagonal, a pair of layers at a time. */
+  private addToMatrix({ rows, weight }: SetFit, trust: number): void {
+    const { matrix, derivatives, size, moveCount } = this;
+    for (let rank = 0; rank < rows.length; rank += 2) {
+      const own = MOVE.size * rows[rank];
+      for (let other = 0; other <= rank; other += 2) {
+        const others = MOVE.size * rows[other];
+        const corner = (own * size + others) >> 1;
+        const ofX = rank * rows.length + other;
+        const ofY = ofX + rows.length;
+        for (let a = 0; a < moveCount; a++) {
+          const x = trust * derivatives[own + a];
+          const y = trust * derivatives[own + MOVE.size + a];
+          const byX = x * weight[ofX] + y * weight[ofY];
+          const byY = x * weight[ofX + 1] + y * weight[ofY + 1];
+          for (let b = 0; b < moveCount; b++) {
+            matrix[corner + a * size + b] += byX * derivatives[others + b] + byY * derivatives[others + MOVE.size + b];
+          }
         }
       }
     }
@@ -150,7 +213,12 @@ export class GlobalFit implements AlignmentStep {
     if (!fit) {
       const { weight, stateGain } = this.model.trackModel.fit(layerSet);
       const rows = layerList(layerSet).flatMap((layer) => [2 * layer, 2 * layer + 1]);
-      fit = { rows, weight: weight.to2DArray(), slopeGain: stateGain.to2DArray().slice(2) };
+      fit = {
+        rows: Int32Array.from(rows),
+        weight: Float64Array.from(weight.selection(rows, rows).to1DArray()),
+        slopeGain: stateGain.to2DArray().slice(2),
+        moments: [new Float64Array(3 * this.derivatives.length), new Float64Array(3 * this.derivatives.length)],
+      };
       this.fits.set(layerSet, fit);
     }
     return fit;

@@ -2,21 +2,27 @@ import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import { FRAME, HEADER, HIT } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 
-/** Hits per pixel of one layer, masked or not. */
-export function countHits(model: TelescopeModel, batches: Uint32Array[], layer: number): Uint32Array {
-  const { columns, rows } = model.layers[layer].plane;
-  const hits = new Uint32Array(columns * rows);
+/** By layer, the hits per pixel, masked or not. */
+export function countHits({ layers }: TelescopeModel, batches: Uint32Array[]): Uint32Array[] {
+  const hits = layers.map(({ plane }) => new Uint32Array(plane.columns * plane.rows));
+  const columns = Int32Array.from(layers, ({ plane }) => plane.columns);
   for (const input of batches) {
     for (let frame = input[HEADER.contextFrames]; frame < input[HEADER.frameCount]; frame++) {
-      const frameAt = input[HEADER.framesAt] + FRAME.size * frame;
-      const first = HEADER.size + HIT.size * input[frameAt + FRAME.firstHit];
-      for (let at = first; at < first + HIT.size * input[frameAt + FRAME.hitCount]; at += HIT.size) {
-        const [time, pixel] = [input[at + HIT.time], input[at + HIT.pixel]];
-        if ((input[at + HIT.tag] & PLANE_BITS) !== layer) continue;
-        if (time < input[frameAt + FRAME.ownStart] || time >= input[frameAt + FRAME.ownEnd]) continue;
-        hits[(pixel & 0xffff) * columns + (pixel >>> 16)]++;
-      }
+      countFrame(input, input[HEADER.framesAt] + FRAME.size * frame, columns, hits);
     }
   }
   return hits;
+}
+
+function countFrame(input: Uint32Array, frameAt: number, columns: Int32Array, hits: Uint32Array[]): void {
+  const first = HEADER.size + HIT.size * input[frameAt + FRAME.firstHit];
+  const end = first + HIT.size * input[frameAt + FRAME.hitCount];
+  const ownStart = input[frameAt + FRAME.ownStart];
+  const ownEnd = input[frameAt + FRAME.ownEnd];
+  for (let at = first; at < end; at += HIT.size) {
+    const time = input[at + HIT.time];
+    const pixel = input[at + HIT.pixel];
+    const layer = input[at + HIT.tag] & PLANE_BITS;
+    if (time >= ownStart && time < ownEnd) hits[layer][(pixel & 0xffff) * columns[layer] + (pixel >>> 16)]++;
+  }
 }

@@ -15,11 +15,15 @@ const MAX_RISE = 4;
 export function findLiveArea(layer: ModelLayer, hits: Uint32Array): { roi: Pair[]; description: string } | undefined {
   const { columns, rows, pitchMm } = layer.plane;
   const projections = [new Float64Array(columns), new Float64Array(rows)];
-  hits.forEach((count, pixel) => {
-    if (count === 0) return;
-    projections[0][pixel % columns] += count;
-    projections[1][Math.floor(pixel / columns)] += count;
-  });
+  const [byColumn, byRow] = projections;
+  for (let row = 0; row < rows; row++) {
+    let sum = 0;
+    for (let column = 0; column < columns; column++) {
+      byColumn[column] += hits[row * columns + column];
+      sum += hits[row * columns + column];
+    }
+    byRow[row] = sum;
+  }
   const silent = projections.map((lines) => [silentLines(lines), silentLines(lines.toReversed())]);
   if (silent.flat().every((lines) => lines === 0)) return undefined;
 

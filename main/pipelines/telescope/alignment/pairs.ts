@@ -6,63 +6,69 @@ import type { Clusters } from '../cpu/clusters.js';
 const MIXING_FRAMES = 17;
 
 /** Clusters of a layer, in its local coordinates, each with a cluster of an anchor layer, in global ones. */
-export interface Pairs {
-  localXMm: number[];
-  localYMm: number[];
-  anchorXMm: number[];
-  anchorYMm: number[];
-}
+export class Pairs {
+  length = 0;
+  localXMm = new Float64Array(0);
+  localYMm = new Float64Array(0);
+  anchorXMm = new Float64Array(0);
+  anchorYMm = new Float64Array(0);
+  /** Set by `place`: the way from the layer's cluster to the anchor's, in global coordinates. */
+  xMm = new Float64Array(0);
+  yMm = new Float64Array(0);
 
-/** With `windowTicks`, the pairs that may stem from one particle. Without, pairs from different frames: pure chance. */
-export function collectPairs(
-  sample: Clusters[],
-  layer: number,
-  anchorLayer: number,
-  anchor: Plane,
-  maxPairs: number,
-  windowTicks?: number,
-): Pairs {
-  const pairs: Pairs = { localXMm: [], localYMm: [], anchorXMm: [], anchorYMm: [] };
-  const r = rotationOf(anchor);
-  for (const clusters of sample) {
-    const { xMm, yMm, ticks, endFrame } = clusters;
-    const mixing = windowTicks === undefined ? Math.min(MIXING_FRAMES, endFrame - 1) : 0;
-    if (windowTicks === undefined && mixing === 0) continue;
-    for (let frame = clusters.firstFrame; frame < endFrame; frame++) {
-      const anchorFrame = (frame + mixing) % endFrame;
-      for (let cluster = clusters.start(frame, layer); cluster < clusters.end(frame, layer); cluster++) {
-        if (pairs.localXMm.length >= maxPairs) return pairs;
-        if (!clusters.owns(frame, ticks[cluster])) continue;
+  /** With `windowTicks`, the pairs that may stem from one particle. Without, pairs from different frames: pure chance. */
+  collect(
+    sample: Clusters[],
+    layer: number,
+    anchorLayer: number,
+    anchor: Plane,
+    maxPairs: number,
+    windowTicks?: number,
+  ): void {
+    this.length = 0;
+    const r = rotationOf(anchor);
+    const [anchorX, anchorY] = anchor.positionMm;
+    for (const clusters of sample) {
+      const { xMm, yMm, ticks, endFrame } = clusters;
+      const mixing = windowTicks === undefined ? Math.min(MIXING_FRAMES, endFrame - 1) : 0;
+      if (windowTicks === undefined && mixing === 0) continue;
+      for (let frame = clusters.firstFrame; frame < endFrame; frame++) {
+        const anchorFrame = (frame + mixing) % endFrame;
+        const first = clusters.start(anchorFrame, anchorLayer);
         const end = clusters.end(anchorFrame, anchorLayer);
-        for (let other = clusters.start(anchorFrame, anchorLayer); other < end; other++) {
-          if (Math.abs(ticks[other] - ticks[cluster]) > (windowTicks ?? Infinity)) continue;
-          pairs.localXMm.push(xMm[cluster]);
-          pairs.localYMm.push(yMm[cluster]);
-          pairs.anchorXMm.push(anchor.positionMm[0] + r[0] * xMm[other] + r[1] * yMm[other]);
-          pairs.anchorYMm.push(anchor.positionMm[1] + r[3] * xMm[other] + r[4] * yMm[other]);
+        for (let cluster = clusters.start(frame, layer); cluster < clusters.end(frame, layer); cluster++) {
+          if (this.length >= maxPairs) return;
+          if (!clusters.owns(frame, ticks[cluster])) continue;
+          if (this.length + end - first > this.xMm.length) this.grow(4 * (this.length + end - first));
+          for (let other = first; other < end; other++) {
+            if (windowTicks !== undefined && Math.abs(ticks[other] - ticks[cluster]) > windowTicks) continue;
+            const pair = this.length++;
+            this.localXMm[pair] = xMm[cluster];
+            this.localYMm[pair] = yMm[cluster];
+            this.anchorXMm[pair] = anchorX + r[0] * xMm[other] + r[1] * yMm[other];
+            this.anchorYMm[pair] = anchorY + r[3] * xMm[other] + r[4] * yMm[other];
+          }
         }
       }
     }
   }
-  return pairs;
-}
 
-/** Each pair with the layer placed as `plane`: its cluster from the plane's centre, and the way on to the anchor's. */
-export interface Differences {
-  armXMm: Float64Array;
-  armYMm: Float64Array;
-  xMm: Float64Array;
-  yMm: Float64Array;
-}
-
-export function differencesOf({ localXMm, localYMm, anchorXMm, anchorYMm }: Pairs, plane: Plane): Differences {
-  const r = rotationOf(plane);
-  const [armXMm, armYMm, xMm, yMm] = [0, 1, 2, 3].map(() => new Float64Array(localXMm.length));
-  for (let pair = 0; pair < localXMm.length; pair++) {
-    armXMm[pair] = r[0] * localXMm[pair] + r[1] * localYMm[pair];
-    armYMm[pair] = r[3] * localXMm[pair] + r[4] * localYMm[pair];
-    xMm[pair] = anchorXMm[pair] - plane.positionMm[0] - armXMm[pair];
-    yMm[pair] = anchorYMm[pair] - plane.positionMm[1] - armYMm[pair];
+  /** Sets `xMm` and `yMm` for the layer placed as `plane`. */
+  place(plane: Plane): void {
+    const { length, localXMm, localYMm, anchorXMm, anchorYMm, xMm, yMm } = this;
+    const [xx, xy, , yx, yy] = Float64Array.from(rotationOf(plane));
+    const [centreX, centreY] = Float64Array.from(plane.positionMm);
+    for (let pair = 0; pair < length; pair++) {
+      xMm[pair] = anchorXMm[pair] - centreX - (xx * localXMm[pair] + xy * localYMm[pair]);
+      yMm[pair] = anchorYMm[pair] - centreY - (yx * localXMm[pair] + yy * localYMm[pair]);
+    }
   }
-  return { armXMm, armYMm, xMm, yMm };
+
+  private grow(capacity: number): void {
+    for (const name of ['localXMm', 'localYMm', 'anchorXMm', 'anchorYMm', 'xMm', 'yMm'] as const) {
+      const larger = new Float64Array(capacity);
+      larger.set(this[name].subarray(0, this.length));
+      this[name] = larger;
+    }
+  }
 }

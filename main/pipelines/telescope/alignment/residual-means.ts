@@ -24,7 +24,7 @@ export class ResidualMeans implements AlignmentStep {
     private readonly fixedLayer: number,
     divergenceRad: number,
   ) {
-    this.beam = new BeamFrame(model, divergenceRad, 0);
+    this.beam = new BeamFrame(model, divergenceRad);
     this.residuals = model.layers.map(({ matchMm }) =>
       matchMm.map((max) => ({ axis: { title: 'Residual', bins: BINS, min: -max, max }, bins: new Float64Array(BINS) })),
     );

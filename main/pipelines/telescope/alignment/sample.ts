@@ -45,8 +45,13 @@ export function clusterBatches(model: TelescopeModel, batches: Uint32Array[]): C
 
 export type TrackVisitor = (track: Candidate, clusters: Clusters, frame: number) => void;
 
-/** Visits the sample's tracks, or about the first `maxTracks`, and returns their number. */
-export function visitTracks(model: TelescopeModel, sample: Clusters[], maxTracks: number, visit: TrackVisitor): number {
+/** Visits the sample's tracks, up to the frame after which those so far are enough. Returns their number. */
+export function visitTracks(
+  model: TelescopeModel,
+  sample: Clusters[],
+  isEnough: (tracks: number) => boolean,
+  visit: TrackVisitor,
+): number {
   let tracks = 0;
   for (const clusters of sample) {
     let frame = clusters.firstFrame;
@@ -54,7 +59,7 @@ export function visitTracks(model: TelescopeModel, sample: Clusters[], maxTracks
       tracks++;
       visit(track, clusters, frame);
     });
-    for (; frame < clusters.endFrame && tracks < maxTracks; frame++) {
+    for (; frame < clusters.endFrame && !isEnough(tracks); frame++) {
       if (!finder.isShower(frame)) finder.find(frame, model.mainSearch);
     }
   }

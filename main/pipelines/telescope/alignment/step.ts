@@ -23,29 +23,31 @@ export function robustWeight(chi2PerNdf: number): number {
 }
 
 /**
- * How a residual along the layer's local `axis` changes with each `MOVE`, for a track of these slopes that crosses at
- * this local point.
+ * How the residuals along the layer's local x and then y change with each `MOVE`, for a track of these slopes that
+ * crosses at this local point.
  */
 export function residualDerivatives(
   { rotation: r }: ModelLayer,
-  axis: number,
   { slopeX, slopeY }: Candidate,
   xMm: number,
   yMm: number,
   into: Float64Array,
   at: number,
 ): void {
-  // Moving the plane along its normal slides the crossing along the track.
-  const slide = (r[axis] * slopeX + r[axis + 3] * slopeY + r[axis + 6]) / (r[2] * slopeX + r[5] * slopeY + r[8]);
-  const gx = r[axis] - slide * r[2];
-  const gy = r[axis + 3] - slide * r[5];
-  const gz = r[axis + 6] - slide * r[8];
   const armX = r[0] * xMm + r[1] * yMm;
   const armY = r[3] * xMm + r[4] * yMm;
   const armZ = r[6] * xMm + r[7] * yMm;
-  into[at + MOVE.x] = gx;
-  into[at + MOVE.y] = gy;
-  into[at + MOVE.aboutZ] = armX * gy - armY * gx;
-  into[at + MOVE.aboutX] = armY * gz - armZ * gy;
-  into[at + MOVE.aboutY] = armZ * gx - armX * gz;
+  const perNormal = 1 / (r[2] * slopeX + r[5] * slopeY + r[8]);
+  for (let axis = 0; axis < 2; axis++, at += MOVE.size) {
+    // Moving the plane along its normal slides the crossing along the track.
+    const slide = (r[axis] * slopeX + r[axis + 3] * slopeY + r[axis + 6]) * perNormal;
+    const gx = r[axis] - slide * r[2];
+    const gy = r[axis + 3] - slide * r[5];
+    const gz = r[axis + 6] - slide * r[8];
+    into[at + MOVE.x] = gx;
+    into[at + MOVE.y] = gy;
+    into[at + MOVE.aboutZ] = armX * gy - armY * gx;
+    into[at + MOVE.aboutX] = armY * gz - armZ * gy;
+    into[at + MOVE.aboutY] = armZ * gx - armX * gz;
+  }
 }
