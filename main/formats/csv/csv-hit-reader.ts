@@ -1,13 +1,13 @@
 import { InputError } from '../../../common/text/errors.js';
-import { ChargeWeights } from '../charge-weights.js';
-import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { quoted } from '../input-file.js';
-import type { HitStore } from '../sources/hit-store.js';
-import { type CsvHeader, simplified, timeExponentOf } from './csv-header.js';
-import { BadCell, CsvNumbers, shortDigits } from './csv-numbers.js';
+import { BadCell } from '../tables/bad-cell.js';
+import { simplified, tickNsOfUnit } from '../tables/column-names.js';
+import type { HitTable } from '../tables/hit-table.js';
+import { checkedClock, notAnEvent } from '../tables/table-rows.js';
+import type { CsvHeader } from './csv-header.js';
+import { bareCell, CsvNumbers, shortDigits } from './csv-numbers.js';
 import type { RowBlock } from './csv-rows.js';
-import type { ExactClock } from './exact-clock.js';
-import { PlaneLookup } from './plane-lookup.js';
+import { ExactClock } from './exact-clock.js';
 
 const NO_CHARGE = /^\s*(|-|na|nan|n\/a|#n\/a|null|none)\s*$/i;
 /** How a spreadsheet saves a long number after rounding it to six digits. */
@@ -20,33 +20,29 @@ const isBlank = (cell: string): boolean => cell.trim() === '';
 /** Turns the rows of one CSV file into hits. */
 export class CsvHitReader {
   private readonly numbers: CsvNumbers;
-  private readonly planes: PlaneLookup;
-  private readonly weights = new ChargeWeights();
+  private readonly clock: ExactClock;
+  private readonly notes: string[];
   /** A row may leave out unnamed cells at its end, but no others. */
   private readonly namedCells: number;
   /** The cell in hand, for the message if it is bad. */
   private cellIndex = 0;
-  private rowCount = 0;
-  private previousTime = -Infinity;
-  private isInOrder = true;
   private roundedTimes = 0;
 
   constructor(
-    private readonly path: string,
+    private readonly table: HitTable,
     private readonly header: CsvHeader,
-    private readonly hits: HitStore,
-    private readonly clock: ExactClock,
-    private readonly reading: HitReading,
   ) {
     this.numbers = new CsvNumbers(header.delimiter);
-    this.planes = new PlaneLookup(reading.planes.planes);
+    this.clock = new ExactClock(header.clock?.tickNs ?? 1);
+    this.notes = table.reading.notes;
     this.namedCells = header.names.findLastIndex((name) => name !== '') + 1;
   }
 
   read({ rows, lines, endsOpen }: RowBlock): void {
-    const { column, row, charge = column, clock } = this.header;
+    const { column, row, charge = column } = this.header;
+    const clock = this.header.clock?.index ?? column;
     // A later row may show how to take a 1.234 in an earlier one.
-    if (this.rowCount === 0) {
+    if (this.table.source.hits.count === 0) {
       for (const cells of rows)
         for (const index of [column, row, charge, clock]) this.numbers.learnFrom(cells[index] ?? '');
     }
@@ -65,17 +61,16 @@ export class CsvHitReader {
   }
 
   finish(): void {
-    const { notes } = this.reading;
-    notes.push(...this.weights.notesOn(this.path));
-    if (this.roundedTimes > this.rowCount / 2) {
-      notes.push(
-        `${this.path}: most values of ${this.header.names[this.header.clock]} seem rounded by exponent notation.`,
-      );
+    const { table, header, clock } = this;
+    table.setOrigin(clock.origin, clock.factor);
+    if (this.roundedTimes > table.source.hits.count / 2) {
+      const name = header.names[header.clock!.index];
+      this.notes.push(`${table.path}: most values of ${name} seem rounded by exponent notation.`);
     }
   }
 
   private placeOf(line: number): string {
-    return `${this.path}, line ${line}`;
+    return `${this.table.path}, line ${line}`;
   }
 
   /** As in files that were joined end to end. */
@@ -88,12 +83,10 @@ export class CsvHitReader {
     const { header } = this;
     if (line !== header.line + 1 || cells.some((cell) => /\d/.test(cell))) return false;
     const isPosition = (index: number): boolean => /^[numc]?m$/.test(simplified(cells[index]));
-    const timeExponent = timeExponentOf(`time${cells[header.clock]}`) ?? header.clockExponent;
-    if (
-      isPosition(header.column) ||
-      isPosition(header.row) ||
-      (!header.hasEvents && timeExponent !== header.clockExponent)
-    ) {
+    const { clock, choices } = header;
+    const isNamedTime = clock?.role === 'time' && choices.time?.tickNs === undefined;
+    const isOtherUnit = isNamedTime && (tickNsOfUnit(cells[clock.index]) ?? clock.tickNs) !== clock.tickNs;
+    if (isPosition(header.column) || isPosition(header.row) || isOtherUnit) {
       const problem = `the units ${quoted(cells.join(header.delimiter))} contradict the header`;
       throw new InputError(
         this.placeOf(line),
@@ -101,30 +94,24 @@ export class CsvHitReader {
         'Give columns and rows in pixels, and name the time after its unit',
       );
     }
-    this.reading.notes.push(`${this.placeOf(line)}: skipped as a row of units.`);
+    this.notes.push(`${this.placeOf(line)}: skipped as a row of units.`);
     return true;
   }
 
   private readRow(cells: string[], line: number, endsOpen: boolean): void {
-    const { header, numbers } = this;
+    const { header, numbers, table } = this;
     if (cells.length !== header.names.length) this.checkCellCount(cells, line);
     const planeIndex =
       header.plane === undefined
-        ? this.reading.planes.ofFile(this.path)
-        : this.planes.indexOf(cells[(this.cellIndex = header.plane)]);
+        ? table.reading.planes.ofFile(table.path)
+        : table.planes.indexOf(bareCell(cells[(this.cellIndex = header.plane)]));
     const column = numbers.integer(cells[(this.cellIndex = header.column)]);
     const row = numbers.integer(cells[(this.cellIndex = header.row)]);
     const weight = header.charge === undefined ? 1 : this.weightOf(cells[(this.cellIndex = header.charge)]);
-    const time = this.timeOf(cells[(this.cellIndex = header.clock)]);
-    const plane = this.reading.planes.planes[planeIndex];
-    if (column < 0 || column >= plane.columns || row < 0 || row >= plane.rows) {
-      throw pixelOutsideMatrix(this.placeOf(line), plane, column, row, 0);
-    }
+    const time = header.clock ? this.timeOf(cells[(this.cellIndex = header.clock.index)]) : 0;
     if (endsOpen) this.checkOpenEnd(cells, line, time);
-    this.isInOrder &&= time >= this.previousTime;
-    this.previousTime = time;
-    this.rowCount++;
-    this.hits.add(planeIndex, column, row, weight, time);
+    if (!table.add(planeIndex, column, row, weight, time))
+      throw table.outsideMatrix(this.placeOf(line), planeIndex, column, row);
   }
 
   private checkCellCount(cells: string[], line: number): void {
@@ -143,9 +130,10 @@ export class CsvHitReader {
   /** Many programs leave out the last line break, but so does a copy that stops inside the last cell. */
   private checkOpenEnd(cells: string[], line: number, time: number): void {
     const last = cells.length - 1;
-    const { plane, column, row, charge, clock } = this.header;
-    const lostDigits =
-      this.isInOrder && this.rowCount >= ROWS_THAT_PROVE_ORDER && time >= 0 && time < this.previousTime / 5;
+    const { plane, column, row, charge } = this.header;
+    const clock = this.header.clock?.index;
+    const { isInOrder, count, latest } = this.table.source.hits;
+    const lostDigits = isInOrder && count >= ROWS_THAT_PROVE_ORDER && time >= 0 && time < latest / 5;
     if ((last === clock && lostDigits) || (last === charge && isBlank(cells[last]))) {
       const problem = `the file seems truncated: it stops at ${this.header.names[last]} ${quoted(cells[last])}`;
       throw new InputError(
@@ -155,19 +143,19 @@ export class CsvHitReader {
       );
     }
     if ([plane, column, row, charge, clock].includes(last)) {
-      this.reading.notes.push(`${this.placeOf(line)}: the last line has no line break and is taken as complete.`);
+      this.notes.push(`${this.placeOf(line)}: the last line has no line break and is taken as complete.`);
     }
   }
 
   private weightOf(cell: string): number {
     const digits = shortDigits(cell);
-    return digits >= 0 ? digits : this.weights.weightOf(NO_CHARGE.test(cell) ? NaN : this.numbers.number(cell));
+    return digits >= 0 ? digits : this.table.weights.weightOf(NO_CHARGE.test(cell) ? NaN : this.numbers.number(cell));
   }
 
   private timeOf(cell: string): number {
-    const { hasEvents, clockExponent } = this.header;
+    const { clock } = this;
     const digits = shortDigits(cell);
-    if (digits >= 0 && clockExponent === 0 && this.clock.countsFromZero) return digits;
+    if (digits >= 0 && clock.isDirect) return checkedClock(digits * clock.factor);
     const plain = this.numbers.plain(cell);
     const scientific = /(?:\.(\d*))?e(.*)/i.exec(plain);
     if (scientific) {
@@ -177,15 +165,10 @@ export class CsvHitReader {
           'Use the original file: a spreadsheet rounds long numbers when it saves',
         );
       }
-      if (Number(scientific[2]) + clockExponent > (scientific[1]?.length ?? 0)) this.roundedTimes++;
+      if (Number(scientific[2]) + clock.exponent > (scientific[1]?.length ?? 0)) this.roundedTimes++;
     }
-    const time = this.clock.read(plain, clockExponent);
-    if (hasEvents && (!Number.isInteger(time) || Number(plain) < 0)) {
-      throw new BadCell(
-        'is not a whole number from 0 up',
-        'Correct the line, or name the column time_ns if it is a time',
-      );
-    }
+    const time = clock.read(plain);
+    if (this.header.clock!.role === 'event' && (!Number.isInteger(time) || Number(plain) < 0)) throw notAnEvent();
     return time;
   }
 }

@@ -2,40 +2,42 @@ import { statSync } from 'node:fs';
 import { sum } from '../../../common/statistics/sum.js';
 import { InputError } from '../../../common/text/errors.js';
 import type { HitFormat } from '../hit-format.js';
+import { simplified } from '../tables/column-names.js';
+import { finishTables } from '../tables/finish-tables.js';
+import { HitTable } from '../tables/hit-table.js';
 import { isText } from '../text-file.js';
-import { readCsvHeader, simplified } from './csv-header.js';
+import { readCsvHeader } from './csv-header.js';
 import { CsvHitReader } from './csv-hit-reader.js';
 import { rowBlocks } from './csv-rows.js';
-import { ExactClock } from './exact-clock.js';
 
 /** A hit to a row, in any order, in one file or several. */
 export const csvHits: HitFormat = {
   name: 'CSV',
-  checkHeads(paths) {
-    const [{ plane, names, column }] = paths.map(readCsvHeader);
+  checkHeads(paths, options) {
+    const [{ plane, names, column, choices, clockProblem }] = paths.map((path) => readCsvHeader(path, options));
     // Without a plane, a lone table of x and y is one of positions rather than of pixels.
-    if (paths.length > 1 || plane !== undefined || simplified(names[column]) !== 'x') return;
-    throw new InputError(paths[0], 'it has no column "plane"', 'Add one, or choose one file for each plane');
+    if (plane !== undefined || choices.column || simplified(names[column]) !== 'x') return;
+    if (clockProblem) throw clockProblem;
+    if (paths.length === 1)
+      throw new InputError(paths[0], 'it has no column "plane"', 'Add one, or choose one file for each plane');
   },
   recognises: isText,
-  holdsOnePlane: (path) => readCsvHeader(path).plane === undefined,
+  holdsOnePlane: (path, options) => readCsvHeader(path, options).plane === undefined,
   async read(paths, reading) {
-    const headers = paths.map(readCsvHeader);
+    const headers = paths.map((path) => readCsvHeader(path, reading));
+    const tables = headers.map((header, index) => new HitTable(paths[index], header, reading));
     const sizesBytes = paths.map((path) => statSync(path).size);
     const totalBytes = sum(sizesBytes);
     let bytesDone = 0;
     for (const [index, header] of headers.entries()) {
-      reading.notes.push(...header.notes);
-      const source = reading.openSource(paths[index], header.hasEvents ? 'triggered' : 'triggerless');
-      const clock = new ExactClock();
-      const reader = new CsvHitReader(paths[index], header, source.hits, clock, reading);
+      const reader = new CsvHitReader(tables[index], header);
       for (const block of rowBlocks(paths[index], header.delimiter, header.line)) {
         reader.read(block);
         await reading.pause((bytesDone + block.bytesRead) / totalBytes);
       }
       reader.finish();
-      source.origin = clock.origin;
       bytesDone += sizesBytes[index];
     }
+    finishTables(tables);
   },
 };

@@ -1,14 +1,6 @@
+import { BadCell } from '../tables/bad-cell.js';
+import { notAnIndex } from '../tables/table-rows.js';
 import type { Delimiter } from './csv-rows.js';
-
-/** A cell that cannot be used. Whoever catches this knows the file, line and column. */
-export class BadCell extends Error {
-  constructor(
-    problem: string,
-    readonly remedy: string,
-  ) {
-    super(problem);
-  }
-}
 
 type DecimalMark = '.' | ',';
 
@@ -100,6 +92,6 @@ export class CsvNumbers {
   integer(cell: string): number {
     const value = this.number(cell);
     if (Number.isInteger(value)) return value;
-    throw new BadCell('is not a whole number', 'Give the index, not a position or a cluster centre');
+    throw notAnIndex();
   }
 }

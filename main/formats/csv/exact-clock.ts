@@ -1,7 +1,6 @@
-import { BadCell } from './csv-numbers.js';
+import { BadCell } from '../tables/bad-cell.js';
+import { checkedClock, LARGEST_WITHOUT_ORIGIN } from '../tables/table-rows.js';
 
-/** Up to here a float64 resolves 2 ps; a clock that starts later gets an origin. */
-const LARGEST_WITHOUT_ORIGIN = 1e13;
 const LOW_DIGITS = 9;
 const LOW_RANGE = 10 ** LOW_DIGITS;
 
@@ -16,30 +15,33 @@ function split(plain: string, exponent: number): [number, number] {
 
 /** Turns times or event numbers of up to 24 digits into float64 without loss, by counting from near the first. */
 export class ExactClock {
-  private originBillions?: number;
+  /** A tick is `factor` × 10^`exponent` ns. The power of ten moves the decimal point, and so rounds nothing. */
+  readonly exponent: number;
+  readonly factor: number;
+  /** In billions of `factor` ns. The first value settles it. */
+  originBillions: number | undefined;
+
+  constructor(tickNs: number) {
+    const [digits, exponent] = tickNs.toExponential().split('e').map(Number);
+    [this.exponent, this.factor] = digits === 1 || tickNs >= 1e3 ? [exponent, digits] : [0, tickNs];
+  }
 
   get origin(): bigint {
     return BigInt(this.originBillions ?? 0) * BigInt(LOW_RANGE);
   }
 
-  /** Whether a value that is exact as a float64 may skip `read`. */
-  get countsFromZero(): boolean {
-    return this.originBillions === 0;
+  /** Whether a value need not be split, but only multiplied by `factor`. */
+  get isDirect(): boolean {
+    return this.originBillions === 0 && this.exponent === 0;
   }
 
-  /** `plain` times 10^`exponent`, less the origin. */
-  read(plain: string, exponent: number): number {
-    let value: number;
-    if (this.countsFromZero && exponent === 0) {
-      value = Number(plain);
-    } else {
-      const [billions, rest] = split(plain, exponent);
-      if (!Number.isSafeInteger(billions)) throw new BadCell('is too large', 'Correct or remove the line');
-      this.originBillions ??= Math.abs(billions) * LOW_RANGE < LARGEST_WITHOUT_ORIGIN ? 0 : billions;
-      value = (billions - this.originBillions) * LOW_RANGE + rest;
-    }
-    // Half the exact range, so that the distance between any two values is exact too.
-    if (Math.abs(value) < 2 ** 52) return value;
-    throw new BadCell('is more than 2^52 away from the first value', 'Check that all rows use the same clock');
+  /** In ns, less the origin. */
+  read(plain: string): number {
+    if (this.isDirect) return checkedClock(Number(plain) * this.factor);
+    const [billions, rest] = split(plain, this.exponent);
+    if (!Number.isSafeInteger(billions)) throw new BadCell('is too large', 'Correct or remove the line');
+    const isLarge = Math.abs(billions) * LOW_RANGE * Math.max(1, this.factor) >= LARGEST_WITHOUT_ORIGIN;
+    this.originBillions ??= isLarge ? billions : 0;
+    return checkedClock(((billions - this.originBillions) * LOW_RANGE + rest) * this.factor);
   }
 }

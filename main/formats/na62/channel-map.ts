@@ -1,6 +1,6 @@
 import { InputError } from '../../../common/text/errors.js';
 import { type ChannelMap, CHANNELS, type Pmt } from '../../../common/rich/rich-lattice.js';
-import { BadCell } from '../csv/csv-numbers.js';
+import { BadCell } from '../tables/bad-cell.js';
 import { coordinateNames, CsvTable } from './csv-table.js';
 
 const COLUMNS = {

@@ -1,8 +1,9 @@
 import { InputError } from '../../../common/text/errors.js';
-import { simplified } from '../csv/csv-header.js';
-import { BadCell, CsvNumbers } from '../csv/csv-numbers.js';
+import { CsvNumbers } from '../csv/csv-numbers.js';
 import { cellsOf, type Delimiter, DELIMITERS, rowBlocks } from '../csv/csv-rows.js';
 import { quoted } from '../input-file.js';
+import { BadCell } from '../tables/bad-cell.js';
+import { simplified } from '../tables/column-names.js';
 import { type TextBlock, textBlocks } from '../text-file.js';
 
 const MAX_LINES_ABOVE_HEADER = 1000;

@@ -1,5 +1,6 @@
 import { InputError } from '../../../common/text/errors.js';
-import { BadCell, shortDigits } from '../csv/csv-numbers.js';
+import { shortDigits } from '../csv/csv-numbers.js';
+import { BadCell } from '../tables/bad-cell.js';
 import { coordinateNames, CsvTable } from './csv-table.js';
 
 const EVENT_NAMES = ['event', 'evt', 'ev'].flatMap((word) =>

@@ -1,4 +1,4 @@
-import { BadCell } from '../../formats/csv/csv-numbers.js';
+import { BadCell } from '../../formats/tables/bad-cell.js';
 import { CsvTable } from '../../formats/na62/csv-table.js';
 import { CORRECTION, SLABS, TICK_NS } from './layout.js';
 

@@ -1,0 +1,60 @@
+import { InputError } from '../../../common/text/errors.js';
+import { quoted } from '../input-file.js';
+import type { HitTable } from './hit-table.js';
+import { columnsFlag } from './table-layout.js';
+
+/** Enough to see the edge of a matrix, and quick to read again. */
+const HITS_JUDGED = 2 ** 18;
+/** If the second line of pixels has this many hits, an empty first line is no accident. */
+const HITS_THAT_SHOW_AN_EDGE = 25;
+
+/** Indices that begin at 1 may count from 1, or come from a run in which the first plane was silent. */
+function checkPlaneCounting(tables: HitTable[]): void {
+  const hasFirstPlane = ({ source }: HitTable): boolean => source.hits.hitsPerPlane[0] > 0;
+  const isFirstPlaneSeen = tables.some(hasFirstPlane);
+  for (const table of tables) {
+    const { path, layout, planes, reading } = table;
+    if (planes.indexed.size === 0 || layout.choices.plane?.firstIndex !== undefined || hasFirstPlane(table)) continue;
+    if (isFirstPlaneSeen && planes.indexed.size === 1) continue;
+    const lowest = Math.min(...planes.indexed);
+    const name = layout.names[layout.plane!];
+    const [fromZero, fromOne] = ['from0', 'from1'].map((counting) => columnsFlag(['plane', name, counting]));
+    const [taken, before] = [lowest, lowest - 1].map((index) => reading.planes.planes[index].name);
+    if (lowest === 1 && !isFirstPlaneSeen) {
+      const problem = `${quoted(name)} begins at 1, so the file seems to count planes from 1`;
+      throw new InputError(path, problem, `If 1 is [${before}], add ${fromOne}. If 1 is [${taken}], add ${fromZero}`);
+    }
+    reading.notes.push(
+      `${path}: planes are taken to count from 0, so ${lowest} is [${taken}]. If it is [${before}], add ${fromOne}.`,
+    );
+  }
+}
+
+/** Pixels that count from 1 leave column 0 and row 0 empty, beside a column 1 and a row 1 that are not. */
+function checkPixelCounting(table: HitTable): void {
+  const { hits } = table.source;
+  const [inColumn, inRow] = [new Uint32Array(2), new Uint32Array(2)];
+  for (const { words, count } of hits.blocks(0, Math.min(hits.count, HITS_JUDGED))) {
+    for (let at = 0; at < count; at++) {
+      const pixel = words[4 * at + 2];
+      if (pixel >>> 16 < 2) inColumn[pixel >>> 16]++;
+      if ((pixel & 0xffff) < 2) inRow[pixel & 0xffff]++;
+    }
+  }
+  const { choices } = table.layout;
+  if (inColumn[0] + inRow[0] > 0 || (choices.column?.firstIndex ?? choices.row?.firstIndex) !== undefined) return;
+  const edges = [inColumn, inRow].filter(([, second]) => second >= HITS_THAT_SHOW_AN_EDGE).length;
+  const problem = `column 0 and row 0 have no hits, while column 1 has ${inColumn[1]} and row 1 has ${inRow[1]}`;
+  const remedy = `If pixels count from 1, add ${table.pixelFlag(1)}. If they count from 0, add ${table.pixelFlag(0)}`;
+  if (edges === 2) table.refuse(new InputError(table.path, problem, remedy));
+  else if (edges === 1) table.reading.notes.push(`${table.path}: ${problem}. ${remedy}.`);
+}
+
+/** Makes the checks that need all rows, and adds their notes. It takes all tables at once, since each may hold a part. */
+export function finishTables(tables: HitTable[]): void {
+  checkPlaneCounting(tables);
+  for (const table of tables) {
+    table.reading.notes.push(...table.weights.notesOn(table.path));
+    checkPixelCounting(table);
+  }
+}

@@ -1,0 +1,74 @@
+import { InputError } from '../../../common/text/errors.js';
+import { ChargeWeights } from '../charge-weights.js';
+import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
+import type { DataSource } from '../sources/data-source.js';
+import { PlaneLookup } from './plane-lookup.js';
+import { columnsFlag, type TableLayout } from './table-layout.js';
+
+const TICK_FRACTION_BITS = 64;
+
+/** One table on its way into a source. When all tables of a format are filled, they go to `finishTables`. */
+export class HitTable {
+  readonly source: DataSource;
+  readonly planes: PlaneLookup;
+  readonly weights = new ChargeWeights();
+  readonly firstColumn: 0 | 1;
+  readonly firstRow: 0 | 1;
+
+  constructor(
+    readonly path: string,
+    readonly layout: TableLayout,
+    readonly reading: HitReading,
+  ) {
+    const { choices, names, plane, clock, clockProblem } = layout;
+    reading.notes.push(...layout.notes);
+    if (clockProblem) this.refuse(clockProblem);
+    this.source = reading.openSource(path, clock?.role === 'event' ? 'triggered' : 'triggerless');
+    const fromOne = columnsFlag(['plane', names[plane ?? 0], 'from1']);
+    this.planes = new PlaneLookup(reading.planes, choices.plane?.firstIndex, fromOne);
+    this.firstColumn = choices.column?.firstIndex ?? 0;
+    this.firstRow = choices.row?.firstIndex ?? 0;
+  }
+
+  /** For what would spoil an analysis. Without a geometry the hits are only counted, so a note will do. */
+  refuse(error: InputError): void {
+    if (this.reading.planes.geometry) throw error;
+    this.reading.notes.push(
+      `${error.place}: the hits are counted, but ${error.problem}. For an analysis: ${error.remedy}.`,
+    );
+  }
+
+  /** `column` and `row` are as the file has them, and `clock` is in ns less the origin. False if there is no such pixel. */
+  add(plane: number, column: number, row: number, weight: number, clock: number): boolean {
+    const { columns, rows } = this.reading.planes.planes[plane];
+    const x = column - this.firstColumn;
+    const y = row - this.firstRow;
+    if (!(x >= 0 && x < columns && y >= 0 && y < rows)) return false;
+    this.source.hits.add(plane, x, y, weight, clock);
+    return true;
+  }
+
+  /** Why `add` gave false. */
+  outsideMatrix(place: string, planeIndex: number, column: number, row: number): InputError {
+    const plane = this.reading.planes.planes[planeIndex];
+    const { firstColumn, firstRow } = this;
+    const isColumnInside = column >= firstColumn && column < plane.columns + firstColumn;
+    const error = pixelOutsideMatrix(place, plane, column, row, isColumnInside ? firstRow : firstColumn);
+    const fitsFromOne = column >= 1 && column <= plane.columns && row >= 1 && row <= plane.rows;
+    if (!fitsFromOne) return error;
+    return new InputError(place, error.problem, `If pixels count from 1, add ${this.pixelFlag(1)}. ${error.remedy}`);
+  }
+
+  /** The flag that says how pixels are counted. */
+  pixelFlag(firstIndex: 0 | 1): string {
+    const { names, column, row } = this.layout;
+    return columnsFlag(['column', names[column], `from${firstIndex}`], ['row', names[row], `from${firstIndex}`]);
+  }
+
+  /** Says that `count` steps of `stepNs` have been taken off every clock value. */
+  setOrigin(count: bigint, stepNs: number): void {
+    const bits = BigInt(TICK_FRACTION_BITS);
+    const step = BigInt(Math.round(stepNs * 2 ** TICK_FRACTION_BITS));
+    this.source.origin = (count * step + (1n << (bits - 1n))) >> bits;
+  }
+}

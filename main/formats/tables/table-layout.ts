@@ -1,0 +1,170 @@
+import { InputError } from '../../../common/text/errors.js';
+import { closestWord } from '../../../common/text/suggest.js';
+import type { FormatOptions } from '../hit-format.js';
+import { quoted } from '../input-file.js';
+import { type ColumnChoices, columnChoicesFor, type Role, ROLES } from './column-choices.js';
+import { isChosen, matchRoles, simplified, tickNsOfName } from './column-names.js';
+
+const MAX_LISTED_COLUMNS = 40;
+
+/** The column by which hits are grouped. */
+export interface TableClock {
+  index: number;
+  role: 'event' | 'time';
+  /** 1 for event numbers. */
+  tickNs: number;
+}
+
+/** Which column plays which role, by its index in `names`. */
+export interface TableLayout {
+  names: string[];
+  choices: ColumnChoices;
+  plane?: number;
+  column: number;
+  row: number;
+  charge?: number;
+  /** Without a clock the hits can be counted but not analysed, and `clockProblem` says why. */
+  clock?: TableClock;
+  clockProblem?: InputError;
+  notes: string[];
+}
+
+/** A `--columns` that names this column, for a remedy. */
+export function columnsFlag(...choices: [role: Role, name: string, detail?: string][]): string {
+  const items = choices.map(([role, name, detail]) => {
+    const written = /[,:]|^\d+$/.test(name) ? `"${name}"` : name;
+    return `${role}=${written}${detail ? `:${detail}` : ''}`;
+  });
+  return `--columns '${items.join(',')}'`;
+}
+
+function listed(names: string[]): string {
+  const rest = names.length > MAX_LISTED_COLUMNS ? ` and ${names.length - MAX_LISTED_COLUMNS} more` : '';
+  return names.slice(0, MAX_LISTED_COLUMNS).map(quoted).join(', ') + rest;
+}
+
+function tickText(tickNs: number): string {
+  const unit = ['ps', 'ns', 'us', 'ms', 's'].find((name) => tickNsOfName(`time_${name}`) === tickNs);
+  return unit ?? `ticks of ${Number(tickNs.toPrecision(9))} ns`;
+}
+
+/** Settles each role of one table, or says what stands in the way. */
+class RoleFinder {
+  readonly matches: Record<Role, number[]>;
+
+  constructor(
+    private readonly names: string[],
+    private readonly choices: ColumnChoices,
+    private readonly place: string,
+  ) {
+    this.matches = matchRoles(names, choices);
+    for (const role of ROLES) if (isChosen(choices[role])) this.checkChosen(role);
+  }
+
+  optional(role: Role): number | undefined {
+    const found = this.matches[role];
+    // To say how a column counts is to say that there is one.
+    if (found.length === 0 && this.choices[role]?.firstIndex !== undefined) throw this.lacks(role);
+    if (found.length <= 1) return found.at(0);
+    const rivals = found.map((index) => this.names[index]);
+    const flag = columnsFlag([role, rivals[0] === rivals[1] ? `#${found[0] + 1}` : rivals[0]]);
+    throw this.error(`${rivals.map(quoted).join(' and ')} could each be the ${role}`, `Choose one, as in ${flag}`);
+  }
+
+  required(role: Role): number {
+    const index = this.optional(role);
+    if (index === undefined) throw this.lacks(role);
+    return index;
+  }
+
+  /** A clock that the user has described outranks one that is only found. Among equals `buildBy` decides. */
+  clock(buildBy: FormatOptions['building']['buildBy']): TableClock {
+    const { matches, choices, names } = this;
+    const rank = (role: Role): number => (matches[role].length === 0 ? 0 : choices[role] ? 2 : 1);
+    const isTimed = buildBy === 'time' ? rank('time') > 0 : rank('time') > rank('event') || choices.time?.tickNs;
+    if (!isTimed || (buildBy !== 'time' && rank('event') === 2))
+      return { index: this.required('event'), role: 'event', tickNs: 1 };
+    const index = this.required('time');
+    const tickNs = choices.time?.tickNs ?? tickNsOfName(names[index]);
+    if (tickNs !== undefined) return { index, role: 'time', tickNs };
+    const flag = columnsFlag(['time', names[index], 'ns']);
+    const remedy = `Give ${quoted(names[index])} its unit, as in ${flag}, or its tick, as in :25ns or :40MHz; or rename it time_ns, time_us, time_ms or time_s`;
+    throw this.error(`the unit of the time ${quoted(names[index])} is not known`, remedy);
+  }
+
+  private checkChosen(role: Role): void {
+    const { name, position } = this.choices[role]!;
+    const [index] = this.matches[role] as (number | undefined)[];
+    if (index === undefined) {
+      const guess = name === undefined ? undefined : closestWord(name, this.names);
+      throw this.error(
+        `there is no column ${name === undefined ? position : quoted(name)}, which --columns gives as the ${role}`,
+        guess ? `Did you mean ${quoted(guess)}?` : "Correct it, or limit it to one file, as in 'FILE:ROLE=NAME'",
+      );
+    }
+    const other = ROLES.find((rival) => rival !== role && this.matches[rival].includes(index));
+    if (other)
+      throw this.error(`--columns gives ${quoted(this.names[index])} as the ${role} and the ${other}`, 'Keep one');
+  }
+
+  private lacks(role: Role): InputError {
+    const isClock = role === 'event' || role === 'time';
+    const wanted = isClock ? ['event', 'time_ns'] : [role];
+    const guess = wanted.map((name) => closestWord(name, this.names)).find(Boolean);
+    const flag = isClock ? "--columns 'event=NAME' or 'time=NAME:UNIT'" : columnsFlag([role, guess ?? 'NAME']);
+    const remedy = `${guess ? `Is ${quoted(guess)} meant? ` : ''}Name it with ${flag}`;
+    return this.error(`the table lacks ${wanted.map(quoted).join(' or ')}`, remedy);
+  }
+
+  private error(problem: string, remedy: string): InputError {
+    const stop = remedy.endsWith('?') ? '' : '.';
+    return new InputError(this.place, problem, `${remedy}${stop} The columns are ${listed(this.names)}`);
+  }
+}
+
+function notesOn({ names, clock, ...layout }: TableLayout, hasBothClocks: boolean, path: string): string[] {
+  const used: [Role, number | undefined][] = ROLES.map((role) => [
+    role,
+    role === 'event' || role === 'time' ? (clock?.role === role ? clock.index : undefined) : layout[role],
+  ]);
+  const readings = used.flatMap(([role, index]) => {
+    if (index === undefined) return [];
+    const unit = role === 'time' ? `, in ${tickText(clock!.tickNs)}` : '';
+    const counting = layout.choices[role]?.firstIndex === 1 ? ', counted from 1' : '';
+    const isPlain = simplified(names[index]) === (role === 'time' ? 'timens' : role) && (!unit || clock!.tickNs === 1);
+    return isPlain && !counting ? [] : `${quoted(names[index])} as the ${role}${unit}${counting}`;
+  });
+  const notes = readings.length > 0 ? [`${path}: reading ${readings.join('; ')}.`] : [];
+  if (clock?.role === 'event' && !layout.choices.event && /^trigger/.test(simplified(names[clock.index]))) {
+    const assumed = `hits with the same ${quoted(names[clock.index])} are assumed to be one event`;
+    notes.push(
+      `${path}: ${assumed}. If it counts time or readout frames, name a time with --columns 'time=NAME:UNIT'.`,
+    );
+  }
+  if (clock && hasBothClocks) notes.push(`${path} has event numbers and times; hits are grouped by ${clock.role}.`);
+  const unused = names.filter((name, index) => name !== '' && !used.some(([, other]) => other === index));
+  if (unused.length > 0) notes.push(`${path}: columns not used: ${listed(unused)}.`);
+  return notes;
+}
+
+/** Gives a table's columns their roles, by their names and by `--columns`. `place` is where the names stand. */
+export function tableLayout(
+  names: string[],
+  path: string,
+  { columns, building }: Pick<FormatOptions, 'columns' | 'building'>,
+  place = path,
+): TableLayout {
+  const choices = columnChoicesFor(path, columns);
+  const finder = new RoleFinder(names, choices, place);
+  const [column, row] = [finder.required('column'), finder.required('row')];
+  const [plane, charge] = [finder.optional('plane'), finder.optional('charge')];
+  const layout: TableLayout = { names, choices, plane, column, row, charge, notes: [] };
+  try {
+    layout.clock = finder.clock(building.buildBy);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    layout.clockProblem = error;
+  }
+  const { event, time } = finder.matches;
+  return { ...layout, notes: notesOn(layout, event.length > 0 && time.length > 0, path) };
+}
