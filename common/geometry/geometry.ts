@@ -1,6 +1,8 @@
 import { z } from 'zod';
 
-export const MIN_PLANES = 3;
+const MIN_TRACKING_PLANES = 3;
+/** Planes nearer than this give a track no lever arm. */
+const MIN_SPACING_MM = 1e-3;
 export const MAX_PLANES = 12;
 export const MAX_PIXELS_PER_SIDE = 32_768;
 export const MAX_PIXELS_PER_PLANE = 2 ** 24;
@@ -11,6 +13,8 @@ export type Vector3 = [number, number, number];
 const positive = z.number().positive();
 const vector3 = z.tuple([z.number(), z.number(), z.number()]);
 const pixelCount = z.int().min(1).max(MAX_PIXELS_PER_SIDE);
+/** Keys of a Corryvreckan geometry, with their values as typed, that are kept only to be written back. */
+const keptKeys = z.record(z.string().regex(/^[a-z][\w.:]*$/i), z.string().regex(/^.+$/));
 
 /**
  * One pixel sensor. Local coordinates start at the matrix centre, x = (column - (columns - 1) / 2) * pitch;
@@ -39,22 +43,44 @@ export const planeSchema = z.strictObject({
   roi: z.array(z.tuple([z.number(), z.number()])).optional(),
   /** Sorted, distinct pixel indices: row * columns + column. */
   maskedPixels: z.array(z.int().min(0)).default([]),
+  keptKeys: keptKeys.optional(),
 });
 export type Plane = z.output<typeof planeSchema>;
 
 /** Material in the beam that gives no hits. */
-const scattererSchema = z.strictObject({ name: z.string(), zMm: z.number(), materialBudget: z.number().min(0) });
+const scattererSchema = z.strictObject({
+  name: z.string(),
+  zMm: z.number(),
+  materialBudget: z.number().min(0),
+  keptKeys: keptKeys.optional(),
+});
 
 /** Planes keep the order in which the user listed them, which need not be the order along the beam. */
 export const geometrySchema = z.strictObject({
-  planes: z.array(planeSchema).min(MIN_PLANES).max(MAX_PLANES),
+  planes: z.array(planeSchema).min(1).max(MAX_PLANES),
   scatterers: z.array(scattererSchema).default([]),
+  /** Devices that neither give hits nor scatter, such as a trigger unit. */
+  auxiliaries: z.array(z.strictObject({ name: z.string(), keptKeys })).optional(),
 });
 export type Geometry = z.output<typeof geometrySchema>;
 
 export function resolutionMm(plane: Plane): Pair {
   return plane.resolutionMm ?? [plane.pitchMm[0] / Math.sqrt(12), plane.pitchMm[1] / Math.sqrt(12)];
 }
+
+type Placed = Pick<Plane, 'positionMm' | 'isDut'>;
+
+export const isAtSameZ = (a: Placed, b: Placed): boolean =>
+  Math.abs(a.positionMm[2] - b.positionMm[2]) < MIN_SPACING_MM;
+
+/** If not, as in a lab, the planes give only hit maps, clusters, spectra and correlations. */
+export function formsTracks(planes: Placed[]): boolean {
+  const tracking = planes.filter(({ isDut }) => !isDut);
+  const stations = tracking.filter((plane) => tracking.find((other) => isAtSameZ(plane, other)) === plane);
+  return stations.length >= MIN_TRACKING_PLANES;
+}
+
+export const NO_TRACKS_REASON = `a track needs ${MIN_TRACKING_PLANES} planes that are not DUTs, each at its own z`;
 
 /** The plane that alignment holds fixed: the one marked as reference, else the first. */
 export function referenceIndex(geometry: Geometry): number {

@@ -42,9 +42,14 @@ export interface PlaneSummary {
   efficiency: EfficiencySummary;
 }
 
+export const meanClusterSize = ({ hits, maskedHits, clusters }: PlaneSummary): number | null =>
+  clusters > 0 ? (hits - maskedHits) / clusters : null;
+
 /** What a pipeline with pixel planes has found in each. */
 export interface TrackingSummary {
   tracks: number;
+  /** The planes are too few for tracks, so none were sought. Absent otherwise. */
+  isTrackless?: true;
   frames: number;
   showers: number;
   /** Detector time covered by the frames; null for triggered data. */

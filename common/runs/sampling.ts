@@ -73,6 +73,7 @@ export function foundIn(
   what: Counted,
 ): number | null {
   if (what === 'events') return trigger?.events ?? null;
+  if (summary?.isTrackless) return null;
   return summary?.tracks ?? figureValue(figures, 'tracks');
 }
 

@@ -74,6 +74,8 @@ export interface DraftReport {
     differences: { path: string; from: string; to: string; isLive: boolean }[];
     /** It has another name, or other planes or devices, so the devices have to be configured again. */
     isReopened: boolean;
+    /** What the draft or its files ask for that has no effect. */
+    notes?: string[];
   } | null;
 }
 

@@ -91,10 +91,14 @@ export interface Setup {
   simulation?: SimulationSetup;
   planes: PlaneSetup[];
   scatterers: Geometry['scatterers'];
+  /** Only in a replay with a Corryvreckan geometry. */
+  auxiliaries?: Geometry['auxiliaries'];
   devices: DeviceSetup[];
   chips: Record<string, Chip>;
   /** The text of further files that devices name, such as address tables, by the path written in the setup. */
   files: Record<string, string>;
+  /** What it or its files ask for that has no effect. Absent if there is nothing to tell. */
+  notes?: string[];
 }
 
 /** What reconstruction works with. Pixels masked on the chip count as masked too. */
@@ -103,7 +107,8 @@ export function geometryOf(setup: Setup): Geometry {
     ...geometry,
     maskedPixels: [...new Set([...geometry.maskedPixels, ...chipMask])].sort((a, b) => a - b),
   }));
-  return { planes, scatterers: setup.scatterers };
+  const { scatterers, auxiliaries } = setup;
+  return { planes, scatterers, ...(auxiliaries && { auxiliaries }) };
 }
 
 export const modeOf = ({ simulation }: Setup): 'LIVE' | 'SIMULATION' => (simulation ? 'SIMULATION' : 'LIVE');

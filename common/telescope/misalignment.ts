@@ -11,7 +11,8 @@ export function isOffCentre({ residual: { meanUm, rmsUm }, efficiency }: PlaneSu
 }
 
 /** What suggests that the planes do not stand where the geometry says. */
-export function misalignmentSymptom({ tracks, planes }: TrackingSummary): string | undefined {
+export function misalignmentSymptom({ tracks, planes, isTrackless }: TrackingSummary): string | undefined {
+  if (isTrackless) return undefined;
   const clusters = Math.min(...planes.filter(({ isDut }) => !isDut).map((plane) => plane.clusters));
   if (clusters >= MIN_ENTRIES && tracks < MIN_TRACKED_SHARE * clusters) return 'hardly any clusters form tracks';
   if (planes.some(isOffCentre)) return 'residuals are off-centre';

@@ -26,7 +26,7 @@ export function overridden(recorded: Setup, source: RunSource, aligned?: Geometr
     ...recorded.pipeline.settings,
     ...source.settings,
   });
-  const { planes, scatterers } = overriddenGeometry(geometryOf(recorded), source, aligned);
+  const { planes, ...otherDevices } = overriddenGeometry(geometryOf(recorded), source, aligned);
   return {
     ...recorded,
     pipeline: { kind, settings },
@@ -37,7 +37,7 @@ export function overridden(recorded: Setup, source: RunSource, aligned?: Geometr
       // The geometry's masks hold those of the chips already, or replace them.
       chipMask: [],
     })),
-    scatterers,
+    ...otherDevices,
   };
 }
 

@@ -58,6 +58,7 @@ export class SetupControl {
       this.open = this.store.add(setup, by, note);
       if (before) this.abandoned.note(before, setup, this.detector.statuses);
       this.announce('info', by, `Opened the setup ${setup.name} as version ${this.open.version}`);
+      for (const remark of setup.notes ?? []) this.announce('warning', by, remark);
       await this.detector.close();
       return 'unconfigured';
     });

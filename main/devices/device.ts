@@ -56,6 +56,8 @@ export interface DeviceKind<Schema extends z.ZodObject = z.ZodObject> {
   emulator?: string;
   /** Unsafe or contradictory settings, found before anything reaches the hardware. `key` is the schema's. */
   check?(device: DeviceSetup<z.output<Schema>>, setup: Setup): { key: string; problem: string; remedy: string }[];
+  /** What its settings or files ask for that will have no effect. */
+  notes?(device: DeviceSetup<z.output<Schema>>, setup: Setup): string[];
   dataLink?(device: DeviceSetup<z.output<Schema>>, setup: Setup): DataLink;
   /** Where a trigger's decisions are to be sent. */
   decisionAddress?(device: DeviceSetup<z.output<Schema>>): Address;

@@ -87,7 +87,6 @@ test.each([
   [/line 8.*Try mupix7/, swap('mupix7', 'MuPix7')],
   [/line 7, a.position: is missing/, swap(/position.*\n/, '')],
   [/line 12.*a is at z = 0mm too/, swap('2cm', '0cm')],
-  [/2 planes take part/, swap('[planes.a]', '[planes.a]\nrole = "dut"')],
   [/line 21.*edge-on/, plus('orientation = ["0deg", "90deg", "0deg"]')],
   [/name: is missing/, ''],
 ])('refused with %s', (message, text) => {

@@ -95,9 +95,10 @@ function readDevices(reading: Reading): DeviceSetup[] {
   });
 }
 
-function checkDevices(setup: Setup, report: Report): void {
+function checkDevices(setup: Setup, { report, notes }: Reading): void {
   for (const device of setup.devices) {
     const kind = deviceKindOf(device.kind);
+    notes.push(...(kind.notes?.(device, setup) ?? []));
     for (const { key, problem, remedy } of kind.check?.(device, setup) ?? []) {
       let fields = fieldsOf(kind.schema);
       const names = key.split('.').map((part) => {
@@ -148,13 +149,15 @@ export function readSetup(text: string, origin: SetupOrigin): { setup: Setup; re
     problems.push({ ...document.positionOf(keys), path: parameterPath(keys), problem, remedy });
   };
   const files = new SetupFiles(report, folder, previous?.files ?? {});
-  const reading = { document, report, files, previous, reader: new TableReader(report, homesOf) };
+  const notes: string[] = [];
+  const reading = { document, report, notes, files, previous, reader: new TableReader(report, homesOf) };
   const setup = readSections(reading) as Setup;
   if (problems.length === 0) {
     checkPipeline(setup, reading);
-    checkDevices(setup, report);
+    checkDevices(setup, reading);
     checkDataLinks(setup, report);
   }
+  if (notes.length > 0) setup.notes = [...new Set(notes)];
   if (problems.length === 0) return { setup, references: files.references };
   problems.sort((a, b) => a.line - b.line);
   throw new SetupError(place, problems);

@@ -97,7 +97,8 @@ function Monitoring({ shown }: { shown: Shown }): ReactNode {
     (spec) => spec.group === group && (!plane || spec.plane === plane) && (!kind || spec.kind === kind),
   );
   // Like stands beside like, so that an odd plane stands out. One plane alone needs only one grid.
-  const sections = plane || chosen.every((spec) => !spec.plane) ? [''] : distinct(chosen.map((spec) => spec.kind));
+  const sections =
+    distinct(chosen.map((spec) => spec.plane)).length <= 1 ? [''] : distinct(chosen.map((spec) => spec.kind));
   return (
     <>
       <FilterBar specs={shown.specs} hasEvents={hasEvents} {...filter} onChange={setWanted} />

@@ -5,6 +5,7 @@ import type { DraftEdit, FormTable } from '../../common/setup/editing.js';
 import { messageOf } from '../../common/text/errors.js';
 import { counted } from '../../common/text/format.js';
 import type { Tone } from '../components/vocabulary.js';
+import { Notice } from '../components/notice.js';
 import { tell } from '../engine/dialogue.js';
 import { useStore } from '../engine/store.js';
 import { DiscardButton, DraftNotices } from './draft-notices.js';
@@ -50,6 +51,11 @@ export function Workbench({ base }: { base: Base }): ReactNode {
   return (
     <>
       <DraftNotices draft={draft} base={base} />
+      {report.outcome?.notes?.map((note) => (
+        <Notice key={note} tone="warning" title="Note:">
+          {note}
+        </Notice>
+      ))}
       <div className="workbench">
         <div className="workbench-forms">
           {drawn && drawn.geometry.planes.length > 0 && (

@@ -7,7 +7,8 @@ import { useEventBrowser } from '../components/event-browser.js';
 import type { Shown } from '../engine/shown.js';
 import { formatFixed, formatNumber } from '../format.js';
 import './event-display.css';
-import { geometryShown } from './shown.js';
+import { NoTracksNotice } from './no-tracks-notice.js';
+import { geometryShown, isTrackless } from './shown.js';
 
 /** How a step along x, into the screen, moves a point: as a share of the same step along y. */
 const DEPTH = { right: 0.42, up: 0.32 };
@@ -62,6 +63,7 @@ export function EventDisplay({ shown }: { shown: Shown }): ReactNode {
   const planes = geometryShown(shown)?.planes ?? [];
   const { project, stretch } = projection(planes, width, height);
   const pointsOf = (points: Vector3[]): string => points.map(project).join(' ');
+  if (isTrackless(shown)) return <NoTracksNotice title="The event display shows tracks." />;
   const isDrawn = width > 0 && planes.length > 0;
   return (
     <figure className="panel event-display" aria-label="Event display">

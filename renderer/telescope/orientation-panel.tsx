@@ -4,7 +4,7 @@ import { Panel } from '../components/panel.js';
 import type { Tone } from '../components/vocabulary.js';
 import type { Shown } from '../engine/shown.js';
 import { correlationSignificance, orientationHint, PAIRINGS } from './orientation.js';
-import { geometryShown } from './shown.js';
+import { geometryShown, isTrackless } from './shown.js';
 import { useSmallHistograms } from './use-small-histograms.js';
 
 const SIZE = { xBins: 32, yBins: 32 };
@@ -16,7 +16,7 @@ export function OrientationPanel({ shown }: { shown: Shown }): ReactNode {
   const reference = geometry?.planes[referenceIndex(geometry)];
   const planes = geometry?.planes.filter((plane) => plane !== reference) ?? [];
   const maps = useSmallHistograms(shown, planes.flatMap(idsOf), SIZE);
-  if (!reference) return null;
+  if (!reference || planes.length === 0) return null;
 
   const hintOf = (plane: Plane): [Tone, string] => {
     const seen = idsOf(plane)
@@ -30,7 +30,7 @@ export function OrientationPanel({ shown }: { shown: Shown }): ReactNode {
   return (
     <Panel
       title="Orientation"
-      remark={`Against ${reference.name}. A line in xy and yx means a turned plane, a falling line a mirrored one. Alignment corrects both.`}
+      remark={`Against ${reference.name}. A line in xy and yx means a turned plane, a falling line a mirrored one.${isTrackless(shown) ? '' : ' Alignment corrects both.'}`}
     >
       <ul className="orientations">
         {planes.map((plane) => {

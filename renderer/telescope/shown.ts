@@ -1,4 +1,4 @@
-import type { Geometry } from '../../common/geometry/geometry.js';
+import { formsTracks, type Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { misalignmentSymptom } from '../../common/telescope/misalignment.js';
 import { describeCuts } from '../../common/planes/efficiency-cuts.js';
@@ -8,6 +8,12 @@ import type { Shown } from '../engine/shown.js';
 export function geometryShown({ analysis, setup }: Shown): Geometry | null {
   if (analysis) return analysis.snapshot.geometry;
   return setup ? { planes: setup.planes.map(({ geometry }) => geometry), scatterers: setup.scatterers } : null;
+}
+
+/** As in a lab: the planes are too few for tracks. */
+export function isTrackless(shown: Shown): boolean {
+  const geometry = geometryShown(shown);
+  return geometry ? !formsTracks(geometry.planes) : false;
 }
 
 /** Of triggerless data. */

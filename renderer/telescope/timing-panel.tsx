@@ -41,7 +41,7 @@ export function TimingPanel({ shown }: { shown: Shown }): ReactNode {
   const { isMixed } = shown;
   const usedNs = timeWindowNs(shown);
   const axis = shown.specs.find(({ kind }) => kind === 'time-correlation')?.x;
-  if (!reference || usedNs === undefined || axis === undefined) return null;
+  if (!reference || planes.length === 0 || usedNs === undefined || axis === undefined) return null;
 
   const binNs = (axis.max - axis.min) / axis.bins;
   const windowNs = triedNs ?? usedNs;

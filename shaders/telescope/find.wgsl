@@ -251,7 +251,7 @@ fn find_tracks(frame: u32, search: u32) -> u32 {
   }
   let max_missing = search_field(search, SEARCH_MAX_MISSING);
   let layer_count = countOneBits(finder.layer_set);
-  if (countOneBits(layers_with_free_clusters()) + max_missing < layer_count) {
+  if (layer_count == 0u || countOneBits(layers_with_free_clusters()) + max_missing < layer_count) {
     return STEP_TOO_FEW_PLANES;
   }
   if (IS_EXHAUSTIVE == 1u && layer_count >= MIN_TRACK_PLANES) {

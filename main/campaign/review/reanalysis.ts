@@ -32,11 +32,16 @@ function planesFor(setup: Setup, geometry: Geometry, origin: string): Plane[] {
   });
 }
 
-function masksOf(setup: Setup, { masksFrom, maskFiles }: Reanalysis, stored: StoredResults): Record<string, number[]> {
+function masksOf(
+  setup: Setup,
+  { masksFrom, maskFiles }: Reanalysis,
+  stored: StoredResults,
+  notes: string[],
+): Record<string, number[]> {
   const masks = new Map<string, number[]>();
   if (masksFrom === 'none') for (const { geometry } of setup.planes) masks.set(geometry.name, []);
   else if (masksFrom !== undefined) {
-    for (const plane of planesFor(setup, stored.geometry(masksFrom), masksFrom))
+    for (const plane of planesFor(setup, stored.geometry(masksFrom, { notes }), masksFrom))
       masks.set(plane.name, plane.maskedPixels);
   }
   const planes = setup.planes.map(({ geometry }) => geometry);
@@ -44,7 +49,7 @@ function masksOf(setup: Setup, { masksFrom, maskFiles }: Reanalysis, stored: Sto
     const plane = planes.find((candidate) => candidate.name === name);
     const names = planes.map((known) => known.name).join(', ');
     if (!plane) throw new InputError(path, `the run has no plane "${name}"`, `Use one of ${names}`);
-    masks.set(name, readMask(path, plane));
+    masks.set(name, readMask(path, plane, notes));
   }
   // A pixel that could not fire would count as inefficient.
   for (const { geometry, chipMask } of setup.planes) {
@@ -106,9 +111,10 @@ export function planReanalysis(
   const setup = withCuts(recorded, wanted);
   const source: RunSource = { kind: 'run', run, rawPath: stored.rawPathOf(run), unbiasedOnly };
   source.settings = differingSettings(recorded, setup);
+  const notes: string[] = [];
   if (geometryFrom !== undefined) {
-    const geometry = stored.geometry(geometryFrom);
     // The recorded masks stay unless others are asked for.
+    const geometry = stored.geometry(geometryFrom, { noMasks: masksFrom !== geometryFrom, notes });
     const ownPlanes = stored.geometry(`run/${run}`).planes;
     const planes = planesFor(recorded, geometry, geometryFrom).map((plane, index) => ({
       ...plane,
@@ -116,7 +122,7 @@ export function planReanalysis(
     }));
     source.geometry = { ...geometry, planes };
   }
-  source.masks = masksOf(recorded, wanted, stored);
+  source.masks = masksOf(recorded, wanted, stored, notes);
 
   const differences = [
     geometryFrom && `geometry of ${originText(geometryFrom)}`,

@@ -15,7 +15,7 @@ import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import type { TrackingSummary } from '../../../common/planes/summary.js';
 import { InputError } from '../../../common/text/errors.js';
 import { requestedSettings } from '../../analysis/analysis-settings.js';
-import { readGeometry } from '../../formats/corryvreckan/geometry.js';
+import { type GeometryOptions, readGeometry } from '../../formats/corryvreckan/geometry.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
 import { AnalysisStore, type StoredAnalysis } from '../store/analysis-store.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
@@ -114,9 +114,9 @@ export class StoredResults {
   }
 
   /** With its masks, from `run/N` as it ended, `analysis/N`, `alignment/N`, `setup/N` or a Corryvreckan file. */
-  geometry(origin: string): Geometry {
+  geometry(origin: string, options?: GeometryOptions): Geometry {
     const [, kind, digits] = /^(run|analysis|alignment|setup)\/(\d{1,9})$/.exec(origin) ?? [];
-    if (kind === undefined) return readGeometry(origin);
+    if (kind === undefined) return readGeometry(origin, options);
     const number = Number(digits);
     if (kind === 'alignment') return this.alignment(number);
     const setup = kind === 'run' ? this.lastSetupOf(number) : kind === 'setup' ? this.setup(number) : undefined;

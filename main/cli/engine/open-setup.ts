@@ -22,6 +22,7 @@ export async function openSetup(
   const last = (await api.setups.list.query()).at(0);
   // The engine may be another process, in another directory.
   const opened = await api.setups.load.mutate({ source: { name: setupPath(source) }, changes, force });
+  for (const note of (await api.setups.get.query({ version: opened.version })).setup.notes ?? []) printNote(note);
   if (last?.name !== opened.name) return;
   const differences = await api.setups.diff.query({ from: last.version, to: opened.version });
   const replaced = differences.filter(({ path }) => !changes.some((change) => change.path === path));

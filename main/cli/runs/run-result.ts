@@ -83,7 +83,7 @@ export function runText({ run, status, mode, setupName, tracks, files, problem, 
   ]);
   return [
     `Run ${run} (${mode}, ${setupName}) is ${status}.${problem ? ` ${problem}` : ''}`,
-    `${figures.length > 0 ? 'Taken' : `Tracks: ${countText(tracks)}`} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
+    `${figures.length > 0 || acquisition?.summary?.isTrackless ? 'Taken' : `Tracks: ${countText(tracks)}`} in ${acquisition?.elapsedS.toFixed(1) ?? 0} s. Files: ${files.join(', ') || 'none'}`,
     ...backendLines(acquisition?.trigger?.backend),
     ...(figures.length > 0 && acquisition?.trigger ? latencyLines(acquisition.trigger) : []),
     ...(acquisition ? sampleLines(acquisition) : []),

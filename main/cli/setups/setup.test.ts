@@ -19,6 +19,18 @@ test('a bad setup exits with 2 and lists its problems', async () => {
   expect(JSON.parse(stdout)).toMatchObject({ valid: false, problems: [{ line: 21 }] });
 }, 60_000);
 
+test('check accepts ALPIDE planes, and notes a run limit in an EUDAQ file', async () => {
+  const planes = [0, 1, 2].map((z) => `[planes.p${z}]\nchip = "alpide"\nposition = ["0mm", "0mm", "${z}cm"]\n`);
+  const device = '[devices.eudaq]\nkind = "eudaq-run-control"\nconfig_file = "b.conf"';
+  const folder = folderWith({
+    's.toml': `name = "its"\n[pipeline]\nkind = "telescope"\n${planes.join('')}${device}`,
+    'b.conf': '[RunControl]\nNEVENTS = 100\n[Producer.tel]\n',
+  });
+  const { status, stdout } = await runCommand(folder, 'setup', 'check', 's.toml');
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/valid setup.*\nNote: b.conf: NEVENTS.*max_events in \[run\]/);
+}, 60_000);
+
 test('list names the presets', async () => {
   const { stdout } = await runCommand(folderWith(), 'setup', 'list', '--json');
   expect(JSON.parse(stdout).map(({ name }) => name)).toContain('mupix-desy');

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../../common/text/errors.js';
+import { counted } from '../../../common/text/format.js';
 import { textWithFullPaths } from '../../setup/export-setup.js';
 import { loadSetup, presetNames, setupPath } from '../../setup/load-setup.js';
 import { listParameters } from '../../setup/parameters.js';
@@ -19,9 +20,11 @@ function show(source: string, options: GlobalOptions): void {
 
 function check(source: string, options: GlobalOptions): void {
   try {
-    const { name, planes, devices } = loadSetup(source);
-    const summary = `${source} is a valid setup, with ${planes.length} planes and ${devices.length} devices.`;
-    printResult(options, { valid: true, name, problems: [] }, () => summary);
+    const { name, planes, devices, notes } = loadSetup(source);
+    const summary = `${source} is a valid setup, with ${counted(planes.length, 'plane')} and ${counted(devices.length, 'device')}.`;
+    printResult(options, { valid: true, name, problems: [], notes }, () =>
+      [summary, ...(notes ?? []).map((note) => `Note: ${note}`)].join('\n'),
+    );
   } catch (error) {
     if (options.json && error instanceof InputError) {
       const { problem, remedy } = error;

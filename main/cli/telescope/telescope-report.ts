@@ -1,8 +1,10 @@
-import type {
-  EfficiencySummary,
-  PlaneSummary,
-  ResidualSummary,
-  TrackingSummary,
+import { NO_TRACKS_REASON } from '../../../common/geometry/geometry.js';
+import {
+  type EfficiencySummary,
+  meanClusterSize,
+  type PlaneSummary,
+  type ResidualSummary,
+  type TrackingSummary,
 } from '../../../common/planes/summary.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 
@@ -50,8 +52,24 @@ function planeTables(planes: PlaneSummary[]): string[] {
   return [counts, `Residuals and efficiencies, unbiased: each plane is left out of finding and fitting\n${results}`];
 }
 
-export function describeSummary({ tracks, frames, showers, planes, cutFlow }: TrackingSummary): string[] {
+function hitTable(planes: PlaneSummary[]): string {
+  return formatTable([
+    ['Plane', 'Hits', 'Clusters', 'Mean cluster size', 'Masked pixels'],
+    ...planes.map((plane) => [
+      planeName(plane),
+      ...[plane.hits, plane.clusters].map(formatCount),
+      meanClusterSize(plane)?.toFixed(2) ?? NO_DATA,
+      formatCount(plane.maskedPixels),
+    ]),
+  ]);
+}
+
+export function describeSummary({ tracks, frames, showers, planes, cutFlow, isTrackless }: TrackingSummary): string[] {
   const skipped = showers > 0 ? `; ${formatCount(showers)} showers were too large to reconstruct` : '';
+  if (isTrackless) {
+    const plots = `Hit maps, cluster sizes and spectra are in the console. No tracks are sought, since ${NO_TRACKS_REASON}.`;
+    return [`${formatCount(frames)} frames${skipped}`, hitTable(planes), plots];
+  }
   const sections = [`${formatCount(tracks)} tracks in ${formatCount(frames)} frames${skipped}`, ...planeTables(planes)];
   if (tracks > 0) return sections;
   const steps = formatTable([['Step', 'Frames'], ...cutFlow.map(({ step, frames }) => [step, formatCount(frames)])]);

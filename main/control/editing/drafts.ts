@@ -122,6 +122,7 @@ export class Drafts {
       serials: Object.fromEntries(setup.planes.map(({ geometry, serial }) => [geometry.name, serial])),
       openVersion: open.version,
       differences: diffSetups(open.setup, setup),
+      notes: setup.notes,
       isReopened: !hasSameParts(open.setup, setup),
     };
     return { problems: [], form: formOf(document, setup), outcome };

@@ -1,3 +1,4 @@
+import { formsTracks, NO_TRACKS_REASON } from '../../../common/geometry/geometry.js';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { InputError } from '../../../common/text/errors.js';
 import { changesAt, combinations, scanValues } from '../../../common/procedures/scan-values.js';
@@ -54,6 +55,13 @@ export function planScan(setup: Setup, request: ScanRequest, author: string): Om
   }
   if (plane === null && (tracks ?? precision) !== undefined) {
     throw new InputError('scan', `${setup.name} has no planes for tracks to probe`, 'End points on time or on events');
+  }
+  if ((tracks ?? precision) !== undefined && !formsTracks(setup.planes.map(({ geometry }) => geometry))) {
+    throw new InputError(
+      'scan',
+      `${setup.name} gives no tracks, since ${NO_TRACKS_REASON}`,
+      'End points on time or on events',
+    );
   }
   const atMs = Date.now();
   return {

@@ -9,6 +9,7 @@ import type { DeviceKind } from '../device.js';
 import { MUPIX_READOUT_KIND } from '../mupix/settings.js';
 import { isLoopback } from './component-texts.js';
 import { EudaqFollower } from './follower.js';
+import { notesOnIgnoredKeys } from './ignored-keys.js';
 import { EudaqMonitor } from './monitor.js';
 import { RELAY_HOST } from './relay.js';
 import { EudaqRunControl } from './run-control.js';
@@ -87,6 +88,8 @@ const runControlKind: DeviceKind<typeof runControlSchema> = {
       ...strangers('timeOffsetsNs', Object.keys(building.timeOffsetsNs)),
     ];
   },
+  notes: ({ settings: { configFile, initFile } }, { files }) =>
+    [configFile, initFile].flatMap((path) => (path === undefined ? [] : notesOnIgnoredKeys(path, files[path]))),
   dataLink: (device, setup) => linkOf(device, setup, device.settings.host, device.settings.dataPort),
   create: ({ name }, setup) => new EudaqRunControl(name, setup),
 };

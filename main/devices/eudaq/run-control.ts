@@ -8,6 +8,7 @@ import type { Device, RunStart } from '../device.js';
 import { absentStatus, componentStatus } from './component-report.js';
 import { configText, initText } from './component-texts.js';
 import { ControlServer } from './control-server.js';
+import { ORDER_KEYS } from './ignored-keys.js';
 import type { RemoteComponent } from './remote-component.js';
 import { retain, type Retained } from './retained.js';
 import { componentTables, configurationOf, parameterValues, type RunControlSettings } from './settings.js';
@@ -60,7 +61,7 @@ export class EudaqRunControl implements Device {
         isDriven: driven.includes(component),
         isInRun:
           this.inRun !== undefined && (this.inRun.includes(component) || required.all.includes(component.peer.name)),
-        isTriggerUnit: this.isNamedIn('EUDAQ_CTRL_PRODUCER_LAST_START', component),
+        isTriggerUnit: this.isNamedIn(ORDER_KEYS.lastStart, component),
         values: this.valuesOf(component),
       });
     });
@@ -107,14 +108,14 @@ export class EudaqRunControl implements Device {
     const signal = this.deadline();
     await this.awaitRequired(signal);
     const components = (this.inRun = await this.prepare(signal));
-    for (const stage of this.stages(components, 'EUDAQ_CTRL_PRODUCER_LAST_START')) {
+    for (const stage of this.stages(components, ORDER_KEYS.lastStart)) {
       await forAll(stage, (component) => component.command('START', String(run), signal));
     }
   }
 
   /** One that fails gives no count, which marks the run incomplete; the others are stopped all the same. */
   async stop(): Promise<Record<string, number>> {
-    const stages = this.stages(this.inRun ?? [], 'EUDAQ_CTRL_PRODUCER_FIRST_STOP').filter(({ length }) => length > 0);
+    const stages = this.stages(this.inRun ?? [], ORDER_KEYS.firstStop).filter(({ length }) => length > 0);
     const sent: Record<string, number> = {};
     const endMs = performance.now() + this.timeoutMs;
     this.inRun = undefined;

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
 
 const MAX_LEVELS_UP = 3;
@@ -61,6 +61,8 @@ function withLongestTail(paths: string[], wanted: string[]): string[] {
 export class MaskFinder {
   private readonly folder: string;
   private readonly listings = new Map<string, string[]>();
+  /** For each change of folder, the files taken, each with the path that the geometry gives. */
+  private readonly taken = new Map<string, Map<string, string>>();
 
   constructor(
     geometryPath: string,
@@ -72,8 +74,7 @@ export class MaskFinder {
     }
   }
 
-  /** `isElsewhere` tells that the file is not the one that the geometry names. */
-  find(written: string, place: string): { path: string; isElsewhere: boolean } {
+  find(written: string, place: string): string {
     const named = resolve(this.folder, written.replaceAll('\\', '/'));
     const wanted = stepsOf(written);
     let found = this.maskDir === undefined ? [] : this.below(resolve(this.maskDir), wanted);
@@ -90,7 +91,20 @@ export class MaskFinder {
       const problem = `${others.length + 1} files could be ${written}, and they differ: ${candidates}`;
       throw new InputError(place, problem, 'Name the right folder with --mask-dir, or go on with --no-masks');
     }
-    return { path, isElsewhere: path !== named };
+    if (path !== named) {
+      const change = JSON.stringify([dirname(path), wanted.slice(0, -1)]);
+      this.taken.set(change, (this.taken.get(change) ?? new Map<string, string>()).set(path, written));
+    }
+    return path;
+  }
+
+  /** Which files were taken for those that the geometry names. */
+  notes(): string[] {
+    return [...this.taken.values()].map((files) => {
+      const [[path, written], ...others] = files;
+      const likewise = others.length > 0 ? `, and likewise ${others.map(([other]) => basename(other)).join(', ')}` : '';
+      return `The mask ${path} was taken for ${written}${likewise}.`;
+    });
   }
 
   private below(root: string, wanted: string[]): string[] {

@@ -1,57 +1,37 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { geometrySchema } from '../../../common/geometry/geometry.js';
 import { InputError } from '../../../common/text/errors.js';
-import { sampleData, scratchFolder } from '../../test-data.fixture.js';
-import { readGeometry, writeGeometry } from './geometry.js';
+import { sampleData } from '../../test-data.fixture.js';
+import { damaged, PROPERTY } from '../eudaq/eudaq.fixture.js';
+import { folderOf, plane, read, THREE } from './geometry.fixture.js';
+import { isGeometryFile, readGeometry, writeGeometry } from './geometry.js';
 
-const plane = (name: string, zMm: number) =>
-  `[${name}]\nnumber_of_pixels = 4, 3\npixel_pitch = 55um, 0.1\nposition = 0, 0, ${zMm}mm\n`;
-/** Twelve lines; what follows belongs to plane c. */
-const THREE = plane('a', 0) + plane('b', 10) + plane('c', 20);
+const TLU = '[TLU_0]\ntype = tlu\nnumber_of_pixels = 0, 0\npixel_pitch = 0um, 0um\nposition = 0, 0, 50m\n';
 
-function read(content: string | Buffer, mask = '') {
-  const folder = scratchFolder();
-  writeFileSync(join(folder, 'g.conf'), content);
-  writeFileSync(join(folder, 'mask #1.txt'), mask);
-  return readGeometry(join(folder, 'g.conf'));
-}
-
-function rewritten(geometry: ReturnType<typeof readGeometry>) {
-  const path = join(scratchFolder(), 'new', 'aligned.conf');
-  writeGeometry(geometry, path);
-  return readGeometry(path);
-}
-
-describe("Corryvreckan's own files", () => {
-  it('gives the Mimosa26 planes without the TLU, with their masks', (context) => {
-    const { planes } = readGeometry(sampleData(context, 'corryvreckan', 'geometry_mimosa26_telescope.conf'));
-    expect(planes.map(({ maskedPixels }) => maskedPixels.length)).toEqual([670, 655, 593, 412, 759, 785, 0]);
-    expect(planes[0].maskedPixels).toContain(481 * 1152 + 1);
-    expect(planes[2]).toMatchObject({
-      isReference: true,
-      positionMm: [-1.10334, 0.099171, 305],
-      timeResolutionNs: 230_000,
-    });
-    expect(planes[1].orientationRad[0]).toBeCloseTo(0.027451, 6);
-    expect(planes[6]).toMatchObject({ isDut: true, materialBudget: 0.01068, resolutionMm: [0.01, 0.01] });
+it("gives the Mimosa26 planes of Corryvreckan's own file, with their masks and without a note", (context) => {
+  const notes: string[] = [];
+  const { planes } = readGeometry(sampleData(context, 'corryvreckan', 'geometry_mimosa26_telescope.conf'), { notes });
+  expect(planes.map(({ maskedPixels }) => maskedPixels.length)).toEqual([670, 655, 593, 412, 759, 785, 0]);
+  expect(planes[0].maskedPixels).toContain(481 * 1152 + 1);
+  expect(planes[2]).toMatchObject({
+    isReference: true,
+    positionMm: [-1.10334, 0.099171, 305],
+    timeResolutionNs: 230_000,
   });
-
-  it.for(['mimosa26_telescope', 'timepix3_telescope_with_atlaspix_initial'])(
-    'writes %s back unchanged',
-    (name, context) => {
-      const geometry = readGeometry(sampleData(context, 'corryvreckan', `geometry_${name}.conf`));
-      expect(rewritten(geometry)).toEqual(geometry);
-    },
-  );
+  expect(planes[1].orientationRad[0]).toBeCloseTo(0.027451, 6);
+  expect(planes[6]).toMatchObject({ isDut: true, materialBudget: 0.01068, resolutionMm: [0.01, 0.01] });
+  expect(notes).toEqual([]);
 });
 
-it('reads and writes passive material, combined roles, regions and all kinds of mask', () => {
-  const dut = `${plane('d', 5)}role = "dut", "reference"\ntime_offset = -2us\ntime_resolution = -1ns\ncalibration_file = x
-    roi = [[0,0], [0,2], [3,2]]\nmask_file = "mask #1.txt" # noisy\n`;
-  const foil = '[foil]\nrole = passive\nposition = 0, 0, 1.5cm\nmaterial_budget = 0.002\n';
-  const geometry = read(THREE + dut + foil, 'c 1\r\nr\t2\r\n# remark\r\np 3 0\r\np 1 1');
-  expect(geometry.scatterers).toEqual([{ name: 'foil', zMm: 15, materialBudget: 0.002 }]);
+it('reads passive material, combined roles and regions', () => {
+  const dut = `${plane('d', 5)}role = "dut", "reference"\ntime_offset = -2us\ntime_resolution = -1ns
+    roi = [[0,0], [0,2], [3,2]] # a corner\n`;
+  const { geometry, notes } = read(
+    `${THREE}${dut}[foil]\nrole = passive\nposition = 0, 0, 1.5cm\nmaterial_budget = 0.002`,
+  );
+  expect(geometry.scatterers).toMatchObject([{ name: 'foil', zMm: 15, materialBudget: 0.002 }]);
   expect(geometry.planes[3]).toMatchObject({
     isDut: true,
     isReference: true,
@@ -59,33 +39,101 @@ it('reads and writes passive material, combined roles, regions and all kinds of 
     pitchMm: [0.055, 0.1],
   });
   expect(geometry.planes[3].roi?.flat()).toEqual([0, 0, 0, 2, 3, 2]);
-  expect(geometry.planes[3].maskedPixels).toEqual([1, 3, 5, 8, 9, 10, 11]);
-  expect(rewritten(geometry)).toEqual(geometry);
-});
-
-it('reads a file as Windows editors save it', () => {
-  const typed = `\ufeff; remark\n${THREE.replaceAll('position', 'Position').replaceAll('5um', '5UM')}`;
-  expect(read(Buffer.from(typed.replaceAll('\n', '\r\n'), 'utf16le'))).toEqual(read(THREE));
+  expect(notes).toEqual([]);
 });
 
 it.each([
-  ['a misspelt key', `${THREE}orientaton = 0,0,0`, /g.conf, line 13: unknown key.*Did you mean orientation\?/],
-  ['a doubled key', `${THREE}position = 0,0,0`, /line 13: \[c\] sets position twice/],
-  ['a doubled name', THREE + plane('a', 30), /line 13: \[a\] appears twice/],
-  ['two planes at one z', THREE + plane('d', 10), /line 16 \(position\): b and d are both at z = 10 mm/],
+  ['a file as Windows editors save it', Buffer.from(`\ufeff; remark\n${THREE}`.replaceAll('\n', '\r\n'), 'utf16le')],
+  ['keys and units in capitals', THREE.replaceAll('position', 'Position').replaceAll('5um', '5UM')],
+  ['values between blanks', THREE.replaceAll(', ', ' \t')],
+  ['a blank before a unit', THREE.replaceAll('5um', '5 µm').replaceAll('mm', ' mm')],
+  ['values in brackets', THREE.replaceAll('4, 3', '[4,3]')],
+  ['a zero with any unit', THREE.replaceAll('0, 0,', '0deg, 0.0ns,')],
+  ['the last of repeated keys', THREE.replaceAll(']\n', ']\nposition = 1, 2, 3\n')],
+  ['a section that is there twice', THREE + plane('b', 10)],
+])('reads %s', (_, content) => {
+  expect(read(content).geometry).toEqual(read(THREE).geometry);
+});
+
+it.each([
+  [`${THREE}is_piggy = 1\n${plane('d', 30)}is_piggy = 0`, /g.conf, \[c\], \[d\]: the key is_piggy has no effect[^;]*$/],
+  [`${THREE}orientaton = 0,0,0`, /orientaton has no effect.*misspelling of orientation\./],
+  [`${THREE}position = 0,0,30`, /\[c\]: position is set more than once/],
+  [`${THREE}resolution = 4um, 4um`, /resolution is read as spatial_resolution/],
+  [`${THREE}spatial_resolution = 0, 0`, /pitch \/ √12 is taken/],
+  [`${THREE}orientation = 0, 180, 0`, /is in radians/],
+  [THREE.replace('55um', '55'), /\[a\]: a pitch of 55 x 0.1 mm is unusual/],
+  [`${THREE}roi = [0, 0], [2, 2]`, /holds no pixel/],
+  [THREE + plane('b', 10), /\[b\]: the section is repeated/],
+  [TLU + THREE, /\[TLU_0\]: a device without pixels is taken as auxiliary/],
+  [
+    `${THREE}${plane('d', 5)}role = dut\n${plane('e', 5)}role = dut`,
+    /\[d\], \[e\]: these share z = 5 mm.*side by side/,
+  ],
+  [THREE + plane('d', 10), /\[b\], \[d\]: these share z = 10 mm.*need the role "dut"/],
+  [plane('a', 0), /there will be no tracks/],
+  [`${THREE}role = DUT`, /there will be no tracks/],
+])('accepts an oddity with one note: %#', (content, note) => {
+  expect(read(content).notes).toEqual([expect.stringMatching(note)]);
+});
+
+it('counts no device without pixels among the planes, but keeps its material', () => {
+  const tile = '[tile]\nnumber_of_pixels = 0, 0\nposition = 0, 0, 7\nmaterial_budget = 0.01\n';
+  const { geometry } = read(TLU + tile + THREE);
+  expect(geometry).toMatchObject({
+    planes: [{ name: 'a' }, { name: 'b' }, { name: 'c' }],
+    scatterers: [{ name: 'tile', zMm: 7, materialBudget: 0.01 }],
+    auxiliaries: [{ name: 'TLU_0' }],
+  });
+});
+
+it.each([
+  ['two devices of one name', THREE + plane('a', 30), /line 13: \[a\] appears twice, with another position/],
   ['two references', `${THREE}role = ref\n${plane('d', 5)}role = reference`, /c and d are both the reference/],
   ['hexagonal pixels', `${THREE}coordinates = "hexagonal"`, /line 13.*"hexagonal" is not supported/],
-  ['too few tracking planes', `${THREE}role = DUT`, /needs 3 pixel planes that are not DUTs, and the file has 2/],
+  ['a moving plane', `${THREE}position = "[0]*x", "0", "20"`, /line 13.*changes with time/],
   ['thirteen planes', Array.from({ length: 13 }, (_, z) => plane(`p${z}`, z)).join(''), /more than 12/],
+  ['no plane', TLU, /describes no pixel plane/],
+  ['too many lines', THREE + '\n'.repeat(10_000), /at most 10000 lines/],
   ['a huge matrix', THREE.replace('4, 3', '30000, 30000'), /line 2.*30000 x 30000 pixels is not supported/],
   ['a pitch of zero', THREE.replace('55um', '0um'), /line 3.*not above zero/],
   ['a wrong unit', THREE.replace('55um', '55ns'), /line 3.*measures time, not length/],
   ['decimal commas', THREE.replace('0.1', '0,1'), /has 3 values, not 2/],
   ['a missing pitch', THREE.replace(/pixel_pitch.*/, ''), /line 1: \[a\] has no pixel_pitch/],
-  ['a missing mask', `${THREE}mask_file = gone.txt`, /line 13.*no file .*gone.txt/],
-  ['a mask of another plane', `${THREE}mask_file = "mask #1.txt"`, /#1.txt, line 1: "p 4 0" is outside/],
   ['another kind of file', 'plane,column,row\n', /line 1.*not a line of a Corryvreckan geometry/],
 ])('refuses %s', (_, content, message) => {
-  expect(() => read(content, 'p 4 0')).toThrow(InputError);
-  expect(() => read(content, 'p 4 0')).toThrow(message);
+  expect(() => read(content)).toThrow(InputError);
+  expect(() => read(content)).toThrow(message);
+});
+
+it.each([
+  [true, THREE],
+  [true, '# begun\n[a]\nposition = 0mm, 0mm, 5mm\nthis line is wrong'],
+  [false, 'event,plane,column,row\n0,a,1,2\n'],
+  [false, '[pipeline]\nkind = "telescope"\n[planes.a]\norientation_mode = "xyz"\n'],
+  [false, '[Producer.stage]\nposition = 1, 2\n'],
+  [false, 'import os\npixel_pitch = float(size)\nprint(pixel_pitch)\n'],
+  [false, Buffer.of(1, 0, 0, 0, 2)],
+  [false, ''],
+])('tells a geometry from other files: %#', (expected, content) => {
+  expect(isGeometryFile(join(folderOf({ file: content }), 'file'))).toBe(expected);
+});
+
+it('refuses a cut or corrupted geometry, or gives one that can be stored, written and read again', () => {
+  const whole = `${TLU}${THREE}role = "dut"\nroi = [[0,0],[0,2],[3,2]]\nmask_file = "/far/m.txt"\nown = 'x'\n`;
+  const folder = folderOf({ 'out/m.txt': 'p 1 1' });
+  const check = ({ bytes }: { bytes: Buffer }) => {
+    let geometry;
+    try {
+      ({ geometry } = read(bytes, { 'm.txt': 'p 1 1' }));
+    } catch (error) {
+      expect(error).toBeInstanceOf(InputError);
+      return;
+    }
+    writeGeometry(geometrySchema.parse(geometry), join(folder, 'out', 'g.conf'));
+    const placed = ({ planes }: typeof geometry) =>
+      planes.map(({ positionMm, maskedPixels }) => [positionMm, maskedPixels]);
+    expect(placed(readGeometry(join(folder, 'out', 'g.conf')))).toEqual(placed(geometry));
+  };
+  fc.assert(fc.property(damaged(Buffer.from(whole)), check), PROPERTY);
 });

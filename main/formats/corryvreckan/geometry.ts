@@ -1,145 +1,24 @@
-import { InputError } from '../../../common/text/errors.js';
+import { dirname } from 'node:path';
 import {
+  formsTracks,
   type Geometry,
-  MAX_PIXELS_PER_PLANE,
-  MAX_PIXELS_PER_SIDE,
+  isAtSameZ,
   MAX_PLANES,
-  MIN_PLANES,
-  type Pair,
+  NO_TRACKS_REASON,
   type Plane,
-  planeSchema,
 } from '../../../common/geometry/geometry.js';
-import { quoted, readHead } from '../input-file.js';
+import { InputError } from '../../../common/text/errors.js';
+import { readHead } from '../input-file.js';
 import { decodeText, isText } from '../text-file.js';
+import { hasNoPixels, materialBudgetOf, planeOf, positionOf, rolesOf } from './device.js';
 import { MaskFinder } from './find-mask.js';
+import { keptKeys, NAME_KEY, PLANE_KEYS, standardiseKeys } from './keys.js';
 import { readMask } from './masks.js';
-import { type Entry, readSections, type Section } from './sections.js';
-import { keywordOf, numbersOf, partsOf, polygonOf, positiveLengthsMm, quantitiesOf, textOf } from './values.js';
+import { Remarks } from './remarks.js';
+import { readSections, type Section } from './sections.js';
+import { textOf } from './values.js';
 
 export { writeGeometry } from './write-geometry.js';
-
-const KEYS = [
-  'type',
-  'role',
-  'coordinates',
-  'number_of_pixels',
-  'pixel_pitch',
-  'position',
-  'orientation',
-  'orientation_mode',
-  'spatial_resolution',
-  'resolution', // The name of spatial_resolution in early versions.
-  'time_resolution',
-  'time_offset',
-  'material_budget',
-  'roi',
-  'mask_file',
-  // These serve Corryvreckan's own decoders, or layouts that `coordinates` and `position` refuse.
-  'calibration_file',
-  'alignment_update_granularity',
-  'position_parameters',
-  'orientation_parameters',
-  'big_pixels',
-  'big_pixel_spatial_resolution',
-  'number_of_strips',
-  'angular_pitch',
-  'row_radius',
-  'stereo_angle',
-] as const;
-type Key = (typeof KEYS)[number];
-type Detector = Section<Key>;
-
-const ROLES = ['none', 'reference', 'dut', 'auxiliary', 'passive'] as const;
-type Role = (typeof ROLES)[number];
-const SHORT_ROLES = new Map<string, Role>([
-  ['ref', 'reference'],
-  ['aux', 'auxiliary'],
-]);
-
-/** Planes nearer than this give a track no lever arm. */
-const MIN_PLANE_SPACING_MM = 1e-3;
-
-function rolesOf({ entries: { role } }: Detector): Set<Role> {
-  if (!role) return new Set();
-  const roles = new Set(
-    partsOf(role).map((part) => SHORT_ROLES.get(part.value.toLowerCase()) ?? keywordOf(part, ROLES)),
-  );
-  roles.delete('none');
-  if (roles.size > 1 && (roles.has('auxiliary') || roles.has('passive'))) {
-    throw new InputError(role.place, 'an auxiliary or passive device can have no other role', 'Keep one role');
-  }
-  return roles;
-}
-
-function required(detector: Detector, key: Key, example: string): Entry {
-  const entry = detector.entries[key];
-  if (entry) return entry;
-  const remedy = `Add a line such as "${key} = ${example}", or role = "auxiliary" if the device has no pixels`;
-  throw new InputError(detector.place, `[${detector.name}] has no ${key}`, remedy);
-}
-
-function pixelCountsOf(entry: Entry): Pair {
-  const [columns, rows] = numbersOf(entry, 2);
-  const fits = (count: number): boolean => Number.isInteger(count) && count >= 1 && count <= MAX_PIXELS_PER_SIDE;
-  if (fits(columns) && fits(rows) && columns * rows <= MAX_PIXELS_PER_PLANE) return [columns, rows];
-  const remedy = `Give whole numbers from 1 to ${MAX_PIXELS_PER_SIDE}, with at most ${MAX_PIXELS_PER_PLANE} pixels in all`;
-  throw new InputError(entry.place, `a matrix of ${columns} x ${rows} pixels is not supported`, remedy);
-}
-
-function materialBudgetOf({ entries: { material_budget: entry } }: Detector): number {
-  if (!entry) return 0;
-  const [budget] = numbersOf(entry, 1);
-  if (budget >= 0) return budget;
-  throw new InputError(entry.place, `${budget} is negative`, 'Give x/X0 as a fraction, like 0.00075');
-}
-
-function planeOf(detector: Detector, roles: Set<Role>): Plane {
-  const { entries } = detector;
-  if (entries.coordinates && textOf(entries.coordinates).toLowerCase() !== 'cartesian') {
-    const problem = `${quoted(textOf(entries.coordinates))} is not supported, only cartesian pixels of one size`;
-    throw new InputError(entries.coordinates.place, problem, 'Set role = "passive" to keep the device as material');
-  }
-  const [columns, rows] = pixelCountsOf(required(detector, 'number_of_pixels', '256, 256'));
-  const resolution = entries.spatial_resolution ?? entries.resolution;
-  const timeResolutionNs = entries.time_resolution ? quantitiesOf(entries.time_resolution, 1, 'ns')[0] : 0;
-  const plane = planeSchema.parse({
-    name: detector.name,
-    type: entries.type && textOf(entries.type),
-    columns,
-    rows,
-    pitchMm: positiveLengthsMm(required(detector, 'pixel_pitch', '55um, 55um')),
-    positionMm: entries.position ? quantitiesOf(entries.position, 3, 'mm') : [0, 0, 0],
-    orientationRad: entries.orientation && quantitiesOf(entries.orientation, 3, 'rad'),
-    orientationMode: entries.orientation_mode && keywordOf(entries.orientation_mode, ['xyz', 'zyx', 'zxz']),
-    timeOffsetNs: entries.time_offset && quantitiesOf(entries.time_offset, 1, 'ns')[0],
-    materialBudget: materialBudgetOf(detector),
-    isReference: roles.has('reference'),
-    isDut: roles.has('dut'),
-  });
-  if (resolution) plane.resolutionMm = positiveLengthsMm(resolution);
-  // Corryvreckan writes -1ns for a resolution that it does not know.
-  if (timeResolutionNs > 0) plane.timeResolutionNs = timeResolutionNs;
-  if (entries.roi) plane.roi = polygonOf(entries.roi);
-  return plane;
-}
-
-function checkFitsAmong(earlier: Plane[], plane: Plane, { entries, place }: Detector): void {
-  if (earlier.length === MAX_PLANES) {
-    const remedy = 'Set role = "passive" for those that need only count as material';
-    throw new InputError(place, `more than ${MAX_PLANES} pixel planes`, remedy);
-  }
-  const zMm = plane.positionMm[2];
-  const neighbour = earlier.find((other) => Math.abs(other.positionMm[2] - zMm) < MIN_PLANE_SPACING_MM);
-  if (neighbour) {
-    const problem = `${neighbour.name} and ${plane.name} are both at z = ${zMm} mm`;
-    throw new InputError(entries.position?.place ?? place, problem, 'Give each plane its own position along the beam');
-  }
-  const reference = earlier.find((other) => other.isReference);
-  if (reference && plane.isReference) {
-    const problem = `${reference.name} and ${plane.name} are both the reference`;
-    throw new InputError(entries.role?.place ?? place, problem, 'Keep that role for one of them');
-  }
-}
 
 export interface GeometryOptions {
   /** Mask files are sought here first. */
@@ -149,44 +28,102 @@ export interface GeometryOptions {
   notes?: string[];
 }
 
+/** Of a setup, of EUDAQ's files, and of Corryvreckan's own list of modules. */
+const OTHER_SECTION = /^\[((pipeline|RunControl|Corryvreckan)\]|(planes|Producer|DataCollector|Monitor)\.)/;
+const OWN_KEY =
+  /^((number_of_pixels|pixel_pitch|orientation_mode|spatial_resolution)\s*=|position\s*=\s*[-+.\d].*[\s,])/i;
+
 /** Whether a file looks like a Corryvreckan geometry, also a faulty one. */
 export function isGeometryFile(path: string): boolean {
   const head = readHead(path, 2 ** 16);
   if (!isText(head)) return false;
-  const text = decodeText(head, path);
-  if (/^[ \t]*\[(pipeline|planes\.|RunControl|Producer\.|Corryvreckan\])/m.test(text)) return false;
-  return /^[ \t]*(number_of_pixels|pixel_pitch|orientation_mode|spatial_resolution)[ \t]*=/im.test(text);
+  const lines = decodeText(head, path)
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => /^[^#;]/.test(line));
+  if (lines.some((line) => OTHER_SECTION.test(line))) return false;
+  const isMostlyKeys = 2 * lines.filter((line) => /^(\[.*\]|[\w.:]+\s*=[^(]*)(#.*)?$/.test(line)).length > lines.length;
+  return isMostlyKeys && lines.some((line) => OWN_KEY.test(line));
+}
+
+function devicesIn(path: string, remarks: Remarks): Section[] {
+  const names = new Set<string>();
+  return readSections(path, remarks).map((section) => {
+    standardiseKeys(section, remarks);
+    const ownName = section.entries.get(NAME_KEY);
+    const name = (ownName && textOf(ownName)) || section.name;
+    if (names.has(name)) throw new InputError(section.place, `${name} appears twice`, 'Give each device its own name');
+    names.add(name);
+    return { ...section, name };
+  });
+}
+
+function kindOf(section: Section, remarks: Remarks): 'plane' | 'passive' | 'auxiliary' {
+  const roles = rolesOf(section.entries.get('role'));
+  if (roles.has('passive')) return 'passive';
+  if (roles.has('auxiliary')) return 'auxiliary';
+  if (!hasNoPixels(section)) return 'plane';
+  const kind = materialBudgetOf(section) > 0 ? 'passive' : 'auxiliary';
+  remarks.add(section, `a device without pixels is taken as ${kind}, and is not counted among the planes`);
+  return kind;
+}
+
+function checkFitsAmong(earlier: Plane[], plane: Plane, { entries, place }: Section): void {
+  if (earlier.length === MAX_PLANES) {
+    const remedy = 'Set role = "passive" for those that need only count as material';
+    throw new InputError(place, `more than ${MAX_PLANES} pixel planes`, remedy);
+  }
+  const reference = earlier.find((other) => other.isReference);
+  if (reference && plane.isReference) {
+    const problem = `${reference.name} and ${plane.name} are both the reference`;
+    throw new InputError(entries.get('role')?.place ?? place, problem, 'Keep that role for one of them');
+  }
+}
+
+function remarkOnSharedZ(planes: Plane[], remarks: Remarks): void {
+  for (const plane of planes) {
+    const beside = planes.filter((other) => isAtSameZ(plane, other));
+    if (beside.length === 1) continue;
+    const isTrackable = !formsTracks(planes) || beside.filter(({ isDut }) => !isDut).length <= 1;
+    const outcome = isTrackable ? 'are taken to stand side by side' : 'all but one need the role "dut" for an analysis';
+    remarks.add(plane, `these share z = ${beside[0].positionMm[2]} mm, and ${outcome}`);
+  }
 }
 
 /** Reads a Corryvreckan geometry file and the mask files that it names. */
 export function readGeometry(path: string, { maskDir, noMasks, notes = [] }: GeometryOptions = {}): Geometry {
-  const masks = new MaskFinder(path, maskDir);
   const geometry: Geometry = { planes: [], scatterers: [] };
-  const names = new Set<string>();
-  for (const detector of readSections(path, KEYS)) {
-    const { name, place, entries } = detector;
-    if (names.has(name)) throw new InputError(place, `[${name}] appears twice`, 'Give each device its own name');
-    names.add(name);
-    const roles = rolesOf(detector);
-    if (roles.has('passive')) {
-      const zMm = entries.position ? quantitiesOf(entries.position, 3, 'mm')[2] : 0;
-      geometry.scatterers.push({ name, zMm, materialBudget: materialBudgetOf(detector) });
-    } else if (!roles.has('auxiliary')) {
-      const plane = planeOf(detector, roles);
-      if (entries.mask_file && !noMasks) {
-        const mask = masks.find(textOf(entries.mask_file), entries.mask_file.place);
-        if (mask.isElsewhere) notes.push(`${mask.path} was taken for ${textOf(entries.mask_file)}.`);
-        plane.maskedPixels = readMask(mask.path, plane);
-      }
-      checkFitsAmong(geometry.planes, plane, detector);
-      geometry.planes.push(plane);
+  const folder = dirname(path);
+  const remarks = new Remarks();
+  const finder = noMasks ? undefined : new MaskFinder(path, maskDir);
+  const maskNotes: string[] = [];
+
+  function withMaskAndKeys(section: Section): Plane {
+    const plane = planeOf(section, remarks);
+    checkFitsAmong(geometry.planes, plane, section);
+    const mask = section.entries.get('mask_file');
+    if (mask && finder) plane.maskedPixels = readMask(finder.find(textOf(mask), mask.place), plane, maskNotes);
+    else if (mask) remarks.add(section, 'the mask file is not read');
+    const keys = keptKeys(section, folder, (key) => !PLANE_KEYS.includes(key) || (key === 'mask_file' && !finder));
+    return Object.keys(keys).length > 0 ? { ...plane, keptKeys: keys } : plane;
+  }
+
+  for (const section of devicesIn(path, remarks)) {
+    const kind = kindOf(section, remarks);
+    if (kind === 'plane') {
+      geometry.planes.push(withMaskAndKeys(section));
+      continue;
     }
+    const device = { name: section.name, keptKeys: keptKeys(section, folder) };
+    if (kind === 'auxiliary') (geometry.auxiliaries ??= []).push(device);
+    else
+      geometry.scatterers.push({ ...device, zMm: positionOf(section)[2], materialBudget: materialBudgetOf(section) });
   }
-  const trackingPlanes = geometry.planes.filter((plane) => !plane.isDut).length;
-  if (trackingPlanes < MIN_PLANES) {
-    const problem = `tracking needs ${MIN_PLANES} pixel planes that are not DUTs, and the file has ${trackingPlanes}`;
-    const dutRemedy = trackingPlanes < geometry.planes.length ? ', or take the role "dut" from one' : '';
-    throw new InputError(path, problem, `Add a [section] for each plane${dutRemedy}`);
+  if (geometry.planes.length === 0) {
+    throw new InputError(path, 'it describes no pixel plane', 'Add a [section] with number_of_pixels and pixel_pitch');
   }
+  remarkOnSharedZ(geometry.planes, remarks);
+  notes.push(...remarks.notesOn(path), ...(finder?.notes() ?? []), ...new Set(maskNotes));
+  if (!formsTracks(geometry.planes)) notes.push(`${path}: there will be no tracks, since ${NO_TRACKS_REASON}.`);
   return geometry;
 }

@@ -27,6 +27,8 @@ export interface Reading {
   reader: TableReader;
   files: SetupFiles;
   report: Report;
+  /** What is valid, but has no effect, is added to these. */
+  notes: string[];
   previous?: Setup;
 }
 

@@ -1,4 +1,4 @@
-import type { Pair } from '../../../common/geometry/geometry.js';
+import { formsTracks, type Pair } from '../../../common/geometry/geometry.js';
 import type { Timing } from '../../../common/planes/summary.js';
 import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 import type { Kink } from './kinks.js';
@@ -33,12 +33,16 @@ export interface LayerCuts {
   edgeMm: Pair;
 }
 
-export function trackCutsOf(layers: Layer[], kinks: Kink[], settings: TelescopeSettings, timing: Timing): TrackCuts {
+function slopeErrorOf(layers: Layer[], kinks: Kink[]): number {
   const tracking = layers.filter(({ plane }) => !plane.isDut);
   const leverArmMm = tracking[tracking.length - 1].positionMm[2] - tracking[0].positionMm[2];
   const worstSigmaMm = Math.max(...tracking.flatMap((layer) => layer.sigmaMm));
   const scatteringRad = Math.sqrt(kinks.reduce((sum, kink) => sum + kink.varianceRad2, 0));
-  const slopeErrorRad = Math.hypot(scatteringRad, (Math.SQRT2 * worstSigmaMm) / leverArmMm);
+  return Math.hypot(scatteringRad, (Math.SQRT2 * worstSigmaMm) / leverArmMm);
+}
+
+export function trackCutsOf(layers: Layer[], kinks: Kink[], settings: TelescopeSettings, timing: Timing): TrackCuts {
+  const slopeErrorRad = formsTracks(layers.map(({ plane }) => plane)) ? slopeErrorOf(layers, kinks) : 0;
   const windowTicks = timing === 'triggered' ? 0 : Math.round(settings.timeWindowNs * TICKS_PER_NS);
   return {
     windowTicks,

@@ -1,8 +1,9 @@
 import { type RunFigure, shareFigure, TRACK_RATE_FIGURE, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { misalignmentSymptom } from '../../../common/telescope/misalignment.js';
-import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
+import { meanClusterSize, type PlaneSummary, type TrackingSummary } from '../../../common/planes/summary.js';
 
-function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }: PlaneSummary): RunFigure[] {
+function planeFigures(plane: PlaneSummary, hasTracks: boolean): RunFigure[] {
+  const { name, hits, residual, efficiency } = plane;
   const figure = (id: string, title: string, unit: string, value: number | null | undefined): RunFigure => ({
     id: `${name}.${id}`,
     title: `${name} ${title}`,
@@ -10,6 +11,11 @@ function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }
     value: value ?? null,
     plane: name,
   });
+  const ofHits = [
+    figure('hits', 'hits', '', hits),
+    figure('cluster_size', 'mean cluster size', '', meanClusterSize(plane)),
+  ];
+  if (!hasTracks) return ofHits;
   return [
     { ...shareFigure(`${name}.efficiency`, `${name} efficiency`, efficiency.matched, efficiency.total), plane: name },
     figure('tracks_in_gaps', 'tracks left out for missing data', '', efficiency.inGaps),
@@ -17,17 +23,17 @@ function planeFigures({ name, hits, maskedHits, clusters, residual, efficiency }
       figure(`residual_${axis}_mean`, `unbiased residual ${axis}, mean`, 'um', residual.meanUm?.[index]),
       figure(`residual_${axis}_rms`, `unbiased residual ${axis}, RMS`, 'um', residual.rmsUm?.[index]),
     ]),
-    figure('hits', 'hits', '', hits),
-    figure('cluster_size', 'mean cluster size', '', clusters > 0 ? (hits - maskedHits) / clusters : null),
+    ...ofHits,
   ];
 }
 
 export function telescopeFigures(summary: TrackingSummary): RunFigure[] {
   const { tracks, trackRateHz = null, planes } = summary;
+  if (summary.isTrackless) return planes.flatMap((plane) => planeFigures(plane, false));
   return [
     { id: 'tracks', title: 'Tracks', unit: '', value: tracks },
     { id: TRACK_RATE_FIGURE, title: 'Track rate in detector time', unit: 'Hz', value: trackRateHz },
     { id: UNALIGNED_FIGURE, title: 'Looks unaligned', unit: '', value: misalignmentSymptom(summary) ? 1 : 0 },
-    ...planes.flatMap(planeFigures),
+    ...planes.flatMap((plane) => planeFigures(plane, true)),
   ];
 }

@@ -70,11 +70,15 @@ function pixelAxis(title: string, pixels: number, maxBins: number): Axis {
   return { title, bins, min: -0.5, max: bins * pixelsPerBin - 0.5 };
 }
 
+const needsTracks = ({ group, kind }: HistogramSpec): boolean =>
+  ['Tracks', 'Residuals', 'Efficiency'].includes(group) || kind === 'time-residual';
+
 export function declareHistograms(model: TelescopeModel): HistogramSpec[] {
-  return [
+  const specs = [
     ...inOrder(HISTOGRAM, trackDeclarations(model)),
     ...model.layers.flatMap((layer) => inOrder(LAYER_HISTOGRAM, layerDeclarations(model, layer), layer.plane.name)),
   ];
+  return model.formsTracks ? specs : specs.map((spec) => (needsTracks(spec) ? { ...spec, hidden: true } : spec));
 }
 
 function inOrder(

@@ -1,4 +1,4 @@
-import type { Geometry } from '../../../common/geometry/geometry.js';
+import { type Geometry, isAtSameZ } from '../../../common/geometry/geometry.js';
 import { AIR_RADIATION_LENGTH_MM, highlandRad } from '../../../common/geometry/scattering.js';
 import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 import type { Layer } from './layers.js';
@@ -9,11 +9,20 @@ export interface Kink {
   varianceRad2: number;
 }
 
+/** Of planes that stand side by side a track crosses only one, so they count as the thickest of them. */
+function planeMaterial(layers: Layer[]): { zMm: number; materialBudget: number }[] {
+  return layers.flatMap((layer) => {
+    const beside = layers.filter(({ plane }) => isAtSameZ(plane, layer.plane));
+    const materialBudget = Math.max(...beside.map(({ plane, cosTilt }) => plane.materialBudget / cosTilt));
+    return beside[0] === layer ? { zMm: layer.positionMm[2], materialBudget } : [];
+  });
+}
+
 /** The planes, the passive material and the air between the first plane and the last. */
 export function kinksOf(layers: Layer[], geometry: Geometry, settings: TelescopeSettings): Kink[] {
   const zsMm = layers.map((layer) => layer.positionMm[2]);
   const material = [
-    ...layers.map((layer, index) => ({ zMm: zsMm[index], materialBudget: layer.plane.materialBudget / layer.cosTilt })),
+    ...planeMaterial(layers),
     ...geometry.scatterers,
     // Two thin scatterers at these places have the same first two moments as a uniform one.
     ...zsMm.slice(1).flatMap((endMm, gap) => {

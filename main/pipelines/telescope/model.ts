@@ -1,11 +1,10 @@
 import { InputError } from '../../../common/text/errors.js';
-import { type Geometry, type Pair, referenceIndex } from '../../../common/geometry/geometry.js';
+import { formsTracks, type Geometry, isAtSameZ, type Pair, referenceIndex } from '../../../common/geometry/geometry.js';
 import type { Timing } from '../../../common/planes/summary.js';
 import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 import { type LayerCuts, layerCutsOf, type TrackCuts, trackCutsOf } from './cuts.js';
 import { FitTables, PREDICTION } from './fit-tables.js';
 import { kinksOf } from './kinks.js';
-import { MIN_TRACK_PLANES } from './layout.js';
 import { type Layer, layersOf } from './layers.js';
 import { maskedMap, type PixelMap, unprobedMap } from './pixel-maps.js';
 import { reachableLayerSets, type Search, searchesOf } from './searches.js';
@@ -29,6 +28,8 @@ export interface ModelLayer extends Layer, LayerCuts {
 /** Everything that both back ends derive from a setup. */
 export class TelescopeModel {
   readonly layers: ModelLayer[];
+  /** If not, every search is empty. */
+  readonly formsTracks: boolean;
   readonly referenceLayer: number;
   readonly searches: Search[];
   readonly cuts: TrackCuts;
@@ -41,7 +42,8 @@ export class TelescopeModel {
   constructor(readonly setup: TelescopeSetup) {
     const { geometry, settings, timing } = setup;
     const layers = layersOf(geometry, settings);
-    checkTrackingLayers(layers);
+    this.formsTracks = formsTracks(geometry.planes);
+    if (this.formsTracks) checkTrackingLayers(layers);
     const kinks = kinksOf(layers, geometry, settings);
     this.referenceLayer = layers.findIndex((layer) => layer.planeIndex === referenceIndex(geometry));
     this.searches = searchesOf(layers, settings.maxMissingPlanes);
@@ -56,7 +58,9 @@ export class TelescopeModel {
 
     this.layers = layers.map((layer, index) => {
       const at = this.findTables.predictionAt(this.searches[index].layerSet, index);
-      const [sigmaX, sigmaY] = this.findTables.values.subarray(at + PREDICTION.sigmaX);
+      const [sigmaX, sigmaY] = this.formsTracks
+        ? this.findTables.values.subarray(at + PREDICTION.sigmaX)
+        : layer.sigmaMm;
       const { rotation: r, sigmaMm } = layer;
       const weight = (row: number): number => 1 / ((r[row] * sigmaMm[0]) ** 2 + (r[row + 1] * sigmaMm[1]) ** 2);
       return {
@@ -76,20 +80,13 @@ export class TelescopeModel {
 }
 
 function checkTrackingLayers(layers: Layer[]): void {
-  const tracking = layers.filter(({ plane }) => !plane.isDut);
-  if (tracking.length < MIN_TRACK_PLANES) {
+  const tracking = layers.map(({ plane }) => plane).filter(({ isDut }) => !isDut);
+  tracking.slice(1).forEach((plane, before) => {
+    if (!isAtSameZ(plane, tracking[before])) return;
     throw new InputError(
-      'geometry',
-      `only ${tracking.length} planes take part in tracks, and a track needs ${MIN_TRACK_PLANES}`,
-      'Add planes, or take the role "dut" from some',
-    );
-  }
-  tracking.slice(1).forEach(({ plane, positionMm }, before) => {
-    if (positionMm[2] !== tracking[before].positionMm[2]) return;
-    throw new InputError(
-      `planes "${tracking[before].plane.name}" and "${plane.name}"`,
-      `both stand at z = ${positionMm[2]} mm`,
-      'Give each tracking plane its own z',
+      `planes "${tracking[before].name}" and "${plane.name}"`,
+      `both stand at z = ${plane.positionMm[2]} mm`,
+      'Give each tracking plane its own z, or the role "dut" to those that stand side by side',
     );
   });
 }

@@ -1,4 +1,5 @@
-import type { Pair, Plane } from '../../../common/geometry/geometry.js';
+import type { Plane } from '../../../common/geometry/geometry.js';
+import { columnsInside } from '../../../common/geometry/region.js';
 
 /** One bit per pixel, at index row * columns + column. */
 export type PixelMap = Uint32Array;
@@ -31,23 +32,13 @@ export function unprobedMap(plane: Plane): PixelMap {
       for (let x = Math.max(0, column - 1); x <= Math.min(columns - 1, column + 1); x++) addPixel(map, y * columns + x);
     }
   }
-  if (roi === undefined || roi.length < 3) return map;
+  if (!roi?.length) return map;
   for (let row = 0; row < rows; row++) {
-    const crossings = crossingsOfRow(roi, row);
-    for (let column = 0, passed = 0; column < columns; column++) {
-      while (passed < crossings.length && crossings[passed] <= column) passed++;
-      if (passed % 2 === 0) addPixel(map, row * columns + column);
+    let column = 0;
+    for (const [first, end] of [...columnsInside(roi, row), [columns, columns]]) {
+      for (; column < Math.min(first, columns); column++) addPixel(map, row * columns + column);
+      column = Math.max(column, end);
     }
   }
   return map;
-}
-
-/** The columns at which a row crosses the polygon's outline, in order. */
-function crossingsOfRow(polygon: Pair[], row: number): number[] {
-  return polygon
-    .flatMap(([x1, y1], corner) => {
-      const [x2, y2] = polygon[(corner + 1) % polygon.length];
-      return y1 <= row === y2 <= row ? [] : [x1 + ((row - y1) * (x2 - x1)) / (y2 - y1)];
-    })
-    .sort((a, b) => a - b);
 }

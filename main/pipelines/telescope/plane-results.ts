@@ -8,6 +8,7 @@ import { poissonInterval, UPPER_LIMIT_COUNTS } from '../../../common/statistics/
 import { formatNumber } from '../../../common/text/format.js';
 import type { PlaneResults } from '../plane-results.js';
 import { BEAM_PARTICLES } from '../watch/particle-count.js';
+import { particlesOf } from './alarms/counters.js';
 import { QUIET } from './building/quiet-hits.js';
 
 function efficiencyOf({ summary }: AcquisitionStatus, plane: string): PointResult['efficiency'] {
@@ -52,6 +53,6 @@ export const telescopePlaneResults: PlaneResults = {
       ? 'Hits came too late for the reconstruction, so efficiency and noise may read low.'
       : null,
     // So many convince the watchdog too, which looks less often.
-    hasSeenBeam: (status.summary?.tracks ?? 0) >= BEAM_PARTICLES,
+    hasSeenBeam: particlesOf(status) >= BEAM_PARTICLES,
   }),
 };

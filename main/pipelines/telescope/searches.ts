@@ -1,3 +1,4 @@
+import { formsTracks } from '../../../common/geometry/geometry.js';
 import { MIN_TRACK_PLANES } from './layout.js';
 import { countLayers, type Layer, layerList } from './layers.js';
 
@@ -10,7 +11,8 @@ export interface Search {
 
 /** Search l probes layer l. The last search finds the tracks proper. */
 export function searchesOf(layers: Layer[], maxMissingPlanes: number): Search[] {
-  const tracking = layers.reduce((set, { plane }, layer) => (plane.isDut ? set : set | (1 << layer)), 0);
+  const notDuts = layers.reduce((set, { plane }, layer) => (plane.isDut ? set : set | (1 << layer)), 0);
+  const tracking = formsTracks(layers.map(({ plane }) => plane)) ? notDuts : 0;
   return [...layers.map((_, layer) => tracking & ~(1 << layer)), tracking].map((layerSet) => ({
     layerSet,
     maxMissing: Math.max(0, Math.min(maxMissingPlanes, countLayers(layerSet) - MIN_TRACK_PLANES)),
@@ -27,6 +29,7 @@ export function reachableLayerSets(searches: Search[]): number[] {
     if (maxMissing > 0) extend(set, inner.slice(1), maxMissing - 1);
   };
   for (const { layerSet, maxMissing } of searches) {
+    if (layerSet === 0) continue;
     const layers = layerList(layerSet);
     for (let before = 0; before <= maxMissing; before++) {
       for (let after = 0; before + after <= maxMissing; after++) {

@@ -36,10 +36,11 @@ export function summarise(
   const soundTimeS = (detectorTimeS ?? 0) * (1 - gapShare);
   return {
     tracks,
+    ...(!model.formsTracks && { isTrackless: true }),
     frames: cutFlow[0].frames,
     showers: steps[STEP.shower],
     detectorTimeS,
-    trackRateHz: soundTimeS > 0 ? (tracks - inGaps[IN_GAPS.tracks]) / soundTimeS : null,
+    trackRateHz: model.formsTracks && soundTimeS > 0 ? (tracks - inGaps[IN_GAPS.tracks]) / soundTimeS : null,
     inGaps: { frames: inGaps[IN_GAPS.frames], hits: inGaps[IN_GAPS.hits] },
     inTrackingGaps: {
       frames: inGaps[IN_GAPS.trackingFrames],

@@ -4,7 +4,8 @@ import type { Plane } from '../../../common/geometry/geometry.js';
 import { DeclaredPlots } from '../../components/declared-plots.js';
 import { ShownPage } from '../../components/shown-page.js';
 import type { Shown } from '../../engine/shown.js';
-import { geometryShown } from '../shown.js';
+import { NoTracksNotice } from '../no-tracks-notice.js';
+import { geometryShown, isTrackless } from '../shown.js';
 import { AnalysisAlignment } from './analysis-alignment.js';
 import { RunAlignment } from './run-alignment.js';
 
@@ -14,17 +15,19 @@ export function AlignmentView(): ReactNode {
   const planeOf = (planes: Plane[]): string | undefined =>
     (planes.find(({ name }) => name === chosen) ?? planes.find(({ isDut }) => isDut) ?? planes.at(-1))?.name;
 
-  const planeSelect = (shown: Shown): ReactNode => (
-    <NativeSelect
-      aria-label="Plane"
-      size="xs"
-      w="12rem"
-      data={planesOf(shown).map(({ name }) => ({ value: name, label: `Residuals of ${name}` }))}
-      value={planeOf(planesOf(shown)) ?? ''}
-      onChange={(event) => setChosen(event.target.value)}
-    />
-  );
+  const planeSelect = (shown: Shown): ReactNode =>
+    !isTrackless(shown) && (
+      <NativeSelect
+        aria-label="Plane"
+        size="xs"
+        w="12rem"
+        data={planesOf(shown).map(({ name }) => ({ value: name, label: `Residuals of ${name}` }))}
+        value={planeOf(planesOf(shown)) ?? ''}
+        onChange={(event) => setChosen(event.target.value)}
+      />
+    );
   const body = (shown: Shown): ReactNode => {
+    if (isTrackless(shown)) return <NoTracksNotice title="Alignment needs tracks." />;
     const plane = planeOf(planesOf(shown));
     const residuals = (
       <div className="plot-row">

@@ -16,10 +16,16 @@ export const tracksOf = (status: AcquisitionStatus): number => status.summary?.t
 /** Of the median plane, which noise can fool but one dead plane cannot. */
 export const medianOf = (counts: number[]): number => counts.toSorted((a, b) => a - b)[counts.length >> 1] ?? 0;
 
+/** The tracks so far. Planes that form none, as under a source in a lab, count their clusters instead. */
+export function particlesOf({ summary }: AcquisitionStatus): number {
+  if (!summary) return 0;
+  return summary.isTrackless ? medianOf(summary.planes.map(({ clusters }) => clusters)) : summary.tracks;
+}
+
 /** With EUDAQ2 the reconstruction counts the hits, so the triggers must be its own too, or its lag would pass for silence. */
 const BY_TRIGGERS: BeamCounter = {
   inData: (from, to) => (to.summary?.frames ?? 0) - (from.summary?.frames ?? 0),
-  reconstructed: tracksOf,
+  reconstructed: particlesOf,
 };
 
 /** By the scintillators, or without them by the planes' hits. */
@@ -32,6 +38,6 @@ export function telescopeBeamCounter(setup: Setup): BeamCounter {
       return rateHz === null ? undefined : { rateHz, polledAtMs: devices.find(isReadout)?.polledAtMs };
     },
     inData: (from, to) => medianOf(counters.map((hits) => hits(to) - hits(from))),
-    reconstructed: tracksOf,
+    reconstructed: particlesOf,
   };
 }

@@ -68,7 +68,7 @@ export class TelescopeWatch implements PipelineWatch {
     const silent = silence.silentPlanes(now, setup);
     const resting = restingPlanes([...known, ...silent], devices);
     const ofHistograms = histograms ? planes.check(histograms, resting, now.atMs) : [];
-    const noTracks = silence.noTracks(now);
+    const noTracks = now.status.summary?.isTrackless ? [] : silence.noTracks(now);
     return [...silent, ...(planes.isFollowingMove(now.atMs) ? [] : noTracks), ...ofHistograms];
   }
 

@@ -1,4 +1,4 @@
-import type { Geometry, Plane } from '../../../../common/geometry/geometry.js';
+import { formsTracks, type Geometry, NO_TRACKS_REASON, type Plane } from '../../../../common/geometry/geometry.js';
 import { aboutAxis, compose, rotate, rotationOf, transpose } from '../../../../common/geometry/rotation.js';
 import type {
   AlignmentIteration,
@@ -52,6 +52,8 @@ export function* alignTelescope(
 ): Generator<AlignmentReport> {
   const alignment = new Alignment(setup, method, scope, part);
   try {
+    if (!formsTracks(setup.geometry.planes))
+      throw new AlignmentFailure(`Alignment uses tracks, and ${NO_TRACKS_REASON}.`);
     for (const iteration of alignment.run(input, packets)) {
       alignment.report.iterations.push(iteration);
       yield { ...alignment.report, iterations: [...alignment.report.iterations] };

@@ -7,6 +7,7 @@ export function misalignmentAlarm(
   { alignment, summary, settings }: AnalysisSnapshot,
   sinceMs: number,
 ): Alarm | undefined {
+  if (summary?.isTrackless) return undefined;
   const warning = (cause: string, remedy: string): Alarm => ({
     code: 'not-aligned',
     severity: 'warning',

@@ -60,6 +60,7 @@ export class TrackFinder {
 
   /** Returns the furthest `STEP` reached, or `STEP.shower` if it ran out of its allowance of work. */
   find(frame: number, { layerSet, maxMissing }: Search): number {
+    if (layerSet === 0) return STEP.tooFewPlanes;
     const { state } = this;
     state.begin(frame);
     const layerCount = countLayers(layerSet);

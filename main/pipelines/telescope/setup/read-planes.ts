@@ -78,7 +78,7 @@ function readPlane(name: string, table: TomlTable, chip: Chip, reading: Reading)
   const mask = (inline: [number, number][], fileKey: string): number[] => {
     const listed = fromFile(fileKey, (content, path) => {
       const lines = content.split('\n').map((text, index) => ({ text, place: `${path}, line ${index + 1}` }));
-      return parseMask(lines, { name, columns, rows });
+      return parseMask(lines, { name, columns, rows }, reading.notes);
     });
     return [...new Set([...listed, ...inline.map(([column, row]) => row * columns + column)])].sort((a, b) => a - b);
   };

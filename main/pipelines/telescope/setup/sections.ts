@@ -1,5 +1,5 @@
 import { InputError } from '../../../../common/text/errors.js';
-import { MAX_PLANES, MIN_PLANES } from '../../../../common/geometry/geometry.js';
+import { formsTracks, isAtSameZ, MAX_PLANES, NO_TRACKS_REASON } from '../../../../common/geometry/geometry.js';
 import { telescopeSettingsOf } from '../../../../common/telescope/telescope.js';
 import type { Setup } from '../../../../common/setup/setup.js';
 import { chipNames, loadChip } from '../../../formats/planes/chips.js';
@@ -11,21 +11,23 @@ import { TomlDocument, type TomlTable } from '../../../formats/toml/toml-documen
 import { passiveSchema, placementOf, planeSchemaOf } from '../../../formats/planes/plane-schema.js';
 import { readDetector } from './read-planes.js';
 
-function check(setup: Setup, { report }: Reading): void {
+function check(setup: Setup, { report, notes }: Reading): void {
   const planes = setup.planes.map(({ geometry }) => geometry);
   const trackers = planes.filter(({ isDut }) => !isDut);
   if (planes.length > MAX_PLANES) {
     report(['planes', planes[MAX_PLANES].name], `there are ${planes.length} planes`, `Keep at most ${MAX_PLANES}`);
   }
-  if (trackers.length < MIN_PLANES) {
-    const problem = `${trackers.length} planes take part in tracks, and a track needs ${MIN_PLANES}`;
-    report(['planes'], problem, 'Add a [planes.NAME], or take the role "dut" from one');
+  if (planes.length === 0) report(['planes'], 'there is no plane', 'Add a [planes.NAME]');
+  else if (!formsTracks(planes) && setup.recording.keep === 'triggered') {
+    const problem = `only frames with a track would be kept, and ${NO_TRACKS_REASON}`;
+    report(['recording', 'keep'], problem, 'Set it to "everything"');
   }
+  if (!formsTracks(planes)) notes.push(`There will be no tracks, since ${NO_TRACKS_REASON}.`);
   const [reference] = planes.filter(({ isReference }) => isReference);
   for (const plane of planes) {
     const keys = ['planes', plane.name];
     const zMm = plane.positionMm[2];
-    const first = plane.isDut ? plane : trackers.find(({ positionMm }) => positionMm[2] === zMm)!;
+    const first = plane.isDut ? plane : trackers.find((other) => isAtSameZ(other, plane))!;
     if (first !== plane) report([...keys, 'position'], `${first.name} is at z = ${zMm}mm too`, 'Give each its own z');
     if (plane.isReference && plane !== reference) {
       report([...keys, 'role'], `${reference.name} is the reference already`, 'Make one of the two a tracker');
