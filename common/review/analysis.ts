@@ -8,9 +8,12 @@ import { type Alarm, backendChoiceSchema, triggerSettingsSchema, type TriggerSta
 import type { ParameterInfo } from '../parameters/parameters.js';
 import { alignmentMethodSchema, type AlignmentReport } from '../planes/alignment.js';
 import type { TrackingSummary, Timing } from '../planes/summary.js';
+import type { OutOfStep } from '../planes/synchronisation.js';
+import { readingSchema } from './reading.js';
 import type { ExportRequest } from './review.js';
 
 const MAX_DATA_FILES = 1_000_000;
+export const MAX_DESCRIBED_FILES = 24;
 
 /** A pipeline's settings, as its schema gives them. */
 export type Settings = Record<string, unknown>;
@@ -41,6 +44,8 @@ const filesSourceSchema = z.strictObject({
   hitPaths: paths(MAX_DATA_FILES).min(1),
   /** Scripts that decode further kinds of EUDAQ2 events. */
   decoderPaths: paths(100).optional(),
+  /** For pixel hits. */
+  reading: readingSchema.optional(),
 });
 export type FilesSource = z.output<typeof filesSourceSchema>;
 
@@ -85,12 +90,18 @@ export const openRequestSchema = analysisRequestSchema
     paths: dataPathsSchema,
     geometryPath: filesSourceSchema.shape.geometryPath,
     decoderPaths: filesSourceSchema.shape.decoderPaths,
+    reading: filesSourceSchema.shape.reading,
     changes: z
       .array(z.strictObject({ path: z.string().max(200), value: z.string().max(1000) }))
       .max(200)
       .default([]),
   });
 export type OpenRequest = z.output<typeof openRequestSchema>;
+
+export const describeRequestSchema = readingSchema
+  .pick({ columns: true, maskDir: true, noMasks: true })
+  .extend({ paths: paths(MAX_DESCRIBED_FILES).min(1), decoderPaths: filesSourceSchema.shape.decoderPaths });
+export type DescribeRequest = z.output<typeof describeRequestSchema>;
 
 /** A further file that data files need, or can use. */
 export interface FileNeed {
@@ -109,6 +120,8 @@ export interface FileInspection {
   /** One of Beamdesk's raw files, which brings its own settings. */
   isRecordedRun: boolean;
   canAlign: boolean;
+  /** The files are pixel hits, so a request's `reading` applies. */
+  joinsSources?: boolean;
   needs: FileNeed[];
   parameters: ParameterInfo[];
   /** The paths of the parameters whose defaults are only a guess. */
@@ -158,6 +171,8 @@ export interface AnalysisSnapshot {
   marks?: string[];
   /** Those of the notes that say where a file is damaged. Only what comes before is analysed. */
   damage?: string[];
+  /** Of files: the planes whose hit positions show that they are, or were, out of step. */
+  outOfStep?: OutOfStep[];
   /** Set in phase `failed`. `isInput`: the user's files or settings are at fault. */
   error: { message: string; isInput: boolean } | null;
 }

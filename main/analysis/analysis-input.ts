@@ -1,7 +1,16 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSet } from '../../common/histograms/histogram.js';
-import type { FileNeed, FilesSource, Recording, Settings, SimulationSource } from '../../common/review/analysis.js';
-import type { TriggerSettings } from '../../common/trigger/trigger.js';
+import type { OutOfStep } from '../../common/planes/synchronisation.js';
+import type { FileContents, Reading } from '../../common/review/reading.js';
+import type {
+  DescribeRequest,
+  FileInspection,
+  FilesSource,
+  Recording,
+  Settings,
+  SimulationSource,
+} from '../../common/review/analysis.js';
+import type { Alarm, TriggerSettings } from '../../common/trigger/trigger.js';
 import type { MonitoredPipeline } from '../pipelines/live-pipeline.js';
 import type { PipelineDefinition, PipelineOptions } from '../pipelines/pipeline-definition.js';
 import type { Conditions } from '../pipelines/pixel-planes.js';
@@ -33,6 +42,9 @@ export interface AnalysisInput {
   readonly recording?: Recording;
   /** As in `AnalysisSnapshot`. */
   readonly marks?: string[];
+  readonly outOfStep?: OutOfStep[];
+  /** What is wrong with the data themselves. */
+  readonly alarms?: Alarm[];
   /** Those that a pass begins with. */
   conditions(aligned?: Geometry): Conditions;
   createPass(options: PassOptions): Promise<AnalysisPass> | AnalysisPass;
@@ -47,14 +59,16 @@ export interface OpeningOptions {
   signal?: AbortSignal;
 }
 
-interface Recognised {
-  format: string;
-  needs: FileNeed[];
-}
+type Recognised = Pick<FileInspection, 'format' | 'needs' | 'joinsSources'>;
+
+/** Once `signal` is aborted, a count may stop where it is. */
+export type DescribeOptions = Omit<DescribeRequest, 'paths'> & { signal?: AbortSignal };
 
 export interface FileOpener {
   /** By the files' contents. An `InputError` says why they are not this pipeline's. */
-  recognise(paths: string[]): Promise<Recognised> | Recognised;
+  recognise(paths: string[], reading?: Reading): Promise<Recognised> | Recognised;
+  /** Reads one file, with nothing that describes the detector. */
+  describe(path: string, options: DescribeOptions): Promise<FileContents> | FileContents;
   open(source: FilesSource, settings: Settings, options: OpeningOptions): Promise<AnalysisInput> | AnalysisInput;
 }
 

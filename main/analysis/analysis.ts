@@ -42,7 +42,7 @@ export class Analysis {
   /** Once set it stays: a later fit that fails leaves the good constants in use. */
   private aligned: Geometry | undefined;
   private backend: Backend | undefined;
-  private readonly triggerAlarms: Alarm[] = [];
+  private readonly alarms: Alarm[] = [];
   private pass: { trigger: Trigger; pipeline: MonitoredPipeline; sinceMs: number } | undefined;
 
   constructor(
@@ -95,8 +95,9 @@ export class Analysis {
 
   private async analyse(input: AnalysisInput): Promise<void> {
     const { signal } = this.stopping;
-    const { pipeline, recording, marks, notes, damage } = input;
-    Object.assign(this.snapshot, { pipeline, recording, marks, notes, damage }, input.conditions());
+    const { pipeline, recording, marks, notes, damage, outOfStep, alarms = [] } = input;
+    this.alarms.push(...alarms);
+    Object.assign(this.snapshot, { pipeline, recording, marks, notes, damage, outOfStep }, input.conditions());
     const alignment = (this.alignment = definitionOf(pipeline).planes?.alignment);
     do {
       if (alignment && this.wantedAlignment) await this.alignSample(alignment, input, this.wantedAlignment);
@@ -137,7 +138,7 @@ export class Analysis {
     const trigger = triggerFor(pass, {
       backend: this.backend!,
       settings: this.request.trigger,
-      onAlarm: (alarm) => this.triggerAlarms.push(alarm),
+      onAlarm: (alarm) => this.alarms.push(alarm),
       onResults: (batch, results) => {
         pass.onResults?.(batch, results);
         const reported = events.length;
@@ -168,7 +169,7 @@ export class Analysis {
       snapshot.figures = withAnalysedShare(figures, this.stopping.signal.aborted ? snapshot.progress : 1);
       snapshot.trigger = trigger.status();
       const warning = !this.aligned && this.alignment?.warning(snapshot, pass.sinceMs);
-      snapshot.alarms = [...this.triggerAlarms, ...(warning ? [warning] : [])];
+      snapshot.alarms = [...this.alarms, ...(warning ? [warning] : [])];
     }
     this.listener.snapshot(snapshot);
   }

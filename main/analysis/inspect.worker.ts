@@ -1,4 +1,8 @@
 import { serve } from '../runtime/thread.js';
+import { describeFiles } from './describe-files.js';
 import { inspectFiles } from './inspect-files.js';
 
-serve({ inspectFiles });
+const service = { inspectFiles, describeFiles };
+export type InspectionService = typeof service;
+
+serve(service);

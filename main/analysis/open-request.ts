@@ -1,19 +1,35 @@
-import { type AnalysisRequest, analysisRequestSchema, type OpenRequest } from '../../common/review/analysis.js';
+import {
+  type AnalysisRequest,
+  analysisRequestSchema,
+  type DescribeRequest,
+  type OpenRequest,
+} from '../../common/review/analysis.js';
+import type { FileReport, Reading } from '../../common/review/reading.js';
 import { InputError } from '../../common/text/errors.js';
 import { Thread } from '../runtime/thread.js';
 import { typedSettings } from './analysis-settings.js';
-import type { Inspected, inspectFiles } from './inspect-files.js';
+import type { Inspected } from './inspect-files.js';
+import type { InspectionService } from './inspect.worker.js';
+
+/** A form waits for the answer. */
+const DESCRIBING_S = 5;
 
 /** On a thread of its own, since a file may be large or its disk may hang. */
-export async function inspectOnThread(paths: string[]): Promise<Inspected> {
-  const thread = new Thread<{ inspectFiles: typeof inspectFiles }>('main/analysis/inspect.worker.js');
-  return thread.call('inspectFiles', paths).finally(() => void thread.terminate());
+function onThread<Result>(ask: (thread: Thread<InspectionService>) => Promise<Result>): Promise<Result> {
+  const thread = new Thread<InspectionService>('main/analysis/inspect.worker.js');
+  return ask(thread).finally(() => void thread.terminate());
 }
+
+export const inspectOnThread = (paths: string[], reading?: Reading): Promise<Inspected> =>
+  onThread((thread) => thread.call('inspectFiles', paths, reading));
+
+export const describeOnThread = ({ paths, ...options }: DescribeRequest): Promise<FileReport[]> =>
+  onThread((thread) => thread.call('describeFiles', paths, options, DESCRIBING_S));
 
 /** The analysis of these files, by whichever pipeline reads them. */
 export async function requestToOpen(opening: OpenRequest): Promise<AnalysisRequest> {
-  const { paths, geometryPath, decoderPaths, changes, ...options } = opening;
-  const { pipeline, isRecordedRun, needs, trigger } = await inspectOnThread(paths);
+  const { paths, geometryPath, decoderPaths, reading, changes, ...options } = opening;
+  const { pipeline, isRecordedRun, needs, trigger } = await inspectOnThread(paths, reading);
   const lacking = needs.find(({ key, isRequired }) => isRequired && opening[key] === undefined);
   if (lacking) throw new InputError(lacking.title, 'these files need one', lacking.description);
   if (isRecordedRun && changes.length > 0) {
@@ -25,7 +41,7 @@ export async function requestToOpen(opening: OpenRequest): Promise<AnalysisReque
   }
   // Without its number, which in this campaign may be another run's.
   if (isRecordedRun) return analysisRequestSchema.parse({ ...options, source: { kind: 'run', rawPath: paths[0] } });
-  const source = { kind: 'files', hitPaths: paths, geometryPath, decoderPaths };
+  const source = { kind: 'files', hitPaths: paths, geometryPath, decoderPaths, reading };
   return analysisRequestSchema.parse({
     ...options,
     source,

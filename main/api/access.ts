@@ -25,7 +25,7 @@ const WATCHABLE_ROUTERS = new Set([
 ]);
 
 /** Queries of those routers that read paths of the caller's choice. */
-const READ_ANY_PATH = ['analysis.inspect'];
+const READ_ANY_PATH = ['analysis.inspect', 'analysis.describe'];
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 

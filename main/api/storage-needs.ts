@@ -17,6 +17,7 @@ const NEED_NOTHING = new Set([
     'tunings.abort',
     'alignment.cancel',
     'analysis.inspect',
+    'analysis.describe',
     'analysis.stop',
     'analysis.watch',
     'runs.reanalysisQueue',

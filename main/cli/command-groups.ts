@@ -31,6 +31,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
     load: async () => (await import('./runs/state.js')).addStateCommands,
   },
   { names: ['note', 'report'], load: async () => (await import('./runs/logbook.js')).addLogbook },
+  { names: ['inspect'], load: async () => (await import('./review/inspect.js')).addInspect },
   { names: ['analyze'], load: () => ofPipelines('analyze', 'reconstruct data files', 'addAnalyze') },
   { names: ['analyses'], load: async () => (await import('./review/analyses.js')).addAnalyses },
   { names: ['setup'], load: async () => (await import('./setups/setup.js')).addSetup },

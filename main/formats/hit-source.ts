@@ -1,4 +1,5 @@
 import type { Timing } from '../../common/planes/summary.js';
+import type { OutOfStep } from '../../common/planes/synchronisation.js';
 
 export interface SourcePacket {
   /** A hit packet; valid only until the next one is asked for. */
@@ -14,6 +15,8 @@ export interface HitSource {
   readonly notes: string[];
   /** Where files are cut short or corrupt, and were read no further. These are among the notes too. */
   readonly damage?: string[];
+  /** The planes whose hit positions show that they are, or were, out of step. */
+  readonly outOfStep?: OutOfStep[];
   packets(): Iterable<SourcePacket>;
   /** Frees files and temporary space. */
   close(): void;

@@ -3,9 +3,13 @@ import { InputError } from '../../common/text/errors.js';
 import { type FileGroup, groupByFormat } from './hit-formats.js';
 import type { HitSource } from './hit-source.js';
 import { formatOptionsOf, type ReadOptions, SourceReader } from './read-sources.js';
-import { joinSources } from './sources/join.js';
+import { SourceJoin } from './sources/join.js';
 
-export type OpenOptions = ReadOptions;
+export interface OpenOptions extends ReadOptions {
+  /** As in `JoinOptions`. */
+  timeWindowNs?: number;
+  resync?: boolean;
+}
 
 /** Their formats, by no more than their beginnings. Throws if they are not pixel hits. */
 export async function recogniseHitFiles(paths: string[], options: ReadOptions = {}): Promise<FileGroup[]> {
@@ -18,6 +22,19 @@ export async function recogniseHitFiles(paths: string[], options: ReadOptions = 
 export async function openHitFiles(paths: string[], geometry: Geometry, options: OpenOptions = {}): Promise<HitSource> {
   const reader = new SourceReader(geometry, options);
   const { notes, sources } = reader;
+  const { timeWindowNs = 100, resync = false } = options;
+  const { building } = formatOptionsOf(options);
+  const join = new SourceJoin(sources, geometry, {
+    building,
+    timeWindowNs,
+    resync,
+    notes,
+    pause: () => reader.pause(1),
+  });
+  const close = (): void => {
+    join.close();
+    reader.close();
+  };
   try {
     await reader.read(await groupByFormat(paths), paths);
     if (sources.every(({ hits }) => hits.count === 0)) {
@@ -27,12 +44,12 @@ export async function openHitFiles(paths: string[], geometry: Geometry, options:
     const damage = reader.damage.map(({ message }) => message);
     notes.unshift(...damage);
     const silent = geometry.planes.filter((_, plane) => reader.hitsOf(plane) === 0);
-    const joined = joinSources(sources, geometry, notes);
+    await join.join();
     if (silent.length > 0) notes.push(`The input has no hits for ${silent.map(({ name }) => name).join(', ')}.`);
     await reader.pause(1);
-    return { ...joined, notes, damage, close: () => reader.close() };
+    return { timing: join.timing, outOfStep: join.outOfStep, notes, damage, packets: () => join.packets(), close };
   } catch (error) {
-    reader.close();
+    close();
     throw error;
   }
 }

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../common/text/errors.js';
 import type { Setup } from '../../common/setup/setup.js';
 import { packageRoot } from '../runtime/paths.js';
+import { readHead } from '../formats/input-file.js';
 import { suggestion } from '../formats/toml/problems.js';
 import { readSetup, type SetupOrigin } from './read-setup.js';
 import { readText } from '../formats/toml/setup-files.js';
@@ -27,6 +28,10 @@ export function setupPath(presetOrPath: string): string {
   const remedy = `${suggestion(presetOrPath, presets)}, or give the path of a TOML file`;
   throw new InputError(presetOrPath || 'setup', 'no such preset or file', remedy);
 }
+
+/** Where a Corryvreckan geometry would do as well. */
+export const isSetupFile = (path: string): boolean =>
+  path.endsWith('.toml') || /^\s*\[pipeline\]/m.test(readHead(path).toString());
 
 export function loadSetup(presetOrPath: string): Setup {
   const path = setupPath(presetOrPath);

@@ -1,5 +1,5 @@
 import { Button, Checkbox, Group, NativeSelect, SimpleGrid } from '@mantine/core';
-import { useLocalStorage } from '@mantine/hooks';
+import { useDebouncedValue, useLocalStorage } from '@mantine/hooks';
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { FileInspection } from '../../common/review/analysis.js';
@@ -11,8 +11,10 @@ import { optionsOf } from '../components/vocabulary.js';
 import { api, type ApiInputs } from '../engine/api.js';
 import { type FileDraft, usePipelineEntry } from '../engine/pipeline-entry.js';
 import { capitalised, counted } from '../format.js';
-import type { FileChoice } from './file-choice.js';
+import { type FileChoice, TYPING_PAUSE_MS } from './file-choice.js';
+import { FileReports } from './file-reports.js';
 import { PathsField, pathsIn } from './paths-field.js';
+import { masksOf, ReadingFields, readingOf } from './reading-fields.js';
 import { useStart } from './use-start.js';
 
 const BACKENDS: Record<BackendChoice, string> = {
@@ -25,21 +27,32 @@ const BACKENDS: Record<BackendChoice, string> = {
 interface AnalysisFormProps {
   inspection: FileInspection;
   paths: string[];
+  columns: string[];
   /** Other paths have been typed since the inspection. */
   isOutdated: boolean;
   choice: FileChoice;
   onEdit: (change: Partial<FileChoice>) => void;
 }
 
-/** Of what is remembered, only that which these files take. */
-function requestOf({ inspection, paths, choice }: AnalysisFormProps, draft: FileDraft): ApiInputs['analysis']['open'] {
+/** Of what is remembered, only the further files that these files take. */
+function furtherFiles({ needs }: FileInspection, draft: FileDraft): { geometryPath?: string; decoderPaths?: string[] } {
   const given = (key: keyof FileDraft['paths']): string[] =>
-    inspection.needs.some((need) => need.key === key) ? pathsIn(draft.paths[key]) : [];
+    needs.some((need) => need.key === key) ? pathsIn(draft.paths[key]) : [];
   const decoderPaths = given('decoderPaths');
   return {
-    paths,
     geometryPath: given('geometryPath').at(0),
     decoderPaths: decoderPaths.length > 0 ? decoderPaths : undefined,
+  };
+}
+
+function requestOf(
+  { inspection, paths, columns, choice }: AnalysisFormProps,
+  draft: FileDraft,
+): ApiInputs['analysis']['open'] {
+  return {
+    paths,
+    ...furtherFiles(inspection, draft),
+    reading: inspection.joinsSources ? { ...readingOf(choice.reading), columns } : undefined,
     changes: inspection.parameters.flatMap(({ path }) => (draft.texts[path] ? { path, value: draft.texts[path] } : [])),
     align: inspection.canAlign && choice.align,
     backend: choice.backend,
@@ -48,15 +61,20 @@ function requestOf({ inspection, paths, choice }: AnalysisFormProps, draft: File
 
 /** Asks for what the inspected files need, and remembers the answers for each pipeline. */
 export function AnalysisForm(props: AnalysisFormProps): ReactNode {
-  const { inspection, paths, isOutdated, choice, onEdit } = props;
-  const { pipeline, title, format, needs, parameters, asked, canAlign } = inspection;
+  const { inspection, paths, columns, isOutdated, choice, onEdit } = props;
+  const { pipeline, title, format, needs, parameters, asked, canAlign, joinsSources } = inspection;
   const { firstDraftOf } = usePipelineEntry(pipeline);
   const [draft, setDraft] = useLocalStorage<FileDraft>({
     key: `beamdesk-open/${pipeline}`,
     defaultValue: firstDraftOf?.(choice) ?? { paths: {}, texts: {} },
     getInitialValueInEffect: false,
   });
-  const { start, canStart, isStarting, problem } = useStart(() => api.analysis.open.mutate(requestOf(props, draft)));
+  const { start, canStart, isStarting, problem } = useStart(async () =>
+    api.analysis.open.mutate(requestOf(props, draft)),
+  );
+  const [settledDraft] = useDebouncedValue(draft.paths, TYPING_PAUSE_MS);
+  const [maskDir] = useDebouncedValue(choice.reading.maskDir, TYPING_PAUSE_MS);
+  const { geometryPath, decoderPaths } = furtherFiles(inspection, { ...draft, paths: settledDraft });
 
   const others = parameters.filter(({ path }) => !asked.includes(path));
   const othersSet = others.filter(({ path }) => draft.texts[path]);
@@ -80,6 +98,7 @@ export function AnalysisForm(props: AnalysisFormProps): ReactNode {
       <p role="status" aria-label="Recognised">
         <b>{title}</b>: {counted(paths.length, 'file')}, {format}
       </p>
+      <FileReports paths={paths} columns={columns} decoderPaths={decoderPaths} />
       {needs.map(({ key, title: label, description, isRequired }) => (
         <PathsField
           key={key}
@@ -91,6 +110,9 @@ export function AnalysisForm(props: AnalysisFormProps): ReactNode {
           onChange={(text) => setDraft({ ...draft, paths: { ...draft.paths, [key]: text } })}
         />
       ))}
+      {joinsSources && geometryPath && (
+        <FileReports paths={[geometryPath]} {...masksOf({ ...choice.reading, maskDir })} />
+      )}
       <SimpleGrid cols={3}>
         {parameters.filter(({ path }) => asked.includes(path)).map(field)}
         <NativeSelect
@@ -113,6 +135,7 @@ export function AnalysisForm(props: AnalysisFormProps): ReactNode {
           <SimpleGrid cols={3}>{others.map(field)}</SimpleGrid>
         </details>
       )}
+      {joinsSources && <ReadingFields draft={choice.reading} onChange={(reading) => onEdit({ reading })} />}
       <Group gap="xl">
         <Button
           type="submit"

@@ -1,6 +1,6 @@
 import type { FileNeed } from '../../../common/review/analysis.js';
 import type { RichSettings } from '../../../common/rich/rich.js';
-import { recogniseRichFile } from '../../formats/na62/open-rich-file.js';
+import { openRichFile, recogniseRichFile } from '../../formats/na62/open-rich-file.js';
 import type { PipelineAnalysis } from '../analysis-input.js';
 import { onlyFileOf, RichInput } from './input.js';
 import { RICH_BATCHING } from './reconstruct.js';
@@ -20,6 +20,12 @@ export default {
       onlyFileOf(paths);
       // A CSV holds positions.
       return { format: format.toUpperCase(), needs: format === 'csv' ? [] : [CHANNEL_MAP] };
+    },
+    describe(path) {
+      const { events, notes } = openRichFile(path);
+      let hits = 0;
+      for (const event of events) hits += 'channels' in event ? event.channels.length : event.positionsMm.length / 2;
+      return { events: events.length, hits, notes: ['These are RICH events.', ...notes] };
     },
     open(source, settings) {
       const input = new RichInput(source, settings as RichSettings);

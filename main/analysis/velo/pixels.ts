@@ -12,6 +12,14 @@ export default {
       for (const path of new Set([paths[0], paths[paths.length - 1]])) readEventFile(path, 0);
       return { format: 'JSON', needs: [] };
     },
+    describe(path) {
+      const { event, truthProblem } = readEventFile(path, 0);
+      return {
+        events: 1,
+        hits: event.xMm.length,
+        notes: ['This is a pixel VELO event.', ...(truthProblem ? [truthProblem] : [])],
+      };
+    },
     open: ({ hitPaths }, settings) => new VeloInput(fileEvents(hitPaths), settings as VeloSettings),
   },
   simulate: (source, settings) => simulatedInput('pixels', source, settings),

@@ -3,13 +3,15 @@ import {
   type AnalysisRequest,
   analysisRequestSchema,
   dataPathsSchema,
+  describeRequestSchema,
   type FileInspection,
   openRequestSchema,
 } from '../../../common/review/analysis.js';
+import { type FileReport, readingSchema } from '../../../common/review/reading.js';
 import type { ParameterInfo } from '../../../common/parameters/parameters.js';
 import { alignmentMethodSchema } from '../../../common/planes/alignment.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
-import { inspectOnThread, requestToOpen } from '../../analysis/open-request.js';
+import { describeOnThread, inspectOnThread, requestToOpen } from '../../analysis/open-request.js';
 import type { Engine } from '../../control/engine.js';
 import { latestValues } from '../latest-values.js';
 import { procedure, router } from '../trpc.js';
@@ -23,8 +25,10 @@ export const analysisRouter = router({
   start: procedure.input(analysisRequestSchema).mutation(({ ctx, input }) => start(ctx.engine, input)),
 
   inspect: procedure
-    .input(z.strictObject({ paths: dataPathsSchema }))
-    .query(({ input }): Promise<FileInspection> => inspectOnThread(input.paths)),
+    .input(z.strictObject({ paths: dataPathsSchema, columns: readingSchema.shape.columns }))
+    .query(({ input }): Promise<FileInspection> => inspectOnThread(input.paths, { columns: input.columns })),
+
+  describe: procedure.input(describeRequestSchema).query(({ input }): Promise<FileReport[]> => describeOnThread(input)),
 
   open: procedure
     .input(openRequestSchema)

@@ -62,11 +62,12 @@ function withPaths(request: AnalysisRequest, change: (path: string) => string): 
   const { source } = request;
   if (source.kind === 'simulation') return request;
   if (source.kind === 'run') return { ...request, source: { ...source, rawPath: change(source.rawPath) } };
-  const { geometryPath, hitPaths, decoderPaths } = source;
+  const { geometryPath, hitPaths, decoderPaths, reading } = source;
+  const masks = reading?.maskDir && { reading: { ...reading, maskDir: change(reading.maskDir) } };
   const paths = { ...(geometryPath && { geometryPath: change(geometryPath) }), hitPaths: hitPaths.map(change) };
   return {
     ...request,
-    source: { ...source, ...paths, ...(decoderPaths && { decoderPaths: decoderPaths.map(change) }) },
+    source: { ...source, ...paths, ...masks, ...(decoderPaths && { decoderPaths: decoderPaths.map(change) }) },
   };
 }
 

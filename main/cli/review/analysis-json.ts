@@ -75,6 +75,10 @@ export function analysisJson({ id, snapshot }: CurrentAnalysis): object {
     ...summaryJson(snapshot.summary),
     alignment: snapshot.alignment && alignmentJson(snapshot.alignment),
     notes: snapshot.notes,
+    out_of_step: (snapshot.outOfStep ?? []).map(({ isCorrected, ...finding }) => ({
+      ...finding,
+      corrected: isCorrected,
+    })),
     alarms: snapshot.alarms.map(({ sinceMs, ...alarm }) => ({ ...alarm, since: new Date(sinceMs).toISOString() })),
   };
 }

@@ -8,6 +8,14 @@ import { InputError } from '../../../common/text/errors.js';
 import { presetNames, setupPath } from '../../setup/load-setup.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
 import { repeated } from '../options/quantity-option.js';
+import {
+  addBuildingOptions,
+  addFileOptions,
+  buildingOf,
+  type BuildingOptions,
+  type FileOptions,
+  fileReadingOf,
+} from '../options/reading-options.js';
 import { describeSettings, parseSettings, splitAssignment } from '../options/settings-text.js';
 import { analyzeAndReport } from '../review/analyze-and-report.js';
 
@@ -23,18 +31,19 @@ const SETTING_FLAGS = [
   ['maxChi2', '--max-chi2', 'max-chi2-per-ndf'],
 ] as const;
 
-interface Options extends GlobalOptions, Partial<Record<(typeof SETTING_FLAGS)[number][0], string>> {
+interface Options
+  extends GlobalOptions, FileOptions, BuildingOptions, Partial<Record<(typeof SETTING_FLAGS)[number][0], string>> {
   geometry?: string;
   simulate?: number;
   seed?: number;
   align?: boolean;
   alignmentMethod?: AlignmentMethod;
   geometryOut?: string;
-  decoder?: string[];
   set?: string[];
 }
 
-function sourceOf(files: string[], { geometry, simulate, seed, decoder }: Options): object {
+function sourceOf(files: string[], options: Options): object {
+  const { geometry, simulate, seed } = options;
   if (simulate !== undefined) {
     if (geometry === undefined && files.length === 0) return { kind: 'simulation', particles: simulate, seed };
     throw new InputError('--simulate', 'the simulator has its own geometry and hits', 'Leave out --geometry and files');
@@ -43,11 +52,16 @@ function sourceOf(files: string[], { geometry, simulate, seed, decoder }: Option
     throw new InputError('--seed', 'only a simulation has one', 'Leave it out, or add --simulate');
   if (!geometry)
     throw new InputError('--geometry', 'missing', 'Name a Corryvreckan geometry file, or use --simulate N');
-  if (files.length === 0) throw new InputError('FILE', 'missing', 'Name a CSV, EUDAQ2 or HDF5 file');
+  if (files.length === 0) throw new InputError('FILE', 'missing', 'Name the files of hits');
   // The engine may be another process, in another directory.
   const geometryPath = presetNames().includes(geometry) ? setupPath(geometry) : resolve(geometry);
-  const [hitPaths, decoderPaths] = [files, decoder].map((paths) => paths?.map((path) => resolve(path)));
-  return { kind: 'files', geometryPath, hitPaths, decoderPaths };
+  const { decoderPaths, ...ofFiles } = fileReadingOf(options, files);
+  const given = Object.entries({ ...ofFiles, ...buildingOf(options, files) }).filter(
+    ([, value]) => value !== undefined,
+  );
+  // Left out if empty, since an engine of an older release that is still running would refuse the key.
+  const reading = given.length > 0 && { reading: Object.fromEntries(given) };
+  return { kind: 'files', geometryPath, hitPaths: files.map((path) => resolve(path)), decoderPaths, ...reading };
 }
 
 function requestOf(files: string[], options: Options): AnalysisRequest {
@@ -73,9 +87,9 @@ export function addAnalyzeTelescope(analyze: Command): void {
   const command = analyze
     .command('telescope')
     .description('find tracks in a pixel telescope; measure residuals and efficiencies')
-    .argument('[file...]', "hits: CSV, EUDAQ2 .raw, pymosa, or one SiLab HDF5 table per plane in the geometry's order")
-    .option('--geometry <file>', 'Corryvreckan geometry, or a setup for its planes and decoders')
-    .option('--decoder <file>', 'script that decodes a further kind of EUDAQ2 event; may be repeated', repeated)
+    .argument('[file...]', 'hits of one run, in any of the formats: EUDAQ2 .raw, CSV, HDF5, ROOT, Timepix3')
+    .option('--geometry <file>', 'Corryvreckan geometry, or a setup for its planes and decoders');
+  addBuildingOptions(addFileOptions(command))
     .option('--simulate <n>', 'simulate this many particles in place of geometry and files', wholeNumber(1, 1e9))
     .option('--seed <n>', 'seed of the simulation', wholeNumber(0, 2 ** 32 - 1))
     .option('--momentum <p>', 'beam momentum, such as 4GeV')

@@ -121,6 +121,8 @@ describe('bad input', () => {
   });
 
   it('refuses to merge events with times', async () => {
-    await expect(read(CLEAN, 'plane,column,row,event\n0,1,1,1\n')).rejects.toThrow(/1.csv: .* times/);
+    await expect(read(CLEAN, 'plane,column,row,event\n0,1,1,1\n')).rejects.toThrow(
+      /0.csv: its hits have times and no trigger numbers/,
+    );
   });
 });

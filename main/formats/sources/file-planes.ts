@@ -4,6 +4,7 @@ import { closestWord } from '../../../common/text/suggest.js';
 import type { HitFormat } from '../hit-format.js';
 import type { PlaneFinder } from '../plane-finder.js';
 import { planesOfKind } from '../sensor-planes.js';
+import { namesFile } from './offsets.js';
 
 /** A file that holds one plane, and does not say which. */
 export interface LoneFile {
@@ -13,21 +14,24 @@ export interface LoneFile {
   position: number;
 }
 
-function assignNamed(files: LoneFile[], planes: PlaneFinder, planeByFile: Record<string, string>): void {
+/** Returns the files whose plane the user has named. */
+function assignNamed(files: LoneFile[], planes: PlaneFinder, planeByFile: Record<string, string>): string[] {
   const names = planes.planes.map(({ name }) => name);
-  for (const [path, name] of Object.entries(planeByFile)) {
-    if (!files.some((file) => file.path === path)) {
-      const problem = `${path} is not among the files that hold one plane and do not name it`;
+  return Object.entries(planeByFile).flatMap(([file, name]) => {
+    const paths = files.map(({ path }) => path).filter((path) => namesFile(file, path));
+    if (paths.length === 0) {
+      const problem = `${file} is not among the files that hold one plane and do not name it`;
       throw new InputError('--plane', problem, 'Leave it out for a file that names its planes or sensors');
     }
     const plane = planes.named(name);
     if (plane < 0) {
       const guess = closestWord(name, names);
-      const remedy = guess ? `Did you mean ${guess}?` : `Use one of ${names.join(', ')}`;
+      const remedy = guess ? `Did you mean ${guess}? Use one of ${names.join(', ')}` : `Use one of ${names.join(', ')}`;
       throw new InputError('--plane', `the geometry has no plane "${name}"`, remedy);
     }
-    planes.assign(path, plane);
-  }
+    for (const path of paths) planes.assign(path, plane);
+    return paths;
+  });
 }
 
 /**
@@ -39,13 +43,13 @@ export function assignFilePlanes(
   planes: PlaneFinder,
   { planeByFile, filled, fileCount }: { planeByFile: Record<string, string>; filled: number[]; fileCount: number },
 ): string[] {
-  assignNamed(lone, planes, planeByFile);
-  const files = lone.filter(({ path }) => !Object.hasOwn(planeByFile, path));
+  const named = assignNamed(lone, planes, planeByFile);
+  const files = lone.filter(({ path }) => !named.includes(path));
   const { geometry } = planes;
   if (!geometry) for (const { path, format } of files) planes.assign(path, planes.named(basename(path), format.sensor));
   if (!geometry || files.length === 0) return [];
 
-  const taken = [...filled, ...Object.keys(planeByFile).map((path) => planes.ofFile(path))];
+  const taken = [...filled, ...named.map((path) => planes.ofFile(path))];
   const free = [...geometry.planes.keys()].filter((plane) => !taken.includes(plane));
   const [{ format }] = files;
   const isOneChip = format.sensor !== undefined && files.every((file) => file.format === format);

@@ -12,10 +12,14 @@ export class HitStore extends RecordStore {
 
   /** `clock` is the trigger number or the time in ns, less the source's origin. */
   add(plane: number, column: number, row: number, charge: number, clock: number): void {
+    this.addLaidOut(clock, (column << 16) | row, hitTag(plane & PLANE_BITS, charge), plane);
+  }
+
+  addLaidOut(clock: number, pixel: number, tag: number, plane = tag & PLANE_BITS): void {
     const { doubles, words, count } = this.extend();
     doubles[2 * count - 2] = clock;
-    words[4 * count - 2] = (column << 16) | row;
-    words[4 * count - 1] = hitTag(plane & PLANE_BITS, charge);
+    words[4 * count - 2] = pixel;
+    words[4 * count - 1] = tag;
     this.hitsPerPlane[plane]++;
     if (clock < this.earliest) this.earliest = clock;
     if (clock >= this.latest) this.latest = clock;

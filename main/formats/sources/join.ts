@@ -1,61 +1,264 @@
+import type { BuildingSettings } from '../../../common/eudaq/eudaq.js';
 import type { Geometry } from '../../../common/geometry/geometry.js';
+import type { Timing } from '../../../common/planes/summary.js';
+import type { OutOfStep } from '../../../common/planes/synchronisation.js';
 import { InputError } from '../../../common/text/errors.js';
-import { withGaps } from '../gap-packet.js';
-import type { HitSource } from '../hit-source.js';
+import { type Gap, withGaps } from '../gap-packet.js';
+import type { SourcePacket } from '../hit-source.js';
+import { countThroughWraps } from './counter-wraps.js';
+import { cutToCommon, uncoveredGaps } from './coverage.js';
 import type { DataSource } from './data-source.js';
+import type { HitStore } from './hit-store.js';
+import { GivenOffsets } from './offsets.js';
 import { hitPackets } from './packets.js';
-import { type Blocks, type Records } from './record-store.js';
+import { hitCountOf, type PlaneGroup, shifted, shiftOfAll } from './plane-group.js';
+import type { Blocks } from './record-store.js';
 import { merged, SortedRecords } from './sorting.js';
+import { checkStep, type StepCheckOptions } from './step-check.js';
+import { TriggerTimes } from './trigger-times.js';
 
-function* shifted(blocks: Blocks, by: number, first: number, last: number): Generator<Records> {
-  for (const block of blocks) {
-    let [from, end] = [0, block.count];
-    while (from < end && block.doubles[2 * from] < first) from++;
-    while (from < end && block.doubles[2 * end - 2] > last) end--;
-    if (by !== 0) for (let at = from; at < end; at++) block.doubles[2 * at] += by;
-    if (from < end) yield block.part(from, end - from);
-  }
+const MAX_SPREAD = 2n ** 52n;
+
+export interface JoinOptions {
+  building: BuildingSettings;
+  /** The largest spread of one particle's hit times. */
+  timeWindowNs: number;
+  /** Corrects what the hit positions show to be out of step. */
+  resync: boolean;
+  notes: string[];
+  pause(): Promise<void>;
 }
 
-export function joinSources(
-  all: DataSource[],
-  geometry: Geometry,
-  notes: string[],
-): Pick<HitSource, 'timing' | 'packets'> {
-  const sources = all.filter(({ hits }) => hits.count > 0);
-  const { timing } = sources[0];
-  const other = sources.find((source) => source.timing !== timing);
-  if (other) throw new InputError(other.path, 'one file has times and another trigger numbers', 'Give both the same');
-  const starts = sources.map(({ origin, hits }) => origin + BigInt(Math.floor(hits.earliest)));
-  const origin = sources.some((source) => source.origin !== 0n) ? starts.reduce((a, b) => (a < b ? a : b)) : 0n;
-  if (origin !== 0n)
-    notes.push(
-      timing === 'triggered' ? `Events are counted from number ${origin}.` : `Times are counted from ${origin} ns.`,
-    );
-  const cut = sources.filter(({ isCutToCommon }) => isCutToCommon);
-  const first = Math.max(...cut.map(({ hits }) => hits.earliest));
-  const last = Math.min(...cut.map(({ hits }) => hits.latest));
-  const sorted = sources.map(({ hits }) => (hits.isInOrder ? hits : new SortedRecords(hits)));
-  const blocks = (): Blocks =>
-    merged(sources.map((source, at) => shifted(sorted[at].blocks(), Number(source.origin - origin), first, last)));
-  const hitCount = sources.reduce((sum, { hits }) => sum + hits.count, 0);
-  if (cut.length > 0) {
-    const leftOut = geometry.planes.map((_, plane) =>
-      sources.reduce((sum, { hits }) => sum + hits.hitsPerPlane[plane], 0),
-    );
-    for (const { words, count } of blocks()) for (let at = 0; at < count; at++) leftOut[words[4 * at + 3] & 15]--;
-    const counts = geometry.planes.map(({ name }, plane) => `${name} ${leftOut[plane]}`);
-    if (leftOut.some((count) => count > 0))
-      notes.push(
-        `Only events ${first} to ${last}, which all files cover, are used. Hits left out: ${counts.join(', ')}.`,
-      );
+/** The one event builder for files: it brings sources onto one trigger count or one clock, and merges their hits. */
+export class SourceJoin {
+  timing: Timing = 'triggered';
+  readonly outOfStep: OutOfStep[] = [];
+  private groups: PlaneGroup[] = [];
+  private gaps: Gap[] = [];
+  private readonly triggerOffsets: GivenOffsets;
+  private readonly timeOffsets: GivenOffsets;
+  private readonly owned: { close(): void }[] = [];
+
+  constructor(
+    private readonly sources: DataSource[],
+    private readonly geometry: Geometry,
+    private readonly options: JoinOptions,
+  ) {
+    this.triggerOffsets = new GivenOffsets(options.building.triggerOffsets, geometry);
+    this.timeOffsets = new GivenOffsets(options.building.timeOffsetsNs, geometry);
   }
-  return {
-    timing,
-    packets: () =>
-      withGaps(
-        hitPackets(blocks(), hitCount),
-        all.flatMap(({ gaps }) => gaps),
-      ),
-  };
+
+  async join(): Promise<void> {
+    const { geometry, options } = this;
+    const { notes } = options;
+    this.checkNames();
+    for (const source of this.sources) notes.push(...countThroughWraps(source));
+    const [triggered, timed] = (['triggered', 'triggerless'] as const).map((timing) =>
+      this.sources.filter((source) => source.timing === timing && source.hits.count > 0),
+    );
+    let origin: bigint;
+    if (triggered.length === 0) {
+      this.timing = 'triggerless';
+      origin = this.originOf(timed, this.timeOffsets);
+      const groups = timed.flatMap((source) =>
+        this.groupsOf(source, origin, (plane) => this.timeOffsets.of(source, plane)),
+      );
+      const laterOffsets = geometry.planes.map(({ timeOffsetNs }) => timeOffsetNs);
+      this.groups = await this.checked(
+        groups,
+        groups,
+        { tolerance: options.timeWindowNs, laterOffsets, origin: 0 },
+        this.gaps,
+      );
+    } else {
+      origin = this.originOf(triggered, this.triggerOffsets);
+      const groups = triggered.flatMap((source) =>
+        this.groupsOf(source, origin, (plane) => this.triggerOffsets.of(source, plane)),
+      );
+      const byTime = timed.length > 0 ? await this.givenToTriggers(timed, groups, origin) : [];
+      const checked = await this.checked(
+        groups,
+        [...groups, ...byTime],
+        { tolerance: 0, origin: Number(origin) },
+        this.gaps,
+      );
+      this.groups = cutToCommon([...checked, ...byTime], geometry, notes);
+    }
+    if (origin !== 0n) {
+      notes.push(
+        this.timing === 'triggered'
+          ? `Events are counted from number ${origin}.`
+          : `Times are counted from ${origin} ns.`,
+      );
+    }
+    this.gaps = this.gaps.concat(
+      ...this.groups.map(({ gaps }) => gaps),
+      this.gapsOfPlanesWithoutHits(origin),
+      uncoveredGaps(this.groups, geometry, notes, Number(origin)),
+    );
+  }
+
+  packets(): Iterable<SourcePacket> {
+    const { groups } = this;
+    const hitCount = groups.reduce((count, group) => count + hitCountOf(group), 0);
+    // The reconstruction counts time in cells, which need finite ends.
+    const [first, end] = [
+      Math.min(...groups.map((group) => group.first)),
+      Math.max(...groups.map(({ last }) => last)) + 1,
+    ];
+    const gaps = this.gaps.flatMap(([plane, from, to]): Gap[] =>
+      from < end && to > first && from < to ? [[plane, Math.max(first, from), Math.min(end, to)]] : [],
+    );
+    return withGaps(hitPackets(merged(groups.map((group) => group.blocks())), hitCount), gaps);
+  }
+
+  close(): void {
+    for (const each of this.owned) each.close();
+  }
+
+  private checkNames(): void {
+    const { sources } = this;
+    const isTriggered = ({ timing }: DataSource): boolean => timing === 'triggered';
+    // A producer's events have times beside their numbers.
+    const hasTimes = (source: DataSource): boolean => !isTriggered(source) || source.covers !== undefined;
+    this.triggerOffsets.check('--trigger-offset', sources, isTriggered, 'Give them a --time-offset');
+    this.timeOffsets.check('--time-offset', sources, hasTimes, 'Give them a --trigger-offset, or add --build-by time');
+  }
+
+  /** What is taken off all numbers or times, if any are too large for a float64 to hold them exactly. */
+  private originOf(sources: DataSource[], offsets: GivenOffsets): bigint {
+    if (sources.every(({ origin }) => origin === 0n)) return 0n;
+    const starts = sources.map((source) => {
+      const plane = source.hits.hitsPerPlane.findIndex((count) => count > 0);
+      return source.origin + BigInt(Math.floor(source.hits.earliest)) + BigInt(Math.floor(offsets.of(source, plane)));
+    });
+    return starts.reduce((a, b) => (a < b ? a : b));
+  }
+
+  private inOrder(hits: HitStore): { blocks(): Blocks } {
+    if (hits.isInOrder) return hits;
+    const sorted = new SortedRecords(hits);
+    this.owned.push(sorted);
+    // Its counts are all that is still needed.
+    hits.close();
+    return sorted;
+  }
+
+  /** A group for each offset that the source's planes have. */
+  private groupsOf(source: DataSource, origin: bigint, offsetOf: (plane: number) => number): PlaneGroup[] {
+    const { hits, timing, gaps } = source;
+    const planes = [...this.geometry.planes.keys()].filter((plane) => hits.hitsPerPlane[plane] > 0);
+    const [first, last] = source.covers ?? [hits.earliest, hits.latest];
+    const ordered = this.inOrder(hits);
+    const whole: PlaneGroup = {
+      source,
+      planes,
+      timing,
+      offset: 0,
+      gaps: gaps.filter(([plane]) => planes.includes(plane)),
+      first,
+      last,
+      blocks: () => ordered.blocks(),
+    };
+    return [...new Set(planes.map(offsetOf))].map((offset) => {
+      const shift = source.origin - origin + BigInt(Math.floor(offset));
+      const start = shift + BigInt(Math.floor(first));
+      if (start >= MAX_SPREAD || start <= -MAX_SPREAD) {
+        const [flag, unit] = timing === 'triggered' ? ['--trigger-offset', ''] : ['--time-offset', 'ns'];
+        const remedy = `Give files of one run, or bring it near them with ${flag} ${source.name}=${BigInt(Math.floor(offset)) - start}${unit}`;
+        throw new InputError(
+          source.path,
+          'it counts on another clock than the other files, more than 2^52 away',
+          remedy,
+        );
+      }
+      const own = planes.filter((plane) => offsetOf(plane) === offset);
+      return { ...shifted(whole, own, shiftOfAll(Number(shift) + offset - Math.floor(offset))), offset };
+    });
+  }
+
+  /** A producer whose events all failed has no hits, and must not seem inefficient either. */
+  private gapsOfPlanesWithoutHits(origin: bigint): Gap[] {
+    return this.sources
+      .filter(({ timing }) => timing === this.timing)
+      .flatMap((source) => {
+        const offsets = this.timing === 'triggered' ? this.triggerOffsets : this.timeOffsets;
+        return source.gaps.flatMap(([plane, from, to]): Gap[] => {
+          const shift = Number(source.origin - origin) + offsets.of(source, plane);
+          return source.hits.hitsPerPlane[plane] > 0 ? [] : [[plane, from + shift, to + shift]];
+        });
+      });
+  }
+
+  private async checked(
+    groups: PlaneGroup[],
+    anchors: PlaneGroup[],
+    how: Pick<StepCheckOptions, 'tolerance' | 'laterOffsets' | 'origin'>,
+    gaps: Gap[],
+  ): Promise<PlaneGroup[]> {
+    const { geometry, options } = this;
+    const check = await checkStep(groups, anchors, { ...options, ...how, geometry, corrects: options.resync });
+    this.outOfStep.push(...check.findings);
+    for (const gap of check.gaps) gaps.push(gap);
+    return check.groups;
+  }
+
+  /** The hits of sources that have only times, under the numbers of the triggers at those times. */
+  private async givenToTriggers(
+    timed: DataSource[],
+    triggered: PlaneGroup[],
+    triggerOrigin: bigint,
+  ): Promise<PlaneGroup[]> {
+    const { geometry, options } = this;
+    const unit = this.sources.find(({ triggerTimes }) => triggerTimes.count > 0);
+    if (!unit) {
+      throw new InputError(
+        timed[0].path,
+        `its hits have times and no trigger numbers, but those of ${triggered[0].source.path} are joined by trigger, and no file says when the triggers came`,
+        "Add the trigger unit's EUDAQ2 file; or, if all files have times, add --build-by time",
+      );
+    }
+    const times = new TriggerTimes(
+      unit,
+      Number(unit.origin - triggerOrigin) + this.triggerOffsets.of(unit),
+      this.timeOffsets.of(unit),
+    );
+    this.owned.push(times);
+    const groups = timed
+      .flatMap((source) =>
+        this.groupsOf(
+          source,
+          unit.triggerTimeOriginNs,
+          (plane) => this.timeOffsets.of(source, plane) + geometry.planes[plane].timeOffsetNs,
+        ),
+      )
+      .map((group) => ({ ...group, offset: this.timeOffsets.of(group.source, group.planes[0]) }));
+    const anchors = triggered.map((group) => ({ ...group, blocks: () => times.timed(group.blocks()) }));
+    const toleranceNs = options.building.timeToleranceNs;
+    const gaps: Gap[] = [];
+    const checked = await this.checked(
+      groups,
+      [...anchors, ...groups],
+      { tolerance: Math.max(1, toleranceNs), origin: 0 },
+      gaps,
+    );
+    for (const gap of gaps) this.gaps.push(times.gapOf(gap, toleranceNs));
+    return checked.map((group) => {
+      const { hits, unassigned } = times.assign(group, toleranceNs);
+      this.owned.push(hits);
+      const ordered = this.inOrder(hits);
+      const names = group.planes.map((plane) => geometry.planes[plane].name).join(', ');
+      options.notes.push(
+        `The hits of ${names} are joined to the triggers within ${toleranceNs} ns of them (--time-tolerance). ${unassigned} of ${hitCountOf(group)} meet no trigger, and are left out.`,
+      );
+      return {
+        ...group,
+        timing: 'triggered',
+        gaps: group.gaps.map((gap) => times.gapOf(gap, toleranceNs)),
+        first: times.triggerFrom(group.first - toleranceNs),
+        last: times.triggerFrom(group.last + toleranceNs) - 1,
+        blocks: () => ordered.blocks(),
+      };
+    });
+  }
 }

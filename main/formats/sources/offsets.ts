@@ -1,0 +1,49 @@
+import { basename, isAbsolute, resolve, sep } from 'node:path';
+import type { Geometry } from '../../../common/geometry/geometry.js';
+import { InputError } from '../../../common/text/errors.js';
+import { closestWord } from '../../../common/text/suggest.js';
+import type { DataSource } from './data-source.js';
+
+/** What the user has asked to be added to trigger numbers or to times, by the name of a plane, a source or a file. */
+export class GivenOffsets {
+  constructor(
+    private readonly offsets: Record<string, number>,
+    private readonly geometry: Geometry,
+  ) {}
+
+  /** Throws for a name that is no source's or plane's, or whose source does not have this clock. */
+  check(flag: string, sources: DataSource[], hasClock: (source: DataSource) => boolean, remedyForOthers: string): void {
+    const namesIn = (source: DataSource): string[] => [
+      source.name,
+      ...this.geometry.planes.flatMap(({ name }, plane) => (source.hits.hitsPerPlane[plane] > 0 ? name : [])),
+    ];
+    for (const name of Object.keys(this.offsets)) {
+      const has = (source: DataSource): boolean => namesIn(source).includes(name) || namesFile(name, source.path);
+      if (sources.filter(hasClock).some(has)) continue;
+      if (sources.some(has))
+        throw new InputError(`${flag} ${name}`, 'these hits are joined by the other clock', remedyForOthers);
+      // A plane that is silent in this run must not stop a script that goes through many.
+      if (this.geometry.planes.some((plane) => plane.name === name)) continue;
+      const names = [...new Set(sources.flatMap(namesIn))];
+      const guess = closestWord(name, names);
+      const choices = `Use one of ${names.join(', ')}`;
+      throw new InputError(
+        `${flag} ${name}`,
+        'no plane, producer or file has this name',
+        guess ? `Did you mean ${guess}? ${choices}` : choices,
+      );
+    }
+  }
+
+  /** A plane's own offset goes before its source's, and that before its file's. */
+  of(source: DataSource, plane?: number): number {
+    const entries = Object.entries(this.offsets);
+    const named = (wanted: string | undefined): number | undefined => entries.find(([name]) => name === wanted)?.[1];
+    const ofPlane = plane === undefined ? undefined : named(this.geometry.planes[plane].name);
+    return ofPlane ?? named(source.name) ?? entries.find(([name]) => namesFile(name, source.path))?.[1] ?? 0;
+  }
+}
+
+/** Whether a name that the user typed stands for this file, or for a folder that holds it. */
+export const namesFile = (name: string, path: string): boolean =>
+  name === basename(path) || (isAbsolute(name) && `${resolve(path)}${sep}`.startsWith(`${resolve(name)}${sep}`));
