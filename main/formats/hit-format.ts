@@ -32,6 +32,12 @@ export interface HitReading extends FormatOptions {
   pause(fraction: number): Promise<void>;
 }
 
+/** All files that are read together, of any format, and the planes for them. */
+export interface WholeInput {
+  readonly paths: readonly string[];
+  readonly planes: PlaneFinder;
+}
+
 /** A kind of hit file. A new one needs this and a line in hit-formats.ts. */
 export interface HitFormat {
   readonly name: string;
@@ -46,7 +52,9 @@ export interface HitFormat {
   /** Where files that it `recognises` may hold anything: throws unless they hold pixel hits. */
   checkHeads?(paths: string[], options: FormatOptions): void | Promise<void>;
   /** Whether the file holds one plane and does not say which. `planes.ofFile` then tells. */
-  holdsOnePlane?(path: string, options: FormatOptions): boolean | Promise<boolean>;
+  holdsOnePlane?(path: string, options: FormatOptions, input: WholeInput): boolean | Promise<boolean>;
+  /** If a device's data go on in further files: the same text for all of them. They get one plane. */
+  deviceOf?(path: string, planes: PlaneFinder): string;
   /** Checks every hit against its plane's matrix, and hands it to a source. */
   read(paths: string[], reading: HitReading): Promise<void>;
 }

@@ -6,10 +6,14 @@ import { eudaqHits } from './eudaq/eudaq-hits.js';
 import type { HitFormat } from './hit-format.js';
 import { readHead } from './input-file.js';
 import { silabHits } from './silab/silab-hits.js';
+import { spidrHits } from './timepix3/spidr-hits.js';
+import { tpx3Hits } from './timepix3/tpx3-hits.js';
 
 /** The first that recognises a file reads it. CSV takes any text, so it stays last. */
 const FORMATS: HitFormat[] = [
   eudaqHits,
+  spidrHits,
+  tpx3Hits,
   // HDF5 layouts. The last takes any such file, and says what it lacks.
   exportedHits,
   silabHits,

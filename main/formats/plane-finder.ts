@@ -47,6 +47,11 @@ export class PlaneFinder {
     return this.byFile.get(path)!;
   }
 
+  /** As `ofFile`, for a format of which only some files hold one plane. */
+  givenTo(path: string): number | undefined {
+    return this.byFile.get(path);
+  }
+
   assign(path: string, plane: number): void {
     this.byFile.set(path, plane);
   }

@@ -52,14 +52,15 @@ export class SourceReader {
   /** Files that name their planes come first, since the others take the planes that are left. */
   async read(groups: FileGroup[], named: string[]): Promise<void> {
     const lone: LoneFile[] = [];
+    const input = { paths: groups.flatMap(({ paths }) => paths), planes: this.planes };
     for (const { format, paths } of groups) {
       for (const path of paths) {
-        const holdsOnePlane = await format.holdsOnePlane?.(path, this.formatOptions);
+        const holdsOnePlane = await format.holdsOnePlane?.(path, this.formatOptions, input);
         if (holdsOnePlane) lone.push({ path, format, position: named.indexOf(path) });
       }
     }
     lone.sort((a, b) => a.position - b.position);
-    const fileCount = groups.flatMap(({ paths }) => paths).length;
+    const fileCount = input.paths.length;
     const loneFiles = new Set(lone.map(({ path }) => path));
     let filesDone = 0;
     for (const isLone of [false, true]) {
@@ -88,7 +89,11 @@ export class SourceReader {
   private assignPlanes(lone: LoneFile[], fileCount: number): void {
     const filled = [...this.planes.planes.keys()].filter((plane) => this.hitsOf(plane) > 0);
     const { planeByFile = {} } = this.options;
-    this.notes.push(...assignFilePlanes(lone, this.planes, { planeByFile, filled, fileCount }));
+    const { planes } = this;
+    const devices = lone.map(({ path, format }) => format.deviceOf?.(path, planes) ?? path);
+    const firsts = lone.filter((_, at) => devices.indexOf(devices[at]) === at);
+    this.notes.push(...assignFilePlanes(firsts, planes, { planeByFile, filled, fileCount }));
+    lone.forEach(({ path }, at) => planes.assign(path, planes.ofFile(lone[devices.indexOf(devices[at])].path)));
   }
 
   private reading(pause: HitReading['pause']): HitReading {

@@ -1,0 +1,50 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { decodeEvent, rawEvent } from '../decoder.fixture.js';
+import { damaged, PROPERTY } from '../eudaq/eudaq.fixture.js';
+import { timepix3Decoder } from './decoder.js';
+import { bytesOf, heartbeat, pixelWord, seconds, triggerWord } from './timepix3.fixture.js';
+
+/** Sends events as EUDAQ's producer does, with each word in a sub-event. */
+function producer() {
+  const decode = timepix3Decoder.start();
+  return (...words: bigint[]) =>
+    decodeEvent(decode, rawEvent([], { subEvents: words.map((word) => rawEvent([bytesOf([word])])) }));
+}
+
+it('keeps the clock from one event to the next, and spans the hits', () => {
+  const send = producer();
+  expect(send(pixelWord(2, 1, 5), ...heartbeat(seconds(900))).hits).toEqual([]);
+  send(...heartbeat(0), ...heartbeat(seconds(100)));
+  expect(send(pixelWord(2, 1, seconds(101), 9), pixelWord(3, 1, seconds(100), 8))).toMatchObject({
+    hits: [
+      [0, 2, 1, 9, 101e9],
+      [0, 3, 1, 8, 100e9],
+    ],
+    spanNs: [100e9, 101e9],
+  });
+  expect(send(triggerWord(1, seconds(110), 12)).spanNs).toEqual([110e9 + 3.125, 110e9 + 3.125]);
+});
+
+it('joins a run whose reset it has missed', () => {
+  const send = producer();
+  for (let second = 500; second < 530; second++) send(...heartbeat(seconds(second)));
+  expect(send(pixelWord(2, 1, seconds(530))).hits).toEqual([[0, 2, 1, 1, 530e9]]);
+});
+
+it('refuses the events after a second reset', () => {
+  const send = producer();
+  send(...[0, 20, 21, 0].flatMap((second) => heartbeat(seconds(second))));
+  expect(() => send(...heartbeat(seconds(1)))).toThrow('a second T0');
+  expect(() => send(pixelWord(2, 1, seconds(2)))).toThrow('a second T0');
+});
+
+it('refuses a block that ends within a word, and gives real pixels of any other', () => {
+  const block = bytesOf([...heartbeat(0), pixelWord(9, 9, 100), triggerWord(0, 200), pixelWord(255, 255, 300)]);
+  const property = fc.property(damaged(block), ({ bytes }) => {
+    const decode = () => decodeEvent(timepix3Decoder.start(), rawEvent([bytes])).hits;
+    if (bytes.length % 8 > 0) return void expect(decode).toThrow('it ends within a word');
+    expect(decode().filter(([, column, row, , timeNs]) => !(column < 256 && row < 256 && timeNs >= 0))).toEqual([]);
+  });
+  fc.assert(property, PROPERTY);
+});
