@@ -32,6 +32,8 @@ const runSourceSchema = z.strictObject({
   settings: z.record(z.string(), z.union([z.number(), z.string(), z.boolean()])).optional(),
   /** Of a triggered recording, read only the prescaled sample. */
   unbiasedOnly: z.boolean().optional(),
+  /** What was passed over in the files that the geometry and the masks were read from. */
+  notes: z.array(z.string()).optional(),
 });
 export type RunSource = z.output<typeof runSourceSchema>;
 

@@ -34,7 +34,7 @@ export class RunInput implements AnalysisInput {
     const planes = (this.planes = definitionOf(this.pipeline).planes);
     this.hits = planes && (() => planes.decodeHits(run.setup, this.read()));
     this.recording = { mode: modeOf(run.setup), status: run.status, flags: flagsOf(run.events) };
-    this.notes = notesOn(run, source);
+    this.notes = [...notesOn(run, source), ...(source.notes ?? [])];
   }
 
   conditions(aligned?: Geometry): Conditions {

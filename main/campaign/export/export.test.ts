@@ -46,11 +46,12 @@ async function recorded() {
 it('re-analyses a run beside its result, and exports what gives that analysis again', async () => {
   const { api, record, out, exported, ended, root } = await recorded();
   const online = record.acquisition.summary;
-  writeFileSync(join(out, 'mask.txt'), Array.from({ length: 16 }, (_, column) => `c ${column}\n`).join(''));
+  writeFileSync(join(out, 'mask.txt'), Array.from({ length: 16 }, (_, column) => `c ${column}\n`).join('') + 'c 32');
   const changes = [{ path: 'time_window', value: '0.15us' }];
   const masked = await ended(
     await api.runs.reanalyze.mutate({ run: 1, maskFiles: { plane1: join(out, 'mask.txt') }, changes }),
   );
+  expect(masked.notes).toContainEqual(expect.stringContaining('mask.txt, line 17: "c 32" is outside'));
   expect(masked.summary.tracks).toBeGreaterThan(0);
   expect(masked.summary.tracks).toBeLessThan(online.tracks);
   expect(await api.runs.get.query({ run: 1 })).toEqual(record);

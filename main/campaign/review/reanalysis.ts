@@ -123,6 +123,7 @@ export function planReanalysis(
     source.geometry = { ...geometry, planes };
   }
   source.masks = masksOf(recorded, wanted, stored, notes);
+  if (notes.length > 0) source.notes = [...new Set(notes)];
 
   const differences = [
     geometryFrom && `geometry of ${originText(geometryFrom)}`,

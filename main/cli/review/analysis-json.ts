@@ -44,6 +44,7 @@ function alignmentJson({ status, method, reason, notes, hotPixels, iterations }:
 export function summaryJson(summary: TrackingSummary | null): object {
   return {
     tracks: summary?.tracks ?? 0,
+    ...(summary?.isTrackless && { is_trackless: true }),
     frames: summary?.frames ?? 0,
     showers: summary?.showers ?? 0,
     detector_time_s: summary?.detectorTimeS ?? null,

@@ -29,7 +29,10 @@ function planeFigures(plane: PlaneSummary, hasTracks: boolean): RunFigure[] {
 
 export function telescopeFigures(summary: TrackingSummary): RunFigure[] {
   const { tracks, trackRateHz = null, planes } = summary;
-  if (summary.isTrackless) return planes.flatMap((plane) => planeFigures(plane, false));
+  if (summary.isTrackless) {
+    const frames = { id: 'events', title: 'Frames', unit: '', value: summary.frames };
+    return [frames, ...planes.flatMap((plane) => planeFigures(plane, false))];
+  }
   return [
     { id: 'tracks', title: 'Tracks', unit: '', value: tracks },
     { id: TRACK_RATE_FIGURE, title: 'Track rate in detector time', unit: 'Hz', value: trackRateHz },
