@@ -1,4 +1,6 @@
-import { type BackendIdentity, GPU_API_NAMES, type GpuApi } from './trigger.js';
+import type { BackendIdentity, GpuApi } from './trigger.js';
+
+export const GPU_API_NAMES: Record<GpuApi, string> = { webgpu: 'WebGPU', vulkan: 'Vulkan' };
 
 /** Null for the CPU. What was stored before there was a choice names no API, and used WebGPU. */
 export function gpuApiOf({ kind, api }: Pick<BackendIdentity, 'kind' | 'api'>): GpuApi | null {

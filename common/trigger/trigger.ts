@@ -26,7 +26,6 @@ export const triggerSettingsSchema = z.strictObject({
 export type TriggerSettings = z.output<typeof triggerSettingsSchema>;
 
 export type GpuApi = 'webgpu' | 'vulkan';
-export const GPU_API_NAMES: Record<GpuApi, string> = { webgpu: 'WebGPU', vulkan: 'Vulkan' };
 
 export interface BackendIdentity {
   kind: 'gpu' | 'cpu';

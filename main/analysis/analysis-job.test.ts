@@ -1,8 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { analysisRequestSchema } from '../../common/review/analysis.js';
 import { CpuBackend } from '../dataplane/backends/cpu-backend.js';
+import { NO_DRIVER } from '../dataplane/backends/gpu/problems.js';
+import { GPU_OPENERS } from '../dataplane/backends/open-backend.js';
 import { AnalysisJob, AnalysisOutcome } from './analysis-job.js';
 import { Analysis } from './analysis.js';
+import { LocalJob } from './local-job.js';
 
 function start(source: object, more: object = {}): AnalysisJob {
   const request = { source: { kind: 'simulation', ...source }, backend: 'cpu', ...more };
@@ -20,13 +23,21 @@ test('a paced simulation has its pace as beam rate, and no more noise per partic
 });
 
 test('an alignment reports between its steps, and can be stopped there', async () => {
-  const job = start({ particles: 200_000 }, { align: true });
-  let lastIterations: number | undefined;
-  job.on('snapshot', ({ alignment }) => {
-    if (alignment?.status === 'running' && alignment.iterations.length === lastIterations) void job.stop();
-    lastIterations = alignment?.iterations.length;
-  });
-  expect(await job.finished).toMatchObject({ phase: 'stopped', error: null, alignment: { status: 'failed' } });
+  const source = { kind: 'simulation', particles: 5000 };
+  const job = new LocalJob(analysisRequestSchema.parse({ source, backend: 'cpu', align: true }));
+  job.on('snapshot', ({ alignment }) => alignment?.iterations.length === 2 && void job.stop());
+  const last = await job.finished;
+  expect(last).toMatchObject({ phase: 'stopped', error: null, alignment: { status: 'failed' } });
+  expect(last.alignment?.iterations).toHaveLength(2);
+});
+
+test('a back end that cannot be opened ends the analysis with its own message', async () => {
+  const open = vi.spyOn(GPU_OPENERS, 'vulkan').mockResolvedValue(NO_DRIVER);
+  onTestFinished(() => open.mockRestore());
+  const source = { kind: 'simulation', particles: 1e9 };
+  const last = await new LocalJob(analysisRequestSchema.parse({ source, backend: 'vulkan', align: true })).finished;
+  expect(last).toMatchObject({ phase: 'failed', pass: 0, error: { isInput: true } });
+  expect(last.error?.message).toContain('finds no adapter');
 });
 
 test('aligning in mid-run clears the warning, and starts the histograms afresh', async () => {

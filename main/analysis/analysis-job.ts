@@ -25,6 +25,11 @@ export class AnalysisOutcome extends EventEmitter<{ snapshot: [AnalysisSnapshot]
     super();
     this.snapshot = firstSnapshot(request);
   }
+
+  /** For a failure that the analysis could not report itself. */
+  protected fail(error: unknown): void {
+    this.listener.snapshot({ ...this.snapshot, phase: 'failed', error: { message: messageOf(error), isInput: false } });
+  }
 }
 
 /** One analysis on a thread of its own, so that the engine stays responsive. Reports five times a second. */
@@ -50,13 +55,7 @@ export class AnalysisJob extends AnalysisOutcome {
   }
 
   private async run(): Promise<AnalysisSnapshot> {
-    await this.thread.call('run', this.request).catch((error: unknown) => {
-      this.listener.snapshot({
-        ...this.snapshot,
-        phase: 'failed',
-        error: { message: messageOf(error), isInput: false },
-      });
-    });
+    await this.thread.call('run', this.request).catch((error: unknown) => this.fail(error));
     // The call ends with the thread, which is never cut off: Dawn may still be winding up.
     await this.thread.call('close').catch(() => undefined);
     return this.snapshot;

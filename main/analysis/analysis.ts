@@ -1,5 +1,5 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
-import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import { histogramOffsets, type HistogramSpec } from '../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
 import { type DisplayedEvent, MAX_SAMPLE_EVENTS } from '../../common/runs/event-display.js';
 import { withAnalysedShare } from '../../common/runs/sampling.js';
@@ -41,7 +41,8 @@ export class Analysis {
   private wantedAlignment: AlignmentMethod | undefined;
   /** Once set it stays: a later fit that fails leaves the good constants in use. */
   private aligned: Geometry | undefined;
-  private backend: Backend | undefined;
+  /** It opens while the input is read and aligned. Undefined if it could not, which ends the analysis. */
+  private backend: Promise<Backend | undefined> = Promise.resolve(undefined);
   private readonly alarms: Alarm[] = [];
   private pass: { trigger: Trigger; pipeline: MonitoredPipeline; sinceMs: number } | undefined;
 
@@ -59,24 +60,28 @@ export class Analysis {
     const { signal } = this.stopping;
     const timer = setInterval(() => this.publish(), REPORT_PERIOD_MS);
     let input = opened;
+    this.backend = openAnalysisBackend(this.request).catch((error: unknown) => void this.fail(error));
     try {
-      this.backend = await openAnalysisBackend(this.request);
       input ??= await openAnalysisInput(this.request, { signal, onProgress: this.noteProgress });
       await this.analyse(input);
-      snapshot.phase = signal.aborted ? 'stopped' : 'complete';
     } catch (error) {
-      this.failure = error;
-      snapshot.phase = signal.aborted ? 'stopped' : 'failed';
-      if (!signal.aborted) snapshot.error = { message: messageOf(error), isInput: error instanceof InputError };
+      this.fail(error);
     }
+    const backend = await this.backend;
+    snapshot.phase = snapshot.error ? 'failed' : signal.aborted ? 'stopped' : 'complete';
     clearInterval(timer);
     try {
       this.publish();
       input?.close?.();
     } finally {
       // Its threads would keep this one from ending.
-      this.backend?.dispose();
+      backend?.dispose();
     }
+  }
+
+  /** After `run`: until the back end has wound up, and the process may end. */
+  async whenEnded(): Promise<void> {
+    await (await this.backend)?.whenEnded?.();
   }
 
   stop(): void {
@@ -93,17 +98,37 @@ export class Analysis {
 
   private readonly noteProgress = (share: number): void => void (this.snapshot.progress = share);
 
+  /** Only the first failure counts, and none after a stop. It ends whatever else is under way. */
+  private fail(error: unknown): void {
+    if (this.stopping.signal.aborted) return;
+    this.failure = error;
+    this.snapshot.error = { message: messageOf(error), isInput: error instanceof InputError };
+    this.stopping.abort();
+  }
+
   private async analyse(input: AnalysisInput): Promise<void> {
     const { signal } = this.stopping;
     const { pipeline, recording, marks, notes, damage, outOfStep, alarms = [] } = input;
     this.alarms.push(...alarms);
     Object.assign(this.snapshot, { pipeline, recording, marks, notes, damage, outOfStep }, input.conditions());
     const alignment = (this.alignment = definitionOf(pipeline).planes?.alignment);
+    if (alignment && this.wantedAlignment) await this.compileAhead(input);
     do {
       if (alignment && this.wantedAlignment) await this.alignSample(alignment, input, this.wantedAlignment);
       if (signal.aborted) return;
       await this.reconstruct(input);
     } while (alignment && this.wantedAlignment && !signal.aborted);
+  }
+
+  /** An alignment changes no kernel's code, so the back end compiles that meanwhile, and later finds it in its caches. */
+  private async compileAhead(input: AnalysisInput): Promise<void> {
+    const { pipeline } = await input.createPass({});
+    const totals = new Float64Array(histogramOffsets(pipeline.histograms).length);
+    this.backend = this.backend.then(async (backend) => {
+      // A failure comes up again in the pass.
+      if (backend?.identity.kind === 'gpu') await backend.load(pipeline, totals).catch(() => undefined);
+      return backend;
+    });
   }
 
   private async alignSample(alignment: Alignment, input: AnalysisInput, method: AlignmentMethod): Promise<void> {
@@ -116,6 +141,7 @@ export class Analysis {
       for await (const report of alignment.fit(input.conditions(this.aligned), input.hits!(), method, signal)) {
         snapshot.alignment = report;
         snapshot.progress = 1 - Math.exp((-2 * report.iterations.length) / TYPICAL_ALIGNMENT_ITERATIONS);
+        if (report.status === 'running') this.publish();
         if (report.status !== 'converged') continue;
         // The last pass used the old constants, and must not be reported beside the new ones.
         this.pass = undefined;
@@ -134,9 +160,11 @@ export class Analysis {
   private async reconstruct(input: AnalysisInput): Promise<void> {
     const { snapshot, aligned, listener } = this;
     const pass = await input.createPass({ aligned, onProgress: this.noteProgress });
+    const backend = await this.backend;
+    if (!backend) return;
     const events: DisplayedEvent[] = [];
     const trigger = triggerFor(pass, {
-      backend: this.backend!,
+      backend,
       settings: this.request.trigger,
       onAlarm: (alarm) => this.alarms.push(alarm),
       onResults: (batch, results) => {
@@ -154,7 +182,7 @@ export class Analysis {
     listener.histograms(trigger.histograms.specs, trigger.histograms.sums);
     const isOutdated = this.alignment && this.wantedAlignment;
     if (this.stopping.signal.aborted || isOutdated) trigger.stop();
-    await trigger.run().finally(() => (this.backend = trigger.backend));
+    await trigger.run().finally(() => (this.backend = Promise.resolve(trigger.backend)));
     snapshot.notes = [...input.notes, ...(pass.closingNotes?.(trigger.histograms) ?? [])];
   }
 

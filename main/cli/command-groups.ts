@@ -3,6 +3,8 @@ import type { pipelineCommandGroup } from './pipeline-commands.js';
 
 interface CommandGroup {
   names: string[];
+  /** It opens a back end at once, so the search for a GPU begins while its modules load. */
+  opensBackend?: boolean;
   /** Gives the function that adds these commands. */
   load: () => Promise<(program: Command) => void>;
 }
@@ -32,7 +34,11 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   },
   { names: ['note', 'report'], load: async () => (await import('./runs/logbook.js')).addLogbook },
   { names: ['inspect'], load: async () => (await import('./review/inspect.js')).addInspect },
-  { names: ['analyze'], load: () => ofPipelines('analyze', 'reconstruct data files', 'addAnalyze') },
+  {
+    names: ['analyze'],
+    opensBackend: true,
+    load: () => ofPipelines('analyze', 'reconstruct data files', 'addAnalyze'),
+  },
   { names: ['analyses'], load: async () => (await import('./review/analyses.js')).addAnalyses },
   { names: ['setup'], load: async () => (await import('./setups/setup.js')).addSetup },
   { names: ['emulate'], load: async () => (await import('./setups/emulate.js')).addEmulate },

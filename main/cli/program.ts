@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { backendChoiceSchema } from '../../common/trigger/trigger.js';
 import { defaultCampaignPath } from '../campaign/store/campaign-folder.js';
+import { probeAhead } from '../dataplane/backends/gpu/vulkan-drivers.js';
 import { softwareVersion } from '../runtime/version.js';
 import { COMMAND_GROUPS } from './command-groups.js';
 
@@ -23,6 +24,7 @@ export async function createProgram(words: readonly string[] = []): Promise<Comm
   const valuedFlags = program.options.filter(({ required }) => required).map(({ long }) => long);
   const name = words.find((word, at) => !word.startsWith('-') && !valuedFlags.includes(words[at - 1]));
   const named = COMMAND_GROUPS.find(({ names }) => names.some((known) => known === name));
+  if (named?.opensBackend && !/--backend[ =]cpu|--help/.test(words.join(' '))) probeAhead();
   for (const { load } of named ? [named] : COMMAND_GROUPS) (await load())(program);
   return program;
 }

@@ -1,6 +1,6 @@
 import { Button, Pagination, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import { GPU_API_NAMES } from '../../common/trigger/trigger.js';
+import { GPU_API_NAMES } from '../../common/trigger/backend-names.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';

@@ -1,7 +1,6 @@
 import { Popover } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { describeBackend, gpuApiOf } from '../../common/trigger/backend-names.js';
-import { GPU_API_NAMES } from '../../common/trigger/trigger.js';
+import { describeBackend, GPU_API_NAMES, gpuApiOf } from '../../common/trigger/backend-names.js';
 import { FallbackReason } from '../components/fallback-reason.js';
 import { useControl } from '../engine/live.js';
 

@@ -1,4 +1,5 @@
-import { type BackendIdentity, GPU_API_NAMES, type GpuApi } from '../../../common/trigger/trigger.js';
+import { GPU_API_NAMES } from '../../../common/trigger/backend-names.js';
+import type { BackendIdentity, GpuApi } from '../../../common/trigger/trigger.js';
 import {
   type GpuProblem,
   isGpuProblem,

@@ -1,4 +1,7 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AnalysisRequest } from '../../../common/review/analysis.js';
+import { LocalJob } from '../../analysis/local-job.js';
 import type { EngineClient } from '../../api/client.js';
 import { campaignFolderAt, joinEngine } from '../../api/join-engine.js';
 import type { AnalysisRecord } from '../../control/analyses/analysis-control.js';
@@ -6,12 +9,16 @@ import { Engine } from '../../control/engine.js';
 import type { AnalysisListing } from '../../campaign/store/analysis-store.js';
 import { namingAFullDisk } from './full-disk.js';
 
+const POLL_MS = 100;
+
 /** What commands do with a campaign, whether its engine is another process or this one. */
 export interface Campaign {
   /** Null while the engine is busy with another analysis. */
   start(request: AnalysisRequest): Promise<{ id: number } | null>;
   stop(id: number): Promise<void>;
   get(id: number): Promise<AnalysisRecord>;
+  /** Waits a moment, or only until an analysis has news. */
+  pause(): Promise<unknown>;
   list(): Promise<AnalysisListing[]>;
   remove(id: number): Promise<void>;
 }
@@ -25,6 +32,7 @@ function remoteCampaign({ api: { analysis } }: EngineClient): Campaign {
       }),
     stop: (id) => analysis.stop.mutate({ id }),
     get: (id) => analysis.get.query({ id }),
+    pause: () => sleep(POLL_MS),
     list: () => analysis.list.query(),
     remove: (id) => analysis.remove.mutate({ id }),
   };
@@ -36,6 +44,7 @@ function localCampaign(engine: Engine): Campaign {
     start: (request) => Promise.resolve(analyses.start(request)),
     stop: (id) => analyses.stop(id),
     get: (id) => Promise.resolve(analyses.get(id)),
+    pause: () => Promise.race([once(analyses, 'change'), sleep(POLL_MS)]),
     list: () => engine.listAnalyses(),
     remove: (id) => engine.removeAnalysis(id),
   };
@@ -51,7 +60,8 @@ export async function withCampaign<Result>(
 ): Promise<Result> {
   const folder = await campaignFolderAt(path);
   const client = await joinEngine(folder);
-  const engine = client ?? (await namingAFullDisk(folder, () => Promise.resolve(new Engine(folder))));
+  const createJob = (request: AnalysisRequest): LocalJob => new LocalJob(request);
+  const engine = client ?? (await namingAFullDisk(folder, () => Promise.resolve(new Engine(folder, { createJob }))));
   try {
     return await use(engine instanceof Engine ? localCampaign(engine) : remoteCampaign(engine));
   } finally {

@@ -1,11 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AnalysisRequest } from '../../../common/review/analysis.js';
 import { type AnalysisRecord, hasEnded } from '../../control/analyses/analysis-control.js';
 import type { Campaign } from '../engine/campaign.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import type { Progress } from '../terminal/progress.js';
-
-const POLL_MS = 100;
 
 /** Runs an analysis to its end, in turn if the engine is busy. An interruption stops it, and what it has is stored. */
 export async function followAnalysis(
@@ -17,7 +14,7 @@ export async function followAnalysis(
   let started = await campaign.start(request);
   if (!started) progress.note('The engine is busy with another analysis; waiting for it to end.');
   while (!started) {
-    await sleep(POLL_MS);
+    await campaign.pause();
     if (interruption.aborted) throw new CommandFailure('Interrupted before the analysis began.', EXIT.interrupted);
     started = await campaign.start(request);
   }
@@ -26,6 +23,6 @@ export async function followAnalysis(
     const record = await campaign.get(started.id);
     progress.show(record.snapshot);
     if (hasEnded(record.snapshot)) return record;
-    await sleep(POLL_MS);
+    await campaign.pause();
   }
 }

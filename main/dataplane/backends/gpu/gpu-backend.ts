@@ -42,19 +42,23 @@ export class GpuBackend implements GpuKernelBackend {
       entries: BINDINGS.map((type, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } })),
     });
     const pipelineLayout = device.createPipelineLayout({ bindGroupLayouts: [layout] });
+    const compiled = await Promise.all(
+      passes.map(async (pass) => {
+        const descriptor = { layout: pipelineLayout, compute: { module, entryPoint: pass.entryPoint } };
+        // Side by side, on Dawn's threads. One that fails is made again, so that it counts as a fault of the device.
+        const pipeline = await device
+          .createComputePipelineAsync(descriptor)
+          .catch(() => device.createComputePipeline(descriptor));
+        return { ...pass, pipeline };
+      }),
+    );
     const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
     const size = 4 * Math.max(1, totals.length);
     const program: LoadedProgram = {
       layout,
       workgroupSize,
       copyResults,
-      passes: passes.map((pass) => ({
-        ...pass,
-        pipeline: device.createComputePipeline({
-          layout: pipelineLayout,
-          compute: { module, entryPoint: pass.entryPoint },
-        }),
-      })),
+      passes: compiled,
       conditions: this.constantBuffer(conditions),
       axes: this.constantBuffer(Float32Array.from(axesTable(pipeline.histograms))),
       sums: device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }),

@@ -1,5 +1,6 @@
 import { messageOf } from '../../../../common/text/errors.js';
-import { GPU_API_NAMES, type GpuApi } from '../../../../common/trigger/trigger.js';
+import { GPU_API_NAMES } from '../../../../common/trigger/backend-names.js';
+import type { GpuApi } from '../../../../common/trigger/trigger.js';
 
 /** Why WebGPU or Vulkan gives no GPU. It is plain data, since the probe's process reports it. */
 export interface GpuProblem {

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../../common/text/errors.js';
 import type { GpuApi } from '../../../../common/trigger/trigger.js';
 import { compiledPath } from '../../../runtime/paths.js';
@@ -22,6 +23,9 @@ export const END_OF_VULKAN = '-- end of Vulkan --';
 const PROBE_TIMEOUT_MS = 60_000;
 /** Holds the result for all threads. It is named after the process, because child processes inherit it. */
 const KEPT_PROBE = `BEAMDESK_GPU_PROBE_${process.pid}`;
+/** Its value while `probeAhead` is at work. */
+const UNDER_WAY = 'under way';
+const UNDER_WAY_POLL_MS = 2;
 const LAVAPIPE_MANIFESTS = 'lvp_icd*';
 
 /**
@@ -30,8 +34,21 @@ const LAVAPIPE_MANIFESTS = 'lvp_icd*';
  */
 async function probeDrivers(): Promise<DriverProbe | undefined> {
   if (process.platform !== 'linux') return undefined;
+  while (process.env[KEPT_PROBE] === UNDER_WAY) await sleep(UNDER_WAY_POLL_MS);
   const kept = process.env[KEPT_PROBE];
-  if (kept !== undefined) return JSON.parse(kept) as DriverProbe;
+  return kept === undefined ? probeAndKeep() : (JSON.parse(kept) as DriverProbe);
+}
+
+/** Starts the probe while the program is still loading. Only for the main thread, which outlasts all that wait for it. */
+export function probeAhead(): void {
+  if (process.platform !== 'linux' || process.env[KEPT_PROBE] !== undefined) return;
+  process.env[KEPT_PROBE] = UNDER_WAY;
+  void probeAndKeep().finally(() => {
+    if (process.env[KEPT_PROBE] === UNDER_WAY) Reflect.deleteProperty(process.env, KEPT_PROBE);
+  });
+}
+
+async function probeAndKeep(): Promise<DriverProbe> {
   skipDesktopLayer();
   const noLoader: ApiProbe = { offer: 'none', problem: NO_LOADER };
   const { isFinal, ...probe } = lacksLoader()

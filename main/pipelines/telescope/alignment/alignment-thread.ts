@@ -26,12 +26,17 @@ async function* reportsOf(start: Start, signal: AbortSignal): AsyncGenerator<Ali
   }
 }
 
+/** In shared memory, so that they reach the alignment's thread without another copy. */
 async function firstPackets(hits: Iterable<Uint8Array>, signal: AbortSignal): Promise<Uint8Array[]> {
   const packets: Uint8Array[] = [];
-  let bytesLeft = ALIGNMENT_SAMPLE_HITS * HIT_BYTES;
+  const memory = new SharedArrayBuffer(ALIGNMENT_SAMPLE_HITS * HIT_BYTES);
+  let end = 0;
   for (const bytes of hits) {
-    packets.push(new Uint8Array(bytes));
-    if ((bytesLeft -= bytes.length) <= 0) break;
+    if (end + bytes.length > memory.byteLength) break;
+    const packet = new Uint8Array(memory, end, bytes.length);
+    packet.set(bytes);
+    packets.push(packet);
+    end += HIT_BYTES * Math.ceil(bytes.length / HIT_BYTES);
     await nextTurn(undefined, { signal });
   }
   return packets;
@@ -39,10 +44,13 @@ async function firstPackets(hits: Iterable<Uint8Array>, signal: AbortSignal): Pr
 
 export const telescopeAlignment: Alignment = {
   alignedSettings: { misalignmentUm: 0 },
-  async *fit(conditions, hits, method, signal) {
-    const packets = await firstPackets(hits, signal);
-    yield* reportsOf((thread) => thread.call('startOnHits', conditions as TelescopeSetup, packets, method), signal);
-  },
+  // The thread loads its modules while the hits are read.
+  fit: (conditions, hits, method, signal) =>
+    reportsOf(
+      async (thread) =>
+        thread.call('startOnHits', conditions as TelescopeSetup, await firstPackets(hits, signal), method),
+      signal,
+    ),
   fitRun: (task, signal) => reportsOf((thread) => thread.call('startOnRun', task), signal),
   warning: misalignmentAlarm,
 };
