@@ -110,6 +110,7 @@ export class Analysis {
     const { signal } = this.stopping;
     const { pipeline, recording, marks, notes, damage, outOfStep, alarms = [] } = input;
     this.alarms.push(...alarms);
+    this.snapshot.alarms = alarms;
     Object.assign(this.snapshot, { pipeline, recording, marks, notes, damage, outOfStep }, input.conditions());
     const alignment = (this.alignment = definitionOf(pipeline).planes?.alignment);
     if (alignment && this.wantedAlignment) await this.compileAhead(input);

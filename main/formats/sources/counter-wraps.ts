@@ -62,9 +62,9 @@ class CounterFollower {
   private step(from: number, to: number, plane: number, added: number): number {
     const { period, lowest } = this;
     this.steps++;
+    this.hasTurns ||= from - to > Math.min(LEAST_RESTART, period / 8) && !(this.lastOfPlane[plane] > to);
     const isWrap = from - to > 0.75 * period;
     if (isWrap || (from - to > LEAST_RESTART && to < lowest + (from - lowest) / 4)) {
-      this.hasTurns ||= !(this.lastOfPlane[plane] > to);
       this.firstFall ??= [from, to];
       if (isWrap) this.wraps++;
       else this.restarts++;

@@ -4,7 +4,7 @@ import { misalignmentSymptom } from '../../../../common/telescope/misalignment.j
 import type { TelescopeSettings } from '../../../../common/telescope/telescope.js';
 
 export function misalignmentAlarm(
-  { alignment, summary, settings }: AnalysisSnapshot,
+  { alignment, summary, settings, outOfStep = [] }: AnalysisSnapshot,
   sinceMs: number,
 ): Alarm | undefined {
   if (summary?.isTrackless) return undefined;
@@ -19,6 +19,8 @@ export function misalignmentAlarm(
   const remedy = 'Align: in the Alignment view, or with --align.';
   const allowanceUm = (settings as TelescopeSettings).misalignmentUm;
   if (allowanceUm) return warning(`Not aligned: cuts allow for planes ${allowanceUm} µm off`, remedy);
+  // The residuals of a plane that is out of step are those of strangers, and no alignment mends that.
+  if (outOfStep.some(({ isCorrected }) => !isCorrected)) return undefined;
   const symptom = summary && misalignmentSymptom(summary);
   return symptom ? warning(`The geometry looks unaligned: ${symptom}`, remedy) : undefined;
 }
