@@ -5,7 +5,7 @@ import { type Geometry, geometrySchema } from '../../common/geometry/geometry.js
 import { scratchFolder } from '../test-data.fixture.js';
 import { type Hit, HIT_PACKET_MAGIC, unpackHits } from './hit-packet.js';
 import type { SourcePacket } from './hit-source.js';
-import { openHitFiles } from './open-hit-files.js';
+import { openHitFiles, type OpenOptions } from './open-hit-files.js';
 
 /** Planes of 2000 x 100 pixels. */
 export function planesNamed(...names: string[]): Geometry {
@@ -39,8 +39,8 @@ export function hitsOf(packets: Iterable<SourcePacket>): Hit[] {
   return hits;
 }
 
-export async function readHits(paths: string[], geometry: Geometry) {
-  const source = await openHitFiles(paths, geometry);
+export async function readHits(paths: string[], geometry: Geometry, options: OpenOptions = {}) {
+  const source = await openHitFiles(paths, geometry, options);
   try {
     return { timing: source.timing, notes: source.notes.join('\n'), hits: hitsOf(source.packets()) };
   } finally {

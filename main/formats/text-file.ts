@@ -19,7 +19,7 @@ export interface TextBlock {
  * The encoding that a file's first bytes suggest; undefined if they are not text. Libraries do not serve here: the
  * standard sniffing needs a byte-order mark, and detectors refuse or byte-swap a UTF-16 table of numbers that has none.
  */
-function encodingOf(head: Buffer): string | undefined {
+export function encodingOf(head: Buffer): string | undefined {
   // In UTF-16 without a byte-order mark, every other byte of Latin text is zero.
   const isZeroFrom = (start: number): boolean =>
     head.length > 3 && head.subarray(0, 16).every((byte, index) => (byte === 0) === (index % 2 === start));
@@ -34,29 +34,29 @@ function encodingOf(head: Buffer): string | undefined {
 
 export const isText = (head: Buffer): boolean => encodingOf(head) !== undefined;
 
-function decoderFor(head: Buffer, place: string): TextDecoder {
+function decoderFor(head: Buffer, place: string, ignoreBOM = false): TextDecoder {
   const encoding = encodingOf(head);
-  if (encoding) return new TextDecoder(encoding);
+  if (encoding) return new TextDecoder(encoding, { ignoreBOM });
   const remedy = 'Check that it is the right file; unpack it if it is compressed, or save it as UTF-8';
   throw new InputError(place, 'this is not a text file', remedy);
 }
 
-const withPlainLineEnds = (text: string): string => text.replace(/\r\n?/g, '\n');
+export const withPlainLineEnds = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 /** A whole file as text, with "\n" for line ends. `head` is the part that tells the encoding. */
 export function decodeText(bytes: Buffer, place: string, head = bytes): string {
   return withPlainLineEnds(decoderFor(head, place).decode(bytes));
 }
 
-/** Reads a text file piece by piece, whatever its encoding and line ends. */
-export function* textBlocks(path: string): Generator<TextBlock, void> {
-  const decoder = decoderFor(readHead(path), path);
+/** Reads a text file piece by piece, whatever its encoding and line ends. A line begins at `fromByte`. */
+export function* textBlocks(path: string, fromByte = 0): Generator<TextBlock, void> {
+  const decoder = decoderFor(readHead(path), path, fromByte > 0);
   const bytes = Buffer.alloc(BLOCK_BYTES);
   const { descriptor } = openInput(path);
   try {
     let unfinished = '';
-    for (let bytesRead = 0, isLast = false; !isLast;) {
-      const count = readSync(descriptor, bytes);
+    for (let bytesRead = fromByte, isLast = false; !isLast;) {
+      const count = readSync(descriptor, bytes, 0, bytes.length, bytesRead);
       bytesRead += count;
       isLast = count === 0;
       const text = unfinished + decoder.decode(bytes.subarray(0, count), { stream: !isLast });

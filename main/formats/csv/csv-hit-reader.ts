@@ -8,6 +8,8 @@ import type { CsvHeader } from './csv-header.js';
 import { bareCell, CsvNumbers, shortDigits } from './csv-numbers.js';
 import type { RowBlock } from './csv-rows.js';
 import { ExactClock } from './exact-clock.js';
+import type { RowPlan } from './row-plan.js';
+import type { RowPlanner } from './row-planner.js';
 
 const NO_CHARGE = /^\s*(|-|na|nan|n\/a|#n\/a|null|none)\s*$/i;
 /** How a spreadsheet saves a long number after rounding it to six digits. */
@@ -31,6 +33,7 @@ export class CsvHitReader {
   constructor(
     private readonly table: HitTable,
     private readonly header: CsvHeader,
+    private readonly planner: RowPlanner,
   ) {
     this.numbers = new CsvNumbers(header.delimiter);
     this.clock = new ExactClock(header.clock?.tickNs ?? 1);
@@ -38,14 +41,20 @@ export class CsvHitReader {
     this.namedCells = header.names.findLastIndex((name) => name !== '') + 1;
   }
 
+  /** Looks for the decimal mark. False if the rows are all blank. */
+  learnFrom(rows: string[][]): boolean {
+    const { column, row, charge = column, clock } = this.header;
+    for (const cells of rows)
+      for (const index of [column, row, charge, clock?.index ?? column]) this.numbers.learnFrom(cells[index] ?? '');
+    return !rows.every((cells) => cells.every(isBlank));
+  }
+
+  /** Undefined until the first hit has settled the clock's origin. */
+  plan(): RowPlan | undefined {
+    return this.table.source.hits.count > 0 ? this.planner.plan(this.numbers.mark, this.clock) : undefined;
+  }
+
   read({ rows, lines, endsOpen }: RowBlock): void {
-    const { column, row, charge = column } = this.header;
-    const clock = this.header.clock?.index ?? column;
-    // A later row may show how to take a 1.234 in an earlier one.
-    if (this.table.source.hits.count === 0) {
-      for (const cells of rows)
-        for (const index of [column, row, charge, clock]) this.numbers.learnFrom(cells[index] ?? '');
-    }
     for (let index = 0; index < rows.length; index++) {
       const cells = rows[index];
       if (cells.every(isBlank)) continue;
@@ -104,7 +113,7 @@ export class CsvHitReader {
     const planeIndex =
       header.plane === undefined
         ? table.reading.planes.ofFile(table.path)
-        : table.planes.indexOf(bareCell(cells[(this.cellIndex = header.plane)]));
+        : this.planeOf(cells[(this.cellIndex = header.plane)]);
     const column = numbers.integer(cells[(this.cellIndex = header.column)]);
     const row = numbers.integer(cells[(this.cellIndex = header.row)]);
     const weight = header.charge === undefined ? 1 : this.weightOf(cells[(this.cellIndex = header.charge)]);
@@ -145,6 +154,12 @@ export class CsvHitReader {
     if ([plane, column, row, charge, clock].includes(last)) {
       this.notes.push(`${this.placeOf(line)}: the last line has no line break and is taken as complete.`);
     }
+  }
+
+  private planeOf(cell: string): number {
+    const plane = this.table.planes.indexOf(bareCell(cell));
+    this.planner.noteLabel(cell, plane);
+    return plane;
   }
 
   private weightOf(cell: string): number {

@@ -24,6 +24,10 @@ describe('the same hits', () => {
     ['in Windows-1252', Buffer.from(CLEAN, 'latin1')],
     ['with decimal commas', `sep=;\n${CLEAN.replaceAll(',', ';').replaceAll('.', ',')}`],
     ['with thousands separators', 'plane;column;row;charge;time_ns\n2;1.999;99;2,5;1.250,5\n0;0;7;12;-3\n'],
+    [
+      'with another delimiter in a comment header',
+      CLEAN.replaceAll(',', '\t').replace(/.*/, '# plane; column; row; charge; time_ns'),
+    ],
     ['with tabs', CLEAN.replaceAll(',', '\t')],
     ['aligned with blanks', CLEAN.replaceAll(',', '   ')],
     ['quoted and padded', CLEAN.replace(/[^,\n]+/g, ' "$&" ')],
@@ -110,6 +114,7 @@ describe('bad input', () => {
     ['units against the header', `${HEADER},,,,us\n0,1,1,1,1\n`, /line 2: the units.*contradict/],
     ['a misspelt column', 'plane,colum,row,event\n0,1,1,1\n', /lacks "column". Is "colum" meant/],
     ['a doubled column', 'plane,column,row,row,event\n0,1,1,1,1\n', /could each be the row/],
+    ['a later header in another order', `${CLEAN}# plane,row,column,charge,time_ns\n`, /line 4: .*another order/],
     ['no plane column', 'column,row,event\n1,1,1\n', /needs 3 files and got 1/],
     ['no header', '0,1,1,1\n', /no header/],
     ['no hits', HEADER, /no hits/],

@@ -6,9 +6,8 @@ import { simplified } from '../tables/column-names.js';
 import { finishTables } from '../tables/finish-tables.js';
 import { HitTable } from '../tables/hit-table.js';
 import { isText } from '../text-file.js';
+import { CsvFile } from './csv-file.js';
 import { readCsvHeader } from './csv-header.js';
-import { CsvHitReader } from './csv-hit-reader.js';
-import { rowBlocks } from './csv-rows.js';
 
 /** A hit to a row, in any order, in one file or several. */
 export const csvHits: HitFormat = {
@@ -30,12 +29,8 @@ export const csvHits: HitFormat = {
     const totalBytes = sum(sizesBytes);
     let bytesDone = 0;
     for (const [index, header] of headers.entries()) {
-      const reader = new CsvHitReader(tables[index], header);
-      for (const block of rowBlocks(paths[index], header.delimiter, header.line)) {
-        reader.read(block);
-        await reading.pause((bytesDone + block.bytesRead) / totalBytes);
-      }
-      reader.finish();
+      const pause = (bytesRead: number): Promise<void> => reading.pause((bytesDone + bytesRead) / totalBytes);
+      await new CsvFile(tables[index], header).read(pause);
       bytesDone += sizesBytes[index];
     }
     finishTables(tables);

@@ -44,7 +44,8 @@ function plainUnder(mark: DecimalMark, text: string): string | undefined {
 
 /** Reads the numbers of one file, which all share one decimal mark. */
 export class CsvNumbers {
-  private mark?: DecimalMark;
+  /** Undefined until a cell has shown it. */
+  mark: DecimalMark | undefined;
 
   constructor(private readonly delimiter: Delimiter) {}
 

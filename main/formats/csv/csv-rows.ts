@@ -15,7 +15,6 @@ export interface RowBlock {
   lines: number[];
   /** The last row ends the file without a line break. */
   endsOpen: boolean;
-  bytesRead: number;
 }
 
 /** Removes the padding that would hide a quote from the parser, or make empty cells of blanks. */
@@ -42,41 +41,84 @@ function afterLines(text: string, count: number): { rest: string; skipped: numbe
   return { rest: text.slice(start), skipped };
 }
 
-/** The rows of a CSV file below line `headerLine`, block by block. Comments come as empty rows. */
+/** Splits the text of a CSV file into the rows below line `headerLine`. Comments come as empty rows. */
+export class RowSplitter {
+  nextLine = 1;
+  private unfinished = '';
+
+  /** A comment that gives `names` in another order is an error. */
+  constructor(
+    private readonly path: string,
+    private readonly delimiter: Delimiter,
+    private readonly headerLine: number,
+    private readonly names: string[] = [],
+  ) {}
+
+  /** Whether the next line begins a row, and does not go on with a quoted cell. */
+  get isBetweenRows(): boolean {
+    return this.unfinished === '';
+  }
+
+  /** Takes whole lines. The rows above a fault are given before it is thrown, so that the first fault is the one named. */
+  *split(lineText: string): Generator<RowBlock, void> {
+    const { delimiter } = this;
+    const { rest, skipped } = afterLines(lineText, this.headerLine + 1 - this.nextLine);
+    this.nextLine += skipped;
+    const hasComments = rest.includes('#') || rest.includes('//');
+    const otherHeader = hasComments && [...rest.matchAll(COMMENT_LINES)].find(([line]) => this.reordersNames(line));
+    if (otherHeader) {
+      if (otherHeader.index > 0) yield* this.split(rest.slice(0, otherHeader.index));
+      const problem = `this header has its columns in another order than the one in line ${this.headerLine}`;
+      throw new InputError(`${this.path}, line ${this.nextLine}`, problem, 'Give the two parts as two files');
+    }
+    const uncommented = hasComments ? rest.replace(COMMENT_LINES, '') : rest;
+    // DOS programs end a file with Ctrl-Z.
+    const padded = uncommented.endsWith('\x1a') ? uncommented.slice(0, -1) : uncommented;
+    const text = this.unfinished + withoutPadding(padded, delimiter);
+    const endsOpen = !lineText.endsWith('\n');
+    const { data: rows, errors, meta } = parse(text, delimiter, endsOpen);
+    const hasQuotes = text.includes('"');
+    if (errors.length > 0) rows.splice(errors[0].row ?? 0);
+    const lines = rows.map((cells) => {
+      const line = this.nextLine;
+      this.nextLine += hasQuotes ? 1 + lineBreaksIn(cells) : 1;
+      return line;
+    });
+    yield { rows, lines, endsOpen: endsOpen && errors.length === 0 };
+    // Only a quoted line break leaves a row unfinished.
+    this.unfinished = hasQuotes && !endsOpen ? text.slice(meta.cursor) : '';
+    if (errors.length > 0 || this.unfinished.length > MAX_LINE_CHARACTERS) throw this.badQuote();
+  }
+
+  finish(): void {
+    if (!this.isBetweenRows) throw this.badQuote();
+  }
+
+  /** As where files with their headers in comments were joined end to end. */
+  private reordersNames(comment: string): boolean {
+    const [words, named] = [comment, this.names.join()].map((text) => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? []);
+    return (
+      words.length === named.length && words.join() !== named.join() && words.sort().join() === named.sort().join()
+    );
+  }
+
+  private badQuote(): InputError {
+    return new InputError(
+      `${this.path}, line ${this.nextLine}`,
+      'a quoted cell is not closed where it should end',
+      'Close the quote, or copy the file again if it is truncated',
+    );
+  }
+}
+
+/** The rows of a CSV file below line `headerLine`, block by block. */
 export function* rowBlocks(
   path: string,
   delimiter: Delimiter,
   headerLine: number,
   blocks: Iterable<TextBlock> = textBlocks(path),
 ): Generator<RowBlock, void> {
-  const badQuote = (line: number): InputError =>
-    new InputError(
-      `${path}, line ${line}`,
-      'a quoted cell is not closed where it should end',
-      'Close the quote, or copy the file again if it is truncated',
-    );
-  let nextLine = 1;
-  let unfinished = '';
-  for (const block of blocks) {
-    const { rest, skipped } = afterLines(block.text, headerLine + 1 - nextLine);
-    nextLine += skipped;
-    const uncommented = rest.includes('#') || rest.includes('//') ? rest.replace(COMMENT_LINES, '') : rest;
-    // DOS programs end a file with Ctrl-Z.
-    const text =
-      unfinished + withoutPadding(uncommented.endsWith('\x1a') ? uncommented.slice(0, -1) : uncommented, delimiter);
-    const endsOpen = !block.text.endsWith('\n');
-    const { data: rows, errors, meta } = parse(text, delimiter, endsOpen);
-    const hasQuotes = text.includes('"');
-    const lines = rows.map((cells) => {
-      const line = nextLine;
-      nextLine += hasQuotes ? 1 + lineBreaksIn(cells) : 1;
-      return line;
-    });
-    if (errors.length > 0) throw badQuote(lines[errors[0].row ?? 0] ?? nextLine);
-    // Blocks hold whole lines, so only a quoted line break leaves a row unfinished.
-    unfinished = hasQuotes && !endsOpen ? text.slice(meta.cursor) : '';
-    if (unfinished.length > MAX_LINE_CHARACTERS) throw badQuote(nextLine);
-    yield { rows, lines, endsOpen, bytesRead: block.bytesRead };
-  }
-  if (unfinished !== '') throw badQuote(nextLine);
+  const splitter = new RowSplitter(path, delimiter, headerLine);
+  for (const { text } of blocks) yield* splitter.split(text);
+  splitter.finish();
 }

@@ -1,8 +1,6 @@
 import { BadCell } from '../tables/bad-cell.js';
 import { checkedClock, LARGEST_WITHOUT_ORIGIN } from '../tables/table-rows.js';
-
-const LOW_DIGITS = 9;
-const LOW_RANGE = 10 ** LOW_DIGITS;
+import { LOW_DIGITS, LOW_RANGE } from './plain-number.js';
 
 /** A plain number times 10^`exponent`, as billions and the rest. Neither part loses a digit. */
 function split(plain: string, exponent: number): [number, number] {

@@ -18,6 +18,7 @@ const KEYS = new Map<string, Role | 'table'>([
 ]);
 const FILE_IN_FRONT = new RegExp(`^(?:(.+?):)??(\\s*(?:${[...KEYS.keys()].join('|')})\\s*=.*)$`, 'is');
 const COUNTING = /^from[ -]?([01])$/i;
+const TICK = /^([\d.]+ ?([fpnuµm]?s|[kmg]?hz)|[pnuµm]s)$/i;
 const [SHORTEST_TICK_NS, LONGEST_TICK_NS] = [1e-6, 1e10];
 const MAX_COUNTER_BITS = 52;
 
@@ -38,6 +39,9 @@ export interface ColumnChoices extends Partial<Record<Role, RoleChoice>> {
   /** The ROOT tree or HDF5 dataset. */
   table?: string;
 }
+
+/** Whether the user has said which column it is. */
+export const isChosen = (choice?: RoleChoice): boolean => choice?.name !== undefined || choice?.position !== undefined;
 
 /** Splits at a mark, except between double quotes. */
 const splitAt = (mark: string, text: string): string[] =>
@@ -73,8 +77,7 @@ function detailOf(role: Role, text: string): RoleChoice {
 function choiceOf(role: Role, text: string): RoleChoice {
   const parts = splitAt(':', text);
   // In plane=from1 and time=25ns the column is left to be found by its name.
-  if (COUNTING.test(parts[0]) || (role === 'time' && /^[\d.]+ ?([fpnuµm]?s|[kmg]?hz)$/i.test(parts[0])))
-    parts.unshift('');
+  if (COUNTING.test(parts[0]) || (role === 'time' && TICK.test(parts[0]))) parts.unshift('');
   const [name, ...details] = parts;
   if (details.length === 0 && /^(none|-|)$/i.test(name)) {
     if (role !== 'column' && role !== 'row') return { isAbsent: true };
@@ -125,10 +128,19 @@ export function checkColumns(texts: readonly string[], paths?: readonly string[]
   }
 }
 
-/** What is said about a file by name outranks what is said about all, role by role. */
+/** What is said about a file by name outranks what is said about all. A choice that names no column adds to the earlier one. */
 export function columnChoicesFor(path: string, texts: readonly string[]): ColumnChoices {
   const parsed = texts.map(parse);
   const general = parsed.filter(({ file }) => file === undefined);
   const own = parsed.filter(({ file }) => file !== undefined && namesFile(file, path));
-  return [...general, ...own].reduce<ColumnChoices>((all, { choices }) => ({ ...all, ...choices }), {});
+  const all: ColumnChoices = {};
+  for (const { choices } of [...general, ...own]) {
+    if (choices.table !== undefined) all.table = choices.table;
+    for (const role of ROLES) {
+      const choice = choices[role];
+      if (!choice) continue;
+      all[role] = isChosen(choice) || choice.isAbsent || all[role]?.isAbsent ? choice : { ...all[role], ...choice };
+    }
+  }
+  return all;
 }

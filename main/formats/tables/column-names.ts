@@ -1,4 +1,4 @@
-import { type ColumnChoices, type Role, type RoleChoice, ROLES } from './column-choices.js';
+import { type ColumnChoices, isChosen, type Role, type RoleChoice, ROLES } from './column-choices.js';
 
 const TICKS_NS = new Map(Object.entries({ ps: 1e-3, ns: 1, us: 1e3, ms: 1e6, s: 1e9 }));
 const LONG_TIME_WORDS = ['time', 'timestamp', 'toa', 'hittime'];
@@ -41,8 +41,6 @@ export function tickNsOfName(name: string): number | undefined {
 
 const indicesWhere = (names: string[], test: (name: string) => boolean): number[] =>
   names.flatMap((name, index) => (test(name) ? index : []));
-
-export const isChosen = (choice?: RoleChoice): boolean => choice?.name !== undefined || choice?.position !== undefined;
 
 function chosenColumns(names: string[], { name, position }: RoleChoice): number[] {
   if (position !== undefined) return position <= names.length ? [position - 1] : [];

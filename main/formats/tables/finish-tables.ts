@@ -2,11 +2,13 @@ import { InputError } from '../../../common/text/errors.js';
 import { quoted } from '../input-file.js';
 import type { HitTable } from './hit-table.js';
 import { columnsFlag } from './table-layout.js';
+import { mendTimeWraps } from './time-wraps.js';
 
 /** Enough to see the edge of a matrix, and quick to read again. */
 const HITS_JUDGED = 2 ** 18;
 /** If the second line of pixels has this many hits, an empty first line is no accident. */
 const HITS_THAT_SHOW_AN_EDGE = 25;
+const HITS_THAT_SHOW_A_FLAG = 1000;
 
 /** Indices that begin at 1 may count from 1, or come from a run in which the first plane was silent. */
 function checkPlaneCounting(tables: HitTable[]): void {
@@ -50,11 +52,25 @@ function checkPixelCounting(table: HitTable): void {
   else if (edges === 1) table.reading.notes.push(`${table.path}: ${problem}. ${remedy}.`);
 }
 
+/** A column named "trigger" may only say whether there was one. */
+function checkEventSizes(table: HitTable): void {
+  const { clock, names, choices } = table.layout;
+  const { hits, origin } = table.source;
+  if (clock?.role !== 'event' || choices.event || origin !== 0n) return;
+  if (hits.latest > 1 || hits.count < HITS_THAT_SHOW_A_FLAG) return;
+  const name = names[clock.index];
+  const problem = `${quoted(name)} is never more than 1 in ${hits.count} hits, so it may be no event number`;
+  const remedy = `Name another with --columns 'event=NAME' or 'time=NAME:UNIT', or keep it with ${columnsFlag(['event', name])}`;
+  table.reading.notes.push(`${table.path}: ${problem}. ${remedy}.`);
+}
+
 /** Makes the checks that need all rows, and adds their notes. It takes all tables at once, since each may hold a part. */
 export function finishTables(tables: HitTable[]): void {
   checkPlaneCounting(tables);
   for (const table of tables) {
     table.reading.notes.push(...table.weights.notesOn(table.path));
     checkPixelCounting(table);
+    checkEventSizes(table);
+    mendTimeWraps(table);
   }
 }

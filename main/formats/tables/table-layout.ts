@@ -2,8 +2,8 @@ import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
 import type { FormatOptions } from '../hit-format.js';
 import { quoted } from '../input-file.js';
-import { type ColumnChoices, columnChoicesFor, type Role, ROLES } from './column-choices.js';
-import { isChosen, matchRoles, simplified, tickNsOfName } from './column-names.js';
+import { type ColumnChoices, columnChoicesFor, isChosen, type Role, ROLES } from './column-choices.js';
+import { matchRoles, simplified, tickNsOfName } from './column-names.js';
 
 const MAX_LISTED_COLUMNS = 40;
 
