@@ -74,6 +74,7 @@ export class CsvFile {
     let threads: PieceThreads | undefined;
     try {
       for (let index = 0; index < pieceCount; index++) {
+        await pause(this.position);
         const plan = this.reader.plan();
         // This thread reads on while the others start.
         if (plan && threadCount > 0)
@@ -87,7 +88,6 @@ export class CsvFile {
           this.readPiece(piece, records);
           if (this.position < end) return;
         }
-        await pause(end);
       }
     } finally {
       await threads?.close();
