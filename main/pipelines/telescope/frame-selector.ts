@@ -1,5 +1,6 @@
 import { chargeOf, HitPacketWriter, PLANE_BITS } from '../../formats/hit-packet.js';
 import { TRIGGERED_LINK, UNBIASED_LINK } from '../../formats/raw/records.js';
+import { cellTicksOf } from './building/rules.js';
 import { FRAME, FRAME_KIND, frameKind, frameStartTicks, HEADER, HIT, TICKS_PER_NS } from './layout.js';
 import type { TelescopeModel } from './model.js';
 import type { KeepPacket } from '../live-pipeline.js';
@@ -28,7 +29,7 @@ export class FrameSelector {
   }
 
   select(input: Uint32Array, results: Uint32Array): void {
-    const { cellTicks } = this;
+    const cellTicks = cellTicksOf(this.model);
     let ownEndTicks = this.doneTicks;
     for (let frame = input[HEADER.contextFrames]; frame < input[HEADER.frameCount]; frame++) {
       const at = input[HEADER.framesAt] + FRAME.size * frame;
@@ -48,10 +49,6 @@ export class FrameSelector {
     const last = input[HEADER.framesAt] + FRAME.size * (input[HEADER.frameCount] - 1);
     // A shower may go on in the next batch.
     this.send(frameKind(input, last) === FRAME_KIND.normal ? this.doneTicks : this.fromTicks);
-  }
-
-  private get cellTicks(): number {
-    return Math.max(1, this.model.cuts.windowTicks);
   }
 
   /** Returns the time of the latest. */

@@ -134,7 +134,7 @@ export class BatchWriter {
     const kept: number[] = [];
     for (let at = FRAME.size * (this.frameCount - 1); at >= 0 && kept.length < MAX_CONTEXT_FRAMES; at -= FRAME.size) {
       if (frameKind(frames, at) !== FRAME_KIND.normal) continue;
-      if (frameStartTicks(frames, at) + frames[at + FRAME.ownEnd] <= this.lastStartTicks - this.lookBackTicks) break;
+      if (this.lastStartTicks - frameStartTicks(frames, at) - frames[at + FRAME.ownEnd] >= this.lookBackTicks) break;
       kept.unshift(at);
     }
     const wordCount = HIT.size * kept.reduce((sum, at) => sum + frames[at + FRAME.hitCount], 0);

@@ -2,7 +2,7 @@ import * as hitPacket from '../../../formats/hit-packet.js';
 import * as mupix from '../../../formats/mupix/packet.js';
 import { HIT } from '../layout.js';
 import { clockBinOf } from './marker-scan.js';
-import { type BuildingRules, MAX_TICKS } from './rules.js';
+import type { BuildingRules } from './rules.js';
 import type { TimedHits } from './timed-hits.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
@@ -34,9 +34,9 @@ export class HitChecker {
     // Unboxed once here, the loop below keeps them in registers.
     const ticksPerUnit = +rules.ticksPerUnit;
     const cellTicks = +rules.cellTicks;
-    const maxTicks = +MAX_TICKS;
+    const maxTicks = +rules.maxTicks;
     const watermarkTicks = +this.watermarkTicks;
-    const firstTicks = Math.max(this.firstTicks, watermarkTicks, 1 - maxTicks);
+    const firstTicks = Math.max(this.firstTicks, watermarkTicks, -maxTicks);
     const endTicks = Math.min(this.endTicks, maxTicks);
     const planeBits = PLANE_BITS | 0;
     let at = kept.length | 0;
@@ -57,7 +57,7 @@ export class HitChecker {
         words[(to + HIT_PIXEL) | 0] = pixel;
         words[(to + HIT_TAG) | 0] = tag ^ planeToLayerBits[plane];
         at = (at + 1) | 0;
-      } else if (!(isInMatrix && Math.abs(ticks) < maxTicks)) impossible++;
+      } else if (!(isInMatrix && ticks >= -maxTicks && ticks < maxTicks)) impossible++;
       else if (ticks < watermarkTicks) late++;
     }
     kept.length = at;
@@ -85,9 +85,9 @@ export class HitChecker {
     const binNs = +time.binNs;
     const ticksPerUnit = +rules.ticksPerUnit;
     const cellTicks = +rules.cellTicks;
-    const maxTicks = +MAX_TICKS;
+    const maxTicks = +rules.maxTicks;
     const watermarkTicks = +this.watermarkTicks;
-    const firstTicks = Math.max(this.firstTicks, watermarkTicks, 1 - maxTicks);
+    const firstTicks = Math.max(this.firstTicks, watermarkTicks, -maxTicks);
     const endTicks = Math.min(this.endTicks, maxTicks);
     const clockBin = clockBinOf(packets, first, binNs);
     const clockBits = clockBin | 0;
@@ -114,7 +114,7 @@ export class HitChecker {
           words[(to + HIT_TAG) | 0] =
             hasTot === 1 ? hitTag(layer, 1 + (isTotGray === 1 ? fromGray(steps) : steps)) | 0 : binaryTag;
           at = (at + 1) | 0;
-        } else if (!(isInMatrix && Math.abs(ticks) < maxTicks)) impossible++;
+        } else if (!(isInMatrix && ticks >= -maxTicks && ticks < maxTicks)) impossible++;
         else if (ticks < watermarkTicks) late++;
       }
     }

@@ -5,7 +5,7 @@ import { REFERENCE_RANGE_NS } from './time-reference.js';
 import type { KnownGaps } from './known-gaps.js';
 import { DECODED, HELD, type PacketBlock } from './packet-block.js';
 import type { PacketStore } from './packet-store.js';
-import { type BuildingRules, MAX_TICKS } from './rules.js';
+import type { BuildingRules } from './rules.js';
 
 const REFERENCE_RANGE_TICKS = REFERENCE_RANGE_NS * TICKS_PER_NS;
 
@@ -39,12 +39,13 @@ export class HitQueue {
   /** Takes the hits in slots `first` to `end` of a hit packet, seen both as float64 and as words. */
   add(times: Float64Array, hitWords: Uint32Array, first: number, end: number): void {
     const { ticksPerUnit, offsetTicks } = this.rules;
+    const maxTicks = +this.rules.maxTicks;
     let earliestTicks = Infinity;
     let latestTicks = -Infinity;
     let timeless = 0;
     for (let slot = first; slot < end; slot++) {
       const ticks = Math.floor(times[2 * slot] * ticksPerUnit + 0.5) + offsetTicks[hitWords[4 * slot + 3] & PLANE_BITS];
-      if (Math.abs(ticks) < MAX_TICKS) {
+      if (ticks >= -maxTicks && ticks < maxTicks) {
         if (ticks < earliestTicks) earliestTicks = ticks;
         if (ticks > latestTicks) latestTicks = ticks;
       } else timeless++;
@@ -85,7 +86,7 @@ export class HitQueue {
       return scan.latestNs;
     }
     this.receivedHits += hits;
-    if (latestTicks >= MAX_TICKS) this.impossibleHits += hits;
+    if (latestTicks >= rules.maxTicks) this.impossibleHits += hits;
     else if (latestTicks < this.watermarkTicks) this.lateHits += hits;
     else this.keepHits(block, block.commit(source, bytes.length, hits), earliestTicks, latestTicks);
     return scan.latestNs;

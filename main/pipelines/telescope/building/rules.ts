@@ -3,8 +3,16 @@ import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import { TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 
-/** Ticks and their cells are exact in a float64 up to here: 78 hours. */
-export const MAX_TICKS = 2 ** 52;
+/**
+ * In ns or events: 2^52 from a first one that may itself be large. Whole nanoseconds are exact in a float64 up to here,
+ * and with them the starts of cells and frames. A hit's time from its frame's start is then exact too.
+ */
+const MAX_TIME = 1.5 * 2 ** 52;
+
+/** A cell is one time window long, rounded up to whole nanoseconds, or one event. */
+export function cellTicksOf({ setup, cuts }: TelescopeModel): number {
+  return setup.timing === 'triggered' ? 1 : TICKS_PER_NS * Math.ceil(cuts.windowTicks / TICKS_PER_NS);
+}
 
 /** A MuPix readout, whose packets stay packed until their frames are built. */
 export interface Readout {
@@ -21,7 +29,8 @@ export interface Readout {
 /** All that building frames needs to know, as plain data that can be sent to a thread. */
 export interface BuildingRules {
   ticksPerUnit: number;
-  /** A cell is one time window long, or one event. */
+  /** Hits lie from minus this up to but not at this. */
+  maxTicks: number;
   cellTicks: number;
   /** Hits this many cells apart may belong to one track. */
   joiningCells: number;
@@ -49,7 +58,8 @@ export function buildingRules(model: TelescopeModel, readout: Readout | undefine
   });
   return {
     ticksPerUnit: isTimed ? TICKS_PER_NS : 1,
-    cellTicks: Math.max(1, model.cuts.windowTicks),
+    maxTicks: MAX_TIME * (isTimed ? TICKS_PER_NS : 1),
+    cellTicks: cellTicksOf(model),
     joiningCells: isTimed ? 1 : 0,
     showerHits: model.setup.settings.showerHits,
     lastPixel,

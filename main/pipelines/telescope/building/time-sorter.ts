@@ -19,7 +19,7 @@ export class TimeSorter {
   sort(firstCell: number, endCell: number, sorted: TimedHits): void {
     const { unsorted } = this;
     sorted.length = 0;
-    if (unsorted.length === 0) return;
+    if (isInOrder(unsorted)) return unsorted.swapWith(sorted);
     // A power of two, so that the products below are exact.
     const cellsPerBucket =
       2 ** Math.max(0, Math.ceil(Math.log2((endCell - firstCell) / (BUCKETS_PER_HIT * unsorted.length))));
@@ -57,6 +57,12 @@ export class TimeSorter {
       copyHit(words, hit, toWords, slot);
     }
   }
+}
+
+/** As the hits of a file are. Those of a readout fail within the first few. */
+function isInOrder({ cells, length }: TimedHits): boolean {
+  for (let hit = 1; hit < length; hit++) if (cells[hit] < cells[hit - 1]) return false;
+  return true;
 }
 
 /** Apart from `count`, whose first loop would be compiled before this one has run, and be thrown away at every call. */

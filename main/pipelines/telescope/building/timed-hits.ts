@@ -37,6 +37,16 @@ export class TimedHits {
     this.length += cells.length;
   }
 
+  swapWith(other: TimedHits): void {
+    const { length, cells, words } = other;
+    other.length = this.length;
+    other.cells = this.cells;
+    other.words = this.words;
+    this.length = length;
+    this.cells = cells;
+    this.words = words;
+  }
+
   dropFirst(hits: number): void {
     this.cells.copyWithin(0, hits, this.length);
     this.words.copyWithin(0, HIT.size * hits, HIT.size * this.length);
