@@ -22,7 +22,7 @@ function eventsIn({ hits, eventCount }: DataSource): number {
 /** One sentence for each span of triggers or times that the sources have. */
 function rangeNotes(sources: DataSource[]): string[] {
   const namesByRange = new Map<string, string[]>();
-  for (const { hits, origin, timing, name } of sources.filter((source) => source.hits.count > 0)) {
+  for (const { hits, origin, timing, name } of sources.filter((source) => source.hits.latest > source.hits.earliest)) {
     const [first, last] = [hits.earliest, hits.latest].map((key) => origin + BigInt(Math.floor(key)));
     const length = parameterText(Number((hits.latest - hits.earliest).toPrecision(3)), 'ns');
     const range =

@@ -25,6 +25,9 @@ class CounterFollower {
   hasRepeats = false;
   /** After a fall, the numbers have reached those with which they began. */
   hasOverlap = false;
+  /** How often a row's plane differs from the last row's. */
+  planeChanges = -1;
+  private plane = -1;
   private readonly sequences = Array.from({ length: PLANE_BITS + 1 }, () => ({ first: NaN, previous: NaN, added: 0 }));
   private readonly lastOfPlane = new Float64Array(PLANE_BITS + 1).fill(NaN);
   private readonly remembered = new Set<number>();
@@ -38,6 +41,8 @@ class CounterFollower {
   /** The number that counts on. */
   next(plane: number, number: number): number {
     const sequence = this.sequences[this.isByPlane ? plane : 0];
+    if (plane !== this.plane) this.planeChanges++;
+    this.plane = plane;
     if (Number.isNaN(sequence.first)) sequence.first = number;
     else if (number !== sequence.previous)
       sequence.added += this.step(sequence.previous, number, plane, sequence.added);
@@ -96,11 +101,12 @@ export function countThroughWraps(source: DataSource): string[] {
   const { hits, path } = source;
   if (source.timing !== 'triggered' || hits.isInOrder || source.covers || source.origin !== 0n) return [];
   let follower = follow(hits, false);
-  if (follower.hasTurns) follower = follow(hits, true);
+  const planeCount = hits.hitsPerPlane.filter((count) => count > 0).length;
+  if (planeCount > 1 && (follower.hasTurns || follower.planeChanges < planeCount)) follower = follow(hits, true);
   if (!follower.isFalling) return [];
   const { wraps, restarts, period, isByPlane, firstFall } = follower;
   const fall = `from ${firstFall![0]} to ${firstFall![1]}`;
-  if (restarts > 0 && isByPlane && hits.hitsPerPlane.filter((count) => count > 0).length > 1) {
+  if (restarts > 0 && isByPlane) {
     const remedy = 'Keep one run to a file; if equal numbers are the same event, sort the file by event';
     throw new InputError(path, `the event numbers of a plane start again, ${fall}`, remedy);
   }
