@@ -5,6 +5,7 @@ import { geometrySchema } from '../common/geometry/geometry.js';
 import { encodeEvent, FLAG } from '../main/formats/eudaq/event.js';
 import { EventDecoder } from '../main/formats/eudaq/event-decoder.js';
 import { EventFile } from '../main/formats/eudaq/event-file.js';
+import { Splitter } from '../main/formats/eudaq/splitter.js';
 import { MIMOSA26 } from '../main/formats/mimosa26.js';
 import { niBlocks } from '../main/simulation/eudaq/ni-encoder.js';
 import { Random } from '../main/simulation/random.js';
@@ -45,13 +46,15 @@ function decodeFile(path: string): { events: number; pixels: number } {
     const { columns, rows } = MIMOSA26;
     return { name: `plane${z}`, columns, rows, pitchMm: [0.0184, 0.0184], positionMm: [0, 0, z] };
   });
-  const decoder = new EventDecoder(geometrySchema.parse({ planes }));
+  const decoder = new EventDecoder({ planes: geometrySchema.parse({ planes }), building: { buildBy: 'trigger' } });
   const file = new EventFile(path);
   let pixels = 0;
-  for (let event = file.next(); event; event = file.next()) {
-    decoder.decode(event, () => path);
-    pixels += decoder.hitCount;
-  }
+  const splitter = new Splitter(decoder.keepsWhole, (event, part) => {
+    decoder.collector.hits.count = 0;
+    decoder.decode(event, part);
+    pixels += part.endHit;
+  });
+  for (let event = file.next(); event; event = file.next()) splitter.split(event);
   file.close();
   return { events: file.eventCount, pixels };
 }

@@ -5,7 +5,9 @@ import { expect, it, onTestFinished } from 'vitest';
 import { eventually, liveEngine } from '../../control/live-engine.fixture.js';
 import { type Behaviour, Component } from '../../protocols/eudaq/component.js';
 import { parseAddress } from '../../protocols/eudaq/connection.js';
-import { parseEvent } from '../../formats/eudaq/event.js';
+import { adeniumEvent, LIST_SCRIPT, listEvent, range } from '../../formats/eudaq/eudaq.fixture.js';
+import { encodeEvent, parseEvent } from '../../formats/eudaq/event.js';
+import { FieldWriter } from '../../formats/eudaq/fields.js';
 import { exportEudaqRun } from '../../formats/eudaq/export-run.js';
 import { LEVEL } from '../../protocols/eudaq/messages.js';
 import { parseSetup } from '../../setup/load-setup.js';
@@ -28,9 +30,9 @@ const setupAt = (port: number, conf = CONF, more = '') =>
   setupWith(`kind = "eudaq-run-control"\nport = ${port}\nconfig_file = ${savedAs('test.conf', conf)}\n${more}`);
 
 /** Components that note what they are told. */
-async function telescope(conf = CONF) {
+async function telescope(conf = CONF, more = '') {
   const port = await freePort();
-  const daq = await liveEngine({ setup: setupAt(port, conf) });
+  const daq = await liveEngine({ setup: setupAt(port, conf, more) });
   const steps: string[] = [];
   const configs: Record<string, Record<string, string>> = {};
   const join = (type: string, name: string, behaviour: Partial<Behaviour> = {}) => {
@@ -165,4 +167,39 @@ it("records the bytes that EUDAQ's example producer sent, up to any damage, and 
     status: 'incomplete',
     acquisition: { sources: [{ recorded: 5, lost: 15 }] },
   });
+});
+
+it('raises nothing for an offset, status events and numbers that only a script knows, and exports by them', async () => {
+  const script = savedAs('list.js', LIST_SCRIPT.replace(`'pixel'`, `'Adenium'`));
+  const more = `decoders = [${script}]\ntrigger_offsets = { tel = -1 }`;
+  const { daq, configs, join: joinAs } = await telescope('[Producer.tel]\n[Producer.dut]', more);
+  const status = encodeEvent({ description: 'Slow', tags: { Temperature: '21' } });
+  const sent = {
+    tel: range(4).map((n) => adeniumEvent(n, { trigger: n + 1, stream: 1 })),
+    // A wrapper whose header has the same number each time.
+    dut: range(4).map((n) =>
+      encodeEvent({ description: 'List', trigger: 0, stream: 2, subEvents: [listEvent([], { tags: { n: `${n}` } })] }),
+    ),
+  };
+  for (const [name, events] of Object.entries(sent)) {
+    const start = () => {
+      const { host, port } = parseAddress(configs[name]['DataCollector.beamdesk'])!;
+      const wire = new FieldWriter().block(`OK EUDAQ DATA Producer ${name}`);
+      for (const event of events.toSpliced(2, 0, status)) wire.block(event);
+      connect(port, host)
+        .on('error', () => {})
+        .resume()
+        .end(wire.finish());
+    };
+    joinAs('Producer', name, { start, tags: () => ({ EventN: '5' }) });
+  }
+  const run = await daq.takeRun();
+  expect([run.status, run.acquisition.conditions]).toEqual(['complete', []]);
+  const exported: unknown[] = [];
+  exportEudaqRun(join(daq.root, run.files[0]), (event) => {
+    const { subEvents, trigger } = parseEvent(event);
+    if (subEvents[0].description !== 'Slow')
+      exported.push([trigger, ...subEvents.map(({ bytes }) => Buffer.from(bytes))]);
+  });
+  expect(exported).toEqual(range(4).map((n) => [n, sent.tel[n], sent.dut[n]]));
 });

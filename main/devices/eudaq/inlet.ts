@@ -2,15 +2,23 @@ import type { Socket } from 'node:net';
 import type { AlarmCondition } from '../../../common/devices/devices.js';
 import { RELAY_TYPES } from '../../../common/eudaq/eudaq.js';
 import { type Connection, type Handler, listen, type Peer } from '../../protocols/eudaq/connection.js';
+import type { ScriptFacts, UserDecoder } from '../../formats/eudaq/decoders/user-decoder.js';
 import { parseEvent } from '../../formats/eudaq/event.js';
 import { eventPacket, type EventSource } from '../../formats/eudaq/event-source.js';
 import { MalformedBytes } from '../../formats/eudaq/fields.js';
-import { RunBuilder } from '../../formats/eudaq/run-builder.js';
+import { outOfStepAlarm, RunBuilder } from '../../formats/eudaq/run-builder.js';
 import { nowMs } from '../../runtime/clock.js';
 import type { Inlet, Intake, OpenInlet } from '../../dataplane/receive/inlet.js';
 
 const WAIT_ABOVE_FILL = 0.5;
 const WAIT_MS = 5;
+
+/** The recorder runs no script of the user's, but must know which events are a script's to build. */
+export interface InletOptions extends EventSource {
+  scripts: ScriptFacts[];
+}
+
+const withoutCode = (facts: ScriptFacts): UserDecoder => ({ ...facts, start: () => () => {} });
 
 interface CollectedRun {
   /** Here, and not in the reconstruction, since that may see only a sample. */
@@ -26,7 +34,7 @@ class EudaqInlet implements Inlet {
   private run: CollectedRun | undefined;
 
   constructor(
-    private readonly source: EventSource,
+    private readonly source: InletOptions,
     private readonly intake: Intake,
   ) {}
 
@@ -35,7 +43,9 @@ class EudaqInlet implements Inlet {
   }
 
   begin(): void {
-    this.run = { watch: new RunBuilder(this.source, () => {}), unreadable: new Map(), hasEnded: false };
+    const scripts = this.source.scripts.map(withoutCode);
+    const watch = new RunBuilder(this.source, () => {}, { scripts, runsScripts: 'never' });
+    this.run = { watch, unreadable: new Map(), hasEnded: false };
   }
 
   end(): void {
@@ -47,12 +57,14 @@ class EudaqInlet implements Inlet {
   conditions(): AlarmCondition[] {
     const { run } = this;
     if (!run) return [];
-    const outOfStep = run.watch.faults(run.hasEnded ? Infinity : nowMs()).map(({ name, faults }): AlarmCondition => ({
-      code: 'out-of-step',
+    const faults = run.watch.faults(run.hasEnded ? Infinity : nowMs());
+    const outOfStep = faults.filter(({ needsScript }) => !needsScript).map(outOfStepAlarm);
+    const unknown = run.watch.unknownNames().map((name): AlarmCondition => ({
+      code: 'unknown-producer',
       subject: name,
-      severity: 'error',
-      what: `${name} is out of step: it ${faults.join(', and ')}.`,
-      remedy: 'Its planes lack hits in those events. Check its trigger and busy cables, then start a new run.',
+      severity: 'warning',
+      what: `The setup has an offset for ${name}, but no events have come under that name.`,
+      remedy: "Give the producer's name, or the description of its events, in trigger_offsets and time_offsets.",
     }));
     const unreadable = [...run.unreadable].map(([name, problem]): AlarmCondition => ({
       code: 'unreadable-data',
@@ -61,7 +73,7 @@ class EudaqInlet implements Inlet {
       what: `The data of ${name} cannot be read: ${problem}.`,
       remedy: 'What has arrived is recorded. Check its version of EUDAQ and its link, then start a new run.',
     }));
-    return [...outOfStep, ...unreadable];
+    return [...outOfStep, ...(this.source.isRelayed ? unknown : []), ...unreadable];
   }
 
   /** Producers dial anew in each run, so a connection belongs to the run in which it was made. */
@@ -98,7 +110,7 @@ class EudaqInlet implements Inlet {
   }
 }
 
-const openEudaqInlet: OpenInlet<EventSource> = async ({ host, port }, source, intake) => {
+const openEudaqInlet: OpenInlet<InletOptions> = async ({ host, port }, source, intake) => {
   const inlet = new EudaqInlet(source, intake);
   inlet.port = (await listen('DATA', host, port, (peer, connection) => inlet.accept(peer, connection))).port;
   return inlet;

@@ -1,15 +1,17 @@
 import { isAbsolute } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
 import { EUDAQ_KINDS, eudaqDeviceOf } from '../../../common/eudaq/eudaq.js';
+import { attempt } from '../../../common/parameters/number-list.js';
 import type { DeviceSetup, Setup } from '../../../common/setup/setup.js';
-import { loadUserDecoder } from '../../formats/eudaq/decoders/user-decoder.js';
-import { eventSourceOf } from '../../formats/eudaq/event-source.js';
+import { loadUserDecoder, type ScriptFacts, type UserDecoder } from '../../formats/eudaq/decoders/user-decoder.js';
+import { decoderSourcesOf, eventSourceOf } from '../../formats/eudaq/event-source.js';
 import type { DataLink } from '../../dataplane/data-link.js';
 import type { DeviceKind } from '../device.js';
 import { MUPIX_READOUT_KIND } from '../mupix/settings.js';
 import { isLoopback } from './component-texts.js';
 import { EudaqFollower } from './follower.js';
 import { notesOnIgnoredKeys } from './ignored-keys.js';
+import type { InletOptions } from './inlet.js';
 import { EudaqMonitor } from './monitor.js';
 import { RELAY_HOST } from './relay.js';
 import { EudaqRunControl } from './run-control.js';
@@ -20,8 +22,20 @@ type Problem = ReturnType<NonNullable<DeviceKind['check']>>[number];
 /** That of a readout: after the supplies. */
 const ORDER = 50;
 
+function loadedDecoders(device: DeviceSetup, setup: Setup): (UserDecoder | InputError)[] {
+  return Object.entries(decoderSourcesOf(device, setup)).map(([path, source]) =>
+    attempt(() => loadUserDecoder(source, path)),
+  );
+}
+
 function linkOf(device: DeviceSetup, setup: Setup, host: string, port: number): DataLink {
-  const options = eventSourceOf(device, setup);
+  // A script that does not load is reported by the check.
+  const scripts = loadedDecoders(device, setup).flatMap((loaded): ScriptFacts[] => {
+    if (loaded instanceof InputError) return [];
+    const { descriptions, chip, readsSubEvents, setsClock } = loaded;
+    return [{ descriptions, chip, readsSubEvents, setsClock }];
+  });
+  const options: InletOptions = { ...eventSourceOf(device, setup), scripts };
   return {
     device: device.name,
     format: 'eudaq',
@@ -37,19 +51,13 @@ function linkOf(device: DeviceSetup, setup: Setup, host: string, port: number): 
 const problemIf = (isWrong: boolean, key: string, problem: string, remedy: string): Problem[] =>
   isWrong ? [{ key, problem, remedy }] : [];
 
-function commonProblems({ name, settings }: DeviceSetup, setup: Setup): Problem[] {
+function commonProblems(device: DeviceSetup, setup: Setup): Problem[] {
   const rival = setup.devices.find(({ kind }) => kind === MUPIX_READOUT_KIND) ?? eudaqDeviceOf(setup)!;
-  const ofDecoders = (settings.decoders as string[]).flatMap((path): Problem[] => {
-    try {
-      loadUserDecoder(setup.files[path], path);
-      return [];
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      return [{ key: 'decoders', problem: `${error.place}: ${error.problem}`, remedy: error.remedy }];
-    }
-  });
+  const ofDecoders = loadedDecoders(device, setup)
+    .filter((loaded) => loaded instanceof InputError)
+    .map(({ place, problem, remedy }) => ({ key: 'decoders', problem: `${place}: ${problem}`, remedy }));
   return [
-    ...problemIf(rival.name !== name, 'kind', `${rival.name} reads all planes already`, 'Keep one of the two'),
+    ...problemIf(rival.name !== device.name, 'kind', `${rival.name} reads all planes already`, 'Keep one of the two'),
     ...problemIf(
       setup.recording.keep === 'triggered',
       'kind',

@@ -45,14 +45,14 @@ it('gives the 10,472 pixels of synthetic-ni.raw', async (context) => {
 it('writes an event byte for byte as the example producer sent it', (context) => {
   const wire = readFileSync(sampleData(context, 'eudaq2', 'wire-from-data.bin'));
   const sent = wire.subarray(34, 34 + wire.readUInt32LE(30));
-  const { description, stream, run, trigger, beginNs, endNs, blocks } = parseEvent(sent);
+  const { description, stream, run, trigger, epochNs, beginSinceEpochNs, endSinceEpochNs, blocks } = parseEvent(sent);
   const tags = { 'Plane ID': '3' };
   const ours = encodeEvent({
     description,
     stream,
     run,
     trigger,
-    timeNs: [beginNs, endNs],
+    timeNs: [BigInt(epochNs) + BigInt(beginSinceEpochNs), BigInt(epochNs) + BigInt(endSinceEpochNs)],
     tags,
     blocks: [blocks.get(3)!],
   });
@@ -82,7 +82,7 @@ it('builds anew what a collector paired by arrival, and keeps runs apart', async
     const subEvents = [
       encodeEvent({ description: 'TluRawDataEvent', trigger: counter }),
       adeniumEvent(trigger, { trigger }),
-      encodeEvent({ description: 'Calorimeter' }),
+      encodeEvent({ description: 'Calorimeter', blocks: [Uint8Array.of(1)] }),
     ];
     return encodeEvent({ description: 'EventIDSyncOnline', flags: FLAG.container, run, counter, subEvents });
   };

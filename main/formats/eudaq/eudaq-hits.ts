@@ -1,26 +1,16 @@
+import { statSync } from 'node:fs';
 import { InputError } from '../../../common/text/errors.js';
 import type { HitFormat, HitReading } from '../hit-format.js';
-import type { DataSource } from '../sources/data-source.js';
-import { loadUserDecoder } from './decoders/user-decoder.js';
-import { EventDecoder } from './event-decoder.js';
 import { EventFile } from './event-file.js';
-import { type EudaqEvent, RAW_EVENT_CLASS } from './event.js';
-import { MissingEvents } from './missing-events.js';
-import { faultsOf } from './stream.js';
-import { Synchroniser } from './synchroniser.js';
+import { RAW_EVENT_CLASS } from './event.js';
+import { FileBuilder } from './files/file-builder.js';
+import { PieceReader } from './files/piece-reader.js';
 
-const EVENTS_PER_STEP = 2048;
-
-/** Runs `read` on a file, and keeps its damage for the user instead of throwing it. */
-function guarded<Result>(reading: HitReading, read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    reading.damage.push(error);
-    return undefined;
-  }
-}
+const PIECE_BYTES = 2 ** 20;
+/** With fewer, a thread takes longer to start than to decode them. */
+const MIN_PIECES_PER_THREAD = 8;
+/** EUDAQ 1 names the class of an event by four letters. Its files begin with a detector event. */
+const EUDAQ_1_STARTS = ['_DET', '_RAW', '_TLU'];
 
 function runOf(path: string): number | undefined {
   const file = new EventFile(path);
@@ -34,82 +24,49 @@ function runOf(path: string): number | undefined {
   }
 }
 
-function nextOf(file: EventFile): EudaqEvent | undefined {
-  const event = file.next();
-  if (!event) file.checkEnd();
-  return event;
+function recognises(head: Buffer, path: string): boolean {
+  // A table of text may begin with those letters too.
+  if (EUDAQ_1_STARTS.includes(head.toString('latin1', 0, 4)) && head.includes(0)) {
+    throw new InputError(
+      path,
+      `this is an EUDAQ 1 file (it begins with ${head.toString('latin1', 0, 4)}), and Beamdesk reads those of EUDAQ2`,
+      "Convert it to a table of hits with EUDAQ 1's own converter, and give that as CSV, HDF5 or a flat ROOT tree",
+    );
+  }
+  return head.length >= 4 && head.readUInt32LE(0) === RAW_EVENT_CLASS;
 }
 
-/** Reads the files of one run side by side. Its triggers are numbered from `firstEvent`; returns how many there are. */
-async function readRun(
-  files: EventFile[],
-  firstEvent: number,
-  decoder: EventDecoder,
-  reading: HitReading,
-  source: DataSource,
-  pause: () => Promise<void>,
-): Promise<number> {
-  let file = files[0];
-  const placeOf = (): string => `${file.path}, event at byte ${file.eventOffset}`;
-  const { building } = reading;
-  const missing = new MissingEvents(decoder, building.maySkipTriggers, (plane, from, to) =>
-    source.gaps.push([plane, firstEvent + from, firstEvent + to]),
-  );
-  const synchroniser = new Synchroniser(building, (event, triggers, stream) => {
-    decoder.decode(event, placeOf);
-    missing.note(triggers, stream);
-    const { hits, hitCount } = decoder;
-    for (const trigger of triggers) {
-      for (let at = 0; at < 4 * hitCount; at += 4) {
-        source.hits.add(hits[at], hits[at + 1], hits[at + 2], hits[at + 3], firstEvent + trigger);
-      }
-    }
-  });
-  const step = (): boolean => {
-    for (let count = 0; count < EVENTS_PER_STEP; count++) {
-      const event = nextOf(file);
-      if (!event) return false;
-      synchroniser.add(event);
-    }
-    return true;
-  };
-  for (let open = files; open.length > 0; await pause()) {
-    file = open.reduce((a, b) => (a.offset / a.sizeBytes <= b.offset / b.sizeBytes ? a : b));
-    if (!guarded(reading, step)) open = open.filter((other) => other !== file);
-  }
-  synchroniser.finish();
-  missing.settle(synchroniser.latest + 1);
-  for (const account of synchroniser.accounts()) {
-    const faults = faultsOf(account, building.maySkipTriggers.includes(account.name));
-    if (faults.length === 0) continue;
-    reading.notes.push(`${files[0].path}: ${account.name} ${faults.join(', and ')}. Its planes lack hits there.`);
-  }
-  return synchroniser.latest + 1;
-}
-
-/** EUDAQ2's native files. Those of one run are built into common events; runs follow each other. */
-export const eudaqHits: HitFormat = {
-  name: 'EUDAQ2 .raw',
-  usesDecoders: true,
-  recognises: (head) => head.length >= 4 && head.readUInt32LE(0) === RAW_EVENT_CLASS,
-  async read(paths, reading) {
-    const userDecoders = Object.entries(reading.decoders).map(([path, source]) => loadUserDecoder(source, path));
-    const decoder = new EventDecoder(reading.planes.geometry!, userDecoders);
-    const source = reading.openSource(paths[0], 'triggered');
-    const runs = paths.map(runOf);
-    let [firstEvent, filesDone] = [0, 0];
+export async function readEudaqFiles(paths: string[], reading: HitReading, pieceBytes = PIECE_BYTES): Promise<void> {
+  const { decoders, building, planes, damage } = reading;
+  const runs = paths.map(runOf);
+  const totalBytes = paths.reduce((sum, path) => sum + statSync(path).size, 0);
+  const worthwhile = Math.floor(totalBytes / pieceBytes / MIN_PIECES_PER_THREAD);
+  // Without a geometry, each thread would number the planes in its own way.
+  const threads = planes.geometry && worthwhile > 1 ? Math.min(reading.threads, worthwhile) : 0;
+  const decoding = { decoders, building, planes: planes.geometry ?? planes };
+  const reader = new PieceReader(decoding, threads, pieceBytes, (error) => damage.push(error));
+  const builder = new FileBuilder(reading);
+  let doneBytes = 0;
+  try {
     for (const run of new Set(runs)) {
       const files: EventFile[] = [];
       try {
         for (const path of paths.filter((_, index) => runs[index] === run)) files.push(new EventFile(path));
-        const pause = (): Promise<void> =>
-          reading.pause(files.reduce((done, file) => done + file.offset / file.sizeBytes, filesDone) / paths.length);
-        firstEvent += await readRun(files, firstEvent, decoder, reading, source, pause);
-        filesDone += files.length;
+        for await (const piece of reader.read(files)) {
+          builder.add(piece);
+          await reading.pause((doneBytes += piece.bytes.length) / totalBytes);
+        }
       } finally {
+        // Also when it is cut short, so that what has been read can be counted.
+        builder.endRun(paths[runs.indexOf(run)]);
         for (const file of files) file.close();
       }
     }
-    reading.notes.push(...decoder.notes());
-  },
-};
+  } finally {
+    reader.close();
+    builder.finish(reader.local.decoder.decodablePlanes);
+  }
+}
+
+/** EUDAQ2's native files. Those of one run are built into common events; runs follow each other. */
+export const eudaqHits: HitFormat = { name: 'EUDAQ2 .raw', usesDecoders: true, recognises, read: readEudaqFiles };

@@ -36,3 +36,35 @@ export function damaged(bytes: Uint8Array) {
     return { bytes: copy.subarray(0, length), from: Math.min(length, ...changes.map(([at]) => at)) };
   });
 }
+
+/** Reads blocks of float64: sensor, column, row and time of each hit. The tag `n` is its trigger number. */
+export const LIST_SCRIPT = `
+  const description = 'List', chip = 'pixel';
+  function decode(event, hit) {
+    if (event.tags.has('n')) event.setTrigger(event.tags.get('n'));
+    for (const block of event.blocks.values()) {
+      const values = new Float64Array(block.buffer, block.byteOffset, block.length / 8);
+      for (let at = 0; at < values.length; at += 4) hit(values[at], values[at + 1], values[at + 2], 1, values[at + 3]);
+    }
+  }`;
+
+/** For `LIST_SCRIPT`. A hit is its sensor, column, row and perhaps time. */
+export function listEvent(hits: number[][], content: Partial<EventContent> = {}) {
+  const values = Float64Array.from(
+    hits.flatMap(([sensor, column, row, timeNs = NaN]) => [sensor, column, row, timeNs]),
+  );
+  return encodeEvent({ description: 'List', blocks: [new Uint8Array(values.buffer)], ...content });
+}
+
+export function tluEvent(trigger: number, timeNs: number | bigint, content: Partial<EventContent> = {}) {
+  const span: [bigint, bigint] = [BigInt(timeNs), BigInt(timeNs) + 25n];
+  return encodeEvent({
+    description: 'TluRawDataEvent',
+    trigger,
+    timeNs: span,
+    tags: { TRIGGER: '000001' },
+    ...content,
+  });
+}
+
+export const range = (count: number, from = 0) => Array.from({ length: count }, (_, index) => from + index);

@@ -1,149 +1,155 @@
+import type { BuildingSettings } from '../../../common/eudaq/eudaq.js';
 import { messageOf } from '../../../common/text/errors.js';
-import type { Geometry } from '../../../common/geometry/geometry.js';
-import type { Decode, Decoder, DecoderSink } from '../decoder.js';
-import { quoted } from '../input-file.js';
-import { planesBySensor } from '../sensor-planes.js';
+import type { Decode, Decoder } from '../decoder.js';
 import { BUILT_IN_DECODERS } from './decoders/built-in.js';
+import type { UserDecoder } from './decoders/user-decoder.js';
 import { type EudaqEvent, FLAG, nameHash } from './event.js';
+import { type EventPart, MARK, MAX_STREAMS } from './event-part.js';
+import { HitCollector, knownPlanesOf, type Planes } from './hit-collector.js';
+import { isBundle } from './splitter.js';
 import { TriggerTally } from './trigger-tally.js';
 
-/** Corrupt data can invent any number of names. */
-const MAX_REMARKS = 32;
-const MAX_WEIGHT = 1e30;
-
-/** Something that the decoding passed over, and how often. */
-export interface Remark {
-  kind: 'unknown' | 'undecodable' | 'no-plane';
-  /** An event's description, or a sensor's name. */
-  subject: string;
-  count: number;
-  /** Where and why, of the first. */
-  detail: string;
+/** One decoder's view of the planes, and its state for each sender. */
+interface Reader {
+  decoder: Decoder;
+  script: UserDecoder | undefined;
+  planeBySensor: Map<number, number>;
+  planeSet: number;
+  senders: { source: number; stream: number; occurrence: number; decode: Decode }[];
 }
 
-/** Turns events into hits on a geometry's planes, which it holds until the next event. */
-export class EventDecoder implements DecoderSink {
-  hitCount = 0;
-  /** Plane, column, row and charge of each hit. */
-  hits = new Float64Array(4096);
-  /** Sets of planes, a bit each: those of the decoders that read the event or failed on it, and those with hits. */
-  readPlanes = 0;
-  failedPlanes = 0;
-  hitPlanes = 0;
-  private readonly decoders = new Map<
-    number,
-    { decoder: Decoder; decode: Decode; planes: Map<number, number>; planeSet: number }
-  >();
-  private readonly remarksByKey = new Map<string, Remark>();
-  private readonly triggers = new TriggerTally();
-  private chip = '';
-  private planes = new Map<number, number>();
-  private lastSensor = NaN;
-  private lastPlane = -1;
+export interface DecodingOptions {
+  building: Pick<BuildingSettings, 'buildBy' | 'timeReference'>;
+  planes?: Planes;
+  scripts?: UserDecoder[];
+  /** Which events scripts are run on. `needed`: those that cannot be built by their header. */
+  runsScripts?: 'always' | 'needed' | 'never';
+}
+
+/** Decodes the parts of events, and says which of them are no data. */
+export class EventDecoder {
+  readonly collector: HitCollector;
+  tally = new TriggerTally();
+  /** Says where an event is, should it be bad. */
+  placeOf = (part: EventPart): string => `event ${part.counter}`;
+  private readonly readers = new Map<number, Reader>();
+  private readonly referenceNames: number[];
 
   /** A user's decoder replaces the built-in one for the same events. */
-  constructor(
-    private readonly geometry: Geometry,
-    userDecoders: Decoder[] = [],
-  ) {
-    for (const decoder of [...BUILT_IN_DECODERS, ...userDecoders]) {
-      const planes = planesBySensor(geometry, decoder);
-      const planeSet = [...planes.values()].reduce((set, plane) => set | (1 << plane), 0);
-      for (const description of decoder.descriptions)
-        this.decoders.set(nameHash(description), { decoder, decode: decoder.start(), planes, planeSet });
+  constructor(private readonly options: DecodingOptions) {
+    const { planes, scripts = [], building } = options;
+    this.collector = new HitCollector(planes);
+    for (const decoder of [...BUILT_IN_DECODERS, ...scripts]) {
+      const planeBySensor = knownPlanesOf(planes, decoder);
+      const planeSet = [...planeBySensor.values()].reduce((set, plane) => set | (1 << plane), 0);
+      const reader = { decoder, script: scripts.find((it) => it === decoder), planeBySensor, planeSet, senders: [] };
+      for (const description of decoder.descriptions) this.readers.set(nameHash(description), reader);
     }
+    const { timeReference } = building;
+    this.referenceNames = timeReference ? [nameHash(timeReference), nameHash(`Producer.${timeReference}`)] : [];
   }
 
   /** The set of planes that any decoder serves. */
   get decodablePlanes(): number {
-    return [...this.decoders.values()].reduce((set, { planeSet }) => set | planeSet, 0);
+    return [...this.readers.values()].reduce((set, { planeSet }) => set | planeSet, 0);
   }
 
-  get remarks(): Remark[] {
-    return [...this.remarksByKey.values()];
+  /** Whether its sub-events are its decoder's to read. A script that knows of none gets them one by one. */
+  readonly keepsWhole = (event: EudaqEvent): boolean => {
+    const reader = this.readers.get(event.type);
+    if (reader?.script?.readsSubEvents !== false) return reader !== undefined;
+    return !event.has(FLAG.container) && !(isBundle(event) && event.blockCount === 0);
+  };
+
+  hasState(event: EudaqEvent): boolean {
+    return this.readers.get(event.type)?.decoder.hasState === true;
   }
 
-  /** `placeOf` says where the event is, should it be bad. */
-  decode(event: EudaqEvent, placeOf: () => string): void {
-    this.hitCount = this.readPlanes = this.failedPlanes = this.hitPlanes = 0;
-    this.append(event, placeOf);
+  /** Decoders forget what they have seen. */
+  startRun(): void {
+    for (const reader of this.readers.values()) reader.senders.length = 0;
   }
 
-  hit(sensor: number, column: number, row: number, charge = 1): void {
-    if (sensor !== this.lastSensor) {
-      this.lastSensor = sensor;
-      this.lastPlane = this.planes.get(sensor) ?? -1;
-    }
-    const plane = this.lastPlane;
-    if (plane < 0) return this.remark('no-plane', `${this.chip}_${sensor}`);
-    const { name, columns, rows } = this.geometry.planes[plane];
-    if (column >>> 0 !== column || row >>> 0 !== row || column >= columns || row >= rows) {
-      throw new Error(`column ${column}, row ${row} is outside the matrix of ${name}`);
-    }
-    const at = 4 * this.hitCount++;
-    if (at === this.hits.length) {
-      const full = this.hits;
-      (this.hits = new Float64Array(2 * at)).set(full);
-    }
-    const { hits } = this;
-    this.hitPlanes |= 1 << plane;
-    hits[at] = plane;
-    hits[at + 1] = column;
-    hits[at + 2] = row;
-    hits[at + 3] = charge <= MAX_WEIGHT ? Math.max(0, charge) : 1;
+  /** Fills in the part. Its hits are added to the collector's. */
+  decode(event: EudaqEvent, part: EventPart): void {
+    const { collector } = this;
+    const reader = this.readers.get(event.type);
+    const isEmpty = event.blockCount === 0 && event.subEvents.length === 0;
+    part.firstHit = collector.hits.count;
+    part.servedPlanes = reader?.planeSet ?? 0;
+    part.hitPlanes = 0;
+    if (event.has(FLAG.fake)) part.marks |= MARK.idle;
+    if (!reader) {
+      if (isEmpty) part.marks |= this.marksOfEmpty(event, part, false);
+      else collector.remarks.of('unknown', event.description).count++;
+    } else if (reader.script && !this.admitsScript(reader.script, event, part, isEmpty)) {
+      if (isEmpty) part.marks |= this.marksOfEmpty(event, part, true);
+    } else this.run(reader, event, part, isEmpty);
+    part.hits = collector.hits;
+    part.endHit = collector.hits.count;
   }
 
-  triggerNumber(): void {}
-
-  timeSpan(): void {}
-
-  triggerInputs(inputTimesNs: (number | null)[]): void {
-    this.triggers.add(inputTimesNs);
+  private admitsScript({ setsClock }: UserDecoder, event: EudaqEvent, part: EventPart, isEmpty: boolean): boolean {
+    const { building, runsScripts = 'always' } = this.options;
+    const isNeeded = setsClock || building.buildBy === 'time' || !event.has(FLAG.trigger);
+    if (isNeeded) part.marks |= MARK.needsScript;
+    return runsScripts === 'always' || (runsScripts === 'needed' && (isNeeded || isEmpty));
   }
 
-  notes(): string[] {
-    return [...this.triggers.notes(), ...this.remarks.map((remark) => describeRemark(remark).join(' '))];
-  }
-
-  private append(event: EudaqEvent, placeOf: () => string): void {
-    const known = this.decoders.get(event.type);
-    if (!known) {
-      if (event.subEvents.length === 0) this.remark('unknown', event.description);
-      for (const subEvent of event.subEvents) this.append(subEvent, placeOf);
+  private run(reader: Reader, event: EudaqEvent, part: EventPart, isEmpty: boolean): void {
+    const { collector } = this;
+    collector.begin(reader.decoder, reader.planeBySensor);
+    try {
+      decodeOf(reader, part)(event, collector);
+    } catch (error) {
+      collector.hits.count = part.firstHit;
+      const marks = isEmpty ? this.marksOfEmpty(event, part, true) : 0;
+      part.marks |= marks | MARK.failed;
+      if (marks !== 0) return;
+      const remark = collector.remarks.of('undecodable', event.description);
+      if (remark.count++ === 0) remark.detail = `${this.placeOf(part)}, ${messageOf(error)}`;
       return;
     }
-    const { hitCount } = this;
-    this.chip = known.decoder.chip;
-    this.planes = known.planes;
-    this.lastSensor = NaN;
-    try {
-      known.decode(event, this);
-      this.readPlanes |= known.planeSet;
-    } catch (error) {
-      this.hitCount = hitCount;
-      this.failedPlanes |= known.planeSet;
-      const isMarker = event.has(FLAG.first | FLAG.last) && event.blocks.size === 0;
-      if (!isMarker) this.remark('undecodable', event.description, `${placeOf()}, ${messageOf(error)}`);
+    part.marks |= MARK.decoded;
+    part.hitPlanes = collector.hitPlanes;
+    if (collector.hits.count > part.firstHit && Number.isFinite(collector.timeSumNs)) {
+      part.marks |= MARK.timedHits | MARK.prefersTime;
     }
+    const [hasNumber, hasSpan] = [collector.trigger >= 0, !Number.isNaN(collector.beginNs)];
+    if (hasNumber) {
+      part.trigger = collector.trigger;
+      part.marks |= MARK.decodedNumber;
+    }
+    if (hasSpan) {
+      part.epochNs = 0;
+      part.beginNs = collector.beginNs;
+      part.endNs = collector.endNs;
+      part.marks |= MARK.prefersTime;
+    }
+    const { inputTimesNs } = collector;
+    const isTrigger = inputTimesNs !== undefined && (part.trigger >= 0 || part.epochNs + part.beginNs > 0);
+    if (isEmpty && !collector.hasHits && !hasNumber && !hasSpan) {
+      part.marks |= this.marksOfEmpty(event, part, true) & (isTrigger ? MARK.idle : ~0);
+    }
+    if (inputTimesNs && !part.has(MARK.idle | MARK.tentative)) this.tally.add(inputTimesNs);
   }
 
-  private remark(kind: Remark['kind'], name: string, detail = ''): void {
-    const { remarksByKey } = this;
-    const subject = remarksByKey.size < MAX_REMARKS || remarksByKey.has(kind + name) ? name : 'others';
-    const remark = remarksByKey.get(kind + subject);
-    if (remark) remark.count++;
-    else remarksByKey.set(kind + subject, { kind, subject, count: 1, detail });
+  /** An event without blocks is a marker, a status event with its readings as tags, a trigger, or a readout that saw nothing. */
+  private marksOfEmpty(event: EudaqEvent, part: EventPart, hasDecoder: boolean): number {
+    const [hasNumber, hasTime] = [event.has(FLAG.trigger), event.has(FLAG.time)];
+    if (event.has(FLAG.first | FLAG.last) && !hasNumber) return MARK.idle;
+    if (!hasDecoder && /status/i.test(event.description)) return MARK.tentative;
+    if (event.tagCount === 0) return hasNumber || hasTime || (hasDecoder && part.inherited >= 0) ? 0 : MARK.tentative;
+    const isOfReference = this.referenceNames.includes(event.type) || this.referenceNames.includes(event.stream);
+    return hasTime && (isOfReference || (hasNumber && !hasDecoder)) ? 0 : MARK.tentative;
   }
 }
 
-export function describeRemark({ kind, subject, count, detail }: Remark): [what: string, remedy: string] {
-  const name = quoted(subject);
-  if (kind === 'unknown') return [`${count} events of the kind ${name} have no decoder.`, 'Add one to use their hits.'];
-  if (kind === 'no-plane') {
-    return [`${count} hits of the sensor ${name} belong to no plane.`, 'Give a plane that name to use them.'];
+function decodeOf({ decoder, senders }: Reader, { source, stream, occurrence }: EventPart): Decode {
+  if (!decoder.hasState && senders.length > 0) return senders[0].decode;
+  for (const sender of senders) {
+    if (sender.stream === stream && sender.source === source && sender.occurrence === occurrence) return sender.decode;
   }
-  return [
-    `${count} events of the kind ${name} cannot be decoded; the first at ${detail}.`,
-    "Their hits are left out. Check the sensors' readout and the planes' matrices.",
-  ];
+  if (senders.length === MAX_STREAMS) throw new Error(`more than ${MAX_STREAMS} senders have such events`);
+  return senders[senders.push({ source, stream, occurrence, decode: decoder.start() }) - 1].decode;
 }

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, readSync } from 'node:fs';
 import { InputError } from '../../../common/text/errors.js';
 import { openInput } from '../input-file.js';
-import { EudaqEvent } from './event.js';
+import { EudaqEvent, wholeEvents } from './event.js';
 import { FieldReader, MalformedBytes } from './fields.js';
 
 const MAX_FILE_EVENT_BYTES = 2 ** 26;
@@ -9,8 +9,6 @@ const READ_BYTES = 2 ** 20;
 
 /** Reads a `.raw` file event by event. It may still be growing. */
 export class EventFile {
-  /** Of the event last returned. */
-  eventOffset = 0;
   eventCount = 0;
   sizeBytes: number;
   private readonly descriptor: number;
@@ -35,7 +33,6 @@ export class EventFile {
       const start = this.reader.offset;
       try {
         const event = new EudaqEvent(this.reader);
-        this.eventOffset = this.windowOffset + start;
         this.eventCount++;
         return event;
       } catch (error) {
@@ -50,6 +47,25 @@ export class EventFile {
         if (!this.readMore(neededBytes)) return undefined;
       }
     }
+  }
+
+  /**
+   * As many whole events as fit into `memory`, for a file that has stopped growing. An event that is larger comes alone
+   * and in other memory. Undefined at the end; throws if the next event is damaged.
+   */
+  nextPiece(memory: Uint8Array): Uint8Array | undefined {
+    const { offset } = this;
+    const length = readSync(this.descriptor, memory, 0, memory.length, offset);
+    const { end, count } = wholeEvents(memory.subarray(0, length));
+    if (count === 0) {
+      const event = this.next();
+      if (!event) this.checkEnd();
+      return event?.bytes;
+    }
+    this.eventCount += count;
+    this.windowOffset = offset + end;
+    this.reader = new FieldReader(this.memory.subarray(0, 0));
+    return memory.subarray(0, end);
   }
 
   /** For a file that has stopped growing, once `next` has given nothing: throws unless it ends after an event. */

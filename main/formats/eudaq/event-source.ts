@@ -43,6 +43,11 @@ export function eventSourceOf(device: DeviceSetup, setup: Setup): EventSource {
   };
 }
 
+/** The user's scripts, by path. */
+export function decoderSourcesOf({ settings }: DeviceSetup, { files }: Setup): Record<string, string> {
+  return Object.fromEntries((settings.decoders as string[]).map((path) => [path, files[path]]));
+}
+
 export function eventPacket(source: number, event: Uint8Array): Buffer {
   const packet = Buffer.allocUnsafe(PACKET_HEADER_BYTES + event.length).fill(0, 0, PACKET_HEADER_BYTES);
   packet.writeUInt32LE(source);

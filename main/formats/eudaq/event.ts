@@ -17,6 +17,8 @@ export function nameHash(name: string): number {
 
 export const RAW_EVENT_CLASS = nameHash('RawEvent');
 
+const NO_TAGS: ReadonlyMap<string, string> = new Map();
+
 /** A view of one serialised event, valid for as long as its bytes are. */
 export class EudaqEvent {
   readonly flags: number;
@@ -27,12 +29,16 @@ export class EudaqEvent {
   readonly trigger: number;
   /** The hash of the description, which selects the decoder. */
   readonly type: number;
-  readonly blocks = new Map<number, Uint8Array>();
-  readonly subEvents: EudaqEvent[] = [];
-  private readonly source: Uint8Array;
-  private readonly start: number;
+  readonly tagCount: number;
+  readonly blockCount: number;
+  readonly subEvents: readonly EudaqEvent[];
+  /** It lies in these bytes, from `start` on. */
+  readonly source: Uint8Array;
+  readonly start: number;
   private readonly end: number;
   private readonly tagsAt: number;
+  private readonly blocksAt: number;
+  private knownBlocks: Map<number, Uint8Array> | undefined;
 
   /** Reads the event at the reader's offset, or throws `MalformedBytes`. */
   constructor(reader: FieldReader, depth = 0, budget = { parts: MAX_PARTS }) {
@@ -50,13 +56,18 @@ export class EudaqEvent {
     this.type = u32At(bytes, at + 28);
     reader.skip(reader.u32('a description'), 'a description');
     this.tagsAt = reader.offset;
-    for (let left = 2 * reader.count(8, 'the tags'); left > 0; left--) reader.skip(reader.u32('a tag'), 'a tag');
-    for (let left = countParts(reader, 8, 'the blocks', budget); left > 0; left--) {
-      this.blocks.set(reader.u32('a block'), reader.block('a block'));
+    this.tagCount = reader.count(8, 'the tags');
+    for (let left = 2 * this.tagCount; left > 0; left--) reader.skip(reader.u32('a tag'), 'a tag');
+    this.blockCount = countParts(reader, 8, 'the blocks', budget);
+    this.blocksAt = reader.offset;
+    for (let left = this.blockCount; left > 0; left--) {
+      reader.skip(4, 'a block');
+      reader.skip(reader.u32('a block'), 'a block');
     }
-    for (let left = countParts(reader, SMALLEST_EVENT_BYTES, 'the sub-events', budget); left > 0; left--) {
-      this.subEvents.push(new EudaqEvent(reader, depth + 1, budget));
-    }
+    const count = countParts(reader, SMALLEST_EVENT_BYTES, 'the sub-events', budget);
+    const subEvents: EudaqEvent[] = [];
+    while (subEvents.length < count) subEvents.push(new EudaqEvent(reader, depth + 1, budget));
+    this.subEvents = subEvents;
     this.end = reader.offset;
   }
 
@@ -64,34 +75,71 @@ export class EudaqEvent {
     return this.source.subarray(this.start, this.end);
   }
 
+  get blocks(): ReadonlyMap<number, Uint8Array> {
+    if (this.knownBlocks) return this.knownBlocks;
+    const blocks = new Map<number, Uint8Array>();
+    const reader = new FieldReader(this.source, this.blocksAt);
+    for (let left = this.blockCount; left > 0; left--) blocks.set(reader.u32('a block'), reader.block('a block'));
+    return (this.knownBlocks = blocks);
+  }
+
   get description(): string {
-    return new FieldReader(this.source, this.start + HEADER_BYTES).text('a description');
+    return descriptionAt(this.source, this.start);
   }
 
-  get beginNs(): bigint {
-    return this.u64(32);
+  /** The upper half of its begin time. A float64 holds that, and the rest, exactly; their sum it may not. */
+  get epochNs(): number {
+    return 2 ** 32 * u32At(this.source, this.start + 36);
   }
 
-  get endNs(): bigint {
-    return this.u64(40);
+  get beginSinceEpochNs(): number {
+    return u32At(this.source, this.start + 32);
   }
 
-  tags(): Map<string, string> {
-    return new FieldReader(this.source, this.tagsAt).tags();
+  get endSinceEpochNs(): number {
+    return 2 ** 32 * u32At(this.source, this.start + 44) - this.epochNs + u32At(this.source, this.start + 40);
+  }
+
+  tags(): ReadonlyMap<string, string> {
+    return this.tagCount === 0 ? NO_TAGS : new FieldReader(this.source, this.tagsAt).tags();
   }
 
   has(flags: number): boolean {
     return (this.flags & flags) !== 0;
   }
+}
 
-  /** One that owns its bytes. */
-  copy(): EudaqEvent {
-    return parseEvent(new Uint8Array(this.bytes));
-  }
+/** Of the event that begins at `at`. */
+export function descriptionAt(bytes: Uint8Array, at: number): string {
+  return new FieldReader(bytes, at + HEADER_BYTES).text('a description');
+}
 
-  private u64(offset: number): bigint {
-    const at = this.start + offset;
-    return (BigInt(u32At(this.source, at + 4)) << 32n) | BigInt(u32At(this.source, at));
+/** The whole events that `bytes` begin with. It stops wherever `EudaqEvent` would throw, but is far quicker. */
+export function wholeEvents(bytes: Uint8Array): { end: number; count: number } {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const last = bytes.length - 4;
+  let parts = 0;
+  // Infinity stands for a failure, and carries through every later step.
+  const afterLength = (at: number): number => (at <= last ? at + 4 + view.getUint32(at, true) : Infinity);
+  const eventEnd = (start: number, depth: number): number => {
+    if (start > last || view.getUint32(start, true) !== RAW_EVENT_CLASS || depth > MAX_NESTING) return Infinity;
+    let at = afterLength(start + HEADER_BYTES);
+    if (at > last) return Infinity;
+    let left = 2 * view.getUint32(at, true);
+    for (at += 4; left > 0 && at <= last; left--) at = afterLength(at);
+    if (at > last) return Infinity;
+    parts += left = view.getUint32(at, true);
+    for (at += 4; left > 0 && at <= last; left--) at = afterLength(at + 4);
+    if (at > last) return Infinity;
+    parts += left = view.getUint32(at, true);
+    for (at += 4; left > 0 && at !== Infinity; left--) at = eventEnd(at, depth + 1);
+    return at;
+  };
+  for (let at = 0, count = 0; ; count++) {
+    parts = 0;
+    const end = eventEnd(at, 0);
+    if (end > bytes.length || parts > MAX_PARTS) return { end: at, count };
+    at = end;
   }
 }
 

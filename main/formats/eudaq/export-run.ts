@@ -1,36 +1,49 @@
 import { InputError } from '../../../common/text/errors.js';
 import { eudaqDeviceOf } from '../../../common/eudaq/eudaq.js';
 import { notingDamage, readPackets, readRunHeader } from '../raw/read-run.js';
+import { loadUserDecoders, type UserDecoder } from './decoders/user-decoder.js';
 import { encodeEvent, type EudaqEvent, FLAG, nameHash } from './event.js';
-import { type EventSource, eventSourceOf, parseEventPacket } from './event-source.js';
+import { decoderSourcesOf, type EventSource, eventSourceOf, parseEventPacket } from './event-source.js';
 import { MalformedBytes } from './fields.js';
 import { RunBuilder } from './run-builder.js';
+import { OWN_CONTAINER } from './splitter.js';
+import type { OnAssigned } from './stream.js';
 
-const CONTAINER = { description: 'BeamdeskEvent', stream: nameHash('DataCollector.beamdesk') };
+const CONTAINER = { description: OWN_CONTAINER, stream: nameHash('DataCollector.beamdesk') };
 /** Nobody watches an export, so it waits longer than live tracking does. */
 const MIN_PATIENCE_S = 20;
+
+interface SentEvent {
+  stream: number;
+  bytes: Uint8Array;
+}
 
 /** Gathers events by trigger, and writes each trigger as a collector would. */
 class Collector {
   private written = 0;
   private readonly builder: RunBuilder;
-  private readonly open = new Map<number, EudaqEvent[]>();
+  private readonly open = new Map<number, SentEvent[]>();
   private writtenBefore = 0;
   /** Events of no trigger, such as the markers of a run. Each is written alone. */
-  private readonly loose: EudaqEvent[] = [];
+  private readonly loose: SentEvent[] = [];
 
   constructor(
     source: EventSource,
+    scripts: UserDecoder[],
     private readonly run: number,
     private readonly write: (bytes: Uint8Array) => void,
   ) {
     const building = { ...source.building, patienceS: Math.max(MIN_PATIENCE_S, source.building.patienceS) };
     // An event that spans several triggers is written once, with the first.
-    this.builder = new RunBuilder({ ...source, building }, (event, [trigger]: readonly (number | undefined)[]) => {
-      if (trigger === undefined) this.loose.push(event.copy());
+    const onAssigned: OnAssigned = ({ asSent, stream }, [trigger]: readonly (number | undefined)[]) => {
+      if (!asSent) return;
+      const event = { stream, bytes: new Uint8Array(asSent) };
+      if (trigger === undefined) this.loose.push(event);
       else if (trigger < this.writtenBefore) this.writeContainer([event], trigger);
-      else this.open.set(trigger, [...(this.open.get(trigger) ?? []), event.copy()]);
-    });
+      else this.open.set(trigger, [...(this.open.get(trigger) ?? []), event]);
+    };
+    const options = { scripts, runsScripts: 'needed', isForExport: true } as const;
+    this.builder = new RunBuilder({ ...source, building }, onAssigned, options);
   }
 
   add(event: EudaqEvent, source: number, arrivalMs: number): void {
@@ -59,7 +72,7 @@ class Collector {
     this.writtenBefore = end;
   }
 
-  private writeContainer(events: EudaqEvent[], trigger: number | undefined): void {
+  private writeContainer(events: SentEvent[], trigger: number | undefined): void {
     const subEvents = events.sort((a, b) => a.stream - b.stream).map(({ bytes }) => bytes);
     const { run } = this;
     this.write(encodeEvent({ ...CONTAINER, flags: FLAG.container, run, counter: this.written++, trigger, subEvents }));
@@ -72,7 +85,12 @@ export function exportEudaqRun(rawPath: string, write: (bytes: Uint8Array) => vo
   const device = eudaqDeviceOf(setup);
   if (!device) throw new InputError(`run ${run}`, 'it was not taken from EUDAQ2 producers', 'Export its hits instead');
   const source = eventSourceOf(device, setup);
-  const collector = new Collector(source, run, write);
+  const collector = new Collector(
+    source,
+    source.isRelayed ? [] : loadUserDecoders(decoderSourcesOf(device, setup)),
+    run,
+    write,
+  );
   let unreadable = 0;
   const notes: string[] = [];
   for (const { bytes, arrivalMs } of readPackets(rawPath, undefined, notingDamage(notes))) {

@@ -12,6 +12,20 @@ export class MalformedBytes extends Error {
 }
 
 const utf8 = new TextDecoder();
+const MAX_KNOWN_LENGTH = 32;
+/** By a hash of their bytes. Descriptions and tags recur in every event, and decoding one costs as much as an event. */
+const knownTexts = new Array<string>(4096).fill('');
+
+function textOf(bytes: Uint8Array, start: number, end: number): string {
+  if (end - start > MAX_KNOWN_LENGTH) return utf8.decode(bytes.subarray(start, end));
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = (31 * hash + bytes[at]) & (knownTexts.length - 1);
+  const known = knownTexts[hash];
+  let isSame = known.length === end - start;
+  for (let at = start; isSame && at < end; at++)
+    isSame = bytes[at] < 0x80 && bytes[at] === known.charCodeAt(at - start);
+  return isSame ? known : (knownTexts[hash] = utf8.decode(bytes.subarray(start, end)));
+}
 
 /** Reads EUDAQ's little-endian fields. No length is used before it has been checked against what is left. */
 export class FieldReader {
@@ -45,7 +59,7 @@ export class FieldReader {
   }
 
   text(what: string): string {
-    return utf8.decode(this.block(what));
+    return textOf(this.bytes, this.skip(this.u32(what), what), this.offset);
   }
 
   tags(): Map<string, string> {

@@ -1,9 +1,11 @@
 import type { OnGap } from '../gap-packet.js';
 import { addSpan, type Spans, takeBefore } from '../spans.js';
-import type { EventDecoder } from './event-decoder.js';
+import { type EventPart, MARK } from './event-part.js';
 import type { Stream } from './stream.js';
 
-const planesIn = (set: number): number[] => [...Array(32 - Math.clz32(set)).keys()].filter((at) => set & (1 << at));
+/** Of a set that has a bit for each. */
+export const planesIn = (set: number): number[] =>
+  [...Array(32 - Math.clz32(set)).keys()].filter((at) => set & (1 << at));
 
 /**
  * Finds the triggers for which a plane's event is missing or cannot be decoded. A stream that is built by time, or may
@@ -21,32 +23,30 @@ export class MissingEvents {
   private settledBefore = 0;
 
   constructor(
-    private readonly decoder: EventDecoder,
-    private readonly maySkipTriggers: readonly string[],
+    private readonly decodablePlanes: number,
     private readonly onGap: OnGap,
   ) {}
 
-  /** Takes the event that the decoder holds. */
-  note(triggers: readonly number[], stream: Stream | undefined): void {
-    if (!stream) return;
-    const { decoder } = this;
-    const ownPlanes = (this.hitPlanesByStream.get(stream.name) ?? 0) | decoder.hitPlanes;
+  note(part: EventPart, triggers: readonly number[], stream: Stream): void {
+    const ownPlanes = (this.hitPlanesByStream.get(stream.name) ?? 0) | part.hitPlanes;
     this.hitPlanesByStream.set(stream.name, ownPlanes);
     this.hitPlanes |= ownPlanes;
-    const mayBeOwn = ownPlanes | ~this.hitPlanes;
-    if (stream.timedUpTo !== undefined || this.maySkipTriggers.includes(stream.name)) {
-      this.excusedPlanes |= decoder.readPlanes & mayBeOwn;
-    } else this.owedPlanes |= ownPlanes;
-    for (const trigger of triggers) {
-      for (const plane of planesIn(decoder.readPlanes & mayBeOwn)) addSpan(this.readOf(plane), trigger, trigger + 1);
-      for (const plane of planesIn(decoder.failedPlanes & mayBeOwn)) this.onGap(plane, trigger, trigger + 1);
+    const planes = part.servedPlanes & (ownPlanes | ~this.hitPlanes);
+    const hasFailed = part.has(MARK.failed);
+    if (!stream.owesNoEvents) this.owedPlanes |= ownPlanes;
+    else if (!hasFailed) this.excusedPlanes |= planes;
+    for (const plane of planesIn(planes)) {
+      for (const trigger of triggers) {
+        if (hasFailed) this.onGap(plane, trigger, trigger + 1);
+        else addSpan(this.readOf(plane), trigger, trigger + 1);
+      }
     }
   }
 
   /** No more events are awaited for the triggers before `end`. If some were dropped, no silence can be trusted. */
   settle(end: number, hasDrops = false): void {
     if (end <= this.settledBefore) return;
-    for (const plane of planesIn(this.decoder.decodablePlanes)) {
+    for (const plane of planesIn(this.decodablePlanes)) {
       takeBefore(this.readOf(plane), this.settledBefore);
       const unread = [this.settledBefore, ...takeBefore(this.readOf(plane), end), end];
       if (this.excusedPlanes & ~this.owedPlanes & (1 << plane)) {

@@ -1,16 +1,37 @@
-import { type EudaqEvent, FLAG } from './event.js';
+import type { AlarmCondition } from '../../../common/devices/devices.js';
+import type { EudaqEvent } from './event.js';
+import { type DecodingOptions, EventDecoder } from './event-decoder.js';
 import type { EventSource } from './event-source.js';
-import { faultsOf } from './stream.js';
-import { type OnAssigned, Synchroniser } from './synchroniser.js';
+import { isBundle, Splitter } from './splitter.js';
+import { faultsOf, type OnAssigned } from './stream.js';
+import { Synchroniser } from './synchroniser.js';
 
 /** Arrivals are remembered no finer than this share of the patience. */
 const ARRIVAL_STEPS = 20;
 
+export interface RunOptions extends Omit<DecodingOptions, 'building'> {
+  /** Parts then have `asSent`. */
+  isForExport?: boolean;
+}
+
+/** A stream that is out of step, with what is wrong. */
+export interface StreamFaults {
+  name: string;
+  needsScript: boolean;
+  faults: string[];
+}
+
 /**
- * Builds events as they arrive. It waits for a trigger's other events for a limited time, judged by arrival times alone,
+ * Decodes and builds events as they arrive. It waits for a trigger's other events for a limited time, judged by arrival times alone,
  * so that a replay builds what the live run did.
  */
 export class RunBuilder {
+  readonly decoder: EventDecoder;
+  /** How many of a relay's runs have ended. */
+  earlierRuns = 0;
+  /** Of the latest event. */
+  arrivalMs = 0;
+  private readonly splitter: Splitter;
   private synchroniser: Synchroniser;
   private readonly patienceMs: number;
   /** A relay may pass on one EUDAQ run after another, each counting from 0. */
@@ -25,7 +46,18 @@ export class RunBuilder {
   constructor(
     private readonly source: EventSource,
     private readonly onAssigned: OnAssigned,
+    { isForExport, ...options }: RunOptions = {},
   ) {
+    const decoder = (this.decoder = new EventDecoder({ ...options, building: source.building }));
+    this.splitter = new Splitter(
+      decoder.keepsWhole,
+      (event, part) => {
+        decoder.collector.hits.count = 0;
+        decoder.decode(event, part);
+        if (this.synchroniser.add(part, this.arrivalMs) && !source.isRelayed) this.unheard.delete(part.source);
+      },
+      isForExport,
+    );
     this.patienceMs = 1000 * source.building.patienceS;
     this.unheard = new Set(source.sources.keys());
     this.synchroniser = this.newSynchroniser();
@@ -47,13 +79,13 @@ export class RunBuilder {
   }
 
   add(event: EudaqEvent, source: number, arrivalMs: number): void {
-    const { isRelayed, sources } = this.source;
+    const { isRelayed } = this.source;
     if (isRelayed && event.run !== (this.run ??= event.run)) this.nextRun(event.run);
     this.passTime(arrivalMs);
     // A relay's streams are not known beforehand, unless a collector has put them together.
-    const isHeard = isRelayed ? event.subEvents.length > 1 : event.has(FLAG.trigger | FLAG.time | FLAG.container);
-    if (isHeard) this.unheard.delete(source);
-    this.synchroniser.add(event, isRelayed ? '' : sources[source], arrivalMs);
+    if (isRelayed && event.subEvents.length > 1 && !isBundle(event)) this.unheard.delete(source);
+    this.arrivalMs = arrivalMs;
+    this.splitter.split(event, source);
     const { latest } = this.synchroniser;
     const last = this.arrivals.at(-1);
     if (last && arrivalMs < last.atMs) last.latest = latest;
@@ -69,16 +101,19 @@ export class RunBuilder {
     this.synchroniser.finish();
   }
 
-  /** The streams that are out of step at `nowMs`, each with what is wrong. */
-  faults(nowMs: number): { name: string; faults: string[] }[] {
+  faults(nowMs: number): StreamFaults[] {
     this.passTime(nowMs);
-    const { building, isSampled } = this.source;
     const stillAwaited = this.synchroniser.latest + 1 - this.overdueBefore;
     return this.synchroniser.accounts().flatMap(({ behind, ...account }) => {
-      const maySkip = isSampled || building.maySkipTriggers.includes(account.name);
-      const faults = faultsOf({ ...account, behind: behind - stillAwaited }, maySkip);
-      return faults.length > 0 ? [{ name: account.name, faults }] : [];
+      const maySkip = this.source.isSampled || account.maySkip;
+      const faults = faultsOf({ ...account, maySkip, behind: behind - stillAwaited });
+      return faults.length > 0 ? [{ name: account.name, needsScript: account.needsScript, faults }] : [];
     });
+  }
+
+  /** Names that have an offset, but that no stream has had although events have come for as long as they are waited for. */
+  unknownNames(): string[] {
+    return this.overdueBefore > 0 ? this.synchroniser.streams.unusedOffsets() : [];
   }
 
   private passTime(nowMs: number): void {
@@ -93,6 +128,8 @@ export class RunBuilder {
 
   private nextRun(run: number): void {
     this.finish();
+    this.decoder.startRun();
+    this.earlierRuns++;
     this.firstTrigger = this.endTrigger;
     this.earlierTriggerCount = this.triggerCount;
     this.unheard.add(0);
@@ -102,12 +139,24 @@ export class RunBuilder {
 
   private newSynchroniser(): Synchroniser {
     const { firstTrigger, onAssigned } = this;
-    const shifted: OnAssigned = (event, triggers, stream) =>
+    const shifted: OnAssigned = (part, triggers, stream, ranges) =>
       onAssigned(
-        event,
+        part,
         triggers.map((trigger) => firstTrigger + trigger),
         stream,
+        ranges,
       );
-    return new Synchroniser(this.source.building, firstTrigger === 0 ? onAssigned : shifted);
+    const { building, sources, isRelayed } = this.source;
+    return new Synchroniser(building, firstTrigger === 0 ? onAssigned : shifted, { senders: isRelayed ? [] : sources });
   }
+}
+
+export function outOfStepAlarm({ name, faults }: StreamFaults): AlarmCondition {
+  return {
+    code: 'out-of-step',
+    subject: name,
+    severity: 'error',
+    what: `${name} is out of step: it ${faults.join(', and ')}.`,
+    remedy: 'Its planes lack hits in those events. Check its trigger and busy cables, then start a new run.',
+  };
 }

@@ -1,9 +1,13 @@
-import type { EudaqEvent } from './event.js';
-import { MEMORY, TriggerCounter } from './trigger-counter.js';
+import type { EventPart } from './event-part.js';
+import { MEMORY, slotOf, TriggerCounter } from './trigger-counter.js';
 
 /** How well one stream kept step with the others, in one run. */
 export interface StreamAccount {
   name: string;
+  /** It misses triggers by design. */
+  maySkip: boolean;
+  /** Its events cannot be built without the user's script. */
+  needsScript: boolean;
   events: number;
   /** Triggers that it skipped. */
   missing: number;
@@ -25,31 +29,81 @@ const CLOCK_DRIFT = 1e-3;
 /** Frames between triggers and noise meet none, and a small sensor misses most particles: it takes many of both. */
 const ADRIFT = { events: 100, triggers: 1000 };
 
+/**
+ * Takes every event once, with the triggers that it belongs to: none, and no stream, if it cannot be built. Each trigger
+ * takes all its hits, unless `ranges` has the first and the end of each one's. Nothing is valid after the call.
+ */
+export type OnAssigned = (part: EventPart, triggers: readonly number[], stream?: Stream, ranges?: number[]) => void;
+
+/** What the user has said of a stream. */
+export interface StreamSettings {
+  name: string;
+  maySkip: boolean;
+  mayBeReference: boolean;
+  triggerOffset: number;
+  timeOffsetNs: number;
+}
+
+/** An event that is built by time. Its times count from the synchroniser's origin; `shiftNs` takes its hits' there. */
+export interface WaitingEvent {
+  part: EventPart;
+  beginNs: number;
+  endNs: number;
+  shiftNs: number;
+  arrivalMs: number;
+}
+
 /** The events of one kind from one sender. */
 export class Stream {
-  readonly counter = new TriggerCounter();
+  readonly name: string;
+  readonly counter: TriggerCounter;
   readonly counts = { events: 0, repeated: 0, stray: 0, unnumbered: 0, unreferenced: 0, mistimed: 0 };
+  isReference = false;
+  needsScript = false;
+  hasDecodedNumbers = false;
+  /** Its hits are built by their own times; and of those, that they are not given to triggers here. */
+  isByHitTimes = false;
+  isOnOwnClock = false;
+  /** Its last number, and the wrapper that it came in: more of the same wrapper may share it. */
+  lastNumber = NaN;
+  lastWrapper = NaN;
+  /** Its last event may have been a status event. */
+  isLastTentative = false;
   /** Its last event, while that one's leap is in doubt. */
-  doubted: { event: EudaqEvent; raw: number } | undefined;
+  doubted: { part: EventPart; raw: number } | undefined;
   /** Events that are built by time, until the reference has passed them. */
-  readonly waiting: { event: EudaqEvent; beginNs: number; endNs: number; arrivalMs: number }[] = [];
+  readonly waiting: WaitingEvent[] = [];
   /** Of a stream that is built by time: it will add to no event before this one. */
   timedUpTo: number | undefined;
   private times: { number: Float64Array; ns: Float64Array } | undefined;
   private compared = { upTo: -Infinity, ownNs: NaN, referenceNs: NaN };
   private unmatched = { events: 0, fromTrigger: 0, toTrigger: 0 };
 
-  constructor(readonly name: string) {}
+  /** `index` counts the streams of a run in the order of their appearance. */
+  constructor(
+    readonly index: number,
+    readonly key: Pick<EventPart, 'source' | 'type' | 'stream' | 'occurrence'>,
+    readonly settings: StreamSettings,
+  ) {
+    this.name = settings.name;
+    this.counter = new TriggerCounter(settings.triggerOffset);
+  }
+
+  /** It may be silent because its sensor saw nothing. */
+  get owesNoEvents(): boolean {
+    return this.settings.maySkip || this.isByHitTimes || this.timedUpTo !== undefined;
+  }
 
   /** It will add to no event before this one. */
   get completeBefore(): number {
+    if (this.isOnOwnClock) return Infinity;
     return this.timedUpTo ?? (this.counter.admitted > 0 ? this.counter.latest + 1 : Infinity);
   }
 
   noteTime(number: number, timeNs: number): void {
     this.times ??= { number: new Float64Array(MEMORY).fill(NaN), ns: new Float64Array(MEMORY) };
-    this.times.number[number % MEMORY] = number;
-    this.times.ns[number % MEMORY] = timeNs;
+    this.times.number[slotOf(number)] = number;
+    this.times.ns[slotOf(number)] = timeNs;
   }
 
   /** Of an event that is built by time. `triggers` is how many the reference has given so far. */
@@ -66,11 +120,13 @@ export class Stream {
     const { compared } = this;
     const last = Math.min(this.counter.latest, reference.counter.latest);
     for (let number = Math.max(compared.upTo + 1, last - MEMORY, this.counter.first); number <= last; number++) {
-      const [ownNs, referenceNs] = [this.timeOf(number), reference.timeOf(number)];
+      const ownNs = this.timeOf(number);
+      const referenceNs = reference.timeOf(number);
       if (Number.isNaN(ownNs + referenceNs)) continue;
       const pauseNs = referenceNs - compared.referenceNs;
       if (Math.abs(ownNs - compared.ownNs - pauseNs) > 2 * toleranceNs + CLOCK_DRIFT * pauseNs) this.counts.mistimed++;
-      Object.assign(compared, { ownNs, referenceNs });
+      compared.ownNs = ownNs;
+      compared.referenceNs = referenceNs;
     }
     compared.upTo = Math.max(compared.upTo, last);
   }
@@ -78,21 +134,25 @@ export class Stream {
   /** Frames that came before the first trigger are no fault, unless there never is a reference. */
   account(lastTrigger: number, hasReference: boolean): StreamAccount {
     const { unreferenced, ...counts } = this.counts;
-    if (!hasReference) counts.unnumbered += unreferenced;
-    const { gaps, admitted, latest } = this.counter;
+    // Its events without hits may have been numbered, before anything told how it is built.
+    if (this.isByHitTimes) counts.repeated = counts.stray = counts.mistimed = 0;
+    if (!hasReference && !this.isOnOwnClock) counts.unnumbered += unreferenced;
+    const { gaps, admitted, latest } = this.isByHitTimes ? { gaps: 0, admitted: 0, latest: 0 } : this.counter;
     const { events, fromTrigger, toTrigger } = this.unmatched;
     const adrift = events >= ADRIFT.events && toTrigger - fromTrigger >= ADRIFT.triggers ? events : 0;
-    return { name: this.name, ...counts, missing: gaps, behind: admitted > 0 ? lastTrigger - latest : 0, adrift };
+    const { name, needsScript, settings } = this;
+    const behind = admitted > 0 ? lastTrigger - latest : 0;
+    return { name, maySkip: settings.maySkip, needsScript, ...counts, missing: gaps, behind, adrift };
   }
 
   private timeOf(number: number): number {
-    return this.times?.number[number % MEMORY] === number ? this.times.ns[number % MEMORY] : NaN;
+    return this.times?.number[slotOf(number)] === number ? this.times.ns[slotOf(number)] : NaN;
   }
 }
 
 /** What is wrong with a stream, as phrases that follow its name. */
-export function faultsOf(account: StreamAccount, maySkip = false): string[] {
-  const { missing, behind, repeated, stray, unnumbered, mistimed, adrift } = account;
+export function faultsOf(account: StreamAccount): string[] {
+  const { missing, behind, repeated, stray, unnumbered, mistimed, adrift, maySkip } = account;
   return [
     missing > 0 && !maySkip && `skipped ${missing} triggers`,
     behind > 0 && !maySkip && `lacks the last ${behind} triggers`,

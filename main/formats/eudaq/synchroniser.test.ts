@@ -2,8 +2,10 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { buildingSchema } from '../../../common/eudaq/eudaq.js';
 import { encodeEvent, type EventContent, FLAG, parseEvent } from './event.js';
-import { PROPERTY } from './eudaq.fixture.js';
-import { faultsOf } from './stream.js';
+import { PROPERTY, range } from './eudaq.fixture.js';
+import { EventDecoder } from './event-decoder.js';
+import { Splitter } from './splitter.js';
+import { faultsOf, type OnAssigned } from './stream.js';
 import { Synchroniser } from './synchroniser.js';
 
 type Streams = Record<string, Partial<EventContent>[]>;
@@ -17,9 +19,16 @@ const numbered = (...triggers: number[]) => triggers.map((trigger) => ({ trigger
 function build(streams: Streams, { turns = [] as number[], settings = {} } = {}) {
   const triggers: Record<string, number[][]> = Object.fromEntries(Object.keys(streams).map((name) => [name, []]));
   let promised = -Infinity;
-  const synchroniser = new Synchroniser(buildingSchema.parse(settings), (event, numbers) => {
-    triggers[event.tags().get('sender')!][event.counter] = [...numbers];
+  const [building, senders] = [buildingSchema.parse(settings), Object.keys(streams)];
+  const onAssigned: OnAssigned = ({ source, counter }, numbers) => {
+    triggers[senders[source]][counter] = [...numbers];
     for (const number of numbers) expect(number).toBeGreaterThanOrEqual(promised);
+  };
+  const synchroniser = new Synchroniser(building, onAssigned, { senders });
+  const decoder = new EventDecoder({ building });
+  const splitter = new Splitter(decoder.keepsWhole, (event, part) => {
+    decoder.decode(event, part);
+    synchroniser.add(part);
   });
   const queues = Object.entries(streams).map(([sender, events]) => ({ sender, events, counter: 0 }));
   for (let turn = 0; queues.some(({ events, counter }) => counter < events.length); turn++) {
@@ -28,7 +37,11 @@ function build(streams: Streams, { turns = [] as number[], settings = {} } = {})
     const { sender, events } = queue;
     const description = sender === 'tlu' ? 'TluRawDataEvent' : 'Data';
     const counter = queue.counter++;
-    synchroniser.add(parseEvent(encodeEvent({ description, counter, tags: { sender }, ...events[counter] })), sender);
+    const blocks = sender === 'tlu' ? [] : [Uint8Array.of(1)];
+    splitter.split(
+      parseEvent(encodeEvent({ description, counter, blocks, ...events[counter] })),
+      senders.indexOf(sender),
+    );
     if (queues.every((other) => other.counter > 0)) promised = Math.max(promised, synchroniser.completeBefore);
   }
   synchroniser.finish();
@@ -97,7 +110,7 @@ it('notices a counter that has slipped by one, from its times and from its end',
 });
 
 it('passes on the markers of a run without building them', () => {
-  const dut = [{ flags: FLAG.first }, { trigger: 0 }, { flags: FLAG.last }];
+  const dut = [{ flags: FLAG.first, blocks: [] }, { trigger: 0 }, { flags: FLAG.last, blocks: [] }];
   expect(build({ dut })).toEqual({ triggers: { dut: [[], [0], []] }, faults: [] });
 });
 
@@ -118,4 +131,22 @@ it('goes on matching by time after one trigger with a corrupt time', () => {
   const dut = [0, 100, 200, 300, 400].map((us) => ({ timeNs: span(us, us + 50) }));
   const { triggers } = build({ tlu, dut }, { turns: [0, 0, 0, 0, 0] });
   expect(triggers.dut).toEqual([[0], [1], [], [3], [4]]);
+});
+
+it.for(range(25, 8))('follows a counter of %i bits through its wrap', (bits) => {
+  const triggers = [-3, -2, 1, 2].map((step) => 2 ** bits + step);
+  const built = build({ dut: numbered(...triggers.map((trigger) => trigger % 2 ** bits)) });
+  expect(built).toEqual({
+    triggers: { dut: triggers.map((trigger) => [trigger]) },
+    faults: ['dut skipped 2 triggers'],
+  });
+});
+
+it('follows a short counter through many wraps, and takes no restart for one', () => {
+  const triggers = range(1000);
+  expect(build({ dut: numbered(...triggers.map((trigger) => trigger % 256)) })).toEqual({
+    triggers: { dut: triggers.map((trigger) => [trigger]) },
+    faults: [],
+  });
+  expect(build({ dut: numbered(...range(900), 0, 1) }).faults).toEqual(['dut repeated 2 trigger numbers']);
 });

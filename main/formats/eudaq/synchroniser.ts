@@ -1,18 +1,12 @@
 import type { BuildingSettings } from '../../../common/eudaq/eudaq.js';
-import { tluDecoder } from './decoders/tlu.js';
-import { type EudaqEvent, FLAG, nameHash } from './event.js';
-import { Stream, type StreamAccount } from './stream.js';
+import { type EventPart, MARK } from './event-part.js';
+import type { OnAssigned, Stream, StreamAccount } from './stream.js';
+import { StreamList, type StreamNaming } from './stream-list.js';
 import { TimeMatcher } from './time-matcher.js';
 
-const TLU_TYPE = nameHash(tluDecoder.descriptions[0]);
-/** Corrupt data can invent any number of them. */
-const MAX_STREAMS = 64;
-
-/** Takes every event once, with the triggers that it belongs to: none, and no stream, if it cannot be built. */
-export type OnAssigned = (event: EudaqEvent, triggers: readonly number[], stream?: Stream) => void;
-
-/** A TLU's times are good although it does not flag them. */
-const hasTime = (event: EudaqEvent): boolean => event.has(FLAG.time) || event.type === TLU_TYPE;
+const NO_TRIGGERS: readonly number[] = [];
+/** Senders whose status events are counted. Corrupt data can invent any number of them. */
+const MAX_STATUS_SENDERS = 256;
 
 /**
  * Builds one run's events: finds the trigger that each belongs to, by its number or by its time, and keeps account of
@@ -21,102 +15,139 @@ const hasTime = (event: EudaqEvent): boolean => event.has(FLAG.time) || event.ty
 export class Synchroniser {
   /** The highest trigger so far. */
   latest = -1;
-  private readonly streams = new Map<string, Stream>();
+  readonly streams: StreamList;
   private readonly matcher: TimeMatcher;
+  private readonly keepsOwnClocks: boolean;
   private reference: Stream | undefined;
-  private arrivalMs = 0;
-  private originNs: bigint | undefined;
+  /** Some events are a script's to build, and it has not seen them. They may be the reference's. */
+  private hasUnjudged = false;
+  private originNs = NaN;
+  private wrapper = 0;
+  /** By sender. They take a place in its count of events, which may stand in for the trigger number. */
+  private readonly statusCounts = new Map<number, number>();
+  private readonly oneTrigger = [0];
 
   constructor(
     private readonly settings: BuildingSettings,
     private readonly onAssigned: OnAssigned,
+    naming: StreamNaming = {},
   ) {
+    this.streams = new StreamList(settings, naming);
     this.matcher = new TimeMatcher(settings.timeToleranceNs, onAssigned);
+    this.keepsOwnClocks = settings.triggerless || naming.isOfFile === true;
   }
 
   /** No stream that has been heard from will add to a trigger before this one. */
   get completeBefore(): number {
     let least = this.latest + 1;
-    for (const stream of this.streams.values()) least = Math.min(least, stream.completeBefore);
+    for (const stream of this.streams.all) least = Math.min(least, stream.completeBefore);
     return least;
   }
 
-  /** Those that the most complete stream has sent. */
+  /** Those that the most complete stream has sent. Where no numbers are known, its events. */
   get triggerCount(): number {
-    return Math.max(0, ...[...this.streams.values()].map(({ counter }) => counter.admitted));
+    const most = (of: (stream: Stream) => number): number => Math.max(0, ...this.streams.all.map(of));
+    return most(({ counter }) => counter.admitted) || most(({ counts }) => counts.events);
   }
 
-  /** `sender` is the producer's name, where that is known. A collector's container is taken apart and built anew. */
-  add(event: EudaqEvent, sender = '', arrivalMs = 0): void {
-    this.arrivalMs = arrivalMs;
-    if (!event.has(FLAG.container)) return this.place(event, this.streamOf(event, sender, 0), undefined);
-    const parts = partsOf(event);
-    const numbered = event.has(FLAG.trigger) ? event : parts.find((part) => part.has(FLAG.trigger));
-    const occurrences = new Map<number, number>();
-    for (const part of parts) {
-      const kind = part.type ^ part.stream;
-      const occurrence = occurrences.get(kind) ?? 0;
-      occurrences.set(kind, occurrence + 1);
-      this.place(part, this.streamOf(part, sender, occurrence), numbered?.trigger ?? event.counter);
+  /** Returns whether it is an event that can be built. */
+  add(part: EventPart, arrivalMs = 0): boolean {
+    if (!part.has(MARK.followsSibling)) this.wrapper++;
+    if (part.has(MARK.idle)) return this.pass(part);
+    const known = this.streams.find(part);
+    if (part.has(MARK.tentative)) {
+      if (known && !part.has(MARK.failed) && this.admitIfNext(part, known)) return true;
+      if (part.start === part.outerStart) this.countStatus(part.outerStream);
+      return this.pass(part);
     }
+    const stream = known ?? this.streams.add(part);
+    if (!stream) return this.pass(part);
+    stream.counts.events++;
+    if (part.has(MARK.needsScript)) {
+      stream.needsScript = true;
+      if (!part.has(MARK.decoded | MARK.failed)) return (this.hasUnjudged = !this.pass(part));
+    }
+    if (part.has(MARK.decodedNumber)) stream.hasDecodedNumbers = true;
+    // Its header need not count as its decoder does.
+    if (part.has(MARK.failed) && stream.hasDecodedNumbers) return this.admitIfNext(part, stream) || this.pass(part);
+    return this.place(part, stream, arrivalMs);
   }
 
   /** Assigns what is still held. */
   finish(): void {
-    for (const stream of this.streams.values()) this.settleDoubt(stream, undefined);
+    for (const stream of this.streams.all) this.settleDoubt(stream, undefined);
     this.release(Infinity);
   }
 
   /** Stops waiting for the time reference, for events that arrived by this time. */
   release(dueMs: number): void {
-    for (const stream of this.streams.values()) if (stream.waiting.length > 0) this.matcher.match(stream, dueMs);
+    for (const stream of this.streams.all) if (stream.waiting.length > 0) this.matcher.match(stream, dueMs);
   }
 
   accounts(): StreamAccount[] {
-    return [...this.streams.values()].map((stream) => stream.account(this.latest, this.reference !== undefined));
+    const needsNoMore = this.reference !== undefined || this.hasUnjudged || this.settings.triggerless;
+    return this.streams.all.map((stream) => stream.account(this.latest, needsNoMore));
   }
 
-  private streamOf(event: EudaqEvent, sender: string, occurrence: number): Stream | undefined {
-    const { streams } = this;
-    const key = `${sender} ${event.type} ${event.stream} ${occurrence}`;
-    const known = streams.get(key);
-    if (known || streams.size === MAX_STREAMS) return known;
-    // A file does not name its producers, but their streams are numbered after them.
-    const { timeReference = '', maySkipTriggers } = this.settings;
-    const named = [timeReference, ...maySkipTriggers].find((name) => nameHash(`Producer.${name}`) === event.stream);
-    const name = sender || named || event.description.slice(0, 60);
-    const isTaken = [...streams.values()].some((other) => other.name === name);
-    return streams.set(key, new Stream(isTaken ? `${name} (${streams.size + 1})` : name)).get(key);
-  }
-
-  /** `inherited` is the trigger of the container that it came in. */
-  private place(event: EudaqEvent, stream: Stream | undefined, inherited: number | undefined): void {
-    const isMarker = event.has(FLAG.first | FLAG.last) && !event.has(FLAG.trigger) && event.blocks.size === 0;
-    if (!stream || isMarker || event.has(FLAG.fake)) return this.onAssigned(event, []);
-    stream.counts.events++;
-    const { buildBy, timeReference } = this.settings;
-    const isTimed = hasTime(event);
-    if (isTimed && !this.reference && (timeReference ? stream.name === timeReference : event.type === TLU_TYPE)) {
+  private place(part: EventPart, stream: Stream, arrivalMs: number): boolean {
+    const hasNumber = part.trigger >= 0;
+    const hasSpan = !Number.isNaN(part.beginNs);
+    const hasTimedHits = part.has(MARK.timedHits);
+    const hasHits = part.endHit > part.firstHit;
+    if (hasSpan && !this.reference && stream.settings.mayBeReference && (hasNumber || !hasTimedHits)) {
       this.reference = stream;
+      stream.isReference = true;
     }
-    const isReference = stream === this.reference;
-    const isByTime = isTimed && !isReference && buildBy === 'time';
-    if (event.has(FLAG.trigger) && !isByTime) return this.placeByNumber(event, stream, event.trigger);
-    if (inherited !== undefined && !isByTime) return this.placeByNumber(event, stream, inherited);
-    if (isReference) return this.placeByNumber(event, stream, event.counter);
-    if (!isTimed) {
-      stream.counts.unnumbered++;
-      return this.onAssigned(event, []);
+    const { buildBy, triggerless } = this.settings;
+    const goesByTime = !stream.isReference && (buildBy === 'time' || (!hasNumber && part.has(MARK.prefersTime)));
+    if (hasTimedHits ? goesByTime || triggerless : stream.isByHitTimes && !hasHits) {
+      stream.isByHitTimes = true;
+      stream.isOnOwnClock = this.keepsOwnClocks;
+      if (stream.isOnOwnClock || !(hasTimedHits || hasSpan)) this.onAssigned(part, NO_TRIGGERS, stream);
+      else this.placeByTime(part, stream, arrivalMs);
+      return true;
     }
-    const [beginNs, endNs] = [this.sinceOrigin(event.beginNs), this.sinceOrigin(event.endNs)];
-    stream.waiting.push({ event: event.copy(), beginNs, endNs, arrivalMs: this.arrivalMs });
-    this.matcher.match(stream);
+    const raw =
+      stream.isReference && Number.isNaN(this.numberOf(part)) ? this.counted(part, part.counter) : this.numberOf(part);
+    if (hasSpan && (goesByTime || Number.isNaN(raw))) this.placeByTime(part, stream, arrivalMs);
+    else if (!Number.isNaN(raw)) this.placeByNumber(part, stream, raw);
+    else {
+      // A chip's heartbeat has nothing to build, and an event that cannot be decoded has been reported.
+      if (hasHits || !part.has(MARK.decoded | MARK.failed)) stream.counts.unnumbered++;
+      this.onAssigned(part, NO_TRIGGERS, hasHits ? stream : undefined);
+      return false;
+    }
+    return true;
   }
 
-  private placeByNumber(event: EudaqEvent, stream: Stream, raw: number): void {
+  private pass(part: EventPart): false {
+    this.onAssigned(part, NO_TRIGGERS);
+    return false;
+  }
+
+  private numberOf(part: EventPart): number {
+    if (part.trigger >= 0) return part.trigger;
+    return part.has(MARK.inheritsCounter) ? this.counted(part, part.inherited) : part.inherited;
+  }
+
+  private counted({ outerStream }: EventPart, counter: number): number {
+    return this.statusCounts.size === 0 ? counter : Math.max(0, counter - (this.statusCounts.get(outerStream) ?? 0));
+  }
+
+  private countStatus(sender: number): void {
+    const { statusCounts } = this;
+    if (statusCounts.size < MAX_STATUS_SENDERS) statusCounts.set(sender, (statusCounts.get(sender) ?? 0) + 1);
+  }
+
+  private placeByTime(part: EventPart, stream: Stream, arrivalMs: number): void {
+    const spanShiftNs = this.shiftOf(part.epochNs, stream);
+    this.matcher.add(part, stream, spanShiftNs, this.shiftOf(0, stream), arrivalMs);
+  }
+
+  private placeByNumber(part: EventPart, stream: Stream, raw: number): void {
     if (stream.doubted) this.settleDoubt(stream, raw);
-    if (stream.counter.isLeap(stream.counter.unwrap(raw))) stream.doubted = { event: event.copy(), raw };
-    else this.admit(event, stream, raw);
+    if (stream.counter.isLeap(stream.counter.unwrap(raw))) stream.doubted = { part: part.copy(), raw };
+    else this.admit(part, stream, raw);
   }
 
   private settleDoubt(stream: Stream, nextRaw: number | undefined): void {
@@ -128,39 +159,61 @@ export class Synchroniser {
       nextRaw === undefined
         ? number > counter.latest && number <= this.latest
         : counter.confirms(number, counter.unwrap(nextRaw));
-    if (isBorneOut) return this.admit(doubted.event, stream, doubted.raw);
+    if (isBorneOut) return this.admit(doubted.part, stream, doubted.raw);
     stream.counts.stray++;
-    this.onAssigned(doubted.event, []);
+    this.pass(doubted.part);
   }
 
-  private admit(event: EudaqEvent, stream: Stream, raw: number): void {
+  /** For an event whose number is not to be trusted. It can fill a gap, but start no trigger and repeat none. */
+  private admitIfNext(part: EventPart, stream: Stream): boolean {
+    const { counter } = stream;
+    const raw = this.numberOf(part);
+    const number = counter.unwrap(raw);
+    if (number !== counter.latest + 1 || stream.isByHitTimes) return false;
+    counter.admit(number, raw);
+    stream.lastNumber = number;
+    stream.isLastTentative = true;
+    this.assign(part, stream, number);
+    return true;
+  }
+
+  private admit(part: EventPart, stream: Stream, raw: number): void {
     const number = stream.counter.unwrap(raw);
-    if (!stream.counter.admit(number, raw)) {
+    const isShared = number === stream.lastNumber && (stream.isLastTentative || stream.lastWrapper === this.wrapper);
+    if (!isShared && !stream.counter.admit(number, raw)) {
       stream.counts.repeated++;
-      return this.onAssigned(event, []);
+      return void this.pass(part);
     }
-    this.latest = Math.max(this.latest, number);
-    this.onAssigned(event, [number], stream);
-    if (!hasTime(event)) return;
+    const isNew = !isShared || stream.isLastTentative;
+    stream.lastNumber = number;
+    stream.lastWrapper = this.wrapper;
+    stream.isLastTentative = false;
+    if (number > this.latest) this.latest = number;
+    this.assign(part, stream, number);
+    if (isNew && number >= 0 && !Number.isNaN(part.beginNs)) this.noteTime(part, stream, number);
+  }
+
+  private assign(part: EventPart, stream: Stream, number: number): void {
+    this.oneTrigger[0] = number;
+    // An offset may put an event before the first trigger.
+    this.onAssigned(part, number < 0 ? NO_TRIGGERS : this.oneTrigger, stream);
+  }
+
+  private noteTime(part: EventPart, stream: Stream, number: number): void {
     const { reference, matcher } = this;
-    const timeNs = this.sinceOrigin(event.beginNs);
+    const timeNs = part.beginNs + this.shiftOf(part.epochNs, stream);
     stream.noteTime(number, timeNs);
     if (stream === reference) matcher.addTrigger(number, timeNs);
     if (!reference) return;
-    for (const other of this.streams.values()) {
+    for (const other of this.streams.all) {
       other.compareTimes(reference, this.settings.timeToleranceNs);
       if (other.waiting.length > 0) matcher.match(other);
     }
   }
 
-  /** Exact also for clocks that count from 1970. */
-  private sinceOrigin(timeNs: bigint): number {
-    return Number(timeNs - (this.originNs ??= timeNs));
+  /** What takes a stream's times since an epoch to the common origin. Exact also for clocks that count from 1970. */
+  private shiftOf(epochNs: number, stream: Stream): number {
+    if (Number.isNaN(this.originNs)) this.originNs = epochNs;
+    return epochNs - this.originNs + stream.settings.timeOffsetNs;
   }
-}
-
-function partsOf(event: EudaqEvent): EudaqEvent[] {
-  const { subEvents } = event;
-  if (!event.has(FLAG.container)) return [event];
-  return subEvents.some((part) => part.has(FLAG.container)) ? subEvents.flatMap(partsOf) : subEvents;
 }

@@ -25,7 +25,7 @@ export function readoutOf(setup: Setup): TelescopeReadout {
   const eudaq = eudaqDeviceOf(setup);
   if (eudaq)
     return {
-      timing: 'triggered',
+      timing: eudaq.settings.triggerless ? 'triggerless' : 'triggered',
       sensorSettings: eudaq.settings,
       histograms: () => [],
       input: () => eudaqInput(eudaq, setup),

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { niBlocks } from '../../../simulation/eudaq/ni-encoder.js';
 import { encodeEvent, type EventContent, parseEvent } from '../event.js';
 import { EventDecoder } from '../event-decoder.js';
+import { EventPart } from '../event-part.js';
 import { adeniumEvent, damaged, PROPERTY, sixPlanes } from '../eudaq.fixture.js';
 import { adeniumDecoder } from './adenium.js';
 import type { Decoder } from '../../decoder.js';
@@ -58,14 +59,15 @@ it.for([
   } = decoder;
   let refused = 0;
   const property = fc.property(damaged(blocks[0]), ({ bytes }) => {
-    const events = new EventDecoder(sixPlanes(columns, rows));
-    events.decode(parseEvent(encodeEvent({ description, blocks: blocks.with(0, bytes) })), () => 'byte 100');
-    const bad = events.remarks.find(({ kind }) => kind === 'undecodable');
+    const events = new EventDecoder({ planes: sixPlanes(columns, rows), building: { buildBy: 'trigger' } });
+    events.decode(parseEvent(encodeEvent({ description, blocks: blocks.with(0, bytes) })), new EventPart());
+    const { hits, remarks } = events.collector;
+    const bad = remarks.all.find(({ kind }) => kind === 'undecodable');
     if (bad) refused++;
-    if (bad)
-      expect([events.hitCount, bad.detail]).toEqual([0, expect.stringMatching(/^byte 100, (block \d, byte|column)/)]);
-    for (let hit = 0; hit < events.hitCount; hit++) {
-      expect(events.hits[4 * hit + 1] < columns && events.hits[4 * hit + 2] < rows).toBe(true);
+    if (bad) expect([hits.count, bad.detail]).toEqual([0, expect.stringMatching(/^event 0, (block \d, byte|column)/)]);
+    for (let hit = 0; hit < hits.count; hit++) {
+      const pixel = hits.words[4 * hit + 2];
+      expect(pixel >>> 16 < columns && (pixel & 0xffff) < rows).toBe(true);
     }
   });
   fc.assert(property, PROPERTY);
@@ -76,7 +78,7 @@ it("gives a user's decoder the event, and nothing of the engine", () => {
   const body = `hit(event.trigger, event.blocks.get(1)[1], Number(event.tags.get('row')), typeof process === 'undefined' ? 7 : 0)`;
   const blocks = [Uint8Array.of(1), Uint8Array.of(2, 3)];
   expect(decoded(loadUserDecoder(script(body), 'my.js'), { trigger: 5, blocks, tags: { row: '4' } })).toEqual([
-    [5, 3, 4, 7],
+    [5, 3, 4, 7, NaN],
   ]);
 });
 

@@ -1,56 +1,40 @@
 import type { AlarmCondition } from '../../../../common/devices/devices.js';
 import { type DeviceSetup, geometryOf, type Setup } from '../../../../common/setup/setup.js';
-import { loadUserDecoder } from '../../../formats/eudaq/decoders/user-decoder.js';
-import { describeRemark, EventDecoder } from '../../../formats/eudaq/event-decoder.js';
-import { eventSourceOf, parseEventPacket } from '../../../formats/eudaq/event-source.js';
+import { loadUserDecoders } from '../../../formats/eudaq/decoders/user-decoder.js';
+import { decoderSourcesOf, eventSourceOf, parseEventPacket } from '../../../formats/eudaq/event-source.js';
 import { MalformedBytes } from '../../../formats/eudaq/fields.js';
-import { MissingEvents } from '../../../formats/eudaq/missing-events.js';
-import { RunBuilder } from '../../../formats/eudaq/run-builder.js';
-import { hitTag } from '../../../formats/hit-packet.js';
+import { describeRemark } from '../../../formats/eudaq/remarks.js';
+import { outOfStepAlarm, RunBuilder } from '../../../formats/eudaq/run-builder.js';
 import type { Packet } from '../../../dataplane/rings/packet-source.js';
 import type { HitDecoder, HitSink } from '../building/decoder.js';
 import type { HitInput } from '../building/frame-builder.js';
+import { TimedFeed } from './timed-feed.js';
+import { type HitFeed, TriggeredFeed } from './triggered-feed.js';
 
 const ALARM_CODES = { unknown: 'no-decoder', undecodable: 'bad-events', 'no-plane': 'no-plane' };
 
-/** Reads the events of a setup's EUDAQ2 device. A hit's time is its trigger's number. */
+/** Reads the events of a setup's EUDAQ2 device. A hit's time is its trigger's number, or with `triggerless` its own. */
 export function eudaqInput(device: DeviceSetup, setup: Setup): HitInput {
   const silenceMs = 1000 * eventSourceOf(device, setup).building.patienceS;
   return { createDecoder: () => createDecoder(device, setup), silenceMs };
 }
 
 function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
-  const userDecoders = (device.settings.decoders as string[]).map((path) => loadUserDecoder(setup.files[path], path));
-  const decoder = new EventDecoder(geometryOf(setup), userDecoders);
-  let times = new Float64Array(0);
-  let words = new Uint32Array(0);
-  let sink: HitSink;
   const eventSource = eventSourceOf(device, setup);
-  const { maySkipTriggers, patienceS } = eventSource.building;
-  const missing = new MissingEvents(decoder, maySkipTriggers, (...gap) => sink.addGap?.(...gap));
+  const { patienceS, triggerless } = eventSource.building;
+  const builder = new RunBuilder(eventSource, (...assigned) => feed.take(...assigned), {
+    planes: geometryOf(setup),
+    scripts: loadUserDecoders(decoderSourcesOf(device, setup)),
+  });
+  const feed: HitFeed = triggerless ? new TimedFeed(builder, eventSource) : new TriggeredFeed(builder);
   /** The triggers of a dropped event are settled by then. */
   let doubtUntilMs = -Infinity;
-  let hasDrops = false;
+  let lastArrivalMs = -Infinity;
 
-  const builder = new RunBuilder(eventSource, (event, triggers, stream) => {
-    decoder.decode(event, () => `event ${event.counter}`);
-    missing.note(triggers, stream);
-    const { hits, hitCount } = decoder;
-    if (times.length < 2 * hitCount) words = new Uint32Array((times = new Float64Array(4 * hitCount)).buffer);
-    for (const trigger of triggers) {
-      for (let hit = 0, at = 0; hit < hitCount; hit++, at += 4) {
-        times[2 * hit] = trigger;
-        words[at + 2] = (hits[at + 1] << 16) | hits[at + 2];
-        words[at + 3] = hitTag(hits[at], hits[at + 3]);
-      }
-      sink.add(times, words, 0, hitCount);
-    }
-  });
-
-  const decode = ({ bytes, arrivalMs, isAfterDrop }: Packet, to: HitSink): string | undefined => {
-    sink = to;
+  const decode = ({ bytes, arrivalMs, isAfterDrop }: Packet, sink: HitSink): string | undefined => {
+    feed.sink = sink;
+    lastArrivalMs = arrivalMs;
     if (isAfterDrop) doubtUntilMs = arrivalMs + 1000 * patienceS;
-    hasDrops = arrivalMs <= doubtUntilMs;
     try {
       const { event, source } = parseEventPacket(bytes);
       builder.add(event, source, arrivalMs);
@@ -58,20 +42,23 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
       if (error instanceof MalformedBytes) return 'not an event';
       throw error;
     }
-    missing.settle(builder.completeBefore, hasDrops);
-    sink.advance(builder.completeBefore);
+    feed.advance(arrivalMs <= doubtUntilMs);
     return undefined;
   };
-  const flush = (to: HitSink, isCutShort = false): void => {
-    sink = to;
+  const flush = (sink: HitSink, isCutShort = false): void => {
+    feed.sink = sink;
     builder.flush();
-    missing.settle(builder.endTrigger, hasDrops || isCutShort);
+    feed.flush(isCutShort || (doubtUntilMs > -Infinity && lastArrivalMs <= doubtUntilMs));
   };
-  const conditions = (): AlarmCondition[] =>
-    decoder.remarks.map((remark) => {
+  const conditions = (): AlarmCondition[] => {
+    const remarks = builder.decoder.collector.remarks.all.map((remark): AlarmCondition => {
       const [what, remedy] = describeRemark(remark);
       const code = ALARM_CODES[remark.kind];
       return { code, subject: remark.subject, severity: 'warning', what, remedy: `${remedy} They are recorded.` };
     });
+    // The recorder watches all other streams. Here, events that were dropped would pass for a producer's fault.
+    const faults = doubtUntilMs > -Infinity ? [] : builder.faults(lastArrivalMs).filter((it) => it.needsScript);
+    return [...remarks, ...faults.map(outOfStepAlarm), ...(feed.conditions?.() ?? [])];
+  };
   return Object.assign(decode, { flush, conditions });
 }

@@ -1,0 +1,128 @@
+import type { HitReading } from '../../hit-format.js';
+import type { DataSource } from '../../sources/data-source.js';
+import { addSpan, type Spans } from '../../spans.js';
+import { type EventPart, MARK } from '../event-part.js';
+import { planesIn } from '../missing-events.js';
+import type { Stream } from '../stream.js';
+import type { RunClock, SenderClock } from './run-clock.js';
+import { SourceWriter } from './source-writer.js';
+
+/** What one stream gives, through all runs: a source of hits by trigger, or one of hits on its own clock. */
+export class StreamSource {
+  /** Sets of planes, a bit each. */
+  servedPlanes = 0;
+  hitPlanes = 0;
+  /** Of those that have a trigger number, and of all. */
+  triggerCount = 0;
+  eventCount = 0;
+  private triggered: SourceWriter | undefined;
+  private timed: SourceWriter | undefined;
+  private hitClock: SenderClock | undefined;
+  private triggerClock: SenderClock | undefined;
+  /** The triggers for which it has sent what it owes, and those of them whose event cannot be decoded. */
+  private readonly sent: Spans = [];
+  private readonly failed: Spans = [];
+  /** Likewise on its own clock. An event has failed since the hit at `failedFromNs`. */
+  private readonly failedNs: Spans = [];
+  private failedFromNs = NaN;
+
+  constructor(
+    private readonly reading: HitReading,
+    private readonly path: string,
+    private readonly name: string,
+    private readonly runClock: RunClock,
+  ) {}
+
+  /** As `OnAssigned`. The run's triggers are numbered from `firstTrigger`. */
+  take(part: EventPart, triggers: readonly number[], stream: Stream, firstTrigger: number): void {
+    const { hits, firstHit, endHit } = part;
+    this.servedPlanes |= part.servedPlanes;
+    this.hitPlanes |= part.hitPlanes;
+    if (stream.isOnOwnClock && triggers.length === 0) return this.takeTimed(part);
+    for (const number of triggers) {
+      const trigger = firstTrigger + number;
+      if (endHit > firstHit) this.byTrigger().add(hits, firstHit, endHit, trigger);
+      if (part.has(MARK.failed)) addTrigger(this.failed, trigger);
+      if (!stream.owesNoEvents) addTrigger(this.sent, trigger);
+      if (stream.isReference && !Number.isNaN(part.beginNs) && !stream.isLastTentative) this.takeTime(part, trigger);
+    }
+  }
+
+  /** The run had the triggers from `first` up to `end`. */
+  endRun(stream: Stream, first: number, end: number): void {
+    const { sent } = this;
+    if (stream.owesNoEvents) addSpan(sent, first, end);
+    // Status events may have carried numbers that no trigger came to have.
+    const beyond = Math.max(0, (sent.at(-1) ?? 0) - end);
+    if (beyond > 0) sent[sent.length - 1] = end;
+    if (!stream.isByHitTimes) this.triggerCount += stream.counter.admitted - beyond;
+    this.eventCount += stream.counts.events;
+  }
+
+  /** `planes` are those whose data it alone would have sent. All runs together had `endTrigger` triggers. */
+  finish(planes: number, endTrigger: number): void {
+    const { timed, sent } = this;
+    timed?.flush();
+    this.triggered?.flush();
+    if (timed) {
+      const { source } = timed;
+      source.covers = [source.hits.earliest, source.hits.latest];
+      addGaps(source, planes, this.failedNs);
+      if (endTrigger === 0) source.eventCount = this.eventCount;
+      if (!this.triggered) return;
+    }
+    const { source } = this.byTrigger();
+    if (sent.length > 0) source.covers = [sent[0], sent.at(-1)! - 1];
+    if (this.triggerCount > 0 || endTrigger === 0) source.eventCount = this.triggerCount || this.eventCount;
+    addGaps(source, planes, [0, ...sent, endTrigger]);
+    addGaps(source, planes, this.failed);
+  }
+
+  private byTrigger(): SourceWriter {
+    return (this.triggered ??= this.open('triggered'));
+  }
+
+  private open(timing: DataSource['timing']): SourceWriter {
+    const { reading } = this;
+    return new SourceWriter(reading.openSource(this.path, timing, this.name), reading.planes.geometry !== undefined);
+  }
+
+  private takeTime({ epochNs, beginNs }: EventPart, trigger: number): void {
+    const { source } = this.byTrigger();
+    if (!this.triggerClock) {
+      this.triggerClock = this.runClock.addClock(epochNs || Math.floor(beginNs));
+      source.triggerTimeOriginNs = BigInt(this.triggerClock.originNs);
+    }
+    const clock = this.triggerClock;
+    source.addTriggerTime(trigger, this.runClock.place(clock, epochNs - clock.originNs + beginNs));
+  }
+
+  private takeTimed(part: EventPart): void {
+    const { hits, firstHit, endHit } = part;
+    if (part.has(MARK.failed) && Number.isNaN(this.failedFromNs)) this.failedFromNs = this.hitClock?.latestNs ?? NaN;
+    if (!part.has(MARK.timedHits)) return;
+    const timed = (this.timed ??= this.open('triggerless'));
+    if (!this.hitClock) {
+      this.hitClock = this.runClock.addClock(Math.floor(hits.doubles[2 * firstHit]));
+      timed.source.origin = BigInt(this.hitClock.originNs);
+    }
+    const { runClock, hitClock } = this;
+    const firstNs = runClock.place(hitClock, hits.doubles[2 * firstHit] - hitClock.originNs);
+    runClock.place(hitClock, hits.doubles[2 * endHit - 2] - hitClock.originNs);
+    if (!Number.isNaN(this.failedFromNs)) addSpan(this.failedNs, this.failedFromNs, firstNs);
+    this.failedFromNs = NaN;
+    timed.add(hits, firstHit, endHit, NaN, runClock.shiftNs - hitClock.originNs);
+  }
+}
+
+function addTrigger(spans: Spans, trigger: number): void {
+  if (spans.length > 0 && spans[spans.length - 1] === trigger) spans[spans.length - 1]++;
+  else addSpan(spans, trigger, trigger + 1);
+}
+
+export function addGaps({ gaps }: DataSource, planes: number, spans: readonly number[]): void {
+  for (const plane of planesIn(planes)) {
+    for (let at = 0; at < spans.length; at += 2)
+      if (spans[at] < spans[at + 1]) gaps.push([plane, spans[at], spans[at + 1]]);
+  }
+}

@@ -1,0 +1,53 @@
+import { quoted } from '../input-file.js';
+
+/** Corrupt data can invent any number of names. */
+const MAX_REMARKS = 32;
+
+/** Something that the decoding passed over, and how often. */
+export interface Remark {
+  kind: 'unknown' | 'undecodable' | 'no-plane';
+  /** An event's description, or a sensor's name. */
+  subject: string;
+  count: number;
+  /** Where and why, of the first. */
+  detail: string;
+}
+
+export class Remarks {
+  readonly all: Remark[] = [];
+
+  /** The one to count on. */
+  of(kind: Remark['kind'], subject: string): Remark {
+    const { all } = this;
+    for (const remark of all) if (remark.kind === kind && remark.subject === subject) return remark;
+    if (all.length >= MAX_REMARKS && subject !== 'others') return this.of(kind, 'others');
+    return all[all.push({ kind, subject, count: 0, detail: '' }) - 1];
+  }
+
+  merge(later: readonly Remark[]): void {
+    for (const { kind, subject, count, detail } of later) {
+      const remark = this.of(kind, subject);
+      remark.count += count;
+      remark.detail ||= detail;
+    }
+  }
+
+  /** In an order that does not depend on how a file was shared out. */
+  notes(): string[] {
+    const keyOf = ({ kind, subject }: Remark): string => `${kind} ${subject}`;
+    const sorted = this.all.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+    return sorted.map((remark) => describeRemark(remark).join(' '));
+  }
+}
+
+export function describeRemark({ kind, subject, count, detail }: Remark): [what: string, remedy: string] {
+  const name = quoted(subject);
+  if (kind === 'unknown') return [`${count} events of the kind ${name} have no decoder.`, 'Add one to use their hits.'];
+  if (kind === 'no-plane') {
+    return [`${count} hits of the sensor ${name} belong to no plane.`, 'Give a plane that name to use them.'];
+  }
+  return [
+    `${count} events of the kind ${name} cannot be decoded; the first at ${detail}.`,
+    "Their hits are left out. Check the sensors' readout and the planes' matrices.",
+  ];
+}
