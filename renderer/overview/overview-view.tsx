@@ -24,7 +24,7 @@ function AnalysisNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode 
     <Panel title="Alarms and notes">
       <div className="stack">
         {alarmsOf(snapshot).map(({ code, severity, what, remedy, sinceMs }) => (
-          <Notice key={code} tone={severity} title={`${capitalised(severity)} since ${formatDateTime(sinceMs)}`}>
+          <Notice key={code + what} tone={severity} title={`${capitalised(severity)} since ${formatDateTime(sinceMs)}`}>
             {`\n${what}\n${remedy}`}
           </Notice>
         ))}

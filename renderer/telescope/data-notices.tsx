@@ -4,17 +4,26 @@ import { Notice } from '../components/notice.js';
 import type { Shown } from '../engine/shown.js';
 import { formatCount } from '../format.js';
 
-/** Says so if the numbers below leave out gaps in the data. Those of a sample have their own notice. */
-export function DataNotices({ shown: { acquisition, summary } }: { shown: Shown }): ReactNode {
+/** Says so if the numbers below leave out gaps in the data, and why if a plane is out of step. Those of a sample have their own notice. */
+export function DataNotices({ shown: { acquisition, analysis, summary } }: { shown: Shown }): ReactNode {
   const leftOut = (summary?.planes ?? []).flatMap(({ name, efficiency: { inGaps } }) =>
     inGaps ? `${formatCount(inGaps)} for ${name}` : [],
   );
-  if (acquisition && isSampled(acquisition)) return null;
+  const outOfStep = (analysis?.snapshot.alarms ?? acquisition?.conditions ?? []).filter(
+    ({ code }) => code === 'out-of-step',
+  );
   return (
-    leftOut.length > 0 && (
-      <Notice tone="warning" title="The data have gaps.">
-        Tracks at those times are left out of the efficiencies: {leftOut.join(', ')}.
-      </Notice>
-    )
+    <>
+      {outOfStep.map(({ what, remedy }) => (
+        <Notice key={what} tone="error" title="Out of step.">
+          {what} {remedy}
+        </Notice>
+      ))}
+      {leftOut.length > 0 && !(acquisition && isSampled(acquisition)) && (
+        <Notice tone="warning" title="The data have gaps.">
+          Tracks at those times are left out of the efficiencies: {leftOut.join(', ')}.
+        </Notice>
+      )}
+    </>
   );
 }

@@ -25,7 +25,7 @@ function healthOf(
   if (moved) return ['neutral', 'In place'];
   if (hits === 0) return [now ? 'neutral' : 'error', 'No hits'];
   if (!hasTracks) return ['good', 'Has hits'];
-  if (efficiency.total === 0) return ['warning', 'No tracks'];
+  if (efficiency.total === 0) return ['warning', efficiency.inGaps ? 'Left out' : 'No tracks'];
   if (efficiency.total >= MIN_ENTRIES && efficiency.matched === 0) return ['error', 'No match'];
   if (efficiency.matched < MIN_ENTRIES) return ['neutral', 'Few tracks'];
   return isOffCentre(plane) ? ['warning', 'Off-centre'] : ['good', 'Centred'];

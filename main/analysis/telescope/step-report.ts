@@ -2,15 +2,17 @@ import type { OutOfStep } from '../../../common/planes/synchronisation.js';
 import { describeOutOfStep, mergedFindings } from '../../formats/sync/findings.js';
 import type { AnalysisInput } from '../analysis-input.js';
 
+const IN_CONSOLE = ' (in Open files, under "Event building and masks")';
+
 function remedyFor({ unit, stretches }: OutOfStep, planes: string[]): string {
   const offsets = [...new Set(stretches.flatMap(({ offset }) => offset ?? []))];
   const leftOut = 'The tracks that are out of step do not count for the efficiency.';
   if (offsets.every((offset) => offset === 0)) return `${leftOut} Check its readout at that time.`;
-  if (offsets.length > 1) return `${leftOut} Add --resync to correct it.`;
+  if (offsets.length > 1) return `${leftOut} Add --resync to correct it${IN_CONSOLE}.`;
   const flags = planes.map((plane) =>
     unit === 'ns' ? `--time-offset ${plane}=${offsets[0]}ns` : `--trigger-offset ${plane}=${offsets[0]}`,
   );
-  return `${leftOut} Add ${flags.join(' ')}, or --resync, to correct it.`;
+  return `${leftOut} Add ${flags.join(' ')}, or --resync, to correct it${IN_CONSOLE}.`;
 }
 
 /** What an analysis says of planes that are, or were, out of step. */

@@ -49,7 +49,17 @@ function planeTables(planes: PlaneSummary[]): string[] {
       ...efficiencyCells(plane.efficiency),
     ]),
   ]);
-  return [counts, `Residuals and efficiencies, unbiased: each plane is left out of finding and fitting\n${results}`];
+  const leftOut = planes.flatMap(({ name, efficiency: { inGaps } }) =>
+    inGaps ? `${formatCount(inGaps)} for ${name}` : [],
+  );
+  const gaps =
+    leftOut.length > 0
+      ? `\nTracks left out, since the plane's data are missing or out of step: ${leftOut.join(', ')}`
+      : '';
+  return [
+    counts,
+    `Residuals and efficiencies, unbiased: each plane is left out of finding and fitting\n${results}${gaps}`,
+  ];
 }
 
 function hitTable(planes: PlaneSummary[]): string {

@@ -9,7 +9,9 @@ import { Trigger } from '../../dataplane/batch/trigger.js';
 export async function replayPackets(setup, packets, options = {}) {
   const { backend = 'cpu', batchEvents = 4096, stopAfter = Infinity, ...building } = options;
   const pipeline = new LiveTelescope(setup);
-  pipeline.createBuilder = (sums) => new FrameBuilder(pipeline.model, { ...runInput(setup, sums), ...building });
+  let builder;
+  pipeline.createBuilder = (sums) =>
+    (builder = new FrameBuilder(pipeline.model, { ...runInput(setup, sums), ...building }));
   function* arriving() {
     for (const [index, packet] of packets.entries()) {
       if (index === stopAfter) trigger.stop();
@@ -29,5 +31,13 @@ export async function replayPackets(setup, packets, options = {}) {
   const { histograms, detectorTimeS } = trigger;
   const summary = pipeline.summarise(histograms, detectorTimeS);
   const efficiencies = Object.fromEntries(summary.planes.map(({ name, efficiency }) => [name, efficiency]));
-  return { histograms, summary, efficiencies, figures: pipeline.figures(histograms, detectorTimeS), trigger };
+  const conditions = builder.decode.conditions?.() ?? [];
+  return {
+    conditions,
+    histograms,
+    summary,
+    efficiencies,
+    figures: pipeline.figures(histograms, detectorTimeS),
+    trigger,
+  };
 }

@@ -1,5 +1,6 @@
 import type { AlarmCondition } from '../../../../common/devices/devices.js';
 import { type DeviceSetup, geometryOf, type Setup } from '../../../../common/setup/setup.js';
+import { telescopeSettingsOf } from '../../../../common/telescope/telescope.js';
 import { loadUserDecoders } from '../../../formats/eudaq/decoders/user-decoder.js';
 import { decoderSourcesOf, eventSourceOf, parseEventPacket } from '../../../formats/eudaq/event-source.js';
 import { MalformedBytes } from '../../../formats/eudaq/fields.js';
@@ -8,6 +9,7 @@ import { outOfStepAlarm, RunBuilder } from '../../../formats/eudaq/run-builder.j
 import type { Packet } from '../../../dataplane/rings/packet-source.js';
 import type { HitDecoder, HitSink } from '../building/decoder.js';
 import type { HitInput } from '../building/frame-builder.js';
+import { StepWatch } from './step-watch.js';
 import { TimedFeed } from './timed-feed.js';
 import { type HitFeed, TriggeredFeed } from './triggered-feed.js';
 
@@ -22,18 +24,24 @@ export function eudaqInput(device: DeviceSetup, setup: Setup): HitInput {
 function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
   const eventSource = eventSourceOf(device, setup);
   const { patienceS, triggerless } = eventSource.building;
-  const builder = new RunBuilder(eventSource, (...assigned) => feed.take(...assigned), {
+  const watch = new StepWatch(geometryOf(setup), eventSource.building, telescopeSettingsOf(setup).timeWindowNs);
+  const take: HitFeed['take'] = (part, triggers, stream, ranges) => {
+    watch.sender = stream?.name ?? '';
+    feed.take(part, triggers, stream, ranges);
+  };
+  const builder = new RunBuilder(eventSource, take, {
     planes: geometryOf(setup),
     scripts: loadUserDecoders(decoderSourcesOf(device, setup)),
   });
   const feed: HitFeed = triggerless ? new TimedFeed(builder, eventSource) : new TriggeredFeed(builder);
+  feed.sink = watch;
   /** The triggers of a dropped event are settled by then. */
   let doubtUntilMs = -Infinity;
   let lastArrivalMs = -Infinity;
 
   const decode = ({ bytes, arrivalMs, isAfterDrop }: Packet, sink: HitSink): string | undefined => {
-    feed.sink = sink;
-    lastArrivalMs = arrivalMs;
+    watch.sink = sink;
+    watch.arrivalMs = lastArrivalMs = arrivalMs;
     if (isAfterDrop) doubtUntilMs = arrivalMs + 1000 * patienceS;
     try {
       const { event, source } = parseEventPacket(bytes);
@@ -46,9 +54,10 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
     return undefined;
   };
   const flush = (sink: HitSink, isCutShort = false): void => {
-    feed.sink = sink;
+    watch.sink = sink;
     builder.flush();
     feed.flush(isCutShort || (doubtUntilMs > -Infinity && lastArrivalMs <= doubtUntilMs));
+    watch.flush();
   };
   const conditions = (): AlarmCondition[] => {
     const remarks = builder.decoder.collector.remarks.all.map((remark): AlarmCondition => {
@@ -58,7 +67,7 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
     });
     // The recorder watches all other streams. Here, events that were dropped would pass for a producer's fault.
     const faults = doubtUntilMs > -Infinity ? [] : builder.faults(lastArrivalMs).filter((it) => it.needsScript);
-    return [...remarks, ...faults.map(outOfStepAlarm), ...(feed.conditions?.() ?? [])];
+    return [...remarks, ...faults.map(outOfStepAlarm), ...watch.conditions(), ...(feed.conditions?.() ?? [])];
   };
   return Object.assign(decode, { flush, conditions });
 }
