@@ -29,12 +29,12 @@ export const tickNsOfUnit = (unit: string): number | undefined => TICKS_NS.get(s
 
 /**
  * The unit that a time's name states beyond doubt. It must stand apart, as in t_s or "ToA (ns)", or follow a whole word,
- * as in timeNs. "TS" is a time stamp, "tms" may be anything, and "times" is a plural.
+ * as in timeNs. "TS" is a time stamp, "tms" may be anything, "times" is a plural, and "TS [25 ns]" is not in ns.
  */
 export function tickNsOfName(name: string): number | undefined {
   if (/^t\W?_?S\W*$/.test(name.replace('T', 't'))) return undefined;
-  const apart = /[\p{L}\d][^\p{L}\d/]+([pnum]?s)[^\p{L}\d]*$|\/\s*([pnum]?s)$/iu.exec(inLatin(name));
-  if (apart) return tickNsOfUnit(apart[1] || apart[2]);
+  const apart = /\p{L}[^\p{L}\d]+([pnum]?s)[^\p{L}\d]*$/iu.exec(inLatin(name));
+  if (apart) return tickNsOfUnit(apart[1]);
   const simple = simplified(name);
   return LONG_TIME_WORDS.includes(simple.slice(0, -2)) ? TICKS_NS.get(simple.slice(-2)) : undefined;
 }

@@ -122,6 +122,10 @@ describe('a time', () => {
     expect(notes).toContain(`as the time, in ${unit}.`);
   });
 
+  it('does not take the length of a tick for its unit', async () => {
+    await expect(read(timed('TS [25 ns]'), 'time=TS [25 ns]')).rejects.toThrow('is not known');
+  });
+
   it('outranks the event number when events are built by time', async () => {
     const paths = scratchFiles('plane,column,row,event,time_ns\n0,1,1,2,50\n');
     const building = buildingSchema.parse({ buildBy: 'time' });
