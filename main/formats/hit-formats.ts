@@ -3,8 +3,10 @@ import { InputError } from '../../common/text/errors.js';
 import { exportedHits } from './columns/column-hits.js';
 import { csvHits } from './csv/csv-hits.js';
 import { eudaqHits } from './eudaq/eudaq-hits.js';
+import { corryvreckanHits, hdf5Hits } from './hdf5/hdf5-hits.js';
 import type { HitFormat } from './hit-format.js';
 import { readHead } from './input-file.js';
+import { rootHits } from './root/root-hits.js';
 import { silabHits } from './silab/silab-hits.js';
 import { spidrHits } from './timepix3/spidr-hits.js';
 import { tpx3Hits } from './timepix3/tpx3-hits.js';
@@ -14,9 +16,12 @@ const FORMATS: HitFormat[] = [
   eudaqHits,
   spidrHits,
   tpx3Hits,
+  rootHits,
   // HDF5 layouts. The last takes any such file, and says what it lacks.
   exportedHits,
+  corryvreckanHits,
   silabHits,
+  hdf5Hits,
   // Text.
   csvHits,
 ];
@@ -26,7 +31,6 @@ const FOREIGN_FILES = [
   ['PK\x03\x04', 'a spreadsheet or a zip archive', 'Save the sheet as CSV, or unpack the archive'],
   ['\xd0\xcf\x11\xe0', 'a spreadsheet', 'Save the sheet as CSV'],
   ['\x1f\x8b', 'compressed with gzip', 'Unpack it first'],
-  ['root\0', 'a ROOT file', 'Export the hits as CSV'],
 ];
 
 /** Files of one format, in the order in which they were named. */

@@ -1,8 +1,7 @@
 import type { Dataset, File, Group } from 'h5wasm/node';
-import { loadHdf5 } from '../hdf5/hdf5-table.js';
 
 const ARRAYS = { '<B': Uint8Array, '<H': Uint16Array, '<f': Float32Array, '<d': Float64Array };
-export const SLICE_ROWS = 2 ** 16;
+const SLICE_ROWS = 2 ** 16;
 
 export interface ColumnSpec {
   name: string;
@@ -10,8 +9,9 @@ export interface ColumnSpec {
 }
 
 export async function openHdf5(path: string, mode: 'r' | 'w'): Promise<File> {
-  await loadHdf5();
-  const { File } = await import('h5wasm/node');
+  const { File, ready } = await import('h5wasm/node');
+  // By default HDF5 only prints its errors.
+  (await ready).activate_throwing_error_handler();
   return new File(path, mode, true);
 }
 

@@ -65,7 +65,7 @@ it('names a wrong number of files, a missing table and a pixel outside the matri
   const { paths, geometry } = desy(context);
   await expect(readHits(paths.slice(1), geometry)).rejects.toThrow('needs 4 files and got 3');
   const clusters = sampleData(context, 'fei4-desy', 'peer-clusters-plane0.h5');
-  await expect(readHits(paths.with(0, clusters), geometry)).rejects.toThrow('no table /Hits (the file holds Cluster)');
+  await expect(readHits(paths.with(0, clusters), geometry)).rejects.toThrow('The file holds the table /Cluster');
   geometry.planes[0].columns = 59;
   await expect(readHits(paths, geometry)).rejects.toThrow(/DUT0_small.h5, \/Hits row 1: column 60, row 140 is outside/);
 });

@@ -3,6 +3,10 @@ import { ChargeWeights } from '../charge-weights.js';
 import { type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { readHitTable, readRawData } from '../pymosa/pymosa-hits.js';
 import { Hdf5Table, isHdf5, loadHdf5 } from '../hdf5/hdf5-table.js';
+import { readContents } from '../hdf5/contents.js';
+import { hdf5Hits } from '../hdf5/hdf5-hits.js';
+import { EventOrder } from './event-order.js';
+import { isOverruled, notesOnColumns, silabTableIn } from './silab-layout.js';
 
 /** Hands on one plane's hits. Yields the number of rows read in each step. */
 function* readPlane(table: Hdf5Table, reading: HitReading): Generator<number> {
@@ -17,8 +21,8 @@ function* readPlane(table: Hdf5Table, reading: HitReading): Generator<number> {
   // An integer charge is a time-over-threshold code, of which 0 is a real hit.
   const chargeShift = chargeField?.isInteger ? 1 : 0;
   const weights = new ChargeWeights();
-  const placeOf = (row: number): string => `${table.path}, /Hits row ${row}`;
-  let previousEvent = 0;
+  const placeOf = (row: number): string => `${table.path}, /${table.name} row ${row}`;
+  const order = new EventOrder(placeOf);
   for (const { first, count, records } of table.slices(reading.damage)) {
     for (let index = 0, at = 0; index < count; index++, at += table.recordBytes) {
       const event = eventField.read(records, at);
@@ -28,15 +32,11 @@ function* readPlane(table: Hdf5Table, reading: HitReading): Generator<number> {
         const problem = `event number ${event} is not a whole number from 0 to 2^53`;
         throw new InputError(placeOf(first + index), problem, 'Convert the raw data again');
       }
-      if (event < previousEvent) {
-        const problem = `the event number goes back from ${previousEvent} to ${event}`;
-        throw new InputError(placeOf(first + index), problem, 'Keep one run to a file, sorted by event_number');
-      }
+      order.check(event, first + index);
       const isPixel = Number.isInteger(column) && Number.isInteger(row);
       if (!isPixel || column < 1 || column > plane.columns || row < 1 || row > plane.rows) {
         throw pixelOutsideMatrix(placeOf(first + index), plane, column, row, 1);
       }
-      previousEvent = event;
       const weight = chargeField ? weights.weightOf(chargeField.read(records, at) + chargeShift) : 1;
       source.hits.add(planeIndex, column - 1, row - 1, weight, event);
     }
@@ -65,26 +65,44 @@ async function readPymosa(tables: Hdf5Table[], reading: HitReading): Promise<voi
   }
 }
 
+/** pymosa's `/Hits`, or else its `/raw_data`. */
+async function isPymosaFile(path: string): Promise<boolean> {
+  const { tables } = await readContents(path);
+  const hits = tables.find(({ name }) => name === '/Hits');
+  return hits
+    ? hits.has('plane', 'event_number', 'frame_id')
+    : tables.some((table) => table.name === '/' && table.has('raw_data'));
+}
+
+async function withTables<T>(paths: string[], use: (tables: Hdf5Table[]) => T | Promise<T>): Promise<T> {
+  const hdf5 = await loadHdf5();
+  const tables: Hdf5Table[] = [];
+  try {
+    for (const path of paths) tables.push(new Hdf5Table(hdf5, path, (await silabTableIn(path)) ?? 'Hits', 'raw_data'));
+    return await use(tables);
+  } finally {
+    for (const table of tables) table.close();
+  }
+}
+
 /**
  * The `/Hits` tables of testbeam_analysis, beam_telescope_analysis and pyBAR: a file per plane, pixels from 1. And
  * pymosa's files, which hold all planes and follow each other.
  */
 export const silabHits: HitFormat = {
   name: 'SiLab HDF5',
-  recognises: isHdf5,
-  async holdsOnePlane(path) {
-    const table = new Hdf5Table(await loadHdf5(), path, 'Hits', 'raw_data');
-    table.close();
-    return !isPymosa(table);
+  recognises: async (head, path) => isHdf5(head) && ((await silabTableIn(path)) !== undefined || isPymosaFile(path)),
+  async holdsOnePlane(path, options, input) {
+    if (await isOverruled(path, options)) return hdf5Hits.holdsOnePlane(path, options, input);
+    return withTables([path], ([table]) => !isPymosa(table));
   },
   async read(paths, reading) {
-    const hdf5 = await loadHdf5();
-    const tables: Hdf5Table[] = [];
-    try {
-      for (const path of paths) tables.push(new Hdf5Table(hdf5, path, 'Hits', 'raw_data'));
-      await (isPymosa(tables[0]) ? readPymosa : readTables)(tables, reading);
-    } finally {
-      for (const table of tables) table.close();
-    }
+    const own: string[] = [];
+    for (const path of paths) if (!(await isOverruled(path, reading))) own.push(path);
+    const overruled = paths.filter((path) => !own.includes(path));
+    reading.notes.push(...notesOnColumns(own, overruled, reading.columns));
+    await hdf5Hits.read(overruled, reading);
+    if (own.length > 0)
+      await withTables(own, (tables) => (isPymosa(tables[0]) ? readPymosa : readTables)(tables, reading));
   },
 };
