@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { buildingSchema } from '../eudaq/eudaq.js';
+import { quantity } from '../parameters/parameters.js';
 import { parseQuantity, readNumber } from '../parameters/units.js';
 import { InputError } from '../text/errors.js';
 
 const text = z.string().min(1).max(4096);
-const { buildBy, timeToleranceNs } = buildingSchema.shape;
 
 /** How files of pixel hits are read and joined. What is left out follows the setup, or the defaults. */
 export const readingSchema = z.strictObject({
@@ -18,8 +17,8 @@ export const readingSchema = z.strictObject({
   /** Added to the trigger numbers or times of the plane, producer or file of this name. */
   triggerOffsets: z.record(text, z.int()).optional(),
   timeOffsetsNs: z.record(text, z.number()).optional(),
-  buildBy: buildBy.unwrap().optional(),
-  timeToleranceNs: timeToleranceNs.unwrap().optional(),
+  buildBy: z.enum(['trigger', 'time']).optional(),
+  timeToleranceNs: quantity('ns', 0, 1e10, 'How far a hit with only a time may lie from its trigger').optional(),
   /** Corrects what the hit positions show to be out of step. */
   resync: z.boolean().optional(),
 });

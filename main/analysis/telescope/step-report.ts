@@ -1,5 +1,5 @@
 import type { OutOfStep } from '../../../common/planes/synchronisation.js';
-import { describeOutOfStep, mergedFindings } from '../../formats/sync/findings.js';
+import { describeOutOfStep, mergedFindings } from '../../formats/sources/sync/findings.js';
 import type { AnalysisInput } from '../analysis-input.js';
 
 const IN_CONSOLE = ' (in Open files, under "Event building and masks")';
@@ -7,7 +7,8 @@ const IN_CONSOLE = ' (in Open files, under "Event building and masks")';
 function remedyFor({ unit, stretches }: OutOfStep, planes: string[]): string {
   const offsets = [...new Set(stretches.flatMap(({ offset }) => offset ?? []))];
   const leftOut = 'The tracks that are out of step do not count for the efficiency.';
-  if (offsets.every((offset) => offset === 0)) return `${leftOut} Check its readout at that time.`;
+  if (stretches.length > 1 && offsets.length === 1 && offsets[0] === 0)
+    return `${leftOut} Check its readout at that time.`;
   if (offsets.length > 1) return `${leftOut} Add --resync to correct it${IN_CONSOLE}.`;
   const flags = planes.map((plane) =>
     unit === 'ns' ? `--time-offset ${plane}=${offsets[0]}ns` : `--trigger-offset ${plane}=${offsets[0]}`,

@@ -94,7 +94,13 @@ export class SourceJoin {
     this.gaps = this.gaps.concat(
       ...this.groups.map(({ gaps }) => gaps),
       this.gapsOfPlanesWithoutHits(origin),
-      uncoveredGaps(this.groups, geometry, notes, Number(origin)),
+      // The ranges of sources that are out of step cannot be compared.
+      uncoveredGaps(
+        this.groups,
+        geometry,
+        this.outOfStep.every(({ isCorrected }) => isCorrected) ? notes : [],
+        Number(origin),
+      ),
     );
   }
 

@@ -2,10 +2,10 @@ import type { Geometry } from '../../../common/geometry/geometry.js';
 import type { OutOfStep } from '../../../common/planes/synchronisation.js';
 import type { Gap } from '../gap-packet.js';
 import { PLANE_BITS } from '../hit-packet.js';
-import { ClusterLog } from '../sync/cluster-log.js';
-import { anchorAmong, isInStep, nearestOf, ownStretches } from '../sync/findings.js';
-import { PlanePair } from '../sync/plane-pair.js';
-import { type FollowedStretch, StepFollower } from '../sync/step-follower.js';
+import { ClusterLog } from './sync/cluster-log.js';
+import { anchorAmong, isInStep, nearestOf, ownStretches } from './sync/findings.js';
+import { PlanePair } from './sync/plane-pair.js';
+import { type FollowedStretch, StepFollower } from './sync/step-follower.js';
 import { type PlaneGroup, type Shift, shifted, shiftOfAll } from './plane-group.js';
 import { merged } from './sorting.js';
 

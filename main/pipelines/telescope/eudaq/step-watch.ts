@@ -3,7 +3,7 @@ import type { BuildingSettings } from '../../../../common/eudaq/eudaq.js';
 import type { Geometry } from '../../../../common/geometry/geometry.js';
 import type { OutOfStep } from '../../../../common/planes/synchronisation.js';
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
-import { ClusterLog } from '../../../formats/sync/cluster-log.js';
+import { ClusterLog } from '../../../formats/sources/sync/cluster-log.js';
 import {
   anchorAmong,
   describeOutOfStep,
@@ -11,9 +11,9 @@ import {
   mergedFindings,
   nearestOf,
   ownStretches,
-} from '../../../formats/sync/findings.js';
-import { PlanePair } from '../../../formats/sync/plane-pair.js';
-import { StepFollower } from '../../../formats/sync/step-follower.js';
+} from '../../../formats/sources/sync/findings.js';
+import { PlanePair } from '../../../formats/sources/sync/plane-pair.js';
+import { StepFollower } from '../../../formats/sources/sync/step-follower.js';
 import type { HitSink } from '../building/decoder.js';
 
 /** Hits in doubt are held back for this share of the patience, in this many steps. */

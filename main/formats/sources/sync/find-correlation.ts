@@ -1,4 +1,4 @@
-import type { Pair } from '../../../common/geometry/geometry.js';
+import type { Pair } from '../../../../common/geometry/geometry.js';
 import { type Correlation, type PlanePair, type Sample, WRONG_STEPS } from './plane-pair.js';
 
 /** Differences are counted on a grid that wraps round, so any shift fits. */

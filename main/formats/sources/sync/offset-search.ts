@@ -1,6 +1,6 @@
 import { bestCorrelation, CORRELATION_TRIALS } from './find-correlation.js';
 import { offsetByCrossCorrelation, offsetByVote, SEARCH_RANGE } from './find-offset.js';
-import type { RecordLog } from '../sources/record-log.js';
+import type { RecordLog } from '../record-log.js';
 import type { Correlation, Evidence, PlanePair, Sample } from './plane-pair.js';
 
 /** A leap of the partner's counter is looked for among this many of its clusters. */

@@ -1,4 +1,4 @@
-import type { Pair } from '../../../common/geometry/geometry.js';
+import type { Pair } from '../../../../common/geometry/geometry.js';
 import type { ClusterLog } from './cluster-log.js';
 
 /** Multiples of `step` at which no particle is shared, also not by a slow sensor's neighbouring events. */

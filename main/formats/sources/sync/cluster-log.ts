@@ -1,6 +1,6 @@
-import type { Pair, Plane } from '../../../common/geometry/geometry.js';
-import { rotationOf } from '../../../common/geometry/rotation.js';
-import { RecordLog } from '../sources/record-log.js';
+import type { Pair, Plane } from '../../../../common/geometry/geometry.js';
+import { rotationOf } from '../../../../common/geometry/rotation.js';
+import { RecordLog } from '../record-log.js';
 
 const RECENT_CLUSTERS = 8;
 const REACH_PIXELS = 2;

@@ -1,6 +1,6 @@
-import type { Plane } from '../../../common/geometry/geometry.js';
-import { parameterText } from '../../../common/parameters/parameter-text.js';
-import type { OutOfStep, Stretch } from '../../../common/planes/synchronisation.js';
+import type { Plane } from '../../../../common/geometry/geometry.js';
+import { parameterText } from '../../../../common/parameters/parameter-text.js';
+import type { OutOfStep, Stretch } from '../../../../common/planes/synchronisation.js';
 import type { FollowedStretch } from './step-follower.js';
 
 const LISTED_STRETCHES = 6;
