@@ -1,6 +1,6 @@
 /** Words of a frame before its payload: clock and frame counter in halves, and the length twice. */
 const HEAD_WORDS = 6;
-const TRAILER = 0xaa50;
+export const TRAILER = 0xaa50;
 /** The sensor's two output memories hold 570 words each. */
 const MAX_LENGTH = 570;
 

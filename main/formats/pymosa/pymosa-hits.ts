@@ -1,23 +1,16 @@
 import { InputError } from '../../../common/text/errors.js';
-import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
+import { Faults } from '../faults.js';
+import { firstWords, placeOfWord, withSilabTable, withTable, wordSlices } from '../fei4/raw-table.js';
+import { FEI4 } from '../fei4/words.js';
+import { type Hdf5Table, isHdf5 } from '../hdf5/hdf5-table.js';
+import { type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { MIMOSA26 } from '../mimosa26.js';
-import type { PlaneFinder } from '../plane-finder.js';
 import type { HitStore } from '../sources/hit-store.js';
-import type { Hdf5Table } from '../hdf5/hdf5-table.js';
-import { FEI4, MIMOSA_PLANES, RawStream } from './raw-stream.js';
-
-const MAX_FAULT_KINDS = 8;
-
-function mimosaPlanes(place: string, finder: PlaneFinder): number[] {
-  const planes = finder.ofKind(MIMOSA26, MIMOSA_PLANES);
-  if (planes.length > 0) return planes;
-  const remedy = `Give its planes number_of_pixels = ${MIMOSA26.columns}, ${MIMOSA26.rows}`;
-  throw new InputError(place, 'this is Mimosa26 data, and the geometry has no such plane', remedy);
-}
+import { isFrameEnd, MIMOSA_PLANES, RawStream } from './raw-stream.js';
 
 /** Puts the hits of pymosa's sensors on the geometry's planes, and counts those that have none. */
 class Placer {
-  private readonly planes: (number | undefined)[];
+  private readonly planes: number[] = [];
   private readonly homeless = new Array<number>(MIMOSA_PLANES + 1).fill(0);
 
   constructor(
@@ -26,15 +19,15 @@ class Placer {
     private readonly reading: HitReading,
     private readonly placeOf: () => string,
   ) {
-    const mimosas = mimosaPlanes(path, reading.planes);
-    this.planes = Array.from({ length: MIMOSA_PLANES }, (_, sensor) => mimosas.at(sensor));
-    this.planes.push(reading.planes.ofKind(FEI4, 1).at(0));
+    if (!reading.planes.geometry || this.planeOf(0) >= 0) return;
+    const remedy = `Give its planes number_of_pixels = ${MIMOSA26.columns}, ${MIMOSA26.rows}`;
+    throw new InputError(path, 'this is Mimosa26 data, and the geometry has no such plane', remedy);
   }
 
   /** The FE-I4 is the sensor after the Mimosas. */
   add(sensor: number, column: number, row: number, weight: number, event: number): void {
-    const index = this.planes[sensor];
-    if (index === undefined) return void this.homeless[sensor]++;
+    const index = (this.planes[sensor] ??= this.planeOf(sensor));
+    if (index < 0) return void this.homeless[sensor]++;
     const plane = this.reading.planes.planes[index];
     if (column >>> 0 !== column || row >>> 0 !== row || column >= plane.columns || row >= plane.rows) {
       throw pixelOutsideMatrix(this.placeOf(), plane, column, row, 0);
@@ -50,48 +43,42 @@ class Placer {
         : [];
     });
   }
+
+  /** Without a geometry, a sensor gets a plane only once it has a hit. */
+  private planeOf(sensor: number): number {
+    const { planes } = this.reading;
+    const [kind, number] = sensor === MIMOSA_PLANES ? [FEI4, 0] : [MIMOSA26, sensor];
+    return planes.geometry ? (planes.ofKind(kind, MIMOSA_PLANES).at(number) ?? -1) : planes.ofSensor(kind, number);
+  }
 }
 
 /** pymosa's `/raw_data`. Its events are numbered from `firstEvent`; returns how many there are. */
-export async function readRawData(
-  table: Hdf5Table,
-  firstEvent: number,
-  hits: HitStore,
-  reading: HitReading,
-): Promise<number> {
-  if (table.recordBytes !== 4)
-    throw new InputError(table.path, '/raw_data is not of 32-bit words', 'Give a pymosa file');
+async function readRawData(table: Hdf5Table, firstEvent: number, hits: HitStore, reading: HitReading): Promise<number> {
   let wordIndex = 0;
-  const placeOf = (): string => `${table.path}, /raw_data word ${wordIndex} (byte ${4 * wordIndex})`;
+  const placeOf = (): string => placeOfWord(table.path, wordIndex);
   const placer = new Placer(table.path, hits, reading, placeOf);
-  const faults = new Map<string, { count: number; first: string }>();
+  const faults = new Faults(placeOf);
   const stream = new RawStream({
     mimosaHit: (sensor, column, row, event) => placer.add(sensor, column, row, 1, firstEvent + event),
-    fei4Hit: (column, row, code, event) => placer.add(MIMOSA_PLANES, column, row, code + 1, firstEvent + event),
-    fault(problem) {
-      const kind = problem.replace(/\d+/g, '');
-      const known = faults.get(kind);
-      if (known) known.count++;
-      else if (faults.size < MAX_FAULT_KINDS) faults.set(kind, { count: 1, first: `${placeOf()}: ${problem}` });
-    },
+    fei4Hit: (column, row, tot, event) => placer.add(MIMOSA_PLANES, column, row, tot, firstEvent + event),
+    fault: faults.add,
   });
-  for (const { first, count, records } of table.slices(reading.damage)) {
-    for (wordIndex = first; wordIndex < first + count; wordIndex++) {
-      stream.add(records.getUint32(4 * (wordIndex - first), true));
-    }
+  for (const { first, words } of wordSlices(table, reading.damage)) {
+    for (wordIndex = first; wordIndex < first + words.length; wordIndex++) stream.add(words[wordIndex - first]);
     await reading.pause(wordIndex / table.rowCount);
   }
   stream.finish();
+  const start = stream.triggerCount > 0 ? `, of which number ${stream.firstTriggerNumber} is event ${firstEvent}` : '';
   reading.notes.push(
-    `${table.path}: ${stream.triggerCount} triggers. A Mimosa26 hit belongs to every trigger within its 115 µs.`,
-    ...[...faults.values()].map(({ count, first }) => `${first}. This was passed over, ${count} times in all.`),
+    `${table.path}: ${stream.triggerCount} triggers${start}. A Mimosa26 hit belongs to every trigger within its 115 µs.`,
+    ...faults.notes(),
     ...placer.notes(),
   );
   return stream.eventCount;
 }
 
 /** pymosa's `/Hits`: all planes in one table, planes from 1 and pixels from 0. Returns the number of events. */
-export async function readHitTable(
+async function readHitTable(
   table: Hdf5Table,
   firstEvent: number,
   hits: HitStore,
@@ -117,3 +104,23 @@ export async function readHitTable(
   reading.notes.push(...placer.notes());
   return eventCount;
 }
+
+const isPymosa = (table: Hdf5Table): boolean =>
+  ['plane', 'event_number', 'frame_id'].every((name) => table.has(name)) || firstWords(table).some(isFrameEnd);
+
+/** pymosa's files, raw or interpreted. Each holds all planes, and several follow each other. */
+export const pymosaHits: HitFormat = {
+  name: 'pymosa HDF5',
+  recognises: async (head, path) => isHdf5(head) && (await withSilabTable(path, isPymosa)) === true,
+  async read(paths, reading) {
+    const source = reading.openSource(paths[0], 'triggered');
+    let eventCount = 0;
+    for (const [index, path] of paths.entries()) {
+      const pause = (share: number): Promise<void> => reading.pause((index + share) / paths.length);
+      eventCount += await withTable(path, ['Hits', 'raw_data'], (table) =>
+        (table.name === 'raw_data' ? readRawData : readHitTable)(table, eventCount, source.hits, { ...reading, pause }),
+      );
+    }
+    source.eventCount = eventCount;
+  },
+};

@@ -39,7 +39,7 @@ function interpret(words: Iterable<number>) {
   const found: string[] = [];
   const stream = new RawStream({
     mimosaHit: (sensor, column, row, event) => found.push(`${event}: plane ${sensor} ${column} ${row}`),
-    fei4Hit: (column, row, code, event) => found.push(`${event}: fei4 ${column} ${row} ${code}`),
+    fei4Hit: (column, row, tot, event) => found.push(`${event}: fei4 ${column} ${row} ${tot}`),
     fault: (problem) => found.push(problem),
   });
   for (const word of words) stream.add(word);
@@ -81,7 +81,7 @@ it('gives a hit to every trigger in the span of its row, across the wraps of clo
   const fei4 = [0x01e9_0000, 0x0100_0000 | (3 << 17) | (7 << 8) | 0x50, 0x0100_0000 | (4 << 17) | (7 << 8) | 0xef];
   expect(
     interpret([...frameWords(2, clock - 9216, []), ...triggers, ...fei4, ...frameWords(2, clock, [10 * 1152 + 3])]),
-  ).toEqual(['3: fei4 2 6 5', '3: fei4 2 7 0', '2: plane 1 3 10', '1: plane 1 3 10']);
+  ).toEqual(['3: fei4 2 6 6', '3: fei4 2 7 1', '2: plane 1 3 10', '1: plane 1 3 10']);
 });
 
 it('keeps the hits of frames before damage to the words', () => {

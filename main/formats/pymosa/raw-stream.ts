@@ -1,7 +1,7 @@
+import { decodeFei4Word, isTriggerWord, type OnFei4Hit } from '../fei4/words.js';
 import { decodeMimosa26Frame, MIMOSA26 } from '../mimosa26.js';
-import { type Frame, FrameAssembler } from './frame-assembler.js';
+import { type Frame, FrameAssembler, TRAILER } from './frame-assembler.js';
 
-export const FEI4 = { chip: 'FEI4', columns: 80, rows: 336 } as const;
 export const MIMOSA_PLANES = 6;
 
 const TOP_BYTE = { mimosa: 0x20, fei4: 0x01 };
@@ -13,16 +13,18 @@ const HOLD_TICKS = 4 * TICKS.frame;
 const MAX_STEP_TICKS = 16 * TICKS.frame;
 const MAX_HELD_FRAMES = 256;
 const MAX_HELD_TRIGGERS = 1024;
-/** Code 14 marks a pulse below the digital threshold, whose time is uncertain, and 15 none at all. */
-const FEI4_LAST_CODE = 13;
 
 export interface RawStreamSink {
   /** Sensors, pixels and events count from 0. */
   mimosaHit(sensor: number, column: number, row: number, event: number): void;
-  fei4Hit(column: number, row: number, chargeCode: number, event: number): void;
+  fei4Hit(column: number, row: number, tot: number, event: number): void;
   /** Something was passed over, at the word being read. */
   fault(problem: string): void;
 }
+
+/** Whether it ends a Mimosa26 frame. The last word of a frame names the plane twice. */
+export const isFrameEnd = (word: number): boolean =>
+  word >>> 24 === TOP_BYTE.mimosa && (word & 0xffff) === TRAILER + ((word >>> 20) & 0xf);
 
 /** The shortest step from `from` to a value with these low bits. */
 const stepTo = (lowBits: number, from: number, bits: number): number =>
@@ -33,6 +35,7 @@ export class RawStream {
   /** Events so far. They are numbered by the trigger counter, from the first trigger. */
   eventCount = 0;
   triggerCount = 0;
+  firstTriggerNumber = NaN;
   private lastTriggerNumber = NaN;
   /** Of the latest frame, unwrapped. */
   private clock = NaN;
@@ -54,7 +57,7 @@ export class RawStream {
   }
 
   add(word: number): void {
-    if (word >>> 31) return this.addTrigger(word & 0xffff, (word >>> 16) & 0x7fff);
+    if (isTriggerWord(word)) return this.addTrigger(word & 0xffff, (word >>> 16) & 0x7fff);
     if (word >>> 24 === TOP_BYTE.fei4) return this.addFei4(word);
     const assembler = word >>> 24 === TOP_BYTE.mimosa ? this.assemblers[((word >>> 20) & 0xf) - 1] : undefined;
     if (assembler) assembler.add(word & 0xffff, (word & 0x1_0000) !== 0, (word & 0x2_0000) !== 0);
@@ -66,6 +69,7 @@ export class RawStream {
   }
 
   private addTrigger(number: number, lowTicks: number): void {
+    if (this.triggerCount === 0) this.firstTriggerNumber = number;
     const step = this.triggerCount++ === 0 ? 1 : stepTo(number, this.lastTriggerNumber, 16);
     if (step !== 1) this.sink.fault(`trigger ${number} follows ${this.lastTriggerNumber}`);
     this.lastTriggerNumber = number;
@@ -80,16 +84,13 @@ export class RawStream {
     return nowTicks + stepTo(lowTicks, nowTicks, 15);
   }
 
-  /** Words that are no hits have a column above 80: headers, register and service records. */
   private addFei4(word: number): void {
-    const [column, row] = [(word >>> 17) & 0x7f, (word >>> 8) & 0x1ff];
-    if (column > FEI4.columns || this.eventCount === 0) return;
-    [(word >>> 4) & 0xf, word & 0xf].forEach((code, above) => {
-      if (code > FEI4_LAST_CODE) return;
-      if (column < 1 || row < 1 || row + above > FEI4.rows) this.sink.fault('an FE-I4 pixel does not exist');
-      else this.sink.fei4Hit(column - 1, row + above - 1, code, this.eventCount - 1);
-    });
+    if (this.eventCount > 0 && !decodeFei4Word(word, this.onFei4Hit))
+      this.sink.fault('a word is none that an FE-I4 sends');
   }
+
+  private readonly onFei4Hit: OnFei4Hit = (column, row, tot) =>
+    this.sink.fei4Hit(column, row, tot, this.eventCount - 1);
 
   private addFrame(sensor: number, { clock, payload }: Frame): void {
     const isFirst = Number.isNaN(this.clock);
