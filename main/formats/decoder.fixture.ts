@@ -12,12 +12,13 @@ export function rawEvent(blocks: Uint8Array[], fields: Partial<RawEvent> = {}): 
 
 /** All that a decoder gives of one event. A hit is sensor, column, row, charge and time. */
 export function decodeEvent(decode: Decode, event: RawEvent) {
-  const found: { hits: number[][]; trigger?: number; spanNs?: number[] } = { hits: [] };
+  const found: { hits: number[][]; trigger?: number; spanNs?: number[]; passedOver?: string[] } = { hits: [] };
   decode(event, {
     hit: (...hit) => void found.hits.push(hit as number[]),
     triggerNumber: (trigger) => void (found.trigger = trigger),
     timeSpan: (...spanNs) => void (found.spanNs = spanNs),
     triggerInputs() {},
+    passOver: (problem) => void (found.passedOver ??= []).push(problem),
   });
   return found;
 }

@@ -20,6 +20,8 @@ export interface DecoderSink {
   timeSpan(beginNs: number, endNs: number): void;
   /** For each input of a trigger unit: when it fired, on a clock that wraps at 200 ns; NaN if unknown; null if it did not. */
   triggerInputs(inputTimesNs: (number | null)[]): void;
+  /** Counts a word that was left out, without refusing the event. `problem` is one of a few fixed texts. */
+  passOver(problem: string): void;
 }
 
 /** Throws if the event is bad, which discards what it has given of it. */

@@ -6,6 +6,8 @@ import { eudaqHits } from './eudaq/eudaq-hits.js';
 import { corryvreckanHits, hdf5Hits } from './hdf5/hdf5-hits.js';
 import type { HitFormat } from './hit-format.js';
 import { readHead } from './input-file.js';
+import { pybarHits } from './pybar/pybar-hits.js';
+import { pymosaHits } from './pymosa/pymosa-hits.js';
 import { rootHits } from './root/root-hits.js';
 import { silabHits } from './silab/silab-hits.js';
 import { spidrHits } from './timepix3/spidr-hits.js';
@@ -21,6 +23,8 @@ const FORMATS: HitFormat[] = [
   exportedHits,
   corryvreckanHits,
   silabHits,
+  pymosaHits,
+  pybarHits,
   hdf5Hits,
   // Text.
   csvHits,

@@ -93,6 +93,10 @@ export class HitCollector implements DecoderSink {
     this.inputTimesNs = inputTimesNs;
   }
 
+  passOver(problem: string): void {
+    this.remarks.of('passed-over', `${this.decoder.chip}: ${problem}`).count++;
+  }
+
   private turnTo(sensor: number): void {
     const plane = this.planeBySensor.get(sensor) ?? this.newPlane(sensor);
     this.sensor = sensor;

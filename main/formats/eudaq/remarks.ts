@@ -5,8 +5,8 @@ const MAX_REMARKS = 32;
 
 /** Something that the decoding passed over, and how often. */
 export interface Remark {
-  kind: 'unknown' | 'undecodable' | 'no-plane';
-  /** An event's description, or a sensor's name. */
+  kind: 'unknown' | 'undecodable' | 'no-plane' | 'passed-over';
+  /** An event's description, a sensor's name, or what was passed over. */
   subject: string;
   count: number;
   /** Where and why, of the first. */
@@ -41,6 +41,7 @@ export class Remarks {
 }
 
 export function describeRemark({ kind, subject, count, detail }: Remark): [what: string, remedy: string] {
+  if (kind === 'passed-over') return [`${subject}.`, `This was passed over, ${count} times in all.`];
   const name = quoted(subject);
   if (kind === 'unknown') return [`${count} events of the kind ${name} have no decoder.`, 'Add one to use their hits.'];
   if (kind === 'no-plane') {

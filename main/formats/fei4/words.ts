@@ -6,6 +6,8 @@ const RECORD = { header: 0xe9, address: 0xea, value: 0xec, service: 0xef };
 const LAST_CODE = 13;
 const NO_HIT = 15;
 
+export const NO_FEI4_WORD = 'a word is none that an FE-I4 sends';
+
 /** Pixels count from 0. `tot` is the time over threshold in bunch crossings: the chip's code + 1. */
 export type OnFei4Hit = (column: number, row: number, tot: number) => void;
 

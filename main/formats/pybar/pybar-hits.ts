@@ -1,7 +1,7 @@
 import { InputError } from '../../../common/text/errors.js';
 import { Faults } from '../faults.js';
 import { firstWords, placeOfWord, withSilabTable, withTable, wordSlices } from '../fei4/raw-table.js';
-import { decodeFei4Word, FEI4, isDataHeader, isTriggerWord, type OnFei4Hit } from '../fei4/words.js';
+import { decodeFei4Word, FEI4, isDataHeader, isTriggerWord, NO_FEI4_WORD, type OnFei4Hit } from '../fei4/words.js';
 import { type Hdf5Table, isHdf5 } from '../hdf5/hdf5-table.js';
 import { type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import type { PlaneFinder } from '../plane-finder.js';
@@ -83,7 +83,7 @@ async function readWords(table: Hdf5Table, reading: HitReading): Promise<void> {
       if (!triggers && isDataHeader(word)) byHeaders[channel].addHeader(word);
       planeIndex = planeByChannel[channel];
       event = (triggers ?? byHeaders[channel]).event;
-      if (!decodeFei4Word(word, onHit)) faults.add('a word is none that an FE-I4 sends');
+      if (!decodeFei4Word(word, onHit)) faults.add(NO_FEI4_WORD);
     } else if (triggers && isTriggerWord(word)) triggers.addTrigger(word);
     else if (word >>> 28 !== TDC_KIND) faults.add('a word is of no known kind');
   };

@@ -1,4 +1,4 @@
-import { decodeFei4Word, isTriggerWord, type OnFei4Hit } from '../fei4/words.js';
+import { decodeFei4Word, isTriggerWord, NO_FEI4_WORD, type OnFei4Hit } from '../fei4/words.js';
 import { decodeMimosa26Frame, MIMOSA26 } from '../mimosa26.js';
 import { type Frame, FrameAssembler, TRAILER } from './frame-assembler.js';
 
@@ -85,8 +85,7 @@ export class RawStream {
   }
 
   private addFei4(word: number): void {
-    if (this.eventCount > 0 && !decodeFei4Word(word, this.onFei4Hit))
-      this.sink.fault('a word is none that an FE-I4 sends');
+    if (this.eventCount > 0 && !decodeFei4Word(word, this.onFei4Hit)) this.sink.fault(NO_FEI4_WORD);
   }
 
   private readonly onFei4Hit: OnFei4Hit = (column, row, tot) =>

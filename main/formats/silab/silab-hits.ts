@@ -1,9 +1,7 @@
 import { InputError } from '../../../common/text/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
-import { readHitTable, readRawData } from '../pymosa/pymosa-hits.js';
 import { Hdf5Table, isHdf5, loadHdf5 } from '../hdf5/hdf5-table.js';
-import { readContents } from '../hdf5/contents.js';
 import { hdf5Hits } from '../hdf5/hdf5-hits.js';
 import { EventOrder } from './event-order.js';
 import { isOverruled, notesOnColumns, silabTableIn } from './silab-layout.js';
@@ -53,48 +51,24 @@ async function readTables(tables: Hdf5Table[], reading: HitReading): Promise<voi
   }
 }
 
-const isPymosa = (table: Hdf5Table): boolean => table.name === 'raw_data' || table.has('plane');
-
-async function readPymosa(tables: Hdf5Table[], reading: HitReading): Promise<void> {
-  let firstEvent = 0;
-  const { hits } = reading.openSource(tables[0].path, 'triggered');
-  for (const [index, table] of tables.entries()) {
-    const read = table.name === 'raw_data' ? readRawData : readHitTable;
-    const pause = (share: number): Promise<void> => reading.pause((index + share) / tables.length);
-    firstEvent += await read(table, firstEvent, hits, { ...reading, pause });
-  }
-}
-
-/** pymosa's `/Hits`, or else its `/raw_data`. */
-async function isPymosaFile(path: string): Promise<boolean> {
-  const { tables } = await readContents(path);
-  const hits = tables.find(({ name }) => name === '/Hits');
-  return hits
-    ? hits.has('plane', 'event_number', 'frame_id')
-    : tables.some((table) => table.name === '/' && table.has('raw_data'));
-}
-
 async function withTables<T>(paths: string[], use: (tables: Hdf5Table[]) => T | Promise<T>): Promise<T> {
   const hdf5 = await loadHdf5();
   const tables: Hdf5Table[] = [];
   try {
-    for (const path of paths) tables.push(new Hdf5Table(hdf5, path, (await silabTableIn(path)) ?? 'Hits', 'raw_data'));
+    for (const path of paths) tables.push(new Hdf5Table(hdf5, path, (await silabTableIn(path))!));
     return await use(tables);
   } finally {
     for (const table of tables) table.close();
   }
 }
 
-/**
- * The `/Hits` tables of testbeam_analysis, beam_telescope_analysis and pyBAR: a file per plane, pixels from 1. And
- * pymosa's files, which hold all planes and follow each other.
- */
+/** The `/Hits` tables of testbeam_analysis, beam_telescope_analysis and pyBAR: a file per plane, pixels from 1. */
 export const silabHits: HitFormat = {
   name: 'SiLab HDF5',
-  recognises: async (head, path) => isHdf5(head) && ((await silabTableIn(path)) !== undefined || isPymosaFile(path)),
+  recognises: async (head, path) => isHdf5(head) && (await silabTableIn(path)) !== undefined,
   async holdsOnePlane(path, options, input) {
     if (await isOverruled(path, options)) return hdf5Hits.holdsOnePlane(path, options, input);
-    return withTables([path], ([table]) => !isPymosa(table));
+    return true;
   },
   async read(paths, reading) {
     const own: string[] = [];
@@ -102,7 +76,6 @@ export const silabHits: HitFormat = {
     const overruled = paths.filter((path) => !own.includes(path));
     reading.notes.push(...notesOnColumns(own, overruled, reading.columns));
     await hdf5Hits.read(overruled, reading);
-    if (own.length > 0)
-      await withTables(own, (tables) => (isPymosa(tables[0]) ? readPymosa : readTables)(tables, reading));
+    if (own.length > 0) await withTables(own, (tables) => readTables(tables, reading));
   },
 };

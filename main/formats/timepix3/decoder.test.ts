@@ -14,7 +14,10 @@ function producer() {
 
 it('keeps the clock from one event to the next, and spans the hits', () => {
   const send = producer();
-  expect(send(pixelWord(2, 1, 5), ...heartbeat(seconds(900))).hits).toEqual([]);
+  expect(send(pixelWord(2, 1, 5), ...heartbeat(seconds(900)))).toEqual({
+    hits: [],
+    passedOver: ["a hit comes before the run's first heartbeat"],
+  });
   send(...heartbeat(0), ...heartbeat(seconds(100)));
   expect(send(pixelWord(2, 1, seconds(101), 9), pixelWord(3, 1, seconds(100), 8))).toMatchObject({
     hits: [

@@ -33,9 +33,13 @@ class Sender implements WordSink {
     this.cover(timeNs);
   }
 
-  stalePixel(): void {}
+  stalePixel(): void {
+    this.sink.passOver("a hit comes before the run's first heartbeat");
+  }
 
-  fault(): void {}
+  fault(problem: string): void {
+    this.sink.passOver(problem);
+  }
 
   /** The producer sends each word as a sub-event. */
   private read({ blocks, subEvents }: RawEvent): void {

@@ -1,5 +1,5 @@
 import { badBlock, blockOf, type Decoder } from '../../decoder.js';
-import { decodeFei4Word, FEI4, isDataHeader, isTriggerWord, type OnFei4Hit } from '../../fei4/words.js';
+import { decodeFei4Word, FEI4, isDataHeader, isTriggerWord, NO_FEI4_WORD, type OnFei4Hit } from '../../fei4/words.js';
 import { FLAG } from '../event.js';
 import { u32At } from '../fields.js';
 
@@ -35,7 +35,7 @@ function blockPerChip(description: string): Decoder {
         for (let at = 0; at < end; at += WORD_BYTES) {
           const word = u32At(block, at);
           if (isDataHeader(word)) headers++;
-          else decodeFei4Word(word, onHit);
+          else if (!decodeFei4Word(word, onHit)) sink.passOver(NO_FEI4_WORD);
         }
         if (headers !== HEADERS_OF_A_TRIGGER)
           throw badBlock(id, end, `it has ${headers} data headers, not ${HEADERS_OF_A_TRIGGER}`);
@@ -61,7 +61,7 @@ const thirdGeneration: Decoder = {
     const onHit: OnFei4Hit = (column, row, tot) => sink.hit(firstSensor + (word >>> 24), column, row, tot);
     for (let at = 0; at < block.length; at += WORD_BYTES) {
       word = u32At(block, at);
-      if (word >>> 28 === 0) decodeFei4Word(word, onHit);
+      if (word >>> 28 === 0 && !decodeFei4Word(word, onHit)) sink.passOver(NO_FEI4_WORD);
     }
   },
 };

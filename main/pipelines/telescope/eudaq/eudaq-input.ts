@@ -60,7 +60,9 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
     watch.flush();
   };
   const conditions = (): AlarmCondition[] => {
-    const remarks = builder.decoder.collector.remarks.all.map((remark): AlarmCondition => {
+    const remarks = builder.decoder.collector.remarks.all.flatMap((remark): AlarmCondition | [] => {
+      // Single words are lost in every run, such as those left in a readout's buffers at its start.
+      if (remark.kind === 'passed-over') return [];
       const [what, remedy] = describeRemark(remark);
       const code = ALARM_CODES[remark.kind];
       return { code, subject: remark.subject, severity: 'warning', what, remedy: `${remedy} They are recorded.` };
