@@ -26,12 +26,16 @@ export function readGapPacket(words: Uint32Array, doubles: Float64Array): Gap | 
   return words[0] === MAGIC && words.byteLength === BYTES ? [doubles[1], doubles[2], doubles[3]] : undefined;
 }
 
-/** Puts each gap before the first hit packet whose watermark passes its start. */
-export function* withGaps(packets: Iterable<SourcePacket>, gaps: Gap[]): Generator<SourcePacket> {
-  const ahead = gaps.toSorted((a, b) => b[1] - a[1]);
+/** Puts each gap before the first hit packet whose watermark passes its start. Each list is in the order of the starts. */
+export function* withGaps(packets: Iterable<SourcePacket>, lists: Iterator<Gap, void>[]): Generator<SourcePacket> {
+  const ahead = lists.map((list) => list.next().value);
   for (const packet of packets) {
     const watermark = new DataView(packet.bytes.buffer, packet.bytes.byteOffset).getFloat64(8, true);
-    while (ahead.length > 0 && ahead.at(-1)![1] <= watermark) yield { ...packet, bytes: gapPacket(...ahead.pop()!) };
+    for (const [index, list] of lists.entries()) {
+      for (let gap; (gap = ahead[index]) && gap[1] <= watermark; ahead[index] = list.next().value) {
+        yield { ...packet, bytes: gapPacket(...gap) };
+      }
+    }
     yield packet;
   }
 }

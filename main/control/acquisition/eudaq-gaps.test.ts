@@ -81,14 +81,27 @@ test.each([
   expect(dropped.inGaps).toSatisfy((tracks) => tracks > 0 && tracks < 60);
 });
 
-test('a .raw file of the same events leaves out the same triggers', async () => {
-  const skipping = (event, trigger) => trigger % 10 !== 5 && event;
-  const events = packetsWith(skipping).map(({ bytes }) => bytes.subarray(PACKET_HEADER_BYTES));
-  const source = await openHitFiles(scratchFiles(Buffer.concat(events)), geometry, {
+async function efficiencyInFiles(change, ...otherFiles: string[]) {
+  const events = packetsWith(change).map(({ bytes }) => bytes.subarray(PACKET_HEADER_BYTES));
+  const source = await openHitFiles(scratchFiles(Buffer.concat(events), ...otherFiles), geometry, {
     decoders: { dut: SETUP.files['eudet/dut-decoder.js'] },
   });
   const packets = Array.from(source.packets(), ({ bytes }) => bytes.slice());
   source.close();
   const { summary } = await reconstruct({ geometry, timing: 'triggered', packets });
-  expect(summary.planes[DUT_PLANE].efficiency).toEqual(await replayWith(skipping));
+  return summary.planes[DUT_PLANE].efficiency;
+}
+
+test.each([
+  ['skips some', (event, trigger) => trigger % 10 !== 5 && event],
+  ['ends early', (event, trigger) => trigger < 380 && event],
+  ['never sends', () => false],
+])('a .raw file of a producer that %s leaves out the same triggers', async (_, change) => {
+  expect(await efficiencyInFiles(change)).toEqual(await replayWith(change));
+});
+
+test('a plane that the .raw file lacks has no gaps if another file holds it', async () => {
+  const own = hits.filter(({ time, plane }) => plane === DUT_PLANE && !isMissed(time));
+  const table = ['event,plane,column,row', ...own.map(({ time, column, row }) => `${time},dut,${column},${row}`)];
+  expect(await efficiencyInFiles(() => false, `${table.join('\n')}\n`)).toEqual(whole);
 });

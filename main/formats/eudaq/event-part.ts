@@ -68,6 +68,11 @@ export class EventPart {
     return descriptionAt(this.bytes, this.start);
   }
 
+  /** Its decoder has found no hit in it, so nothing is lost if it is not built. */
+  get isBlank(): boolean {
+    return this.has(MARK.decoded) && this.endHit === this.firstHit;
+  }
+
   has(marks: number): boolean {
     return (this.marks & marks) !== 0;
   }

@@ -17,7 +17,7 @@ export class Synchroniser {
   latest = -1;
   readonly streams: StreamList;
   private readonly matcher: TimeMatcher;
-  private readonly keepsOwnClocks: boolean;
+  private readonly isOfFile: boolean;
   private reference: Stream | undefined;
   /** Some events are a script's to build, and it has not seen them. They may be the reference's. */
   private hasUnjudged = false;
@@ -34,7 +34,7 @@ export class Synchroniser {
   ) {
     this.streams = new StreamList(settings, naming);
     this.matcher = new TimeMatcher(settings.timeToleranceNs, onAssigned);
-    this.keepsOwnClocks = settings.triggerless || naming.isOfFile === true;
+    this.isOfFile = naming.isOfFile === true;
   }
 
   /** No stream that has been heard from will add to a trigger before this one. */
@@ -102,7 +102,7 @@ export class Synchroniser {
     const goesByTime = !stream.isReference && (buildBy === 'time' || (!hasNumber && part.has(MARK.prefersTime)));
     if (hasTimedHits ? goesByTime || triggerless : stream.isByHitTimes && !hasHits) {
       stream.isByHitTimes = true;
-      stream.isOnOwnClock = this.keepsOwnClocks;
+      stream.isOnOwnClock = triggerless || this.isOfFile;
       if (stream.isOnOwnClock || !(hasTimedHits || hasSpan)) this.onAssigned(part, NO_TRIGGERS, stream);
       else this.placeByTime(part, stream, arrivalMs);
       return true;
@@ -113,7 +113,7 @@ export class Synchroniser {
     else if (!Number.isNaN(raw)) this.placeByNumber(part, stream, raw);
     else {
       // A chip's heartbeat has nothing to build, and an event that cannot be decoded has been reported.
-      if (hasHits || !part.has(MARK.decoded | MARK.failed)) stream.counts.unnumbered++;
+      if (!part.isBlank && !part.has(MARK.failed)) stream.counts.unnumbered++;
       this.onAssigned(part, NO_TRIGGERS, hasHits ? stream : undefined);
       return false;
     }
@@ -140,6 +140,11 @@ export class Synchroniser {
   }
 
   private placeByTime(part: EventPart, stream: Stream, arrivalMs: number): void {
+    // In a file nothing is gained by waiting with an event that has no hits, such as a time stamp.
+    if (this.isOfFile && part.isBlank) {
+      stream.timedUpTo ??= 0;
+      return this.onAssigned(part, NO_TRIGGERS, stream);
+    }
     const spanShiftNs = this.shiftOf(part.epochNs, stream);
     this.matcher.add(part, stream, spanShiftNs, this.shiftOf(0, stream), arrivalMs);
   }

@@ -60,7 +60,7 @@ export class TimeMatcher {
       stream.timedUpTo = numbers[open] ?? (numbers.at(-1) ?? -1) + 1;
       const isDue = arrivalMs <= dueMs || waiting.length - done > MAX_WAITING_EVENTS;
       if (endNs + toleranceNs >= passedNs && !isDue) break;
-      if (numbers.length === 0) stream.counts.unreferenced++;
+      if (numbers.length === 0 && !part.isBlank) stream.counts.unreferenced++;
       done++;
       if (part.has(MARK.timedHits)) {
         this.matchHits(event, first, stream);
@@ -68,7 +68,8 @@ export class TimeMatcher {
       }
       // An end is not part of its span, but an event without a length is still an instant.
       const matched = numbers.slice(first, this.firstFrom(Math.max(endNs, beginNs + 1) + toleranceNs));
-      if (!stream.isByHitTimes) stream.noteMatch(matched.length > 0, this.triggerCount);
+      if (!stream.isByHitTimes && (matched.length > 0 || !part.isBlank))
+        stream.noteMatch(matched.length > 0, this.triggerCount);
       this.onMatch(part, matched, stream);
     }
     if (done > 0) waiting.splice(0, done);

@@ -1,5 +1,5 @@
 import type { Timing } from '../../../common/planes/summary.js';
-import type { Gap } from '../gap-packet.js';
+import { GapStore } from './gaps.js';
 import { HitStore } from './hit-store.js';
 import { RecordStore } from './record-store.js';
 
@@ -13,7 +13,7 @@ export class DataSource {
   /** Records of two float64: a time in ns, and the number of the trigger at that time. */
   readonly triggerTimes = new RecordStore();
   /** Where a plane's hits are known to be missing, in any order. */
-  gaps: Gap[] = [];
+  readonly gaps = new GapStore();
   /** The first and last trigger or time that it recorded, if the format tells. Otherwise its hits do. */
   covers: [first: number, last: number] | undefined;
   /** If the format has events without hits too. */
@@ -37,5 +37,6 @@ export class DataSource {
   close(): void {
     this.hits.close();
     this.triggerTimes.close();
+    this.gaps.close();
   }
 }

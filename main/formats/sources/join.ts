@@ -8,6 +8,7 @@ import type { SourcePacket } from '../hit-source.js';
 import { countThroughWraps } from './counter-wraps.js';
 import { cutToCommon, uncoveredGaps } from './coverage.js';
 import type { DataSource } from './data-source.js';
+import { changedGaps, GapStore } from './gaps.js';
 import type { HitStore } from './hit-store.js';
 import { GivenOffsets } from './offsets.js';
 import { hitPackets } from './packets.js';
@@ -34,10 +35,12 @@ export class SourceJoin {
   timing: Timing = 'triggered';
   readonly outOfStep: OutOfStep[] = [];
   private groups: PlaneGroup[] = [];
-  private gaps: Gap[] = [];
+  /** Those that the joining itself finds, and then all. */
+  private readonly gaps: Gap[] = [];
+  private readonly allGaps = new GapStore();
   private readonly triggerOffsets: GivenOffsets;
   private readonly timeOffsets: GivenOffsets;
-  private readonly owned: { close(): void }[] = [];
+  private readonly owned: { close(): void }[] = [this.allGaps];
 
   constructor(
     private readonly sources: DataSource[],
@@ -91,9 +94,10 @@ export class SourceJoin {
           : `Times are counted from ${origin} ns.`,
       );
     }
-    this.gaps = this.gaps.concat(
+    this.keepGaps([
+      this.gaps,
       ...this.groups.map(({ gaps }) => gaps),
-      this.gapsOfPlanesWithoutHits(origin),
+      ...this.gapsOfPlanesWithoutHits(origin),
       // The ranges of sources that are out of step cannot be compared.
       uncoveredGaps(
         this.groups,
@@ -101,25 +105,27 @@ export class SourceJoin {
         this.outOfStep.every(({ isCorrected }) => isCorrected) ? notes : [],
         Number(origin),
       ),
-    );
+    ]);
   }
 
   packets(): Iterable<SourcePacket> {
     const { groups } = this;
     const hitCount = groups.reduce((count, group) => count + hitCountOf(group), 0);
-    // The reconstruction counts time in cells, which need finite ends.
-    const [first, end] = [
-      Math.min(...groups.map((group) => group.first)),
-      Math.max(...groups.map(({ last }) => last)) + 1,
-    ];
-    const gaps = this.gaps.flatMap(([plane, from, to]): Gap[] =>
-      from < end && to > first && from < to ? [[plane, Math.max(first, from), Math.min(end, to)]] : [],
-    );
-    return withGaps(hitPackets(merged(groups.map((group) => group.blocks())), hitCount), gaps);
+    return withGaps(hitPackets(merged(groups.map((group) => group.blocks())), hitCount), this.allGaps.inOrder());
   }
 
   close(): void {
     for (const each of this.owned) each.close();
+  }
+
+  private keepGaps(lists: Iterable<Gap>[]): void {
+    const { groups } = this;
+    // The reconstruction counts time in cells, which need finite ends.
+    const first = Math.min(...groups.map((group) => group.first));
+    const end = Math.max(...groups.map(({ last }) => last)) + 1;
+    for (const [plane, from, to] of changedGaps(lists)) {
+      if (from < end && to > first && from < to) this.allGaps.push([plane, Math.max(first, from), Math.min(end, to)]);
+    }
   }
 
   private checkNames(): void {
@@ -161,7 +167,7 @@ export class SourceJoin {
       planes,
       timing,
       offset: 0,
-      gaps: gaps.filter(([plane]) => planes.includes(plane)),
+      gaps: changedGaps([gaps], (gap) => (planes.includes(gap[0]) ? [gap] : [])),
       first,
       last,
       blocks: () => ordered.blocks(),
@@ -184,16 +190,20 @@ export class SourceJoin {
   }
 
   /** A producer whose events all failed has no hits, and must not seem inefficient either. */
-  private gapsOfPlanesWithoutHits(origin: bigint): Gap[] {
-    return this.sources
+  private gapsOfPlanesWithoutHits(origin: bigint): Iterable<Gap>[] {
+    const { sources, geometry } = this;
+    const offsets = this.timing === 'triggered' ? this.triggerOffsets : this.timeOffsets;
+    // A plane that one file lacks may be in another.
+    const hasHits = geometry.planes.map((_, plane) => sources.some(({ hits }) => hits.hitsPerPlane[plane] > 0));
+    return sources
       .filter(({ timing }) => timing === this.timing)
-      .flatMap((source) => {
-        const offsets = this.timing === 'triggered' ? this.triggerOffsets : this.timeOffsets;
-        return source.gaps.flatMap(([plane, from, to]): Gap[] => {
+      .map((source) =>
+        changedGaps([source.gaps], ([plane, from, to]) => {
+          if (hasHits[plane]) return [];
           const shift = Number(source.origin - origin) + offsets.of(source, plane);
-          return source.hits.hitsPerPlane[plane] > 0 ? [] : [[plane, from + shift, to + shift]];
-        });
-      });
+          return [[plane, from + shift, to + shift]];
+        }),
+      );
   }
 
   private async checked(
@@ -260,7 +270,7 @@ export class SourceJoin {
       return {
         ...group,
         timing: 'triggered',
-        gaps: group.gaps.map((gap) => times.gapOf(gap, toleranceNs)),
+        gaps: changedGaps([group.gaps], (gap) => [times.gapOf(gap, toleranceNs)]),
         first: times.triggerFrom(group.first - toleranceNs),
         last: times.triggerFrom(group.last + toleranceNs) - 1,
         blocks: () => ordered.blocks(),

@@ -2,6 +2,7 @@ import type { Timing } from '../../../common/planes/summary.js';
 import type { Gap } from '../gap-packet.js';
 import { PLANE_BITS } from '../hit-packet.js';
 import type { DataSource } from './data-source.js';
+import { changedGaps } from './gaps.js';
 import type { Blocks, Records } from './record-store.js';
 
 /** Those planes of a source that are numbered or timed alike, with their hits in order. */
@@ -11,7 +12,7 @@ export interface PlaneGroup {
   readonly timing: Timing;
   /** What has been added to the source's own numbers or times. */
   readonly offset: number;
-  readonly gaps: Gap[];
+  readonly gaps: Iterable<Gap>;
   /** The triggers or times that it recorded. */
   readonly first: number;
   readonly last: number;
@@ -63,7 +64,7 @@ export function shifted(group: PlaneGroup, planes: number[], shifts: Shift[]): P
   return {
     ...group,
     planes,
-    gaps: group.gaps.flatMap(([plane, start, end]) =>
+    gaps: changedGaps([group.gaps], ([plane, start, end]) =>
       planes.includes(plane) ? within(start, end).map((span): Gap => [plane, ...span]) : [],
     ),
     first: covered.at(0)?.[0] ?? Infinity,

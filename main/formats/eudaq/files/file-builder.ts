@@ -60,15 +60,17 @@ export class FileBuilder {
     const { reading, firstTrigger } = this;
     // Streams may share a decoder. A plane is the most complete one's among those that have, or else could have, its hits.
     const fullestFirst = [...this.sources.values()].sort((a, b) => b.eventCount - a.eventCount);
-    const owners = planesIn(decodablePlanes).map((plane) => ({
-      bit: 1 << plane,
-      owner:
-        fullestFirst.find(({ hitPlanes }) => hitPlanes & (1 << plane)) ??
-        fullestFirst.find(({ servedPlanes }) => servedPlanes & (1 << plane)),
-    }));
-    for (const source of this.sources.values()) {
-      const planes = owners.reduce((set, { bit, owner }) => (owner === source ? set | bit : set), 0);
-      source.finish(planes, firstTrigger);
+    const ownerOf = (plane: number): StreamSource | undefined =>
+      fullestFirst.find(({ hitPlanes }) => hitPlanes & (1 << plane)) ??
+      fullestFirst.find(({ servedPlanes }) => servedPlanes & (1 << plane));
+    const planesOf = (owner?: StreamSource): number[] =>
+      planesIn(decodablePlanes).filter((at) => ownerOf(at) === owner);
+    for (const source of this.sources.values()) source.finish(planesOf(source), firstTrigger);
+    const unsent = planesOf(undefined);
+    if (unsent.length > 0) {
+      // Their producer has sent nothing, which is no inefficiency.
+      const { gaps } = reading.openSource(this.path, 'triggered');
+      for (const plane of unsent) gaps.push([plane, -Infinity, Infinity]);
     }
     if (this.runClock.shiftNs > 0) reading.notes.push("The runs' clocks began anew, so their times are counted on.");
     reading.notes.push(...this.tally.notes(), ...this.remarks.notes());

@@ -16,18 +16,21 @@ export async function readSources(paths: string[], options = {}) {
   await reader.read([{ format, paths }], paths);
   const listOf = (store, textOf) =>
     Array.from(store.blocks(), (block) => Array.from({ length: block.count }, (_, at) => textOf(block, at))).flat();
-  const sources = reader.sources.map((source) => {
-    const { name, timing, covers, eventCount, origin, triggerTimeOriginNs } = source;
-    const hits = listOf(
-      source.hits,
-      ({ doubles, words }, at) => `${doubles[2 * at]} ${words[4 * at + 3] & 15} ${words[4 * at + 2] >>> 16}`,
-    );
-    const times = listOf(source.triggerTimes, ({ doubles }, at) => [
-      doubles[2 * at + 1],
-      triggerTimeOriginNs + BigInt(doubles[2 * at]),
-    ]);
-    return { name, timing, covers, eventCount, origin, gaps: [...source.gaps], hits, times };
-  });
+  // The one that is named after the file only says which planes it lacks.
+  const sources = reader.sources
+    .filter(({ name }) => !name.endsWith('.csv'))
+    .map((source) => {
+      const { name, timing, covers, eventCount, origin, triggerTimeOriginNs } = source;
+      const hits = listOf(
+        source.hits,
+        ({ doubles, words }, at) => `${doubles[2 * at]} ${words[4 * at + 3] & 15} ${words[4 * at + 2] >>> 16}`,
+      );
+      const times = listOf(source.triggerTimes, ({ doubles }, at) => [
+        doubles[2 * at + 1],
+        triggerTimeOriginNs + BigInt(doubles[2 * at]),
+      ]);
+      return { name, timing, covers, eventCount, origin, gaps: [...source.gaps], hits, times };
+    });
   const planes = reader.planes.planes.map(({ name }, plane) => [name, reader.hitsOf(plane)]);
   reader.close();
   return { sources, planes, notes: reader.notes, damage: reader.damage.map(({ message }) => message) };

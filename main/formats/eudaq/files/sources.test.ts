@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { sampleData } from '../../../test-data.fixture.js';
 import { readHits, scratchFiles } from '../../hit-files.fixture.js';
+import { bytesOf, heartbeat, pixelWord, triggerWord } from '../../timepix3/timepix3.fixture.js';
 import { adeniumEvent, listEvent, range, sixPlanes, tluEvent } from '../eudaq.fixture.js';
 import { encodeEvent, FLAG, nameHash } from '../event.js';
 import { readEvents, readSources } from './files.fixture.js';
@@ -196,4 +197,28 @@ it("shows a script the sub-events, and builds by the script's number and not the
   const events = [254, 255, 0].map((n) => wrapped([sub(n, 8), sub(n, 9)], { description: 'Wrap', trigger: 0 }));
   const { sources, notes } = await readEvents(events, { script });
   expect([sources[0].hits, notes]).toEqual([[254, 255, 256].flatMap((n) => [`${n} 4 8`, `${n} 4 9`]), []]);
+});
+
+it('reads a Timepix3 as its producer sends it, alone and beside a trigger unit, and finds no fault', async () => {
+  const of = (description: string, word: bigint) => encodeEvent({ description, stream: 0, blocks: [bytesOf([word])] });
+  const bundle = (...words: bigint[]) =>
+    wrapped(
+      words.map((word) => of('Timepix3RawEvent', word)),
+      { description: 'Timepix3RawEvent', stream: 77 },
+    );
+  const events = [
+    bundle(...heartbeat(0)),
+    encodeEvent({ description: 'Timepix3RawEvent', stream: 77 }),
+    encodeEvent({ description: 'Timepix3TrigEvent', stream: 77, blocks: [bytesOf([triggerWord(1, 400)])] }),
+    bundle(pixelWord(7, 1, 400), pixelWord(8, 1, 4000), pixelWord(9, 1, 8000)),
+  ];
+  const geometry = sixPlanes(256, 256);
+  const alone = await readHits(scratchFiles(Buffer.concat(events)), geometry);
+  const shown = ({ hits }) => hits.map(({ time, column }) => `${time} ${column}`);
+  expect([alone.timing, shown(alone)]).toEqual(['triggerless', ['10000 7', '100000 8', '200000 9']]);
+  expect(alone.notes).toBe('The input has no hits for plane1, plane2, plane3, plane4, plane5.');
+  const more = [tluEvent(5, 10_000), tluEvent(6, 200_000), adeniumEvent(1, { trigger: 5 })];
+  const planes = geometry.planes.map((plane, at) => ({ ...plane, type: at < 3 ? 'adenium' : 'timepix3' }));
+  const joined = await readHits(scratchFiles(Buffer.concat([...events, ...more])), { ...geometry, planes });
+  expect(shown(joined).filter((hit) => !hit.endsWith(' 1'))).toEqual(['5 7', '6 9']);
 });

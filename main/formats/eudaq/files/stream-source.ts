@@ -1,11 +1,10 @@
 import type { HitReading } from '../../hit-format.js';
 import type { DataSource } from '../../sources/data-source.js';
-import { addSpan, type Spans } from '../../spans.js';
 import { type EventPart, MARK } from '../event-part.js';
-import { planesIn } from '../missing-events.js';
 import type { Stream } from '../stream.js';
 import type { RunClock, SenderClock } from './run-clock.js';
 import { SourceWriter } from './source-writer.js';
+import { SpanLog } from './span-log.js';
 
 /** What one stream gives, through all runs: a source of hits by trigger, or one of hits on its own clock. */
 export class StreamSource {
@@ -20,10 +19,10 @@ export class StreamSource {
   private hitClock: SenderClock | undefined;
   private triggerClock: SenderClock | undefined;
   /** The triggers for which it has sent what it owes, and those of them whose event cannot be decoded. */
-  private readonly sent: Spans = [];
-  private readonly failed: Spans = [];
+  private readonly sent = new SpanLog();
+  private readonly failed = new SpanLog();
   /** Likewise on its own clock. An event has failed since the hit at `failedFromNs`. */
-  private readonly failedNs: Spans = [];
+  private readonly failedNs = new SpanLog();
   private failedFromNs = NaN;
 
   constructor(
@@ -42,8 +41,8 @@ export class StreamSource {
     for (const number of triggers) {
       const trigger = firstTrigger + number;
       if (endHit > firstHit) this.byTrigger().add(hits, firstHit, endHit, trigger);
-      if (part.has(MARK.failed)) addTrigger(this.failed, trigger);
-      if (!stream.owesNoEvents) addTrigger(this.sent, trigger);
+      if (part.has(MARK.failed)) this.failed.add(trigger, trigger + 1);
+      if (!stream.owesNoEvents) this.sent.add(trigger, trigger + 1);
       if (stream.isReference && !Number.isNaN(part.beginNs) && !stream.isLastTentative) this.takeTime(part, trigger);
     }
   }
@@ -51,31 +50,42 @@ export class StreamSource {
   /** The run had the triggers from `first` up to `end`. */
   endRun(stream: Stream, first: number, end: number): void {
     const { sent } = this;
-    if (stream.owesNoEvents) addSpan(sent, first, end);
+    if (stream.owesNoEvents) sent.add(first, end);
     // Status events may have carried numbers that no trigger came to have.
-    const beyond = Math.max(0, (sent.at(-1) ?? 0) - end);
-    if (beyond > 0) sent[sent.length - 1] = end;
+    const beyond = Math.max(0, sent.end - end);
+    if (beyond > 0) sent.endAt(end);
     if (!stream.isByHitTimes) this.triggerCount += stream.counter.admitted - beyond;
     this.eventCount += stream.counts.events;
   }
 
   /** `planes` are those whose data it alone would have sent. All runs together had `endTrigger` triggers. */
-  finish(planes: number, endTrigger: number): void {
-    const { timed, sent } = this;
-    timed?.flush();
-    this.triggered?.flush();
+  finish(planes: number[], endTrigger: number): void {
+    const { timed } = this;
+    const triggered = timed ? this.triggered : this.byTrigger();
+    const addGap = (writer: SourceWriter | undefined, from: number, to: number): void => {
+      if (from < to) for (const plane of planes) writer?.source.gaps.push([plane, from, to]);
+    };
+    let [first, end] = [NaN, 0];
+    this.sent.drain((from, to) => {
+      addGap(triggered, end, from);
+      if (Number.isNaN(first)) first = from;
+      end = to;
+    });
+    addGap(triggered, end, endTrigger);
+    this.failed.drain((from, to) => addGap(triggered, from, to));
+    this.failedNs.drain((from, to) => addGap(timed, from, to));
+    if (triggered) {
+      const { source } = triggered;
+      triggered.flush();
+      if (first < end) source.covers = [first, end - 1];
+      if (this.triggerCount > 0 || endTrigger === 0) source.eventCount = this.triggerCount || this.eventCount;
+    }
     if (timed) {
       const { source } = timed;
+      timed.flush();
       source.covers = [source.hits.earliest, source.hits.latest];
-      addGaps(source, planes, this.failedNs);
       if (endTrigger === 0) source.eventCount = this.eventCount;
-      if (!this.triggered) return;
     }
-    const { source } = this.byTrigger();
-    if (sent.length > 0) source.covers = [sent[0], sent.at(-1)! - 1];
-    if (this.triggerCount > 0 || endTrigger === 0) source.eventCount = this.triggerCount || this.eventCount;
-    addGaps(source, planes, [0, ...sent, endTrigger]);
-    addGaps(source, planes, this.failed);
   }
 
   private byTrigger(): SourceWriter {
@@ -109,20 +119,8 @@ export class StreamSource {
     const { runClock, hitClock } = this;
     const firstNs = runClock.place(hitClock, hits.doubles[2 * firstHit] - hitClock.originNs);
     runClock.place(hitClock, hits.doubles[2 * endHit - 2] - hitClock.originNs);
-    if (!Number.isNaN(this.failedFromNs)) addSpan(this.failedNs, this.failedFromNs, firstNs);
+    if (!Number.isNaN(this.failedFromNs)) this.failedNs.add(this.failedFromNs, firstNs);
     this.failedFromNs = NaN;
     timed.add(hits, firstHit, endHit, NaN, runClock.shiftNs - hitClock.originNs);
-  }
-}
-
-function addTrigger(spans: Spans, trigger: number): void {
-  if (spans.length > 0 && spans[spans.length - 1] === trigger) spans[spans.length - 1]++;
-  else addSpan(spans, trigger, trigger + 1);
-}
-
-export function addGaps({ gaps }: DataSource, planes: number, spans: readonly number[]): void {
-  for (const plane of planesIn(planes)) {
-    for (let at = 0; at < spans.length; at += 2)
-      if (spans[at] < spans[at + 1]) gaps.push([plane, spans[at], spans[at + 1]]);
   }
 }
