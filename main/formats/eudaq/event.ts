@@ -18,6 +18,7 @@ export function nameHash(name: string): number {
 export const RAW_EVENT_CLASS = nameHash('RawEvent');
 
 const NO_TAGS: ReadonlyMap<string, string> = new Map();
+const NO_BLOCKS: ReadonlyMap<number, Uint8Array> = new Map();
 
 /** A view of one serialised event, valid for as long as its bytes are. */
 export class EudaqEvent {
@@ -76,6 +77,7 @@ export class EudaqEvent {
   }
 
   get blocks(): ReadonlyMap<number, Uint8Array> {
+    if (this.blockCount === 0) return NO_BLOCKS;
     if (this.knownBlocks) return this.knownBlocks;
     const blocks = new Map<number, Uint8Array>();
     const reader = new FieldReader(this.source, this.blocksAt);

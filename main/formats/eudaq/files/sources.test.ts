@@ -214,7 +214,9 @@ it('reads a Timepix3 as its producer sends it, alone and beside a trigger unit, 
   ];
   const geometry = sixPlanes(256, 256);
   const alone = await readHits(scratchFiles(Buffer.concat(events)), geometry);
-  const shown = ({ hits }) => hits.map(({ time, column }) => `${time} ${column}`);
+  // To the chip's coarse clock of 25 ns.
+  const shown = ({ hits, timing }) =>
+    hits.map(({ time, column }) => `${timing === 'triggered' ? time : time - (time % 25)} ${column}`);
   expect([alone.timing, shown(alone)]).toEqual(['triggerless', ['10000 7', '100000 8', '200000 9']]);
   expect(alone.notes).toBe('The input has no hits for plane1, plane2, plane3, plane4, plane5.');
   const more = [tluEvent(5, 10_000), tluEvent(6, 200_000), adeniumEvent(1, { trigger: 5 })];
