@@ -11,6 +11,7 @@ import type {
   SimulationSource,
 } from '../../common/review/analysis.js';
 import type { Alarm, TriggerSettings } from '../../common/trigger/trigger.js';
+import type { Kernels } from '../dataplane/backends/backend.js';
 import type { MonitoredPipeline } from '../pipelines/live-pipeline.js';
 import type { PipelineDefinition, PipelineOptions } from '../pipelines/pipeline-definition.js';
 import type { Conditions } from '../pipelines/pixel-planes.js';
@@ -55,6 +56,8 @@ export interface AnalysisInput {
 }
 
 export interface OpeningOptions {
+  /** Offers, before the data are read, a pipeline whose kernels have the same code as those of the passes. */
+  onKernels?: (create: () => Kernels) => void;
   onProgress?: (share: number) => void;
   signal?: AbortSignal;
 }

@@ -6,7 +6,7 @@ import { withAnalysedShare } from '../../common/runs/sampling.js';
 import type { Alarm } from '../../common/trigger/trigger.js';
 import type { AlignmentMethod } from '../../common/planes/alignment.js';
 import { InputError, messageOf } from '../../common/text/errors.js';
-import type { Backend } from '../dataplane/backends/backend.js';
+import type { Backend, Kernels } from '../dataplane/backends/backend.js';
 import type { Trigger } from '../dataplane/batch/trigger.js';
 import { definitionOf } from '../pipelines/definitions.js';
 import type { MonitoredPipeline } from '../pipelines/live-pipeline.js';
@@ -43,6 +43,7 @@ export class Analysis {
   private aligned: Geometry | undefined;
   /** It opens while the input is read and aligned. Undefined if it could not, which ends the analysis. */
   private backend: Promise<Backend | undefined> = Promise.resolve(undefined);
+  private isBackendAwaited = false;
   private readonly alarms: Alarm[] = [];
   private pass: { trigger: Trigger; pipeline: MonitoredPipeline; sinceMs: number } | undefined;
 
@@ -62,7 +63,11 @@ export class Analysis {
     let input = opened;
     this.backend = openAnalysisBackend(this.request).catch((error: unknown) => void this.fail(error));
     try {
-      input ??= await openAnalysisInput(this.request, { signal, onProgress: this.noteProgress });
+      input ??= await openAnalysisInput(this.request, {
+        signal,
+        onProgress: this.noteProgress,
+        onKernels: this.compileAhead,
+      });
       await this.analyse(input);
     } catch (error) {
       this.fail(error);
@@ -113,7 +118,6 @@ export class Analysis {
     this.snapshot.alarms = alarms;
     Object.assign(this.snapshot, { pipeline, recording, marks, notes, damage, outOfStep }, input.conditions());
     const alignment = (this.alignment = definitionOf(pipeline).planes?.alignment);
-    if (alignment && this.wantedAlignment) await this.compileAhead(input);
     do {
       if (alignment && this.wantedAlignment) await this.alignSample(alignment, input, this.wantedAlignment);
       if (signal.aborted) return;
@@ -121,16 +125,21 @@ export class Analysis {
     } while (alignment && this.wantedAlignment && !signal.aborted);
   }
 
-  /** An alignment changes no kernel's code, so the back end compiles that meanwhile, and later finds it in its caches. */
-  private async compileAhead(input: AnalysisInput): Promise<void> {
-    const { pipeline } = await input.createPass({});
-    const totals = new Float64Array(histogramOffsets(pipeline.histograms).length);
-    this.backend = this.backend.then(async (backend) => {
-      // A failure comes up again in the pass.
-      if (backend?.identity.kind === 'gpu') await backend.load(pipeline, totals).catch(() => undefined);
-      return backend;
-    });
-  }
+  /** A GPU compiles while the input is read and aligned, and the first pass then finds the kernels in its caches. */
+  private readonly compileAhead = (create: () => Kernels): void => {
+    if (this.request.natsUrl !== undefined) return;
+    const compile = async (backend: Backend | undefined): Promise<void> => {
+      if (backend?.identity.kind !== 'gpu' || this.isBackendAwaited || this.stopping.signal.aborted) return;
+      const kernels = create();
+      await backend.load(kernels, new Float64Array(histogramOffsets(kernels.histograms).length));
+    };
+    const opening = this.backend;
+    // A failure comes up again in the pass.
+    this.backend = opening.then(compile).then(
+      () => opening,
+      () => opening,
+    );
+  };
 
   private async alignSample(alignment: Alignment, input: AnalysisInput, method: AlignmentMethod): Promise<void> {
     const { snapshot } = this;
@@ -161,6 +170,7 @@ export class Analysis {
   private async reconstruct(input: AnalysisInput): Promise<void> {
     const { snapshot, aligned, listener } = this;
     const pass = await input.createPass({ aligned, onProgress: this.noteProgress });
+    this.isBackendAwaited = true;
     const backend = await this.backend;
     if (!backend) return;
     const events: DisplayedEvent[] = [];

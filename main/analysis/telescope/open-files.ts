@@ -10,6 +10,7 @@ import { countHits } from '../../formats/count-hits.js';
 import { eventSourceOf } from '../../formats/eudaq/event-source.js';
 import { openHitFiles, type OpenOptions, recogniseHitFiles } from '../../formats/open-hit-files.js';
 import { readText } from '../../formats/toml/setup-files.js';
+import { TelescopePipeline } from '../../pipelines/telescope/pipeline.js';
 import { isSetupFile, loadSetup } from '../../setup/load-setup.js';
 import type { FileOpener } from '../analysis-input.js';
 import { hitInput } from './hit-input.js';
@@ -71,10 +72,11 @@ export const telescopeFiles: FileOpener = {
   },
   describe: (path, { decoderPaths, columns, signal }) =>
     countHits(path, { decoders: scriptsAt(decoderPaths), columns, signal }),
-  async open({ geometryPath, hitPaths, decoderPaths, reading = {} }, given, options) {
+  async open({ geometryPath, hitPaths, decoderPaths, reading = {} }, given, { onKernels, ...options }) {
     const settings = given as TelescopeSettings;
     const notes: string[] = [];
     const { geometry, building, decoders } = describedBy(geometryPath!, reading, notes);
+    onKernels?.(() => new TelescopePipeline({ geometry, settings, timing: 'triggered' }));
     const hits = await openHitFiles(hitPaths, geometry, {
       ...options,
       decoders: { ...decoders, ...scriptsAt(decoderPaths) },
