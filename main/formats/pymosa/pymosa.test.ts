@@ -7,6 +7,7 @@ import { rotationOf } from '../../../common/geometry/rotation.js';
 import { align, reconstruct } from '../../pipelines/telescope/telescope.fixture.js';
 import { mimosa26Words } from '../../simulation/eudaq/ni-encoder.js';
 import { sampleData, scratchFolder } from '../../test-data.fixture.js';
+import { readSources } from '../decoder.fixture.js';
 import { damaged, PROPERTY, sixPlanes } from '../eudaq/eudaq.fixture.js';
 import { hitsOf, readHits, scratchFiles } from '../hit-files.fixture.js';
 import { openHitFiles } from '../open-hit-files.js';
@@ -72,6 +73,11 @@ it('aligns real Mimosa26 planes from nominal positions, and finds how the FE-I4 
   expect([...rotationOf(after.planes[6])].flat().map((entry) => Math.round(entry) + 0)).toEqual([
     0, -1, 0, -1, 0, 0, 0, 0, -1,
   ]);
+});
+
+it('names the format, and only the planes with hits, without a geometry', async () => {
+  const { format, planes, notes } = await readSources([sample('pymosa-hits.h5')]);
+  expect([format, planes, notes]).toEqual(['pymosa HDF5', ['MIMOSA26_0', 'MIMOSA26_5'], '']);
 });
 
 it('gives a hit to every trigger in the span of its row, across the wraps of clock and trigger number', () => {

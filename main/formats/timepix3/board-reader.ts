@@ -127,9 +127,12 @@ class BoardReader implements WordSink {
 
   private notes(): string[] {
     const { staleCount, maskedCount, homeless, words, source } = this;
-    const notes = [...homeless].map(
-      ([chip, hits]) => `${hits} hits of chip ${chip} are left out. Name a plane ${TIMEPIX3.chip}_${chip} to use them.`,
-    );
+    const notes = [...homeless]
+      .sort(([a], [b]) => a - b)
+      .map(
+        ([chip, hits]) =>
+          `${hits} hits of chip ${chip} are left out. Name a plane ${TIMEPIX3.chip}_${chip} to use them.`,
+      );
     if (staleCount > 0) notes.push(`${staleCount} hits come before the run's first heartbeat, and are left out.`);
     if (maskedCount > 0)
       notes.push(`${maskedCount} hits are on pixels that the trim-DAC file masks, and are left out.`);

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { decodeEvent, rawEvent } from '../decoder.fixture.js';
+import { decodeEvent, rawEvent, readSources } from '../decoder.fixture.js';
 import { damaged, PROPERTY } from '../eudaq/eudaq.fixture.js';
+import { encodeEvent } from '../eudaq/event.js';
+import { scratchFiles } from '../hit-files.fixture.js';
 import { timepix3Decoder } from './decoder.js';
 import { bytesOf, heartbeat, pixelWord, seconds, triggerWord } from './timepix3.fixture.js';
 
@@ -26,7 +28,26 @@ it('keeps the clock from one event to the next, and spans the hits', () => {
     ],
     spanNs: [100e9, 101e9],
   });
-  expect(send(triggerWord(1, seconds(110), 12)).spanNs).toEqual([110e9 + 3.125, 110e9 + 3.125]);
+});
+
+it("reads a producer's file without a complaint about its heartbeats, triggers and empty events", async () => {
+  const raw = (...words: bigint[]) => {
+    const description = 'Timepix3RawEvent';
+    const subEvents = words.map((word) => encodeEvent({ description, blocks: [bytesOf([word])] }));
+    return encodeEvent({ description, stream: 9, subEvents });
+  };
+  const events = [0, 10, 20, 30].flatMap((second) => [
+    raw(...heartbeat(seconds(second))),
+    raw(),
+    encodeEvent({
+      description: 'Timepix3TrigEvent',
+      stream: 9,
+      blocks: [bytesOf([triggerWord(second, seconds(second))])],
+    }),
+    raw(pixelWord(2, second, seconds(second))),
+  ]);
+  const { hits, notes } = await readSources(scratchFiles(Buffer.concat(events)));
+  expect([hits.map(({ time }) => time / 1e9), hits[0].plane, notes]).toEqual([[0, 10, 20, 30], 'Timepix3_0', '']);
 });
 
 it('joins a run whose reset it has missed', () => {

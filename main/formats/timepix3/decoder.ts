@@ -26,12 +26,12 @@ class Sender implements WordSink {
 
   pixel(chip: number, column: number, row: number, tot: number, timeNs: number): void {
     this.sink.hit(chip, column, row, tot, timeNs);
-    this.cover(timeNs);
+    if (timeNs < this.beginNs) this.beginNs = timeNs;
+    if (timeNs > this.endNs) this.endNs = timeNs;
   }
 
-  trigger(_chip: number, _count: number, timeNs: number): void {
-    this.cover(timeNs);
-  }
+  /** The board's input need not have the trigger unit's signal, so these times must not be built into events. */
+  trigger(): void {}
 
   stalePixel(): void {
     this.sink.passOver("a hit comes before the run's first heartbeat");
@@ -55,11 +55,6 @@ class Sender implements WordSink {
       if (words.awaitsReset && words.heartbeatCount >= AWAITED_HEARTBEATS) words.stopWaiting();
     }
     for (const subEvent of subEvents) this.read(subEvent);
-  }
-
-  private cover(timeNs: number): void {
-    if (timeNs < this.beginNs) this.beginNs = timeNs;
-    if (timeNs > this.endNs) this.endNs = timeNs;
   }
 }
 

@@ -16,8 +16,9 @@ const entriesOf = (folder: string, kind: 'isFile' | 'isDirectory'): string[] =>
     .map((name) => join(folder, name))
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.[kind]());
 
-const spidrFilesIn = (folder: string): string[] =>
-  entriesOf(folder, 'isFile').filter((path) => path.includes('.dat') && beginsWith(readHead(path), SPIDR_MAGIC));
+const isSpidrFile = (path: string): boolean =>
+  basename(path).includes('.dat') && beginsWith(readHead(path), SPIDR_MAGIC);
+const spidrFilesIn = (folder: string): string[] => entriesOf(folder, 'isFile').filter(isSpidrFile);
 
 const folderOf = (path: string): string => dirname(resolve(path));
 const seriesKeyOf = (path: string): string => seriesOf(path, SPIDR_ENDING).key;
@@ -29,9 +30,7 @@ function deviceOf(path: string, planes: PlaneFinder): string {
   const [folder, series] = [folderOf(path), seriesKeyOf(path)];
   if (hasPlane(planes, basename(folder))) return folder;
   if (hasPlane(planes, basename(series))) return series;
-  const isShared = readdirSync(folder).some(
-    (name) => name.endsWith('.dat') && seriesKeyOf(join(folder, name)) !== series,
-  );
+  const isShared = entriesOf(folder, 'isFile').some((other) => seriesKeyOf(other) !== series && isSpidrFile(other));
   return isShared ? series : folder;
 }
 
