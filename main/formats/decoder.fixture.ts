@@ -44,7 +44,8 @@ export async function readSources(paths: string[], geometry?: Geometry) {
         triggerTimes.push(...doubles.subarray(0, 2 * count));
     }
     const [notes, damage] = [reader.notes.join('\n'), reader.damage.map(({ message }) => message)];
-    return { format: groups[0].format.name, sources: reader.sources, planes, hits, triggerTimes, notes, damage };
+    const gaps = reader.sources.flatMap((source) => [...source.gaps]);
+    return { format: groups[0].format.name, sources: reader.sources, planes, hits, gaps, triggerTimes, notes, damage };
   } finally {
     reader.close();
   }

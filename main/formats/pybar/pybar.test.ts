@@ -45,7 +45,7 @@ it.for([
 it('marks the triggers that were not read out, and believes no corrupt or repeated number', async () => {
   const found = await read([dataRecord(1, 1, 1) | (4 << 24), ...triggered([...from(1, 6), 900_000, 8, 8, 9, 12, 13])]);
   expect(eventsOf(found)).toEqual([...from(1, 6), 8, 9, 12, 13]);
-  expect(found.sources[0].gaps).toEqual([
+  expect(found.gaps).toEqual([
     [0, 7, 8],
     [0, 10, 12],
   ]);
