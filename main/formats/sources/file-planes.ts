@@ -56,7 +56,7 @@ export function assignFilePlanes(
   const choices = [
     fileCount === geometry.planes.length ? files.map(({ position }) => position) : [],
     free,
-    isOneChip ? planesOfKind(geometry, format.sensor!) : [],
+    isOneChip ? planesOfKind(geometry, format.sensor) : [],
     filled.length > 0 ? free.filter((plane) => geometry.planes[plane].isDut) : [],
   ];
   const chosen = choices

@@ -38,8 +38,8 @@ function* shiftedBlocks(blocks: Blocks, planeSet: number, shifts: Shift[]): Gene
     let kept = 0;
     for (let at = 0; at < count; at++) {
       const key = doubles[2 * at];
-      while (key >= shifts[next].to)
-        if (++next === shifts.length) return kept > 0 ? yield block.part(0, kept) : undefined;
+      while (next < shifts.length && key >= shifts[next].to) next++;
+      if (next === shifts.length) break;
       const tag = words[4 * at + 3];
       if (key < shifts[next].from || (planeSet & (1 << (tag & PLANE_BITS))) === 0) continue;
       doubles[2 * kept] = key + shifts[next].offset;
@@ -47,6 +47,7 @@ function* shiftedBlocks(blocks: Blocks, planeSet: number, shifts: Shift[]): Gene
       words[4 * kept++ + 3] = tag;
     }
     if (kept > 0) yield block.part(0, kept);
+    if (next === shifts.length) return;
   }
 }
 

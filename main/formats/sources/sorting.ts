@@ -143,7 +143,10 @@ function takeStretch(heap: Cursor[], target: Records): void {
 
 /** Sorted streams as one. Of records with one key, those of the earlier stream come first. */
 export function* merged(streams: Blocks[]): Generator<Records, void> {
-  if (streams.length < 2) return yield* streams[0] ?? [];
+  if (streams.length < 2) {
+    yield* streams[0] ?? [];
+    return;
+  }
   const heap = streams
     .map((stream, index) => new Cursor(index, stream[Symbol.iterator]()))
     .sort((a, b) => (a.precedes(b) ? -1 : 1));
