@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
+import { buildingSchema } from '../../../common/eudaq/eudaq.js';
 import { geometryOf } from '../../../common/setup/setup.js';
 import { LIST_SCRIPT, listEvent, range, tluEvent } from '../../formats/eudaq/eudaq.fixture.js';
+import { nameHash, parseEvent } from '../../formats/eudaq/event.js';
 import { eventPacket, eventSourceOf } from '../../formats/eudaq/event-source.js';
+import { RunBuilder } from '../../formats/eudaq/run-builder.js';
 import { runInput, telescopeSetupOf } from '../../pipelines/telescope/live-telescope.js';
 import { hitsOf, reconstruct, simulate } from '../../pipelines/telescope/telescope.fixture.js';
 import { loadSetup } from '../../setup/load-setup.js';
@@ -64,6 +67,18 @@ test("a trigger offset moves a producer's events, and those before the first tri
   expect(decoded(setupWith({ trigger_offsets: '{ dut = -2 }' }), events)).toEqual({ hits: ['0 2', '1 3'], alarms: [] });
 });
 
+test('a relay knows names by their streams, and tells of an offset that fits none', () => {
+  const building = buildingSchema.parse({ triggerOffsets: { dut: 5, dtu: 1 }, patienceS: 1 });
+  const triggers: number[] = [];
+  const source = { building, sources: ['relay'], isRelayed: true, isSampled: false };
+  const builder = new RunBuilder(source, (_, numbers) => triggers.push(...numbers));
+  const event = (trigger: number) => parseEvent(listEvent([], { trigger, stream: nameHash('Producer.dut') }));
+  builder.add(event(0), 0, 0);
+  expect(builder.unknownNames()).toEqual([]);
+  builder.add(event(1), 0, 2000);
+  expect([triggers, builder.unknownNames()]).toEqual([[5, 6], ['dtu']]);
+});
+
 test('each hit goes to the triggers near its own time, after its offset', () => {
   const timesNs = [205_000, 5000, 55_000, 105_400, 5900];
   const events = [
@@ -72,6 +87,24 @@ test('each hit goes to the triggers near its own time, after its offset', () => 
   ];
   const { hits } = decoded(setupWith({ time_offsets: '{ dut = "-5us" }' }), events);
   expect(hits).toEqual(['0 1', '0 4', '1 3', '2 3', '3 0']);
+});
+
+test('after an event that cannot be decoded, a stream of timed hits has a gap until its next hit', () => {
+  const decode = runInput(setupWith({ patience: '100ms' })).createDecoder();
+  const gapped = new Set<number>();
+  const addGap = (plane, from, to) => plane === DUT_PLANE && range(to - from, from).forEach((at) => gapped.add(at));
+  const sink = { add: () => {}, advance: () => {}, addGap };
+  for (const trigger of range(40)) {
+    const column = trigger >= 20 && trigger < 25 ? 5000 : 1;
+    const events = [
+      eventPacket(TLU, tluEvent(trigger, 1e8 * trigger)),
+      eventPacket(DUT, listEvent([[0, column, 0, 1e8 * trigger]])),
+    ];
+    for (const bytes of events) decode({ link: 0, bytes, arrivalMs: 10 * trigger }, sink);
+  }
+  decode.flush!(sink);
+  // The triggers that were still open when it failed are in doubt too.
+  expect([...gapped].filter((trigger) => trigger >= 20 || trigger < 18)).toEqual(range(5, 20));
 });
 
 test('a producer whose numbers only a script knows is watched where the script runs', () => {

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { eventually, liveEngine } from '../../control/live-engine.fixture.js';
 import { dial, parseAddress } from '../../protocols/eudaq/connection.js';
-import { adeniumEvent } from '../../formats/eudaq/eudaq.fixture.js';
+import { adeniumEvent, LIST_SCRIPT, listEvent, range } from '../../formats/eudaq/eudaq.fixture.js';
 import { scratchFolder } from '../../test-data.fixture.js';
-import { freePort, LOOPBACK, setupWith } from './eudaq.fixture.js';
+import { freePort, LOOPBACK, savedAs, setupWith } from './eudaq.fixture.js';
 import { ControlServer } from './control-server.js';
 
 const events = (run: number, ...triggers: number[]) => triggers.map((trigger) => adeniumEvent(500, { run, trigger }));
@@ -57,4 +57,23 @@ it('follows the newest file of a folder as it grows, and then the next', async (
     status: 'complete',
     acquisition: { summary: { tracks: 7 }, sources: [{ recorded: 7 }] },
   });
+});
+
+it("tracks a followed file without triggers, by its hits' times", async () => {
+  const path = join(scratchFolder(), 'run.raw');
+  const ofPlane = (plane: number) =>
+    listEvent(
+      range(5).map((particle) => [plane, 500, 200, 1e6 * particle + (plane === 2 ? 7000 : 0)]),
+      { description: `P${plane}` },
+    );
+  writeFileSync(path, Buffer.concat(range(3).map(ofPlane)));
+  const script = LIST_SCRIPT.replace(`'List'`, `['P0', 'P1', 'P2']`).replace(`'pixel'`, `'Adenium'`);
+  const keys = `path = ${JSON.stringify(path)}\ndecoders = [${savedAs('list.js', script)}]\ntriggerless = true`;
+  const daq = await liveEngine({
+    setup: setupWith(`kind = "eudaq-file"\n${keys}\n[devices.eudaq.time_offsets]\nP2 = "1us"`),
+  });
+  await daq.set({ 'eudaq.time_offsets': '{ P2 = "-7us" }' });
+  await daq.command('take-data');
+  await daq.untilTracks(5);
+  expect(await daq.stop()).toMatchObject({ status: 'complete', acquisition: { conditions: [] } });
 });

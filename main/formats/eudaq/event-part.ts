@@ -23,12 +23,30 @@ export const MARK = {
   needsScript: 512,
   /** Its decoder has yet to see it. */
   pending: 1024,
+  /** An export has given it to this trigger, and may have given it others of its kind too. */
+  exported: 2048,
 } as const;
 
 /** Corrupt data can invent any number of them. */
 export const MAX_STREAMS = 64;
 
 const NO_HITS = new Records(0);
+
+/** An event as its producer sent it, on its way into an export. */
+export interface SentEvent {
+  bytes: Uint8Array;
+  /** In the order of arrival. */
+  index: number;
+  source: number;
+  stream: number;
+  /** Tells the streams of one source apart. */
+  kind: string;
+  /** `loose`: it belongs to no trigger, and waits for its turn. */
+  state: 'held' | 'loose' | 'written';
+}
+
+/** Makes a part's `sent` from bytes that are valid only during the call. */
+export type KeepSent = (bytes: Uint8Array, part: EventPart) => SentEvent;
 
 /** One sender's event, out of its container and decoded. The object is used again for the next. */
 export class EventPart {
@@ -62,7 +80,7 @@ export class EventPart {
   start = 0;
   outerStart = 0;
   /** What an export writes for it. Of the parts of a producer's wrapper, the first has the whole wrapper. */
-  asSent: Uint8Array | undefined;
+  sent: SentEvent | undefined;
 
   get description(): string {
     return descriptionAt(this.bytes, this.start);
@@ -89,14 +107,13 @@ export class EventPart {
     words.set(sorted, 4 * firstHit);
   }
 
-  /** One that owns its hits and `asSent`. */
+  /** One that owns its hits. */
   copy(): EventPart {
     const copy = Object.assign(new EventPart(), this);
     copy.hits = this.endHit > this.firstHit ? new Records(this.endHit - this.firstHit) : NO_HITS;
     copy.hits.words.set(this.hits.words.subarray(4 * this.firstHit, 4 * this.endHit));
     copy.firstHit = 0;
     copy.endHit = copy.hits.capacity;
-    copy.asSent &&= new Uint8Array(copy.asSent);
     return copy;
   }
 }

@@ -20,6 +20,8 @@ export class MissingEvents {
   private excusedPlanes = 0;
   /** Known to belong to a stream that owes every event. */
   private owedPlanes = 0;
+  /** Of streams that are built by their hits' times, by plane: an event has failed, and no hit has come before this trigger. */
+  private readonly failedBefore: number[] = [];
   private settledBefore = 0;
 
   constructor(
@@ -36,6 +38,8 @@ export class MissingEvents {
     if (!stream.owesNoEvents) this.owedPlanes |= ownPlanes;
     else if (!hasFailed) this.excusedPlanes |= planes;
     for (const plane of planesIn(planes)) {
+      if (stream.isByHitTimes && hasFailed) this.failedBefore[plane] = Infinity;
+      else if (this.failedBefore[plane] === Infinity) this.failedBefore[plane] = triggers.at(0) ?? Infinity;
       for (const trigger of triggers) {
         if (hasFailed) this.onGap(plane, trigger, trigger + 1);
         else addSpan(this.readOf(plane), trigger, trigger + 1);
@@ -50,7 +54,8 @@ export class MissingEvents {
       takeBefore(this.readOf(plane), this.settledBefore);
       const unread = [this.settledBefore, ...takeBefore(this.readOf(plane), end), end];
       if (this.excusedPlanes & ~this.owedPlanes & (1 << plane)) {
-        if (hasDrops) this.onGap(plane, this.settledBefore, end);
+        const doubtedBefore = hasDrops ? end : Math.min(end, this.failedBefore[plane] ?? 0);
+        if (doubtedBefore > this.settledBefore) this.onGap(plane, this.settledBefore, doubtedBefore);
         continue;
       }
       for (let at = 0; at < unread.length; at += 2) {

@@ -1,6 +1,7 @@
 import type { AlarmCondition } from '../../../common/devices/devices.js';
 import type { EudaqEvent } from './event.js';
 import { type DecodingOptions, EventDecoder } from './event-decoder.js';
+import type { KeepSent } from './event-part.js';
 import type { EventSource } from './event-source.js';
 import { isBundle, Splitter } from './splitter.js';
 import { faultsOf, type OnAssigned } from './stream.js';
@@ -10,8 +11,8 @@ import { Synchroniser } from './synchroniser.js';
 const ARRIVAL_STEPS = 20;
 
 export interface RunOptions extends Omit<DecodingOptions, 'building'> {
-  /** Parts then have `asSent`. */
-  isForExport?: boolean;
+  /** For an export. */
+  keep?: KeepSent;
 }
 
 /** A stream that is out of step, with what is wrong. */
@@ -46,7 +47,7 @@ export class RunBuilder {
   constructor(
     private readonly source: EventSource,
     private readonly onAssigned: OnAssigned,
-    { isForExport, ...options }: RunOptions = {},
+    { keep, ...options }: RunOptions = {},
   ) {
     const decoder = (this.decoder = new EventDecoder({ ...options, building: source.building }));
     this.splitter = new Splitter(
@@ -56,7 +57,7 @@ export class RunBuilder {
         decoder.decode(event, part);
         if (this.synchroniser.add(part, this.arrivalMs) && !source.isRelayed) this.unheard.delete(part.source);
       },
-      isForExport,
+      keep,
     );
     this.patienceMs = 1000 * source.building.patienceS;
     this.unheard = new Set(source.sources.keys());

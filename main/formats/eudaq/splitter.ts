@@ -1,6 +1,6 @@
 import { tluDecoder } from './decoders/tlu.js';
 import { type EudaqEvent, FLAG, nameHash } from './event.js';
-import { EventPart, MARK, MAX_STREAMS } from './event-part.js';
+import { EventPart, type KeepSent, MARK, MAX_STREAMS } from './event-part.js';
 
 export const TLU_TYPE = nameHash(tluDecoder.descriptions[0]);
 /** Of the containers that an export writes. Their counter is no trigger number. */
@@ -29,7 +29,7 @@ export class Splitter {
   constructor(
     private readonly keepsWhole: (event: EudaqEvent) => boolean,
     private readonly onPart: (event: EudaqEvent, part: EventPart) => void,
-    private readonly isForExport = false,
+    private readonly keep?: KeepSent,
   ) {}
 
   split(outer: EudaqEvent, source = 0): void {
@@ -61,9 +61,10 @@ export class Splitter {
       const isInSameWrapper = wrapper !== undefined && index > 0 && wrappers[index - 1] === wrapper;
       part.marks =
         (isInSameWrapper ? MARK.followsSibling : 0) |
+        (numbered?.type === OWN_CONTAINER_TYPE ? MARK.exported : 0) |
         (byCounter && !numbered ? MARK.inheritsCounter : 0) |
         (byCounter && !outer.has(FLAG.container) ? MARK.prefersTime : 0);
-      if (this.isForExport) part.asSent = isInSameWrapper ? undefined : (wrapper ?? event).bytes;
+      if (this.keep) part.sent = isInSameWrapper ? undefined : this.keep((wrapper ?? event).bytes, part);
       this.onPart(event, part);
     }
   }

@@ -184,7 +184,8 @@ export class Synchroniser {
 
   private admit(part: EventPart, stream: Stream, raw: number): void {
     const number = stream.counter.unwrap(raw);
-    const isShared = number === stream.lastNumber && (stream.isLastTentative || stream.lastWrapper === this.wrapper);
+    const mayShare = stream.isLastTentative || stream.lastWrapper === this.wrapper || part.has(MARK.exported);
+    const isShared = mayShare && number === stream.lastNumber;
     if (!isShared && !stream.counter.admit(number, raw)) {
       stream.counts.repeated++;
       return void this.pass(part);

@@ -44,6 +44,9 @@ test.each([
   ['a value of another type', 'a = 1 # b\n', 'a', { c: 2 }, 'a = { c = 2 } # b\n'],
   ['Windows line ends', '[a]\r\nb = 1\r\n', 'a.b', 2, '[a]\r\nb = 2\r\n'],
   ['an inline table', 'a = { b = 0x10, c = 1 } # d\n', 'a.b', 255, 'a = { b = 0xff, c = 1 } # d\n'],
+  ['a table with a header', '[a.b]\nc = 1 # x\nd = 2\n', 'a.b', { c: 3, e: 4 }, '[a.b]\nc = 3 # x\ne = 4\n'],
+  ['a table of dotted keys', '[a]\nb.c = 1\nd = 2\n', 'a.b', undefined, '[a]\nd = 2\n'],
+  ['a table as a value', 'a = { b = 1 } # x\n', 'a', { c: 2 }, 'a = { c = 2 } # x\n'],
   ['dotted keys at the top', 'a.b = 1\n# About c.\n[c]\n', 'a.d', 2, 'a.b = 1\na.d = 2\n# About c.\n[c]\n'],
 ])('an edit keeps the layout and comments of %s', (_, text, path, value, expected) => {
   expect(editToml(text, [{ keys: path.split('.'), value }])).toBe(expected);

@@ -93,8 +93,22 @@ function withValue(document: TomlDocument, { keys, value }: TomlEdit): string {
   return spliced(text, end, end, `\n${dottedKey(keys.slice(depth))} = ${tomlValue(value)}`);
 }
 
+/** A table that has a header or dotted keys is no value of the text. Its keys are edited one by one. */
+function editsOfKeys({ nodes }: TomlDocument, { keys, value = {} }: TomlEdit): TomlEdit[] | undefined {
+  const within = nodes.filter((entry) => startsWith(entry.keys, keys));
+  const isValue = nodes.some((entry) => entry.node.type === 'TOMLKeyValue' && startsWith(keys, entry.keys));
+  if (isValue || within.length === 0 || !isTable(value)) return undefined;
+  const names = new Set([...Object.keys(value), ...within.flatMap((entry) => entry.keys[keys.length] ?? [])]);
+  return [...names].map((name) => ({
+    keys: [...keys, name],
+    value: Object.hasOwn(value, name) ? value[name] : undefined,
+  }));
+}
+
 function edited(text: string, edit: TomlEdit): string {
   const document = new TomlDocument(text);
+  const ofKeys = editsOfKeys(document, edit);
+  if (ofKeys) return editToml(text, ofKeys);
   if (edit.value === undefined) {
     const found = document.nodes.find(({ keys }) => keys.length === edit.keys.length && startsWith(keys, edit.keys));
     return found?.node.type === 'TOMLKeyValue' ? removed(text, found.node) : text;

@@ -89,3 +89,27 @@ it("says what is wrong with a user's decoder, and gives up one that never return
   expect(() => decoded(loadUserDecoder(script('for (;;) hit(0, 0, 0)'), 'my.js'), {})).toThrow('more than 65536 hits');
   expect(() => decoded(loadUserDecoder(script('for (;;);'), 'my.js'), {})).toThrow('is no longer used');
 });
+
+it('lets a script keep the blocks of an earlier event, which begin their buffer as they always have', () => {
+  const source = `let kept; ${script('kept ??= event.blocks.get(0); hit(new DataView(kept.buffer).getUint8(0), 0, 0)')}`;
+  const decode = loadUserDecoder(source, 'my.js').start();
+  const sensors: number[] = [];
+  // Far enough for the script to be called without a time limit.
+  for (let byte = 7; byte < 40; byte++) {
+    const event = parseEvent(encodeEvent({ description: 'Mine', blocks: [Uint8Array.of(byte)] }));
+    decode(event, { hit: (sensor) => sensors.push(sensor) });
+  }
+  expect(sensors).toEqual(Array(33).fill(7));
+});
+
+it("makes all that it gives a script in the script's own context", () => {
+  const body = `const given = [hit, event, event.setTrigger, event.tags, event.blocks.get(0).buffer, event.subEvents[0], this];
+    hit(given.filter((it) => !(it instanceof Object)).length, typeof require + typeof process === 'undefinedundefined', 0)`;
+  const content = { blocks: [Uint8Array.of(1)], subEvents: [adeniumEvent(1)] };
+  expect(decoded(loadUserDecoder(script(body), 'my.js'), content)).toEqual([[0, 1, 0, 1, NaN]]);
+});
+
+it('lets a script make no code from text', () => {
+  const decoder = loadUserDecoder(script(`hit.constructor('return 1')()`), 'my.js');
+  expect(() => decoded(decoder, {})).toThrow('Code generation from strings disallowed');
+});
