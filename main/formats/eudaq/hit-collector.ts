@@ -20,7 +20,7 @@ export function knownPlanesOf(planes: Planes, decoder: Decoder): Map<number, num
   return planes && !('ofSensor' in planes) ? planesBySensor(planes, decoder) : new Map<number, number>();
 }
 
-export const sharedRecords = (capacity: number): Records =>
+const sharedRecords = (capacity: number): Records =>
   new Records(capacity, new SharedArrayBuffer(capacity * RECORD_BYTES));
 
 /** Takes what a decoder gives of one event, checks it, and lays the hits out. */
