@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
 import { fieldsOf } from './fields.js';
-import { type Hdf5, loadHdf5, type Metadata, openFile, unreadable } from './library.js';
+import { type Hdf5, loadHdf5, type Metadata, openFile, readVaryingValues, unreadable } from './library.js';
 import { NamedColumns, type StoredColumn } from './named-columns.js';
 
 const MAX_OBJECTS = 10_000;
@@ -73,7 +73,7 @@ export async function readTexts(
     const { vlen: isText, total_size: count } = hdf5.get_attribute_metadata(fileId, group, name);
     if (!isText || count > maxCount) return undefined;
     pointers = hdf5._malloc(4 * count);
-    hdf5.get_attribute_data(fileId, group, name, BigInt(pointers));
+    readVaryingValues(0, () => hdf5.get_attribute_data(fileId, group, name, BigInt(pointers)));
     const texts = Array.from(hdf5.HEAPU32.subarray(pointers / 4, pointers / 4 + count), (text) =>
       hdf5.UTF8ToString(text),
     );

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { InputError } from '../../../common/text/errors.js';
 import { readNumber } from '../binary-tables/cells.js';
 import { type FieldLayout, fieldsOf } from './fields.js';
-import { allowChunks, type Hdf5, type Metadata, openFile, unreadable } from './library.js';
+import { allowChunks, type Hdf5, type Metadata, openFile, readVaryingValues, unreadable } from './library.js';
 
 export { loadHdf5 } from './library.js';
 
@@ -103,7 +103,10 @@ export class Hdf5Table {
     const pointer = hdf5._malloc(byteCount);
     try {
       if (pointer === 0) throw new Error('records too large');
-      hdf5.get_dataset_data(this.fileId, this.name, [BigInt(count)], [BigInt(first)], [1n], BigInt(pointer));
+      const read = (): number =>
+        hdf5.get_dataset_data(this.fileId, this.name, [BigInt(count)], [BigInt(first)], [1n], BigInt(pointer));
+      if (this.fields.some(({ pointerOffset }) => pointerOffset !== undefined)) readVaryingValues(byteCount, read);
+      else read();
       const records = new DataView(hdf5.HEAPU8.slice(pointer, pointer + byteCount).buffer);
       this.takeVaryingValues(records, texts);
       return records;

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import type { ready } from 'h5wasm/node';
 import { InputError, messageOf } from '../../../common/text/errors.js';
 
@@ -12,6 +13,8 @@ const MEMORY_PAGES = { initial: 256, maximum: 32_768 };
 const BASE_MEMORY_BYTES = 2 ** 28;
 /** The stored chunk, the buffers of its filters, which grow by doubling, and the rows that are read. */
 const COPIES_OF_A_CHUNK = 5;
+/** And one more for each MiB. */
+const WATCHDOG_S = 10;
 
 /** The library believes whatever size a file claims or decompresses to, so only its memory can set it a limit. */
 class BoundedMemory extends WebAssembly.Memory {
@@ -51,6 +54,17 @@ export function loadHdf5(): Promise<Hdf5> {
 /** Lets the library take the memory that chunks of this size need. */
 export function allowChunks(chunkBytes: number): void {
   memory!.limitBytes = BASE_MEMORY_BYTES + COPIES_OF_A_CHUNK * chunkBytes;
+}
+
+/** A corrupt heap of values of varying length sends the library into an endless loop, which only a watchdog ends. */
+export function readVaryingValues(byteCount: number, read: () => void): void {
+  const seconds = WATCHDOG_S + Math.floor(byteCount / 2 ** 20);
+  try {
+    runInNewContext('read()', { read }, { timeout: 1000 * seconds });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new Error(`its texts could not be read within the limit of ${seconds} s`, { cause: error });
+  }
 }
 
 export function openFile(hdf5: Hdf5, path: string): bigint {

@@ -37,6 +37,10 @@ export class ByteReader {
     return this.i32() * 2 ** 32 + this.u32();
   }
 
+  f64(): number {
+    return this.bytes.readDoubleBE(this.skip(8));
+  }
+
   /** A position in the file. Records of a version above 1000 have room for files beyond 2 GB. */
   position(version: number): number {
     return version > 1000 ? this.i64() : this.u32();

@@ -14,6 +14,7 @@ export class ColumnCursor {
   end = 0;
   private first = 0;
   private basketsRead = 0;
+  private readonly visited = new Set<number>();
   private basket!: Basket;
   private view!: DataView;
   /** For arrays and text: how many elements the arrays of each entry have. */
@@ -26,12 +27,15 @@ export class ColumnCursor {
 
   /** Reads and checks the next basket. */
   async advance(): Promise<void> {
-    const { baskets, embedded } = this.column.branch;
+    const { baskets } = this.column.branch;
     const index = this.basketsRead++;
     const stored = baskets.at(index);
-    if (stored) this.position = stored.position;
-    const basket = stored ? await readBasket(this.file, stored.position) : index === baskets.length && embedded;
-    if (!basket || (stored && stored.firstEntry !== this.end)) throw new Error('a basket is missing');
+    if (!stored) throw new Error('the branch has fewer entries than its tree');
+    this.position = stored.position;
+    if (stored.position > 0 && this.visited.has(stored.position)) throw new Error('a basket is listed twice');
+    this.visited.add(stored.position);
+    const basket = stored.position === 0 ? stored.embedded : await readBasket(this.file, stored.position);
+    if (!basket || stored.firstEntry !== this.end) throw new Error('a basket is missing');
     const { data, entryCount } = (this.basket = basket);
     const nextFirst = baskets.at(index + 1)?.firstEntry ?? this.end + entryCount;
     if (nextFirst !== this.end + entryCount) throw new Error('a basket has the wrong number of entries');

@@ -119,14 +119,16 @@ export class RootFile {
   private keysOf(directory: number): Key[] {
     const header = new ByteReader(this.read(directory, DIRECTORY_BYTES));
     const version = header.i16();
-    header.skip(16);
+    header.skip(8);
+    const listBytes = header.u32();
+    header.skip(4);
     const [, , position] = [0, 1, 2].map(() => header.position(version));
     if (position === 0) {
       const problem = 'the file was never closed, so entries after its last AutoSave are lost';
       throw new InputError(this.path, problem, 'Let the program that writes it close it');
     }
-    const { keyBytes, storedBytes } = this.keyAt(position).key;
-    const list = new ByteReader(this.read(position + keyBytes, Math.min(storedBytes - keyBytes, MAX_RECORD_BYTES)));
+    const list = new ByteReader(this.read(position, Math.min(listBytes, MAX_RECORD_BYTES)));
+    list.at = readKey(list).keyBytes;
     const count = list.u32();
     if (count > MAX_KEYS) throw new Error(`it claims ${count} objects, and the limit is ${MAX_KEYS}`);
     return latestCycles(Array.from({ length: count }, () => readKey(list)));

@@ -105,12 +105,18 @@ function withDescendants(branches: Branch[]): Branch[] {
 export function columnsOf(branches: Branch[]): { columns: TreeColumn[] } & Pick<BinaryTable, 'otherColumns'> {
   const columns: TreeColumn[] = [];
   const otherColumns: BinaryTable['otherColumns'] = [];
+  const namesakes = new Map<string, number>();
   for (const branch of withDescendants(branches)) {
     if (branch.branches.length > 0) continue;
     const found =
       branch.fileName !== '' ? [] : branch.element ? [elementColumn(branch) ?? []].flat() : leafColumns(branch);
     if (found.length === 0) otherColumns.push({ name: branch.name, type: describe(branch) });
-    for (const column of found) columns.push(column);
+    for (const column of found) {
+      // Two branches may share a name, and columns are asked for by theirs.
+      const count = (namesakes.get(column.name) ?? 0) + 1;
+      namesakes.set(column.name, count);
+      columns.push(count > 1 ? { ...column, name: `${column.name} (${count})` } : column);
+    }
   }
   return { columns, otherColumns };
 }

@@ -9,6 +9,8 @@ const IS_REFERENCED = 0x10;
 const MAX_DEPTH = 64;
 /** From ROOT 5.08 to 6.38. */
 const TREE_VERSIONS = { first: 16, last: 20 };
+/** Geant4 writes the layouts of ROOT 3, which count entries and bytes in float64. */
+const GEANT4 = { treeVersion: 5, branchVersion: 8, elementVersion: 1 };
 
 export const TREE_CLASSES = ['TTree', 'TNtuple', 'TNtupleD'];
 
@@ -28,10 +30,8 @@ export interface Branch {
   entryCount: number;
   leaves: Leaf[];
   branches: Branch[];
-  /** In the order of their entries. */
-  baskets: { firstEntry: number; position: number }[];
-  /** Follows them. */
-  embedded: Basket | undefined;
+  /** In the order of their entries. One without a position in the file is embedded in the tree's record. */
+  baskets: { firstEntry: number; position: number; embedded: Basket | undefined }[];
   /** Not empty if its baskets lie in another file. */
   fileName: string;
   /** For a branch that holds an object, or a member of one. `member` is negative for a whole object. */
@@ -60,25 +60,30 @@ export class TreeRecord extends ByteReader {
     if (className !== 'TTree') return this.object(() => this.tree());
     return this.object((version) => {
       const { first, last } = TREE_VERSIONS;
-      if (version < first || version > last)
+      if ((version < first && version !== GEANT4.treeVersion) || version > last)
         throw new Error(`TTree version ${version} is not one of ${first} to ${last}`);
       // Its name, and how it is drawn.
       for (let base = 0; base < 4; base++) this.skipObject();
-      const entryCount = this.i64();
-      // Sizes, weight and intervals.
-      this.skip(44 + (version >= 17 ? 4 : 0) + (version >= 18 ? 8 : 0));
-      const clusterRanges = version >= 19 ? this.u32() : 0;
-      // Limits, and two arrays about the clusters of baskets.
-      this.skip(version >= 18 ? 48 : 40);
-      if (version >= 19) for (let array = 0; array < 2; array++) this.array(clusterRanges, () => this.i64());
-      if (version >= 20) this.skipObject();
+      const entryCount = version < first ? this.f64() : this.i64();
+      if (version < first) this.skip(52);
+      else this.skipSettings(version);
       return { entryCount, branches: this.list<Branch>(/^TBranch/) };
     });
   }
 
-  private array(count: number, read: () => number): number[] {
-    const values: number[] = [];
-    if (this.u8() !== 0) while (values.length < count) values.push(read());
+  private skipSettings(version: number): void {
+    // Sizes, weight and intervals.
+    this.skip(44 + (version >= 17 ? 4 : 0) + (version >= 18 ? 8 : 0));
+    const clusterRanges = version >= 19 ? this.u32() : 0;
+    // Limits, and two arrays about the clusters of baskets.
+    this.skip(version >= 18 ? 48 : 40);
+    if (version >= 19) for (let array = 0; array < 2; array++) this.array(clusterRanges, () => this.i64());
+    if (version >= 20) this.skipObject();
+  }
+
+  private array(count: number, read: (mark: number) => number): number[] {
+    const [values, mark] = [[] as number[], this.u8()];
+    if (mark !== 0) while (values.length < count) values.push(read(mark));
     return values;
   }
 
@@ -94,18 +99,19 @@ export class TreeRecord extends ByteReader {
     });
   }
 
-  /** A TObjArray, without its empty places. */
   private list<T>(classes: RegExp): T[] {
+    return this.places<T>(classes).filter((item) => item !== undefined);
+  }
+
+  /** A TObjArray. */
+  private places<T>(classes: RegExp): (T | undefined)[] {
     return this.object(() => {
       this.skipTObject();
       this.text();
       const count = this.u32();
       this.skip(4);
-      const items: T[] = [];
-      for (let index = 0; index < count; index++) {
-        const item = this.pointer<T>(classes);
-        if (item) items.push(item);
-      }
+      const items: (T | undefined)[] = [];
+      while (items.length < count) items.push(this.pointer<T>(classes));
       return items;
     });
   }
@@ -153,30 +159,36 @@ export class TreeRecord extends ByteReader {
       const element = { className: this.text(), member: -1, splitType: -1, valueType: -1 };
       if (className !== 'TBranchElement') return { ...branch, element };
       // The names of its parent and its container, a checksum, and the version of its class.
-      this.text();
-      this.text();
-      this.skip(version >= 10 ? 6 : 8);
+      if (version > GEANT4.elementVersion) for (let name = 0; name < 2; name++) this.text();
+      this.skip(version >= 10 ? 6 : version > GEANT4.elementVersion ? 8 : 4);
       return { ...branch, element: { ...element, member: this.i32(), splitType: this.i32(), valueType: this.i32() } };
     });
   }
 
   private plainBranch(version: number): Branch {
-    const name = this.name();
+    const [name, isOld] = [this.name(), version <= GEANT4.branchVersion];
     this.skipObject();
     this.skip(12);
     const basketCount = this.u32();
-    this.skip(8);
+    this.skip(isOld ? 4 : 8);
     if (version >= 13) this.skipObject();
     this.skip(4);
     const capacity = this.u32();
     this.skip(4);
-    const entryCount = this.i64();
+    const entryCount = isOld ? this.f64() : this.i64();
     this.skip(version >= 11 ? 24 : 16);
     const [branches, leaves] = [this.list<Branch>(/^TBranch/), this.list<Leaf>(/^TLeaf/)];
-    const embedded = this.list<Basket>(/^TBasket$/).at(-1);
+    const embedded = this.places<Basket>(/^TBasket$/);
     this.array(capacity, () => this.i32());
-    const [firstEntries, positions] = [0, 1].map(() => this.array(capacity, () => this.i64()));
-    const baskets = positions.slice(0, basketCount).map((position, at) => ({ position, firstEntry: firstEntries[at] }));
-    return { name, entryCount, leaves, branches, baskets, embedded, fileName: this.text() };
+    const firstEntries = this.array(capacity, () => (isOld ? this.i32() : this.i64()));
+    const positions = this.array(capacity, (mark) => (isOld && mark === 1 ? this.u32() : this.i64()));
+    const baskets = firstEntries
+      .slice(0, basketCount + (embedded[basketCount] ? 1 : 0))
+      .map((firstEntry, at) => ({
+        firstEntry,
+        position: at < basketCount ? positions[at] : 0,
+        embedded: embedded[at],
+      }));
+    return { name, entryCount, leaves, branches, baskets, fileName: this.text() };
   }
 }
