@@ -6,7 +6,7 @@ import type { BinaryTable, TableFile } from './binary-table.js';
 
 const MAX_LISTED = { tables: 12, columns: 80 };
 
-export function listed(items: string[], most: number, separator = ', '): string {
+function listed(items: string[], most: number, separator = ', '): string {
   return items.slice(0, most).join(separator) + (items.length > most ? ` and ${items.length - most} more` : '');
 }
 
@@ -29,7 +29,7 @@ export function unreadColumns({ otherColumns }: BinaryTable): string {
 }
 
 /** What a file holds, as a sentence without its full stop. */
-export function contentsText({ word, tables, others }: TableFile): string {
+function contentsText({ word, tables, others }: TableFile): string {
   const parts = tables.map((table) => {
     const names = table.columns.map(({ name, isArray }) => (isArray ? `${name}[]` : name));
     const unread = table.otherColumns.length > 0 ? `; not readable: ${unreadColumns(table)}` : '';

@@ -68,11 +68,18 @@ export class Plan {
     await this.preferFilledClock();
     const layout = this.layout();
     this.checkTypes(layout);
-    const { event, time } = matchRoles(this.names, layout.choices);
-    const other = layout.clock?.role === 'time' ? 'trigger' : 'time';
-    const hint =
-      event.length > 0 && time.length > 0 ? [`${this.table.path}: --build-by ${other} takes the other clock.`] : [];
-    return { ...layout, notes: [...this.notes, ...layout.notes, ...hint] };
+    return { ...layout, notes: [...this.notes, ...this.notesOn(layout)] };
+  }
+
+  private notesOn({ clock, choices, notes }: TableLayout): string[] {
+    const { table, names } = this;
+    // In a known layout, only the choice of the clock needs a word.
+    const kept = table.convention && Object.keys(this.choices).length === 0 ? [] : notes;
+    const { event, time } = matchRoles(names, choices);
+    if (!clock || event.length === 0 || time.length === 0 || this.choices[clock.role]) return kept;
+    const [other, flag] = clock.role === 'time' ? [event[0], 'trigger'] : [time[0], 'time'];
+    const taken = `hits are grouped by ${quoted(names[clock.index])}`;
+    return [...kept, `${table.path}: ${taken}. For ${quoted(names[other])} instead, add --build-by ${flag}.`];
   }
 
   /** To name a time and no event is to ask for that time, also where the layout has both. */

@@ -1,5 +1,5 @@
-import { InputError } from '../../../common/text/errors.js';
-import { Hdf5Table, loadHdf5 } from '../hdf5/hdf5-table.js';
+import type { InputError } from '../../../common/text/errors.js';
+import { Hdf5Table, loadHdf5, MissingTable } from '../hdf5/hdf5-table.js';
 
 const SURVEY_WORDS = 2 ** 20;
 
@@ -24,8 +24,8 @@ export async function withSilabTable<Result>(
   try {
     return await withTable(path, ['Hits', 'raw_data'], use);
   } catch (error) {
-    // The format that takes any HDF5 file says what is wrong with it.
-    if (error instanceof InputError) return undefined;
+    // The format that takes any HDF5 file says what it holds.
+    if (error instanceof MissingTable) return undefined;
     throw error;
   }
 }

@@ -19,6 +19,11 @@ it.each([
   await expect(read(unwritten(2 ** 30, 1024))).rejects.toThrow('1000 times the size of its file');
 });
 
+it('refuses an oversized chunk of raw words too', async () => {
+  const path = await writeGroups({ '/': { raw_data: unwritten(10, 437_500_000) } });
+  await expect(readTable(path)).rejects.toThrow('the chunks of /raw_data take 3338 MiB');
+});
+
 it('stops at a chunk that decompresses to a gigabyte more than it declares', async () => {
   const [data] = fc.sample(fc.noBias(fc.uint8Array({ minLength: 2 ** 12, maxLength: 2 ** 12 })), {
     seed: 1,

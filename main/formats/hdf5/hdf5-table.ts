@@ -21,6 +21,9 @@ export interface RecordSlice {
   texts: Map<number, string>;
 }
 
+/** The file is sound as far as can be seen, but lacks the table that was asked for. */
+export class MissingTable extends InputError {}
+
 const MAX_COMPRESSION = 1000;
 const MAX_CHUNK_BYTES = 2 ** 28;
 const SLICE_BYTES = 2 ** 20;
@@ -58,7 +61,7 @@ export class Hdf5Table {
       if (metadata?.shape?.length !== 1) {
         const names = hdf5.get_names(this.fileId, '/', false);
         const problem = `there is no table /${name} (the file holds ${names.join(', ') || 'nothing'})`;
-        throw new InputError(path, problem, 'Give a file that has this table');
+        throw new MissingTable(path, problem, 'Give a file that has this table');
       }
       [this.rowCount, this.recordBytes, this.fields] = [metadata.shape[0], metadata.size, fieldsOf(metadata)];
       this.chunkRows = metadata.chunks?.[0] ?? Infinity;

@@ -7,7 +7,7 @@ export async function writeGroups(groups, attributes = {}) {
   const path = join(scratchFolder(), 'hits.h5');
   const file = await openHdf5(path, 'w');
   for (const [groupName, datasets] of Object.entries(groups)) {
-    const group = file.create_group(groupName);
+    const group = groupName === '/' ? file : file.create_group(groupName);
     for (const [name, value] of Object.entries(attributes)) group.create_attribute(name, value);
     for (const [name, given] of Object.entries(datasets)) {
       const { rows, ...settings } = given.data ? given : { data: given };

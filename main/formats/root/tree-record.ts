@@ -182,13 +182,11 @@ export class TreeRecord extends ByteReader {
     this.array(capacity, () => this.i32());
     const firstEntries = this.array(capacity, () => (isOld ? this.i32() : this.i64()));
     const positions = this.array(capacity, (mark) => (isOld && mark === 1 ? this.u32() : this.i64()));
-    const baskets = firstEntries
-      .slice(0, basketCount + (embedded[basketCount] ? 1 : 0))
-      .map((firstEntry, at) => ({
-        firstEntry,
-        position: at < basketCount ? positions[at] : 0,
-        embedded: embedded[at],
-      }));
+    const baskets = firstEntries.slice(0, basketCount + (embedded[basketCount] ? 1 : 0)).map((firstEntry, at) => ({
+      firstEntry,
+      position: at < basketCount ? positions[at] : 0,
+      embedded: embedded[at],
+    }));
     return { name, entryCount, leaves, branches, baskets, fileName: this.text() };
   }
 }
