@@ -277,3 +277,30 @@ describe('a DUT with a clock of its own', () => {
     expectTrue((await analyse(paths, { resync: true })).efficiency, 10_000);
   });
 });
+
+it('finds a slip in a run so long that only some of its triggers are followed', async () => {
+  const [first, second] = [[0, 1], [DUT]].map((planes) => run.filter(({ plane }) => planes.includes(plane)));
+  const length = run.at(-1).time + 1;
+  // Each repeat is shifted, or the offsets of whole repeats would fit too.
+  const repeated = (hits, change) =>
+    Array.from({ length: 52 }, (_, repeat) =>
+      hits
+        .map(
+          ({ plane, column, row, time }) =>
+            `p${plane},${(column + 40 * repeat) % 256},${row},${change(time + repeat * length)}\n`,
+        )
+        .join(''),
+    ).join('');
+  const header = 'plane,column,row,event\n';
+  const slipping = (event) => (event < 200_000 ? event : event + 1);
+  const source = await openHitFiles(
+    scratchFiles(header + repeated(first, same), header + repeated(second, slipping)),
+    geometry,
+  );
+  source.close();
+  const [before, after, ...others] = source.outOfStep[0].stretches;
+  expect([before.offset, after.offset, others]).toEqual([0, -1, []]);
+  expect([200_000 - before.to, after.from - 200_000]).toSatisfy((margins) =>
+    margins.every((margin) => margin >= 0 && margin < 40),
+  );
+});

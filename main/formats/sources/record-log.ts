@@ -4,8 +4,19 @@ import { SpillFile } from './spill-file.js';
 
 const PAGE_BITS = 12;
 const PAGE_RECORDS = 1 << PAGE_BITS;
-const SLOT_MASK = PAGE_RECORDS - 1;
+export const SLOT_MASK = PAGE_RECORDS - 1;
 const HELD_PAGES = 64;
+const NEAR_RECORDS = 31;
+
+function firstSlot(doubles: Float64Array, key: number, from: number, to: number): number {
+  let slot = from;
+  for (let end = to; slot < end;) {
+    const middle = (slot + end) >> 1;
+    if (doubles[2 * middle] < key) slot = middle + 1;
+    else end = middle;
+  }
+  return slot;
+}
 
 /** Records in the order of their keys, which are looked up by index or by key. Only a few megabytes stay in memory. */
 export class RecordLog {
@@ -49,22 +60,22 @@ export class RecordLog {
     return this.pageOf(index).floats[4 * (index & SLOT_MASK) + 2 + which];
   }
 
-  /** Of the first record whose key is at least `key`; `count` if there is none. It is quick just after `near`. */
+  /** Of the first record whose key is at least `key`; `count` if there is none. It is quick around `near`. */
   indexOf(key: number, near = -1): number {
     if (key > this.lastKey) return this.count;
-    if (near >= this.first && near < this.count && this.key(near) < key) {
-      for (let index = near + 1; index < near + 24; index++) if (this.key(index) >= key) return index;
+    if (near >= this.first && near < this.count) {
+      const { doubles, count } = this.pageOf(near);
+      const slot = near & SLOT_MASK;
+      const low = Math.max(0, slot - NEAR_RECORDS);
+      const high = Math.min(count - 1, slot + NEAR_RECORDS);
+      if (doubles[2 * low] < key && doubles[2 * high] >= key) return near - slot + firstSlot(doubles, key, low, high);
     }
     const firstPage = this.first / PAGE_RECORDS;
     let page = Math.max(firstPage, countUpTo(this.firstKeys, key) - 1);
     while (page > firstPage && this.firstKeys[page] >= key) page--;
-    let index = page * PAGE_RECORDS;
-    for (let end = Math.min(this.count, index + PAGE_RECORDS); index < end;) {
-      const middle = Math.floor((index + end) / 2);
-      if (this.key(middle) < key) index = middle + 1;
-      else end = middle;
-    }
-    return index;
+    const start = page * PAGE_RECORDS;
+    const { doubles, count } = this.pageOf(start);
+    return start + firstSlot(doubles, key, 0, count);
   }
 
   close(): void {
@@ -72,7 +83,7 @@ export class RecordLog {
     this.spill = undefined;
   }
 
-  private pageOf(index: number): Records {
+  protected pageOf(index: number): Records {
     const number = Math.floor(index / PAGE_RECORDS);
     return this.pages[number] ?? this.load(number);
   }

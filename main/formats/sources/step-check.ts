@@ -1,5 +1,6 @@
 import type { Geometry } from '../../../common/geometry/geometry.js';
 import type { OutOfStep } from '../../../common/planes/synchronisation.js';
+import { sum } from '../../../common/statistics/sum.js';
 import type { Gap } from '../gap-packet.js';
 import { PLANE_BITS } from '../hit-packet.js';
 import { ClusterLog } from './sync/cluster-log.js';
@@ -11,6 +12,8 @@ import { merged } from './sorting.js';
 
 /** With fewer clusters, it says little that no correlation is found. */
 const TELLING_CLUSTERS = 500;
+/** A plane with very many hits is followed on one trigger in 3, 5 or 7, so long as this many hits remain. */
+const FOLLOWED = { leastHits: 200_000, strides: [7, 5, 3] };
 const BLOCKS_PER_PAUSE = 256;
 
 export interface StepCheckOptions {
@@ -46,6 +49,13 @@ function partnersOf(checked: PlaneGroup[], anchors: PlaneGroup[], { planes }: Ge
     .filter((plane) => !planes[plane].isDut);
   const others = checked.flatMap((group) => group.planes).filter((plane) => !trusted.includes(plane));
   return new Map(others.map((plane) => [plane, nearestOf(planes, trusted, plane)]));
+}
+
+function strideOf(plane: number, checked: PlaneGroup[]): number {
+  const hitCount = sum(
+    checked.map(({ planes, source }) => (planes.includes(plane) ? source.hits.hitsPerPlane[plane] : 0)),
+  );
+  return FOLLOWED.strides.find((stride) => hitCount / stride >= FOLLOWED.leastHits) ?? 1;
 }
 
 async function fill(logs: (ClusterLog | undefined)[], groups: PlaneGroup[], options: StepCheckOptions): Promise<void> {
@@ -117,7 +127,14 @@ export async function checkStep(
   const partners = partnersOf(checked, anchors, geometry);
   const result: StepCheck = { groups: checked, findings: [], gaps: [] };
   const logs = Array.from({ length: PLANE_BITS + 1 }, (_, plane) =>
-    [...partners].flat().includes(plane) ? new ClusterLog(planes[plane], tolerance, true) : undefined,
+    [...partners].flat().includes(plane)
+      ? new ClusterLog(
+          planes[plane],
+          tolerance,
+          true,
+          tolerance === 0 && partners.has(plane) ? strideOf(plane, checked) : 1,
+        )
+      : undefined,
   );
   try {
     await fill(logs, [...new Set([...anchors, ...checked])], options);

@@ -1,6 +1,6 @@
 import type { Pair, Plane } from '../../../../common/geometry/geometry.js';
 import { rotationOf } from '../../../../common/geometry/rotation.js';
-import { RecordLog } from '../record-log.js';
+import { RecordLog, SLOT_MASK } from '../record-log.js';
 
 const RECENT_CLUSTERS = 8;
 const REACH_PIXELS = 2;
@@ -25,12 +25,15 @@ export class ClusterLog extends RecordLog {
   private readonly hotShare: number;
   private seen = 0;
   private atOnce = 0;
+  private offeredKey = NaN;
+  private isOfferTaken = true;
 
-  /** Hits whose keys differ by up to `tolerance` can be one cluster. */
+  /** Hits whose keys differ by up to `tolerance` can be one cluster. With a `stride`, only one trigger in so many is kept. */
   constructor(
     readonly plane: Plane,
     private readonly tolerance: number,
     keepsAll: boolean,
+    private readonly stride = 1,
   ) {
     super(keepsAll);
     const [xx, xy, , yx, yy] = rotationOf(plane);
@@ -43,10 +46,12 @@ export class ClusterLog extends RecordLog {
 
   /** A hit that comes out of order is passed over. */
   addHit(key: number, column: number, row: number): void {
-    if (key < this.lastKey || this.joinsRecent(key - this.tolerance, column, row)) return;
+    if (key !== this.offeredKey) this.isOfferTaken = this.stride === 1 || key % this.stride === 0;
+    this.offeredKey = key;
+    if (!this.isOfferTaken || key < this.lastKey || this.joinsRecent(key - this.tolerance, column, row)) return;
     const pixel = row * this.plane.columns + column;
     if (this.masked?.has(pixel)) return;
-    const at = 3 * (this.seen++ % RECENT_CLUSTERS);
+    const at = 3 * (this.seen++ & (RECENT_CLUSTERS - 1));
     const { recent, steps } = this;
     recent[at] = key;
     recent[at + 1] = column;
@@ -59,6 +64,21 @@ export class ClusterLog extends RecordLog {
     const { floats, count } = this.push(key);
     floats[4 * count - 2] = steps[0] * column + steps[1] * row;
     floats[4 * count - 1] = steps[2] * column + steps[3] * row;
+  }
+
+  /** Whether a cluster from `first` on, and up to `lastKey`, lies within reach of this place. */
+  hasNear(first: number, lastKey: number, xMm: number, yMm: number, reachMm: Pair): boolean {
+    const reachX = reachMm[0];
+    const reachY = reachMm[1];
+    for (let index = first; index < this.count; index += SLOT_MASK + 1 - (index & SLOT_MASK)) {
+      const { doubles, floats, count } = this.pageOf(index);
+      for (let slot = index & SLOT_MASK; slot < count; slot++) {
+        if (doubles[2 * slot] > lastKey) return false;
+        if (Math.abs(floats[4 * slot + 2] - xMm) <= reachX && Math.abs(floats[4 * slot + 3] - yMm) <= reachY)
+          return true;
+      }
+    }
+    return false;
   }
 
   private joinsRecent(fromKey: number, column: number, row: number): boolean {

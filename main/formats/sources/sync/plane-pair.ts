@@ -52,13 +52,8 @@ export class PlanePair {
     const key = own.key(index) + offset;
     const x = signs[0] * own.float(index, axes[0]) + shiftMm[0];
     const y = signs[1] * own.float(index, axes[1]) + shiftMm[1];
-    let at = partner.indexOf(key - tolerance, this.near);
-    this.near = at - 1;
-    for (; at < partner.count && partner.key(at) <= key + tolerance; at++) {
-      if (Math.abs(partner.float(at, 0) - x) <= reachMm[0] && Math.abs(partner.float(at, 1) - y) <= reachMm[1])
-        return true;
-    }
-    return false;
+    this.near = partner.indexOf(key - tolerance, this.near);
+    return partner.hasNear(this.near, key + tolerance, x, y, reachMm);
   }
 
   /** How often one offset matches where the other does not, and the reverse. */

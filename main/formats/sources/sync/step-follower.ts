@@ -74,8 +74,11 @@ export class StepFollower {
         // It fades, or a plane's noise would reach any lead in the end.
         leads[side] = Math.max(0, leads[side] + lead - 1 / 64);
       }
-      if (this.doubt + leads[0] + leads[1] === 0) inStep.to = this.next;
-      else if (this.doubt > DOUBT.logRatio || Math.max(leads[0], leads[1]) > DOUBT.matches) {
+      if (this.doubt + leads[0] + leads[1] === 0) {
+        // An event that has matched needs no further look.
+        while (this.next < own.count && own.key(this.next) === own.key(index)) this.next++;
+        inStep.to = this.next;
+      } else if (this.doubt > DOUBT.logRatio || Math.max(leads[0], leads[1]) > DOUBT.matches) {
         this.search = {
           from: inStep.to,
           size: Math.max(SAMPLE.least, Math.min(SAMPLE.most, this.next - inStep.to)),
