@@ -63,6 +63,7 @@ export class Analysis {
     let input = opened;
     this.backend = openAnalysisBackend(this.request).catch((error: unknown) => void this.fail(error));
     try {
+      if (this.wantedAlignment && snapshot.pipeline) definitionOf(snapshot.pipeline).planes?.alignment?.prepare?.();
       input ??= await openAnalysisInput(this.request, {
         signal,
         onProgress: this.noteProgress,

@@ -8,7 +8,7 @@
 export const HIT_PACKET_MAGIC = 0x31746968;
 export const HIT_PACKET_HEADER_BYTES = 16;
 export const HIT_BYTES = 16;
-export const MAX_HITS_PER_PACKET = 4096;
+const MAX_HITS_PER_PACKET = 4096;
 export const PLANE_BITS = 0xf;
 
 const chargeAsFloat = new Float32Array(1);

@@ -17,6 +17,8 @@ export interface HitSource {
   readonly damage?: string[];
   /** The planes whose hit positions show that they are, or were, out of step. */
   readonly outOfStep?: OutOfStep[];
+  /** If it is known beforehand. */
+  readonly hitCount?: number;
   packets(): Iterable<SourcePacket>;
   /** Frees files and temporary space. */
   close(): void;

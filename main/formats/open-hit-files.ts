@@ -1,4 +1,5 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
+import { sum } from '../../common/statistics/sum.js';
 import { InputError } from '../../common/text/errors.js';
 import { type FileGroup, groupByFormat } from './hit-formats.js';
 import type { HitSource } from './hit-source.js';
@@ -47,7 +48,15 @@ export async function openHitFiles(paths: string[], geometry: Geometry, options:
     await join.join();
     if (silent.length > 0) notes.push(`The input has no hits for ${silent.map(({ name }) => name).join(', ')}.`);
     await reader.pause(1);
-    return { timing: join.timing, outOfStep: join.outOfStep, notes, damage, packets: () => join.packets(), close };
+    return {
+      timing: join.timing,
+      outOfStep: join.outOfStep,
+      hitCount: sum(sources.map(({ hits }) => hits.count)),
+      notes,
+      damage,
+      packets: () => join.packets(),
+      close,
+    };
   } catch (error) {
     close();
     throw error;

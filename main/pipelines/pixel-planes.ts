@@ -25,6 +25,8 @@ export interface RunAlignmentTask {
 
 /** Each fit yields its report after every step, and `signal` ends it at once, with an AbortError. */
 export interface Alignment {
+  /** A fit will follow once the input has been read. */
+  prepare?(): void;
   /** Settings that allow for planes being off, with the values that aligned planes need. */
   alignedSettings: Record<string, number>;
   /** On the first of these hit packets. */

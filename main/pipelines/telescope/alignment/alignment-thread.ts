@@ -11,9 +11,16 @@ import { misalignmentAlarm } from './misalignment-alarm.js';
 
 type Start = (thread: Thread<AlignmentSteps>) => Promise<void>;
 
+const newThread = (): Thread<AlignmentSteps> => new Thread('main/pipelines/telescope/alignment/alignment.worker.js');
+
+/** Started ahead of its work. It keeps nothing alive if that never comes. */
+let prepared: Thread<AlignmentSteps> | undefined;
+
 /** A step takes seconds, so the work has a thread of its own: this one goes on reporting, and can end it at once. */
 async function* reportsOf(start: Start, signal: AbortSignal): AsyncGenerator<AlignmentReport> {
-  const thread = new Thread<AlignmentSteps>('main/pipelines/telescope/alignment/alignment.worker.js');
+  const thread = prepared ?? newThread();
+  prepared = undefined;
+  thread.worker.ref();
   try {
     await abortable(start(thread), signal);
     for (;;) {
@@ -44,7 +51,7 @@ async function firstPackets(hits: Iterable<Uint8Array>, signal: AbortSignal): Pr
 
 export const telescopeAlignment: Alignment = {
   alignedSettings: { misalignmentUm: 0 },
-  // The thread loads its modules while the hits are read.
+  prepare: () => (prepared ??= newThread()).worker.unref(),
   fit: (conditions, hits, method, signal) =>
     reportsOf(
       async (thread) =>

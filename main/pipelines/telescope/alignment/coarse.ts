@@ -11,9 +11,8 @@ import { fitPeak } from './peak-fit.js';
 const MIN_SIGNIFICANCE = 7;
 /** Another mounting must correlate this much better than the stated one to replace it. */
 const STATED_MOUNTING_BONUS = 1.1;
-/** In noisy data the usual number of pairs comes from only a few events, so a second try takes more. */
-const USUAL_PAIRS = 200_000;
-const MAX_PAIRS = 2_000_000;
+/** In noisy data the first number of pairs comes from only a few events, so further tries take more. */
+const PAIRS = [50_000, 200_000, 2_000_000];
 /** Pairs from few events share their clusters, so chance peaks among them rise higher than Poisson's law allows. */
 const BEYOND_DOUBT_SIGNIFICANCE = 3 * MIN_SIGNIFICANCE;
 
@@ -65,9 +64,11 @@ export function alignCoarsely(
       chance.collect(sample, layer, anchorLayer, anchor, maxPairs);
       return bestMounting(plane, inTime, chance);
     };
-    let best = correlate(USUAL_PAIRS);
-    const wasCutShort = inTime.length >= USUAL_PAIRS;
-    if (best.peak.significance < BEYOND_DOUBT_SIGNIFICANCE && wasCutShort) best = correlate(MAX_PAIRS);
+    let best = correlate(PAIRS[0]);
+    for (let tries = 1; tries < PAIRS.length && inTime.length >= PAIRS[tries - 1]; tries++) {
+      if (best.peak.significance >= BEYOND_DOUBT_SIGNIFICANCE) break;
+      best = correlate(PAIRS[tries]);
+    }
     if (best.peak.significance < MIN_SIGNIFICANCE) {
       throw new AlignmentFailure(
         `"${plane.name}" shows no correlation with "${anchor.name}" in any orientation ` +
