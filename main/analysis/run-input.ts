@@ -16,7 +16,15 @@ import { type Cue, RecordedSource } from './recorded-source.js';
 import { overridden } from './run-overrides.js';
 
 /** Those that are about the recorded data, and so hold for a replay too. */
-const DATA_ALARMS = ['out-of-step', 'unreadable-data', 'no-decoder', 'bad-events', 'no-plane', 'unknown-producer'];
+const DATA_ALARMS = [
+  'out-of-step',
+  'unreadable-data',
+  'no-decoder',
+  'bad-events',
+  'no-plane',
+  'shared-plane',
+  'unknown-producer',
+];
 
 /** A recorded run of any pipeline, to be reconstructed as it was online, or with the request's overrides. */
 export class RunInput implements AnalysisInput {

@@ -18,6 +18,7 @@ export function decodeEvent(decode: Decode, event: RawEvent) {
     triggerNumber: (trigger) => void (found.trigger = trigger),
     timeSpan: (...spanNs) => void (found.spanNs = spanNs),
     triggerInputs() {},
+    notReady() {},
     passOver: (problem) => void (found.passedOver ??= []).push(problem),
   });
   return found;

@@ -1,5 +1,8 @@
 import type { SensorKind } from './sensor-planes.js';
 
+/** An event's stream is its producer's `EUDAQ_ID`, or without one a hash of its name. */
+export const MAX_EUDAQ_ID = 0xffff;
+
 /** All that a decoder sees of an event. An EUDAQ2 event is one, and any other record of bytes can be made into one. */
 export interface RawEvent {
   readonly description: string;
@@ -22,6 +25,8 @@ export interface DecoderSink {
   triggerInputs(inputTimesNs: (number | null)[]): void;
   /** Counts a word that was left out, without refusing the event. `problem` is one of a few fixed texts. */
   passOver(problem: string): void;
+  /** The decoder cannot give hits yet, through nobody's fault. That the event has none is no inefficiency. */
+  notReady(): void;
 }
 
 /** Throws if the event is bad, which discards what it has given of it. */
@@ -33,6 +38,8 @@ export interface Decoder extends SensorKind {
   descriptions: readonly string[];
   /** It remembers earlier events, so it must see all of a sender's events, in order. */
   hasState?: boolean;
+  /** Each producer reads one sensor, whose number is the event's stream. */
+  numbersByProducer?: boolean;
   /** Called once for each sender and run. */
   start(): Decode;
 }

@@ -18,9 +18,10 @@ export function savedAs(name: string, text: string) {
   return JSON.stringify(path);
 }
 
-/** Three Adenium planes, and a device `eudaq` with these keys. */
-export function setupWith(device: string) {
-  const planes = [0, 1, 2].map((z) => `[planes.p${z}]\nchip = "adenium"\nposition = ["0mm", "0mm", "${100 * z}mm"]`);
+const ADENIUMS = [0, 1, 2].map((z) => `[planes.p${z}]\nchip = "adenium"\nposition = ["0mm", "0mm", "${100 * z}mm"]`);
+
+/** Three Adenium planes or these sections, and a device `eudaq` with these keys. */
+export function setupWith(device: string, planes = ADENIUMS) {
   return `name = "test"
 [pipeline]
 kind = "telescope"

@@ -1,4 +1,4 @@
-import { badBlock, blockOf, type Decoder, type DecoderSink } from '../decoder.js';
+import { badBlock, blockOf, type Decoder, type DecoderSink, MAX_EUDAQ_ID } from '../decoder.js';
 
 /** The readout board puts a mark, its trigger count and its clock before the chip's frame, and another mark behind. */
 const BOARD = { header: 0xaaaa_aaaa, trailer: 0xbbbb_bbbb, headerBytes: 16, trailerBytes: 4, tickNs: 12.5 };
@@ -8,8 +8,6 @@ const BUSY_ON = 0xf1;
 const IDLE = 0xff;
 /** In a trailer: the chip had no free buffer for this trigger. */
 const BUSY_VIOLATION = 0x08;
-/** Without an `EUDAQ_ID`, a producer's stream is a hash of its name. */
-const MAX_EUDAQ_ID = 0xffff;
 
 /** Idle bytes and changes of the busy state may stand between any two words. */
 function skipFillers(block: Uint8Array, from: number, end: number): number {

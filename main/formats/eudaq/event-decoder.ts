@@ -1,11 +1,12 @@
 import type { BuildingSettings } from '../../../common/eudaq/eudaq.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { Decode, Decoder } from '../decoder.js';
+import { planesOfDecoder } from './decoder-planes.js';
 import { BUILT_IN_DECODERS } from './decoders/built-in.js';
 import type { UserDecoder } from './decoders/user-decoder.js';
 import { type EudaqEvent, FLAG, nameHash } from './event.js';
 import { type EventPart, MARK, MAX_STREAMS } from './event-part.js';
-import { HitCollector, knownPlanesOf, type Planes } from './hit-collector.js';
+import { geometryAmong, HitCollector, type Planes } from './hit-collector.js';
 import { isBundle } from './splitter.js';
 import { TriggerTally } from './trigger-tally.js';
 
@@ -39,8 +40,10 @@ export class EventDecoder {
   constructor(private readonly options: DecodingOptions) {
     const { planes, scripts = [], building } = options;
     this.collector = new HitCollector(planes);
+    const geometry = geometryAmong(planes);
     for (const decoder of [...BUILT_IN_DECODERS, ...scripts]) {
-      const planeBySensor = knownPlanesOf(planes, decoder);
+      const rivals = BUILT_IN_DECODERS.slice(0, Math.max(0, BUILT_IN_DECODERS.indexOf(decoder)));
+      const planeBySensor = geometry ? planesOfDecoder(geometry, decoder, rivals) : new Map<number, number>();
       const planeSet = [...planeBySensor.values()].reduce((set, plane) => set | (1 << plane), 0);
       const reader = { decoder, script: scripts.find((it) => it === decoder), planeBySensor, planeSet, senders: [] };
       for (const description of decoder.descriptions) this.readers.set(nameHash(description), reader);
@@ -110,7 +113,7 @@ export class EventDecoder {
       if (remark.count++ === 0) remark.detail = `${this.placeOf(part)}, ${messageOf(error)}`;
       return;
     }
-    part.marks |= MARK.decoded;
+    part.marks |= collector.isReady ? MARK.decoded : MARK.decoded | MARK.failed;
     part.hitPlanes = collector.hitPlanes;
     if (collector.hits.count > part.firstHit && Number.isFinite(collector.timeSumNs)) {
       part.marks |= MARK.timedHits | MARK.prefersTime;

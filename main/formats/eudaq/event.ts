@@ -2,8 +2,8 @@ import { FieldReader, FieldWriter, MalformedBytes, u32At } from './fields.js';
 
 export const FLAG = { first: 0x01, last: 0x02, fake: 0x04, container: 0x08, trigger: 0x10, time: 0x20 } as const;
 const MAX_NESTING = 8;
-/** Blocks and sub-events of one event, at all depths. */
-const MAX_PARTS = 65_536;
+/** Blocks and sub-events of one event, at all depths. A Timepix3 producer that is behind sends two for each word of its backlog. */
+const MAX_PARTS = 2 ** 20;
 
 const VERSION = 2;
 const HEADER_BYTES = 48;

@@ -2,8 +2,8 @@ import type { Geometry } from '../../../common/geometry/geometry.js';
 import type { Decoder, DecoderSink } from '../decoder.js';
 import { hitTag } from '../hit-packet.js';
 import type { PlaneFinder, PlaneMatrix } from '../plane-finder.js';
-import { planesBySensor } from '../sensor-planes.js';
 import { RECORD_BYTES, Records } from '../sources/record-store.js';
+import { standInFor } from './decoder-planes.js';
 import { type Remark, Remarks } from './remarks.js';
 
 const MAX_WEIGHT = 1e30;
@@ -15,10 +15,8 @@ export const FOUND_PLANE_BITS = 0xff;
 /** A finder makes up planes where there is no geometry. With neither, all hits go to plane 0: only their times matter. */
 export type Planes = Geometry | PlaneFinder | undefined;
 
-/** Of a decoder, by sensor. */
-export function knownPlanesOf(planes: Planes, decoder: Decoder): Map<number, number> {
-  return planes && !('ofSensor' in planes) ? planesBySensor(planes, decoder) : new Map<number, number>();
-}
+export const geometryAmong = (planes: Planes): Geometry | undefined =>
+  planes && 'ofSensor' in planes ? undefined : planes;
 
 const sharedRecords = (capacity: number): Records =>
   new Records(capacity, new SharedArrayBuffer(capacity * RECORD_BYTES));
@@ -33,6 +31,7 @@ export class HitCollector implements DecoderSink {
   timeSumNs = 0;
   /** Also those that belong to no plane. */
   hasHits = false;
+  isReady = true;
   trigger = NaN;
   beginNs = NaN;
   endNs = NaN;
@@ -56,6 +55,7 @@ export class HitCollector implements DecoderSink {
     this.hitPlanes = this.timeSumNs = 0;
     this.sensor = this.trigger = this.beginNs = this.endNs = NaN;
     this.hasHits = false;
+    this.isReady = true;
     this.inputTimesNs = undefined;
   }
 
@@ -97,9 +97,16 @@ export class HitCollector implements DecoderSink {
     this.remarks.of('passed-over', `${this.decoder.chip}: ${problem}`).count++;
   }
 
-  private turnTo(sensor: number): void {
-    const plane = this.planeBySensor.get(sensor) ?? this.newPlane(sensor);
-    this.sensor = sensor;
+  notReady(): void {
+    this.isReady = false;
+  }
+
+  private turnTo(given: number): void {
+    const { planeBySensor } = this;
+    const sensor = planeBySensor.has(given) ? given : standInFor(given, this.decoder, geometryAmong(this.planes));
+    const plane = planeBySensor.get(sensor) ?? this.newPlane(sensor);
+    if (plane >= 0 && sensor !== given) planeBySensor.set(given, plane);
+    this.sensor = given;
     this.plane = plane;
     this.hasHits = true;
     if (plane < 0) return void (this.homeless = this.remarks.of('no-plane', `${this.decoder.chip}_${sensor}`));

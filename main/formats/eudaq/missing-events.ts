@@ -20,7 +20,7 @@ export class MissingEvents {
   private excusedPlanes = 0;
   /** Known to belong to a stream that owes every event. */
   private owedPlanes = 0;
-  /** Of streams that are built by their hits' times, by plane: an event has failed, and no hit has come before this trigger. */
+  /** Of streams that are built by their hits' times, by plane: no hit has come before this trigger, since the start or a failed event. */
   private readonly failedBefore: number[] = [];
   private settledBefore = 0;
 
@@ -38,6 +38,7 @@ export class MissingEvents {
     if (!stream.owesNoEvents) this.owedPlanes |= ownPlanes;
     else if (!hasFailed) this.excusedPlanes |= planes;
     for (const plane of planesIn(planes)) {
+      if (stream.isByHitTimes) this.failedBefore[plane] ??= Infinity;
       if (stream.isByHitTimes && hasFailed) this.failedBefore[plane] = Infinity;
       else if (this.failedBefore[plane] === Infinity) this.failedBefore[plane] = triggers.at(0) ?? Infinity;
       for (const trigger of triggers) {

@@ -5,8 +5,8 @@ const MAX_REMARKS = 32;
 
 /** Something that the decoding passed over, and how often. */
 export interface Remark {
-  kind: 'unknown' | 'undecodable' | 'no-plane' | 'passed-over';
-  /** An event's description, a sensor's name, or what was passed over. */
+  kind: 'unknown' | 'undecodable' | 'no-plane' | 'shared-plane' | 'passed-over';
+  /** An event's description, a sensor's or a plane's name, or what was passed over. */
   subject: string;
   count: number;
   /** Where and why, of the first. */
@@ -44,6 +44,12 @@ export function describeRemark({ kind, subject, count, detail }: Remark): [what:
   if (kind === 'passed-over') return [`${subject}.`, `This was passed over, ${count} times in all.`];
   const name = quoted(subject);
   if (kind === 'unknown') return [`${count} events of the kind ${name} have no decoder.`, 'Add one to use their hits.'];
+  if (kind === 'shared-plane') {
+    return [
+      `The hits of ${detail} all go to the plane ${name}.`,
+      'If these are different sensors, give each a plane, and each producer its own EUDAQ_ID.',
+    ];
+  }
   if (kind === 'no-plane') {
     return [`${count} hits of the sensor ${name} belong to no plane.`, 'Give a plane that name to use them.'];
   }

@@ -3,6 +3,7 @@ import type { EudaqEvent } from './event.js';
 import { type DecodingOptions, EventDecoder } from './event-decoder.js';
 import type { KeepSent } from './event-part.js';
 import type { EventSource } from './event-source.js';
+import type { Remark } from './remarks.js';
 import { isBundle, Splitter } from './splitter.js';
 import { faultsOf, type OnAssigned } from './stream.js';
 import { Synchroniser } from './synchroniser.js';
@@ -110,6 +111,10 @@ export class RunBuilder {
       const faults = faultsOf({ ...account, maySkip, behind: behind - stillAwaited });
       return faults.length > 0 ? [{ name: account.name, needsScript: account.needsScript, faults }] : [];
     });
+  }
+
+  remarks(planes: readonly { name: string }[]): Remark[] {
+    return [...this.decoder.collector.remarks.all, ...this.synchroniser.streams.sharedPlanes(planes)];
   }
 
   /** Names that have an offset, but that no stream has had although events have come for as long as they are waited for. */

@@ -1,6 +1,7 @@
 import type { BuildingSettings } from '../../../common/eudaq/eudaq.js';
 import { nameHash } from './event.js';
 import { type EventPart, MAX_STREAMS } from './event-part.js';
+import type { Remark } from './remarks.js';
 import { TLU_TYPE } from './splitter.js';
 import { Stream } from './stream.js';
 
@@ -67,6 +68,16 @@ export class StreamList {
     );
     all.push(added);
     return added;
+  }
+
+  /** Of the planes that have hits of several streams. */
+  sharedPlanes(planes: readonly { name: string }[]): Remark[] {
+    // Only a file that is read without a geometry can have more planes than a set has bits.
+    if (planes.length > 32) return [];
+    return planes.flatMap(({ name }, plane): Remark[] => {
+      const names = this.all.filter(({ hitPlanes }) => hitPlanes & (1 << plane)).map((stream) => stream.name);
+      return names.length > 1 ? [{ kind: 'shared-plane', subject: name, count: 1, detail: names.join(' and ') }] : [];
+    });
   }
 
   unusedOffsets(): string[] {

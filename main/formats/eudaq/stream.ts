@@ -58,6 +58,8 @@ export class Stream {
   readonly name: string;
   readonly counter: TriggerCounter;
   readonly counts = { events: 0, repeated: 0, stray: 0, unnumbered: 0, unreferenced: 0, mistimed: 0 };
+  /** A bit for each plane on which it has had hits. */
+  hitPlanes = 0;
   isReference = false;
   needsScript = false;
   hasDecodedNumbers = false;

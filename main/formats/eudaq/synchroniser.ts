@@ -63,6 +63,7 @@ export class Synchroniser {
     const stream = known ?? this.streams.add(part);
     if (!stream) return this.pass(part);
     stream.counts.events++;
+    stream.hitPlanes |= part.hitPlanes;
     if (part.has(MARK.needsScript)) {
       stream.needsScript = true;
       if (!part.has(MARK.decoded | MARK.failed)) return (this.hasUnjudged = !this.pass(part));

@@ -5,7 +5,7 @@ import { damaged, PROPERTY } from '../eudaq/eudaq.fixture.js';
 import { encodeEvent } from '../eudaq/event.js';
 import { scratchFiles } from '../hit-files.fixture.js';
 import { timepix3Decoder } from './decoder.js';
-import { bytesOf, heartbeat, pixelWord, seconds, triggerWord } from './timepix3.fixture.js';
+import { bytesOf, heartbeat, pixelWord, seconds, timepix3Bundle, triggerWord } from './timepix3.fixture.js';
 
 /** Sends events as EUDAQ's producer does, with each word in a sub-event. */
 function producer() {
@@ -31,11 +31,7 @@ it('keeps the clock from one event to the next, and spans the hits', () => {
 });
 
 it("reads a producer's file without a complaint about its heartbeats, triggers and empty events", async () => {
-  const raw = (...words: bigint[]) => {
-    const description = 'Timepix3RawEvent';
-    const subEvents = words.map((word) => encodeEvent({ description, blocks: [bytesOf([word])] }));
-    return encodeEvent({ description, stream: 9, subEvents });
-  };
+  const raw = (...words: bigint[]) => timepix3Bundle(9, words);
   const events = [0, 10, 20, 30].flatMap((second) => [
     raw(...heartbeat(seconds(second))),
     raw(),
@@ -47,7 +43,13 @@ it("reads a producer's file without a complaint about its heartbeats, triggers a
     raw(pixelWord(2, second, seconds(second))),
   ]);
   const { hits, notes } = await readSources(scratchFiles(Buffer.concat(events)));
-  expect([hits.map(({ time }) => time / 1e9), hits[0].plane, notes]).toEqual([[0, 10, 20, 30], 'Timepix3_0', '']);
+  expect([hits.map(({ time }) => time / 1e9), hits[0].plane, notes]).toEqual([[0, 10, 20, 30], 'Timepix3_9', '']);
+});
+
+it("reads a producer's backlog of 40,000 words in one event", async () => {
+  const words = [...heartbeat(0), ...Array<bigint>(40_000).fill(pixelWord(2, 1, 100))];
+  const { hits, damage } = await readSources(scratchFiles(timepix3Bundle(0, words)));
+  expect([hits.length, damage]).toEqual([40_000, []]);
 });
 
 it('joins a run whose reset it has missed', () => {

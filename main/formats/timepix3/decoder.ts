@@ -8,6 +8,7 @@ const AWAITED_HEARTBEATS = 30;
 class Sender implements WordSink {
   private readonly words = new Timepix3Words(SPIDR, this);
   private sink!: DecoderSink;
+  private sensor = 0;
   private beginNs = Infinity;
   private endNs = -Infinity;
 
@@ -17,15 +18,17 @@ class Sender implements WordSink {
 
   readonly decode: Decode = (event, sink) => {
     this.sink = sink;
+    this.sensor = event.stream;
     this.beginNs = Infinity;
     this.endNs = -Infinity;
     this.read(event);
     if (this.words.isClockReset) throw new Error('the clock has been reset in mid-run (a second T0)');
+    if (this.words.awaitsReset) sink.notReady();
     if (this.beginNs <= this.endNs) sink.timeSpan(this.beginNs, this.endNs);
   };
 
-  pixel(chip: number, column: number, row: number, tot: number, timeNs: number): void {
-    this.sink.hit(chip, column, row, tot, timeNs);
+  pixel(_chip: number, column: number, row: number, tot: number, timeNs: number): void {
+    this.sink.hit(this.sensor, column, row, tot, timeNs);
     if (timeNs < this.beginNs) this.beginNs = timeNs;
     if (timeNs > this.endNs) this.endNs = timeNs;
   }
@@ -63,5 +66,6 @@ export const timepix3Decoder: Decoder = {
   descriptions: ['Timepix3RawEvent', 'Timepix3TrigEvent'],
   ...TIMEPIX3,
   hasState: true,
+  numbersByProducer: true,
   start: () => new Sender().decode,
 };

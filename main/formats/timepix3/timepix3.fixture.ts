@@ -1,3 +1,5 @@
+import { encodeEvent } from '../eudaq/event.js';
+
 /** Words as the chip's manual lays them out. Times are in ticks of 25 ns. */
 export function pixelWord(column: number, row: number, ticks: number, tot = 1, fine = 15): bigint {
   const address = ((column >> 1) << 9) | ((row >> 2) << 3) | ((column & 1) << 2) | (row & 3);
@@ -27,3 +29,10 @@ export const chunk = (chip: number, words: bigint[]) =>
   bytesOf([(BigInt(8 * words.length) << 48n) | (BigInt(chip) << 32n) | 0x3358_5054n, ...words]);
 
 export const seconds = (count: number) => Math.round(40e6 * count);
+
+/** As EUDAQ's producer sends words: each in a sub-event of its own. */
+export function timepix3Bundle(stream: number, words: bigint[]) {
+  const description = 'Timepix3RawEvent';
+  const subEvents = words.map((word) => encodeEvent({ description, blocks: [bytesOf([word])] }));
+  return encodeEvent({ description, stream, subEvents });
+}

@@ -6,6 +6,7 @@ import { niDecoder } from './ni.js';
 import { tluDecoder } from './tlu.js';
 import { usbpixDecoders } from './usbpix.js';
 
+/** None takes an earlier one's planes for their matrix. Adenium planes may have the type ALPIDE, so Adenium is earlier. */
 export const BUILT_IN_DECODERS: Decoder[] = [
   niDecoder,
   tluDecoder,

@@ -11,6 +11,9 @@ const EVENTS_PER_DRAIN = 1024;
 const MAX_BLOCK_BYTES = 2 ** 22;
 const REMEDY = 'Write a plain script that declares description, chip and decode(event, hit)';
 
+/** A quoted text, within which no comment begins; or a comment. */
+const TEXT_OR_COMMENT = /((["'`])(?:\\.|(?!\2)[^\\\n])*\2)|\/\*[^]*?\*\/|\/\/.*/g;
+
 const DECLARATIONS = new Script(`
   typeof description !== 'undefined' && typeof chip === 'string' && typeof decode === 'function'
     ? JSON.stringify([[description].flat(), chip]) : ''`);
@@ -86,7 +89,8 @@ export function loadUserDecoder(source: string, path: string): UserDecoder {
   if (descriptions.length === 0 || !descriptions.every((it) => typeof it === 'string')) {
     throw new InputError(path, 'description is neither a text nor a list of texts', REMEDY);
   }
-  const readsSubEvents = /\bsubEvents\b/.test(source);
+  const code = source.replace(TEXT_OR_COMMENT, '$1 ');
+  const readsSubEvents = /\bsubEvents\b/.test(code);
   let isStuck = false;
 
   const start = (): Decode => {
@@ -116,7 +120,7 @@ export function loadUserDecoder(source: string, path: string): UserDecoder {
       if (clock[2] === 1) sink.timeSpan(clock[3], clock[4]);
     };
   };
-  const setsClock = /\bset(Trigger|TimeSpan)\b/.test(source);
+  const setsClock = /\bset(Trigger|TimeSpan)\b/.test(code);
   return { descriptions, chip, readsSubEvents, setsClock, hasState: true, start };
 }
 

@@ -50,6 +50,7 @@ export class FileBuilder {
     for (const stream of synchroniser.streams.all)
       this.sourceOf(stream).endRun(stream, firstTrigger, this.firstTrigger);
     this.reading.notes.push(...stepNotes(synchroniser, this.reading).map((note) => `${path}: ${note}`));
+    this.remarks.merge(synchroniser.streams.sharedPlanes(this.reading.planes.planes));
     this.runClock.endRun();
     this.ofRun = [];
     this.synchroniser = this.newSynchroniser();
@@ -67,7 +68,10 @@ export class FileBuilder {
       planesIn(decodablePlanes).filter((at) => ownerOf(at) === owner);
     for (const source of this.sources.values()) source.finish(planesOf(source), firstTrigger);
     const unsent = planesOf(undefined);
-    if (unsent.length > 0) {
+    // Once a path is known, some event has been read.
+    const hasNoData = this.path !== '' && this.sources.size === 0;
+    if (hasNoData) reading.notes.push(`${this.path} has only status events and markers of the run, and no data.`);
+    if (unsent.length > 0 || hasNoData) {
       // Their producer has sent nothing, which is no inefficiency.
       const { gaps } = reading.openSource(this.path, 'triggered');
       for (const plane of unsent) gaps.push([plane, -Infinity, Infinity]);

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { sampleData } from '../../../test-data.fixture.js';
+import { countHits } from '../../count-hits.js';
 import { readHits, scratchFiles } from '../../hit-files.fixture.js';
-import { bytesOf, heartbeat, pixelWord, triggerWord } from '../../timepix3/timepix3.fixture.js';
+import { bytesOf, heartbeat, pixelWord, timepix3Bundle, triggerWord } from '../../timepix3/timepix3.fixture.js';
 import { adeniumEvent, listEvent, range, sixPlanes, tluEvent } from '../eudaq.fixture.js';
 import { encodeEvent, FLAG, nameHash } from '../event.js';
 import { readEvents, readSources } from './files.fixture.js';
@@ -187,6 +188,32 @@ it('gives each sender of each run a state of its own', async () => {
   ]);
 });
 
+it.for([
+  [
+    'only speaks of them',
+    `// It needs no subEvents.\n /* Nor subEvents. */ const decode = (event, hit) => read(event, hit);`,
+  ],
+  [
+    'takes them out of its argument',
+    `const url = '//', decode = ({ subEvents }, hit) => subEvents.forEach((it) => read(it, hit));`,
+  ],
+])("gives a wrapper's events to a script that %s", async ([, decode]) => {
+  const script = `const description = 'Wrap', chip = 'pixel';
+    const read = ({ blocks }, hit) => blocks.forEach(([column]) => hit(0, column, 0));
+    ${decode}`;
+  const subEvents = [8, 9].map((column) => encodeEvent({ description: 'Wrap', blocks: [Uint8Array.of(column)] }));
+  const { sources } = await readEvents([wrapped(subEvents, { description: 'Wrap', trigger: 3 })], { script });
+  expect(sources[0].hits).toEqual(['3 0 8', '3 0 9']);
+});
+
+it('says so if a file has nothing but status events', async () => {
+  const [path] = scratchFiles(Buffer.concat([status({ flags: FLAG.first }), status()]));
+  expect(await countHits(path, {})).toMatchObject({
+    events: 0,
+    notes: [expect.stringContaining('only status events')],
+  });
+});
+
 it("shows a script the sub-events, and builds by the script's number and not the header's", async () => {
   const script = `const description = 'Wrap', chip = 'pixel';
     function decode(event, hit) {
@@ -200,16 +227,12 @@ it("shows a script the sub-events, and builds by the script's number and not the
 });
 
 it('reads a Timepix3 as its producer sends it, alone and beside a trigger unit, and finds no fault', async () => {
-  const of = (description: string, word: bigint) => encodeEvent({ description, stream: 0, blocks: [bytesOf([word])] });
-  const bundle = (...words: bigint[]) =>
-    wrapped(
-      words.map((word) => of('Timepix3RawEvent', word)),
-      { description: 'Timepix3RawEvent', stream: 77 },
-    );
+  const stream = nameHash('Producer.timepix');
+  const bundle = (...words: bigint[]) => timepix3Bundle(stream, words);
   const events = [
     bundle(...heartbeat(0)),
-    encodeEvent({ description: 'Timepix3RawEvent', stream: 77 }),
-    encodeEvent({ description: 'Timepix3TrigEvent', stream: 77, blocks: [bytesOf([triggerWord(1, 400)])] }),
+    encodeEvent({ description: 'Timepix3RawEvent', stream }),
+    encodeEvent({ description: 'Timepix3TrigEvent', stream, blocks: [bytesOf([triggerWord(1, 400)])] }),
     bundle(pixelWord(7, 1, 400), pixelWord(8, 1, 4000), pixelWord(9, 1, 8000)),
   ];
   const geometry = sixPlanes(256, 256);

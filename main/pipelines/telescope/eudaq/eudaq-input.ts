@@ -13,7 +13,12 @@ import { StepWatch } from './step-watch.js';
 import { TimedFeed } from './timed-feed.js';
 import { type HitFeed, TriggeredFeed } from './triggered-feed.js';
 
-const ALARM_CODES = { unknown: 'no-decoder', undecodable: 'bad-events', 'no-plane': 'no-plane' };
+const ALARM_CODES = {
+  unknown: 'no-decoder',
+  undecodable: 'bad-events',
+  'no-plane': 'no-plane',
+  'shared-plane': 'shared-plane',
+};
 
 /** Reads the events of a setup's EUDAQ2 device. A hit's time is its trigger's number, or with `triggerless` its own. */
 export function eudaqInput(device: DeviceSetup, setup: Setup): HitInput {
@@ -24,13 +29,14 @@ export function eudaqInput(device: DeviceSetup, setup: Setup): HitInput {
 function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
   const eventSource = eventSourceOf(device, setup);
   const { patienceS, triggerless } = eventSource.building;
-  const watch = new StepWatch(geometryOf(setup), eventSource.building, telescopeSettingsOf(setup).timeWindowNs);
+  const geometry = geometryOf(setup);
+  const watch = new StepWatch(geometry, eventSource.building, telescopeSettingsOf(setup).timeWindowNs);
   const take: HitFeed['take'] = (part, triggers, stream, ranges) => {
     watch.sender = stream?.name ?? '';
     feed.take(part, triggers, stream, ranges);
   };
   const builder = new RunBuilder(eventSource, take, {
-    planes: geometryOf(setup),
+    planes: geometry,
     scripts: loadUserDecoders(decoderSourcesOf(device, setup)),
   });
   const feed: HitFeed = triggerless ? new TimedFeed(builder, eventSource) : new TriggeredFeed(builder);
@@ -60,7 +66,7 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
     watch.flush();
   };
   const conditions = (): AlarmCondition[] => {
-    const remarks = builder.decoder.collector.remarks.all.flatMap((remark): AlarmCondition | [] => {
+    const remarks = builder.remarks(geometry.planes).flatMap((remark): AlarmCondition | [] => {
       // Single words are lost in every run, such as those left in a readout's buffers at its start.
       if (remark.kind === 'passed-over') return [];
       const [what, remedy] = describeRemark(remark);
