@@ -33,16 +33,20 @@ export class Timepix3Clock {
   private lastBeats = [0, 0];
   private isDoubting = false;
 
-  /** One heartbeat that goes back is taken as corrupt. With a second, the clock has been reset. */
-  beat(ticks: number): 'believed' | 'doubted' | 'reset' {
+  /**
+   * One heartbeat that goes back is taken as corrupt. With a second, the clock has been reset.
+   * One that leaps ahead is known to be corrupt only when the next one has `returned`.
+   */
+  beat(ticks: number): 'believed' | 'doubted' | 'reset' | 'returned' {
     const wasDoubting = this.isDoubting;
     this.isDoubting = ticks < Math.min(...this.lastBeats) - SECOND_TICKS;
     if (this.isDoubting) return wasDoubting ? 'reset' : 'doubted';
+    const hasReturned = ticks < this.lastBeats[1] - PIXEL_PERIOD / 2;
     this.lastBeats = [this.hasHeartbeat ? this.lastBeats[1] : ticks, ticks];
     this.nowTicks = ticks;
     this.knownPeriod = TRIGGER_PERIOD;
     this.hasHeartbeat = true;
-    return 'believed';
+    return hasReturned ? 'returned' : 'believed';
   }
 
   ofPixel(count: number): number {

@@ -58,6 +58,15 @@ it('joins a run whose reset it has missed', () => {
   expect(send(pixelWord(2, 1, seconds(530))).hits).toEqual([[0, 2, 1, 1, 530e9]]);
 });
 
+it('says that a corrupt heartbeat has misdated hits, and dates later ones rightly', () => {
+  const send = producer();
+  send(...[0, 1, 5000].flatMap((second) => heartbeat(seconds(second))));
+  expect(send(...heartbeat(seconds(3)), pixelWord(2, 1, seconds(3)))).toMatchObject({
+    hits: [[0, 2, 1, 1, 3e9]],
+    passedOver: [expect.stringContaining('leapt ahead')],
+  });
+});
+
 it('refuses the events after a second reset', () => {
   const send = producer();
   send(...[0, 20, 21, 0].flatMap((second) => heartbeat(seconds(second))));

@@ -98,6 +98,8 @@ export class Timepix3Words {
     if (this.awaitsReset) return;
     const verdict = this.clock.beat(ticks);
     if (verdict === 'doubted') this.sink.fault('a heartbeat goes back in time');
+    if (verdict === 'returned')
+      this.sink.fault('the heartbeat before leapt ahead, so hits since then have wrong times');
     if (verdict === 'reset') this.isClockReset = true;
   }
 
