@@ -36,7 +36,7 @@ async function followed(events: Uint8Array[], planes: string[][], keys = '') {
     ([name, chip, role], at) =>
       `[planes.${name}]\nchip = "${chip}"\nposition = ["0mm", "0mm", "${30 * at}mm"]\n${role ? `role = "${role}"` : ''}`,
   );
-  const device = `kind = "eudaq-file"\npath = ${JSON.stringify(path)}\n${keys}`;
+  const device = `kind = "eudaq-file"\npath = ${JSON.stringify(path)}\npatience = "20s"\n${keys}`;
   const daq = await liveEngine({ setup: setupWith(device, sections) });
   await daq.command('take-data');
   await eventually(async () => (await daq.snapshot()).acquisition?.sources[0].recorded).toBe(events.length);
