@@ -13,6 +13,7 @@ import {
   telescope,
   withPlanes,
 } from '../../pipelines/telescope/telescope.fixture.js';
+import { Random } from '../../simulation/random.js';
 import { stepReport } from './step-report.js';
 
 const DUT = 2;
@@ -140,6 +141,41 @@ describe('a DUT with a trigger counter of its own', () => {
     expectTrue(efficiency, 3000);
   });
 
+  it('is not blamed for one of its files that is missing', async () => {
+    const [ofTelescope, early] = files(run, (event) => (event < 2000 ? event : -1));
+    const [, late] = files(run, (event) => (event >= 4000 ? event : -1));
+    const { efficiency, notes } = await analyse([ofTelescope, early, late]);
+    expect(notes).toMatch(
+      /^The data of p2 cover only the triggers \d to 199\d and the triggers 400\d to \d+ of [^\n]*$/,
+    );
+    expectTrue(efficiency, 6000);
+  });
+
+  it('gets no note for missing the first few particles', async () => {
+    expect((await analyse(files(run, (event) => (event < 8 ? -1 : event)))).notes).toBe('');
+  });
+
+  it('says that two files have the same triggers', async () => {
+    const { notes } = await analyse([...files(run, same), files(run, same)[1]]);
+    expect(notes).toMatch(/both have hits of p2 for the triggers \d to/);
+  });
+
+  it('takes along a plane of its readout that is too quiet for a verdict', async () => {
+    const planes = withPlanes(geometry, (_, at) => at === 3 && { isDut: true });
+    const late = run
+      .filter(({ plane, time }) => plane === DUT || (plane === 3 && time % 2000 === 0))
+      .map((hit) => ({ ...hit, time: hit.time + 5 }));
+    const paths = scratchFiles(csv(run.filter(({ plane }) => plane !== DUT && plane !== 3)), csv(late));
+    expect((await analyse(paths, { planes })).offsets).toEqual([-5, -5]);
+  });
+
+  it('is found out of step after much noise at the beginning of the run', async () => {
+    const conditions = { seed: 2, particles: 12_000, beam, sensors: sensors({ efficiency: 0, noisePerEvent: 2 }) };
+    const isDead = ({ plane, time }) => plane === DUT && time < 3500;
+    const hits = [...hitsOf(simulate(geometry, conditions)).filter(isDead), ...run.filter((hit) => !isDead(hit))];
+    expect((await analyse(files(hits, (event) => event + 1))).offsets.at(-1)).toBe(-1);
+  });
+
   it('leaves out a part in which its hits belong to no trigger', async () => {
     const mirrored = run.filter(({ plane }) => plane === DUT).toReversed();
     let next = 0;
@@ -166,9 +202,9 @@ describe('a DUT with a trigger counter of its own', () => {
     expect(never.notes).toContain('p2 do not correlate');
   });
 
-  it('is not out of step because it was moved', async () => {
+  it.each([Infinity, 3300])('is not out of step because it was moved, up to trigger %d', async (end) => {
     const moved = run.map((hit) =>
-      hit.plane === DUT && hit.time > 3000 ? { ...hit, column: (hit.column + 30) % 256 } : hit,
+      hit.plane === DUT && hit.time > 3000 && hit.time < end ? { ...hit, column: (hit.column + 30) % 256 } : hit,
     );
     expect((await analyse(files(moved, same))).outOfStep).toEqual([]);
   });
@@ -248,6 +284,26 @@ describe('a DUT with a clock of its own', () => {
     if (aheadNs) expect(found.efficiency.total).toBe(0);
     expectTrue((await analyse(paths, { resync: true })).efficiency, 5000);
     expectTrue((await analyse(paths, { timeOffsetsNs: { '1.csv': -aheadNs } })).efficiency, 5000);
+  });
+
+  it.each([0, 6e7])('is found late by about the time window, from %d ns on', async (fromNs) => {
+    const random = new Random(1);
+    const late = (timeNs) => (timeNs < fromNs ? timeNs : timeNs + 98 + 8 * random.gaussian());
+    const paths = files(timed, late, same, 'time_ns');
+    const { offsets, efficiency } = await analyse(paths, { resync: true });
+    expect(offsets.map((offset) => 0 - Math.round(offset / 25))).toEqual(fromNs ? [0, 4] : [4]);
+    expectTrue(efficiency, 5000);
+  });
+
+  it('is not out of step for a time resolution wider than the window', async () => {
+    const random = new Random(1);
+    const paths = files(
+      timed,
+      (timeNs) => timeNs + 1e4 + 150 * random.gaussian(),
+      (timeNs) => timeNs + 1e4,
+      'time_ns',
+    );
+    expect((await analyse(paths)).outOfStep).toEqual([]);
   });
 
   it.each([0, 40_000])('joins a triggered telescope through the trigger times, from %d ns ahead', async (aheadNs) => {

@@ -6,7 +6,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { type Gap, withGaps } from '../gap-packet.js';
 import type { SourcePacket } from '../hit-source.js';
 import { countThroughWraps } from './counter-wraps.js';
-import { cutToCommon, uncoveredGaps } from './coverage.js';
+import { cutToCommon, overlapNotes, uncoveredGaps } from './coverage.js';
 import type { DataSource } from './data-source.js';
 import { changedGaps, GapStore } from './gaps.js';
 import type { HitStore } from './hit-store.js';
@@ -94,6 +94,7 @@ export class SourceJoin {
           : `Times are counted from ${origin} ns.`,
       );
     }
+    notes.push(...overlapNotes(this.groups, geometry, Number(origin)));
     this.keepGaps([
       this.gaps,
       ...this.groups.map(({ gaps }) => gaps),

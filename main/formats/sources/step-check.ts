@@ -138,32 +138,43 @@ export async function checkStep(
   );
   try {
     await fill(logs, [...new Set([...anchors, ...checked])], options);
+    const followed = new Map<number, FollowedStretch[]>();
     for (const [plane, partner] of partners) {
-      const [{ name, isDut }, against] = [planes[plane], planes[partner].name];
       const follower = new StepFollower(new PlanePair(logs[plane]!, logs[partner]!, tolerance));
       follower.advance(Infinity);
+      if (follower.stretches.length > 0) followed.set(plane, follower.stretches);
       await options.pause();
-      if (follower.stretches.length === 0 && Math.min(logs[plane]!.count, logs[partner]!.count) >= TELLING_CLUSTERS) {
+    }
+    for (const [plane, partner] of partners) {
+      const [{ name, isDut }, against] = [planes[plane], planes[partner].name];
+      const group = checked.find((each) => each.planes.includes(plane))!;
+      // A plane too coarse or too quiet for a verdict is out of step with the others behind its trigger counter.
+      const mates = tolerance === 0 && group.planes.every((mate) => partners.has(mate)) ? group.planes : [];
+      const found = followed.get(plane) ?? mates.map((mate) => followed.get(mate)).find(Boolean) ?? [];
+      if (
+        !followed.has(plane) &&
+        isInStep(found) &&
+        Math.min(logs[plane]!.count, logs[partner]!.count) >= TELLING_CLUSTERS
+      ) {
         options.notes.push(
           `The hits of ${name} do not correlate with those of ${against}, under any offset that was tried. They are noise, or from another run, or further out of step, so its efficiency may mean nothing.`,
         );
       }
-      if (isInStep(follower.stretches)) continue;
+      if (isInStep(found)) continue;
       const later = laterOffsets?.[plane] ?? 0;
-      const stretches = follower.stretches.map(({ from, to, offset }) => ({
+      const stretches = found.map(({ from, to, offset }) => ({
         from: from - later,
         to: to - later,
         offset,
       }));
       const shifts = shiftsOf(stretches, corrects);
-      const given = checked.find((group) => group.planes.includes(plane))!.offset;
       const unit = tolerance > 0 ? 'ns' : 'trigger';
       const isCorrected = corrects && stretches.some(({ offset }) => offset !== null && offset !== 0);
       result.findings.push({
         plane: name,
         against,
         unit,
-        stretches: ownStretches(stretches, unit, given, options.origin),
+        stretches: ownStretches(stretches, unit, group.offset, options.origin),
         isCorrected,
       });
       if (isCorrected) result.groups = corrected(result.groups, plane, shifts);

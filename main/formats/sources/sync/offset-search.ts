@@ -1,5 +1,5 @@
 import { bestCorrelation, CORRELATION_TRIALS } from './find-correlation.js';
-import { offsetByCrossCorrelation, offsetByVote, SEARCH_RANGE } from './find-offset.js';
+import { offsetByCrossCorrelation, offsetByVote, SEARCH_RANGE, timeDifferences } from './find-offset.js';
 import type { RecordLog } from '../record-log.js';
 import type { Correlation, Evidence, PlanePair, Sample } from './plane-pair.js';
 
@@ -95,8 +95,13 @@ export function findOffset(
     if (voted !== undefined && correlates(voted, 2 * SEARCH_RANGE)) candidates = [voted];
   }
   if (candidates.length === 0) return undefined;
-  const best = bestOf(candidates);
-  if (Math.abs(best - current) <= pair.tolerance / 2) return current;
+  let best = bestOf(candidates);
+  if (pair.tolerance > 0) {
+    // Times correlate even where half of them miss the window, and a slow sensor's do under many offsets.
+    const { middle, spread } = timeDifferences(pair, sample, best, correlation);
+    best = Math.abs(middle - current) <= Math.max(pair.tolerance / 2, spread) ? current : Math.round(middle);
+  }
+  if (best === current) return current;
   const [wins, losses] = pair.compare(sample, best, current, correlation);
   if (wins - losses >= Math.max(BETTER.matches, BETTER.sigmas * Math.sqrt(wins + losses))) return best;
   if (!mustSettle) return undefined;

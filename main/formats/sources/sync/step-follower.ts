@@ -1,3 +1,4 @@
+import { SEARCH_RANGE } from './find-offset.js';
 import { findOffset, learnCorrelation, type Learnt, searchCentres } from './offset-search.js';
 import type { PlanePair, Sample } from './plane-pair.js';
 import { changePoint, lastSure, sawParticles, weightsOf } from './stretch-edges.js';
@@ -13,6 +14,8 @@ const MAX_VAIN_SEARCHES = 4;
 const DOUBT = { logRatio: 10, matches: 12 };
 /** A change of offset may lie this many clusters before the first doubt. */
 const LOOK_BACK = 64;
+/** Live, a plane that counts too low can be matched only once the partner has gone on by so many triggers or clusters. */
+const RETRY_LEADS = [1024, 3072, SEARCH_RANGE];
 const MAX_STRETCHES = 2000;
 
 /** As `Stretch`, with infinite ends. */
@@ -33,7 +36,7 @@ export class StepFollower {
   private readonly inStep: Sample = { from: 0, to: 0 };
   private next = 0;
   private doubt = 0;
-  /** Of the offsets one below and one above. */
+  /** Of the offsets one trigger, or one tolerance, below and above. */
   private readonly neighbourLeads = [0, 0];
   /** While the offset is sought. */
   private search: { from: number; size: number; skip: number } | undefined = {
@@ -42,6 +45,10 @@ export class StepFollower {
     skip: SAMPLE.most,
   };
   private vainSearches = 0;
+  /** A sample that this search has tried in vain, before the partner's later hits were known. */
+  private early: { sample: Sample; retries: number } | undefined;
+  /** In a row, as when noise comes and goes. After a few, only full samples are searched widely. */
+  private falseDoubts = 0;
 
   constructor(private readonly pair: PlanePair) {}
 
@@ -68,9 +75,10 @@ export class StepFollower {
       const index = this.next++;
       const isMatch = pair.matches(index, offset, correlation);
       this.doubt = Math.max(0, this.doubt - (isMatch ? match : miss));
-      for (let side = 0; side < 2 && pair.tolerance === 0; side++) {
+      for (let side = 0; side < 2; side++) {
         if (isMatch && leads[side] === 0) continue;
-        const lead = Number(pair.matches(index, offset + 2 * side - 1, correlation)) - Number(isMatch);
+        const lead =
+          Number(pair.matches(index, offset + (2 * side - 1) * (pair.tolerance || 1), correlation)) - Number(isMatch);
         // It fades, or a plane's noise would reach any lead in the end.
         leads[side] = Math.max(0, leads[side] + lead - 1 / 64);
       }
@@ -95,29 +103,51 @@ export class StepFollower {
   private seek(completeBefore: number): boolean {
     const { own, tolerance } = this.pair;
     const search = this.search!;
+    if (this.retryEarly()) return true;
     const from = (search.from = Math.max(search.from, own.first));
     const sample = { from, to: Math.min(own.count, from + search.size) };
     const isLast = completeBefore === Infinity && sample.to === own.count;
     if (!isLast && (sample.to < from + search.size || own.key(sample.to - 1) + tolerance >= completeBefore))
       return false;
     const isFull = isLast || search.size >= SAMPLE.most;
-    if (from < sample.to && this.stretches.length < MAX_STRETCHES && this.attempt(sample, isFull)) return true;
+    const { vainSearches } = this;
+    const isWide = isLast || vainSearches < MAX_VAIN_SEARCHES || Number.isInteger(Math.log2(vainSearches));
+    if (from < sample.to && this.attempt(sample, isFull, isWide)) return true;
     if (!isFull) {
       search.size = Math.min(SAMPLE.most, SAMPLE.growth * search.size);
       return true;
     }
     this.vainSearches++;
+    if (isWide && completeBefore < Infinity) this.early ??= { sample, retries: 0 };
     if (this.learnt) this.loseStep(sample.to);
     search.from += search.skip;
+    // The run's end is never skipped, or all that follows a long fault would go unseen.
+    if (completeBefore === Infinity) search.from = Math.min(search.from, Math.max(sample.to, own.count - SAMPLE.most));
     search.skip = Math.min(MAX_SKIPPED_CLUSTERS, 4 * search.skip);
     return !isLast;
   }
 
-  private attempt(sample: Sample, isFull: boolean): boolean {
-    const { pair, learnt, inStep, vainSearches } = this;
-    const isWide = vainSearches < MAX_VAIN_SEARCHES || Number.isInteger(Math.log2(vainSearches));
+  private retryEarly(): boolean {
+    const { own, partner, tolerance } = this.pair;
+    if (this.early && (this.early.retries === RETRY_LEADS.length || this.early.sample.from < own.first))
+      this.early = undefined;
+    if (!this.early) return false;
+    const { sample, retries } = this.early;
+    const key = own.key(sample.to - 1) + this.offset;
+    if ((tolerance > 0 ? partner.count - partner.indexOf(key) : partner.lastKey - key) < RETRY_LEADS[retries])
+      return false;
+    this.early.retries++;
+    if (!this.attempt(sample, true, true)) return false;
+    if (this.search) this.search.from = sample.from;
+    return true;
+  }
+
+  private attempt(sample: Sample, isFull: boolean, isWide: boolean): boolean {
+    const { pair, learnt, inStep } = this;
+    if (this.stretches.length >= MAX_STRETCHES) return false;
     const lastMatch = this.stretches.length > 0 ? Math.max(pair.own.first, inStep.to - 1) : undefined;
-    const centres = isWide ? searchCentres(pair, sample, this.offset, lastMatch) : [];
+    const isDue = isFull || this.falseDoubts < MAX_VAIN_SEARCHES;
+    const centres = isWide && isDue ? searchCentres(pair, sample, this.offset, lastMatch) : [];
     const offset = learnt && findOffset(pair, sample, learnt, this.offset, centres, isFull);
     if (offset !== undefined) return this.takeStep(sample, offset);
     // A plane that has been moved correlates in another way.
@@ -163,7 +193,8 @@ export class StepFollower {
     // The sample's end is followed again, since the offset may change once more within it.
     const sureTo = (lastSure(pair, learnt, offset, start, sample.to) ?? start) + 1;
     inStep.to = this.next = Math.max(sureTo, Math.floor((sample.from + sample.to) / 2) + 1);
-    [this.offset, this.doubt, this.search] = [offset, 0, undefined];
+    this.falseDoubts = offset === this.offset ? this.falseDoubts + 1 : 0;
+    [this.offset, this.doubt, this.search, this.early] = [offset, 0, undefined, undefined];
     this.neighbourLeads.fill(0);
     return true;
   }

@@ -1,10 +1,10 @@
-import type { Learnt } from './offset-search.js';
+import { learnCorrelation, type Learnt } from './offset-search.js';
 import type { PlanePair, Sample } from './plane-pair.js';
 
 /** An edge is moved inwards until it is this sure, as a log-likelihood ratio. */
 const SURE = 7;
-/** Fewer clusters, or a plane with more noise, cannot show that particles were seen and yet not matched. */
-const UNMATCHED = { clusters: 100, leastMatched: 0.3 };
+/** Fewer clusters or triggers, or a plane with more noise, cannot show that particles were seen and yet not matched. */
+const UNMATCHED = { clusters: 100, steps: 50, leastMatched: 0.3 };
 
 /** What a match and a miss each say for "in step", as log-likelihood ratios. */
 export function weightsOf({ matched, accidental }: Learnt): { match: number; miss: number } {
@@ -52,7 +52,9 @@ export function changePoint(
  */
 export function sawParticles(pair: PlanePair, learnt: Learnt, sample: Sample, inStep: Sample, offset: number): boolean {
   const { own, partner } = pair;
-  if (sample.to - sample.from < UNMATCHED.clusters || learnt.matched < UNMATCHED.leastMatched) return false;
+  const { matched, accidental } = learnt;
+  if (sample.to - sample.from < UNMATCHED.clusters || matched - accidental < UNMATCHED.leastMatched) return false;
+  if (own.key(sample.to - 1) - own.key(sample.from) < UNMATCHED.steps * pair.step) return false;
   if (inStep.to - inStep.from < 2 || pair.evidence(sample, offset, learnt.correlation, 1)) return false;
   const ratesIn = ({ from, to }: Sample): { share: number; beam: number } => {
     const [first, last] = [own.key(from), own.key(to - 1)];
@@ -61,5 +63,7 @@ export function sawParticles(pair: PlanePair, learnt: Learnt, sample: Sample, in
   };
   const [now, before] = [ratesIn(sample), ratesIn(inStep)];
   const ratio = now.share / before.share;
-  return now.beam > before.beam / 2 && ratio > 1 - learnt.matched / 3 && ratio < 1.5;
+  if (!(now.beam > before.beam / 2 && ratio > 1 - matched / 3 && ratio < 1.5)) return false;
+  // A plane that was moved for a while correlates in another place.
+  return learnCorrelation(pair, sample, offset, [])?.offset !== offset;
 }
