@@ -54,11 +54,13 @@ test("the other pipelines' files are counted too", async () => {
 
 test('a bad file has an entry like any other', async () => {
   const files = [saved(''), `${saved('')}.gone`, saved(Buffer.from([1, 0, 0, 0, 7])), saved(`${HITS}a,x,1,9\n`)];
+  files.push(`${files[0]}/below-a-file`);
   expect((await describeFiles(files, {}, 60)).map(({ ok, format, problem }) => [ok, format, problem])).toEqual([
     [false, null, expect.stringContaining('empty')],
     [false, null, expect.stringContaining('no such file')],
     [false, null, expect.stringContaining('unknown file format')],
     [false, 'CSV', expect.stringContaining('line 5')],
+    [false, null, expect.stringContaining('cannot be opened')],
   ]);
 });
 

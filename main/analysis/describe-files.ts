@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs';
 import { geometryOf } from '../../common/setup/setup.js';
 import type { FileContents, FileReport } from '../../common/review/reading.js';
 import { sum } from '../../common/statistics/sum.js';
 import { InputError } from '../../common/text/errors.js';
 import { isGeometryFile, readGeometry } from '../formats/corryvreckan/geometry.js';
+import { statusOf } from '../formats/input-file.js';
 import { readRunSummary } from '../formats/raw/read-run.js';
 import { PIPELINE_DEFINITIONS } from '../pipelines/definitions.js';
 import { isSetupFile, loadSetup } from '../setup/load-setup.js';
@@ -63,7 +63,7 @@ async function describeData(path: string, options: DescribeOptions): Promise<Fil
 }
 
 function contentsOf(path: string, options: DescribeOptions): Promise<FileContents> {
-  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+  const isFile = statusOf(path)?.isFile();
   const kind = isFile ? KINDS.find(({ recognises }) => recognises(path)) : undefined;
   return kind ? asFormat(kind.format, () => kind.describe(path, options)) : describeData(path, options);
 }

@@ -1,11 +1,10 @@
-import { statSync } from 'node:fs';
 import { basename, dirname, sep } from 'node:path';
 import { MCAP_MAGIC } from '@mcap/core';
 import type { FileInspection } from '../../common/review/analysis.js';
 import type { Reading } from '../../common/review/reading.js';
 import type { TriggerSettings } from '../../common/trigger/trigger.js';
 import { InputError } from '../../common/text/errors.js';
-import { readHead } from '../formats/input-file.js';
+import { readHead, statusOf } from '../formats/input-file.js';
 import { readRunHeader } from '../formats/raw/read-run.js';
 import { definitionOf, PIPELINE_DEFINITIONS } from '../pipelines/definitions.js';
 import type { PipelineDefinition } from '../pipelines/pipeline-definition.js';
@@ -83,7 +82,7 @@ async function oddOneOut(paths: string[], reading?: Reading): Promise<InputError
 
 /** Which pipeline reads these files, by their contents. It reads them, so keep it off the control thread. */
 export async function inspectFiles(paths: string[], reading?: Reading): Promise<Inspected> {
-  if (!statSync(paths[0], { throwIfNoEntry: false })?.isDirectory()) {
+  if (!statusOf(paths[0])?.isDirectory()) {
     if (readHead(paths[0]).length === 0)
       throw new InputError(paths[0], 'the file is empty', 'Check that it was written or copied in full');
     if (isRawFile(paths[0])) return inspectRun(paths);

@@ -1,11 +1,11 @@
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { InputError } from '../../common/text/errors.js';
 import { exportedHits } from './columns/column-hits.js';
 import { csvHits } from './csv/csv-hits.js';
 import { eudaqHits } from './eudaq/eudaq-hits.js';
 import { corryvreckanHits, hdf5Hits } from './hdf5/hdf5-hits.js';
 import type { HitFormat } from './hit-format.js';
-import { readHead } from './input-file.js';
+import { readHead, statusOf } from './input-file.js';
 import { pybarHits } from './pybar/pybar-hits.js';
 import { pymosaHits } from './pymosa/pymosa-hits.js';
 import { rootHits } from './root/root-hits.js';
@@ -55,7 +55,7 @@ export async function isHitFile(path: string): Promise<boolean> {
 
 /** A file, or the files of a folder. */
 async function groupOf(path: string): Promise<FileGroup> {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+  if (statusOf(path)?.isDirectory()) {
     for (const format of FORMATS) {
       const paths = format.filesIn?.(path) ?? [];
       if (paths.length > 0) return { format, paths };

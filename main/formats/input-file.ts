@@ -1,5 +1,14 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { InputError, messageOf } from '../../common/text/errors.js';
+
+/** Undefined for a path that cannot be reached. Whoever opens it says why. */
+export function statusOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
 
 /** Opens a file that the user named. The caller closes the descriptor. */
 export function openInput(path: string): { descriptor: number; sizeBytes: number } {

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import {
@@ -8,6 +7,7 @@ import {
   type Reading,
   readingSchema,
 } from '../../../common/review/reading.js';
+import { statusOf } from '../../formats/input-file.js';
 import { checkColumns } from '../../formats/tables/column-choices.js';
 import { quantityOption, repeated } from './quantity-option.js';
 
@@ -76,7 +76,7 @@ function nameAmong(files: string[], name: string): string {
   const path = resolve(name);
   if (!files.some((file) => resolve(file) === path)) return name;
   const isUnique = files.filter((file) => basename(file) === basename(path)).length === 1;
-  return isUnique && statSync(path, { throwIfNoEntry: false })?.isFile() ? basename(path) : path;
+  return isUnique && statusOf(path)?.isFile() ? basename(path) : path;
 }
 
 export function buildingOf(options: BuildingOptions, files: string[]): Reading {

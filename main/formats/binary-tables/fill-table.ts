@@ -7,6 +7,9 @@ import type { BinaryTable } from './binary-table.js';
 import type { Cells } from './cells.js';
 
 const MAX_BLANK_ROWS = 2 ** 22;
+const FLOAT32_FRACTION_BITS = 23;
+/** Finer steps than this do not matter to any time window. */
+const NOTED_STEP_NS = 4;
 
 /** Rows that were reserved but never written read as zeros, which would pass for hits in the first pixel. */
 class BlankRows {
@@ -39,6 +42,19 @@ function roundToPixels(cells: Cells): number {
     cells[at] = rounded;
   }
   return count;
+}
+
+/** A 32-bit float has seven digits, so late in a run it gives different events the same number or time. */
+function checkFloatClock(table: BinaryTable, hits: HitTable): void {
+  const { layout, source } = hits;
+  const { clock, names } = layout;
+  if (!clock || table.columns.at(clock.index)?.type !== 'f32' || source.hits.count === 0) return;
+  const largestTicks = Math.abs(Number(source.origin) + source.hits.latest) / clock.tickNs;
+  const step = 2 ** (Math.floor(Math.log2(largestTicks)) - FLOAT32_FRACTION_BITS) * clock.tickNs;
+  const problem = `${quoted(names[clock.index])} is a 32-bit float, whose largest values come in steps of ${Number(step.toPrecision(3))}`;
+  const remedy = 'Write it as an integer or a 64-bit float';
+  if (clock.role === 'event' && step > 1) hits.refuse(new InputError(table.path, problem, remedy));
+  else if (step >= NOTED_STEP_NS) hits.reading.notes.push(`${table.path}: ${problem} ns. ${remedy}.`);
 }
 
 /** Hands all rows of a binary table to `hits`. `pause` is given the share that has been read. */
@@ -91,6 +107,7 @@ export async function fillTable(
       `${table.path}: ${rounded} values of ${columns} have fractions, and are rounded to the nearest pixel.`,
     );
   }
+  checkFloatClock(table, hits);
   // Where entries are the events, those without hits are known too.
   if (clock && !used.includes(clock.index)) [source.eventCount, source.covers] = [rowsRead, [0, rowsRead - 1]];
 }

@@ -1,6 +1,7 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
+import { statusOf } from '../input-file.js';
 
 const MAX_LEVELS_UP = 3;
 const MAX_LEVELS_DOWN = 4;
@@ -11,13 +12,7 @@ const MAX_NAMED = 5;
 /** A file written on Windows may separate folders by backslashes. */
 const stepsOf = (path: string): string[] => path.split(/[\\/]+/).filter((step) => step !== '' && step !== '.');
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+const isFile = (path: string): boolean => statusOf(path)?.isFile() ?? false;
 
 function entriesOf(folder: string): Dirent[] {
   try {
@@ -69,7 +64,7 @@ export class MaskFinder {
     private readonly maskDir?: string,
   ) {
     this.folder = dirname(resolve(geometryPath));
-    if (maskDir !== undefined && !statSync(maskDir, { throwIfNoEntry: false })?.isDirectory()) {
+    if (maskDir !== undefined && !statusOf(maskDir)?.isDirectory()) {
       throw new InputError('--mask-dir', `there is no folder ${maskDir}`, 'Name the folder that holds the mask files');
     }
   }

@@ -44,6 +44,14 @@ it('passes over a time and a charge that were never filled', async () => {
   expect(notes).toMatch(/"raw" weighs the hits[^]*grouped by "trigger_number"/);
 });
 
+it('tells of a clock that a 32-bit float has rounded', async () => {
+  const from = (first) => Float32Array.from(events, (event) => first + event);
+  const read = async (clock) => readTable(await writeGroups({ hits: { ...pixels, ...clock } }));
+  expect((await read({ event: from(1e6) })).notes).not.toContain('32-bit');
+  await expect(read({ event: from(2 ** 25) })).rejects.toThrow(/"event" is a 32-bit float.* steps of 4\./);
+  expect((await read({ time_s: from(100) })).notes).toContain('steps of 7630 ns');
+});
+
 it('joins exported files to each other, and to a file of one plane', async () => {
   const one = { column: [5], row: [6], charge: [1], event: [0] };
   const exported = await Promise.all(

@@ -84,6 +84,10 @@ export function unreadable(place: string, error: unknown): InputError {
     return new InputError(place, `the file is truncated: ${sizes[1]} of ${sizes[2]} bytes`, 'Copy it again in full');
   const filter = /required filter (.*) is not registered/.exec(trace);
   if (filter) return new InputError(place, `unknown compression ${filter[1]}`, 'Repack the file with Blosc or zlib');
+  if (/bad version number/.test(trace)) {
+    const remedy = 'If it was written with libver="latest", write it without, or convert it with h5repack --high=2';
+    return new InputError(place, 'the file is corrupt, or in a format newer than that of HDF5 1.14', remedy);
+  }
   const deepestCause = [...trace.matchAll(/\(\): (.*)/g)].at(-1)?.[1] ?? trace;
   const { isExhausted, limitBytes } = memory!;
   memory!.isExhausted = false;

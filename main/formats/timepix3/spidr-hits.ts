@@ -1,7 +1,7 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { HitFormat } from '../hit-format.js';
-import { readHead } from '../input-file.js';
+import { readHead, statusOf } from '../input-file.js';
 import type { PlaneFinder } from '../plane-finder.js';
 import { type Board, readBoards } from './board-reader.js';
 import { inSeries, seriesOf, SPIDR_ENDING } from './series.js';
@@ -14,7 +14,7 @@ const entriesOf = (folder: string, kind: 'isFile' | 'isDirectory'): string[] =>
     .filter((name) => !name.startsWith('.'))
     .sort()
     .map((name) => join(folder, name))
-    .filter((path) => statSync(path, { throwIfNoEntry: false })?.[kind]());
+    .filter((path) => statusOf(path)?.[kind]());
 
 const isSpidrFile = (path: string): boolean =>
   basename(path).includes('.dat') && beginsWith(readHead(path), SPIDR_MAGIC);
