@@ -26,6 +26,8 @@ export class ClusterLog extends RecordLog {
   private seen = 0;
   private atOnce = 0;
   private offeredKey = NaN;
+  /** Triggers are counted and not chosen by number, since a prescaled plane may have none of those numbers. */
+  private offers = 0;
   private isOfferTaken = true;
 
   /** Hits whose keys differ by up to `tolerance` can be one cluster. With a `stride`, only one trigger in so many is kept. */
@@ -46,7 +48,7 @@ export class ClusterLog extends RecordLog {
 
   /** A hit that comes out of order is passed over. */
   addHit(key: number, column: number, row: number): void {
-    if (key !== this.offeredKey) this.isOfferTaken = this.stride === 1 || key % this.stride === 0;
+    if (key !== this.offeredKey) this.isOfferTaken = this.stride === 1 || this.offers++ % this.stride === 0;
     this.offeredKey = key;
     if (!this.isOfferTaken || key < this.lastKey || this.joinsRecent(key - this.tolerance, column, row)) return;
     const pixel = row * this.plane.columns + column;

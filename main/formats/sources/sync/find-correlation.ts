@@ -53,6 +53,8 @@ function fill(grid: Uint32Array, pairs: number[], mounting: Mounting, cellMm: Pa
   }
 }
 
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+
 function centreOf(pairs: number[], mounting: Mounting, cellMm: Pair, window: number): Pair {
   const inside: Pair[] = [];
   const windows = new Int32Array(4);
@@ -60,8 +62,7 @@ function centreOf(pairs: number[], mounting: Mounting, cellMm: Pair, window: num
     if (!windowsOf(pairs, at, mounting, cellMm, windows).includes(window)) continue;
     inside.push([difference(pairs, at, mounting, 0), difference(pairs, at, mounting, 1)]);
   }
-  const median = (axis: number): number => inside.map((pair) => pair[axis]).sort((a, b) => a - b)[inside.length >> 1];
-  return [median(0), median(1)];
+  return [median(inside.map(([x]) => x)), median(inside.map(([, y]) => y))];
 }
 
 /** The mounting, shift and window that hold most coincidences beyond chance, under this offset. They may be chance. */

@@ -11,35 +11,9 @@ const MAX_TRANSFORM = 2 ** 16;
 /** In pitches. The short ones are sharp, and the long ones survive scattering and a wrong rotation. */
 const WAVELENGTHS = [8, 24, 72, 216];
 const LEAST_PITCH_MM = 0.05;
-/** In tolerances, to either side. */
-const TIME_PEAK_REACH = 4;
 
-const placeInPartner = (own: ClusterLog, index: number, { axes, signs, shiftMm }: Correlation): number[] =>
+export const placeInPartner = (own: ClusterLog, index: number, { axes, signs, shiftMm }: Correlation): number[] =>
   [0, 1].map((axis) => signs[axis] * own.float(index, axes[axis]) + shiftMm[axis]);
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-/** The middle and width of the peak in the time differences, near an offset under which the sample correlates. */
-export function timeDifferences(
-  { own, partner, tolerance }: PlanePair,
-  { from, to }: Sample,
-  offset: number,
-  correlation: Correlation,
-): { middle: number; spread: number } {
-  const differences: number[] = [];
-  const reach = TIME_PEAK_REACH * tolerance;
-  for (let index = from; index < to; index++) {
-    const key = own.key(index);
-    const place = placeInPartner(own, index, correlation);
-    const end = partner.indexOf(key + offset + reach);
-    for (let at = partner.indexOf(key + offset - reach); at < end; at++) {
-      if (place.every((mm, axis) => Math.abs(partner.float(at, axis) - mm) <= correlation.reachMm[axis]))
-        differences.push(partner.key(at) - key);
-    }
-  }
-  const middle = median(differences);
-  return { middle, spread: 2 * median(differences.map((difference) => Math.abs(difference - middle))) };
-}
 
 /** Each of the plane's clusters votes for the offsets at which the partner has one at its place; without `correlation`, anywhere. */
 export function offsetByVote(

@@ -1,7 +1,8 @@
 import { bestCorrelation, CORRELATION_TRIALS } from './find-correlation.js';
-import { offsetByCrossCorrelation, offsetByVote, SEARCH_RANGE, timeDifferences } from './find-offset.js';
+import { offsetByCrossCorrelation, offsetByVote, SEARCH_RANGE } from './find-offset.js';
 import type { RecordLog } from '../record-log.js';
 import type { Correlation, Evidence, PlanePair, Sample } from './plane-pair.js';
+import { timePeak } from './time-peak.js';
 
 /** A leap of the partner's counter is looked for among this many of its clusters. */
 const LEAP_CLUSTERS = 2 ** 14;
@@ -98,8 +99,8 @@ export function findOffset(
   let best = bestOf(candidates);
   if (pair.tolerance > 0) {
     // Times correlate even where half of them miss the window, and a slow sensor's do under many offsets.
-    const { middle, spread } = timeDifferences(pair, sample, best, correlation);
-    best = Math.abs(middle - current) <= Math.max(pair.tolerance / 2, spread) ? current : Math.round(middle);
+    const { middle, leeway } = timePeak(pair, sample, best, correlation);
+    best = Math.abs(middle - current) <= leeway ? current : middle;
   }
   if (best === current) return current;
   const [wins, losses] = pair.compare(sample, best, current, correlation);
