@@ -255,6 +255,13 @@ describe('a DUT with a trigger counter of its own', () => {
     expect((await analyse(files(slow, (event) => (event < 3000 ? event : event + 1)))).offsets).toEqual([0, -1]);
   });
 
+  it('names a long silence, and an offset that another outranks', async () => {
+    const paths = files(run, (event) => (event > 2000 && event < 3000 ? -1 : event));
+    const { notes } = await analyse(paths, { triggerOffsets: { p2: 0, '1.csv': 5 } });
+    expect(notes).toMatch(/p2 has no hits between the triggers (2000|199\d) and 300\d/);
+    expect(notes).toContain('--trigger-offset 1.csv has no effect');
+  });
+
   it('refuses an offset for a name that nothing has, or for the other clock', async () => {
     const paths = files(run.slice(0, 100), same);
     await expect(analyse(paths, { triggerOffsets: { dut: 1 } })).rejects.toThrow(/dut: no plane, producer or file.*p2/);
@@ -306,7 +313,7 @@ describe('a DUT with a clock of its own', () => {
     expect((await analyse(paths)).outOfStep).toEqual([]);
   });
 
-  it.each([0, 40_000])('joins a triggered telescope through the trigger times, from %d ns ahead', async (aheadNs) => {
+  function withTriggerUnit(aheadNs, ofTelescope = same) {
     const timeNsOf = (event) => 1e6 + 100_000 * event + ((event * event * 7919) % 60_000);
     const triggers = Array.from({ length: run.at(-1).time + 1 }, (_, trigger) => {
       const beginNs = BigInt(timeNsOf(trigger));
@@ -321,11 +328,34 @@ describe('a DUT with a clock of its own', () => {
       run.filter(({ plane }) => plane === DUT),
       (event) => timeNsOf(event) + 200 + aheadNs,
     );
-    const paths = scratchFiles(
-      csv(run.filter(({ plane }) => plane !== DUT)),
+    return scratchFiles(
+      csv(
+        renumbered(
+          run.filter(({ plane }) => plane !== DUT),
+          ofTelescope,
+        ),
+      ),
       csv(ofDut, 'time_ns'),
       Buffer.concat(triggers),
     );
+  }
+
+  it('shows a telescope that slips against the trigger unit', async () => {
+    const paths = withTriggerUnit(0, (event) => (event < 3000 ? event : event + 1));
+    const found = await analyse(paths);
+    expect(found.offsets).toEqual([0, 1]);
+    expectTrue(found.efficiency, 4000);
+    expectTrue((await analyse(paths, { resync: true })).efficiency, 10_000);
+    const given = await analyse(
+      withTriggerUnit(0, (event) => event + 1),
+      { triggerOffsets: { p2: 1 } },
+    );
+    expect(given.outOfStep).toEqual([]);
+    expectTrue(given.efficiency, 10_000);
+  });
+
+  it.each([0, 40_000])('joins a triggered telescope through the trigger times, from %d ns ahead', async (aheadNs) => {
+    const paths = withTriggerUnit(aheadNs);
     await expect(analyse(paths.slice(0, 2))).rejects.toThrow('no file says when the triggers came');
     const found = await analyse(paths);
     expect([found.timing, found.offsets]).toEqual(['triggered', aheadNs ? [-aheadNs - 200] : []]);

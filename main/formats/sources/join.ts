@@ -10,12 +10,13 @@ import { cutToCommon, overlapNotes, uncoveredGaps } from './coverage.js';
 import type { DataSource } from './data-source.js';
 import { changedGaps, GapStore } from './gaps.js';
 import type { HitStore } from './hit-store.js';
+import { checkAgainstTriggers, givenToTriggers } from './join-by-time.js';
 import { GivenOffsets } from './offsets.js';
 import { hitPackets } from './packets.js';
 import { hitCountOf, type PlaneGroup, shifted, shiftOfAll } from './plane-group.js';
 import type { Blocks } from './record-store.js';
 import { merged, SortedRecords } from './sorting.js';
-import { checkStep, type StepCheckOptions } from './step-check.js';
+import { checkStep, type StepCheck, type StepCheckOptions } from './step-check.js';
 import { TriggerTimes } from './trigger-times.js';
 
 const MAX_SPREAD = 2n ** 52n;
@@ -29,6 +30,9 @@ export interface JoinOptions {
   notes: string[];
   pause(): Promise<void>;
 }
+
+const byOffset = (planes: number[], offsetOf: (plane: number) => number): [offset: number, planes: number[]][] =>
+  [...new Set(planes.map(offsetOf))].map((offset) => [offset, planes.filter((plane) => offsetOf(plane) === offset)]);
 
 /** The one event builder for files: it brings sources onto one trigger count or one clock, and merges their hits. */
 export class SourceJoin {
@@ -67,25 +71,24 @@ export class SourceJoin {
         this.groupsOf(source, origin, (plane) => this.timeOffsets.of(source, plane)),
       );
       const laterOffsets = geometry.planes.map(({ timeOffsetNs }) => timeOffsetNs);
-      this.groups = await this.checked(
-        groups,
-        groups,
-        { tolerance: options.timeWindowNs, laterOffsets, origin: 0 },
-        this.gaps,
-      );
+      const how = { ...this.checking, tolerance: options.timeWindowNs, laterOffsets, origin: 0 };
+      this.groups = this.take(await checkStep(groups, groups, how));
     } else {
       origin = this.originOf(triggered, this.triggerOffsets);
       const groups = triggered.flatMap((source) =>
         this.groupsOf(source, origin, (plane) => this.triggerOffsets.of(source, plane)),
       );
-      const byTime = timed.length > 0 ? await this.givenToTriggers(timed, groups, origin) : [];
-      const checked = await this.checked(
-        groups,
-        [...groups, ...byTime],
-        { tolerance: 0, origin: Number(origin) },
-        this.gaps,
-      );
-      this.groups = cutToCommon([...checked, ...byTime], geometry, notes);
+      const byTime = timed.length > 0 ? await this.joinedByTime(timed, triggered[0], origin) : undefined;
+      const all = [...groups, ...(byTime?.groups ?? [])];
+      const check = await checkStep(all, all, { ...this.checking, tolerance: 0, origin: Number(origin) });
+      if (byTime) {
+        // One check need not complain of a plane about which the other has a verdict.
+        for (const plane of check.judged) byTime.remarks.delete(plane);
+        for (const { plane: name } of byTime.findings)
+          check.remarks.delete(geometry.planes.findIndex((plane) => plane.name === name));
+        this.take(byTime);
+      }
+      this.groups = cutToCommon(this.take(check), geometry, notes);
     }
     if (origin !== 0n) {
       notes.push(
@@ -134,8 +137,21 @@ export class SourceJoin {
     const isTriggered = ({ timing }: DataSource): boolean => timing === 'triggered';
     // A producer's events have times beside their numbers.
     const hasTimes = (source: DataSource): boolean => !isTriggered(source) || source.covers !== undefined;
-    this.triggerOffsets.check('--trigger-offset', sources, isTriggered, 'Give them a --time-offset');
-    this.timeOffsets.check('--time-offset', sources, hasTimes, 'Give them a --trigger-offset, or add --build-by time');
+    const hasTriggers = sources.some((source) => isTriggered(source) && source.hits.count > 0);
+    const noTriggers: [string, string] = [
+      'these hits are joined by their times, without triggers',
+      'Give them a --time-offset',
+    ];
+    const noTimes: [string, string] = [
+      'these hits are joined by their trigger numbers',
+      'Give them a --trigger-offset, or add --build-by time if they have times too',
+    ];
+    this.triggerOffsets.check('--trigger-offset', sources, (source) => hasTriggers || isTriggered(source), noTriggers);
+    this.timeOffsets.check('--time-offset', sources, hasTimes, noTimes);
+    this.options.notes.push(
+      ...this.triggerOffsets.overruledNotes('--trigger-offset', sources),
+      ...this.timeOffsets.overruledNotes('--time-offset', sources),
+    );
   }
 
   /** What is taken off all numbers or times, if any are too large for a float64 to hold them exactly. */
@@ -173,7 +189,7 @@ export class SourceJoin {
       last,
       blocks: () => ordered.blocks(),
     };
-    return [...new Set(planes.map(offsetOf))].map((offset) => {
+    return byOffset(planes, offsetOf).map(([offset, own]) => {
       const shift = source.origin - origin + BigInt(Math.floor(offset));
       const start = shift + BigInt(Math.floor(first));
       if (start >= MAX_SPREAD || start <= -MAX_SPREAD) {
@@ -185,7 +201,6 @@ export class SourceJoin {
           remedy,
         );
       }
-      const own = planes.filter((plane) => offsetOf(plane) === offset);
       return { ...shifted(whole, own, shiftOfAll(Number(shift) + offset - Math.floor(offset))), offset };
     });
   }
@@ -207,31 +222,26 @@ export class SourceJoin {
       );
   }
 
-  private async checked(
-    groups: PlaneGroup[],
-    anchors: PlaneGroup[],
-    how: Pick<StepCheckOptions, 'tolerance' | 'laterOffsets' | 'origin'>,
-    gaps: Gap[],
-  ): Promise<PlaneGroup[]> {
+  private get checking(): Pick<StepCheckOptions, 'geometry' | 'corrects' | 'pause'> {
     const { geometry, options } = this;
-    const check = await checkStep(groups, anchors, { ...options, ...how, geometry, corrects: options.resync });
-    this.outOfStep.push(...check.findings);
-    for (const gap of check.gaps) gaps.push(gap);
-    return check.groups;
+    return { geometry, corrects: options.resync, pause: () => options.pause() };
+  }
+
+  private take({ groups, findings, gaps, remarks }: StepCheck): PlaneGroup[] {
+    this.outOfStep.push(...findings);
+    this.options.notes.push(...remarks.values());
+    for (const gap of gaps) this.gaps.push(gap);
+    return groups;
   }
 
   /** The hits of sources that have only times, under the numbers of the triggers at those times. */
-  private async givenToTriggers(
-    timed: DataSource[],
-    triggered: PlaneGroup[],
-    triggerOrigin: bigint,
-  ): Promise<PlaneGroup[]> {
+  private async joinedByTime(timed: DataSource[], triggered: DataSource, triggerOrigin: bigint): Promise<StepCheck> {
     const { geometry, options } = this;
     const unit = this.sources.find(({ triggerTimes }) => triggerTimes.count > 0);
     if (!unit) {
       throw new InputError(
         timed[0].path,
-        `its hits have times and no trigger numbers, but those of ${triggered[0].source.path} are joined by trigger, and no file says when the triggers came`,
+        `its hits have times and no trigger numbers, but those of ${triggered.path} are joined by trigger, and no file says when the triggers came`,
         "Add the trigger unit's EUDAQ2 file; or, if all files have times, add --build-by time",
       );
     }
@@ -250,32 +260,19 @@ export class SourceJoin {
         ),
       )
       .map((group) => ({ ...group, offset: this.timeOffsets.of(group.source, group.planes[0]) }));
-    const anchors = triggered.map((group) => ({ ...group, blocks: () => times.timed(group.blocks()) }));
-    const toleranceNs = options.building.timeToleranceNs;
-    const gaps: Gap[] = [];
-    const checked = await this.checked(
-      groups,
-      [...anchors, ...groups],
-      { tolerance: Math.max(1, toleranceNs), origin: 0 },
-      gaps,
-    );
-    for (const gap of gaps) this.gaps.push(times.gapOf(gap, toleranceNs));
-    return checked.map((group) => {
-      const { hits, unassigned } = times.assign(group, toleranceNs);
-      this.owned.push(hits);
-      const ordered = this.inOrder(hits);
-      const names = group.planes.map((plane) => geometry.planes[plane].name).join(', ');
-      options.notes.push(
-        `The hits of ${names} are joined to the triggers within ${toleranceNs} ns of them (--time-tolerance). ${unassigned} of ${hitCountOf(group)} meet no trigger, and are left out.`,
-      );
-      return {
-        ...group,
-        timing: 'triggered',
-        gaps: changedGaps([group.gaps], (gap) => [times.gapOf(gap, toleranceNs)]),
-        first: times.triggerFrom(group.first - toleranceNs),
-        last: times.triggerFrom(group.last + toleranceNs) - 1,
-        blocks: () => ordered.blocks(),
-      };
+    const how = { ...this.checking, tolerance: Math.max(1, options.building.timeToleranceNs) };
+    const check = await checkAgainstTriggers(groups, times, how);
+    const numbered = check.groups.flatMap((checked) => {
+      const { group, note } = givenToTriggers(checked, times, how, (hits) => {
+        this.owned.push(hits);
+        return this.inOrder(hits);
+      });
+      options.notes.push(note);
+      return byOffset(group.planes, (plane) => this.triggerOffsets.of(group.source, plane)).map(([offset, planes]) => ({
+        ...shifted(group, planes, shiftOfAll(offset)),
+        offset,
+      }));
     });
+    return { ...check, groups: numbered };
   }
 }

@@ -12,7 +12,12 @@ export class GivenOffsets {
   ) {}
 
   /** Throws for a name that is no source's or plane's, or whose source does not have this clock. */
-  check(flag: string, sources: DataSource[], hasClock: (source: DataSource) => boolean, remedyForOthers: string): void {
+  check(
+    flag: string,
+    sources: DataSource[],
+    hasClock: (source: DataSource) => boolean,
+    forOthers: [problem: string, remedy: string],
+  ): void {
     const namesIn = (source: DataSource): string[] => [
       source.name,
       ...this.geometry.planes.flatMap(({ name }, plane) => (source.hits.hitsPerPlane[plane] > 0 ? name : [])),
@@ -20,8 +25,7 @@ export class GivenOffsets {
     for (const name of Object.keys(this.offsets)) {
       const has = (source: DataSource): boolean => namesIn(source).includes(name) || namesFile(name, source.path);
       if (sources.filter(hasClock).some(has)) continue;
-      if (sources.some(has))
-        throw new InputError(`${flag} ${name}`, 'these hits are joined by the other clock', remedyForOthers);
+      if (sources.some(has)) throw new InputError(`${flag} ${name}`, ...forOthers);
       // A plane that is silent in this run must not stop a script that goes through many.
       if (this.geometry.planes.some((plane) => plane.name === name)) continue;
       const names = [...new Set(sources.flatMap(namesIn))];
@@ -35,12 +39,29 @@ export class GivenOffsets {
     }
   }
 
-  /** A plane's own offset goes before its source's, and that before its file's. */
   of(source: DataSource, plane?: number): number {
+    return this.entryOf(source, plane)?.[1] ?? 0;
+  }
+
+  /** One for each offset that others have outranked on all its planes. */
+  overruledNotes(flag: string, sources: DataSource[]): string[] {
+    const hitPlanes = ({ hits }: DataSource): number[] =>
+      [...this.geometry.planes.keys()].filter((plane) => hits.hitsPerPlane[plane] > 0);
+    return Object.keys(this.offsets).flatMap((name) => {
+      const own = sources.filter((source) => source.name === name || namesFile(name, source.path));
+      const used = own.flatMap((source) => hitPlanes(source).map((plane) => this.entryOf(source, plane)![0]));
+      return used.length === 0 || used.includes(name)
+        ? []
+        : `${flag} ${name} has no effect, since the offset of ${[...new Set(used)].join(', ')} goes before it.`;
+    });
+  }
+
+  /** A plane's own offset goes before its source's, and that before its file's. */
+  private entryOf(source: DataSource, plane?: number): [name: string, offset: number] | undefined {
     const entries = Object.entries(this.offsets);
-    const named = (wanted: string | undefined): number | undefined => entries.find(([name]) => name === wanted)?.[1];
+    const named = (wanted: string): [string, number] | undefined => entries.find(([name]) => name === wanted);
     const ofPlane = plane === undefined ? undefined : named(this.geometry.planes[plane].name);
-    return ofPlane ?? named(source.name) ?? entries.find(([name]) => namesFile(name, source.path))?.[1] ?? 0;
+    return ofPlane ?? named(source.name) ?? entries.find(([name]) => namesFile(name, source.path));
   }
 }
 

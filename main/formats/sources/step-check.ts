@@ -6,12 +6,11 @@ import { PLANE_BITS } from '../hit-packet.js';
 import { ClusterLog } from './sync/cluster-log.js';
 import { anchorAmong, isInStep, nearestOf, ownStretches } from './sync/findings.js';
 import { PlanePair } from './sync/plane-pair.js';
+import { silenceNote, uncorrelatedNote } from './sync/remarks.js';
 import { type FollowedStretch, StepFollower } from './sync/step-follower.js';
 import { type PlaneGroup, type Shift, shifted, shiftOfAll } from './plane-group.js';
 import { merged } from './sorting.js';
 
-/** With fewer clusters, it says little that no correlation is found. */
-const TELLING_CLUSTERS = 500;
 /** A plane with very many hits is followed on one trigger in 3, 5 or 7, so long as this many hits remain. */
 const FOLLOWED = { leastHits: 200_000, strides: [7, 5, 3] };
 const BLOCKS_PER_PAUSE = 256;
@@ -25,7 +24,6 @@ export interface StepCheckOptions {
   /** What has been taken off all numbers or times. */
   origin: number;
   corrects: boolean;
-  notes: string[];
   pause(): Promise<void>;
 }
 
@@ -34,6 +32,10 @@ export interface StepCheck {
   findings: OutOfStep[];
   /** Where planes are out of step, and stay so. */
   gaps: Gap[];
+  /** The planes that have a verdict. */
+  judged: number[];
+  /** By plane, what the user should know beside the findings. */
+  remarks: Map<number, string>;
 }
 
 /** Each plane to be checked, with its partner: the nearest tracking plane of the anchor's source. */
@@ -125,7 +127,7 @@ export async function checkStep(
   const { geometry, tolerance, corrects, laterOffsets } = options;
   const { planes } = geometry;
   const partners = partnersOf(checked, anchors, geometry);
-  const result: StepCheck = { groups: checked, findings: [], gaps: [] };
+  const result: StepCheck = { groups: checked, findings: [], gaps: [], judged: [], remarks: new Map() };
   const logs = Array.from({ length: PLANE_BITS + 1 }, (_, plane) =>
     [...partners].flat().includes(plane)
       ? new ClusterLog(
@@ -151,16 +153,16 @@ export async function checkStep(
       // A plane too coarse or too quiet for a verdict is out of step with the others behind its trigger counter.
       const mates = tolerance === 0 && group.planes.every((mate) => partners.has(mate)) ? group.planes : [];
       const found = followed.get(plane) ?? mates.map((mate) => followed.get(mate)).find(Boolean) ?? [];
-      if (
-        !followed.has(plane) &&
-        isInStep(found) &&
-        Math.min(logs[plane]!.count, logs[partner]!.count) >= TELLING_CLUSTERS
-      ) {
-        options.notes.push(
-          `The hits of ${name} do not correlate with those of ${against}, under any offset that was tried. They are noise, or from another run, or further out of step, so its efficiency may mean nothing.`,
-        );
+      if (found.length > 0) result.judged.push(plane);
+      if (isInStep(found)) {
+        const isTable = tolerance === 0 && group.source.timing === 'triggered' && !group.source.covers;
+        const isWhole = checked.filter((each) => each.planes.includes(plane)).length === 1;
+        const remark = followed.has(plane)
+          ? isTable && isWhole && silenceNote(logs[plane]!, logs[partner]!, options.origin)
+          : uncorrelatedNote(logs[plane]!, logs[partner]!);
+        if (remark) result.remarks.set(plane, remark);
+        continue;
       }
-      if (isInStep(found)) continue;
       const later = laterOffsets?.[plane] ?? 0;
       const stretches = found.map(({ from, to, offset }) => ({
         from: from - later,

@@ -4,7 +4,7 @@ import type { DataSource } from './data-source.js';
 import { HitStore } from './hit-store.js';
 import { type PlaneGroup } from './plane-group.js';
 import { RecordLog } from './record-log.js';
-import { type Blocks, type Records } from './record-store.js';
+import { BLOCK_RECORDS, Records } from './record-store.js';
 
 /** More times that go back are another run's, not corrupt ones. */
 const MAX_DISORDERED_SHARE = 0.01;
@@ -15,7 +15,12 @@ export class TriggerTimes {
   private readonly log = new RecordLog(true);
 
   /** The offsets are added to the source's trigger numbers and times. */
-  constructor({ triggerTimes, path }: DataSource, triggerOffset: number, timeOffsetNs: number) {
+  constructor(
+    readonly source: DataSource,
+    triggerOffset: number,
+    timeOffsetNs: number,
+  ) {
+    const { triggerTimes, path } = source;
     const { log } = this;
     let [heldNs, heldTrigger, lastTrigger] = [NaN, NaN, -Infinity];
     const keepHeld = (): void => {
@@ -39,20 +44,17 @@ export class TriggerTimes {
     throw new InputError(path, problem, 'Give the files of one run at a time');
   }
 
-  /** A triggered group's hits, each at the time of its trigger. */
-  *timed(blocks: Blocks): Generator<Records, void> {
+  /** Each trigger as a hit of this plane, at its time. */
+  *asHits(plane: number): Generator<Records, void> {
     const { log } = this;
-    let next = 0;
-    for (const block of blocks) {
-      const { doubles, words, count } = block;
-      let kept = 0;
-      for (let at = 0; at < count; at++) {
-        while (next < log.count && log.value(next) < doubles[2 * at]) next++;
-        if (next === log.count || log.value(next) !== doubles[2 * at]) continue;
-        words.copyWithin(4 * kept, 4 * at, 4 * at + 4);
-        doubles[2 * kept++] = log.key(next);
+    const block = new Records(BLOCK_RECORDS);
+    for (let first = 0; first < log.count; first += block.capacity) {
+      block.count = Math.min(block.capacity, log.count - first);
+      for (let at = 0; at < block.count; at++) {
+        block.doubles[2 * at] = log.key(first + at);
+        block.words[4 * at + 3] = plane;
       }
-      if (kept > 0) yield block.part(0, kept);
+      yield block;
     }
   }
 

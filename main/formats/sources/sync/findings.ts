@@ -71,5 +71,5 @@ export function describeOutOfStep({ against, unit, stretches }: OutOfStep, plane
     stretches.length > LISTED_STRETCHES ? `, and ${stretches.length - LISTED_STRETCHES} further changes` : '';
   const keys = unit === 'ns' ? 'times' : 'trigger numbers';
   const [verb, whose] = planes.length > 1 ? ['are', 'their'] : ['is', 'its'];
-  return `${planes.join(', ')} ${verb} out of step with ${against}: by the hits' positions, ${whose} ${keys} need ${listed.join(', then ')}${more}.`;
+  return `${planes.join(', ')} ${verb} out of step with ${against}: judging by the hits, ${whose} ${keys} need ${listed.join(', then ')}${more}.`;
 }
