@@ -40,7 +40,7 @@ test('Open files says what the files hold, and a DUT that counts from 1 is found
 
   await openView(page, 'Open files');
   await page.getByRole('textbox', { name: 'Data files' }).fill(`${telescope}\n${dut}`);
-  await expect(main).toContainText("--columns 'event=NAME'");
+  await expect(main).toContainText("--columns 'dut.csv:event=NAME'");
   await expect(main).toContainText(/telescope.csv: CSV, 400 events, 1\s200 hits/);
   await page.getByText("A table's own columns").click();
   await page.getByRole('textbox', { name: 'Columns' }).fill('dut.csv: event=Spill');

@@ -64,6 +64,25 @@ test('a bad file has an entry like any other', async () => {
   ]);
 });
 
+test('text that holds no hits is not called CSV', async () => {
+  const prose =
+    'Each row of a column is an event\nwhich you may copy\nand give away, as\nof version 2, 1991,\nto all\nor some of them.\n';
+  const files = [
+    'p 1 2\np\t3\t4\nc 7\n',
+    '[RunControl]\n[Producer.tlu]\nmask = 1\n',
+    'Permission is granted\nto use this.\n',
+    prose,
+    '1,2,3,4\n1,2,3,5\n',
+  ].map((text) => saved(text));
+  expect(await describeFiles(files, {}, 60)).toMatchObject([
+    { format: 'Corryvreckan mask', ok: true, notes: ['It lists 2 pixels, 1 column and 0 rows.'] },
+    { format: 'EUDAQ configuration', ok: true, notes: ['It has sections for Producer.tlu.'] },
+    { format: null, ok: false },
+    { format: null, ok: false },
+    { format: 'CSV', ok: false, problem: expect.stringContaining('no header') },
+  ]);
+});
+
 test('a count that is cut short says so', async () => {
   const report = await describeFile(saved(`${HITS}${'a,1,2,9\n'.repeat(2e6)}`), { signal: AbortSignal.abort() });
   expect(report.hits).toBeLessThan(2e6);

@@ -4,11 +4,17 @@ import { sum } from '../../common/statistics/sum.js';
 import { InputError } from '../../common/text/errors.js';
 import { isGeometryFile, readGeometry } from '../formats/corryvreckan/geometry.js';
 import { statusOf } from '../formats/input-file.js';
+import { isMaskFile, maskNotes } from '../formats/corryvreckan/masks.js';
+import { componentsOf, parseConfiguration } from '../formats/eudaq/configuration.js';
+import { readHead } from '../formats/input-file.js';
+import { decodeText, isText } from '../formats/text-file.js';
 import { readRunSummary } from '../formats/raw/read-run.js';
 import { PIPELINE_DEFINITIONS } from '../pipelines/definitions.js';
 import { isSetupFile, loadSetup } from '../setup/load-setup.js';
 import { analysisPartOf, type DescribeOptions } from './analysis-input.js';
 import { isRawFile, RAW_FILE_FORMAT, refusalOr } from './inspect-files.js';
+
+const MAX_CONFIGURATION_BYTES = 2 ** 18;
 
 const withoutHits = (planes: { name: string }[]): FileReport['planes'] =>
   planes.map(({ name }) => ({ name, hits: null }));
@@ -37,11 +43,24 @@ function describeSetup(path: string): FileContents {
   return { planes: setup.planes.length > 0 ? withoutHits(geometryOf(setup).planes) : [] };
 }
 
+/** The producers and collectors that an EUDAQ configuration has sections for. */
+function eudaqComponentsIn(path: string): string[] {
+  const head = readHead(path, MAX_CONFIGURATION_BYTES);
+  const components = isText(head) ? componentsOf(parseConfiguration(decodeText(head, path))) : [];
+  return components.map(({ type, name }) => `${type}.${name}`);
+}
+
 /** The files that are no pipeline's data. */
 const KINDS = [
   { format: RAW_FILE_FORMAT, recognises: isRawFile, describe: describeRun },
   { format: 'Beamdesk setup', recognises: isSetupFile, describe: describeSetup },
   { format: 'Corryvreckan geometry', recognises: isGeometryFile, describe: describeGeometry },
+  { format: 'Corryvreckan mask', recognises: isMaskFile, describe: (path: string) => ({ notes: maskNotes(path) }) },
+  {
+    format: 'EUDAQ configuration',
+    recognises: (path: string) => eudaqComponentsIn(path).length > 0,
+    describe: (path: string) => ({ notes: [`It has sections for ${eudaqComponentsIn(path).join(', ')}.`] }),
+  },
 ];
 
 async function asFormat(

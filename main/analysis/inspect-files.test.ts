@@ -43,3 +43,12 @@ test('files that no pipeline reads are refused with the reason', async () => {
   await expect(inspectFiles([`${saved('')}.gone`])).rejects.toThrow('no such file');
   await expect(inspectFiles([saved(ringsCsv([150])), saved(ringsCsv([160]))])).rejects.toThrow('reads one file');
 });
+
+test.each(['colum=x', 'column=Nowhere'])(
+  "a fault in --columns %s is not mixed with other pipelines' reasons",
+  async (text) => {
+    const inspection = inspectFiles([saved('plane,column,row,event\n0,1,2,3\n')], { columns: [text] });
+    await expect(inspection).rejects.toThrow('--columns');
+    await expect(inspection).rejects.not.toThrow(/no pipeline|RICH/);
+  },
+);

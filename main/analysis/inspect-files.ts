@@ -89,6 +89,9 @@ export async function inspectFiles(paths: string[], reading?: Reading): Promise<
   }
   const found = await recognise(paths, reading);
   if (!(found instanceof Map)) return found;
+  // What is wrong with the columns that the user has described is no matter of other pipelines.
+  const ofColumns = [...found.values()].find(({ place, problem }) => `${place} ${problem}`.includes('--columns'));
+  if (ofColumns) throw ofColumns;
   const odd = paths.length > 1 ? await oddOneOut(paths, reading) : undefined;
   const reasons = [...found].map(
     ([title, { message }]) => `\n${title}: ${message.replaceAll(dirname(paths[0]) + sep, '')}`,

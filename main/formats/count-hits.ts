@@ -2,6 +2,7 @@ import { parameterText } from '../../common/parameters/parameter-text.js';
 import type { FileContents } from '../../common/review/reading.js';
 import { sum } from '../../common/statistics/sum.js';
 import { InputError } from '../../common/text/errors.js';
+import { NotATable } from './csv/csv-header.js';
 import { groupByFormat } from './hit-formats.js';
 import { type ReadOptions, SourceReader } from './read-sources.js';
 import { countThroughWraps } from './sources/counter-wraps.js';
@@ -50,6 +51,7 @@ export async function countHits(path: string, options: ReadOptions): Promise<Fil
     });
     const { format } = groups[0];
     const problem = damage.map(({ message }) => message).join('\n') || null;
+    if (damage[0] instanceof NotATable) return { format: null, problem };
     if (problem && sources.every(({ hits }) => hits.count === 0)) return { format: format.name, notes, problem };
     notes.push(...sources.flatMap(countThroughWraps), ...rangeNotes(sources));
     const planes = reader.planes.planes

@@ -13,6 +13,8 @@ export interface FormatOptions {
   readonly building: BuildingSettings;
   /** Each `--columns`, as typed. */
   readonly columns: readonly string[];
+  /** All files that are read together. */
+  readonly paths: readonly string[];
   /** How many threads a reader may start. With 0 it reads on the caller's. Results never depend on it. */
   readonly threads: number;
 }
@@ -43,6 +45,8 @@ export interface HitFormat {
   readonly name: string;
   /** The user's own decoder scripts can add to what it reads. */
   readonly usesDecoders?: boolean;
+  /** `--plane` may give one of its files a plane also if the file has a label for it. */
+  readonly isTable?: boolean;
   /** The chip whose data it holds, if there is only one. */
   readonly sensor?: SensorKind;
   /** Throws an `InputError` for a file that is of its family, but cannot be read. */

@@ -1,6 +1,8 @@
 import { gzipSync } from 'node:zlib';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { scratchFolder } from '../test-data.fixture.js';
+import { countHits } from './count-hits.js';
+import { encodeEvent } from './eudaq/event.js';
 import { planesNamed, scratchFiles } from './hit-files.fixture.js';
 import { openHitFiles } from './open-hit-files.js';
 
@@ -30,4 +32,33 @@ it('lets the event loop cancel it', async () => {
   const controller = new AbortController();
   setImmediate(() => controller.abort(new Error('cancelled')));
   await expect(openHitFiles(scratchFiles(csv), geometry, { signal: controller.signal })).rejects.toThrow('cancelled');
+});
+
+describe('events that give no hits', () => {
+  const events = [0, 1].map((trigger) =>
+    encodeEvent({ description: 'Mine', trigger, blocks: [Uint8Array.of(trigger)] }),
+  );
+  const script = (body: string): Record<string, string> => ({
+    'my.js': `const description = 'Mine', chip = 'Other';\nfunction decode(event, hit) {\n${body}\n}`,
+  });
+
+  it.each([
+    ['no decoder', {}, /^\S+0.csv: 2 events of the kind "Mine" have no decoder/],
+    ['no plane', script('hit(0, 1, 1)'), /^\S+0.csv: 2 hits of the sensor "Other_0" belong to no plane/],
+    ['an exception', script('hit(typo)'), /^\S+0.csv: 2 events .* my.js, line 3: typo is not defined.*decoder script/],
+  ])("lead the error, alone or beside a DUT's file: %s", async (_, decoders, message) => {
+    const paths = scratchFiles(Buffer.concat(events), 'column,row,event\n1,1,0\n');
+    for (const given of [paths, paths.slice(0, 1)]) {
+      const opening = openHitFiles(given, geometry, { decoders });
+      await expect(opening).rejects.toThrow(message);
+      await expect(opening).rejects.not.toThrow(/recorded data|readout|needs 3 files/);
+    }
+  });
+
+  it('are a problem of an inspected file if none of them can be decoded', async () => {
+    const [path] = scratchFiles(Buffer.concat(events));
+    const problemWith = async (body: string) => (await countHits(path, { decoders: script(body) })).problem;
+    expect(await problemWith('hit(typo)')).toContain('"Mine" can be decoded');
+    expect(await problemWith('if (event.trigger === 0) hit(typo)')).toBeNull();
+  });
 });

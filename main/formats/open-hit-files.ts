@@ -5,6 +5,9 @@ import { type FileGroup, groupByFormat } from './hit-formats.js';
 import type { HitSource } from './hit-source.js';
 import { formatOptionsOf, type ReadOptions, SourceReader } from './read-sources.js';
 import { SourceJoin } from './sources/join.js';
+import { sharedPlaneNotes } from './sources/shared-planes.js';
+import { checkColumns } from './tables/column-choices.js';
+import { IndexesAllPlanes } from './tables/plane-lookup.js';
 
 export interface OpenOptions extends ReadOptions {
   /** As in `JoinOptions`. */
@@ -14,8 +17,9 @@ export interface OpenOptions extends ReadOptions {
 
 /** Their formats, by no more than their beginnings. Throws if they are not pixel hits. */
 export async function recogniseHitFiles(paths: string[], options: ReadOptions = {}): Promise<FileGroup[]> {
+  checkColumns(options.columns ?? []);
   const groups = await groupByFormat(paths);
-  for (const group of groups) await group.format.checkHeads?.(group.paths, formatOptionsOf(options));
+  for (const group of groups) await group.format.checkHeads?.(group.paths, formatOptionsOf(options, paths));
   return groups;
 }
 
@@ -40,11 +44,14 @@ export async function openHitFiles(paths: string[], geometry: Geometry, options:
     await reader.read(await groupByFormat(paths), paths);
     if (sources.every(({ hits }) => hits.count === 0)) {
       const remedy = [...notes, 'Check that the run recorded data'].join(' ');
-      throw reader.damage[0] ?? new InputError(paths.join(', '), 'there are no hits', remedy);
+      const loss = reader.lossIn(paths, 'As it is, there are no hits to analyse');
+      throw loss ?? new InputError(paths.join(', '), 'there are no hits', remedy);
     }
     const damage = reader.damage.map(({ message }) => message);
     notes.unshift(...damage);
     const silent = geometry.planes.filter((_, plane) => reader.hitsOf(plane) === 0);
+    const likeliest = silent.find(({ isDut }) => isDut) ?? silent.at(0);
+    if (likeliest) notes.push(...sharedPlaneNotes(sources, geometry.planes, likeliest));
     await join.join();
     if (silent.length > 0) notes.push(`The input has no hits for ${silent.map(({ name }) => name).join(', ')}.`);
     await reader.pause(1);
@@ -59,6 +66,7 @@ export async function openHitFiles(paths: string[], geometry: Geometry, options:
     };
   } catch (error) {
     close();
+    if (error instanceof IndexesAllPlanes) return openHitFiles(paths, geometry, { ...options, indexesAllPlanes: true });
     throw error;
   }
 }

@@ -12,6 +12,10 @@ export type PlaneMatrix = Pick<Plane, 'name' | 'columns' | 'rows'>;
 export class PlaneFinder {
   /** The geometry's, or those found so far. */
   readonly planes: PlaneMatrix[];
+  /** The planes that a table has reached by their index, each with that table's path. */
+  readonly indexedBy = new Map<number, string>();
+  /** The planes that `--plane` gives to files, and that the indices of tables therefore pass over. */
+  readonly passedOver = new Set<number>();
   private readonly byFile = new Map<string, number>();
 
   constructor(readonly geometry?: Geometry) {

@@ -2,6 +2,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
 import { type ColumnChoices, ROLES } from '../tables/column-choices.js';
 import { matchRoles } from '../tables/column-names.js';
+import { columnsFlagFor } from '../typed-flags.js';
 import type { BinaryTable, TableFile } from './binary-table.js';
 
 const MAX_LISTED = { tables: 12, columns: 80 };
@@ -55,7 +56,7 @@ function namedTable(file: TableFile, name: string): BinaryTable {
 }
 
 /** The table that the user names, or else the one that has pixels. */
-export function chooseTable(file: TableFile, choices: ColumnChoices): BinaryTable {
+export function chooseTable(file: TableFile, choices: ColumnChoices, fileName: string): BinaryTable {
   if (choices.table !== undefined) return namedTable(file, choices.table);
   const { path, word, tables } = file;
   const withPixels = tables.filter((table) => {
@@ -78,13 +79,13 @@ export function chooseTable(file: TableFile, choices: ColumnChoices): BinaryTabl
     throw new InputError(
       path,
       problem,
-      `Choose one, as in --columns '${word}=${candidates[0].name}'. ${contentsText(file)}`,
+      `Choose one, as in ${columnsFlagFor(fileName, `${word}=${candidates[0].name}`)}. ${contentsText(file)}`,
     );
   }
   if (tables.length === 0)
     throw new InputError(path, `there is no ${word}`, `Give a file of hits. ${contentsText(file)}`);
   const roles = `${tables.length > 1 ? `${word}=NAME,` : ''}plane=NAME,column=NAME,row=NAME,charge=NAME`;
-  const remedy = `Name them, as in --columns '${roles},time=NAME:ns', or with event=NAME in place of the time`;
+  const remedy = `Name them, as in ${columnsFlagFor(fileName, `${roles},time=NAME:ns`)}, or with event=NAME in place of the time`;
   throw new InputError(
     path,
     `no ${word} has a pixel's column and row by a usual name`,

@@ -3,7 +3,7 @@ import type { FormatOptions } from '../hit-format.js';
 import { quoted } from '../input-file.js';
 import { type ColumnChoices, columnChoicesFor, isChosen } from '../tables/column-choices.js';
 import { matchRoles, simplified } from '../tables/column-names.js';
-import { type TableLayout, tableLayout } from '../tables/table-layout.js';
+import { columnsFlag, type TableLayout, tableLayout } from '../tables/table-layout.js';
 import type { BinaryTable } from './binary-table.js';
 import { columnNames, unreadColumns } from './choose-table.js';
 
@@ -48,7 +48,11 @@ export class Plan {
   /** By the names alone. */
   layout(buildBy = this.buildBy()): TableLayout {
     const { table, options } = this;
-    const settings = { columns: [...this.assumed, ...options.columns], building: { ...options.building, buildBy } };
+    const settings = {
+      ...options,
+      columns: [...this.assumed, ...options.columns],
+      building: { ...options.building, buildBy },
+    };
     try {
       return tableLayout(this.names, table.path, settings, `${table.path}, ${table.name}`);
     } catch (error) {
@@ -110,13 +114,13 @@ export class Plan {
 
   private async preferFilledClock(): Promise<void> {
     const { table, names } = this;
-    const { clock } = this.layout();
+    const { clock, fileName } = this.layout();
     if (!clock || clock.index >= table.columns.length || !(await isConstant(table, clock.index))) return;
     const constant = `${table.path}: ${quoted(names[clock.index])} does not change`;
     this.assumed.push(`${clock.role}=none`);
     const other = this.layout().clock;
     if (other && other.role !== clock.role && !(await isConstant(table, other.index))) {
-      const remedy = `To use it all the same, add --columns '${other.role}=none'`;
+      const remedy = `To use it all the same, add ${columnsFlag(fileName, [other.role, 'none'])}`;
       this.notes.push(`${constant}, so hits are grouped by ${quoted(names[other.index])}. ${remedy}.`);
     } else {
       this.assumed.pop();

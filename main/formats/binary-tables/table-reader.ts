@@ -3,6 +3,7 @@ import type { FormatOptions, HitFormat, HitReading } from '../hit-format.js';
 import { columnChoicesFor } from '../tables/column-choices.js';
 import { finishTables } from '../tables/finish-tables.js';
 import { HitTable } from '../tables/hit-table.js';
+import { columnsFlagFor, fileNameAmong } from '../typed-flags.js';
 import type { BinaryTable, TableFile } from './binary-table.js';
 import { chooseTable } from './choose-table.js';
 import { fillTable } from './fill-table.js';
@@ -11,7 +12,11 @@ import { Plan } from './plan.js';
 /** The file's table of hits, by names alone; or why there is none. */
 export function hitsIn(file: TableFile, options: FormatOptions): { table: BinaryTable; plan: Plan } | InputError {
   try {
-    const table = chooseTable(file, columnChoicesFor(file.path, options.columns));
+    const table = chooseTable(
+      file,
+      columnChoicesFor(file.path, options.columns),
+      fileNameAmong(options.paths, file.path),
+    );
     const plan = new Plan(table, options);
     plan.layout();
     return { table, plan };
@@ -35,7 +40,8 @@ async function readFile(file: TableFile, reading: HitReading, pause: HitReading[
   const { table, plan } = found;
   if (damage) reading.damage.push(damage);
   if (tables.length > 1) {
-    reading.notes.push(`${path}: reading the ${word} ${table.name}. --columns '${word}=NAME' chooses another.`);
+    const flag = columnsFlagFor(fileNameAmong(reading.paths, path), `${word}=NAME`);
+    reading.notes.push(`${path}: reading the ${word} ${table.name}. ${flag} chooses another.`);
   }
   const hits = new HitTable(path, await plan.settledLayout(), reading);
   await fillTable(table, hits, pause);
@@ -45,7 +51,7 @@ async function readFile(file: TableFile, reading: HitReading, pause: HitReading[
 /** The part of a format that finds hits among the tables that `open` gives. */
 export function tableReader(
   open: (path: string) => Promise<TableFile>,
-): Required<Pick<HitFormat, 'holdsOnePlane' | 'read'>> {
+): Required<Pick<HitFormat, 'isTable' | 'holdsOnePlane' | 'read'>> {
   async function withFile<T>(path: string, use: (file: TableFile) => T | Promise<T>): Promise<T> {
     const file = await open(path);
     try {
@@ -55,6 +61,7 @@ export function tableReader(
     }
   }
   return {
+    isTable: true,
     async holdsOnePlane(path, options) {
       const found = await withFile(path, (file) => hitsIn(file, options));
       return !(found instanceof InputError) && found.plan.layout().plane === undefined;

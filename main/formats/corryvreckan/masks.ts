@@ -1,8 +1,9 @@
 import { closeSync, writeFileSync } from 'node:fs';
 import type { Plane } from '../../../common/geometry/geometry.js';
 import { InputError } from '../../../common/text/errors.js';
-import { openInput, quoted } from '../input-file.js';
-import { textLines } from '../text-file.js';
+import { counted } from '../../../common/text/format.js';
+import { openInput, quoted, readHead } from '../input-file.js';
+import { decodeText, isText, textLines } from '../text-file.js';
 
 type Matrix = Pick<Plane, 'name' | 'columns' | 'rows'>;
 type Lines = Iterable<{ text: string; place: string }>;
@@ -92,6 +93,30 @@ export function readMask(path: string, matrix: Matrix, notes: string[]): number[
   closeSync(descriptor);
   if (sizeBytes <= MAX_MASK_MB * 1e6) return parseMask(textLines(path), matrix, notes);
   throw new InputError(path, `a mask file has at most ${MAX_MASK_MB} MB`, 'Check that this is the right file');
+}
+
+/** The entries of each kind, and the lines with something else. */
+function countEntries(lines: Lines): Record<string, number> {
+  const counts: Record<string, number> = { p: 0, c: 0, r: 0, unreadable: 0 };
+  for (const { kind } of entriesIn(lines, (oddity) => (counts.unreadable += Number(oddity === 'unreadable'))))
+    counts[kind]++;
+  return counts;
+}
+
+/** Whether it begins mostly with the entries of a mask. */
+export function isMaskFile(path: string): boolean {
+  const head = readHead(path, 2 ** 16);
+  if (!isText(head)) return false;
+  const lines = decodeText(head, path).split('\n');
+  const { p, c, r, unreadable } = countEntries(lines.map((text) => ({ text, place: path })));
+  return p + c + r > unreadable;
+}
+
+/** What a mask file lists, for which no matrix is needed. */
+export function maskNotes(path: string): string[] {
+  const { p, c, r, unreadable } = countEntries(textLines(path));
+  const entries = `It lists ${counted(p, 'pixel')}, ${counted(c, 'column')} and ${counted(r, 'row')}.`;
+  return unreadable > 0 ? [entries, `Other text is passed over in ${counted(unreadable, 'place')}.`] : [entries];
 }
 
 export function writeMask(path: string, { columns, maskedPixels }: Plane): void {

@@ -24,7 +24,8 @@ async function outcome(path: string, columns: string[], pieceBytes: number, thre
     recognises: () => true,
     async read(_, reading) {
       const header = readCsvHeader(path, reading);
-      reading.planes.assign(path, reading.planes.named('front'));
+      const front = reading.planes.named('front');
+      if (header.plane === undefined) reading.planes.assign(path, front);
       const table = new HitTable(path, header, reading);
       await new CsvFile(table, header, pieceBytes).read(() => Promise.resolve());
       reading.notes.push(...table.weights.notesOn(path));

@@ -4,9 +4,11 @@ import { type ColumnChoices, columnChoicesFor, ROLES } from '../tables/column-ch
 import { matchRoles } from '../tables/column-names.js';
 import { type TableLayout, tableLayout } from '../tables/table-layout.js';
 import { textLines } from '../text-file.js';
+import { columnsFlagFor, fileNameAmong } from '../typed-flags.js';
 import { cellsOf, type Delimiter, DELIMITERS } from './csv-rows.js';
 
 const MAX_LINES_ABOVE_HEADER = 1000;
+const LINES_JUDGED = { least: 5, most: 100 };
 const COMMENT_MARK = /^\s*#+ */;
 const NUMBER = /^\s*[+-]?\d+([.,]\d*)?(e[+-]?\d+)?\s*$/i;
 const DELIMITER_NAMES = { ',': 'commas', ';': 'semicolons', '\t': 'tabs', '|': 'bars', ' ': 'blanks' };
@@ -16,6 +18,17 @@ export interface CsvHeader extends TableLayout {
   line: number;
   /** Of the rows. */
   delimiter: Delimiter;
+}
+
+/** Any text is tried as CSV, and this one has turned out to be something else. */
+export class NotATable extends InputError {
+  constructor(path: string) {
+    super(
+      path,
+      'this text is no table of hits, since it has no header with rows of numbers below it',
+      'Check that this is the right file',
+    );
+  }
 }
 
 /** A line that may name the columns. */
@@ -30,6 +43,7 @@ const namesIn = (text: string, delimiter: Delimiter): string[] =>
   cellsOf(text.replace(COMMENT_MARK, ''), delimiter).map((name) => name.trim());
 
 const isComment = (text: string): boolean => /^\s*(#|\/\/)/.test(text);
+const isWritten = (text: string): boolean => text.trim() !== '' && !isComment(text);
 const mayBeData = (text: string): boolean => /\d/.test(text) && !isComment(text);
 
 function firstLines(path: string): string[] {
@@ -96,6 +110,21 @@ function delimiterBelow(lines: string[], { line, delimiter, names }: Candidate):
   return DELIMITERS.find(fits) ?? delimiter;
 }
 
+/** A row of hits has at least two numbers, and not many words beside them. */
+function mayBeRow(text: string): boolean {
+  return DELIMITERS.some((delimiter) => {
+    const cells = namesIn(text, delimiter);
+    const numbers = cells.filter((cell) => /^\W{0,2}\d[\d.,e+-]*\W?$/i.test(cell)).length;
+    return numbers >= Math.max(2, delimiter === ' ' ? cells.length / 3 : 0);
+  });
+}
+
+/** Prose and programs hold the words "row" and "event" too, and a line of numbers now and then. */
+function isProse(lines: string[]): boolean {
+  const judged = lines.filter(isWritten).slice(0, LINES_JUDGED.most);
+  return judged.length >= LINES_JUDGED.least && 4 * judged.filter(mayBeRow).length < judged.length;
+}
+
 /** A file without a header, whose columns the user gives by position. */
 function unnamedColumns(lines: string[], row: Candidate, path: string, options: FormatOptions): CsvHeader {
   const names = row.names.map((_, index) => `#${index + 1}`);
@@ -103,7 +132,7 @@ function unnamedColumns(lines: string[], row: Candidate, path: string, options: 
   // This is how pandas names columns that have no names.
   const isNumbering = row.names.every((cell, index) => cell === String(index));
   const line = isNumbering ? row.line : row.line - 1;
-  if (lines.slice(0, line).some((text) => text.trim() !== '' && !isComment(text)))
+  if (lines.slice(0, line).some(isWritten))
     layout.notes.push(`${path}: the hits are taken to begin in line ${line + 1}.`);
   return { ...layout, line, delimiter: row.delimiter };
 }
@@ -117,13 +146,16 @@ export function readCsvHeader(path: string, options: FormatOptions): CsvHeader {
   let header = namedHeader(lines, choices);
   if (!header) {
     const row = firstRow(lines);
-    header = row && headerAbove(lines, row);
-    if (row && !header && choices.column?.position) return unnamedColumns(lines, row, path, options);
+    if (!row || isProse(lines.slice(row.line - 1))) throw new NotATable(path);
+    header = headerAbove(lines, row);
+    if (!header && choices.column?.position) return unnamedColumns(lines, row, path, options);
   }
   if (!header) {
-    const remedy = `Begin it with a line such as "plane,column,row,charge,event", or give the columns' positions, as in --columns 'plane=1,column=2,row=3,event=4'`;
+    const flag = columnsFlagFor(fileNameAmong(options.paths, path), 'plane=1,column=2,row=3,event=4');
+    const remedy = `Begin it with a line such as "plane,column,row,charge,event", or give the columns' positions, as in ${flag}`;
     throw new InputError(`${path}, line 1`, 'there is no header of a CSV of hits', remedy);
   }
+  if (isProse(lines.slice(header.line))) throw new NotATable(path);
   const layout = tableLayout(header.names, path, options, `${path}, line ${header.line}`);
   const delimiter = delimiterBelow(lines, header);
   if (delimiter !== header.delimiter) {

@@ -183,7 +183,8 @@ export class CsvHitReader {
       if (Number(scientific[2]) + clock.exponent > (scientific[1]?.length ?? 0)) this.roundedTimes++;
     }
     const time = clock.read(plain);
-    if (this.header.clock!.role === 'event' && (!Number.isInteger(time) || Number(plain) < 0)) throw notAnEvent();
+    if (this.header.clock!.role === 'event' && (!Number.isInteger(time) || Number(plain) < 0))
+      throw notAnEvent(this.header);
     return time;
   }
 }

@@ -12,6 +12,7 @@ import { readCsvHeader } from './csv-header.js';
 /** A hit to a row, in any order, in one file or several. */
 export const csvHits: HitFormat = {
   name: 'CSV',
+  isTable: true,
   checkHeads(paths, options) {
     const [{ plane, names, column, choices, clockProblem }] = paths.map((path) => readCsvHeader(path, options));
     // Without a plane, a lone table of x and y is one of positions rather than of pixels.

@@ -1,5 +1,6 @@
 import { PLANE_BITS } from '../hit-packet.js';
 import type { HitTable } from '../tables/hit-table.js';
+import { LEFT_OUT } from '../tables/plane-lookup.js';
 import type { CsvHeader } from './csv-header.js';
 import type { ExactClock } from './exact-clock.js';
 import { CHARGE, CLOCK, COLUMN, PLANE, ROW, type RowPlan, UNUSED } from './row-plan.js';
@@ -23,7 +24,7 @@ export class RowPlanner {
   ) {}
 
   noteLabel(cell: string, plane: number): void {
-    if (this.cellsSeen.size === MAX_LABELS || this.cellsSeen.has(cell)) return;
+    if (plane === LEFT_OUT || this.cellsSeen.size === MAX_LABELS || this.cellsSeen.has(cell)) return;
     this.cellsSeen.add(cell);
     const label = cell.trim();
     // Labels are sought as UTF-8, and a record has four bits for its plane.

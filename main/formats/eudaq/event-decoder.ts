@@ -110,6 +110,7 @@ export class EventDecoder {
       part.marks |= marks | MARK.failed;
       if (marks !== 0) return;
       const remark = collector.remarks.of('undecodable', event.description);
+      if (reader.script) remark.isOfScript = true;
       if (remark.count++ === 0) remark.detail = `${this.placeOf(part)}, ${messageOf(error)}`;
       return;
     }

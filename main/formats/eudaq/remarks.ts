@@ -11,6 +11,8 @@ export interface Remark {
   count: number;
   /** Where and why, of the first. */
   detail: string;
+  /** The events are those of a user's script. */
+  isOfScript?: boolean;
 }
 
 export class Remarks {
@@ -25,10 +27,11 @@ export class Remarks {
   }
 
   merge(later: readonly Remark[]): void {
-    for (const { kind, subject, count, detail } of later) {
+    for (const { kind, subject, count, detail, isOfScript } of later) {
       const remark = this.of(kind, subject);
       remark.count += count;
       remark.detail ||= detail;
+      if (isOfScript) remark.isOfScript = true;
     }
   }
 
@@ -40,7 +43,7 @@ export class Remarks {
   }
 }
 
-export function describeRemark({ kind, subject, count, detail }: Remark): [what: string, remedy: string] {
+export function describeRemark({ kind, subject, count, detail, isOfScript }: Remark): [what: string, remedy: string] {
   if (kind === 'passed-over') return [`${subject}.`, `This was passed over, ${count} times in all.`];
   const name = quoted(subject);
   if (kind === 'unknown') return [`${count} events of the kind ${name} have no decoder.`, 'Add one to use their hits.'];
@@ -55,6 +58,6 @@ export function describeRemark({ kind, subject, count, detail }: Remark): [what:
   }
   return [
     `${count} events of the kind ${name} cannot be decoded; the first at ${detail}.`,
-    "Their hits are left out. Check the sensors' readout and the planes' matrices.",
+    `Their hits are left out. Check ${isOfScript ? 'the decoder script' : "the sensors' readout and the planes' matrices"}.`,
   ];
 }

@@ -96,7 +96,7 @@ it('reads a group of columns whose chunks differ, and asks which of two groups i
   };
   const path = await writeGroups({ long, short: { ...pixels, event: [1] } });
   await expect(readTable(path)).rejects.toThrow(
-    "/long and /short could each hold the hits. Choose one, as in --columns 'table=/long'",
+    "/long and /short could each hold the hits. Choose one, as in --columns 'hits.h5:table=/long'",
   );
   await expect(readTable(path, { columns: 'table=short' })).rejects.toThrow(
     'differ in length (column 40, row 40, event 1)',

@@ -115,7 +115,7 @@ it('says what a tree of GEM clusters holds, and then gives the values that uproo
   const { hits: none, notes: advice } = await countHits(path);
   expect(none).toEqual({});
   expect(advice).toMatch(
-    /--columns 'plane=NAME,column=NAME.*clusters_detector \(100 entries of id, .* pos0, .* strips0\[\]/,
+    /--columns '\S+:plane=NAME,column=NAME.*clusters_detector \(100 entries of id, .* pos0, .* strips0\[\]/,
   );
 
   const geometry = sixPlanes(256, 256);

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
-import type { HitFormat } from '../hit-format.js';
-import type { PlaneFinder } from '../plane-finder.js';
+import type { HitFormat, WholeInput } from '../hit-format.js';
 import { planesOfKind } from '../sensor-planes.js';
+import { fileNameAmong, planeFlag } from '../typed-flags.js';
 import { namesFile } from './offsets.js';
 
 /** A file that holds one plane, and does not say which. */
@@ -14,12 +14,18 @@ export interface LoneFile {
   position: number;
 }
 
-/** Returns the files whose plane the user has named. */
-function assignNamed(files: LoneFile[], planes: PlaneFinder, planeByFile: Record<string, string>): string[] {
+/** Gives files the planes that the user has named for them, and returns those planes. */
+export function assignNamedPlanes(files: LoneFile[], input: WholeInput, planeByFile: Record<string, string>): number[] {
+  const { planes } = input;
   const names = planes.planes.map(({ name }) => name);
-  return Object.entries(planeByFile).flatMap(([file, name]) => {
+  return Object.entries(planeByFile).map(([file, name]) => {
     const paths = files.map(({ path }) => path).filter((path) => namesFile(file, path));
     if (paths.length === 0) {
+      const meant = input.paths.find((path) => namesFile(basename(name), path));
+      if (meant !== undefined) {
+        const remedy = `Write it as NAME=FILE: ${planeFlag(file, fileNameAmong(input.paths, meant))}`;
+        throw new InputError('--plane', `${name} is a file, and stands in the place of the plane's name`, remedy);
+      }
       const problem = `${file} is not among the files that hold one plane and do not name it`;
       throw new InputError('--plane', problem, 'Leave it out for a file that names its planes or sensors');
     }
@@ -30,8 +36,33 @@ function assignNamed(files: LoneFile[], planes: PlaneFinder, planeByFile: Record
       throw new InputError('--plane', `the geometry has no plane "${name}"`, remedy);
     }
     for (const path of paths) planes.assign(path, plane);
-    return paths;
+    return plane;
   });
+}
+
+/** A telescope's table numbers its own planes, and knows nothing of a DUT that the geometry lists among them. */
+function checkDutsByIndex(files: LoneFile[], chosen: number[], { paths, planes }: WholeInput): void {
+  const inGeometry = planes.geometry!.planes;
+  const indexedDut = [...planes.indexedBy].find(([plane]) => inGeometry[plane].isDut);
+  const at = chosen.findIndex((plane) => !inGeometry[plane].isDut);
+  if (!indexedDut || at < 0) return;
+  const [dut, tracking] = [indexedDut[0], chosen[at]].map((plane) => inGeometry[plane].name);
+  const [file, table] = [files[at].path, indexedDut[1]].map((path) => fileNameAmong(paths, path));
+  throw new InputError(
+    files[at].path,
+    `it would be taken as the tracking plane ${tracking}, since a plane index in ${table} has been read as the DUT ${dut}`,
+    `If it holds ${dut}, add ${planeFlag(dut, file)}; the indices then pass over that plane. If it holds ${tracking}, add ${planeFlag(tracking, file)}`,
+  );
+}
+
+/** What has become of the files that name their planes. */
+interface OtherFiles {
+  /** The planes with hits. */
+  filled: number[];
+  /** Of all files that were named. */
+  fileCount: number;
+  /** Why they have not given all their hits, if that is so. */
+  lossIn: (outcome: string) => InputError | undefined;
 }
 
 /**
@@ -40,16 +71,16 @@ function assignNamed(files: LoneFile[], planes: PlaneFinder, planeByFile: Record
  */
 export function assignFilePlanes(
   lone: LoneFile[],
-  planes: PlaneFinder,
-  { planeByFile, filled, fileCount }: { planeByFile: Record<string, string>; filled: number[]; fileCount: number },
+  input: WholeInput,
+  { filled, fileCount, lossIn }: OtherFiles,
 ): string[] {
-  const named = assignNamed(lone, planes, planeByFile);
-  const files = lone.filter(({ path }) => !named.includes(path));
+  const { planes } = input;
+  const files = lone.filter(({ path }) => planes.givenTo(path) === undefined);
   const { geometry } = planes;
   if (!geometry) for (const { path, format } of files) planes.assign(path, planes.named(basename(path), format.sensor));
   if (!geometry || files.length === 0) return [];
 
-  const taken = [...filled, ...named.map((path) => planes.ofFile(path))];
+  const taken = [...filled, ...lone.flatMap(({ path }) => planes.givenTo(path) ?? [])];
   const free = [...geometry.planes.keys()].filter((plane) => !taken.includes(plane));
   const [{ format }] = files;
   const isOneChip = format.sensor !== undefined && files.every((file) => file.format === format);
@@ -64,6 +95,9 @@ export function assignFilePlanes(
     .find((choice) => choice.length === files.length);
   const namesOf = (indices: number[]): string => indices.map((plane) => geometry.planes[plane].name).join(', ');
   if (!chosen) {
+    const fileNames = files.map(({ path }) => basename(path)).join(', ');
+    const loss = lossIn(`That leaves ${namesOf(free)} without hits, so the plane of ${fileNames} cannot be told`);
+    if (loss && free.length > files.length) throw loss;
     const need =
       free.length > 0 ? `the geometry needs ${free.length} files and got ${files.length}` : 'no plane is left for it';
     throw new InputError(
@@ -74,6 +108,7 @@ export function assignFilePlanes(
         : 'Add its plane to the geometry, or name one with --plane NAME=FILE',
     );
   }
+  checkDutsByIndex(files, chosen, input);
   files.forEach(({ path }, index) => planes.assign(path, chosen[index]));
   const isAsUsual = chosen.length === geometry.planes.length;
   return isAsUsual ? [] : files.map(({ path }, index) => `${path} is taken as the plane ${namesOf([chosen[index]])}.`);

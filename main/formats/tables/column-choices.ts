@@ -18,6 +18,7 @@ const KEYS = new Map<string, Role | 'table'>([
 ]);
 const FILE_IN_FRONT = new RegExp(`^(?:(.+?):)??(\\s*(?:${[...KEYS.keys()].join('|')})\\s*=.*)$`, 'is');
 const COUNTING = /^from[ -]?([01])$/i;
+const ONLY = /^only\s*=(.+)$/i;
 const TICK = /^([\d.]+ ?([fpnuµm]?s|[kmg]?hz)|[pnuµm]s)$/i;
 const [SHORTEST_TICK_NS, LONGEST_TICK_NS] = [1e-6, 1e10];
 const MAX_COUNTER_BITS = 52;
@@ -29,6 +30,8 @@ export interface RoleChoice {
   position?: number;
   isAbsent?: boolean;
   firstIndex?: 0 | 1;
+  /** The labels of the planes that are used. Numbers stand for the geometry's planes in this order. */
+  only?: string[];
   tickNs?: number;
   /** The width of a time counter that wraps; Infinity if the user says that it does not. */
   counterBits?: number;
@@ -61,6 +64,8 @@ function detailOf(role: Role, text: string): RoleChoice {
   const counting = COUNTING.exec(text);
   const isCounted = role === 'plane' || role === 'column' || role === 'row';
   if (counting && isCounted) return { firstIndex: counting[1] === '1' ? 1 : 0 };
+  const only = ONLY.exec(text)?.[1].split('+');
+  if (only && role === 'plane') return { only: only.map((label) => label.trim()) };
   if (role === 'time' && !counting) {
     if (/^no-?wrap$/i.test(text)) return { counterBits: Infinity };
     const bits = /^(\d+)[ -]?bits?$/i.exec(text);
@@ -69,7 +74,8 @@ function detailOf(role: Role, text: string): RoleChoice {
     if (counterBits >= 2 && counterBits <= MAX_COUNTER_BITS) return { counterBits };
   }
   const timeDetails = `a unit, a tick such as 25ns or 40MHz, and 2bit to ${MAX_COUNTER_BITS}bit or nowrap`;
-  const details = isCounted ? ':from0 or :from1' : role === 'time' ? timeDetails : 'only a name';
+  const countings = `:from0 or :from1${role === 'plane' ? ', and :only=A+B' : ''}`;
+  const details = isCounted ? countings : role === 'time' ? timeDetails : 'only a name';
   const remedy = `It takes ${details}. Put double quotes around a name that holds a colon`;
   throw new InputError(FLAG, `":${text}" does not apply to the ${role}`, remedy);
 }
@@ -77,7 +83,7 @@ function detailOf(role: Role, text: string): RoleChoice {
 function choiceOf(role: Role, text: string): RoleChoice {
   const parts = splitAt(':', text);
   // In plane=from1 and time=25ns the column is left to be found by its name.
-  if (COUNTING.test(parts[0]) || (role === 'time' && TICK.test(parts[0]))) parts.unshift('');
+  if (COUNTING.test(parts[0]) || ONLY.test(parts[0]) || (role === 'time' && TICK.test(parts[0]))) parts.unshift('');
   const [name, ...details] = parts;
   if (details.length === 0 && /^(none|-|)$/i.test(name)) {
     if (role !== 'column' && role !== 'row') return { isAbsent: true };

@@ -1,7 +1,7 @@
 import { InputError } from '../../../common/text/errors.js';
 import { quoted } from '../input-file.js';
 import type { HitTable } from './hit-table.js';
-import { columnsFlag } from './table-layout.js';
+import { clockFlags, columnsFlag } from './table-layout.js';
 import { mendTimeWraps } from './time-wraps.js';
 
 /** Enough to see the edge of a matrix, and quick to read again. */
@@ -12,16 +12,17 @@ const HITS_THAT_SHOW_A_FLAG = 1000;
 
 /** Indices that begin at 1 may count from 1, or come from a run in which the first plane was silent. */
 function checkPlaneCounting(tables: HitTable[]): void {
-  const hasFirstPlane = ({ source }: HitTable): boolean => source.hits.hitsPerPlane[0] > 0;
+  const hasFirstPlane = ({ source, planes }: HitTable): boolean => source.hits.hitsPerPlane[planes.counted[0]] > 0;
   const isFirstPlaneSeen = tables.some(hasFirstPlane);
   for (const table of tables) {
     const { path, layout, planes, reading } = table;
-    if (planes.indexed.size === 0 || layout.choices.plane?.firstIndex !== undefined || hasFirstPlane(table)) continue;
+    const { firstIndex, only } = layout.choices.plane ?? {};
+    if (planes.indexed.size === 0 || firstIndex !== undefined || only || hasFirstPlane(table)) continue;
     if (isFirstPlaneSeen && planes.indexed.size === 1) continue;
-    const lowest = Math.min(...planes.indexed);
+    const lowest = Math.min(...planes.indexed.values());
     const name = layout.names[layout.plane!];
-    const [fromZero, fromOne] = ['from0', 'from1'].map((counting) => columnsFlag(['plane', name, counting]));
-    const [taken, before] = [lowest, lowest - 1].map((index) => reading.planes.planes[index].name);
+    const [fromZero, fromOne] = ['from0', 'from1'].map((counting) => table.planeFlag(counting));
+    const [taken, before] = [lowest, lowest - 1].map((index) => reading.planes.planes[planes.counted[index]].name);
     if (lowest === 1 && !isFirstPlaneSeen) {
       const problem = `${quoted(name)} begins at 1, so the file seems to count planes from 1`;
       throw new InputError(path, problem, `If 1 is [${before}], add ${fromOne}. If 1 is [${taken}], add ${fromZero}`);
@@ -30,6 +31,19 @@ function checkPlaneCounting(tables: HitTable[]): void {
       `${path}: planes are taken to count from 0, so ${lowest} is [${taken}]. If it is [${before}], add ${fromOne}.`,
     );
   }
+}
+
+/** Says what the indices stand for where that is not their place in the geometry, and what `only=` has left out. */
+function notePlanes({ path, layout, planes, reading, hitsLeftOut }: HitTable): void {
+  const { only } = layout.choices.plane ?? {};
+  const { notes } = reading;
+  const indexed = [...planes.indexed].sort(([one], [other]) => one - other);
+  if (indexed.some(([plane]) => only !== undefined || planes.counted[plane] !== plane)) {
+    const meanings = indexed.map(([plane, index]) => `${index} is [${reading.planes.planes[plane].name}]`);
+    notes.push(`${path}: of its planes, ${meanings.join(', ')}.`);
+  }
+  if (only && hitsLeftOut > 0)
+    notes.push(`${path}: ${hitsLeftOut} hits of planes other than ${only.join(', ')} are left out.`);
 }
 
 /** Pixels that count from 1 leave column 0 and row 0 empty, beside a column 1 and a row 1 that are not. */
@@ -54,13 +68,13 @@ function checkPixelCounting(table: HitTable): void {
 
 /** A column named "trigger" may only say whether there was one. */
 function checkEventSizes(table: HitTable): void {
-  const { clock, names, choices } = table.layout;
+  const { fileName, clock, names, choices } = table.layout;
   const { hits, origin } = table.source;
   if (clock?.role !== 'event' || choices.event || origin !== 0n) return;
   if (hits.latest > 1 || hits.count < HITS_THAT_SHOW_A_FLAG) return;
   const name = names[clock.index];
   const problem = `${quoted(name)} is never more than 1 in ${hits.count} hits, so it may be no event number`;
-  const remedy = `Name another with --columns 'event=NAME' or 'time=NAME:UNIT', or keep it with ${columnsFlag(['event', name])}`;
+  const remedy = `Name another with ${clockFlags(fileName)}, or keep it with ${columnsFlag(fileName, ['event', name])}`;
   table.reading.notes.push(`${table.path}: ${problem}. ${remedy}.`);
 }
 
@@ -69,6 +83,7 @@ export function finishTables(tables: HitTable[]): void {
   checkPlaneCounting(tables);
   for (const table of tables) {
     table.reading.notes.push(...table.weights.notesOn(table.path));
+    notePlanes(table);
     checkPixelCounting(table);
     checkEventSizes(table);
     mendTimeWraps(table);

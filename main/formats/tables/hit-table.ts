@@ -2,7 +2,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import type { DataSource } from '../sources/data-source.js';
-import { PlaneLookup } from './plane-lookup.js';
+import { LEFT_OUT, PlaneLookup } from './plane-lookup.js';
 import { columnsFlag, type TableLayout } from './table-layout.js';
 
 const TICK_FRACTION_BITS = 64;
@@ -14,18 +14,19 @@ export class HitTable {
   readonly weights = new ChargeWeights();
   readonly firstColumn: 0 | 1;
   readonly firstRow: 0 | 1;
+  /** Of the planes that `only=` does not list. */
+  hitsLeftOut = 0;
 
   constructor(
     readonly path: string,
     readonly layout: TableLayout,
     readonly reading: HitReading,
   ) {
-    const { choices, names, plane, clock, clockProblem } = layout;
+    const { choices, clock, clockProblem } = layout;
     reading.notes.push(...layout.notes);
     if (clockProblem) this.refuse(clockProblem);
     this.source = reading.openSource(path, clock?.role === 'event' ? 'triggered' : 'triggerless');
-    const fromOne = columnsFlag(['plane', names[plane ?? 0], 'from1']);
-    this.planes = new PlaneLookup(reading.planes, choices.plane?.firstIndex, fromOne);
+    this.planes = new PlaneLookup(reading.planes, path, choices.plane ?? {}, (detail) => this.planeFlag(detail));
     this.firstColumn = choices.column?.firstIndex ?? 0;
     this.firstRow = choices.row?.firstIndex ?? 0;
   }
@@ -40,6 +41,10 @@ export class HitTable {
 
   /** `column` and `row` are as the file has them, and `clock` is in ns less the origin. False if there is no such pixel. */
   add(plane: number, column: number, row: number, weight: number, clock: number): boolean {
+    if (plane === LEFT_OUT) {
+      this.hitsLeftOut++;
+      return true;
+    }
     const { columns, rows } = this.reading.planes.planes[plane];
     const x = column - this.firstColumn;
     const y = row - this.firstRow;
@@ -55,14 +60,31 @@ export class HitTable {
     const isColumnInside = column >= firstColumn && column < plane.columns + firstColumn;
     const error = pixelOutsideMatrix(place, plane, column, row, isColumnInside ? firstRow : firstColumn);
     const fitsFromOne = column >= 1 && column <= plane.columns && row >= 1 && row <= plane.rows;
-    if (!fitsFromOne) return error;
-    return new InputError(place, error.problem, `If pixels count from 1, add ${this.pixelFlag(1)}. ${error.remedy}`);
+    const remedy = `${fitsFromOne ? `If pixels count from 1, add ${this.pixelFlag(1)}. ` : ''}${error.remedy}`;
+    const index = this.planes.indexed.get(planeIndex);
+    if (index === undefined) return new InputError(place, error.problem, remedy);
+    const ofOtherFile = `If another file holds ${plane.name}, add --plane ${plane.name}=FILE; the indices then pass over that plane`;
+    return new InputError(
+      place,
+      `${error.problem}, and the plane index ${index} was read as that plane`,
+      `${remedy}. ${this.planes.fromOneAdvice()}${ofOtherFile}`,
+    );
+  }
+
+  /** The flag that adds this detail to the plane's column. */
+  planeFlag(detail: string): string {
+    const { fileName, names, plane } = this.layout;
+    return columnsFlag(fileName, ['plane', names[plane!], detail]);
   }
 
   /** The flag that says how pixels are counted. */
   pixelFlag(firstIndex: 0 | 1): string {
-    const { names, column, row } = this.layout;
-    return columnsFlag(['column', names[column], `from${firstIndex}`], ['row', names[row], `from${firstIndex}`]);
+    const { fileName, names, column, row } = this.layout;
+    return columnsFlag(
+      fileName,
+      ['column', names[column], `from${firstIndex}`],
+      ['row', names[row], `from${firstIndex}`],
+    );
   }
 
   /** Says that `count` steps of `stepNs` have been taken off every clock value. */

@@ -2,6 +2,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
 import type { FormatOptions } from '../hit-format.js';
 import { quoted } from '../input-file.js';
+import { columnsFlagFor, fileNameAmong } from '../typed-flags.js';
 import { type ColumnChoices, columnChoicesFor, isChosen, type Role, ROLES } from './column-choices.js';
 import { matchRoles, simplified, tickNsOfName } from './column-names.js';
 
@@ -17,6 +18,8 @@ export interface TableClock {
 
 /** Which column plays which role, by its index in `names`. */
 export interface TableLayout {
+  /** By which a remedy's `--columns` names the file. */
+  fileName: string;
   names: string[];
   choices: ColumnChoices;
   plane?: number;
@@ -30,13 +33,20 @@ export interface TableLayout {
 }
 
 /** A `--columns` that names this column, for a remedy. */
-export function columnsFlag(...choices: [role: Role, name: string, detail?: string][]): string {
+export function columnsFlag(fileName: string, ...choices: [role: Role, name: string, detail?: string][]): string {
   const items = choices.map(([role, name, detail]) => {
     const written = /[,:]|^\d+$/.test(name) ? `"${name}"` : name;
     return `${role}=${written}${detail ? `:${detail}` : ''}`;
   });
-  return `--columns '${items.join(',')}'`;
+  return columnsFlagFor(fileName, items.join(','));
 }
+
+/** The flag that gives a table a time, with what the user has to fill in. */
+export const timeFlag = (fileName: string): string => columnsFlag(fileName, ['time', 'NAME', 'UNIT']);
+
+/** Likewise for either clock. */
+export const clockFlags = (fileName: string): string =>
+  `${columnsFlag(fileName, ['event', 'NAME'])} or ${timeFlag(fileName)}`;
 
 function listed(names: string[]): string {
   const rest = names.length > MAX_LISTED_COLUMNS ? ` and ${names.length - MAX_LISTED_COLUMNS} more` : '';
@@ -56,6 +66,7 @@ class RoleFinder {
     private readonly names: string[],
     private readonly choices: ColumnChoices,
     private readonly place: string,
+    private readonly fileName: string,
   ) {
     this.matches = matchRoles(names, choices);
     for (const role of ROLES) if (isChosen(choices[role])) this.checkChosen(role);
@@ -64,10 +75,11 @@ class RoleFinder {
   optional(role: Role): number | undefined {
     const found = this.matches[role];
     // To say how a column counts is to say that there is one.
-    if (found.length === 0 && this.choices[role]?.firstIndex !== undefined) throw this.lacks(role);
+    if (found.length === 0 && (this.choices[role]?.firstIndex ?? this.choices[role]?.only) !== undefined)
+      throw this.lacks(role);
     if (found.length <= 1) return found.at(0);
     const rivals = found.map((index) => this.names[index]);
-    const flag = columnsFlag([role, rivals[0] === rivals[1] ? `#${found[0] + 1}` : rivals[0]]);
+    const flag = columnsFlag(this.fileName, [role, rivals[0] === rivals[1] ? `#${found[0] + 1}` : rivals[0]]);
     throw this.error(`${rivals.map(quoted).join(' and ')} could each be the ${role}`, `Choose one, as in ${flag}`);
   }
 
@@ -87,7 +99,7 @@ class RoleFinder {
     const index = this.required('time');
     const tickNs = choices.time?.tickNs ?? tickNsOfName(names[index]);
     if (tickNs !== undefined) return { index, role: 'time', tickNs };
-    const flag = columnsFlag(['time', names[index], 'ns']);
+    const flag = columnsFlag(this.fileName, ['time', names[index], 'ns']);
     const remedy = `Give ${quoted(names[index])} its unit, as in ${flag}, or its tick, as in :25ns or :40MHz; or rename it time_ns, time_us, time_ms or time_s`;
     throw this.error(`the unit of the time ${quoted(names[index])} is not known`, remedy);
   }
@@ -111,7 +123,7 @@ class RoleFinder {
     const isClock = role === 'event' || role === 'time';
     const wanted = isClock ? ['event', 'time_ns'] : [role];
     const guess = wanted.map((name) => closestWord(name, this.names)).find(Boolean);
-    const flag = isClock ? "--columns 'event=NAME' or 'time=NAME:UNIT'" : columnsFlag([role, guess ?? 'NAME']);
+    const flag = isClock ? clockFlags(this.fileName) : columnsFlag(this.fileName, [role, guess ?? 'NAME']);
     const remedy = `${guess ? `Is ${quoted(guess)} meant? ` : ''}Name it with ${flag}`;
     return this.error(`the table lacks ${wanted.map(quoted).join(' or ')}`, remedy);
   }
@@ -138,7 +150,7 @@ function notesOn({ names, clock, ...layout }: TableLayout, hasBothClocks: boolea
   if (clock?.role === 'event' && !layout.choices.event && /^trigger/.test(simplified(names[clock.index]))) {
     const assumed = `hits with the same ${quoted(names[clock.index])} are assumed to be one event`;
     notes.push(
-      `${path}: ${assumed}. If it counts time or readout frames, name a time with --columns 'time=NAME:UNIT'.`,
+      `${path}: ${assumed}. If it counts time or readout frames, name a time with ${timeFlag(layout.fileName)}.`,
     );
   }
   if (clock && hasBothClocks) notes.push(`${path} has event numbers and times; hits are grouped by ${clock.role}.`);
@@ -151,14 +163,15 @@ function notesOn({ names, clock, ...layout }: TableLayout, hasBothClocks: boolea
 export function tableLayout(
   names: string[],
   path: string,
-  { columns, building }: Pick<FormatOptions, 'columns' | 'building'>,
+  { columns, building, paths }: Pick<FormatOptions, 'columns' | 'building' | 'paths'>,
   place = path,
 ): TableLayout {
   const choices = columnChoicesFor(path, columns);
-  const finder = new RoleFinder(names, choices, place);
+  const fileName = fileNameAmong(paths, path);
+  const finder = new RoleFinder(names, choices, place, fileName);
   const [column, row] = [finder.required('column'), finder.required('row')];
   const [plane, charge] = [finder.optional('plane'), finder.optional('charge')];
-  const layout: TableLayout = { names, choices, plane, column, row, charge, notes: [] };
+  const layout: TableLayout = { fileName, names, choices, plane, column, row, charge, notes: [] };
   try {
     layout.clock = finder.clock(building.buildBy);
   } catch (error) {

@@ -2,6 +2,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { quoted } from '../input-file.js';
 import { BadCell } from './bad-cell.js';
 import type { HitTable } from './hit-table.js';
+import { type TableLayout, timeFlag } from './table-layout.js';
 
 /** Up to here a float64 resolves 2 ps; a clock that starts later gets an origin. */
 export const LARGEST_WITHOUT_ORIGIN = 1e13;
@@ -12,8 +13,8 @@ export function checkedClock(value: number): number {
   throw new BadCell('is more than 2^52 away from the first value', 'Check that all rows use the same clock');
 }
 
-export const notAnEvent = (): BadCell =>
-  new BadCell('is not a whole number from 0 up', "Correct it, or name a time with --columns 'time=NAME:UNIT'");
+export const notAnEvent = ({ fileName }: TableLayout): BadCell =>
+  new BadCell('is not a whole number from 0 up', `Correct it, or name a time with ${timeFlag(fileName)}`);
 
 export const notAnIndex = (): BadCell =>
   new BadCell('is not a whole number', 'Give the index, not a position or a cluster centre');
@@ -66,7 +67,7 @@ export class TableRows {
   private clockOf(cell: Cell): number {
     const { role, tickNs } = this.table.layout.clock!;
     const value = Number(cell);
-    if (role === 'event' && !(Number.isInteger(value) && value >= 0)) throw notAnEvent();
+    if (role === 'event' && !(Number.isInteger(value) && value >= 0)) throw notAnEvent(this.table.layout);
     if (!Number.isFinite(value)) throw new BadCell('is not a number', 'Correct or remove the row');
     if (this.origin === undefined) {
       // Whole billions of short ticks are a whole number of ns.

@@ -105,7 +105,7 @@ describe('a time', () => {
   it.each(['TS', 'ts', 'T_S', 'tms', 'tus', 'tns', 'times', 'toas', 'timestamps', 'ToA'])(
     'named %s needs its unit',
     async (name) => {
-      await expect(read(timed(name))).rejects.toThrow(`--columns 'time=${name}:ns'`);
+      await expect(read(timed(name))).rejects.toThrow(`--columns '0.csv:time=${name}:ns'`);
       expect(await timesOf(timed(name), 'time=25ns')).toEqual([50]);
     },
   );
@@ -160,6 +160,7 @@ describe('a time that falls back', () => {
     expect(await timesOf(wrapping, 'time=25ns:10bit')).toEqual(truth);
     expect(Math.max(...(await timesOf(wrapping, 'time=25ns:nowrap')))).toBeLessThan(25 * 1024);
     await expect(read(wrapping, 'time=25ns:8bit')).rejects.toThrow('more than the 256 ticks');
+    await expect(read(wrapping, 'time=25ns:14bit')).rejects.toThrow(/within 10 bits.*time=TS:25ns:10bit/);
   });
 
   it('is followed in each plane, where these follow each other', async () => {
@@ -193,7 +194,7 @@ describe('counting from 1', () => {
     (await read(content, columns)).hits.map(({ plane }) => plane);
 
   it.each([[[1, 2, 3]], [[1, 2, 3, 4]]])('is not guessed for layers %j', async (labels) => {
-    await expect(read(layers(...labels))).rejects.toThrow("--columns 'plane=layer:from1'");
+    await expect(read(layers(...labels))).rejects.toThrow("--columns '0.csv:plane=layer:from1'");
     expect(await planesOf(layers(...labels), 'plane=layer:from1')).toEqual(labels.map((label) => label - 1));
   });
 
@@ -215,7 +216,7 @@ describe('counting from 1', () => {
       5,
     ]);
     for (const content of [corner, 'plane,column,row,event\n0,1,1,0\n0,2000,100,1\n']) {
-      await expect(read(content)).rejects.toThrow("--columns 'column=column:from1,row=row:from1'");
+      await expect(read(content)).rejects.toThrow("--columns '0.csv:column=column:from1,row=row:from1'");
       expect((await read(content, 'column=from1,row=from1')).hits[0]).toMatchObject({ column: 0, row: 0 });
     }
     expect((await read(corner, 'column=from0,row=from0')).hits[0]).toMatchObject({ column: 1, row: 1 });

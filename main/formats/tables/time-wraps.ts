@@ -119,11 +119,12 @@ export function mendTimeWraps(table: HitTable): void {
   if (layout.clock?.role !== 'time' || counterBits === Infinity) return;
   const { index, tickNs } = layout.clock;
   const name = layout.names[index];
-  if (counterBits !== undefined) return unwrap(table, name, counterBits, tickNs);
-  if (hits.isInOrder) return;
-
   const spanTicks = (hits.latest - hits.earliest) / tickNs + 1;
   const bits = Math.max(2, Math.ceil(Math.log2(spanTicks) - 1e-9));
+  // Within half its turn a counter shows no wrap, so a time that falls back there is narrower than the user has said.
+  if (counterBits !== undefined && bits >= counterBits) return unwrap(table, name, counterBits, tickNs);
+  if (hits.isInOrder) return;
+
   const walks = walksOf(hits, spanTicks * tickNs).walks.filter(({ isByColumn, isByRow }) => !isByColumn && !isByRow);
   const turns = Math.max(0, ...walks.map((walk) => (walk.isOrdered ? walk.turns : 0)));
   // A counter that wraps between particles shows no order, but it fills its range, and a particle's hits stay together.
@@ -132,8 +133,9 @@ export function mendTimeWraps(table: HitTable): void {
   const wrapsOften = turns > 1 || (fillsRange && falls >= FALLS_THAT_PROVE_A_FULL_RANGE);
   if (falls === 0) return;
 
-  const flag = (detail: string): string => columnsFlag(['time', name, `${tickNs}ns:${detail}`]);
-  const problem = `the time ${quoted(name)} falls back ${falls === 1 ? 'once' : `${falls} times`}, as a counter does that wraps or restarts`;
+  const flag = (detail: string): string => columnsFlag(layout.fileName, ['time', name, `${tickNs}ns:${detail}`]);
+  const within = counterBits === undefined ? '' : ` within ${bits} bits, and not at the ${counterBits} that were given`;
+  const problem = `the time ${quoted(name)} falls back ${falls === 1 ? 'once' : `${falls} times`}${within}, as a counter does that wraps or restarts`;
   const remedy = `If it wraps, give its width, as in ${flag(`${bits}bit`)}, or name a longer clock. If the times are right, add ${flag('nowrap')}`;
   if (wrapsOften) table.refuse(new InputError(path, problem, remedy));
   else table.reading.notes.push(`${path}: ${problem}; the times are taken as they stand. ${remedy}.`);

@@ -85,7 +85,7 @@ it("gives a user's decoder the event, and nothing of the engine", () => {
 it("says what is wrong with a user's decoder, and gives up one that never returns", () => {
   expect(() => loadUserDecoder(script('hit('), 'my.js')).toThrow('my.js, line 2: ');
   expect(() => loadUserDecoder('const chip = "x"', 'my.js')).toThrow('my.js: a declaration is missing');
-  expect(() => decoded(loadUserDecoder(script('throw new Error("bad")'), 'my.js'), {})).toThrow('my.js: bad');
+  expect(() => decoded(loadUserDecoder(script('throw new Error("bad")'), 'my.js'), {})).toThrow('my.js, line 2: bad');
   expect(() => decoded(loadUserDecoder(script('for (;;) hit(0, 0, 0)'), 'my.js'), {})).toThrow('more than 65536 hits');
   expect(() => decoded(loadUserDecoder(script('for (;;);'), 'my.js'), {})).toThrow('is no longer used');
 });

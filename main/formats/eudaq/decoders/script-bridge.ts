@@ -13,7 +13,7 @@ export interface Bridge {
   tag: (key: string, value: string) => void;
   block: (id: number, at: number, length: number) => void;
   close: () => void;
-  /** Calls the script. Returns how many values of `hits` it has filled, or why it refuses the event. */
+  /** Calls the script. Returns how many values of `hits` it has filled, or where and why it refuses the event, to follow its path. */
   run: () => unknown;
   hits: Float64Array;
   /** 1 if it gave a trigger number, and the number; 1 if it gave a span, and its begin and end. */
@@ -76,7 +76,8 @@ export const BRIDGE = new Script(`
           decode(event, hit);
           return length;
         } catch (error) {
-          return String(error?.message ?? error);
+          const line = /decoder:(\\d+)/.exec(String(error?.stack));
+          return (line ? ', line ' + line[1] : '') + ': ' + String(error?.message ?? error);
         }
       },
     });

@@ -112,7 +112,7 @@ export function loadUserDecoder(source: string, path: string): UserDecoder {
         isStuck = true;
       }
       if (isStuck) throw new Error(`${path} took more than ${TIME_LIMIT_MS / 1000} s, and is no longer used`);
-      if (typeof outcome !== 'number') throw new Error(`${path}: ${typeof outcome === 'string' ? outcome : 'failed'}`);
+      if (typeof outcome !== 'number') throw new Error(path + (typeof outcome === 'string' ? outcome : ': failed'));
       for (let at = 0; at < outcome; at += HIT_VALUES) {
         sink.hit(hits[at], hits[at + 1], hits[at + 2], hits[at + 3], hits[at + 4]);
       }

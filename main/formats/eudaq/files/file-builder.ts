@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
+import { InputError } from '../../../../common/text/errors.js';
 import type { HitReading } from '../../hit-format.js';
-import { EventPart } from '../event-part.js';
+import { EventPart, MARK, MAX_STREAMS } from '../event-part.js';
+import { quoted } from '../../input-file.js';
 import { planesIn } from '../missing-events.js';
 import { Remarks } from '../remarks.js';
 import { faultsOf, type Stream } from '../stream.js';
@@ -21,6 +23,8 @@ export class FileBuilder {
   /** By the index of their stream in the current run. */
   private ofRun: (StreamSource | undefined)[] = [];
   private synchroniser: Synchroniser;
+  /** By type and stream: the description of those that have failed every time so far, and null for the others. */
+  private readonly unreadable = new Map<string, string | null>();
   private firstTrigger = 0;
   private path = '';
 
@@ -36,6 +40,7 @@ export class FileBuilder {
     part.hits = hitsIn(piece);
     for (let row = 0; row < partCount; row++) {
       loadPart(part, table, row);
+      if (!this.reading.planes.geometry) this.noteOutcome(part);
       synchroniser.add(part);
     }
     this.remarks.merge(piece.remarks);
@@ -78,6 +83,20 @@ export class FileBuilder {
     }
     if (this.runClock.shiftNs > 0) reading.notes.push("The runs' clocks began anew, so their times are counted on.");
     reading.notes.push(...this.tally.notes(), ...this.remarks.notes());
+    for (const description of new Set(this.unreadable.values())) {
+      if (description === null) continue;
+      const problem = `none of a producer's events of the kind ${quoted(description)} can be decoded`;
+      reading.damage.push(new InputError(this.path, problem, 'The notes say why'));
+    }
+  }
+
+  /** An analysis goes on with the other streams, but a file that is only inspected is not sound without this one. */
+  private noteOutcome(part: EventPart): void {
+    if (!part.has(MARK.decoded | MARK.failed) || part.has(MARK.idle | MARK.tentative)) return;
+    const key = `${part.type} ${part.stream}`;
+    if (part.has(MARK.decoded)) this.unreadable.set(key, null);
+    else if (!this.unreadable.has(key) && this.unreadable.size < MAX_STREAMS)
+      this.unreadable.set(key, part.description);
   }
 
   private newSynchroniser(): Synchroniser {
