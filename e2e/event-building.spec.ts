@@ -43,16 +43,21 @@ test('Open files says what the files hold, and a DUT that counts from 1 is found
   await expect(main).toContainText("--columns 'dut.csv:event=NAME'");
   await expect(main).toContainText(/telescope.csv: CSV, 400 events, 1\s200 hits/);
   await page.getByText("A table's own columns").click();
-  await page.getByRole('textbox', { name: 'Columns' }).fill('dut.csv: event=Spill');
+  await page.getByRole('textbox', { name: 'Columns' }).fill("--columns 'dut.csv:event=Spill'");
   await page.getByRole('textbox', { name: 'Geometry' }).fill(geometry);
   await expect(main).toContainText('dut.csv: CSV, 400 events, 400 hits');
   await expect(main).toContainText('Planes: front, middle, dut, back');
-  await page.getByLabel('Mask hot pixels and align first').uncheck();
   await expectAccessible(page);
   await analyse();
   await expect(main.getByText(/dut is out of step with middle.*dut=-1/).first()).toBeInViewport();
+  await expect(main.getByRole('alert')).toContainText('The alignment has failed, most likely for this reason');
+  await expect(main.getByText('dut.csv is taken as the plane dut')).toBeInViewport();
+  await expectAccessible(page);
+  await openView(page, 'Analyses');
+  await expect(main.getByRole('row', { name: /telescope.csv/ })).toContainText('out of step');
 
   await openView(page, 'Open files');
+  await page.getByLabel('Mask hot pixels and align first').uncheck();
   await page.getByText('Event building and masks').click();
   await page.getByRole('textbox', { name: 'Trigger offsets' }).fill('dut=one');
   await page.getByRole('button', { name: 'Start analysis' }).click();

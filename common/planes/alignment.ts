@@ -24,6 +24,8 @@ export interface AlignmentReport {
   reason?: string;
   /** Things a user should know: turned planes, what was held fixed. */
   notes: string[];
+  /** The planes are too few for tracks, so hot pixels were masked and nothing was moved. Absent otherwise. */
+  onlyMasks?: true;
   /** Newly masked pixels per plane. */
   hotPixels: number[];
   iterations: AlignmentIteration[];

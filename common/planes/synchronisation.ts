@@ -16,3 +16,7 @@ export interface OutOfStep {
   stretches: Stretch[];
   isCorrected: boolean;
 }
+
+/** The names of those that have not been corrected. */
+export const planesOutOfStep = (findings: OutOfStep[] = []): string[] =>
+  findings.flatMap(({ plane, isCorrected }) => (isCorrected ? [] : plane));

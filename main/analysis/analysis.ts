@@ -4,7 +4,8 @@ import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/anal
 import { type DisplayedEvent, MAX_SAMPLE_EVENTS } from '../../common/runs/event-display.js';
 import { withAnalysedShare } from '../../common/runs/sampling.js';
 import type { Alarm } from '../../common/trigger/trigger.js';
-import type { AlignmentMethod } from '../../common/planes/alignment.js';
+import type { AlignmentMethod, AlignmentReport } from '../../common/planes/alignment.js';
+import { planesOutOfStep } from '../../common/planes/synchronisation.js';
 import { InputError, messageOf } from '../../common/text/errors.js';
 import type { Backend, Kernels } from '../dataplane/backends/backend.js';
 import type { Trigger } from '../dataplane/batch/trigger.js';
@@ -28,6 +29,13 @@ export interface AnalysisListener {
   histograms(specs: readonly HistogramSpec[], sums: Float64Array): void;
   /** A few of the pass's events, for displays. */
   events(events: DisplayedEvent[]): void;
+}
+
+/** A fit knows only that it has failed, and not that the input has been found to be out of step. */
+function withLikelyCause(report: AlignmentReport, outOfStep: string[]): AlignmentReport {
+  if (report.status !== 'failed' || outOfStep.length === 0) return report;
+  const cause = `The hits of ${outOfStep.join(', ')} are out of step, which is the likely cause. Correct the offset as the alarm says, and align again.`;
+  return { ...report, reason: `${cause} The fit found this: ${report.reason}` };
 }
 
 /** The course of one analysis: open the input, align if asked, and reconstruct; and again after each further alignment. */
@@ -150,7 +158,7 @@ export class Analysis {
     const { signal } = this.stopping;
     try {
       for await (const report of alignment.fit(input.conditions(this.aligned), input.hits!(), method, signal)) {
-        snapshot.alignment = report;
+        snapshot.alignment = withLikelyCause(report, planesOutOfStep(input.outOfStep));
         snapshot.progress = 1 - Math.exp((-2 * report.iterations.length) / TYPICAL_ALIGNMENT_ITERATIONS);
         if (report.status === 'running') this.publish();
         if (report.status !== 'converged') continue;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Random } from '../simulation/random.js';
-import { findHotPixels } from './hot-pixels.js';
+import { findHotPixels, findHotPixelsOutsideSpots } from './hot-pixels.js';
 
 const SIDE = 64;
 const matrix = { columns: SIDE, rows: SIDE };
@@ -44,3 +44,16 @@ test.each([
   for (const pixel of hot) hits[pixel] += 50_000;
   expect(findHotPixels(matrix, hits)).toEqual(hot);
 });
+
+test.each([1, 1.5, 4, 12, 20])(
+  'a sharp spot of radius %f is spared without tracks, and noise beside it is not',
+  (radius) => {
+    const random = new Random(4);
+    const hits = new Uint32Array(SIDE * SIDE).map((_, pixel) =>
+      random.poisson(Math.hypot((pixel % SIDE) - 32, Math.floor(pixel / SIDE) - 32) <= radius ? 500 : 0.01),
+    );
+    const noisy = [pixelAt(60, 3), ...Array.from({ length: SIDE }, (_, row) => pixelAt(2, row))].sort((a, b) => a - b);
+    for (const pixel of noisy) hits[pixel] = 300;
+    expect(findHotPixelsOutsideSpots(matrix, hits)).toEqual(noisy);
+  },
+);

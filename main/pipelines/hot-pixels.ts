@@ -8,6 +8,7 @@ const POISSON_SIGMAS = 5;
 const SURROUNDINGS_PIXELS = 5;
 /** A beam half a pixel wide can be climbed in steps no steeper than this. */
 const MAX_BEAM_STEP = 15;
+const NEIGHBOURS_IN_A_SPOT = 3;
 
 type Matrix = Pick<Plane, 'columns' | 'rows'>;
 
@@ -42,6 +43,17 @@ export function findHotPixels(matrix: Matrix, hits: ArrayLike<number>): number[]
     }
   }
   return hot.sort((a, b) => a - b);
+}
+
+/**
+ * Without tracks, the light may be that of a source or a laser behind a collimator, whose spot ends as sharply as noise
+ * does. So a pixel that has several busy neighbours is left alone too. One of a hot column has only two.
+ */
+export function findHotPixelsOutsideSpots(matrix: Matrix, hits: ArrayLike<number>): number[] {
+  return findHotPixels(matrix, hits).filter((pixel) => {
+    const busy = pixelsAround(matrix, pixel, 1, 1).filter((other) => MAX_BEAM_STEP * hits[other] >= hits[pixel]);
+    return busy.length < NEIGHBOURS_IN_A_SPOT;
+  });
 }
 
 /**

@@ -34,11 +34,16 @@ function PipelineTitle({ kind }: { kind: string | null }): ReactNode {
 }
 
 function Description({ listing }: { listing: AnalysisListing }): ReactNode {
-  const { source, problem } = listing;
+  const { source, problem, marks } = listing;
   return (
     <div>
       {describeSource(source)}
       <p className="remark">{settingsOf(listing)}</p>
+      {marks.length > 0 && (
+        <p className="toned" data-tone="warning">
+          {marks.join(', ')}
+        </p>
+      )}
       {problem && (
         <p className="toned" data-tone="error">
           {problem}
@@ -94,9 +99,9 @@ const COLUMNS: Column<AnalysisListing>[] = [
   { title: 'Remove', width: '4.5rem', cell: ({ id, status }) => <RemoveButton id={id} status={status} /> },
 ];
 
-function searchText({ id, status, pipeline, settings, source, startedAtMs }: AnalysisListing): string {
+function searchText({ id, status, pipeline, settings, source, startedAtMs, marks }: AnalysisListing): string {
   const words = [id, status, pipeline, settings, describeSource(source), formatDateTime(startedAtMs)];
-  return [...words, ...inputPathsOf(source)].join(' ').toLowerCase();
+  return [...words, ...marks, ...inputPathsOf(source)].join(' ').toLowerCase();
 }
 
 export function AnalysesView(): ReactNode {

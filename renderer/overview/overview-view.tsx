@@ -13,13 +13,18 @@ import { capitalised, formatDateTime } from '../format.js';
 import { RateTrend } from '../trends/rate-trend.js';
 import { EVENT_RATE } from './event-rate.js';
 import { FigureTiles } from './figure-tiles.js';
+import { InputNotes } from './input-notes.js';
 import { Welcome } from './welcome.js';
 
 const KEY_PLOTS = 5;
 
-function AnalysisNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode {
-  const isAligned = snapshot.alignment?.status === 'converged';
-  if (!isAligned && snapshot.alarms.length + snapshot.notes.length === 0) return null;
+function alignmentNotes({ alignment }: AnalysisSnapshot): string[] {
+  if (alignment?.status !== 'converged') return [];
+  return alignment.onlyMasks ? alignment.notes : ['The geometry was aligned on these data.'];
+}
+
+function AnalysisNotes({ snapshot, notes }: { snapshot: AnalysisSnapshot; notes: string[] }): ReactNode {
+  if (snapshot.alarms.length + notes.length === 0) return null;
   return (
     <Panel title="Alarms and notes">
       <div className="stack">
@@ -29,8 +34,7 @@ function AnalysisNotes({ snapshot }: { snapshot: AnalysisSnapshot }): ReactNode 
           </Notice>
         ))}
         <ul className="notes">
-          {isAligned && <li>The geometry was aligned on these data.</li>}
-          {snapshot.notes.map((note, index) => (
+          {notes.map((note, index) => (
             <li key={index}>{note}</li>
           ))}
         </ul>
@@ -57,12 +61,15 @@ function DeclaredResults({ shown }: { shown: Shown }): ReactNode {
 function Overview({ shown }: { shown: Shown }): ReactNode {
   const { kind, number, pipeline, analysis } = shown;
   const { Overview: Results = DeclaredResults } = usePipelineEntry(pipeline);
-  const notes = analysis && <AnalysisNotes snapshot={analysis.snapshot} />;
   // Declared figures cannot mark themselves as doubtful, so what casts doubt on them comes first.
   const areNotesFirst = Results === DeclaredResults;
+  const texts = analysis ? [...alignmentNotes(analysis.snapshot), ...analysis.snapshot.notes] : [];
+  const hasInputNotes = !areNotesFirst && analysis?.request.source.kind === 'files';
+  const notes = analysis && <AnalysisNotes snapshot={analysis.snapshot} notes={hasInputNotes ? [] : texts} />;
   return (
     <>
       {areNotesFirst && notes}
+      {hasInputNotes && <InputNotes notes={texts} />}
       {number === null ? <Welcome shown={shown} /> : <Results shown={shown} />}
       {!areNotesFirst && notes}
       {kind === 'live' && (

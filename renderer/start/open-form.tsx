@@ -9,6 +9,7 @@ import { api } from '../engine/api.js';
 import { AnalysisForm } from './analysis-form.js';
 import { TYPING_PAUSE_MS, useFileChoice } from './file-choice.js';
 import { FileReports } from './file-reports.js';
+import { flagValues } from './flag-values.js';
 import { PathsField, pathsIn } from './paths-field.js';
 
 /** Takes the files first: what else is asked for depends on what the engine finds in them. */
@@ -16,7 +17,7 @@ export function OpenForm(): ReactNode {
   const [choice, edit] = useFileChoice();
   const [settled] = useDebouncedValue(choice.hitPaths, TYPING_PAUSE_MS);
   const [settledColumns] = useDebouncedValue(choice.columns, TYPING_PAUSE_MS);
-  const [paths, columns] = [pathsIn(settled), pathsIn(settledColumns)];
+  const [paths, columns] = [pathsIn(settled), flagValues('--columns', settledColumns)];
   const { data, error, isFetching, refetch } = useQuery({
     queryKey: ['inspection', paths, columns],
     queryFn: paths.length === 0 ? skipToken : () => api.analysis.inspect.query({ paths, columns }),
@@ -53,7 +54,8 @@ export function OpenForm(): ReactNode {
                 Look again
               </ActionButton>
             </Notice>
-            <FileReports paths={paths} columns={columns} />
+            {/* Each file's report would only repeat what is wrong with the Columns field. */}
+            {!error.message.startsWith('--columns') && <FileReports paths={paths} columns={columns} />}
           </>
         ) : data ? (
           <AnalysisForm

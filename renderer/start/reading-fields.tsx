@@ -4,6 +4,7 @@ import { parseQuantity } from '../../common/parameters/units.js';
 import { parseFilePlanes, parseTimeOffsets, parseTriggerOffsets, type Reading } from '../../common/review/reading.js';
 import { FIELD_LOOKS } from '../components/parameter-field.js';
 import type { ReadingDraft } from './file-choice.js';
+import { flagValues } from './flag-values.js';
 import { pathsIn } from './paths-field.js';
 
 const TEXTS = {
@@ -45,9 +46,9 @@ export function readingOf(draft: ReadingDraft): Reading {
   const tolerance = draft.timeTolerance?.trim();
   return {
     ...masksOf(draft),
-    triggerOffsets: parseTriggerOffsets(pathsIn(draft.triggerOffsets), LABELS.triggerOffsets),
-    timeOffsetsNs: parseTimeOffsets(pathsIn(draft.timeOffsets), LABELS.timeOffsets),
-    planeByFile: parseFilePlanes(pathsIn(draft.planes), LABELS.planes),
+    triggerOffsets: parseTriggerOffsets(flagValues('--trigger-offset', draft.triggerOffsets), LABELS.triggerOffsets),
+    timeOffsetsNs: parseTimeOffsets(flagValues('--time-offset', draft.timeOffsets), LABELS.timeOffsets),
+    planeByFile: parseFilePlanes(flagValues('--plane', draft.planes), LABELS.planes),
     buildBy: draft.buildBy || undefined,
     timeToleranceNs: tolerance ? parseQuantity(tolerance, 'ns', LABELS.timeTolerance) : undefined,
     resync: draft.resync || undefined,

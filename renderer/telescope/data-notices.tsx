@@ -12,13 +12,21 @@ export function DataNotices({ shown: { acquisition, analysis, summary } }: { sho
   const outOfStep = (analysis?.snapshot.alarms ?? acquisition?.conditions ?? []).filter(
     ({ code }) => code === 'out-of-step',
   );
+  const { alignment, outOfStep: findings = [] } = analysis?.snapshot ?? {};
+  const corrected = findings.flatMap(({ plane, isCorrected }) => (isCorrected ? plane : []));
   return (
     <>
       {outOfStep.map(({ what, remedy }) => (
         <Notice key={what} tone="error" title="Out of step.">
           {what} {remedy}
+          {alignment?.status === 'failed' && ' The alignment has failed, most likely for this reason.'}
         </Notice>
       ))}
+      {corrected.length > 0 && (
+        <Notice tone="warning" title="Resynchronised.">
+          The hits of {corrected.join(', ')} were out of step, and have been shifted to fit the others.
+        </Notice>
+      )}
       {leftOut.length > 0 && !(acquisition && isSampled(acquisition)) && (
         <Notice tone="warning" title="The data have gaps.">
           Tracks at those times are left out of the efficiencies: {leftOut.join(', ')}.

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { PlaneHealth } from '../../common/alarms/alarms.js';
 import { NO_TRACKS_REASON, type Pair } from '../../common/geometry/geometry.js';
-import { isOffCentre, MIN_ENTRIES } from '../../common/telescope/misalignment.js';
+import { isOffCentre, matchesByChance, MIN_ENTRIES } from '../../common/telescope/misalignment.js';
 import { meanClusterSize, type PlaneSummary, type TrackingSummary } from '../../common/planes/summary.js';
 import type { Tone } from '../components/vocabulary.js';
 import { useControl } from '../engine/live.js';
@@ -27,6 +27,7 @@ function healthOf(
   if (!hasTracks) return ['good', 'Has hits'];
   if (efficiency.total === 0) return ['warning', efficiency.inGaps ? 'Left out' : 'No tracks'];
   if (efficiency.total >= MIN_ENTRIES && efficiency.matched === 0) return ['error', 'No match'];
+  if (matchesByChance(plane)) return ['error', 'By chance'];
   if (efficiency.matched < MIN_ENTRIES) return ['neutral', 'Few tracks'];
   return isOffCentre(plane) ? ['warning', 'Off-centre'] : ['good', 'Centred'];
 }
@@ -71,7 +72,7 @@ function PlaneTile({
         {hasTracks && (
           <div className="plane-efficiency">
             <dt>Efficiency</dt>
-            <dd>{isStale ? NO_VALUE : efficiency}</dd>
+            <dd>{isStale || (!now && plane.hits === 0) ? NO_VALUE : efficiency}</dd>
           </div>
         )}
         {Object.entries(readings).map(([label, value]) => (

@@ -40,8 +40,10 @@ export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
   run: number | null;
   events: number | null;
   tracks: number | null;
-  /** How its alignment ended; null without one. */
+  /** How its alignment ended; null without one, and if it had only hot pixels to mask. */
   alignment: NonNullable<AnalysisSnapshot['alignment']>['status'] | null;
+  /** What its numbers were made from: `out of step`, `no masks`. */
+  marks: string[];
   /** Why it failed. */
   problem: string | null;
   backend: 'gpu' | 'cpu' | null;
@@ -49,6 +51,8 @@ export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
 }
 
 type EntryRow = Omit<AnalysisEntry, 'request'> & { requestJson: string };
+type ListingRow = EntryRow &
+  Omit<AnalysisListing, 'source' | 'settings' | 'marks'> & { settingsJson: string | null; marksJson: string | null };
 
 /** A raw file names its pipeline, which is known once it has been read. */
 const UNREAD_PIPELINE = 'unknown';
@@ -143,26 +147,28 @@ export class AnalysisStore {
   /** Newest first. */
   list(): AnalysisListing[] {
     return this.database
-      .prepare<[], EntryRow & Omit<AnalysisListing, 'source' | 'settings'> & { settingsJson: string | null }>(
+      .prepare<[], ListingRow>(
         `SELECT ${ENTRY_COLUMNS}, nullif(pipeline, '${UNREAD_PIPELINE}') AS pipeline,
            snapshot_json -> 'settings' AS settingsJson,
            (SELECT run FROM reanalyses WHERE reanalyses.analysis_id = id) AS run,
            snapshot_json ->> '$.trigger.events' AS events,
            (SELECT value ->> 'value' FROM json_each(snapshot_json, '$.figures') WHERE value ->> 'id' = 'tracks') AS tracks,
-           snapshot_json ->> '$.alignment.status' AS alignment,
+           iif(snapshot_json ->> '$.alignment.onlyMasks', NULL, snapshot_json ->> '$.alignment.status') AS alignment,
+           snapshot_json -> 'marks' AS marksJson,
            snapshot_json ->> '$.error.message' AS problem,
            snapshot_json ->> '$.trigger.backend.kind' AS backend,
            snapshot_json ->> '$.trigger.backend.api' AS gpuApi
          FROM ${ENTRIES_WITH_RESULTS} ORDER BY id DESC`,
       )
       .all()
-      .map(({ requestJson, settingsJson, ...row }) => {
+      .map(({ requestJson, settingsJson, marksJson, ...row }) => {
         const request = this.requestOf(requestJson);
         const values = (JSON.parse(settingsJson ?? 'null') as Settings | null) ?? requestedSettings(request);
         const gpuApi = row.backend && gpuApiOf({ kind: row.backend, api: row.gpuApi ?? undefined });
         return {
           ...row,
           gpuApi,
+          marks: JSON.parse(marksJson ?? '[]') as string[],
           source: request.source,
           settings: settingsText(row.pipeline, request.source.kind, values),
         };

@@ -19,7 +19,8 @@ function sourceText(source: AnalysisSource): string {
 
 function asJson(analysis: AnalysisListing): object {
   const { id, status, pipeline, settings, events, tracks, backend, source } = analysis;
-  const { startedAtMs, endedAtMs, softwareVersion } = analysis;
+  // An engine of an older release that is still running gives no marks.
+  const { startedAtMs, endedAtMs, softwareVersion, marks = [] } = analysis;
   return {
     id,
     status,
@@ -35,16 +36,17 @@ function asJson(analysis: AnalysisListing): object {
     pipeline,
     settings,
     events,
+    marks,
   };
 }
 
 function asText(analyses: AnalysisListing[]): string {
   if (analyses.length === 0) return 'This campaign has no analyses yet.';
   const rows = analyses.map(
-    ({ id, startedAtMs, status, pipeline, backend, gpuApi, events, tracks, source, settings }) => [
+    ({ id, startedAtMs, status, pipeline, backend, gpuApi, events, tracks, source, settings, marks = [] }) => [
       String(id),
       new Date(startedAtMs).toISOString().slice(0, 19).replace('T', ' '),
-      status,
+      [status, ...marks].join(', '),
       pipeline ?? '',
       gpuApi ? `gpu (${gpuApi})` : (backend ?? ''),
       events === null ? 'no data' : formatCount(events),

@@ -15,8 +15,13 @@ test('one plane gives a report of its clusters, and no advice on tracks', async 
   expect(stdout + stderr).not.toMatch(/cut-flow|--align|Efficiency/);
 }, 60_000);
 
-test('it cannot be aligned', async () => {
-  const { status, stderr } = await runCommand(folderWith(FILES), ...ANALYZE, '--align');
-  expect(status).toBe(1);
-  expect(stderr).toContain('Alignment uses tracks, and a track needs 3 planes');
+test('--align masks its hot pixel, and finds nothing to align', async () => {
+  const noise = Array.from({ length: 100 }, (_, event) => `${event},chip,6,1\n`).join('');
+  const folder = folderWith({ ...FILES, 'hits.csv': FILES['hits.csv'] + noise });
+  const { status, stdout } = await runCommand(folder, ...ANALYZE, '--align', '--no-masks');
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/nothing to align.*\n.*1 hot pixel, with 100 of 103 hits/);
+  expect(stdout).toMatch(/chip \(reference\) +103 +2 +1\.50 +1/);
+  expect((await runCommand(folder, 'analyses')).stdout).toContain('complete, no masks');
+  expect(JSON.parse((await runCommand(folder, 'analyses', '--json')).stdout)).toMatchObject([{ marks: ['no masks'] }]);
 }, 60_000);

@@ -1,6 +1,5 @@
 import { NO_TRACKS_REASON } from '../../../common/geometry/geometry.js';
 import {
-  type EfficiencySummary,
   meanClusterSize,
   type PlaneSummary,
   type ResidualSummary,
@@ -25,7 +24,8 @@ function planeName({ name, isDut, isReference }: PlaneSummary): string {
   return name + (isDut ? ' (DUT)' : '') + (isReference ? ' (reference)' : '');
 }
 
-function efficiencyCells({ matched, total, interval }: EfficiencySummary): string[] {
+function efficiencyCells({ hits, efficiency: { matched, total, interval } }: PlaneSummary): string[] {
+  if (hits === 0) return ['no hits', '', ''];
   if (!interval) return [NO_DATA, '', ''];
   return [`${percent(matched / total)} %`, `${matched}/${total}`, `${interval.map(percent).join(' to ')} %`];
 }
@@ -46,7 +46,7 @@ function planeTables(planes: PlaneSummary[]): string[] {
       planeName(plane),
       ...[plane.residual.meanUm, plane.residual.rmsUm].map((pair) => numbers(pair, 1)),
       coreSigmas(plane.residual),
-      ...efficiencyCells(plane.efficiency),
+      ...efficiencyCells(plane),
     ]),
   ]);
   const leftOut = planes.flatMap(({ name, efficiency: { inGaps } }) =>

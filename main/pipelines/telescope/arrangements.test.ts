@@ -37,8 +37,10 @@ describe.each<[string, Partial<Plane>[], 'triggered' | 'triggerless']>([
     expect(telescopeFigures(summary).filter(({ value }) => !value)).toEqual([]);
   });
 
-  it('cannot be aligned, and says why', () => {
-    expect(align(data)).toMatchObject({ status: 'failed', reason: expect.stringContaining('a track needs 3 planes') });
+  it('has nothing to align, and says why', () => {
+    const { status, notes, before, after } = align(data);
+    expect([status, after]).toEqual(['converged', before]);
+    expect(notes[0]).toContain('a track needs 3 planes');
   });
 });
 

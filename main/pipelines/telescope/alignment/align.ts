@@ -1,4 +1,4 @@
-import { formsTracks, type Geometry, NO_TRACKS_REASON, type Plane } from '../../../../common/geometry/geometry.js';
+import { formsTracks, type Geometry, type Plane } from '../../../../common/geometry/geometry.js';
 import { aboutAxis, compose, rotate, rotationOf, transpose } from '../../../../common/geometry/rotation.js';
 import type {
   AlignmentIteration,
@@ -18,6 +18,7 @@ import { findHotPixels } from '../../hot-pixels.js';
 import { countHits } from './hit-counts.js';
 import { findLiveArea } from './live-area.js';
 import { AlignmentFailure, MOVE, type Move, moved, oriented } from './moves.js';
+import { maskOnly } from './only-masks.js';
 import { ResidualMeans } from './residual-means.js';
 import { buildBatches, clusterBatches, visitTracks } from './sample.js';
 import { countFrames, splitAtMove } from './steady-part.js';
@@ -50,10 +51,9 @@ export function* alignTelescope(
   scope: AlignmentScope = 'all',
   part: SteadyPart = 'largest',
 ): Generator<AlignmentReport> {
+  if (!formsTracks(setup.geometry.planes)) return yield maskOnly(setup, input, packets, method);
   const alignment = new Alignment(setup, method, scope, part);
   try {
-    if (!formsTracks(setup.geometry.planes))
-      throw new AlignmentFailure(`Alignment uses tracks, and ${NO_TRACKS_REASON}.`);
     for (const iteration of alignment.run(input, packets)) {
       alignment.report.iterations.push(iteration);
       yield { ...alignment.report, iterations: [...alignment.report.iterations] };
