@@ -51,7 +51,10 @@ export function* alignTelescope(
   scope: AlignmentScope = 'all',
   part: SteadyPart = 'largest',
 ): Generator<AlignmentReport> {
-  if (!formsTracks(setup.geometry.planes)) return yield maskOnly(setup, input, packets, method);
+  if (!formsTracks(setup.geometry.planes)) {
+    yield maskOnly(setup, input, packets, method);
+    return;
+  }
   const alignment = new Alignment(setup, method, scope, part);
   try {
     for (const iteration of alignment.run(input, packets)) {
