@@ -3,6 +3,9 @@ import { Trigger, type TriggerOptions } from '../dataplane/batch/trigger.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
 import { type PacketSource, PulledSource } from '../dataplane/rings/packet-source.js';
 
+/** Adding up large hit maps takes tens of milliseconds, which data that are at hand would have to wait for. */
+const PULLED_DRAIN_PERIOD_MS = 500;
+
 /** Data, and the pipeline that they are to go through. */
 export interface Pass {
   pipeline: Pipeline;
@@ -23,6 +26,7 @@ export function triggerFor(pass: Pass, { settings = {}, ...options }: RunnerOpti
     ...options,
     pipeline,
     source: Symbol.iterator in source ? new PulledSource(source) : source,
+    drainPeriodMs: Symbol.iterator in source ? PULLED_DRAIN_PERIOD_MS : undefined,
     settings: triggerSettingsSchema.parse(settings),
   });
   pass.plan?.(trigger);

@@ -8,7 +8,7 @@ import type { AnalysisInput } from '../analysis-input.js';
 import { PacedSource } from '../paced-source.js';
 
 /** Frames are built on a thread for each so many hits. More threads would wait for the one that reads the hits. */
-const BUILDING = { hitsPerThread: 2e6, maxThreads: 4 };
+const BUILDING = { hitsPerThread: 2e6, maxThreads: 3 };
 
 export interface Hits {
   geometry: Geometry;

@@ -55,6 +55,7 @@ export class Executor {
     batchesInFlight: number,
     private readonly onAlarm: (alarm: Alarm) => void,
     private readonly clock: QuietClock,
+    private readonly drainPeriodMs = DRAIN_PERIOD_MS,
   ) {
     clock.read();
     this.lastDrainMs = clock.nowMs;
@@ -149,7 +150,7 @@ export class Executor {
       this.kept.length - this.summed >= MAX_UNDRAINED_BATCHES ||
       this.piecedWords >= DRAIN_PIECED_WORDS ||
       (this.ring !== undefined && this.ring.fill >= DRAIN_FILL);
-    if (drainNow || isFilling || this.clock.nowMs - this.lastDrainMs >= DRAIN_PERIOD_MS) this.beginDrain();
+    if (drainNow || isFilling || this.clock.nowMs - this.lastDrainMs >= this.drainPeriodMs) this.beginDrain();
   }
 
   /** Frees the input of the batches that are in the totals, or of so many. Their results must have been delivered. */

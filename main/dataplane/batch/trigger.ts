@@ -37,6 +37,8 @@ export interface TriggerOptions {
   settings: TriggerSettings;
   /** Memory for the histograms, cleared and used again if it is of the right size. */
   totals?: Float64Array;
+  /** How often the histograms reach the host, if not as often as live plots need. */
+  drainPeriodMs?: number;
   /** Called for each batch, in order. The arrays are valid only during the call. */
   onResults?: (input: Uint32Array, results: Uint32Array, batch: DecidedBatch) => void;
   /** Likewise, but it costs no garbage. */
@@ -97,6 +99,7 @@ export class Trigger {
       this.maxInFlight,
       (alarm) => options.onAlarm?.(alarm),
       this.clock,
+      options.drainPeriodMs,
     );
     if (settings.lowLatency) this.executor.takeMemory();
     this.nextPipeline = pipeline;

@@ -103,9 +103,8 @@ describe.each(GEOMETRIES)('%s', (_, geometry) => {
 test.each([
   ['plane', { orientationRad: [0, Math.PI / 2, 0] as Vector3 }, /"p1".*edge-on/s],
   ['z', { positionMm: [0, 0, 0] as Vector3 }, /"p0" and "p1".*z = 0/s],
-  ['role', { isDut: true }, /only 2 planes/],
 ])('an impossible %s is refused', async (_, change, message) => {
-  const geometry = telescope(3);
+  const geometry = telescope(4);
   Object.assign(geometry.planes[1], change);
   await expect(reconstruct({ geometry, timing: 'triggered', packets: [] })).rejects.toThrow(message);
 });

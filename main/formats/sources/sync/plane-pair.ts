@@ -46,6 +46,13 @@ export class PlanePair {
     this.step = tolerance > 0 ? 2 * tolerance : 1;
   }
 
+  /** A sample of a few busy events is not worth a search. */
+  canTell({ from, to }: Sample): boolean {
+    let events = 1;
+    for (let index = from + 1; index < to; index++) if (this.own.key(index) !== this.own.key(index - 1)) events++;
+    return events >= 2 * MIN_MATCHED_EVENTS;
+  }
+
   /** Whether the partner has seen this cluster of the plane. */
   matches(index: number, offset: number, { axes, signs, shiftMm, reachMm }: Correlation): boolean {
     const { own, partner, tolerance } = this;

@@ -145,6 +145,7 @@ export class StepFollower {
   private attempt(sample: Sample, isFull: boolean, isWide: boolean): boolean {
     const { pair, learnt, inStep } = this;
     if (this.stretches.length >= MAX_STRETCHES) return false;
+    if (!isFull && !pair.canTell(sample)) return false;
     const lastMatch = this.stretches.length > 0 ? Math.max(pair.own.first, inStep.to - 1) : undefined;
     const isDue = isFull || this.falseDoubts < MAX_VAIN_SEARCHES;
     const centres = isWide && isDue ? searchCentres(pair, sample, this.offset, lastMatch) : [];
