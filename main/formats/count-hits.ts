@@ -52,7 +52,9 @@ export async function countHits(path: string, options: ReadOptions): Promise<Fil
     const { format } = groups[0];
     const problem = damage.map(({ message }) => message).join('\n') || null;
     if (damage[0] instanceof NotATable) return { format: null, problem };
-    if (problem && sources.every(({ hits }) => hits.count === 0)) return { format: format.name, notes, problem };
+    // A table whose columns have no roles yet has not been counted.
+    const isUncounted = sources.length === 0 || (problem && sources.every(({ hits }) => hits.count === 0));
+    if (isUncounted) return { format: format.name, notes, problem };
     notes.push(...sources.flatMap(countThroughWraps), ...rangeNotes(sources));
     const planes = reader.planes.planes
       .map(({ name }, plane) => ({ name, hits: reader.hitsOf(plane) }))
