@@ -7,18 +7,25 @@ export const root = join(dirname(fileURLToPath(import.meta.url)), '..');
 
 const modifiedMs = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
+// Every command waits for this, and Node's own recursive listing asks the system about each entry once more.
+const entriesIn = (folder) =>
+  readdirSync(`${root}/${folder}`, { withFileTypes: true }).flatMap((entry) => {
+    const path = `${folder}/${entry.name}`;
+    return entry.isDirectory() ? [path, ...entriesIn(path)] : path;
+  });
+
 function sourcesIn(...folders) {
   return folders
     .filter((folder) => existsSync(join(root, folder)))
-    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
+    .flatMap(entriesIn)
     .filter((path) => !/\.(test|fixture|d)\.tsx?$/.test(path));
 }
 
 /** Compiles the engine and the shell file by file, so that dist/ mirrors the source tree. */
 export async function buildEngine() {
   for (const source of sourcesIn('common', 'main', 'bench', 'electron').filter((path) => /\.c?ts$/.test(path))) {
-    const target = join(root, 'dist', source.replace(/ts$/, 'js'));
-    if (modifiedMs(target) > modifiedMs(join(root, source))) continue;
+    const target = `${root}/dist/${source.replace(/ts$/, 'js')}`;
+    if (modifiedMs(target) > modifiedMs(`${root}/${source}`)) continue;
     const { transform } = await import('esbuild');
     const { code } = await transform(readFileSync(join(root, source), 'utf8'), {
       loader: 'ts',

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { GpuApi } from '../../common/trigger/trigger.js';
@@ -23,10 +23,8 @@ export interface Cost {
 
 /** A module that makes a process write down what it has used, as it ends. */
 function usageReporter(path: string): string {
-  const code = `import { writeFileSync } from 'node:fs'; import { isMainThread } from 'node:worker_threads';
-    const report = () => writeFileSync(${JSON.stringify(path)}, JSON.stringify(process.resourceUsage()));
-    if (isMainThread) process.on('exit', report);`;
-  return `data:text/javascript,${encodeURIComponent(code)}`;
+  return `const report = () => require('node:fs').writeFileSync(${JSON.stringify(path)}, JSON.stringify(process.resourceUsage()));
+    if (require('node:worker_threads').isMainThread) process.on('exit', report);`;
 }
 
 /** Runs `beamdesk analyze telescope` as a user does, in the folder `scratch`, and times it from its start to its exit. */
@@ -36,7 +34,9 @@ export async function timedAnalysis(
   signal?: AbortSignal,
 ): Promise<{ cost: Cost; result: AnalysisJson }> {
   const usagePath = join(scratch, 'usage.json');
-  const program = ['--import', usageReporter(usagePath), join(packageRoot, 'bin/beamdesk.js')];
+  const reporterPath = join(scratch, 'usage.cjs');
+  writeFileSync(reporterPath, usageReporter(usagePath));
+  const program = ['--require', reporterPath, join(packageRoot, 'bin/beamdesk.js')];
   const command = [...program, 'analyze', 'telescope', '--json', '--data', join(scratch, 'campaign'), ...words];
   const startMs = performance.now();
   const running = promisify(execFile)(process.execPath, command, { cwd: scratch });
