@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matchesByChance, misalignmentSymptom } from './misalignment.js';
+import { isOffCentre, matchesByChance, misalignmentSymptom } from './misalignment.js';
 
 const plane = (name: string, clusters: number, matched: number, accidental = 0) => ({
   name,
@@ -23,4 +23,13 @@ test.each([
   [3, 0, false],
 ])('%i matches beside %i accidental ones are chance: %s', (matched, accidental, expected) => {
   expect(matchesByChance(plane('dut', 20_000, matched, accidental))).toBe(expected);
+});
+
+test('residuals without any spread are off-centre only beyond their binning', () => {
+  const at = (meanUm) =>
+    isOffCentre({
+      residual: { meanUm: [meanUm, 0.4], rmsUm: [0, 0] },
+      efficiency: { matched: 500, matchUm: [180, 180] },
+    });
+  expect([at(0.4), at(20)]).toEqual([false, true]);
 });

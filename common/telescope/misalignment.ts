@@ -5,10 +5,14 @@ export const MIN_ENTRIES = 100;
 /** Of the clusters in the emptiest tracking plane. */
 const MIN_TRACKED_SHARE = 0.05;
 const SIGMAS_OVER_CHANCE = 3;
+/** Of the match window. Residuals that all fall into one bin have that bin's centre as their mean. */
+const LEAST_OFFSET_SHARE = 0.01;
 
 export function isOffCentre({ residual: { meanUm, rmsUm }, efficiency }: PlaneSummary): boolean {
   if (!meanUm || !rmsUm || efficiency.matched < MIN_ENTRIES) return false;
-  return meanUm.some((mean, axis) => Math.abs(mean) > rmsUm[axis] / 2);
+  return meanUm.some(
+    (mean, axis) => Math.abs(mean) > Math.max(rmsUm[axis] / 2, LEAST_OFFSET_SHARE * efficiency.matchUm[axis]),
+  );
 }
 
 /** Whether the plane's matches are hardly more than those in an off-time window. */
