@@ -6,7 +6,7 @@ const plane = (name: string, meanUm: number) => ({
   isDut: name === 'dut',
   clusters: 1000,
   residual: { meanUm: [meanUm, 0], rmsUm: [10, 10] },
-  efficiency: { total: 1000, matched: 990, accidental: 0 },
+  efficiency: { matchUm: [180, 180], total: 1000, matched: 990, accidental: 0 },
 });
 
 test.each([
