@@ -39,8 +39,7 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
     planes: geometry,
     scripts: loadUserDecoders(decoderSourcesOf(device, setup)),
   });
-  const feed: HitFeed = triggerless ? new TimedFeed(builder, eventSource) : new TriggeredFeed(builder);
-  feed.sink = watch;
+  const feed: HitFeed = triggerless ? new TimedFeed(builder, eventSource, watch) : new TriggeredFeed(builder, watch);
   /** The triggers of a dropped event are settled by then. */
   let doubtUntilMs = -Infinity;
   let lastArrivalMs = -Infinity;

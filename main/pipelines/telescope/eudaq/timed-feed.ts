@@ -24,7 +24,6 @@ interface Progress {
 
 /** A hit's time is its own, in ns, less whole seconds if the clock did not begin with the run. The runs of a relay follow each other. */
 export class TimedFeed implements HitFeed {
-  sink!: HitSink;
   private readonly progress = new Map<Stream, Progress>();
   private readonly untimedHits = new Map<string, number>();
   private readonly patienceMs: number;
@@ -37,6 +36,7 @@ export class TimedFeed implements HitFeed {
   constructor(
     private readonly builder: RunBuilder,
     private readonly source: EventSource,
+    private readonly sink: HitSink,
   ) {
     this.patienceMs = 1000 * source.building.patienceS;
   }

@@ -7,7 +7,6 @@ import type { HitSink } from '../building/decoder.js';
 
 /** Hands the hits of built events to the telescope, and tells it up to when they are complete. */
 export interface HitFeed {
-  sink: HitSink;
   take: OnAssigned;
   /** After each packet. `hasDrops`: events of about now may have been dropped on their way. */
   advance(hasDrops: boolean): void;
@@ -17,10 +16,12 @@ export interface HitFeed {
 
 /** A hit's time is its trigger's number. */
 export class TriggeredFeed implements HitFeed {
-  sink!: HitSink;
   private readonly missing: MissingEvents;
 
-  constructor(private readonly builder: RunBuilder) {
+  constructor(
+    private readonly builder: RunBuilder,
+    private readonly sink: HitSink,
+  ) {
     this.missing = new MissingEvents(builder.decoder.decodablePlanes, (...gap) => this.sink.addGap?.(...gap));
   }
 
