@@ -66,7 +66,11 @@ export class Synchroniser {
     stream.hitPlanes |= part.hitPlanes;
     if (part.has(MARK.needsScript)) {
       stream.needsScript = true;
-      if (!part.has(MARK.decoded | MARK.failed)) return (this.hasUnjudged = !this.pass(part));
+      if (!part.has(MARK.decoded | MARK.failed)) {
+        this.pass(part);
+        this.hasUnjudged = true;
+        return true;
+      }
     }
     if (part.has(MARK.decodedNumber)) stream.hasDecodedNumbers = true;
     // Its header need not count as its decoder does.
@@ -108,8 +112,8 @@ export class Synchroniser {
       else this.placeByTime(part, stream, arrivalMs);
       return true;
     }
-    const raw =
-      stream.isReference && Number.isNaN(this.numberOf(part)) ? this.counted(part, part.counter) : this.numberOf(part);
+    const given = this.numberOf(part);
+    const raw = stream.isReference && Number.isNaN(given) ? this.counted(part, part.counter) : given;
     if (hasSpan && (goesByTime || Number.isNaN(raw))) this.placeByTime(part, stream, arrivalMs);
     else if (!Number.isNaN(raw)) this.placeByNumber(part, stream, raw);
     else {
