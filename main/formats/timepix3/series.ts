@@ -21,7 +21,10 @@ export function seriesOf(path: string, ending: RegExp): Series {
 /** The files of each device, in the order of their serial numbers. */
 export function inSeries(paths: string[], ending: RegExp, deviceOf: (path: string) => string): string[][] {
   const devices = new Map<string, string[]>();
-  for (const path of paths) devices.set(deviceOf(path), [...(devices.get(deviceOf(path)) ?? []), path]);
+  for (const path of paths) {
+    const device = deviceOf(path);
+    devices.set(device, [...(devices.get(device) ?? []), path]);
+  }
   const serialOf = (path: string): number => seriesOf(path, ending).serial;
   return [...devices.values()].map((files) => files.toSorted((a, b) => serialOf(a) - serialOf(b)));
 }
