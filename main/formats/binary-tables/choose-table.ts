@@ -2,14 +2,11 @@ import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
 import { type ColumnChoices, ROLES } from '../tables/column-choices.js';
 import { matchRoles } from '../tables/column-names.js';
+import { listed } from '../tables/listed.js';
 import { columnsFlagFor } from '../typed-flags.js';
 import type { BinaryTable, TableFile } from './binary-table.js';
 
 const MAX_LISTED = { tables: 12, columns: 80 };
-
-function listed(items: string[], most: number, separator = ', '): string {
-  return items.slice(0, most).join(separator) + (items.length > most ? ` and ${items.length - most} more` : '');
-}
 
 /** A member such as `hit.col` goes by its last name, unless that is another column's too, or the user gives the whole. */
 export function columnNames({ columns }: BinaryTable, choices: ColumnChoices): string[] {

@@ -5,6 +5,7 @@ import { quoted } from '../input-file.js';
 import { columnsFlagFor, fileNameAmong } from '../typed-flags.js';
 import { type ColumnChoices, columnChoicesFor, isChosen, type Role, ROLES } from './column-choices.js';
 import { matchRoles, simplified, tickNsOfName } from './column-names.js';
+import { listed } from './listed.js';
 
 const MAX_LISTED_COLUMNS = 40;
 
@@ -48,10 +49,7 @@ export const timeFlag = (fileName: string): string => columnsFlag(fileName, ['ti
 export const clockFlags = (fileName: string): string =>
   `${columnsFlag(fileName, ['event', 'NAME'])} or ${timeFlag(fileName)}`;
 
-function listed(names: string[]): string {
-  const rest = names.length > MAX_LISTED_COLUMNS ? ` and ${names.length - MAX_LISTED_COLUMNS} more` : '';
-  return names.slice(0, MAX_LISTED_COLUMNS).map(quoted).join(', ') + rest;
-}
+const columnList = (names: string[]): string => listed(names.map(quoted), MAX_LISTED_COLUMNS);
 
 function tickText(tickNs: number): string {
   const unit = ['ps', 'ns', 'us', 'ms', 's'].find((name) => tickNsOfName(`time_${name}`) === tickNs);
@@ -130,7 +128,7 @@ class RoleFinder {
 
   private error(problem: string, remedy: string): InputError {
     const stop = remedy.endsWith('?') ? '' : '.';
-    return new InputError(this.place, problem, `${remedy}${stop} The columns are ${listed(this.names)}`);
+    return new InputError(this.place, problem, `${remedy}${stop} The columns are ${columnList(this.names)}`);
   }
 }
 
@@ -155,7 +153,7 @@ function notesOn({ names, clock, ...layout }: TableLayout, hasBothClocks: boolea
   }
   if (clock && hasBothClocks) notes.push(`${path} has event numbers and times; hits are grouped by ${clock.role}.`);
   const unused = names.filter((name, index) => name !== '' && !used.some(([, other]) => other === index));
-  if (unused.length > 0) notes.push(`${path}: columns not used: ${listed(unused)}.`);
+  if (unused.length > 0) notes.push(`${path}: columns not used: ${columnList(unused)}.`);
   return notes;
 }
 
