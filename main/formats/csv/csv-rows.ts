@@ -41,18 +41,23 @@ function afterLines(text: string, count: number): { rest: string; skipped: numbe
   return { rest: text.slice(start), skipped };
 }
 
+const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+
 /** Splits the text of a CSV file into the rows below line `headerLine`. Comments come as empty rows. */
 export class RowSplitter {
   nextLine = 1;
   private unfinished = '';
+  private readonly headerWords: string[];
 
   /** A comment that gives `names` in another order is an error. */
   constructor(
     private readonly path: string,
     private readonly delimiter: Delimiter,
     private readonly headerLine: number,
-    private readonly names: string[] = [],
-  ) {}
+    names: string[] = [],
+  ) {
+    this.headerWords = wordsIn(names.join());
+  }
 
   /** Whether the next line begins a row, and does not go on with a quoted cell. */
   get isBetweenRows(): boolean {
@@ -96,9 +101,11 @@ export class RowSplitter {
 
   /** As where files with their headers in comments were joined end to end. */
   private reordersNames(comment: string): boolean {
-    const [words, named] = [comment, this.names.join()].map((text) => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? []);
+    const [words, named] = [wordsIn(comment), this.headerWords];
     return (
-      words.length === named.length && words.join() !== named.join() && words.sort().join() === named.sort().join()
+      words.length === named.length &&
+      words.join() !== named.join() &&
+      words.toSorted().join() === named.toSorted().join()
     );
   }
 
