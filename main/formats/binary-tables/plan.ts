@@ -46,12 +46,12 @@ export class Plan {
   }
 
   /** By the names alone. */
-  layout(buildBy = this.buildBy()): TableLayout {
+  layout(): TableLayout {
     const { table, options } = this;
     const settings = {
       ...options,
       columns: [...this.assumed, ...options.columns],
-      building: { ...options.building, buildBy },
+      building: { ...options.building, buildBy: this.buildBy() },
     };
     try {
       return tableLayout(this.names, table.path, settings, `${table.path}, ${table.name}`);

@@ -19,7 +19,6 @@ export interface Leaf {
   name: string;
   /** More than 1 for an array of fixed length. */
   length: number;
-  valueBytes: number;
   isUnsigned: boolean;
   /** The leaf that tells how many values each entry has. */
   counter: Leaf | undefined;
@@ -145,9 +144,10 @@ export class TreeRecord extends ByteReader {
 
   private leaf(className: string): Leaf {
     const common = (): Leaf => {
-      const [name, length, valueBytes] = [this.name(), this.i32(), this.i32()];
-      this.skip(5);
-      return { className, name, length, valueBytes, isUnsigned: this.u8() !== 0, counter: this.pointer(/^TLeaf/) };
+      const [name, length] = [this.name(), this.i32()];
+      // The size of a value, an offset, and whether it has a range.
+      this.skip(9);
+      return { className, name, length, isUnsigned: this.u8() !== 0, counter: this.pointer(/^TLeaf/) };
     };
     return this.object(() => this.object(common));
   }

@@ -43,20 +43,16 @@ function* readPlane(table: Hdf5Table, reading: HitReading): Generator<number> {
   reading.notes.push(...weights.notesOn(table.path));
 }
 
-async function readTables(tables: Hdf5Table[], reading: HitReading): Promise<void> {
-  const totalRows = tables.reduce((sum, table) => sum + table.rowCount, 0);
-  let rowsRead = 0;
-  for (const table of tables) {
-    for (const count of readPlane(table, reading)) await reading.pause((rowsRead += count) / totalRows);
-  }
-}
-
-async function withTables<T>(paths: string[], use: (tables: Hdf5Table[]) => T | Promise<T>): Promise<T> {
+async function readTables(paths: string[], reading: HitReading): Promise<void> {
   const hdf5 = await loadHdf5();
   const tables: Hdf5Table[] = [];
   try {
     for (const path of paths) tables.push(new Hdf5Table(hdf5, path, (await silabTableIn(path))!));
-    return await use(tables);
+    const totalRows = tables.reduce((sum, table) => sum + table.rowCount, 0);
+    let rowsRead = 0;
+    for (const table of tables) {
+      for (const count of readPlane(table, reading)) await reading.pause((rowsRead += count) / totalRows);
+    }
   } finally {
     for (const table of tables) table.close();
   }
@@ -76,6 +72,6 @@ export const silabHits: HitFormat = {
     const overruled = paths.filter((path) => !own.includes(path));
     reading.notes.push(...notesOnColumns(own, overruled, reading.columns));
     await hdf5Hits.read(overruled, reading);
-    if (own.length > 0) await withTables(own, (tables) => readTables(tables, reading));
+    if (own.length > 0) await readTables(own, reading);
   },
 };
