@@ -1,4 +1,4 @@
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+import { sum } from '../common/statistics/sum.js';
 
 /** Prints a finding, and makes the process fail if it is not as it should be. */
 export function check(isMet: boolean, finding: string): void {

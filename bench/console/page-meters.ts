@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
-import { sum } from '../verdict.js';
+import { sum } from '../../common/statistics/sum.js';
 
 export interface Watched {
   /** Of each plot that changed on screen. */

@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { sum } from '../../common/statistics/sum.js';
 import { describeBackend } from '../../common/trigger/backend-names.js';
 import type { BackendChoice, GpuApi } from '../../common/trigger/trigger.js';
 import { formatCount, formatTable } from '../../main/cli/terminal/output.js';
 import { makeFolder } from '../make-folder.js';
-import { sum } from '../verdict.js';
 import { MOMENTUM_GEV } from './event-pool.js';
 import { inputsIn } from './inputs.js';
 import { type Cost, timedAnalysis } from './timed-analysis.js';

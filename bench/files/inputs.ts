@@ -1,12 +1,12 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { sum } from '../../common/statistics/sum.js';
 import { writeGeometry } from '../../main/formats/corryvreckan/geometry.js';
 import { encodeEvent, FLAG } from '../../main/formats/eudaq/event.js';
 import { MIMOSA26 } from '../../main/formats/mimosa26.js';
 import { niBlocks } from '../../main/simulation/eudaq/ni-encoder.js';
 import { Random } from '../../main/simulation/random.js';
-import { sum } from '../verdict.js';
 import { mimosaTelescope, type PoolEvent, simulateEvents } from './event-pool.js';
 
 /**

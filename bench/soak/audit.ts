@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { AcquisitionStatus } from '../../common/runs/acquisition.js';
 import type { RunRecord } from '../../common/runs/runs.js';
+import { sum } from '../../common/statistics/sum.js';
 import { readPackets } from '../../main/formats/raw/read-run.js';
-import { sum } from '../verdict.js';
 import type { Night } from './night.js';
 
 function accountProblems(

@@ -23,7 +23,7 @@ export function maskOnly(
     const hits = counts[model.layers.findIndex(({ planeIndex }) => planeIndex === index)];
     const masked = new Set(plane.maskedPixels);
     const hot = findHotPixelsOutsideSpots(plane, hits).filter((pixel) => !masked.has(pixel));
-    const share = `${sum(hot.map((pixel) => hits[pixel]))} of ${hits.reduce((all, own) => all + own, 0)} hits`;
+    const share = `${sum(hot.map((pixel) => hits[pixel]))} of ${sum(hits)} hits`;
     notes.push(
       hot.length > 0
         ? `Masked in "${plane.name}": ${counted(hot.length, 'hot pixel')}, with ${share}.`
