@@ -1,5 +1,5 @@
-import { formsTracks, NO_TRACKS_REASON } from '../../../common/geometry/geometry.js';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { formsTracks, NO_TRACKS_REASON } from '../../../common/geometry/geometry.js';
 import { InputError } from '../../../common/text/errors.js';
 import { changesAt, combinations, scanValues } from '../../../common/procedures/scan-values.js';
 import type { Scan, ScanAxis, ScanPoint, ScanRequest } from '../../../common/procedures/scans.js';
@@ -53,15 +53,9 @@ export function planScan(setup: Setup, request: ScanRequest, author: string): Om
   if ((durationS ?? tracks ?? events ?? precision) === undefined) {
     throw new InputError('scan', 'nothing ends a point', 'Give a duration, tracks, events or a precision');
   }
-  if (plane === null && (tracks ?? precision) !== undefined) {
-    throw new InputError('scan', `${setup.name} has no planes for tracks to probe`, 'End points on time or on events');
-  }
   if ((tracks ?? precision) !== undefined && !formsTracks(setup.planes.map(({ geometry }) => geometry))) {
-    throw new InputError(
-      'scan',
-      `${setup.name} gives no tracks, since ${NO_TRACKS_REASON}`,
-      'End points on time or on events',
-    );
+    const problem = plane === null ? 'has no planes for tracks to probe' : `gives no tracks, since ${NO_TRACKS_REASON}`;
+    throw new InputError('scan', `${setup.name} ${problem}`, 'End points on time or on events');
   }
   const atMs = Date.now();
   return {
