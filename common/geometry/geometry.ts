@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const MIN_TRACKING_PLANES = 3;
+export const MIN_TRACK_PLANES = 3;
 /** Planes nearer than this give a track no lever arm. */
 const MIN_SPACING_MM = 1e-3;
 export const MAX_PLANES = 12;
@@ -77,10 +77,10 @@ export const isAtSameZ = (a: Placed, b: Placed): boolean =>
 export function formsTracks(planes: Placed[]): boolean {
   const tracking = planes.filter(({ isDut }) => !isDut);
   const stations = tracking.filter((plane) => tracking.find((other) => isAtSameZ(plane, other)) === plane);
-  return stations.length >= MIN_TRACKING_PLANES;
+  return stations.length >= MIN_TRACK_PLANES;
 }
 
-export const NO_TRACKS_REASON = `a track needs ${MIN_TRACKING_PLANES} planes that are not DUTs, each at its own z`;
+export const NO_TRACKS_REASON = `a track needs ${MIN_TRACK_PLANES} planes that are not DUTs, each at its own z`;
 
 /** The plane that alignment holds fixed: the one marked as reference, else the first. */
 export function referenceIndex(geometry: Geometry): number {

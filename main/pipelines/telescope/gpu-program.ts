@@ -1,3 +1,4 @@
+import { MIN_TRACK_PLANES } from '../../../common/geometry/geometry.js';
 import { PLANE_BITS } from '../../formats/hit-packet.js';
 import { readShaders, wgslConstants } from '../../dataplane/layout.js';
 import type { GpuProgram } from '../../dataplane/pipeline.js';
@@ -41,7 +42,7 @@ function constants({ layers, referenceLayer, setup }: TelescopeModel): string {
       gapLayersShift: layout.GAP_LAYERS_SHIFT,
       shower: layout.SHOWER,
       checksumShift: layout.CHECKSUM_SHIFT,
-      minTrackPlanes: layout.MIN_TRACK_PLANES,
+      minTrackPlanes: MIN_TRACK_PLANES,
     }),
   ].join('');
 }

@@ -32,7 +32,6 @@ const KIND_BITS = (1 << GAP_LAYERS_SHIFT) - 1;
  * A frame's records start at index floor(firstHit / 3), which no earlier frame can reach.
  */
 export const SHOWER = 0x8000_0000;
-export const MIN_TRACK_PLANES = 3;
 
 /** From this bit up to `SHOWER`, a frame's word holds the sum of its tracks' `trackChecksum`, which wraps. */
 export const CHECKSUM_SHIFT = 17;

@@ -1,5 +1,5 @@
-import type { Pair } from '../../../common/geometry/geometry.js';
-import { FRAME, frameStartTicks, HEADER, MIN_TRACK_PLANES, TICKS_PER_NS, TRACK, trackCountOf } from './layout.js';
+import { MIN_TRACK_PLANES, type Pair } from '../../../common/geometry/geometry.js';
+import { FRAME, frameStartTicks, HEADER, TICKS_PER_NS, TRACK, trackCountOf } from './layout.js';
 import type { TelescopeModel } from './model.js';
 
 export interface Track {

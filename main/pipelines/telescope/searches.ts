@@ -1,5 +1,4 @@
-import { formsTracks } from '../../../common/geometry/geometry.js';
-import { MIN_TRACK_PLANES } from './layout.js';
+import { formsTracks, MIN_TRACK_PLANES } from '../../../common/geometry/geometry.js';
 import { countLayers, type Layer, layerList } from './layers.js';
 
 /** One search for tracks in a frame: with all tracking layers, or with one left out so that it can be probed. */

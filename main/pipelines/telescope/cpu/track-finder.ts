@@ -1,5 +1,6 @@
+import { MIN_TRACK_PLANES } from '../../../../common/geometry/geometry.js';
 import { countLayers, firstLayer, lastLayer } from '../layers.js';
-import { FRAME_KIND, MIN_TRACK_PLANES, STEP } from '../layout.js';
+import { FRAME_KIND, STEP } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import type { Search } from '../searches.js';
 import type { Candidate } from './candidate.js';
