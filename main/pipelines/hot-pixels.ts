@@ -1,4 +1,5 @@
 import type { Plane } from '../../common/geometry/geometry.js';
+import { medianOf } from '../../common/statistics/median.js';
 
 const NEIGHBOURHOOD_PIXELS = 2;
 /** Edge pixels are often twice the size of the others, and a narrow beam peaks. */
@@ -14,7 +15,6 @@ type Matrix = Pick<Plane, 'columns' | 'rows'>;
 
 const limitOver = (usual: number): number =>
   HOT_FACTOR * (usual + 1) + POISSON_SIGMAS * Math.sqrt(HOT_FACTOR * (usual + 1));
-const medianOf = (counts: number[]): number => counts.sort((a, b) => a - b)[counts.length >> 1] ?? 0;
 
 /**
  * Pixels that fire far more often than the median of their neighbours. Judging locally leaves the beam spot alone,

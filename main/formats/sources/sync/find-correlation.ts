@@ -1,4 +1,5 @@
 import type { Pair } from '../../../../common/geometry/geometry.js';
+import { medianOf } from '../../../../common/statistics/median.js';
 import { type Correlation, type PlanePair, type Sample, WRONG_STEPS } from './plane-pair.js';
 
 /** Differences are counted on a grid that wraps round, so any shift fits. */
@@ -53,8 +54,6 @@ function fill(grid: Uint32Array, pairs: number[], mounting: Mounting, cellMm: Pa
   }
 }
 
-export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
-
 function centreOf(pairs: number[], mounting: Mounting, cellMm: Pair, window: number): Pair {
   const inside: Pair[] = [];
   const windows = new Int32Array(4);
@@ -62,7 +61,7 @@ function centreOf(pairs: number[], mounting: Mounting, cellMm: Pair, window: num
     if (!windowsOf(pairs, at, mounting, cellMm, windows).includes(window)) continue;
     inside.push([difference(pairs, at, mounting, 0), difference(pairs, at, mounting, 1)]);
   }
-  return [median(inside.map(([x]) => x)), median(inside.map(([, y]) => y))];
+  return [medianOf(inside.map(([x]) => x)), medianOf(inside.map(([, y]) => y))];
 }
 
 /** The mounting, shift and window that hold most coincidences beyond chance, under this offset. They may be chance. */

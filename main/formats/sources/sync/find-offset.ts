@@ -1,4 +1,5 @@
 import FFT from 'fft.js';
+import { sum } from '../../../../common/statistics/sum.js';
 import type { ClusterLog } from './cluster-log.js';
 import type { Correlation, PlanePair, Sample } from './plane-pair.js';
 
@@ -71,7 +72,7 @@ function signalOf(
 ): Signal {
   const phases = Float64Array.from({ length: to - from }, (_, at) => wavenumber * log.float(from + at, axis));
   const [cosines, sines] = [phases.map(Math.cos), phases.map(Math.sin)];
-  const meanOf = (values: Float64Array): number => (isCentred ? values.reduce((a, b) => a + b, 0) / values.length : 0);
+  const meanOf = (values: Float64Array): number => (isCentred ? sum(values) / values.length : 0);
   const [meanCosine, meanSine] = [meanOf(cosines), meanOf(sines)];
   const [values, spectrum] = [new Float64Array(2 * fft.size), new Float64Array(2 * fft.size)];
   for (let at = 0; at < phases.length; at++) {

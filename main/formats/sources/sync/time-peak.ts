@@ -1,4 +1,4 @@
-import { median } from './find-correlation.js';
+import { medianOf } from '../../../../common/statistics/median.js';
 import { placeInPartner } from './find-offset.js';
 import { type Correlation, type PlanePair, type Sample, WRONG_STEPS } from './plane-pair.js';
 
@@ -34,8 +34,8 @@ export function timePeak(
   const differences = timeDifferences(pair, sample, offset, correlation);
   const byChance = timeDifferences(pair, sample, offset + WRONG_STEPS[0] * step, correlation).length;
   if (byChance >= MAX_CHANCE_SHARE * differences.length) return { middle: offset, leeway: tolerance / 2 };
-  const middle = median(differences);
-  const spread = 2 * median(differences.map((difference) => Math.abs(difference - middle)));
+  const middle = medianOf(differences);
+  const spread = 2 * medianOf(differences.map((difference) => Math.abs(difference - middle)));
   // A wider peak has been cut off by the reach.
   const leeway = spread > 1.5 * tolerance ? 2 * REACH * tolerance : Math.max(tolerance / 2, spread);
   return { middle: Math.round(middle), leeway };

@@ -1,3 +1,4 @@
+import { medianOf } from '../../../../common/statistics/median.js';
 import { readoutOf } from '../readout.js';
 import { coincidenceRateHz, isReadout } from '../../../../common/devices/reading-roles.js';
 import type { AcquisitionStatus } from '../../../../common/runs/acquisition.js';
@@ -13,12 +14,10 @@ export const hitsOf =
 
 export const tracksOf = (status: AcquisitionStatus): number => status.summary?.tracks ?? 0;
 
-/** Of the median plane, which noise can fool but one dead plane cannot. */
-export const medianOf = (counts: number[]): number => counts.toSorted((a, b) => a - b)[counts.length >> 1] ?? 0;
-
 /** The tracks so far. Planes that form none, as under a source in a lab, count their clusters instead. */
 export function particlesOf({ summary }: AcquisitionStatus): number {
   if (!summary) return 0;
+  // Noise can fool the median plane, but one dead plane cannot.
   return summary.isTrackless ? medianOf(summary.planes.map(({ clusters }) => clusters)) : summary.tracks;
 }
 

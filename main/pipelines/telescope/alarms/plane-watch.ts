@@ -1,3 +1,4 @@
+import { medianOf } from '../../../../common/statistics/median.js';
 import type { PlaneHealth } from '../../../../common/alarms/alarms.js';
 import type { AlarmCondition } from '../../../../common/devices/devices.js';
 import type { HistogramSet } from '../../../../common/histograms/histogram.js';
@@ -6,7 +7,6 @@ import { COUNTER } from '../layout.js';
 import { efficiencySettings, residualSettings, sensorSettings } from './comparable.js';
 import { DriftWatch } from './drift-watch.js';
 import { EfficiencyWatch } from './efficiency-watch.js';
-import { medianOf } from './counters.js';
 import { PixelWatch } from './pixel-watch.js';
 import { placesOf } from './shifts.js';
 import { TrackWindow } from './track-window.js';

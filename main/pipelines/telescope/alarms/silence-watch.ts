@@ -1,9 +1,10 @@
+import { medianOf } from '../../../../common/statistics/median.js';
 import type { AcquisitionStatus } from '../../../../common/runs/acquisition.js';
 import type { AlarmCondition } from '../../../../common/devices/devices.js';
 import type { Setup } from '../../../../common/setup/setup.js';
 import type { Moment } from '../../watch/history.js';
 import { BEAM_PARTICLES, type ParticleCount, type Tally } from '../../watch/particle-count.js';
-import { hitsOf, medianOf, tracksOf } from './counters.js';
+import { hitsOf, tracksOf } from './counters.js';
 
 /** So many particles cannot all miss a working plane. */
 const CONVINCING_PARTICLES = 20;
