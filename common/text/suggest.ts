@@ -11,3 +11,9 @@ export function closestWord(word: string, candidates: Iterable<string>): string 
   }
   return closest;
 }
+
+/** The remedy for a word that is none of `candidates`. */
+export function choicesFor(word: string, candidates: readonly string[]): string {
+  const guess = closestWord(word, candidates);
+  return `${guess ? `Did you mean ${guess}? ` : ''}Use one of ${candidates.join(', ')}`;
+}

@@ -1,6 +1,6 @@
 import { InputError } from '../../../common/text/errors.js';
 import type { Pair } from '../../../common/geometry/geometry.js';
-import { closestWord } from '../../../common/text/suggest.js';
+import { choicesFor } from '../../../common/text/suggest.js';
 import { parseQuantity } from '../../../common/parameters/units.js';
 import { quoted } from '../input-file.js';
 import type { Entry } from './sections.js';
@@ -28,9 +28,7 @@ export function keywordOf<Word extends string>(entry: Entry, words: readonly Wor
   const written = textOf(entry).trim();
   const word = words.find((known) => known === written.toLowerCase());
   if (word) return word;
-  const guess = closestWord(written, words);
-  const remedy = `${guess ? `Did you mean ${guess}? ` : ''}Use one of ${words.join(', ')}`;
-  throw new InputError(entry.place, `unknown value ${quoted(written)}`, remedy);
+  throw new InputError(entry.place, `unknown value ${quoted(written)}`, choicesFor(written, words));
 }
 
 export function numbersOf(entry: Entry, count?: number): number[] {

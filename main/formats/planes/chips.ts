@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { type Chip, chipSchema, dacCode, VOLTAGE_DACS } from '../../../common/setup/chip.js';
 import { InputError } from '../../../common/text/errors.js';
 import { MAX_PIXELS_PER_PLANE } from '../../../common/geometry/geometry.js';
-import { closestWord } from '../../../common/text/suggest.js';
+import { choicesFor } from '../../../common/text/suggest.js';
 import { packageRoot } from '../../runtime/paths.js';
 import { type Report, SetupError, type SetupProblem } from '../toml/problems.js';
 import { TableReader } from '../toml/table-reader.js';
@@ -22,9 +22,7 @@ export function chipNames(): string[] {
 export function loadChip(name: string, place = 'chip'): Chip {
   const names = chipNames();
   if (!names.includes(name)) {
-    const guess = closestWord(name, names);
-    const choices = `Use one of ${names.join(', ')}, or the path of a chip file`;
-    throw new InputError(place, `unknown chip "${name}"`, guess ? `Did you mean ${guess}? ${choices}` : choices);
+    throw new InputError(place, `unknown chip "${name}"`, `${choicesFor(name, names)}, or the path of a chip file`);
   }
   const path = join(CHIP_FOLDER, `${name}.toml`);
   return parseChip(readFileSync(path, 'utf8'), path);

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { InputError } from '../../../common/text/errors.js';
-import { closestWord } from '../../../common/text/suggest.js';
+import { choicesFor } from '../../../common/text/suggest.js';
 import type { HitFormat, WholeInput } from '../hit-format.js';
 import { planesOfKind } from '../sensor-planes.js';
 import { fileNameAmong, planeFlag } from '../typed-flags.js';
@@ -30,11 +30,7 @@ export function assignNamedPlanes(files: LoneFile[], input: WholeInput, planeByF
       throw new InputError('--plane', problem, 'Leave it out for a file that names its planes or sensors');
     }
     const plane = planes.named(name);
-    if (plane < 0) {
-      const guess = closestWord(name, names);
-      const remedy = guess ? `Did you mean ${guess}? Use one of ${names.join(', ')}` : `Use one of ${names.join(', ')}`;
-      throw new InputError('--plane', `the geometry has no plane "${name}"`, remedy);
-    }
+    if (plane < 0) throw new InputError('--plane', `the geometry has no plane "${name}"`, choicesFor(name, names));
     for (const path of paths) planes.assign(path, plane);
     return plane;
   });

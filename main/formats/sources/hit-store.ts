@@ -1,3 +1,4 @@
+import type { Geometry } from '../../../common/geometry/geometry.js';
 import { hitTag, PLANE_BITS } from '../hit-packet.js';
 import { MAX_FOUND_PLANES } from '../plane-finder.js';
 import { type Records, RecordStore } from './record-store.js';
@@ -9,6 +10,10 @@ export class HitStore extends RecordStore {
   earliest = Infinity;
   latest = -Infinity;
   isInOrder = true;
+
+  planesHit({ planes }: Geometry): number[] {
+    return [...planes.keys()].filter((plane) => this.hitsPerPlane[plane] > 0);
+  }
 
   /** `clock` is the trigger number or the time in ns, less the source's origin. */
   add(plane: number, column: number, row: number, charge: number, clock: number): void {

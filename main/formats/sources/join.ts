@@ -176,7 +176,7 @@ export class SourceJoin {
   /** A group for each offset that the source's planes have. */
   private groupsOf(source: DataSource, origin: bigint, offsetOf: (plane: number) => number): PlaneGroup[] {
     const { hits, timing, gaps } = source;
-    const planes = [...this.geometry.planes.keys()].filter((plane) => hits.hitsPerPlane[plane] > 0);
+    const planes = hits.planesHit(this.geometry);
     const [first, last] = source.covers ?? [hits.earliest, hits.latest];
     const ordered = this.inOrder(hits);
     const whole: PlaneGroup = {

@@ -1,7 +1,7 @@
 import { basename, isAbsolute, resolve, sep } from 'node:path';
 import type { Geometry } from '../../../common/geometry/geometry.js';
 import { InputError } from '../../../common/text/errors.js';
-import { closestWord } from '../../../common/text/suggest.js';
+import { choicesFor } from '../../../common/text/suggest.js';
 import type { DataSource } from './data-source.js';
 
 /** What the user has asked to be added to trigger numbers or to times, by the name of a plane, a source or a file. */
@@ -20,7 +20,7 @@ export class GivenOffsets {
   ): void {
     const namesIn = (source: DataSource): string[] => [
       source.name,
-      ...this.geometry.planes.flatMap(({ name }, plane) => (source.hits.hitsPerPlane[plane] > 0 ? name : [])),
+      ...source.hits.planesHit(this.geometry).map((plane) => this.geometry.planes[plane].name),
     ];
     for (const name of Object.keys(this.offsets)) {
       const has = (source: DataSource): boolean => namesIn(source).includes(name) || namesFile(name, source.path);
@@ -29,13 +29,7 @@ export class GivenOffsets {
       // A plane that is silent in this run must not stop a script that goes through many.
       if (this.geometry.planes.some((plane) => plane.name === name)) continue;
       const names = [...new Set(sources.flatMap(namesIn))];
-      const guess = closestWord(name, names);
-      const choices = `Use one of ${names.join(', ')}`;
-      throw new InputError(
-        `${flag} ${name}`,
-        'no plane, producer or file has this name',
-        guess ? `Did you mean ${guess}? ${choices}` : choices,
-      );
+      throw new InputError(`${flag} ${name}`, 'no plane, producer or file has this name', choicesFor(name, names));
     }
   }
 
@@ -45,11 +39,11 @@ export class GivenOffsets {
 
   /** One for each offset that others have outranked on all its planes. */
   overruledNotes(flag: string, sources: DataSource[]): string[] {
-    const hitPlanes = ({ hits }: DataSource): number[] =>
-      [...this.geometry.planes.keys()].filter((plane) => hits.hitsPerPlane[plane] > 0);
     return Object.keys(this.offsets).flatMap((name) => {
       const own = sources.filter((source) => source.name === name || namesFile(name, source.path));
-      const used = own.flatMap((source) => hitPlanes(source).map((plane) => this.entryOf(source, plane)![0]));
+      const used = own.flatMap((source) =>
+        source.hits.planesHit(this.geometry).map((plane) => this.entryOf(source, plane)![0]),
+      );
       return used.length === 0 || used.includes(name)
         ? []
         : `${flag} ${name} has no effect, since the offset of ${[...new Set(used)].join(', ')} goes before it.`;
