@@ -25,13 +25,12 @@ export const readingSchema = z.strictObject({
 export type Reading = z.output<typeof readingSchema>;
 
 function assignments(typed: string[], place: string, example: string): [name: string, value: string][] {
-  const pairs = typed.map((each): [string, string] => {
+  return typed.map((each): [string, string] => {
     const [, name, value] = /^\s*([^=]*[^=\s])\s*=\s*(.*\S)\s*$/.exec(each) ?? [];
     if (name === undefined)
       throw new InputError(place, `"${each}" is not a name and a value`, `Write it like ${example}`);
     return [name, value];
   });
-  return pairs;
 }
 
 function byName<Value>(pairs: [string, Value][], place: string): Record<string, Value> | undefined {

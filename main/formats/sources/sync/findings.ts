@@ -53,14 +53,8 @@ function stretchText({ from, to, offset }: Stretch, unit: OutOfStep['unit']): st
   const place = (key: number): string =>
     unit === 'ns' ? parameterText(Number(key.toPrecision(7)), 'ns') : `trigger ${key}`;
   const last = to === null ? null : place(unit === 'ns' ? to : to - 1);
-  const where =
-    from === null
-      ? last
-        ? ` up to ${last}`
-        : ''
-      : last
-        ? ` from ${place(from)} to ${last}`
-        : ` from ${place(from)} on`;
+  let where = last ? ` up to ${last}` : '';
+  if (from !== null) where = ` from ${place(from)} ${last ? `to ${last}` : 'on'}`;
   return `${offset === null ? 'no offset that fits' : `an offset of ${offsetText(offset, unit)}`}${where}`;
 }
 

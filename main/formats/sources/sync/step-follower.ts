@@ -87,12 +87,8 @@ export class StepFollower {
         while (this.next < own.count && own.key(this.next) === own.key(index)) this.next++;
         inStep.to = this.next;
       } else if (this.doubt > DOUBT.logRatio || Math.max(leads[0], leads[1]) > DOUBT.matches) {
-        this.search = {
-          from: inStep.to,
-          size: Math.max(SAMPLE.least, Math.min(SAMPLE.most, this.next - inStep.to)),
-          skip: SAMPLE.most,
-        };
-        this.search.from = Math.max(inStep.to, this.next - this.search.size);
+        const size = Math.max(SAMPLE.least, Math.min(SAMPLE.most, this.next - inStep.to));
+        this.search = { from: Math.max(inStep.to, this.next - size), size, skip: SAMPLE.most };
         return true;
       }
     }
