@@ -1,28 +1,41 @@
-import type { Timing } from '../../common/planes/summary.js';
+import type { Geometry } from '../../common/geometry/geometry.js';
+import type { Timing, TrackingSummary } from '../../common/planes/summary.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
-import type { ColumnSpec } from '../formats/columns/column-file.js';
+import type { ColumnSpec } from '../formats/columns/column-types.js';
 import type { Conditions } from './pixel-planes.js';
 
 /** In a text file, a column's `labels` stand in place of the numbers that index them. */
 export type TableColumn = ColumnSpec & { labels?: string[] };
 
-/** NaN: no value. */
+/** NaN: no value. In a binary file, a column of signed integers has -1 there, and an unsigned one 0. */
 export type AddRow = (row: readonly number[]) => void;
+
+/** A count of rows that the stored result has too, so that an export can tell whether the two agree. */
+export interface TableCount {
+  /** In the plural: `matched tracks at dut`. */
+  title: string;
+  stored: number;
+  includes(row: readonly number[]): boolean;
+}
 
 /** A table with rows for each event. Such rows are not stored, so an export reconstructs the data again. */
 export interface EventTable {
   title: string;
   /** The id of the figure that counts its rows, if there is one. */
   countedBy?: string;
+  /** More counts that its rows must reproduce. */
+  counts?(summary: TrackingSummary, conditions: Conditions): TableCount[];
+  /** Why these planes give no such table, if they do not. */
+  refusal?(geometry: Geometry): { problem: string; remedy: string } | undefined;
   columns(conditions: Conditions): TableColumn[];
   /** `pipeline` is the declaration's own, made with `isDetailed`. What this returns is given each batch, in order. */
   createReader(pipeline: Pipeline, add: AddRow): (input: Uint32Array, results: Uint32Array) => void;
 }
 
+export const eventColumn: TableColumn = { name: 'event', type: '<q' };
+
 /** The column that tells when a pixel hit or a track was. */
-export const timeColumn = (timing: Timing | undefined): TableColumn => ({
-  name: timing === 'triggered' ? 'event' : 'time_ns',
-  type: '<d',
-});
+export const timeColumn = (timing: Timing | undefined): TableColumn =>
+  timing === 'triggered' ? eventColumn : { name: 'time_ns', type: '<d' };
 
 export const realColumns = (...names: string[]): TableColumn[] => names.map((name) => ({ name, type: '<f' }));

@@ -1,12 +1,7 @@
 import type { Dataset, File, Group } from 'h5wasm/node';
+import { ColumnSlice, type ColumnSpec } from './column-types.js';
 
-const ARRAYS = { '<B': Uint8Array, '<H': Uint16Array, '<f': Float32Array, '<d': Float64Array };
 const SLICE_ROWS = 2 ** 16;
-
-export interface ColumnSpec {
-  name: string;
-  type: keyof typeof ARRAYS;
-}
 
 export async function openHdf5(path: string, mode: 'r' | 'w'): Promise<File> {
   const { File, ready } = await import('h5wasm/node');
@@ -18,7 +13,7 @@ export async function openHdf5(path: string, mode: 'r' | 'w'): Promise<File> {
 /** Writes a table as an HDF5 group with one compressed dataset to a column, a slice at a time. */
 export class ColumnWriter {
   private readonly group: Group;
-  private readonly columns: { dataset: Dataset; slice: InstanceType<(typeof ARRAYS)[ColumnSpec['type']]> }[];
+  private readonly columns: { dataset: Dataset; slice: ColumnSlice }[];
   private written = 0;
   private held = 0;
 
@@ -32,14 +27,15 @@ export class ColumnWriter {
     for (const [key, value] of Object.entries(attributes)) this.group.create_attribute(key, value);
     this.columns = specs.map(({ name, type }) => {
       const layout = { shape: [0], maxshape: [null], chunks: [SLICE_ROWS], dtype: type };
-      const data = new ARRAYS[type](0);
+      const slice = new ColumnSlice(type, SLICE_ROWS);
+      const data = slice.values.subarray(0, 0);
       const dataset = this.group.create_dataset({ name, data, ...layout, compression: 'gzip', compression_opts: 1 });
-      return { dataset, slice: new ARRAYS[type](SLICE_ROWS) };
+      return { dataset, slice };
     });
   }
 
   add(row: readonly number[]): void {
-    for (let column = 0; column < row.length; column++) this.columns[column].slice[this.held] = row[column];
+    for (let column = 0; column < row.length; column++) this.columns[column].slice.set(this.held, row[column]);
     if (++this.held === SLICE_ROWS) this.flush();
   }
 
@@ -55,7 +51,7 @@ export class ColumnWriter {
     const end = this.written + this.held;
     for (const { dataset, slice } of this.columns) {
       dataset.resize([end]);
-      dataset.write_slice([[this.written, end]], slice.subarray(0, this.held));
+      dataset.write_slice([[this.written, end]], slice.values.subarray(0, this.held));
     }
     [this.written, this.held] = [end, 0];
   }

@@ -6,7 +6,7 @@ import { detailedResults } from './results.js';
 export const ringTable: EventTable = {
   title: 'Rings',
   columns: () => [
-    { name: 'event_index', type: '<d' },
+    { name: 'event_index', type: '<q' },
     ...realColumns('x_mm', 'y_mm', 'radius_mm'),
     { name: 'hits', type: '<H' },
     { name: 'accepted', type: '<B' },

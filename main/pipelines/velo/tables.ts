@@ -1,8 +1,6 @@
 import type { VeloResult } from '../../../common/velo/velo.js';
-import { type EventTable, realColumns, type TableColumn } from '../event-table.js';
+import { eventColumn, type EventTable, realColumns } from '../event-table.js';
 import { veloResults } from './results.js';
-
-const EVENT: TableColumn = { name: 'event', type: '<d' };
 
 const readerOf =
   (rowsOf: (result: VeloResult) => number[][]): EventTable['createReader'] =>
@@ -17,7 +15,7 @@ export const VELO_TABLES: Record<string, EventTable> = {
     title: 'Tracks',
     countedBy: 'tracks',
     columns: () => [
-      EVENT,
+      eventColumn,
       { name: 'hits', type: '<H' },
       { name: 'backward', type: '<B' },
       ...realColumns('x_mm', 'y_mm', 'slope_x', 'slope_y', 'vertex', 'ip_mm'),
@@ -31,7 +29,7 @@ export const VELO_TABLES: Record<string, EventTable> = {
   },
   vertices: {
     title: 'Primary vertices',
-    columns: () => [EVENT, ...realColumns('x_mm', 'y_mm', 'z_mm'), { name: 'tracks', type: '<H' }],
+    columns: () => [eventColumn, ...realColumns('x_mm', 'y_mm', 'z_mm'), { name: 'tracks', type: '<H' }],
     createReader: readerOf(({ vertices }) => vertices.map(({ xMm, yMm, zMm, tracks }) => [xMm, yMm, zMm, tracks])),
   },
 };
