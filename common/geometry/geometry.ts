@@ -1,9 +1,12 @@
 import { z } from 'zod';
+import { calibrationSchema } from './calibration.js';
 
 export const MIN_TRACK_PLANES = 3;
 /** Planes nearer than this give a track no lever arm. */
 const MIN_SPACING_MM = 1e-3;
 export const MAX_PLANES = 12;
+export const MAX_REGIONS = 8;
+export const ETA_KNOTS = 33;
 export const MAX_PIXELS_PER_SIDE = 32_768;
 export const MAX_PIXELS_PER_PLANE = 2 ** 24;
 
@@ -13,6 +16,12 @@ export type Vector3 = [number, number, number];
 const positive = z.number().positive();
 const vector3 = z.tuple([z.number(), z.number(), z.number()]);
 const pixelCount = z.int().min(1).max(MAX_PIXELS_PER_SIDE);
+const polygon = z.array(z.tuple([z.number(), z.number()]));
+/**
+ * Where particles cross that leave a cluster two pixels wide, for `ETA_KNOTS` equal steps of its centre of gravity. Both
+ * run from 0 at the first pixel's centre to 1 at the second's. Empty: no correction along this axis.
+ */
+const etaCurve = z.array(z.number()).refine(({ length }) => length === 0 || length === ETA_KNOTS);
 /** Keys of a Corryvreckan geometry, with their values as typed, that are kept only to be written back. */
 const keptKeys = z.record(z.string().regex(/^[a-z][\w.:]*$/i), z.string().regex(/^.+$/));
 
@@ -39,8 +48,16 @@ export const planeSchema = z.strictObject({
   isReference: z.boolean().default(false),
   /** A device under test takes no part in tracks. */
   isDut: z.boolean().default(false),
-  /** Polygon in (column, row) to which the efficiency is restricted. */
-  roi: z.array(z.tuple([z.number(), z.number()])).optional(),
+  /** Polygon in (column, row) to which the residuals and the efficiency are restricted. */
+  roi: polygon.optional(),
+  /** Parts of a DUT that get results of their own. They may overlap. */
+  regions: z
+    .array(z.strictObject({ name: z.string().regex(/^[A-Za-z]\w*$/), corners: polygon }))
+    .max(MAX_REGIONS)
+    .optional(),
+  calibration: calibrationSchema.optional(),
+  /** Of a DUT, along local x and y. */
+  eta: z.tuple([etaCurve, etaCurve]).optional(),
   /** Sorted, distinct pixel indices: row * columns + column. */
   maskedPixels: z.array(z.int().min(0)).default([]),
   keptKeys: keptKeys.optional(),

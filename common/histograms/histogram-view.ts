@@ -4,7 +4,7 @@ import { axisWindow, rebin } from './rebin.js';
 import { fitGaussianCore } from './gaussian-core.js';
 import { moments } from './moments.js';
 
-/** At the declared binning. */
+/** At its finest binning. Only `denominator` tells whether it is a ratio: a derived one has no `denominatorId`. */
 export interface WholeHistogram<Bins = Float64Array> {
   spec: HistogramSpec;
   bins: Bins;

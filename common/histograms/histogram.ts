@@ -7,6 +7,19 @@ export interface Axis {
   max: number;
 }
 
+/** How the histogram that users see is worked out from stored ones. See `readWhole`. */
+export type Derivation =
+  /** Stored in `SPECTRUM` bins, and shown in equal bins that suit its entries. */
+  | { kind: 'spectrum' }
+  /** Shown without the empty bins at the ends of its x axis. */
+  | { kind: 'cropped' }
+  /** Stored as sums of whole numbers, (value − offset) / step; the other histogram counts their 32-bit overflows. */
+  | { kind: 'sum'; overflowsId: string; step: number; offset: number }
+  /** Of that map: the mean y at each x; all its y; or its y less that mean. Nothing is stored for these. */
+  | { kind: 'profile' | 'projection' | 'straightened'; mapId: string }
+  /** The entries of that map whose y lies within ± x of their peak, over all entries of the other histogram. */
+  | { kind: 'within'; mapId: string; totalId: string };
+
 /** A pipeline's declaration of one histogram; plots and the store work from it alone. */
 export interface HistogramSpec {
   /** Unique in a pipeline: `kind` or `kind/plane name`. */
@@ -17,13 +30,20 @@ export interface HistogramSpec {
   /** The heading under which views gather it: `Residuals`. */
   group: string;
   plane?: string;
+  /** A named part of the plane. */
+  region?: string;
   x: Axis;
   /** Present on maps, whose bins run along x first: index = yBin * x.bins + xBin. */
   y?: Axis;
   /** Views fit this peak's core with a Gaussian. */
   gaussianCore?: boolean;
+  /** Views fit this spectrum with a Landau distribution folded with a Gaussian. */
+  landauGauss?: boolean;
   /** Views show this histogram divided by that one, bin by bin, as an efficiency. */
   denominatorId?: string;
+  /** The bins are sums of this quantity and the denominator counts them, so the ratio is a mean and no efficiency. */
+  mean?: { title: string; unit?: string };
+  derivation?: Derivation;
   /** Only a denominator: not shown by itself. */
   hidden?: boolean;
 }

@@ -1,4 +1,5 @@
 import type { Pair, Vector3 } from '../geometry/geometry.js';
+import type { DutSummary } from './dut-summary.js';
 
 /** Hits carry an event number, or a time and no trigger. */
 export type Timing = 'triggered' | 'triggerless';
@@ -40,6 +41,8 @@ export interface PlaneSummary {
   /** Unbiased: the plane is left out of finding and fitting. So is the efficiency. */
   residual: ResidualSummary;
   efficiency: EfficiencySummary;
+  /** Of a DUT that tracks probe. Older records lack it. */
+  dut?: DutSummary;
 }
 
 export const meanClusterSize = ({ hits, maskedHits, clusters }: PlaneSummary): number | null =>

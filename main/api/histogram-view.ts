@@ -1,6 +1,7 @@
 import { prettifyError, z } from 'zod';
 import type { HistogramView } from '../../common/histograms/histogram-wire.js';
 import { viewOf } from '../../common/histograms/histogram-view.js';
+import { readWhole } from '../../common/histograms/whole-histogram.js';
 import type { Engine } from '../control/engine.js';
 import type { Histogram } from '../campaign/store/histogram-table.js';
 import { HttpError } from './http-error.js';
@@ -37,9 +38,7 @@ export async function histogramView(engine: Engine, parameters: URLSearchParams)
   const { data: query, error } = histogramQuerySchema.safeParse(Object.fromEntries(parameters));
   if (error) throw new HttpError(400, prettifyError(error));
   if (query.source !== 'live') await engine.whenWritten();
-  const histogram = await findHistogram(engine, query.source, query.id);
+  const histogram = await readWhole((id) => findHistogram(engine, query.source, id), query.id);
   if (!histogram) throw new HttpError(404, `${query.source} has no histogram "${query.id}".`);
-  const { spec } = histogram;
-  const denominator = spec.denominatorId ? await findHistogram(engine, query.source, spec.denominatorId) : undefined;
-  return viewOf({ ...histogram, denominator: denominator?.bins }, query);
+  return viewOf(histogram, query);
 }

@@ -5,6 +5,7 @@ import type { Geometry } from '../../../common/geometry/geometry.js';
 import { histogramLines } from '../../../common/histograms/histogram-export.js';
 import type { WholeHistogram } from '../../../common/histograms/histogram-view.js';
 import type { HistogramSpec } from '../../../common/histograms/histogram.js';
+import { readWhole } from '../../../common/histograms/whole-histogram.js';
 import { EXPORT_FORMATS, type ExportRequest } from '../../../common/review/review.js';
 import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
@@ -37,8 +38,7 @@ function specsOf({ histograms, number, title }: StoredResult, id: string | undef
 }
 
 async function read({ histograms, number }: StoredResult, spec: HistogramSpec): Promise<WholeHistogram> {
-  const denominator = spec.denominatorId ? await histograms.find(number, spec.denominatorId) : undefined;
-  return { ...(await histograms.find(number, spec.id))!, denominator: denominator?.bins };
+  return (await readWhole((id) => histograms.find(number, id), spec.id))!;
 }
 
 function writeZippedGeometry(geometry: Geometry, path: string): void {

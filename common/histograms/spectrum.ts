@@ -1,0 +1,69 @@
+import { sum } from '../statistics/sum.js';
+import type { Axis } from './histogram.js';
+
+/**
+ * A spectrum is declared before anybody knows whether it will hold 4-bit codes or electrons. Its stored bins therefore
+ * follow the floating-point numbers: so many equal ones from each power of two to the next, and the first for all below.
+ */
+export const SPECTRUM = { octaveBits: 7, firstOctave: -6, octaves: 30 };
+const BINS_PER_OCTAVE = 2 ** SPECTRUM.octaveBits;
+export const SPECTRUM_BINS = SPECTRUM.octaves * BINS_PER_OCTAVE;
+
+/** Shown up to this many times the median, and further if more than `SHOWN_SHARE` needs it. */
+const MEDIANS_SHOWN = 3.5;
+const SHOWN_SHARE = 0.97;
+const MAX_SHOWN_BINS = 2 * BINS_PER_OCTAVE;
+const MIN_SHOWN_BINS = 24;
+
+const octaveOf = (bin: number): number => 2 ** (SPECTRUM.firstOctave + Math.floor(bin / BINS_PER_OCTAVE));
+const widthOf = (bin: number): number => octaveOf(bin) / BINS_PER_OCTAVE;
+export const spectrumEdge = (bin: number): number =>
+  bin === 0 ? 0 : octaveOf(bin) + widthOf(bin) * (bin % BINS_PER_OCTAVE);
+
+function quantileBin(stored: Float64Array, entries: number): number {
+  let bin = 0;
+  for (let below = stored[0]; below < entries; below += stored[bin]) bin++;
+  return bin;
+}
+
+/** Only bins narrower than 1 can tell. */
+function holdsWholeNumbers(stored: Float64Array): boolean {
+  let entries = 0;
+  for (let bin = 0; spectrumEdge(bin) < BINS_PER_OCTAVE; bin++) {
+    if (stored[bin] > 0 && !Number.isInteger(spectrumEdge(bin))) return false;
+    entries += stored[bin];
+  }
+  return entries > 0;
+}
+
+/** Calibrated codes take only some values, which would leave narrow bins empty amid full ones. */
+function isComb(bins: Float64Array): boolean {
+  const full = Math.max(20, Math.max(...bins) / 4);
+  const [first, last] = [bins.findIndex((count) => count >= full), bins.findLastIndex((count) => count >= full)];
+  return first >= 0 && bins.subarray(first, last).some((count) => count === 0);
+}
+
+function merged(stored: Float64Array, width: number, top: number): Float64Array {
+  const bins = new Float64Array(Math.ceil(top / width));
+  for (let bin = 0; bin < stored.length; bin++) {
+    if (stored[bin] > 0 && spectrumEdge(bin) < bins.length * width)
+      bins[Math.floor(spectrumEdge(bin) / width)] += stored[bin];
+  }
+  return bins;
+}
+
+/** Equal bins from zero, each made of whole stored ones, and as fine as the entries allow. The far tail is left out. */
+export function shownSpectrum(declared: Axis, stored: Float64Array): { x: Axis; bins: Float64Array } {
+  const entries = sum(stored);
+  if (entries === 0) return { x: { ...declared, bins: 1, min: 0, max: 1 }, bins: new Float64Array(1) };
+  const [median, tail] = [0.5, SHOWN_SHARE].map((share) => spectrumEdge(quantileBin(stored, share * entries) + 1));
+  const top = Math.max(MEDIANS_SHOWN * median, tail);
+  const wantedBins = Math.max(MIN_SHOWN_BINS, Math.min(MAX_SHOWN_BINS, 4 * Math.sqrt(entries)));
+  const isWhole = holdsWholeNumbers(stored);
+  let width = Math.max(2 ** Math.ceil(Math.log2(top / wantedBins)), isWhole ? 1 : 0);
+  let bins = merged(stored, width, top);
+  while (isComb(bins) && bins.length > MIN_SHOWN_BINS) bins = merged(stored, (width *= 2), top);
+  // A whole number stands in the middle of its bin.
+  const min = isWhole ? -0.5 : 0;
+  return { x: { ...declared, bins: bins.length, min, max: min + bins.length * width }, bins };
+}
