@@ -84,8 +84,11 @@ export interface PointResult {
   efficiency: (MatchCounts & Estimate) | null;
   /** Those of the efficiency, as for a caption. */
   cuts: string | null;
-  /** In Hz per pixel. Without hits, `value` is the 95 % upper limit. */
-  noise: (NoiseCounts & Estimate & { isUpperLimit: boolean }) | null;
+  /**
+   * Hits for each pixel and second, or with `per: 'event'` for each pixel and event; `exposureS` then counts events.
+   * Without hits, `value` is the 95 % upper limit.
+   */
+  noise: (NoiseCounts & Estimate & { isUpperLimit: boolean; per?: 'second' | 'event' }) | null;
   performance: Performance | null;
   figures: RunFigure[];
 }

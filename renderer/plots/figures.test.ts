@@ -5,7 +5,7 @@ import { PALETTES } from '../../common/plots/palette.js';
 import { blockOf, pixelAxis, pixelMarks } from './picking.js';
 import { ticksOf } from '../../common/plots/ticks.js';
 import { valueMapFigure } from './value-map-figure.js';
-import { type XyPoint, xyFigure } from './xy-figure.js';
+import { type XyPoint, xyFigure } from '../../common/plots/xy-figure.js';
 
 const plotOf = (points: XyPoint[], log = false) =>
   xyFigure({ x: { title: 'x', range: [0, 10] }, y: { title: 'y' }, series: [{ label: 'a', points }] }, null, log);

@@ -4,9 +4,9 @@ import type { Area } from './figure-chart.js';
 import type { Fact, MarkLayer } from '../../common/plots/figure.js';
 import { PlotCard } from './plot-card.js';
 import { usePlotView } from './use-plot-view.js';
-import { nearestPoint, type XyData, xyFigure, type XyPoint, xyTable } from './xy-figure.js';
+import { nearestPoint, type XyData, xyFigure, type XyPoint, xyTable } from '../../common/plots/xy-figure.js';
 
-export type { XyAxis, XyPoint, XySeries } from './xy-figure.js';
+export type { XyAxis, XyPoint, XySeries } from '../../common/plots/xy-figure.js';
 
 interface XyPlotProps extends XyData {
   title: string;

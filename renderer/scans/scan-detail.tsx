@@ -19,7 +19,7 @@ import { capitalised, formatDateTime } from '../format.js';
 import { saveAs } from '../plots/save-file.js';
 import { XyPlot } from '../plots/xy-plot.js';
 import { PointTable } from './point-table.js';
-import { curvesOf, quantitiesOf, type Quantity, xAxisOf } from './scan-curves.js';
+import { curvesOf, quantitiesOf, type Quantity, xAxisOf } from '../../common/procedures/scan-curves.js';
 
 function ScanButtons({ scan }: { scan: Scan }): ReactNode {
   const { id, status, points } = scan;

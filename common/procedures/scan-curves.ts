@@ -1,14 +1,8 @@
-import { formatUnit } from '../../common/text/format.js';
-import { pointText } from '../../common/procedures/scan-values.js';
-import {
-  conditionsOf,
-  firstConditionsOf,
-  markedRun,
-  type PointResult,
-  type Scan,
-} from '../../common/procedures/scans.js';
-import { isAboutSpeed } from '../../common/procedures/working-point.js';
-import type { XyAxis, XyPoint, XySeries } from '../plots/xy-plot.js';
+import { formatUnit } from '../text/format.js';
+import { pointText } from './scan-values.js';
+import { conditionsOf, firstConditionsOf, markedRun, type PointResult, type Scan } from './scans.js';
+import { isAboutSpeed } from './working-point.js';
+import type { XyAxis, XyPoint, XySeries } from '../plots/xy-figure.js';
 
 /** Values that span more than this read better on a logarithmic axis. */
 const LOG_RATIO = 50;

@@ -1,6 +1,6 @@
-import type { Table } from '../../common/text/table.js';
-import { formatDateTime, formatNumber } from '../format.js';
-import { type Curve, type Figure, fractionOf, type Range, type Scale, type Zoom } from '../../common/plots/figure.js';
+import type { Table } from '../text/table.js';
+import { formatDateTime, formatNumber } from '../text/format.js';
+import { type Curve, type Figure, fractionOf, type Range, type Scale, type Zoom } from './figure.js';
 
 export interface XyPoint {
   x: number;
