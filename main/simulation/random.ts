@@ -1,5 +1,5 @@
 /** One stream per effect, so that adding noise or disorder leaves the particles and their clusters as they were. */
-export const STREAMS = { beam: 0, response: 1, jitter: 2, noise: 3, readout: 4, hotPixels: 5, misalignment: 6 };
+export const STREAMS = { beam: 0, response: 1, jitter: 2, noise: 3, readout: 4, hotPixels: 5, misalignment: 6, tot: 7 };
 
 const GAUSSIAN_BLOCK = 256;
 const POISSON_CHUNK = 30;

@@ -39,6 +39,7 @@ export interface Data {
 export interface SimulatedData extends Data {
   particles: ParticleTruth[];
   hotPixels: number[][];
+  totCalibrations: TelescopeSimulation['totCalibrations'];
 }
 
 export interface Outcome {
@@ -78,7 +79,8 @@ export function simulate(geometry: Geometry, conditions: Conditions = {}): Simul
   const simulation = new TelescopeSimulation({ ...options, geometry, onParticle: (truth) => particles.push(truth) });
   const packets = Array.from(simulation.packets(), ({ bytes }) => bytes.slice());
   const settings = { momentumGeV: options.momentumGeV };
-  return { geometry, timing: options.timing, packets, settings, particles, hotPixels: simulation.hotPixels };
+  const { hotPixels, totCalibrations } = simulation;
+  return { geometry, timing: options.timing, packets, settings, particles, hotPixels, totCalibrations };
 }
 
 export const hitsOf = ({ packets }: Pick<Data, 'packets'>): Hit[] => packets.flatMap(unpackHits);

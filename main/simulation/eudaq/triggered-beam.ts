@@ -11,8 +11,15 @@ import { DEFAULT_SENSOR_RESPONSE } from '../telescope/sensor-response.js';
 import { DEFAULT_SCATTERING, Transport } from '../telescope/transport.js';
 import type { PixelHit } from './stand-in-events.js';
 
-const RESPONSE = { ...DEFAULT_SENSOR_RESPONSE, readout: 'analogue' } as const;
-const NOISE = { hitsPerTrigger: 0.3, electrons: 250 };
+/** The hits of a plane at its lowest threshold, and the sigma by which a higher one thins them out. */
+const NOISE = { hitsPerTrigger: 0.3, sigmaElectrons: 200 };
+
+/** By Rice's formula, the rate above a threshold falls as a Gaussian of it. */
+function drawNoiseElectrons(random: Random): number {
+  return Math.sqrt(
+    DEFAULT_SENSOR_RESPONSE.thresholdElectrons ** 2 + 2 * NOISE.sigmaElectrons ** 2 * random.exponential(),
+  );
+}
 
 /** A setup's beam and planes, for one particle to a trigger. */
 export class TriggeredBeam {
@@ -41,7 +48,7 @@ export class TriggeredBeam {
     this.geometry = trueGeometry(setup, faults);
     const { momentumGeV, massGeV } = telescopeSettingsOf(setup);
     this.transport = new Transport(this.geometry, momentumGeV, massGeV, DEFAULT_SCATTERING);
-    this.sensors = this.geometry.planes.map((plane) => new PixelSensor(plane, RESPONSE));
+    this.sensors = this.geometry.planes.map((plane) => new PixelSensor(plane, DEFAULT_SENSOR_RESPONSE));
   }
 
   /** The hits of the next particle, with noise, by plane. */
@@ -55,12 +62,12 @@ export class TriggeredBeam {
       const signal = Array.from({ length: sensor.respond(transport.crossings[plane], random) }, (_, hit) => ({
         column: sensor.columns[hit],
         row: sensor.rows[hit],
-        electrons: sensor.charges[hit],
+        electrons: sensor.electrons[hit],
       }));
       const noise = Array.from({ length: random.poisson(NOISE.hitsPerTrigger) }, () => ({
         column: Math.floor(columns * random.uniform()),
         row: Math.floor(rows * random.uniform()),
-        electrons: NOISE.electrons,
+        electrons: drawNoiseElectrons(random),
       }));
       return [...signal, ...noise];
     });

@@ -55,7 +55,6 @@ export class EmulatedChip {
     this.deadUntilNs = new Float64Array(pixelCount);
     this.response = {
       ...DEFAULT_SENSOR_RESPONSE,
-      readout: 'analogue',
       landauWidth: LANDAU_WIDTH,
       diffusionMm: chip.response.diffusionMm,
       thresholdElectrons: NEGLIGIBLE_SHARE * chip.response.signalElectrons,
@@ -152,7 +151,8 @@ export class EmulatedChip {
     let isDetected = false;
     for (let index = 0; index < reached; index++) {
       const pixel = sensor.rows[index] * this.chip.columns + sensor.columns[index];
-      if (this.pulse(pixel, sensor.charges[index] * this.frontEnd.voltsPerElectron, timeNs, weight)) isDetected = true;
+      if (this.pulse(pixel, sensor.electrons[index] * this.frontEnd.voltsPerElectron, timeNs, weight))
+        isDetected = true;
     }
     this.tally.crossed++;
     if (isDetected) this.tally.detected++;

@@ -15,6 +15,8 @@ export interface Beam {
   /** Triggered: the number in every event, or its mean. */
   particlesPerEvent: number;
   multiplicity: 'fixed' | 'poisson';
+  /** Triggered: the mean number of further particles in an event, which only slow planes see. */
+  outOfTimePerEvent: number;
 }
 
 export const DEFAULT_BEAM: Beam = {
@@ -26,6 +28,7 @@ export const DEFAULT_BEAM: Beam = {
   rateHz: 100_000,
   particlesPerEvent: 1,
   multiplicity: 'fixed',
+  outOfTimePerEvent: 0,
 };
 
 /** A straight line at the z of the first plane. */

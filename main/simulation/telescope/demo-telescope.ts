@@ -13,7 +13,7 @@ export interface DemoTelescope {
   options: Omit<TelescopeSimulationOptions, keyof DemoRun>;
 }
 
-const TIME_JITTER_NS = 10;
+const TIME_JITTER_NS = 4;
 const TRACKER_Z_MM = [0, 20, 40, 100, 120, 140];
 
 const TRACKER_RESPONSE: Partial<SensorResponse> = {
@@ -32,6 +32,9 @@ const DUT_RESPONSE: Partial<SensorResponse> = {
   signalElectrons: 11_000,
   diffusionMm: 0.008,
   thresholdElectrons: 1000,
+  noiseElectrons: 150,
+  timeWalkNs: 70,
+  delayPerRowNs: 0.03,
 };
 
 function withResolution(plane: Plane, response: Partial<SensorResponse>): Plane {

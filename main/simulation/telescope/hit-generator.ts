@@ -4,6 +4,7 @@ import { Random, STREAMS } from '../random.js';
 import type { ReadoutQueue } from './readout-queue.js';
 import { SensorNoise } from './sensor-noise.js';
 import type { ParticleTruth, SimulationSettings } from './simulation-settings.js';
+import { type TotCalibration, totOf } from './tot-calibration.js';
 import { Transport } from './transport.js';
 
 /** Jitter is cut off here, or no watermark could be promised. */
@@ -11,6 +12,12 @@ const MAX_JITTER_SIGMAS = 6;
 /** A long wait for a particle passes in steps, so that its noise hits need not all be held at once. */
 const MAX_STEP_NS = 1e6;
 const NOISE_CHARGE_OVER_THRESHOLD = 1.2;
+
+/** What is drawn once for a simulation, by plane. */
+interface PixelTraits {
+  hotPixels: readonly number[][];
+  totCalibrations: readonly (TotCalibration | undefined)[];
+}
 
 /** One pass through a simulation: puts the hits of particles and noise into a queue, step by step. */
 export class HitGenerator {
@@ -32,7 +39,7 @@ export class HitGenerator {
 
   constructor(
     private readonly settings: SimulationSettings,
-    hotPixels: readonly number[][],
+    private readonly traits: PixelTraits,
     private readonly queue: ReadoutQueue,
   ) {
     const { geometry, sensors, seed } = settings;
@@ -47,13 +54,19 @@ export class HitGenerator {
     const noiseRandom = new Random(seed, STREAMS.noise);
     this.noises = geometry.planes.map((plane, index) => {
       const response = sensors[index];
-      const charge = response.readout === 'binary' ? 1 : NOISE_CHARGE_OVER_THRESHOLD * response.thresholdElectrons;
-      return new SensorNoise(plane, response, hotPixels[index], noiseRandom, (pixel, time) =>
-        this.enqueue(index, pixel % plane.columns, Math.floor(pixel / plane.columns), charge, time),
+      const electrons = NOISE_CHARGE_OVER_THRESHOLD * response.thresholdElectrons;
+      return new SensorNoise(plane, response, traits.hotPixels[index], noiseRandom, (pixel, time) =>
+        this.enqueue(index, pixel % plane.columns, Math.floor(pixel / plane.columns), electrons, time),
       );
     });
 
-    const leadsNs = sensors.map(({ timeJitterNs, timeDelayNs }) => MAX_JITTER_SIGMAS * timeJitterNs - timeDelayNs);
+    const leadsNs = sensors.map(
+      ({ timeJitterNs, timeDelayNs, timeWalkNs, delayPerRowNs }, index) =>
+        MAX_JITTER_SIGMAS * timeJitterNs -
+        timeDelayNs -
+        Math.min(0, timeWalkNs) -
+        Math.min(0, delayPerRowNs * geometry.planes[index].rows),
+    );
     this.leadNs = this.isTriggered ? 0 : Math.max(0, ...leadsNs);
     // The beam starts late enough that no time is negative.
     this.nextParticleNs = this.leadNs + this.drawGapNs();
@@ -70,11 +83,13 @@ export class HitGenerator {
   }
 
   private generateEvent(): void {
-    const { multiplicity, particlesPerEvent } = this.settings.beam;
+    const { multiplicity, particlesPerEvent, outOfTimePerEvent } = this.settings.beam;
     const drawn = multiplicity === 'fixed' ? particlesPerEvent : this.beamRandom.poisson(particlesPerEvent);
-    for (let left = Math.min(drawn, this.settings.particles - this.particlesDone); left > 0; left--) {
-      this.generateParticle();
-    }
+    const count = Math.min(
+      drawn + this.beamRandom.poisson(outOfTimePerEvent),
+      this.settings.particles - this.particlesDone,
+    );
+    for (let particle = 0; particle < count; particle++) this.generateParticle(particle < drawn);
     for (const noise of this.noises) noise.fireInEvent(this.clock);
     this.clock++;
   }
@@ -83,7 +98,7 @@ export class HitGenerator {
     this.clock = Math.min(this.nextParticleNs, this.clock + MAX_STEP_NS);
     for (const noise of this.noises) noise.fireUntil(this.clock);
     if (this.clock < this.nextParticleNs) return;
-    this.generateParticle();
+    this.generateParticle(true);
     this.nextParticleNs += this.drawGapNs();
   }
 
@@ -91,22 +106,25 @@ export class HitGenerator {
     return (this.beamRandom.exponential() * 1e9) / this.settings.beam.rateHz;
   }
 
-  private generateParticle(): void {
+  private generateParticle(isInTime: boolean): void {
     drawRay(this.settings.beam, this.beamRandom, this.ray);
     this.transport.propagate(this.ray, this.beamRandom);
     let detectedPlanes = 0;
     for (let plane = 0; plane < this.sensors.length; plane++) {
+      if (!isInTime && !this.settings.sensors[plane].isSlow) continue;
       const sensor = this.sensors[plane];
       const fired = sensor.respond(this.transport.crossings[plane], this.responseRandom);
       if (fired === 0) continue;
       detectedPlanes |= 1 << plane;
-      const time = this.isTriggered ? this.clock : this.clock + this.drawLatenessNs(plane);
+      const latenessNs = this.isTriggered ? 0 : this.drawLatenessNs(plane);
       for (let hit = 0; hit < fired; hit++) {
-        this.enqueue(plane, sensor.columns[hit], sensor.rows[hit], sensor.charges[hit], time);
+        const [row, electrons] = [sensor.rows[hit], sensor.electrons[hit]];
+        const time = this.isTriggered ? this.clock : this.clock + latenessNs + this.pixelDelayNs(plane, row, electrons);
+        this.enqueue(plane, sensor.columns[hit], row, electrons, time);
       }
     }
     this.particlesDone++;
-    this.settings.onParticle?.(this.truth(detectedPlanes));
+    this.settings.onParticle?.(this.truth(detectedPlanes, isInTime));
   }
 
   private drawLatenessNs(plane: number): number {
@@ -115,19 +133,33 @@ export class HitGenerator {
     return timeDelayNs + timeJitterNs * sigmas;
   }
 
-  private enqueue(plane: number, column: number, row: number, charge: number, time: number): void {
-    const waitNs = this.isTriggered ? 0 : this.settings.disorderNs * this.readoutRandom.uniform();
-    this.queue.add(plane, column, row, charge, time, time + waitNs);
+  private pixelDelayNs(plane: number, row: number, electrons: number): number {
+    const { timeWalkNs, thresholdElectrons, delayPerRowNs } = this.settings.sensors[plane];
+    return (electrons > 0 ? (timeWalkNs * thresholdElectrons) / electrons : 0) + delayPerRowNs * row;
   }
 
-  private truth(detectedPlanes: number): ParticleTruth {
+  private chargeOf(plane: number, column: number, row: number, electrons: number): number {
+    const calibration = this.traits.totCalibrations[plane];
+    if (calibration) return totOf(calibration, row * this.settings.geometry.planes[plane].columns + column, electrons);
+    return this.settings.sensors[plane].readout === 'binary' ? 1 : electrons;
+  }
+
+  private enqueue(plane: number, column: number, row: number, electrons: number, time: number): void {
+    const waitNs = this.isTriggered ? 0 : this.settings.disorderNs * this.readoutRandom.uniform();
+    this.queue.add(plane, column, row, this.chargeOf(plane, column, row, electrons), time, time + waitNs);
+  }
+
+  private truth(detectedPlanes: number, isInTime: boolean): ParticleTruth {
+    const isDetected = (plane: number): boolean => (detectedPlanes & (1 << plane)) !== 0;
     return {
       time: this.clock,
       slope: [this.ray.slopeX, this.ray.slopeY],
+      isInTime,
       crossings: this.transport.crossings.map((crossing, plane) => ({
         localMm: [crossing.localXMm, crossing.localYMm],
         globalMm: [crossing.globalXMm, crossing.globalYMm, crossing.globalZMm],
-        detected: (detectedPlanes & (1 << plane)) !== 0,
+        detected: isDetected(plane),
+        electrons: isDetected(plane) ? this.sensors[plane].depositedElectrons : 0,
       })),
     };
   }

@@ -10,6 +10,7 @@ const PARTICLES = 20_000;
 /** RMS of the charge-weighted centre about the true position, in local x and y, for a beam along z. */
 export function measureResolutionMm(plane: Plane, response: Partial<SensorResponse> = {}): Pair {
   const sensor = new PixelSensor(plane, { ...DEFAULT_SENSOR_RESPONSE, ...response, efficiency: 1 });
+  const isBinary = (response.readout ?? DEFAULT_SENSOR_RESPONSE.readout) === 'binary';
   const random = new Random(1);
   const rotation = rotationOf(plane);
   const [pitchXMm, pitchYMm] = plane.pitchMm;
@@ -24,9 +25,10 @@ export function measureResolutionMm(plane: Plane, response: Partial<SensorRespon
     const fired = sensor.respond(crossing, random);
     let [charge, columnSum, rowSum] = [0, 0, 0];
     for (let hit = 0; hit < fired; hit++) {
-      charge += sensor.charges[hit];
-      columnSum += sensor.charges[hit] * sensor.columns[hit];
-      rowSum += sensor.charges[hit] * sensor.rows[hit];
+      const weight = isBinary ? 1 : sensor.electrons[hit];
+      charge += weight;
+      columnSum += weight * sensor.columns[hit];
+      rowSum += weight * sensor.rows[hit];
     }
     squaresX += ((columnSum / charge - (plane.columns - 1) / 2) * pitchXMm - crossing.localXMm) ** 2;
     squaresY += ((rowSum / charge - (plane.rows - 1) / 2) * pitchYMm - crossing.localYMm) ** 2;

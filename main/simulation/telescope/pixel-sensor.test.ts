@@ -3,7 +3,7 @@ import { measureResolutionMm } from './measure-resolution.js';
 import { PixelSensor } from './pixel-sensor.js';
 import { Random } from '../random.js';
 import { DEFAULT_SENSOR_RESPONSE, type SensorResponse } from './sensor-response.js';
-import { testGeometry } from './simulation.fixture.js';
+import { mean, rms, testGeometry } from './simulation.fixture.js';
 import { Crossing } from './transport.js';
 
 const [plane] = testGeometry().planes;
@@ -11,12 +11,11 @@ const [plane] = testGeometry().planes;
 function respond(response: Partial<SensorResponse>, crossing: Partial<Crossing>) {
   const sensor = new PixelSensor(plane, {
     ...DEFAULT_SENSOR_RESPONSE,
-    readout: 'analogue',
     landauWidth: 0,
     ...response,
   });
   const length = sensor.respond(Object.assign(new Crossing(), crossing), new Random(1));
-  return Array.from({ length }, (_, hit) => [sensor.columns[hit], sensor.rows[hit], Math.round(sensor.charges[hit])]);
+  return Array.from({ length }, (_, hit) => [sensor.columns[hit], sensor.rows[hit], Math.round(sensor.electrons[hit])]);
 }
 
 test('one sigma from a border, 15.9 % of the charge goes to the neighbour', () => {
@@ -25,12 +24,47 @@ test('one sigma from a border, 15.9 % of the charge goes to the neighbour', () =
     [199, 100, 159],
     [200, 100, 841],
   ]);
-  expect(respond({ thresholdElectrons: 2000, readout: 'binary' }, crossing)).toEqual([[200, 100, 1]]);
+  expect(respond({ thresholdElectrons: 2000 }, crossing)).toEqual([[200, 100, 2000]]);
 });
 
 test('an inclined path leaves charge in proportion to its length in each pixel', () => {
   const hits = respond({ thicknessMm: 0.15, diffusionMm: 0 }, { localXMm: 0.025, localYMm: 0.025, localSlopeY: 1 });
   expect(hits).toEqual([99, 100, 101].map((row) => [200, row, expect.closeTo((1000 * Math.SQRT2) / 3, -2)]));
+});
+
+/** The first pixel's charge and the whole, of many particles along one path. */
+function expose(response: Partial<SensorResponse>, crossing: Partial<Crossing>) {
+  const sensor = new PixelSensor(plane, { ...DEFAULT_SENSOR_RESPONSE, thresholdElectrons: 1, ...response });
+  const [random, path] = [new Random(1), Object.assign(new Crossing(), crossing)];
+  return Array.from({ length: 20_000 }, () => {
+    const fired = sensor.respond(path, random);
+    return { first: sensor.electrons[0], whole: sensor.electrons.subarray(0, fired).reduce((sum, part) => sum + part) };
+  });
+}
+
+test.each([false, true])(
+  'the charge of an inclined path is a Landau, with fluctuations along it: %s',
+  (fluctuatesAlongPath) => {
+    const response = { thicknessMm: 0.15, diffusionMm: 0, fluctuatesAlongPath };
+    const charges = expose(response, { localXMm: 0.025, localYMm: 0.025, localSlopeY: 1 });
+    // Landau's distribution function at its peak, and at λ = -2, 2 and 10.
+    for (const [fromPeak, share] of [
+      [0, 0.2467],
+      [-1.777, 0.0141],
+      [2.223, 0.5748],
+      [10.223, 0.8826],
+    ]) {
+      const below = mean(charges.map(({ whole }) => Number(whole < 1000 * Math.SQRT2 * (1 + 0.08 * fromPeak))));
+      expect(Math.abs(below - share)).toBeLessThan(0.012);
+    }
+    const shares = charges.map(({ first, whole }) => first / whole);
+    expect(rms(shares.map((share) => share - shares[0])) > 0.05).toBe(fluctuatesAlongPath);
+  },
+);
+
+test("noise spreads a pixel's charge", () => {
+  const charges = expose({ landauWidth: 0, noiseElectrons: 30 }, { localXMm: 0.025, localYMm: 0.025 });
+  expect(rms(charges.map(({ whole }) => whole - 1000))).toBeCloseTo(30, 0);
 });
 
 test('the matrix ends at its edge', () => {

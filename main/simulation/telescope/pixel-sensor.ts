@@ -5,6 +5,7 @@ import type { Crossing } from './transport.js';
 
 /** Landau's tail has no end, but a thin sensor lets energetic delta electrons escape. */
 const MAX_SIGNAL_RATIO = 10;
+const MIN_STEP_RATIO = 1e-6;
 const CLOUD_SIGMAS = 3;
 const MIN_DIFFUSION_MM = 1e-9;
 const MAX_PATH_STEPS = 256;
@@ -75,12 +76,16 @@ class ChargeProfile {
   }
 }
 
-/** Turns a particle's crossing into fired pixels. Times and noise are left to whoever reads it out. */
+/** Turns a particle's crossing into fired pixels. Times and noise hits are left to whoever reads it out. */
 export class PixelSensor {
   /** The pixels of the latest `respond`, overwritten by the next. */
   readonly columns = new Uint16Array(MAX_SPAN ** 2);
   readonly rows = new Uint16Array(MAX_SPAN ** 2);
-  readonly charges = new Float64Array(MAX_SPAN ** 2);
+  readonly electrons = new Float64Array(MAX_SPAN ** 2);
+  /** All that the latest detected particle set free. */
+  depositedElectrons = 0;
+  /** Each step's charge over the mean of the steps. */
+  private readonly stepShares = new Float64Array(MAX_PATH_STEPS).fill(1);
   private readonly collected = new Float64Array(MAX_SPAN ** 2);
   private readonly x: ChargeProfile;
   private readonly y: ChargeProfile;
@@ -95,48 +100,66 @@ export class PixelSensor {
 
   /** Returns the number of pixels that fire. */
   respond(crossing: Crossing, random: Random): number {
-    const { thicknessMm, efficiency, landauWidth, signalElectrons } = this.response;
+    const { thicknessMm, efficiency, signalElectrons, fluctuatesAlongPath } = this.response;
     const { localSlopeX, localSlopeY } = crossing;
     if (!this.x.locate(crossing.localXMm, localSlopeX * thicknessMm)) return 0;
     if (!this.y.locate(crossing.localYMm, localSlopeY * thicknessMm)) return 0;
     if (random.uniform() > efficiency) return 0;
 
     const pathPerThickness = Math.sqrt(1 + localSlopeX * localSlopeX + localSlopeY * localSlopeY);
-    const landau = LANDAU_SAMPLE[random.integer(LANDAU_SAMPLE.length)];
-    const signalRatio = Math.max(0, Math.min(MAX_SIGNAL_RATIO, 1 + landauWidth * landau));
-    this.collect(signalElectrons * pathPerThickness * signalRatio);
-    return this.discriminate();
+    const travel = Math.max(Math.abs(this.x.travel), Math.abs(this.y.travel));
+    const steps = Math.min(MAX_PATH_STEPS, 1 + Math.floor(8 * travel));
+    const signalRatio = fluctuatesAlongPath ? this.drawSteps(steps, random) : this.drawWholePath(random);
+    this.depositedElectrons = signalElectrons * pathPerThickness * Math.min(MAX_SIGNAL_RATIO, signalRatio);
+    this.collect(steps);
+    return this.discriminate(random);
   }
 
-  private collect(electrons: number): void {
+  /** The charge over the most probable one. */
+  private drawWholePath(random: Random): number {
+    return Math.max(0, 1 + this.response.landauWidth * LANDAU_SAMPLE[random.integer(LANDAU_SAMPLE.length)]);
+  }
+
+  /** The same, from a draw for each step. The mean of n Landau variables is a Landau variable plus ln n. */
+  private drawSteps(steps: number, random: Random): number {
+    const { stepShares } = this;
+    const shift = Math.log(steps);
+    let sum = 0;
+    for (let step = 0; step < steps; step++) {
+      stepShares[step] = Math.max(MIN_STEP_RATIO, 1 + this.response.landauWidth * (random.landau() - shift));
+      sum += stepShares[step];
+    }
+    for (let step = 0; step < steps; step++) stepShares[step] *= steps / sum;
+    return sum / steps;
+  }
+
+  private collect(steps: number): void {
     const { x, y, collected } = this;
-    const travel = Math.max(Math.abs(x.travel), Math.abs(y.travel));
-    const steps = Math.min(MAX_PATH_STEPS, 1 + Math.floor(8 * travel));
     for (let step = 0; step < steps; step++) {
       const depth = (step + 0.5) / steps - 0.5;
       x.diffuseFrom(depth);
       y.diffuseFrom(depth);
+      const stepElectrons = (this.depositedElectrons / steps) * this.stepShares[step];
       for (let row = 0, cell = 0; row < y.span; row++) {
-        const rowElectrons = (electrons / steps) * y.shares[row];
+        const rowElectrons = stepElectrons * y.shares[row];
         for (let column = 0; column < x.span; column++) collected[cell++] += rowElectrons * x.shares[column];
       }
     }
   }
 
   /** Also empties `collected`. */
-  private discriminate(): number {
+  private discriminate(random: Random): number {
     const { x, y, collected } = this;
-    const { thresholdElectrons } = this.response;
-    const isBinary = this.response.readout === 'binary';
+    const { thresholdElectrons, noiseElectrons } = this.response;
     let fired = 0;
     for (let row = y.first, cell = 0; row < y.first + y.span; row++) {
       for (let column = x.first; column < x.first + x.span; column++) {
-        const electrons = collected[cell];
+        const electrons = collected[cell] + (noiseElectrons > 0 ? noiseElectrons * random.gaussian() : 0);
         collected[cell++] = 0;
         if (electrons <= thresholdElectrons && (column !== x.seed || row !== y.seed)) continue;
         this.columns[fired] = column;
         this.rows[fired] = row;
-        this.charges[fired++] = isBinary ? 1 : Math.max(electrons, thresholdElectrons);
+        this.electrons[fired++] = Math.max(electrons, thresholdElectrons);
       }
     }
     return fired;

@@ -12,8 +12,10 @@ export interface ParticleTruth {
   time: number;
   /** dx/dz and dy/dz before any material. */
   slope: Pair;
-  /** In the geometry's plane order. */
-  crossings: { localMm: Pair; globalMm: Vector3; detected: boolean }[];
+  /** False for the further particles of a triggered event, which only slow planes see. */
+  isInTime: boolean;
+  /** In the geometry's plane order. `electrons` is the charge before threshold and noise, or 0 if not detected. */
+  crossings: { localMm: Pair; globalMm: Vector3; detected: boolean; electrons: number }[];
 }
 
 export interface TelescopeSimulationOptions {
@@ -21,6 +23,7 @@ export interface TelescopeSimulationOptions {
   geometry: Geometry;
   timing: Timing;
   seed: number;
+  /** In time or not. */
   particles: number;
   momentumGeV: number;
   massGeV?: number;

@@ -39,7 +39,11 @@ test('no hit is earlier than a watermark before it, or out of order by more than
   const [upTo, timing] = [fc.nat, fc.constantFrom('triggered' as const, 'triggerless' as const)];
   fc.assert(
     fc.property(timing, upTo(), upTo(1e6), upTo(500), upTo(4000), (timing, seed, disorderNs, timeJitterNs, delayNs) => {
-      const sensors = [{ timeJitterNs }, { timeDelayNs: delayNs - 2000 }, { noiseRateHz: 1e6, noisePerEvent: 1 }];
+      const sensors = [
+        { timeJitterNs, timeWalkNs: delayNs },
+        { timeDelayNs: delayNs - 2000, delayPerRowNs: (250 - timeJitterNs) / 10 },
+        { noiseRateHz: 1e6, noisePerEvent: 1 },
+      ];
       const { packets } = simulate({ timing, seed, disorderNs, sensors, particles: 3000, beam: { rateHz: 1e6 } });
       let [promised, latest, violations] = [0, 0, 0];
       for (const { hits, watermark } of packets) {
@@ -100,6 +104,49 @@ test('hit times have their delay and jitter', () => {
   const latenessNs = hits.filter((hit) => hit.plane === 0).map((hit, index) => hit.time - truths[index].time);
   expect(mean(latenessNs)).toBeCloseTo(40, 0);
   expect(rms(latenessNs.map((ns) => ns - 40))).toBeCloseTo(10, 0);
+});
+
+test('each pixel is late by its time walk and its row', () => {
+  const sensors = [
+    { readout: 'analogue', timeWalkNs: 50, delayPerRowNs: 0.1 } as const,
+    { efficiency: 0 },
+    { efficiency: 0 },
+  ];
+  const { truths, hits } = simulate({ sensors, particles: 500, beam: { rateHz: 10 } });
+  expect(hits.length).toBeGreaterThan(550);
+  for (const { time, row, charge } of hits) {
+    const particleNs = truths.findLast((truth) => truth.time < time)!.time;
+    expect(time - particleNs).toBeCloseTo((50 * 180) / charge + 0.1 * row, 3);
+  }
+});
+
+test("a ToT gives back the electrons through its pixel's calibration, to half a count", () => {
+  const tot = { totGainElectrons: 50, totOffsetElectrons: 80, totGainSpreadElectrons: 5, totOffsetSpreadElectrons: 10 };
+  const [analogue, counted] = (['analogue', 'tot'] as const).map((readout) =>
+    simulate({ sensors: { ...tot, readout }, particles: 500 }),
+  );
+  const { gainsElectrons, offsetsElectrons } = counted.source.totCalibrations[1]!;
+  expect(rms(Array.from(gainsElectrons, (gain) => gain - 50))).toBeCloseTo(5, 1);
+  const missesCounts = counted.hits.flatMap(({ plane, column, row, charge }, index) => {
+    const pixel = row * 400 + column;
+    return plane === 1
+      ? [(analogue.hits[index].charge - offsetsElectrons[pixel]) / gainsElectrons[pixel] - charge]
+      : [];
+  });
+  expect(counted.hits.every(({ charge }) => Number.isInteger(charge))).toBe(true);
+  expect(Math.max(...missesCounts.map(Math.abs))).toBeCloseTo(0.5, 1);
+});
+
+test('only slow planes see the particles that are out of time', () => {
+  const sensors = [{ isSlow: true }, { efficiency: 0.99 }, { isSlow: true }];
+  const { truths } = simulate({ timing: 'triggered', sensors, beam: { outOfTimePerEvent: 2 } });
+  const shareSeen = (some: ParticleTruth[], plane: number) =>
+    mean(some.map(({ crossings }) => Number(crossings[plane].detected)));
+  const inTime = truths.filter(({ isInTime }) => isInTime);
+  expect(inTime.map(({ time }) => time)).toEqual([...inTime.keys()]);
+  expect([shareSeen(truths, 0), shareSeen(truths, 1), shareSeen(inTime, 1)]).toEqual(
+    [1, 0.33, 0.99].map((share) => expect.closeTo(share, 2)),
+  );
 });
 
 test.each(['triggered', 'triggerless'] as const)('noise and hot pixels fire at their %s rates', (timing) => {

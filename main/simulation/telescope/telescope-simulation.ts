@@ -6,6 +6,7 @@ import { Random, STREAMS } from '../random.js';
 import { ReadoutQueue } from './readout-queue.js';
 import { drawHotPixels } from './sensor-noise.js';
 import { settingsOf, type SimulationSettings, type TelescopeSimulationOptions } from './simulation-settings.js';
+import { drawTotCalibration, type TotCalibration } from './tot-calibration.js';
 
 export type { ParticleTruth, TelescopeSimulationOptions } from './simulation-settings.js';
 
@@ -15,6 +16,8 @@ export class TelescopeSimulation implements HitSource {
   readonly notes: string[] = [];
   /** Per plane, sorted: row * columns + column. */
   readonly hotPixels: number[][];
+  /** Per plane that reads out a ToT. */
+  readonly totCalibrations: (TotCalibration | undefined)[];
   private readonly settings: SimulationSettings;
 
   constructor(options: TelescopeSimulationOptions) {
@@ -24,12 +27,16 @@ export class TelescopeSimulation implements HitSource {
     this.hotPixels = options.geometry.planes.map((plane, index) =>
       drawHotPixels(plane, this.settings.sensors[index].hotPixelCount, random),
     );
+    const totRandom = new Random(options.seed, STREAMS.tot);
+    this.totCalibrations = options.geometry.planes.map((plane, index) =>
+      drawTotCalibration(plane, this.settings.sensors[index], totRandom),
+    );
   }
 
   *packets(): Generator<SourcePacket> {
     const queue = new ReadoutQueue();
     const writer = new HitPacketWriter();
-    const generator = new HitGenerator(this.settings, this.hotPixels, queue);
+    const generator = new HitGenerator(this.settings, this, queue);
     while (generator.horizon < Infinity) {
       generator.step();
       while (queue.release(generator.horizon, writer)) {
