@@ -1,3 +1,4 @@
+import { element, standalonePage, tableHtml } from '../text/html.js';
 import type { ReportSection, ShiftReport } from './logbook.js';
 
 const STYLE = `
@@ -13,27 +14,12 @@ td:last-child { overflow-wrap: anywhere; white-space: pre-line }
 td:first-child { white-space: nowrap }
 tbody tr { border-top: 1px solid #ccc }`;
 
-const escaped = (text: string): string => text.replace(/[<>&"']/g, (character) => `&#${character.charCodeAt(0)};`);
-const element = (tag: string, text: string): string => `<${tag}>${escaped(text)}</${tag}>`;
-const row = (tag: 'th' | 'td', cells: string[]): string =>
-  `<tr>${cells.map((cell) => element(tag, cell)).join('')}</tr>`;
-
 function sectionHtml({ title, columns, rows, remark }: ReportSection): string {
-  const body = rows.map((cells) => row('td', cells)).join('\n');
-  const table = `<table><thead>${row('th', columns)}</thead><tbody>\n${body}\n</tbody></table>`;
-  return [element('h2', title), rows.length > 0 ? table : '', remark ? element('p', remark) : ''].join('\n');
+  const table = rows.length > 0 ? tableHtml(columns, rows) : '';
+  return [element('h2', title), table, remark ? element('p', remark) : ''].join('\n');
 }
 
-/** The report as a web page that stands alone, prints on A4, and can run and fetch nothing. */
+/** The report as a web page that prints on A4. */
 export function reportPage({ title, sections }: ShiftReport): string {
-  return `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-${element('title', title)}
-<style>${STYLE}</style>
-${element('h1', title)}
-${sections.map(sectionHtml).join('\n')}
-</html>
-`;
+  return standalonePage(title, STYLE, sections.map(sectionHtml));
 }

@@ -1,5 +1,5 @@
 import type { AcquisitionStatus } from '../runs/acquisition.js';
-import type { AnalysisSnapshot, Recording } from './analysis.js';
+import type { AnalysisSnapshot, AnalysisSource, Recording } from './analysis.js';
 import { formatPercent } from '../text/format.js';
 import { flagsText } from '../runs/run-labels.js';
 import { ANALYSED_SHARE_FIGURE, analysedShare } from '../runs/sampling.js';
@@ -37,4 +37,10 @@ export function analysisOrigin(snapshot: AnalysisSnapshot): string {
   return [modeText(snapshot), ...marksOf(snapshot.recording ?? {}, percent / 100), ...(snapshot.marks ?? [])].join(
     ', ',
   );
+}
+
+export function inputPathsOf(source: AnalysisSource): string[] {
+  if (source.kind === 'run') return [source.rawPath];
+  if (source.kind === 'simulation') return [];
+  return [source.geometryPath ?? [], source.decoderPaths ?? [], source.hitPaths].flat();
 }

@@ -1,11 +1,12 @@
 import { Button, Pagination, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { inputPathsOf } from '../../common/review/origin.js';
 import { GPU_API_NAMES } from '../../common/trigger/backend-names.js';
 import { type Column, DataTable } from '../components/data-table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';
-import { describeSource, inputPathsOf, PHASES } from '../components/vocabulary.js';
+import { describeSource, PHASES } from '../components/vocabulary.js';
 import { type AnalysisListing, settingsOf, useAnalysisList } from '../engine/analyses.js';
 import { sourceOf } from '../engine/live.js';
 import { usePipelineInfo } from '../engine/pipeline-info.js';

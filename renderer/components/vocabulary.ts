@@ -54,12 +54,6 @@ export function describeSource(source: AnalysisSource): string {
   return `Replay: ${data}${source.geometryPath === undefined ? '' : `, with ${endOf(source.geometryPath, 1)}`}`;
 }
 
-export function inputPathsOf(source: AnalysisSource): string[] {
-  if (source.kind === 'run') return [source.rawPath];
-  if (source.kind === 'simulation') return [];
-  return [source.geometryPath ?? [], source.decoderPaths ?? [], source.hitPaths].flat();
-}
-
 /** Worst first, then oldest first. */
 export function alarmsOf({ alarms }: AnalysisSnapshot): Alarm[] {
   const rank = (alarm: Alarm): number => (alarm.severity === 'error' ? 0 : 1);

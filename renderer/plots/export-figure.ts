@@ -1,4 +1,4 @@
-import { EXPORT_SIZE, figureToSvg } from '../../common/plots/figure-svg.js';
+import { figureToSvg } from '../../common/plots/figure-svg.js';
 import type { Figure } from '../../common/plots/figure.js';
 import { paintMap } from './map-image.js';
 
@@ -11,8 +11,8 @@ async function rasterised(svgUrl: string): Promise<string> {
   image.src = svgUrl;
   await image.decode();
   const canvas = document.createElement('canvas');
-  canvas.width = EXPORT_SIZE.width * PNG_SCALE;
-  canvas.height = EXPORT_SIZE.height * PNG_SCALE;
+  canvas.width = image.width * PNG_SCALE;
+  canvas.height = image.height * PNG_SCALE;
   canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
   return canvas.toDataURL('image/png');
 }

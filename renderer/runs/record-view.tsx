@@ -1,11 +1,11 @@
 import { Button, SegmentedControl } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import type { ReactNode } from 'react';
+import { inputPathsOf } from '../../common/review/origin.js';
 import { flagsText } from '../../common/runs/run-labels.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Panel } from '../components/panel.js';
 import { ShownPage } from '../components/shown-page.js';
-import { inputPathsOf } from '../components/vocabulary.js';
 import { api } from '../engine/api.js';
 import type { Analysis } from '../engine/live.js';
 import { usePipelineEntry } from '../engine/pipeline-entry.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RunEvent } from '../../common/runs/acquisition.js';
+import { describeRunEvent } from '../../common/runs/run-labels.js';
 import type { RunRecord } from '../../common/runs/runs.js';
 import { DataTable } from '../components/data-table.js';
 import { Panel } from '../components/panel.js';
@@ -9,13 +9,6 @@ import { NoteForm } from '../logbook/note-form.js';
 import { NoteList } from '../logbook/note-list.js';
 import { useQuery } from '@tanstack/react-query';
 import { useCatalogue } from '../engine/run-queries.js';
-
-function describe(event: RunEvent): string {
-  if (event.kind === 'setting') return `${event.by} changed ${event.path} from ${event.from} to ${event.to}`;
-  if (event.kind === 'alignment') return `Alignment ${event.version} came into use`;
-  if (event.kind === 'supply-trip') return `${event.device} tripped`;
-  return `The link to ${event.device} was ${event.kind === 'link-lost' ? 'lost' : 'restored'}`;
-}
 
 /** What happened in a run: alarms, changes and the logbook's notes. */
 export function RunHistory({ record: { run, startedAtMs, endedAtMs, runEvents } }: { record: RunRecord }): ReactNode {
@@ -64,7 +57,7 @@ export function RunHistory({ record: { run, startedAtMs, endedAtMs, runEvents } 
             rows={runEvents}
             columns={[
               { title: 'Time', isText: true, width: '11rem', cell: ({ atMs }) => formatDateTime(atMs) },
-              { title: 'What', isText: true, cell: describe },
+              { title: 'What', isText: true, cell: describeRunEvent },
             ]}
           />
         )}
