@@ -1,3 +1,5 @@
+import type { RunFigure } from '../runs/figures.js';
+import { isNoisePerEvent } from './scan-noise.js';
 import { conditionsOf, type PointResult, type Scan } from './scans.js';
 import type { Cell, Table } from '../text/table.js';
 
@@ -20,13 +22,16 @@ const OF_PLANE: Columns = {
   total: ({ efficiency }) => efficiency?.total,
   accidental: ({ efficiency }) => efficiency?.accidental,
   cuts: ({ cuts }) => cuts,
-  noise_hz_per_pixel: ({ noise }) => noise?.value,
+};
+
+const ofNoise = (isPerEvent: boolean): Columns => ({
+  [isPerEvent ? 'noise_per_pixel_and_event' : 'noise_hz_per_pixel']: ({ noise }) => noise?.value,
   noise_low: ({ noise }) => noise?.interval[0],
   noise_high: ({ noise }) => noise?.interval[1],
   noise_is_upper_limit: ({ noise }) => noise?.isUpperLimit,
   noise_hits: ({ noise }) => noise?.hits,
-  noise_exposure_s: ({ noise }) => noise?.exposureS,
-};
+  [isPerEvent ? 'noise_exposure_events' : 'noise_exposure_s']: ({ noise }) => noise?.exposureS,
+});
 
 const OF_SPEED: Columns = {
   event_rate_hz: ({ performance }) => performance?.eventRateHz,
@@ -39,10 +44,25 @@ const OF_SPEED: Columns = {
 
 const headed = (name: string, unit: string): string => (unit ? `${name} [${unit}]` : name);
 
+/** A column for each figure of the runs, and two more for the ends of its interval if it has any. */
+function ofFigures({ points }: Scan): Columns {
+  const columns: Columns = {};
+  for (const { id, unit, interval } of points.flatMap(({ result }) => result?.figures ?? [])) {
+    const find = ({ figures }: PointResult): RunFigure | undefined =>
+      figures.find((figure) => figure.id === id && figure.unit === unit);
+    columns[headed(`run ${id}`, unit)] = (result) => find(result)?.value;
+    if (!interval) continue;
+    columns[headed(`run ${id} low`, unit)] = (result) => find(result)?.interval?.[0];
+    columns[headed(`run ${id} high`, unit)] = (result) => find(result)?.interval?.[1];
+  }
+  return columns;
+}
+
 /** A row for each point, with every result. */
-export function scanTable({ axes, points, plane, mode }: Scan): Table {
-  const columns = Object.entries({ ...OF_RUN, ...(plane === null ? {} : OF_PLANE), ...OF_SPEED });
-  const figures = new Map(points.flatMap(({ result }) => result?.figures ?? []).map(({ id, unit }) => [id, unit]));
+export function scanTable(scan: Scan): Table {
+  const { axes, points, plane, mode } = scan;
+  const ofSensor = plane === null ? {} : { ...OF_PLANE, ...ofNoise(isNoisePerEvent(scan)) };
+  const columns = Object.entries({ ...OF_RUN, ...ofSensor, ...OF_SPEED, ...ofFigures(scan) });
   const cellOf = (value: unknown): Cell => (Array.isArray(value) ? value.join(' ') : ((value ?? null) as Cell));
   return {
     columns: [
@@ -50,18 +70,18 @@ export function scanTable({ axes, points, plane, mode }: Scan): Table {
       ...axes.flatMap(({ path, unit }) => [headed(path, unit), headed(`${path} read back`, unit)]),
       'status',
       ...columns.map(([name]) => name),
-      ...[...figures].map(([id, unit]) => headed(`run ${id}`, unit)),
       'mode',
       'changed_settings',
+      'flags',
     ],
     rows: points.map(({ values, status, result }, index) => [
       index + 1,
       ...values.flatMap((value, axis) => [value, cellOf(result?.readBacks[axis])]),
       status,
       ...columns.map(([, read]) => cellOf(result && read(result))),
-      ...[...figures.keys()].map((id) => cellOf(result?.figures.find((figure) => figure.id === id)?.value)),
       mode,
       result && conditionsOf(result),
+      cellOf(result?.flags),
     ]),
   };
 }

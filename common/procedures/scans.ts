@@ -8,6 +8,7 @@ import type { Estimate, MatchCounts } from '../statistics/corrected-efficiency.j
 
 export const MAX_SCAN_POINTS = 1000;
 export const MAX_SCAN_AXES = 4;
+export const DEFAULT_MAX_NOISE_PER_EVENT = 1e-5;
 
 /** A point ends on whichever comes first. */
 export const pointEndSchema = z.strictObject({
@@ -31,6 +32,12 @@ export const scanRequestSchema = z.strictObject({
   plane: z.string().min(1).optional(),
   waitsForBeam: z.boolean().default(true),
   maxNoiseHz: quantity('Hz', 1e-9, 1e9, 'The most noise per pixel that a working point may have').default(1),
+  maxNoisePerEvent: quantity(
+    undefined,
+    1e-15,
+    1,
+    'For triggered data, the most hits per pixel and event at a working point',
+  ).optional(),
 });
 export type ScanRequest = z.output<typeof scanRequestSchema>;
 

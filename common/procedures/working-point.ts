@@ -1,6 +1,8 @@
 import { UNALIGNED_FIGURE } from '../runs/figures.js';
 import { formatNumber, formatPercent, formatRate } from '../text/format.js';
-import { conditionsOf, firstConditionsOf, type PointResult, type Scan } from './scans.js';
+import { formatScientific } from '../text/measured.js';
+import { isNoisePerEvent, noiseUnit } from './scan-noise.js';
+import { conditionsOf, DEFAULT_MAX_NOISE_PER_EVENT, firstConditionsOf, type PointResult, type Scan } from './scans.js';
 
 /** Throughputs this close count as equal: the source's own rate varies as much. */
 const RATE_TOLERANCE = 0.05;
@@ -29,18 +31,21 @@ function byEfficiencyAlone(sound: Taken[]): WorkingPoint {
   return { index, reason, isCompromise: true };
 }
 
-function bySensor(taken: Taken[], maxNoiseHz: number): WorkingPoint {
-  const limit = `${maxNoiseHz} Hz per pixel`;
+function bySensor(taken: Taken[], scan: Scan): WorkingPoint {
+  const { maxNoiseHz, maxNoisePerEvent = DEFAULT_MAX_NOISE_PER_EVENT } = scan.request;
+  const isPerEvent = isNoisePerEvent(scan);
+  const maxNoise = isPerEvent ? maxNoisePerEvent : maxNoiseHz;
+  const limit = `${isPerEvent ? formatScientific(maxNoise, 2) : maxNoise} ${noiseUnit(isPerEvent)}`;
   const sound = taken.filter(({ efficiency, doubt }) => efficiency && !doubt);
   if (sound.length === 0) return { index: null, reason: 'Every point is doubtful or has no tracks.' };
   if (sound.every(({ noise }) => !noise)) return byEfficiencyAlone(sound);
-  const quiet = sound.filter(({ noise }) => noise && noise.value <= maxNoiseHz);
+  const quiet = sound.filter(({ noise }) => noise && noise.value <= maxNoise);
   if (quiet.length === 0) return { index: null, reason: `No sound point is shown to have noise within ${limit}.` };
   const best = least(quiet, ({ efficiency }) => -efficiency!.interval[0]).efficiency!;
   const equals = quiet.filter(({ efficiency }) => efficiency!.value >= best.interval[0]);
   const noiseOf = ({ noise }: Taken): number => (noise!.isUpperLimit ? 0 : noise!.value);
-  const leastNoiseHz = noiseOf(least(equals, noiseOf));
-  const quietest = equals.filter((point) => noiseOf(point) === leastNoiseHz);
+  const leastNoise = noiseOf(least(equals, noiseOf));
+  const quietest = equals.filter((point) => noiseOf(point) === leastNoise);
   const { index, efficiency } = least(quietest, (point) => -point.efficiency!.value);
   const reason = `Efficiency ${formatPercent(efficiency!.value, 2)}: the quietest of the best points with noise within ${limit}.`;
   return { index, reason };
@@ -96,7 +101,7 @@ export function proposeWorkingPoint(scan: Scan): WorkingPoint | null {
   if (taken.length === 0) return null;
   const conditions = [...new Set(taken.map(conditionsOf))];
   if (conditions.length > 1) return { index: null, reason: mixtureText(taken, conditions, firstConditionsOf(scan)) };
-  const best = isAboutSpeed(scan) ? bySpeed(taken, scan.maxMissedShare) : bySensor(taken, scan.request.maxNoiseHz);
+  const best = isAboutSpeed(scan) ? bySpeed(taken, scan.maxMissedShare) : bySensor(taken, scan);
   const caveats = best.index === null ? [] : caveatsOf(scan, taken.length, scan.points[best.index].result!);
   return caveats.length === 0 ? best : { ...best, reason: [best.reason, ...caveats].join(' '), isCompromise: true };
 }

@@ -67,6 +67,8 @@ export interface RunRow extends RunListing {
   reanalysis: { id: number; description: string } | null;
   /** Of the quantities asked for. */
   values: QuantityValue[];
+  /** The 68.3 % interval of each value that has one. */
+  intervals: ([number, number] | null)[];
 }
 
 export interface RunPoint {

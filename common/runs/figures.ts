@@ -26,6 +26,12 @@ export const TRACK_RATE_FIGURE = 'track_rate';
 export const figureValue = (figures: readonly RunFigure[], wanted: string | undefined): number | null =>
   figures.find(({ id }) => id === wanted)?.value ?? null;
 
+/** The heading under which pickers list a figure: `Results of dut, left` for `dut.left.efficiency`. */
+export function figureGroup(id: string): string {
+  const owners = id.split('.').slice(0, -1);
+  return owners.length === 0 ? 'Results' : `Results of ${owners.join(', ')}`;
+}
+
 /** `part` of `whole`, in per cent. */
 export function shareFigure(id: string, title: string, part: number, whole: number): RunFigure {
   const interval = clopperPearson(part, whole);

@@ -8,9 +8,11 @@ export interface FiguresColumn {
   figures: readonly RunFigure[];
 }
 
-/** The key numbers of several results, side by side. */
+/** The key numbers of several results, side by side. Those that none has a value of are left out. */
 export function FiguresTable({ results }: { results: readonly FiguresColumn[] }): ReactNode {
-  const rows = [...new Map(results.flatMap(({ figures }) => figures.map((figure) => [figure.id, figure]))).values()];
+  const all = results.flatMap(({ figures }) => figures);
+  const measured = new Set(all.filter(({ value }) => value !== null).map(({ id }) => id));
+  const rows = [...new Map(all.map((figure) => [figure.id, figure])).values()].filter(({ id }) => measured.has(id));
   if (rows.length === 0)
     return <p className="remark">No results were stored. A re-analysis makes them from the raw data.</p>;
   const columns = results.map(({ title, figures }): Column<RunFigure> => ({
@@ -18,6 +20,6 @@ export function FiguresTable({ results }: { results: readonly FiguresColumn[] })
     cell: ({ id }) => figureText(figures.find((figure) => figure.id === id)),
   }));
   return (
-    <DataTable rows={rows} columns={[{ title: 'Result', isText: true, width: '19rem', cell: axisTitle }, ...columns]} />
+    <DataTable rows={rows} columns={[{ title: 'Result', isText: true, width: '28rem', cell: axisTitle }, ...columns]} />
   );
 }

@@ -1,14 +1,7 @@
-import { type RunFigure, UNALIGNED_FIGURE } from '../../common/runs/figures.js';
+import { figureGroup, type RunFigure, UNALIGNED_FIGURE } from '../../common/runs/figures.js';
 import type { Quantity, QuantityValue } from '../../common/review/review.js';
-import {
-  formatCount,
-  formatDateTime,
-  formatFixed,
-  formatNumber,
-  formatPercent,
-  formatUnit,
-  NO_VALUE,
-} from '../format.js';
+import { formatScientific } from '../../common/text/measured.js';
+import { formatCount, formatDateTime, formatFixed, formatPercent, formatUnit, NO_VALUE } from '../format.js';
 import type { KnownQuantity } from '../engine/run-queries.js';
 
 export function axisTitle({ title, unit }: Pick<Quantity, 'title' | 'unit'>): string {
@@ -23,7 +16,7 @@ export function valueText(value: QuantityValue | undefined, { name, unit, kind }
   if (kind === 'setting') return String(Number(value.toPrecision(10))).replace(/^-/, '−');
   if (unit === '%') return formatPercent(value / 100, 2).replace(/\s%/, '');
   if (unit === 'um') return formatFixed(value, 2);
-  return Number.isInteger(value) ? formatCount(value) : formatNumber(value, 4);
+  return Number.isInteger(value) ? formatCount(value) : formatScientific(value, 4);
 }
 
 export function figureText(figure: RunFigure | undefined): string {
@@ -36,15 +29,17 @@ export function figureText(figure: RunFigure | undefined): string {
   return basis ? `${number}, ${basis}` : number;
 }
 
-/** Options of a select. */
+/** Options of a select. Results that no run has a value of are left out. */
 export function quantityGroups(
   quantities: readonly KnownQuantity[],
 ): { group: string; items: { value: string; label: string }[] }[] {
-  const groupOf = ({ kind, hasChanged }: KnownQuantity): string =>
-    ({ run: 'Run', result: 'Results', setting: hasChanged ? 'Settings that changed' : 'Other settings' })[kind];
-  return ['Run', 'Settings that changed', 'Results', 'Other settings'].map((group) => ({
+  const groupOf = ({ name, kind, hasChanged }: KnownQuantity): string =>
+    ({ run: 'Run', result: figureGroup(name), setting: hasChanged ? 'Settings that changed' : 'Other settings' })[kind];
+  const offered = quantities.filter(({ isEmpty }) => !isEmpty);
+  const ofResults = new Set(offered.filter(({ kind }) => kind === 'result').map(groupOf));
+  return ['Run', 'Settings that changed', ...ofResults, 'Other settings'].map((group) => ({
     group,
-    items: quantities
+    items: offered
       .filter((quantity) => groupOf(quantity) === group)
       .map((quantity) => ({ value: quantity.name, label: axisTitle(quantity) })),
   }));

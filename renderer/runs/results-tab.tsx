@@ -2,6 +2,7 @@ import { Select } from '@mantine/core';
 import { type ReactNode, useMemo } from 'react';
 import type { Quantity, RunPoint } from '../../common/review/review.js';
 import { Notice } from '../components/notice.js';
+import { wordFilter } from '../components/word-filter.js';
 import { api, type ApiOutputs } from '../engine/api.js';
 import { formatCount, formatUnit } from '../format.js';
 import { navigate } from '../engine/route.js';
@@ -87,14 +88,14 @@ export function ResultsTab({ search }: { search: string }): ReactNode {
   const { plot } = useReview();
   const quantities = useQuantities();
   const groups = useMemo(() => quantityGroups(quantities), [quantities]);
-  const y = plot.y ?? quantities.find(({ kind }) => kind === 'result')?.name ?? 'events';
+  const y = plot.y ?? quantities.find(({ kind, isEmpty }) => kind === 'result' && !isEmpty)?.name ?? 'events';
   const select = (key: keyof ReviewState['plot'], label: string, value: string | null): ReactNode => (
     <Select
       label={label}
       size="xs"
       w="20rem"
       searchable
-      limit={200}
+      filter={wordFilter}
       placeholder="Nothing"
       allowDeselect={false}
       clearable={key === 'splitBy'}

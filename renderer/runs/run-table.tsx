@@ -3,6 +3,7 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { Quantity, RunRow } from '../../common/review/review.js';
 import { flagsText, SIMULATED_LABEL } from '../../common/runs/run-labels.js';
+import { formatWithInterval } from '../../common/text/measured.js';
 import type { Tone } from '../components/vocabulary.js';
 import { capitalised, formatCount, formatDateTime, formatDuration, formatQuantity, NO_VALUE } from '../format.js';
 import { hrefTo } from '../engine/route.js';
@@ -131,7 +132,10 @@ export const RunTable = memo(function RunTable({ rows, matching, quantities }: R
     ...quantities.map((quantity, position): SortedColumn => ({
       name: quantity.name,
       title: axisTitle(quantity),
-      cell: ({ values }) => valueText(values[position], quantity),
+      cell({ values, intervals }) {
+        const [value, interval] = [values[position], intervals[position]];
+        return typeof value === 'number' && interval ? formatWithInterval(value, interval) : valueText(value, quantity);
+      },
     })),
     COMMENT_COLUMN,
   ];

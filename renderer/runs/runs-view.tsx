@@ -7,6 +7,7 @@ import { TABLE_FORMATS } from '../../common/text/table.js';
 import { EmptyState } from '../components/empty-state.js';
 import { Notice } from '../components/notice.js';
 import { Page } from '../components/page.js';
+import { wordFilter } from '../components/word-filter.js';
 import { api } from '../engine/api.js';
 import { formatCount } from '../format.js';
 import { CompareTab } from './compare-tab.js';
@@ -64,7 +65,7 @@ function ChoiceBar({ search }: { search: string }): ReactNode {
         flex={1}
         miw="16rem"
         searchable
-        limit={100}
+        filter={wordFilter}
         maxValues={MAX_COLUMNS}
         comboboxProps={{ keepMounted: false }}
         data={groups}

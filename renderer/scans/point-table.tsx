@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import { parameterText } from '../../common/parameters/parameter-text.js';
+import { isNoisePerEvent, noiseText, noiseUnit } from '../../common/procedures/scan-noise.js';
+import { type Quantity, valueTextOf } from '../../common/procedures/scan-quantities.js';
 import {
   conditionsOf,
   firstConditionsOf,
@@ -27,10 +29,12 @@ const OF_SENSOR: Results = {
   'Matched / tracks (by chance)': ({ efficiency }) =>
     efficiency &&
     `${formatCount(efficiency.matched)} / ${formatCount(efficiency.total)} (${formatCount(efficiency.accidental)})`,
-  'Noise, Hz per pixel': ({ noise }) =>
-    noise &&
-    `${noise.isUpperLimit ? '< ' : ''}${formatNumber(noise.value, 2)} (from ${formatNumber(noise.exposureS, 2)} s)`,
 };
+
+const ofNoise = (isPerEvent: boolean): Results => ({
+  [`Noise, ${noiseUnit(isPerEvent)}`]: ({ noise }) =>
+    noise && `${noiseText(noise)} (from ${formatNumber(noise.exposureS, 2)} ${isPerEvent ? 'events' : 's'})`,
+});
 
 const OF_SPEED: Results = {
   Throughput: ({ performance }) => performance && formatRate(performance.eventRateHz),
@@ -55,6 +59,7 @@ export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
   );
   const resultOf = (index: number): PointResult | null =>
     current?.index === index ? current.soFar : points[index].result;
+  const results = isAboutSpeed(scan) ? OF_SPEED : { ...OF_SENSOR, ...ofNoise(isNoisePerEvent(scan)) };
   const columns: Column<ScanPoint>[] = [
     { title: 'Point', width: '3rem', cell: (_, index) => index + 1 },
     ...axes.map(({ path, unit }, axis): Column<ScanPoint> => ({
@@ -65,7 +70,7 @@ export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
         return `${parameterText(values[axis], unit)}${readBack ? ` (${readBack})` : ''}`;
       },
     })),
-    ...Object.entries(isAboutSpeed(scan) ? OF_SPEED : OF_SENSOR).map(([title, text]): Column<ScanPoint> => ({
+    ...Object.entries(results).map(([title, text]): Column<ScanPoint> => ({
       title,
       cell(_, index) {
         const result = resultOf(index);
@@ -113,4 +118,19 @@ export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
     },
   ];
   return <DataTable columns={columns} rows={points} />;
+}
+
+export function FigureTable({ scan: { axes, points }, figures }: { scan: ScanDetail; figures: Quantity[] }): ReactNode {
+  const columns: Column<ScanPoint>[] = [
+    ...axes.map(({ path, unit }, axis): Column<ScanPoint> => ({
+      title: path,
+      cell: ({ values }) => parameterText(values[axis], unit),
+    })),
+    ...figures.map((figure): Column<ScanPoint> => ({
+      title: figure.y.title,
+      cell: ({ result }) => valueTextOf(figure, result!),
+    })),
+    { title: 'Run', cell: ({ result }) => markedRun(result!) },
+  ];
+  return <DataTable columns={columns} rows={points.filter(({ status, result }) => result && status !== 'skipped')} />;
 }

@@ -1,5 +1,6 @@
-import { Button, NativeSelect } from '@mantine/core';
-import { type ReactNode, useMemo, useState } from 'react';
+import { Button } from '@mantine/core';
+import { type ReactNode, useMemo } from 'react';
+import { quantitiesOf } from '../../common/procedures/scan-quantities.js';
 import { scanTable } from '../../common/procedures/scan-table.js';
 import { pointText } from '../../common/procedures/scan-values.js';
 import { hasEnded, isHeld, type Scan, type ScanDetail } from '../../common/procedures/scans.js';
@@ -13,13 +14,13 @@ import { PROCEDURE_TONES, ProcedureMeter } from '../components/procedure-parts.j
 import { Declined, useAction } from '../engine/action.js';
 import { api } from '../engine/api.js';
 import { ask, tell } from '../engine/dialogue.js';
+import { useKept } from '../engine/kept.js';
 import { live, useControl } from '../engine/live.js';
 import { withPower } from '../engine/power.js';
 import { capitalised, formatDateTime } from '../format.js';
 import { saveAs } from '../plots/save-file.js';
-import { XyPlot } from '../plots/xy-plot.js';
-import { PointTable } from './point-table.js';
-import { curvesOf, quantitiesOf, type Quantity, xAxisOf } from '../../common/procedures/scan-curves.js';
+import { FigureTable, PointTable } from './point-table.js';
+import { QuantityPicker, ScanPlots } from './scan-plots.js';
 
 function ScanButtons({ scan }: { scan: Scan }): ReactNode {
   const { id, status, points } = scan;
@@ -104,18 +105,13 @@ function Proposal({ scan }: { scan: Scan }): ReactNode {
   );
 }
 
-function ScanPlot({ scan, quantity }: { scan: Scan; quantity: Quantity }): ReactNode {
-  const { title, y, caption } = quantity;
-  const [x, series] = useMemo(() => [xAxisOf(scan), curvesOf(scan, quantity)] as const, [scan, quantity]);
-  const emptyReason = scan.points.some(({ result }) => result) ? 'No data' : 'No point has been taken yet';
-  return <XyPlot {...{ title, caption, x, y, series, emptyReason }} origin={`Scan ${scan.id}, ${scan.mode}`} />;
-}
-
 export function ScanPanel({ scan }: { scan: ScanDetail }): ReactNode {
   const { id, title, status, problem, mode, setupName, author, createdAtMs, points } = scan;
   const quantities = useMemo(() => quantitiesOf(scan), [scan]);
-  const [extraId, setExtraId] = useState('');
-  const extra = quantities.slice(2).filter((quantity) => quantity.id === extraId);
+  const [chosenIds, setChosenIds] = useKept<string[]>('scan-plots', []);
+  const [leading, others] = [true, false].map((wanted) => quantities.filter(({ isLeading }) => isLeading === wanted));
+  const chosen = chosenIds.flatMap((wanted) => others.find((quantity) => quantity.id === wanted) ?? []);
+  const figures = [...leading, ...chosen].filter(({ isFigure }) => isFigure);
   const doubts = points.flatMap(({ result }, index) => (result?.doubt ? `Point ${index + 1}: ${result.doubt}` : []));
   const remark = `${capitalised(status)} · ${mode} · ${setupName} · ${author}, ${formatDateTime(createdAtMs)}`;
   return (
@@ -128,34 +124,24 @@ export function ScanPanel({ scan }: { scan: ScanDetail }): ReactNode {
           {`${problem}${isHeld(status) ? ' The settings stay at the present point, and the queue waits.' : ''}`}
         </Notice>
       )}
-      <div className="plot-row">
-        {[...quantities.slice(0, 2), ...extra].map((quantity) => (
-          <ScanPlot key={quantity.id} scan={scan} quantity={quantity} />
-        ))}
-      </div>
+      <ScanPlots scan={scan} quantities={leading.slice(0, 2)} />
       <Proposal scan={scan} />
       {doubts.length > 0 && (
         <Notice tone="warning" title="Some points are doubtful. Retake them.">
           {`\n${doubts.join('\n')}`}
         </Notice>
       )}
-      <Panel
-        title="Points"
-        tools={
-          <NativeSelect
-            size="xs"
-            aria-label="Further plot"
-            data={[
-              { value: '', label: 'Plot another result…' },
-              ...quantities.slice(2).map((one) => ({ value: one.id, label: one.title })),
-            ]}
-            value={extraId}
-            onChange={(event) => setExtraId(event.target.value)}
-          />
-        }
-      >
+      <ScanPlots scan={scan} quantities={leading.slice(2)} />
+      {others.length > 0 && <QuantityPicker offered={others} chosen={chosen} onChange={setChosenIds} />}
+      <ScanPlots scan={scan} quantities={chosen} />
+      <Panel title="Points">
         <PointTable scan={scan} />
       </Panel>
+      {figures.length > 0 && (
+        <Panel title="Figures of the runs" remark="Those that are drawn, with 68 % intervals. The exports hold all.">
+          <FigureTable scan={scan} figures={figures} />
+        </Panel>
+      )}
     </div>
   );
 }

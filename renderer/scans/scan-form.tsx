@@ -1,9 +1,16 @@
 import { ActionIcon, Autocomplete, Button, Checkbox, NativeSelect, TextInput } from '@mantine/core';
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { eudaqDeviceOf } from '../../common/eudaq/eudaq.js';
 import { counted } from '../../common/text/format.js';
 import { quantity } from '../../common/parameters/parameters.js';
-import { MAX_SCAN_AXES, pointEndSchema, type ScanRequest, scanRequestSchema } from '../../common/procedures/scans.js';
+import {
+  DEFAULT_MAX_NOISE_PER_EVENT,
+  MAX_SCAN_AXES,
+  pointEndSchema,
+  type ScanRequest,
+  scanRequestSchema,
+} from '../../common/procedures/scans.js';
 import { ActionButton } from '../components/action-button.js';
 import { DeclaredField, declaredValue } from '../components/declared-field.js';
 import { Notice } from '../components/notice.js';
@@ -25,6 +32,10 @@ const FIELDS = {
   percent: ['Efficiency error', quantity('%', 1e-4, 50, "Half the width of the efficiency's interval").optional()],
   settleS: ['Settling time', scanRequestSchema.shape.settleS],
   maxNoiseHz: ['Noise limit per pixel', scanRequestSchema.shape.maxNoiseHz],
+  maxNoisePerEvent: [
+    'Noise limit per event',
+    scanRequestSchema.shape.maxNoisePerEvent.unwrap().default(DEFAULT_MAX_NOISE_PER_EVENT),
+  ],
 } as const;
 type Field = keyof typeof FIELDS;
 
@@ -59,6 +70,7 @@ function requestOf({
     waitsForBeam,
     settleS: value('settleS'),
     maxNoiseHz: value('maxNoiseHz'),
+    maxNoisePerEvent: value('maxNoisePerEvent'),
   };
 }
 
@@ -66,7 +78,9 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
   const [draft, setDraft] = useKept('scan', FIRST_DRAFT);
   const version = useControl(({ setup }) => setup.version);
   const isQueued = useControl(({ procedure }) => procedure?.kind === 'scan');
-  const planes = useOpenSetup()?.planes.map(({ geometry }) => geometry.name) ?? [];
+  const setup = useOpenSetup();
+  const planes = setup?.planes.map(({ geometry }) => geometry.name) ?? [];
+  const isTriggered = setup && eudaqDeviceOf(setup)?.settings.triggerless === false;
   const { data: own = [] } = usePolled(['scan-parameters', version], () => api.parameters.list.query(), false);
   const ofAllPlanes = own.filter(({ path }) => path.startsWith(`${planes[0]}.`));
   const parameters = [...own, ...ofAllPlanes.map((one) => ({ ...one, path: one.path.replace(/^[^.]+/, '*') }))];
@@ -163,7 +177,7 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
           {field('settleS')}
           {planes.length > 0 && (
             <>
-              {field('maxNoiseHz')}
+              {field(isTriggered ? 'maxNoisePerEvent' : 'maxNoiseHz')}
               <NativeSelect
                 size="xs"
                 aria-label="Plane to measure"

@@ -18,17 +18,25 @@ export async function runsTable(runs: RunTable, { search, results }: ExportReque
   const { rows } = await runs.search({ ...query, limit: Infinity, quantities: quantities.map(({ name }) => name) });
   const fixed = ['run', 'status', 'tag', 'comment', 'mode', 'setup', 'setup_version', 'started_at', 'ended_at'];
   const counts = ['flags', 'problem', 'bytes', 'lost_packets', 'built_events'];
+  const headed = (name: string, unit: string): string => (unit ? `${name} [${unit}]` : name);
+  const withErrors = [...quantities.keys()].filter((position) => rows.some(({ intervals }) => intervals[position]));
   return {
     columns: [
       ...fixed,
       ...counts,
-      ...quantities.map(({ name, unit }) => (unit ? `${name} [${unit}]` : name)),
+      ...quantities.map(({ name, unit }) => headed(name, unit)),
+      ...withErrors.flatMap((position) => {
+        const { name, unit } = quantities[position];
+        return [headed(`${name} low`, unit), headed(`${name} high`, unit)];
+      }),
       'results',
     ],
     rows: rows.map((row): Cell[] => [
       ...[row.run, row.status, row.tag, row.comment, row.mode, row.setupName, row.setupVersion],
       ...[isoTime(row.startedAtMs), isoTime(row.endedAtMs), row.flags.join(' '), row.problem],
-      ...[row.bytes, row.lostPackets, row.events, ...row.values, resultsText(row)],
+      ...[row.bytes, row.lostPackets, row.events, ...row.values],
+      ...withErrors.flatMap((position) => row.intervals[position] ?? [null, null]),
+      resultsText(row),
     ]),
   };
 }

@@ -32,10 +32,12 @@ export class Quantities {
     this.settings = new SettingIndex(database);
   }
 
-  /** `hasChanged` is true for all but the settings that have had one value only. */
-  async list(): Promise<(Quantity & { hasChanged: boolean })[]> {
+  /** `hasChanged` is true for all but the settings that have had one value only. No run has a value of one that `isEmpty`. */
+  async list(): Promise<(Quantity & { hasChanged: boolean; isEmpty?: boolean })[]> {
     await this.settings.update();
-    const measured = [...this.measured()].map((quantity) => ({ ...quantity, hasChanged: true }));
+    const valued = this.database.prepare('SELECT 1 FROM run_figures WHERE id = ? AND value IS NOT NULL');
+    const isEmpty = ({ name }: Quantity): boolean => !COLUMNS.has(name) && !valued.get(name);
+    const measured = this.measured().map((quantity) => ({ ...quantity, hasChanged: true, isEmpty: isEmpty(quantity) }));
     const names = new Set(measured.map(({ name }) => name));
     return [...measured, ...this.settings.list().filter(({ name }) => !names.has(name))];
   }

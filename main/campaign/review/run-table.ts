@@ -58,23 +58,35 @@ export class RunTable {
     const declared = query.pipelineColumns ? this.pipelineColumns(runs) : [];
     const asked = await Promise.all(query.quantities.map((name) => this.quantities.find(name)));
     const quantities = [...declared.filter(({ name }) => !asked.some((other) => other.name === name)), ...asked];
-    const values = joined(
-      quantities.map((quantity) => sqlOf(quantity, results)),
-      ', ',
+    const [values, lows, highs] = (['value', 'low', 'high'] as const).map((part) =>
+      joined(
+        quantities.map((quantity) => sqlOf(quantity, results, part)),
+        ', ',
+      ),
     );
     const read = this.database.prepare<
       QuantityValue[],
-      Row<Omit<RunRow, 'values' | 'reanalysis'>> & { values: string; reanalysis: string | null }
+      Row<Omit<RunRow, 'values' | 'intervals' | 'reanalysis'>> & {
+        values: string;
+        ends: string;
+        reanalysis: string | null;
+      }
     >(
       `SELECT ${LISTING_COLUMNS}, tag, ifnull(comment, '') AS comment, json_array(${values.text}) AS "values",
+         json_array(json_array(${lows.text}), json_array(${highs.text})) AS ends,
          (SELECT json_object('id', analysis_id, 'description', description) FROM reanalyses
           WHERE analysis_id = ${analysisSql(results)}) AS reanalysis
        FROM ${TABLES} WHERE run = ?`,
     );
     const rows = runs.slice(offset, offset + limit).map((run) => {
-      const row = read.get(...values.values, run)!;
-      const reanalysis = JSON.parse(row.reanalysis ?? 'null') as RunRow['reanalysis'];
-      return parsedListing<RunRow>({ ...row, reanalysis, values: JSON.parse(row.values) as QuantityValue[] });
+      const { ends, ...row } = read.get(...values.values, ...lows.values, ...highs.values, run)!;
+      const [low, high] = JSON.parse(ends) as [(number | null)[], number[]];
+      return parsedListing<RunRow>({
+        ...row,
+        reanalysis: JSON.parse(row.reanalysis ?? 'null') as RunRow['reanalysis'],
+        values: JSON.parse(row.values) as QuantityValue[],
+        intervals: low.map((end, position) => (end === null ? null : [end, high[position]])),
+      });
     });
     const total = this.database.prepare<[], number>('SELECT count(*) FROM runs').pluck().get()!;
     return { rows, quantities, matching: runs.length, total };

@@ -15,7 +15,7 @@ test.each(['na62-rich', 'lhcb-velo'])("a scan of %s gives the pipeline's figures
     expect(events).toBeGreaterThanOrEqual(20);
     expect(result.figures.find(({ id }) => id === 'events').value).toBe(events);
     expect(result.figures.length).toBeGreaterThan(3);
-    for (const { title } of result.figures) expect(header).toContain(title);
+    for (const { title } of result.figures.filter(({ value }) => value !== null)) expect(header).toContain(title);
     expect(
       rows[index]
         .replace(/(?<=\d),(?=\d)/g, '')

@@ -1,4 +1,6 @@
-import { formatNumber, formatPercent, formatRate, formatUnit } from '../../../common/text/format.js';
+import { formatNumber, formatPercent, formatRate } from '../../../common/text/format.js';
+import { isNoisePerEvent, noiseText } from '../../../common/procedures/scan-noise.js';
+import { quantitiesOf, valueTextOf } from '../../../common/procedures/scan-quantities.js';
 import { changesAt, pointText } from '../../../common/procedures/scan-values.js';
 import {
   conditionsOf,
@@ -9,11 +11,27 @@ import {
   type ScanPoint,
 } from '../../../common/procedures/scans.js';
 import { isAboutSpeed, proposeWorkingPoint } from '../../../common/procedures/working-point.js';
-import { figureText } from '../terminal/figure-table.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 
 const byPath = ({ axes }: Scan, values: readonly unknown[]): object =>
   Object.fromEntries(axes.map(({ path }, axis) => [path, values[axis]]));
+
+function noiseJson({
+  value,
+  interval,
+  isUpperLimit,
+  hits,
+  pixels,
+  exposureS,
+  per,
+}: NonNullable<PointResult['noise']>): object {
+  const isPerEvent = per === 'event';
+  return {
+    ...{ hz_per_pixel: isPerEvent ? null : value, interval, is_upper_limit: isUpperLimit },
+    ...{ hits, pixels, exposure_s: isPerEvent ? null : exposureS },
+    ...(isPerEvent && { per_pixel_and_event: value, exposure_events: exposureS }),
+  };
+}
 
 function pointJson(scan: Scan, { values, status, result, earlierRuns }: ScanPoint): object {
   const { noise, performance } = result ?? {};
@@ -25,17 +43,13 @@ function pointJson(scan: Scan, { values, status, result, earlierRuns }: ScanPoin
     read_backs: result && byPath(scan, result.readBacks),
     status: status === 'done' ? result!.runStatus : status,
     doubt: result?.doubt ?? null,
+    flags: result?.flags ?? [],
     changed_settings: result?.changed ?? [],
     earlier_runs: earlierRuns,
     elapsed_s: result?.elapsedS ?? null,
     beam_s: result?.beamS ?? null,
     efficiency: result?.efficiency ?? null,
-    noise: noise
-      ? {
-          ...{ hz_per_pixel: noise.value, interval: noise.interval, is_upper_limit: noise.isUpperLimit },
-          ...{ hits: noise.hits, pixels: noise.pixels, exposure_s: noise.exposureS },
-        }
-      : null,
+    noise: noise ? noiseJson(noise) : null,
     event_rate_hz: performance?.eventRateHz ?? null,
     latency_ms: performance?.latencyMs ?? null,
     deadline_miss_share: performance?.missedShare ?? null,
@@ -61,7 +75,6 @@ const SENSOR_COLUMNS: Record<string, (result: PointResult) => string | null> = {
   '68 % interval': ({ efficiency }) =>
     efficiency && efficiency.interval.map((end) => (100 * end).toFixed(2)).join(' to '),
   Tracks: ({ efficiency }) => efficiency && formatCount(efficiency.total),
-  'Noise, Hz/pixel': ({ noise }) => noise && `${noise.isUpperLimit ? '< ' : ''}${formatNumber(noise.value, 2)}`,
 };
 
 const SPEED_COLUMNS: typeof SENSOR_COLUMNS = {
@@ -71,8 +84,11 @@ const SPEED_COLUMNS: typeof SENSOR_COLUMNS = {
   Dropped: ({ performance }) => performance && formatPercent(performance.droppedShare, 2),
 };
 
-const columnsOf = (scan: Scan): [string, (result: PointResult) => string | null][] =>
-  Object.entries(isAboutSpeed(scan) ? SPEED_COLUMNS : SENSOR_COLUMNS);
+function columnsOf(scan: Scan): [string, (result: PointResult) => string | null][] {
+  if (isAboutSpeed(scan)) return Object.entries(SPEED_COLUMNS);
+  const noiseTitle = `Noise, ${isNoisePerEvent(scan) ? 'hits/pixel/event' : 'Hz/pixel'}`;
+  return [...Object.entries(SENSOR_COLUMNS), [noiseTitle, ({ noise }) => noise && noiseText(noise)]];
+}
 
 /** A point that has just been taken. */
 export function pointNote(scan: Scan, index: number, result: PointResult): string {
@@ -82,18 +98,16 @@ export function pointNote(scan: Scan, index: number, result: PointResult): strin
   return `${place}${changed}, run ${result.run}. ${figures.join('; ')}. ${result.doubt ?? ''}`.trim();
 }
 
-/** The pipeline's key figures at each point, for a scan that measures no plane. */
-function figureLines({ plane, axes, points }: Scan): string[] {
-  const figures = new Map(points.flatMap(({ result }) => result?.figures ?? []).map((figure) => [figure.id, figure]));
-  if (plane !== null || figures.size === 0) return [];
-  const titles = [...figures.values()].map(({ title, unit }) => (unit ? `${title}, ${formatUnit(unit)}` : title));
+/** The measured plane's leading figures at each point; without a plane, all the pipeline's key figures. */
+function figureLines(scan: Scan): string[] {
+  const { plane, axes, points } = scan;
+  const figures = quantitiesOf(scan).filter(({ isFigure, isLeading }) => isFigure && (isLeading || plane === null));
+  if (figures.length === 0) return [];
   const rows = points.map(({ values, result }) => [
     ...changesAt(axes, values).map(({ value }) => value),
-    ...[...figures.keys()].map((wanted) => {
-      const figure = result?.figures.find(({ id }) => id === wanted);
-      return figure ? figureText(figure) : '';
-    }),
+    ...figures.map((figure) => (result ? valueTextOf(figure, result, formatCount) : '')),
   ]);
+  const titles = figures.map(({ y }) => y.title);
   return ['', formatTable([[...axes.map(({ path }) => path), ...titles], ...rows], [])];
 }
 

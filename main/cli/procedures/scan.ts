@@ -31,6 +31,7 @@ const POLL_MS = 200;
 
 type Texts = 'setup' | 'duration' | 'tracks' | 'events' | 'precision' | 'settle' | 'plane' | 'maxNoise' | 'name';
 interface Options extends GlobalOptions, Partial<Record<Texts, string>> {
+  maxNoisePerEvent?: string;
   vary?: string[];
   set?: string[];
   /** False with `--no-beam`. */
@@ -64,6 +65,7 @@ function requestOf(options: Options): ScanRequest {
     vary: vary.map(changeOf).map(({ path, value }) => ({ path, values: value })),
     settleS: quantityOption('--settle', options.settle, others.settleS),
     maxNoiseHz: quantityOption('--max-noise', options.maxNoise, others.maxNoiseHz),
+    maxNoisePerEvent: quantityOption('--max-noise-per-event', options.maxNoisePerEvent, others.maxNoisePerEvent),
   });
   if (error)
     throw new InputError(`--${String(error.issues[0].path[0])}`, 'cannot be understood', error.issues[0].message);
@@ -183,6 +185,7 @@ export function addScan(program: Command): void {
     .option('--settle <t>', 'wait this long between a verified setting and its run')
     .option('--plane <name>', 'whose efficiency and noise to measure; by default the varied plane, else the dut')
     .option('--max-noise <rate>', 'the most noise per pixel for the proposed working point (default: 1Hz)')
+    .option('--max-noise-per-event <hits>', 'the same for triggered data, per pixel and event (default: 1e-5)')
     .option('--no-beam', 'do not wait for beam')
     .option('--name <text>', "the scan's title")
     .option('--set <path=value>', 'change a parameter first; may be repeated', repeated)

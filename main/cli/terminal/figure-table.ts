@@ -2,7 +2,7 @@ import type { RunFigure } from '../../../common/runs/figures.js';
 import { formatNumber, formatUnit } from '../../../common/text/format.js';
 import { formatCount, formatTable } from './output.js';
 
-export function figureText({ value }: RunFigure): string {
+function figureText({ value }: RunFigure): string {
   if (value === null) return 'no data';
   return Number.isInteger(value) ? formatCount(value) : formatNumber(value, 4);
 }
