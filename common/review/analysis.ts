@@ -10,7 +10,7 @@ import { alignmentMethodSchema, type AlignmentReport } from '../planes/alignment
 import type { TrackingSummary, Timing } from '../planes/summary.js';
 import type { OutOfStep } from '../planes/synchronisation.js';
 import { readingSchema } from './reading.js';
-import type { ExportRequest } from './review.js';
+import { type ExportRequest, tableFormatOf } from './review.js';
 
 const MAX_DATA_FILES = 1_000_000;
 export const MAX_DESCRIBED_FILES = 24;
@@ -80,6 +80,8 @@ export const analysisRequestSchema = z.strictObject({
   /** Align on the first part of the data before analysing all of it. */
   align: z.boolean().default(false),
   alignmentMethod: alignmentMethodSchema.default('least-squares'),
+  /** New files for the pipeline's tables, by the tables' names. They are no part of the stored request. */
+  tableFiles: z.record(z.string(), z.string().refine(tableFormatOf, 'End the name with .csv, .h5 or .root')).optional(),
 });
 export type AnalysisRequest = z.output<typeof analysisRequestSchema>;
 
@@ -162,6 +164,8 @@ export interface AnalysisSnapshot {
   timing: Timing | null;
   /** The geometry in use. */
   geometry: Geometry | null;
+  /** Whether that geometry was found by the analysis, in place of its input's. Older analyses lack it. */
+  isAligned?: boolean;
   summary: TrackingSummary | null;
   figures: RunFigure[];
   trigger: TriggerStatus | null;

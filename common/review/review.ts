@@ -128,16 +128,26 @@ export interface ReanalysisQueueStatus {
   problem: string | null;
 }
 
-/** What can be exported, and in which formats; the first is the default. */
 /** For a table of hits, and for those that a pipeline declares. */
-export const EVENT_TABLE_FORMATS = ['csv', 'h5'] as const;
+export const EVENT_TABLE_FORMATS = ['csv', 'h5', 'root'] as const;
 
-/** What can be exported whatever the pipeline. */
+const FORMAT_ALIASES: Partial<Record<string, string>> = { hdf5: 'h5', hdf: 'h5', geo: 'conf' };
+
+/** By a file's extension, in small letters. */
+export const formatNamed = (extension: string): string => FORMAT_ALIASES[extension] ?? extension;
+
+/** Undefined if the file's extension is not that of a table's format. */
+export function tableFormatOf(path: string): (typeof EVENT_TABLE_FORMATS)[number] | undefined {
+  const format = formatNamed(/\.(\w+)$/.exec(path.toLowerCase())?.[1] ?? '');
+  return EVENT_TABLE_FORMATS.find((known) => known === format);
+}
+
+/** What can be exported whatever the pipeline, and in which formats; the first is the default. */
 export const EXPORT_FORMATS = {
   runs: ['csv', 'json'],
   notes: ['csv', 'json'],
   results: ['csv', 'json'],
-  histograms: ['csv', 'json'],
+  histograms: ['csv', 'json', 'root'],
   plot: ['png', 'svg'],
   hits: EVENT_TABLE_FORMATS,
   geometry: ['conf', 'zip'],

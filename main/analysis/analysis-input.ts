@@ -58,6 +58,8 @@ export interface AnalysisInput {
 export interface OpeningOptions {
   /** Offers, before the data are read, a pipeline whose kernels have the same code as those of the passes. */
   onKernels?: (create: () => Kernels) => void;
+  /** Is given the planes before the data are read, and may refuse them by throwing. */
+  onGeometry?: (geometry: Geometry) => void;
   onProgress?: (share: number) => void;
   signal?: AbortSignal;
 }

@@ -18,10 +18,14 @@ import type { AnalysisInput } from './analysis-input.js';
 import { firstSnapshot } from './first-snapshot.js';
 import { openAnalysisInput } from './open-input.js';
 import { triggerFor } from './runner.js';
+import { TableFiles } from './tables/table-files.js';
 
 const REPORT_PERIOD_MS = 200;
 /** For the progress bar only. */
 const TYPICAL_ALIGNMENT_ITERATIONS = 8;
+
+/** With the analysis's number in its campaign, for the files that it writes. */
+export type NumberedRequest = AnalysisRequest & { id?: number };
 
 export interface AnalysisListener {
   snapshot(snapshot: AnalysisSnapshot): void;
@@ -53,13 +57,15 @@ export class Analysis {
   private backend: Promise<Backend | undefined> = Promise.resolve(undefined);
   private isBackendAwaited = false;
   private readonly alarms: Alarm[] = [];
+  private readonly tables: TableFiles | undefined;
   private pass: { trigger: Trigger; pipeline: MonitoredPipeline; sinceMs: number } | undefined;
 
   constructor(
-    private readonly request: AnalysisRequest,
+    private readonly request: NumberedRequest,
     private readonly listener: AnalysisListener,
   ) {
     this.snapshot = firstSnapshot(request);
+    this.tables = request.tableFiles && new TableFiles(request.tableFiles, request.id);
     this.wantedAlignment = request.align ? request.alignmentMethod : undefined;
   }
 
@@ -71,13 +77,17 @@ export class Analysis {
     let input = opened;
     this.backend = openAnalysisBackend(this.request).catch((error: unknown) => void this.fail(error));
     try {
+      this.tables?.create();
       if (this.wantedAlignment && snapshot.pipeline) definitionOf(snapshot.pipeline).planes?.alignment?.prepare?.();
       input ??= await openAnalysisInput(this.request, {
         signal,
         onProgress: this.noteProgress,
         onKernels: this.compileAhead,
+        onGeometry: (geometry) => this.tables?.check(snapshot.pipeline, geometry),
       });
+      this.tables?.check(input.pipeline, input.conditions().geometry);
       await this.analyse(input);
+      this.tables?.close(snapshot);
     } catch (error) {
       this.fail(error);
     }
@@ -85,6 +95,7 @@ export class Analysis {
     snapshot.phase = snapshot.error ? 'failed' : signal.aborted ? 'stopped' : 'complete';
     clearInterval(timer);
     try {
+      if (signal.aborted) this.tables?.discard(snapshot);
       this.publish();
       input?.close?.();
     } finally {
@@ -178,7 +189,8 @@ export class Analysis {
   /** One pass over the data. */
   private async reconstruct(input: AnalysisInput): Promise<void> {
     const { snapshot, aligned, listener } = this;
-    const pass = await input.createPass({ aligned, onProgress: this.noteProgress });
+    const pass = await input.createPass({ aligned, onProgress: this.noteProgress, isDetailed: this.tables && true });
+    const addRows = await this.tables?.open(snapshot, pass.last, input.conditions(aligned));
     this.isBackendAwaited = true;
     const backend = await this.backend;
     if (!backend) return;
@@ -189,6 +201,7 @@ export class Analysis {
       onAlarm: (alarm) => this.alarms.push(alarm),
       onResults: (batch, results) => {
         pass.onResults?.(batch, results);
+        addRows?.(batch, results);
         const reported = events.length;
         if (reported === MAX_SAMPLE_EVENTS) return;
         for (const event of pass.last.display?.(batch, results) ?? [])
@@ -198,7 +211,7 @@ export class Analysis {
     });
     this.pass = { trigger, pipeline: pass.last, sinceMs: Date.now() };
     const started = { phase: 'tracking', progress: 0, pass: snapshot.pass + 1, settings: pass.settings };
-    Object.assign(snapshot, input.conditions(aligned), started);
+    Object.assign(snapshot, input.conditions(aligned), started, { isAligned: aligned !== undefined });
     listener.histograms(trigger.histograms.specs, trigger.histograms.sums);
     const isOutdated = this.alignment && this.wantedAlignment;
     if (this.stopping.signal.aborted || isOutdated) trigger.stop();

@@ -8,7 +8,7 @@ import { prettifyError, z } from 'zod';
 import { InputError } from '../../common/text/errors.js';
 import { exportFileName, exportRequestSchema } from '../../common/review/review.js';
 import type { Engine } from '../control/engine.js';
-import { exportOnThread } from '../campaign/export/export-thread.js';
+import { exportInProcess } from '../campaign/export/export-process.js';
 import { diskFreeB } from '../campaign/store/disk.js';
 import { answerCoprocessor } from './coprocessor-route.js';
 import { HttpError } from './http-error.js';
@@ -51,7 +51,7 @@ const sendExport: Transfer = async (engine, query, _, response) => {
   const folder = await mkdtemp(join(tmpdir(), 'beamdesk-export-'));
   const path = join(folder, exportFileName(request));
   try {
-    const notes = await exportOnThread({ root: engine.folder.root, request, path }, leaving.signal);
+    const notes = await exportInProcess({ root: engine.folder.root, request, path }, leaving.signal);
     response.writeHead(200, {
       'Content-Type': 'application/octet-stream',
       'Content-Length': statSync(path).size,

@@ -8,6 +8,7 @@ import type { HitFormat } from './hit-format.js';
 import { readHead, statusOf } from './input-file.js';
 import { pybarHits } from './pybar/pybar-hits.js';
 import { pymosaHits } from './pymosa/pymosa-hits.js';
+import { exportedTreeHits } from './root/exported-tree.js';
 import { rootHits } from './root/root-hits.js';
 import { silabHits } from './silab/silab-hits.js';
 import { spidrHits } from './timepix3/spidr-hits.js';
@@ -18,6 +19,7 @@ const FORMATS: HitFormat[] = [
   eudaqHits,
   spidrHits,
   tpx3Hits,
+  exportedTreeHits,
   rootHits,
   // HDF5 layouts. The last takes any such file, and says what it lacks.
   exportedHits,

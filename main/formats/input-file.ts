@@ -10,6 +10,12 @@ export function statusOf(path: string): Stats | undefined {
   }
 }
 
+/** Also through a link. False if either is missing. */
+export function isSameFile(path: string, otherPath: string): boolean {
+  const [status, other] = [statusOf(path), statusOf(otherPath)];
+  return status !== undefined && status.ino === other?.ino && status.dev === other.dev;
+}
+
 /** Opens a file that the user named. The caller closes the descriptor. */
 export function openInput(path: string): { descriptor: number; sizeBytes: number } {
   try {

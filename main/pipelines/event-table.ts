@@ -1,5 +1,6 @@
 import type { Geometry } from '../../common/geometry/geometry.js';
 import type { Timing, TrackingSummary } from '../../common/planes/summary.js';
+import { InputError } from '../../common/text/errors.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
 import type { ColumnSpec } from '../formats/columns/column-types.js';
 import type { Conditions } from './pixel-planes.js';
@@ -15,7 +16,7 @@ export interface TableCount {
   /** In the plural: `matched tracks at dut`. */
   title: string;
   stored: number;
-  includes(row: readonly number[]): boolean;
+  includes: (row: readonly number[]) => boolean;
 }
 
 /** A table with rows for each event. Such rows are not stored, so an export reconstructs the data again. */
@@ -30,6 +31,12 @@ export interface EventTable {
   columns(conditions: Conditions): TableColumn[];
   /** `pipeline` is the declaration's own, made with `isDetailed`. What this returns is given each batch, in order. */
   createReader(pipeline: Pipeline, add: AddRow): (input: Uint32Array, results: Uint32Array) => void;
+}
+
+/** Throws if the table refuses these planes. `place` names what was asked for. */
+export function checkTable(table: EventTable, geometry: Geometry | null | undefined, place: string): void {
+  const refusal = geometry && table.refusal?.(geometry);
+  if (refusal) throw new InputError(place, refusal.problem, refusal.remedy);
 }
 
 export const eventColumn: TableColumn = { name: 'event', type: '<q' };

@@ -10,7 +10,7 @@ const FORMAT_NAMES: Partial<Record<Download['format'], string>> = { h5: 'HDF5', 
 
 const OF_ALL: PipelineInfo['tables'] = [
   { what: 'results', title: 'Results', formats: ['csv', 'json'] },
-  { what: 'histograms', title: 'Histograms', formats: ['csv', 'json'] },
+  { what: 'histograms', title: 'Histograms', formats: ['csv', 'json', 'root'] },
 ];
 
 /** What a run or an analysis offers, given what its pipeline declares and the `more` that its entry adds. */
@@ -54,7 +54,7 @@ export function ExportMenu({
           {label}
         </Button>
       </Menu.Target>
-      <Menu.Dropdown>
+      <Menu.Dropdown mah="75vh" style={{ overflowY: 'auto' }}>
         {choices.map(({ label: text, ...request }) => (
           <Menu.Item key={text} onClick={() => download.run(request)}>
             {text}

@@ -33,6 +33,10 @@ const MAX_LISTED_PATHS = 10;
 function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode {
   const info = usePipelineInfo(shown.pipeline);
   const more = usePipelineEntry(shown.pipeline).moreExportsOf?.(shown) ?? [];
+  const { data: refused = [] } = useCatalogue(['refused-tables', source, shown.isFilling], async () =>
+    shown.isFilling ? [] : api.runs.refusedTables.query({ source }),
+  );
+  const choices = exportsOf(source, info, more).filter(({ what }) => !refused.some((table) => table.what === what));
   return (
     <>
       <Button component="a" size="xs" variant="default" href={hrefTo({ view: 'monitoring' })}>
@@ -46,7 +50,7 @@ function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode
       >
         Overlay on the live run
       </Button>
-      <ExportMenu label="Export" choices={exportsOf(source, info, more)} disabled={shown.isFilling} />
+      <ExportMenu label="Export" choices={choices} disabled={shown.isFilling} />
     </>
   );
 }

@@ -72,10 +72,11 @@ export const telescopeFiles: FileOpener = {
   },
   describe: (path, { decoderPaths, columns, signal }) =>
     countHits(path, { decoders: scriptsAt(decoderPaths), columns, signal }),
-  async open({ geometryPath, hitPaths, decoderPaths, reading = {} }, given, { onKernels, ...options }) {
+  async open({ geometryPath, hitPaths, decoderPaths, reading = {} }, given, { onKernels, onGeometry, ...options }) {
     const settings = given as TelescopeSettings;
     const notes: string[] = [];
     const { geometry, building, decoders } = describedBy(geometryPath!, reading, notes);
+    onGeometry?.(geometry);
     onKernels?.(() => new TelescopePipeline({ geometry, settings, timing: 'triggered' }));
     const hits = await openHitFiles(hitPaths, geometry, {
       ...options,

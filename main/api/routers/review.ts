@@ -4,9 +4,11 @@ import {
   reanalysisSchema,
   runSearchSchema,
   runSeriesSchema,
+  storedSourceSchema,
   taggingSchema,
 } from '../../../common/review/review.js';
 import { Refusal } from '../../control/refusal.js';
+import { definitionOf } from '../../pipelines/definitions.js';
 import { listParameters } from '../../setup/parameters.js';
 import { using } from '../trpc.js';
 
@@ -52,6 +54,15 @@ export const reviewProcedures = {
   parameters: procedure.input(byRun).query(({ ctx: { runs, setups }, input }) => {
     const { setupVersion } = runs.get(input.run);
     return listParameters(setups.get(setupVersion).setup);
+  }),
+
+  /** The tables of its pipeline that a run or an analysis cannot give, such as a DUT's if it has none. */
+  refusedTables: procedure.input(z.strictObject({ source: storedSourceSchema })).query(({ ctx, input }) => {
+    const { pipeline, geometry } = ctx.engine.stored.get(input.source);
+    return Object.entries(definitionOf(pipeline).tables ?? {}).flatMap(([what, table]) => {
+      const refusal = geometry && table.refusal?.(geometry);
+      return refusal ? [{ what, ...refusal }] : [];
+    });
   }),
 
   /** Starts an analysis, which is stored beside the run's own results. */

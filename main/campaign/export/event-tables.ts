@@ -1,36 +1,45 @@
+import type { Geometry } from '../../../common/geometry/geometry.js';
 import type { AnalysisRequest } from '../../../common/review/analysis.js';
 import { figureValue } from '../../../common/runs/figures.js';
 import type { AnalysisInput } from '../../analysis/analysis-input.js';
 import { openAnalysisInput } from '../../analysis/open-input.js';
 import { runPass } from '../../analysis/runner.js';
-import { openBackend } from '../../dataplane/backends/open-backend.js';
+import { openRows, provenanceOf, type TableTarget } from '../../analysis/tables/row-writer.js';
 import { unpackHits } from '../../formats/hit-packet.js';
-import { type AddRow, type EventTable, type TableColumn, timeColumn } from '../../pipelines/event-table.js';
+import {
+  type AddRow,
+  checkTable,
+  type EventTable,
+  type TableColumn,
+  type TableCount,
+  timeColumn,
+} from '../../pipelines/event-table.js';
 import type { Conditions } from '../../pipelines/pixel-planes.js';
-import { softwareVersion } from '../../runtime/version.js';
 import type { StoredResult } from '../review/stored-results.js';
-import { openRows } from './row-writer.js';
+import { openBackendLike, reasonForDifference } from './stored-backend.js';
 
-interface Target {
-  path: string;
-  format: string;
-  name: string;
+/** The geometry that an analysis ended with, where its input would now give another. */
+function finalGeometry({ snapshot }: StoredResult, { source }: AnalysisRequest): Geometry | undefined {
+  if (!snapshot?.geometry) return undefined;
+  // Older analyses do not say. A later fit that failed left an earlier one's constants in use, and then no warning.
+  const wasAligned =
+    snapshot.alignment && snapshot.pass > 0 && !snapshot.alarms.some(({ code }) => code === 'not-aligned');
+  // A geometry file may have been edited since.
+  return source.kind === 'files' || (snapshot.isAligned ?? wasAligned) ? snapshot.geometry : undefined;
 }
 
 /** Calls `fill` with the result's data and an open file; returns the notes for the user. */
 async function exportRows(
   result: StoredResult,
-  { path, format, name }: Target,
+  target: TableTarget,
   columnsOf: (conditions: Conditions) => TableColumn[],
   fill: (input: AnalysisInput, add: AddRow, request: AnalysisRequest) => Promise<void> | void,
 ): Promise<{ count: number; notes: string[] }> {
   const request = result.request();
   const input = await openAnalysisInput(request);
   try {
-    const conditions = input.conditions();
-    const planes = conditions.geometry?.planes.map((plane) => plane.name);
-    const attributes = { ...(planes && { planes }), source: result.title, software: `Beamdesk ${softwareVersion}` };
-    const rows = await openRows(path, format, { name, columns: columnsOf(conditions), attributes });
+    const conditions = input.conditions(finalGeometry(result, request));
+    const rows = await openRows(target, columnsOf(conditions));
     let count = 0;
     const add: AddRow = (row) => {
       rows.add(row);
@@ -39,7 +48,7 @@ async function exportRows(
     try {
       await fill(input, add, request);
     } finally {
-      rows.close();
+      rows.close(provenanceOf(result.title, conditions.geometry));
     }
     return { count, notes: input.notes };
   } finally {
@@ -61,7 +70,7 @@ function hitColumns({ geometry, timing }: Conditions): TableColumn[] {
 }
 
 /** Every pixel hit as it was decoded: masks and time offsets are the geometry's. */
-export async function exportHits(result: StoredResult, target: Target): Promise<string[]> {
+export async function exportHits(result: StoredResult, target: TableTarget): Promise<string[]> {
   const { count, notes } = await exportRows(result, target, hitColumns, (input, add) => {
     for (const bytes of input.hits!()) {
       for (const { plane, column, row, charge, time } of unpackHits(bytes)) add([plane, column, row, charge, time]);
@@ -70,26 +79,42 @@ export async function exportHits(result: StoredResult, target: Target): Promise<
   return [`${count} hits.`, ...notes];
 }
 
-/** Reconstructs the data again, on the CPU, with the conditions of the stored result. */
-export async function exportEventTable(result: StoredResult, table: EventTable, target: Target): Promise<string[]> {
-  const { snapshot, figures } = result;
-  // A later fit that failed leaves an earlier one's constants in use, and then no warning.
-  const isAligned =
-    snapshot?.alignment && snapshot.pass > 0 && !snapshot.alarms.some(({ code }) => code === 'not-aligned');
-  const aligned = isAligned ? snapshot.geometry! : undefined;
+function storedCounts({ figures, summary }: StoredResult, table: EventTable, conditions: Conditions): TableCount[] {
+  const stored = figureValue(figures, table.countedBy);
+  return [
+    ...(stored === null ? [] : [{ title: table.title.toLowerCase(), stored, includes: () => true }]),
+    ...((summary && table.counts?.(summary, conditions)) ?? []),
+  ];
+}
+
+/** Reconstructs the data again, with the conditions and the kind of back end that gave the stored result. */
+export async function exportEventTable(
+  result: StoredResult,
+  table: EventTable,
+  target: TableTarget,
+): Promise<string[]> {
+  checkTable(table, result.geometry, result.title);
+  const differences: string[] = [];
   const columns = (conditions: Conditions): TableColumn[] => table.columns(conditions);
-  const { count, notes } = await exportRows(result, target, columns, async (input, add, { trigger: settings }) => {
+  const { count, notes } = await exportRows(result, target, columns, async (input, add, request) => {
+    const aligned = finalGeometry(result, request);
     const pass = await input.createPass({ aligned, isDetailed: true });
-    const backend = await openBackend('cpu');
-    const read = table.createReader(pass.last, add);
+    const counts = storedCounts(result, table, input.conditions(aligned)).map((count) => ({ ...count, rows: 0 }));
+    const read = table.createReader(pass.last, (row) => {
+      add(row);
+      for (const count of counts) if (count.includes(row)) count.rows++;
+    });
     const onResults = (batch: Uint32Array, results: Uint32Array): void => {
       pass.onResults?.(batch, results);
       read(batch, results);
     };
-    await runPass(pass, { backend, settings, onResults }).finally(() => backend.dispose());
+    const backend = await openBackendLike(result.backend);
+    const ended = await runPass(pass, { backend, settings: request.trigger, onResults }).finally(() =>
+      backend.dispose(),
+    );
+    for (const { title, rows, stored } of counts)
+      if (rows !== stored) differences.push(`The table has ${rows} ${title}, but the stored result has ${stored}.`);
+    if (differences.length > 0) differences.push(reasonForDifference(result.backend, ended.backend.identity));
   });
-  const stored = figureValue(figures, table.countedBy) ?? count;
-  const reasons = 'it used a GPU, left out data or was stopped early, or its files have changed';
-  const difference = stored === count ? [] : [`The stored result has ${stored}: ${reasons}.`];
-  return [`${count} ${target.name}.`, ...difference, ...notes];
+  return [`${count} ${table.countedBy ?? 'rows'}.`, ...differences, ...notes];
 }

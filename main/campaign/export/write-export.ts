@@ -10,7 +10,10 @@ import { EXPORT_FORMATS, type ExportRequest } from '../../../common/review/revie
 import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
 import { type TableFormat, tableLines } from '../../../common/text/table.js';
+import { provenanceOf } from '../../analysis/tables/row-writer.js';
 import { writeGeometry } from '../../formats/corryvreckan/geometry.js';
+import { writeHistograms } from '../../formats/root/writing/histogram-writer.js';
+import { writeLines } from '../../formats/text-writer.js';
 import { suggestion } from '../../formats/toml/problems.js';
 import { definitionOf } from '../../pipelines/definitions.js';
 import { RunTable } from '../review/run-table.js';
@@ -23,7 +26,6 @@ import { exportEventTable, exportHits } from './event-tables.js';
 import { exportFormats } from './export-kinds.js';
 import { writePlot } from './plot-file.js';
 import { figuresTable, notesTable, runsTable } from './tables.js';
-import { writeLines } from './text-writer.js';
 
 /** Without an id, all that are shown. */
 function specsOf({ histograms, number, title }: StoredResult, id: string | undefined): HistogramSpec[] {
@@ -74,7 +76,8 @@ async function writeOfSource(stored: StoredResults, request: ExportRequest, path
     writeLines(path, tableLines(figuresTable(result.figures, result.title), format as TableFormat));
   if (what === 'histograms') {
     const histograms = await Promise.all(specsOf(result, id).map((spec) => read(result, spec)));
-    writeLines(path, histogramLines(histograms, format as TableFormat, result.title));
+    if (format === 'root') writeHistograms(path, histograms, provenanceOf(result.title, result.geometry));
+    else writeLines(path, histogramLines(histograms, format as TableFormat, result.title));
   }
   if (what === 'plot') {
     const [spec] = specsOf(result, id ?? '');

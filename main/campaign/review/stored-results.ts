@@ -14,6 +14,7 @@ import { geometryOf, type Setup } from '../../../common/setup/setup.js';
 import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import type { TrackingSummary } from '../../../common/planes/summary.js';
 import { InputError } from '../../../common/text/errors.js';
+import type { BackendIdentity } from '../../../common/trigger/trigger.js';
 import { requestedSettings } from '../../analysis/analysis-settings.js';
 import { type GeometryOptions, readGeometry } from '../../formats/corryvreckan/geometry.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
@@ -44,6 +45,10 @@ export interface StoredResult {
   histograms: HistogramTable;
   /** Of a pipeline with pixel planes. */
   summary: TrackingSummary | null;
+  /** Likewise. Of a run, the one that it began with. */
+  geometry: Geometry | null;
+  /** The one that its numbers are from. */
+  backend: BackendIdentity | undefined;
   /** The pipeline's, as far as they are known. */
   settings: Settings;
   /** Of an analysis. */
@@ -74,12 +79,15 @@ export class StoredResults {
     if (kind === 'run') {
       const record = this.run(number);
       const { acquisition } = record;
-      const { pipeline } = this.firstSetupOf(number);
+      const setup = this.firstSetupOf(number);
+      const { pipeline } = setup;
       return {
         title: `Run ${number}, ${runOrigin(record, acquisition)}`,
         number,
         pipeline: pipeline.kind,
         summary: acquisition?.summary ?? null,
+        geometry: setup.planes.length > 0 ? geometryOf(setup) : null,
+        backend: acquisition?.trigger?.backend,
         settings: pipeline.settings,
         figures: acquisition?.figures ?? [],
         histograms: this.runs.histograms,
@@ -94,6 +102,8 @@ export class StoredResults {
       pipeline: snapshot.pipeline,
       figures: snapshot.figures,
       summary: snapshot.summary,
+      geometry: snapshot.geometry,
+      backend: snapshot.trigger?.backend,
       settings: this.settingsOf({ id: number, request, snapshot }),
       histograms: new HistogramTable(this.database, 'analysis_histograms'),
       snapshot,

@@ -12,6 +12,7 @@ import { Progress } from '../terminal/progress.js';
 import { analysisJson } from './analysis-json.js';
 import { analysisReport } from './analysis-report.js';
 import { followAnalysis } from './follow-analysis.js';
+import { withTableOutputs } from './table-outputs.js';
 
 /** Fails before a long analysis rather than after it. */
 function checkFolderOf(outputPath: string): void {
@@ -31,7 +32,9 @@ export async function analyzeAndReport(
   const progress = new Progress();
   const record = await withCampaign(options.data, async (campaign) => {
     const interruption = catchInterruption();
-    const ended = await followAnalysis(campaign, request, progress, interruption).finally(() => progress.clear());
+    const ended = await withTableOutputs(request, options, (asked) =>
+      followAnalysis(campaign, asked, progress, interruption).finally(() => progress.clear()),
+    );
     return { ...ended, wasInterrupted: interruption.aborted };
   });
 

@@ -1,12 +1,13 @@
-import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { Argument, type Command, Option } from 'commander';
-import { exportFileName, type ExportRequest, exportRequestSchema } from '../../../common/review/review.js';
-import { InputError, messageOf } from '../../../common/text/errors.js';
+import { exportFileName, type ExportRequest, exportRequestSchema, formatNamed } from '../../../common/review/review.js';
+import { InputError } from '../../../common/text/errors.js';
 import { campaignFolderAt } from '../../api/join-engine.js';
 import { exportFormats } from '../../campaign/export/export-kinds.js';
-import { exportOnThread } from '../../campaign/export/export-thread.js';
+import { exportInProcess } from '../../campaign/export/export-process.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
+import { draftFolderBeside } from '../terminal/draft-folder.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
 import { printResult } from '../terminal/output.js';
@@ -21,15 +22,13 @@ interface Options extends GlobalOptions {
   force?: boolean;
 }
 
-const ALIASES: Partial<Record<string, string>> = { hdf5: 'h5', hdf: 'h5', geo: 'conf' };
-
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 function requestOf(what: string, source: string | undefined, options: Options): ExportRequest {
   const { out = '.', id, log, search } = options;
   const formats = exportFormats().get(what)!;
   const stated = (options.format ?? (isFolder(out) ? '' : extname(out).slice(1))).toLowerCase() || formats[0];
-  const format = ALIASES[stated] ?? stated;
+  const format = formatNamed(stated);
   if (!formats.includes(format)) {
     throw new InputError(
       options.format ?? out,
@@ -47,14 +46,6 @@ function requestOf(what: string, source: string | undefined, options: Options): 
   return data;
 }
 
-function draftFolderBeside(path: string): string {
-  try {
-    return mkdtempSync(join(dirname(path), '.beamdesk-export-'));
-  } catch (error) {
-    throw new InputError(path, `cannot be written (${messageOf(error)})`, 'Give --out in a folder that exists');
-  }
-}
-
 async function exportTo(request: ExportRequest, options: Options): Promise<void> {
   const { out = '.', force } = options;
   const path = resolve(isFolder(out) ? join(out, exportFileName(request)) : out);
@@ -66,9 +57,9 @@ async function exportTo(request: ExportRequest, options: Options): Promise<void>
   const { root } = await campaignFolderAt(options.data);
   const interruption = catchInterruption();
   // Files get their names only once all are whole.
-  const draft = draftFolderBeside(path);
+  const draft = draftFolderBeside(path, '--out');
   try {
-    const notes = await exportOnThread({ root, request, path: join(draft, basename(path)) }, interruption);
+    const notes = await exportInProcess({ root, request, path: join(draft, basename(path)) }, interruption);
     const files = [...new Set([path, ...readdirSync(draft).map((name) => join(dirname(path), name))])];
     files.forEach(refuseExisting);
     for (const file of files) renameSync(join(draft, basename(file)), file);

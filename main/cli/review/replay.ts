@@ -21,6 +21,7 @@ import { analysisJson } from './analysis-json.js';
 import { analysisReport } from './analysis-report.js';
 import { analyzeAndReport } from './analyze-and-report.js';
 import { followAnalysis } from './follow-analysis.js';
+import { addTableOptions, withTableOutputs } from './table-outputs.js';
 
 interface Difference {
   count: string;
@@ -95,7 +96,9 @@ async function replay(runOrFile: string, options: GlobalOptions & { nats?: strin
   const progress = new Progress();
   const interruption = catchInterruption();
   const record = await withCampaign(options.data, (campaign) =>
-    followAnalysis(campaign, request, progress, interruption).finally(() => progress.clear()),
+    withTableOutputs(request, options, (asked) =>
+      followAnalysis(campaign, asked, progress, interruption).finally(() => progress.clear()),
+    ),
   );
 
   const { phase, error, figures } = record.snapshot;
@@ -130,9 +133,9 @@ export function addReplay(program: Command): void {
     .description('reconstruct a recorded run again, and compare with the online numbers')
     .argument('<run|file>', "a run's number, or a raw file")
     .option('--setup <setup>', 'for an EUDAQ2, pymosa or CSV file: the setup that describes its telescope')
-    .addOption(natsOption('share the work among the workers on this NATS server').conflicts('setup'))
-    .action((runOrFile: string) => {
-      const { setup, ...options } = optionsOf<GlobalOptions & { setup?: string }>(command);
-      return setup === undefined ? replay(runOrFile, options) : replayWith(setup, runOrFile, options);
-    });
+    .addOption(natsOption('share the work among the workers on this NATS server').conflicts('setup'));
+  addTableOptions(command).action((runOrFile: string) => {
+    const { setup, ...options } = optionsOf<GlobalOptions & { setup?: string }>(command);
+    return setup === undefined ? replay(runOrFile, options) : replayWith(setup, runOrFile, options);
+  });
 }

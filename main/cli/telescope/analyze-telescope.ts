@@ -18,6 +18,7 @@ import {
 } from '../options/reading-options.js';
 import { describeSettings, parseSettings, splitAssignment } from '../options/settings-text.js';
 import { analyzeAndReport } from '../review/analyze-and-report.js';
+import { addTableOptions } from '../review/table-outputs.js';
 
 const SETTING_GROUPS = { settings: telescopeSettingsSchema, trigger: triggerSettingsSchema };
 
@@ -104,7 +105,8 @@ export function addAnalyzeTelescope(analyze: Command): void {
         .choices(alignmentMethodSchema.options)
         .implies({ align: true }),
     )
-    .option('--geometry-out <file>', 'write the final geometry and masks in Corryvreckan format')
+    .option('--geometry-out <file>', 'write the final geometry and masks in Corryvreckan format');
+  addTableOptions(command, 'telescope')
     .option('--set <key=value>', 'any setting below; may be repeated', repeated)
     .addHelpText('after', () => `\nSettings (defaults):\n${describeSettings(SETTING_GROUPS)}`)
     .action((files: string[]) => {

@@ -1,5 +1,6 @@
 import { closeSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { InputError, messageOf } from '../../../common/text/errors.js';
+import { isSameFile } from '../../formats/input-file.js';
 
 /** A file of JSON lines that replaces an older one only once it is complete. A pipe or a device is written directly. */
 export class LinesFile {
@@ -12,11 +13,7 @@ export class LinesFile {
   ) {
     try {
       const existing = statSync(path, { throwIfNoEntry: false });
-      const isSame = (input: string): boolean => {
-        const other = statSync(input, { throwIfNoEntry: false });
-        return other?.ino === existing?.ino && other?.dev === existing?.dev;
-      };
-      if (existing && inputPaths.some(isSame)) throw new Error('it is one of the input files');
+      if (inputPaths.some((input) => isSameFile(input, path))) throw new Error('it is one of the input files');
       this.draftPath = existing && !existing.isFile() ? path : `${path}.${process.pid}.part`;
       this.descriptor = openSync(this.draftPath, 'w');
     } catch (error) {

@@ -5,8 +5,9 @@ import type { AnalysisRequest, AnalysisSnapshot } from '../../../common/review/a
 import { isRemovable } from '../../../common/review/removal.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { AlignmentMethod } from '../../../common/planes/alignment.js';
-import { messageOf } from '../../../common/text/errors.js';
+import { InputError, messageOf } from '../../../common/text/errors.js';
 import type { AnalysisJob } from '../../analysis/analysis-job.js';
+import type { NumberedRequest } from '../../analysis/analysis.js';
 import { completeRequest } from '../../analysis/analysis-settings.js';
 import { firstSnapshot } from '../../analysis/first-snapshot.js';
 import type { AnalysisEntry, AnalysisStore } from '../../campaign/store/analysis-store.js';
@@ -49,7 +50,7 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
 
   constructor(
     private readonly store: AnalysisStore,
-    private readonly createJob: (request: AnalysisRequest) => Job,
+    private readonly createJob: (request: NumberedRequest) => Job,
     private readonly log: Logger,
   ) {
     super();
@@ -62,10 +63,13 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     if (this.running) {
       throw new Refusal('busy', `Analysis ${this.running.id} is still running. Stop it, or wait for it to end.`);
     }
-    const request = completeRequest(given);
+    // An analysis that is repeated must not write its files again.
+    const { tableFiles, ...request } = completeRequest(given);
+    if (tableFiles && request.natsUrl !== undefined)
+      throw new InputError('tableFiles', 'NATS workers send no rows back', 'Leave one of the two out');
     const id = this.store.begin(request, softwareVersion);
     this.log.info({ id, request }, 'analysis started');
-    const job = (this.job = this.createJob(request));
+    const job = (this.job = this.createJob({ ...request, tableFiles, id }));
     const publish = (snapshot: AnalysisSnapshot): void => {
       this.current = { id, request, snapshot };
       this.emit('change');

@@ -1,5 +1,5 @@
 import type { Dataset, File, Group } from 'h5wasm/node';
-import { ColumnSlice, type ColumnSpec } from './column-types.js';
+import { ColumnSlice, type ColumnSpec, type Provenance } from './column-types.js';
 
 const SLICE_ROWS = 2 ** 16;
 
@@ -21,10 +21,8 @@ export class ColumnWriter {
     private readonly file: File,
     name: string,
     specs: readonly ColumnSpec[],
-    attributes: Record<string, string | string[]>,
   ) {
     this.group = file.create_group(name, true);
-    for (const [key, value] of Object.entries(attributes)) this.group.create_attribute(key, value);
     this.columns = specs.map(({ name, type }) => {
       const layout = { shape: [0], maxshape: [null], chunks: [SLICE_ROWS], dtype: type };
       const slice = new ColumnSlice(type, SLICE_ROWS);
@@ -39,8 +37,9 @@ export class ColumnWriter {
     if (++this.held === SLICE_ROWS) this.flush();
   }
 
-  close(): void {
+  close(provenance: Provenance): void {
     try {
+      for (const [key, value] of Object.entries(provenance)) this.group.create_attribute(key, value);
       if (this.held > 0) this.flush();
     } finally {
       this.file.close();

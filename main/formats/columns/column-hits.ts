@@ -1,16 +1,22 @@
 import { InputError } from '../../../common/text/errors.js';
+import type { BinaryTable } from '../binary-tables/binary-table.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { readContents, readTexts } from '../hdf5/contents.js';
 import { isHdf5 } from '../hdf5/hdf5-table.js';
-import type { NamedColumns } from '../hdf5/named-columns.js';
 import { type HitFormat, type HitReading, pixelOutsideMatrix } from '../hit-format.js';
 import { MAX_FOUND_PLANES } from '../plane-finder.js';
 
 const REMEDY = 'Export the hits again';
 const GROUP = '/hits';
 
+/** With the names that its plane numbers refer to. */
+interface ExportedTable {
+  table: BinaryTable;
+  names: string[];
+}
+
 /** Another program's group of that name lacks the planes' names, and is read like any other table. */
-async function exportedIn(path: string): Promise<{ table: NamedColumns; names: string[] } | undefined> {
+async function exportedIn(path: string): Promise<ExportedTable | undefined> {
   const table = (await readContents(path)).tables.find(({ name }) => name === GROUP);
   const names = table && (await readTexts(path, GROUP, 'planes', MAX_FOUND_PLANES));
   return names && { table, names };
@@ -18,17 +24,22 @@ async function exportedIn(path: string): Promise<{ table: NamedColumns; names: s
 
 const isPixel = (value: number, count: number): boolean => Number.isInteger(value) && value >= 0 && value < count;
 
-async function readColumns(path: string, reading: HitReading, pause: HitReading['pause']): Promise<void> {
-  const { table, names } = (await exportedIn(path))!;
+export async function readExportedHits(
+  { table, names }: ExportedTable,
+  reading: HitReading,
+  pause: HitReading['pause'],
+): Promise<void> {
+  const { path } = table;
+  const has = (column: string): boolean => table.columns.some(({ name }) => name === column);
   const { planes } = reading.planes;
-  const timing = table.has('event') ? 'triggered' : 'triggerless';
+  const timing = has('event') ? 'triggered' : 'triggerless';
   const columns = ['plane', 'column', 'row', 'charge', timing === 'triggered' ? 'event' : 'time_ns'];
-  const missing = columns.find((name) => !table.has(name));
-  if (missing) throw new InputError(path, `there is no dataset ${GROUP}/${missing}`, REMEDY);
+  const missing = columns.find((name) => !has(name));
+  if (missing) throw new InputError(path, `${table.name} has no column ${missing}`, REMEDY);
   const indices = names.map((name) => reading.planes.named(name));
   const { hits } = reading.openSource(path, timing);
   const weights = new ChargeWeights();
-  for (const { cells, rows, rowsRead } of table.slices(columns, reading.damage)) {
+  for await (const { cells, rows, rowsRead } of table.slices(columns, reading.damage)) {
     const [plane, column, row, charge, time] = cells.map((values) =>
       Array.isArray(values) ? Float64Array.from(values, Number) : values,
     );
@@ -58,7 +69,9 @@ export const exportedHits: HitFormat = {
   recognises: async (head, path) => isHdf5(head) && (await exportedIn(path)) !== undefined,
   async read(paths, reading) {
     for (const [index, path] of paths.entries()) {
-      await readColumns(path, reading, (share) => reading.pause((index + share) / paths.length));
+      await readExportedHits((await exportedIn(path))!, reading, (share) =>
+        reading.pause((index + share) / paths.length),
+      );
     }
   },
 };

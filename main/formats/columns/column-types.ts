@@ -17,6 +17,15 @@ export interface ColumnSpec {
   type: ColumnType;
 }
 
+/** What a file says of where its numbers come from. */
+export type Provenance = {
+  /** The run or analysis, with its marks: `Run 12, SIMULATION, 4.2 % sample`. */
+  source: string;
+  software: string;
+  /** The names that a column of plane numbers refers to. */
+  planes?: string[];
+};
+
 /** Integers have no NaN, so a binary file has these where a row has no value. */
 const NO_VALUE: Record<ColumnType, number> = {
   '<B': 0,

@@ -1,6 +1,6 @@
 /** Set in the word before an object that gives its length. */
 export const HAS_LENGTH = 0x4000_0000;
-const LONG_TEXT = 255;
+export const LONG_TEXT = 255;
 
 /** Reads ROOT's big-endian values one after another. It throws at the end of its bytes. */
 export class ByteReader {

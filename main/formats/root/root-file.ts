@@ -10,8 +10,10 @@ const MAX_KEY_BYTES = 2 ** 15;
 const FILE_HEADER_BYTES = 64;
 const DIRECTORY_BYTES = 42;
 /** Added to the version of a file that is larger than 2 GB. */
-const LARGE_FILE = 1_000_000;
+export const LARGE_FILE = 1_000_000;
 const DIRECTORIES = ['TDirectory', 'TDirectoryFile'];
+
+export const isRoot = (head: Buffer): boolean => head.toString('latin1', 0, 5) === 'root\0';
 
 /** What stands before each record of the file. */
 export interface Key {

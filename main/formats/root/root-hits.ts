@@ -2,7 +2,7 @@ import { InputError } from '../../../common/text/errors.js';
 import type { TableFile } from '../binary-tables/binary-table.js';
 import { tableReader } from '../binary-tables/table-reader.js';
 import type { HitFormat } from '../hit-format.js';
-import { type Key, RootFile } from './root-file.js';
+import { isRoot, type Key, RootFile } from './root-file.js';
 import { TREE_CLASSES } from './tree-record.js';
 import { TreeTable } from './tree-table.js';
 
@@ -46,6 +46,6 @@ async function openTrees(path: string): Promise<TableFile> {
 /** Flat trees, with a hit or an event to an entry. */
 export const rootHits: HitFormat = {
   name: 'ROOT',
-  recognises: (head) => head.toString('latin1', 0, 5) === 'root\0',
+  recognises: isRoot,
   ...tableReader(openTrees),
 };

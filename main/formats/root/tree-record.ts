@@ -1,10 +1,10 @@
 import { type Basket, readEmbeddedBasket } from './basket.js';
 import { ByteReader, HAS_LENGTH } from './byte-reader.js';
 
-const NEW_CLASS = 0xffff_ffff;
+export const NEW_CLASS = 0xffff_ffff;
 const KNOWN_CLASS = 0x8000_0000;
 /** What is added to a position to refer to the object or class there. */
-const REFERENCE_OFFSET = 2;
+export const REFERENCE_OFFSET = 2;
 const IS_REFERENCED = 0x10;
 const MAX_DEPTH = 64;
 /** From ROOT 5.08 to 6.38. */

@@ -1,6 +1,6 @@
-import { serve } from '../../runtime/thread.js';
+import { serveParent } from '../../runtime/subprocess.js';
 import { CampaignFolder } from '../store/campaign-folder.js';
-import type { ExportJob } from './export-thread.js';
+import type { ExportJob } from './export-process.js';
 import { writeExport } from './write-export.js';
 
 export const exportService = {
@@ -8,4 +8,5 @@ export const exportService = {
     writeExport(new CampaignFolder(root, { mayCreate: false }), request, path),
 };
 
-serve(exportService);
+// Nobody is left to take the file, and a GPU's driver could crash in an orderly exit.
+serveParent(exportService, () => process.kill(process.pid, 'SIGKILL'));
