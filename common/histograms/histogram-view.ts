@@ -2,6 +2,7 @@ import type { HistogramView } from './histogram-wire.js';
 import type { HistogramSpec } from './histogram.js';
 import { axisWindow, rebin } from './rebin.js';
 import { fitGaussianCore } from './gaussian-core.js';
+import { fitLandauGauss } from './landau-gauss.js';
 import { moments } from './moments.js';
 
 /** At its finest binning. Only `denominator` tells whether it is a ratio: a derived one has no `denominatorId`. */
@@ -42,8 +43,9 @@ export function viewOf({ spec, bins: filling, denominator }: WholeHistogram, wan
     bins: merged,
     denominator: denominator && rebin(denominator, spec.x.bins, x, y),
     lastBinCoverage: [x.lastBinCoverage, y?.lastBinCoverage ?? 1],
-    entries: total(isWhole ? merged : bins),
-    moments: y ? null : moments(spec.x, bins),
+    entries: total((spec.mean && denominator) ?? (isWhole ? merged : bins)),
+    moments: y || spec.mean ? null : moments(spec.x, bins),
     core: core && { ...core, amplitude: core.amplitude * x.factor },
+    ...(spec.landauGauss && { landauGauss: fitLandauGauss(spec.x, bins) }),
   };
 }

@@ -1,5 +1,6 @@
 import type { Axis, HistogramSpec } from './histogram.js';
 import type { GaussianCore } from './gaussian-core.js';
+import type { LandauGauss } from './landau-gauss.js';
 import type { Moments } from './moments.js';
 
 export type BinValues = Float64Array | Float32Array;
@@ -11,16 +12,18 @@ export interface HistogramView {
   y?: Axis;
   /** Along x first, as in the spec. */
   bins: BinValues;
-  /** In the same binning, if the spec names a denominator. */
+  /** In the same binning, for an efficiency or a mean. */
   denominator?: BinValues;
   /** The share of the last bin, along x and y, that lies inside the histogram: below 1 where it overhangs the end. */
   lastBinCoverage: [number, number];
   /** Of the whole histogram, whatever the zoom; so are the moments and the fit. */
   entries: number;
-  /** One dimension only, from the unmerged bins; null without entries. */
+  /** From the unmerged bins; null for maps and means, and without entries. */
   moments: Moments | null;
   /** Gaussian fit to the core, if the spec asks for one. `amplitude` is the peak height in this view's bins. */
   core: GaussianCore | null;
+  /** Only if the spec asks for this fit; null if it finds no such peak. */
+  landauGauss?: LandauGauss | null;
 }
 
 type Header = Omit<HistogramView, 'bins' | 'denominator'> & { bytesPerBin: 4 | 8; hasDenominator: boolean };

@@ -43,6 +43,8 @@ export interface HistogramSpec {
   denominatorId?: string;
   /** The bins are sums of this quantity and the denominator counts them, so the ratio is a mean and no efficiency. */
   mean?: { title: string; unit?: string };
+  /** Each bin of this efficiency holds all that those before it hold, so that the bins do not add up. */
+  cumulative?: boolean;
   derivation?: Derivation;
   /** Only a denominator: not shown by itself. */
   hidden?: boolean;
@@ -59,6 +61,11 @@ export function binCentre(axis: Axis, bin: number): number {
 /** A bin of an efficiency. Null where nothing has probed it, which is not 0 %. */
 export function efficiencyPercent(count: number, denominator: number): number | null {
   return denominator > 0 ? (100 * count) / denominator : null;
+}
+
+/** A bin of a histogram of means. Null where it has no entries. */
+export function binMean(summed: number, entries: number): number | null {
+  return entries > 0 ? summed / entries : null;
 }
 
 /** Where each histogram starts when all stand back to back, in declared order, in one array of sums. */

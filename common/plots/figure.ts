@@ -92,6 +92,16 @@ export function rangeAbove(values: Iterable<number | null>, log: boolean): Range
   return [10 ** Math.floor(Math.log10(least * 0.99)), 10 ** Math.ceil(Math.log10(most * 1.01))];
 }
 
+/** The range of values that need not include zero, with `margin` of it to spare at each end. */
+export function rangeAround(values: readonly number[], log: boolean, margin: number): Range {
+  if (values.length === 0) return rangeAbove(values, log);
+  const range: Range = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+  // Means that differ only by rounding are equal.
+  if (range[1] - range[0] <= 1e-9 * Math.abs(range[1]))
+    return log ? [range[0] / 2, range[1] * 2] : [range[0] - 0.5, range[1] + 0.5];
+  return [valueAt({ title: '', range, log }, -margin), valueAt({ title: '', range, log }, 1 + margin)];
+}
+
 /** Where a value lies on a scale: 0 at its minimum, 1 at its maximum. */
 export function fractionOf({ range: [min, max], log }: Scale, value: number): number {
   if (!log) return (value - min) / (max - min);

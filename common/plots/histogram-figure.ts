@@ -1,55 +1,39 @@
 import type { HistogramView } from '../histograms/histogram-wire.js';
-import { type Axis, binCentre, efficiencyPercent } from '../histograms/histogram.js';
-import { formatCount, formatEfficiency, formatFixed, formatNumber, formatUnit, NO_VALUE } from '../text/format.js';
-import { sum } from '../statistics/sum.js';
-import { isClearlyNotGaussian } from './core-shape.js';
-import {
-  type ColourMap,
-  type Curve,
-  type Fact,
-  type Figure,
-  rangeAbove,
-  type Scale,
-  type Mark,
-  type MarkLayer,
-  type Range,
-} from './figure.js';
+import { type Axis, binCentre } from '../histograms/histogram.js';
+import { binWidth } from '../histograms/map-columns.js';
+import { titleOf, withUnit } from './axis-text.js';
+import { binContent } from './bin-content.js';
+import type { Curve, Fact, Figure, Mark, MarkLayer, Range, Scale } from './figure.js';
+import { describePeak } from './peak-description.js';
+import { pooledMap } from './pooled-map.js';
 
-const FIT_REACH_SIGMAS = 2.5;
-const FIT_POINTS = 61;
-/** With room at both ends, or 0 % and 100 % would hide behind the frame and pass for empty bins. */
-const EFFICIENCY_RANGE: Range = [-4, 104];
-const LOG_EFFICIENCY_RANGE: Range = [1, 120];
 /** The fit's colour comes last. */
 const OVERLAY_COLOURS = [2, 3, 4, 5, 1];
 
-/** The same histogram of another run. */
+/** The same histogram of another run, or another one of the same quantity. Its axes may differ. */
 export interface Overlay {
   label: string;
   view: HistogramView;
+  /** Keeps its counts, as a part of the same data does. Otherwise it is scaled to the same area. */
+  isUnscaled?: boolean;
 }
 
-const binWidth = (axis: Axis): number => (axis.max - axis.min) / axis.bins;
 export const binAt = (axis: Axis, value: number): number =>
   Math.max(0, Math.min(axis.bins - 1, Math.floor((value - axis.min) / binWidth(axis))));
 const covers = ({ min, max }: Axis, value: number): boolean => value >= min && value <= max;
-const unitOf = ({ unit }: Axis): string => (unit ? ` ${formatUnit(unit)}` : '');
-const withUnit = (value: number, axis: Axis, digits = 3): string => formatNumber(value, digits) + unitOf(axis);
+const rangeOf = ({ min, max }: Axis): Range => [min, max];
+const scaleOf = (axis: Axis): Scale => ({ title: titleOf(axis), range: rangeOf(axis), log: false });
 
-function scaleOf({ title, unit, min, max }: Axis): Scale {
-  return { title: unit ? `${title} [${formatUnit(unit)}]` : title, range: [min, max], log: false };
-}
-
-/** Counts, or per cent of the denominator. NaN where there is nothing to divide by. */
-function valuesOf({ bins, denominator }: HistogramView): Float64Array {
-  const values = Float64Array.from(bins);
-  return denominator ? values.map((count, bin) => efficiencyPercent(count, denominator[bin]) ?? NaN) : values;
+/** Undefined outside the view. */
+export function binOf(view: HistogramView, x: number, y: number): number | undefined {
+  if (!covers(view.x, x) || (view.y && !covers(view.y, y))) return undefined;
+  return (view.y ? binAt(view.y, y) * view.x.bins : 0) + binAt(view.x, x);
 }
 
 const isEmpty = ({ denominator, entries }: HistogramView): boolean =>
   denominator ? !denominator.some(Boolean) : entries === 0;
 
-/** Bands over the bins of an efficiency curve that nothing has probed, since a gap alone would read as 0 %. */
+/** Bands over the bins of a curve of efficiencies or means that nothing has probed, since a gap alone would read as 0 %. */
 function unprobedLayer({ x, denominator = new Float64Array() }: HistogramView): MarkLayer {
   const edge = (bin: number): number => x.min + bin * binWidth(x);
   const marks: Mark[] = [];
@@ -61,64 +45,19 @@ function unprobedLayer({ x, denominator = new Float64Array() }: HistogramView): 
   return { label: 'Grey: no data', tone: 'quiet', marks };
 }
 
-function describeBin(view: HistogramView, x: number, y: number): string {
-  const bin = (view.y ? binAt(view.y, y) * view.x.bins : 0) + binAt(view.x, x);
-  const matched = view.bins[bin];
-  if (!view.denominator) return `${formatCount(matched)} entries`;
-  const total = view.denominator[bin];
-  return `${formatEfficiency({ matched, total })} (${formatCount(matched)} / ${formatCount(total)})`;
-}
-
-function factsOf({ entries, moments, core, x, y, bins, denominator }: HistogramView): Fact[] {
-  if (denominator) {
-    const [matched, total] = [sum(bins), sum(denominator)];
-    return [
-      { label: 'In view', value: formatEfficiency({ matched, total }) },
-      { label: 'k / N', value: `${formatCount(matched)} / ${formatCount(total)}` },
-    ];
-  }
-  const facts = [{ label: 'Entries', value: formatCount(entries) }];
-  if (y) return facts;
-  // A mean is worth no more decimals than the width beside it.
-  const pair = (labels: [string, string], mean?: number, width?: number): Fact[] => {
-    if (mean === undefined || width === undefined) return labels.map((label) => ({ label, value: NO_VALUE }));
-    const decimals = formatNumber(width).split('.')[1]?.length ?? 0;
-    return [
-      { label: labels[0], value: formatFixed(mean, decimals) + unitOf(x) },
-      { label: labels[1], value: withUnit(width, x) },
-    ];
-  };
-  return facts.concat(
-    core ? pair(['Fit mean', 'Fit σ'], core.mean, core.sigma) : pair(['Mean', 'RMS'], moments?.mean, moments?.rms),
-  );
-}
-
 function stepsOf(view: HistogramView, weight = 1): Pick<Curve, 'shape' | 'x' | 'y'> {
-  const y = Array.from(valuesOf(view), (value) => (Number.isNaN(value) ? null : value * weight));
+  const y = Array.from(binContent(view).values, (value) => (Number.isNaN(value) ? null : value * weight));
   const x = Array.from({ length: y.length + 1 }, (_, edge) => view.x.min + edge * binWidth(view.x));
   return { shape: 'steps', x, y: [...y, y[y.length - 1]] };
 }
 
-function fitCurve({ amplitude, mean, sigma }: NonNullable<HistogramView['core']>): Curve {
-  const pulls = Array.from(
-    { length: FIT_POINTS },
-    (_, point) => FIT_REACH_SIGMAS * ((2 * point) / (FIT_POINTS - 1) - 1),
-  );
-  return {
-    label: 'Gaussian core fit',
-    shape: 'line',
-    colour: 1,
-    x: pulls.map((pull) => mean + pull * sigma),
-    y: pulls.map((pull) => amplitude * Math.exp(-0.5 * pull ** 2)),
-  };
-}
-
-function overlayCurve(view: HistogramView, { label, view: other }: Overlay, position: number): Curve {
-  const style = { colour: OVERLAY_COLOURS[position % OVERLAY_COLOURS.length], dashed: true };
+function overlayCurve(view: HistogramView, { label, view: other, isUnscaled }: Overlay, position: number): Curve {
+  const style = { colour: OVERLAY_COLOURS[position % OVERLAY_COLOURS.length], dashed: !isUnscaled };
   if (view.denominator) return { label, ...style, ...stepsOf(other) };
-  // Equal areas, whatever the two binnings.
-  const weight = view.entries ? ((view.entries / other.entries) * binWidth(view.x)) / binWidth(other.x) : 1;
-  return { label: `${label}, scaled`, ...style, ...stepsOf(other, weight) };
+  // Equal areas for equal entries, whatever the two binnings.
+  const perBin = view.entries ? binWidth(view.x) / binWidth(other.x) : 1;
+  if (isUnscaled) return { label, ...style, ...stepsOf(other, perBin) };
+  return { label: `${label}, scaled`, ...style, ...stepsOf(other, perBin * (view.entries / other.entries || 1)) };
 }
 
 function curvesOf(
@@ -126,64 +65,70 @@ function curvesOf(
   log: boolean,
   overlays: readonly Overlay[],
   label: string,
+  fit?: Curve,
 ): Pick<Figure, 'y' | 'curves' | 'layers'> {
   const curves: Curve[] = [
     { label, colour: 0, filled: !view.denominator, ...stepsOf(view) },
     ...overlays.flatMap((overlay, position) => (isEmpty(overlay.view) ? [] : [overlayCurve(view, overlay, position)])),
   ];
-  // A peak narrower than a bin would tower over the data.
-  const core = view.core && view.core.sigma >= binWidth(view.x) / 2 ? view.core : null;
-  const heights = [...curves.flatMap((curve) => curve.y), core?.amplitude ?? null];
-  const y: Scale = view.denominator
-    ? { title: 'Efficiency [%]', range: log ? LOG_EFFICIENCY_RANGE : EFFICIENCY_RANGE, log }
-    : { title: 'Entries per bin', range: rangeAbove(heights, log), log };
-  return { y, curves: core ? [...curves, fitCurve(core)] : curves, layers: isEmpty(view) ? [] : [unprobedLayer(view)] };
-}
-
-function coloursOf(view: HistogramView, log: boolean): Pick<ColourMap, 'values' | 'z'> {
-  if (!view.denominator) {
-    const values = valuesOf(view).map((count) => count || NaN);
-    return { values, z: { title: 'Entries per bin', range: rangeAbove(values, log), log } };
-  }
-  // The logarithm of an efficiency near 100 % shows nothing; that of what is missing does.
-  return log
-    ? {
-        values: valuesOf(view).map((percent) => 100 - percent),
-        z: { title: 'Inefficiency [%]', range: [0.1, 100], log },
-      }
-    : { values: valuesOf(view), z: { title: 'Efficiency [%]', range: [0, 100], log } };
+  const heights = [...curves.flatMap((curve) => curve.y), fit ? Math.max(...fit.y.map(Number)) : null];
+  return {
+    y: binContent(view).scale(heights, log),
+    curves: fit ? [...curves, fit] : curves,
+    layers: isEmpty(view) ? [] : [unprobedLayer(view)],
+  };
 }
 
 function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y' | 'curves' | 'map'> {
   const greysEmptyBins = view.denominator !== undefined;
-  const map = { columns: view.x.bins, rows: yAxis.bins, greysEmptyBins, ...coloursOf(view, log) };
+  const map = { columns: view.x.bins, rows: yAxis.bins, greysEmptyBins, ...binContent(view).colours(log) };
   return { y: scaleOf(yAxis), curves: [], map: greysEmptyBins ? { ...map, greyLabel: 'Grey: no data' } : map };
+}
+
+/** A curve that is not zoomed makes room for overlays whose axes reach further. */
+function xRanges(view: HistogramView, overlays: readonly Overlay[]): { shown: Range; whole: Range } {
+  const views = [view, ...overlays.map((overlay) => overlay.view).filter((other) => !other.y && !isEmpty(other))];
+  const spanOf = (axes: Axis[]): Range => [
+    Math.min(...axes.map(({ min }) => min)),
+    Math.max(...axes.map(({ max }) => max)),
+  ];
+  const isZoomed = view.x.min > view.spec.x.min || view.x.max < view.spec.x.max;
+  return {
+    shown: isZoomed ? rangeOf(view.x) : spanOf(views.map(({ x }) => x)),
+    whole: spanOf(views.map(({ spec }) => spec.x)),
+  };
+}
+
+function poolingFacts({ x, y, spec, bins }: HistogramView, given: HistogramView): Fact[] {
+  if (!y || !spec.y || bins.length === given.bins.length) return [];
+  const joined = [binWidth(x) / binWidth(spec.x), binWidth(y) / binWidth(spec.y)].map(Math.round);
+  return [{ label: 'Bins joined', value: joined.join(' × ') }];
 }
 
 /** Overlays are drawn over a curve; on a map they appear in the cursor's read-out. `label` names the data among them. */
 export function histogramFigure(
-  fitted: HistogramView,
+  given: HistogramView,
   log: boolean,
   overlays: readonly Overlay[] = [],
   label = 'Data',
 ): Figure {
-  // The σ of a fit that does not describe the peak would be taken for a resolution.
-  const isMisfit = isClearlyNotGaussian(fitted);
-  const view = isMisfit ? { ...fitted, core: null } : fitted;
+  const view = pooledMap(given);
+  const [peak, ranges] = [describePeak(view), xRanges(view, overlays)];
+  const readers = [{ label: '', view }, ...overlays].map((read) => ({ ...read, content: binContent(read.view) }));
   const centre = (axis: Axis, value: number): string => withUnit(binCentre(axis, binAt(axis, value)), axis, 4);
-  const xScale = scaleOf(view.x);
   return {
-    x: isMisfit ? { ...xScale, title: `${xScale.title} · not Gaussian, so no fit` } : xScale,
-    ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, overlays, label)),
-    bounds: { x: [view.spec.x.min, view.spec.x.max], y: view.y && view.spec.y && [view.spec.y.min, view.spec.y.max] },
-    facts: factsOf(view),
+    x: { title: [titleOf(view.x), peak.remark].filter(Boolean).join(' · '), range: ranges.shown, log: false },
+    ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, overlays, label, peak.curve)),
+    bounds: { x: ranges.whole, y: view.y && view.spec.y && rangeOf(view.spec.y) },
+    facts: [...binContent(view).facts(), ...peak.facts, ...poolingFacts(view, given)],
     emptyReason: isEmpty(view) ? 'No entries' : undefined,
     readOut: (x, y) => {
-      const place = view.y ? `x ${centre(view.x, x)}, y ${centre(view.y, y)}` : centre(view.x, x);
-      const others = overlays
-        .filter(({ view: other }) => covers(other.x, x) && (!other.y || covers(other.y, y)))
-        .map((overlay) => ` · ${overlay.label} ${describeBin(overlay.view, x, y)}`);
-      return `${place}: ${describeBin(view, x, y)}${others.join('')}`;
+      const parts = readers.flatMap((reader) => {
+        const bin = binOf(reader.view, x, y);
+        return bin === undefined ? [] : `${reader.label} ${reader.content.describe(bin)}`.trim();
+      });
+      const place = covers(view.x, x) ? centre(view.x, x) : withUnit(x, view.x, 4);
+      return `${view.y ? `x ${place}, y ${centre(view.y, y)}` : place}: ${parts.join(' · ')}`;
     },
   };
 }

@@ -6,10 +6,11 @@ import type { TableFormat } from '../../common/text/table.js';
 import { fetchHistogram } from '../engine/api.js';
 import { detachPlot } from './detach.js';
 import type { Area } from './figure-chart.js';
+import { histogramTitle } from '../../common/plots/axis-text.js';
 import type { MarkLayer, Range, Zoom } from '../../common/plots/figure.js';
 import { histogramFigure } from '../../common/plots/histogram-figure.js';
 import { MapModeMenu } from './map-mode-menu.js';
-import { type MapMode, projected, ratioFigure } from './map-views.js';
+import { comparisonOf, type MapMode, projected, ratioFigure } from './map-views.js';
 import { blockOf, closeUp, isClick, type PixelBlock } from './picking.js';
 import { PlotCard } from './plot-card.js';
 import { useHistogram } from './use-histogram.js';
@@ -20,6 +21,8 @@ export const MAX_OVERLAYS = 4;
 export interface OverlaySource {
   source: string;
   label: string;
+  /** Another histogram of the same quantity, in place of the plot's own. That of the same source is not scaled. */
+  spec?: HistogramSpec;
 }
 
 interface HistogramPlotProps {
@@ -34,6 +37,8 @@ interface HistogramPlotProps {
   caption?: string;
   /** Names the source in exports, and among `overlays`. */
   origin?: string;
+  /** Names the plot's own curve among `overlays`, in place of `origin`. */
+  label?: string;
   /** Drawn over the plot; see `pixelMarks`. */
   layers?: readonly MarkLayer[];
   /** Offers a window of its own; only for the histograms of what the address shows. */
@@ -44,20 +49,15 @@ interface HistogramPlotProps {
   onPickRange?: (range: Range) => void;
 }
 
-function plotTitle({ title, plane }: HistogramSpec, mode: MapMode): string {
-  const shown = mode === 'map' ? title : `${mode === 'ratio' ? 'Ratio' : `Projection on ${mode}`}: ${title}`;
-  // The plane comes first, so that it survives when a long title is cut short.
-  return plane === undefined ? shown : `${plane} · ${shown}`;
+function plotTitle(spec: HistogramSpec, mode: MapMode): string {
+  const shownAs = mode === 'ratio' ? comparisonOf(spec) : `Projection on ${mode}`;
+  return histogramTitle(mode === 'map' ? spec : { ...spec, title: `${shownAs}: ${spec.title}` });
 }
 
 /** The whole histogram, whatever the zoom. */
-async function numbersOf(
-  source: string,
-  { id, x, y }: HistogramSpec,
-  format: TableFormat,
-  origin: string,
-): Promise<Blob> {
-  const whole = await fetchHistogram(source, id, { xBins: x.bins, yBins: y?.bins }, new AbortController().signal);
+async function numbersOf(source: string, id: string, format: TableFormat, origin: string): Promise<Blob> {
+  const unmerged = { xBins: Number.MAX_SAFE_INTEGER, yBins: Number.MAX_SAFE_INTEGER };
+  const whole = await fetchHistogram(source, id, unmerged, new AbortController().signal);
   return new Blob([[...histogramLines([whole], format, origin)].join('')]);
 }
 
@@ -74,7 +74,7 @@ function projectionView(view: PlotView, { x, y }: HistogramSpec, onto: 'x' | 'y'
 /** Any declared histogram, in one or two dimensions. It fetches its own contents. */
 export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotProps): ReactNode {
   const { source, spec, reference, caption, origin = source, layers, onPick, onPickRange } = props;
-  const others = useMemo(
+  const others = useMemo<readonly OverlaySource[]>(
     () => props.overlays ?? (reference === undefined ? [] : [{ source: reference, label: 'Reference' }]),
     [props.overlays, reference],
   );
@@ -83,24 +83,26 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
   const mode = !spec.y || (wantedMode === 'ratio' && others.length === 0) ? 'map' : wantedMode;
   const { histogram, error } = useHistogram(source, spec, view, mode);
   const fetched = [
-    useHistogram(others[0]?.source, spec, view, mode),
-    useHistogram(others[1]?.source, spec, view, mode),
-    useHistogram(others[2]?.source, spec, view, mode),
-    useHistogram(others[3]?.source, spec, view, mode),
+    useHistogram(others[0]?.source, others[0]?.spec ?? spec, view, mode),
+    useHistogram(others[1]?.source, others[1]?.spec ?? spec, view, mode),
+    useHistogram(others[2]?.source, others[2]?.spec ?? spec, view, mode),
+    useHistogram(others[3]?.source, others[3]?.spec ?? spec, view, mode),
   ];
   const [first, second, third, fourth] = fetched.map((overlay) => overlay.histogram);
-  const label = props.overlays ? origin : undefined;
+  const label = props.label ?? (props.overlays ? origin : undefined);
 
   const figure = useMemo(() => {
     if (!histogram) return null;
     const shape = (map: HistogramView): HistogramView => (mode === 'x' || mode === 'y' ? projected(map, mode) : map);
     const overlays = [first, second, third, fourth].flatMap((other, position) =>
-      other && others[position] ? [{ label: others[position].label, view: shape(other) }] : [],
+      other && others[position]
+        ? [{ label: others[position].label, view: shape(other), isUnscaled: others[position].source === source }]
+        : [],
     );
     if (mode === 'ratio') return overlays[0] ? ratioFigure(histogram, view.log, overlays[0]) : null;
     const plain = histogramFigure(shape(histogram), view.log, overlays, label);
     return mode === 'map' && layers ? { ...plain, layers: [...(plain.layers ?? []), ...layers] } : plain;
-  }, [histogram, view.log, mode, others, first, second, third, fourth, label, layers]);
+  }, [histogram, view.log, mode, others, first, second, third, fourth, label, layers, source]);
 
   // A zoom on the old axes could show an empty range of the new ones.
   const { setZoom } = view;
@@ -123,8 +125,11 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
   const picks = mode === 'map' && (spec.y ? onPick : onPickRange) !== undefined;
   const hasReference = others.length > 0;
   const tools = useMemo(
-    () => spec.y && <MapModeMenu mode={mode} hasReference={hasReference} onChange={setMode} />,
-    [spec.y, mode, hasReference],
+    () =>
+      spec.y && (
+        <MapModeMenu mode={mode} hasReference={hasReference} comparison={comparisonOf(spec)} onChange={setMode} />
+      ),
+    [spec, mode, hasReference],
   );
 
   const detach = useCallback(() => detachPlot(spec.id), [spec.id]);
@@ -141,10 +146,10 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
       origin={origin}
       figure={figure}
       problem={error ? `Not updated: ${error.message}` : undefined}
-      view={mode === 'x' || mode === 'y' ? projectionView(view, spec, mode) : view}
+      view={mode === 'x' || mode === 'y' ? projectionView(view, histogram?.spec ?? spec, mode) : view}
       tools={tools}
       onDetach={props.isDetachable ? detach : undefined}
-      numbers={(format) => numbersOf(source, spec, format, origin)}
+      numbers={(format) => numbersOf(source, spec.id, format, origin)}
       onPick={picks ? pick : undefined}
     />
   );

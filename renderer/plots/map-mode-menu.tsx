@@ -3,20 +3,22 @@ import { ChartColumn, Check } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MapMode } from './map-views.js';
 
-const MODES: [MapMode, string][] = [
+const modesOf = (comparison: string): [MapMode, string][] => [
   ['map', 'Map'],
   ['x', 'Projection on x'],
   ['y', 'Projection on y'],
-  ['ratio', 'Ratio to the reference'],
+  ['ratio', `${comparison} to the reference`],
 ];
 
 interface MapModeMenuProps {
   mode: MapMode;
   hasReference: boolean;
+  /** How the map is compared with the reference: `Ratio`. */
+  comparison: string;
   onChange: (mode: MapMode) => void;
 }
 
-export function MapModeMenu({ mode, hasReference, onChange }: MapModeMenuProps): ReactNode {
+export function MapModeMenu({ mode, hasReference, comparison, onChange }: MapModeMenuProps): ReactNode {
   return (
     <Menu position="bottom-end">
       <Menu.Target>
@@ -25,7 +27,7 @@ export function MapModeMenu({ mode, hasReference, onChange }: MapModeMenuProps):
         </button>
       </Menu.Target>
       <Menu.Dropdown>
-        {MODES.map(([value, label]) => (
+        {modesOf(comparison).map(([value, label]) => (
           <Menu.Item
             key={value}
             disabled={value === 'ratio' && !hasReference}

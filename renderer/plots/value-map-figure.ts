@@ -6,6 +6,7 @@ import {
   type Figure,
   type Range,
   rangeAbove,
+  rangeAround,
   type Scale,
   type Zoom,
 } from '../../common/plots/figure.js';
@@ -23,12 +24,8 @@ export interface ValueMap {
   zRange?: Range;
 }
 
-function rangeOf(values: readonly number[], log: boolean): Range {
-  if (log || values.length === 0) return rangeAbove(values, log);
-  const least = values.reduce((a, b) => Math.min(a, b));
-  const most = values.reduce((a, b) => Math.max(a, b));
-  return least < most ? [least, most] : [least - 0.5, most + 0.5];
-}
+const rangeOf = (values: readonly number[], log: boolean): Range =>
+  log ? rangeAbove(values, log) : rangeAround(values, log, 0);
 
 export function valueMapFigure(map: ValueMap, zoom: Zoom | null, log: boolean): Figure & { map: ColourMap } {
   const { values, zTitle = '', zRange } = map;

@@ -4,6 +4,7 @@ import { crc32, deflateSync } from 'node:zlib';
 import { initWasm, Resvg } from '@resvg/resvg-wasm';
 import { viewOf, type WholeHistogram } from '../../../common/histograms/histogram-view.js';
 import { describeCuts } from '../../../common/planes/efficiency-cuts.js';
+import { histogramTitle } from '../../../common/plots/axis-text.js';
 import { EXPORT_SIZE, figureToSvg } from '../../../common/plots/figure-svg.js';
 import type { ColourMap } from '../../../common/plots/figure.js';
 import { histogramFigure } from '../../../common/plots/histogram-figure.js';
@@ -55,9 +56,9 @@ async function rasterised(svg: string): Promise<Uint8Array> {
 }
 
 /** An efficiency means nothing without its cuts. */
-function captionOf({ title, summary, settings }: StoredResult, { spec }: WholeHistogram): string {
+function captionOf({ title, summary, settings }: StoredResult, { spec, denominator }: WholeHistogram): string {
   const plane = summary?.planes.find(({ name }) => name === spec.plane);
-  if (!plane || spec.denominatorId === undefined) return title;
+  if (!plane || !denominator) return title;
   const timeWindowNs = summary?.detectorTimeS === null ? undefined : (settings.timeWindowNs as number | undefined);
   return `${title} · ${describeCuts(plane.efficiency, timeWindowNs)} · ${plane.maskedPixels} pixels masked`;
 }
@@ -68,11 +69,10 @@ export async function writePlot(
   histogram: WholeHistogram,
   { path, format, log }: { path: string; format: string; log: boolean },
 ): Promise<void> {
-  const { title, plane } = histogram.spec;
   const figure = histogramFigure(viewOf(histogram, PLOT_BINS), log);
   const svg = figureToSvg(
     figure,
-    plane ? `${plane} · ${title}` : title,
+    histogramTitle(histogram.spec),
     captionOf(result, histogram),
     figure.map && mapUrlOf(figure.map),
   );
