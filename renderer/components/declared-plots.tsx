@@ -5,6 +5,10 @@ import type { Shown } from '../engine/shown.js';
 import { formatDateTime } from '../format.js';
 import { HistogramPlot } from '../plots/histogram-plot.js';
 
+/** Where the plots' data come from, for their exports. */
+export const originOf = ({ title, clearedAtMs, origin }: Shown): string =>
+  `${title}${clearedAtMs === null ? '' : ` since ${formatDateTime(clearedAtMs)}`}, ${origin}`;
+
 /** Some of the histograms shown, as cells for the grid around them. */
 export function DeclaredPlots({ shown, specs }: { shown: Shown; specs: readonly HistogramSpec[] }): ReactNode {
   const { captionOf } = usePipelineEntry(shown.pipeline);
@@ -15,7 +19,7 @@ export function DeclaredPlots({ shown, specs }: { shown: Shown; specs: readonly 
       reference={shown.reference}
       spec={spec}
       isDetachable
-      origin={`${shown.title}${shown.clearedAtMs === null ? '' : ` since ${formatDateTime(shown.clearedAtMs)}`}, ${shown.origin}`}
+      origin={originOf(shown)}
       caption={captionOf?.(shown, spec)}
     />
   ));

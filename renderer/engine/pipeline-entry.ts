@@ -16,6 +16,8 @@ export interface ViewEntry {
   key?: string;
   /** It is not offered to watchers. */
   needsOperator?: boolean;
+  /** It is offered only if tracks probe a device under test in what is shown. */
+  needsDut?: boolean;
   Icon: LucideIcon;
   View: ComponentType;
   /** Stands in the permanent bar, beside the alarm line, whichever view is open. It draws nothing when idle. */
@@ -47,6 +49,8 @@ export interface PipelineEntry {
   Overview?: ComponentType<{ shown: Shown }>;
   /** The group Events of the Monitoring view. */
   EventDisplay?: ComponentType<{ shown: Shown }>;
+  /** Groups of histograms that one of its `views` shows, and Monitoring leaves out. */
+  groupsInViews?: readonly string[];
   /** Panels of the Monitoring view. */
   AbovePlots?: ComponentType<ChosenPlots>;
   BelowPlots?: ComponentType<ChosenPlots>;

@@ -1,12 +1,13 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import type { AcquisitionStatus } from '../../common/runs/acquisition.js';
 import type { Recording } from '../../common/review/analysis.js';
+import { formsTracks, type Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import type { RunFigure } from '../../common/runs/figures.js';
 import { analysisOrigin, modeText, runOrigin } from '../../common/review/origin.js';
 import type { ControlSnapshot } from '../../common/runs/run-control.js';
 import type { RunRecord } from '../../common/runs/runs.js';
-import type { Setup } from '../../common/setup/setup.js';
+import { geometryOf, type Setup } from '../../common/setup/setup.js';
 import type { TriggerSettings, TriggerStatus } from '../../common/trigger/trigger.js';
 import { useRoute } from './route.js';
 import { api, type ApiOutputs } from './api.js';
@@ -120,17 +121,35 @@ function useAnalysis(id: number | null): { data?: Analysis; error: Error | null 
   return current ? { data: current, error: null } : stored;
 }
 
-/** The kind of pipeline behind what is shown. Unlike `useShown` it does not render with every snapshot. */
-export function useShownPipeline(): string | undefined {
+/** A fact about what is shown, from its setup or its analysis. Unlike `useShown` it does not render with every snapshot. */
+function useShownFact<Fact extends string | boolean>(
+  ofSetup: (setup: Setup) => Fact,
+  ofAnalysis: (snapshot: Analysis['snapshot']) => Fact,
+): Fact | undefined {
   const { kind, number } = useSubject();
   const record = useStoredRun(kind === 'run' ? number : null).data;
   const openVersion = useControl(({ setup }) => setup.version);
   const setup = useSetupVersion(record?.setupVersion ?? openVersion);
   const stored = useStoredAnalysis(kind === 'analysis' ? number : null).data;
-  const ofCurrent = useLive(({ current }) => (current?.id === number ? current.snapshot.pipeline : undefined));
+  const ofCurrent = useLive(({ current }) => (current?.id === number ? ofAnalysis(current.snapshot) : undefined));
+  if (kind === 'analysis') return ofCurrent ?? (stored && ofAnalysis(stored.snapshot));
+  return kind === 'run' && !record ? undefined : setup && ofSetup(setup);
+}
+
+/** The kind of pipeline behind what is shown. */
+export function useShownPipeline(): string | undefined {
+  const kind = useShownFact(
+    ({ pipeline }) => pipeline.kind,
+    ({ pipeline }) => pipeline,
+  );
   // A replay does not know its pipeline before it has read the head of the raw file.
-  if (kind === 'analysis') return (ofCurrent ?? stored?.snapshot.pipeline) || undefined;
-  return kind === 'run' && !record ? undefined : setup?.pipeline.kind;
+  return kind || undefined;
+}
+
+export function useShowsProbedDut(): boolean {
+  const hasDut = ({ planes }: Geometry): boolean => formsTracks(planes) && planes.some(({ isDut }) => isDut);
+  const ofSetup = (setup: Setup): boolean => hasDut(geometryOf(setup));
+  return useShownFact(ofSetup, ({ geometry }) => geometry !== null && hasDut(geometry)) ?? false;
 }
 
 /** `shown` is null while a stored run or analysis loads, and if there is none such. */

@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { api } from '../engine/api.js';
 import { useIsWatcher } from '../engine/live.js';
 import { VIEW_GROUPS } from '../engine/pipeline-entry.js';
+import { useShowsProbedDut } from '../engine/shown.js';
 import { isOfPipeline, VIEWS } from '../views.js';
 import { useOfferedViews } from './offered-views.js';
 import { OperatorButton } from './operator-button.js';
@@ -13,7 +14,8 @@ import { hrefTo, navigate } from '../engine/route.js';
 
 export function SideNavigation({ activeId }: { activeId: string }): ReactNode {
   const isWatcher = useIsWatcher();
-  const offered = useOfferedViews();
+  const hasDut = useShowsProbedDut();
+  const offered = useOfferedViews().filter(({ needsDut }) => hasDut || !needsDut);
   const views = VIEWS.filter((view) => offered.includes(view) || (view.id === activeId && isOfPipeline(view)));
   const isDark = useComputedColorScheme('dark', { getInitialValueInEffect: false }) === 'dark';
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });

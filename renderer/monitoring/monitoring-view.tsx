@@ -1,6 +1,6 @@
 import { NativeSelect, SegmentedControl } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, useMemo } from 'react';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { ShownPage } from '../components/shown-page.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
@@ -86,14 +86,18 @@ function Monitoring({ shown }: { shown: Shown }): ReactNode {
     defaultValue: { group: '', plane: '', kind: '' },
     getInitialValueInEffect: false,
   });
-  const { EventDisplay, AbovePlots, BelowPlots } = usePipelineEntry(shown.pipeline);
-  if (shown.specs.length === 0)
+  const { EventDisplay, AbovePlots, BelowPlots, groupsInViews } = usePipelineEntry(shown.pipeline);
+  const specs = useMemo(
+    () => shown.specs.filter(({ group }) => !groupsInViews?.includes(group)),
+    [shown.specs, groupsInViews],
+  );
+  if (specs.length === 0)
     return <EmptyState title={shown.number === null ? 'The plots fill once a run is taken' : 'No histograms'} />;
 
   const hasEvents = EventDisplay !== undefined;
-  const filter = applicable(shown.specs, groupsOf(shown.specs, hasEvents), wanted);
+  const filter = applicable(specs, groupsOf(specs, hasEvents), wanted);
   const { group, plane, kind } = filter;
-  const chosen = shown.specs.filter(
+  const chosen = specs.filter(
     (spec) => spec.group === group && (!plane || spec.plane === plane) && (!kind || spec.kind === kind),
   );
   // Like stands beside like, so that an odd plane stands out. One plane alone needs only one grid.
@@ -101,7 +105,7 @@ function Monitoring({ shown }: { shown: Shown }): ReactNode {
     distinct(chosen.map((spec) => spec.plane)).length <= 1 ? [''] : distinct(chosen.map((spec) => spec.kind));
   return (
     <>
-      <FilterBar specs={shown.specs} hasEvents={hasEvents} {...filter} onChange={setWanted} />
+      <FilterBar specs={specs} hasEvents={hasEvents} {...filter} onChange={setWanted} />
       {AbovePlots && <AbovePlots shown={shown} group={group} specs={chosen} />}
       {hasEvents && group === EVENTS && <EventDisplay shown={shown} />}
       {sections.map((section) => (

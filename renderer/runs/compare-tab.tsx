@@ -78,6 +78,9 @@ function Differences({ first, other }: { first: Compared; other: Compared }): Re
   );
 }
 
+/** A plane, or one of its regions. */
+const partOf = ({ plane, region }: HistogramSpec): string | undefined => (region ? `${plane}, ${region}` : plane);
+
 function Overlays({ compared }: { compared: Compared[] }): ReactNode {
   const [{ source: first, title, origin }] = compared;
   // Overlays say what they were made from only where that differs.
@@ -104,7 +107,7 @@ function Overlays({ compared }: { compared: Compared[] }): ReactNode {
   const groups = [...new Set(specs.map((spec) => spec.group))];
   const group = groups.includes(wanted.group) ? wanted.group : groups[0];
   const inGroup = specs.filter((spec) => spec.group === group);
-  const planes = [...new Set(inGroup.flatMap((spec) => spec.plane ?? []))];
+  const planes = [...new Set(inGroup.flatMap((spec) => partOf(spec) ?? []))];
   const plane = planes.includes(wanted.plane) ? wanted.plane : planes[0];
   return (
     <>
@@ -132,7 +135,7 @@ function Overlays({ compared }: { compared: Compared[] }): ReactNode {
       </div>
       <div className="plot-grid">
         {inGroup
-          .filter((spec) => spec.plane === undefined || spec.plane === plane)
+          .filter((spec) => spec.plane === undefined || partOf(spec) === plane)
           .map((spec) => (
             <HistogramPlot
               key={spec.id}

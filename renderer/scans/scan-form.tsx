@@ -1,7 +1,6 @@
 import { ActionIcon, Autocomplete, Button, Checkbox, NativeSelect, TextInput } from '@mantine/core';
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { eudaqDeviceOf } from '../../common/eudaq/eudaq.js';
 import { counted } from '../../common/text/format.js';
 import { quantity } from '../../common/parameters/parameters.js';
 import {
@@ -33,7 +32,7 @@ const FIELDS = {
   settleS: ['Settling time', scanRequestSchema.shape.settleS],
   maxNoiseHz: ['Noise limit per pixel', scanRequestSchema.shape.maxNoiseHz],
   maxNoisePerEvent: [
-    'Noise limit per event',
+    'If triggered, per event',
     scanRequestSchema.shape.maxNoisePerEvent.unwrap().default(DEFAULT_MAX_NOISE_PER_EVENT),
   ],
 } as const;
@@ -78,9 +77,7 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
   const [draft, setDraft] = useKept('scan', FIRST_DRAFT);
   const version = useControl(({ setup }) => setup.version);
   const isQueued = useControl(({ procedure }) => procedure?.kind === 'scan');
-  const setup = useOpenSetup();
-  const planes = setup?.planes.map(({ geometry }) => geometry.name) ?? [];
-  const isTriggered = setup && eudaqDeviceOf(setup)?.settings.triggerless === false;
+  const planes = useOpenSetup()?.planes.map(({ geometry }) => geometry.name) ?? [];
   const { data: own = [] } = usePolled(['scan-parameters', version], () => api.parameters.list.query(), false);
   const ofAllPlanes = own.filter(({ path }) => path.startsWith(`${planes[0]}.`));
   const parameters = [...own, ...ofAllPlanes.map((one) => ({ ...one, path: one.path.replace(/^[^.]+/, '*') }))];
@@ -174,10 +171,11 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
           </div>
         </fieldset>
         <div className="field-pairs">
+          {planes.length > 0 && field('maxNoiseHz')}
+          {planes.length > 0 && field('maxNoisePerEvent')}
           {field('settleS')}
           {planes.length > 0 && (
             <>
-              {field(isTriggered ? 'maxNoisePerEvent' : 'maxNoiseHz')}
               <NativeSelect
                 size="xs"
                 aria-label="Plane to measure"

@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import type { DutResults, DutSummary } from '../../../common/planes/dut-summary.js';
+import { type Column, DataTable } from '../../components/data-table.js';
+import { Panel } from '../../components/panel.js';
+import { formatCount, NO_VALUE } from '../../format.js';
+import {
+  chargeNumber,
+  efficiencyNumber,
+  fakeHitNumber,
+  type KeyNumber,
+  resolutionNumbers,
+  sizeNumber,
+  timingNumbers,
+} from './key-numbers.js';
+
+export const WHOLE_DUT = 'Whole DUT';
+
+/** The whole DUT says which numbers its data can give, so that all its regions have the same ones. */
+function numbersOf(dut: DutSummary, results: DutResults): KeyNumber[] {
+  const timing = timingNumbers(results);
+  return [
+    efficiencyNumber(results),
+    ...(dut.charge ? [chargeNumber(results)] : []),
+    sizeNumber(results),
+    ...resolutionNumbers(results),
+    // Time walk is corrected by the charge.
+    ...(dut.timing ? timing.slice(0, dut.charge ? 2 : 1) : []),
+  ];
+}
+
+export function KeyTiles({ dut, results }: { dut: DutSummary; results: DutResults }): ReactNode {
+  const fakeHits = fakeHitNumber(dut.fakeHits);
+  const ofDut = results === dut ? fakeHits : { ...fakeHits, title: `${fakeHits.title} of the whole DUT` };
+  return (
+    <dl className="dut-tiles">
+      {numbersOf(dut, results)
+        .toSpliced(1, 0, ofDut)
+        .map(({ title, text, unit, detail }) => (
+          <div key={title} className="panel">
+            <dt>{title}</dt>
+            <dd data-number={title}>
+              {text ?? 'no data'} {text !== null && <small>{unit}</small>}
+            </dd>
+            <dd className="remark">{detail}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+export function RegionTable({ dut }: { dut: DutSummary }): ReactNode {
+  const rows = [{ ...dut, name: WHOLE_DUT }, ...dut.regions].map((one) => ({ ...one, numbers: numbersOf(dut, one) }));
+  type Row = (typeof rows)[number];
+  const columns: Column<Row>[] = [
+    { title: 'Region', isText: true, cell: ({ name }) => name },
+    { title: 'Matched / tracks', cell: ({ matched, total }) => `${formatCount(matched)} / ${formatCount(total)}` },
+    ...rows[0].numbers.map(({ title, unit }, position): Column<Row> => ({
+      title: unit ? `${title} [${unit}]` : title,
+      cell: ({ numbers }) => numbers[position].text ?? NO_VALUE,
+    })),
+  ];
+  return (
+    <Panel title="Regions">
+      <DataTable columns={columns} rows={rows} />
+    </Panel>
+  );
+}
