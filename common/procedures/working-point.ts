@@ -2,7 +2,15 @@ import { UNALIGNED_FIGURE } from '../runs/figures.js';
 import { formatNumber, formatPercent, formatRate } from '../text/format.js';
 import { formatScientific } from '../text/measured.js';
 import { isNoisePerEvent, noiseUnit } from './scan-noise.js';
-import { conditionsOf, DEFAULT_MAX_NOISE_PER_EVENT, firstConditionsOf, type PointResult, type Scan } from './scans.js';
+import { pointText } from './scan-values.js';
+import {
+  conditionsOf,
+  DEFAULT_MAX_NOISE_PER_EVENT,
+  firstConditionsOf,
+  hasEnded,
+  type PointResult,
+  type Scan,
+} from './scans.js';
 
 /** Throughputs this close count as equal: the source's own rate varies as much. */
 const RATE_TOLERANCE = 0.05;
@@ -104,4 +112,9 @@ export function proposeWorkingPoint(scan: Scan): WorkingPoint | null {
   const best = isAboutSpeed(scan) ? bySpeed(taken, scan.maxMissedShare) : bySensor(taken, scan);
   const caveats = best.index === null ? [] : caveatsOf(scan, taken.length, scan.points[best.index].result!);
   return caveats.length === 0 ? best : { ...best, reason: [best.reason, ...caveats].join(' '), isCompromise: true };
+}
+
+export function proposalTitle({ status, axes, points }: Scan, { index }: WorkingPoint): string {
+  if (index === null) return 'No working point.';
+  return `${hasEnded(status) ? 'Proposed working point' : 'Best so far'}: ${pointText(axes, points[index].values)}.`;
 }

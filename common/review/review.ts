@@ -152,14 +152,18 @@ export const EXPORT_FORMATS = {
   hits: EVENT_TABLE_FORMATS,
   geometry: ['conf', 'zip'],
   events: ['raw'],
+  report: ['html'],
 } as const;
 
 export const exportRequestSchema = z.strictObject({
   /** A key of `EXPORT_FORMATS`, or a pipeline's table such as `tracks`. */
   what: z.string().regex(/^[a-z][a-z-]{0,39}$/),
   format: z.enum([...new Set(Object.values(EXPORT_FORMATS).flat())]),
-  /** For all but `runs` and `notes`. */
-  source: storedSourceSchema.optional(),
+  /** For all but `runs` and `notes`. Only a `report` can be of a scan. */
+  source: z
+    .string()
+    .regex(/^(run|analysis|scan)\/[1-9]\d{0,8}$/, 'Write the source as run/N or analysis/N, or for a report as scan/N')
+    .optional(),
   /** One histogram. */
   id: z.string().optional(),
   log: z.union([z.boolean(), z.stringbool()]).optional(),

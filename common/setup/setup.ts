@@ -118,3 +118,10 @@ export interface ParameterChange {
   /** As typed, with its unit. */
   value: string;
 }
+
+/** Whether the planes stand as an alignment has put them. */
+export function standsAs(setup: Setup, aligned: Setup): boolean {
+  const placesOf = ({ planes }: Setup): string =>
+    JSON.stringify(planes.map(({ geometry }) => [geometry.positionMm, geometry.orientationRad]));
+  return placesOf(setup) === placesOf(aligned);
+}

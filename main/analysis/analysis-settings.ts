@@ -6,7 +6,7 @@ import type { Report } from '../formats/toml/problems.js';
 import { TableReader } from '../formats/toml/table-reader.js';
 import { definitionOf, PIPELINE_DEFINITIONS, pipelineKinds } from '../pipelines/definitions.js';
 import type { PipelineDefinition } from '../pipelines/pipeline-definition.js';
-import { formatParameter, type Parameter, parametersIn, tomlValueOf } from '../setup/parameters.js';
+import { formatParameter, isAtDefault, type Parameter, parametersIn, tomlValueOf } from '../setup/parameters.js';
 
 const schemaFor = ({ schema, offlineSchema }: PipelineDefinition, source: AnalysisSource['kind']): z.ZodObject =>
   source === 'run' ? schema : (offlineSchema ?? schema);
@@ -52,10 +52,10 @@ export function settingParameters(kind: string | null, source: AnalysisSource['k
 /** Those that tell analyses apart: the key settings, and all that differ from their defaults. */
 export function settingsText(kind: string | null, source: AnalysisSource['kind'], values: Settings): string {
   return settingParameters(kind, source, values)
-    .filter(({ field, info }) => {
-      const isDefault = JSON.stringify(info.value) === JSON.stringify(info.default);
-      return info.value !== null && (!isDefault || definitionOf(kind!).keySettings?.includes(field.key));
-    })
+    .filter(
+      ({ field, info }) =>
+        info.value !== null && (!isAtDefault(info) || definitionOf(kind!).keySettings?.includes(field.key)),
+    )
     .map(({ info }) => `${info.path} = ${formatParameter(info)}`)
     .join(', ');
 }

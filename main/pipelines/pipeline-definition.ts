@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
+import type { TrackingSummary } from '../../common/planes/summary.js';
 import type { Setup } from '../../common/setup/setup.js';
 import type { Pipeline } from '../dataplane/pipeline.js';
 import type { Reading, SetupTable, TableDeclaration } from '../formats/toml/reading.js';
@@ -79,6 +80,8 @@ export interface PipelineDefinition<Schema extends z.ZodObject = z.ZodObject> {
   thinning?: Thinning;
   /** For a pipeline that reads pixel planes. Without it, a scan gives only the run's figures. */
   planeResults?: PlaneResults;
+  /** For a pipeline that reads pixel planes: whether a report draws this histogram. Without it, all are drawn. */
+  isReported?(spec: HistogramSpec, summary: TrackingSummary): boolean;
   /** Its own alarms, beside those about devices, data and the disk that every pipeline has. */
   createWatch?(): PipelineWatch;
   /**

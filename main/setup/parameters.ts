@@ -78,6 +78,10 @@ export function listParameters(setup: Setup): ParameterInfo[] {
   return parametersOf(setup).map(({ info }) => info);
 }
 
+/** A parameter that has no default is at it while it is not set. */
+export const isAtDefault = (info: ParameterInfo): boolean =>
+  JSON.stringify(info.value) === JSON.stringify(info.default ?? null);
+
 /** Text that `withParameter` takes back. */
 export function formatParameter({ value, unit }: Pick<ParameterInfo, 'value' | 'unit'>): string {
   const one = (item: number | string | boolean): string =>

@@ -19,6 +19,7 @@ import { FiguresTable } from './figures-table.js';
 import { useCatalogue } from '../engine/run-queries.js';
 import { QueueNotice } from './queue-notice.js';
 import { ReanalyseButton } from './reanalyse-dialog.js';
+import { ReportButton } from './report-button.js';
 import { RunHistory } from './run-history.js';
 import { RunReadings } from './run-readings.js';
 import { RunResults } from './run-results.js';
@@ -50,6 +51,7 @@ function Actions({ shown, source }: { shown: Shown; source: string }): ReactNode
       >
         Overlay on the live run
       </Button>
+      <ReportButton source={source} disabled={shown.isFilling} />
       <ExportMenu label="Export" choices={choices} disabled={shown.isFilling} />
     </>
   );

@@ -5,7 +5,7 @@ import { scanTable } from '../../common/procedures/scan-table.js';
 import { pointText } from '../../common/procedures/scan-values.js';
 import { hasEnded, isHeld, type Scan, type ScanDetail } from '../../common/procedures/scans.js';
 import { tableText } from '../../common/text/table.js';
-import { proposeWorkingPoint } from '../../common/procedures/working-point.js';
+import { proposalTitle, proposeWorkingPoint } from '../../common/procedures/working-point.js';
 import { ActionButton } from '../components/action-button.js';
 import { consequenceIn } from '../components/change-consequence.js';
 import { Notice } from '../components/notice.js';
@@ -19,6 +19,7 @@ import { live, useControl } from '../engine/live.js';
 import { withPower } from '../engine/power.js';
 import { capitalised, formatDateTime } from '../format.js';
 import { saveAs } from '../plots/save-file.js';
+import { ReportButton } from '../runs/report-button.js';
 import { FigureTable, PointTable } from './point-table.js';
 import { QuantityPicker, ScanPlots } from './scan-plots.js';
 
@@ -62,6 +63,7 @@ function ScanButtons({ scan }: { scan: Scan }): ReactNode {
           {`Export ${format.toUpperCase()}`}
         </Button>
       ))}
+      <ReportButton source={`scan/${id}`} />
     </div>
   );
 }
@@ -88,12 +90,8 @@ function Proposal({ scan }: { scan: Scan }): ReactNode {
   const proposal = proposeWorkingPoint(scan);
   if (!proposal) return null;
   const { index, reason, isCompromise } = proposal;
-  const title =
-    index === null
-      ? 'No working point.'
-      : `${hasEnded(scan.status) ? 'Proposed working point' : 'Best so far'}: ${pointText(scan.axes, scan.points[index].values)}.`;
   return (
-    <Notice tone={index === null ? 'neutral' : isCompromise ? 'warning' : 'good'} title={title}>
+    <Notice tone={index === null ? 'neutral' : isCompromise ? 'warning' : 'good'} title={proposalTitle(scan, proposal)}>
       {reason}{' '}
       {index !== null && isOnlySimulated && 'It comes from a simulation, and so cannot be used on the real detector.'}
       {index !== null && hasEnded(scan.status) && isOfOpenSetup && !isOnlySimulated && (

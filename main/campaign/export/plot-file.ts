@@ -3,12 +3,12 @@ import { createRequire } from 'node:module';
 import { crc32, deflateSync } from 'node:zlib';
 import { initWasm, Resvg } from '@resvg/resvg-wasm';
 import { viewOf, type WholeHistogram } from '../../../common/histograms/histogram-view.js';
-import { describeCuts } from '../../../common/planes/efficiency-cuts.js';
 import { histogramTitle } from '../../../common/plots/axis-text.js';
 import { EXPORT_SIZE, figureToSvg } from '../../../common/plots/figure-svg.js';
 import type { ColourMap } from '../../../common/plots/figure.js';
 import { histogramFigure } from '../../../common/plots/histogram-figure.js';
 import { mapPixels } from '../../../common/plots/map-pixels.js';
+import { cutsCaption } from '../review/cuts-caption.js';
 import type { StoredResult } from '../review/stored-results.js';
 
 /** No finer than the picture, or single hot pixels would fall between its dots. */
@@ -55,14 +55,6 @@ async function rasterised(svg: string): Promise<Uint8Array> {
     .asPng();
 }
 
-/** An efficiency means nothing without its cuts. */
-function captionOf({ title, summary, settings }: StoredResult, { spec, denominator }: WholeHistogram): string {
-  const plane = summary?.planes.find(({ name }) => name === spec.plane);
-  if (!plane || !denominator) return title;
-  const timeWindowNs = summary?.detectorTimeS === null ? undefined : (settings.timeWindowNs as number | undefined);
-  return `${title} · ${describeCuts(plane.efficiency, timeWindowNs)} · ${plane.maskedPixels} pixels masked`;
-}
-
 /** The drawing that the console exports of a histogram. */
 export async function writePlot(
   result: StoredResult,
@@ -73,7 +65,7 @@ export async function writePlot(
   const svg = figureToSvg(
     figure,
     histogramTitle(histogram.spec),
-    captionOf(result, histogram),
+    [result.title, cutsCaption(result, histogram)].filter(Boolean).join(' · '),
     figure.map && mapUrlOf(figure.map),
   );
   writeFileSync(path, format === 'svg' ? svg : await rasterised(svg));

@@ -16,6 +16,7 @@ import { writeHistograms } from '../../formats/root/writing/histogram-writer.js'
 import { writeLines } from '../../formats/text-writer.js';
 import { suggestion } from '../../formats/toml/problems.js';
 import { definitionOf } from '../../pipelines/definitions.js';
+import { writeReport } from '../report/write-report.js';
 import { RunTable } from '../review/run-table.js';
 import { type StoredResult, StoredResults } from '../review/stored-results.js';
 import type { CampaignFolder } from '../store/campaign-folder.js';
@@ -58,6 +59,8 @@ async function writeOfSource(stored: StoredResults, request: ExportRequest, path
   const { what, format, source, id, log = false } = request;
   if (source === undefined)
     throw new InputError(what, 'of which run or analysis?', 'Name one, as run/12 or analysis/7');
+  if (source.startsWith('scan/'))
+    throw new InputError(source, `a scan has no ${what} to export`, 'Export its report, or name one of its runs');
   const result = stored.get(source);
   const { title, planes, tables = {} } = definitionOf(result.pipeline);
   const isOffered = ['hits', 'geometry'].includes(what)
@@ -99,8 +102,9 @@ export async function writeExport(folder: CampaignFolder, request: ExportRequest
   const opened = openDatabase(folder);
   const database = connectionTo(opened);
   try {
-    if (what !== 'runs' && what !== 'notes')
-      return await writeOfSource(new StoredResults(database, folder), request, path);
+    const stored = new StoredResults(database, folder);
+    if (what === 'report') return await writeReport(database, stored, request.source, path).then(() => []);
+    if (what !== 'runs' && what !== 'notes') return await writeOfSource(stored, request, path);
     const table = what === 'runs' ? await runsTable(new RunTable(database), request) : notesTable(database);
     writeLines(path, tableLines(table, format as TableFormat));
     return [];

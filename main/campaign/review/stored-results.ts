@@ -176,7 +176,7 @@ export class StoredResults {
       .map((row) => ({ ...row, figures: JSON.parse(row.figures ?? '[]') as RunFigure[] }));
   }
 
-  private run(run: number): RunRecord {
+  run(run: number): RunRecord {
     const record = this.runs.get(run);
     if (!record) throw new InputError(`run ${run}`, 'this campaign has none', '"beamdesk runs" lists them');
     if (record.status !== 'running') return record;
@@ -187,7 +187,7 @@ export class StoredResults {
     );
   }
 
-  private analysis(id: number): StoredAnalysis & { snapshot: AnalysisSnapshot } {
+  analysis(id: number): StoredAnalysis & { snapshot: AnalysisSnapshot } {
     const stored = this.analyses.get(id);
     if (!stored) throw new InputError(`analysis ${id}`, 'this campaign has none', '"beamdesk analyses" lists them');
     const { snapshot, status } = stored;

@@ -8,6 +8,9 @@ export interface Acceptance {
   setupAfter: number;
 }
 
+const OF_SETUP = `SELECT id, alignment, setup_before AS setupBefore, setup_after AS setupAfter
+  FROM alignment_acceptances JOIN alignments ON version = alignment WHERE setup_name = ?`;
+
 /** Which alignments were accepted, so that they can be undone in turn. */
 export class AcceptanceStore {
   constructor(private readonly database: Connection) {}
@@ -20,12 +23,15 @@ export class AcceptanceStore {
   /** The last one for a setup that has not been undone. */
   latest(setupName: string): Acceptance | undefined {
     return this.database
-      .prepare<[string], Acceptance>(
-        `SELECT id, alignment, setup_before AS setupBefore, setup_after AS setupAfter
-         FROM alignment_acceptances JOIN alignments ON version = alignment
-         WHERE setup_name = ? AND NOT is_undone ORDER BY id DESC LIMIT 1`,
-      )
+      .prepare<[string], Acceptance>(`${OF_SETUP} AND NOT is_undone ORDER BY id DESC LIMIT 1`)
       .get(setupName);
+  }
+
+  /** Those made by the time of a version of the setup, also if they were undone later. Newest first. */
+  upTo(setupName: string, setupVersion: number): Acceptance[] {
+    return this.database
+      .prepare<[string, number], Acceptance>(`${OF_SETUP} AND setup_after <= ? ORDER BY id DESC`)
+      .all(setupName, setupVersion);
   }
 
   async markUndone(id: number): Promise<void> {

@@ -75,9 +75,9 @@ export function addExport(program: Command): void {
   const formats = [...exportFormats()].map(([what, names]) => `  ${what.padEnd(12)}${names.join(', ')}`);
   const command = program
     .command('export')
-    .description('write the run table, or what a run or an analysis holds, to a file')
+    .description('write the run table, a report, or what a run or an analysis holds, to a file')
     .addArgument(new Argument('<what>').choices([...exportFormats().keys()]))
-    .argument('[source]', "a run's number, run/N or analysis/N")
+    .argument('[source]', "a run's number, run/N or analysis/N; for a report also scan/N")
     .option('-o, --out <path>', 'a file, whose extension sets the format, or a folder')
     .addOption(new Option('--format <format>', 'in place of the extension'))
     .option('--id <histogram>', 'one histogram, such as hit-map/dut')

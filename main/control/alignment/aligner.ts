@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AlignmentVersion } from '../../../common/runs/runs.js';
-import { geometryOf, modeOf, type Setup } from '../../../common/setup/setup.js';
+import { geometryOf, modeOf, type Setup, standsAs } from '../../../common/setup/setup.js';
 import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { Acceptance, AcceptanceStore } from '../../campaign/store/acceptance-store.js';
@@ -14,7 +14,7 @@ import type { Announce } from '../monitor.js';
 import { Refusal } from '../refusal.js';
 import type { RunTaker } from '../run-taker.js';
 import type { SetupControl } from '../setup-control.js';
-import { standsAs, withAlignment, withoutAlignment } from './constants.js';
+import { withAlignment, withoutAlignment } from './constants.js';
 
 /** Batches that were begun with the old constants reach the histograms in this time. */
 const SETTLING_MS = 500;

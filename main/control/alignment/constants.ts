@@ -90,10 +90,3 @@ export function withoutAlignment(setup: Setup, before: Setup, after: Setup): Set
     return kept.length < maskedPixels.length ? withPlaneMask(unmasked, name, 'analysis', kept) : unmasked;
   }, moved);
 }
-
-/** Whether the planes stand as an alignment has put them. */
-export function standsAs(setup: Setup, aligned: Setup): boolean {
-  const placesOf = ({ planes }: Setup): string =>
-    JSON.stringify(planes.map(({ geometry }) => [geometry.positionMm, geometry.orientationRad]));
-  return placesOf(setup) === placesOf(aligned);
-}

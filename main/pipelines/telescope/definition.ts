@@ -8,6 +8,7 @@ import { LiveTelescope, telescopeSetupOf } from './live-telescope.js';
 import type { TelescopeSetup } from './model.js';
 import { TelescopePipeline } from './pipeline.js';
 import { telescopePlaneResults } from './plane-results.js';
+import { isReported } from './reported-plots.js';
 import { telescopeSections } from './setup/sections.js';
 import { trackTable } from './track-table.js';
 
@@ -37,6 +38,7 @@ export const telescopeDefinition: PipelineDefinition = {
   linkFormats: ['mupix', 'eudaq'],
   runColumns: ['tracks'],
   planeResults: telescopePlaneResults,
+  isReported,
   createWatch: () => new TelescopeWatch(),
   keySettings: ['momentumGeV', 'timeWindowNs'],
   sections: telescopeSections,

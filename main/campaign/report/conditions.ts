@@ -1,0 +1,46 @@
+import type { Geometry } from '../../../common/geometry/geometry.js';
+import type { AlignmentReport } from '../../../common/planes/alignment.js';
+import type { TrackingSummary } from '../../../common/planes/summary.js';
+import type { Setup } from '../../../common/setup/setup.js';
+import { counted, formatFixed, formatNumber, NO_VALUE } from '../../../common/text/format.js';
+import { isAtDefault, listParameters } from '../../setup/parameters.js';
+import { settingText } from './cuts.js';
+import { type Html, remark, table } from './page.js';
+import { planeName } from './words.js';
+
+/** Where the planes stood at the end. */
+export function geometryTable({ planes }: TrackingSummary, geometry: Geometry | null): Html[] {
+  const rows = planes.map((summary) => {
+    const plane = geometry?.planes.find(({ name }) => name === summary.name);
+    return [
+      planeName(summary),
+      plane ? `${plane.columns} × ${plane.rows}` : NO_VALUE,
+      plane?.pitchMm.map((pitchMm) => Number((1000 * pitchMm).toPrecision(6))).join(' × ') ?? NO_VALUE,
+      plane ? formatNumber(100 * plane.materialBudget) : NO_VALUE,
+      summary.positionMm.map((valueMm) => formatFixed(valueMm, 4)).join(', '),
+      summary.orientationDeg.map((angleDeg) => formatFixed(angleDeg, 3)).join(', '),
+    ];
+  });
+  const scatterers = (geometry?.scatterers ?? []).map(
+    ({ name, zMm, materialBudget }) => `${name} at z = ${zMm} mm, ${formatNumber(100 * materialBudget)} % of X₀`,
+  );
+  const columns = ['Plane', 'Pixels', 'Pitch (µm)', 'x / X₀ (%)', 'Position x, y, z (mm)', 'Orientation (deg)'];
+  return [
+    ...table('numbers', columns, rows),
+    ...(scatterers.length > 0 ? remark(`Other material: ${scatterers.join('; ')}.`) : []),
+  ];
+}
+
+export function alignmentText({ status, method, iterations, notes, reason, onlyMasks }: AlignmentReport): string {
+  const outcome = `${status === 'running' ? 'unfinished' : status} after ${counted(iterations.length, 'iteration')}`;
+  return [!onlyMasks && `${method}, ${outcome}`, reason, ...notes].filter(Boolean).join('\n');
+}
+
+/** What a setup states of its planes and devices, such as thresholds and voltages. */
+export function setupTable(setup: Setup, varied: readonly string[] = []): Html[] {
+  const rows = listParameters(setup)
+    .filter(({ path, value }) => path.includes('.') && !path.startsWith('pipeline.') && value !== null)
+    .filter((setting) => varied.includes(setting.path) || !isAtDefault(setting))
+    .map((setting) => [setting.path, varied.includes(setting.path) ? 'scanned' : settingText(setting)]);
+  return [...remark('Settings at their defaults are not listed.'), ...table('facts columns', [], rows)];
+}

@@ -1,0 +1,81 @@
+import type { Geometry, Pair, Plane } from '../../../common/geometry/geometry.js';
+import { COEFFICIENTS } from '../../../common/geometry/calibration.js';
+import type { ParameterInfo } from '../../../common/parameters/parameters.js';
+import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
+import { formatCount, formatNumber } from '../../../common/text/format.js';
+import { formatParameter, isAtDefault } from '../../setup/parameters.js';
+import { facts, headed, type Html, remark, table } from './page.js';
+import { listed, planeName } from './words.js';
+
+const MAX_CORNERS = 12;
+const MAX_VALUE_CHARACTERS = 120;
+
+export function settingText(setting: Pick<ParameterInfo, 'value' | 'unit'>): string {
+  const text = formatParameter(setting);
+  return text.length > MAX_VALUE_CHARACTERS ? `${text.slice(0, MAX_VALUE_CHARACTERS)}…` : text;
+}
+
+/** All of a pipeline's settings. `varied` are those that a scan steps through. */
+export function settingsTable(settings: readonly ParameterInfo[], varied: readonly string[] = []): Html[] {
+  const rows = settings
+    // A record that is older than a setting has no value for it.
+    .filter((setting) => setting.value !== null || setting.default === undefined)
+    .map((setting) => {
+      const { path, description, unit } = setting;
+      if (varied.includes(`pipeline.${path}`)) return [`● ${path}`, 'scanned', '', description];
+      if (isAtDefault(setting)) return [path, settingText(setting), '', description];
+      return [`● ${path}`, settingText(setting), settingText({ value: setting.default ?? null, unit }), description];
+    });
+  if (rows.length === 0) return [];
+  return [
+    ...table('settings', ['Setting', 'Value', 'Default', 'Meaning'], rows),
+    ...remark('● marks a setting that is not at its default.'),
+  ];
+}
+
+const pairText = (pair: Pair): string => pair.map((value) => formatNumber(value)).join(' × ');
+const cornersText = (corners: Pair[]): string =>
+  listed(
+    corners.map((corner) => `(${corner.join(', ')})`),
+    MAX_CORNERS,
+    ' ',
+  );
+
+function calibrationText({ calibration }: Plane): string {
+  if (!calibration) return 'none: charges are as read out';
+  const { model, coefficients } = calibration;
+  const scope = coefficients.length > COEFFICIENTS ? 'for each pixel' : `for the chip: ${coefficients.join(', ')}`;
+  return `to electrons, ${model}, ${scope}`;
+}
+
+function etaText({ eta = [[], []] }: Plane, { dut }: PlaneSummary): string {
+  const axes = ['x', 'y'].filter((_, axis) => eta[axis].length > 0);
+  if (!dut?.hasEtaCorrection) return 'none';
+  return axes.length > 0 ? `along ${axes.join(' and ')}` : 'applied';
+}
+
+function constantsOf(plane: Plane, summary: PlaneSummary): Html[] {
+  const { roi, regions = [], calibration } = plane;
+  const { isDut, dut } = summary;
+  return facts({
+    'Region of interest': roi?.length ? `corners (column, row) ${cornersText(roi)}` : isDut && 'the whole matrix',
+    ...Object.fromEntries(regions.map(({ name, corners }) => [`Region ${name}`, cornersText(corners)])),
+    'Required plane': dut && (dut.requiredPlane ?? 'none'),
+    'η correction': dut && etaText(plane, summary),
+    'Charge calibration': (isDut || calibration !== undefined) && calibrationText(plane),
+  });
+}
+
+/** The cuts that each plane had, whether they were set or derived. */
+export function planeCuts({ planes, isTrackless }: TrackingSummary, geometry: Geometry | null): Html[] {
+  const columns = ['Plane', 'Masked pixels', ...(isTrackless ? [] : ['Match x × y (± µm)', 'Edge cut x × y (µm)'])];
+  const rows = planes.map((plane) => {
+    const { matchUm, edgeUm } = plane.efficiency;
+    return [planeName(plane), formatCount(plane.maskedPixels), ...(isTrackless ? [] : [matchUm, edgeUm].map(pairText))];
+  });
+  const constants = planes.flatMap((summary) => {
+    const plane = geometry?.planes.find(({ name }) => name === summary.name);
+    return plane ? headed(planeName(summary), constantsOf(plane, summary)) : [];
+  });
+  return [...table('numbers', columns, rows), ...constants];
+}

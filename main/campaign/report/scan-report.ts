@@ -1,0 +1,153 @@
+import { xyFigure } from '../../../common/plots/xy-figure.js';
+import { resultColumnsOf, settingWithReadBack } from '../../../common/procedures/point-columns.js';
+import { curvesOf, xAxisOf } from '../../../common/procedures/scan-curves.js';
+import { quantitiesOf, type Quantity, valueTextOf } from '../../../common/procedures/scan-quantities.js';
+import { changesAt } from '../../../common/procedures/scan-values.js';
+import {
+  conditionsOf,
+  hasEnded,
+  type PointResult,
+  type Scan,
+  type ScanPoint,
+} from '../../../common/procedures/scans.js';
+import { proposalTitle, proposeWorkingPoint } from '../../../common/procedures/working-point.js';
+import { figureValue, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
+import { flagsText } from '../../../common/runs/run-labels.js';
+import { counted, formatDuration } from '../../../common/text/format.js';
+import type { Connection } from '../store/connection.js';
+import { headed, type Html, paragraph, type Report, table } from './page.js';
+import { type Plot, PlotBook } from './plot-book.js';
+import { taggingOf } from './run-subject.js';
+import { scanConditions } from './scan-conditions.js';
+import { listed, NO_DATA } from './words.js';
+
+/** As many as fit across a printed page, beside the point. */
+const FIGURES_IN_A_TABLE = 5;
+const MAX_DOUBTS = 20;
+
+/** What the curves have of a point. A point that waits to be retaken keeps its result until then. */
+const resultOf = ({ status, result }: ScanPoint): PointResult | null => (status === 'skipped' ? null : result);
+
+function marksOf(database: Connection, result: PointResult): string[] {
+  const { run, runStatus, flags, doubt, changed, figures } = result;
+  return [
+    runStatus !== 'complete' && runStatus,
+    ...flags.map((flag) => flagsText([flag])),
+    doubt !== null && 'doubtful',
+    Boolean(changed?.length) && 'changed conditions',
+    figureValue(figures, UNALIGNED_FIGURE) === 1 && 'unaligned',
+    taggingOf(database, run).tag === 'bad' && 'tagged as bad',
+  ].filter((mark) => mark !== false);
+}
+
+function warningsOf(scan: Scan, marks: string[][]): string[] {
+  const { status, problem, points } = scan;
+  const taken = points.filter(resultOf).length;
+  const pointsWith = (mark: string): string[] =>
+    marks.flatMap((own, index) => (own.includes(mark) ? `${index + 1}` : []));
+  const doubts = points.flatMap((point, index) =>
+    resultOf(point)?.doubt ? `Point ${index + 1}: ${point.result!.doubt}` : [],
+  );
+  const count = `${taken} of its ${counted(points.length, 'point')}`;
+  return [
+    status === 'complete' && taken === points.length ? '' : `The scan is ${status}, with ${count} taken.`,
+    problem ?? '',
+    ...[...new Set(marks.flat())].map((mark) => `Points marked "${mark}": ${listed(pointsWith(mark), MAX_DOUBTS)}.`),
+    listed(doubts, MAX_DOUBTS, '\n'),
+  ].filter(Boolean);
+}
+
+/** The scan's own quantities, and the figures of its plane and that plane's regions; without a plane, all figures. */
+function shownQuantities(scan: Scan): Quantity[] {
+  const isOfPlane = ({ id }: Quantity): boolean => scan.plane === null || id.startsWith(`run/${scan.plane}.`);
+  return quantitiesOf(scan).filter(
+    (one) => one.isLeading || one.id === 'efficiency' || (one.isFigure && isOfPlane(one)),
+  );
+}
+
+function plotOf(scan: Scan, quantity: Quantity): Plot {
+  const { id, title, caption, y } = quantity;
+  const figure = xyFigure({ x: xAxisOf(scan), y, series: curvesOf(scan, quantity) }, null, y.log ?? false);
+  return { name: `scan-${scan.id}-${id.replace('run/', '')}`, title, caption, figure };
+}
+
+function pointTable(scan: Scan, marks: string[][]): Html[] {
+  const { axes, points } = scan;
+  const results = Object.entries(resultColumnsOf(scan));
+  const rows = points.map((point, index) => {
+    const result = resultOf(point);
+    const state = point.status === 'done' ? [] : [result ? 'to be retaken' : point.status];
+    return [
+      String(index + 1),
+      ...axes.map((axis, at) => settingWithReadBack(axis, at, point, result)),
+      ...results.map(([, text]) => (result ? (text(result) ?? NO_DATA) : '')),
+      result ? formatDuration(result.beamS) : '',
+      String(result?.run ?? ''),
+      [...state, ...marks[index], result && conditionsOf(result)].filter(Boolean).join(', '),
+    ];
+  });
+  const settings = axes.map(({ path }) => `${path} (read back)`);
+  return table(
+    'numbers',
+    ['Point', ...settings, ...results.map(([title]) => title), 'With beam', 'Run', 'Marks'],
+    rows,
+  );
+}
+
+function figureTables({ axes, points }: Scan, figures: Quantity[]): Html[] {
+  return Array.from({ length: Math.ceil(figures.length / FIGURES_IN_A_TABLE) }, (_, part) => {
+    const shown = figures.slice(part * FIGURES_IN_A_TABLE, (part + 1) * FIGURES_IN_A_TABLE);
+    const rows = points.flatMap((point) => {
+      const result = resultOf(point);
+      const place = changesAt(axes, point.values).map(({ value }) => value);
+      return result ? [[...place, ...shown.map((quantity) => valueTextOf(quantity, result))]] : [];
+    });
+    return table('numbers', [...axes.map(({ path }) => path), ...shown.map(({ y }) => y.title)], rows);
+  }).flat();
+}
+
+function workingPoint(scan: Scan): Html[] {
+  const proposal = proposeWorkingPoint(scan);
+  return proposal ? paragraph(`${proposalTitle(scan, proposal)} ${proposal.reason}`) : [];
+}
+
+export function scanReport(database: Connection, scan: Scan): Report {
+  const { id, mode, status, points } = scan;
+  const marks = points.map((point) => (resultOf(point) ? marksOf(database, point.result!) : []));
+  const state = status === 'complete' ? [] : [hasEnded(status) ? 'stopped early' : 'unfinished'];
+  const title = [`Scan ${id}`, mode, ...state, ...new Set(marks.flat())].join(', ');
+  const book = new PlotBook(title);
+  const quantities = shownQuantities(scan);
+  const emptyReason = points.some(resultOf) ? 'no point has a value' : 'no point has been taken';
+  const grid = (shown: Quantity[]): Html[] =>
+    book.grid(
+      shown.map((one) => plotOf(scan, one)),
+      emptyReason,
+    );
+  const others = quantities.filter(({ isLeading }) => !isLeading);
+  const groups = [...new Set(others.map(({ group }) => group))];
+  return {
+    title,
+    subtitle: `${scan.title} · ${scan.setupName}`,
+    warnings: warningsOf(scan, marks),
+    sections: [
+      { title: 'Working point', blocks: workingPoint(scan) },
+      { title: 'Curves', blocks: grid(quantities.filter(({ isLeading }) => isLeading)) },
+      {
+        title: 'Points',
+        blocks: [
+          ...pointTable(scan, marks),
+          ...figureTables(
+            scan,
+            quantities.filter(({ isFigure }) => isFigure),
+          ),
+        ],
+      },
+      {
+        title: 'Further curves',
+        blocks: groups.flatMap((name) => headed(name, grid(others.filter(({ group }) => group === name)))),
+      },
+      ...scanConditions(database, scan),
+    ],
+  };
+}

@@ -1,0 +1,28 @@
+import type { Plane } from '../../../common/geometry/geometry.js';
+import { type RunFigure, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
+import { formatCount, formatUnit } from '../../../common/text/format.js';
+import { formatScientific, formatWithInterval } from '../../../common/text/measured.js';
+
+export const NO_DATA = 'no data';
+
+/** A page travels, so its times are not local ones. */
+export const utcText = (atMs: number): string => `${new Date(atMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
+
+/** With its error and its unit. */
+export function figureText(figure: RunFigure | undefined): string {
+  if (!figure || figure.value === null) return NO_DATA;
+  const { id, value, unit, interval, basis } = figure;
+  if (id === UNALIGNED_FIGURE) return value ? 'yes' : 'no';
+  const plain = Number.isInteger(value) ? formatCount(value) : formatScientific(value, 4);
+  const text = `${interval ? formatWithInterval(value, interval) : plain} ${formatUnit(unit)}`.trim();
+  return basis ? `${text} (${basis})` : text;
+}
+
+/** The first `most`, and how many more there are. */
+export function listed(items: readonly string[], most: number, separator = ', '): string {
+  const rest = items.length > most ? [`and ${formatCount(items.length - most)} more`] : [];
+  return [...items.slice(0, most), ...rest].join(separator);
+}
+
+export const planeName = ({ name, isDut, isReference }: Pick<Plane, 'name' | 'isDut' | 'isReference'>): string =>
+  name + (isDut ? ' (DUT)' : '') + (isReference ? ' (reference)' : '');

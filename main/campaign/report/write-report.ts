@@ -1,0 +1,34 @@
+import { writeFileSync } from 'node:fs';
+import { InputError } from '../../../common/text/errors.js';
+import type { StoredResults } from '../review/stored-results.js';
+import type { Connection } from '../store/connection.js';
+import { ScanStore } from '../store/scan-store.js';
+import { analysisSubject } from './analysis-subject.js';
+import { type Report, reportHtml } from './page.js';
+import { resultReport } from './result-report.js';
+import { runSubject } from './run-subject.js';
+import { scanReport } from './scan-report.js';
+
+async function reportOf(database: Connection, stored: StoredResults, source: string): Promise<Report> {
+  const [kind, number] = source.split('/');
+  if (kind === 'scan') {
+    const scan = new ScanStore(database).get(Number(number));
+    if (!scan) throw new InputError(`scan ${number}`, 'this campaign has none', '"beamdesk scans" lists them');
+    return scanReport(database, scan);
+  }
+  const result = stored.get(source);
+  const subject =
+    kind === 'run' ? runSubject(database, stored.run(result.number)) : analysisSubject(database, stored, result);
+  return resultReport(result, subject);
+}
+
+/** Writes the page of `run/N`, `analysis/N` or `scan/N`. It reads the database, and no raw file. */
+export async function writeReport(
+  database: Connection,
+  stored: StoredResults,
+  source: string | undefined,
+  path: string,
+): Promise<void> {
+  if (source === undefined) throw new InputError('report', 'of what?', 'Name one of run/12, analysis/7 or scan/3');
+  writeFileSync(path, reportHtml(await reportOf(database, stored, source)));
+}
