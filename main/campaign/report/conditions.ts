@@ -40,7 +40,10 @@ export function alignmentText({ status, method, iterations, notes, reason, onlyM
 export function setupTable(setup: Setup, varied: readonly string[] = []): Html[] {
   const rows = listParameters(setup)
     .filter(({ path, value }) => path.includes('.') && !path.startsWith('pipeline.') && value !== null)
-    .filter((setting) => varied.includes(setting.path) || !isAtDefault(setting))
+    .filter((setting) => varied.includes(setting.path) || setting.path.endsWith('.threshold') || !isAtDefault(setting))
     .map((setting) => [setting.path, varied.includes(setting.path) ? 'scanned' : settingText(setting)]);
-  return [...remark('Settings at their defaults are not listed.'), ...table('facts columns', [], rows)];
+  return [
+    ...remark('Apart from thresholds, settings at their defaults are not listed.'),
+    ...table('facts columns', [], rows),
+  ];
 }

@@ -1,17 +1,18 @@
 import type { Geometry, Pair, Plane } from '../../../common/geometry/geometry.js';
 import { COEFFICIENTS } from '../../../common/geometry/calibration.js';
+import { parameterText } from '../../../common/parameters/parameter-text.js';
 import type { ParameterInfo } from '../../../common/parameters/parameters.js';
 import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import { formatCount, formatNumber } from '../../../common/text/format.js';
-import { formatParameter, isAtDefault } from '../../setup/parameters.js';
+import { isAtDefault } from '../../setup/parameters.js';
 import { facts, headed, type Html, remark, table } from './page.js';
 import { listed, planeName } from './words.js';
 
 const MAX_CORNERS = 12;
 const MAX_VALUE_CHARACTERS = 120;
 
-export function settingText(setting: Pick<ParameterInfo, 'value' | 'unit'>): string {
-  const text = formatParameter(setting);
+export function settingText({ value, unit }: Pick<ParameterInfo, 'value' | 'unit'>): string {
+  const text = value === null ? 'not set' : parameterText(value, unit) || 'none';
   return text.length > MAX_VALUE_CHARACTERS ? `${text.slice(0, MAX_VALUE_CHARACTERS)}…` : text;
 }
 
@@ -29,7 +30,9 @@ export function settingsTable(settings: readonly ParameterInfo[], varied: readon
   if (rows.length === 0) return [];
   return [
     ...table('settings', ['Setting', 'Value', 'Default', 'Meaning'], rows),
-    ...remark('● marks a setting that is not at its default.'),
+    ...remark(
+      '● marks a setting that is not at its default. Where a cut is not set, the pipeline derives it or does without.',
+    ),
   ];
 }
 

@@ -17,13 +17,15 @@ tbody tr { border-top: 1px solid #d5d9de; break-inside: avoid }
 .numbers :is(th, td) + * { padding: 0.12em 0 0.12em 1.4em; text-align: right }
 .numbers td:last-child { overflow-wrap: normal }
 .facts td:first-child { color: #555; white-space: nowrap }
+.key td:nth-child(2) { font-weight: bold; white-space: nowrap }
+.key td:last-child { color: #555 }
 .columns { columns: 2; column-gap: 2.5em }
 .columns table { margin: 0; width: 100% }
 .remark { color: #555 }
 .warnings { margin: 0.7em 0; padding: 0.2em 0.8em; border: 1px solid #b45309; border-left-width: 5px; break-inside: avoid }
-figure { display: inline-block; position: relative; margin: 0.3em 0; width: 50%; vertical-align: top; break-inside: avoid }
+figure { display: inline-block; margin: 0.3em 0; width: 50%; vertical-align: top; break-inside: avoid }
 figure svg { display: block; width: 100%; height: auto }
-figure a { position: absolute; right: 1em; bottom: 0.2em; font-size: 0.8em }
+figure a { margin-left: 3.3%; font-size: 0.8em }
 @media print { nav, figure a { display: none } .brief figure { width: 33.3% } }
 @media screen { body { max-width: 88em; padding: 1.5em; font-size: 14px } div { overflow-x: auto } }
 @media screen and (min-width: 1000px) { figure { width: 33.3% } }`;
@@ -58,7 +60,7 @@ export function warnings(sentences: readonly string[]): Html[] {
   return sentences.length > 0 ? group('warnings', [...new Set(sentences)].flatMap(paragraph).join('')) : [];
 }
 
-/** `numbers` stand to the right, `facts` have their names in grey, and `columns` halves a long and narrow table. */
+/** `numbers` stand to the right, `facts` have their names in grey, `key` has bold values, and `columns` halves a long and narrow table. */
 export function table(look: string, columns: Row, rows: readonly Row[]): Html[] {
   return rows.length > 0 ? group(look, tableHtml(columns, rows)) : [];
 }

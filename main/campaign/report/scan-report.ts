@@ -13,7 +13,7 @@ import {
 import { proposalTitle, proposeWorkingPoint } from '../../../common/procedures/working-point.js';
 import { figureValue, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { flagsText } from '../../../common/runs/run-labels.js';
-import { counted, formatDuration } from '../../../common/text/format.js';
+import { counted, formatFixed } from '../../../common/text/format.js';
 import type { Connection } from '../store/connection.js';
 import { headed, type Html, paragraph, type Report, table } from './page.js';
 import { type Plot, PlotBook } from './plot-book.js';
@@ -81,7 +81,7 @@ function pointTable(scan: Scan, marks: string[][]): Html[] {
       String(index + 1),
       ...axes.map((axis, at) => settingWithReadBack(axis, at, point, result)),
       ...results.map(([, text]) => (result ? (text(result) ?? NO_DATA) : '')),
-      result ? formatDuration(result.beamS) : '',
+      result ? formatFixed(result.beamS, 1) : '',
       String(result?.run ?? ''),
       [...state, ...marks[index], result && conditionsOf(result)].filter(Boolean).join(', '),
     ];
@@ -89,7 +89,7 @@ function pointTable(scan: Scan, marks: string[][]): Html[] {
   const settings = axes.map(({ path }) => `${path} (read back)`);
   return table(
     'numbers',
-    ['Point', ...settings, ...results.map(([title]) => title), 'With beam', 'Run', 'Marks'],
+    ['Point', ...settings, ...results.map(([title]) => title), 'With beam, s', 'Run', 'Marks'],
     rows,
   );
 }
@@ -124,7 +124,10 @@ export function scanReport(database: Connection, scan: Scan): Report {
       shown.map((one) => plotOf(scan, one)),
       emptyReason,
     );
-  const others = quantities.filter(({ isLeading }) => !isLeading);
+  // The tables still have a count that is zero at every point.
+  const others = quantities.filter(
+    ({ isLeading, of }) => !isLeading && points.some(({ result }) => result && of(result)?.y),
+  );
   const groups = [...new Set(others.map(({ group }) => group))];
   return {
     title,

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { lackText } from '../../../common/planes/dut-plots.js';
 import type { DutSummary } from '../../../common/planes/dut-summary.js';
 import { describeCuts } from '../../../common/planes/efficiency-cuts.js';
 import type { PlaneSummary } from '../../../common/planes/summary.js';
@@ -65,19 +66,11 @@ export function DutConditions({
     accidental > 0 && `about ${formatCount(accidental)} of the DUT's matches are by chance, and are not subtracted`,
     'errors are statistical, 68 %',
   ];
-  const isMatched = dut.matched > 0;
-  const lacks = [
-    !isMatched && 'No track is matched, so there is nothing on charge, resolution or timing.',
-    isMatched &&
-      !dut.charge &&
-      'All hits have the same charge, as from a binary readout, so charge and time walk are left out.',
-    isMatched && !dut.timing && 'These data give no times of hits against tracks, so timing is left out.',
-  ];
   return (
     <div className="dut-conditions" role="note" aria-label="Conditions">
       <p>{conditions.join(' · ')}</p>
       <p className="remark">{cuts.filter(Boolean).join(' · ')}</p>
-      <p>{lacks.filter(Boolean).join(' ')}</p>
+      <p>{lackText(dut)}</p>
     </div>
   );
 }

@@ -1,32 +1,11 @@
 import type { ReactNode } from 'react';
+import { fakeHitNumber, numbersOf } from '../../../common/planes/dut-key-numbers.js';
 import type { DutResults, DutSummary } from '../../../common/planes/dut-summary.js';
 import { type Column, DataTable } from '../../components/data-table.js';
 import { Panel } from '../../components/panel.js';
 import { formatCount, NO_VALUE } from '../../format.js';
-import {
-  chargeNumber,
-  efficiencyNumber,
-  fakeHitNumber,
-  type KeyNumber,
-  resolutionNumbers,
-  sizeNumber,
-  timingNumbers,
-} from './key-numbers.js';
 
 export const WHOLE_DUT = 'Whole DUT';
-
-/** The whole DUT says which numbers its data can give, so that all its regions have the same ones. */
-function numbersOf(dut: DutSummary, results: DutResults): KeyNumber[] {
-  const timing = timingNumbers(results);
-  return [
-    efficiencyNumber(results),
-    ...(dut.charge ? [chargeNumber(results)] : []),
-    sizeNumber(results),
-    ...resolutionNumbers(results),
-    // Time walk is corrected by the charge.
-    ...(dut.timing ? timing.slice(0, dut.charge ? 2 : 1) : []),
-  ];
-}
 
 export function KeyTiles({ dut, results }: { dut: DutSummary; results: DutResults }): ReactNode {
   const fakeHits = fakeHitNumber(dut.fakeHits);

@@ -1,9 +1,7 @@
 import { type ReactNode, useMemo } from 'react';
 import { histogramLines } from '../../../common/histograms/histogram-export.js';
-import type { HistogramView } from '../../../common/histograms/histogram-wire.js';
-import type { HistogramSpec } from '../../../common/histograms/histogram.js';
-import { type Curve, type Figure, rangeAbove } from '../../../common/plots/figure.js';
-import { histogramFigure } from '../../../common/plots/histogram-figure.js';
+import type { Layer } from '../../../common/planes/dut-plots.js';
+import { layeredFigure } from '../../../common/plots/layered-figure.js';
 import type { TableFormat } from '../../../common/text/table.js';
 import { originOf } from '../../components/declared-plots.js';
 import { fetchHistogram } from '../../engine/api.js';
@@ -11,43 +9,6 @@ import type { Shown } from '../../engine/shown.js';
 import { PlotCard } from '../../plots/plot-card.js';
 import { useHistogram } from '../../plots/use-histogram.js';
 import { usePlotView } from '../../plots/use-plot-view.js';
-
-/** The reference has colour 2. */
-const COLOURS = [1, 3, 4, 5];
-
-export interface Layer {
-  spec: HistogramSpec;
-  label: string;
-}
-
-/** Fits are left out, and the further layers keep their counts, since they are made of the same clusters. */
-function layeredFigure(
-  layers: readonly Layer[],
-  [first, ...others]: (HistogramView | undefined)[],
-  reference: HistogramView | undefined,
-  log: boolean,
-): Figure | null {
-  if (!first) return null;
-  const overlays = reference ? [{ label: `Reference (${layers[0].label.toLowerCase()})`, view: reference }] : [];
-  const figure = histogramFigure({ ...first, core: null }, log, overlays, layers[0].label);
-  const further = others.flatMap((view, position): Curve[] => {
-    if (!view?.entries) return [];
-    const [curve] = histogramFigure(view, log, [], layers[position + 1].label).curves;
-    return [{ ...curve, colour: COLOURS[position], filled: false }];
-  });
-  const curves = [...figure.curves, ...further];
-  return {
-    ...figure,
-    curves,
-    y: {
-      ...figure.y,
-      range: rangeAbove(
-        curves.flatMap(({ y }) => y),
-        log,
-      ),
-    },
-  };
-}
 
 interface OverlayPlotProps {
   shown: Shown;

@@ -1,8 +1,8 @@
-import type { DutResults, FakeHits, Measured } from '../../../common/planes/dut-summary.js';
-import { noiseText, noiseUnit } from '../../../common/procedures/scan-noise.js';
-import { shareFigure } from '../../../common/runs/figures.js';
-import { formatMeasured, formatWithInterval } from '../../../common/text/measured.js';
-import { counted, formatCount, formatFixed, formatNumber } from '../../format.js';
+import type { DutResults, DutSummary, FakeHits, Measured } from './dut-summary.js';
+import { noiseText, noiseUnit } from '../procedures/scan-noise.js';
+import { shareFigure } from '../runs/figures.js';
+import { formatMeasured, formatWithInterval } from '../text/measured.js';
+import { counted, formatCount, formatFixed, formatNumber } from '../text/format.js';
 
 export interface KeyNumber {
   title: string;
@@ -16,7 +16,7 @@ export interface KeyNumber {
 const textOf = (measured: Measured | null | undefined): string | null =>
   measured ? formatMeasured(measured.value, measured.error) : null;
 
-export function efficiencyNumber({ matched, total }: DutResults): KeyNumber {
+function efficiencyNumber({ matched, total }: DutResults): KeyNumber {
   const { value, interval } = shareFigure('', '', matched, total);
   return {
     title: 'Efficiency',
@@ -39,7 +39,7 @@ export function fakeHitNumber(fakeHits: FakeHits | null): KeyNumber {
   };
 }
 
-export function chargeNumber({ charge }: DutResults): KeyNumber {
+function chargeNumber({ charge }: DutResults): KeyNumber {
   const { unit = '', cluster } = charge ?? {};
   const fit = cluster?.fit;
   const shape = fit ? `Landau width ${formatNumber(fit.width)}` : 'No Landau peak to fit';
@@ -51,11 +51,11 @@ export function chargeNumber({ charge }: DutResults): KeyNumber {
   };
 }
 
-export function sizeNumber({ clusterSize }: DutResults): KeyNumber {
+function sizeNumber({ clusterSize }: DutResults): KeyNumber {
   return { title: 'Cluster size', text: textOf(clusterSize), unit: 'pixels', detail: 'Mean of the matched clusters' };
 }
 
-export function resolutionNumbers({ resolution }: DutResults): KeyNumber[] {
+function resolutionNumbers({ resolution }: DutResults): KeyNumber[] {
   return ['x', 'y'].map((axis, index) => {
     const along = resolution?.[index];
     return {
@@ -67,7 +67,7 @@ export function resolutionNumbers({ resolution }: DutResults): KeyNumber[] {
   });
 }
 
-export function timingNumbers({ timing }: DutResults): KeyNumber[] {
+function timingNumbers({ timing }: DutResults): KeyNumber[] {
   const { referenceNs = null, rowSpreadNs = null } = timing ?? {};
   const reference =
     referenceNs === null ? "Includes the tracks' own error" : `Less the tracks' ${formatNumber(referenceNs, 2)} ns`;
@@ -84,5 +84,18 @@ export function timingNumbers({ timing }: DutResults): KeyNumber[] {
       unit: 'ns',
       detail: `After the time-walk correction${rowSpreadNs === null ? '' : `\nThe rows' delays spread by ${formatNumber(rowSpreadNs, 2)} ns`}`,
     },
+  ];
+}
+
+/** The whole DUT says which numbers its data can give, so that all its regions have the same ones. */
+export function numbersOf(dut: DutSummary, results: DutResults): KeyNumber[] {
+  const timing = timingNumbers(results);
+  return [
+    efficiencyNumber(results),
+    ...(dut.charge ? [chargeNumber(results)] : []),
+    sizeNumber(results),
+    ...resolutionNumbers(results),
+    // Time walk is corrected by the charge.
+    ...(dut.timing ? timing.slice(0, dut.charge ? 2 : 1) : []),
   ];
 }
