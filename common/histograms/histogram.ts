@@ -15,8 +15,10 @@ export type Derivation =
   | { kind: 'cropped' }
   /** Stored as sums of whole numbers, (value − offset) / step; the other histogram counts their 32-bit overflows. */
   | { kind: 'sum'; overflowsId: string; step: number; offset: number }
-  /** Of that map: the mean y at each x; all its y; or its y less that mean. Nothing is stored for these. */
-  | { kind: 'profile' | 'projection' | 'straightened'; mapId: string }
+  /** Of that map: the mean y at each x, or its y less that mean. Nothing is stored for these and those below. */
+  | { kind: 'profile' | 'straightened'; mapId: string }
+  /** That map's y, of one bin along x or of all. */
+  | { kind: 'projection'; mapId: string; column?: number }
   /** The entries of that map whose y lies within ± x of their peak, over all entries of the other histogram. */
   | { kind: 'within'; mapId: string; totalId: string };
 

@@ -5,9 +5,24 @@ import type { Axis } from './histogram.js';
  * A spectrum is declared before anybody knows whether it will hold 4-bit codes or electrons. Its stored bins therefore
  * follow the floating-point numbers: so many equal ones from each power of two to the next, and the first for all below.
  */
-export const SPECTRUM = { octaveBits: 7, firstOctave: -6, octaves: 30 };
+const SPECTRUM = { octaveBits: 7, firstOctave: -6, octaves: 30 };
 const BINS_PER_OCTAVE = 2 ** SPECTRUM.octaveBits;
 export const SPECTRUM_BINS = SPECTRUM.octaves * BINS_PER_OCTAVE;
+
+/** A bin is an f32's bits shifted right so far, held between these two and counted from the first. */
+export const SPECTRUM_BITS = {
+  shift: 23 - SPECTRUM.octaveBits,
+  first: (127 + SPECTRUM.firstOctave) * BINS_PER_OCTAVE,
+  last: (127 + SPECTRUM.firstOctave + SPECTRUM.octaves) * BINS_PER_OCTAVE - 1,
+};
+const { shift: SHIFT, first: FIRST, last: LAST } = SPECTRUM_BITS;
+const asReal = new Float32Array(1);
+const asBits = new Int32Array(asReal.buffer);
+
+export function spectrumBin(value: number): number {
+  asReal[0] = value;
+  return Math.max(FIRST, Math.min(LAST, asBits[0] >> SHIFT)) - FIRST;
+}
 
 /** Shown up to this many times the median, and further if more than `SHOWN_SHARE` needs it. */
 const MEDIANS_SHOWN = 3.5;
@@ -17,8 +32,7 @@ const MIN_SHOWN_BINS = 24;
 
 const octaveOf = (bin: number): number => 2 ** (SPECTRUM.firstOctave + Math.floor(bin / BINS_PER_OCTAVE));
 const widthOf = (bin: number): number => octaveOf(bin) / BINS_PER_OCTAVE;
-export const spectrumEdge = (bin: number): number =>
-  bin === 0 ? 0 : octaveOf(bin) + widthOf(bin) * (bin % BINS_PER_OCTAVE);
+const spectrumEdge = (bin: number): number => (bin === 0 ? 0 : octaveOf(bin) + widthOf(bin) * (bin % BINS_PER_OCTAVE));
 
 function quantileBin(stored: Float64Array, entries: number): number {
   let bin = 0;
@@ -34,6 +48,16 @@ function holdsWholeNumbers(stored: Float64Array): boolean {
     entries += stored[bin];
   }
   return entries > 0;
+}
+
+/** Of all entries, the far tail included. */
+export function spectrumMean(stored: Float64Array): number {
+  const step = holdsWholeNumbers(stored) ? 1 : 0;
+  const moment = stored.reduce(
+    (all, count, bin) => all + (count && count * (spectrumEdge(bin) + Math.max(0, widthOf(bin) - step) / 2)),
+    0,
+  );
+  return moment / sum(stored);
 }
 
 /** Calibrated codes take only some values, which would leave narrow bins empty amid full ones. */

@@ -81,8 +81,11 @@ export async function readWhole(find: FindStored, id: string): Promise<WholeHist
     }
     case 'profile':
       return profileOf(spec, cropped(peakMapOf(await get(derivation.mapId))));
-    case 'projection':
-      return { spec, bins: projectionOf(peakMapOf(await get(derivation.mapId))) };
+    case 'projection': {
+      const { mapId, column } = derivation;
+      const map = peakMapOf(await get(mapId));
+      return { spec, bins: column === undefined ? projectionOf(map) : projectionOf(map, column, column + 1) };
+    }
     case 'straightened':
       return { spec, bins: straightened(spec.x, bandsOf(peakMapOf(await get(derivation.mapId)))) };
     case 'within':

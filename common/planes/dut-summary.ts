@@ -39,9 +39,12 @@ export interface TimingSummary {
   /** Of the residuals, cluster minus track. */
   meanNs: number;
   rmsNs: number;
+  /** σ of their Gaussian core, as it is and with the time walk taken out. Null without a fit. */
+  sigmaNs: number | null;
+  correctedSigmaNs: number | null;
   /** The error of a track's time; null if it is not known, and then it is not taken out of the resolutions. */
   referenceNs: number | null;
-  /** σ of the Gaussian core, less the reference's. Null without a fit. */
+  /** σ less the reference's error, in quadrature. Null without a fit, or if that leaves nothing. */
   resolutionNs: Measured | null;
   /** Likewise, after the delay that depends on the seed's charge is taken out. */
   correctedResolutionNs: Measured | null;
@@ -84,6 +87,10 @@ export interface DutSummary extends DutResults {
   fakeHits: FakeHits | null;
   /** Only tracks that are matched on this plane count. */
   requiredPlane: string | null;
+  /** Those that would have counted, but are not matched there. */
+  unconfirmedTracks: number;
+  /** Many tracks seem to be out of time for this DUT, so that its efficiency reads low. A hint says more. */
+  looksOutOfTime: boolean;
   hasEtaCorrection: boolean;
   /** Sentences about results that are likely to mislead, with what to do. */
   hints: string[];

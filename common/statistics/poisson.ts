@@ -14,3 +14,13 @@ export function poissonInterval(count: number): [number, number] {
   const [low, high] = clopperPearson(count, TRIALS)!;
   return [low * TRIALS, high * TRIALS];
 }
+
+/** A count over its exposure, with its 68.3 % interval. Without counts, the 95 % upper limit. */
+export function countRate(
+  count: number,
+  exposure: number,
+): { value: number; interval: [number, number]; isUpperLimit: boolean } {
+  const isUpperLimit = count === 0;
+  const [low, high] = isUpperLimit ? [0, UPPER_LIMIT_COUNTS] : poissonInterval(count);
+  return { value: (isUpperLimit ? high : count) / exposure, interval: [low / exposure, high / exposure], isUpperLimit };
+}

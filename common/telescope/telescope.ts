@@ -24,6 +24,18 @@ export const telescopeSettingsSchema = z.strictObject({
   matchXUm: quantity('um', 0.1, 1e5, 'A cluster this close to a track along local x is a match').optional(),
   matchYUm: quantity('um', 0.1, 1e5, 'A cluster this close to a track along local y is a match').optional(),
   edgeUm: quantity('um', 0, 1e5, "Tracks this close to a plane's edge do not count for its efficiency").optional(),
+  residualArea: z
+    .enum(['roi', 'matrix'])
+    .describe("Take a plane's residuals in its roi only, or on its whole matrix")
+    .default('roi'),
+  require: z
+    .string()
+    .describe('DUTs count only tracks that are matched on this plane, their timing reference')
+    .optional(),
+  inPixelCell: count(1, 2, 'In-pixel maps span this many pixels along each side').default(1),
+  inPixelBinsX: count(1, 100, 'Bins of the in-pixel maps along local x').default(16),
+  inPixelBinsY: count(1, 100, 'Bins of the in-pixel maps along local y').default(16),
+  timeRangeNs: quantity('ns', 1, 2e6, "A DUT's time residuals are plotted this far to either side").optional(),
   showerHits: count(16, 200_000, 'A frame with more hits is counted as a shower').default(20_000),
   showerCombinations: count(16, 2 ** 24, 'A frame with more combinations to try is counted as a shower').default(
     2 ** 18,

@@ -63,6 +63,16 @@ export class HistogramFiller {
     return isInside ? (yBin | 0) * xBins + (xBin | 0) : -1;
   }
 
+  /** For `addToBin`. What lies outside the map goes to its border. */
+  nearestMapBin(histogram: number, x: number, y: number): number {
+    const { axes } = this;
+    const row = histogram * ROW;
+    const xBins = axes[row + X_BINS] | 0;
+    const xBin = Math.max(0, Math.min(xBins - 1, (x - axes[row + X_MIN]) * axes[row + X_SCALE]));
+    const yBin = Math.max(0, Math.min(axes[row + Y_BINS] - 1, (y - axes[row + Y_MIN]) * axes[row + Y_SCALE]));
+    return (yBin | 0) * xBins + (xBin | 0);
+  }
+
   /** -1 outside the map. */
   yBinOf(histogram: number, y: number): number {
     const { axes } = this;

@@ -41,6 +41,14 @@ export function checkTable(table: EventTable, geometry: Geometry | null | undefi
 
 export const eventColumn: TableColumn = { name: 'event', type: '<q' };
 
+/** Holds a plane's place in the geometry. */
+export function planeColumn({ planes }: Geometry): TableColumn {
+  const names = planes.map(({ name }) => name);
+  // Other names would not read back, or would run in a spreadsheet.
+  const labels = names.every((name) => /^[\p{L}_][\p{L}\d_.-]*$/u.test(name)) ? names : undefined;
+  return { name: 'plane', type: '<B', labels };
+}
+
 /** The column that tells when a pixel hit or a track was. */
 export const timeColumn = (timing: Timing | undefined): TableColumn =>
   timing === 'triggered' ? eventColumn : { name: 'time_ns', type: '<d' };

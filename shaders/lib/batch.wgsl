@@ -12,6 +12,14 @@ fn add_to_bin(histogram: u32, bin: u32, entries: u32) {
   atomicAdd(&sums[u32(axes[histogram * AXES_SIZE + AXES_OFFSET]) + bin], entries);
 }
 
+// For amounts that may overflow a bin between two drains. The next histogram counts the overflows.
+fn add_to_sum(histogram: u32, bin: u32, amount: u32) {
+  let before = atomicAdd(&sums[u32(axes[histogram * AXES_SIZE + AXES_OFFSET]) + bin], amount);
+  if (before + amount < before) {
+    add_to_bin(histogram + 1u, bin, 1u);
+  }
+}
+
 fn fill(histogram: u32, x: f32) {
   let row = histogram * AXES_SIZE;
   let bin = (x - axes[row + AXES_X_MIN]) * axes[row + AXES_X_SCALE];
@@ -20,14 +28,27 @@ fn fill(histogram: u32, x: f32) {
   }
 }
 
-fn fill_map(histogram: u32, x: f32, y: f32) {
+fn map_bins(histogram: u32) -> vec2f {
+  return vec2f(axes[histogram * AXES_SIZE + AXES_X_BINS], axes[histogram * AXES_SIZE + AXES_Y_BINS]);
+}
+
+// In units of bins.
+fn map_place(histogram: u32, point: vec2f) -> vec2f {
   let row = histogram * AXES_SIZE;
-  let bins = vec2f(axes[row + AXES_X_BINS], axes[row + AXES_Y_BINS]);
-  let bin = vec2f(
-    (x - axes[row + AXES_X_MIN]) * axes[row + AXES_X_SCALE],
-    (y - axes[row + AXES_Y_MIN]) * axes[row + AXES_Y_SCALE],
-  );
+  return (point - vec2f(axes[row + AXES_X_MIN], axes[row + AXES_Y_MIN])) * vec2f(axes[row + AXES_X_SCALE], axes[row + AXES_Y_SCALE]);
+}
+
+fn fill_map(histogram: u32, x: f32, y: f32) {
+  let bins = map_bins(histogram);
+  let bin = map_place(histogram, vec2f(x, y));
   if (all(bin >= vec2f(0.0)) && all(bin < bins)) {
     add_to_bin(histogram, u32(bin.y) * u32(bins.x) + u32(bin.x), 1u);
   }
+}
+
+// What lies outside the map goes to its border.
+fn nearest_map_bin(histogram: u32, point: vec2f) -> u32 {
+  let bins = map_bins(histogram);
+  let bin = clamp(map_place(histogram, point), vec2f(0.0), bins - 1.0);
+  return u32(bin.y) * u32(bins.x) + u32(bin.x);
 }

@@ -13,7 +13,7 @@ fn hit_pixel(hit: u32) -> vec2i {
 }
 
 fn hit_ticks(hit: u32) -> i32 {
-  return i32(input[hit + HIT_TIME]);
+  return i32(input[hit + HIT_TIME] & conditions[CUT_TIME_BITS]);
 }
 
 fn hit_of(rank: u32) -> u32 {
@@ -112,26 +112,82 @@ fn grow_cluster(layer: u32, seed: u32, end: u32) {
   }
 }
 
+// In electrons if the layer has a calibration: see `hit-calibration.ts`.
+fn hit_charge(layer: u32, hit: u32) -> f32 {
+  let read_out = bitcast<f32>(input[hit + HIT_TAG] & ~PLANE_BITS);
+  let table = layer_field(layer, LAYER_CALIBRATION_AT);
+  if (table == 0u) {
+    return read_out;
+  }
+  let at = table + layer_field(layer, LAYER_CALIBRATION_STRIDE) * pixel_index(layer, hit_pixel(hit));
+  let a = real(at);
+  let b = real(at + 1u);
+  let c = real(at + 2u);
+  let d = real(at + 3u);
+  if (layer_field(layer, LAYER_IS_SURROGATE) == 0u) {
+    return a + read_out * (b + read_out * (c + read_out * d));
+  }
+  let above = read_out - b - a * d;
+  return d + (above + sqrt(max(0.0, above * above + 4.0 * a * c))) / (2.0 * a);
+}
+
+// Along one axis of a DUT's cluster, in pixels: its centre of gravity with the η correction, if it is two pixels wide.
+fn with_eta(layer: u32, axis: u32, centre: f32, first: i32, last: i32) -> f32 {
+  let curve = layer_field(layer, LAYER_ETA_AT + axis);
+  if (curve == 0u || last != first + 1) {
+    return centre;
+  }
+  let step = (centre - f32(first)) * f32(ETA_KNOTS - 1u);
+  let knot = clamp(floor(step), 0.0, f32(ETA_KNOTS - 2u));
+  return f32(first) + mix(real(curve + u32(knot)), real(curve + u32(knot) + 1u), step - knot);
+}
+
+fn store_shape(first_hit: u32, charge: f32, seed_charge: f32, pixels: f32, widths: vec2i) {
+  let at = shape_at(first_hit);
+  scratch[at + SHAPE_CHARGE] = bitcast<u32>(charge);
+  scratch[at + SHAPE_SEED_CHARGE] = bitcast<u32>(seed_charge);
+  scratch[at + SHAPE_PIXELS] = bitcast<u32>(pixels);
+  scratch[at + SHAPE_COLUMNS] = bitcast<u32>(f32(widths.x));
+  scratch[at + SHAPE_ROWS] = bitcast<u32>(f32(widths.y));
+}
+
 fn store_cluster(frame: u32, layer: u32, seed: u32, slot: u32, fills: bool) {
   let seed_pixel = hit_pixel(hit_of(seed));
   var size = 0.0;
-  var charge = 0.0;
+  var weights = 0.0;
   var moment = vec2f(0.0);
-  var earliest = hit_ticks(hit_of(seed));
+  // The sum and the largest.
+  var charges = vec2f(0.0);
+  // Counted from the seed.
+  var low = vec2i(0);
+  var high = vec2i(0);
+  var earliest_hit = hit_of(seed);
   var member = seed;
   loop {
     let hit = hit_of(member);
-    let weight = max(bitcast<f32>(input[hit + HIT_TAG] & ~PLANE_BITS), MIN_WEIGHT);
+    let charge = max(0.0, hit_charge(layer, hit));
+    let weight = max(charge, MIN_WEIGHT);
+    let apart = hit_pixel(hit) - seed_pixel;
     size += 1.0;
-    charge += weight;
-    moment += weight * vec2f(hit_pixel(hit) - seed_pixel);
-    earliest = min(earliest, hit_ticks(hit));
+    weights += weight;
+    moment += weight * vec2f(apart);
+    charges = vec2f(charges.x + charge, max(charges.y, charge));
+    low = min(low, apart);
+    high = max(high, apart);
+    earliest_hit = select(earliest_hit, hit, i32(input[hit + HIT_TIME]) < i32(input[earliest_hit + HIT_TIME]));
     if (scratch[link_at(member)] == member) {
       break;
     }
     member = scratch[link_at(member)];
   }
-  let local = (vec2f(seed_pixel) - centre_pixel(layer) + moment / charge) * layer_pair(layer, LAYER_PITCH);
+  let earliest = hit_ticks(earliest_hit);
+  let first_hit = (earliest_hit - HEADER_SIZE) / HIT_SIZE;
+  var centre = moment / weights;
+  if (layer_field(layer, LAYER_DUT) != NONE) {
+    store_shape(first_hit, charges.x, charges.y, size, high - low + 1);
+    centre = vec2f(with_eta(layer, 0u, centre.x, low.x, high.x), with_eta(layer, 1u, centre.y, low.y, high.y));
+  }
+  let local = (vec2f(seed_pixel) - centre_pixel(layer) + centre) * layer_pair(layer, LAYER_PITCH);
   var to = slot;
   for (; to > clusters_start(frame, layer) && cluster_x(to - 1u) > local.x; to--) {
     for (var word = 0u; word < CLUSTER_SIZE; word++) {
@@ -141,11 +197,12 @@ fn store_cluster(frame: u32, layer: u32, seed: u32, slot: u32, fills: bool) {
   scratch[cluster_at(to) + CLUSTER_X] = bitcast<u32>(local.x);
   scratch[cluster_at(to) + CLUSTER_Y] = bitcast<u32>(local.y);
   scratch[cluster_at(to) + CLUSTER_TIME] = u32(earliest);
+  scratch[cluster_at(to) + CLUSTER_FIRST_HIT] = first_hit;
 
   if (fills && owns(frame, earliest)) {
     count_on_layer(layer, COUNTER_CLUSTERS);
     fill(layer_histogram(layer, LAYER_HISTOGRAM_CLUSTER_SIZE), size);
-    fill(layer_histogram(layer, LAYER_HISTOGRAM_CLUSTER_CHARGE), log2(charge) * LOG10_OF_2);
+    fill(layer_histogram(layer, LAYER_HISTOGRAM_CLUSTER_CHARGE), log2(weights) * LOG10_OF_2);
   }
 }
 

@@ -1,4 +1,4 @@
-// Cuts, layers and pixel maps, as `gpu-program.ts` packs them. Lengths are in mm.
+// Cuts, layers and pixel maps, as `gpu-conditions.ts` packs them. Lengths are in mm.
 
 fn real(at: u32) -> f32 {
   return bitcast<f32>(conditions[at]);
@@ -31,10 +31,34 @@ fn search_field(search: u32, field: u32) -> u32 {
   return conditions[CUT_SIZE + LAYER_SIZE * LAYERS + SEARCH_SIZE * search + field];
 }
 
-// `map` is LAYER_MASKED_AT or LAYER_UNPROBED_AT.
+fn layer_field(layer: u32, field: u32) -> u32 {
+  return conditions[layer_at(layer, field)];
+}
+
+fn dut_at(dut: u32, field: u32) -> u32 {
+  return CUT_SIZE + LAYER_SIZE * LAYERS + SEARCH_SIZE * (LAYERS + 1u) + DUT_SIZE * dut + field;
+}
+
+fn dut_field(dut: u32, field: u32) -> u32 {
+  return conditions[dut_at(dut, field)];
+}
+
+fn pixel_index(layer: u32, pixel: vec2i) -> u32 {
+  return u32(pixel.y * layer_counts(layer, LAYER_PIXELS).x + pixel.x);
+}
+
+fn map_has(map_at: u32, layer: u32, pixel: vec2i) -> bool {
+  let index = pixel_index(layer, pixel);
+  return ((conditions[map_at + (index >> 5u)] >> (index & 31u)) & 1u) == 1u;
+}
+
+// `map` is the layer's field that says where the map lies.
 fn has_pixel(layer: u32, map: u32, pixel: vec2i) -> bool {
-  let index = u32(pixel.y * layer_counts(layer, LAYER_PIXELS).x + pixel.x);
-  return ((conditions[conditions[layer_at(layer, map)] + (index >> 5u)] >> (index & 31u)) & 1u) == 1u;
+  return map_has(layer_field(layer, map), layer, pixel);
+}
+
+fn half_size(layer: u32) -> vec2f {
+  return 0.5 * vec2f(layer_counts(layer, LAYER_PIXELS)) * layer_pair(layer, LAYER_PITCH);
 }
 
 // The column and row of the matrix's centre.

@@ -36,8 +36,13 @@ fn cluster_at(cluster: u32) -> u32 {
   return 2u * input[HEADER_HIT_COUNT] + CLUSTER_SIZE * cluster;
 }
 
+// Of the DUT's cluster whose earliest hit has this number.
+fn shape_at(first_hit: u32) -> u32 {
+  return (2u + CLUSTER_SIZE) * input[HEADER_HIT_COUNT] + SHAPE_SIZE * first_hit;
+}
+
 fn score_at(search: u32, cluster: u32) -> u32 {
-  return (2u + CLUSTER_SIZE + search) * input[HEADER_HIT_COUNT] + cluster;
+  return (2u + CLUSTER_SIZE + SHAPE_SIZE + search) * input[HEADER_HIT_COUNT] + cluster;
 }
 
 fn bound_at(frame: u32, layer: u32) -> u32 {
@@ -62,6 +67,14 @@ fn cluster_local(cluster: u32) -> vec2f {
 
 fn cluster_ticks(cluster: u32) -> i32 {
   return i32(scratch[cluster_at(cluster) + CLUSTER_TIME]);
+}
+
+fn cluster_first_hit(cluster: u32) -> u32 {
+  return scratch[cluster_at(cluster) + CLUSTER_FIRST_HIT];
+}
+
+fn cluster_shape(cluster: u32, field: u32) -> f32 {
+  return bitcast<f32>(scratch[shape_at(cluster_first_hit(cluster)) + field]);
 }
 
 // The first of a layer's clusters at or beyond this local x.

@@ -49,13 +49,32 @@ fn time_residual_ns(cluster: u32) -> f32 {
   return (f32(sum_ticks) + 0.1) / f32(countOneBits(track.layer_set) * TICKS_PER_NS);
 }
 
-fn probe_layer(frame: u32, layer: u32) {
+fn gives_residuals(layer: u32, crossing: vec2f) -> bool {
+  if (layer_field(layer, LAYER_RESIDUAL_AREA_AT) == 0u) {
+    return true;
+  }
+  let pixel = floor(to_pixels(layer, crossing) + 0.5);
+  return all(pixel >= vec2f(0.0)) && all(pixel < vec2f(layer_counts(layer, LAYER_PIXELS)))
+    && has_pixel(layer, LAYER_RESIDUAL_AREA_AT, vec2i(pixel));
+}
+
+// `cpu/probe.ts` explains these.
+struct Probe {
+  crossing: vec2f,
+  cluster: u32,
+  pixel: vec2i,
+  is_inside: bool,
+  is_sound: bool,
+  in_pixel_um: vec2f,
+}
+
+fn probe_layer(frame: u32, layer: u32, is_confirmed: bool) -> Probe {
   let base = layer_histogram(layer, 0u);
   let prediction = predict(CUT_FIT_TABLES_AT, layer);
   let crossing = prediction.fitted;
   let pixels = to_pixels(layer, crossing);
   let cluster = match_cluster(crossing, frame, layer, false, 0);
-  if (cluster != NONE) {
+  if (cluster != NONE && is_confirmed && gives_residuals(layer, crossing)) {
     let residual = cluster_local(cluster) - crossing;
     fill(base + LAYER_HISTOGRAM_RESIDUAL_X, 1000.0 * residual.x);
     fill(base + LAYER_HISTOGRAM_RESIDUAL_Y, 1000.0 * residual.y);
@@ -66,17 +85,21 @@ fn probe_layer(frame: u32, layer: u32) {
     fill(base + LAYER_HISTOGRAM_TIME_RESIDUAL, time_residual_ns(cluster));
   }
 
-  let pitch = layer_pair(layer, LAYER_PITCH);
-  let half_size = 0.5 * vec2f(layer_counts(layer, LAYER_PIXELS)) * pitch;
-  let pixel = floor(pixels + 0.5);
-  if (any(abs(crossing) >= half_size - layer_pair(layer, LAYER_EDGE)) || has_pixel(layer, LAYER_UNPROBED_AT, vec2i(pixel))) {
-    return;
+  let pixel = vec2i(clamp(floor(pixels + 0.5), vec2f(0.0), vec2f(layer_counts(layer, LAYER_PIXELS) - 1)));
+  let is_probed = !has_pixel(layer, LAYER_UNPROBED_AT, pixel);
+  let is_in_gap = (gap_layers(frame) & (1u << layer)) != 0u;
+  let is_inside = is_probed && all(abs(crossing) < half_size(layer) - layer_pair(layer, LAYER_EDGE));
+  // A cell of two pixels begins at an even one.
+  let odd = vec2i(i32(conditions[CUT_IN_PIXEL_CELL]) - 1);
+  let in_pixel_um = 1000.0 * (pixels - vec2f(pixel) + vec2f(pixel & odd) - 0.5 * vec2f(odd)) * layer_pair(layer, LAYER_PITCH);
+  let probe = Probe(crossing, cluster, pixel, is_inside, is_probed && is_confirmed && !is_in_gap, in_pixel_um);
+  if (!is_inside || !is_confirmed) {
+    return probe;
   }
-  if ((gap_layers(frame) & (1u << layer)) != 0u) {
+  if (is_in_gap) {
     count_on_layer(layer, COUNTER_PROBES_IN_GAPS);
-    return;
+    return probe;
   }
-  let in_pixel_um = 1000.0 * (pixels - pixel) * pitch;
   count_on_layer(layer, COUNTER_PROBES);
   fill_map(base + LAYER_HISTOGRAM_PROBE_MAP, pixels.x, pixels.y);
   fill_map(base + LAYER_HISTOGRAM_IN_PIXEL_PROBES, in_pixel_um.x, in_pixel_um.y);
@@ -88,4 +111,5 @@ fn probe_layer(frame: u32, layer: u32) {
     fill_map(base + LAYER_HISTOGRAM_EFFICIENCY_MAP, pixels.x, pixels.y);
     fill_map(base + LAYER_HISTOGRAM_IN_PIXEL_EFFICIENCY, in_pixel_um.x, in_pixel_um.y);
   }
+  return probe;
 }

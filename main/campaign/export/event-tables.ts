@@ -12,6 +12,7 @@ import {
   type EventTable,
   type TableColumn,
   type TableCount,
+  planeColumn,
   timeColumn,
 } from '../../pipelines/event-table.js';
 import type { Conditions } from '../../pipelines/pixel-planes.js';
@@ -57,11 +58,8 @@ async function exportRows(
 }
 
 function hitColumns({ geometry, timing }: Conditions): TableColumn[] {
-  const names = geometry!.planes.map(({ name }) => name);
-  // Other names would not read back, or would run in a spreadsheet.
-  const labels = names.every((name) => /^[\p{L}_][\p{L}\d_.-]*$/u.test(name)) ? names : undefined;
   return [
-    { name: 'plane', type: '<B', labels },
+    planeColumn(geometry!),
     { name: 'column', type: '<H' },
     { name: 'row', type: '<H' },
     { name: 'charge', type: '<f' },

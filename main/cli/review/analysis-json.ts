@@ -4,10 +4,11 @@ import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
 import { backendJson } from '../terminal/backend-output.js';
+import { dutJson } from './dut-json.js';
 
 const NO_ENTRIES = [null, null];
 
-function planeJson({ residual, efficiency, ...plane }: PlaneSummary): object {
+function planeJson({ residual, efficiency, dut, ...plane }: PlaneSummary): object {
   return {
     name: plane.name,
     is_dut: plane.isDut,
@@ -34,6 +35,7 @@ function planeJson({ residual, efficiency, ...plane }: PlaneSummary): object {
       match_um: efficiency.matchUm,
       edge_um: efficiency.edgeUm,
     },
+    ...(dut && dutJson(dut)),
   };
 }
 

@@ -30,6 +30,7 @@ const SETTING_FLAGS = [
   ['fit', '--fit', 'fit'],
   ['missingPlanes', '--missing-planes', 'max-missing-planes'],
   ['maxChi2', '--max-chi2', 'max-chi2-per-ndf'],
+  ['require', '--require', 'require'],
 ] as const;
 
 interface Options
@@ -99,6 +100,7 @@ export function addAnalyzeTelescope(analyze: Command): void {
     .option('--fit <kind>', 'broken-lines or straight')
     .option('--missing-planes <n>', 'tracking planes that a track may lack')
     .option('--max-chi2 <x>', 'largest χ² per degree of freedom')
+    .option('--require <plane>', 'count at the DUTs only tracks that are matched on this timing reference')
     .option('--align', 'mask hot pixels, find the orientation and align first')
     .addOption(
       new Option('--alignment-method <method>', 'implies --align')

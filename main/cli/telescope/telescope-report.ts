@@ -6,6 +6,7 @@ import {
   type TrackingSummary,
 } from '../../../common/planes/summary.js';
 import { formatCount, formatTable } from '../terminal/output.js';
+import { describeDut } from './dut-report.js';
 
 const NO_DATA = 'no data';
 
@@ -81,7 +82,7 @@ export function describeSummary({ tracks, frames, showers, planes, cutFlow, isTr
     return [`${formatCount(frames)} frames${skipped}`, hitTable(planes), plots];
   }
   const sections = [`${formatCount(tracks)} tracks in ${formatCount(frames)} frames${skipped}`, ...planeTables(planes)];
-  if (tracks > 0) return sections;
+  if (tracks > 0) return [...sections, ...planes.flatMap(({ name, dut }) => (dut ? describeDut(name, dut) : []))];
   const steps = formatTable([['Step', 'Frames'], ...cutFlow.map(({ step, frames }) => [step, formatCount(frames)])]);
   const advice = 'Check the geometry and --momentum, and try --align, --missing-planes or a wider --time-window.';
   return [...sections, `No tracks. The cut-flow shows where the frames were lost:\n${steps}\n${advice}`];

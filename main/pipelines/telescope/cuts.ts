@@ -15,6 +15,8 @@ const TIME_CORRELATION_WINDOWS = 8;
 const WORK_ALLOWANCE = 8;
 
 export interface TrackCuts {
+  /** Those of a hit's time word that place it in its frame: none in triggered data. */
+  timeBits: number;
   windowTicks: number;
   offTimeTicks: number;
   correlationTicks: number;
@@ -45,6 +47,7 @@ export function trackCutsOf(layers: Layer[], kinks: Kink[], settings: TelescopeS
   const slopeErrorRad = formsTracks(layers.map(({ plane }) => plane)) ? slopeErrorOf(layers, kinks) : 0;
   const windowTicks = timing === 'triggered' ? 0 : Math.round(settings.timeWindowNs * TICKS_PER_NS);
   return {
+    timeBits: timing === 'triggered' ? 0 : -1,
     windowTicks,
     offTimeTicks: OFF_TIME_SHIFT * Math.max(1, windowTicks),
     correlationTicks: TIME_CORRELATION_WINDOWS * windowTicks,

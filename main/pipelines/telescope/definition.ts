@@ -4,6 +4,7 @@ import type { PipelineDefinition } from '../pipeline-definition.js';
 import { TelescopeWatch } from './alarms/telescope-watch.js';
 import { telescopeAlignment } from './alignment/alignment-thread.js';
 import { decodedHits } from './decoded-hits.js';
+import { dutPixelTable, dutTable } from './dut/tables.js';
 import { LiveTelescope, telescopeSetupOf } from './live-telescope.js';
 import type { TelescopeSetup } from './model.js';
 import { TelescopePipeline } from './pipeline.js';
@@ -27,6 +28,7 @@ const schema = flagged(withLiveCuts, { isExpert: true }, [
   'fit',
   'clusterReachColumns',
   'clusterReachRows',
+  'residualArea',
   'showerHits',
   'showerCombinations',
 ]);
@@ -41,13 +43,14 @@ export const telescopeDefinition: PipelineDefinition = {
   isReported,
   createWatch: () => new TelescopeWatch(),
   keySettings: ['momentumGeV', 'timeWindowNs'],
+  settingsOfOlderRuns: { residualArea: 'matrix' },
   sections: telescopeSections,
   planes: {
     timingOf: (setup) => telescopeSetupOf(setup).timing,
     decodeHits: decodedHits,
     alignment: telescopeAlignment,
   },
-  tables: { tracks: trackTable },
+  tables: { tracks: trackTable, dut: dutTable, 'dut-pixels': dutPixelTable },
   parts: { analysis: 'main/analysis/telescope/declaration.js', commands: 'main/cli/telescope/declaration.js' },
   fromRecipe: ([setup], histograms) => new TelescopePipeline(setup as TelescopeSetup, undefined, histograms),
   create: (_settings, setup, options) =>

@@ -1,6 +1,7 @@
 import { type RunFigure, shareFigure, TRACK_RATE_FIGURE, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { misalignmentSymptom } from '../../../common/telescope/misalignment.js';
 import { meanClusterSize, type PlaneSummary, type TrackingSummary } from '../../../common/planes/summary.js';
+import { dutFigures } from './dut/figures.js';
 
 function planeFigures(plane: PlaneSummary, hasTracks: boolean): RunFigure[] {
   const { name, hits, residual, efficiency } = plane;
@@ -24,6 +25,7 @@ function planeFigures(plane: PlaneSummary, hasTracks: boolean): RunFigure[] {
       figure(`residual_${axis}_rms`, `unbiased residual ${axis}, RMS`, 'um', residual.rmsUm?.[index]),
     ]),
     ...ofHits,
+    ...(plane.dut ? dutFigures(name, plane.dut) : []),
   ];
 }
 

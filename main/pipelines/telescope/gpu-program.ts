@@ -1,15 +1,31 @@
-import { MIN_TRACK_PLANES } from '../../../common/geometry/geometry.js';
+import { ETA_KNOTS, MIN_TRACK_PLANES } from '../../../common/geometry/geometry.js';
+import { SPECTRUM_BITS } from '../../../common/histograms/spectrum.js';
 import { PLANE_BITS } from '../../formats/hit-packet.js';
 import { readShaders, wgslConstants } from '../../dataplane/layout.js';
 import type { GpuProgram } from '../../dataplane/pipeline.js';
 import { CHECKSUM_STEPS } from './checksum.js';
+import * as dutLayout from './dut/layout.js';
+import { WITNESSES } from './dut/watch.js';
 import { PREDICTION } from './fit-tables.js';
-import { CLUSTER, CUT, LAYER, SEARCH } from './gpu-layout.js';
-import { HISTOGRAM, LAYER_HISTOGRAM } from './histograms.js';
+import { packConditions } from './gpu-conditions.js';
+import { CLUSTER, CUT, DUT, LAYER, SEARCH } from './gpu-layout.js';
+import { HISTOGRAM, LAYER_HISTOGRAM } from './histogram-order.js';
 import * as layout from './layout.js';
 import type { TelescopeModel } from './model.js';
 
-const SHADERS = ['conditions', 'frames', 'cluster', 'candidate', 'exhaustive', 'find', 'probe', 'correlate', 'track'];
+const SHADERS = [
+  'conditions',
+  'frames',
+  'cluster',
+  'candidate',
+  'exhaustive',
+  'find',
+  'probe',
+  'dut',
+  'fake-hits',
+  'correlate',
+  'track',
+];
 
 export function telescopeGpuProgram(model: TelescopeModel): GpuProgram {
   const { HEADER } = layout;
@@ -25,15 +41,19 @@ export function telescopeGpuProgram(model: TelescopeModel): GpuProgram {
   };
 }
 
-function constants({ layers, referenceLayer, setup }: TelescopeModel): string {
+function constants({ layers, duts, referenceLayer, setup }: TelescopeModel): string {
   const { HEADER, HIT, FRAME, FRAME_KIND, TRACK, STEP, COUNTER, IN_GAPS } = layout;
   const records = { HEADER, HIT, FRAME, FRAME_KIND, TRACK, STEP, COUNTER, IN_GAPS, HISTOGRAM, LAYER_HISTOGRAM };
+  const { DUT_HISTOGRAM, AREA_HISTOGRAM, DUT_COUNTER, SHAPE, CROSSING, CROSSING_FLAG, SUM_STEPS } = dutLayout;
+  const ofDuts = { DUT, DUT_HISTOGRAM, AREA_HISTOGRAM, DUT_COUNTER, SHAPE, CROSSING, CROSSING_FLAG, SUM_STEPS };
   return [
-    ...Object.entries({ ...records, CHECKSUM_STEPS, CLUSTER, CUT, LAYER, SEARCH, PREDICTION }).map(([name, fields]) =>
-      wgslConstants(name, fields),
+    wgslConstants('SPECTRUM', SPECTRUM_BITS),
+    ...Object.entries({ ...records, ...ofDuts, CHECKSUM_STEPS, CLUSTER, CUT, LAYER, SEARCH, PREDICTION }).map(
+      ([name, fields]) => wgslConstants(name, fields),
     ),
     wgslConstants('', {
       layers: layers.length,
+      duts: duts.length,
       referenceLayer,
       keepTracks: Number(setup.keepTracks ?? false),
       isExhaustive: Number(setup.settings.finder === 'exhaustive'),
@@ -43,60 +63,14 @@ function constants({ layers, referenceLayer, setup }: TelescopeModel): string {
       shower: layout.SHOWER,
       checksumShift: layout.CHECKSUM_SHIFT,
       minTrackPlanes: MIN_TRACK_PLANES,
+      fineTimeZero: layout.FINE_TIME_ZERO,
+      maxFineTimeNs: layout.MAX_FINE_TIME_NS,
+      etaKnots: ETA_KNOTS,
+      witnesses: WITNESSES,
+      crossingWords: dutLayout.CROSSING_WORDS,
+      maxSumSteps: dutLayout.MAX_SUM_STEPS,
+      maxWidth: dutLayout.MAX_WIDTH,
+      maxTracks: dutLayout.MAX_TRACKS,
     }),
   ].join('');
-}
-
-function packConditions({ layers, searches, cuts, findTables, fitTables }: TelescopeModel): Uint32Array {
-  const searchesAt = CUT.size + LAYER.size * layers.length;
-  const blocks: (Uint32Array | Float64Array)[] = [];
-  let end = searchesAt + SEARCH.size * searches.length;
-  const append = (block: Uint32Array | Float64Array): number => {
-    blocks.push(block);
-    end += block.length;
-    return end - block.length;
-  };
-  const tablesAt = end;
-  const fitOffsetsAt = append(findTables.offsets);
-  const findTablesAt = append(findTables.values);
-  const fitTablesAt = fitTables === findTables ? findTablesAt : append(fitTables.values);
-  const mapsAt = layers.map((layer) => [append(layer.masked), append(layer.unprobed)]);
-
-  const words = new Uint32Array(end);
-  const reals = new Float32Array(words.buffer);
-  blocks.reduce((at, block) => {
-    (block instanceof Float64Array ? reals : words).set(block, at);
-    return at + block.length;
-  }, tablesAt);
-  for (const name of ['windowTicks', 'offTimeTicks', 'correlationTicks', 'maxWork'] as const) {
-    words[CUT[name]] = cuts[name];
-  }
-  for (const name of ['showerCombinations', 'maxSlope', 'maxChi2PerNdf', 'roadChi2'] as const) {
-    reals[CUT[name]] = cuts[name];
-  }
-  words[CUT.fitOffsetsAt] = fitOffsetsAt;
-  words[CUT.findTablesAt] = findTablesAt;
-  words[CUT.fitTablesAt] = fitTablesAt;
-
-  layers.forEach((layer, index) => {
-    const at = CUT.size + LAYER.size * index;
-    const { rotation: r, plane } = layer;
-    [LAYER.axisX, LAYER.axisY, LAYER.normal].forEach((field, axis) =>
-      reals.set([r[axis], r[axis + 3], r[axis + 6]], at + field),
-    );
-    reals.set(layer.positionMm, at + LAYER.position);
-    reals.set(plane.pitchMm, at + LAYER.pitch);
-    reals.set(layer.sigmaMm, at + LAYER.sigma);
-    reals.set(layer.lineWeight, at + LAYER.lineWeight);
-    reals.set(layer.matchMm, at + LAYER.match);
-    reals.set(layer.edgeMm, at + LAYER.edge);
-    words.set([plane.columns, plane.rows], at + LAYER.pixels);
-    words.set(layer.reach, at + LAYER.reach);
-    [words[at + LAYER.maskedAt], words[at + LAYER.unprobedAt]] = mapsAt[index];
-  });
-  searches.forEach(({ layerSet, maxMissing }, index) => {
-    words[searchesAt + SEARCH.size * index + SEARCH.layerSet] = layerSet;
-    words[searchesAt + SEARCH.size * index + SEARCH.maxMissing] = maxMissing;
-  });
-  return words;
 }

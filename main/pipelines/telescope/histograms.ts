@@ -1,74 +1,24 @@
 import type { Axis, HistogramSpec } from '../../../common/histograms/histogram.js';
-import { record } from '../../dataplane/layout.js';
 import { roundUp } from './cuts.js';
+import { declareDutHistograms } from './dut/histograms.js';
+import {
+  centred,
+  type Declaration,
+  type Declarations,
+  inOrder,
+  inPixelAxes,
+  integers,
+  pixelAxis,
+  pixelMapAxes,
+  RESIDUAL_BINS,
+  residualAxis,
+} from './histogram-axes.js';
+import { HISTOGRAM, LAYER_HISTOGRAM } from './histogram-order.js';
 import { COUNTER, IN_GAPS, STEP, TICKS_PER_NS } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';
 
-/** Histograms of whole tracks and frames come first. */
-export const HISTOGRAM = record('cutFlow', 'tracks', 'chi2', 'slopeX', 'slopeY', 'tracksPerFrame', 'inGaps');
-
-/** Then these, for each layer in turn. */
-export const LAYER_HISTOGRAM = record(
-  'counters',
-  'hitMap',
-  'maskedHitMap',
-  'clusterSize',
-  'clusterCharge',
-  'correlationXx',
-  'correlationYy',
-  'correlationXy',
-  'correlationYx',
-  'timeCorrelation',
-  'timeResidual',
-  'residualX',
-  'residualY',
-  'biasedResidualX',
-  'biasedResidualY',
-  'pullX',
-  'pullY',
-  'residualXVsY',
-  'residualYVsX',
-  'efficiencyMap',
-  'probeMap',
-  'inPixelEfficiency',
-  'inPixelProbes',
-);
-
-/** Add a `LAYER_HISTOGRAM` to this. */
-export function layerHistograms(layer: number): number {
-  return HISTOGRAM.size + layer * LAYER_HISTOGRAM.size;
-}
-
-type Declaration = Omit<HistogramSpec, 'id' | 'kind' | 'plane'>;
-type Declarations<Names> = Record<Exclude<keyof Names, 'size'>, Declaration>;
-
-const MAX_HIT_MAP_SIDE = 1152;
-const MAX_HIT_MAP_BINS = 1024 ** 2;
 const MAX_MASKED_MAP_SIDE = 256;
 const MAP_SIDE = 96;
-const RESIDUAL_BINS = 500;
-
-const centred = (title: string, unit: string | undefined, bins: number, halfWidth: number): Axis => ({
-  title,
-  unit,
-  bins,
-  min: -halfWidth,
-  max: halfWidth,
-});
-
-const integers = (title: string, first: number, bins: number): Axis => ({
-  title,
-  bins,
-  min: first - 0.5,
-  max: first + bins - 0.5,
-});
-
-/** Each bin holds a whole number of pixels, or the map would show stripes. */
-function pixelAxis(title: string, pixels: number, maxBins: number): Axis {
-  const pixelsPerBin = Math.ceil(pixels / maxBins);
-  const bins = Math.ceil(pixels / pixelsPerBin);
-  return { title, bins, min: -0.5, max: bins * pixelsPerBin - 0.5 };
-}
 
 const needsTracks = ({ group, kind }: HistogramSpec): boolean =>
   ['Tracks', 'Residuals', 'Efficiency'].includes(group) || kind === 'time-residual';
@@ -77,21 +27,9 @@ export function declareHistograms(model: TelescopeModel): HistogramSpec[] {
   const specs = [
     ...inOrder(HISTOGRAM, trackDeclarations(model)),
     ...model.layers.flatMap((layer) => inOrder(LAYER_HISTOGRAM, layerDeclarations(model, layer), layer.plane.name)),
+    ...declareDutHistograms(model),
   ];
   return model.formsTracks ? specs : specs.map((spec) => (needsTracks(spec) ? { ...spec, hidden: true } : spec));
-}
-
-function inOrder(
-  order: Record<string, number>,
-  declarations: Record<string, Declaration>,
-  plane?: string,
-): HistogramSpec[] {
-  return Object.entries(declarations)
-    .sort(([a], [b]) => order[a] - order[b])
-    .map(([name, declaration]) => {
-      const kind = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
-      return { ...declaration, kind, plane, id: plane === undefined ? kind : `${kind}/${plane}` };
-    });
 }
 
 function trackDeclarations({ cuts }: TelescopeModel): Declarations<typeof HISTOGRAM> {
@@ -119,7 +57,7 @@ function trackDeclarations({ cuts }: TelescopeModel): Declarations<typeof HISTOG
 }
 
 function layerDeclarations(model: TelescopeModel, layer: ModelLayer): Declarations<typeof LAYER_HISTOGRAM> {
-  const { plane, matchMm } = layer;
+  const { plane } = layer;
   const reference = model.layers[model.referenceLayer].plane;
   const isUntimed = model.setup.timing === 'triggered';
   const nsOf = (ticks: number): number => Math.max(1, ticks) / TICKS_PER_NS;
@@ -129,12 +67,6 @@ function layerDeclarations(model: TelescopeModel, layer: ModelLayer): Declaratio
     x: pixelAxis('Column', plane.columns, maxBins),
     y: pixelAxis('Row', plane.rows, maxBins),
   });
-  // Twelve of the largest maps must still fit in the bins that the GPU can address.
-  const hitMapAxes = map(
-    plane.columns * plane.rows > MAX_HIT_MAP_BINS ? Math.sqrt(MAX_HIT_MAP_BINS) : MAX_HIT_MAP_SIDE,
-  );
-  const residualAxis = (axis: number, bins: number): Axis =>
-    centred(`Cluster − track, local ${'xy'[axis]}`, 'µm', bins, 1000 * matchMm[axis]);
   const correlation = (axis: number, referenceAxis: number): Declaration => ({
     group: 'Correlations',
     title: `Correlation ${'xy'[axis]}${'xy'[referenceAxis]} with ${reference.name}`,
@@ -145,7 +77,7 @@ function layerDeclarations(model: TelescopeModel, layer: ModelLayer): Declaratio
   const residual = (axis: number, bias: string): Declaration => ({
     group: 'Residuals',
     title: `${bias} residual ${'xy'[axis]}`,
-    x: residualAxis(axis, RESIDUAL_BINS),
+    x: residualAxis(layer, axis, RESIDUAL_BINS),
     gaussianCore: true,
     hidden: bias === 'Biased' && plane.isDut,
   });
@@ -159,15 +91,12 @@ function layerDeclarations(model: TelescopeModel, layer: ModelLayer): Declaratio
     group: 'Residuals',
     title: `Unbiased residual ${'xy'[axis]} against ${'yx'[axis]}`,
     x: along(plane, 1 - axis, 48, 'Track '),
-    y: residualAxis(axis, 80),
+    y: residualAxis(layer, axis, 80),
   });
-  const inPixel = {
-    x: centred('Local x in the pixel', 'µm', 16, 500 * plane.pitchMm[0]),
-    y: centred('Local y in the pixel', 'µm', 16, 500 * plane.pitchMm[1]),
-  };
+  const inPixel = inPixelAxes(plane, model.setup.settings);
   return {
     counters: { group: 'Hits', title: 'Counters', x: integers('Counter', 0, COUNTER.size), hidden: true },
-    hitMap: { group: 'Hits', title: 'Hit map, masked pixels left out', ...hitMapAxes },
+    hitMap: { group: 'Hits', title: 'Hit map, masked pixels left out', ...pixelMapAxes(plane) },
     maskedHitMap: { group: 'Hits', title: 'Hits in masked pixels', ...map(MAX_MASKED_MAP_SIDE) },
     clusterSize: { group: 'Hits', title: 'Cluster size', x: integers('Pixels', 1, 32) },
     clusterCharge: {

@@ -9,6 +9,13 @@ export const TICKS_PER_NS = 16;
  */
 export const HEADER = record('frameCount', 'contextFrames', 'hitCount', 'framesAt');
 
+/**
+ * In triggered data a hit's `time` serves only the timing of DUTs. It is 0 for a hit without one, and otherwise counts
+ * sixteenths of a nanosecond, with this value at the event's zero.
+ */
+export const FINE_TIME_ZERO = 2 ** 19;
+export const MAX_FINE_TIME_NS = FINE_TIME_ZERO / TICKS_PER_NS;
+
 /** `time` counts from the frame's start; `pixel` and `tag` are as in a hit packet, with the layer for the plane. */
 export const HIT = record('time', 'pixel', 'tag');
 
@@ -37,7 +44,10 @@ export const SHOWER = 0x8000_0000;
 export const CHECKSUM_SHIFT = 17;
 export const trackCountOf = (frameWord: number): number => frameWord & ((1 << CHECKSUM_SHIFT) - 1);
 
-/** Followed by each layer's cluster, local x and y. All but the first two are f32; the state is at the first layer's z. */
+/**
+ * Followed by each layer's cluster, local x and y, and then each DUT's `CROSSING`. All but the first two are f32; the
+ * state is at the first layer's z.
+ */
 export const TRACK = record('time', 'layers', 'chi2', 'x', 'y', 'slopeX', 'slopeY');
 
 /** Bins of the cut-flow: the furthest step that a frame reached. */

@@ -3,10 +3,13 @@ import { formsTracks, type Geometry, isAtSameZ, type Pair, referenceIndex } from
 import type { Timing } from '../../../common/planes/summary.js';
 import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 import { type LayerCuts, layerCutsOf, type TrackCuts, trackCutsOf } from './cuts.js';
+import { type Dut, dutsOf, requiredLayerOf } from './dut/model.js';
+import type { MappedLayer } from './dut/watch.js';
 import { FitTables, PREDICTION } from './fit-tables.js';
+import { type HitCalibration, hitCalibrationOf } from './hit-calibration.js';
 import { kinksOf } from './kinks.js';
 import { type Layer, layersOf } from './layers.js';
-import { maskedMap, type PixelMap, unprobedMap } from './pixel-maps.js';
+import { maskedMap, type PixelMap, regionMap, unprobedMap } from './pixel-maps.js';
 import { reachableLayerSets, type Search, searchesOf } from './searches.js';
 import { TrackModel } from './track-model.js';
 
@@ -18,9 +21,13 @@ export interface TelescopeSetup {
   keepTracks?: boolean;
 }
 
-export interface ModelLayer extends Layer, LayerCuts {
+export interface ModelLayer extends MappedLayer, LayerCuts {
   masked: PixelMap;
-  unprobed: PixelMap;
+  /** Where tracks give residuals; null for anywhere. */
+  residualArea: PixelMap | null;
+  calibration: HitCalibration | null;
+  /** Along local x and y; empty for no correction. */
+  eta: [Float64Array, Float64Array];
   /** Of a cluster's global x and y, for the exhaustive finder's straight line. */
   lineWeight: Pair;
 }
@@ -38,6 +45,11 @@ export class TelescopeModel {
   readonly fitTables: FitTables;
   /** What `fitTables` was solved from. */
   readonly trackModel: TrackModel;
+  readonly brokenLines: TrackModel;
+  /** Along the beam; none without tracks. */
+  readonly duts: Dut[];
+  /** DUTs count only the tracks that this layer matches; -1 for all. */
+  readonly requiredLayer: number;
 
   constructor(readonly setup: TelescopeSetup) {
     const { geometry, settings, timing } = setup;
@@ -50,7 +62,7 @@ export class TelescopeModel {
     this.cuts = trackCutsOf(layers, kinks, settings, timing);
 
     const layerSets = reachableLayerSets(this.searches);
-    const brokenLines = new TrackModel(layers, kinks);
+    const brokenLines = (this.brokenLines = new TrackModel(layers, kinks));
     const isStraight = settings.fit === 'straight';
     this.trackModel = isStraight ? new TrackModel(layers, []) : brokenLines;
     this.findTables = new FitTables(layers, brokenLines, layerSets);
@@ -61,16 +73,24 @@ export class TelescopeModel {
       const [sigmaX, sigmaY] = this.formsTracks
         ? this.findTables.values.subarray(at + PREDICTION.sigmaX)
         : layer.sigmaMm;
-      const { rotation: r, sigmaMm } = layer;
+      const { rotation: r, sigmaMm, plane } = layer;
+      const roi = plane.roi?.length ? regionMap(plane, plane.roi) : null;
+      const [etaX = [], etaY = []] = (plane.isDut && plane.eta) || [];
       const weight = (row: number): number => 1 / ((r[row] * sigmaMm[0]) ** 2 + (r[row + 1] * sigmaMm[1]) ** 2);
       return {
         ...layer,
         ...layerCutsOf(layer, [sigmaX, sigmaY], settings),
-        masked: maskedMap(layer.plane),
-        unprobed: unprobedMap(layer.plane),
+        masked: maskedMap(plane),
+        roi,
+        unprobed: unprobedMap(plane, roi),
+        residualArea: settings.residualArea === 'roi' ? roi : null,
+        calibration: plane.calibration ? hitCalibrationOf(plane.calibration) : null,
+        eta: [Float64Array.from(etaX), Float64Array.from(etaY)],
         lineWeight: [weight(0), weight(3)],
       };
     });
+    this.duts = this.formsTracks ? dutsOf(this.layers, brokenLines) : [];
+    this.requiredLayer = requiredLayerOf(layers, settings.require);
   }
 
   /** The search for the tracks proper. */

@@ -1,4 +1,5 @@
 import { MIN_TRACK_PLANES, type Pair } from '../../../common/geometry/geometry.js';
+import { CROSSING_WORDS } from './dut/layout.js';
 import { FRAME, frameStartTicks, HEADER, TICKS_PER_NS, TRACK, trackCountOf } from './layout.js';
 import type { TelescopeModel } from './model.js';
 
@@ -13,8 +14,11 @@ export interface Track {
   clustersMm: (Pair | null)[];
 }
 
+/** Within a track's record. */
+export const crossingsAt = (model: TelescopeModel): number => TRACK.size + 2 * model.layers.length;
+
 function trackWords(model: TelescopeModel): number {
-  return TRACK.size + 2 * model.layers.length;
+  return crossingsAt(model) + CROSSING_WORDS * model.duts.length;
 }
 
 export function resultWords(model: TelescopeModel, frameCount: number, hitCount: number): number {

@@ -7,6 +7,7 @@ import { moments } from '../../../common/histograms/moments.js';
 import { sum } from '../../../common/statistics/sum.js';
 import type { PlaneSummary, ResidualSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import { GAP_TIME, GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
+import { summariseDut } from './dut/summary.js';
 import { COUNTER, IN_GAPS, STEP } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';
 
@@ -50,7 +51,11 @@ export function summarise(
     cutFlow,
     planes: model.layers
       .toSorted((a, b) => a.planeIndex - b.planeIndex)
-      .map((layer) => summarisePlane(layer, layer === model.layers[model.referenceLayer], histograms)),
+      .map((layer) => {
+        const dut = model.duts.find((candidate) => model.layers[candidate.layer] === layer);
+        const plane = summarisePlane(layer, layer === model.layers[model.referenceLayer], histograms);
+        return dut ? { ...plane, dut: summariseDut(model, histograms, dut, soundTimeS) } : plane;
+      }),
   };
 }
 

@@ -1,4 +1,5 @@
 import { inverse, Matrix } from 'ml-matrix';
+import { sum } from '../../../common/statistics/sum.js';
 import { displacementCovariance, type Kink } from './kinks.js';
 import { type Layer, layerList } from './layers.js';
 
@@ -42,6 +43,14 @@ export class TrackModel {
         this.scattering.set(row, column, covariance * (x * otherX + y * otherY));
       }
     }
+  }
+
+  /** The variance of the position that a fit's gain predicts in this row: from the clusters' errors, and from kinks. */
+  varianceParts(gain: Matrix, row: number): [number, number] {
+    const weights = gain.getRow(row);
+    const ofClusters = sum(weights.map((weight, at) => (weight * this.layers[at >> 1].sigmaMm[at & 1]) ** 2));
+    const miss = Matrix.rowVector(weights.map((weight, at) => weight - Number(at === row)));
+    return [ofClusters, Math.max(0, miss.mmul(this.scattering).mmul(miss.transpose()).get(0, 0))];
   }
 
   /** Columns of layers outside the set are zero. */

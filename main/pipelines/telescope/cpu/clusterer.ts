@@ -1,15 +1,18 @@
 import * as hitPacket from '../../../formats/hit-packet.js';
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
-import * as declared from '../histograms.js';
+import * as dutLayout from '../dut/layout.js';
+import * as declared from '../histogram-order.js';
 import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import type { Clusters } from './clusters.js';
+import { ShapeGatherer } from './shape-gatherer.js';
 import { FrameHits } from './frame-hits.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
 const { chargeOf } = hitPacket;
 const { LAYER_HISTOGRAM, layerHistograms } = declared;
-const { COUNTER, FRAME, FRAME_KIND, HIT } = layout;
+const { COUNTER, FRAME, FRAME_KIND, HEADER, HIT } = layout;
+const { SHAPE } = dutLayout;
 
 /** Keeps a cluster whose charges are all zero from having no centre. */
 const MIN_WEIGHT = 1e-6;
@@ -19,10 +22,13 @@ export class Clusterer {
   private readonly hits: FrameHits;
   /** Next member of the same cluster, as a rank in `hits`; the last points at itself, and -1 is unclaimed. */
   private next = new Int32Array(0);
+  private readonly shape = new ShapeGatherer();
 
+  /** `onDutCluster` is told each DUT cluster's `firstHit`, and where its hits lie in the input. */
   constructor(
     private readonly model: TelescopeModel,
     private readonly clusters: Clusters,
+    private readonly onDutCluster?: (firstHit: number, places: number[]) => void,
   ) {
     this.hits = new FrameHits(model, clusters);
   }
@@ -63,17 +69,18 @@ export class Clusterer {
     const { reach } = this.model.layers[layer];
     const reachColumns = reach[0] | 0;
     const reachRows = reach[1] | 0;
+    const { timeBits, windowTicks } = this.model.cuts;
     let last = (next[seed] = seed);
     for (let member = seed; ; member = next[member]) {
       const pixel = pixels[member];
-      const time = input[places[member] + HIT.time];
+      const time = input[places[member] + HIT.time] & timeBits;
       let other = member;
       while (other > seed && (pixel >> 16) - (pixels[other - 1] >> 16) <= reachColumns) other--;
       for (; other < end; other++) {
         const otherPixel = pixels[other];
         if ((otherPixel >> 16) - (pixel >> 16) > reachColumns) break;
         if (next[other] >= 0 || Math.abs((otherPixel & 0xffff) - (pixel & 0xffff)) > reachRows) continue;
-        if (Math.abs(input[places[other] + HIT.time] - time) > this.model.cuts.windowTicks) continue;
+        if (Math.abs((input[places[other] + HIT.time] & timeBits) - time) > windowTicks) continue;
         next[last] = next[other] = other;
         last = other;
       }
@@ -82,42 +89,68 @@ export class Clusterer {
   }
 
   private store(frame: number, layer: number, seed: number, slot: number, histograms?: HistogramFiller): void {
-    const { clusters, next } = this;
+    const { clusters, next, shape } = this;
     const { pixels, places } = this.hits;
-    const { input, xMm, yMm, ticks } = clusters;
-    const { plane } = this.model.layers[layer];
+    const { input, xMm, yMm, ticks, firstHit } = clusters;
+    const own = this.model.layers[layer];
+    const { plane, calibration } = own;
+    const { isDut } = plane;
     const seedColumn = pixels[seed] >> 16;
     const seedRow = pixels[seed] & 0xffff;
     let size = 0;
-    let charge = 0;
+    let weights = 0;
     let columnSum = 0;
     let rowSum = 0;
-    let earliest = input[places[seed] + HIT.time] | 0;
+    let earliestAt = places[seed];
+    if (isDut) shape.begin(seedColumn, seedRow);
     for (let member = seed; ; member = next[member]) {
       const at = places[member];
-      const weight = Math.max(chargeOf(input[at + HIT.tag]), MIN_WEIGHT);
+      const column = pixels[member] >> 16;
+      const row = pixels[member] & 0xffff;
+      const readOut = chargeOf(input[at + HIT.tag]);
+      const charge = Math.max(0, calibration ? calibration.electrons(row * plane.columns + column, readOut) : readOut);
+      const weight = Math.max(charge, MIN_WEIGHT);
       size++;
-      charge += weight;
-      columnSum += weight * ((pixels[member] >> 16) - seedColumn);
-      rowSum += weight * ((pixels[member] & 0xffff) - seedRow);
-      earliest = Math.min(earliest, input[at + HIT.time] | 0);
+      weights += weight;
+      columnSum += weight * (column - seedColumn);
+      rowSum += weight * (row - seedRow);
+      if ((input[at + HIT.time] | 0) < (input[earliestAt + HIT.time] | 0)) earliestAt = at;
+      if (isDut) shape.add(column, row, charge);
       if (next[member] === member) break;
     }
-    const x = (seedColumn - (plane.columns - 1) / 2 + columnSum / charge) * plane.pitchMm[0];
+    const earliestHit = ((earliestAt - HEADER.size) / HIT.size) | 0;
+    const earliest = input[earliestAt + HIT.time] & this.model.cuts.timeBits;
+    let columns = columnSum / weights;
+    let rows = rowSum / weights;
+    if (isDut) {
+      shape.store(clusters.shapes, SHAPE.size * earliestHit);
+      this.onDutCluster?.(earliestHit, this.membersOf(seed));
+      columns += shape.etaShift(own, 0, seedColumn + columns);
+      rows += shape.etaShift(own, 1, seedRow + rows);
+    }
+    const x = (seedColumn - (plane.columns - 1) / 2 + columns) * plane.pitchMm[0];
     let to = slot;
     for (const first = clusters.start(frame, layer); to > first && xMm[to - 1] > x; to--) {
       xMm[to] = xMm[to - 1];
       yMm[to] = yMm[to - 1];
       ticks[to] = ticks[to - 1];
+      firstHit[to] = firstHit[to - 1];
     }
     xMm[to] = x;
-    yMm[to] = (seedRow - (plane.rows - 1) / 2 + rowSum / charge) * plane.pitchMm[1];
+    yMm[to] = (seedRow - (plane.rows - 1) / 2 + rows) * plane.pitchMm[1];
     ticks[to] = earliest;
+    firstHit[to] = earliestHit;
 
     if (!histograms || !clusters.owns(frame, earliest)) return;
     const base = layerHistograms(layer);
     histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.clusters, 1);
     histograms.fill(base + LAYER_HISTOGRAM.clusterSize, size);
-    histograms.fill(base + LAYER_HISTOGRAM.clusterCharge, Math.log10(charge));
+    histograms.fill(base + LAYER_HISTOGRAM.clusterCharge, Math.log10(weights));
+  }
+
+  private membersOf(seed: number): number[] {
+    const places = [this.hits.places[seed]];
+    for (let member = seed; this.next[member] !== member;) places.push(this.hits.places[(member = this.next[member])]);
+    return places;
   }
 }

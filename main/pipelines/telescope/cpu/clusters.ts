@@ -1,7 +1,9 @@
+import * as dutLayout from '../dut/layout.js';
 import * as layout from '../layout.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
 const { FRAME, GAP_LAYERS_SHIFT, HEADER } = layout;
+const { SHAPE } = dutLayout;
 
 /** One batch's clusters. A frame's start at its first hit's index, layer after layer, each layer in order of x. */
 export class Clusters {
@@ -14,6 +16,10 @@ export class Clusters {
   yMm = new Float64Array(0);
   /** Of the earliest hit, from the frame's start. */
   ticks = new Int32Array(0);
+  /** That hit's number in the batch, which names the cluster on every back end. */
+  firstHit = new Int32Array(0);
+  /** A `SHAPE` for each cluster of a DUT: see `shapeAt`. */
+  shapes = new Float32Array(0);
   /** Per frame, where each layer starts, and where the last one ends. */
   bounds = new Int32Array(0);
   private frames: Int32Array = new Int32Array(0);
@@ -33,6 +39,12 @@ export class Clusters {
     this.xMm = new Float64Array(2 * hits);
     this.yMm = new Float64Array(2 * hits);
     this.ticks = new Int32Array(2 * hits);
+    this.firstHit = new Int32Array(2 * hits);
+    this.shapes = new Float32Array(2 * hits * SHAPE.size);
+  }
+
+  shapeAt(cluster: number): number {
+    return SHAPE.size * this.firstHit[cluster];
   }
 
   /** The same clusters, with only these frames as their own. */

@@ -1,5 +1,5 @@
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
-import * as declared from '../histograms.js';
+import * as declared from '../histogram-order.js';
 import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import type { Clusters } from './clusters.js';

@@ -1,6 +1,6 @@
 import * as hitPacket from '../../../formats/hit-packet.js';
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
-import * as declared from '../histograms.js';
+import * as declared from '../histogram-order.js';
 import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import * as pixelMaps from '../pixel-maps.js';
@@ -49,6 +49,7 @@ export class FrameHits {
       [this.unsorted, this.pixels, this.places] = [0, 1, 2].map(() => new Int32Array(2 * hits));
     }
     const { unsorted } = this;
+    const { timeBits } = this.model.cuts;
     const first = HEADER.size + HIT.size * clusters.frameField(frame, FRAME.firstHit);
     let count = 0;
     for (let layer = 0; layer < layerEnds.length; layer++) layerEnds[layer] = 0;
@@ -62,7 +63,7 @@ export class FrameHits {
         unsorted[count++] = at;
         layerEnds[layer]++;
       }
-      if (!histograms || !clusters.owns(frame, input[at + HIT.time] | 0)) continue;
+      if (!histograms || !clusters.owns(frame, input[at + HIT.time] & timeBits)) continue;
       const base = layerHistograms(layer);
       histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.hits, 1);
       if (isMasked) {

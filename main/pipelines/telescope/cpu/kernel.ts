@@ -1,16 +1,18 @@
 import { PLANE_BITS } from '../../../formats/hit-packet.js';
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
-import { HISTOGRAM, LAYER_HISTOGRAM, layerHistograms } from '../histograms.js';
+import { HISTOGRAM, LAYER_HISTOGRAM, layerHistograms } from '../histogram-order.js';
 import { countLayers, firstLayer } from '../layers.js';
 import { FRAME, FRAME_KIND, HEADER, HIT, IN_GAPS, SHOWER, STEP, TRACK, trackCountOf } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { trackChecksum, withTrack } from '../checksum.js';
-import { trackAt } from '../results.js';
+import { crossingsAt, trackAt } from '../results.js';
 import type { Candidate } from './candidate.js';
 import { Clusterer } from './clusterer.js';
 import { Clusters } from './clusters.js';
 import { Correlator } from './correlations.js';
-import { Probe } from './probe.js';
+import { DutProbe } from './dut-probe.js';
+import { FakeHitCounter } from './fake-hits.js';
+import { givesResiduals, Probe } from './probe.js';
 import { TrackFinder } from './track-finder.js';
 
 /** The telescope's reconstruction in float64. Mirrors `shaders/telescope/track.wgsl`. */
@@ -20,28 +22,27 @@ export class TelescopeKernel {
   private readonly correlator: Correlator;
   private readonly finder: TrackFinder;
   private readonly probe: Probe;
+  private readonly dutProbe: DutProbe;
+  private readonly fakeHits: FakeHitCounter[];
   private histograms!: HistogramFiller;
   private results!: Uint32Array;
   private realResults!: Float32Array;
   private frame = 0;
-  /** The search under way: the layers that its tracks probe, and whether they are the tracks proper. */
-  private probedLayers = 0;
-  private isMainSearch = false;
+  /** The tracking layer that the search under way leaves out and probes; -1 for the tracks proper. */
+  private probedLayer = -1;
   /** By frame, before any search. */
   private isShower = new Uint8Array(0);
-  private readonly duts: number;
 
   constructor(private readonly model: TelescopeModel) {
-    this.duts = (2 ** model.layers.length - 1) & ~model.mainSearch.layerSet;
     this.clusters = new Clusters(model.layers.length);
     this.clusterer = new Clusterer(model, this.clusters);
     this.correlator = new Correlator(model, this.clusters);
     this.probe = new Probe(model, this.clusters);
+    this.dutProbe = new DutProbe(model, this.clusters);
+    this.fakeHits = model.duts.map((dut) => new FakeHitCounter(model, this.clusters, dut));
     this.finder = new TrackFinder(model, this.clusters, (track) => {
-      if (this.isMainSearch) this.report(track);
-      for (let rest = this.probedLayers; rest !== 0; rest &= rest - 1) {
-        this.probe.measure(track, this.frame, firstLayer(rest), this.histograms);
-      }
+      if (this.probedLayer < 0) this.report(track);
+      else this.probe.measure(track, this.frame, this.probedLayer, true, this.histograms);
     });
   }
 
@@ -71,14 +72,15 @@ export class TelescopeKernel {
   private search(): number {
     const { finder, frame } = this;
     const { searches, mainSearch } = this.model;
-    this.isMainSearch = false;
     for (let rest = mainSearch.layerSet; rest !== 0; rest &= rest - 1) {
-      this.probedLayers = rest & -rest;
-      finder.find(frame, searches[firstLayer(rest)]);
+      this.probedLayer = firstLayer(rest);
+      finder.find(frame, searches[this.probedLayer]);
     }
-    this.isMainSearch = true;
-    this.probedLayers = this.duts;
-    return finder.find(frame, mainSearch);
+    this.probedLayer = -1;
+    const step = finder.find(frame, mainSearch);
+    this.dutProbe.endFrame(trackCountOf(this.results[frame]), this.histograms);
+    for (const counter of this.fakeHits) counter.count(frame, this.histograms);
+    return step;
   }
 
   private countInGap(): void {
@@ -89,7 +91,7 @@ export class TelescopeKernel {
     let trackingHits = 0;
     for (let hit = 0; hit < clusters.frameField(frame, FRAME.hitCount); hit++) {
       const at = HEADER.size + HIT.size * (clusters.frameField(frame, FRAME.firstHit) + hit);
-      if (!clusters.owns(frame, input[at + HIT.time])) continue;
+      if (!clusters.owns(frame, input[at + HIT.time] & this.model.cuts.timeBits)) continue;
       hits++;
       trackingHits += (tracking >> (input[at + HIT.tag] & PLANE_BITS)) & 1;
     }
@@ -115,6 +117,7 @@ export class TelescopeKernel {
       // The product of offset and residual includes the kinks' share of χ².
       chi2 +=
         (track.offsetMm(2 * layer) * xMm) / sigmaMm[0] ** 2 + (track.offsetMm(2 * layer + 1) * yMm) / sigmaMm[1] ** 2;
+      if (!givesResiduals(model.layers[layer], track)) continue;
       histograms.fill(layerHistograms(layer) + LAYER_HISTOGRAM.biasedResidualX, 1000 * xMm);
       histograms.fill(layerHistograms(layer) + LAYER_HISTOGRAM.biasedResidualY, 1000 * yMm);
     }
@@ -129,8 +132,9 @@ export class TelescopeKernel {
     const index = trackCountOf(results[this.frame]);
     const checksum = trackChecksum(track.state(fitTables, 0), track.state(fitTables, 1), slopeX, slopeY);
     results[this.frame] = withTrack(results[this.frame], checksum);
-    if (!model.setup.keepTracks) return;
-    const at = trackAt(model, clusters.input, this.frame, index);
+    const at = model.setup.keepTracks ? trackAt(model, clusters.input, this.frame, index) : -1;
+    this.dutProbe.measure(track, this.frame, histograms, realResults, at < 0 ? -1 : at + crossingsAt(model));
+    if (at < 0) return;
     results[at + TRACK.time] = track.earliestTicks;
     results[at + TRACK.layers] = track.layerSet;
     realResults[at + TRACK.chi2] = chi2;

@@ -1,9 +1,9 @@
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import * as tables from '../fit-tables.js';
-import * as declared from '../histograms.js';
+import * as declared from '../histogram-order.js';
 import * as layerSets from '../layers.js';
 import * as layout from '../layout.js';
-import type { TelescopeModel } from '../model.js';
+import type { ModelLayer, TelescopeModel } from '../model.js';
 import * as pixelMaps from '../pixel-maps.js';
 import type { Candidate } from './candidate.js';
 import { type Clusters, firstFrom } from './clusters.js';
@@ -15,8 +15,30 @@ const { countLayers, firstLayer } = layerSets;
 const { COUNTER, FRAME, FRAME_KIND, TICKS_PER_NS } = layout;
 const { hasPixel } = pixelMaps;
 
+/** For the track's last prediction, which was on this layer. */
+export function givesResiduals({ plane, residualArea }: ModelLayer, { xMm, yMm }: Candidate): boolean {
+  if (!residualArea) return true;
+  const column = Math.floor(xMm / plane.pitchMm[0] + plane.columns / 2);
+  const row = Math.floor(yMm / plane.pitchMm[1] + plane.rows / 2);
+  const isOnMatrix = column >= 0 && column < plane.columns && row >= 0 && row < plane.rows;
+  return isOnMatrix && hasPixel(residualArea, row * plane.columns + column);
+}
+
 /** Measures a layer with tracks that were found and fitted without it. Mirrors `shaders/telescope/probe.wgsl`. */
 export class Probe {
+  /** Set by `measure`, like all below: the match, or -1. */
+  cluster = -1;
+  /** The pixel nearest to the track. */
+  pixelColumn = 0;
+  pixelRow = 0;
+  /** That pixel is probed, and the track is clear of the edges. */
+  isInside = false;
+  /** That pixel is probed, the track is confirmed, and the data are whole. With both, it counts for the efficiency. */
+  isSound = false;
+  /** Only of a track that counts. */
+  inPixelXUm = NaN;
+  inPixelYUm = NaN;
+
   constructor(
     private readonly model: TelescopeModel,
     private readonly clusters: Clusters,
@@ -46,14 +68,16 @@ export class Probe {
     return nearest;
   }
 
-  measure(track: Candidate, frame: number, layer: number, histograms: HistogramFiller): void {
-    const { plane, edgeMm, unprobed } = this.model.layers[layer];
+  /** A track that is not confirmed by the required plane fills nothing. */
+  measure(track: Candidate, frame: number, layer: number, isConfirmed: boolean, histograms: HistogramFiller): void {
+    const own = this.model.layers[layer];
+    const { plane, edgeMm, unprobed } = own;
     const base = layerHistograms(layer);
     const at = track.predict(this.model.fitTables, layer);
     const column = track.xMm / plane.pitchMm[0] + (plane.columns - 1) / 2;
     const row = track.yMm / plane.pitchMm[1] + (plane.rows - 1) / 2;
-    const cluster = this.match(track, frame, layer);
-    if (cluster >= 0) {
+    const cluster = (this.cluster = this.match(track, frame, layer));
+    if (cluster >= 0 && isConfirmed && givesResiduals(own, track)) {
       const { values } = this.model.fitTables;
       const xMm = this.clusters.xMm[cluster] - track.xMm;
       const yMm = this.clusters.yMm[cluster] - track.yMm;
@@ -66,16 +90,22 @@ export class Probe {
       histograms.fill(base + LAYER_HISTOGRAM.timeResidual, this.timeResidualNs(track, cluster));
     }
 
-    if (Math.abs(track.xMm) >= (plane.columns * plane.pitchMm[0]) / 2 - edgeMm[0]) return;
-    if (Math.abs(track.yMm) >= (plane.rows * plane.pitchMm[1]) / 2 - edgeMm[1]) return;
-    const pixelColumn = Math.floor(column + 0.5);
-    const pixelRow = Math.floor(row + 0.5);
-    if (hasPixel(unprobed, pixelRow * plane.columns + pixelColumn)) return;
-    if (this.clusters.gapLayers(frame) & (1 << layer)) {
-      return histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.probesInGaps, 1);
-    }
-    const inPixelXUm = 1000 * (column - pixelColumn) * plane.pitchMm[0];
-    const inPixelYUm = 1000 * (row - pixelRow) * plane.pitchMm[1];
+    const pixelColumn = (this.pixelColumn = Math.max(0, Math.min(plane.columns - 1, Math.floor(column + 0.5))) | 0);
+    const pixelRow = (this.pixelRow = Math.max(0, Math.min(plane.rows - 1, Math.floor(row + 0.5))) | 0);
+    const isProbed = !hasPixel(unprobed, pixelRow * plane.columns + pixelColumn);
+    const isInGap = (this.clusters.gapLayers(frame) & (1 << layer)) !== 0;
+    this.isSound = isProbed && isConfirmed && !isInGap;
+    this.isInside =
+      isProbed &&
+      Math.abs(track.xMm) < (plane.columns * plane.pitchMm[0]) / 2 - edgeMm[0] &&
+      Math.abs(track.yMm) < (plane.rows * plane.pitchMm[1]) / 2 - edgeMm[1];
+    if (!this.isInside || !isConfirmed) return;
+    if (isInGap) return histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.probesInGaps, 1);
+    // A cell of two pixels begins at an even one.
+    const odd = this.model.setup.settings.inPixelCell - 1;
+    const inPixelXUm = (this.inPixelXUm =
+      1000 * (column - pixelColumn + (pixelColumn & odd) - odd / 2) * plane.pitchMm[0]);
+    const inPixelYUm = (this.inPixelYUm = 1000 * (row - pixelRow + (pixelRow & odd) - odd / 2) * plane.pitchMm[1]);
     histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.probes, 1);
     histograms.fillMap(base + LAYER_HISTOGRAM.probeMap, column, row);
     histograms.fillMap(base + LAYER_HISTOGRAM.inPixelProbes, inPixelXUm, inPixelYUm);

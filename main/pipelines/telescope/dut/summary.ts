@@ -1,0 +1,114 @@
+import type { HistogramSet } from '../../../../common/histograms/histogram.js';
+import { fitLandauGauss } from '../../../../common/histograms/landau-gauss.js';
+import { projectionOf } from '../../../../common/histograms/map-columns.js';
+import { moments } from '../../../../common/histograms/moments.js';
+import { shownSpectrum, spectrumMean } from '../../../../common/histograms/spectrum.js';
+import { peakMapOf } from '../../../../common/histograms/whole-histogram.js';
+import type {
+  AxisResolution,
+  ChargeSummary,
+  DutResults,
+  DutSummary,
+  FakeHits,
+  Measured,
+  SpectrumSummary,
+} from '../../../../common/planes/dut-summary.js';
+import { countRate } from '../../../../common/statistics/poisson.js';
+import { sum } from '../../../../common/statistics/sum.js';
+import { COUNTER } from '../layout.js';
+import type { TelescopeModel } from '../model.js';
+import { hintsOf } from './hints.js';
+import { type Area, areasOf, idOf } from './histograms.js';
+import { DUT_COUNTER, MAX_WIDTH } from './layout.js';
+import type { Dut } from './model.js';
+import { expectedPointingUm, pointingUm } from './pointing.js';
+import { residualWidth, unfolded } from './residual-width.js';
+import { timingOf } from './timing.js';
+
+type Pointing = Pick<AxisResolution, 'pointingUm' | 'expectedPointingUm'>;
+
+/** With fewer random places left in view, the exposure is a guess. */
+const MIN_SEEN_SHARE = 0.1;
+
+function chargeOf(histograms: HistogramSet, area: Area): ChargeSummary | null {
+  const [cluster, seed] = (['clusterCharge', 'seedCharge'] as const).map((name) => histograms.get(idOf(name, area)));
+  // Every pixel of a binary readout gives the same number.
+  if (seed.bins.findIndex(Boolean) === seed.bins.findLastIndex(Boolean)) return null;
+  const summaryOf = ({ spec, bins: filling }: typeof seed): SpectrumSummary => {
+    const stored = filling.slice();
+    const { x, bins } = shownSpectrum(spec.x, stored);
+    return { mean: spectrumMean(stored), fit: fitLandauGauss(x, bins) };
+  };
+  return { unit: cluster.spec.x.unit ?? '', cluster: summaryOf(cluster), seed: summaryOf(seed) };
+}
+
+function resolutionOf(histograms: HistogramSet, area: Area, axis: number, pointing: Pointing): AxisResolution | null {
+  const map = peakMapOf(histograms.get(idOf(axis === 0 ? 'residualsX' : 'residualsY', area)));
+  const residualUm = residualWidth(map.y, projectionOf(map));
+  if (!residualUm) return null;
+  const byWidth = Array.from({ length: MAX_WIDTH }, (_, column) => {
+    const bins = projectionOf(map, column, column + 1);
+    return { clusters: sum(bins), residualUm: residualWidth(map.y, bins)?.value ?? null };
+  });
+  return { residualUm, ...pointing, intrinsicUm: unfolded(residualUm, pointing.pointingUm), byWidth };
+}
+
+function resultsOf(model: TelescopeModel, histograms: HistogramSet, area: Area, pointings: Pointing[]): DutResults {
+  const [matched, total, pixels] = (['inPixelEfficiency', 'inPixelProbes', 'inPixelSize'] as const).map((name) =>
+    sum(histograms.get(idOf(name, area)).bins),
+  );
+  const sizes = histograms.get(idOf('clusterSize', area));
+  const size = moments(sizes.spec.x, sizes.bins);
+  const clusterSize: Measured | null = size && { value: pixels / matched, error: size.rms / Math.sqrt(matched) };
+  const [x, y] = pointings.map((pointing, axis) => resolutionOf(histograms, area, axis, pointing));
+  return {
+    matched,
+    total,
+    clusterSize,
+    charge: chargeOf(histograms, area),
+    resolution: x && y && [x, y],
+    timing: timingOf(model, histograms, area),
+  };
+}
+
+function fakeHitsOf(model: TelescopeModel, histograms: HistogramSet, dut: Dut, soundTimeS: number): FakeHits | null {
+  const plane = model.layers[dut.layer].plane.name;
+  const counters = histograms.get(idOf('counters', { plane })).bins;
+  const probes = histograms.get(`counters/${plane}`).bins;
+  const per = model.setup.timing === 'triggered' ? 'event' : 'second';
+  // Tracks sample the time in which the DUT's own data are missing.
+  const wholeShare =
+    1 - probes[COUNTER.probesInGaps] / Math.max(1, probes[COUNTER.probes] + probes[COUNTER.probesInGaps]);
+  const seenShare = 1 - counters[DUT_COUNTER.hiddenTrials] / (1 + counters[DUT_COUNTER.trials]);
+  const exposure = seenShare * (per === 'event' ? counters[DUT_COUNTER.watchedFrames] : soundTimeS * wholeShare);
+  const { pixels } = dut.watch;
+  if (!(exposure * pixels > 0) || seenShare < MIN_SEEN_SHARE) return null;
+  const hits = counters[DUT_COUNTER.fakeHits];
+  return { hits, pixels, exposure, per, ...countRate(hits, pixels * exposure) };
+}
+
+/** `soundTimeS`: the detector time in which no tracking plane has a gap. */
+export function summariseDut(
+  model: TelescopeModel,
+  histograms: HistogramSet,
+  dut: Dut,
+  soundTimeS: number,
+): DutSummary {
+  const layer = model.layers[dut.layer];
+  const pointings = [0, 1].map((axis) => ({
+    pointingUm: pointingUm(model, histograms, dut.layer, axis),
+    expectedPointingUm: expectedPointingUm(model, dut.layer, axis),
+  }));
+  const [whole, ...regions] = areasOf(layer);
+  const results = resultsOf(model, histograms, whole, pointings);
+  const needsRequired = model.requiredLayer >= 0 && model.requiredLayer !== dut.layer;
+  return {
+    ...results,
+    regions: regions.map((area) => ({ name: area.region!, ...resultsOf(model, histograms, area, pointings) })),
+    fakeHits: fakeHitsOf(model, histograms, dut, soundTimeS),
+    requiredPlane: needsRequired ? model.layers[model.requiredLayer].plane.name : null,
+    unconfirmedTracks: histograms.get(idOf('counters', whole)).bins[DUT_COUNTER.unconfirmed],
+    hasEtaCorrection: layer.eta.some(({ length }) => length > 0),
+    ...hintsOf(model, histograms, whole.plane, results),
+  };
+}

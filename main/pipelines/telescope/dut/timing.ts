@@ -1,0 +1,69 @@
+import { fitGaussianCore } from '../../../../common/histograms/gaussian-core.js';
+import type { Axis, HistogramSet } from '../../../../common/histograms/histogram.js';
+import { bandsOf, binWidth, projectionOf, straightened } from '../../../../common/histograms/map-columns.js';
+import { moments } from '../../../../common/histograms/moments.js';
+import { peakMapOf } from '../../../../common/histograms/whole-histogram.js';
+import type { Measured, TimingSummary } from '../../../../common/planes/dut-summary.js';
+import { sum } from '../../../../common/statistics/sum.js';
+import type { TelescopeModel } from '../model.js';
+import { type Area, idOf } from './histograms.js';
+import { residualWidth, unfolded } from './residual-width.js';
+
+/** The error of σ, times √entries, for a fit that sees only the core. */
+const CORE_ERROR = 1;
+
+/** The error of a track's time: as the required plane states it, or as the tracking planes' times scatter. */
+function referenceOf(model: TelescopeModel, histograms: HistogramSet, plane: string): Measured | null {
+  const { spec, bins } = histograms.get(idOf('trackTimeError', { plane }));
+  const required = model.layers[model.requiredLayer] as TelescopeModel['layers'][number] | undefined;
+  if (!required || required.plane.name === plane) return residualWidth(spec.x, bins.slice());
+  const { timeResolutionNs } = required.plane;
+  return timeResolutionNs === undefined ? null : { value: timeResolutionNs, error: 0 };
+}
+
+function coreWidth(axis: Axis, bins: Float64Array, adjusted = (variance: number): number => variance): Measured | null {
+  const core = fitGaussianCore(axis, bins);
+  const value = core && Math.sqrt(adjusted(core.sigma ** 2));
+  return value ? { value, error: (CORE_ERROR * value) / Math.sqrt(sum(bins)) } : null;
+}
+
+/** RMS of the rows' delays, less what their own scatter accounts for. */
+function rowSpreadNs(histograms: HistogramSet, area: Area): number {
+  const bands = bandsOf(peakMapOf(histograms.get(idOf('timeVsRow', area))));
+  const entries = sum(bands.map((band) => band.entries));
+  const mean = sum(bands.map((band) => band.entries * band.centre)) / entries;
+  const squares = sum(bands.map((band) => band.entries * (band.centre - mean) ** 2));
+  const scatter = sum(bands.map(({ rms }) => rms ** 2)) * (1 - 1 / bands.length);
+  return Math.sqrt(Math.max(0, squares - scatter) / entries) || 0;
+}
+
+export function timingOf(model: TelescopeModel, histograms: HistogramSet, area: Area): TimingSummary | null {
+  if (sum(histograms.get(idOf('inPixelTimed', area)).bins) === 0) return null;
+  const map = peakMapOf(histograms.get(idOf('timeVsCharge', area)));
+  const raw = projectionOf(map);
+  const whole = moments(map.y, raw);
+  if (!whole) return null;
+  const bands = bandsOf(map);
+  const sigmaNs = coreWidth(map.y, raw);
+  // Bands are moved by whole bins, which widens the peak; and to centres from the same entries, which narrows it.
+  const stepNs = binWidth(map.y);
+  const left = bands.map(({ centre }) => centre - stepNs * Math.round(centre / stepNs));
+  const meanOf = (power: number): number => sum(bands.map(({ entries }, at) => entries * left[at] ** power)) / whole.entries;
+  const correctedSigmaNs = coreWidth(
+    map.y,
+    straightened(map.y, bands),
+    (variance) => (variance - meanOf(2) + meanOf(1) ** 2) / (1 - (bands.length - 1) / whole.entries),
+  );
+  const reference = referenceOf(model, histograms, area.plane);
+  const own = (sigma: Measured | null): Measured | null => (sigma && reference ? unfolded(sigma, reference) : sigma);
+  return {
+    meanNs: whole.mean,
+    rmsNs: whole.rms,
+    sigmaNs: sigmaNs?.value ?? null,
+    correctedSigmaNs: correctedSigmaNs?.value ?? null,
+    referenceNs: reference?.value ?? null,
+    resolutionNs: own(sigmaNs),
+    correctedResolutionNs: own(correctedSigmaNs),
+    rowSpreadNs: area.region === undefined ? rowSpreadNs(histograms, area) : null,
+  };
+}
