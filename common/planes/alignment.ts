@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Geometry } from '../geometry/geometry.js';
+import { withoutTables } from '../geometry/plane-constants.js';
 
 export const alignmentMethodSchema = z.enum(['least-squares', 'residual-means']);
 export type AlignmentMethod = z.output<typeof alignmentMethodSchema>;
@@ -7,6 +8,10 @@ export type AlignmentMethod = z.output<typeof alignmentMethodSchema>;
 /** Which planes may move. With `dut` the telescope is frozen. */
 export const alignmentScopeSchema = z.enum(['all', 'telescope', 'dut']);
 export type AlignmentScope = z.output<typeof alignmentScopeSchema>;
+
+/** Whether the DUTs' η correction is learnt after the fit, or in place of it. */
+export const etaChoiceSchema = z.enum(['also', 'only']);
+export type EtaChoice = z.output<typeof etaChoiceSchema>;
 
 export interface AlignmentIteration {
   step: 'coarse' | 'telescope' | 'dut';
@@ -26,6 +31,8 @@ export interface AlignmentReport {
   notes: string[];
   /** The planes are too few for tracks, so hot pixels were masked and nothing was moved. Absent otherwise. */
   onlyMasks?: true;
+  /** Only the η correction was asked for, so nothing was masked or moved. Absent otherwise. */
+  onlyEta?: true;
   /** Newly masked pixels per plane. */
   hotPixels: number[];
   iterations: AlignmentIteration[];
@@ -33,3 +40,10 @@ export interface AlignmentReport {
   /** Equals `before` unless it converged: a failed fit never replaces constants. */
   after: Geometry;
 }
+
+/** As it is stored and sent: without the values of calibration tables. */
+export const lightReport = (report: AlignmentReport): AlignmentReport => ({
+  ...report,
+  before: withoutTables(report.before),
+  after: withoutTables(report.after),
+});

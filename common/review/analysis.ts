@@ -9,6 +9,7 @@ import type { ParameterInfo } from '../parameters/parameters.js';
 import { alignmentMethodSchema, type AlignmentReport } from '../planes/alignment.js';
 import type { TrackingSummary, Timing } from '../planes/summary.js';
 import type { OutOfStep } from '../planes/synchronisation.js';
+import { givenConstantsSchema } from './given-constants.js';
 import { readingSchema } from './reading.js';
 import { type ExportRequest, tableFormatOf } from './review.js';
 
@@ -19,7 +20,7 @@ export const MAX_DESCRIBED_FILES = 24;
 export type Settings = Record<string, unknown>;
 
 /** A recorded run. It brings its own settings, so the request's are not used. Overrides hold for the whole run. */
-const runSourceSchema = z.strictObject({
+const runSourceSchema = givenConstantsSchema.extend({
   kind: z.literal('run'),
   rawPath: z.string().min(1),
   /** Its number, for lists. */
@@ -39,7 +40,7 @@ export type RunSource = z.output<typeof runSourceSchema>;
 
 const paths = (max: number): z.ZodArray<z.ZodString> => z.array(z.string().min(1)).max(max);
 
-const filesSourceSchema = z.strictObject({
+const filesSourceSchema = givenConstantsSchema.extend({
   kind: z.literal('files'),
   /** What describes the detector, where the pipeline needs that: a Corryvreckan geometry, a setup or a channel map. */
   geometryPath: z.string().min(1).optional(),
@@ -51,7 +52,7 @@ const filesSourceSchema = z.strictObject({
 });
 export type FilesSource = z.output<typeof filesSourceSchema>;
 
-const simulationSourceSchema = z.strictObject({
+const simulationSourceSchema = givenConstantsSchema.extend({
   kind: z.literal('simulation'),
   seed: count(0, 2 ** 32 - 1, 'The same seed gives the same hits').default(1),
   particles: count(1, 1e9, 'Beam particles to simulate').default(200_000),
@@ -80,6 +81,8 @@ export const analysisRequestSchema = z.strictObject({
   /** Align on the first part of the data before analysing all of it. */
   align: z.boolean().default(false),
   alignmentMethod: alignmentMethodSchema.default('least-squares'),
+  /** Learn the DUTs' η correction on that part, after any alignment. */
+  eta: z.boolean().optional(),
   /** New files for the pipeline's tables, by the tables' names. They are no part of the stored request. */
   tableFiles: z.record(z.string(), z.string().refine(tableFormatOf, 'End the name with .csv, .h5 or .root')).optional(),
 });
@@ -89,8 +92,9 @@ export const dataPathsSchema = paths(MAX_DATA_FILES).min(1);
 
 /** Files of any pipeline, with settings as a user types them. */
 export const openRequestSchema = analysisRequestSchema
-  .pick({ backend: true, align: true, alignmentMethod: true })
+  .pick({ backend: true, align: true, alignmentMethod: true, eta: true })
   .extend({
+    ...givenConstantsSchema.shape,
     paths: dataPathsSchema,
     geometryPath: filesSourceSchema.shape.geometryPath,
     decoderPaths: filesSourceSchema.shape.decoderPaths,
@@ -162,7 +166,7 @@ export interface AnalysisSnapshot {
   /** Rises whenever the histograms start afresh, as they do after an alignment. */
   pass: number;
   timing: Timing | null;
-  /** The geometry in use. */
+  /** The geometry in use. Only the last snapshot holds the values of calibration tables. */
   geometry: Geometry | null;
   /** Whether that geometry was found by the analysis, in place of its input's. Older analyses lack it. */
   isAligned?: boolean;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { givenConstantsSchema } from './given-constants.js';
 import type { RunListing } from '../runs/runs.js';
 
 export const RUN_TAGS = ['good', 'bad', 'test'] as const;
@@ -93,7 +94,7 @@ export const storedSourceSchema = z
 /** Where a geometry or masks come from: `run/N`, `analysis/N`, `alignment/N`, `setup/N` or a Corryvreckan file. */
 const origin = z.string().trim().min(1).max(4096);
 
-export const reanalysisSchema = z.strictObject({
+export const reanalysisSchema = givenConstantsSchema.extend({
   run,
   geometryFrom: origin.optional(),
   /** Also `none`. Pixels that were switched off on the chip stay masked. */
@@ -107,6 +108,8 @@ export const reanalysisSchema = z.strictObject({
     .default([]),
   /** Masks hot pixels and aligns on the run's own data first. */
   align: z.boolean().default(false),
+  /** Learns the DUTs' η correction on them, after any alignment. */
+  eta: z.boolean().optional(),
   unbiasedOnly: z.boolean().default(false),
 });
 export type Reanalysis = z.output<typeof reanalysisSchema>;

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { HistogramSet } from '../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
 import type { DisplayedEvent } from '../../common/runs/event-display.js';
-import type { AlignmentMethod } from '../../common/planes/alignment.js';
+import type { AlignmentMethod, EtaChoice } from '../../common/planes/alignment.js';
 import { messageOf } from '../../common/text/errors.js';
 import { Thread } from '../runtime/thread.js';
 import type { AnalysisListener } from './analysis.js';
@@ -44,8 +44,8 @@ export class AnalysisJob extends AnalysisOutcome {
   }
 
   /** Aligns on the first part of the data; if that converges, analyses again from the start with the new constants. */
-  align(method: AlignmentMethod): void {
-    this.thread.call('align', method).catch(() => undefined);
+  align(method: AlignmentMethod, eta?: EtaChoice): void {
+    this.thread.call('align', method, eta).catch(() => undefined);
   }
 
   /** Ends early, keeping what has been analysed. */

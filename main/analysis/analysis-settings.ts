@@ -32,8 +32,15 @@ export function completeRequest(request: AnalysisRequest): AnalysisRequest {
   if (definition.planes && request.source.kind === 'files' && request.source.geometryPath === undefined) {
     throw new InputError('source.geometryPath', 'missing', 'Name a Corryvreckan geometry or a setup');
   }
-  if (request.align && !definition.planes?.alignment) {
-    throw new InputError('align', `the pipeline "${pipeline}" has nothing to align`, 'Leave it out');
+  if (!definition.planes && (request.source.regions?.length || request.source.calibrations?.length)) {
+    throw new InputError('source', `the pipeline "${pipeline}" has no planes`, 'Leave out regions and calibrations');
+  }
+  if ((request.align || request.eta) && !definition.planes?.alignment) {
+    throw new InputError(
+      request.align ? 'align' : 'eta',
+      `the pipeline "${pipeline}" has nothing to align`,
+      'Leave it out',
+    );
   }
   const settings = checkedSettings(schemaFor(definition, request.source.kind), request.settings);
   return { ...request, pipeline, settings };

@@ -1,10 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Geometry } from '../../common/geometry/geometry.js';
+import { withoutTables } from '../../common/geometry/plane-constants.js';
 import { histogramOffsets, type HistogramSpec } from '../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
 import { type DisplayedEvent, MAX_SAMPLE_EVENTS } from '../../common/runs/event-display.js';
 import { withAnalysedShare } from '../../common/runs/sampling.js';
 import type { Alarm } from '../../common/trigger/trigger.js';
-import type { AlignmentMethod, AlignmentReport } from '../../common/planes/alignment.js';
+import {
+  type AlignmentMethod,
+  type AlignmentReport,
+  type EtaChoice,
+  lightReport,
+} from '../../common/planes/alignment.js';
 import { planesOutOfStep } from '../../common/planes/synchronisation.js';
 import { InputError, messageOf } from '../../common/text/errors.js';
 import type { Backend, Kernels } from '../dataplane/backends/backend.js';
@@ -35,6 +42,11 @@ export interface AnalysisListener {
   events(events: DisplayedEvent[]): void;
 }
 
+interface WantedAlignment {
+  method: AlignmentMethod;
+  eta?: EtaChoice;
+}
+
 /** A fit knows only that it has failed, and not that the input has been found to be out of step. */
 function withLikelyCause(report: AlignmentReport, outOfStep: string[]): AlignmentReport {
   if (report.status !== 'failed' || outOfStep.length === 0) return report;
@@ -50,9 +62,11 @@ export class Analysis {
   private readonly startMs = nowMs();
   private readonly stopping = new AbortController();
   private alignment: Alignment | undefined;
-  private wantedAlignment: AlignmentMethod | undefined;
+  private wantedAlignment: WantedAlignment | undefined;
   /** Once set it stays: a later fit that fails leaves the good constants in use. */
   private aligned: Geometry | undefined;
+  /** Not so if `aligned` has only gained an η correction. */
+  private isPlaced = false;
   /** It opens while the input is read and aligned. Undefined if it could not, which ends the analysis. */
   private backend: Promise<Backend | undefined> = Promise.resolve(undefined);
   private isBackendAwaited = false;
@@ -66,7 +80,9 @@ export class Analysis {
   ) {
     this.snapshot = firstSnapshot(request);
     this.tables = request.tableFiles && new TableFiles(request.tableFiles, request.id);
-    this.wantedAlignment = request.align ? request.alignmentMethod : undefined;
+    const { align, eta, alignmentMethod: method } = request;
+    if (align) this.wantedAlignment = { method, eta: eta ? 'also' : undefined };
+    else if (eta) this.wantedAlignment = { method, eta: 'only' };
   }
 
   /** A failure is reported as a phase. `opened` stands in for the request's source. */
@@ -96,7 +112,7 @@ export class Analysis {
     clearInterval(timer);
     try {
       if (signal.aborted) this.tables?.discard(snapshot);
-      this.publish();
+      this.publish({ isLast: true });
       input?.close?.();
     } finally {
       // Its threads would keep this one from ending.
@@ -115,9 +131,9 @@ export class Analysis {
   }
 
   /** Does nothing for a pipeline that has no alignment. */
-  align(method: AlignmentMethod): void {
+  align(method: AlignmentMethod, eta?: EtaChoice): void {
     if (this.snapshot.phase === 'aligning') return;
-    this.wantedAlignment = method;
+    this.wantedAlignment = { method, eta };
     if (this.alignment) this.pass?.trigger.stop();
   }
 
@@ -161,18 +177,24 @@ export class Analysis {
     );
   };
 
-  private async alignSample(alignment: Alignment, input: AnalysisInput, method: AlignmentMethod): Promise<void> {
+  private async alignSample(
+    alignment: Alignment,
+    input: AnalysisInput,
+    { method, eta }: WantedAlignment,
+  ): Promise<void> {
     const { snapshot } = this;
     this.wantedAlignment = undefined;
     Object.assign(snapshot, { phase: 'aligning', progress: 0, alignment: null });
     this.publish();
     const { signal } = this.stopping;
     try {
-      for await (const report of alignment.fit(input.conditions(this.aligned), input.hits!(), method, signal)) {
-        snapshot.alignment = withLikelyCause(report, planesOutOfStep(input.outOfStep));
+      for await (const report of alignment.fit(input.conditions(this.aligned), input.hits!(), method, signal, eta)) {
+        snapshot.alignment = withLikelyCause(lightReport(report), planesOutOfStep(input.outOfStep));
         snapshot.progress = 1 - Math.exp((-2 * report.iterations.length) / TYPICAL_ALIGNMENT_ITERATIONS);
         if (report.status === 'running') this.publish();
-        if (report.status !== 'converged') continue;
+        if (report.status !== 'converged' || (report.onlyEta && isDeepStrictEqual(report.after, report.before)))
+          continue;
+        this.isPlaced ||= !report.onlyEta;
         // The last pass used the old constants, and must not be reported beside the new ones.
         this.pass = undefined;
         this.aligned = report.after;
@@ -219,7 +241,7 @@ export class Analysis {
     snapshot.notes = [...input.notes, ...(pass.closingNotes?.(trigger.histograms) ?? [])];
   }
 
-  private publish(): void {
+  private publish({ isLast = false } = {}): void {
     const { snapshot, pass } = this;
     snapshot.elapsedS = (nowMs() - this.startMs) / 1000;
     if (pass) {
@@ -229,9 +251,10 @@ export class Analysis {
       snapshot.summary = summary ?? null;
       snapshot.figures = withAnalysedShare(figures, this.stopping.signal.aborted ? snapshot.progress : 1);
       snapshot.trigger = trigger.status();
-      const warning = !this.aligned && this.alignment?.warning(snapshot, pass.sinceMs);
+      const warning = !this.isPlaced && this.alignment?.warning(snapshot, pass.sinceMs);
       snapshot.alarms = [...this.alarms, ...(warning ? [warning] : [])];
     }
-    this.listener.snapshot(snapshot);
+    const { geometry } = snapshot;
+    this.listener.snapshot(isLast || !geometry ? snapshot : { ...snapshot, geometry: withoutTables(geometry) });
   }
 }

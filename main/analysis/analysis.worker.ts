@@ -1,6 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import type { AnalysisRequest } from '../../common/review/analysis.js';
-import type { AlignmentMethod } from '../../common/planes/alignment.js';
+import type { AlignmentMethod, EtaChoice } from '../../common/planes/alignment.js';
 import { serve } from '../runtime/thread.js';
 import { Analysis, type AnalysisListener } from './analysis.js';
 
@@ -21,8 +21,8 @@ export class AnalysisService {
     this.analysis?.stop();
   }
 
-  align(method: AlignmentMethod): void {
-    this.analysis?.align(method);
+  align(method: AlignmentMethod, eta?: EtaChoice): void {
+    this.analysis?.align(method, eta);
   }
 
   close(): void {

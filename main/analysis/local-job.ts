@@ -1,4 +1,4 @@
-import type { AlignmentMethod } from '../../common/planes/alignment.js';
+import type { AlignmentMethod, EtaChoice } from '../../common/planes/alignment.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
 import { AnalysisOutcome } from './analysis-job.js';
 import { Analysis } from './analysis.js';
@@ -20,8 +20,8 @@ export class LocalJob extends AnalysisOutcome {
     this.finished = this.run();
   }
 
-  align(method: AlignmentMethod): void {
-    this.analysis.align(method);
+  align(method: AlignmentMethod, eta?: EtaChoice): void {
+    this.analysis.align(method, eta);
   }
 
   stop(): Promise<AnalysisSnapshot> {

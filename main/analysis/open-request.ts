@@ -28,7 +28,7 @@ export const describeOnThread = ({ paths, ...options }: DescribeRequest): Promis
 
 /** The analysis of these files, by whichever pipeline reads them. */
 export async function requestToOpen(opening: OpenRequest): Promise<AnalysisRequest> {
-  const { paths, geometryPath, decoderPaths, reading, changes, ...options } = opening;
+  const { paths, geometryPath, decoderPaths, reading, changes, regions, calibrations, ...options } = opening;
   const { pipeline, isRecordedRun, needs, trigger } = await inspectOnThread(paths, reading);
   const lacking = needs.find(({ key, isRequired }) => isRequired && opening[key] === undefined);
   if (lacking) throw new InputError(lacking.title, 'these files need one', lacking.description);
@@ -39,9 +39,11 @@ export async function requestToOpen(opening: OpenRequest): Promise<AnalysisReque
       'Re-analyse the run to change them',
     );
   }
+  const constants = { regions, calibrations };
   // Without its number, which in this campaign may be another run's.
-  if (isRecordedRun) return analysisRequestSchema.parse({ ...options, source: { kind: 'run', rawPath: paths[0] } });
-  const source = { kind: 'files', hitPaths: paths, geometryPath, decoderPaths, reading };
+  if (isRecordedRun)
+    return analysisRequestSchema.parse({ ...options, source: { kind: 'run', rawPath: paths[0], ...constants } });
+  const source = { kind: 'files', hitPaths: paths, geometryPath, decoderPaths, reading, ...constants };
   return analysisRequestSchema.parse({
     ...options,
     source,

@@ -13,7 +13,7 @@ import type { Conditions, PixelPlanes } from '../pipelines/pixel-planes.js';
 import { validatedPipeline } from '../simulation/pipeline-simulation.js';
 import type { AnalysisInput, AnalysisPass, PassOptions } from './analysis-input.js';
 import { type Cue, RecordedSource } from './recorded-source.js';
-import { overridden } from './run-overrides.js';
+import { type Override, overrideFor } from './run-overrides.js';
 
 /** Those that are about the recorded data, and so hold for a replay too. */
 const DATA_ALARMS = [
@@ -34,6 +34,7 @@ export class RunInput implements AnalysisInput {
   readonly hits: AnalysisInput['hits'];
   private readonly run: RunSummary;
   private readonly planes: PixelPlanes | undefined;
+  private readonly override: Override;
   private reading: Generator<RawPacket> | undefined;
 
   constructor(private readonly source: RunSource) {
@@ -43,10 +44,11 @@ export class RunInput implements AnalysisInput {
     this.hits = planes && (() => planes.decodeHits(run.setup, this.read()));
     this.recording = { mode: modeOf(run.setup), status: run.status, flags: flagsOf(run.events) };
     this.notes = [...notesOn(run, source), ...(source.notes ?? [])];
+    this.override = overrideFor(run.setup, source, this.notes);
   }
 
   conditions(aligned?: Geometry): Conditions {
-    const setup = overridden(this.run.setup, this.source, aligned);
+    const setup = this.override(this.run.setup, aligned);
     const { settings } = setup.pipeline;
     return this.planes ? { settings, geometry: geometryOf(setup), timing: this.planes.timingOf(setup) } : { settings };
   }
@@ -54,11 +56,11 @@ export class RunInput implements AnalysisInput {
   /** Changes conditions where the run did. */
   async createPass({ aligned, onProgress, isDetailed }: PassOptions): Promise<AnalysisPass> {
     const { run, source } = this;
-    const setup = overridden(run.setup, source, aligned);
+    const setup = this.override(run.setup, aligned);
     const pipeline = isDetailed ? livePipeline(setup, { isDetailed }) : await validatedPipeline(setup);
     const swaps = run.changes.flatMap((change, index) => {
       try {
-        const setup = overridden(change.setup, source, aligned);
+        const setup = this.override(change.setup, aligned);
         return [{ ...change, setup, pipeline: changedPipeline(pipeline, setup, { isDetailed }) }];
       } catch (error) {
         const note = `Change ${index + 1} of the setup is left out: ${messageOf(error)}`;

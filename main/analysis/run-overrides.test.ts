@@ -7,7 +7,9 @@ import { encodeEvent } from '../formats/eudaq/event.js';
 import { loadSetup } from '../setup/load-setup.js';
 import { eventMakers } from '../simulation/eudaq/stand-in-events.js';
 import { Random } from '../simulation/random.js';
-import { overridden } from './run-overrides.js';
+import { overrideFor } from './run-overrides.js';
+
+const overridden = (setup, source) => overrideFor(setup, source, [])(setup);
 
 test("a geometry that gives its planes other types leaves an EUDAQ2 run's hits on their planes", async () => {
   const recorded = loadSetup('eudet-telescope');

@@ -1,12 +1,28 @@
 import type { Geometry, Plane } from '../../common/geometry/geometry.js';
+import { withTablesOf } from '../../common/geometry/plane-constants.js';
 import type { RunSource } from '../../common/review/analysis.js';
 import { geometryOf, type Setup } from '../../common/setup/setup.js';
 import { InputError } from '../../common/text/errors.js';
 import { definitionOf } from '../pipelines/definitions.js';
 import { checkedSettings } from './analysis-settings.js';
+import { constantsAdder } from './given-constants.js';
 
-function overriddenGeometry(recorded: Geometry, source: RunSource, aligned: Geometry | undefined): Geometry {
-  const geometry = source.geometry ? inRecordedOrder(source.geometry, recorded) : recorded;
+/** Gives a recorded setup as a replay is to use it. Its values are right, but not its text. */
+export type Override = (recorded: Setup, aligned?: Geometry) => Setup;
+
+const chosenGeometry = (recorded: Geometry, { geometry }: RunSource): Geometry =>
+  geometry ? withTablesOf(inRecordedOrder(geometry, recorded), recorded.planes) : recorded;
+
+/** For all setups of the run that began with `first`. */
+export function overrideFor(first: Setup, source: RunSource, notes: string[]): Override {
+  const addConstants = constantsAdder(source, chosenGeometry(geometryOf(first), source), notes);
+  return (recorded, aligned) => {
+    const geometry = addConstants(chosenGeometry(geometryOf(recorded), source));
+    return overridden(recorded, source, withMasks(geometry, source, aligned));
+  };
+}
+
+function withMasks(geometry: Geometry, source: RunSource, aligned: Geometry | undefined): Geometry {
   const masks = new Map(Object.entries(source.masks ?? {}));
   for (const name of masks.keys()) planeNamed(geometry, name, 'masks');
   const planes = geometry.planes.map((plane) => withMask(plane, masks.get(plane.name) ?? plane.maskedPixels));
@@ -17,8 +33,7 @@ function overriddenGeometry(recorded: Geometry, source: RunSource, aligned: Geom
   return { ...aligned, planes: aligned.planes.map(masked) };
 }
 
-/** A recorded setup as a replay is to use it. Its values are right, but not its text. */
-export function overridden(recorded: Setup, source: RunSource, aligned?: Geometry): Setup {
+function overridden(recorded: Setup, source: RunSource, { planes, ...otherDevices }: Geometry): Setup {
   const { kind } = recorded.pipeline;
   const { schema, settingsOfOlderRuns } = definitionOf(kind);
   const settings = checkedSettings(schema, {
@@ -26,7 +41,6 @@ export function overridden(recorded: Setup, source: RunSource, aligned?: Geometr
     ...recorded.pipeline.settings,
     ...source.settings,
   });
-  const { planes, ...otherDevices } = overriddenGeometry(geometryOf(recorded), source, aligned);
   return {
     ...recorded,
     pipeline: { kind, settings },

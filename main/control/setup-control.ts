@@ -4,6 +4,7 @@ import { loadSetup } from '../setup/load-setup.js';
 import { diffSetups, type SetupDifference, withParameter } from '../setup/parameters.js';
 import type { SetupStore, StoredSetup } from '../campaign/store/setup-store.js';
 import { AbandonedSupplies } from './abandoned-supplies.js';
+import { etaWarnings } from './alignment/eta-constants.js';
 import { type Detector, needsEmulators } from './detector.js';
 import type { Announce } from './monitor.js';
 import { Refusal } from './refusal.js';
@@ -156,6 +157,7 @@ export class SetupControl {
         : [{ kind: 'alignment', version: alignment }],
     );
     this.announce('info', by, note === undefined ? `Set ${summary}` : `Set ${summary} (${note})`);
+    if (alignment === undefined) for (const text of etaWarnings(before, after)) this.announce('warning', by, text);
     if (needsEmulators(before) !== needsEmulators(after)) await this.detector.close();
     // Drivers that are not configured know only the setup that they were made with.
     else if (!isApplied) await this.detector.reconnect(after);

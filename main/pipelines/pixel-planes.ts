@@ -2,7 +2,7 @@ import type { Geometry } from '../../common/geometry/geometry.js';
 import type { AnalysisSnapshot, Settings } from '../../common/review/analysis.js';
 import type { Alarm } from '../../common/trigger/trigger.js';
 import type { Setup } from '../../common/setup/setup.js';
-import type { AlignmentMethod, AlignmentReport, AlignmentScope } from '../../common/planes/alignment.js';
+import type { AlignmentMethod, AlignmentReport, AlignmentScope, EtaChoice } from '../../common/planes/alignment.js';
 import type { Timing } from '../../common/planes/summary.js';
 import type { RawPacket } from '../formats/raw/records.js';
 
@@ -19,6 +19,7 @@ export interface RunAlignmentTask {
   setup?: Setup;
   method: AlignmentMethod;
   scope: AlignmentScope;
+  eta?: EtaChoice;
   /** Take no more of the run's end than this. */
   lastS?: number;
 }
@@ -35,6 +36,7 @@ export interface Alignment {
     hits: Iterable<Uint8Array>,
     method: AlignmentMethod,
     signal: AbortSignal,
+    eta?: EtaChoice,
   ): AsyncIterable<AlignmentReport>;
   /** On the last hits of a raw file, which may still be growing. */
   fitRun(task: RunAlignmentTask, signal: AbortSignal): AsyncIterable<AlignmentReport>;

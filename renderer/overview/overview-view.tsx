@@ -20,7 +20,7 @@ const KEY_PLOTS = 5;
 
 function alignmentNotes({ alignment }: AnalysisSnapshot): string[] {
   if (alignment?.status !== 'converged') return [];
-  return alignment.onlyMasks ? alignment.notes : ['The geometry was aligned on these data.'];
+  return alignment.onlyMasks || alignment.onlyEta ? alignment.notes : ['The geometry was aligned on these data.'];
 }
 
 function AnalysisNotes({ snapshot, notes }: { snapshot: AnalysisSnapshot; notes: string[] }): ReactNode {

@@ -5,6 +5,7 @@ import { type DemoTelescope, demoTelescope } from '../../simulation/telescope/de
 import { DEFAULT_SENSOR_RESPONSE } from '../../simulation/telescope/sensor-response.js';
 import { TelescopeSimulation } from '../../simulation/telescope/telescope-simulation.js';
 import type { PipelineAnalysis } from '../analysis-input.js';
+import { withGivenConstants } from '../given-constants.js';
 import { hitInput } from './hit-input.js';
 import { telescopeFiles } from './open-files.js';
 
@@ -24,19 +25,21 @@ function atRate(options: DemoTelescope['options'], rateHz: number): DemoTelescop
 
 export default {
   files: telescopeFiles,
-  simulate({ seed, particles, paceHz, events, settings: ofSimulator }, given) {
+  simulate({ seed, particles, paceHz, events, settings: ofSimulator, ...constants }, given) {
     if (events !== undefined || ofSimulator) {
       throw new InputError('source', "the telescope's simulator takes neither events nor settings", 'Give particles');
     }
     const settings = given as TelescopeSettings;
     const demo = demoTelescope();
     const setUp = paceHz ? atRate(demo.options, paceHz) : demo.options;
-    return hitInput({
-      geometry: demo.nominal,
+    const notes: string[] = [];
+    const input = hitInput({
+      geometry: withGivenConstants(demo.nominal, constants, notes),
       hits: new TelescopeSimulation({ ...setUp, seed, particles, momentumGeV: settings.momentumGeV }),
       settings,
       misalignmentUm: SIMULATED_MISALIGNMENT_UM,
       durationMs: paceHz && (1000 * particles) / paceHz,
     });
+    return { ...input, notes: [...notes, ...input.notes] };
   },
 } satisfies PipelineAnalysis;

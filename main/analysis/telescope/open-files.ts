@@ -13,6 +13,7 @@ import { readText } from '../../formats/toml/setup-files.js';
 import { TelescopePipeline } from '../../pipelines/telescope/pipeline.js';
 import { isSetupFile, loadSetup } from '../../setup/load-setup.js';
 import type { FileOpener } from '../analysis-input.js';
+import { withGivenConstants } from '../given-constants.js';
 import { hitInput } from './hit-input.js';
 import { stepReport } from './step-report.js';
 
@@ -72,10 +73,12 @@ export const telescopeFiles: FileOpener = {
   },
   describe: (path, { decoderPaths, columns, signal }) =>
     countHits(path, { decoders: scriptsAt(decoderPaths), columns, signal }),
-  async open({ geometryPath, hitPaths, decoderPaths, reading = {} }, given, { onKernels, onGeometry, ...options }) {
+  async open(source, given, { onKernels, onGeometry, ...options }) {
+    const { geometryPath, hitPaths, decoderPaths, reading = {} } = source;
     const settings = given as TelescopeSettings;
     const notes: string[] = [];
-    const { geometry, building, decoders } = describedBy(geometryPath!, reading, notes);
+    const { geometry: described, building, decoders } = describedBy(geometryPath!, reading, notes);
+    const geometry = withGivenConstants(described, source, notes);
     onGeometry?.(geometry);
     onKernels?.(() => new TelescopePipeline({ geometry, settings, timing: 'triggered' }));
     const hits = await openHitFiles(hitPaths, geometry, {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { alignmentMethodSchema, alignmentScopeSchema } from '../../../common/planes/alignment.js';
+import { alignmentMethodSchema, alignmentScopeSchema, etaChoiceSchema } from '../../../common/planes/alignment.js';
 import { force } from '../inputs.js';
 import { router, using } from '../trpc.js';
 
@@ -17,6 +17,7 @@ export const alignmentRouter = router({
           run: z.int().min(1).optional(),
           method: alignmentMethodSchema.default('least-squares'),
           scope: alignmentScopeSchema.default('all'),
+          eta: etaChoiceSchema.optional(),
           lastS: z.number().positive().optional(),
         })
         .prefault({}),

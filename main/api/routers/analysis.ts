@@ -9,7 +9,7 @@ import {
 } from '../../../common/review/analysis.js';
 import { type FileReport, readingSchema } from '../../../common/review/reading.js';
 import type { ParameterInfo } from '../../../common/parameters/parameters.js';
-import { alignmentMethodSchema } from '../../../common/planes/alignment.js';
+import { alignmentMethodSchema, etaChoiceSchema } from '../../../common/planes/alignment.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
 import { describeOnThread, inspectOnThread, requestToOpen } from '../../analysis/open-request.js';
 import type { Engine } from '../../control/engine.js';
@@ -37,8 +37,14 @@ export const analysisRouter = router({
   stop: procedure.input(byId.optional()).mutation(({ ctx, input }) => ctx.engine.analyses.stop(input?.id)),
 
   align: procedure
-    .input(z.strictObject({ method: alignmentMethodSchema.default('least-squares'), id: byId.shape.id.optional() }))
-    .mutation(({ ctx, input }) => ctx.engine.reanalyses.align(input.method, input.id)),
+    .input(
+      z.strictObject({
+        method: alignmentMethodSchema.default('least-squares'),
+        id: byId.shape.id.optional(),
+        eta: etaChoiceSchema.optional(),
+      }),
+    )
+    .mutation(({ ctx, input }) => ctx.engine.reanalyses.align(input.method, input.id, input.eta)),
 
   watch: procedure.subscription(({ ctx: { engine, isCongested }, signal }) =>
     latestValues(engine.analyses, () => engine.analyses.current, isCongested, signal),

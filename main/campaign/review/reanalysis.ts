@@ -1,21 +1,27 @@
 import { basename } from 'node:path';
+import { isSameCalibration } from '../../../common/geometry/calibration.js';
 import type { Geometry, Plane } from '../../../common/geometry/geometry.js';
+import { withCalibration, withoutTables } from '../../../common/geometry/plane-constants.js';
 import {
   type AnalysisRequest,
   analysisRequestSchema,
   type RunSource,
   type Settings,
 } from '../../../common/review/analysis.js';
+import type { EtaChoice } from '../../../common/planes/alignment.js';
 import { AS_RECORDED, type Reanalysis } from '../../../common/review/review.js';
-import type { Setup } from '../../../common/setup/setup.js';
+import { geometryOf, type Setup } from '../../../common/setup/setup.js';
 import { InputError } from '../../../common/text/errors.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
+import { withGivenConstants } from '../../analysis/given-constants.js';
+import { withCalibrationPath } from '../../formats/calibration/calibration-choice.js';
 import { readMask } from '../../formats/corryvreckan/masks.js';
 import { definitionOf } from '../../pipelines/definitions.js';
 import { diffSetups, formatParameter, withParameter } from '../../setup/parameters.js';
 import type { StoredResults } from './stored-results.js';
 
 const ALIGNED_ANEW = 'aligned anew';
+const ETA_LEARNT = 'η learnt anew';
 
 const originText = (origin: string): string =>
   /^[a-z]+\/\d+$/.test(origin) ? origin.replace('/', ' ') : basename(origin);
@@ -30,6 +36,15 @@ function planesFor(setup: Setup, geometry: Geometry, origin: string): Plane[] {
       : `it has no plane "${name}", only ${geometry.planes.map((known) => known.name).join(', ')}`;
     throw new InputError(originText(origin), problem, "Choose a geometry of the run's planes");
   });
+}
+
+/** The run's regions and calibration stay where another geometry has none. */
+function withConstantsOf(recorded: Plane, given: Plane, notes: string[]): Plane {
+  const regions = given.regions ?? (given.isDut ? recorded.regions : undefined);
+  const plane = withCalibration({ ...given, regions }, given.calibration ?? recorded.calibration, notes);
+  if (!isSameCalibration(plane.calibration, recorded.calibration)) return plane;
+  // The replay finds the table in the raw file.
+  return withoutTables({ planes: [plane], scatterers: [] }).planes[0];
 }
 
 function masksOf(
@@ -102,14 +117,15 @@ export function planReanalysis(
   wanted: Reanalysis,
   stored: StoredResults,
 ): { request: AnalysisRequest; description: string } {
-  const { run, geometryFrom, masksFrom, maskFiles, align, unbiasedOnly } = wanted;
+  const { run, geometryFrom, masksFrom, maskFiles, align, eta, unbiasedOnly, regions, calibrations } = wanted;
   const recorded = stored.firstSetupOf(run);
   const { kind, title, planes: hasPlanes } = definitionOf(recorded.pipeline.kind);
-  if (!hasPlanes && (geometryFrom || masksFrom || align || Object.keys(maskFiles).length > 0)) {
+  const ofPlanes = [...Object.keys(maskFiles), ...(regions ?? []), ...(calibrations ?? [])];
+  if (!hasPlanes && (geometryFrom || masksFrom || align || eta || ofPlanes.length > 0)) {
     throw new InputError(`run ${run}`, `its pipeline (${title}) has no geometry and no masks`, 'Change its cuts alone');
   }
   const setup = withCuts(recorded, wanted);
-  const source: RunSource = { kind: 'run', run, rawPath: stored.rawPathOf(run), unbiasedOnly };
+  const source: RunSource = { kind: 'run', run, rawPath: stored.rawPathOf(run), unbiasedOnly, regions, calibrations };
   source.settings = differingSettings(recorded, setup);
   const notes: string[] = [];
   if (geometryFrom !== undefined) {
@@ -117,11 +133,13 @@ export function planReanalysis(
     const geometry = stored.geometry(geometryFrom, { noMasks: masksFrom !== geometryFrom, notes });
     const ownPlanes = stored.geometry(`run/${run}`).planes;
     const planes = planesFor(recorded, geometry, geometryFrom).map((plane, index) => ({
-      ...plane,
+      ...withConstantsOf(recorded.planes[index].geometry, plane, notes),
       maskedPixels: ownPlanes[index].maskedPixels,
     }));
     source.geometry = { ...geometry, planes };
   }
+  // A slip in a region is refused before anything starts. A table is left to the analysis' own thread.
+  withGivenConstants(source.geometry ?? geometryOf(recorded), { regions }, []);
   source.masks = masksOf(recorded, wanted, stored, notes);
   if (notes.length > 0) source.notes = [...new Set(notes)];
 
@@ -130,7 +148,10 @@ export function planReanalysis(
     masksFrom && (masksFrom === 'none' ? 'no masks' : `masks of ${originText(masksFrom)}`),
     ...Object.entries(maskFiles).map(([plane, path]) => `${plane} mask ${basename(path)}`),
     ...diffSetups(recorded, setup).map(({ path, to }) => `${path.replace('pipeline.', '')} = ${to}`),
+    ...(regions ?? []).map((text) => `region ${text}`),
+    ...(calibrations ?? []).map((text) => `calibration ${withCalibrationPath(text, basename)}`),
     align && ALIGNED_ANEW,
+    eta && ETA_LEARNT,
     unbiasedOnly && 'unbiased sample',
   ];
   return {
@@ -138,6 +159,7 @@ export function planReanalysis(
     request: analysisRequestSchema.parse({
       source,
       align,
+      eta,
       pipeline: kind,
       settings: setup.pipeline.settings,
     }),
@@ -146,10 +168,11 @@ export function planReanalysis(
 }
 
 /** The description of a re-analysis once it has been aligned too, with these settings narrowed. */
-export function alignedDescription(description: string, kind: string, narrowed: Settings): string {
+export function alignedDescription(description: string, kind: string, narrowed: Settings, eta?: EtaChoice): string {
+  const added = [...(eta === 'only' ? [] : [ALIGNED_ANEW]), ...(eta ? [ETA_LEARNT] : [])];
   const changes = changesOf(kind, narrowed);
   const isKept = (part: string): boolean =>
-    ![AS_RECORDED, ALIGNED_ANEW].includes(part) && !changes.some(({ path }) => part.startsWith(`${path} = `));
+    ![AS_RECORDED, ...added].includes(part) && !changes.some(({ path }) => part.startsWith(`${path} = `));
   const kept = description.split('; ').filter(isKept);
-  return [...kept, ...changes.map(({ path, value }) => `${path} = ${value}`), ALIGNED_ANEW].join('; ');
+  return [...kept, ...changes.map(({ path, value }) => `${path} = ${value}`), ...added].join('; ');
 }

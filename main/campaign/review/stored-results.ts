@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Geometry } from '../../../common/geometry/geometry.js';
+import { withTablesOf } from '../../../common/geometry/plane-constants.js';
 import {
   type AnalysisRequest,
   analysisRequestSchema,
@@ -202,12 +203,15 @@ export class StoredResults {
   }
 
   private alignment(version: number): Geometry {
-    const json = this.database
-      .prepare<[number], string>("SELECT report_json FROM alignments WHERE version = ? AND status = 'converged'")
-      .pluck()
+    const row = this.database
+      .prepare<[number], { json: string; run: number | null }>(
+        "SELECT report_json AS json, run FROM alignments WHERE version = ? AND status = 'converged'",
+      )
       .get(version);
-    if (json) return (JSON.parse(json) as AlignmentReport).after;
-    throw new InputError(`alignment ${version}`, 'there is none, or it failed', 'Choose one that converged');
+    if (!row) throw new InputError(`alignment ${version}`, 'there is none, or it failed', 'Choose one that converged');
+    const { after } = JSON.parse(row.json) as AlignmentReport;
+    const hasTables = row.run !== null && after.planes.some(({ calibration }) => calibration?.table);
+    return hasTables ? withTablesOf(after, geometryOf(this.firstSetupOf(row.run!)).planes) : after;
   }
 
   /** Only the raw file holds the setups of a run that changed. */

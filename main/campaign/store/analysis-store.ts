@@ -6,11 +6,13 @@ import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import { gpuApiOf } from '../../../common/trigger/backend-names.js';
 import type { GpuApi } from '../../../common/trigger/trigger.js';
 import { pipelineOf, requestedSettings, settingsText } from '../../analysis/analysis-settings.js';
+import { withCalibrationPath } from '../../formats/calibration/calibration-choice.js';
 import { analysisRemoval } from './analysis-removal.js';
 import type { CampaignFolder } from './campaign-folder.js';
 import type { Connection } from './connection.js';
 import { FileLock } from './file-lock.js';
 import { type Histogram, HistogramTable, packHistograms } from './histogram-table.js';
+import { LargeTexts, withoutLargeTexts } from './large-texts.js';
 import { sampleEventInserts } from './sample-event-table.js';
 import { Unwritten } from './unwritten.js';
 
@@ -40,7 +42,7 @@ export interface AnalysisListing extends Omit<AnalysisEntry, 'request'> {
   run: number | null;
   events: number | null;
   tracks: number | null;
-  /** How its alignment ended; null without one, and if it had only hot pixels to mask. */
+  /** How its alignment ended; null without one, and if it had only hot pixels to mask or η to learn. */
   alignment: NonNullable<AnalysisSnapshot['alignment']>['status'] | null;
   /** What its numbers were made from: `out of step`, `no masks`. */
   marks: string[];
@@ -63,8 +65,9 @@ const ENTRY_COLUMNS = `id, status, started_at_ms AS startedAtMs, ended_at_ms AS 
 const ENTRIES_WITH_RESULTS = 'analyses LEFT JOIN analysis_results ON analysis_id = id';
 
 function withPaths(request: AnalysisRequest, change: (path: string) => string): AnalysisRequest {
-  const { source } = request;
-  if (source.kind === 'simulation') return request;
+  const calibrations = request.source.calibrations?.map((text) => withCalibrationPath(text, change));
+  const source = { ...request.source, ...(calibrations && { calibrations }) };
+  if (source.kind === 'simulation') return { ...request, source };
   if (source.kind === 'run') return { ...request, source: { ...source, rawPath: change(source.rawPath) } };
   const { geometryPath, hitPaths, decoderPaths, reading } = source;
   const masks = reading?.maskDir && { reading: { ...reading, maskDir: change(reading.maskDir) } };
@@ -83,21 +86,23 @@ export class AnalysisStore {
   private readonly locks = new Map<number, FileLock>();
   private readonly unwritten = new Unwritten<StoredAnalysis>();
   private readonly histograms: HistogramTable;
+  private readonly texts: LargeTexts;
 
   constructor(
     private readonly database: Connection,
     private readonly folder: CampaignFolder,
   ) {
     this.histograms = new HistogramTable(database, 'analysis_histograms');
+    this.texts = new LargeTexts(database);
   }
 
   /** Enters a running analysis, and returns its id. */
   begin(request: AnalysisRequest, softwareVersion: string): number {
     const id = this.reserveId();
     const pipeline = pipelineOf(request) ?? UNREAD_PIPELINE;
-    const requestJson = JSON.stringify(withPaths(request, (path) => this.portable(path)));
+    const { json: requestJson, inserts } = this.texts.stringify(withPaths(request, (path) => this.portable(path)));
     const startedAtMs = Date.now();
-    const written = this.database.writes.add([
+    const written = this.database.writes.add(...inserts, [
       `INSERT INTO analyses (id, pipeline, status, started_at_ms, software_version, request_json)
        VALUES (?, ?, 'running', ?, ?, ?)`,
       ...[id, pipeline, startedAtMs, softwareVersion, requestJson],
@@ -116,9 +121,11 @@ export class AnalysisStore {
   ): Promise<void> {
     const update = 'UPDATE analyses SET pipeline = ?, status = ?, ended_at_ms = ? WHERE id = ?';
     const packed = await packHistograms(histograms);
+    const { json, inserts } = this.texts.stringify(snapshot);
     const written = this.database.writes
       .add(
-        ['INSERT INTO analysis_results (analysis_id, snapshot_json) VALUES (?, ?)', id, JSON.stringify(snapshot)],
+        ...inserts,
+        ['INSERT INTO analysis_results (analysis_id, snapshot_json) VALUES (?, ?)', id, json],
         ...this.histograms.inserts(id, packed),
         ...sampleEventInserts(`analysis/${id}`, sampleEvents),
         [update, snapshot.pipeline || UNREAD_PIPELINE, snapshot.phase, Date.now(), id],
@@ -153,7 +160,8 @@ export class AnalysisStore {
            (SELECT run FROM reanalyses WHERE reanalyses.analysis_id = id) AS run,
            snapshot_json ->> '$.trigger.events' AS events,
            (SELECT value ->> 'value' FROM json_each(snapshot_json, '$.figures') WHERE value ->> 'id' = 'tracks') AS tracks,
-           iif(snapshot_json ->> '$.alignment.onlyMasks', NULL, snapshot_json ->> '$.alignment.status') AS alignment,
+           iif(snapshot_json ->> '$.alignment.onlyMasks' OR snapshot_json ->> '$.alignment.onlyEta', NULL,
+               snapshot_json ->> '$.alignment.status') AS alignment,
            snapshot_json -> 'marks' AS marksJson,
            snapshot_json ->> '$.error.message' AS problem,
            snapshot_json ->> '$.trigger.backend.kind' AS backend,
@@ -162,7 +170,7 @@ export class AnalysisStore {
       )
       .all()
       .map(({ requestJson, settingsJson, marksJson, ...row }) => {
-        const request = this.requestOf(requestJson);
+        const request = this.requestOf(withoutLargeTexts(requestJson));
         const values = (JSON.parse(settingsJson ?? 'null') as Settings | null) ?? requestedSettings(request);
         const gpuApi = row.backend && gpuApiOf({ kind: row.backend, api: row.gpuApi ?? undefined });
         return {
@@ -185,8 +193,8 @@ export class AnalysisStore {
     const { requestJson, snapshotJson, ...entry } = row;
     return {
       ...entry,
-      request: this.requestOf(requestJson),
-      snapshot: snapshotJson === null ? null : (JSON.parse(snapshotJson) as AnalysisSnapshot),
+      request: this.requestOf(this.texts.parse(requestJson)),
+      snapshot: snapshotJson === null ? null : (this.texts.parse(snapshotJson) as AnalysisSnapshot),
     };
   }
 
@@ -248,8 +256,8 @@ export class AnalysisStore {
     return own && !existsSync(path) && existsSync(own) ? own : path;
   }
 
-  private requestOf(json: string): AnalysisRequest {
-    return withPaths(JSON.parse(json) as AnalysisRequest, (path) => this.located(path));
+  private requestOf(stored: unknown): AnalysisRequest {
+    return withPaths(stored as AnalysisRequest, (path) => this.located(path));
   }
 
   private lockPath(id: number): string {

@@ -1,4 +1,5 @@
 import { EDITING_SCHEMA } from './editing-schema.js';
+import { LARGE_TEXT_SCHEMA } from './large-texts.js';
 import { ORIGIN_SCHEMA } from './origin-schema.js';
 import { PROCEDURE_SCHEMA } from './procedure-schema.js';
 import { REVIEW_SCHEMA } from './review-schema.js';
@@ -109,4 +110,5 @@ export const MIGRATIONS: readonly string[] = [
   PROCEDURE_SCHEMA,
   ORIGIN_SCHEMA,
   STORED_RUN_SCHEMA,
+  LARGE_TEXT_SCHEMA,
 ];

@@ -1,6 +1,7 @@
 import type { AlignmentVersion, SetupVersion } from '../../../common/runs/runs.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { type Connection, idCounter } from './connection.js';
+import { LargeTexts } from './large-texts.js';
 import { Unwritten } from './unwritten.js';
 
 export interface StoredSetup extends SetupVersion {
@@ -13,10 +14,12 @@ const VERSION_COLUMNS = 'version, name, created_at_ms AS createdAtMs, author, no
 export class SetupStore {
   private readonly nextVersion: () => number;
   private readonly nextAlignment: () => number;
+  private readonly texts: LargeTexts;
   /** Oldest first. Run control goes on with these while the database is held. */
   private readonly unwritten = new Unwritten<StoredSetup>();
 
   constructor(private readonly database: Connection) {
+    this.texts = new LargeTexts(database);
     this.nextVersion = idCounter(database, 'setup_versions', 'version');
     this.nextAlignment = idCounter(database, 'alignments', 'version');
   }
@@ -32,7 +35,7 @@ export class SetupStore {
     const known = this.database
       .prepare<[string, string], number>('SELECT version FROM setup_versions WHERE name = ? AND setup_json = ?')
       .pluck()
-      .get(setup.name, JSON.stringify(setup));
+      .get(setup.name, this.texts.stringify(setup).json);
     if (known !== undefined) return known;
     const { stored, written } = this.insert(setup, 'rebuild', `from the raw file of run ${run}`, true);
     // The next run probably has the same one, and must find it.
@@ -59,7 +62,7 @@ export class SetupStore {
       .get(version);
     if (!row) return undefined;
     const { json, ...entry } = row;
-    return { ...entry, setup: JSON.parse(json) as Setup };
+    return { ...entry, setup: this.texts.parse(json) as Setup };
   }
 
   /** Those after a version, or all. Newest first. */
@@ -101,15 +104,23 @@ export class SetupStore {
     note: string,
     isRebuilt: boolean,
   ): { stored: StoredSetup; written: Promise<boolean> } {
-    const [version, createdAtMs, json] = [this.nextVersion(), Date.now(), JSON.stringify(setup)];
-    const written = this.database.writes.add([
+    const [version, createdAtMs] = [this.nextVersion(), Date.now()];
+    const { json, inserts } = this.texts.stringify(setup);
+    const written = this.database.writes.add(...inserts, [
       `INSERT INTO setup_versions (version, name, created_at_ms, author, note, is_rebuilt, setup_json)
        VALUES (?, ?, ?, ?, ?, ?, ?)`,
       ...[version, setup.name, createdAtMs, author, note, Number(isRebuilt), json],
     ]);
     // Exactly as it will be read back.
     return {
-      stored: { version, name: setup.name, createdAtMs, author, note, setup: JSON.parse(json) as Setup },
+      stored: {
+        version,
+        name: setup.name,
+        createdAtMs,
+        author,
+        note,
+        setup: JSON.parse(JSON.stringify(setup)) as Setup,
+      },
       written,
     };
   }

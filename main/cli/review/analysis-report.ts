@@ -17,8 +17,8 @@ function triggerLines({ backend, accounts }: TriggerStatus): string[] {
   return [...backendLines(backend), ...drops];
 }
 
-function alignmentLines({ status, method, iterations, notes, onlyMasks }: AlignmentReport): string[] {
-  if (onlyMasks) return notes;
+function alignmentLines({ status, method, iterations, notes, onlyMasks, onlyEta }: AlignmentReport): string[] {
+  if (onlyMasks || onlyEta) return notes;
   const outcome = status === 'running' ? 'unfinished' : status;
   return [
     `Alignment (${method}): ${outcome} after ${iterations.length} iterations`,

@@ -6,11 +6,13 @@ import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { InputError } from '../../../common/text/errors.js';
 import { describeBackend } from '../../../common/trigger/backend-names.js';
+import { narrowedSettings } from '../../campaign/review/reanalysis.js';
 import { rawFileOf } from '../../campaign/store/run-numbers.js';
 import { isHitFile } from '../../formats/hit-formats.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
 import { loadSetup, setupPath } from '../../setup/load-setup.js';
 import { withCampaign } from '../engine/campaign.js';
+import { addConstantOptions, type ConstantOptions, givenConstantsOf } from '../options/constant-options.js';
 import { natsOption } from '../options/nats-option.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
@@ -22,6 +24,11 @@ import { analysisReport } from './analysis-report.js';
 import { analyzeAndReport } from './analyze-and-report.js';
 import { followAnalysis } from './follow-analysis.js';
 import { addTableOptions, withTableOutputs } from './table-outputs.js';
+
+interface Options extends GlobalOptions, ConstantOptions {
+  nats?: string;
+  align?: boolean;
+}
 
 interface Difference {
   count: string;
@@ -83,13 +90,17 @@ function onWorkers(natsUrl: string, { trigger: { batchEvents } }: Setup): object
   return { natsUrl, trigger: { batchEvents, batchTimerMs: 60_000, deadlineMs: 600_000 } };
 }
 
-async function replay(runOrFile: string, options: GlobalOptions & { nats?: string }): Promise<void> {
+async function replay(runOrFile: string, options: Options): Promise<void> {
   const rawPath = rawPathOf(runOrFile, options);
   if (await isHitFile(rawPath))
     throw new InputError(runOrFile, 'another program wrote it, so it holds no setup', 'Add --setup');
   const { run, status, final, setup } = readRunSummary(rawPath);
+  const { align, eta, calibration } = options;
+  const settings = align ? narrowedSettings(setup.pipeline.kind, setup.pipeline.settings) : undefined;
   const request = analysisRequestSchema.parse({
-    source: { kind: 'run', rawPath, run },
+    source: { kind: 'run', rawPath, run, settings, ...givenConstantsOf(options) },
+    align,
+    eta,
     backend: options.backend,
     ...(options.nats && onWorkers(options.nats, setup)),
   });
@@ -107,10 +118,12 @@ async function replay(runOrFile: string, options: GlobalOptions & { nats?: strin
   const differences = online?.trigger && figures.length > 0 ? differencesOf(online, record.snapshot) : null;
   const comparison = { equals_online: differences && differences.length === 0, differences: differences ?? [] };
   const report = await analysisReport(record);
+  const isChanged = (align || eta || calibration) && differences?.length;
+  const remark = isChanged ? 'Differences are expected, because the constants are not those of the run.\n' : '';
   printResult(
     options,
     { run, ...analysisJson(record), figures, ...comparison },
-    () => `${report}\n\n${verdictOf(differences, online, setup)}`,
+    () => `${report}\n\n${remark}${verdictOf(differences, online, setup)}`,
   );
   if (phase === 'stopped') {
     const message = `Stopped early; analysis ${record.id} holds what was done.`;
@@ -119,11 +132,18 @@ async function replay(runOrFile: string, options: GlobalOptions & { nats?: strin
 }
 
 /** Another program's file, with the planes, cuts and decoders of a setup. */
-function replayWith(name: string, file: string, options: GlobalOptions): Promise<void> {
-  const source = { kind: 'files', geometryPath: setupPath(name), hitPaths: [resolve(file)] };
+function replayWith(name: string, file: string, options: Options): Promise<void> {
+  const source = {
+    kind: 'files',
+    geometryPath: setupPath(name),
+    hitPaths: [resolve(file)],
+    ...givenConstantsOf(options),
+  };
   const { pipeline, trigger, planes } = loadSetup(name);
   if (planes.length === 0) throw new InputError(name, 'this setup has no planes', 'Give that of a telescope');
-  const request = { source, pipeline: pipeline.kind, settings: pipeline.settings, trigger, backend: options.backend };
+  const { backend, align, eta } = options;
+  const settings = { ...pipeline.settings, ...(align && narrowedSettings(pipeline.kind, pipeline.settings)) };
+  const request = { source, pipeline: pipeline.kind, settings, trigger, backend, align, eta };
   return analyzeAndReport(analysisRequestSchema.parse(request), options);
 }
 
@@ -133,9 +153,10 @@ export function addReplay(program: Command): void {
     .description('reconstruct a recorded run again, and compare with the online numbers')
     .argument('<run|file>', "a run's number, or a raw file")
     .option('--setup <setup>', 'for an EUDAQ2, pymosa or CSV file: the setup that describes its telescope')
-    .addOption(natsOption('share the work among the workers on this NATS server').conflicts('setup'));
-  addTableOptions(command).action((runOrFile: string) => {
-    const { setup, ...options } = optionsOf<GlobalOptions & { setup?: string }>(command);
+    .addOption(natsOption('share the work among the workers on this NATS server').conflicts('setup'))
+    .option('--align', 'mask hot pixels and align on these data first');
+  addTableOptions(addConstantOptions(command)).action((runOrFile: string) => {
+    const { setup, ...options } = optionsOf<Options & { setup?: string }>(command);
     return setup === undefined ? replay(runOrFile, options) : replayWith(setup, runOrFile, options);
   });
 }

@@ -7,6 +7,7 @@ import { figureValue, type RunFigure } from '../../../common/runs/figures.js';
 import { type AnalysisRecord, hasEnded } from '../../control/analyses/analysis-control.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
+import { addConstantOptions, type ConstantOptions, givenConstantsOf } from '../options/constant-options.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
 import { formatTable, printResult } from '../terminal/output.js';
 import { Progress } from '../terminal/progress.js';
@@ -14,7 +15,7 @@ import { repeated } from '../options/quantity-option.js';
 import { splitAssignment } from '../options/settings-text.js';
 import { type Api, withEngine } from '../engine/with-engine.js';
 
-interface ReanalyzeOptions extends GlobalOptions {
+interface ReanalyzeOptions extends GlobalOptions, ConstantOptions {
   geometry?: string;
   masks?: string;
   mask?: string[];
@@ -45,6 +46,7 @@ function changesOf({
   set = [],
   align,
   unbiasedOnly,
+  ...constants
 }: ReanalyzeOptions): Partial<Reanalysis> {
   const assignments = (texts: string[], flag: string): string[][] =>
     texts.map((text) => splitAssignment(text, flag)).map(({ key, text }) => [key, text]);
@@ -53,7 +55,9 @@ function changesOf({
     masksFrom: originOf(masks),
     maskFiles: Object.fromEntries(assignments(mask, '--mask').map(([plane, path]) => [plane, resolve(path)])),
     changes: assignments(set, '--set').map(([key, value]) => ({ path: key.replaceAll('-', '_'), value })),
+    ...givenConstantsOf(constants),
     align,
+    eta: constants.eta,
     unbiasedOnly,
   };
 }
@@ -128,9 +132,9 @@ export function addReview(program: Command): void {
     .option('--mask <plane=file>', "a Corryvreckan mask file in place of one plane's mask; may be repeated", repeated)
     .option('--set <key=value>', "a key of the setup's [pipeline], such as time_window=80ns; may be repeated", repeated)
     .option('--align', "mask hot pixels and align on each run's own data first")
-    .option('--unbiased-only', 'of a triggered recording, read only the prescaled sample')
-    .action((search: string) => {
-      const options = optionsOf<ReanalyzeOptions>(again);
-      return withEngine(options, 'served', (api) => reanalyze(api, search, options));
-    });
+    .option('--unbiased-only', 'of a triggered recording, read only the prescaled sample');
+  addConstantOptions(again).action((search: string) => {
+    const options = optionsOf<ReanalyzeOptions>(again);
+    return withEngine(options, 'served', (api) => reanalyze(api, search, options));
+  });
 }

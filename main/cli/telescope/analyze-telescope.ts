@@ -6,6 +6,7 @@ import { type AlignmentMethod, alignmentMethodSchema } from '../../../common/pla
 import { telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
 import { InputError } from '../../../common/text/errors.js';
 import { presetNames, setupPath } from '../../setup/load-setup.js';
+import { addConstantOptions, type ConstantOptions, givenConstantsOf } from '../options/constant-options.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
 import { repeated } from '../options/quantity-option.js';
 import {
@@ -34,7 +35,12 @@ const SETTING_FLAGS = [
 ] as const;
 
 interface Options
-  extends GlobalOptions, FileOptions, BuildingOptions, Partial<Record<(typeof SETTING_FLAGS)[number][0], string>> {
+  extends
+    GlobalOptions,
+    FileOptions,
+    BuildingOptions,
+    ConstantOptions,
+    Partial<Record<(typeof SETTING_FLAGS)[number][0], string>> {
   geometry?: string;
   simulate?: number;
   seed?: number;
@@ -68,7 +74,7 @@ function sourceOf(files: string[], options: Options): object {
 
 function requestOf(files: string[], options: Options): AnalysisRequest {
   const { data: request, error } = analysisRequestSchema.safeParse({
-    source: sourceOf(files, options),
+    source: { ...sourceOf(files, options), ...givenConstantsOf(options) },
     ...parseSettings(SETTING_GROUPS, [
       ...SETTING_FLAGS.flatMap(([option, place, key]) => {
         const text = options[option];
@@ -80,6 +86,7 @@ function requestOf(files: string[], options: Options): AnalysisRequest {
     backend: options.backend,
     align: options.align,
     alignmentMethod: options.alignmentMethod,
+    eta: options.eta,
   });
   if (error) throw new InputError(error.issues[0].path.join('.'), error.issues[0].message, 'See --help');
   return request;
@@ -108,7 +115,7 @@ export function addAnalyzeTelescope(analyze: Command): void {
         .implies({ align: true }),
     )
     .option('--geometry-out <file>', 'write the final geometry and masks in Corryvreckan format');
-  addTableOptions(command, 'telescope')
+  addTableOptions(addConstantOptions(command), 'telescope')
     .option('--set <key=value>', 'any setting below; may be repeated', repeated)
     .addHelpText('after', () => `\nSettings (defaults):\n${describeSettings(SETTING_GROUPS)}`)
     .action((files: string[]) => {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { withoutTables } from '../../../common/geometry/plane-constants.js';
 import type { AlignmentVersion } from '../../../common/runs/runs.js';
 import { geometryOf, modeOf, type Setup, standsAs } from '../../../common/setup/setup.js';
-import type { AlignmentReport } from '../../../common/planes/alignment.js';
+import { type AlignmentReport, lightReport } from '../../../common/planes/alignment.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { Acceptance, AcceptanceStore } from '../../campaign/store/acceptance-store.js';
 import type { SetupStore } from '../../campaign/store/setup-store.js';
@@ -38,7 +39,7 @@ export interface AlignerStatus {
   inUse: number | null;
 }
 
-export type FitRequest = Pick<RunAlignmentTask, 'method' | 'scope' | 'lastS'> & { run?: number };
+export type FitRequest = Pick<RunAlignmentTask, 'method' | 'scope' | 'eta' | 'lastS'> & { run?: number };
 
 /** Fits alignments to a run, live or stored, beside the data taking. A fit changes nothing until it is accepted. */
 export class Aligner {
@@ -65,7 +66,7 @@ export class Aligner {
     if (!planes?.alignment) throw new Refusal('wrong-state', `Run ${run} (${title}) has nothing to align.`);
     if (files.length === 0) throw new Refusal('wrong-state', `Run ${run} has no raw file. Choose another run.`);
     const setup = runs.isActive && runs.current?.number === run ? setups.current.setup : undefined;
-    const before = geometryOf(setup ?? recorded);
+    const before = withoutTables(geometryOf(setup ?? recorded));
     const blank = { notes: [], hotPixels: [], iterations: [], before, after: before };
     this.fit = { run, report: { status: 'running', method: task.method, ...blank }, stopping: new AbortController() };
     const rawPath = join(catalogue.folder.root, files[0]);
@@ -156,7 +157,7 @@ export class Aligner {
     const { setupStore, announce } = this.parts;
     const { signal } = fit.stopping;
     try {
-      for await (const report of reports) fit.report = report;
+      for await (const report of reports) fit.report = lightReport(report);
     } catch (error) {
       fit.report = { ...fit.report, status: 'failed', reason: messageOf(error) };
     }

@@ -6,6 +6,7 @@ import { formatQuantity } from '../../../common/parameters/units.js';
 import { editSetup } from '../../setup/edit-setup.js';
 import { withGeometry, withPlaneMask } from '../../setup/edit-planes.js';
 import { Refusal } from '../refusal.js';
+import { withEtaOf, withLearntEta } from './eta-constants.js';
 
 const RADIANS_PER_DEGREE = Math.PI / 180;
 
@@ -68,8 +69,10 @@ function withPlanes(setup: Setup, wanted: Geometry, change: (plane: Plane, index
 }
 
 /** The setup with an alignment's constants, the hot pixels that it found and the live areas. */
-export function withAlignment(setup: Setup, { before, after }: AlignmentReport): Setup {
-  return withPlanes(setup, after, (plane, index) => {
+export function withAlignment(setup: Setup, { before, after, onlyEta }: AlignmentReport): Setup {
+  if (onlyEta) return withGeometry(setup, withLearntEta(geometryIn(setup), after));
+  return withPlanes(setup, after, (placed, index) => {
+    const plane = withEtaOf(placed, after.planes[index]);
     const known = new Set(before.planes[index].maskedPixels);
     const { maskedPixels, roi } = after.planes[index];
     const isFound = !plane.roi && !before.planes[index].roi;
@@ -80,7 +83,9 @@ export function withAlignment(setup: Setup, { before, after }: AlignmentReport):
 /** Takes back what led from `before` to `after`, and keeps whatever else has been changed since. */
 export function withoutAlignment(setup: Setup, before: Setup, after: Setup): Setup {
   const [was, became] = [geometryIn(before), geometryIn(after)];
-  const moved = withPlanes(setup, was, (plane, index) => {
+  const moved = withPlanes(setup, was, (placed, index) => {
+    const isItsEta = JSON.stringify(placed.eta) === JSON.stringify(became.planes[index].eta);
+    const plane = isItsEta ? withEtaOf(placed, was.planes[index]) : placed;
     const isItsRoi = JSON.stringify(plane.roi) === JSON.stringify(became.planes[index].roi);
     return isItsRoi ? { ...plane, roi: was.planes[index].roi } : plane;
   });

@@ -1,10 +1,11 @@
 import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
+import { withoutTables } from '../../../common/geometry/plane-constants.js';
 import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../../common/review/analysis.js';
 import { isRemovable } from '../../../common/review/removal.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
-import type { AlignmentMethod } from '../../../common/planes/alignment.js';
+import type { AlignmentMethod, EtaChoice } from '../../../common/planes/alignment.js';
 import { InputError, messageOf } from '../../../common/text/errors.js';
 import type { AnalysisJob } from '../../analysis/analysis-job.js';
 import type { NumberedRequest } from '../../analysis/analysis.js';
@@ -30,6 +31,13 @@ export type AnalysisRecord = AnalysisEntry & CurrentAnalysis;
 
 export function hasEnded({ phase }: AnalysisSnapshot): boolean {
   return phase === 'complete' || phase === 'stopped' || phase === 'failed';
+}
+
+/** For the log, and for what clients are sent five times a second. */
+function withoutLargeParts(request: AnalysisRequest): AnalysisRequest {
+  const { source } = request;
+  if (source.kind !== 'run' || !source.geometry) return request;
+  return { ...request, source: { ...source, geometry: withoutTables(source.geometry) } };
 }
 
 function asFailed(snapshot: AnalysisSnapshot, message: string): AnalysisSnapshot {
@@ -68,10 +76,11 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     if (tableFiles && request.natsUrl !== undefined)
       throw new InputError('tableFiles', 'NATS workers send no rows back', 'Leave one of the two out');
     const id = this.store.begin(request, softwareVersion);
-    this.log.info({ id, request }, 'analysis started');
+    const shown = withoutLargeParts(request);
+    this.log.info({ id, request: shown }, 'analysis started');
     const job = (this.job = this.createJob({ ...request, tableFiles, id }));
     const publish = (snapshot: AnalysisSnapshot): void => {
-      this.current = { id, request, snapshot };
+      this.current = { id, request: shown, snapshot };
       this.emit('change');
     };
     publish(firstSnapshot(request));
@@ -100,10 +109,11 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
   }
 
   /** Aligns the analysis if it is running; one that has ended is repeated, with alignment, as a new one. */
-  align(method: AlignmentMethod, { id, request, snapshot }: CurrentAnalysis): { id: number } {
-    if (this.running?.id !== id) return this.start({ ...request, align: true, alignmentMethod: method });
+  align(method: AlignmentMethod, { id, request, snapshot }: CurrentAnalysis, eta?: EtaChoice): { id: number } {
+    const steps = { ...(eta !== 'only' && { align: true, alignmentMethod: method }), ...(eta && { eta: true }) };
+    if (this.running?.id !== id) return this.start({ ...request, ...steps });
     if (snapshot.phase === 'aligning') throw new Refusal('busy', `Analysis ${id} is aligning already.`);
-    this.job?.align(method);
+    this.job?.align(method, eta);
     return { id };
   }
 

@@ -1,4 +1,4 @@
-import type { AlignmentMethod } from '../../../common/planes/alignment.js';
+import type { AlignmentMethod, EtaChoice } from '../../../common/planes/alignment.js';
 import type { Reanalyses, Reanalysis, ReanalysisQueueStatus } from '../../../common/review/review.js';
 import { messageOf, sentences } from '../../../common/text/errors.js';
 import type { BackendChoice } from '../../../common/trigger/trigger.js';
@@ -44,18 +44,19 @@ export class ReanalysisQueue {
   }
 
   /** Aligns an analysis. A re-analysis stays one of its run. */
-  async align(method: AlignmentMethod, analysisId?: number): Promise<{ id: number }> {
+  async align(method: AlignmentMethod, analysisId?: number, eta?: EtaChoice): Promise<{ id: number }> {
     const record = await this.analyses.toAlign(analysisId);
     const { request, snapshot } = record;
     const link = this.stored.reanalysisOf(record.id);
-    if (!link || request.source.kind !== 'run') return this.analyses.align(method, record);
+    if (!link || request.source.kind !== 'run') return this.analyses.align(method, record, eta);
     // One that is running goes on with the cuts that it has.
-    const narrowed = hasEnded(snapshot) ? narrowedSettings(snapshot.pipeline, this.stored.settingsOf(record)) : {};
+    const narrowed =
+      hasEnded(snapshot) && eta !== 'only' ? narrowedSettings(snapshot.pipeline, this.stored.settingsOf(record)) : {};
     const settings = { ...request.source.settings, ...narrowed };
     const source = Object.keys(narrowed).length > 0 ? { ...request.source, settings } : request.source;
     const aligned = { ...request, source, settings: { ...request.settings, ...narrowed } };
-    const { id } = this.analyses.align(method, { ...record, request: aligned });
-    this.stored.noteReanalysis(id, link.run, alignedDescription(link.description, snapshot.pipeline, narrowed));
+    const { id } = this.analyses.align(method, { ...record, request: aligned }, eta);
+    this.stored.noteReanalysis(id, link.run, alignedDescription(link.description, snapshot.pipeline, narrowed, eta));
     return { id };
   }
 

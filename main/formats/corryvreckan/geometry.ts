@@ -14,6 +14,7 @@ import { hasNoPixels, materialBudgetOf, planeOf, positionOf, rolesOf } from './d
 import { MaskFinder } from './find-mask.js';
 import { keptKeys, NAME_KEY, PLANE_KEYS, standardiseKeys } from './keys.js';
 import { readMask } from './masks.js';
+import { isOwnKey, withOwnKeys } from './own-keys.js';
 import { Remarks } from './remarks.js';
 import { readSections, type Section } from './sections.js';
 import { textOf } from './values.js';
@@ -96,15 +97,17 @@ export function readGeometry(path: string, { maskDir, noMasks, notes = [] }: Geo
   const folder = dirname(path);
   const remarks = new Remarks();
   const finder = noMasks ? undefined : new MaskFinder(path, maskDir);
-  const maskNotes: string[] = [];
+  const fileNotes: string[] = [];
 
   function withMaskAndKeys(section: Section): Plane {
-    const plane = planeOf(section, remarks);
+    const plane = withOwnKeys(planeOf(section, remarks), section, folder, remarks, fileNotes);
     checkFitsAmong(geometry.planes, plane, section);
     const mask = section.entries.get('mask_file');
-    if (mask && finder) plane.maskedPixels = readMask(finder.find(textOf(mask), mask.place), plane, maskNotes);
+    if (mask && finder) plane.maskedPixels = readMask(finder.find(textOf(mask), mask.place), plane, fileNotes);
     else if (mask) remarks.add(section, 'the mask file is not read');
-    const keys = keptKeys(section, folder, (key) => !PLANE_KEYS.includes(key) || (key === 'mask_file' && !finder));
+    const isUnread = (key: string): boolean =>
+      key === 'mask_file' ? !finder : !PLANE_KEYS.includes(key) && !isOwnKey(key);
+    const keys = keptKeys(section, folder, isUnread);
     return Object.keys(keys).length > 0 ? { ...plane, keptKeys: keys } : plane;
   }
 
@@ -123,7 +126,7 @@ export function readGeometry(path: string, { maskDir, noMasks, notes = [] }: Geo
     throw new InputError(path, 'it describes no pixel plane', 'Add a [section] with number_of_pixels and pixel_pitch');
   }
   remarkOnSharedZ(geometry.planes, remarks);
-  notes.push(...remarks.notesOn(path), ...(finder?.notes() ?? []), ...new Set(maskNotes));
+  notes.push(...remarks.notesOn(path), ...(finder?.notes() ?? []), ...new Set(fileNotes));
   if (!formsTracks(geometry.planes)) notes.push(`${path}: there will be no tracks, since ${NO_TRACKS_REASON}.`);
   return geometry;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve, win32 } from 'node:path';
 import { closestWord } from '../../../common/text/suggest.js';
+import { isOwnKey, OWN_KEYS } from './own-keys.js';
 import type { Remarks } from './remarks.js';
 import type { Section } from './sections.js';
 import { textOf } from './values.js';
@@ -25,7 +26,7 @@ export const PLANE_KEYS = [
   'mask_file',
 ];
 
-const COMMON_KEYS = [...PLANE_KEYS, 'coordinates', 'calibration_file'];
+const COMMON_KEYS = [...PLANE_KEYS, 'coordinates', 'calibration_file', ...OWN_KEYS];
 
 const KNOWN_KEYS = [
   ...COMMON_KEYS,
@@ -50,7 +51,7 @@ function standardKey(key: string): string | undefined {
 /** Gives the keys their standard spelling, and remarks on those that Corryvreckan passes over. */
 export function standardiseKeys(section: Section, remarks: Remarks): void {
   const { entries } = section;
-  for (const [key, entry] of [...entries].filter(([written]) => !KNOWN_KEYS.includes(written))) {
+  for (const [key, entry] of [...entries].filter(([written]) => !KNOWN_KEYS.includes(written) && !isOwnKey(written))) {
     const standard = standardKey(key);
     if (standard && !entries.has(standard)) {
       entries.delete(key);

@@ -70,3 +70,30 @@ it('gives sections names that Corryvreckan accepts, and reads the true names bac
   expect(Object.keys(sections)).toEqual(['up_1_', 'up_1', 'up_1__']);
   expect(again().planes.map(({ name }) => name)).toEqual(['up-1', 'up_1', 'up 1']);
 });
+
+it("carries a DUT's regions, calibration and η curve, under keys of its own", () => {
+  const curve = Array.from({ length: 33 }, (_, knot) => knot / 32);
+  const keys = [
+    'role = dut',
+    'beamdesk_region_left = 0-1, *',
+    'beamdesk_region_wedge = [[0.5, 0], [4, 0], [4, 3]]',
+    'beamdesk_calibration = "../qa/gain.csv"',
+    `beamdesk_eta_y = ${curve.join()}`,
+  ];
+  const text = `${THREE}beamdesk_calibration = gain=2.5, offset=30\n${plane('d', 30)}${keys.join('\n')}`;
+  const { geometry, notes } = read(text, { 'qa/gain.csv': 'column,row,gain\n0,0,1.1\n1,0,2.2\n3,2,3.3' });
+  const [, , chip, dut] = geometry.planes;
+  expect(chip.calibration).toEqual({ model: 'polynomial', coefficients: [30, 2.5, 0, 0] });
+  expect(dut).toMatchObject({ regions: [{ name: 'left' }, { name: 'wedge' }], eta: [[], curve] });
+  expect(dut.calibration?.table?.varying).toEqual([1]);
+  expect(notes).toEqual([expect.stringContaining('lacks 9 pixels')]);
+  const { sections, again } = written(geometry);
+  expect(sections.d).toContain('beamdesk_calibration = "aligned_calibration_3_d.csv"');
+  expect(again().planes.slice(2)).toEqual([chip, dut].map((each) => ({ ...each, timeResolutionNs: 10_000 })));
+});
+
+it('applies no calibration_file, and says so', () => {
+  const { geometry, notes } = read(`${THREE}calibration_file = gain.csv`, { 'geo/gain.csv': 'column,row,gain\n0,0,2' });
+  expect(geometry.planes[2].calibration).toBeUndefined();
+  expect(notes).toEqual([expect.stringContaining('is not applied')]);
+});

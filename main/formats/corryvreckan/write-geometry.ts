@@ -6,6 +6,7 @@ import { InputError, messageOf } from '../../../common/text/errors.js';
 import { rolesOf } from './device.js';
 import { isPathKey, NAME_KEY, PLANE_KEYS } from './keys.js';
 import { writeMask } from './masks.js';
+import { writeOwnKeys } from './own-keys.js';
 import { partsOf, textOf } from './values.js';
 
 type Keys = Partial<Record<string, string>>;
@@ -104,7 +105,7 @@ function withMask({ mask_file: unread, ...keys }: Keys, written?: string): Keys 
   return { ...keys, '# mask_file': unread, mask_file: written && inQuotes(written) };
 }
 
-/** Writes a Corryvreckan geometry file, and beside it a mask file for each plane with masked pixels. */
+/** Writes a Corryvreckan geometry file, and beside it each plane's mask and calibration table, if it has them. */
 export function writeGeometry(geometry: Geometry, path: string): void {
   const folder = dirname(path);
   const others = devicesBesidePlanes(geometry);
@@ -114,11 +115,16 @@ export function writeGeometry(geometry: Geometry, path: string): void {
   try {
     mkdirSync(folder, { recursive: true });
     const planes = geometry.planes.map((plane, index): [string, Keys] => {
-      // Corryvreckan demands a reference, and without one Beamdesk takes the first plane.
-      const keys = planeKeys(hasReference || index > 0 ? plane : { ...plane, isReference: true });
-      if (plane.maskedPixels.length === 0) return [plane.name, withMask(keys)];
       // The index keeps names apart that differ only in characters unfit for a file name.
-      const maskFile = `${parse(path).name}_mask_${index}_${plane.name}.txt`.replace(/[^\w.-]/g, '_');
+      const fileOf = (what: string, ending: string): string =>
+        `${parse(path).name}_${what}_${index}_${plane.name}.${ending}`.replace(/[^\w.-]/g, '_');
+      const keys = {
+        // Corryvreckan demands a reference, and without one Beamdesk takes the first plane.
+        ...planeKeys(hasReference || index > 0 ? plane : { ...plane, isReference: true }),
+        ...writeOwnKeys(plane, folder, fileOf('calibration', 'csv')),
+      };
+      if (plane.maskedPixels.length === 0) return [plane.name, withMask(keys)];
+      const maskFile = fileOf('mask', 'txt');
       writeMask(join(folder, maskFile), plane);
       return [plane.name, withMask(keys, maskFile)];
     });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Chip, VoltageDac } from '../../../common/setup/chip.js';
-import type { Plane, Vector3 } from '../../../common/geometry/geometry.js';
+import { ETA_KNOTS, type Plane, type Vector3 } from '../../../common/geometry/geometry.js';
+import { REGION_FORMS } from '../../../common/geometry/named-regions.js';
 import { count, type ParameterMeta, quantity } from '../../../common/parameters/parameters.js';
 import { fieldsOf } from '../toml/fields.js';
 
@@ -23,6 +24,16 @@ const file = (description: string): z.ZodOptional<z.ZodString> =>
 const material = quantity(undefined, 0, 100, 'Thickness in radiation lengths, x / X0');
 const shift = quantity('mm', -1e6, 1e6, '');
 const resolution = quantity('um', 0.001, 1e5, '');
+const regionShape = z.custom<string | unknown[]>(
+  (shape) => typeof shape === 'string' || Array.isArray(shape),
+  REGION_FORMS,
+);
+const etaCurve = (axis: string): z.ZodOptional<z.ZodArray<z.ZodNumber>> =>
+  z
+    .array(z.number())
+    .length(ETA_KNOTS, `Give ${ETA_KNOTS} numbers, or remove the key`)
+    .meta({ description: `The η correction along ${axis}, as an accepted alignment writes it`, ...LIVE })
+    .optional();
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- The declaration is the type.
 function declarePlane(chip: Chip) {
@@ -58,6 +69,20 @@ function declarePlane(chip: Chip) {
       .min(3, 'Give at least three corners')
       .meta({ description: 'Corners [column, row] of the polygon in which the efficiency is measured', ...LIVE })
       .optional(),
+    regions: z
+      .record(z.string(), regionShape)
+      .describe('Parts of a DUT with results of their own, by columns and rows: { left = "0-19,*", top = "*,24-31" }')
+      .optional(),
+    calibration: z
+      .record(z.string(), z.number())
+      .describe("Turns ToT into electrons for the whole chip: { gain = 60, offset = 800 }, or Timepix's a, b, c and t")
+      .optional(),
+    calibrationFile: marked(z.string(), {
+      description: "A table of every pixel's calibration",
+      isFile: true,
+    }).optional(),
+    etaX: etaCurve('x'),
+    etaY: etaCurve('y'),
     thresholdV: voltage(chip.threshold, `Comparator threshold, ${side} the baseline; nearer to it is more sensitive`),
     baselineV: marked(voltage(chip.baseline, 'Comparator baseline'), EXPERT),
     injectionV: voltage(chip.injection, 'Height of injected test pulses'),
@@ -121,13 +146,15 @@ type Placement = Pick<
   | 'timeResolutionNs'
   | 'timeOffsetNs'
   | 'roi'
+  | 'etaX'
+  | 'etaY'
 >;
 
 /** Drops the last digit, which is all that a conversion of units disturbs. */
 const tidied = (value: number): number => Number(value.toPrecision(15));
 
 export function planeOf(name: string, chip: Chip, values: Placement, maskedPixels: number[]): Plane {
-  const { positionMm, orientationMode, resolutionUm, timeResolutionNs, timeOffsetNs, roi, role } = values;
+  const { positionMm, orientationMode, resolutionUm, timeResolutionNs, timeOffsetNs, roi, role, etaX, etaY } = values;
   return {
     name,
     type: chip.name,
@@ -144,13 +171,15 @@ export function planeOf(name: string, chip: Chip, values: Placement, maskedPixel
     isReference: role === 'reference',
     isDut: role === 'dut',
     ...(roi && { roi }),
+    ...((etaX ?? etaY) && { eta: [etaX ?? [], etaY ?? []] }),
     maskedPixels,
   };
 }
 
 /** The inverse of `planeOf`. */
 export function placementOf(plane: Plane): Placement {
-  const { positionMm, orientationMode, resolutionMm, timeResolutionNs, timeOffsetNs, roi } = plane;
+  const { positionMm, orientationMode, resolutionMm, timeResolutionNs, timeOffsetNs, roi, eta = [] } = plane;
+  const [etaX, etaY] = eta.map((curve) => (curve.length > 0 ? curve : undefined));
   return {
     role: plane.isDut ? 'dut' : plane.isReference ? 'reference' : 'tracker',
     positionMm,
@@ -161,5 +190,7 @@ export function placementOf(plane: Plane): Placement {
     timeResolutionNs,
     timeOffsetNs,
     roi,
+    etaX,
+    etaY,
   };
 }

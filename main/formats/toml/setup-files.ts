@@ -5,14 +5,14 @@ import { openInput } from '../input-file.js';
 import { decodeText } from '../text-file.js';
 import type { KeyPath, Report } from './problems.js';
 
-const MAX_FILE_BYTES = 32e6;
+const SETUP_LIMIT = { maxBytes: 32e6, what: 'a setup' };
 
 /** A whole text file, whatever its encoding, with "\n" for line ends. */
-export function readText(path: string): string {
+export function readText(path: string, { maxBytes, what } = SETUP_LIMIT): string {
   const { descriptor, sizeBytes } = openInput(path);
   try {
-    if (sizeBytes <= MAX_FILE_BYTES) return decodeText(readFileSync(descriptor), path);
-    throw new InputError(path, `${sizeBytes} bytes are too many for a setup`, 'Check the path');
+    if (sizeBytes <= maxBytes) return decodeText(readFileSync(descriptor), path);
+    throw new InputError(path, `${sizeBytes} bytes are too many for ${what}`, 'Check the path');
   } finally {
     closeSync(descriptor);
   }

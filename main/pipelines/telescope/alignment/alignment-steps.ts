@@ -1,4 +1,4 @@
-import type { AlignmentMethod, AlignmentReport } from '../../../../common/planes/alignment.js';
+import type { AlignmentMethod, AlignmentReport, EtaChoice } from '../../../../common/planes/alignment.js';
 import { RECORD_CHANNEL } from '../../../formats/raw/mcap-layout.js';
 import { packetsIn } from '../../../formats/raw/packet-block.js';
 import { RawFile } from '../../../formats/raw/raw-file.js';
@@ -10,6 +10,7 @@ import { telescopeSetupOf } from '../live-telescope.js';
 import type { TelescopeSetup } from '../model.js';
 import { HIT_PACKET_INPUT } from '../pipeline.js';
 import { alignTelescope } from './align.js';
+import { withEtaStep } from './eta/step.js';
 
 /** About half a million MuPix hits. */
 const SAMPLE_BYTES = 2 ** 23;
@@ -30,16 +31,19 @@ function lastPackets(file: RawFile, lastS = Infinity): RawPacket[] {
 export class AlignmentSteps {
   private reports!: Iterator<AlignmentReport>;
 
-  startOnHits(setup: TelescopeSetup, packets: Uint8Array[], method: AlignmentMethod): void {
-    this.reports = alignTelescope(setup, HIT_PACKET_INPUT, packets, method);
+  startOnHits(setup: TelescopeSetup, packets: Uint8Array[], method: AlignmentMethod, eta?: EtaChoice): void {
+    const fit = alignTelescope(setup, HIT_PACKET_INPUT, packets, method);
+    this.reports = withEtaStep(fit, { setup, packets: () => packets, method, eta });
   }
 
-  startOnRun({ rawPath, setup: given, method, scope, lastS }: RunAlignmentTask): void {
+  startOnRun({ rawPath, setup: given, method, scope, eta, lastS }: RunAlignmentTask): void {
     const run = readRunSummary(rawPath);
     const setup = given ?? run.changes.at(-1)?.setup ?? run.setup;
     const packets = RawFile.read(rawPath, (file) => lastPackets(file, lastS));
-    const hits = decodedHits(setup, packets);
-    this.reports = alignTelescope(telescopeSetupOf(setup), HIT_PACKET_INPUT, hits, method, scope, 'latest');
+    const hits = (): Iterable<Uint8Array> => decodedHits(setup, packets);
+    const telescope = telescopeSetupOf(setup);
+    const fit = alignTelescope(telescope, HIT_PACKET_INPUT, hits(), method, scope, 'latest');
+    this.reports = withEtaStep(fit, { setup: telescope, packets: hits, method, eta });
   }
 
   /** The last report is the first whose status is not `running`. */

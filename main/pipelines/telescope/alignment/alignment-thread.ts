@@ -52,10 +52,10 @@ async function firstPackets(hits: Iterable<Uint8Array>, signal: AbortSignal): Pr
 export const telescopeAlignment: Alignment = {
   alignedSettings: { misalignmentUm: 0 },
   prepare: () => (prepared ??= newThread()).worker.unref(),
-  fit: (conditions, hits, method, signal) =>
+  fit: (conditions, hits, method, signal, eta) =>
     reportsOf(
       async (thread) =>
-        thread.call('startOnHits', conditions as TelescopeSetup, await firstPackets(hits, signal), method),
+        thread.call('startOnHits', conditions as TelescopeSetup, await firstPackets(hits, signal), method, eta),
       signal,
     ),
   fitRun: (task, signal) => reportsOf((thread) => thread.call('startOnRun', task), signal),

@@ -17,6 +17,7 @@ import {
   UNSET_CHIP,
 } from '../../../formats/planes/plane-schema.js';
 import { isSensorFile, loadSensor, parseSensor, sensorNames } from '../../../formats/planes/sensors.js';
+import { withConstants } from './read-constants.js';
 
 function readChip(given: unknown, keys: KeyPath, { files, report, previous }: Reading): Chip | undefined {
   const name = typeof given === 'string' ? given : '';
@@ -83,8 +84,9 @@ function readPlane(name: string, table: TomlTable, chip: Chip, reading: Reading)
     return [...new Set([...listed, ...inline.map(([column, row]) => row * columns + column)])].sort((a, b) => a - b);
   };
   const trimTarget = { columns, rows, serial, maxTrim: 2 ** chip.trimBits - 1 };
+  const plane = planeOf(name, chip, values, mask(values.analysisMask, 'analysis_mask_file'));
   return {
-    geometry: planeOf(name, chip, values, mask(values.analysisMask, 'analysis_mask_file')),
+    geometry: withConstants(plane, values, reading),
     chip: values.chip,
     ...{ serial, thresholdV, baselineV, injectionV, dacs, maxBiasV, maxLeakageA },
     ...(values.alignedShiftMm && { alignedShiftMm: values.alignedShiftMm }),

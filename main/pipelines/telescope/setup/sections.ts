@@ -1,4 +1,6 @@
 import { InputError } from '../../../../common/text/errors.js';
+import { namedCoefficients } from '../../../../common/geometry/calibration.js';
+import { regionText } from '../../../../common/geometry/named-regions.js';
 import { formsTracks, isAtSameZ, MAX_PLANES, NO_TRACKS_REASON } from '../../../../common/geometry/geometry.js';
 import { telescopeSettingsOf } from '../../../../common/telescope/telescope.js';
 import type { Setup } from '../../../../common/setup/setup.js';
@@ -47,6 +49,7 @@ function tablesOf({ text, planes, chips, scatterers }: Setup): SetupTable[] {
   const written = new TomlDocument(text).root.planes as Partial<Record<string, TomlTable>> | undefined;
   const planeTables = planes.map((plane) => {
     const table = written?.[plane.geometry.name] ?? {};
+    const { regions, calibration } = plane.geometry;
     const values = {
       ...plane,
       ...placementOf(plane.geometry),
@@ -55,6 +58,11 @@ function tablesOf({ text, planes, chips, scatterers }: Setup): SetupTable[] {
       analysisMask: table.analysis_mask ?? [],
       analysisMaskFile: table.analysis_mask_file,
       trimFile: table.trim_file,
+      regions:
+        regions && Object.fromEntries(regions.map((region) => [region.name, regionText(region, plane.geometry)])),
+      calibration:
+        calibration && !calibration.table && !table.calibration_file ? namedCoefficients(calibration) : undefined,
+      calibrationFile: table.calibration_file,
     };
     return { keys: ['planes', plane.geometry.name], schema: planeSchemaOf(chips[plane.chip]), values };
   });
