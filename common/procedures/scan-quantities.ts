@@ -1,5 +1,5 @@
 import type { XyAxis, XyPoint } from '../plots/xy-figure.js';
-import { figureGroup, type RunFigure } from '../runs/figures.js';
+import { figureGroup, figureValue, type RunFigure, UNALIGNED_FIGURE } from '../runs/figures.js';
 import { formatCount, formatUnit } from '../text/format.js';
 import { formatScientific, formatWithInterval } from '../text/measured.js';
 import { isNoisePerEvent, noiseUnit } from './scan-noise.js';
@@ -31,6 +31,12 @@ const LEADING_FIGURES = [
   ['time_resolution'],
   ['corrected_time_resolution'],
 ];
+
+/** What a caption says of the points. Doubtful ones are marked in the drawing. */
+const MARKS: Record<string, (result: PointResult) => boolean> = {
+  sampled: ({ flags }) => flags.includes('sampled'),
+  'looks unaligned': ({ figures }) => figureValue(figures, UNALIGNED_FIGURE) === 1,
+};
 
 export const titled = (title: string, unit: string): string => (unit ? `${title} (${formatUnit(unit)})` : title);
 
@@ -129,11 +135,14 @@ export function quantitiesOf(scan: Scan): Quantity[] {
     })),
     ...SPEED_QUANTITIES.map((one, place) => ({ ...one, group: 'Trigger', isLeading: ofSpeed && place < 2 })),
   ].filter(({ of, isLeading }) => (results.length === 0 ? isLeading : results.some(of)));
-  const sampled = results.flatMap(({ run, flags }) => (flags.includes('sampled') ? run : []));
-  const mark = sampled.length > 0 && `sampled: ${sampled.length === 1 ? 'run' : 'runs'} ${sampled.join(', ')}`;
+  const marks = Object.entries(MARKS).map(([mark, holds]) => {
+    const runs = results.filter(holds).map(({ run }) => run);
+    if (runs.length === 0) return '';
+    return `${mark}: ${runs.length === results.length ? 'all points' : `run ${runs.join(', ')}`}`;
+  });
   return [...ofPoints, ...figureQuantities(scan, results)]
     .sort((a, b) => Number(b.isLeading) - Number(a.isLeading))
-    .map((one) => ({ ...one, caption: [one.caption, mark].filter(Boolean).join(' · ') }));
+    .map((one) => ({ ...one, caption: [one.caption, ...marks].filter(Boolean).join(' · ') }));
 }
 
 /** A quantity's value at a point, with its error and without its unit. */

@@ -1,10 +1,14 @@
 import type { ComboboxItem, OptionsFilter } from '@mantine/core';
 
-/** For a select: keeps the options that hold every typed word, in any order, in their label or their name. */
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** For a select: keeps the options in whose label or name every typed word begins a word, in any order. */
 export const wordFilter: OptionsFilter = ({ options, search }) => {
-  const words = search.toLowerCase().split(/\s+/);
-  const matches = ({ label, value }: ComboboxItem): boolean =>
-    words.every((word) => `${label} ${value}`.toLowerCase().includes(word));
+  const typed = wordsOf(search);
+  const matches = ({ label, value }: ComboboxItem): boolean => {
+    const words = wordsOf(`${label} ${value}`);
+    return typed.every((start) => words.some((word) => word.startsWith(start)));
+  };
   return options
     .map((option) => ('group' in option ? { ...option, items: option.items.filter(matches) } : option))
     .filter((option) => ('group' in option ? option.items.length > 0 : matches(option)));

@@ -129,9 +129,8 @@ export function ScanPanel({ scan }: { scan: ScanDetail }): ReactNode {
           {`\n${doubts.join('\n')}`}
         </Notice>
       )}
-      <ScanPlots scan={scan} quantities={leading.slice(2)} />
       {others.length > 0 && <QuantityPicker offered={others} chosen={chosen} onChange={setChosenIds} />}
-      <ScanPlots scan={scan} quantities={chosen} />
+      <ScanPlots scan={scan} quantities={[...chosen, ...leading.slice(2)]} />
       <Panel title="Points">
         <PointTable scan={scan} />
       </Panel>

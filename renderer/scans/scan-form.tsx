@@ -32,7 +32,7 @@ const FIELDS = {
   settleS: ['Settling time', scanRequestSchema.shape.settleS],
   maxNoiseHz: ['Noise limit per pixel', scanRequestSchema.shape.maxNoiseHz],
   maxNoisePerEvent: [
-    'If triggered, per event',
+    'Limit if triggered',
     scanRequestSchema.shape.maxNoisePerEvent.unwrap().default(DEFAULT_MAX_NOISE_PER_EVENT),
   ],
 } as const;
@@ -178,6 +178,7 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
             <>
               <NativeSelect
                 size="xs"
+                mt="auto"
                 aria-label="Plane to measure"
                 data={[{ value: '', label: 'Plane: auto' }, ...planes]}
                 value={draft.plane}
