@@ -221,9 +221,9 @@ export class Analysis {
       backend,
       settings: this.request.trigger,
       onAlarm: (alarm) => this.alarms.push(alarm),
-      onResults: (batch, results) => {
+      onResults: (batch, results, { pipeline }) => {
         pass.onResults?.(batch, results);
-        addRows?.(batch, results);
+        addRows?.(batch, results, pipeline);
         const reported = events.length;
         if (reported === MAX_SAMPLE_EVENTS) return;
         for (const event of pass.last.display?.(batch, results) ?? [])

@@ -29,6 +29,8 @@ export interface DecidedBatch {
   readonly arrivalRuns: number;
   readonly runArrivalMs: Float64Array;
   readonly runEvents: Uint32Array;
+  /** With the conditions that it was computed under. */
+  readonly pipeline: Pipeline | undefined;
   /** The moment that its latencies and deadline misses are counted to. */
   readonly decidedMs: number;
 }

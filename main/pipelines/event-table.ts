@@ -11,6 +11,9 @@ export type TableColumn = ColumnSpec & { labels?: string[] };
 /** NaN: no value. In a binary file, a column of signed integers has -1 there, and an unsigned one 0. */
 export type AddRow = (row: readonly number[]) => void;
 
+/** `current` has the conditions of this batch, which may have changed during a run. */
+export type ReadBatch = (input: Uint32Array, results: Uint32Array, current?: Pipeline) => void;
+
 /** A count of rows that the stored result has too, so that an export can tell whether the two agree. */
 export interface TableCount {
   /** In the plural: `matched tracks at dut`. */
@@ -30,7 +33,7 @@ export interface EventTable {
   refusal?(geometry: Geometry): { problem: string; remedy: string } | undefined;
   columns(conditions: Conditions): TableColumn[];
   /** `pipeline` is the declaration's own, made with `isDetailed`. What this returns is given each batch, in order. */
-  createReader(pipeline: Pipeline, add: AddRow): (input: Uint32Array, results: Uint32Array) => void;
+  createReader(pipeline: Pipeline, add: AddRow): ReadBatch;
 }
 
 /** Throws if the table refuses these planes. `place` names what was asked for. */

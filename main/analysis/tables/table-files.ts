@@ -6,11 +6,9 @@ import { tableFormatOf } from '../../../common/review/review.js';
 import { InputError, messageOf } from '../../../common/text/errors.js';
 import type { Pipeline } from '../../dataplane/pipeline.js';
 import { definitionOf } from '../../pipelines/definitions.js';
-import { checkTable, type EventTable } from '../../pipelines/event-table.js';
+import { checkTable, type EventTable, type ReadBatch } from '../../pipelines/event-table.js';
 import type { Conditions } from '../../pipelines/pixel-planes.js';
 import { openRows, provenanceOf, type RowWriter } from './row-writer.js';
-
-type ReadBatch = ReturnType<EventTable['createReader']>;
 
 function tableOf(pipeline: string, name: string): EventTable {
   const { title, tables = {} } = definitionOf(pipeline);
@@ -60,7 +58,7 @@ export class TableFiles {
       this.writers.push(rows);
       readers.push(table.createReader(pipeline, (row) => rows.add(row)));
     }
-    return (input, results) => readers.forEach((read) => read(input, results));
+    return (...batch) => readers.forEach((read) => read(...batch));
   }
 
   close(snapshot: AnalysisSnapshot): void {

@@ -3,7 +3,7 @@ import type { AnalysisRequest } from '../../../common/review/analysis.js';
 import { figureValue } from '../../../common/runs/figures.js';
 import type { AnalysisInput } from '../../analysis/analysis-input.js';
 import { openAnalysisInput } from '../../analysis/open-input.js';
-import { runPass } from '../../analysis/runner.js';
+import { type RunnerOptions, runPass } from '../../analysis/runner.js';
 import { openRows, provenanceOf, type TableTarget } from '../../analysis/tables/row-writer.js';
 import { unpackHits } from '../../formats/hit-packet.js';
 import {
@@ -102,9 +102,9 @@ export async function exportEventTable(
       add(row);
       for (const count of counts) if (count.includes(row)) count.rows++;
     });
-    const onResults = (batch: Uint32Array, results: Uint32Array): void => {
+    const onResults: RunnerOptions['onResults'] = (batch, results, { pipeline }) => {
       pass.onResults?.(batch, results);
-      read(batch, results);
+      read(batch, results, pipeline);
     };
     const backend = await openBackendLike(result.backend);
     const ended = await runPass(pass, { backend, settings: request.trigger, onResults }).finally(() =>

@@ -1,7 +1,7 @@
 import { QuietClock } from '../../runtime/quiet-clock.js';
 import type { DirectWork } from '../backends/backend.js';
 import { NO_WORDS, type PiecedInput } from '../pieced-input.js';
-import type { BatchShape, DecidedBatch, OpenBatch } from '../pipeline.js';
+import type { BatchShape, DecidedBatch, OpenBatch, Pipeline } from '../pipeline.js';
 
 const clock = new QuietClock();
 
@@ -24,6 +24,7 @@ export class BatchSlot implements OpenBatch, DirectWork, DecidedBatch {
   readonly runArrivalMs: Float64Array;
   readonly runEvents: Uint32Array;
   pieces: PiecedInput | undefined;
+  pipeline: Pipeline | undefined;
   inputWords = 0;
   scratchWords = 0;
   resultRoom: Uint32Array = NO_WORDS;

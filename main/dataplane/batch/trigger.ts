@@ -64,6 +64,7 @@ export class Trigger {
   private readonly maxInFlight: number;
   private readonly inFlight = new Fifo<BatchSlot>();
   private open: BatchSlot | undefined;
+  private loadedPipeline: Pipeline | undefined;
   private nextPipeline: Pipeline | undefined;
   private isStopping = false;
   private isInputOver = false;
@@ -143,6 +144,7 @@ export class Trigger {
     const { nextPipeline: pipeline, executor } = this;
     if (!pipeline || !executor.isSettled) return;
     this.nextPipeline = undefined;
+    this.loadedPipeline = pipeline;
     await executor.load(pipeline);
     executor.shareMemory(this.options.source.memory, this.builder.lentMemories?.());
     if (this.pacer) this.backend.direct?.prepareQueues();
@@ -296,6 +298,7 @@ export class Trigger {
     this.clock.read();
     batch.close(shape, this.clock.nowMs);
     batch.finishedPackets = this.builder.finishedPackets?.() ?? 0;
+    batch.pipeline = this.loadedPipeline;
     this.builtEvents += batch.events;
     this.open = undefined;
     this.inFlight.push(batch);

@@ -30,10 +30,10 @@ interface Contents {
 const counts = (values: Float64Array): Contents => ({ quantity: ENTRIES, values, entries: sum(values) });
 
 /** A ratio comes with its two parts, which can be added to those of other runs. It is 0 where it has no entries. */
-function contentsOf({ spec: { mean }, bins, denominator }: WholeHistogram): Contents[] {
+function contentsOf({ spec: { mean, cumulative }, bins, denominator }: WholeHistogram): Contents[] {
   if (!denominator) return [counts(bins)];
   const total = counts(denominator);
-  const { entries } = total;
+  const entries = cumulative ? denominator[0] : total.entries;
   const ratios = bins.map((value, bin) => (denominator[bin] > 0 ? value / denominator[bin] : 0));
   const whole: Contents = { ...total, part: 'denominator' };
   if (mean) {

@@ -11,10 +11,15 @@ import type { TelescopePipeline } from '../pipeline.js';
 import { type Crossing, CrossingReader } from './crossings.js';
 import { CROSSING, CROSSING_FLAG, SHAPE } from './layout.js';
 
-const wholeColumns = (type: TableColumn['type'], ...names: string[]): TableColumn[] => names.map((name) => ({ name, type }));
+const wholeColumns = (type: TableColumn['type'], ...names: string[]): TableColumn[] =>
+  names.map((name) => ({ name, type }));
 
 /** The two tables are joined on these. */
-const keyColumns = (geometry: Geometry): TableColumn[] => [eventColumn, planeColumn(geometry), { name: 'track', type: '<q' }];
+const keyColumns = (geometry: Geometry): TableColumn[] => [
+  eventColumn,
+  planeColumn(geometry),
+  { name: 'track', type: '<q' },
+];
 
 /** Regions of several DUTs that share a name share a column. */
 const regionNames = ({ planes }: Geometry): string[] => [
@@ -100,7 +105,11 @@ export const dutTable: EventTable = {
       if (!isDut) return [];
       return [
         { title: `tracks in the acceptance of ${name}`, stored: efficiency.total, includes: counts },
-        { title: `matched tracks at ${name}`, stored: efficiency.matched, includes: (row) => counts(row) && row[matched] === 1 },
+        {
+          title: `matched tracks at ${name}`,
+          stored: efficiency.matched,
+          includes: (row) => counts(row) && row[matched] === 1,
+        },
       ];
     });
   },
@@ -108,7 +117,8 @@ export const dutTable: EventTable = {
     const { model } = pipeline as TelescopePipeline;
     const reader = new CrossingReader(model);
     const names = regionNames(model.setup.geometry);
-    return (input, results) => reader.read(input, results, (crossing) => add(rowOf(model, crossing, names)));
+    return (input, results, current = pipeline) =>
+      reader.read(input, results, (crossing) => add(rowOf((current as TelescopePipeline).model, crossing, names)));
   },
 };
 
@@ -122,11 +132,17 @@ export const dutPixelTable: EventTable = {
     ...realColumns('charge', 'raw_charge', 'time_residual_ns'),
   ],
   createReader(pipeline, add) {
-    const { model } = pipeline as TelescopePipeline;
+    let { model } = pipeline as TelescopePipeline;
     const reader = new CrossingReader(model);
     const placesOf = new Map<number, number[]>();
-    const clusterer = new Clusterer(model, new Clusters(model.layers.length), (hit, places) => placesOf.set(hit, places));
-    return (input, results) => {
+    const newClusterer = (): Clusterer =>
+      new Clusterer(model, new Clusters(model.layers.length), (hit, places) => placesOf.set(hit, places));
+    let clusterer = newClusterer();
+    return (input, results, current = pipeline) => {
+      if ((current as TelescopePipeline).model !== model) {
+        ({ model } = current as TelescopePipeline);
+        clusterer = newClusterer();
+      }
       placesOf.clear();
       clusterer.run(input);
       reader.read(input, results, (crossing) => {
