@@ -101,20 +101,29 @@ const backends = new Map<string, Backend>();
 
 export async function reconstruct(
   { geometry, timing, packets, settings }: Data,
-  options: Partial<TelescopeSettings> & { backend?: 'cpu' | 'gpu'; batchEvents?: number } = {},
+  options: Partial<TelescopeSettings> & {
+    backend?: 'cpu' | 'gpu';
+    batchEvents?: number;
+    /** Returns what is given each batch. */
+    read?: (pipeline: TelescopePipeline) => (input: Uint32Array, results: Uint32Array) => void;
+  } = {},
 ): Promise<Outcome> {
-  const { backend: kind = 'cpu', batchEvents = 4096, ...changes } = options;
+  const { backend: kind = 'cpu', batchEvents = 4096, read, ...changes } = options;
   const backend = backends.get(kind) ?? (await openBackend(kind));
   backends.set(kind, backend);
   const allSettings = telescopeSettingsSchema.parse({ ...settings, ...changes });
   const pipeline = new TelescopePipeline({ geometry, timing, settings: allSettings, keepTracks: true });
   const tracks: Track[] = [];
+  const readBatch = read?.(pipeline);
   const trigger = new Trigger({
     pipeline,
     backend,
     source: new PulledSource(packets),
     settings: triggerSettingsSchema.parse({ batchEvents, batchTimerMs: 60_000 }),
-    onResults: (input, results) => tracks.push(...readTracks(pipeline.model, input, results)),
+    onResults: (input, results) => {
+      tracks.push(...readTracks(pipeline.model, input, results));
+      readBatch?.(input, results);
+    },
     // A lost GPU would otherwise pass its tests on the CPU.
     onAlarm: ({ what }) => {
       throw new Error(what);

@@ -15,9 +15,9 @@ export function residualWidth(axis: Axis, bins: Float64Array): Measured | null {
   return { value, error: value / Math.sqrt(2 * entries) };
 }
 
-/** One width less another in quadrature. Null if that leaves nothing. */
+/** One width less another in quadrature. Null if that leaves less than its own error. */
 export function unfolded(whole: Measured, part: Measured): Measured | null {
-  if (whole.value <= part.value) return null;
   const value = Math.sqrt(whole.value ** 2 - part.value ** 2);
-  return { value, error: Math.hypot(whole.value * whole.error, part.value * part.error) / value };
+  const error = Math.hypot(whole.value * whole.error, part.value * part.error) / value;
+  return value > error ? { value, error } : null;
 }
