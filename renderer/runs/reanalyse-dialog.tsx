@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { parameterText } from '../../common/parameters/parameter-text.js';
 import { ActionButton } from '../components/action-button.js';
+import { ConstantFields, type ConstantsDraft, constantsOf } from '../components/constant-fields.js';
 import { Notice } from '../components/notice.js';
 import { ParameterField } from '../components/parameter-field.js';
 import { useAction } from '../engine/action.js';
@@ -26,6 +27,7 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
   });
   const [form, setForm] = useState({ geometryFrom: '', masksFrom: '', align: false, unbiasedOnly: false });
   const [maskFiles, setMaskFiles] = useState<Record<string, string>>({});
+  const [constants, setConstants] = useState<ConstantsDraft>({});
   const [cuts, setCuts] = useState<Record<string, string>>({});
   const start = useAction('Re-analyse', (changes: Changes) => api.runs.queueReanalyses.mutate({ runs, ...changes }), {
     showsProblem: true,
@@ -39,6 +41,7 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
   const submit = (): void =>
     start.run({
       ...form,
+      ...constantsOf(constants),
       geometryFrom: form.geometryFrom.trim() || undefined,
       masksFrom: form.masksFrom.trim() || undefined,
       maskFiles: Object.fromEntries(filled(maskFiles)),
@@ -84,6 +87,7 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
               ))}
             </SimpleGrid>
           </details>
+          <ConstantFields draft={constants} onChange={setConstants} />
         </>
       )}
       {info?.canAlign && (

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import type { FileInspection } from '../../common/review/analysis.js';
 import type { BackendChoice } from '../../common/trigger/trigger.js';
 import type { ParameterInfo } from '../../common/parameters/parameters.js';
+import { ConstantFields, constantsOf } from '../components/constant-fields.js';
 import { Notice } from '../components/notice.js';
 import { FIELD_LOOKS, ParameterField } from '../components/parameter-field.js';
 import { optionsOf } from '../components/vocabulary.js';
@@ -55,6 +56,7 @@ function requestOf(
     reading: inspection.joinsSources ? { ...readingOf(choice.reading), columns } : undefined,
     changes: inspection.parameters.flatMap(({ path }) => (draft.texts[path] ? { path, value: draft.texts[path] } : [])),
     align: inspection.canAlign && choice.align,
+    ...(inspection.canAlign && constantsOf(choice.constants)),
     backend: choice.backend,
   };
 }
@@ -136,6 +138,7 @@ export function AnalysisForm(props: AnalysisFormProps): ReactNode {
         </details>
       )}
       {joinsSources && <ReadingFields draft={choice.reading} onChange={(reading) => onEdit({ reading })} />}
+      {canAlign && <ConstantFields draft={choice.constants} onChange={(constants) => onEdit({ constants })} />}
       <Group gap="xl">
         <Button
           type="submit"

@@ -1,5 +1,6 @@
 import { useLocalStorage } from '@mantine/hooks';
 import type { BackendChoice } from '../../common/trigger/trigger.js';
+import type { ConstantsDraft } from '../components/constant-fields.js';
 
 /** How pixel hits are read and joined, as it is typed. */
 export interface ReadingDraft {
@@ -20,6 +21,7 @@ export interface FileChoice {
   /** One `--columns` a line. */
   columns: string;
   reading: ReadingDraft;
+  constants: ConstantsDraft;
   align: boolean;
   backend: BackendChoice;
 }
@@ -27,7 +29,7 @@ export interface FileChoice {
 /** Files are looked at once the typing pauses for this long. */
 export const TYPING_PAUSE_MS = 300;
 
-const BLANK: FileChoice = { hitPaths: '', columns: '', reading: {}, align: true, backend: 'auto' };
+const BLANK: FileChoice = { hitPaths: '', columns: '', reading: {}, constants: {}, align: true, backend: 'auto' };
 
 /** Stored, so that neither an error, another view nor a reload loses what was typed. */
 export function useFileChoice(): [choice: FileChoice, edit: (change: Partial<FileChoice>) => void] {

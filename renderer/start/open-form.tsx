@@ -9,7 +9,7 @@ import { api } from '../engine/api.js';
 import { AnalysisForm } from './analysis-form.js';
 import { TYPING_PAUSE_MS, useFileChoice } from './file-choice.js';
 import { FileReports } from './file-reports.js';
-import { flagValues } from './flag-values.js';
+import { flagValues } from '../components/flag-values.js';
 import { PathsField, pathsIn } from './paths-field.js';
 
 /** Takes the files first: what else is asked for depends on what the engine finds in them. */

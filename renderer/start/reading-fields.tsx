@@ -4,7 +4,7 @@ import { parseQuantity } from '../../common/parameters/units.js';
 import { parseFilePlanes, parseTimeOffsets, parseTriggerOffsets, type Reading } from '../../common/review/reading.js';
 import { FIELD_LOOKS } from '../components/parameter-field.js';
 import type { ReadingDraft } from './file-choice.js';
-import { flagValues } from './flag-values.js';
+import { flagValues } from '../components/flag-values.js';
 import { pathsIn } from './paths-field.js';
 
 const TEXTS = {

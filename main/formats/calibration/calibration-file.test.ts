@@ -125,7 +125,7 @@ it("reads a chip's coefficients, and refuses those that make no calibration", ()
     model: 'polynomial',
     coefficients: [-300, 12.5, 0, 0],
   });
-  expect(() => parseCoefficients('offset=3', '')).toThrow(/make no calibration/);
+  expect(() => parseCoefficients('offset=3', '')).toThrow(/no calibration with only/);
   expect(() => parseCoefficients('gain=3,ofset=1', '')).toThrow(/"ofset" does not belong/);
   expect(() => parseCoefficients('gain=0', '')).toThrow(/rises with the ToT/);
   expect(() => parseCoefficients('gain=1,gain=2', '')).toThrow(/twice/);

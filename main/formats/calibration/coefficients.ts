@@ -25,7 +25,8 @@ export function isUsable(model: Model, values: ArrayLike<number>, at = 0): boole
 export function chipCalibration(named: Record<string, number>, place: string): Calibration {
   const names = Object.keys(named);
   const model = modelsNamedBy(names).at(0);
-  if (!model) throw new InputError(place, `${quoted(names.join(', '))} make no calibration`, COEFFICIENT_FORMS);
+  if (!model)
+    throw new InputError(place, `there is no calibration with only ${quoted(names.join(', '))}`, COEFFICIENT_FORMS);
   const stray = names.find((name) => !COEFFICIENT_NAMES[model].includes(name));
   if (stray !== undefined) throw new InputError(place, `${quoted(stray)} does not belong here`, COEFFICIENT_FORMS);
   const coefficients = COEFFICIENT_NAMES[model].map((name) => named[name] ?? 0);

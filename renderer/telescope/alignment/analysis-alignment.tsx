@@ -7,6 +7,7 @@ import { api } from '../../engine/api.js';
 import { type Analysis, isRunning, sourceOf, useLive } from '../../engine/live.js';
 import { navigate } from '../../engine/route.js';
 import { useChoice } from './choice.js';
+import { useEtaChoice } from './eta-choice.js';
 import { ALIGNMENT_METHODS } from './methods.js';
 import { FitDetails, Outcome } from './outcome.js';
 
@@ -15,9 +16,10 @@ export function AnalysisAlignment({ analysis, residuals }: { analysis: Analysis;
   const { snapshot } = analysis;
   const report = snapshot.alignment;
   const [method, methodSelect] = useChoice('Alignment method', ALIGNMENT_METHODS);
+  const [eta, etaSelect] = useEtaChoice();
   const isCurrent = useLive(({ current }) => current?.id === analysis.id);
   const isAvailable = useLive(({ current }) => isCurrent || !isRunning(current));
-  const align = useAction('Align', () => api.analysis.align.mutate({ id: analysis.id, method }), {
+  const align = useAction('Align', () => api.analysis.align.mutate({ id: analysis.id, method, eta }), {
     onSuccess: ({ id }) => navigate({ source: sourceOf(id) }),
   });
   return (
@@ -32,6 +34,7 @@ export function AnalysisAlignment({ analysis, residuals }: { analysis: Analysis;
           Align
         </ActionButton>
         {methodSelect}
+        {etaSelect}
         <p className="remark">
           {isCurrent && isRunning(analysis)
             ? 'If it converges, the analysis starts again with the new constants and the plots are cleared.'

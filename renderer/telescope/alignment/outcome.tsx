@@ -8,7 +8,9 @@ import { ALIGNMENT_METHODS } from './methods.js';
 
 /** How a fit stands. `sequel` says what a converged one means for the plots. */
 export function Outcome({ report, sequel }: { report: AlignmentReport; sequel: string }): ReactNode {
-  const effort = `${ALIGNMENT_METHODS[report.method]}, ${counted(report.iterations.length, 'iteration')}`;
+  const effort = report.onlyEta
+    ? 'No plane is moved, and the notes say what η gains'
+    : `${ALIGNMENT_METHODS[report.method]}, ${counted(report.iterations.length, 'iteration')}`;
   const [tone, title, text] = (
     {
       running: ['busy', 'Aligning…', `${effort} so far.`],

@@ -10,6 +10,7 @@ import { usePolled } from '../../engine/polled.js';
 import type { Shown } from '../../engine/shown.js';
 import { useChoice } from './choice.js';
 import { Drift } from './drift.js';
+import { useEtaChoice } from './eta-choice.js';
 import { ALIGNMENT_METHODS } from './methods.js';
 import { FitDetails, Outcome } from './outcome.js';
 import { VersionTable } from './version-table.js';
@@ -33,6 +34,7 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
     false,
   );
   const [method, methodSelect] = useChoice('Alignment method', ALIGNMENT_METHODS);
+  const [eta, etaSelect] = useEtaChoice();
   const [scope, scopeSelect] = useChoice('Planes to move', SCOPES);
   const [sample, sampleSelect] = useChoice('Data to use', SAMPLES);
   const [picked, setPicked] = useState<number>();
@@ -47,7 +49,7 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
   const refresh = { onSuccess: () => refetch() };
   const start = useAction(
     'Align',
-    () => api.alignment.start.mutate({ run: shown.number ?? undefined, method, scope, lastS: LAST_S[sample] }),
+    () => api.alignment.start.mutate({ run: shown.number ?? undefined, method, scope, eta, lastS: LAST_S[sample] }),
     refresh,
   );
   const cancel = useAction('Cancel', () => api.alignment.cancel.mutate(), refresh);
@@ -87,6 +89,7 @@ export function RunAlignment({ shown, residuals }: { shown: Shown; residuals: Re
         {scopeSelect}
         {sampleSelect}
         {methodSelect}
+        {etaSelect}
         <ActionButton variant="default" disabled={fitting === null} onClick={() => cancel.run()}>
           Cancel
         </ActionButton>

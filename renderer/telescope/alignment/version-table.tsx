@@ -12,6 +12,9 @@ function largestMoveUm({ report: { before, after } }: AlignmentVersion): number 
   return 1000 * Math.max(...movesMm);
 }
 
+const etaPlanesOf = ({ report }: AlignmentVersion): string =>
+  report.after.planes.flatMap(({ name, eta }) => (eta ? name : [])).join(', ') || NO_VALUE;
+
 interface VersionTableProps {
   versions: AlignmentVersion[];
   inUse: number | null;
@@ -29,6 +32,7 @@ export function VersionTable({ versions, inUse, chosen, onChoose }: VersionTable
       title: 'Largest move [µm]',
       cell: (row) => (row.report.status === 'converged' ? formatFixed(largestMoveUm(row), 1) : NO_VALUE),
     },
+    { title: 'η', isText: true, cell: etaPlanesOf },
     {
       title: 'State',
       cell: ({ version, report }) => (
