@@ -57,11 +57,12 @@ export class RunInput implements AnalysisInput {
   async createPass({ aligned, onProgress, isDetailed }: PassOptions): Promise<AnalysisPass> {
     const { run, source } = this;
     const setup = this.override(run.setup, aligned);
-    const pipeline = isDetailed ? livePipeline(setup, { isDetailed }) : await validatedPipeline(setup);
+    const options = { isDetailed, isSelection: setup.recording.keep === 'triggered' };
+    const pipeline = isDetailed ? livePipeline(setup, options) : await validatedPipeline(setup, options);
     const swaps = run.changes.flatMap((change, index) => {
       try {
         const setup = this.override(change.setup, aligned);
-        return [{ ...change, setup, pipeline: changedPipeline(pipeline, setup, { isDetailed }) }];
+        return [{ ...change, setup, pipeline: changedPipeline(pipeline, setup, options) }];
       } catch (error) {
         const note = `Change ${index + 1} of the setup is left out: ${messageOf(error)}`;
         if (!this.notes.includes(note)) this.notes.push(note);

@@ -47,6 +47,8 @@ export interface Thinning {
 export interface PipelineOptions {
   /** Every event's results come back from the back end, as `tables` need them. */
   isDetailed?: boolean;
+  /** The data are what a triggered recording has kept, and so lack most events in which nothing was found. */
+  isSelection?: boolean;
 }
 
 /** All that the framework knows of a pipeline. */

@@ -3,6 +3,7 @@ import { InputError } from '../../common/text/errors.js';
 import { definitionOf } from '../pipelines/definitions.js';
 import type { LivePipeline } from '../pipelines/live-pipeline.js';
 import { livePipeline } from '../pipelines/live-pipelines.js';
+import type { PipelineOptions } from '../pipelines/pipeline-definition.js';
 import { loadDefault } from '../runtime/load-default.js';
 import type { FeedFactory } from './feed.js';
 
@@ -36,8 +37,8 @@ export async function feedingSimulationOf(setup: Setup): Promise<PipelineSimulat
 }
 
 /** The setup's pipeline, which in a simulation is also compared with the truth. */
-export async function validatedPipeline(setup: Setup): Promise<LivePipeline> {
-  const pipeline = livePipeline(setup);
+export async function validatedPipeline(setup: Setup, options?: PipelineOptions): Promise<LivePipeline> {
+  const pipeline = livePipeline(setup, options);
   if (!setup.simulation) return pipeline;
   return (await simulationOf(setup.pipeline.kind)).validated?.(pipeline, setup) ?? pipeline;
 }

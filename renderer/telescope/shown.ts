@@ -1,7 +1,7 @@
 import { formsTracks, type Geometry } from '../../common/geometry/geometry.js';
 import type { HistogramSpec } from '../../common/histograms/histogram.js';
 import { misalignmentSymptom } from '../../common/telescope/misalignment.js';
-import { describeCuts } from '../../common/planes/efficiency-cuts.js';
+import { cutsCaptionOf } from '../../common/planes/efficiency-cuts.js';
 import type { Shown } from '../engine/shown.js';
 
 /** The planes and where they stand. */
@@ -35,5 +35,5 @@ export function isUnaligned({ analysis, summary }: Shown): boolean {
 export function captionOf(shown: Shown, spec: HistogramSpec): string | undefined {
   const plane = shown.summary?.planes.find(({ name }) => name === spec.plane);
   if (spec.denominatorId === undefined || plane === undefined) return undefined;
-  return `${describeCuts(plane.efficiency, timeWindowNs(shown))} · ${plane.maskedPixels}\u00a0pixels masked`;
+  return cutsCaptionOf(plane, timeWindowNs(shown)).replace(/ (?=pixels masked$)/, '\u00a0');
 }

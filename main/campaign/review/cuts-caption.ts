@@ -1,5 +1,5 @@
 import type { WholeHistogram } from '../../../common/histograms/histogram-view.js';
-import { describeCuts } from '../../../common/planes/efficiency-cuts.js';
+import { cutsCaptionOf } from '../../../common/planes/efficiency-cuts.js';
 import type { StoredResult } from './stored-results.js';
 
 /** An efficiency or a mean says nothing without its cuts. Empty for other histograms. */
@@ -7,5 +7,5 @@ export function cutsCaption({ summary, settings }: StoredResult, { spec, denomin
   const plane = summary?.planes.find(({ name }) => name === spec.plane);
   if (!plane || !denominator) return '';
   const timeWindowNs = summary?.detectorTimeS === null ? undefined : (settings.timeWindowNs as number | undefined);
-  return `${describeCuts(plane.efficiency, timeWindowNs)} · ${plane.maskedPixels} pixels masked`;
+  return cutsCaptionOf(plane, timeWindowNs);
 }

@@ -67,7 +67,10 @@ function declarePlane(chip: Chip) {
     roi: z
       .array(z.tuple([z.number(), z.number()]))
       .min(3, 'Give at least three corners')
-      .meta({ description: 'Corners [column, row] of the polygon in which the efficiency is measured', ...LIVE })
+      .meta({
+        description: 'Corners [column, row] of the polygon in which residuals and efficiency are measured',
+        ...LIVE,
+      })
       .optional(),
     regions: z
       .record(z.string(), regionShape)

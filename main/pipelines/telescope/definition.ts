@@ -54,5 +54,9 @@ export const telescopeDefinition: PipelineDefinition = {
   parts: { analysis: 'main/analysis/telescope/declaration.js', commands: 'main/cli/telescope/declaration.js' },
   fromRecipe: ([setup], histograms) => new TelescopePipeline(setup as TelescopeSetup, undefined, histograms),
   create: (_settings, setup, options) =>
-    new LiveTelescope(setup, { ...telescopeSetupOf(setup), keepTracks: options?.isDetailed }),
+    new LiveTelescope(setup, {
+      ...telescopeSetupOf(setup),
+      keepTracks: options?.isDetailed,
+      isSelection: options?.isSelection,
+    }),
 };

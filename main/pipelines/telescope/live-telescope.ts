@@ -46,7 +46,7 @@ export class LiveTelescope extends TelescopePipeline implements LivePipeline {
   }
 
   changed(setup: Setup): LiveTelescope {
-    const telescope = { ...telescopeSetupOf(setup), keepTracks: this.model.setup.keepTracks };
+    const telescope = { ...this.model.setup, ...telescopeSetupOf(setup) };
     // The builder goes on through a swap.
     return Object.assign(new LiveTelescope(setup, telescope, this.histograms), { builder: this.builder });
   }

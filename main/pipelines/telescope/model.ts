@@ -19,6 +19,8 @@ export interface TelescopeSetup {
   timing: Timing;
   /** Return every track's parameters, not only the number of tracks in each frame. */
   keepTracks?: boolean;
+  /** Most frames without a track have been thrown away. */
+  isSelection?: boolean;
 }
 
 export interface ModelLayer extends MappedLayer, LayerCuts {

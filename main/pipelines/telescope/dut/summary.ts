@@ -105,7 +105,7 @@ export function summariseDut(
   return {
     ...results,
     regions: regions.map((area) => ({ name: area.region!, ...resultsOf(model, histograms, area, pointings) })),
-    fakeHits: fakeHitsOf(model, histograms, dut, soundTimeS),
+    fakeHits: model.setup.isSelection ? null : fakeHitsOf(model, histograms, dut, soundTimeS),
     requiredPlane: needsRequired ? model.layers[model.requiredLayer].plane.name : null,
     unconfirmedTracks: histograms.get(idOf('counters', whole)).bins[DUT_COUNTER.unconfirmed],
     hasEtaCorrection: layer.eta.some(({ length }) => length > 0),
