@@ -39,6 +39,8 @@ export interface HistogramSpec {
   y?: Axis;
   /** Views fit this peak's core with a Gaussian. */
   gaussianCore?: boolean;
+  /** Of the pixels whose residual this is, in the unit of x. Plots choose their bins and their range by it. */
+  pitch?: number;
   /** Views fit this spectrum with a Landau distribution folded with a Gaussian. */
   landauGauss?: boolean;
   /** Views show this histogram divided by that one, bin by bin, as an efficiency. */
@@ -59,6 +61,9 @@ export function binCount(spec: HistogramSpec): number {
 export function binCentre(axis: Axis, bin: number): number {
   return axis.min + ((bin + 0.5) * (axis.max - axis.min)) / axis.bins;
 }
+
+/** The RMS of a box one pitch wide: the resolution of pixels that share no charge. */
+export const binaryRms = (pitch: number): number => pitch / Math.sqrt(12);
 
 /** A bin of an efficiency. Null where nothing has probed it, which is not 0 %. */
 export function efficiencyPercent(count: number, denominator: number): number | null {

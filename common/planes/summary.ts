@@ -12,6 +12,8 @@ export interface ResidualSummary {
   coreSigmaUm: Pair | null;
   /** The peak is clearly no Gaussian, so that its σ is no resolution. Absent without a fit. */
   coreIsMisfit?: [boolean, boolean];
+  /** Pitch / √12, to compare with the RMS. Older records lack it. */
+  binaryRmsUm?: Pair;
 }
 
 export interface EfficiencySummary {

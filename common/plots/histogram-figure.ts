@@ -6,6 +6,7 @@ import { binContent } from './bin-content.js';
 import type { Curve, Fact, Figure, Mark, MarkLayer, Range, Scale } from './figure.js';
 import { describePeak } from './peak-description.js';
 import { pooledMap } from './pooled-map.js';
+import { mergedView, residualBins } from './residual-bins.js';
 
 /** The fit's colour comes last. */
 const OVERLAY_COLOURS = [2, 3, 4, 5, 1];
@@ -16,6 +17,8 @@ export interface Overlay {
   view: HistogramView;
   /** Keeps its counts, as a part of the same data does. Otherwise it is scaled to the same area. */
   isUnscaled?: boolean;
+  /** Index into the palette's curve colours. */
+  colour?: number;
 }
 
 export const binAt = (axis: Axis, value: number): number =>
@@ -23,6 +26,8 @@ export const binAt = (axis: Axis, value: number): number =>
 const covers = ({ min, max }: Axis, value: number): boolean => value >= min && value <= max;
 const rangeOf = ({ min, max }: Axis): Range => [min, max];
 const scaleOf = (axis: Axis): Scale => ({ title: titleOf(axis), range: rangeOf(axis), log: false });
+
+const isZoomed = ({ x, spec }: HistogramView): boolean => x.min > spec.x.min || x.max < spec.x.max;
 
 /** Undefined outside the view. */
 export function binOf(view: HistogramView, x: number, y: number): number | undefined {
@@ -51,8 +56,12 @@ function stepsOf(view: HistogramView, weight = 1): Pick<Curve, 'shape' | 'x' | '
   return { shape: 'steps', x, y: [...y, y[y.length - 1]] };
 }
 
-function overlayCurve(view: HistogramView, { label, view: other, isUnscaled }: Overlay, position: number): Curve {
-  const style = { colour: OVERLAY_COLOURS[position % OVERLAY_COLOURS.length], dashed: !isUnscaled };
+function overlayCurve(
+  view: HistogramView,
+  { label, view: other, isUnscaled, colour }: Overlay,
+  position: number,
+): Curve {
+  const style = { colour: colour ?? OVERLAY_COLOURS[position % OVERLAY_COLOURS.length], dashed: !isUnscaled };
   if (view.denominator) return { label, ...style, ...stepsOf(other) };
   // Equal areas for equal entries, whatever the two binnings.
   const perBin = view.entries ? binWidth(view.x) / binWidth(other.x) : 1;
@@ -85,17 +94,21 @@ function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y'
   return { y: scaleOf(yAxis), curves: [], map: greysEmptyBins ? { ...map, greyLabel: 'Grey: no data' } : map };
 }
 
+const pitchOver = (parts: number): string => (parts === 1 ? 'one pitch' : `pitch/${parts}`);
+const spanOf = (ranges: Range[]): Range => [Math.min(...ranges.flat()), Math.max(...ranges.flat())];
+
+/** A reference may peak elsewhere, while a part of the same data may not widen the range by its few entries. */
+function residualRange({ view, isUnscaled }: Overlay): Range[] {
+  const range = isUnscaled ? undefined : residualBins(view)?.range;
+  return range ? [range] : [];
+}
+
 /** A curve that is not zoomed makes room for overlays whose axes reach further. */
 function xRanges(view: HistogramView, overlays: readonly Overlay[]): { shown: Range; whole: Range } {
   const views = [view, ...overlays.map((overlay) => overlay.view).filter((other) => !other.y && !isEmpty(other))];
-  const spanOf = (axes: Axis[]): Range => [
-    Math.min(...axes.map(({ min }) => min)),
-    Math.max(...axes.map(({ max }) => max)),
-  ];
-  const isZoomed = view.x.min > view.spec.x.min || view.x.max < view.spec.x.max;
   return {
-    shown: isZoomed ? rangeOf(view.x) : spanOf(views.map(({ x }) => x)),
-    whole: spanOf(views.map(({ spec }) => spec.x)),
+    shown: isZoomed(view) ? rangeOf(view.x) : spanOf(views.map(({ x }) => rangeOf(x))),
+    whole: spanOf(views.map(({ spec }) => rangeOf(spec.x))),
   };
 }
 
@@ -109,16 +122,25 @@ function poolingFacts({ x, y, spec, bins }: HistogramView, given: HistogramView)
 export function histogramFigure(
   given: HistogramView,
   log: boolean,
-  overlays: readonly Overlay[] = [],
+  others: readonly Overlay[] = [],
   label = 'Data',
 ): Figure {
-  const view = pooledMap(given);
-  const [peak, ranges] = [describePeak(view), xRanges(view, overlays)];
+  const residual = isZoomed(given) ? null : residualBins(given);
+  const view = residual ? mergedView(given, residual) : pooledMap(given);
+  const overlays = residual ? others.map((other) => ({ ...other, view: mergedView(other.view, residual) })) : others;
+  // A Gaussian says nothing about a comb.
+  const peak = describePeak(residual?.binsPerPitch ? { ...given, core: null } : given, binWidth(view.x));
+  const remark = residual?.binsPerPitch ? `bins of ${pitchOver(residual.binsPerPitch)}` : peak.remark;
+  // A log scale is for the tails.
+  const around = residual && !log && spanOf([residual.range, ...others.flatMap(residualRange)]);
+  const ranges = around ? { shown: around, whole: around } : xRanges(view, overlays);
   const readers = [{ label: '', view }, ...overlays].map((read) => ({ ...read, content: binContent(read.view) }));
   const centre = (axis: Axis, value: number): string => withUnit(binCentre(axis, binAt(axis, value)), axis, 4);
   return {
-    x: { title: [titleOf(view.x), peak.remark].filter(Boolean).join(' · '), range: ranges.shown, log: false },
-    ...(view.y ? mapOf(view, view.y, log) : curvesOf(view, log, overlays, label, peak.curve)),
+    x: { title: [titleOf(view.x), remark].filter(Boolean).join(' · '), range: ranges.shown, log: false },
+    ...(view.y
+      ? mapOf(view, view.y, log)
+      : curvesOf(view, log, overlays, label, peak.curve ?? (others.length > 0 ? undefined : peak.box))),
     bounds: { x: ranges.whole, y: view.y && view.spec.y && rangeOf(view.spec.y) },
     facts: [...binContent(view).facts(), ...peak.facts, ...poolingFacts(view, given)],
     emptyReason: isEmpty(view) ? 'No entries' : undefined,

@@ -1,9 +1,10 @@
 // The numbers and the fitted curve that a plot gives for a peak.
 import type { GaussianCore } from '../histograms/gaussian-core.js';
 import type { HistogramView } from '../histograms/histogram-wire.js';
-import type { Axis } from '../histograms/histogram.js';
+import { type Axis, binaryRms } from '../histograms/histogram.js';
 import { type LandauGauss, landauGaussCurve } from '../histograms/landau-gauss.js';
 import { binWidth } from '../histograms/map-columns.js';
+import type { Moments } from '../histograms/moments.js';
 import { formatNumber, NO_VALUE } from '../text/format.js';
 import { roundedLike, unitOf, withUnit } from './axis-text.js';
 import { isClearlyNotGaussian } from './core-shape.js';
@@ -12,6 +13,8 @@ import type { Curve, Fact, Range } from './figure.js';
 export interface PeakDescription {
   facts: Fact[];
   curve?: Curve;
+  /** Only a guide to the eye, so it gives way to overlays. */
+  box?: Curve;
   /** Follows the title of the axis. */
   remark?: string;
 }
@@ -32,14 +35,15 @@ function meanAndWidth(axis: Axis, labels: [string, string], mean?: number, width
   ];
 }
 
-function gaussian(axis: Axis, { amplitude, mean, sigma }: GaussianCore): PeakDescription {
+function gaussian(axis: Axis, { amplitude, mean, sigma }: GaussianCore, drawnWidth: number): PeakDescription {
   const facts = meanAndWidth(axis, ['Fit mean', 'Fit σ'], mean, sigma);
   // A peak narrower than a bin would tower over the data.
-  if (sigma < binWidth(axis) / 2) return { facts };
+  if (sigma < drawnWidth / 2) return { facts };
+  const height = (amplitude * drawnWidth) / binWidth(axis);
   const range: Range = [mean - FIT_REACH_SIGMAS * sigma, mean + FIT_REACH_SIGMAS * sigma];
   return {
     facts,
-    curve: fitCurve('Gaussian core fit', range, (x) => amplitude * Math.exp(-0.5 * ((x - mean) / sigma) ** 2)),
+    curve: fitCurve('Gaussian core fit', range, (x) => height * Math.exp(-0.5 * ((x - mean) / sigma) ** 2)),
   };
 }
 
@@ -56,12 +60,24 @@ function landau(axis: Axis, fit: LandauGauss): PeakDescription {
   };
 }
 
-export function describePeak(view: HistogramView): PeakDescription {
-  const { x, core, landauGauss, moments } = view;
+/** What pixels without shared charge give for perfect tracks: a box one pitch wide. */
+function pixelBox(pitch: number, { entries, mean }: Moments, drawnWidth: number): Curve {
+  const height = (entries * drawnWidth) / pitch;
+  const x = [-1, -1, 1, 1].map((side) => mean + (side * pitch) / 2);
+  return { label: 'Box of one pitch', shape: 'line', colour: 1, dashed: true, x, y: [0, height, height, 0] };
+}
+
+/** The curve is for bins that are `drawnWidth` wide. */
+export function describePeak(view: HistogramView, drawnWidth: number): PeakDescription {
+  const { x, core, landauGauss, moments, spec } = view;
   if (view.y || view.denominator) return { facts: [] };
   if (landauGauss) return landau(x, landauGauss);
-  const facts = meanAndWidth(x, ['Mean', 'RMS'], moments?.mean, moments?.rms);
-  if (!core) return { facts };
   // The σ of a fit that does not describe the peak would be taken for a resolution.
-  return isClearlyNotGaussian(view) ? { facts, remark: 'not Gaussian, so no fit' } : gaussian(x, core);
+  if (core && !isClearlyNotGaussian(view)) return gaussian(x, core, drawnWidth);
+  const facts = meanAndWidth(x, ['Mean', 'RMS'], moments?.mean, moments?.rms);
+  if (!spec.pitch || !moments) return { facts, remark: core ? 'not Gaussian, so no fit' : undefined };
+  return {
+    facts: [...facts, { label: 'Pitch/√12', value: withUnit(binaryRms(spec.pitch), x) }],
+    box: pixelBox(spec.pitch, moments, drawnWidth),
+  };
 }

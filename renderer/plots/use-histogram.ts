@@ -15,6 +15,8 @@ const PIXELS_PER_BIN = 3;
 const BIN_COUNT_STEP = 16;
 
 function windowFor(spec: HistogramSpec, size: Size, zoom: Zoom | null, mode: MapMode): HistogramWindow {
+  // The figure chooses a residual's bins itself, from the finest.
+  if (spec.pitch && !zoom) return { xBins: spec.x.bins };
   const binsIn = (pixels: number): number =>
     BIN_COUNT_STEP * Math.min(64, Math.ceil(pixels / PIXELS_PER_BIN / BIN_COUNT_STEP));
   return {

@@ -53,9 +53,11 @@ function PlaneTile({
   // The run's sums stand still then, and would pass for the present values.
   const isStale = now?.isMeasured === false;
   const efficiency = needsAlignment ? 'Align first' : formatEfficiency(plane.efficiency);
+  const { binaryRmsUm } = plane.residual;
   const residuals = {
     'Mean µm': pairText(isStale ? null : plane.residual.meanUm),
     'RMS µm': pairText(isStale ? null : plane.residual.rmsUm),
+    ...(binaryRmsUm && { 'Pitch/√12': pairText(binaryRmsUm) }),
   };
   const clusters = { Clusters: formatCount(plane.clusters), 'Mean size': formatFixed(meanClusterSize(plane), 2) };
   const readings = {

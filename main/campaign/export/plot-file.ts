@@ -61,7 +61,9 @@ export async function writePlot(
   histogram: WholeHistogram,
   { path, format, log }: { path: string; format: string; log: boolean },
 ): Promise<void> {
-  const figure = histogramFigure(viewOf(histogram, PLOT_BINS), log);
+  const { pitch, x } = histogram.spec;
+  // The figure chooses a residual's bins itself, from the finest.
+  const figure = histogramFigure(viewOf(histogram, pitch ? { xBins: x.bins, yBins: 1 } : PLOT_BINS), log);
   const svg = figureToSvg(
     figure,
     histogramTitle(histogram.spec),

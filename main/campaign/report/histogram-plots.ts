@@ -36,8 +36,8 @@ function filledRange(axis: Axis, entries: Float64Array, tailShare = TAIL_SHARE):
 
 function printedWindow({ spec, bins, denominator }: WholeHistogram): Parameters<typeof viewOf>[1] {
   if (!spec.y) {
-    // A spectrum's bins already suit its entries, and those of a ratio may not be added up.
-    if (spec.landauGauss) return { xBins: spec.x.bins, yBins: 1 };
+    // A spectrum's bins already suit its entries, a residual's figure chooses its own, and a ratio's may not be added up.
+    if (spec.landauGauss || spec.pitch) return { xBins: spec.x.bins, yBins: 1 };
     const [xMin, xMax] = denominator ? filledRange(spec.x, denominator, 0) : filledRange(spec.x, bins);
     return { xBins: denominator ? spec.x.bins : CURVE_BINS, yBins: 1, xMin, xMax };
   }

@@ -23,6 +23,7 @@ const planes = [
       coreMeanUm: [0, 0],
       coreSigmaUm: [60, 14],
       coreIsMisfit: [true, false],
+      binaryRmsUm: [72.17, 14.43],
     },
     efficiency: { matched: 95, total: 100, interval: [0.92, 0.97], ...cuts },
   },
@@ -81,7 +82,8 @@ test('the table says what was measured and what was not, and the geometry is wri
   const { stdout, stderr, root } = await runWithOutcome(outcome, ...SIMULATE, '--geometry-out', 'out.conf');
   expect(stdout).toContain('GPU (Test card)');
   expect(stdout).toContain('unbiased');
-  expect(stdout).toMatch(/seen.*not Gaussian, 14\.0 +95\.00 % +95\/100 +92\.00 to 97\.00 %/);
+  expect(stdout).toMatch(/seen.*\[72\.2\], 14\.0 +95\.00 % +95\/100 +92\.00 to 97\.00 %/);
+  expect(stdout).toContain('In brackets is pitch/√12');
   expect(stdout).toMatch(/dark( +no data){4}\n/);
   expect(stdout).toMatch(/with a cluster in every plane +12/);
   expect(stderr).toBe('note: 3 events skipped\n');

@@ -16,8 +16,14 @@ function numbers(values: readonly number[] | null, decimals: number): string {
   return values?.map((value) => value.toFixed(decimals).replace(/^-(?=[0.]+$)/, '')).join(', ') ?? NO_DATA;
 }
 
-function coreSigmas({ coreSigmaUm, coreIsMisfit }: ResidualSummary): string {
-  const cells = coreSigmaUm?.map((sigmaUm, axis) => (coreIsMisfit?.[axis] ? 'not Gaussian' : sigmaUm.toFixed(1)));
+const BRACKETS_NOTE =
+  '\nIn brackets is pitch/√12, to compare with the RMS where the pixels make a box or a comb of the residuals.';
+
+function coreSigmas({ rmsUm, coreSigmaUm, coreIsMisfit, binaryRmsUm }: ResidualSummary): string {
+  const cells = rmsUm?.map((_, axis) => {
+    if (coreSigmaUm && !coreIsMisfit?.[axis]) return coreSigmaUm[axis].toFixed(1);
+    return binaryRmsUm ? `[${binaryRmsUm[axis].toFixed(1)}]` : 'not Gaussian';
+  });
   return cells?.join(', ') ?? NO_DATA;
 }
 
@@ -50,6 +56,7 @@ function planeTables(planes: PlaneSummary[]): string[] {
       ...efficiencyCells(plane),
     ]),
   ]);
+  const brackets = planes.some(({ residual }) => coreSigmas(residual).includes('[')) ? BRACKETS_NOTE : '';
   const leftOut = planes.flatMap(({ name, efficiency: { inGaps } }) =>
     inGaps ? `${formatCount(inGaps)} for ${name}` : [],
   );
@@ -59,7 +66,7 @@ function planeTables(planes: PlaneSummary[]): string[] {
       : '';
   return [
     counts,
-    `Residuals and efficiencies, unbiased: each plane is left out of finding and fitting\n${results}${gaps}`,
+    `Residuals and efficiencies, unbiased: each plane is left out of finding and fitting\n${results}${brackets}${gaps}`,
   ];
 }
 

@@ -52,6 +52,16 @@ export function inPixelAxes({ pitchMm }: Plane, settings: TelescopeSettings): { 
 export const residualAxis = ({ matchMm }: LayerCuts, axis: number, bins: number): Axis =>
   centred(`Cluster − track, local ${'xy'[axis]}`, 'µm', bins, 1000 * matchMm[axis]);
 
+/** All that views need to bin and describe a residual. */
+export const residualPeak = (
+  layer: LayerCuts & { plane: Plane },
+  axis: number,
+): Pick<Declaration, 'x' | 'gaussianCore' | 'pitch'> => ({
+  x: residualAxis(layer, axis, RESIDUAL_BINS),
+  gaussianCore: true,
+  pitch: 1000 * layer.plane.pitchMm[axis],
+});
+
 export const kindOf = (name: string): string => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 
 export function inOrder(

@@ -12,6 +12,7 @@ import {
   pixelMapAxes,
   RESIDUAL_BINS,
   residualAxis,
+  residualPeak,
 } from './histogram-axes.js';
 import { HISTOGRAM, LAYER_HISTOGRAM } from './histogram-order.js';
 import { COUNTER, IN_GAPS, STEP, TICKS_PER_NS } from './layout.js';
@@ -77,8 +78,7 @@ function layerDeclarations(model: TelescopeModel, layer: ModelLayer): Declaratio
   const residual = (axis: number, bias: string): Declaration => ({
     group: 'Residuals',
     title: `${bias} residual ${'xy'[axis]}`,
-    x: residualAxis(layer, axis, RESIDUAL_BINS),
-    gaussianCore: true,
+    ...residualPeak(layer, axis),
     hidden: bias === 'Biased' && plane.isDut,
   });
   const pull = (axis: number): Declaration => ({

@@ -1,5 +1,5 @@
 import type { Pair, Vector3 } from '../../../common/geometry/geometry.js';
-import type { HistogramSet } from '../../../common/histograms/histogram.js';
+import { binaryRms, type HistogramSet } from '../../../common/histograms/histogram.js';
 import { isClearlyNotGaussian } from '../../../common/plots/core-shape.js';
 import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
 import { fitGaussianCore, type GaussianCore } from '../../../common/histograms/gaussian-core.js';
@@ -74,7 +74,10 @@ function summarisePlane(layer: ModelLayer, isReference: boolean, histograms: His
     clusters: counters[COUNTER.clusters],
     positionMm: plane.positionMm,
     orientationDeg: plane.orientationRad.map((angleRad) => (angleRad * 180) / Math.PI) as Vector3,
-    residual: summariseResiduals(plane.name, histograms),
+    residual: {
+      ...summariseResiduals(plane.name, histograms),
+      binaryRmsUm: inUm(plane.pitchMm).map(binaryRms) as Pair,
+    },
     efficiency: {
       matched,
       total,

@@ -13,6 +13,7 @@ import {
   pixelMapAxes,
   RESIDUAL_BINS,
   residualAxis,
+  residualPeak,
 } from '../histogram-axes.js';
 import { MAX_FINE_TIME_NS } from '../layout.js';
 import type { ModelLayer, TelescopeModel } from '../model.js';
@@ -197,8 +198,7 @@ function derivedDeclarations(model: TelescopeModel, layer: ModelLayer, area: Are
     const mapId = idOf(axis === 0 ? 'residualsX' : 'residualsY', area);
     const common = {
       group: 'DUT resolution',
-      x: residualAxis(layer, axis, RESIDUAL_BINS),
-      gaussianCore: true,
+      ...residualPeak(layer, axis),
     } as const;
     const byWidth = Array.from({ length: MAX_WIDTH }, (_, column): [string, DutDeclaration] => {
       const width = `${column + 1}${column + 1 === MAX_WIDTH ? ' or more' : ''} ${column === 0 ? 'pixel' : 'pixels'}`;
@@ -234,6 +234,7 @@ function derivedDeclarations(model: TelescopeModel, layer: ModelLayer, area: Are
       group,
       title: 'Efficiency against the time window',
       x: { title: 'Window to either side of the peak', unit: 'ns', bins: TIME_BINS / 2, min: 0, max: rangeNs },
+      cumulative: true,
       derivation: { kind: 'within', mapId, totalId: idOf('inPixelProbes', area) },
     },
   };
