@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { type Geometry, geometrySchema } from '../../common/geometry/geometry.js';
+import type { Timing } from '../../common/planes/summary.js';
 import { scratchFolder } from '../test-data.fixture.js';
 import { type Hit, HIT_PACKET_MAGIC, unpackHits } from './hit-packet.js';
 import type { SourcePacket } from './hit-source.js';
@@ -23,13 +24,15 @@ export function scratchFiles(...contents: (string | Buffer)[]): string[] {
   });
 }
 
-/** All hits, after checking that every watermark holds. */
-export function hitsOf(packets: Iterable<SourcePacket>): Hit[] {
+/** All hits, after checking that every watermark holds. Triggered ones come without their time within the event. */
+export function hitsOf(packets: Iterable<SourcePacket>, timing?: Timing): Hit[] {
   const hits: Hit[] = [];
   let watermark = -Infinity;
   for (const { bytes } of packets) {
     if (new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true) !== HIT_PACKET_MAGIC) continue;
-    const unpacked = unpackHits(bytes);
+    const unpacked = unpackHits(bytes).map((hit) =>
+      timing === 'triggered' ? { ...hit, time: Math.floor(hit.time) } : hit,
+    );
     expect(unpacked.filter(({ time }) => time < watermark)).toEqual([]);
     watermark = new DataView(bytes.buffer, bytes.byteOffset).getFloat64(8, true);
     expect(watermark).toBeGreaterThanOrEqual(unpacked.at(-1)?.time ?? -Infinity);
@@ -42,7 +45,7 @@ export function hitsOf(packets: Iterable<SourcePacket>): Hit[] {
 export async function readHits(paths: string[], geometry: Geometry, options: OpenOptions = {}) {
   const source = await openHitFiles(paths, geometry, options);
   try {
-    return { timing: source.timing, notes: source.notes.join('\n'), hits: hitsOf(source.packets()) };
+    return { timing: source.timing, notes: source.notes.join('\n'), hits: hitsOf(source.packets(), source.timing) };
   } finally {
     source.close();
   }

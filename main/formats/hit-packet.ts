@@ -2,7 +2,7 @@
  * The form in which files and simulators hand pixel hits to the telescope pipeline, little-endian.
  *
  * Header, 16 bytes: u32 magic, u32 hit count, f64 watermark (no later packet holds an earlier time).
- * Hit, 16 bytes: f64 time (ns, or the event number); u32 column << 16 | row; u32 tag.
+ * Hit, 16 bytes: f64 time (ns, or the event number with a fraction as in fine-time.ts); u32 column << 16 | row; u32 tag.
  * The tag is the charge as an f32 whose lowest four bits are replaced by the plane's index.
  */
 export const HIT_PACKET_MAGIC = 0x31746968;

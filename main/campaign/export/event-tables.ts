@@ -1,10 +1,11 @@
-import type { Geometry } from '../../../common/geometry/geometry.js';
+import type { Geometry, Plane } from '../../../common/geometry/geometry.js';
 import type { AnalysisRequest } from '../../../common/review/analysis.js';
 import { figureValue } from '../../../common/runs/figures.js';
 import type { AnalysisInput } from '../../analysis/analysis-input.js';
 import { openAnalysisInput } from '../../analysis/open-input.js';
 import { type RunnerOptions, runPass } from '../../analysis/runner.js';
 import { openRows, provenanceOf, type TableTarget } from '../../analysis/tables/row-writer.js';
+import { fineTimeNs } from '../../formats/fine-time.js';
 import { unpackHits } from '../../formats/hit-packet.js';
 import {
   type AddRow,
@@ -33,14 +34,14 @@ function finalGeometry({ snapshot }: StoredResult, { source }: AnalysisRequest):
 async function exportRows(
   result: StoredResult,
   target: TableTarget,
-  columnsOf: (conditions: Conditions) => TableColumn[],
+  columnsOf: (conditions: Conditions, input: AnalysisInput) => TableColumn[],
   fill: (input: AnalysisInput, add: AddRow, request: AnalysisRequest) => Promise<void> | void,
 ): Promise<{ count: number; notes: string[] }> {
   const request = result.request();
   const input = await openAnalysisInput(request);
   try {
     const conditions = input.conditions(finalGeometry(result, request));
-    const rows = await openRows(target, columnsOf(conditions));
+    const rows = await openRows(target, columnsOf(conditions, input));
     let count = 0;
     const add: AddRow = (row) => {
       rows.add(row);
@@ -67,11 +68,25 @@ function hitColumns({ geometry, timing }: Conditions): TableColumn[] {
   ];
 }
 
+function hasFineTimes(packets: Iterable<Uint8Array>): boolean {
+  for (const bytes of packets) if (unpackHits(bytes).some(({ time }) => !Number.isInteger(time))) return true;
+  return false;
+}
+
 /** Every pixel hit as it was decoded: masks and time offsets are the geometry's. */
 export async function exportHits(result: StoredResult, target: TableTarget): Promise<string[]> {
-  const { count, notes } = await exportRows(result, target, hitColumns, (input, add) => {
+  let timedPlanes: Plane[] | undefined;
+  const columns = (conditions: Conditions, input: AnalysisInput): TableColumn[] => {
+    if (conditions.timing !== 'triggered' || !hasFineTimes(input.hits!())) return hitColumns(conditions);
+    timedPlanes = conditions.geometry!.planes;
+    return [...hitColumns(conditions), timeColumn('triggerless')];
+  };
+  const { count, notes } = await exportRows(result, target, columns, (input, add) => {
     for (const bytes of input.hits!()) {
-      for (const { plane, column, row, charge, time } of unpackHits(bytes)) add([plane, column, row, charge, time]);
+      for (const { plane, column, row, charge, time } of unpackHits(bytes)) {
+        const clocks = timedPlanes ? [Math.floor(time), fineTimeNs(time, timedPlanes[plane].timeOffsetNs)] : [time];
+        add([plane, column, row, charge, ...clocks]);
+      }
     }
   });
   return [`${count} hits.`, ...notes];

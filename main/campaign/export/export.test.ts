@@ -7,7 +7,8 @@ import { exportRequestSchema } from '../../../common/review/review.js';
 import { runCommand } from '../../cli/cli.fixture.js';
 import { eventually, liveEngine } from '../../control/live-engine.fixture.js';
 import { openHdf5 } from '../../formats/columns/column-file.js';
-import { readGeometry } from '../../formats/corryvreckan/geometry.js';
+import { readGeometry, writeGeometry } from '../../formats/corryvreckan/geometry.js';
+import { planesNamed } from '../../formats/hit-files.fixture.js';
 import { scratchFolder } from '../../test-data.fixture.js';
 import { writeExport } from './write-export.js';
 
@@ -170,3 +171,15 @@ it('exports tables, histograms and plots, by command and over HTTP', async () =>
     { name: 'Läufe 1.csv', sizeB: 4 },
   ]);
 }, 180_000);
+
+it("exports the times of triggered hits beside their events, without the plane's offset", async () => {
+  const out = scratchFolder();
+  const [geometryPath, hitPath, exportPath] = ['g.conf', 'in.csv', 'out.csv'].map((name) => join(out, name));
+  const { planes, scatterers } = planesNamed('a', 'b', 'c');
+  writeGeometry({ planes: planes.map((plane) => ({ ...plane, timeOffsetNs: -1e6 })), scatterers }, geometryPath);
+  const table = 'plane,column,row,charge,event,time_ns\na,1,2,1,0,\nb,3,4,1,0,1000002.5\nb,5,6,1,1,999990\n';
+  writeFileSync(hitPath, table);
+  await runCommand(out, 'analyze', 'telescope', '--backend', 'cpu', '--geometry', geometryPath, hitPath);
+  await runCommand(out, 'export', 'hits', 'analysis/1', '--out', exportPath);
+  expect(readFileSync(exportPath, 'utf8')).toBe(table);
+});

@@ -35,7 +35,8 @@ function decoded(setup, events: [source: number, event: Uint8Array][]) {
   const decode = runInput(setup).createDecoder();
   const hits: string[] = [];
   const add = (times, words, first, end) => {
-    for (let slot = first; slot < end; slot++) hits.push(`${times[2 * slot]} ${words[4 * slot + 2] >>> 16}`);
+    for (let slot = first; slot < end; slot++)
+      hits.push(`${Math.floor(times[2 * slot])} ${words[4 * slot + 2] >>> 16}`);
   };
   const sink = { add, advance: () => {} };
   events.forEach(([source, event], arrivalMs) =>

@@ -17,7 +17,7 @@ const optionsOf = ({ columns = [], buildBy }) => ({
 export async function readTable(paths, { planes = ['a'], geometry = planesNamed(...planes), ...options } = {}) {
   const source = await openHitFiles([paths].flat(), geometry, optionsOf(options));
   try {
-    const hits = hitsOf(source.packets()).map(({ plane, column, row, charge, time }) => [
+    const hits = hitsOf(source.packets(), source.timing).map(({ plane, column, row, charge, time }) => [
       plane,
       column,
       row,

@@ -2,6 +2,7 @@ import { InputError } from '../../../common/text/errors.js';
 import { quoted } from '../input-file.js';
 import { isChosen } from '../tables/column-choices.js';
 import type { HitTable } from '../tables/hit-table.js';
+import type { TableClock } from '../tables/table-layout.js';
 import { TableRows } from '../tables/table-rows.js';
 import type { BinaryTable } from './binary-table.js';
 import type { Cells } from './cells.js';
@@ -44,12 +45,17 @@ function roundToPixels(cells: Cells): number {
   return count;
 }
 
+function largestOf(cells: Cells, soFar: number): number {
+  let largest = soFar;
+  for (const cell of cells) if (Math.abs(Number(cell)) > largest) largest = Math.abs(Number(cell));
+  return largest;
+}
+
 /** A 32-bit float has seven digits, so late in a run it gives different events the same number or time. */
-function checkFloatClock(table: BinaryTable, hits: HitTable): void {
+function checkFloatClock(table: BinaryTable, hits: HitTable, clock: TableClock, largestTicks: number): void {
   const { layout, source } = hits;
-  const { clock, names } = layout;
-  if (!clock || table.columns.at(clock.index)?.type !== 'f32' || source.hits.count === 0) return;
-  const largestTicks = Math.abs(Number(source.origin) + source.hits.latest) / clock.tickNs;
+  const { names } = layout;
+  if (table.columns.at(clock.index)?.type !== 'f32' || source.hits.count === 0) return;
   const step = 2 ** (Math.floor(Math.log2(largestTicks)) - FLOAT32_FRACTION_BITS) * clock.tickNs;
   const problem = `${quoted(names[clock.index])} is a 32-bit float, whose largest values come in steps of ${Number(step.toPrecision(3))}`;
   const remedy = 'Write it as an integer or a 64-bit float';
@@ -64,8 +70,8 @@ export async function fillTable(
   pause: (share: number) => Promise<void>,
 ): Promise<void> {
   const { layout, reading, source } = hits;
-  const { column, row, plane, charge, clock, choices, names } = layout;
-  const used = [column, row, plane ?? [], charge ?? [], clock?.index ?? []]
+  const { column, row, plane, charge, clock, hitTime, choices, names } = layout;
+  const used = [column, row, plane ?? [], charge ?? [], clock?.index ?? [], hitTime?.index ?? []]
     .flat()
     .filter((index) => index in table.columns);
   // A column that is only found by its name, such as x, may hold positions in mm, and is refused if it has fractions.
@@ -75,7 +81,7 @@ export async function fillTable(
       : [],
   );
   const blanks = new BlankRows();
-  let [rounded, rowsRead] = [0, 0];
+  let [rounded, rowsRead, largestTime] = [0, 0, 0];
   let rows: Cells = [];
   const tableRows = new TableRows(hits, (hit) => table.placeOf(Number(rows[hit])));
   for await (const slice of table.slices(
@@ -84,8 +90,10 @@ export async function fillTable(
   )) {
     ({ rows, rowsRead } = slice);
     const cellsOf = (index: number): Cells => slice.cells[used.indexOf(index)] ?? rows;
+    if (hitTime) largestTime = largestOf(cellsOf(hitTime.index), largestTime);
     for (const index of centres) rounded += roundToPixels(cellsOf(index));
-    const stretches = clock ? blanks.between([...slice.cells, cellsOf(clock.index)], rows) : [[0, rows.length]];
+    const needed = hitTime ? slice.cells.slice(0, -1) : slice.cells;
+    const stretches = clock ? blanks.between([...needed, cellsOf(clock.index)], rows) : [[0, rows.length]];
     for (const [first, end] of stretches) {
       tableRows.add(first, end - first, (index) => (first === 0 ? cellsOf(index) : cellsOf(index).slice(first, end)));
     }
@@ -107,7 +115,8 @@ export async function fillTable(
       `${table.path}: ${rounded} values of ${columns} have fractions, and are rounded to the nearest pixel.`,
     );
   }
-  checkFloatClock(table, hits);
+  if (clock) checkFloatClock(table, hits, clock, Math.abs(Number(source.origin) + source.hits.latest) / clock.tickNs);
+  if (hitTime) checkFloatClock(table, hits, hitTime, largestTime);
   // Where entries are the events, those without hits are known too.
   if (clock && !used.includes(clock.index)) [source.eventCount, source.covers] = [rowsRead, [0, rowsRead - 1]];
 }

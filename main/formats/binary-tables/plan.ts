@@ -72,7 +72,17 @@ export class Plan {
     await this.preferFilledClock();
     const layout = this.layout();
     this.checkTypes(layout);
-    return { ...layout, notes: [...this.notes, ...this.notesOn(layout)] };
+    return { ...layout, hitTime: this.fitHitTime(layout), notes: [...this.notes, ...this.notesOn(layout)] };
+  }
+
+  /** Beside the event, a time is the hit's own only if it is a number, and there is one for each pixel. */
+  private fitHitTime({ hitTime, column, row }: TableLayout): TableLayout['hitTime'] {
+    const { path, columns } = this.table;
+    if (!hitTime) return undefined;
+    const { name, type, isArray } = columns[hitTime.index];
+    if (type !== 'text' && isArray === (columns[column].isArray || columns[row].isArray)) return hitTime;
+    this.notes.push(`${path}: ${quoted(name)} does not hold one number for each hit, so the hits have no times.`);
+    return undefined;
   }
 
   private notesOn({ clock, choices, notes }: TableLayout): string[] {

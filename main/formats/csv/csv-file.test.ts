@@ -28,14 +28,16 @@ async function outcome(path: string, columns: string[], pieceBytes: number, thre
       if (header.plane === undefined) reading.planes.assign(path, front);
       const table = new HitTable(path, header, reading);
       await new CsvFile(table, header, pieceBytes).read(() => Promise.resolve());
-      reading.notes.push(...table.weights.notesOn(path));
+      reading.notes.push(...table.weights.notesOn(path), `${table.badHitTimes} bad times`);
     },
   };
   const reader = new SourceReader(hasGeometry ? geometry : undefined, { columns, threads });
   const error = await reader.read([{ format, paths: [path] }], [path]).catch((thrown: unknown) => thrown);
   if (error !== undefined) expect(error).toBeInstanceOf(InputError);
-  const sources = reader.sources.map(({ hits, origin }) => ({
+  const sources = reader.sources.map(({ hits, origin, hitTimes, hitTimeOriginNs }) => ({
     origin,
+    hitTimeOriginNs,
+    hitTimes: Array.from(hitTimes.blocks(), ({ bytes }) => Buffer.from(bytes).toString('hex')).join(''),
     hitsPerPlane: hits.hitsPerPlane.join(),
     records: Array.from(hits.blocks(), ({ bytes }) => Buffer.from(bytes).toString('hex')).join(''),
   }));
@@ -74,8 +76,10 @@ const tables = (minRows: number) =>
       lineEnd: fc.constantFrom('\n', '\r\n'),
       order: fc.shuffledSubarray([0, 1, 2, 3, 4, 5], { minLength: 6 }),
       hasPlane: mostly(fc.constant(true), false),
+      hitTime: fc.option(fc.constantFrom(...CLOCKS.slice(2, 6)), { freq: 3 }),
     })
-    .chain(({ clock: [clockName, columns, clockCell], delimiter, lineEnd, order, hasPlane }) => {
+    .chain(({ clock: [clockName, columns, clockCell], delimiter, lineEnd, order, hasPlane, hitTime }) => {
+      const [lastName, , timeCell] = (clockName === 'event' && hitTime) || ['remark'];
       const dressed = (cell: fc.Arbitrary<string>) =>
         fc.tuple(cell, mostly(fc.constant('%'), '"%"', ' % ', ' "%"')).map(([text, dress]) => {
           const written = delimiter === ';' ? text.replace('.', ',') : text;
@@ -88,10 +92,18 @@ const tables = (minRows: number) =>
         pixel(100),
         mostly(decimal(digits(4)), '', 'NaN', '-3', '0.000000000000000001234'),
         clockCell,
-        mostly(fc.constantFrom('x', '-1', 'é'), '', 'a b', `a${lineEnd}${plainRow}${lineEnd}b`),
+        mostly(
+          timeCell ?? fc.constantFrom('x', '-1', 'é'),
+          'NaN',
+          'nano',
+          '-',
+          '',
+          'a b',
+          `a${lineEnd}${plainRow}${lineEnd}b`,
+        ),
       ].map(dressed);
       const line = (all: string[]): string => order.map((index) => all[index]).join(delimiter);
-      const header = line([hasPlane ? 'plane' : 'p', 'column', 'row', 'charge', clockName, 'remark']);
+      const header = line([hasPlane ? 'plane' : 'p', 'column', 'row', 'charge', clockName, lastName]);
       const row = mostly(fc.tuple(...cells).map(line), '', `# ${plainRow}`, `//${plainRow}`, header);
       return fc
         .array(row, { minLength: minRows, maxLength: minRows + 20 })
@@ -128,6 +140,11 @@ it('reads the same on any number of threads', async () => {
 
 it.each<[string, string, (index: number) => string]>([
   ['whole numbers', 'plane,column,row,event\n', (index) => `${index % 3},5,6,${index}\n`],
+  [
+    'times beside events',
+    'plane,column,row,event,time_ns\n',
+    (index) => `0,5,6,${index},${[index / 8, '', 'NaN'][index % 3]}\n`,
+  ],
   ['quoted names', 'plane,column,row,event\n', (index) => `"rückseite", 5, 6, ${index}\r\n\r\n`],
   ['Unix times', 'plane column row time_ns\n', (index) => ` 0\t5   6 ${1700000000000000000n + BigInt(index)}\n`],
   ['long fractions', 'plane;column;row;time_us\n', (index) => `0;5;6;${1e4 + index / 7}\n`.replace('.', ',')],

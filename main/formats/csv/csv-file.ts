@@ -71,6 +71,7 @@ export class CsvFile {
     const threadCount = Math.min(table.reading.threads, Math.floor(pieceCount / (2 * PIECES_PER_START)));
     const piece = new CsvPiece(descriptor, pieceBytes);
     const records = new Records(recordsPerPiece(Math.min(pieceBytes, sizeBytes)));
+    const timesNs = new Float64Array(records.capacity);
     let threads: PieceThreads | undefined;
     try {
       for (let index = 0; index < pieceCount; index++) {
@@ -81,11 +82,11 @@ export class CsvFile {
           threads ??= new PieceThreads(threadCount, { descriptor, pieceBytes, pieceCount }, index + PIECES_PER_START);
         const ahead = plan && (await threads?.take(index, plan));
         if (ahead?.start === this.position && this.splitter.isBetweenRows)
-          this.takePlain(ahead.records, ahead.end, ahead.lines);
+          this.takePlain(ahead.records, ahead.timesNs, ahead.end, ahead.lines);
         const end = Math.min(sizeBytes, (index + 1) * pieceBytes);
         if (this.position < end) {
           piece.load(this.position, end);
-          this.readPiece(piece, records);
+          this.readPiece(piece, records, timesNs);
           if (this.position < end) return;
         }
       }
@@ -95,7 +96,7 @@ export class CsvFile {
     }
   }
 
-  private readPiece(piece: CsvPiece, records: Records): void {
+  private readPiece(piece: CsvPiece, records: Records, timesNs: Float64Array): void {
     const { bytes, offset, limit } = piece;
     // A byte-order mark is one only at the beginning of the file.
     const decoders = [false, true].map((ignoreBOM) => new TextDecoder(this.encoding, { ignoreBOM }));
@@ -104,8 +105,8 @@ export class CsvFile {
       records.count = 0;
       if (plan) {
         if (this.rows?.plan !== plan) this.rows = new PlainRows(plan);
-        const { end, lines } = this.rows.read(bytes, this.position - offset, limit, records);
-        this.takePlain(records, offset + end, lines);
+        const { end, lines } = this.rows.read(bytes, this.position - offset, limit, records, timesNs);
+        this.takePlain(records, timesNs, offset + end, lines);
       }
       const start = this.position - offset;
       if (start >= limit) return;
@@ -121,8 +122,8 @@ export class CsvFile {
     }
   }
 
-  private takePlain(records: Records, end: number, lines: number): void {
-    if (records.count > 0) this.table.source.hits.append(records);
+  private takePlain(records: Records, timesNs: Float64Array, end: number, lines: number): void {
+    if (records.count > 0) this.table.append(records, timesNs);
     this.splitter.nextLine += lines;
     this.position = end;
   }

@@ -2,16 +2,16 @@ import { InputError } from '../../../common/text/errors.js';
 import { quoted } from '../input-file.js';
 import { BadCell } from '../tables/bad-cell.js';
 import { simplified, tickNsOfUnit } from '../tables/column-names.js';
-import type { HitTable } from '../tables/hit-table.js';
+import { type HitTable, originOf } from '../tables/hit-table.js';
 import { checkedClock, notAnEvent } from '../tables/table-rows.js';
 import type { CsvHeader } from './csv-header.js';
-import { bareCell, CsvNumbers, shortDigits } from './csv-numbers.js';
+import { CsvHitTimes } from './csv-hit-times.js';
+import { bareCell, CsvNumbers, NO_VALUE, shortDigits } from './csv-numbers.js';
 import type { RowBlock } from './csv-rows.js';
 import { ExactClock } from './exact-clock.js';
 import type { RowPlan } from './row-plan.js';
 import type { RowPlanner } from './row-planner.js';
 
-const NO_CHARGE = /^\s*(|-|na|nan|n\/a|#n\/a|null|none)\s*$/i;
 /** How a spreadsheet saves a long number after rounding it to six digits. */
 const ROUNDED_BY_SPREADSHEET = /^\d(\.\d{1,5})?E\+(1[1-9]|2\d)$/;
 /** After this many rows in order, a last time that is a digit short is no accident. */
@@ -23,6 +23,7 @@ const isBlank = (cell: string): boolean => cell.trim() === '';
 export class CsvHitReader {
   private readonly numbers: CsvNumbers;
   private readonly clock: ExactClock;
+  private readonly hitTimes: CsvHitTimes;
   private readonly notes: string[];
   /** A row may leave out unnamed cells at its end, but no others. */
   private readonly namedCells: number;
@@ -37,21 +38,26 @@ export class CsvHitReader {
   ) {
     this.numbers = new CsvNumbers(header.delimiter);
     this.clock = new ExactClock(header.clock?.tickNs ?? 1);
+    this.hitTimes = new CsvHitTimes(table, header);
     this.notes = table.reading.notes;
     this.namedCells = header.names.findLastIndex((name) => name !== '') + 1;
   }
 
   /** Looks for the decimal mark. False if the rows are all blank. */
   learnFrom(rows: string[][]): boolean {
-    const { column, row, charge = column, clock } = this.header;
-    for (const cells of rows)
+    const { column, row, charge = column, clock, hitTime } = this.header;
+    for (const cells of rows) {
       for (const index of [column, row, charge, clock?.index ?? column]) this.numbers.learnFrom(cells[index] ?? '');
+      if (hitTime) this.hitTimes.numbers.learnFrom(cells[hitTime.index] ?? '');
+    }
     return !rows.every((cells) => cells.every(isBlank));
   }
 
   /** Undefined until the first hit has settled the clock's origin. */
   plan(): RowPlan | undefined {
-    return this.table.source.hits.count > 0 ? this.planner.plan(this.numbers.mark, this.clock) : undefined;
+    return this.table.source.hits.count > 0
+      ? this.planner.plan(this.numbers.mark, this.clock, this.hitTimes)
+      : undefined;
   }
 
   read({ rows, lines, endsOpen }: RowBlock): void {
@@ -70,8 +76,9 @@ export class CsvHitReader {
   }
 
   finish(): void {
-    const { table, header, clock } = this;
-    table.setOrigin(clock.origin, clock.factor);
+    const { table, header, clock, hitTimes } = this;
+    table.source.origin = originOf(clock.origin, clock.factor);
+    table.source.hitTimeOriginNs = originOf(hitTimes.clock.origin, hitTimes.clock.factor);
     if (this.roundedTimes > table.source.hits.count / 2) {
       const name = header.names[header.clock!.index];
       this.notes.push(`${table.path}: most values of ${name} seem rounded by exponent notation.`);
@@ -119,7 +126,7 @@ export class CsvHitReader {
     const weight = header.charge === undefined ? 1 : this.weightOf(cells[(this.cellIndex = header.charge)]);
     const time = header.clock ? this.timeOf(cells[(this.cellIndex = header.clock.index)]) : 0;
     if (endsOpen) this.checkOpenEnd(cells, line, time);
-    if (!table.add(planeIndex, column, row, weight, time))
+    if (!table.add(planeIndex, column, row, weight, time, header.hitTime && this.hitTimes.of(cells)))
       throw table.outsideMatrix(this.placeOf(line), planeIndex, column, row);
   }
 
@@ -164,7 +171,7 @@ export class CsvHitReader {
 
   private weightOf(cell: string): number {
     const digits = shortDigits(cell);
-    return digits >= 0 ? digits : this.table.weights.weightOf(NO_CHARGE.test(cell) ? NaN : this.numbers.number(cell));
+    return digits >= 0 ? digits : this.table.weights.weightOf(NO_VALUE.test(cell) ? NaN : this.numbers.number(cell));
   }
 
   private timeOf(cell: string): number {

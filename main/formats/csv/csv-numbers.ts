@@ -4,6 +4,7 @@ import type { Delimiter } from './csv-rows.js';
 
 type DecimalMark = '.' | ',';
 
+export const NO_VALUE = /^\s*(|-|na|nan|n\/a|#n\/a|null|none)\s*$/i;
 const PLAIN = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?$/i;
 /** 1.234 or 1,234: a fraction, or over a thousand. */
 const AMBIGUOUS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;

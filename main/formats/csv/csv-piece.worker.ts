@@ -10,8 +10,9 @@ export interface PieceRequest {
   from: number;
   to: number;
   plan: RowPlan;
-  /** For the records. */
+  /** For the records, and for their hits' own times. */
   memory: SharedArrayBuffer;
+  timesNs: Float64Array;
 }
 
 /** The plain rows at the head of a piece, by their places in the file. */
@@ -25,14 +26,14 @@ let rows: PlainRows | undefined;
 
 /** A thread serves one file, whose pieces are all of one size. */
 const service = {
-  read({ descriptor, from, to, plan, memory }: PieceRequest): PieceRows {
+  read({ descriptor, from, to, plan, memory, timesNs }: PieceRequest): PieceRows {
     piece ??= new CsvPiece(descriptor, to - from);
     if (rows?.plan.version !== plan.version) rows = new PlainRows(plan);
     // The byte before tells whether a line begins at `from`.
     piece.load(from - 1, to);
     const start = piece.limit > 0 ? piece.lineEnd(0) : 0;
     const records = new Records(memory.byteLength / RECORD_BYTES, memory);
-    const { end, lines } = rows.read(piece.bytes, start, piece.limit, records);
+    const { end, lines } = rows.read(piece.bytes, start, piece.limit, records, timesNs);
     return { start: piece.offset + start, end: piece.offset + end, lines, count: records.count };
   },
 };

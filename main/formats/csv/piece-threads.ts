@@ -1,6 +1,6 @@
 import { Thread } from '../../runtime/thread.js';
 import { RECORD_BYTES, Records } from '../sources/record-store.js';
-import type { PieceRows, PieceService } from './csv-piece.worker.js';
+import type { PieceRequest, PieceRows, PieceService } from './csv-piece.worker.js';
 import type { RowPlan } from './row-plan.js';
 
 /** A thread reads one piece while its last waits to be taken. */
@@ -12,7 +12,7 @@ export const recordsPerPiece = (pieceBytes: number): number => Math.ceil(pieceBy
 /** Reads the plain rows of the pieces ahead, in a fixed amount of memory. Pieces are taken in order. */
 export class PieceThreads {
   private readonly threads: Thread<PieceService>[];
-  private readonly memories: SharedArrayBuffer[];
+  private readonly memories: Pick<PieceRequest, 'memory' | 'timesNs'>[];
   private readonly pending = new Map<number, Promise<PieceRows>>();
 
   constructor(
@@ -21,19 +21,23 @@ export class PieceThreads {
     private nextPiece: number,
   ) {
     this.threads = Array.from({ length: threadCount }, () => new Thread('main/formats/csv/csv-piece.worker.js'));
-    this.memories = Array.from(
-      { length: PIECES_PER_THREAD * threadCount },
-      () => new SharedArrayBuffer(recordsPerPiece(file.pieceBytes) * RECORD_BYTES),
-    );
+    const capacity = recordsPerPiece(file.pieceBytes);
+    this.memories = Array.from({ length: PIECES_PER_THREAD * threadCount }, () => ({
+      memory: new SharedArrayBuffer(capacity * RECORD_BYTES),
+      timesNs: new Float64Array(new SharedArrayBuffer(capacity * Float64Array.BYTES_PER_ELEMENT)),
+    }));
   }
 
   /** The rows of this piece, if a thread was asked for them. Their records are valid until the next call. */
-  async take(piece: number, plan: RowPlan): Promise<(PieceRows & { records: Records }) | undefined> {
+  async take(
+    piece: number,
+    plan: RowPlan,
+  ): Promise<(PieceRows & { records: Records; timesNs: Float64Array }) | undefined> {
     const { threads, memories, pending } = this;
     const { descriptor, pieceBytes, pieceCount } = this.file;
     for (; pending.size < memories.length && this.nextPiece < pieceCount; this.nextPiece++) {
       const from = this.nextPiece * pieceBytes;
-      const request = { descriptor, from, to: from + pieceBytes, plan, memory: this.memoryOf(this.nextPiece) };
+      const request = { descriptor, from, to: from + pieceBytes, plan, ...this.memoryOf(this.nextPiece) };
       const answer = threads[this.nextPiece % threads.length].call('read', request);
       // After an error in an earlier piece, nobody waits for this one.
       answer.catch(() => undefined);
@@ -41,14 +45,15 @@ export class PieceThreads {
     }
     const rows = await pending.get(piece);
     pending.delete(piece);
-    return rows && { ...rows, records: new Records(rows.count, this.memoryOf(piece)).part(0, rows.count) };
+    const { memory, timesNs } = this.memoryOf(piece);
+    return rows && { ...rows, timesNs, records: new Records(rows.count, memory).part(0, rows.count) };
   }
 
   async close(): Promise<void> {
     await Promise.all(this.threads.map((thread) => thread.terminate()));
   }
 
-  private memoryOf(piece: number): SharedArrayBuffer {
+  private memoryOf(piece: number): PieceThreads['memories'][number] {
     return this.memories[piece % this.memories.length];
   }
 }

@@ -1,7 +1,18 @@
 import { hitTag } from '../hit-packet.js';
 import type { Records } from '../sources/record-store.js';
 import { LOW_RANGE, PlainNumber } from './plain-number.js';
-import { CHARGE, CLOCK, COLUMN, labelTrie, PLANE, ROW, type RowPlan, UNUSED } from './row-plan.js';
+import {
+  CHARGE,
+  CLOCK,
+  type ClockPlan,
+  COLUMN,
+  HIT_TIME,
+  labelTrie,
+  PLANE,
+  ROW,
+  type RowPlan,
+  UNUSED,
+} from './row-plan.js';
 
 const TAB = 0x09;
 export const LINE_FEED = 0x0a;
@@ -15,6 +26,13 @@ const ZERO = 0x30;
 export const MAX_LINE_BYTES = 32 * 1024;
 /** So many digits fit a small integer. */
 const SHORT_DIGITS = 9;
+
+const isDirect = ({ exponent, factor, originBillions }: ClockPlan): boolean =>
+  exponent === 0 && originBillions === 0 && factor < 1e6;
+
+/** The length of a "NaN" at this place, in any case; otherwise 0. */
+const notANumberAt = (bytes: Uint8Array, at: number): number =>
+  (bytes[at] | 0x20) === 0x6e && (bytes[at + 1] | 0x20) === 0x61 && (bytes[at + 2] | 0x20) === 0x6e ? 3 : 0;
 
 /** Where a stretch of plain rows ends, and how many lines it has. */
 export interface Stretch {
@@ -40,12 +58,12 @@ export class PlainRows {
     this.matrices = Int32Array.from(plan.matrices);
   }
 
-  /** Fills `records` from the lines that begin from `start` up to `limit`. A line feed must follow each. */
-  read(bytes: Uint8Array, start: number, limit: number, records: Records): Stretch {
+  /** Fills `records` and `timesNs` from the lines that begin from `start` up to `limit`. A line feed must follow each. */
+  read(bytes: Uint8Array, start: number, limit: number, records: Records, timesNs: Float64Array): Stretch {
     const { cells, trie, matrices, value } = this;
     const { delimiter, mark, filePlane, firstColumn, firstRow } = this.plan;
-    const { exponent, factor, originBillions } = this.plan.clock;
-    const isClockDirect = exponent === 0 && originBillions === 0 && factor < 1e6;
+    const { factor } = this.plan.clock;
+    const isClockDirect = isDirect(this.plan.clock);
     const { doubles, words, capacity } = records;
     const lastCell = cells.length - 1;
     const padding = delimiter === SPACE ? TAB : SPACE;
@@ -78,6 +96,11 @@ export class PlainRows {
           if (byte === HASH || byte === SLASH) break rows;
           while (byte >= SPACE && byte !== QUOTE && (byte !== delimiter || isQuoted)) byte = bytes[++at];
           if (at === first && delimiter === SPACE) break rows;
+        } else if (role === HIT_TIME) {
+          at = this.readHitTime(bytes, first);
+          if (at < 0 || (at === first && delimiter === SPACE)) break rows;
+          byte = bytes[at];
+          timesNs[count] = value[0];
         } else {
           let digits = 0;
           for (; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) digits = (10 * digits + byte - ZERO) | 0;
@@ -134,17 +157,27 @@ export class PlainRows {
     const { number, value, plan } = this;
     const end = number.read(bytes, start, plan.mark, role === CLOCK ? plan.clock.exponent : 0);
     if (end < 0) return -1;
-    if (role === CLOCK) value[0] = this.clockValue();
+    if (role === CLOCK) value[0] = this.clockValue(plan.clock);
     else if (number.isNegative || number.billions > 0) return -1;
     else if (role === CHARGE) value[0] = number.asFloat32();
     else value[0] = number.isWhole ? number.units : NaN;
     return Math.abs(value[0]) < 2 ** 52 ? end : -1;
   }
 
+  /** An empty cell gives NaN. Returns where the value ends, or -1. */
+  private readHitTime(bytes: Uint8Array, start: number): number {
+    const { number, value } = this;
+    const { hitTime } = this.plan;
+    const end = number.read(bytes, start, hitTime.mark, hitTime.exponent);
+    value[0] = end < 0 ? NaN : this.clockValue(hitTime);
+    // Whatever else stands there is no delimiter, and so ends the plain rows.
+    if (end < 0) return start + notANumberAt(bytes, start);
+    return Math.abs(value[0]) < 2 ** 52 ? end : -1;
+  }
+
   /** With the arithmetic of `ExactClock`, to the last bit. */
-  private clockValue(): number {
+  private clockValue({ isEvent, exponent, factor, originBillions }: ClockPlan): number {
     const { number } = this;
-    const { isEvent, exponent, factor, originBillions } = this.plan.clock;
     const mayBeRounded = number.exponent + Math.max(0, exponent) > number.decimals;
     if (mayBeRounded || (isEvent && (number.isNegative || !number.isWhole))) return NaN;
     const sign = number.isNegative ? -1 : 1;

@@ -1,5 +1,13 @@
 /** What a cell holds. */
-export const [UNUSED, PLANE, COLUMN, ROW, CHARGE, CLOCK] = [0, 1, 2, 3, 4, 5];
+export const [UNUSED, PLANE, COLUMN, ROW, CHARGE, CLOCK, HIT_TIME] = [0, 1, 2, 3, 4, 5, 6];
+
+/** As in `ExactClock`. While `originBillions` is NaN, no value is plain. */
+export interface ClockPlan {
+  isEvent: boolean;
+  exponent: number;
+  factor: number;
+  originBillions: number;
+}
 
 /**
  * How to read a file's plain rows, by what `CsvHitReader` has learnt from the rows so far. That only ever grows, so rows
@@ -21,8 +29,9 @@ export interface RowPlan {
   matrices: number[];
   firstColumn: number;
   firstRow: number;
-  /** As in `ExactClock`. */
-  clock: { isEvent: boolean; exponent: number; factor: number; originBillions: number };
+  clock: ClockPlan;
+  /** That column has a decimal mark of its own. */
+  hitTime: ClockPlan & { mark: number };
 }
 
 /** For each state and byte the next state, or 0. At byte 0 stands the plane whose label ends there, plus 1. */

@@ -2,8 +2,9 @@ import { PLANE_BITS } from '../hit-packet.js';
 import type { HitTable } from '../tables/hit-table.js';
 import { LEFT_OUT } from '../tables/plane-lookup.js';
 import type { CsvHeader } from './csv-header.js';
+import type { CsvHitTimes } from './csv-hit-times.js';
 import type { ExactClock } from './exact-clock.js';
-import { CHARGE, CLOCK, COLUMN, PLANE, ROW, type RowPlan, UNUSED } from './row-plan.js';
+import { CHARGE, CLOCK, COLUMN, HIT_TIME, PLANE, ROW, type RowPlan, UNUSED } from './row-plan.js';
 
 /** These bound the table of labels. Rows with further spellings are read as text. */
 const MAX_LABELS = 64;
@@ -35,9 +36,15 @@ export class RowPlanner {
   }
 
   /** The same object for as long as nothing has been learnt. */
-  plan(decimalMark: string | undefined, { exponent, factor, originBillions = 0 }: ExactClock): RowPlan | undefined {
+  plan(
+    decimalMark: string | undefined,
+    { exponent, factor, originBillions = 0 }: ExactClock,
+    times: CsvHitTimes,
+  ): RowPlan | undefined {
     const { table, header, labels } = this;
-    const version = labels.length + (decimalMark ? 1 : 0);
+    const version =
+      labels.length +
+      [decimalMark, times.numbers.mark, times.clock.originBillions].filter((learnt) => learnt !== undefined).length;
     if (this.current?.version === version) return this.current;
     const filePlane = header.plane === undefined ? table.reading.planes.ofFile(table.path) : 0;
     if (filePlane > PLANE_BITS) return undefined;
@@ -47,18 +54,27 @@ export class RowPlanner {
       [header.row, ROW],
       [header.charge, CHARGE],
       [header.clock?.index, CLOCK],
+      [header.hitTime?.index, HIT_TIME],
     ]);
+    const byteOf = (mark?: string): number => (mark && mark !== header.delimiter ? mark.charCodeAt(0) : -1);
     return (this.current = {
       version,
       cells: header.names.map((_, index) => roles.get(index) ?? UNUSED),
       delimiter: header.delimiter.charCodeAt(0),
-      mark: decimalMark && decimalMark !== header.delimiter ? decimalMark.charCodeAt(0) : -1,
+      mark: byteOf(decimalMark),
       labels: [...labels],
       filePlane,
       matrices: table.reading.planes.planes.flatMap(({ columns, rows }) => [columns, rows]),
       firstColumn: table.firstColumn,
       firstRow: table.firstRow,
       clock: { isEvent: header.clock?.role === 'event', exponent, factor, originBillions },
+      hitTime: {
+        isEvent: false,
+        exponent: times.clock.exponent,
+        factor: times.clock.factor,
+        originBillions: times.clock.originBillions ?? NaN,
+        mark: byteOf(times.numbers.mark),
+      },
     });
   }
 }

@@ -129,7 +129,9 @@ it('keeps every event before any damage, and says at which byte it stopped', asy
     const intact = Math.floor(from / length);
     const source = await openHitFiles([path], ADENIUM).catch((error: unknown) => error as InputError);
     if (source instanceof Error) return void expect([source.name, intact]).toEqual(['InputError', 0]);
-    const found = hitsOf(source.packets()).map(({ time, plane, column }) => `${time} ${plane} ${column}`);
+    const found = hitsOf(source.packets(), source.timing).map(
+      ({ time, plane, column }) => `${time} ${plane} ${column}`,
+    );
     for (let event = 0; event < intact; event++) expect(found).toContain(`${event} 2 ${event}`);
     if (bytes.length % length !== 0) expect(source.damage).toHaveLength(1);
     for (const text of source.damage!)

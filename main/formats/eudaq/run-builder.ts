@@ -80,6 +80,11 @@ export class RunBuilder {
     return this.earlierTriggerCount + this.synchroniser.triggerCount;
   }
 
+  /** NaN if no time reference has told. */
+  triggerTimeNs(trigger: number): number {
+    return this.synchroniser.triggerTimeNs(trigger - this.firstTrigger);
+  }
+
   add(event: EudaqEvent, source: number, arrivalMs: number): void {
     const { isRelayed } = this.source;
     if (isRelayed && event.run !== (this.run ??= event.run)) this.nextRun(event.run);

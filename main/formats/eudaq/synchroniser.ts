@@ -50,6 +50,11 @@ export class Synchroniser {
     return most(({ counter }) => counter.admitted) || most(({ counts }) => counts.events);
   }
 
+  /** On the reference's clock, with its offset; NaN if that has not told. */
+  triggerTimeNs(trigger: number): number {
+    return this.originNs + this.matcher.timeOf(trigger);
+  }
+
   /** Returns whether it is an event that can be built. */
   add(part: EventPart, arrivalMs = 0): boolean {
     if (!part.has(MARK.followsSibling)) this.wrapper++;

@@ -34,6 +34,12 @@ export class TimeMatcher {
     this.timesNs.push(timeNs);
   }
 
+  /** NaN if the reference has not given this trigger. */
+  timeOf(number: number): number {
+    const at = firstFrom(this.numbers, number);
+    return this.numbers[at] === number ? this.timesNs[at] : NaN;
+  }
+
   /** The shifts take the part's span, and its hits' times, to the reference's clock. */
   add(part: EventPart, stream: Stream, spanShiftNs: number, shiftNs: number, arrivalMs: number): void {
     const event = { part, beginNs: part.beginNs + spanShiftNs, endNs: part.endNs + spanShiftNs, shiftNs, arrivalMs };
@@ -55,8 +61,8 @@ export class TimeMatcher {
     let done = 0;
     for (const event of waiting) {
       const { part, beginNs, endNs, arrivalMs } = event;
-      const first = this.firstFrom(beginNs - toleranceNs);
-      const open = stream.isByHitTimes ? this.firstFrom(beginNs - toleranceNs - HIT_DISORDER_NS) : first;
+      const first = firstFrom(timesNs, beginNs - toleranceNs);
+      const open = stream.isByHitTimes ? firstFrom(timesNs, beginNs - toleranceNs - HIT_DISORDER_NS) : first;
       stream.timedUpTo = numbers[open] ?? (numbers.at(-1) ?? -1) + 1;
       const isDue = arrivalMs <= dueMs || waiting.length - done > MAX_WAITING_EVENTS;
       if (endNs + toleranceNs >= passedNs && !isDue) break;
@@ -67,7 +73,7 @@ export class TimeMatcher {
         continue;
       }
       // An end is not part of its span, but an event without a length is still an instant.
-      const matched = numbers.slice(first, this.firstFrom(Math.max(endNs, beginNs + 1) + toleranceNs));
+      const matched = numbers.slice(first, firstFrom(timesNs, Math.max(endNs, beginNs + 1) + toleranceNs));
       if (!stream.isByHitTimes && (matched.length > 0 || !part.isBlank))
         stream.noteMatch(matched.length > 0, this.triggerCount);
       this.onMatch(part, matched, stream);
@@ -91,14 +97,14 @@ export class TimeMatcher {
     stream.noteMatch(matched.length > 0, this.triggerCount);
     this.onMatch(part, matched, stream, ranges);
   }
+}
 
-  private firstFrom(timeNs: number): number {
-    let first = 0;
-    for (let end = this.timesNs.length; first < end;) {
-      const middle = (first + end) >>> 1;
-      if (this.timesNs[middle] < timeNs) first = middle + 1;
-      else end = middle;
-    }
-    return first;
+function firstFrom(rising: number[], least: number): number {
+  let first = 0;
+  for (let end = rising.length; first < end;) {
+    const middle = (first + end) >>> 1;
+    if (rising[middle] < least) first = middle + 1;
+    else end = middle;
   }
+  return first;
 }

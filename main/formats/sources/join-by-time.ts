@@ -1,9 +1,12 @@
 import { type Geometry, planeSchema } from '../../../common/geometry/geometry.js';
+import { FINE_RANGE_NS } from '../fine-time.js';
 import { changedGaps } from './gaps.js';
 import { hitCountOf, type PlaneGroup } from './plane-group.js';
 import type { Blocks } from './record-store.js';
-import type { HitStore } from './hit-store.js';
+import { HitStore } from './hit-store.js';
 import { checkStep, type StepCheck, type StepCheckOptions } from './step-check.js';
+import type { PlaneClocks } from './times/plane-clocks.js';
+import { addTimeRecord } from './times/time-records.js';
 import type { TriggerTimes } from './trigger-times.js';
 
 /**
@@ -30,15 +33,22 @@ export async function checkAgainstTriggers(
   return { ...check, gaps };
 }
 
-/** A group's hits under the numbers of the triggers at their times. `inOrder` takes the new store over. */
+/** A group's hits under the numbers of the triggers at their times. `inOrder` takes the new stores over. */
 export function givenToTriggers(
   group: PlaneGroup,
   times: TriggerTimes,
   { geometry, tolerance: toleranceNs }: Pick<StepCheckOptions, 'geometry' | 'tolerance'>,
+  clocks: PlaneClocks,
   inOrder: (hits: HitStore) => { blocks(): Blocks },
 ): { group: PlaneGroup; note: string } {
-  const { hits, unassigned } = times.assign(group, toleranceNs);
-  const ordered = inOrder(hits);
+  const timeRecords = new HitStore();
+  const { hits, unassigned } = times.assign(group, toleranceNs, (trigger, plane, afterTriggerNs) => {
+    // The group's times have the plane's offset, which the reconstruction adds itself.
+    const timeNs = afterTriggerNs - geometry.planes[plane].timeOffsetNs;
+    if (Math.abs(afterTriggerNs) < FINE_RANGE_NS) clocks.add(plane, timeNs);
+    addTimeRecord(timeRecords, trigger, plane, timeNs);
+  });
+  const [ordered, orderedTimes] = [hits, timeRecords].map(inOrder);
   const names = group.planes.map((plane) => geometry.planes[plane].name).join(', ');
   return {
     note: `The hits of ${names} are joined to the triggers within ${toleranceNs} ns of them (--time-tolerance). ${unassigned} of ${hitCountOf(group)} meet no trigger, and are left out.`,
@@ -49,6 +59,7 @@ export function givenToTriggers(
       first: times.triggerFrom(group.first - toleranceNs),
       last: times.triggerFrom(group.last + toleranceNs) - 1,
       blocks: () => ordered.blocks(),
+      timeBlocks: () => orderedTimes.blocks(),
     },
   };
 }

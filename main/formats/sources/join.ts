@@ -15,8 +15,9 @@ import { GivenOffsets } from './offsets.js';
 import { hitPackets } from './packets.js';
 import { hitCountOf, type PlaneGroup, shifted, shiftOfAll } from './plane-group.js';
 import type { Blocks } from './record-store.js';
-import { merged, SortedRecords } from './sorting.js';
+import { SortedRecords } from './sorting.js';
 import { checkStep, type StepCheck, type StepCheckOptions } from './step-check.js';
+import { HitTimes, type TriggerUnit } from './times/hit-times.js';
 import { TriggerTimes } from './trigger-times.js';
 
 const MAX_SPREAD = 2n ** 52n;
@@ -39,6 +40,7 @@ export class SourceJoin {
   timing: Timing = 'triggered';
   readonly outOfStep: OutOfStep[] = [];
   private groups: PlaneGroup[] = [];
+  private hitTimes!: HitTimes;
   /** Those that the joining itself finds, and then all. */
   private readonly gaps: Gap[] = [];
   private readonly allGaps = new GapStore();
@@ -63,10 +65,14 @@ export class SourceJoin {
     const [triggered, timed] = (['triggered', 'triggerless'] as const).map((timing) =>
       this.sources.filter((source) => source.timing === timing && source.hits.count > 0),
     );
-    let origin: bigint;
-    if (triggered.length === 0) {
-      this.timing = 'triggerless';
-      origin = this.originOf(timed, this.timeOffsets);
+    if (triggered.length === 0) this.timing = 'triggerless';
+    const origin =
+      this.timing === 'triggered'
+        ? this.originOf(triggered, this.triggerOffsets)
+        : this.originOf(timed, this.timeOffsets);
+    const unit = this.triggerUnit(origin);
+    this.hitTimes = new HitTimes(triggered, geometry, this.timeOffsets, unit);
+    if (this.timing === 'triggerless') {
       const groups = timed.flatMap((source) =>
         this.groupsOf(source, origin, (plane) => this.timeOffsets.of(source, plane)),
       );
@@ -74,11 +80,10 @@ export class SourceJoin {
       const how = { ...this.checking, tolerance: options.timeWindowNs, laterOffsets, origin: 0 };
       this.groups = this.take(await checkStep(groups, groups, how));
     } else {
-      origin = this.originOf(triggered, this.triggerOffsets);
       const groups = triggered.flatMap((source) =>
         this.groupsOf(source, origin, (plane) => this.triggerOffsets.of(source, plane)),
       );
-      const byTime = timed.length > 0 ? await this.joinedByTime(timed, triggered[0], origin) : undefined;
+      const byTime = timed.length > 0 ? await this.joinedByTime(timed, triggered[0], unit) : undefined;
       const all = [...groups, ...(byTime?.groups ?? [])];
       const check = await checkStep(all, all, { ...this.checking, tolerance: 0, origin: Number(origin) });
       if (byTime) {
@@ -97,7 +102,7 @@ export class SourceJoin {
           : `Times are counted from ${origin} ns.`,
       );
     }
-    notes.push(...overlapNotes(this.groups, geometry, Number(origin)));
+    notes.push(...overlapNotes(this.groups, geometry, Number(origin)), ...this.hitTimes.notes(this.groups));
     this.keepGaps([
       this.gaps,
       ...this.groups.map(({ gaps }) => gaps),
@@ -115,7 +120,7 @@ export class SourceJoin {
   packets(): Iterable<SourcePacket> {
     const { groups } = this;
     const hitCount = groups.reduce((count, group) => count + hitCountOf(group), 0);
-    return withGaps(hitPackets(merged(groups.map((group) => group.blocks())), hitCount), this.allGaps.inOrder());
+    return withGaps(hitPackets(this.hitTimes.mergedHits(groups), hitCount, this.timing), this.allGaps.inOrder());
   }
 
   close(): void {
@@ -136,7 +141,8 @@ export class SourceJoin {
     const { sources } = this;
     const isTriggered = ({ timing }: DataSource): boolean => timing === 'triggered';
     // A producer's events have times beside their numbers.
-    const hasTimes = (source: DataSource): boolean => !isTriggered(source) || source.covers !== undefined;
+    const hasTimes = (source: DataSource): boolean =>
+      !isTriggered(source) || source.covers !== undefined || source.hitTimes.count > 0;
     const hasTriggers = sources.some((source) => isTriggered(source) && source.hits.count > 0);
     const noTriggers: [string, string] = [
       'these hits are joined by their times, without triggers',
@@ -164,7 +170,16 @@ export class SourceJoin {
     return starts.reduce((a, b) => (a < b ? a : b));
   }
 
+  private triggerUnit(triggerOrigin: bigint): TriggerUnit | undefined {
+    const source = this.sources.find(({ triggerTimes }) => triggerTimes.count > 0);
+    if (!source) return undefined;
+    const triggerOffset = Number(source.origin - triggerOrigin) + this.triggerOffsets.of(source);
+    return { source, triggerOffset, timeOffsetNs: this.timeOffsets.of(source) };
+  }
+
+  /** Takes the store over. */
   private inOrder(hits: HitStore): { blocks(): Blocks } {
+    this.owned.push(hits);
     if (hits.isInOrder) return hits;
     const sorted = new SortedRecords(hits);
     this.owned.push(sorted);
@@ -178,6 +193,8 @@ export class SourceJoin {
     const { hits, timing, gaps } = source;
     const planes = hits.planesHit(this.geometry);
     const [first, last] = source.covers ?? [hits.earliest, hits.latest];
+    const timeRecords = this.hitTimes.recordsOf(source);
+    const orderedTimes = timeRecords && this.inOrder(timeRecords);
     const ordered = this.inOrder(hits);
     const whole: PlaneGroup = {
       source,
@@ -188,6 +205,7 @@ export class SourceJoin {
       first,
       last,
       blocks: () => ordered.blocks(),
+      timeBlocks: orderedTimes && (() => orderedTimes.blocks()),
     };
     return byOffset(planes, offsetOf).map(([offset, own]) => {
       const shift = source.origin - origin + BigInt(Math.floor(offset));
@@ -235,9 +253,12 @@ export class SourceJoin {
   }
 
   /** The hits of sources that have only times, under the numbers of the triggers at those times. */
-  private async joinedByTime(timed: DataSource[], triggered: DataSource, triggerOrigin: bigint): Promise<StepCheck> {
+  private async joinedByTime(
+    timed: DataSource[],
+    triggered: DataSource,
+    unit: TriggerUnit | undefined,
+  ): Promise<StepCheck> {
     const { geometry, options } = this;
-    const unit = this.sources.find(({ triggerTimes }) => triggerTimes.count > 0);
     if (!unit) {
       throw new InputError(
         timed[0].path,
@@ -245,17 +266,13 @@ export class SourceJoin {
         "Add the trigger unit's EUDAQ2 file; or, if all files have times, add --build-by time",
       );
     }
-    const times = new TriggerTimes(
-      unit,
-      Number(unit.origin - triggerOrigin) + this.triggerOffsets.of(unit),
-      this.timeOffsets.of(unit),
-    );
+    const times = new TriggerTimes(unit.source, unit.triggerOffset, unit.timeOffsetNs);
     this.owned.push(times);
     const groups = timed
       .flatMap((source) =>
         this.groupsOf(
           source,
-          unit.triggerTimeOriginNs,
+          unit.source.triggerTimeOriginNs,
           (plane) => this.timeOffsets.of(source, plane) + geometry.planes[plane].timeOffsetNs,
         ),
       )
@@ -263,10 +280,7 @@ export class SourceJoin {
     const how = { ...this.checking, tolerance: Math.max(1, options.building.timeToleranceNs) };
     const check = await checkAgainstTriggers(groups, times, how);
     const numbered = check.groups.flatMap((checked) => {
-      const { group, note } = givenToTriggers(checked, times, how, (hits) => {
-        this.owned.push(hits);
-        return this.inOrder(hits);
-      });
+      const { group, note } = givenToTriggers(checked, times, how, this.hitTimes.clocks, (hits) => this.inOrder(hits));
       options.notes.push(note);
       return byOffset(group.planes, (plane) => this.triggerOffsets.of(group.source, plane)).map(([offset, planes]) => ({
         ...shifted(group, planes, shiftOfAll(offset)),

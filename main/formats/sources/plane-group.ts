@@ -17,6 +17,8 @@ export interface PlaneGroup {
   readonly first: number;
   readonly last: number;
   blocks(): Blocks;
+  /** If its triggered hits have times too: a time record for each. */
+  readonly timeBlocks?: () => Blocks;
 }
 
 /** The triggers or times from `from` up to `to` get `offset` added. */
@@ -61,6 +63,7 @@ export function shifted(group: PlaneGroup, planes: number[], shifts: Shift[]): P
       const [first, last] = [Math.max(start, shift.from), Math.min(end, shift.to)];
       return first < last ? [[first + shift.offset, last + shift.offset]] : [];
     });
+  const { timeBlocks } = group;
   const covered = within(group.first, group.last + 1);
   return {
     ...group,
@@ -71,5 +74,6 @@ export function shifted(group: PlaneGroup, planes: number[], shifts: Shift[]): P
     first: covered.at(0)?.[0] ?? Infinity,
     last: (covered.at(-1)?.[1] ?? -Infinity) - 1,
     blocks: () => shiftedBlocks(group.blocks(), planeSet, shifts),
+    timeBlocks: timeBlocks && (() => shiftedBlocks(timeBlocks(), planeSet, shifts)),
   };
 }

@@ -14,8 +14,8 @@ function expectSorted(hits: Hit[], runHits: number): void {
   const sorted = new SortedRecords(store, runHits);
   store.close();
   const expected = hits.toSorted((a, b) => a.time - b.time);
-  expect(hitsOf(hitPackets(sorted.blocks(), hits.length))).toEqual(expected);
-  expect(hitsOf(hitPackets(sorted.blocks(), hits.length))).toEqual(expected);
+  expect(hitsOf(hitPackets(sorted.blocks(), hits.length, 'triggerless'))).toEqual(expected);
+  expect(hitsOf(hitPackets(sorted.blocks(), hits.length, 'triggerless'))).toEqual(expected);
   sorted.close();
 }
 

@@ -1,5 +1,6 @@
 import { InputError } from '../../../common/text/errors.js';
 import type { Gap } from '../gap-packet.js';
+import { PLANE_BITS } from '../hit-packet.js';
 import type { DataSource } from './data-source.js';
 import { HitStore } from './hit-store.js';
 import { type PlaneGroup } from './plane-group.js';
@@ -58,8 +59,12 @@ export class TriggerTimes {
     }
   }
 
-  /** Gives each hit to every trigger within `toleranceNs` of it. The caller closes the store. */
-  assign(group: PlaneGroup, toleranceNs: number): { hits: HitStore; unassigned: number } {
+  /** Gives each hit to every trigger within `toleranceNs` of it, and tells `onHit` of each. The caller closes the store. */
+  assign(
+    group: PlaneGroup,
+    toleranceNs: number,
+    onHit: (trigger: number, plane: number, afterTriggerNs: number) => void,
+  ): { hits: HitStore; unassigned: number } {
     const { log } = this;
     const hits = new HitStore();
     let [next, unassigned] = [0, 0];
@@ -70,6 +75,7 @@ export class TriggerTimes {
         let trigger = next;
         for (; trigger < log.count && log.key(trigger) <= timeNs + toleranceNs; trigger++) {
           hits.addLaidOut(log.value(trigger), block.words[4 * at + 2], block.words[4 * at + 3]);
+          onHit(log.value(trigger), block.words[4 * at + 3] & PLANE_BITS, timeNs - log.key(trigger));
         }
         if (trigger === next) unassigned++;
       }

@@ -46,6 +46,14 @@ function notePlanes({ path, layout, planes, reading, hitsLeftOut }: HitTable): v
     notes.push(`${path}: ${hitsLeftOut} hits of planes other than ${only.join(', ')} are left out.`);
 }
 
+/** The event is known without its time, so such a cell does not stop the reading. */
+function noteBadHitTimes({ path, layout: { names, hitTime }, reading, badHitTimes }: HitTable): void {
+  if (!hitTime || badHitTimes === 0) return;
+  reading.notes.push(
+    `${path}: ${badHitTimes} values of ${quoted(names[hitTime.index])} cannot be read, so those hits have no time.`,
+  );
+}
+
 /** Pixels that count from 1 leave column 0 and row 0 empty, beside a column 1 and a row 1 that are not. */
 function checkPixelCounting(table: HitTable): void {
   const { hits } = table.source;
@@ -84,6 +92,7 @@ export function finishTables(tables: HitTable[]): void {
   for (const table of tables) {
     table.reading.notes.push(...table.weights.notesOn(table.path));
     notePlanes(table);
+    noteBadHitTimes(table);
     checkPixelCounting(table);
     checkEventSizes(table);
     mendTimeWraps(table);

@@ -1,11 +1,20 @@
 import { InputError } from '../../../common/text/errors.js';
 import { ChargeWeights } from '../charge-weights.js';
 import { type HitReading, pixelOutsideMatrix } from '../hit-format.js';
+import { PLANE_BITS } from '../hit-packet.js';
 import type { DataSource } from '../sources/data-source.js';
+import type { Records } from '../sources/record-store.js';
 import { LEFT_OUT, PlaneLookup } from './plane-lookup.js';
 import { columnsFlag, type TableLayout } from './table-layout.js';
 
 const TICK_FRACTION_BITS = 64;
+
+/** `count` steps of `stepNs`, to the nearest ns. */
+export function originOf(count: bigint, stepNs: number): bigint {
+  const bits = BigInt(TICK_FRACTION_BITS);
+  const step = BigInt(Math.round(stepNs * 2 ** TICK_FRACTION_BITS));
+  return (count * step + (1n << (bits - 1n))) >> bits;
+}
 
 /** One table on its way into a source. When all tables of a format are filled, they go to `finishTables`. */
 export class HitTable {
@@ -16,6 +25,8 @@ export class HitTable {
   readonly firstRow: 0 | 1;
   /** Of the planes that `only=` does not list. */
   hitsLeftOut = 0;
+  /** Cells of the `hitTime` column that are neither empty nor a time. */
+  badHitTimes = 0;
 
   constructor(
     readonly path: string,
@@ -39,8 +50,8 @@ export class HitTable {
     );
   }
 
-  /** `column` and `row` are as the file has them, and `clock` is in ns less the origin. False if there is no such pixel. */
-  add(plane: number, column: number, row: number, weight: number, clock: number): boolean {
+  /** `column` and `row` are as the file has them, and `clock` is in ns less the origin, as is `timeNs`. False if there is no such pixel. */
+  add(plane: number, column: number, row: number, weight: number, clock: number, timeNs = NaN): boolean {
     if (plane === LEFT_OUT) {
       this.hitsLeftOut++;
       return true;
@@ -49,8 +60,18 @@ export class HitTable {
     const x = column - this.firstColumn;
     const y = row - this.firstRow;
     if (!(x >= 0 && x < columns && y >= 0 && y < rows)) return false;
+    this.addHitTime(this.source.hits.count, plane, timeNs);
     this.source.hits.add(plane, x, y, weight, clock);
     return true;
+  }
+
+  /** Adds hits that are laid out and checked already, with their times if the table has a `hitTime`. */
+  append(records: Records, timesNs: Float64Array): void {
+    const { hits } = this.source;
+    for (let at = 0; this.layout.hitTime && at < records.count; at++) {
+      this.addHitTime(hits.count + at, records.words[4 * at + 3] & PLANE_BITS, timesNs[at]);
+    }
+    hits.append(records);
   }
 
   /** Why `add` gave false. */
@@ -87,10 +108,7 @@ export class HitTable {
     );
   }
 
-  /** Says that `count` steps of `stepNs` have been taken off every clock value. */
-  setOrigin(count: bigint, stepNs: number): void {
-    const bits = BigInt(TICK_FRACTION_BITS);
-    const step = BigInt(Math.round(stepNs * 2 ** TICK_FRACTION_BITS));
-    this.source.origin = (count * step + (1n << (bits - 1n))) >> bits;
+  private addHitTime(hit: number, plane: number, timeNs: number): void {
+    if (!Number.isNaN(timeNs) && this.reading.planes.geometry) this.source.addHitTime(hit, plane, timeNs);
   }
 }

@@ -30,6 +30,8 @@ export interface TableLayout {
   /** Without a clock the hits can be counted but not analysed, and `clockProblem` says why. */
   clock?: TableClock;
   clockProblem?: InputError;
+  /** Where hits are grouped by event, the column with their own times. */
+  hitTime?: TableClock;
   notes: string[];
 }
 
@@ -102,6 +104,14 @@ class RoleFinder {
     throw this.error(`the unit of the time ${quoted(names[index])} is not known`, remedy);
   }
 
+  /** The one time that has a known unit, and is not said to wrap. */
+  hitTime(): TableClock | undefined {
+    const [index, ...rivals] = this.matches.time as (number | undefined)[];
+    if (index === undefined || rivals.length > 0 || Number.isFinite(this.choices.time?.counterBits)) return undefined;
+    const tickNs = this.choices.time?.tickNs ?? tickNsOfName(this.names[index]);
+    return tickNs === undefined ? undefined : { index, role: 'time', tickNs };
+  }
+
   private checkChosen(role: Role): void {
     const { name, position } = this.choices[role]!;
     const [index] = this.matches[role] as (number | undefined)[];
@@ -132,16 +142,18 @@ class RoleFinder {
   }
 }
 
-function notesOn({ names, clock, ...layout }: TableLayout, hasBothClocks: boolean, path: string): string[] {
+function notesOn({ names, clock, hitTime, ...layout }: TableLayout, hasBothClocks: boolean, path: string): string[] {
+  const clocks = { event: clock?.role === 'event' ? clock : undefined, time: clock?.role === 'time' ? clock : hitTime };
   const used: [Role, number | undefined][] = ROLES.map((role) => [
     role,
-    role === 'event' || role === 'time' ? (clock?.role === role ? clock.index : undefined) : layout[role],
+    role === 'event' || role === 'time' ? clocks[role]?.index : layout[role],
   ]);
   const readings = used.flatMap(([role, index]) => {
     if (index === undefined) return [];
-    const unit = role === 'time' ? `, in ${tickText(clock!.tickNs)}` : '';
+    const unit = role === 'time' ? `, in ${tickText(clocks.time!.tickNs)}` : '';
     const counting = layout.choices[role]?.firstIndex === 1 ? ', counted from 1' : '';
-    const isPlain = simplified(names[index]) === (role === 'time' ? 'timens' : role) && (!unit || clock!.tickNs === 1);
+    const isPlain =
+      simplified(names[index]) === (role === 'time' ? 'timens' : role) && (!unit || clocks.time!.tickNs === 1);
     return isPlain && !counting ? [] : `${quoted(names[index])} as the ${role}${unit}${counting}`;
   });
   const notes = readings.length > 0 ? [`${path}: reading ${readings.join('; ')}.`] : [];
@@ -176,6 +188,7 @@ export function tableLayout(
     if (!(error instanceof InputError)) throw error;
     layout.clockProblem = error;
   }
+  if (layout.clock?.role === 'event') layout.hitTime = finder.hitTime();
   const { event, time } = finder.matches;
   return { ...layout, notes: notesOn(layout, event.length > 0 && time.length > 0, path) };
 }

@@ -1,4 +1,5 @@
 import { record } from '../../dataplane/layout.js';
+import { FINE_TIME_ZERO } from '../../formats/fine-time.js';
 
 /** Triggerless times are whole ticks. In triggered data a tick is one event. */
 export const TICKS_PER_NS = 16;
@@ -13,7 +14,7 @@ export const HEADER = record('frameCount', 'contextFrames', 'hitCount', 'framesA
  * In triggered data a hit's `time` serves only the timing of DUTs. It is 0 for a hit without one, and otherwise counts
  * sixteenths of a nanosecond, with this value at the event's zero.
  */
-export const FINE_TIME_ZERO = 2 ** 19;
+export { FINE_TIME_ZERO };
 export const MAX_FINE_TIME_NS = FINE_TIME_ZERO / TICKS_PER_NS;
 
 /** `time` counts from the frame's start; `pixel` and `tag` are as in a hit packet, with the layer for the plane. */

@@ -7,11 +7,15 @@ import { niBlocks } from './ni-encoder.js';
 
 const TLU_TICK_NS = 25;
 const PIXELS_PER_FRAME = 9216;
+/** Of a pixel at the threshold. */
+const TIME_WALK_NS = 40;
 
 export interface PixelHit {
   column: number;
   row: number;
   electrons: number;
+  /** After the trigger, before any time walk. */
+  timeNs: number;
 }
 
 /** One particle, as the planes saw it. */
@@ -36,7 +40,8 @@ const tluEvent: EventMaker = ({ number, timeNs }) => {
 
 /**
  * By a producer's name: a TLU, the NI crate with the Mimosa26 planes, or the readout of all other planes. The last sends
- * 16-bit words of sensor, column, row and charge, for pixels above its `THRESHOLD` in electrons.
+ * 16-bit words of sensor, column, row and charge, for pixels above its `THRESHOLD` in electrons; and in a
+ * second block the time of each after the trigger, as a float32.
  */
 export function eventMakers(names: string[], geometry: Geometry, random: Random): EventMaker[] {
   const mimosas = planesBySensor(geometry, MIMOSA26);
@@ -57,15 +62,20 @@ export function eventMakers(names: string[], geometry: Geometry, random: Random)
     unread = [];
     return ({ number, hits }, settings) => {
       const threshold = Number(settings.get('THRESHOLD') ?? 0);
-      const words = planes.flatMap((plane, sensor) =>
-        hits[plane].flatMap(({ column, row, electrons }) =>
-          electrons > threshold ? [sensor, column, row, Math.min(0xffff, electrons)] : [],
-        ),
+      const fired = planes.flatMap((plane, sensor) =>
+        hits[plane].flatMap((hit) => (hit.electrons > threshold ? { ...hit, sensor } : [])),
       );
+      const words = fired.flatMap(({ sensor, column, row, electrons }) => [
+        sensor,
+        column,
+        row,
+        Math.min(0xffff, electrons),
+      ]);
+      const timesNs = fired.map(({ timeNs, electrons }) => timeNs + (TIME_WALK_NS * threshold) / electrons);
       return {
         description: 'PixelListEvent',
         trigger: number,
-        blocks: [new Uint8Array(Uint16Array.from(words).buffer)],
+        blocks: [Uint16Array.from(words), Float32Array.from(timesNs)].map(({ buffer }) => new Uint8Array(buffer)),
       };
     };
   });

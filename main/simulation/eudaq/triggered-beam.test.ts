@@ -8,8 +8,9 @@ test("a plane's noise falls as a Gaussian of its threshold", () => {
   const besideBeam = withParameter(loadSetup('eudet-telescope'), 'simulation.beam_x', '50mm');
   const beam = new TriggeredBeam(besideBeam, [], new Random(1));
   const noise = Array.from({ length: 20_000 }, () => beam.shoot()[3]).flat();
-  const hitsPerTrigger = (threshold: number) => noise.filter(({ electrons }) => electrons > threshold).length / 20_000;
-  expect([0, 300, 400, 600].map(hitsPerTrigger)).toEqual(
-    [0.3, 0.146, 0.061, 0.005].map((hits) => expect.closeTo(hits, 2)),
-  );
+  for (const threshold of [180, 300, 400, 600]) {
+    const expected = 6000 * Math.exp((180 ** 2 - threshold ** 2) / (2 * 200 ** 2));
+    const hits = noise.filter(({ electrons }) => electrons > threshold).length;
+    expect(Math.abs(hits - expected)).toBeLessThan(3 * Math.sqrt(expected));
+  }
 });

@@ -13,6 +13,9 @@ import type { PixelHit } from './stand-in-events.js';
 
 /** The hits of a plane at its lowest threshold, and the sigma by which a higher one thins them out. */
 const NOISE = { hitsPerTrigger: 0.3, sigmaElectrons: 200 };
+/** Noise hits lie evenly this far to either side of the trigger. */
+const NOISE_REACH_NS = 200;
+const TIME_JITTER_NS = 2;
 
 /** By Rice's formula, the rate above a threshold falls as a Gaussian of it. */
 function drawNoiseElectrons(random: Random): number {
@@ -59,15 +62,18 @@ export class TriggeredBeam {
     return this.geometry.planes.map(({ name, columns, rows }, plane) => {
       if (this.faults.some((fault) => fault.kind === 'silent-plane' && fault.plane === name)) return [];
       const sensor = this.sensors[plane];
+      const timeNs = TIME_JITTER_NS * random.gaussian();
       const signal = Array.from({ length: sensor.respond(transport.crossings[plane], random) }, (_, hit) => ({
         column: sensor.columns[hit],
         row: sensor.rows[hit],
         electrons: sensor.electrons[hit],
+        timeNs,
       }));
       const noise = Array.from({ length: random.poisson(NOISE.hitsPerTrigger) }, () => ({
         column: Math.floor(columns * random.uniform()),
         row: Math.floor(rows * random.uniform()),
         electrons: drawNoiseElectrons(random),
+        timeNs: NOISE_REACH_NS * (2 * random.uniform() - 1),
       }));
       return [...signal, ...noise];
     });

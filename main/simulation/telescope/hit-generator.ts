@@ -1,3 +1,4 @@
+import { withFineTime } from '../../formats/fine-time.js';
 import { drawRay, type Ray } from './beam.js';
 import { PixelSensor } from './pixel-sensor.js';
 import { Random, STREAMS } from '../random.js';
@@ -12,6 +13,8 @@ const MAX_JITTER_SIGMAS = 6;
 /** A long wait for a particle passes in steps, so that its noise hits need not all be held at once. */
 const MAX_STEP_NS = 1e6;
 const NOISE_CHARGE_OVER_THRESHOLD = 1.2;
+/** Triggered noise hits that have a time lie evenly this far to either side of the trigger. */
+const NOISE_REACH_NS = 200;
 
 /** What is drawn once for a simulation, by plane. */
 interface PixelTraits {
@@ -55,9 +58,11 @@ export class HitGenerator {
     this.noises = geometry.planes.map((plane, index) => {
       const response = sensors[index];
       const electrons = NOISE_CHARGE_OVER_THRESHOLD * response.thresholdElectrons;
-      return new SensorNoise(plane, response, traits.hotPixels[index], noiseRandom, (pixel, time) =>
-        this.enqueue(index, pixel % plane.columns, Math.floor(pixel / plane.columns), electrons, time),
-      );
+      return new SensorNoise(plane, response, traits.hotPixels[index], noiseRandom, (pixel, time) => {
+        const isTimed = this.isTriggered && response.hasTriggeredTimes;
+        const clock = isTimed ? this.clockOf(index, NOISE_REACH_NS * (2 * this.jitterRandom.uniform() - 1)) : time;
+        this.enqueue(index, pixel % plane.columns, Math.floor(pixel / plane.columns), electrons, clock);
+      });
     });
 
     const leadsNs = sensors.map(
@@ -116,10 +121,11 @@ export class HitGenerator {
       const fired = sensor.respond(this.transport.crossings[plane], this.responseRandom);
       if (fired === 0) continue;
       detectedPlanes |= 1 << plane;
-      const latenessNs = this.isTriggered ? 0 : this.drawLatenessNs(plane);
+      const isTimed = !this.isTriggered || (isInTime && this.settings.sensors[plane].hasTriggeredTimes);
+      const latenessNs = isTimed ? this.drawLatenessNs(plane) : NaN;
       for (let hit = 0; hit < fired; hit++) {
         const [row, electrons] = [sensor.rows[hit], sensor.electrons[hit]];
-        const time = this.isTriggered ? this.clock : this.clock + latenessNs + this.pixelDelayNs(plane, row, electrons);
+        const time = this.clockOf(plane, latenessNs + this.pixelDelayNs(plane, row, electrons));
         this.enqueue(plane, sensor.columns[hit], row, electrons, time);
       }
     }
@@ -138,6 +144,12 @@ export class HitGenerator {
     return (electrons > 0 ? (timeWalkNs * thresholdElectrons) / electrons : 0) + delayPerRowNs * row;
   }
 
+  /** What a hit packet holds for a hit that is this late, or has no time if NaN. */
+  private clockOf(plane: number, lateNs: number): number {
+    if (!this.isTriggered) return this.clock + lateNs;
+    return withFineTime(this.clock, lateNs, this.settings.geometry.planes[plane].timeOffsetNs);
+  }
+
   private chargeOf(plane: number, column: number, row: number, electrons: number): number {
     const calibration = this.traits.totCalibrations[plane];
     if (calibration) return totOf(calibration, row * this.settings.geometry.planes[plane].columns + column, electrons);
@@ -145,8 +157,8 @@ export class HitGenerator {
   }
 
   private enqueue(plane: number, column: number, row: number, electrons: number, time: number): void {
-    const waitNs = this.isTriggered ? 0 : this.settings.disorderNs * this.readoutRandom.uniform();
-    this.queue.add(plane, column, row, this.chargeOf(plane, column, row, electrons), time, time + waitNs);
+    const departure = this.isTriggered ? this.clock : time + this.settings.disorderNs * this.readoutRandom.uniform();
+    this.queue.add(plane, column, row, this.chargeOf(plane, column, row, electrons), time, departure);
   }
 
   private truth(detectedPlanes: number, isInTime: boolean): ParticleTruth {

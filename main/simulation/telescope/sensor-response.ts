@@ -33,6 +33,8 @@ export interface SensorResponse {
   delayPerRowNs: number;
   /** Whether the plane integrates for so long that it also sees the particles that are out of time with a trigger. */
   isSlow: boolean;
+  /** Whether triggered hits have their time after the trigger. Those of particles out of time have none. */
+  hasTriggeredTimes: boolean;
   /** Noise hits of the whole plane, when triggerless. */
   noiseRateHz: number;
   /** The same, when triggered. */
@@ -64,6 +66,7 @@ export const DEFAULT_SENSOR_RESPONSE: SensorResponse = {
   timeWalkNs: 0,
   delayPerRowNs: 0,
   isSlow: false,
+  hasTriggeredTimes: false,
   noiseRateHz: 0,
   noisePerEvent: 0,
   hotPixelCount: 0,

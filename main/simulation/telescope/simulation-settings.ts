@@ -19,7 +19,7 @@ export interface ParticleTruth {
 }
 
 export interface TelescopeSimulationOptions {
-  /** Where the planes really are. Masks and time offsets belong to the analysis and have no effect here. */
+  /** Where the planes really are. Masks and time offsets belong to the analysis; here an offset only moves the range of triggered times. */
   geometry: Geometry;
   timing: Timing;
   seed: number;

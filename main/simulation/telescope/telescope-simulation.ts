@@ -40,7 +40,8 @@ export class TelescopeSimulation implements HitSource {
     while (generator.horizon < Infinity) {
       generator.step();
       while (queue.release(generator.horizon, writer)) {
-        const watermark = Math.min(generator.horizon, queue.earliestTime());
+        const earliest = Math.min(generator.horizon, queue.earliestTime());
+        const watermark = this.timing === 'triggered' ? Math.floor(earliest) : earliest;
         yield { bytes: writer.take(watermark), progress: generator.particlesDone / this.settings.particles };
       }
     }

@@ -1,4 +1,4 @@
-import { chargeOf } from '../../hit-packet.js';
+import { chargeOf, PLANE_BITS } from '../../hit-packet.js';
 import type { DataSource } from '../../sources/data-source.js';
 import { Records } from '../../sources/record-store.js';
 import { FOUND_PLANE_BITS } from '../hit-collector.js';
@@ -31,6 +31,15 @@ export class SourceWriter {
       }
       block.count = to;
       if (to === capacity) this.flush();
+    }
+  }
+
+  /** Keeps the own times, plus `shiftNs`, of the hits that are added next. */
+  addTimes({ doubles, words }: Records, first: number, end: number, shiftNs: number): void {
+    if (!this.hasGeometry) return;
+    const { source } = this;
+    for (let from = first, hit = source.hits.count + this.block.count; from < end; from++, hit++) {
+      source.addHitTime(hit, words[4 * from + 3] & PLANE_BITS, doubles[2 * from] + shiftNs);
     }
   }
 

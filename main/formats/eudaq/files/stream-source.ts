@@ -1,6 +1,8 @@
+import { FINE_RANGE_NS } from '../../fine-time.js';
 import type { HitReading } from '../../hit-format.js';
 import type { DataSource } from '../../sources/data-source.js';
 import { type EventPart, MARK } from '../event-part.js';
+import { OwnStamp } from '../own-stamp.js';
 import type { Stream } from '../stream.js';
 import type { RunClock, SenderClock } from './run-clock.js';
 import { SourceWriter } from './source-writer.js';
@@ -16,6 +18,7 @@ export class StreamSource {
   eventCount = 0;
   private triggered: SourceWriter | undefined;
   private timed: SourceWriter | undefined;
+  private readonly ownStamp = new OwnStamp();
   private hitClock: SenderClock | undefined;
   private triggerClock: SenderClock | undefined;
   /** The triggers for which it has sent what it owes, and those of them whose event cannot be decoded. */
@@ -38,8 +41,10 @@ export class StreamSource {
     this.servedPlanes |= part.servedPlanes;
     this.hitPlanes |= part.hitPlanes;
     if (stream.isOnOwnClock && triggers.length === 0) return this.takeTimed(part);
+    const zeroNs = this.ownStamp.zeroNs(part, stream);
     for (const number of triggers) {
       const trigger = firstTrigger + number;
+      if (!Number.isNaN(zeroNs)) this.takeHitTimes(part, zeroNs);
       if (endHit > firstHit) this.byTrigger().add(hits, firstHit, endHit, trigger);
       if (part.has(MARK.failed)) this.failed.add(trigger, trigger + 1);
       if (!stream.owesNoEvents) this.sent.add(trigger, trigger + 1);
@@ -95,6 +100,12 @@ export class StreamSource {
   private open(timing: DataSource['timing']): SourceWriter {
     const { reading } = this;
     return new SourceWriter(reading.openSource(this.path, timing, this.name), reading.planes.geometry !== undefined);
+  }
+
+  private takeHitTimes({ hits, firstHit, endHit }: EventPart, zeroNs: number): void {
+    // A running clock is counted on from run to run, as that of the triggers is.
+    const isRunning = zeroNs === 0 && Math.abs(hits.doubles[2 * firstHit]) >= FINE_RANGE_NS;
+    this.byTrigger().addTimes(hits, firstHit, endHit, isRunning ? this.runClock.shiftNs : -zeroNs);
   }
 
   private takeTime({ epochNs, beginNs }: EventPart, trigger: number): void {

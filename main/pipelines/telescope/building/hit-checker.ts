@@ -1,3 +1,4 @@
+import { fineTimeWord } from '../../../formats/fine-time.js';
 import * as hitPacket from '../../../formats/hit-packet.js';
 import * as mupix from '../../../formats/mupix/packet.js';
 import { HIT } from '../layout.js';
@@ -30,7 +31,7 @@ export class HitChecker {
     const { kept } = this;
     kept.makeRoom(hits);
     const { cells, words } = kept;
-    const { lastPixel, planeToLayerBits, offsetTicks } = rules;
+    const { lastPixel, planeToLayerBits, offsetTicks, fineOffsetsNs } = rules;
     // Unboxed once here, the loop below keeps them in registers.
     const ticksPerUnit = +rules.ticksPerUnit;
     const cellTicks = +rules.cellTicks;
@@ -46,14 +47,17 @@ export class HitChecker {
       const pixel = hitWords[(slot << 2) | 2] | 0;
       const tag = hitWords[(slot << 2) | 3] | 0;
       const plane = tag & planeBits;
-      const ticks = Math.floor(times[slot << 1] * ticksPerUnit + 0.5) + offsetTicks[plane];
+      const time = times[slot << 1];
+      const ticks = Math.floor(time * ticksPerUnit + 0.5) + offsetTicks[plane];
       const last = lastPixel[plane];
       // Column and row are compared at once: one that is too large borrows from its half's top bit.
       const isInMatrix = (((last - pixel) | pixel | last) & HALF_SIGNS) === 0;
       if (isInMatrix && ticks >= firstTicks && ticks < endTicks) {
         const to = Math.imul(HIT_WORDS, at);
         cells[at] = Math.floor(ticks / cellTicks);
-        words[(to + HIT_TIME) | 0] = ticks;
+        // A frame's start is taken off later, which in triggered data leaves the time within the event.
+        words[(to + HIT_TIME) | 0] =
+          fineOffsetsNs !== null && time > ticks ? ticks + fineTimeWord(time, fineOffsetsNs[plane]) : ticks;
         words[(to + HIT_PIXEL) | 0] = pixel;
         words[(to + HIT_TAG) | 0] = tag ^ planeToLayerBits[plane];
         at = (at + 1) | 0;

@@ -40,6 +40,8 @@ export interface BuildingRules {
   planeToLayerBits: Int32Array;
   offsetTicks: Float64Array;
   leastOffsetTicks: number;
+  /** In triggered data, what is added to the times of each plane's hits within their event. */
+  fineOffsetsNs: number[] | null;
   layouts: HitWordLayout[];
   hasTimeReference: boolean;
   /** Pixels as hits carry them; null for a layer without a mask. */
@@ -66,6 +68,7 @@ export function buildingRules(model: TelescopeModel, readout: Readout | undefine
     planeToLayerBits,
     offsetTicks,
     leastOffsetTicks: Math.min(...offsetTicks.subarray(0, model.layers.length)),
+    fineOffsetsNs: isTimed ? null : model.setup.geometry.planes.map(({ timeOffsetNs }) => timeOffsetNs),
     layouts: readout?.layouts ?? [],
     hasTimeReference: readout?.referenceBins !== undefined,
     maskedByLayer: model.layers.map(({ plane: { maskedPixels, columns } }) =>

@@ -39,7 +39,9 @@ function createDecoder(device: DeviceSetup, setup: Setup): HitDecoder {
     planes: geometry,
     scripts: loadUserDecoders(decoderSourcesOf(device, setup)),
   });
-  const feed: HitFeed = triggerless ? new TimedFeed(builder, eventSource, watch) : new TriggeredFeed(builder, watch);
+  const feed: HitFeed = triggerless
+    ? new TimedFeed(builder, eventSource, watch)
+    : new TriggeredFeed(builder, watch, geometry);
   /** The triggers of a dropped event are settled by then. */
   let doubtUntilMs = -Infinity;
   let lastArrivalMs = -Infinity;

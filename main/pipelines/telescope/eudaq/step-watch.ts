@@ -53,7 +53,8 @@ export class StepWatch implements HitSink {
 
   add(doubles: Float64Array, words: Uint32Array, first: number, end: number): void {
     for (let slot = first; slot < end; slot++) {
-      const [key, pixel, plane] = [doubles[2 * slot], words[4 * slot + 2], words[4 * slot + 3] & PLANE_BITS];
+      const key = this.building.triggerless ? doubles[2 * slot] : Math.floor(doubles[2 * slot]);
+      const [pixel, plane] = [words[4 * slot + 2], words[4 * slot + 3] & PLANE_BITS];
       this.hasNewPlane ||= this.senders[plane] === undefined;
       this.senders[plane] ??= this.sender;
       this.earliest = Math.min(this.earliest, key);
