@@ -17,7 +17,7 @@ import { type Benchmark, type BenchmarkResult, median } from './measure.js';
 import { recordingBenchmark } from './recording.js';
 import { richBenchmark } from './rich.js';
 import { sCurveBenchmark } from './s-curves.js';
-import { jumboTelescopeBenchmark, telescopeBenchmark } from './telescope.js';
+import { dutTelescopeBenchmark, jumboTelescopeBenchmark, telescopeBenchmark } from './telescope.js';
 import { fastVeloBenchmark, veloBenchmark } from './velo.js';
 
 export { formatBenchmark } from './format.js';
@@ -28,6 +28,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['exhaustive', exhaustiveBenchmark],
   ['telescope', telescopeBenchmark],
   ['telescope-jumbo', jumboTelescopeBenchmark],
+  ['telescope-dut', dutTelescopeBenchmark],
   ['rich', richBenchmark],
   ['hit-count', hitCountBenchmark],
   ['chod', chodBenchmark],

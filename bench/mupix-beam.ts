@@ -27,8 +27,10 @@ export function mupixBeam(options: {
   laps: number;
   rateHz: number;
   packetBytes: number;
+  /** The index of a plane that is no tracker. */
+  dut?: number;
 }): MupixBeam {
-  const { lapParticles, laps, rateHz, packetBytes } = options;
+  const { lapParticles, laps, rateHz, packetBytes, dut } = options;
   const mupix7 = loadChip('mupix7');
   const { columns, rows } = mupix7;
   const geometry = geometrySchema.parse({
@@ -40,6 +42,7 @@ export function mupixBeam(options: {
         pitchMm: PITCH_MM,
         positionMm: [0, 0, zMm],
         materialBudget: 0.001,
+        isDut: index === dut,
       };
     }),
   });

@@ -9,11 +9,11 @@ const TRACK_COUNT_TOLERANCE = 0.01;
 
 const BEAMS = { fast: { lapParticles: 250_000, laps: 64 }, slow: { lapParticles: 50_000, laps: 1 } };
 
-function telescopeBenchmarkOf(packetBytes: number): Benchmark {
+function telescopeBenchmarkOf(packetBytes: number, dut?: number): Benchmark {
   return {
-    description: `Readout packets of ${packetBytes} B to all histograms: 4 MuPix7 planes, triggerless at 1 MHz`,
+    description: `Readout packets of ${packetBytes} B to all histograms: 4 MuPix7 planes${dut === undefined ? '' : ', one a DUT'}, triggerless at 1 MHz`,
     async run(backend, isFast) {
-      const beam = mupixBeam({ ...BEAMS[isFast ? 'fast' : 'slow'], rateHz: 1e6, packetBytes });
+      const beam = mupixBeam({ ...BEAMS[isFast ? 'fast' : 'slow'], rateHz: 1e6, packetBytes, dut });
       const { geometry, packets, crossingAll } = beam;
       const settings = telescopeSettingsSchema.parse({ momentumGeV: MOMENTUM_GEV });
       // A slow back end's pauses are no silence of the source.
@@ -37,3 +37,4 @@ function telescopeBenchmarkOf(packetBytes: number): Benchmark {
 
 export const telescopeBenchmark = telescopeBenchmarkOf(1400);
 export const jumboTelescopeBenchmark = telescopeBenchmarkOf(8972);
+export const dutTelescopeBenchmark = telescopeBenchmarkOf(1400, 2);
