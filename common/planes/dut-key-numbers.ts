@@ -16,19 +16,19 @@ export interface KeyNumber {
 const textOf = (measured: Measured | null | undefined): string | null =>
   measured ? formatMeasured(measured.value, measured.error) : null;
 
-function efficiencyNumber({ matched, total }: DutResults): KeyNumber {
+function efficiencyNumber({ matched, total }: DutResults, looksOutOfTime: boolean): KeyNumber {
   const { value, interval } = shareFigure('', '', matched, total);
   return {
     title: 'Efficiency',
     text: value === null ? null : formatWithInterval(value, interval!),
     unit: '%',
-    detail: `${formatCount(matched)} of ${formatCount(total)} tracks matched`,
+    detail: `${formatCount(matched)} of ${formatCount(total)} tracks matched${looksOutOfTime ? '\nReads low: many tracks seem out of time' : ''}`,
   };
 }
 
 export function fakeHitNumber(fakeHits: FakeHits | null): KeyNumber {
   const title = 'Fake-hit rate';
-  if (!fakeHits) return { title, text: null, unit: '', detail: 'Too few data without a particle' };
+  if (!fakeHits) return { title, text: null, unit: '', detail: 'Too little time without a particle is recorded' };
   const { value, interval, isUpperLimit, hits, per } = fakeHits;
   const basis = isUpperLimit ? 'no hit, 95 % limit' : counted(hits, 'hit', formatCount);
   return {
@@ -70,19 +70,21 @@ function resolutionNumbers({ resolution }: DutResults): KeyNumber[] {
 function timingNumbers({ timing }: DutResults): KeyNumber[] {
   const { referenceNs = null, rowSpreadNs = null } = timing ?? {};
   const reference =
-    referenceNs === null ? "Includes the tracks' own error" : `Less the tracks' ${formatNumber(referenceNs, 2)} ns`;
+    referenceNs === null ? "with the tracks' own error" : `less the tracks' ${formatNumber(referenceNs)} ns`;
+  const core = (sigmaNs: number | null | undefined): string =>
+    sigmaNs ? `Core σ ${formatNumber(sigmaNs)} ns, ${reference}` : 'No Gaussian core to fit';
   return [
     {
       title: 'Time resolution, uncorrected',
       text: textOf(timing?.resolutionNs),
       unit: 'ns',
-      detail: timing ? `σ of the core · mean ${formatFixed(timing.meanNs, 1)} ns\n${reference}` : '',
+      detail: `${core(timing?.sigmaNs)}${timing ? `\nMean residual ${formatFixed(timing.meanNs, 1)} ns` : ''}`,
     },
     {
-      title: 'Time resolution, corrected',
+      title: 'Time resolution, walk corrected',
       text: textOf(timing?.correctedResolutionNs),
       unit: 'ns',
-      detail: `After the time-walk correction${rowSpreadNs === null ? '' : `\nThe rows' delays spread by ${formatNumber(rowSpreadNs, 2)} ns`}`,
+      detail: `${core(timing?.correctedSigmaNs)}${rowSpreadNs === null ? '' : `\nIncludes ${formatNumber(rowSpreadNs, 2)} ns from the rows' delays`}`,
     },
   ];
 }
@@ -91,7 +93,7 @@ function timingNumbers({ timing }: DutResults): KeyNumber[] {
 export function numbersOf(dut: DutSummary, results: DutResults): KeyNumber[] {
   const timing = timingNumbers(results);
   return [
-    efficiencyNumber(results),
+    efficiencyNumber(results, dut.looksOutOfTime),
     ...(dut.charge ? [chargeNumber(results)] : []),
     sizeNumber(results),
     ...resolutionNumbers(results),

@@ -34,6 +34,6 @@ export function isUnaligned({ analysis, summary }: Shown): boolean {
 /** An efficiency means nothing without its cuts. */
 export function captionOf(shown: Shown, spec: HistogramSpec): string | undefined {
   const plane = shown.summary?.planes.find(({ name }) => name === spec.plane);
-  if (spec.denominatorId === undefined || plane === undefined) return undefined;
+  if (spec.denominatorId === undefined || spec.mean || plane === undefined) return undefined;
   return cutsCaptionOf(plane, timeWindowNs(shown)).replace(/ (?=pixels masked$)/, '\u00a0');
 }

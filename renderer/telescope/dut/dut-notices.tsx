@@ -55,7 +55,7 @@ export function DutConditions({
   const conditions = [
     dut.requiredPlane === null
       ? 'No match on another plane is required'
-      : `Only tracks matched on ${dut.requiredPlane} count`,
+      : `Only tracks matched on ${dut.requiredPlane} count (${formatCount(dut.unconfirmedTracks)} left out)`,
     dut.hasEtaCorrection ? 'η correction applied' : 'No η correction',
     (dut.charge ? dut.charge.unit !== '' : calibration) ? 'Charge calibrated to electrons' : 'No charge calibration',
   ];

@@ -8,6 +8,7 @@ import { useKept } from '../../engine/kept.js';
 import { usePipelineInfo } from '../../engine/pipeline-info.js';
 import type { Shown } from '../../engine/shown.js';
 import { ExportMenu, exportsOf } from '../../runs/export-menu.js';
+import { ReportButton } from '../../runs/report-button.js';
 import { NoTracksNotice } from '../no-tracks-notice.js';
 import { geometryShown, isTrackless } from '../shown.js';
 import { DutConditions, DutWarnings, OlderRecord } from './dut-notices.js';
@@ -16,15 +17,19 @@ import { KeyTiles, RegionTable, WHOLE_DUT } from './key-tiles.js';
 import './dut.css';
 
 function DutExports({ shown: { kind, source, number, isFilling, pipeline } }: { shown: Shown }): ReactNode {
-  const choices = exportsOf(kind === 'live' ? `run/${number}` : source, usePipelineInfo(pipeline), []);
+  const stored = kind === 'live' ? `run/${number}` : source;
+  const choices = exportsOf(stored, usePipelineInfo(pipeline), []);
   return (
     <div className="controls dut-exports">
-      {isFilling && <p className="remark">Exports follow once it has ended.</p>}
+      {isFilling && (
+        <p className="remark">Exports follow once the {kind === 'analysis' ? 'analysis' : 'run'} has ended.</p>
+      )}
       <ExportMenu
         label="Table of tracks"
         choices={choices.filter(({ what }) => what.startsWith('dut'))}
         disabled={isFilling}
       />
+      <ReportButton source={stored} disabled={isFilling} />
     </div>
   );
 }
@@ -37,7 +42,16 @@ interface ChoiceProps {
 }
 
 function Choice({ label, names, ...choice }: ChoiceProps): ReactNode {
-  return names.length > 1 && <SegmentedControl aria-label={label} size="xs" color="blue" data={names} {...choice} />;
+  return (
+    <div className="dut-choice">
+      <span className="remark">{label}</span>
+      {names.length > 1 ? (
+        <SegmentedControl aria-label={label} size="xs" color="blue" data={names} {...choice} />
+      ) : (
+        <b>{names[0]}</b>
+      )}
+    </div>
+  );
 }
 
 function DutResults({ shown, duts }: { shown: Shown; duts: PlaneSummary[] }): ReactNode {
@@ -46,12 +60,13 @@ function DutResults({ shown, duts }: { shown: Shown; duts: PlaneSummary[] }): Re
   const { name, dut } = plane;
   if (!dut) return <OlderRecord shown={shown} plane={name} />;
   const region = dut.regions.find((one) => one.name === wanted.region);
+  const wholeRun =
+    shown.clearedAtMs === null ? undefined : shown.acquisition?.summary?.planes.find((one) => one.name === name)?.dut;
   return (
     <>
       <div className="controls">
-        <h2>{region ? `Region ${region.name} of ${name}` : `Plane ${name}`}</h2>
         <Choice
-          label="DUT"
+          label="Plane"
           names={duts.map((one) => one.name)}
           value={name}
           onChange={(chosen) => setWanted({ ...wanted, plane: chosen })}
@@ -65,7 +80,7 @@ function DutResults({ shown, duts }: { shown: Shown; duts: PlaneSummary[] }): Re
         <DutExports shown={shown} />
       </div>
       <DutWarnings shown={shown} dut={dut} />
-      <KeyTiles dut={dut} results={region ?? dut} />
+      <KeyTiles dut={dut} results={region ?? dut} wholeRun={wholeRun} />
       <DutConditions shown={shown} plane={plane} dut={dut} />
       {dut.regions.length > 0 && <RegionTable dut={dut} />}
       <DutPlots shown={shown} plane={name} region={region?.name} dut={dut} />

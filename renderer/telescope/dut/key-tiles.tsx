@@ -7,22 +7,28 @@ import { formatCount, NO_VALUE } from '../../format.js';
 
 export const WHOLE_DUT = 'Whole DUT';
 
-export function KeyTiles({ dut, results }: { dut: DutSummary; results: DutResults }): ReactNode {
-  const fakeHits = fakeHitNumber(dut.fakeHits);
-  const ofDut = results === dut ? fakeHits : { ...fakeHits, title: `${fakeHits.title} of the whole DUT` };
+interface KeyTilesProps {
+  dut: DutSummary;
+  results: DutResults;
+  /** Only if the plots have been cleared. The time since then is not known, so the fake-hit rate is the run's. */
+  wholeRun: DutSummary | undefined;
+}
+
+export function KeyTiles({ dut, results, wholeRun }: KeyTilesProps): ReactNode {
+  const fakeHits = fakeHitNumber((wholeRun ?? dut).fakeHits);
+  const title = [fakeHits.title, results !== dut && 'whole DUT', wholeRun && 'whole run'].filter(Boolean).join(', ');
+  const numbers = numbersOf(dut, results).toSpliced(1, 0, { ...fakeHits, title });
   return (
     <dl className="dut-tiles">
-      {numbersOf(dut, results)
-        .toSpliced(1, 0, ofDut)
-        .map(({ title, text, unit, detail }) => (
-          <div key={title} className="panel">
-            <dt>{title}</dt>
-            <dd data-number={title}>
-              {text ?? 'no data'} {text !== null && <small>{unit}</small>}
-            </dd>
-            <dd className="remark">{detail}</dd>
-          </div>
-        ))}
+      {numbers.map(({ title, text, unit, detail }) => (
+        <div key={title} className="panel">
+          <dt>{title}</dt>
+          <dd data-number={title}>
+            {text ?? 'no data'} {text !== null && <small>{unit}</small>}
+          </dd>
+          <dd className="remark">{detail}</dd>
+        </div>
+      ))}
     </dl>
   );
 }
