@@ -133,7 +133,8 @@ export function figureToSvg(
 ): string {
   const { width, id } = sheet;
   const { lines, endY } = headingOf(figure, title, caption, sheet);
-  const [left, top, below] = [76, endY + 14, 54];
+  const longestLabel = Math.max(0, ...ticksOf(figure.y, 6).map((tick) => tickLabel(figure.y, tick).length));
+  const [left, top, below] = [Math.max(76, 38 + 8 * longestLabel), endY + 14, 54];
   const height = Math.max(sheet.height, top + sheet.height / 2 + below);
   const box = { left, top, width: width - left - (figure.map ? 96 : 24), height: height - top - below };
   const inks = inksOf(figure, box, palette, 1.1).map(pathOf);

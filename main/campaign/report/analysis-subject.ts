@@ -26,7 +26,7 @@ function inputText(source: AnalysisSource): string {
   const amount = events
     ? counted(events, 'simulated event', formatCount)
     : `${formatCount(particles)} simulated particles`;
-  return [amount, `seed ${seed}`, assignments(settings)].filter(Boolean).join(', ');
+  return `${amount}, ${assignments({ seed, ...settings })}`;
 }
 
 function warningsOf({ phase, alignment, alarms, notes, damage = [] }: AnalysisSnapshot): string[] {

@@ -5,7 +5,7 @@ import type { ParameterInfo } from '../../../common/parameters/parameters.js';
 import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import { formatCount, formatNumber } from '../../../common/text/format.js';
 import { isAtDefault } from '../../setup/parameters.js';
-import { facts, headed, type Html, remark, table } from './page.js';
+import { headed, type Html, remark, type Row, table } from './page.js';
 import { listed, planeName } from './words.js';
 
 const MAX_CORNERS = 12;
@@ -38,7 +38,7 @@ export function settingsTable(settings: readonly ParameterInfo[], varied: readon
 
 const pairText = (pair: Pair): string => pair.map((value) => formatNumber(value)).join(' × ');
 const cornersText = (corners: Pair[]): string =>
-  listed(
+  'corners (column, row): ' + listed(
     corners.map((corner) => `(${corner.join(', ')})`),
     MAX_CORNERS,
     ' ',
@@ -57,16 +57,17 @@ function etaText({ eta = [[], []] }: Plane, { dut }: PlaneSummary): string {
   return axes.length > 0 ? `along ${axes.join(' and ')}` : 'applied';
 }
 
-function constantsOf(plane: Plane, summary: PlaneSummary): Html[] {
-  const { roi, regions = [], calibration } = plane;
+function constantsOf(plane: Plane, summary: PlaneSummary): Row[] {
+  const { name, roi, regions = [], calibration } = plane;
   const { isDut, dut } = summary;
-  return facts({
-    'Region of interest': roi?.length ? `corners (column, row) ${cornersText(roi)}` : isDut && 'the whole matrix',
-    ...Object.fromEntries(regions.map(({ name, corners }) => [`Region ${name}`, cornersText(corners)])),
+  const constants = {
+    'Region of interest': roi?.length ? cornersText(roi) : isDut && 'the whole matrix',
+    ...Object.fromEntries(regions.map((region) => [`Region ${region.name}`, cornersText(region.corners)])),
     'Required plane': dut && (dut.requiredPlane ?? 'none'),
     'η correction': dut && etaText(plane, summary),
     'Charge calibration': (isDut || calibration !== undefined) && calibrationText(plane),
-  });
+  };
+  return Object.entries(constants).flatMap(([what, text]) => (text ? [[name, what, text]] : []));
 }
 
 /** The cuts that each plane had, whether they were set or derived. */
@@ -78,7 +79,7 @@ export function planeCuts({ planes, isTrackless }: TrackingSummary, geometry: Ge
   });
   const constants = planes.flatMap((summary) => {
     const plane = geometry?.planes.find(({ name }) => name === summary.name);
-    return plane ? headed(planeName(summary), constantsOf(plane, summary)) : [];
+    return plane ? constantsOf(plane, summary) : [];
   });
-  return [...table('numbers', columns, rows), ...constants];
+  return headed('Planes', [...table('numbers', columns, rows), ...table('facts', [], constants)]);
 }

@@ -15,7 +15,9 @@ th { vertical-align: bottom }
 td:last-child { overflow-wrap: anywhere; white-space: pre-line }
 tbody tr { border-top: 1px solid #d5d9de; break-inside: avoid }
 .numbers :is(th, td) + * { padding: 0.12em 0 0.12em 1.4em; text-align: right }
-.numbers td:last-child { overflow-wrap: normal }
+.numbers td { white-space: nowrap }
+.numbers td:last-child, .columns td:first-child { overflow-wrap: normal; white-space: pre-line }
+.numbers + .numbers { margin-top: 1em }
 .facts td:first-child { color: #555; white-space: nowrap }
 .key td:nth-child(2) { font-weight: bold; white-space: nowrap }
 .key td:last-child { color: #555 }
@@ -23,6 +25,7 @@ tbody tr { border-top: 1px solid #d5d9de; break-inside: avoid }
 .columns table { margin: 0; width: 100% }
 .remark { color: #555 }
 .warnings { margin: 0.7em 0; padding: 0.2em 0.8em; border: 1px solid #b45309; border-left-width: 5px; break-inside: avoid }
+.plots, .brief { orphans: 1; widows: 1 }
 figure { display: inline-block; margin: 0.3em 0; width: 50%; vertical-align: top; break-inside: avoid }
 figure svg { display: block; width: 100%; height: auto }
 figure a { margin-left: 3.3%; font-size: 0.8em }
