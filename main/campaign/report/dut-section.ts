@@ -81,11 +81,11 @@ export async function dutSection(
   const blocks = [
     ...warnings(dut?.hints ?? []),
     ...(dut ? keyNumberTable(dut) : figures),
-    ...remark(`Errors are statistical, and cover 68.3 %. Accidental matches are not subtracted. ${lacking}`.trim()),
+    ...remark(`Errors cover 68.3 %. Accidental matches are not subtracted. ${lacking}`.trim()),
     ...headed('All figures', dut ? figures : []),
   ];
   for (const section of sectionsOf()) blocks.push(...headed(section.heading, grid(await plotsOf(result, section))));
-  blocks.push(...headed(dut ? 'The whole matrix' : 'Plots', grid(await histogramPlots(result, ofPlane))));
+  blocks.push(...headed(dut ? 'All hits' : 'Plots', grid(await histogramPlots(result, ofPlane))));
   for (const region of regions) {
     const plots = await Promise.all(sectionsOf(region).map((section) => plotsOf(result, section)));
     blocks.push(...headed(`Region ${region}`, grid(plots.flat())));

@@ -1,21 +1,12 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { unzipSync } from 'fflate';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually, liveEngine } from '../../control/live-engine.fixture.js';
 import { readPackets } from '../../formats/raw/read-run.js';
-import { packageRoot } from '../../runtime/paths.js';
-import { scratchFolder } from '../../test-data.fixture.js';
+import { releasedCampaign, RELEASES } from './releases.fixture.js';
 
-// Made by scripts/release-campaign.js. Never write one again: add one for each release.
-const RELEASES = join(packageRoot, 'main/campaign/store/releases');
-
-test.each(readdirSync(RELEASES))('the campaign in %s opens whole, replays, and goes on', async (release) => {
-  const root = scratchFolder();
-  for (const [name, bytes] of Object.entries(unzipSync(readFileSync(join(RELEASES, release))))) {
-    mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), bytes);
-  }
+test.each(RELEASES)('the campaign in %s opens whole, replays, and goes on', async (release) => {
+  const root = releasedCampaign(release);
   const { api, engine, takeRun } = await liveEngine({ setup: null, root });
   const answers = JSON.parse(readFileSync(join(root, 'answers.json'), 'utf8'));
   expect(answers).not.toEqual([]);

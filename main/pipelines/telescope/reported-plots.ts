@@ -4,7 +4,6 @@ import type { TrackingSummary } from '../../../common/planes/summary.js';
 
 const OF_TRACKS = ['chi2', 'slope-x', 'slope-y'];
 const OF_TRACKING_PLANE = ['hit-map', 'residual-x', 'residual-y'];
-const OF_DUT = ['hit-map', 'efficiency-map'];
 /** For a record that lacks the DUT's own histograms of these. */
 const OF_OLDER_DUT = [
   'cluster-size',
@@ -12,6 +11,7 @@ const OF_OLDER_DUT = [
   'residual-x',
   'residual-y',
   'time-residual',
+  'efficiency-map',
   'in-pixel-efficiency',
 ];
 
@@ -20,5 +20,5 @@ export function isReported({ kind, group, plane }: HistogramSpec, { planes, isTr
   if (isTrackless) return kind !== 'masked-hit-map';
   const summary = planes.find(({ name }) => name === plane);
   if (!summary?.isDut) return [...OF_TRACKS, ...OF_TRACKING_PLANE].includes(kind);
-  return OF_DUT.includes(kind) || (summary.dut ? DUT_GROUPS.some((own) => own === group) : OF_OLDER_DUT.includes(kind));
+  return kind === 'hit-map' || (summary.dut ? DUT_GROUPS.some((own) => own === group) : OF_OLDER_DUT.includes(kind));
 }
