@@ -48,7 +48,7 @@ function headingOf(figure: Figure, title: string, caption: string, sheet: Sheet)
   }));
   const margin = sheet.fontSize;
   const lines: string[] = [];
-  let endY = margin / 2;
+  let endY = Math.round(margin / 2);
   const add = (pieces: Piece[], gap: string, size: number, weight = 400): void => {
     const most = (sheet.width - 2 * margin) / (CHARACTER_WIDTH * size);
     const rows: Piece[][] = [];

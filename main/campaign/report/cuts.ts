@@ -1,19 +1,21 @@
 import type { Geometry, Pair, Plane } from '../../../common/geometry/geometry.js';
-import { COEFFICIENTS } from '../../../common/geometry/calibration.js';
+import { namedCoefficients } from '../../../common/geometry/calibration.js';
+import { regionText } from '../../../common/geometry/named-regions.js';
 import { parameterText } from '../../../common/parameters/parameter-text.js';
 import type { ParameterInfo } from '../../../common/parameters/parameters.js';
 import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import { formatCount, formatNumber } from '../../../common/text/format.js';
 import { isAtDefault } from '../../setup/parameters.js';
 import { headed, type Html, remark, type Row, table } from './page.js';
-import { listed, planeName } from './words.js';
+import { planeName } from './words.js';
 
-const MAX_CORNERS = 12;
 const MAX_VALUE_CHARACTERS = 120;
 
+const shortened = (text: string): string =>
+  text.length > MAX_VALUE_CHARACTERS ? `${text.slice(0, MAX_VALUE_CHARACTERS)}…` : text;
+
 export function settingText({ value, unit }: Pick<ParameterInfo, 'value' | 'unit'>): string {
-  const text = value === null ? 'not set' : parameterText(value, unit) || 'none';
-  return text.length > MAX_VALUE_CHARACTERS ? `${text.slice(0, MAX_VALUE_CHARACTERS)}…` : text;
+  return value === null ? 'not set' : shortened(parameterText(value, unit)) || 'none';
 }
 
 /** All of a pipeline's settings. `varied` are those that a scan steps through. */
@@ -37,18 +39,20 @@ export function settingsTable(settings: readonly ParameterInfo[], varied: readon
 }
 
 const pairText = (pair: Pair): string => pair.map((value) => formatNumber(value)).join(' × ');
-const cornersText = (corners: Pair[]): string =>
-  'corners (column, row): ' + listed(
-    corners.map((corner) => `(${corner.join(', ')})`),
-    MAX_CORNERS,
-    ' ',
-  );
+
+function areaText(corners: Pair[], plane: Plane): string {
+  const text = regionText({ name: '', corners }, plane);
+  if (text.startsWith('[')) return `corners [column, row]: ${shortened(text)}`;
+  const [columns, rows] = text.split(',');
+  return `columns ${columns}, rows ${rows}`;
+}
 
 function calibrationText({ calibration }: Plane): string {
   if (!calibration) return 'none: charges are as read out';
-  const { model, coefficients } = calibration;
-  const scope = coefficients.length > COEFFICIENTS ? 'for each pixel' : `for the chip: ${coefficients.join(', ')}`;
-  return `to electrons, ${model}, ${scope}`;
+  const { model, table: ofPixels } = calibration;
+  const scope = ofPixels ? `for each pixel (table ${ofPixels.fingerprint}), with the medians` : 'for the chip';
+  const named = Object.entries(namedCoefficients(calibration)).map(([name, value]) => `${name} ${Number(value.toPrecision(7))}`);
+  return `to electrons, ${model}, ${scope}: ${named.join(', ')}`;
 }
 
 function etaText({ eta = [[], []] }: Plane, { dut }: PlaneSummary): string {
@@ -61,8 +65,8 @@ function constantsOf(plane: Plane, summary: PlaneSummary): Row[] {
   const { name, roi, regions = [], calibration } = plane;
   const { isDut, dut } = summary;
   const constants = {
-    'Region of interest': roi?.length ? cornersText(roi) : isDut && 'the whole matrix',
-    ...Object.fromEntries(regions.map((region) => [`Region ${region.name}`, cornersText(region.corners)])),
+    'Region of interest': roi?.length ? areaText(roi, plane) : isDut && 'the whole matrix',
+    ...Object.fromEntries(regions.map((region) => [`Region ${region.name}`, areaText(region.corners, plane)])),
     'Required plane': dut && (dut.requiredPlane ?? 'none'),
     'η correction': dut && etaText(plane, summary),
     'Charge calibration': (isDut || calibration !== undefined) && calibrationText(plane),

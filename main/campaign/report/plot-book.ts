@@ -30,9 +30,11 @@ export class PlotBook {
   grid(plots: readonly Plot[], emptyReason: string, look: 'plots' | 'brief' = 'plots'): Html[] {
     const [empty, unfitting, drawn]: string[][] = [[], [], []];
     for (const plot of plots) {
-      if (plot.figure.emptyReason) empty.push(plot.title);
+      const markup = plot.figure.emptyReason ? '' : this.draw(plot);
+      this.characters += markup.length;
+      if (markup === '') empty.push(plot.title);
       else if (this.characters > MAX_CHARACTERS) unfitting.push(plot.title);
-      else drawn.push(this.draw(plot));
+      else drawn.push(markup);
     }
     const leftOut = (titles: string[], reason: string): Html[] =>
       titles.length > 0 ? remark(`Left out, since ${reason}: ${listed(titles, MAX_NAMED, '; ')}.`) : [];
@@ -49,7 +51,6 @@ export class PlotBook {
     // Without a script, only a link can hand a drawing over as a file.
     const url = `data:image/svg+xml;base64,${Buffer.from(svg).toString('base64')}`;
     const link = `<a download="${name.replace(/[^\w-]+/g, '-')}.svg" href="${url}">Save SVG</a>`;
-    this.characters += svg.length + link.length;
     return `<figure aria-label="${escaped(title)}">${svg}${link}</figure>`;
   }
 }

@@ -24,7 +24,7 @@ function expectMeasured(text, { value, error }) {
 }
 
 test("a run's report has its marks and notes, and an analysis's its DUT, regions and constants", async () => {
-  const { api, engine, folder, root, address, command, untilTracks, set, stop } = await liveEngine({
+  const { api, engine, folder, root, address, command, untilTracks, set, stop, takeRun } = await liveEngine({
     changes: { 'simulation.beam_rate': '10kHz', 'pipeline.misalignment': '1mm' },
   });
   await command('take-data');
@@ -87,13 +87,22 @@ test("a run's report has its marks and notes, and an analysis's its DUT, regions
   expect(text).toMatch(/Region outside\s+Left out, since they have no entries/);
   for (const hint of dut.hints) expect(text).toContain(hint);
   expect(sections.Cuts.rows.filter(([plane]) => plane === 'dut').map((cells) => cells.slice(1))).toEqual([
-    ['Region of interest', 'corners (column, row): (2, 0) (30, 0) (30, 40) (2, 40)'],
-    ['Region left', 'corners (column, row): (0, 0) (16, 0) (16, 40) (0, 40)'],
-    ['Region outside', 'corners (column, row): (100, 0) (120, 0) (120, 40) (100, 40)'],
+    ['Region of interest', 'columns 2-29, rows 0-39'],
+    ['Region left', 'columns 0-15, rows 0-39'],
+    ['Region outside', 'corners [column, row]: [[100,0],[120,0],[120,40],[100,40]]'],
     ['Required plane', 'none'],
     ['η correction', 'none'],
-    ['Charge calibration', 'to electrons, polynomial, for the chip: 100, 250, 0, 0'],
+    ['Charge calibration', 'to electrons, polynomial, for the chip: offset 100, gain 250'],
   ]);
+
+  expect(run.row('Alignment at the start')[0]).toMatch(/^no accepted one/);
+  await api.alignment.start.mutate({ run: 1 });
+  await eventually(() => engine.services.aligner.status.latest).toBe(1);
+  await api.alignment.accept.mutate({ version: 1 });
+  await takeRun();
+  await api.alignment.undo.mutate();
+  await engine.whenWritten();
+  expect((await reportOf(folder, 'run/2')).row('Alignment at the start')[0]).toMatch(/^version 1, from run 1: .*converged/);
 }, 180_000);
 
 test('the command reports on a single plane in a lab, whose name stays text', async () => {
@@ -131,6 +140,6 @@ test('plots that would make the page too large are named instead', () => {
   const figure = xyFigure({ x: { title: 'x' }, y: { title: 'y' }, series: [{ label: '', points }] }, null, false);
   const plots = Array.from({ length: 10 }, (_, at) => ({ name: `${at}`, title: `Plot ${at}`, figure }));
   const [drawn, leftOut] = new PlotBook('Run 1').grid(plots, '');
-  expect(drawn.length).toBeLessThan(6e6);
+  expect(drawn.length).toBeLessThan(5e6);
   expect(leftOut).toMatch(new RegExp(`too large: Plot ${drawn.match(/<svg/g).length};.*Plot 9`));
 });

@@ -28,18 +28,23 @@ export function taggingOf(database: Connection, run: number): { tag: RunTag | nu
   return row.get(run) ?? { tag: null, comment: '' };
 }
 
-/** The accepted alignment by which a version of a setup has its planes. */
+const etaOf = ({ planes }: Setup): string => JSON.stringify(planes.map(({ geometry }) => geometry.eta));
+
+/** The accepted alignment by which a version of a setup has its planes, and any later one of its η curves alone. */
 export function alignmentOf(database: Connection, setupVersion: number): string | undefined {
   const setups = new SetupStore(database);
   const { name, setup } = setups.get(setupVersion)!;
   if (setup.planes.length === 0) return undefined;
-  const accepted = new AcceptanceStore(database)
-    .upTo(name, setupVersion)
-    .find(({ setupAfter }) => standsAs(setup, setups.get(setupAfter)!.setup));
-  const alignment = accepted && setups.alignments(name).find(({ version }) => version === accepted.alignment);
-  if (!alignment) return 'none was accepted: the planes stand as the setup states';
-  const { version, run, report } = alignment;
-  return `version ${version}${run === null ? '' : `, from run ${run}`}: ${alignmentText(report)}`;
+  const alignments = setups.alignments(name);
+  const texts: string[] = [];
+  for (const { alignment, setupAfter } of new AcceptanceStore(database).upTo(name, setupVersion)) {
+    const { run, report } = alignments.find(({ version }) => version === alignment)!;
+    const accepted = setups.get(setupAfter)!.setup;
+    const text = `version ${alignment}${run === null ? '' : `, from run ${run}`}: ${alignmentText(report)}`;
+    if (!report.onlyEta && standsAs(setup, accepted)) return [text, ...texts].join('\n');
+    if (report.onlyEta && texts.length === 0 && etaOf(setup) === etaOf(accepted)) texts.push(text);
+  }
+  return ['no accepted one is in use: the planes stand as the setup states', ...texts].join('\n');
 }
 
 function timeTable(title: string, columns: Row, newestFirst: Row[]): Html[] {

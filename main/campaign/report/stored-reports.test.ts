@@ -83,8 +83,8 @@ test('a run without tracks, and one whose engine died, say why they show little'
   expect(empty.text).toMatch(/Left out, since they have no entries: [^.]*Track χ²/);
   expect(empty.plots.has('Track χ² / ndf')).toBe(false);
 
-  database.exec(`DELETE FROM run_histograms WHERE run = 2;
-    UPDATE runs SET status = 'interrupted', acquisition_json = NULL, ended_at_ms = NULL WHERE run = 2`);
+  database.exec(`DELETE FROM run_histograms WHERE run = 2; DELETE FROM run_results WHERE run = 2;
+    UPDATE runs SET status = 'interrupted', ended_at_ms = NULL WHERE run = 2`);
   const dead = await reportOf(folder, 'run/2');
   expect(dead.title).toBe('Run 2, SIMULATION, interrupted');
   expect(dead.heading).toContain('No results were stored');
