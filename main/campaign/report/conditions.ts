@@ -31,9 +31,19 @@ export function geometryTable({ planes }: TrackingSummary, geometry: Geometry | 
   ];
 }
 
-export function alignmentText({ status, method, iterations, notes, reason, onlyMasks, onlyEta }: AlignmentReport): string {
+export function alignmentText({
+  status,
+  method,
+  iterations,
+  notes,
+  reason,
+  onlyMasks,
+  onlyEta,
+}: AlignmentReport): string {
   const outcome = `${status === 'running' ? 'unfinished' : status} after ${counted(iterations.length, 'iteration')}`;
-  return [onlyEta ? 'η correction alone' : !onlyMasks && `${method}, ${outcome}`, reason, ...notes].filter(Boolean).join('\n');
+  return [onlyEta ? 'η correction alone' : !onlyMasks && `${method}, ${outcome}`, reason, ...notes]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** What a setup states of its planes and devices, such as thresholds and voltages. */

@@ -51,7 +51,9 @@ function calibrationText({ calibration }: Plane): string {
   if (!calibration) return 'none: charges are as read out';
   const { model, table: ofPixels } = calibration;
   const scope = ofPixels ? `for each pixel (table ${ofPixels.fingerprint}), with the medians` : 'for the chip';
-  const named = Object.entries(namedCoefficients(calibration)).map(([name, value]) => `${name} ${Number(value.toPrecision(7))}`);
+  const named = Object.entries(namedCoefficients(calibration)).map(
+    ([name, value]) => `${name} ${Number(value.toPrecision(7))}`,
+  );
   return `to electrons, ${model}, ${scope}: ${named.join(', ')}`;
 }
 

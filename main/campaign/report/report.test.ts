@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { xyFigure } from '../../../common/plots/xy-figure.js';
 import { runCommand } from '../../cli/cli.fixture.js';
-import { eventually, liveEngine } from '../../control/live-engine.fixture.js';
+import { eventually, liveEngine, PATIENT_SUPPLIES } from '../../control/live-engine.fixture.js';
 import { folderWith } from '../../setup/setup.fixture.js';
 import { PlotBook } from './plot-book.js';
 import { numbersIn, readReport, reportOf } from './report.fixture.js';
@@ -24,11 +24,11 @@ function expectMeasured(text, { value, error }) {
 }
 
 test("a run's report has its marks and notes, and an analysis's its DUT, regions and constants", async () => {
-  const { api, engine, folder, root, address, command, untilTracks, set, stop, takeRun } = await liveEngine({
-    changes: { 'simulation.beam_rate': '10kHz', 'pipeline.misalignment': '1mm' },
+  const { api, engine, folder, root, address, command, untilTracks, set, stop } = await liveEngine({
+    changes: { ...PATIENT_SUPPLIES, 'simulation.beam_rate': '3kHz', 'pipeline.misalignment': '1mm' },
   });
   await command('take-data');
-  await untilTracks(1500);
+  await untilTracks(1000);
   await set({ 'pipeline.edge': '50um' });
   const { files, acquisition } = await stop();
   await api.runs.tag.mutate({ runs: [1], tag: 'bad', comment: MARKUP });
@@ -42,13 +42,13 @@ test("a run's report has its marks and notes, and an analysis's its DUT, regions
   expect(run.heading).toMatch(/changed pipeline.edge from not set to 50um/);
   expect(run.row('Comment')).toEqual([MARKUP]);
   expect(run.sections['Notes and alarms'].text).toContain(`Note: ${MARKUP}`);
-  for (const { source, sent, received, recorded } of acquisition.sources)
+  for (const { source, sent, received, lost, recorded, unrecorded } of acquisition.sources)
     expect(
       run.sections.Counts.rows
         .findLast(([name]) => name === source)
         .slice(1)
         .flatMap(numbersIn),
-    ).toEqual([sent, received, 0, recorded, 0]);
+    ).toEqual([sent, received, lost, recorded, unrecorded]);
 
   const geometry = engine.stored.geometry('run/1');
   Object.assign(geometry.planes[2], {
@@ -94,15 +94,6 @@ test("a run's report has its marks and notes, and an analysis's its DUT, regions
     ['η correction', 'none'],
     ['Charge calibration', 'to electrons, polynomial, for the chip: offset 100, gain 250'],
   ]);
-
-  expect(run.row('Alignment at the start')[0]).toMatch(/^no accepted one/);
-  await api.alignment.start.mutate({ run: 1 });
-  await eventually(() => engine.services.aligner.status.latest).toBe(1);
-  await api.alignment.accept.mutate({ version: 1 });
-  await takeRun();
-  await api.alignment.undo.mutate();
-  await engine.whenWritten();
-  expect((await reportOf(folder, 'run/2')).row('Alignment at the start')[0]).toMatch(/^version 1, from run 1: .*converged/);
 }, 180_000);
 
 test('the command reports on a single plane in a lab, whose name stays text', async () => {

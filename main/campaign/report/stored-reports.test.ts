@@ -4,12 +4,15 @@ import { expect, onTestFinished, test } from 'vitest';
 import { exportRequestSchema } from '../../../common/review/review.js';
 import { writeExport } from '../export/write-export.js';
 import { StoredResults } from '../review/stored-results.js';
+import { AcceptanceStore } from '../store/acceptance-store.js';
 import { CampaignFolder } from '../store/campaign-folder.js';
 import { connectionTo } from '../store/connection.js';
 import { openDatabase } from '../store/database.js';
 import { releasedCampaign } from '../store/releases.fixture.js';
 import { ScanStore } from '../store/scan-store.js';
+import { SetupStore } from '../store/setup-store.js';
 import { numbersIn, reportOf } from './report.fixture.js';
+import { alignmentOf } from './run-subject.js';
 
 /** The campaign of the first release, without its raw files. */
 function campaign() {
@@ -22,6 +25,7 @@ function campaign() {
   return {
     folder,
     database,
+    connection,
     stored: new StoredResults(connection, folder),
     scan: scans.get(1),
     async reportOfScan(scan) {
@@ -89,6 +93,40 @@ test('a run without tracks, and one whose engine died, say why they show little'
   expect(dead.title).toBe('Run 2, SIMULATION, interrupted');
   expect(dead.heading).toContain('No results were stored');
   expect(dead.row('● momentum')[0]).toBe('4GeV');
+});
+
+test('a version of a setup is told by the alignment and the η curves that it had, whatever came later', async () => {
+  const { connection } = campaign();
+  const [setups, acceptances] = [new SetupStore(connection), new AcceptanceStore(connection)];
+  const stated = { ...setups.get(1).setup, name: 'own' };
+  const changed = (setup, geometry) => ({
+    ...setup,
+    planes: setup.planes.with(2, { ...setup.planes[2], geometry: { ...setup.planes[2].geometry, ...geometry } }),
+  });
+  const add = (setup) => setups.add(setup, 'shifter', '').version;
+  const accept = async (setup, run, more) => {
+    const report = { status: 'converged', method: 'least-squares', iterations: [], notes: [], ...more };
+    const alignment = setups.addAlignment({ author: 'shifter', setupName: 'own', run, report });
+    const setupAfter = add(setup);
+    await acceptances.add({ alignment, setupBefore: setupAfter - 1, setupAfter });
+    return setupAfter;
+  };
+  const moved = changed(stated, { positionMm: [0.1, 0, 175] });
+  const versions = [
+    add(stated),
+    await accept(moved, 1),
+    await accept(changed(moved, { eta: [[0, 1], []] }), 2, { onlyEta: true }),
+    add(moved),
+    add(stated),
+  ];
+  const runsOf = (version) => alignmentOf(connection, version).match(/from run \d|^no accepted one/g);
+  expect(versions.map(runsOf)).toEqual([
+    ['no accepted one'],
+    ['from run 1'],
+    ['from run 1', 'from run 2'],
+    ['from run 1'],
+    ['no accepted one'],
+  ]);
 });
 
 test('a scan gives its points, curves and working point', async () => {

@@ -29,6 +29,7 @@ export async function writeReport(
   source: string | undefined,
   path: string,
 ): Promise<void> {
-  if (source === undefined) throw new InputError('report', 'no source is named', 'Name one, as run/12, analysis/7 or scan/3');
+  if (source === undefined)
+    throw new InputError('report', 'no source is named', 'Name one, as run/12, analysis/7 or scan/3');
   writeFileSync(path, reportHtml(await reportOf(database, stored, source)));
 }
