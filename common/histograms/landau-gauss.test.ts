@@ -49,6 +49,14 @@ test.each([3, 6, 10])('fits 4-bit codes that peak at %i', (mpv) => {
   expect(Math.abs(fit.mpv / mpv - 1)).toBeLessThan(0.01);
 });
 
+test('ends before the top code of one pixel, though larger clusters go beyond it', () => {
+  const fit = fitOf({ ...CODES, bins: 32, max: 31.5 }, 5000, (draw) =>
+    Math.min(Math.round(0.09 * charge(draw, 6, 8)), draw.uniform() < 0.3 ? Infinity : 14),
+  )!;
+  expect(fit.rangeMax).toBe(13.5);
+  expect(Math.abs(fit.mpv / 9 - 1)).toBeLessThan(0.01);
+});
+
 test.each([
   [50, COARSE, 0.6, 0.4],
   [2000, FINE, 1, 0.15],

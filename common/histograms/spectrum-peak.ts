@@ -22,6 +22,8 @@ export interface SpectrumPeak {
 /** So many entries do not stand beside an empty bin by chance. */
 const MIN_TOOTH = 8;
 const MIN_GAPS = 3;
+/** More than the two to one by which codes may fill neighbouring bins. */
+const CLIFF_RATIO = 3;
 const MIN_KERNEL_BINS = 0.4;
 /** Finer cells would tell no more, and take longer. */
 const CELLS_PER_FULL_WIDTH = 12;
@@ -49,6 +51,12 @@ function spread(teeth: Cell[], bins: number): Float64Array {
   return counts;
 }
 
+/** A comb's entries spread over its gaps, as the fit takes them. Null if the spectrum is no comb. */
+export function spreadComb(bins: ArrayLike<number>): Float64Array | null {
+  const teeth = teethOf(Float64Array.from(bins));
+  return teeth && spread(teeth, bins.length);
+}
+
 function cellsOf(counts: Float64Array, first: number, end: number, binsPerCell: number): Cell[] {
   return Array.from({ length: Math.floor((end - first) / binsPerCell) }, (_, cell) => {
     const [from, to] = [first + cell * binsPerCell, first + (cell + 1) * binsPerCell];
@@ -59,6 +67,16 @@ function cellsOf(counts: Float64Array, first: number, end: number, binsPerCell: 
 const highestOf = (counts: Float64Array, from: number, end: number): number =>
   Math.max(0, ...counts.subarray(Math.max(0, from), end));
 const towersOver = (count: number, level: number): boolean => count > 1.5 * level + 5 * Math.sqrt(level + 1);
+
+/** Clusters reach beyond the top code of one pixel, whose spike then stands amid the tail, or before a cliff in it. */
+function isSaturation(counts: Float64Array, bin: number): boolean {
+  const [count, before] = [counts[bin], counts[bin - 1]];
+  const rises = count - before > 4 * Math.sqrt(count + before);
+  return (
+    towersOver(count, highestOf(counts, bin - 3, bin)) ||
+    (rises && count > CLIFF_RATIO * highestOf(counts, bin + 1, bin + 4))
+  );
+}
 
 /** Averages only over the bins given, so that a threshold does not make a peak of a falling spectrum. */
 function smoothed(counts: Float64Array, kernelBins: number): Float64Array {
@@ -116,8 +134,7 @@ export function findSpectrumPeak(bins: ArrayLike<number>): SpectrumPeak | null {
     const fullWidth = right - left + 1;
     if (kernelBins > MIN_KERNEL_BINS && (fullWidth < 4 * kernelBins || top === 0)) continue;
     if (top === 0 || top === high) return null;
-    // Clusters reach beyond the top code of one pixel, whose spike then stands amid the tail.
-    const spike = filled.findIndex((count, bin) => bin > top + 1 && towersOver(count, highestOf(filled, bin - 3, bin)));
+    const spike = filled.findIndex((_, bin) => bin > top + 1 && isSaturation(filled, bin));
     const underneath = heights[Math.max(low, Math.round(top - 1.3 * fullWidth))];
     const [first, end] = [start + Math.max(low, Math.min(1, top - 1)), spike < 0 ? stop : start + spike];
     return {

@@ -20,14 +20,21 @@ function whole(spec: Partial<HistogramSpec>, bins: ArrayLike<number>, totals?: A
 const sent = (histogram: WholeHistogram, window = {}): HistogramView =>
   decodeHistogramView(encodeHistogramView(viewOf(histogram, { xBins: 256, yBins: 256, ...window })));
 
-it('draws a Landau-Gauss fit at the height of the merged bins, and prints its numbers', () => {
+it.each([1, 625])('draws a Landau-Gauss fit at the height of the bins, for codes %i e apart', (step) => {
   const x = { ...axis(256, 32_000), unit: 'e' };
-  const bins = filled(x, 50_000, ({ landau, gaussian }) => 8000 + 600 * landau() + 900 * gaussian());
-  const { curves, facts } = histogramFigure(sent(whole({ x, landauGauss: true }, bins), { xBins: 64 }), false);
+  const bins = filled(
+    x,
+    50_000,
+    ({ landau, gaussian }) => step * Math.round((8000 + 600 * landau() + 900 * gaussian()) / step) + step / 10,
+  );
+  const { curves, facts } = histogramFigure(
+    sent(whole({ x, landauGauss: true }, bins), { xBins: step === 1 ? 64 : 256 }),
+    false,
+  );
   const [data, fit] = curves.map(({ y }) => Math.max(...y.map(Number)));
   expect(fit / data).toBeCloseTo(1, 1);
   expect(facts.map(({ label }) => label)).toEqual(['Entries', 'MPV', 'Width', 'σ']);
-  expect(facts[1].value).toMatch(/^(79[6-9]|80[0-3])\d(\.\d)? ± [\d.]+ e$/);
+  expect(facts[1].value).toMatch(/^(79[6-9]|80\d)\d(\.\d)? ± [\d.]+ e$/);
 });
 
 it('gives mean and RMS for the charge of a binary readout', () => {

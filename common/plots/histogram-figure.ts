@@ -1,6 +1,7 @@
 import type { HistogramView } from '../histograms/histogram-wire.js';
 import { type Axis, binCentre } from '../histograms/histogram.js';
 import { binWidth } from '../histograms/map-columns.js';
+import { spreadComb } from '../histograms/spectrum-peak.js';
 import { titleOf, withUnit } from './axis-text.js';
 import { binContent } from './bin-content.js';
 import type { Curve, Fact, Figure, Mark, MarkLayer, Range, Scale } from './figure.js';
@@ -94,6 +95,12 @@ function mapOf(view: HistogramView, yAxis: Axis, log: boolean): Pick<Figure, 'y'
   return { y: scaleOf(yAxis), curves: [], map: greysEmptyBins ? { ...map, greyLabel: 'Grey: no data' } : map };
 }
 
+/** Calibrated codes fill only some of a spectrum's bins, which would tower over the fit. */
+function withoutGaps(view: HistogramView): HistogramView {
+  const bins = view.spec.landauGauss && spreadComb(view.bins);
+  return bins ? { ...view, bins } : view;
+}
+
 const pitchOver = (parts: number): string => (parts === 1 ? 'one pitch' : `pitch/${parts}`);
 const spanOf = (ranges: Range[]): Range => [Math.min(...ranges.flat()), Math.max(...ranges.flat())];
 
@@ -126,8 +133,9 @@ export function histogramFigure(
   label = 'Data',
 ): Figure {
   const residual = isZoomed(given) ? null : residualBins(given);
-  const view = residual ? mergedView(given, residual) : pooledMap(given);
-  const overlays = residual ? others.map((other) => ({ ...other, view: mergedView(other.view, residual) })) : others;
+  const drawn = (view: HistogramView): HistogramView => (residual ? mergedView(view, residual) : withoutGaps(view));
+  const view = pooledMap(drawn(given));
+  const overlays = others.map((other) => ({ ...other, view: drawn(other.view) }));
   // A Gaussian says nothing about a comb.
   const peak = describePeak(residual?.binsPerPitch ? { ...given, core: null } : given, binWidth(view.x));
   const remark = residual?.binsPerPitch ? `bins of ${pitchOver(residual.binsPerPitch)}` : peak.remark;

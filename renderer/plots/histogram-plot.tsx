@@ -21,8 +21,6 @@ export const MAX_OVERLAYS = 4;
 export interface OverlaySource {
   source: string;
   label: string;
-  /** Another histogram of the same quantity, in place of the plot's own. That of the same source is not scaled. */
-  spec?: HistogramSpec;
 }
 
 interface HistogramPlotProps {
@@ -37,8 +35,6 @@ interface HistogramPlotProps {
   caption?: string;
   /** Names the source in exports, and among `overlays`. */
   origin?: string;
-  /** Names the plot's own curve among `overlays`, in place of `origin`. */
-  label?: string;
   /** Drawn over the plot; see `pixelMarks`. */
   layers?: readonly MarkLayer[];
   /** Offers a window of its own; only for the histograms of what the address shows. */
@@ -74,7 +70,7 @@ function projectionView(view: PlotView, { x, y }: HistogramSpec, onto: 'x' | 'y'
 /** Any declared histogram, in one or two dimensions. It fetches its own contents. */
 export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotProps): ReactNode {
   const { source, spec, reference, caption, origin = source, layers, onPick, onPickRange } = props;
-  const others = useMemo<readonly OverlaySource[]>(
+  const others = useMemo(
     () => props.overlays ?? (reference === undefined ? [] : [{ source: reference, label: 'Reference' }]),
     [props.overlays, reference],
   );
@@ -83,26 +79,24 @@ export const HistogramPlot = memo(function HistogramPlot(props: HistogramPlotPro
   const mode = !spec.y || (wantedMode === 'ratio' && others.length === 0) ? 'map' : wantedMode;
   const { histogram, error } = useHistogram(source, spec, view, mode);
   const fetched = [
-    useHistogram(others[0]?.source, others[0]?.spec ?? spec, view, mode),
-    useHistogram(others[1]?.source, others[1]?.spec ?? spec, view, mode),
-    useHistogram(others[2]?.source, others[2]?.spec ?? spec, view, mode),
-    useHistogram(others[3]?.source, others[3]?.spec ?? spec, view, mode),
+    useHistogram(others[0]?.source, spec, view, mode),
+    useHistogram(others[1]?.source, spec, view, mode),
+    useHistogram(others[2]?.source, spec, view, mode),
+    useHistogram(others[3]?.source, spec, view, mode),
   ];
   const [first, second, third, fourth] = fetched.map((overlay) => overlay.histogram);
-  const label = props.label ?? (props.overlays ? origin : undefined);
+  const label = props.overlays ? origin : undefined;
 
   const figure = useMemo(() => {
     if (!histogram) return null;
     const shape = (map: HistogramView): HistogramView => (mode === 'x' || mode === 'y' ? projected(map, mode) : map);
     const overlays = [first, second, third, fourth].flatMap((other, position) =>
-      other && others[position]
-        ? [{ label: others[position].label, view: shape(other), isUnscaled: others[position].source === source }]
-        : [],
+      other && others[position] ? [{ label: others[position].label, view: shape(other) }] : [],
     );
     if (mode === 'ratio') return overlays[0] ? ratioFigure(histogram, view.log, overlays[0]) : null;
     const plain = histogramFigure(shape(histogram), view.log, overlays, label);
     return mode === 'map' && layers ? { ...plain, layers: [...(plain.layers ?? []), ...layers] } : plain;
-  }, [histogram, view.log, mode, others, first, second, third, fourth, label, layers, source]);
+  }, [histogram, view.log, mode, others, first, second, third, fourth, label, layers]);
 
   // A zoom on the old axes could show an empty range of the new ones.
   const { setZoom } = view;

@@ -48,8 +48,11 @@ async function rasterised(svg: string): Promise<Uint8Array> {
   );
   // The rasteriser does not know this style, and would blur the bins.
   const sharp = svg.replace(' style="image-rendering:pixelated"', '');
-  // The font lacks the legend's squares, whose labels name the colour too.
-  const legible = sharp.replace(/[□■] /g, '');
+  // The font lacks the legend's squares, whose labels name the colour too, and it lacks the root and subscripts.
+  const legible = sharp
+    .replace(/[□■] /g, '')
+    .replace(/√(\d+)/g, 'sqrt($1)')
+    .replace(/[₀-₉]/g, (digit) => digit.normalize('NFKC'));
   return new Resvg(legible, { font: { fontBuffers }, fitTo: { mode: 'width', value: 2 * EXPORT_SIZE.width } })
     .render()
     .asPng();
