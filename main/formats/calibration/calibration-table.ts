@@ -1,5 +1,6 @@
 import { type Calibration, COEFFICIENT_NAMES } from '../../../common/geometry/calibration.js';
 import { InputError } from '../../../common/text/errors.js';
+import { counted } from '../../../common/text/format.js';
 import { CsvNumbers, bareCell } from '../csv/csv-numbers.js';
 import { cellsOf, type Delimiter, DELIMITERS, rowBlocks } from '../csv/csv-rows.js';
 import { quoted } from '../input-file.js';
@@ -86,7 +87,7 @@ export function parseCalibrationTable(text: string, path: string, matrix: Matrix
 
   function add(cells: string[], line: number): void {
     if (cells.length < cellsNeeded || cells.slice(names.length).some((cell) => cell.trim() !== '')) {
-      const problem = `this line has ${cells.length} cells, and the header has ${names.length}`;
+      const problem = `this line has ${counted(cells.length, 'cell')}, and the header has ${names.length}`;
       throw new InputError(`${path}, line ${line}`, problem, 'Correct it, or copy the file again if it is cut short');
     }
     let at = columnAt;

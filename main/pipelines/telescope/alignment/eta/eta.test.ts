@@ -57,6 +57,12 @@ test('binary pixels, too few clusters and tracks outside the region of interest 
   expect([few.after, few.notes[0]]).toEqual([narrow, expect.stringContaining('since it takes 100')]);
 });
 
+test('a DUT that is off by most of a pixel teaches nothing', () => {
+  const off = withPlanes(geometry, ({ isDut, positionMm }) => isDut && { positionMm: [0.035, 0.035, positionMm[2]] });
+  const { after, notes } = lastReport({ ...beam(150, 1000), geometry: off }, 'only');
+  expect([after, notes[0]]).toEqual([off, expect.stringContaining('align them too')]);
+});
+
 test('an alignment without η keeps a curve unless it finds another tilt, and says which', () => {
   const eta = [Array.from({ length: 33 }, (_, knot) => knot / 32), []];
   const before = withPlanes(geometry, ({ isDut }) => isDut && { eta });

@@ -7,6 +7,8 @@ export const MIN_ETA_CLUSTERS = 100;
 const WIDTH_PER_MEDIAN = 1.483;
 /** Delta rays and chance matches lie beyond this many widths. */
 const TAIL_WIDTHS = 5;
+/** In pixels, RMS about zero. Beyond it the planes are off, or the tracks too rough to show anything within a pixel. */
+const MAX_RESIDUAL = 0.5;
 /** A curve must gain more than chance would give, and enough to matter. */
 const LEAST_GAIN = { sigmas: 3, share: 0.005 };
 
@@ -19,18 +21,15 @@ export interface AxisMatch {
 }
 
 export type EtaVerdict = { clusters: number } & (
-  | { outcome: 'too-few' | 'binary' }
+  | { outcome: 'too-few' | 'too-wide' | 'binary' }
   | { outcome: 'no-gain' | 'learnt'; curve: number[]; rmsBefore: number; rmsAfter: number }
 );
 
-/** Without tails, and without a common offset, which is the alignment's to remove and not the curve's. */
-function coreOf(matches: AxisMatch[]): AxisMatch[] {
+function withoutTails(matches: AxisMatch[]): AxisMatch[] {
   const median = medianOf(matches.map(({ residual }) => residual));
   const width = WIDTH_PER_MEDIAN * medianOf(matches.map(({ residual }) => Math.abs(residual - median)));
   // The errors that η corrects reach half a pixel, however narrow the core is.
-  const core = matches.filter(({ residual }) => Math.abs(residual - median) < Math.max(0.5, TAIL_WIDTHS * width));
-  const mean = sum(core.map(({ residual }) => residual)) / core.length;
-  return core.map(({ residual, centre }) => ({ residual: residual - mean, centre }));
+  return matches.filter(({ residual }) => Math.abs(residual - median) < Math.max(0.5, TAIL_WIDTHS * width));
 }
 
 /** By how much each entry's squared residual falls under a curve that was fitted without that entry. */
@@ -41,16 +40,19 @@ function gainsOf(entries: EtaEntry[]): number[] {
 
 /** Learns the curve of one axis, and whether it is worth having. The RMS is that of clusters of all widths. */
 export function judgeEta(matches: AxisMatch[]): EtaVerdict {
-  const core = coreOf(matches);
+  const core = withoutTails(matches);
+  // A common offset is the alignment's to remove, and not the curve's.
+  const mean = sum(core.map(({ residual }) => residual)) / core.length;
+  const squares = sum(core.map(({ residual }) => (residual - mean) ** 2));
   const entries = core.flatMap(({ residual, centre }) =>
-    centre === undefined ? [] : { centre, track: centre - residual },
+    centre === undefined ? [] : { centre, track: centre - residual + mean },
   );
   const clusters = entries.length;
   if (clusters < MIN_ETA_CLUSTERS) return { outcome: 'too-few', clusters };
+  if (squares / core.length + mean ** 2 > MAX_RESIDUAL ** 2) return { outcome: 'too-wide', clusters };
   const gains = gainsOf(entries);
   const gain = sum(gains);
   const error = Math.sqrt(sum(gains.map((each) => (each - gain / clusters) ** 2)));
-  const squares = sum(core.map(({ residual }) => residual ** 2));
   const [rmsBefore, rmsAfter] = [squares, squares - gain].map((total) => Math.sqrt(total / core.length));
   const isGain = gain > LEAST_GAIN.sigmas * error && rmsAfter < (1 - LEAST_GAIN.share) * rmsBefore;
   // Even without charges, a cluster with a corner is off the middle.

@@ -15,15 +15,18 @@ export interface EtaTask {
 }
 
 const AXES = ['x', 'y'];
-const IF_UNALIGNED = 'If the planes are not aligned, align them too.';
+
+/** The data speak neither for a curve nor against one. */
+const isSilent = ({ outcome }: EtaVerdict): boolean => outcome === 'too-few' || outcome === 'too-wide';
 
 function noteOn(verdict: EtaVerdict, { name, pitchMm, eta }: Plane, axis: number): string {
   const subject = `η of "${name}" in ${AXES[axis]}`;
   const clusters = `${counted(verdict.clusters, 'matched cluster', formatCount)} two pixels wide`;
   const hadCurve = Boolean(eta?.[axis].length);
-  if (verdict.outcome === 'too-few') {
-    const sequel = hadCurve ? 'The earlier curve stays.' : IF_UNALIGNED;
-    return `No ${subject} is learnt from ${clusters}, since it takes ${MIN_ETA_CLUSTERS}. ${sequel}`;
+  if (isSilent(verdict)) {
+    const reason = verdict.outcome === 'too-few' ? `it takes ${MIN_ETA_CLUSTERS}` : 'the residuals exceed half a pixel';
+    const kept = hadCurve ? ' The earlier curve stays.' : '';
+    return `No ${subject} is learnt from ${clusters}, since ${reason}.${kept} If the planes are not aligned, align them too.`;
   }
   const dropped = hadCurve ? ' The earlier curve is dropped.' : '';
   if (!('curve' in verdict)) return `No ${subject}: its pixels have equal charges, as with a binary readout.${dropped}`;
@@ -33,8 +36,7 @@ function noteOn(verdict: EtaVerdict, { name, pitchMm, eta }: Plane, axis: number
     const share = `${(100 * (1 - rmsAfter / rmsBefore)).toFixed(1)} %`;
     return `${subject}, from ${clusters}, narrows the core of the residual from ${before} to ${after} RMS, by ${share}.`;
   }
-  const doubt = rmsBefore > 0.5 ? ` ${IF_UNALIGNED}` : '';
-  return `No ${subject}: a curve from ${clusters} gains nothing certain on the residual of ${before}.${dropped}${doubt}`;
+  return `No ${subject}: a curve from ${clusters} gains nothing certain on the residual of ${before}.${dropped}`;
 }
 
 function withLearntCurves(plane: Plane, axes: AxisMatch[][], notes: string[]): Plane {
@@ -42,7 +44,7 @@ function withLearntCurves(plane: Plane, axes: AxisMatch[][], notes: string[]): P
     const verdict = judgeEta(matches);
     notes.push(noteOn(verdict, plane, axis));
     if (verdict.outcome === 'learnt') return verdict.curve;
-    return verdict.outcome === 'too-few' ? (plane.eta?.[axis] ?? []) : [];
+    return isSilent(verdict) ? (plane.eta?.[axis] ?? []) : [];
   });
   return withEta(plane, [x, y]);
 }
