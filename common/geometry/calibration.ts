@@ -29,7 +29,7 @@ const pixelTableSchema = z.strictObject({
 export const calibrationSchema = z.strictObject({
   model: z.enum(['polynomial', 'surrogate']),
   /** a, b, c and d of the chip. Beside a table they are the pixels' medians. */
-  coefficients: z.array(z.number()).min(COEFFICIENTS),
+  coefficients: z.array(z.number()).length(COEFFICIENTS),
   table: pixelTableSchema.optional(),
 });
 export type Calibration = z.output<typeof calibrationSchema>;

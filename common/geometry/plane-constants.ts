@@ -6,16 +6,18 @@ import { rotationOf } from './rotation.js';
 /** Charge sharing changes so little within this that an η curve still holds. */
 const MAX_ETA_TILT_CHANGE_DEG = 1;
 
-/** Without the values of per-pixel calibrations, which have megabytes. */
-export function withoutTables(geometry: Geometry): Geometry {
-  const planes = geometry.planes.map((plane) => {
-    const { calibration } = plane;
-    if (!calibration?.table) return plane;
-    const { fingerprint, varying } = calibration.table;
-    return { ...plane, calibration: { ...calibration, table: { fingerprint, varying } } };
-  });
-  return { ...geometry, planes };
+/** Without the values of a per-pixel calibration, which have megabytes. */
+export function withoutTable(plane: Plane): Plane {
+  const { calibration } = plane;
+  if (!calibration?.table) return plane;
+  const { fingerprint, varying } = calibration.table;
+  return { ...plane, calibration: { ...calibration, table: { fingerprint, varying } } };
 }
+
+export const withoutTables = (geometry: Geometry): Geometry => ({
+  ...geometry,
+  planes: geometry.planes.map(withoutTable),
+});
 
 /** Puts back what `withoutTables` has left out, from planes that have the same calibrations. */
 export function withTablesOf(geometry: Geometry, known: Plane[]): Geometry {

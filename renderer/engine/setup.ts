@@ -7,7 +7,8 @@ import { useControl } from './live.js';
 export function useSetupVersion(version: number | undefined): Setup | undefined {
   const { data } = useQuery({
     queryKey: ['setup-version', version],
-    queryFn: version === undefined ? skipToken : async () => (await api.setups.get.query({ version })).setup,
+    queryFn:
+      version === undefined ? skipToken : async () => (await api.setups.get.query({ version, isBrief: true })).setup,
     placeholderData: (previous) => previous,
     staleTime: Infinity,
     gcTime: 10_000,

@@ -41,7 +41,7 @@ export function DraftNotices({ draft, base }: { draft: OwnDraft | null; base: Ba
     switchTo({ id, baseVersion, text, origin });
   });
   const takeIn = useAction('Take in the changes', async (since: number) => {
-    const { setup } = await api.setups.get.query({ version: since });
+    const { setup } = await api.setups.get.query({ version: since, isBrief: true });
     const { text, conflicts } = merged(setup.text, drafting.state.draft?.text ?? setup.text, base.text);
     rebase(text, base.baseVersion);
     if (conflicts === 0) return;

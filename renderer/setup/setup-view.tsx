@@ -21,7 +21,7 @@ export function SetupView(): ReactNode {
   const { data: base, error } = useQuery({
     queryKey: ['setup-text', version],
     queryFn: async (): Promise<Base> => {
-      const { setup } = await api.setups.get.query({ version });
+      const { setup } = await api.setups.get.query({ version, isBrief: true });
       return { baseVersion: version, text: setup.text };
     },
     placeholderData: keepPreviousData,

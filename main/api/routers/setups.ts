@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withoutTable } from '../../../common/geometry/plane-constants.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import type { SetupVersions } from '../../control/services/setup-versions.js';
 import { withChanges } from '../../control/setup-control.js';
@@ -26,6 +27,12 @@ function setupOf(setups: SetupVersions, source: z.output<typeof sourceSchema>, f
   return parseSetup(source.text, { place: previous.name, folder, previous });
 }
 
+/** The console asks for every new version, and a calibration table and its file have megabytes. */
+function briefly(setup: Setup): Setup {
+  const planes = setup.planes.map((plane) => ({ ...plane, geometry: withoutTable(plane.geometry) }));
+  return { ...setup, planes, files: {} };
+}
+
 export const setupsRouter = router({
   presets: procedure.query(() => presetNames()),
 
@@ -33,8 +40,11 @@ export const setupsRouter = router({
 
   /** Without a version, the open one. */
   get: procedure
-    .input(z.strictObject({ version }).optional())
-    .query(({ ctx: { setups }, input }) => (input ? setups.get(input.version) : setups.current)),
+    .input(z.strictObject({ version, isBrief: z.boolean().optional() }).optional())
+    .query(({ ctx: { setups }, input }) => {
+      const stored = input ? setups.get(input.version) : setups.current;
+      return input?.isBrief ? { ...stored, setup: briefly(stored.setup) } : stored;
+    }),
 
   diff: procedure
     .input(z.strictObject({ from: version, to: version }))

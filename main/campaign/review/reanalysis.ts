@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { isSameCalibration } from '../../../common/geometry/calibration.js';
 import type { Geometry, Plane } from '../../../common/geometry/geometry.js';
-import { withCalibration, withoutTables } from '../../../common/geometry/plane-constants.js';
+import { withCalibration, withoutTable } from '../../../common/geometry/plane-constants.js';
 import {
   type AnalysisRequest,
   analysisRequestSchema,
@@ -44,7 +44,7 @@ function withConstantsOf(recorded: Plane, given: Plane, notes: string[]): Plane 
   const plane = withCalibration({ ...given, regions }, given.calibration ?? recorded.calibration, notes);
   if (!isSameCalibration(plane.calibration, recorded.calibration)) return plane;
   // The replay finds the table in the raw file.
-  return withoutTables({ planes: [plane], scatterers: [] }).planes[0];
+  return withoutTable(plane);
 }
 
 function masksOf(

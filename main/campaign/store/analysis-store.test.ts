@@ -112,3 +112,18 @@ test("another process's analysis counts as running until that process is killed"
   expect(store.markInterrupted()).toEqual([1]);
   expect(store.list()).toMatchObject([{ id: 1, status: 'interrupted', tracks: null }]);
 });
+
+test('a calibration table is kept once for all analyses, and is left out of their list', async () => {
+  const { database, store } = open();
+  const table = { fingerprint: 'f', varying: [1], packed: 'AACAPw=='.repeat(40_000) };
+  const calibration = { model: 'polynomial', coefficients: [0, 1, 0, 0], table };
+  const calibrated = { ...geometry, planes: geometry.planes.map((plane) => ({ ...plane, calibration })) };
+  const request = { ...simulationRequest, source: { kind: 'run', rawPath: '/beam/run.mcap', geometry: calibrated } };
+  for (const id of [store.begin(request, '1'), store.begin(request, '1')]) {
+    await store.finish(id, { ...snapshot, geometry: calibrated }, filledHistograms());
+    expect([store.get(id).snapshot.geometry, store.get(id).request.source.geometry]).toEqual([calibrated, calibrated]);
+  }
+  const total = (sql) => database.prepare(`SELECT sum(length(${sql}`).pluck().get();
+  expect(total('text)) FROM large_texts')).toBe(table.packed.length);
+  expect(total('snapshot_json)) FROM analysis_results') + JSON.stringify(store.list()).length).toBeLessThan(20_000);
+});

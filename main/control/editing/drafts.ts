@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { basename, dirname, parse } from 'node:path';
 import { type Draft, type DraftEdit, type DraftReport, MAX_DRAFT_CHARACTERS } from '../../../common/setup/editing.js';
 import { InputError } from '../../../common/text/errors.js';
+import { withoutTables } from '../../../common/geometry/plane-constants.js';
 import { geometryOf, type Setup } from '../../../common/setup/setup.js';
 import { Refusal } from '../refusal.js';
 import type { SetupControl } from '../setup-control.js';
@@ -118,7 +119,7 @@ export class Drafts {
     }
     const open = this.setups.current;
     const outcome = {
-      geometry: geometryOf(setup),
+      geometry: withoutTables(geometryOf(setup)),
       serials: Object.fromEntries(setup.planes.map(({ geometry, serial }) => [geometry.name, serial])),
       openVersion: open.version,
       differences: diffSetups(open.setup, setup),

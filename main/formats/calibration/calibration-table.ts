@@ -68,9 +68,10 @@ function modelOf({ line, cells, names }: Header, path: string, notes: string[]):
 }
 
 function* blocksOf(text: string): Generator<TextBlock, void> {
-  for (let start = 0, end = 0; start < text.length; start = end) {
-    end = text.indexOf('\n', start + BLOCK_CHARACTERS) + 1 || text.length;
+  for (let start = 0; start < text.length;) {
+    const end = text.indexOf('\n', start + BLOCK_CHARACTERS) + 1 || text.length;
     yield { text: text.slice(start, end), bytesRead: end };
+    start = end;
   }
 }
 

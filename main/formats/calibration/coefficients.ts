@@ -6,7 +6,7 @@ import { quoted } from '../input-file.js';
 
 export type Model = Calibration['model'];
 
-export const COEFFICIENT_FORMS = "Give gain and offset, perhaps with quadratic and cubic; or Timepix's a, b, c and t";
+const COEFFICIENT_FORMS = "Give gain and offset, perhaps with quadratic and cubic; or Timepix's a, b, c and t";
 const REQUIRED_NAMES = { polynomial: ['gain'], surrogate: COEFFICIENT_NAMES.surrogate };
 const MODELS = ['polynomial', 'surrogate'] as const;
 

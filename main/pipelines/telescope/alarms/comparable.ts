@@ -1,3 +1,4 @@
+import { withoutTable } from '../../../../common/geometry/plane-constants.js';
 import { readoutOf } from '../readout.js';
 import type { PlaneSetup, Setup } from '../../../../common/setup/setup.js';
 
@@ -5,7 +6,7 @@ import type { PlaneSetup, Setup } from '../../../../common/setup/setup.js';
 // unrelated one must not hide a fault either.
 
 const placeOf = ({ geometry, alignedShiftMm, alignedTurnDeg }: PlaneSetup): unknown => [
-  { ...geometry, maskedPixels: undefined, roi: undefined },
+  { ...withoutTable(geometry), maskedPixels: undefined, roi: undefined },
   alignedShiftMm,
   alignedTurnDeg,
 ];
@@ -26,7 +27,7 @@ export function sensorSettings(setup: Setup, plane: PlaneSetup): string {
     const isSupplied = Array.isArray(planes) && (planes.length === 0 || planes.includes(plane.geometry.name));
     return isSupplied ? Object.entries(settings).filter(([key]) => /^voltage\d?V$/.test(key)) : [];
   });
-  const own = { ...plane, maxBiasV: undefined, maxLeakageA: undefined };
+  const own = { ...plane, geometry: withoutTable(plane.geometry), maxBiasV: undefined, maxLeakageA: undefined };
   return JSON.stringify([own, voltages, readoutOf(setup).sensorSettings]);
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { pixelCalibration } from '../../../formats/calibration/coefficients.js';
 import { ETA_KNOTS } from '../../../../common/geometry/geometry.js';
 import { sum } from '../../../../common/statistics/sum.js';
 import { hitsOf, simulate } from '../telescope.fixture.js';
@@ -83,10 +84,11 @@ describe.each(['triggered', 'triggerless'] as const)('the tables, %s', (timing) 
       maskedPixels: [30 * 128 + 60],
       roi: rectangle(0, 5, 120, 64),
       regions: [{ name: 'middle', corners: rectangle(50, 20, 80, 50) }],
-      calibration: {
-        model: 'surrogate',
-        coefficients: Array.from({ length: 128 * 64 }, (_, pixel) => [1 + (pixel % 7) / 50, 5, 4e6, 900]).flat(),
-      },
+      calibration: pixelCalibration(
+        'surrogate',
+        new Float32Array(Array.from({ length: 128 * 64 }, (_, pixel) => [1 + (pixel % 7) / 50, 5, 4e6, 900]).flat()),
+        new Uint8Array(128 * 64).fill(1),
+      ),
       eta: [curve, []],
     },
   );
