@@ -7,7 +7,7 @@ import type { RunFigure } from '../../../common/runs/figures.js';
 import { formatCount } from '../../../common/text/format.js';
 import type { StoredResult } from '../review/stored-results.js';
 import { histogramPlots, layeredPlot } from './histogram-plots.js';
-import { headed, type Html, remark, type Row, type Section, table, warnings } from './page.js';
+import { headed, type Html, remark, type Row, type Section, table, warnings, wideTable } from './page.js';
 import type { Plot, PlotBook } from './plot-book.js';
 import { figureText, NO_DATA } from './words.js';
 
@@ -73,7 +73,7 @@ export async function dutSection(
     );
   const rows = figureRows(plane, result.figures);
   const figures =
-    regions.length > 0 ? table('numbers', ['', 'Whole DUT', ...regions], rows) : table('numbers columns', [], rows);
+    regions.length > 0 ? wideTable(['', 'Whole DUT', ...regions], rows, 1) : table('numbers columns', [], rows);
   const lacking = dut
     ? lackText(dut)
     : 'This record is older than the results on charge, resolution and timing. Analyse its data again for those.';

@@ -5,6 +5,7 @@ const STYLE = `
 body { margin: 0 auto; color: #111; background: #fff; font: 8.5pt/1.35 Helvetica, Arial, sans-serif; overflow-wrap: break-word }
 h1 { margin: 0 0 0.3em; font-size: 1.7em }
 h2 { margin: 1.4em 0 0.4em; border-bottom: 1px solid; font-size: 1.3em; break-after: avoid }
+h3 + p { break-after: avoid }
 h3 { margin: 1.1em 0 0.3em; font-size: 1.05em; break-after: avoid }
 p { margin: 0.4em 0; white-space: pre-line }
 a { color: #0060a0 }
@@ -33,6 +34,8 @@ figure a { margin-left: 3.3%; font-size: 0.8em }
 @media screen { body { max-width: 88em; padding: 1.5em; font-size: 14px } div { overflow-x: auto } }
 @media screen and (min-width: 1000px) { figure { width: 33.3% } }`;
 
+const COLUMNS_IN_A_PART = 4;
+
 /** Markup. Everything else that the functions here take is text, and stays text. */
 export type Html = string & { readonly isHtml: true };
 
@@ -58,7 +61,7 @@ export const group = (name: string, content: string): Html[] => html(`<div class
 export const paragraph = (text: string): Html[] => html(element('p', text));
 export const remark = (text: string): Html[] => html(`<p class="remark">${escaped(text)}</p>`);
 
-/** Like the two below, it gives nothing if there is nothing to show. */
+/** Like those below, it gives nothing if there is nothing to show. */
 export function warnings(sentences: readonly string[]): Html[] {
   return sentences.length > 0 ? group('warnings', [...new Set(sentences)].flatMap(paragraph).join('')) : [];
 }
@@ -66,6 +69,15 @@ export function warnings(sentences: readonly string[]): Html[] {
 /** `numbers` stand to the right, `facts` have their names in grey, `key` has bold values, and `columns` halves a long and narrow table. */
 export function table(look: string, columns: Row, rows: readonly Row[]): Html[] {
   return rows.length > 0 ? group(look, tableHtml(columns, rows)) : [];
+}
+
+/** A table of numbers in as many parts as a printed page needs. Each part repeats the first `keys` columns. */
+export function wideTable(columns: Row, rows: readonly Row[], keys: number): Html[] {
+  return Array.from({ length: Math.ceil((columns.length - keys) / COLUMNS_IN_A_PART) }, (_, part) => {
+    const first = keys + part * COLUMNS_IN_A_PART;
+    const cut = (cells: Row): Row => [...cells.slice(0, keys), ...cells.slice(first, first + COLUMNS_IN_A_PART)];
+    return table('numbers', cut(columns), rows.map(cut));
+  }).flat();
 }
 
 export function headed(title: string, blocks: Html[]): Html[] {

@@ -15,14 +15,12 @@ import { figureValue, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { flagsText } from '../../../common/runs/run-labels.js';
 import { counted, formatFixed } from '../../../common/text/format.js';
 import type { Connection } from '../store/connection.js';
-import { headed, type Html, paragraph, type Report, table } from './page.js';
+import { headed, type Html, paragraph, type Report, table, wideTable } from './page.js';
 import { type Plot, PlotBook } from './plot-book.js';
 import { taggingOf } from './run-subject.js';
 import { scanConditions } from './scan-conditions.js';
 import { listed, NO_DATA } from './words.js';
 
-/** As many as fit across a printed page, beside the point. */
-const FIGURES_IN_A_TABLE = 5;
 const MAX_DOUBTS = 20;
 
 /** What the curves have of a point. A point that waits to be retaken keeps its result until then. */
@@ -95,15 +93,12 @@ function pointTable(scan: Scan, marks: string[][]): Html[] {
 }
 
 function figureTables({ axes, points }: Scan, figures: Quantity[]): Html[] {
-  return Array.from({ length: Math.ceil(figures.length / FIGURES_IN_A_TABLE) }, (_, part) => {
-    const shown = figures.slice(part * FIGURES_IN_A_TABLE, (part + 1) * FIGURES_IN_A_TABLE);
-    const rows = points.flatMap((point) => {
-      const result = resultOf(point);
-      const place = changesAt(axes, point.values).map(({ value }) => value);
-      return result ? [[...place, ...shown.map((quantity) => valueTextOf(quantity, result))]] : [];
-    });
-    return table('numbers', [...axes.map(({ path }) => path), ...shown.map(({ y }) => y.title)], rows);
-  }).flat();
+  const rows = points.flatMap((point) => {
+    const result = resultOf(point);
+    const place = changesAt(axes, point.values).map(({ value }) => value);
+    return result ? [[...place, ...figures.map((figure) => valueTextOf(figure, result))]] : [];
+  });
+  return wideTable([...axes.map(({ path }) => path), ...figures.map(({ y }) => y.title)], rows, axes.length);
 }
 
 function workingPoint(scan: Scan): Html[] {
