@@ -1,5 +1,5 @@
 import type { HistogramSpec } from '../../../common/histograms/histogram.js';
-import { fakeHitNumber, numbersOf } from '../../../common/planes/dut-key-numbers.js';
+import { fakeHitNumber, numbersOf } from '../../../common/review/dut-key-numbers.js';
 import { type DutPlotSection, dutPlotSections, lackText } from '../../../common/planes/dut-plots.js';
 import { DUT_GROUPS, type DutSummary } from '../../../common/planes/dut-summary.js';
 import type { PlaneSummary } from '../../../common/planes/summary.js';

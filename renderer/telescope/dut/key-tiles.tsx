@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { fakeHitNumber, numbersOf } from '../../../common/planes/dut-key-numbers.js';
+import { fakeHitNumber, numbersOf } from '../../../common/review/dut-key-numbers.js';
 import type { DutResults, DutSummary } from '../../../common/planes/dut-summary.js';
 import { type Column, DataTable } from '../../components/data-table.js';
 import { Panel } from '../../components/panel.js';

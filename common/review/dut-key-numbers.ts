@@ -1,4 +1,4 @@
-import type { DutResults, DutSummary, FakeHits, Measured } from './dut-summary.js';
+import type { DutResults, DutSummary, FakeHits, Measured } from '../planes/dut-summary.js';
 import { noiseText, noiseUnit } from '../procedures/scan-noise.js';
 import { shareFigure } from '../runs/figures.js';
 import { formatMeasured, formatWithInterval } from '../text/measured.js';
