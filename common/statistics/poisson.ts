@@ -6,7 +6,7 @@ const LARGE_COUNT = 10_000;
 const TRIALS = 1e10;
 
 /** The mean that zero counts exclude with 95 % confidence. */
-export const UPPER_LIMIT_COUNTS = -Math.log(0.05);
+const UPPER_LIMIT_COUNTS = -Math.log(0.05);
 
 /** The central 68.3 % interval of a Poisson mean (Garwood's). */
 export function poissonInterval(count: number): [number, number] {

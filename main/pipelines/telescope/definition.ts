@@ -4,14 +4,14 @@ import type { PipelineDefinition } from '../pipeline-definition.js';
 import { TelescopeWatch } from './alarms/telescope-watch.js';
 import { telescopeAlignment } from './alignment/alignment-thread.js';
 import { decodedHits } from './decoded-hits.js';
-import { dutPixelTable, dutTable } from './dut/tables.js';
+import { dutPixelTable, dutTable } from './tables/dut-tables.js';
 import { LiveTelescope, telescopeSetupOf } from './live-telescope.js';
 import type { TelescopeSetup } from './model.js';
 import { TelescopePipeline } from './pipeline.js';
 import { telescopePlaneResults } from './plane-results.js';
 import { isReported } from './reported-plots.js';
 import { telescopeSections } from './setup/sections.js';
-import { trackTable } from './track-table.js';
+import { trackTable } from './tables/track-table.js';
 
 /** Not the time window: frames are built with the one that their run began with. */
 const withLiveCuts = flagged(telescopeSettingsSchema, { isLive: true }, [

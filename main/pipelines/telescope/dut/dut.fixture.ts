@@ -10,7 +10,7 @@ import {
   telescope,
   withPlanes,
 } from '../telescope.fixture.js';
-import { dutPixelTable, dutTable } from './tables.js';
+import { dutPixelTable, dutTable } from '../tables/dut-tables.js';
 
 export const DUT = 3;
 

@@ -1,6 +1,6 @@
-import { type EventTable, realColumns, timeColumn } from '../event-table.js';
-import type { TelescopePipeline } from './pipeline.js';
-import { readTracks } from './results.js';
+import { type EventTable, realColumns, timeColumn } from '../../event-table.js';
+import type { TelescopePipeline } from '../pipeline.js';
+import { readTracks } from '../results.js';
 
 export const trackTable: EventTable = {
   title: 'Tracks',

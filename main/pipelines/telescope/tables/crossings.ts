@@ -1,7 +1,7 @@
 import { FRAME, FRAME_KIND, frameKind, frameStartTicks, HEADER, TICKS_PER_NS, TRACK, trackCountOf } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { crossingsAt, trackAt } from '../results.js';
-import { CROSSING, CROSSING_WORDS } from './layout.js';
+import { CROSSING, CROSSING_WORDS } from '../dut/layout.js';
 
 /** One track at one DUT. Valid only during the call that it is passed to. */
 export interface Crossing {

@@ -9,7 +9,7 @@ import { HEADER, HIT, TICKS_PER_NS, TRACK } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import type { TelescopePipeline } from '../pipeline.js';
 import { type Crossing, CrossingReader } from './crossings.js';
-import { CROSSING, CROSSING_FLAG, SHAPE } from './layout.js';
+import { CROSSING, CROSSING_FLAG, SHAPE } from '../dut/layout.js';
 
 const wholeColumns = (type: TableColumn['type'], ...names: string[]): TableColumn[] =>
   names.map((name) => ({ name, type }));
