@@ -9,7 +9,7 @@ import { ALIGNMENT_METHODS } from './methods.js';
 /** How a fit stands. `sequel` says what a converged one means for the plots. */
 export function Outcome({ report, sequel }: { report: AlignmentReport; sequel: string }): ReactNode {
   const effort = report.onlyEta
-    ? 'No plane is moved, and the notes say what η gains'
+    ? `${report.notes.join(' ')} No plane is moved`
     : `${ALIGNMENT_METHODS[report.method]}, ${counted(report.iterations.length, 'iteration')}`;
   const [tone, title, text] = (
     {
@@ -26,6 +26,7 @@ export function Outcome({ report, sequel }: { report: AlignmentReport; sequel: s
 }
 
 export function FitDetails({ report }: { report: AlignmentReport }): ReactNode {
+  if (report.onlyEta) return null;
   return (
     <>
       {report.status === 'converged' && <ConstantsTable report={report} />}
