@@ -50,7 +50,7 @@ export function ConstantFields({
           description="One a line: a name, columns and rows"
           placeholder="dut:left=0-19,0-31"
         />
-        <Group align="end" gap="xs">
+        <Group gap="xs">
           <Textarea
             {...textOf('calibrations')}
             flex={1}
@@ -59,6 +59,7 @@ export function ConstantFields({
             placeholder="dut=gain=60,offset=800"
           />
           <BrowseButton
+            size="xs"
             title="Choose a calibration"
             multiple={false}
             onChosen={([path]) => onChange({ ...draft, calibrations: [...calibrations, path].join('\n') })}
