@@ -14,5 +14,5 @@ it('picks the prefix of a rate after rounding', () => {
 
 it('shows neither a negative zero nor rounding noise', () => {
   expect(formatFixed(-0.004, 1)).toBe('0.0');
-  expect([0.1 + 0.2, -25_000].map(formatTick)).toEqual(['0.3', '−25k']);
+  expect([0.1 + 0.2, -25_000, 0.00001].map(formatTick)).toEqual(['0.3', '−25k', '1e-5']);
 });

@@ -1,5 +1,6 @@
 import type { Table } from '../text/table.js';
-import { formatDateTime, formatNumber } from '../text/format.js';
+import { formatDateTime } from '../text/format.js';
+import { formatScientific } from '../text/measured.js';
 import { type Curve, type Figure, fractionOf, type Range, type Scale, type Zoom } from './figure.js';
 
 export interface XyPoint {
@@ -77,7 +78,7 @@ export function nearestPoint(
 }
 
 function describe(data: XyData, label: string, point: XyPoint & { y: number }): string {
-  const text = (value: number): string => (Number.isInteger(value) ? String(value) : formatNumber(value, 4));
+  const text = (value: number): string => (Number.isInteger(value) ? String(value) : formatScientific(value, 4));
   const place = data.x.kind === 'time' ? formatDateTime(point.x) : text(point.x);
   const interval = point.interval ? ` (${point.interval.map(text).join(' to ')})` : '';
   const value = `${place}: ${point.isUpperLimit ? 'below ' : ''}${text(point.y)}${interval}`;

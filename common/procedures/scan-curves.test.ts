@@ -51,7 +51,7 @@ test('curves and the table carry errors, units and marks', () => {
     { figures: [figure('dut.charge_mpv', 2000, 'e')] },
   ]);
   const charge = quantitiesOf(scan)[1];
-  expect([charge.y.title, charge.caption]).toEqual(['dut.charge_mpv (e)', '68 % intervals · sampled: run 1']);
+  expect([charge.heading, charge.caption]).toEqual(['dut.charge_mpv (e)', '68 % intervals · sampled: run 1']);
   expect(curvesOf(scan, charge)).toMatchObject([
     { points: [{ x: -20, y: 1000, interval: [999, 1002] }, { x: -80 }] },
     { label: 'doubtful', shape: 'points', points: [{ x: -50, y: 1500 }] },
@@ -80,7 +80,7 @@ test('noise for each event has its own unit and its own limit', () => {
   expect(index).toBe(1);
   expect(reason).toContain('1.0e-5 hits per pixel and event');
   expect(proposeWorkingPoint({ ...scan, request: { maxNoisePerEvent: 1e-7 } }).index).toBe(0);
-  expect(quantitiesOf(scan)[1].y.title).toBe('Noise (hits per pixel and event)');
+  expect(quantitiesOf(scan)[1].y.title).toBe('Hits per pixel and event');
   const table = scanTable(scan);
   expect(table.columns.filter((name) => /^noise.*_(hz|s)(_|$)/.test(name))).toEqual([]);
   expect(cellsOf(table, 'noise_exposure_events')).toEqual([5000, 5000, 5000]);

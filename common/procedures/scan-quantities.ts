@@ -2,7 +2,7 @@ import type { XyAxis, XyPoint } from '../plots/xy-figure.js';
 import { figureGroup, figureValue, type RunFigure, UNALIGNED_FIGURE } from '../runs/figures.js';
 import { formatCount, formatUnit } from '../text/format.js';
 import { formatScientific, formatWithInterval } from '../text/measured.js';
-import { isNoisePerEvent, noiseUnit } from './scan-noise.js';
+import { isNoisePerEvent } from './scan-noise.js';
 import type { PointResult, Scan } from './scans.js';
 import { isAboutSpeed } from './working-point.js';
 
@@ -15,8 +15,8 @@ export interface Quantity {
   isLeading: boolean;
   y: XyAxis;
   caption?: string;
-  /** It is a figure of the points' runs, which the scan does not work out itself. */
-  isFigure?: boolean;
+  /** Only for a figure of the points' runs: its column's title, with the unit. */
+  heading?: string;
   of: (result: PointResult) => Omit<XyPoint, 'x'> | null | undefined;
 }
 
@@ -61,7 +61,7 @@ function sensorQuantities(scan: Scan): Drawn[] {
     {
       id: 'noise',
       title: `Noise of ${plane}`,
-      y: { title: titled('Noise', noiseUnit(isNoisePerEvent(scan))), log: true },
+      y: { title: isNoisePerEvent(scan) ? 'Hits per pixel and event' : 'Noise per pixel (Hz)', log: true },
       caption: 'Unmasked hits that no particle explains · arrows: no hit, 95 % upper limit',
       of: ({ noise }) =>
         noise && { y: noise.value, ...(noise.isUpperLimit ? { isUpperLimit: true } : { interval: noise.interval }) },
@@ -97,15 +97,21 @@ const SPEED_QUANTITIES: Drawn[] = [
   },
 ];
 
-function figureQuantity({ id, title, unit, interval }: RunFigure, isLeading: boolean): Quantity {
+/** An axis has little room, so it leaves the plane, the region and the details to the plot's title. */
+function briefly(title: string, plane: string | undefined): string {
+  const [brief] = (plane ? title.replace(`${plane} `, '').replace(/^\(\w+\) /, '') : title).split(', ');
+  return brief.charAt(0).toUpperCase() + brief.slice(1);
+}
+
+function figureQuantity({ id, title, unit, interval, plane }: RunFigure, isLeading: boolean): Quantity {
   return {
     id: `run/${id}`,
     title: id.endsWith('.efficiency') ? `${title}, not corrected` : title,
     group: figureGroup(id),
     isLeading,
-    y: { title: titled(title, unit) },
+    y: { title: titled(briefly(title, plane), unit) },
     caption: interval && '68 % intervals',
-    isFigure: true,
+    heading: titled(title, unit),
     of(result) {
       // A charge in electrons does not belong on a curve of uncalibrated ones.
       const figure = result.figures.find((one) => one.id === id && one.unit === unit);

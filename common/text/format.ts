@@ -37,8 +37,10 @@ export function formatRate(rateHz: number | null): string {
   return `${formatNumber(rounded / 1000 ** step)} ${PREFIXES[step]}Hz`;
 }
 
-/** A short axis label: 2.5k for 2500. */
+/** A short axis label: 2.5k for 2500, 1e-5 for 0.00001. */
 export function formatTick(value: number): string {
+  const rounded = Number(value.toPrecision(7));
+  if (rounded !== 0 && Math.abs(rounded) < 1e-3) return rounded.toExponential().replace(/^-/, '−');
   const step = Math.abs(value) < 10_000 ? 0 : Math.min(4, Math.floor(Math.log10(Math.abs(value)) / 3));
   return `${Number((value / 1000 ** step).toPrecision(7))}${PREFIXES[step]}`.replace(/^-/, '−');
 }

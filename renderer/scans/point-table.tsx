@@ -88,7 +88,7 @@ export function FigureTable({ scan: { axes, points }, figures }: { scan: ScanDet
       cell: ({ values }) => parameterText(values[axis], unit),
     })),
     ...figures.map((figure): Column<ScanPoint> => ({
-      title: figure.y.title,
+      title: figure.heading!,
       cell: ({ result }) => valueTextOf(figure, result!),
     })),
     { title: 'Run', cell: ({ result }) => markedRun(result!) },

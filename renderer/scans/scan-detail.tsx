@@ -109,7 +109,7 @@ export function ScanPanel({ scan }: { scan: ScanDetail }): ReactNode {
   const [chosenIds, setChosenIds] = useKept<string[]>('scan-plots', []);
   const [leading, others] = [true, false].map((wanted) => quantities.filter(({ isLeading }) => isLeading === wanted));
   const chosen = chosenIds.flatMap((wanted) => others.find((quantity) => quantity.id === wanted) ?? []);
-  const figures = [...leading, ...chosen].filter(({ isFigure }) => isFigure);
+  const figures = [...leading, ...chosen].filter(({ heading }) => heading);
   const doubts = points.flatMap(({ result }, index) => (result?.doubt ? `Point ${index + 1}: ${result.doubt}` : []));
   const remark = `${capitalised(status)} · ${mode} · ${setupName} · ${author}, ${formatDateTime(createdAtMs)}`;
   return (

@@ -59,7 +59,7 @@ function warningsOf(scan: Scan, marks: string[][]): string[] {
 function shownQuantities(scan: Scan): Quantity[] {
   const isOfPlane = ({ id }: Quantity): boolean => scan.plane === null || id.startsWith(`run/${scan.plane}.`);
   return quantitiesOf(scan).filter(
-    (one) => one.isLeading || one.id === 'efficiency' || (one.isFigure && isOfPlane(one)),
+    (one) => one.isLeading || one.id === 'efficiency' || (one.heading && isOfPlane(one)),
   );
 }
 
@@ -98,7 +98,7 @@ function figureTables({ axes, points }: Scan, figures: Quantity[]): Html[] {
     const place = changesAt(axes, point.values).map(({ value }) => value);
     return result ? [[...place, ...figures.map((figure) => valueTextOf(figure, result))]] : [];
   });
-  return wideTable([...axes.map(({ path }) => path), ...figures.map(({ y }) => y.title)], rows, axes.length);
+  return wideTable([...axes.map(({ path }) => path), ...figures.map(({ heading }) => heading!)], rows, axes.length);
 }
 
 function workingPoint(scan: Scan): Html[] {
@@ -137,7 +137,7 @@ export function scanReport(database: Connection, scan: Scan): Report {
           ...pointTable(scan, marks),
           ...figureTables(
             scan,
-            quantities.filter(({ isFigure }) => isFigure),
+            quantities.filter(({ heading }) => heading),
           ),
         ],
       },

@@ -101,13 +101,13 @@ export function pointNote(scan: Scan, index: number, result: PointResult): strin
 /** The measured plane's leading figures at each point; without a plane, all the pipeline's key figures. */
 function figureLines(scan: Scan): string[] {
   const { plane, axes, points } = scan;
-  const figures = quantitiesOf(scan).filter(({ isFigure, isLeading }) => isFigure && (isLeading || plane === null));
+  const figures = quantitiesOf(scan).filter(({ heading, isLeading }) => heading && (isLeading || plane === null));
   if (figures.length === 0) return [];
   const rows = points.map(({ values, result }) => [
     ...changesAt(axes, values).map(({ value }) => value),
     ...figures.map((figure) => (result ? valueTextOf(figure, result, formatCount) : '')),
   ]);
-  const titles = figures.map(({ y }) => y.title);
+  const titles = figures.map(({ heading }) => heading!);
   return ['', formatTable([[...axes.map(({ path }) => path), ...titles], ...rows], [])];
 }
 
