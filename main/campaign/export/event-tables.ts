@@ -50,7 +50,7 @@ async function exportRows(
     try {
       await fill(input, add, request);
     } finally {
-      rows.close(provenanceOf(result.title, conditions.geometry));
+      rows.close(provenanceOf(result.dataTitle, conditions.geometry));
     }
     return { count, notes: input.notes };
   } finally {
@@ -127,7 +127,7 @@ export async function exportEventTable(
     );
     for (const { title, rows, stored } of counts)
       if (rows !== stored) differences.push(`The table has ${rows} ${title}, but the stored result has ${stored}.`);
-    if (differences.length > 0) differences.push(reasonForDifference(result.backend, ended.backend.identity));
+    if (differences.length > 0) differences.push(reasonForDifference(result, ended.backend.identity));
   });
   return [`${count} ${table.countedBy ?? 'rows'}.`, ...differences, ...notes];
 }

@@ -40,6 +40,8 @@ export interface ReanalysisListing {
 export interface StoredResult {
   /** With what it was made from: `Run 12, SIMULATION, 4.2 % sample`. */
   title: string;
+  /** Likewise of its data, which are whole also if its numbers are those of a sample. */
+  dataTitle: string;
   number: number;
   pipeline: string;
   figures: RunFigure[];
@@ -84,6 +86,7 @@ export class StoredResults {
       const { pipeline } = setup;
       return {
         title: `Run ${number}, ${runOrigin(record, acquisition)}`,
+        dataTitle: `Run ${number}, ${runOrigin(record, null)}`,
         number,
         pipeline: pipeline.kind,
         summary: acquisition?.summary ?? null,
@@ -99,6 +102,7 @@ export class StoredResults {
     const { request, snapshot } = this.analysis(number);
     return {
       title: `Analysis ${number}, ${analysisOrigin(snapshot)}`,
+      dataTitle: `Analysis ${number}, ${analysisOrigin({ ...snapshot, figures: [] })}`,
       number,
       pipeline: snapshot.pipeline,
       figures: snapshot.figures,
