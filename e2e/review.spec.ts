@@ -151,4 +151,17 @@ test('a physicist finds, compares, re-analyses and exports runs', async ({ page,
     await openView(page, 'Record');
     expect(await tracksShown(0)).toBe(tracks[0]);
   });
+
+  await test.step("the analysis's report holds its tracks and its plots", async () => {
+    const download = page.waitForEvent('download');
+    await page.getByRole('button', { name: 'Report' }).click();
+    const report = await page.context().newPage();
+    await report.setContent(readFileSync(await (await download).path(), 'utf8'));
+    await expect(report.getByRole('heading', { level: 1 })).toHaveText(/^Analysis \d+, REPLAY/);
+    const count = await report.getByRole('row', { name: /^Tracks \d/ }).innerText();
+    expect(Number(count.replace(/\D/g, ''))).toBe(tracks[0]);
+    const plot = report.waitForEvent('download');
+    await report.getByRole('link', { name: 'Save SVG' }).first().click();
+    expect(readFileSync(await (await plot).path(), 'utf8')).toMatch(/^<svg.*REPLAY/s);
+  });
 });
