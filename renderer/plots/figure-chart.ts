@@ -56,9 +56,12 @@ export class FigureChart {
     this.figure = figure;
     const structure = structureOf(figure, palette, remPx);
     if (this.plot === undefined || structure !== this.structure) {
+      const { left = -1, top = -1 } = this.plot?.cursor ?? {};
       this.plot?.destroy();
       this.structure = structure;
       this.plot = new uPlot(this.options(palette, size, remPx), dataOf(figure), this.host);
+      // A zoom can change an axis's title, and the keyboard's read-out must outlast that.
+      if (left >= 0) this.plot.hooks.ready = [(plot) => plot.setCursor({ left, top })];
       this.followPointer(this.plot);
       return;
     }
