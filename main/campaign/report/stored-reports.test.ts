@@ -95,6 +95,19 @@ test('a run without tracks, and one whose engine died, say why they show little'
   expect(dead.row('● momentum')[0]).toBe('4GeV');
 });
 
+test('an analysis that was stopped early and is out of step says so in its heading and in every plot', async () => {
+  const { folder, database } = campaign();
+  const doubts = { phase: 'stopped', marks: ['out of step'], alarms: [{ what: 'The hits of dut are out of step.' }] };
+  database
+    .prepare('UPDATE analysis_results SET snapshot_json = json_patch(snapshot_json, ?)')
+    .run(JSON.stringify(doubts));
+  const { title, heading, plots } = await reportOf(folder, 'analysis/1');
+  expect(title).toMatch(/^Analysis 1, REPLAY of a SIMULATION, out of step, stopped early/);
+  expect(heading).toMatch(/results are of a part of the data.*The hits of dut are out of step/s);
+  expect(plots.size).toBeGreaterThan(0);
+  for (const { text } of plots.values()) expect(text.replaceAll('\n', ' ')).toContain(title);
+});
+
 test('a version of a setup is told by the alignment and the η curves that it had, whatever came later', async () => {
   const { connection } = campaign();
   const [setups, acceptances] = [new SetupStore(connection), new AcceptanceStore(connection)];
