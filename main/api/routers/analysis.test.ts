@@ -35,7 +35,7 @@ test('align goes to the running analysis, or repeats one that has ended', async 
   expect(jobs[0].alignments).toEqual(['least-squares']);
   await analysis.stop.mutate();
   expect(await analysis.align.mutate({ method: 'residual-means' })).toEqual({ id: 2 });
-  expect(jobs[1].request).toEqual({ ...jobs[0].request, align: true, alignmentMethod: 'residual-means' });
+  expect(jobs[1].request).toEqual({ ...jobs[0].request, id: 2, align: true, alignmentMethod: 'residual-means' });
 });
 
 test('a replay can be aligned before it has read its run', async () => {
