@@ -17,11 +17,12 @@ export function isTrackless(shown: Shown): boolean {
 }
 
 /** Of triggerless data. */
-export function timeWindowNs({ analysis, runSetup }: Shown): number | undefined {
+export function timeWindowNs({ analysis, acquisition, runSetup }: Shown): number | undefined {
   if (analysis)
     return analysis.snapshot.timing === 'triggerless'
       ? ((analysis.snapshot.settings ?? analysis.request.settings).timeWindowNs as number | undefined)
       : undefined;
+  if (acquisition?.summary?.detectorTimeS === null) return undefined;
   return (runSetup?.pipeline.settings as { timeWindowNs?: number } | undefined)?.timeWindowNs;
 }
 

@@ -1,4 +1,5 @@
 import { EDITING_SCHEMA } from './editing-schema.js';
+import { FIGURE_UNIT_SCHEMA } from './figure-unit-schema.js';
 import { LARGE_TEXT_SCHEMA } from './large-texts.js';
 import { ORIGIN_SCHEMA } from './origin-schema.js';
 import { PROCEDURE_SCHEMA } from './procedure-schema.js';
@@ -111,4 +112,5 @@ export const MIGRATIONS: readonly string[] = [
   ORIGIN_SCHEMA,
   STORED_RUN_SCHEMA,
   LARGE_TEXT_SCHEMA,
+  FIGURE_UNIT_SCHEMA,
 ];

@@ -13,6 +13,8 @@ import {
 import { isAboutSpeed, proposeWorkingPoint } from '../../../common/procedures/working-point.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 
+const FIGURES_PER_TABLE = 2;
+
 const byPath = ({ axes }: Scan, values: readonly unknown[]): object =>
   Object.fromEntries(axes.map(({ path }, axis) => [path, values[axis]]));
 
@@ -102,13 +104,18 @@ export function pointNote(scan: Scan, index: number, result: PointResult): strin
 function figureLines(scan: Scan): string[] {
   const { plane, axes, points } = scan;
   const figures = quantitiesOf(scan).filter(({ heading, isLeading }) => heading && (isLeading || plane === null));
-  if (figures.length === 0) return [];
-  const rows = points.map(({ values, result }) => [
-    ...changesAt(axes, values).map(({ value }) => value),
-    ...figures.map((figure) => (result ? valueTextOf(figure, result, formatCount) : '')),
-  ]);
-  const titles = figures.map(({ heading }) => heading!);
-  return ['', formatTable([[...axes.map(({ path }) => path), ...titles], ...rows], [])];
+  // A plane's titles are long, so its figures go into several tables that fit a terminal.
+  const perTable = plane === null ? figures.length : FIGURES_PER_TABLE;
+  return figures.flatMap((_, first) => {
+    if (first % perTable !== 0) return [];
+    const some = figures.slice(first, first + perTable);
+    const rows = points.map(({ values, result }) => [
+      ...changesAt(axes, values).map(({ value }) => value),
+      ...some.map((figure) => (result ? valueTextOf(figure, result, formatCount) : '')),
+    ]);
+    const titles = [...axes.map(({ path }) => path), ...some.map(({ heading }) => heading!)];
+    return ['', formatTable([titles, ...rows], [])];
+  });
 }
 
 export function scanText(scan: Scan): string {

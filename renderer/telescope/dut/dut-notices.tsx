@@ -50,25 +50,25 @@ export function DutConditions({
   plane: PlaneSummary;
   dut: DutSummary;
 }): ReactNode {
-  const { roi, calibration } = geometryShown(shown)?.planes.find(({ name }) => name === plane.name) ?? {};
+  const { roi } = geometryShown(shown)?.planes.find(({ name }) => name === plane.name) ?? {};
   const { accidental } = plane.efficiency;
   const conditions = [
     dut.requiredPlane === null
       ? 'No match on another plane is required'
       : `Only tracks matched on ${dut.requiredPlane} count (${formatCount(dut.unconfirmedTracks)} left out)`,
     dut.hasEtaCorrection ? 'η correction applied' : 'No η correction',
-    (dut.charge ? dut.charge.unit !== '' : calibration) ? 'Charge calibrated to electrons' : 'No charge calibration',
+    dut.charge && (dut.charge.unit ? 'Charge calibrated to electrons' : 'No charge calibration'),
   ];
   const cuts = [
     describeCuts(plane.efficiency, timeWindowNs(shown)),
     roi?.length && 'inside the ROI only',
     `${counted(plane.maskedPixels, 'pixel', formatCount)} masked`,
-    accidental > 0 && `about ${formatCount(accidental)} of the DUT's matches are by chance, and are not subtracted`,
+    accidental > 0 && `matches by chance on the whole DUT, not subtracted: about ${formatCount(accidental)}`,
     'errors are statistical, 68 %',
   ];
   return (
     <div className="dut-conditions" role="note" aria-label="Conditions">
-      <p>{conditions.join(' · ')}</p>
+      <p>{conditions.filter(Boolean).join(' · ')}</p>
       <p className="remark">{cuts.filter(Boolean).join(' · ')}</p>
       <p>{lackText(dut)}</p>
     </div>
