@@ -60,13 +60,6 @@ export function spectrumMean(stored: Float64Array): number {
   return moment / sum(stored);
 }
 
-/** Calibrated codes take only some values, which would leave narrow bins empty amid full ones. */
-function isComb(bins: Float64Array): boolean {
-  const full = Math.max(20, Math.max(...bins) / 4);
-  const [first, last] = [bins.findIndex((count) => count >= full), bins.findLastIndex((count) => count >= full)];
-  return first >= 0 && bins.subarray(first, last).some((count) => count === 0);
-}
-
 function merged(stored: Float64Array, width: number, top: number): Float64Array {
   const bins = new Float64Array(Math.ceil(top / width));
   for (let bin = 0; bin < stored.length; bin++) {
@@ -84,9 +77,8 @@ export function shownSpectrum(declared: Axis, stored: Float64Array): { x: Axis; 
   const top = Math.max(MEDIANS_SHOWN * median, tail);
   const wantedBins = Math.max(MIN_SHOWN_BINS, Math.min(MAX_SHOWN_BINS, 4 * Math.sqrt(entries)));
   const isWhole = holdsWholeNumbers(stored);
-  let width = Math.max(2 ** Math.ceil(Math.log2(top / wantedBins)), isWhole ? 1 : 0);
-  let bins = merged(stored, width, top);
-  while (isComb(bins) && bins.length > MIN_SHOWN_BINS) bins = merged(stored, (width *= 2), top);
+  const width = Math.max(2 ** Math.ceil(Math.log2(top / wantedBins)), isWhole ? 1 : 0);
+  const bins = merged(stored, width, top);
   // A whole number stands in the middle of its bin.
   const min = isWhole ? -0.5 : 0;
   return { x: { ...declared, bins: bins.length, min, max: min + bins.length * width }, bins };

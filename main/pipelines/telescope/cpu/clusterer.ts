@@ -125,6 +125,8 @@ export class Clusterer {
     if (isDut) {
       shape.store(clusters.shapes, SHAPE.size * earliestHit);
       this.onDutCluster?.(earliestHit, this.membersOf(seed));
+    }
+    if (isDut && size > 1 && plane.eta) {
       columns += shape.etaShift(own, 0, seedColumn + columns);
       rows += shape.etaShift(own, 1, seedRow + rows);
     }

@@ -1,19 +1,17 @@
-import * as spectrum from '../../../../common/histograms/spectrum.js';
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 import * as dutLayout from '../dut/layout.js';
-import { timeRangeNs } from '../dut/model.js';
 import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import * as pixelMaps from '../pixel-maps.js';
+import { AreaBins } from './area-bins.js';
 import type { Candidate } from './candidate.js';
 import type { Clusters } from './clusters.js';
 import { Probe } from './probe.js';
 import { TrackClock } from './track-clock.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
-const { spectrumBin } = spectrum;
 const { AREA_HISTOGRAM, CROSSING, CROSSING_FLAG, CROSSING_WORDS, DUT_COUNTER, DUT_HISTOGRAM, SHAPE } = dutLayout;
-const { MAX_SUM_STEPS, MAX_TRACKS, MAX_WIDTH, SUM_STEPS } = dutLayout;
+const { EDGE_PITCHES, MAX_TRACKS } = dutLayout;
 const { MAX_FINE_TIME_NS } = layout;
 const { hasPixel } = pixelMaps;
 
@@ -21,16 +19,15 @@ const { hasPixel } = pixelMaps;
 export class DutProbe {
   private readonly probe: Probe;
   private readonly clock: TrackClock;
-  private readonly rangeNs: number;
+  private readonly areaBins: AreaBins;
   /** By DUT, in the frame so far. */
   private readonly probes: Int32Array;
   private readonly matches: Int32Array;
   private histograms!: HistogramFiller;
-  /** Of the track being measured: the layers that it matches or has clusters on, and its cluster on the required one. */
+  /** Of the track being measured: the DUTs' layers that it matches, and its cluster on the required one. */
   private matchedLayers = 0;
   private requiredCluster = -1;
-  /** Of its crossing with one DUT. The residual is NaN if the cluster has no time. */
-  private timeResidualNs = NaN;
+  /** Of its crossing with one DUT. */
   private flags = 0;
 
   constructor(
@@ -39,7 +36,7 @@ export class DutProbe {
   ) {
     this.probe = new Probe(model, clusters);
     this.clock = new TrackClock(model, clusters);
-    this.rangeNs = timeRangeNs(model.setup.settings);
+    this.areaBins = new AreaBins(clusters, this.probe, this.clock);
     this.probes = new Int32Array(model.duts.length);
     this.matches = new Int32Array(model.duts.length);
   }
@@ -55,8 +52,7 @@ export class DutProbe {
       const isConfirmed = !needsRequired || this.requiredCluster >= 0;
       this.probe.measure(track, frame, layer, isConfirmed, histograms);
       const { cluster, isInside, isSound } = this.probe;
-      const reference = needsRequired ? this.requiredCluster : -1;
-      this.timeResidualNs = cluster < 0 ? NaN : this.clock.residualNs(track, cluster, reference);
+      this.clock.measure(track, cluster, needsRequired ? this.requiredCluster : -1);
       this.flags = 0;
       if (isInside && !isConfirmed)
         histograms.addToBin(histogramsAt + DUT_HISTOGRAM.counters, DUT_COUNTER.unconfirmed, 1);
@@ -97,8 +93,10 @@ export class DutProbe {
     const { plane, edgeMm } = this.model.layers[layer];
     const insideXMm = (plane.columns * plane.pitchMm[0]) / 2 - Math.abs(track.xMm);
     const insideYMm = (plane.rows * plane.pitchMm[1]) / 2 - Math.abs(track.yMm);
-    if (insideYMm > edgeMm[1]) this.fillEfficiency(histogramsAt + DUT_HISTOGRAM.edgeEfficiencyX, 1000 * insideXMm);
-    if (insideXMm > edgeMm[0]) this.fillEfficiency(histogramsAt + DUT_HISTOGRAM.edgeEfficiencyY, 1000 * insideYMm);
+    if (insideXMm < EDGE_PITCHES.inside * plane.pitchMm[0] && insideYMm > edgeMm[1])
+      this.fillEfficiency(histogramsAt + DUT_HISTOGRAM.edgeEfficiencyX, 1000 * insideXMm);
+    if (insideYMm < EDGE_PITCHES.inside * plane.pitchMm[1] && insideXMm > edgeMm[0])
+      this.fillEfficiency(histogramsAt + DUT_HISTOGRAM.edgeEfficiencyY, 1000 * insideYMm);
   }
 
   /** The denominator follows its efficiency. */
@@ -108,71 +106,43 @@ export class DutProbe {
   }
 
   private fillCounted(track: Candidate, dut: number): void {
-    const { histograms, probe, timeResidualNs } = this;
+    const { histograms, probe, clock, areaBins } = this;
     const { duts, layers } = this.model;
     const { layer, histogramsAt, regions } = duts[dut];
     const isMatched = probe.cluster >= 0;
     this.flags = 1 << CROSSING_FLAG.inAcceptance;
     this.probes[dut]++;
     this.matches[dut] += Number(isMatched);
-    histograms.fillMap(histogramsAt + DUT_HISTOGRAM.pixelProbes, probe.pixelColumn, probe.pixelRow);
-    if (isMatched) histograms.fillMap(histogramsAt + DUT_HISTOGRAM.pixelEfficiency, probe.pixelColumn, probe.pixelRow);
+    const bin = histograms.mapBinOf(histogramsAt + DUT_HISTOGRAM.pixelProbes, probe.pixelColumn, probe.pixelRow);
+    histograms.addToBin(histogramsAt + DUT_HISTOGRAM.pixelProbes, bin, 1);
+    if (isMatched) histograms.addToBin(histogramsAt + DUT_HISTOGRAM.pixelEfficiency, bin, 1);
     for (let other = 0; other < duts.length; other++) {
       if (other !== dut && this.matchedLayers & (1 << duts[other].layer))
         this.fillEfficiency(histogramsAt + DUT_HISTOGRAM.efficiencyByDut, other);
     }
-    if (Math.abs(timeResidualNs) < this.rangeNs) {
-      histograms.fillMap(histogramsAt + DUT_HISTOGRAM.timeVsRow, probe.pixelRow, timeResidualNs);
-      histograms.fill(histogramsAt + DUT_HISTOGRAM.trackTimeError, this.clock.errorSampleNs);
-    } else if (!Number.isNaN(timeResidualNs)) {
-      const withinNs = Math.max(-MAX_FINE_TIME_NS, Math.min(MAX_FINE_TIME_NS - 1, timeResidualNs));
+    if (clock.isInRange) {
+      histograms.fillMap(histogramsAt + DUT_HISTOGRAM.timeVsRow, probe.pixelRow, clock.residualNs);
+      histograms.fill(histogramsAt + DUT_HISTOGRAM.trackTimeError, clock.errorSampleNs);
+    } else if (!Number.isNaN(clock.residualNs)) {
+      const withinNs = Math.max(-MAX_FINE_TIME_NS, Math.min(MAX_FINE_TIME_NS - 1, clock.residualNs));
       histograms.fill(histogramsAt + DUT_HISTOGRAM.distantTimes, withinNs);
     }
 
     const pixel = probe.pixelRow * layers[layer].plane.columns + probe.pixelColumn;
     const areasAt = histogramsAt + DUT_HISTOGRAM.size;
-    this.fillArea(track, areasAt);
+    areaBins.find(track, areasAt, histograms);
+    areaBins.fill(areasAt, histograms);
     for (let region = 0; region < regions.length; region++) {
       if (!hasPixel(regions[region], pixel)) continue;
       this.flags |= 1 << (CROSSING_FLAG.firstRegion + region);
-      this.fillArea(track, areasAt + AREA_HISTOGRAM.size * (1 + region));
+      areaBins.fill(areasAt + AREA_HISTOGRAM.size * (1 + region), histograms);
     }
   }
 
-  private fillArea(track: Candidate, base: number): void {
-    const { histograms, clusters, probe, timeResidualNs, rangeNs } = this;
-    const { cluster } = probe;
-    const bin = histograms.nearestMapBin(base + AREA_HISTOGRAM.inPixelProbes, probe.inPixelXUm, probe.inPixelYUm);
-    histograms.addToBin(base + AREA_HISTOGRAM.inPixelProbes, bin, 1);
-    if (cluster < 0) return;
-    const { shapes } = clusters;
-    const at = clusters.shapeAt(cluster);
-    const charge = shapes[at + SHAPE.charge];
-    const seedCharge = shapes[at + SHAPE.seedCharge];
-    const chargeSteps = Math.min(MAX_SUM_STEPS, Math.floor(charge * SUM_STEPS.perCharge + 0.5));
-    histograms.addToBin(base + AREA_HISTOGRAM.inPixelEfficiency, bin, 1);
-    histograms.addToBin(base + AREA_HISTOGRAM.inPixelSize, bin, shapes[at + SHAPE.pixels]);
-    histograms.addToBin(base + AREA_HISTOGRAM.inPixelCharge, bin, chargeSteps);
-    histograms.addToBin(base + AREA_HISTOGRAM.clusterCharge, spectrumBin(charge), 1);
-    histograms.addToBin(base + AREA_HISTOGRAM.seedCharge, spectrumBin(seedCharge), 1);
-    histograms.fill(base + AREA_HISTOGRAM.clusterSize, shapes[at + SHAPE.pixels]);
-    const columns = Math.min(MAX_WIDTH, shapes[at + SHAPE.columns]);
-    const rows = Math.min(MAX_WIDTH, shapes[at + SHAPE.rows]);
-    histograms.fillMap(base + AREA_HISTOGRAM.residualsX, columns, 1000 * (clusters.xMm[cluster] - track.xMm));
-    histograms.fillMap(base + AREA_HISTOGRAM.residualsY, rows, 1000 * (clusters.yMm[cluster] - track.yMm));
-    if (!(Math.abs(timeResidualNs) < rangeNs)) return;
-    const timeSteps = Math.floor((timeResidualNs / rangeNs + 1) * SUM_STEPS.perTimeRange + 0.5);
-    histograms.addToBin(base + AREA_HISTOGRAM.inPixelTimed, bin, 1);
-    histograms.addToBin(base + AREA_HISTOGRAM.inPixelTime, bin, timeSteps);
-    const logCharge = Math.log10(Math.max(seedCharge, 1e-6));
-    const timeBin = histograms.nearestMapBin(base + AREA_HISTOGRAM.timeVsCharge, logCharge, timeResidualNs);
-    histograms.addToBin(base + AREA_HISTOGRAM.timeVsCharge, timeBin, 1);
-  }
-
   private keep(track: Candidate, results: Float32Array, at: number): void {
-    const { clusters, timeResidualNs } = this;
+    const { clusters, clock } = this;
     const { cluster } = this.probe;
-    const isTimed = !Number.isNaN(timeResidualNs);
+    const isTimed = !Number.isNaN(clock.residualNs);
     results[at + CROSSING.flags] =
       this.flags | (Number(cluster >= 0) << CROSSING_FLAG.matched) | (Number(isTimed) << CROSSING_FLAG.timed);
     results[at + CROSSING.x] = track.xMm;
@@ -181,7 +151,7 @@ export class DutProbe {
     results[at + CROSSING.firstHit] = clusters.firstHit[cluster];
     results[at + CROSSING.clusterX] = clusters.xMm[cluster];
     results[at + CROSSING.clusterY] = clusters.yMm[cluster];
-    results[at + CROSSING.timeResidual] = isTimed ? timeResidualNs : 0;
+    results[at + CROSSING.timeResidual] = isTimed ? clock.residualNs : 0;
     const shapeAt = clusters.shapeAt(cluster);
     for (let word = 0; word < SHAPE.size; word++) results[at + CROSSING.size + word] = clusters.shapes[shapeAt + word];
   }

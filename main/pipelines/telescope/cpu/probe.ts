@@ -107,15 +107,18 @@ export class Probe {
       1000 * (column - pixelColumn + (pixelColumn & odd) - odd / 2) * plane.pitchMm[0]);
     const inPixelYUm = (this.inPixelYUm = 1000 * (row - pixelRow + (pixelRow & odd) - odd / 2) * plane.pitchMm[1]);
     histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.probes, 1);
-    histograms.fillMap(base + LAYER_HISTOGRAM.probeMap, column, row);
-    histograms.fillMap(base + LAYER_HISTOGRAM.inPixelProbes, inPixelXUm, inPixelYUm);
+    // An efficiency has the bins of its denominator.
+    const mapBin = histograms.mapBinOf(base + LAYER_HISTOGRAM.probeMap, column, row);
+    const inPixelBin = histograms.mapBinOf(base + LAYER_HISTOGRAM.inPixelProbes, inPixelXUm, inPixelYUm);
+    if (mapBin >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.probeMap, mapBin, 1);
+    if (inPixelBin >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.inPixelProbes, inPixelBin, 1);
     if (this.matchesOffTime(track, frame, layer)) {
       histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.accidental, 1);
     }
     if (cluster < 0) return;
     histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.matched, 1);
-    histograms.fillMap(base + LAYER_HISTOGRAM.efficiencyMap, column, row);
-    histograms.fillMap(base + LAYER_HISTOGRAM.inPixelEfficiency, inPixelXUm, inPixelYUm);
+    if (mapBin >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.efficiencyMap, mapBin, 1);
+    if (inPixelBin >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.inPixelEfficiency, inPixelBin, 1);
   }
 
   private timeResidualNs(track: Candidate, cluster: number): number {

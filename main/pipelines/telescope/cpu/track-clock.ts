@@ -1,3 +1,4 @@
+import { timeRangeNs } from '../dut/model.js';
 import * as layerSets from '../layers.js';
 import * as layout from '../layout.js';
 import type { TelescopeModel } from '../model.js';
@@ -8,10 +9,17 @@ import type { Clusters } from './clusters.js';
 const { firstLayer } = layerSets;
 const { FINE_TIME_ZERO, HEADER, HIT, TICKS_PER_NS } = layout;
 
+/** Keeps whole-numbered times off the bin edges. */
+const TIE_BREAK_TICKS = 0.1;
+
 /** Times a DUT's cluster against its track. Mirrors `time_against_track` in `shaders/telescope/dut.wgsl`. */
 export class TrackClock {
+  readonly rangeNs: number;
+  /** Set by `measure`, like the next two. NaN without a cluster, or if that has no time. */
+  residualNs = NaN;
+  isInRange = false;
   /**
-   * Set by `residualNs`. The tracking planes' times with alternating signs, in which the particle's own time cancels,
+   * The tracking planes' times with alternating signs, in which the particle's own time cancels,
    * scaled to scatter as their mean does. NaN if the track's time does not come from several of them.
    */
   errorSampleNs = NaN;
@@ -23,16 +31,21 @@ export class TrackClock {
     private readonly clusters: Clusters,
   ) {
     this.noTime = model.setup.timing === 'triggered' ? 0 : -1;
+    this.rangeNs = timeRangeNs(model.setup.settings);
   }
 
-  /** Against the `reference` cluster, else the mean of the track's own, else the trigger. NaN without a time. */
-  residualNs(track: Candidate, cluster: number, reference: number): number {
+  /** Against the `reference` cluster, else the mean of the track's own, else the trigger. */
+  measure(track: Candidate, cluster: number, reference: number): void {
     const ticks = this.ticksOf(cluster);
+    const referenceTicks = this.ticksOf(reference);
     this.errorSampleNs = NaN;
-    if (ticks === this.noTime) return NaN;
-    // The added tenth of a tick keeps whole-numbered times off the bin edges.
-    if (reference >= 0 && this.ticksOf(reference) !== this.noTime)
-      return (ticks - this.ticksOf(reference) + 0.1) / TICKS_PER_NS;
+    if (ticks === this.noTime) this.residualNs = NaN;
+    else if (referenceTicks === this.noTime) this.measureAgainstTrack(track, ticks);
+    else this.residualNs = (ticks - referenceTicks + TIE_BREAK_TICKS) / TICKS_PER_NS;
+    this.isInRange = Math.abs(this.residualNs) < this.rangeNs;
+  }
+
+  private measureAgainstTrack(track: Candidate, ticks: number): void {
     let timed = 0;
     let sumTicks = 0;
     let alternatingTicks = 0;
@@ -42,16 +55,16 @@ export class TrackClock {
       sumTicks += ticks - own;
       alternatingTicks += timed++ & 1 ? own - ticks : ticks - own;
     }
-    if (timed === 0) return (ticks - FINE_TIME_ZERO + 0.1) / TICKS_PER_NS;
+    if (timed === 0) sumTicks = ticks - FINE_TIME_ZERO;
+    this.residualNs = (sumTicks + TIE_BREAK_TICKS) / (Math.max(1, timed) * TICKS_PER_NS);
+    if (timed < 2) return;
     const odd = timed & 1;
-    if (timed > 1)
-      this.errorSampleNs =
-        (alternatingTicks - (odd * sumTicks) / timed + 0.1) / Math.sqrt(timed * timed - odd) / TICKS_PER_NS;
-    return (sumTicks + 0.1) / timed / TICKS_PER_NS;
+    const contrast = alternatingTicks - (odd * sumTicks) / timed + TIE_BREAK_TICKS;
+    this.errorSampleNs = contrast / (Math.sqrt(timed * timed - odd) * TICKS_PER_NS);
   }
 
   private ticksOf(cluster: number): number {
     const { input, firstHit } = this.clusters;
-    return input[HEADER.size + HIT.size * firstHit[cluster] + HIT.time] | 0;
+    return cluster < 0 ? this.noTime : input[HEADER.size + HIT.size * firstHit[cluster] + HIT.time] | 0;
   }
 }

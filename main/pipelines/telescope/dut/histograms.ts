@@ -17,7 +17,15 @@ import {
 } from '../histogram-axes.js';
 import { MAX_FINE_TIME_NS } from '../layout.js';
 import type { ModelLayer, TelescopeModel } from '../model.js';
-import { AREA_HISTOGRAM, DUT_COUNTER, DUT_HISTOGRAM, MAX_TRACKS, MAX_WIDTH, SUM_STEPS } from './layout.js';
+import {
+  AREA_HISTOGRAM,
+  DUT_COUNTER,
+  DUT_HISTOGRAM,
+  EDGE_PITCHES,
+  MAX_TRACKS,
+  MAX_WIDTH,
+  SUM_STEPS,
+} from './layout.js';
 import { timeRangeNs } from './model.js';
 
 type DutDeclaration = Declaration & { group: DutGroup };
@@ -26,7 +34,7 @@ type StoredName = Exclude<keyof typeof DUT_HISTOGRAM | keyof typeof AREA_HISTOGR
 
 const TIME_BINS = 400;
 const ROW_BINS = 64;
-const EDGE = { pitchesOutside: 3, pitchesInside: 7, binsPerPitch: 5 };
+const EDGE_BINS_PER_PITCH = 5;
 
 /** A DUT, or one of its regions. */
 export interface Area {
@@ -78,9 +86,9 @@ function dutDeclarations(model: TelescopeModel, layer: ModelLayer): Declarations
     { group, title: `${title}: tracks`, ...axes, hidden: true },
   ];
   const edge = (axis: number, probes: StoredName): DutDeclaration[] => {
-    const { pitchesOutside, pitchesInside, binsPerPitch } = EDGE;
-    const [min, max] = [-pitchesOutside, pitchesInside].map((pitches) => 1000 * pitches * plane.pitchMm[axis]);
-    const bins = binsPerPitch * (pitchesOutside + pitchesInside);
+    const { outside, inside } = EDGE_PITCHES;
+    const [min, max] = [-outside, inside].map((pitches) => 1000 * pitches * plane.pitchMm[axis]);
+    const bins = EDGE_BINS_PER_PITCH * (outside + inside);
     const x = {
       title: `Distance inside the ${['left or right', 'lower or upper'][axis]} edge`,
       unit: 'µm',

@@ -58,6 +58,8 @@ export const SUM_STEPS = { perCharge: 256, perTimeRange: 2 ** 15 };
 /** The largest f32 that fits in a word. */
 export const MAX_SUM_STEPS = 2 ** 32 - 256;
 
+/** How far the efficiency is followed to either side of the matrix's edge. */
+export const EDGE_PITCHES = { outside: 3, inside: 7 };
 /** Wider clusters share the residuals of this width. */
 export const MAX_WIDTH = 4;
 /** Frames with more tracks share the efficiency of this number. */
