@@ -123,6 +123,7 @@ test('a physicist finds, compares, re-analyses and exports runs', async ({ page,
       return downloaded(page, item);
     };
     const hits = await exported('Hits as CSV');
+    expect((await exported('Tracks at each DUT as ROOT')).toString('latin1', 0, 4)).toBe('root');
     const geometry = Object.entries(unzipSync(await exported('Geometry and masks')));
     await openView(page, 'Runs');
     await page.getByText('Table', { exact: true }).click();
