@@ -78,7 +78,7 @@ export class AnalysisControl extends EventEmitter<{ change: [] }> {
     const id = this.store.begin(request, softwareVersion);
     const shown = withoutLargeParts(request);
     this.log.info({ id, request: shown }, 'analysis started');
-    const job = (this.job = this.createJob(tableFiles ? { ...request, tableFiles, id } : request));
+    const job = (this.job = this.createJob({ ...request, tableFiles, id }));
     const publish = (snapshot: AnalysisSnapshot): void => {
       this.current = { id, request: shown, snapshot };
       this.emit('change');
