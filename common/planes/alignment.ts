@@ -22,12 +22,28 @@ export interface AlignmentIteration {
   shifts: { xUm: number; yUm: number; rotationMrad: number }[];
 }
 
+/** A constant that was not fitted, in words such as "z" and "the beam is too parallel to show it". */
+export interface HeldConstant {
+  what: string;
+  why: string;
+}
+
+export interface PlaneAlignment {
+  name: string;
+  /** Standard errors of x, y and z, and of the three `xyz` angles. Null for what was not fitted. */
+  positionErrorsMm: (number | null)[];
+  orientationErrorsRad: (number | null)[];
+  held: HeldConstant[];
+  /** Only of a DUT that could not be placed, and so stays as stated: why, and what to try. */
+  unplacedReason?: string;
+}
+
 export interface AlignmentReport {
   status: 'running' | 'converged' | 'failed';
   method: AlignmentMethod;
   /** Why it failed, and what to try. */
   reason?: string;
-  /** Things a user should know: turned planes, what was held fixed. */
+  /** Things a user should know: turned planes, unexpected tilts, DUTs that could not be placed. */
   notes: string[];
   /** The planes are too few for tracks, so hot pixels were masked and nothing was moved. Absent otherwise. */
   onlyMasks?: true;
@@ -36,6 +52,8 @@ export interface AlignmentReport {
   /** Newly masked pixels per plane. */
   hotPixels: number[];
   iterations: AlignmentIteration[];
+  /** In the geometry's order. Absent unless it converged, and in the reports of older releases. */
+  planes?: PlaneAlignment[];
   before: Geometry;
   /** Equals `before` unless it converged: a failed fit never replaces constants. */
   after: Geometry;

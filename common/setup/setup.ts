@@ -60,7 +60,7 @@ export interface PlaneSetup {
   maxBiasV: number;
   maxLeakageA: number;
   /** In a simulation: what accepted alignments have added to the position and the orientation. */
-  alignedShiftMm?: [number, number];
+  alignedShiftMm?: number[];
   alignedTurnDeg?: [number, number, number];
 }
 

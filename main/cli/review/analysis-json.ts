@@ -1,6 +1,7 @@
 import { isSimulated } from '../../../common/review/origin.js';
 import type { TriggerStatus } from '../../../common/trigger/trigger.js';
-import type { AlignmentReport } from '../../../common/planes/alignment.js';
+import { unplacedNames } from '../../../common/planes/alignment-text.js';
+import type { AlignmentReport, PlaneAlignment } from '../../../common/planes/alignment.js';
 import type { PlaneSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
 import { backendJson } from '../terminal/backend-output.js';
@@ -39,8 +40,29 @@ function planeJson({ residual, efficiency, dut, ...plane }: PlaneSummary): objec
   };
 }
 
-function alignmentJson({ status, method, reason, notes, hotPixels, iterations }: AlignmentReport): object {
-  return { status, method, reason: reason ?? null, notes, hot_pixels: hotPixels, iterations: iterations.length };
+function planeAlignmentJson({ name, unplacedReason, held, ...errors }: PlaneAlignment): object {
+  return {
+    name,
+    placed: unplacedReason === undefined,
+    reason: unplacedReason ?? null,
+    position_error_mm: errors.positionErrorsMm,
+    orientation_error_deg: errors.orientationErrorsRad.map((errorRad) => errorRad && (errorRad * 180) / Math.PI),
+    held,
+  };
+}
+
+function alignmentJson(report: AlignmentReport): object {
+  const { status, method, reason, notes, hotPixels, iterations, planes = [] } = report;
+  return {
+    status,
+    method,
+    reason: reason ?? null,
+    notes,
+    hot_pixels: hotPixels,
+    iterations: iterations.length,
+    unplaced: unplacedNames(report),
+    planes: planes.map(planeAlignmentJson),
+  };
 }
 
 export function summaryJson(summary: TrackingSummary | null): object {

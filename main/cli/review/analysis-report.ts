@@ -1,11 +1,12 @@
 import { analysisOrigin } from '../../../common/review/origin.js';
 import type { TriggerStatus } from '../../../common/trigger/trigger.js';
+import { CONSTANT_TITLES, fittedConstants, heldNotes, outcomeOf } from '../../../common/planes/alignment-text.js';
 import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import type { CurrentAnalysis } from '../../control/analyses/analysis-control.js';
 import { definitionOf } from '../../pipelines/definitions.js';
 import { commandsOf } from '../pipeline-commands.js';
 import { figureTable } from '../terminal/figure-table.js';
-import { formatCount } from '../terminal/output.js';
+import { formatCount, formatTable } from '../terminal/output.js';
 import { backendLines } from '../terminal/backend-output.js';
 
 function triggerLines({ backend, accounts }: TriggerStatus): string[] {
@@ -17,12 +18,15 @@ function triggerLines({ backend, accounts }: TriggerStatus): string[] {
   return [...backendLines(backend), ...drops];
 }
 
-function alignmentLines({ status, method, iterations, notes, onlyMasks, onlyEta }: AlignmentReport): string[] {
+function alignmentLines(report: AlignmentReport): string[] {
+  const { status, method, iterations, notes, onlyMasks, onlyEta, planes, after } = report;
   if (onlyMasks || onlyEta) return notes;
-  const outcome = status === 'running' ? 'unfinished' : status;
+  const outcome = status === 'running' ? 'unfinished' : outcomeOf(report);
+  const rows = planes?.map((fit, index) => [fit.name, ...fittedConstants(after.planes[index], fit)]);
+  const table = rows ? formatTable([['Plane', ...CONSTANT_TITLES], ...rows]).split('\n') : [];
   return [
     `Alignment (${method}): ${outcome} after ${iterations.length} iterations`,
-    ...notes.map((note) => `  ${note}`),
+    ...[...notes, ...table, ...heldNotes(planes ?? [])].map((line) => `  ${line}`),
   ];
 }
 

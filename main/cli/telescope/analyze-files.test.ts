@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Timing } from '../../../common/planes/summary.js';
-import { writeGeometry } from '../../formats/corryvreckan/geometry.js';
+import { readGeometry, writeGeometry } from '../../formats/corryvreckan/geometry.js';
 import { type Hit, unpackHits } from '../../formats/hit-packet.js';
 import { demoTelescope } from '../../simulation/telescope/demo-telescope.js';
 import { TelescopeSimulation } from '../../simulation/telescope/telescope-simulation.js';
@@ -69,6 +69,23 @@ test('an unaligned geometry is pointed out with its remedy, and the remedy works
   const aligned = JSON.parse((await analyze(folder, '--geometry nominal.conf --align a.csv')).stdout);
   expect(aligned).toMatchObject({ alignment: { status: 'converged' }, alarms: [] });
   expect(aligned.tracks).toBeGreaterThan(0.8 * PARTICLES);
+});
+
+test('a silent DUT is named, and the alignment of the telescope is written all the same', async () => {
+  const folder = campaign();
+  const dut = nominal.planes.findIndex(({ isDut }) => isDut);
+  const hits = simulate('triggered').filter(({ plane }) => plane !== dut);
+  writeCsv(join(folder, 'a.csv'), 'event', hits);
+  const { status, stdout } = await analyze(folder, '--geometry nominal.conf --align --geometry-out out.conf a.csv');
+  expect(status).toBe(0);
+  const { alignment } = JSON.parse(stdout);
+  expect(alignment).toMatchObject({ status: 'converged', unplaced: [nominal.planes[dut].name] });
+  expect(alignment.planes[dut]).toMatchObject({ placed: false, reason: expect.stringContaining('no hits') });
+  const written = readGeometry(join(folder, 'out.conf')).planes;
+  expect(written[dut].positionMm).toEqual(nominal.planes[dut].positionMm);
+  const errorMm = alignment.planes[1].position_error_mm[0];
+  expect(errorMm).toBeLessThan(0.003);
+  expect(Math.abs(written[1].positionMm[0] - truth.planes[1].positionMm[0])).toBeLessThan(4 * errorMm);
 });
 
 test.each([

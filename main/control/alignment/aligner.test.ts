@@ -45,7 +45,7 @@ test('an alignment of the live run is accepted, follows a knock with the telesco
     const { after, notes } = (await fit(live, { scope: 'dut', ...request })).report;
     expect(after.planes[2].positionMm[0] - aligned[2].positionMm[0]).toBeCloseTo(0.3, 1.8);
     for (const plane of [0, 1, 3]) expect(after.planes[plane].positionMm).toEqual(aligned[plane].positionMm);
-    expect(notes[0].includes('knocked')).toBe(request.lastS === undefined);
+    expect(notes.join().includes('knocked')).toBe(request.lastS === undefined);
   }
 
   await api.alignment.accept.mutate({ version: 2 });

@@ -4,6 +4,7 @@ import { withoutTables } from '../../../common/geometry/plane-constants.js';
 import type { AlignmentVersion } from '../../../common/runs/runs.js';
 import { geometryOf, modeOf, type Setup, standsAs } from '../../../common/setup/setup.js';
 import { type AlignmentReport, lightReport } from '../../../common/planes/alignment.js';
+import { outcomeOf, unplacedNames } from '../../../common/planes/alignment-text.js';
 import { messageOf } from '../../../common/text/errors.js';
 import type { Acceptance, AcceptanceStore } from '../../campaign/store/acceptance-store.js';
 import type { SetupStore } from '../../campaign/store/setup-store.js';
@@ -83,7 +84,8 @@ export class Aligner {
   async accept(version: number, by: string): Promise<void> {
     const { setups, setupStore, acceptances, catalogue } = this.parts;
     const { name } = setups.current;
-    const { report, run } = setupStore.alignments(name).find((stored) => stored.version === version) ?? {};
+    const versions = setupStore.alignments(name);
+    const { report, run } = versions.find((stored) => stored.version === version) ?? {};
     if (!report) throw new Refusal('not-found', `The open setup, ${name}, has no alignment ${version}.`);
     if (report.status !== 'converged') {
       throw new Refusal('wrong-state', `Alignment ${version} failed, and so has no constants to accept.`);
@@ -96,7 +98,8 @@ export class Aligner {
         `Alignment ${version} comes from a simulation, and the setup is LIVE. ${remedy}`,
       );
     }
-    const setupBefore = await this.revise((setup) => withAlignment(setup, report), by, 'accepted', version);
+    const reports = versions.map((stored) => stored.report);
+    const setupBefore = await this.revise((setup) => withAlignment(setup, report, reports), by, 'accepted', version);
     await acceptances.add({ alignment: version, setupBefore, setupAfter: setups.current.version });
     await this.showAfresh();
   }
@@ -166,8 +169,12 @@ export class Aligner {
     const { status, reason } = fit.report;
     try {
       this.latest = setupStore.addAlignment({ ...origin, report: fit.report });
-      const text = `Alignment ${this.latest} on run ${fit.run} ${status}${reason ? `: ${reason}` : ''}`;
-      announce(status === 'converged' ? 'info' : 'warning', origin.author, text);
+      const text = `Alignment ${this.latest} on run ${fit.run} ${outcomeOf(fit.report)}${reason ? `: ${reason}` : ''}`;
+      announce(
+        status === 'converged' && unplacedNames(fit.report).length === 0 ? 'info' : 'warning',
+        origin.author,
+        text,
+      );
     } catch (error) {
       announce('error', 'engine', `The alignment on run ${fit.run} could not be stored: ${messageOf(error)}`);
     }

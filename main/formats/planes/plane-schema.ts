@@ -53,8 +53,10 @@ function declarePlane(chip: Chip) {
     orientationDeg: triple(quantity('deg', -720, 720, 'Three rotations, as in Corryvreckan')).default([0, 0, 0]),
     orientationMode: z.enum(['xyz', 'zyx', 'zxz']).describe('The axes of the three rotations').default('xyz'),
     alignedShiftMm: z
-      .tuple([shift, shift])
-      .describe('In a simulation, the x and y that accepted alignments have added; the emulated plane has not moved')
+      .array(shift)
+      .min(2, 'Give x and y')
+      .max(3, 'Give at most x, y and z')
+      .describe('In a simulation, the x, y and z that accepted alignments have added; the emulated plane has not moved')
       .optional(),
     alignedTurnDeg: triple(quantity('deg', -720, 720, 'Likewise, what they have added to the orientation')).optional(),
     material: material.default(chip.materialBudget),

@@ -2,7 +2,7 @@ import { type Geometry, geometrySchema, type Pair, type Plane } from '../../../c
 import type { HistogramSet } from '../../../common/histograms/histogram.js';
 import { compose, rotationOf, transpose } from '../../../common/geometry/rotation.js';
 import { moments } from '../../../common/histograms/moments.js';
-import type { AlignmentMethod, AlignmentReport } from '../../../common/planes/alignment.js';
+import type { AlignmentMethod, AlignmentReport, AlignmentScope } from '../../../common/planes/alignment.js';
 import type { TrackingSummary, Timing } from '../../../common/planes/summary.js';
 import { type TelescopeSettings, telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
 import { triggerSettingsSchema } from '../../../common/trigger/trigger.js';
@@ -135,9 +135,9 @@ export async function reconstruct(
 }
 
 /** The last report of an alignment that starts from `data.geometry`. */
-export function align(data: Data, method: AlignmentMethod = 'least-squares'): AlignmentReport {
+export function align(data: Data, method: AlignmentMethod = 'least-squares', scope?: AlignmentScope): AlignmentReport {
   const setup = { ...data, settings: telescopeSettingsSchema.parse(data.settings ?? {}) };
-  const reports = [...alignTelescope(setup, HIT_PACKET_INPUT, data.packets, method)];
+  const reports = [...alignTelescope(setup, HIT_PACKET_INPUT, data.packets, method, scope)];
   return reports[reports.length - 1];
 }
 

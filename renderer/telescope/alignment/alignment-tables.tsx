@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
-import { type Plane, referenceIndex } from '../../../common/geometry/geometry.js';
-import type { AlignmentIteration, AlignmentReport } from '../../../common/planes/alignment.js';
+import { type Geometry, type Plane, referenceIndex } from '../../../common/geometry/geometry.js';
+import { CONSTANT_TITLES, fittedConstants, heldNotes } from '../../../common/planes/alignment-text.js';
+import type { AlignmentIteration, AlignmentReport, PlaneAlignment } from '../../../common/planes/alignment.js';
 import { type Column, DataTable } from '../../components/data-table.js';
 import { Panel } from '../../components/panel.js';
 import { formatCount, formatFixed, NO_VALUE } from '../../format.js';
@@ -70,6 +71,24 @@ export function ConstantsTable({ report: { before, after, hotPixels } }: { repor
   return (
     <Panel title="Constants, before → after">
       <DataTable columns={columns} rows={before.planes} />
+    </Panel>
+  );
+}
+
+export function FittedTable({ fits, after }: { fits: PlaneAlignment[]; after: Geometry }): ReactNode {
+  const cells = fits.map((fit, index) => fittedConstants(after.planes[index], fit));
+  const columns: Column<PlaneAlignment>[] = [
+    { title: 'Plane', isText: true, cell: ({ name }) => name },
+    ...CONSTANT_TITLES.map((title, at): Column<PlaneAlignment> => ({ title, cell: (_, index) => cells[index][at] })),
+  ];
+  return (
+    <Panel title="Fitted and held">
+      <DataTable columns={columns} rows={fits} />
+      <ul className="notes">
+        {heldNotes(fits).map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
     </Panel>
   );
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { Geometry, Plane, Vector3 } from '../../../../common/geometry/geometry.js';
+import type { Geometry, Plane } from '../../../../common/geometry/geometry.js';
 import type { AlignmentMethod } from '../../../../common/planes/alignment.js';
 import { misalign } from '../../../simulation/telescope/misalign.js';
 import {
@@ -7,7 +7,6 @@ import {
   alignmentErrors,
   compareWithTruth,
   type Conditions,
-  DEGREE_RAD,
   hitsOf,
   IS_LONG,
   packetsOf,
@@ -16,6 +15,7 @@ import {
   telescope,
   withPlanes,
 } from '../telescope.fixture.js';
+import { turned } from './beamtest.fixture.js';
 
 interface Case extends Conditions {
   name: string;
@@ -32,9 +32,6 @@ interface Case extends Conditions {
   isSlow?: boolean;
 }
 
-const turned = (...anglesDeg: Vector3): Partial<Plane> => ({
-  orientationRad: anglesDeg.map((angleDeg) => angleDeg * DEGREE_RAD) as Vector3,
-});
 const misaligned = (geometry: Geometry): Geometry => misalign(geometry, { seed: 3, offsetMm: 1, rotationRad: 0.02 });
 const five = telescope(5);
 const fine = telescope(6, { columns: 768, rows: 384, pitchMm: [0.0184, 0.0184] }, 150);
@@ -201,7 +198,7 @@ test('a hot column through the beam is masked, and nothing else', () => {
 
 test.each([
   ['a momentum stated ten times too high', five, { momentumGeV: 0.1 }, /residuals are .* Check the momentum/],
-  ['an unstated tilt of the DUT', withDut(turned(0, 30, 0)), { momentumGeV: 1 }, /device under test .* tilt/],
+  ['an unstated tilt of the DUT', withDut(turned(0, 30, 0)), { momentumGeV: 1 }, /"p2" is tilted by 30.0°/],
   [
     'a beam wider than the slope cut',
     five,

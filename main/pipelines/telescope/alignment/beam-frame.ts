@@ -8,12 +8,24 @@ const MIN_CENTRAL_SHARE = 0.25;
 class BeamSums {
   tracks = 0;
   readonly values = new Float64Array(3);
+  private readonly squares = new Float64Array(3);
 
   add(xMm: number, yMm: number, slopeX: number, slopeY: number): void {
+    const twistMm = xMm * slopeY - yMm * slopeX;
     this.tracks++;
     this.values[0] += slopeX;
     this.values[1] += slopeY;
-    this.values[2] += xMm * slopeY - yMm * slopeX;
+    this.values[2] += twistMm;
+    this.squares[0] += slopeX * slopeX;
+    this.squares[1] += slopeY * slopeY;
+    this.squares[2] += twistMm * twistMm;
+  }
+
+  /** Of one track's part in each sum. */
+  get variances(): number[] {
+    return [...this.squares].map((square, at) =>
+      Math.max(0, square / this.tracks - (this.values[at] / this.tracks) ** 2),
+    );
   }
 }
 
@@ -24,7 +36,6 @@ class BeamSums {
 export class BeamFrame {
   readonly all = new BeamSums();
   readonly central = new BeamSums();
-  private readonly squares = [0, 0];
 
   /** `divergenceRad` comes from the iteration before. */
   constructor(
@@ -37,8 +48,6 @@ export class BeamFrame {
     const isCentral = this.isCentral(xMm, yMm);
     this.all.add(xMm, yMm, slopeX, slopeY);
     if (isCentral) this.central.add(xMm, yMm, slopeX, slopeY);
-    this.squares[0] += slopeX * slopeX;
-    this.squares[1] += slopeY * slopeY;
     return isCentral;
   }
 
@@ -48,10 +57,7 @@ export class BeamFrame {
 
   /** The larger of the two projections' widths. */
   get measuredDivergenceRad(): number {
-    const { tracks, values } = this.all;
-    return Math.sqrt(
-      Math.max(0, ...this.squares.map((square, axis) => square / tracks - (values[axis] / tracks) ** 2)),
-    );
+    return Math.sqrt(Math.max(...this.all.variances.slice(0, 2)));
   }
 
   private isCentral(xMm: number, yMm: number): boolean {

@@ -1,83 +1,85 @@
-import { Matrix, solve } from 'ml-matrix';
+import type { Plane } from '../../../../common/geometry/geometry.js';
 import type { Candidate } from '../cpu/candidate.js';
 import type { Clusters } from '../cpu/clusters.js';
 import { Probe } from '../cpu/probe.js';
-import { PREDICTION } from '../fit-tables.js';
 import type { TelescopeModel } from '../model.js';
-import { MOVE, noMove } from './moves.js';
-import { type AlignmentStep, isTiltMeasurable, residualDerivatives, robustWeight } from './step.js';
+import { Matches } from './matches.js';
+import { type Placement, placeDut } from './place-dut.js';
+import { PlaneResponse } from './plane-response.js';
+import { MIN_TRACKS } from './step.js';
+import { trackErrorsAt } from './track-errors.js';
+import { TrackerMatches } from './tracker-matches.js';
 
-interface DutSums {
-  layer: number;
-  /** How many of `MOVE`, from the first, are free. */
-  moveCount: number;
-  matrix: Float64Array;
-  gradient: Float64Array;
+/** So many tell the telescope's χ² to a few per cent. */
+const CHI2_TRACKS = 1000;
+/** A move has settled if it is a small part of the residuals' width, or no more than one changed choice can bring. */
+const SETTLED = { widths: 0.05, chi2: 30 };
+const MIN_PEAK_SIGNIFICANCE = 5;
+
+export interface DutSolution extends Placement {
   tracks: number;
-  chi2: number;
+  /** Of the residuals against their expected width, before the move. */
+  chi2PerNdf: number;
+  hasSettled: boolean;
+  /** If not, the matches may be chance. */
+  hasPeak: boolean;
 }
 
-/** Least squares for each device under test against the frozen telescope's tracks. */
-export class DutFit implements AlignmentStep {
-  private readonly duts: DutSums[];
-  private readonly derivatives = new Float64Array(2 * MOVE.size);
+/** Matches the frozen telescope's tracks with some devices under test, and fits each of those on its own. */
+export class DutFit {
+  private readonly duts: { layer: number; matches: Matches; chi2: number }[];
+  private readonly trackers: TrackerMatches;
 
-  constructor(private readonly model: TelescopeModel) {
-    this.duts = model.layers.flatMap((layer, index) => {
-      if (!layer.plane.isDut) return [];
-      const moveCount = isTiltMeasurable(layer) ? MOVE.size : MOVE.aboutX;
-      return {
-        layer: index,
-        moveCount,
-        matrix: Float64Array.from(Matrix.eye(moveCount).to1DArray()),
-        gradient: new Float64Array(moveCount),
-        tracks: 0,
-        chi2: 0,
-      };
-    });
+  /** `exact` is the model without any allowance for misalignment. */
+  constructor(
+    private readonly model: TelescopeModel,
+    private readonly exact: TelescopeModel,
+    layers: number[],
+  ) {
+    this.duts = layers.map((layer) => ({ layer, matches: new Matches(), chi2: 0 }));
+    this.trackers = new TrackerMatches(exact, CHI2_TRACKS);
   }
 
-  /** The DUT that has matched the fewest tracks so far. */
-  get fewest(): Pick<DutSums, 'tracks' | 'chi2'> {
-    return this.duts.reduce((a, b) => (b.tracks < a.tracks ? b : a));
+  /** The matches of the DUT that has the fewest so far. */
+  get fewest(): number {
+    return this.duts.reduce((least, { matches }) => Math.min(least, matches.length), Infinity);
   }
 
   add(track: Candidate, clusters: Clusters, frame: number): void {
-    const { model, derivatives } = this;
-    const { values } = model.fitTables;
-    const probe = new Probe(model, clusters);
+    const { fitTables } = this.model;
+    const probe = new Probe(this.model, clusters);
+    this.trackers.add(track, clusters);
     for (const dut of this.duts) {
-      const at = track.predict(model.fitTables, dut.layer);
+      const at = track.predict(fitTables, dut.layer);
       const cluster = probe.match(track, frame, dut.layer);
       if (cluster < 0) continue;
-      const chi2 = track.addedChi2(model.fitTables, at, cluster);
-      const trust = robustWeight(chi2 / 2);
-      const xx = values[at + PREDICTION.inverseXx];
-      const xy = values[at + PREDICTION.inverseXy];
-      const yy = values[at + PREDICTION.inverseYy];
-      // At the track's crossing, not the cluster's: the cluster's own error would bias a tilt.
-      residualDerivatives(model.layers[dut.layer], track, track.xMm, track.yMm, derivatives, 0);
-      for (let a = 0; a < dut.moveCount; a++) {
-        const byX = trust * (derivatives[a] * xx + derivatives[MOVE.size + a] * xy);
-        const byY = trust * (derivatives[a] * xy + derivatives[MOVE.size + a] * yy);
-        const pull = byX * (clusters.xMm[cluster] - track.xMm) + byY * (clusters.yMm[cluster] - track.yMm);
-        dut.gradient[a] -= pull;
-        for (let b = 0; b < dut.moveCount; b++) {
-          dut.matrix[a * dut.moveCount + b] += byX * derivatives[b] + byY * derivatives[MOVE.size + b];
-        }
-      }
-      dut.tracks++;
-      dut.chi2 += chi2;
+      dut.matches.add(track, clusters.xMm[cluster], clusters.yMm[cluster]);
+      dut.chi2 += track.addedChi2(fitTables, at, cluster);
     }
   }
 
-  solve(): ReturnType<AlignmentStep['solve']> {
-    const moves = this.model.layers.map(noMove);
-    for (const { layer, moveCount, matrix, gradient } of this.duts) {
-      const steps = solve(Matrix.from1DArray(moveCount, moveCount, matrix), Matrix.columnVector(gradient));
-      Object.assign(moves[layer], steps.to1DArray());
+  /** Or why there is no solution. `stated` is by layer. */
+  solve(layer: number, stated: Plane[]): DutSolution | string {
+    const { matches, chi2 } = this.duts.find((dut) => dut.layer === layer)!;
+    const tracks = matches.length;
+    if (tracks < MIN_TRACKS) {
+      return (
+        `Only ${tracks} tracks match one of its clusters, and alignment needs ${MIN_TRACKS}. ` +
+        'Check its position along z, its pitch and its time offset; or take more data.'
+      );
     }
-    const { fewest } = this;
-    return { moves, tracks: fewest.tracks, chi2PerNdf: fewest.tracks > 0 ? fewest.chi2 / (2 * fewest.tracks) : null };
+    const { plane, matchMm } = this.model.layers[layer];
+    const response = new PlaneResponse(plane, matches, trackErrorsAt(this.exact, layer, this.trackers.chi2PerNdf));
+    const placement = placeDut(response, stated[layer], stated.toSpliced(layer, 1));
+    const moveChi2 = response.moveChi2(placement.plane);
+    if (!Number.isFinite(moveChi2)) return 'The tracks do not fix it. Take data with a wider beam.';
+    return {
+      ...placement,
+      tracks,
+      chi2PerNdf: chi2 / (2 * tracks),
+      // With a wrong pitch, further iterations would only lose matches.
+      hasSettled: placement.isMisfit || moveChi2 < Math.max(SETTLED.chi2, SETTLED.widths ** 2 * tracks),
+      hasPeak: matches.peakSignificance(matchMm) > MIN_PEAK_SIGNIFICANCE,
+    };
   }
 }

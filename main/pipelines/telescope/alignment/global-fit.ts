@@ -1,11 +1,11 @@
-import { Matrix, solve } from 'ml-matrix';
+import { inverse, Matrix } from 'ml-matrix';
 import type { Candidate } from '../cpu/candidate.js';
 import type { Clusters } from '../cpu/clusters.js';
 import { layerList } from '../layers.js';
 import type { TelescopeModel } from '../model.js';
 import { BeamFrame } from './beam-frame.js';
 import { MOVE } from './moves.js';
-import { type AlignmentStep, isTiltMeasurable, residualDerivatives, robustWeight } from './step.js';
+import { type AlignmentStep, residualDerivatives, robustWeight, type Solution } from './step.js';
 
 /** The matrix sets only the speed of convergence, not its end, so beyond this many tracks it is sampled. */
 const FULL_MATRIX_TRACKS = 2000;
@@ -46,16 +46,21 @@ export class GlobalFit implements AlignmentStep {
 
   constructor(
     private readonly model: TelescopeModel,
-    private readonly fixedLayer: number,
+    fixedLayer: number,
     divergenceRad: number,
+    tiltedLayers: number[],
   ) {
     this.size = MOVE.size * model.layers.length;
     this.beam = new BeamFrame(model, divergenceRad);
     this.matrix = new Float64Array(this.size ** 2);
     this.gradient = new Float64Array(this.size);
     this.derivatives = new Float64Array(2 * this.size);
-    this.free = this.freeParameters();
-    this.moveCount = this.free.some((parameter) => parameter % MOVE.size >= MOVE.aboutX) ? MOVE.size : MOVE.aboutX;
+    this.free = layerList(model.mainSearch.layerSet & ~(1 << fixedLayer)).flatMap((layer) =>
+      [MOVE.x, MOVE.y, MOVE.aboutZ, ...(tiltedLayers.includes(layer) ? [MOVE.aboutX, MOVE.aboutY] : [])].map(
+        (move) => MOVE.size * layer + move,
+      ),
+    );
+    this.moveCount = tiltedLayers.length > 0 ? MOVE.size : MOVE.aboutX;
     this.offsetsMm = new Float64Array(2 * model.layers.length);
     this.weighted = new Float64Array(2 * model.layers.length);
     this.layerTracks = model.layers.map(({ plane }) => (plane.isDut ? Infinity : 0));
@@ -116,11 +121,13 @@ export class GlobalFit implements AlignmentStep {
     else if (tracks % MATRIX_SAMPLING === 0) this.addToMatrix(fit, trust * MATRIX_SAMPLING);
   }
 
-  solve(): ReturnType<AlignmentStep['solve']> {
+  solve(): Solution {
     const { size, matrix, gradient, free } = this;
-    const { values, tracks: beamTracks } = this.beam.sums;
+    const { values, variances, tracks: beamTracks } = this.beam.sums;
     const tracks = Math.min(...this.layerTracks);
     const steps = new Array<number>(size).fill(0);
+    const covariance = new Matrix(size, size);
+    const chi2PerNdf = this.chi2PerNdfSum / this.beam.all.tracks;
     if (tracks > 0) {
       // Lagrange multipliers hold the constraints. Each parameter is scaled to its own precision first.
       const scales = free.map((parameter) => 1 / Math.sqrt(matrix[parameter * (size + 1)] + 1));
@@ -143,27 +150,26 @@ export class GlobalFit implements AlignmentStep {
         ...free.map((row, at) => -gradient[row] * scales[at]),
         ...values.map((sum) => -sum / beamTracks),
       ];
-      const solution = solve(system, Matrix.columnVector(targets)).to1DArray();
-      free.forEach((parameter, at) => (steps[parameter] = solution[at] * scales[at]));
+      const inverted = inverse(system);
+      const solution = inverted.mmul(Matrix.columnVector(targets)).to1DArray();
+      // The beam's direction and twist have errors too, which move all planes together.
+      const byBeam = inverted.subMatrix(0, free.length - 1, free.length, system.columns - 1);
+      const ofBeam = byBeam.mmul(Matrix.diag(variances).div(beamTracks)).mmul(byBeam.transpose());
+      free.forEach((row, at) => {
+        steps[row] = solution[at] * scales[at];
+        free.forEach((column, other) => {
+          const scaled = chi2PerNdf * inverted.get(at, other) + ofBeam.get(at, other);
+          covariance.set(row, column, scaled * scales[at] * scales[other]);
+        });
+      });
     }
+    const firsts = this.model.layers.map((_, layer) => MOVE.size * layer);
     return {
-      moves: this.model.layers.map((_, layer) => steps.slice(MOVE.size * layer, MOVE.size * (layer + 1))),
+      moves: firsts.map((first) => steps.slice(first, first + MOVE.size)),
+      covariances: firsts.map((at) => covariance.subMatrix(at, at + MOVE.size - 1, at, at + MOVE.size - 1)),
       tracks,
-      chi2PerNdf: tracks > 0 ? this.chi2PerNdfSum / this.beam.all.tracks : null,
+      chi2PerNdf: tracks > 0 ? chi2PerNdf : null,
     };
-  }
-
-  /** A tilt acts as a change of scale, so two layers must keep theirs: the fixed one, and another if all are tilted. */
-  private freeParameters(): number[] {
-    const { layers, mainSearch } = this.model;
-    const movable = layerList(mainSearch.layerSet).filter((layer) => layer !== this.fixedLayer);
-    const tiltable = movable.filter((layer) => isTiltMeasurable(layers[layer]));
-    if (tiltable.length === movable.length) tiltable.splice(this.fixedLayer < layers.length / 2 ? -1 : 0, 1);
-    return movable.flatMap((layer) =>
-      [MOVE.x, MOVE.y, MOVE.aboutZ, ...(tiltable.includes(layer) ? [MOVE.aboutX, MOVE.aboutY] : [])].map(
-        (move) => MOVE.size * layer + move,
-      ),
-    );
   }
 
   /** Of each of the beam's sums, by each parameter. */

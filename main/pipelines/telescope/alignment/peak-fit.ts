@@ -3,102 +3,170 @@ import type { Pair, Plane } from '../../../../common/geometry/geometry.js';
 import type { Peak } from './correlation-peak.js';
 import { MOVE, type Move, noMove } from './moves.js';
 import type { Pairs } from './pairs.js';
+import { type Projection, projectionOf } from './tilt.js';
 
 const MAX_REFINEMENTS = 25;
 const WINDOW_SIGMAS = 4;
 /** The fit has settled when neither its centre nor its widths change by this share of a width. */
 const SETTLED = 1e-3;
 
-/** A Gaussian on a flat background, whose centre is shifted and turned about the plane's. */
+/** Each row is one way in which the centre's six numbers may change. */
+const RIGID = new Matrix([
+  [1, 0, 0, 0, 0, 0],
+  [0, 0, 0, 1, 0, 0],
+  [0, 0, -1, 0, 1, 0],
+]);
+const STRETCHED = Matrix.eye(6);
+
+/** A Gaussian on a flat background. */
 interface Shape {
-  move: Move;
-  sigmaX: number;
-  sigmaY: number;
+  /** For x and then y: its value at the plane's centre, and how it grows with a cluster's arm from there in x and y. */
+  centre: Float64Array;
+  sigmaMm: Pair;
   signal: number;
   backgroundPerMm2: number;
 }
 
-/** Over the pairs near the peak, each weighed by how likely it is signal. Lengths are in units of the widths. */
+/** Over the pairs near the peak, each weighed by how likely it is signal. Distances are in units of the widths. */
 class Moments {
   inside = 0;
   sum = 0;
-  sumX = 0;
-  sumY = 0;
-  sumXx = 0;
-  sumYy = 0;
-  // The arms are the derivatives by the rotation.
   armX = 0;
   armY = 0;
-  armSquared = 0;
-  torque = 0;
+  armXx = 0;
+  armXy = 0;
+  armYy = 0;
+  /** The distances, times what each number of the centre multiplies. */
+  readonly pulls = new Float64Array(6);
+  readonly squares = new Float64Array(2);
 
-  constructor({ length, anchorXMm, anchorYMm, xMm, yMm }: Pairs, centreMm: Float64Array, shape: Shape) {
-    const centreX = centreMm[0];
-    const centreY = centreMm[1];
-    const shiftX = +shape.move[MOVE.x];
-    const shiftY = +shape.move[MOVE.y];
-    const turn = +shape.move[MOVE.aboutZ];
-    const perX = 1 / shape.sigmaX;
-    const perY = 1 / shape.sigmaY;
+  constructor({ length, anchorXMm, anchorYMm, xMm, yMm }: Pairs, planeMm: Float64Array, shape: Shape) {
+    const { pulls, squares } = this;
+    const { centre } = shape;
+    const perX = 1 / shape.sigmaMm[0];
+    const perY = 1 / shape.sigmaMm[1];
     const height = (shape.signal * perX * perY) / (2 * Math.PI);
     for (let pair = 0; pair < length; pair++) {
-      const byTurnX = (centreY + yMm[pair] - anchorYMm[pair]) * perX;
-      const x = (xMm[pair] - shiftX) * perX - turn * byTurnX;
-      const byTurnY = (anchorXMm[pair] - centreX - xMm[pair]) * perY;
-      const y = (yMm[pair] - shiftY) * perY - turn * byTurnY;
+      const armX = anchorXMm[pair] - planeMm[0] - xMm[pair];
+      const armY = anchorYMm[pair] - planeMm[1] - yMm[pair];
+      const x = (xMm[pair] - centre[0] - centre[1] * armX - centre[2] * armY) * perX;
+      const y = (yMm[pair] - centre[3] - centre[4] * armX - centre[5] * armY) * perY;
       if (Math.abs(x) > WINDOW_SIGMAS || Math.abs(y) > WINDOW_SIGMAS) continue;
       const density = height * Math.exp(-(x * x + y * y) / 2);
       const share = density / (density + shape.backgroundPerMm2);
+      const sharedX = share * armX;
+      const sharedY = share * armY;
       this.inside++;
       this.sum += share;
-      this.sumX += share * x;
-      this.sumY += share * y;
-      this.sumXx += share * x * x;
-      this.sumYy += share * y * y;
-      this.armX += share * byTurnX;
-      this.armY += share * byTurnY;
-      this.armSquared += share * (byTurnX * byTurnX + byTurnY * byTurnY);
-      this.torque += share * (byTurnX * x + byTurnY * y);
+      this.armX += sharedX;
+      this.armY += sharedY;
+      this.armXx += sharedX * armX;
+      this.armXy += sharedX * armY;
+      this.armYy += sharedY * armY;
+      pulls[0] += share * x;
+      pulls[1] += sharedX * x;
+      pulls[2] += sharedY * x;
+      pulls[3] += share * y;
+      pulls[4] += sharedX * y;
+      pulls[5] += sharedY * y;
+      squares[0] += share * x * x;
+      squares[1] += share * y * y;
     }
+  }
+
+  /** The best change of the centre in these ways, and the χ² that it gains for each pair. */
+  step(ways: Matrix, sigmaMm: Pair): { steps: number[]; gain: number } {
+    const { sum, armX, armY, armXx, armXy, armYy } = this;
+    const arms = new Matrix([
+      [sum, armX, armY],
+      [armX, armXx, armXy],
+      [armY, armXy, armYy],
+    ]);
+    // The added terms are a prior of 1 rad, for beams too narrow to show a rotation.
+    const normal = Matrix.diag([0, 0.5, 0.5, 0, 0.5, 0.5]).add(
+      Matrix.diag(sigmaMm.map((sigma) => sigma ** -2)).kroneckerProduct(arms),
+    );
+    const pulls = Matrix.columnVector(this.pulls.map((pull, at) => pull / sigmaMm[Math.floor(at / 3)]));
+    const steps = ways.transpose().mmul(solve(ways.mmul(normal).mmul(ways.transpose()), ways.mmul(pulls)));
+    return { steps: steps.to1DArray(), gain: steps.dot(pulls) / sum };
   }
 }
 
-/**
- * Fits a shift and a rotation of `plane` to the pairs around a peak, as a Gaussian on a flat background, by expectation
- * and maximisation. `minWidthMm` keeps the Gaussian from collapsing onto one point of the pixel lattice.
- */
-export function fitPeak(pairs: Pairs, plane: Plane, peak: Peak, minWidthMm: Pair): { move: Move; pairs: number } {
-  pairs.place(plane);
-  const move = noMove();
-  [move[MOVE.x], move[MOVE.y]] = peak.centreMm;
-  const [sigmaX, sigmaY] = peak.widthMm.map((widthMm, axis) => Math.max(widthMm, minWidthMm[axis]));
-  let shape: Shape = { move, sigmaX, sigmaY, signal: peak.pairs, backgroundPerMm2: peak.backgroundPerMm2 };
-  for (let refinement = 0; refinement < MAX_REFINEMENTS; refinement++) {
-    const moments = new Moments(pairs, Float64Array.from(plane.positionMm), shape);
-    const { inside, sum, sumX, sumY, sumXx, sumYy, armX, armY, armSquared, torque } = moments;
-    if (sum < 1) break;
-    // The added one is a prior of 1 rad, for beams too narrow to show a rotation.
-    const normal = new Matrix([
-      [sum, 0, armX],
-      [0, sum, armY],
-      [armX, armY, armSquared + 1],
-    ]);
-    const [stepX, stepY, stepTurn] = solve(normal, Matrix.columnVector([sumX, sumY, torque])).to1DArray();
-    const last = shape;
-    move[MOVE.x] += stepX * last.sigmaX;
-    move[MOVE.y] += stepY * last.sigmaY;
-    move[MOVE.aboutZ] += stepTurn;
-    shape = {
-      move,
-      sigmaX: Math.max(minWidthMm[0], last.sigmaX * Math.sqrt(sumXx / sum)),
-      sigmaY: Math.max(minWidthMm[1], last.sigmaY * Math.sqrt(sumYy / sum)),
-      signal: sum,
-      backgroundPerMm2: (inside - sum + 1) / (4 * WINDOW_SIGMAS ** 2 * last.sigmaX * last.sigmaY),
-    };
-    const growths = (['sigmaX', 'sigmaY', 'signal'] as const).map((name) => shape[name] / last[name] - 1);
-    if (Math.hypot(stepX, stepY, stepTurn * Math.sqrt(armSquared / sum), ...growths) < SETTLED) break;
+/** Fits the pairs around a peak as a Gaussian on a flat background, by expectation and maximisation. */
+export class PeakFit {
+  private shape: Shape;
+  private moments: Moments | undefined;
+
+  /** Fits a shift and a rotation. `minWidthMm` keeps the Gaussian from collapsing onto one point of the pixel lattice. */
+  constructor(
+    private readonly pairs: Pairs,
+    readonly plane: Plane,
+    peak: Peak,
+    private readonly minWidthMm: Pair,
+  ) {
+    const centre = Float64Array.of(peak.centreMm[0], 0, 0, peak.centreMm[1], 0, 0);
+    const sigmaMm = peak.widthMm.map((widthMm, axis) => Math.max(widthMm, minWidthMm[axis])) as Pair;
+    this.shape = { centre, sigmaMm, signal: peak.pairs, backgroundPerMm2: peak.backgroundPerMm2 };
+    this.refine(RIGID);
   }
-  // The fit is linear, so what it finds is the angle's tangent.
-  move[MOVE.aboutZ] = Math.atan(move[MOVE.aboutZ]);
-  return { move, pairs: Math.round(shape.signal) };
+
+  get signalPairs(): number {
+    return Math.round(this.shape.signal);
+  }
+
+  get sigmaMm(): Pair {
+    return this.shape.sigmaMm;
+  }
+
+  /** The larger of the peak's widths in x and y, each over the width of the beam; 0 if they are only the pixels'. */
+  get widthPerBeam(): number {
+    if (!this.moments) return Infinity;
+    const { sum, armX, armY, armXx, armYy } = this.moments;
+    const beamMm = [armXx / sum - (armX / sum) ** 2, armYy / sum - (armY / sum) ** 2].map(Math.sqrt);
+    return Math.max(...this.sigmaMm.map((sigma, axis) => (sigma > this.minWidthMm[axis] ? sigma / beamMm[axis] : 0)));
+  }
+
+  /** The χ² that a stretch would gain for each pair. */
+  get stretchGain(): number {
+    return this.moments?.step(STRETCHED, this.sigmaMm).gain ?? 0;
+  }
+
+  get move(): Move {
+    const [xMm, , , yMm, tangent] = this.shape.centre;
+    return Object.assign(noMove(), { [MOVE.x]: xMm, [MOVE.y]: yMm, [MOVE.aboutZ]: Math.atan(tangent) });
+  }
+
+  get projection(): Projection {
+    const [, xx, xy, , yx, yy] = this.shape.centre;
+    const [a, b, c, d] = projectionOf(this.plane);
+    return [a + xx * a + xy * c, b + xx * b + xy * d, c + yx * a + yy * c, d + yx * b + yy * d];
+  }
+
+  /** Goes on to fit a stretch as well. */
+  stretch(): void {
+    this.refine(STRETCHED);
+  }
+
+  private refine(ways: Matrix): void {
+    this.pairs.place(this.plane);
+    for (let refinement = 0; refinement < MAX_REFINEMENTS; refinement++) {
+      const last = this.shape;
+      const moments = new Moments(this.pairs, Float64Array.from(this.plane.positionMm), last);
+      const { inside, sum, squares } = moments;
+      if (sum < 1) break;
+      this.moments = moments;
+      const { steps, gain } = moments.step(ways, last.sigmaMm);
+      const sigmaMm = last.sigmaMm.map((sigma, axis) =>
+        Math.max(this.minWidthMm[axis], sigma * Math.sqrt(squares[axis] / sum)),
+      ) as Pair;
+      this.shape = {
+        centre: last.centre.map((value, at) => value + steps[at]),
+        sigmaMm,
+        signal: sum,
+        backgroundPerMm2: (inside - sum + 1) / (4 * WINDOW_SIGMAS ** 2 * last.sigmaMm[0] * last.sigmaMm[1]),
+      };
+      const growths = [...sigmaMm.map((sigma, axis) => sigma / last.sigmaMm[axis]), sum / last.signal];
+      if (gain + Math.hypot(...growths.map((growth) => growth - 1)) ** 2 < SETTLED ** 2) break;
+    }
+  }
 }

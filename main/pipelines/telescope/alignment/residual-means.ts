@@ -1,13 +1,15 @@
+import { Matrix } from 'ml-matrix';
 import type { Axis } from '../../../../common/histograms/histogram.js';
 import { fitGaussianCore } from '../../../../common/histograms/gaussian-core.js';
 import { moments } from '../../../../common/histograms/moments.js';
+import { sum } from '../../../../common/statistics/sum.js';
 import type { Candidate } from '../cpu/candidate.js';
 import type { Clusters } from '../cpu/clusters.js';
 import { layerList } from '../layers.js';
 import type { TelescopeModel } from '../model.js';
 import { BeamFrame } from './beam-frame.js';
 import { MOVE, noMove } from './moves.js';
-import type { AlignmentStep } from './step.js';
+import type { AlignmentStep, Solution } from './step.js';
 
 const BINS = 1000;
 /** A core fit that lands further than this many RMS from the mean has caught one tooth of a pixel comb. */
@@ -44,12 +46,12 @@ export class ResidualMeans implements AlignmentStep {
     this.beam.add(xMm, yMm, slopeX, slopeY);
   }
 
-  solve(): ReturnType<AlignmentStep['solve']> {
+  solve(): Solution {
     const { layers, mainSearch, trackModel } = this.model;
     const tracking = layerList(mainSearch.layerSet);
     const centresMm = this.residuals.map((both) => both.map(({ axis, bins }) => centreOf(axis, bins)));
     const slopeGain = trackModel.fit(mainSearch.layerSet).stateGain.to2DArray().slice(2);
-    const { values, tracks } = this.beam.sums;
+    const { values, variances, tracks } = this.beam.sums;
     const moves = layers.map(noMove);
     [MOVE.x, MOVE.y].forEach((move, axis) => {
       const shiftsMm = layers.map(
@@ -58,14 +60,24 @@ export class ResidualMeans implements AlignmentStep {
       // Residuals leave the overall shift and shear open: the fixed layer and the beam's direction settle them.
       const slope = centresMm
         .flat()
-        .reduce((sum, centreMm, row) => sum - slopeGain[axis][row] * centreMm, values[axis] / tracks);
+        .reduce((left, centreMm, row) => left - slopeGain[axis][row] * centreMm, values[axis] / tracks);
       for (const layer of tracking) {
         const distanceMm = layers[layer].positionMm[2] - layers[this.fixedLayer].positionMm[2];
         moves[layer][move] = shiftsMm[layer] - shiftsMm[this.fixedLayer] - slope * distanceMm;
       }
     });
-    const entries = tracking.map((layer) => this.residuals[layer][0].bins.reduce((a, b) => a + b));
-    return { moves, tracks: Math.min(...entries), chi2PerNdf: null };
+    const entries = this.residuals.map(([{ bins }]) => sum(bins));
+    const covariances = layers.map(({ rotation: r, positionMm }, layer) => {
+      const distanceMm = positionMm[2] - layers[this.fixedLayer].positionMm[2];
+      const [x, y] = this.residuals[layer].map(
+        ({ axis, bins }) => (moments(axis, bins)?.rms ?? 0) ** 2 / entries[layer],
+      );
+      const variancesMm2 = [0, 1].map(
+        (axis) => r[3 * axis] ** 2 * x + r[3 * axis + 1] ** 2 * y + (variances[axis] * distanceMm ** 2) / tracks,
+      );
+      return Matrix.diag(layer === this.fixedLayer ? [0] : variancesMm2, MOVE.size, MOVE.size);
+    });
+    return { moves, covariances, tracks: Math.min(...tracking.map((layer) => entries[layer])), chi2PerNdf: null };
   }
 }
 

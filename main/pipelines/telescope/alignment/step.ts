@@ -1,20 +1,27 @@
+import type { Matrix } from 'ml-matrix';
 import type { Candidate } from '../cpu/candidate.js';
 import type { Clusters } from '../cpu/clusters.js';
 import type { ModelLayer } from '../model.js';
+import type { BeamFrame } from './beam-frame.js';
 import { MOVE, type Move } from './moves.js';
 
-/** One iteration of a track-based method: it sees every track, then says how to move each layer. */
-export interface AlignmentStep {
-  add(track: Candidate, clusters: Clusters, frame: number): void;
-  /** `tracks` is the number that the least-measured layer had. */
-  solve(): { moves: Move[]; tracks: number; chi2PerNdf: number | null };
+export const MIN_TRACKS = 30;
+
+export interface Solution {
+  /** By layer. */
+  moves: Move[];
+  /** Of each tracking layer's move; zero for what is held. */
+  covariances: Matrix[];
+  /** The number that the least-measured layer had. */
+  tracks: number;
+  chi2PerNdf: number | null;
 }
 
-/** Tilting a plane that faces the beam changes its hits only in second order. */
-const MIN_MEASURABLE_TILT_RAD = (15 * Math.PI) / 180;
-
-export function isTiltMeasurable(layer: ModelLayer): boolean {
-  return layer.cosTilt < Math.cos(MIN_MEASURABLE_TILT_RAD);
+/** One iteration of the telescope's alignment: it sees every track, then says how to move each layer. */
+export interface AlignmentStep {
+  readonly beam: BeamFrame;
+  add(track: Candidate, clusters: Clusters): void;
+  solve(): Solution;
 }
 
 /** Tracks beyond three times the expected χ² count less and less, so that tails and fakes do not pull. */
