@@ -1,3 +1,4 @@
+import { unplacedNotes } from '../../../common/planes/alignment-text.js';
 import type { AnalysisSnapshot, AnalysisSource } from '../../../common/review/analysis.js';
 import { isWeighty } from '../../../common/review/notes.js';
 import { inputPathsOf, modeText } from '../../../common/review/origin.js';
@@ -6,9 +7,10 @@ import { describeBackend } from '../../../common/trigger/backend-names.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
 import type { StoredResult, StoredResults } from '../review/stored-results.js';
 import type { Connection } from '../store/connection.js';
-import { alignmentText } from './conditions.js';
+import { acceptedAlignment } from './accepted-alignment.js';
+import { alignmentText, fittedTable } from './conditions.js';
 import { facts, headed, paragraph } from './page.js';
-import { alignmentOf, dataWarnings, runFacts, runHistory, setupOf } from './run-subject.js';
+import { dataWarnings, runFacts, runHistory, setupOf } from './run-subject.js';
 import type { Subject } from './subject.js';
 import { listed, utcText } from './words.js';
 
@@ -33,6 +35,7 @@ function warningsOf({ phase, alignment, alarms, notes, damage = [] }: AnalysisSn
   return [
     ...(phase === 'stopped' ? ['The analysis was stopped early, so its results are of a part of the data.'] : []),
     ...(alignment?.status === 'failed' ? [`The alignment failed. ${alignment.reason ?? ''}`] : []),
+    ...unplacedNotes(alignment?.planes ?? []),
     ...alarms.map(({ what }) => what),
     ...damage,
     ...notes.filter(isWeighty).slice(0, MAX_NOTES),
@@ -47,9 +50,8 @@ export function analysisSubject(database: Connection, stored: StoredResults, res
   const record = reanalysis && stored.run(reanalysis.run);
   const ofRun = reanalysis && `run ${reanalysis.run}, ${reanalysis.description}`;
   const isAsRecorded = record && source.kind === 'run' && !source.geometry;
-  const unaligned = isAsRecorded
-    ? alignmentOf(database, record.setupVersion)
-    : 'none in this analysis: the geometry is as given';
+  const accepted = isAsRecorded ? acceptedAlignment(database, record.setupVersion) : undefined;
+  const unaligned = accepted?.text ?? 'none in this analysis: the geometry is as given';
   return {
     marks: [
       ...(phase === 'stopped' ? ['stopped early'] : []),
@@ -61,17 +63,20 @@ export function analysisSubject(database: Connection, stored: StoredResults, res
     setup: record ? setupOf(database, record) : null,
     sources: record?.acquisition?.sources ?? [],
     accounts: trigger?.accounts ?? [],
-    provenance: facts({
-      Analysis: `${id}, ${modeText(snapshot)}, ${phase} after ${elapsedS.toFixed(1)} s`,
-      Started: utcText(startedAtMs),
-      Input: inputText(source),
-      'Read with': source.kind === 'files' && assignments(source.reading),
-      'Re-analysis of': ofRun,
-      Alignment: alignment ? alignmentText(alignment) : geometry && unaligned,
-      'Back end': trigger && describeBackend(trigger.backend),
-      'Analysed with': `Beamdesk ${softwareVersion}`,
-      ...(record && runFacts(database, record)),
-    }),
+    provenance: [
+      ...facts({
+        Analysis: `${id}, ${modeText(snapshot)}, ${phase} after ${elapsedS.toFixed(1)} s`,
+        Started: utcText(startedAtMs),
+        Input: inputText(source),
+        'Read with': source.kind === 'files' && assignments(source.reading),
+        'Re-analysis of': ofRun,
+        Alignment: alignment ? alignmentText(alignment) : geometry && unaligned,
+        'Back end': trigger && describeBackend(trigger.backend),
+        'Analysed with': `Beamdesk ${softwareVersion}`,
+        ...(record && runFacts(database, record)),
+      }),
+      ...fittedTable(alignment ?? accepted?.report),
+    ],
     history: [
       ...headed('Notes on the input', notes.length > 0 ? paragraph(listed(notes, MAX_NOTES, '\n')) : []),
       ...(record ? runHistory(database, record) : []),

@@ -1,11 +1,12 @@
 import type { Geometry } from '../../../common/geometry/geometry.js';
+import { CONSTANT_TITLES, fittedConstants, heldNotes, outcomeOf } from '../../../common/planes/alignment-text.js';
 import type { AlignmentReport } from '../../../common/planes/alignment.js';
 import type { TrackingSummary } from '../../../common/planes/summary.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { counted, formatFixed, formatNumber, NO_VALUE } from '../../../common/text/format.js';
 import { isAtDefault, listParameters } from '../../setup/parameters.js';
 import { settingText } from './cuts.js';
-import { type Html, remark, table } from './page.js';
+import { headed, type Html, remark, table } from './page.js';
 import { planeName } from './words.js';
 
 /** Where the planes stood at the end. */
@@ -31,19 +32,22 @@ export function geometryTable({ planes }: TrackingSummary, geometry: Geometry | 
   ];
 }
 
-export function alignmentText({
-  status,
-  method,
-  iterations,
-  notes,
-  reason,
-  onlyMasks,
-  onlyEta,
-}: AlignmentReport): string {
-  const outcome = `${status === 'running' ? 'unfinished' : status} after ${counted(iterations.length, 'iteration')}`;
+export function alignmentText(report: AlignmentReport): string {
+  const { status, method, iterations, notes, reason, onlyMasks, onlyEta } = report;
+  const outcome = `${status === 'running' ? 'unfinished' : outcomeOf(report)} after ${counted(iterations.length, 'iteration')}`;
   return [onlyEta ? 'η correction alone' : !onlyMasks && `${method}, ${outcome}`, reason, ...notes]
     .filter(Boolean)
     .join('\n');
+}
+
+/** The constants that an alignment fitted, with their errors, and why it held the others. */
+export function fittedTable(report: AlignmentReport | null | undefined): Html[] {
+  if (!report?.planes) return [];
+  const rows = report.planes.map((fit, index) => [fit.name, ...fittedConstants(report.after.planes[index], fit)]);
+  return headed('Alignment', [
+    ...table('numbers', ['Plane', ...CONSTANT_TITLES], rows),
+    ...heldNotes(report.planes).flatMap(remark),
+  ]);
 }
 
 /** What a setup states of its planes and devices, such as thresholds and voltages. */

@@ -2,16 +2,16 @@ import type { RunTag } from '../../../common/review/review.js';
 import { describeRunEvent } from '../../../common/runs/run-labels.js';
 import type { RunRecord } from '../../../common/runs/runs.js';
 import { analysedShare } from '../../../common/runs/sampling.js';
-import { type Setup, standsAs } from '../../../common/setup/setup.js';
+import { type Setup } from '../../../common/setup/setup.js';
 import { formatDuration, formatPercent, formatQuantity } from '../../../common/text/format.js';
 import { describeBackend } from '../../../common/trigger/backend-names.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
-import { AcceptanceStore } from '../store/acceptance-store.js';
 import { AlarmStore } from '../store/alarm-store.js';
 import type { Connection } from '../store/connection.js';
 import { LogbookStore } from '../store/logbook-store.js';
 import { SetupStore } from '../store/setup-store.js';
-import { alignmentText } from './conditions.js';
+import { acceptedAlignment } from './accepted-alignment.js';
+import { fittedTable } from './conditions.js';
 import { facts, headed, type Html, remark, type Row, table } from './page.js';
 import type { Subject } from './subject.js';
 import { listed, utcText } from './words.js';
@@ -26,25 +26,6 @@ export function taggingOf(database: Connection, run: number): { tag: RunTag | nu
     'SELECT tag, comment FROM run_tags WHERE run = ?',
   );
   return row.get(run) ?? { tag: null, comment: '' };
-}
-
-const etaOf = ({ planes }: Setup): string => JSON.stringify(planes.map(({ geometry }) => geometry.eta));
-
-/** The accepted alignment by which a version of a setup has its planes, and any later one of its η curves alone. */
-export function alignmentOf(database: Connection, setupVersion: number): string | undefined {
-  const setups = new SetupStore(database);
-  const { name, setup } = setups.get(setupVersion)!;
-  if (setup.planes.length === 0) return undefined;
-  const alignments = setups.alignments(name);
-  const texts: string[] = [];
-  for (const { alignment, setupAfter } of new AcceptanceStore(database).upTo(name, setupVersion)) {
-    const { run, report } = alignments.find(({ version }) => version === alignment)!;
-    const accepted = setups.get(setupAfter)!.setup;
-    const text = `version ${alignment}${run === null ? '' : `, from run ${run}`}: ${alignmentText(report)}`;
-    if (!report.onlyEta && standsAs(setup, accepted)) return [text, ...texts].join('\n');
-    if (report.onlyEta && texts.length === 0 && etaOf(setup) === etaOf(accepted)) texts.push(text);
-  }
-  return ['no accepted one is in use: the planes stand as the setup states', ...texts].join('\n');
 }
 
 function timeTable(title: string, columns: Row, newestFirst: Row[]): Html[] {
@@ -109,6 +90,7 @@ export function runSubject(database: Connection, record: RunRecord): Subject {
   const setup = setupOf(database, record);
   const share = acquisition ? analysedShare(acquisition) : 1;
   const trigger = acquisition?.trigger;
+  const alignment = acceptedAlignment(database, setupVersion);
   const supplies = readings.filter(({ role }) => role === 'bias' || role === 'leakage' || role === 'temperature');
   return {
     marks: taggingOf(database, record.run).tag === 'bad' ? ['tagged as bad'] : [],
@@ -123,14 +105,17 @@ export function runSubject(database: Connection, record: RunRecord): Subject {
     setup,
     sources: acquisition?.sources ?? [],
     accounts: [...(acquisition?.recording.accounts ?? []), ...(trigger?.accounts ?? [])],
-    provenance: facts({
-      ...runFacts(database, record),
-      'Alignment at the start': alignmentOf(database, setupVersion),
-      'Read back at the end': supplies
-        .map(({ path, value, unit }) => `${path} ${formatQuantity(value, unit)}`)
-        .join(', '),
-      'Back end': trigger && describeBackend(trigger.backend),
-    }),
+    provenance: [
+      ...facts({
+        ...runFacts(database, record),
+        'Alignment at the start': alignment?.text,
+        'Read back at the end': supplies
+          .map(({ path, value, unit }) => `${path} ${formatQuantity(value, unit)}`)
+          .join(', '),
+        'Back end': trigger && describeBackend(trigger.backend),
+      }),
+      ...fittedTable(alignment?.report),
+    ],
     history: runHistory(database, record),
   };
 }

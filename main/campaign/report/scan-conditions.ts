@@ -7,10 +7,11 @@ import { describeBackend } from '../../../common/trigger/backend-names.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
 import type { Connection } from '../store/connection.js';
 import { RunStore } from '../store/run-store.js';
+import { acceptedAlignment } from './accepted-alignment.js';
 import { geometryTable, setupTable } from './conditions.js';
 import { planeCuts, settingsTable } from './cuts.js';
 import { facts, headed, type Html, paragraph, remark, type Section, table, warnings } from './page.js';
-import { alarmBlocks, alignmentOf, noteBlocks, setupOf, taggingOf } from './run-subject.js';
+import { alarmBlocks, noteBlocks, setupOf, taggingOf } from './run-subject.js';
 import { listed, utcText } from './words.js';
 
 const MAX_LISTED = 60;
@@ -53,7 +54,7 @@ function provenanceOf(database: Connection, scan: Scan, runs: RunRecord[]): Html
     'Raw files': ofRuns(({ files }) => files.join(', ')),
     Setup: scan.setupName,
     "The setup's versions": ofRuns(({ setupVersion }) => String(setupVersion)),
-    'Alignment at the first point': runs.length > 0 && alignmentOf(database, runs[0].setupVersion),
+    'Alignment at the first point': runs.length > 0 && acceptedAlignment(database, runs[0].setupVersion)?.text,
     'Back end': ofRuns(({ acquisition }) => acquisition?.trigger && describeBackend(acquisition.trigger.backend)),
     'Taken with': ofRuns(({ softwareVersion }) => `Beamdesk ${softwareVersion}`),
   });

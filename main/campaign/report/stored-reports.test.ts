@@ -11,8 +11,8 @@ import { openDatabase } from '../store/database.js';
 import { releasedCampaign } from '../store/releases.fixture.js';
 import { ScanStore } from '../store/scan-store.js';
 import { SetupStore } from '../store/setup-store.js';
+import { acceptedAlignment } from './accepted-alignment.js';
 import { numbersIn, reportOf } from './report.fixture.js';
-import { alignmentOf } from './run-subject.js';
 
 /** The campaign of the first release, without its raw files. */
 function campaign() {
@@ -108,6 +108,26 @@ test('an analysis that was stopped early and is out of step says so in its headi
   for (const { text } of plots.values()) expect(text.replaceAll('\n', ' ')).toContain(title);
 });
 
+test("an analysis's alignment gives its constants with errors, what it held, and a DUT that it could not place", async () => {
+  const { folder, database, stored } = campaign();
+  const after = stored.geometry('analysis/1');
+  after.planes[1].orientationRad = [0, (12 * Math.PI) / 180, 0];
+  const planes = after.planes.map(({ name, isDut }) => ({
+    ...{ name, positionErrorsMm: [null, null, null], orientationErrorsRad: [null, 0.001, null] },
+    held: [{ what: 'z', why: 'the beam is parallel' }],
+    ...(isDut && { unplacedReason: 'It has no hits.' }),
+  }));
+  const alignment = { status: 'converged', method: 'least-squares', iterations: [], notes: [], after, planes };
+  database
+    .prepare("UPDATE analysis_results SET snapshot_json = json_set(snapshot_json, '$.alignment', json(?))")
+    .run(JSON.stringify(alignment));
+  const { heading, sections } = await reportOf(folder, 'analysis/1');
+  expect(heading).toContain('"dut" could not be aligned, and stays as stated. It has no hits.');
+  expect(sections.Provenance.row('Alignment')[0]).toContain('converged without "dut"');
+  expect(sections.Provenance.row('plane1')).toEqual(['held', 'held', 'held', 'held', '12.000 ± 0.057', 'held']);
+  expect(sections.Provenance.text).toContain('z, because the beam is parallel');
+});
+
 test('a version of a setup is told by the alignment and the η curves that it had, whatever came later', async () => {
   const { connection } = campaign();
   const [setups, acceptances] = [new SetupStore(connection), new AcceptanceStore(connection)];
@@ -132,7 +152,7 @@ test('a version of a setup is told by the alignment and the η curves that it ha
     add(moved),
     add(stated),
   ];
-  const runsOf = (version) => alignmentOf(connection, version).match(/from run \d|^no accepted one/g);
+  const runsOf = (version) => acceptedAlignment(connection, version).text.match(/from run \d|^no accepted one/g);
   expect(versions.map(runsOf)).toEqual([
     ['no accepted one'],
     ['from run 1'],
