@@ -29,6 +29,9 @@ const MEDIANS_SHOWN = 3.5;
 const SHOWN_SHARE = 0.97;
 const MAX_SHOWN_BINS = 2 * BINS_PER_OCTAVE;
 const MIN_SHOWN_BINS = 24;
+/** Wider bins would move all teeth of a comb the same way, and its peak with them. */
+const COMB_BINS = 1024;
+const MIN_TOOTH_ENTRIES = 4;
 
 const octaveOf = (bin: number): number => 2 ** (SPECTRUM.firstOctave + Math.floor(bin / BINS_PER_OCTAVE));
 const widthOf = (bin: number): number => octaveOf(bin) / BINS_PER_OCTAVE;
@@ -60,6 +63,14 @@ export function spectrumMean(stored: Float64Array): number {
   return moment / sum(stored);
 }
 
+/** Calibrated codes take only some of the values that the bins, or the whole numbers, have room for. */
+function isComb(stored: Float64Array, entries: number, isWhole: boolean): boolean {
+  const [first, last] = [0.1, 0.8].map((share) => quantileBin(stored, share * entries));
+  const teeth = stored.subarray(first, last).filter(Boolean).length;
+  const room = Math.min(last - first, isWhole ? spectrumEdge(last) - spectrumEdge(first) : Infinity);
+  return 2 * teeth <= room && 0.7 * entries > MIN_TOOTH_ENTRIES * teeth && teeth > 0;
+}
+
 function merged(stored: Float64Array, width: number, top: number): Float64Array {
   const bins = new Float64Array(Math.ceil(top / width));
   for (let bin = 0; bin < stored.length; bin++) {
@@ -75,8 +86,10 @@ export function shownSpectrum(declared: Axis, stored: Float64Array): { x: Axis; 
   if (entries === 0) return { x: { ...declared, bins: 1, min: 0, max: 1 }, bins: new Float64Array(1) };
   const [median, tail] = [0.5, SHOWN_SHARE].map((share) => spectrumEdge(quantileBin(stored, share * entries) + 1));
   const top = Math.max(MEDIANS_SHOWN * median, tail);
-  const wantedBins = Math.max(MIN_SHOWN_BINS, Math.min(MAX_SHOWN_BINS, 4 * Math.sqrt(entries)));
   const isWhole = holdsWholeNumbers(stored);
+  const wantedBins = isComb(stored, entries, isWhole)
+    ? COMB_BINS
+    : Math.max(MIN_SHOWN_BINS, Math.min(MAX_SHOWN_BINS, 4 * Math.sqrt(entries)));
   const width = Math.max(2 ** Math.ceil(Math.log2(top / wantedBins)), isWhole ? 1 : 0);
   const bins = merged(stored, width, top);
   // A whole number stands in the middle of its bin.
