@@ -21,6 +21,7 @@ test('an analysis aligns, draws every group of plots, and fetches only those on 
   await page.getByRole('button', { name: 'Align', exact: true }).click();
   await expect(page.getByText('Converged.', { exact: true })).toBeVisible({ timeout: 180_000 });
   await expect.poll(offsetUm).toBeLessThan(3);
+  await expect(page.getByRole('main')).toContainText(/Fitted and held.*Held for/);
   await expect(page.getByRole('main')).not.toContainText('Not aligned');
   await expect(page.getByRole('status', { name: 'Progress' })).toHaveText('Complete');
 

@@ -50,7 +50,7 @@ test('Open files says what the files hold, and a DUT that counts from 1 is found
   await expectAccessible(page);
   await analyse();
   await expect(main.getByText(/dut is out of step with middle.*dut=-1/).first()).toBeInViewport();
-  await expect(main.getByRole('alert')).toContainText('The alignment has failed, most likely for this reason');
+  await expect(main.getByRole('alert')).toContainText('The alignment could not place dut, most likely for this reason');
   await expect(main.getByText('dut.csv is taken as the plane dut')).toBeInViewport();
   await expectAccessible(page);
   await openView(page, 'Analyses');

@@ -12,6 +12,7 @@ import {
   type EtaChoice,
   lightReport,
 } from '../../common/planes/alignment.js';
+import { unplacedNames } from '../../common/planes/alignment-text.js';
 import { planesOutOfStep } from '../../common/planes/synchronisation.js';
 import { InputError, messageOf } from '../../common/text/errors.js';
 import type { Backend, Kernels } from '../dataplane/backends/backend.js';
@@ -47,10 +48,12 @@ interface WantedAlignment {
   eta?: EtaChoice;
 }
 
-/** A fit knows only that it has failed, and not that the input has been found to be out of step. */
+/** A fit knows only that it has failed or left out a DUT, and not that the input has been found to be out of step. */
 function withLikelyCause(report: AlignmentReport, outOfStep: string[]): AlignmentReport {
-  if (report.status !== 'failed' || outOfStep.length === 0) return report;
+  const isUnplaced = unplacedNames(report).some((name) => outOfStep.includes(name));
+  if (outOfStep.length === 0 || (report.status !== 'failed' && !isUnplaced)) return report;
   const cause = `The hits of ${outOfStep.join(', ')} are out of step, which is the likely cause. Correct the offset as the alarm says, and align again.`;
+  if (isUnplaced) return { ...report, notes: [...report.notes, cause] };
   return { ...report, reason: `${cause} The fit found this: ${report.reason}` };
 }
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { unplacedNotes } from '../../common/planes/alignment-text.js';
 import type { AnalysisSnapshot } from '../../common/review/analysis.js';
 import { AlarmList } from '../alarms/alarm-list.js';
 import { DeclaredPlots } from '../components/declared-plots.js';
@@ -20,7 +21,8 @@ const KEY_PLOTS = 5;
 
 function alignmentNotes({ alignment }: AnalysisSnapshot): string[] {
   if (alignment?.status !== 'converged') return [];
-  return alignment.onlyMasks || alignment.onlyEta ? alignment.notes : ['The geometry was aligned on these data.'];
+  if (alignment.onlyMasks || alignment.onlyEta) return alignment.notes;
+  return ['The geometry was aligned on these data.', ...unplacedNotes(alignment.planes ?? [])];
 }
 
 function AnalysisNotes({ snapshot, notes }: { snapshot: AnalysisSnapshot; notes: string[] }): ReactNode {

@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import { unplacedNames } from '../../common/planes/alignment-text.js';
+import { planesOutOfStep } from '../../common/planes/synchronisation.js';
 import { isSampled } from '../../common/runs/sampling.js';
 import { Notice } from '../components/notice.js';
 import type { Shown } from '../engine/shown.js';
@@ -14,12 +16,14 @@ export function DataNotices({ shown: { acquisition, analysis, summary } }: { sho
   );
   const { alignment, outOfStep: findings = [] } = analysis?.snapshot ?? {};
   const corrected = findings.flatMap(({ plane, isCorrected }) => (isCorrected ? plane : []));
+  const unplaced = alignment ? unplacedNames(alignment).filter((name) => planesOutOfStep(findings).includes(name)) : [];
   return (
     <>
       {outOfStep.map(({ what, remedy }) => (
         <Notice key={what} tone="error" title="Out of step.">
           {what} {remedy}
           {alignment?.status === 'failed' && ' The alignment has failed, most likely for this reason.'}
+          {unplaced.length > 0 && ` The alignment could not place ${unplaced.join(', ')}, most likely for this reason.`}
         </Notice>
       ))}
       {corrected.length > 0 && (

@@ -148,8 +148,8 @@ class Alignment implements Attempt {
       planes[masked.referenceLayer] = asReference(planes[masked.referenceLayer]);
     }
     this.report.planes = inGeometryOrder(masked, planes);
-    notes.push(...unplacedNotes(planes));
     if (scope !== 'dut') notes.push('The beam is taken to run along z, without a twist.');
+    notes.push(...unplacedNotes(planes));
   }
 
   /** Masks hot pixels, and keeps switched-off edges out of the efficiency. */
