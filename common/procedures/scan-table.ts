@@ -70,18 +70,18 @@ export function scanTable(scan: Scan): Table {
       ...axes.flatMap(({ path, unit }) => [headed(path, unit), headed(`${path} read back`, unit)]),
       'status',
       ...columns.map(([name]) => name),
+      'flags',
       'mode',
       'changed_settings',
-      'flags',
     ],
     rows: points.map(({ values, status, result }, index) => [
       index + 1,
       ...values.flatMap((value, axis) => [value, cellOf(result?.readBacks[axis])]),
       status,
       ...columns.map(([, read]) => cellOf(result && read(result))),
+      cellOf(result?.flags),
       mode,
       result && conditionsOf(result),
-      cellOf(result?.flags),
     ]),
   };
 }
