@@ -47,8 +47,9 @@ test.each([1000, 20_000])(
       [128, 120],
       [190, 0],
     ]) {
-      const calibrated = values.map((value) => offset + gain * Math.round((value - offset) / gain));
-      expect(Math.abs(mpvOf(calibrated) / mpvOf(values) - 1), `${gain}`).toBeLessThan(0.01);
+      const codes = values.map((value) => Math.round((value - offset) / gain));
+      const calibrated = mpvOf(codes.map((code) => offset + gain * code));
+      expect(Math.abs(calibrated / (offset + gain * mpvOf(codes)) - 1), `${gain}`).toBeLessThan(0.01);
     }
   },
 );
