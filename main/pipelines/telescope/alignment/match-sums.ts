@@ -9,7 +9,7 @@ import type { TrackErrors } from './track-errors.js';
 const EDGE = { halfThicknessMm: 0.15, minPixels: 16, maxShare: 0.25 };
 
 /** What a residual is fitted against: 1, the crossing's local x and y, and the local slope times each of these. */
-export const TERMS = 6;
+const TERMS = 6;
 
 /** How much each match counts. Those at the edge do not, unless they are most of them. */
 export function weightsOf(plane: Plane, matches: Matches, errors: TrackErrors[]): Float64Array {
