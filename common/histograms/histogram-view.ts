@@ -34,14 +34,19 @@ export function viewOf({ spec, bins: filling, denominator }: WholeHistogram, wan
   const x = axisWindow(spec.x, { maxBins: wanted.xBins, min: wanted.xMin, max: wanted.xMax });
   const y = spec.y && axisWindow(spec.y, { maxBins: wanted.yBins, min: wanted.yMin, max: wanted.yMax });
   const core = spec.gaussianCore && !y ? fitGaussianCore(spec.x, bins) : null;
-  const merged = rebin(bins, spec.x.bins, x, y);
+  // Each bin of a cumulative histogram holds those before it already.
+  const merge = (all: Float64Array): Float64Array =>
+    spec.cumulative
+      ? Float64Array.from({ length: x.axis.bins }, (_, bin) => all[Math.min(x.end, x.first + (bin + 1) * x.factor) - 1])
+      : rebin(all, spec.x.bins, x, y);
+  const merged = merge(bins);
   const isWhole = x.end - x.first === spec.x.bins && (!y || y.end - y.first === spec.y?.bins);
   return {
     spec,
     x: x.axis,
     y: y?.axis,
     bins: merged,
-    denominator: denominator && rebin(denominator, spec.x.bins, x, y),
+    denominator: denominator && merge(denominator),
     lastBinCoverage: [x.lastBinCoverage, y?.lastBinCoverage ?? 1],
     entries: total((spec.mean && denominator) ?? (isWhole ? merged : bins)),
     moments: y || spec.mean ? null : moments(spec.x, bins),

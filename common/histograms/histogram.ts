@@ -41,6 +41,8 @@ export interface HistogramSpec {
   gaussianCore?: boolean;
   /** Of the pixels whose residual this is, in the unit of x. Plots choose their bins and their range by it. */
   pitch?: number;
+  /** A difference of times that clocks count in steps. Plots choose bins that hide the steps, and always fit its core. */
+  isClocked?: boolean;
   /** Views fit this spectrum with a Landau distribution folded with a Gaussian. */
   landauGauss?: boolean;
   /** Views show this histogram divided by that one, bin by bin, as an efficiency. */

@@ -33,7 +33,11 @@ const MIN_SHOWN_BINS = 24;
 const COMB_BINS = 1024;
 const MIN_TOOTH_ENTRIES = 4;
 
-const octaveOf = (bin: number): number => 2 ** (SPECTRUM.firstOctave + Math.floor(bin / BINS_PER_OCTAVE));
+const OCTAVES = Float64Array.from(
+  { length: SPECTRUM.octaves + 1 },
+  (_, octave) => 2 ** (SPECTRUM.firstOctave + octave),
+);
+const octaveOf = (bin: number): number => OCTAVES[Math.floor(bin / BINS_PER_OCTAVE)];
 const widthOf = (bin: number): number => octaveOf(bin) / BINS_PER_OCTAVE;
 const spectrumEdge = (bin: number): number => (bin === 0 ? 0 : octaveOf(bin) + widthOf(bin) * (bin % BINS_PER_OCTAVE));
 

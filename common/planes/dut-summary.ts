@@ -74,7 +74,7 @@ export interface FakeHits {
   /** In seconds or events, less the share in which a fake hit would have been taken for a particle's. */
   exposure: number;
   per: 'second' | 'event';
-  /** Without hits, the 95 % upper limit. */
+  /** The 95 % upper limit if there are no hits, or if the tracking planes miss enough particles to explain them. */
   value: number;
   /** 68.3 %. */
   interval: Pair;

@@ -73,7 +73,7 @@ export function describePeak(view: HistogramView, drawnWidth: number): PeakDescr
   if (view.y || view.denominator) return { facts: [] };
   if (landauGauss) return landau(x, landauGauss);
   // The σ of a fit that does not describe the peak would be taken for a resolution.
-  if (core && !isClearlyNotGaussian(view)) return gaussian(x, core, drawnWidth);
+  if (core && (spec.isClocked || !isClearlyNotGaussian(view))) return gaussian(x, core, drawnWidth);
   const facts = meanAndWidth(x, ['Mean', 'RMS'], moments?.mean, moments?.rms);
   if (!spec.pitch || !moments) return { facts, remark: core ? 'not Gaussian, so no fit' : undefined };
   return {

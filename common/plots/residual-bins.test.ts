@@ -1,10 +1,12 @@
 import { expect, it } from 'vitest';
 import { viewOf } from '../histograms/histogram-view.js';
 import type { HistogramView } from '../histograms/histogram-wire.js';
+import { binCentre } from '../histograms/histogram.js';
 import { type Draw, filled } from '../histograms/sampling.fixture.js';
 import { sum } from '../statistics/sum.js';
 import type { Curve } from './figure.js';
 import { histogramFigure } from './histogram-figure.js';
+import { mergedView, residualBins } from './residual-bins.js';
 
 const PITCH = 100;
 const ENTRIES = 30_000;
@@ -70,4 +72,18 @@ it('shows the peak and zero, a reference elsewhere too, and the whole window on 
 it('draws an overlay in the same bins', () => {
   const [data, overlay] = histogramFigure(residuals(comb), false, [{ label: 'Run 2', view: residuals(box) }]).curves;
   expect(overlay.x).toEqual(data.x);
+});
+
+it('times that a clock counts in steps of 8 ns are drawn without gaps', () => {
+  const x = { title: 'Cluster − track', bins: 400, min: -100, max: 100 };
+  // Against the mean of three planes, they lie a third of a step apart.
+  const bins = filled(x, 20_000, ({ gaussian }) => 0.01 + (8 / 3) * Math.round((10 * gaussian()) / (8 / 3)));
+  const spec = { id: 'time', kind: 'time', title: '', group: '', x, gaussianCore: true, isClocked: true };
+  const view = viewOf({ spec, bins }, { xBins: 400, yBins: 1 });
+  const chosen = residualBins(view);
+  const drawn = mergedView(view, chosen);
+  const core = drawn.bins.filter((_, bin) => Math.abs(binCentre(drawn.x, bin)) < 20);
+  expect(Math.min(...core)).toBeGreaterThan(0);
+  expect(chosen.width).toBeLessThanOrEqual(8);
+  expect(chosen.range[1]).toBeLessThan(50);
 });

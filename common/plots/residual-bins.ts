@@ -19,6 +19,7 @@ const BINS_PER_PITCH = [48, 32, 24, 16, 12, 8, 6, 4, 3, 2, 1];
 /** Of the entries, at each end. */
 const SHARE_OUT_OF_RANGE = 0.005;
 const RANGE_MARGIN = 1.4;
+const RANGE_STEPS = 20;
 /** Scott's rule for the width of bins, but finer, to show the edges of a box. */
 const WIDTH_PER_RMS = 2;
 /** Charge sharing dents the top of a box by up to a third. Deeper gaps are those of a comb. */
@@ -76,6 +77,23 @@ function reachOf({ x, bins, entries }: HistogramView): number {
   return Math.max(-(x.min + first * binWidth(x)), x.min + (last + 1) * binWidth(x));
 }
 
+/** The finest bins that the entries fill and that leave no gaps, since the clocks' steps are not known. */
+function clockedBins(view: HistogramView, rms: number): ResidualBins {
+  const { x, entries } = view;
+  // In steps, so that a live plot stands still.
+  const step = x.max / RANGE_STEPS;
+  const reach = Math.min(x.max, step * Math.ceil((RANGE_MARGIN * reachOf(view)) / step));
+  const range: Range = [-reach, reach];
+  const isComb = gapDepth(view) > COMB_DEPTH;
+  const [finest, widest] = [WIDTH_PER_RMS / Math.cbrt(entries), 2].map((share) => (share * rms) / binWidth(x));
+  for (let bins = Math.max(1, Math.floor(finest)); ; bins++) {
+    const width = bins * binWidth(x);
+    const edge = isComb ? edgeBetweenTeeth(view, width) : 0;
+    if (!isComb || bins >= widest || gapDepth(mergedView(view, { width, edge })) < LEFT_OVER_DEPTH)
+      return { width, edge, range };
+  }
+}
+
 /**
  * A cluster of binary pixels lies on a pixel's centre or border. Where the other planes are as coarse, their tracks too
  * take only a few positions, and the residuals are a comb with teeth a fraction of a pitch apart. The bins are
@@ -84,6 +102,7 @@ function reachOf({ x, bins, entries }: HistogramView): number {
 export function residualBins(view: HistogramView): ResidualBins | null {
   const { spec, moments, entries } = view;
   const { pitch } = spec;
+  if (spec.isClocked && moments) return clockedBins(view, moments.rms);
   if (!pitch || !moments) return null;
   const wholeBins = (width: number): number => Math.max(1, Math.round(width / binWidth(view.x))) * binWidth(view.x);
   // In steps of half a pitch, so that a live plot stands still.

@@ -30,7 +30,7 @@ export function fakeHitNumber(fakeHits: FakeHits | null): KeyNumber {
   const title = 'Fake-hit rate';
   if (!fakeHits) return { title, text: null, unit: '', detail: 'Too little time without a particle is recorded' };
   const { value, interval, isUpperLimit, hits, per } = fakeHits;
-  const basis = isUpperLimit ? 'no hit, 95 % limit' : counted(hits, 'hit', formatCount);
+  const basis = `${hits === 0 ? 'no hit' : counted(hits, 'hit', formatCount)}${isUpperLimit ? ', 95 % limit' : ''}`;
   return {
     title,
     text: isUpperLimit ? noiseText(fakeHits) : formatWithInterval(value, interval),

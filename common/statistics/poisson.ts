@@ -5,8 +5,11 @@ const LARGE_COUNT = 10_000;
 /** With this many trials, a binomial count is a Poisson count. */
 const TRIALS = 1e10;
 
-/** The mean that zero counts exclude with 95 % confidence. */
-const UPPER_LIMIT_COUNTS = -Math.log(0.05);
+/** The mean that this count excludes with 95 % confidence. */
+export function poissonUpperLimit(count: number): number {
+  if (count === 0) return -Math.log(0.05);
+  return count > LARGE_COUNT ? count + 1.645 * Math.sqrt(count) : clopperPearson(count, TRIALS, 0.9)![1] * TRIALS;
+}
 
 /** The central 68.3 % interval of a Poisson mean (Garwood's). */
 export function poissonInterval(count: number): [number, number] {
@@ -21,6 +24,6 @@ export function countRate(
   exposure: number,
 ): { value: number; interval: [number, number]; isUpperLimit: boolean } {
   const isUpperLimit = count === 0;
-  const [low, high] = isUpperLimit ? [0, UPPER_LIMIT_COUNTS] : poissonInterval(count);
+  const [low, high] = isUpperLimit ? [0, poissonUpperLimit(0)] : poissonInterval(count);
   return { value: (isUpperLimit ? high : count) / exposure, interval: [low / exposure, high / exposure], isUpperLimit };
 }

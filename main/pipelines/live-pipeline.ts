@@ -21,8 +21,8 @@ export interface Comparison {
 
 /** A pipeline that says what it has found, in a run or in an analysis. */
 export interface MonitoredPipeline extends Pipeline {
-  /** For a pipeline with pixel planes: the results of each. */
-  summarise?(histograms: HistogramSet, detectorTimeS: number | null): TrackingSummary;
+  /** For a pipeline with pixel planes: the results of each. With `isInterim`, costly ones may be a little old. */
+  summarise?(histograms: HistogramSet, detectorTimeS: number | null, isInterim?: boolean): TrackingSummary;
   /** `summary` saves working it out again. */
   figures(histograms: HistogramSet, detectorTimeS: number | null, summary?: TrackingSummary): RunFigure[];
   /** The events of this batch that are worth looking at. Each is made only when it is asked for. */

@@ -46,6 +46,7 @@ export class ReconstructionRun {
   event: DisplayedEvent | null = null;
   /** For a warm-up, which makes more packets as batches are decided. */
   onDecided: (() => void) | undefined;
+  private isRunning = false;
   private nextDisplayMs = -Infinity;
   private readonly decisions: DecisionLink | undefined;
   /** Apart from the pipeline, whose shape differs from that of the warm-up's. */
@@ -92,10 +93,12 @@ export class ReconstructionRun {
   /** Resolves when the ring has been closed and read, or after `abandon`. */
   async run(): Promise<void> {
     const timer = this.selection && setInterval(() => this.reportDecisions(), DECISION_PERIOD_MS);
+    this.isRunning = true;
     try {
       await this.trigger.run();
       this.reportDecisions();
     } finally {
+      this.isRunning = false;
       clearInterval(timer);
       this.stopSelecting();
       await this.decisions?.close();
@@ -131,7 +134,7 @@ export class ReconstructionRun {
 
   report(): ReconstructionReport {
     const { trigger, shadow } = this;
-    const summary = this.live.summarise?.(trigger.histograms, trigger.detectorTimeS);
+    const summary = this.live.summarise?.(trigger.histograms, trigger.detectorTimeS, this.isRunning);
     return {
       trigger: trigger.status(),
       summary: summary ?? null,

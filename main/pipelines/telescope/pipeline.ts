@@ -9,6 +9,7 @@ import { decodeHitPacket } from './building/decoder.js';
 import { FrameBuilder, type HitInput } from './building/frame-builder.js';
 import { TelescopeKernel } from './cpu/kernel.js';
 import { TelescopeDisplay } from './display.js';
+import { InterimSummaries } from './dut/interim.js';
 import { telescopeFigures } from './figures.js';
 import { telescopeGpuProgram } from './gpu-program.js';
 import { declareHistograms } from './histograms.js';
@@ -22,6 +23,7 @@ export class TelescopePipeline implements MonitoredPipeline {
   readonly name = 'telescope';
   readonly model: TelescopeModel;
   readonly histograms: readonly HistogramSpec[];
+  private readonly interim = new InterimSummaries();
   private eventDisplay: TelescopeDisplay | undefined;
 
   /** Pass the `histograms` of a running pipeline to make one that can be swapped in for it. */
@@ -59,8 +61,8 @@ export class TelescopePipeline implements MonitoredPipeline {
     return (input, results, histograms) => kernel.run(input, results, histograms);
   }
 
-  summarise(histograms: HistogramSet, detectorTimeS: number | null): TrackingSummary {
-    return summarise(this.model, histograms, detectorTimeS);
+  summarise(histograms: HistogramSet, detectorTimeS: number | null, isInterim = false): TrackingSummary {
+    return summarise(this.model, histograms, detectorTimeS, isInterim ? this.interim : undefined);
   }
 
   figures(

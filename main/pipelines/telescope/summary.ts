@@ -5,8 +5,10 @@ import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
 import { fitGaussianCore, type GaussianCore } from '../../../common/histograms/gaussian-core.js';
 import { moments } from '../../../common/histograms/moments.js';
 import { sum } from '../../../common/statistics/sum.js';
+import type { DutSummary } from '../../../common/planes/dut-summary.js';
 import type { PlaneSummary, ResidualSummary, TrackingSummary } from '../../../common/planes/summary.js';
 import { GAP_TIME, GAP_TIME_HISTOGRAM } from './building/known-gaps.js';
+import type { InterimSummaries } from './dut/interim.js';
 import { summariseDut } from './dut/summary.js';
 import { COUNTER, IN_GAPS, STEP } from './layout.js';
 import type { ModelLayer, TelescopeModel } from './model.js';
@@ -26,6 +28,7 @@ export function summarise(
   model: TelescopeModel,
   histograms: HistogramSet,
   detectorTimeS: number | null,
+  interim?: InterimSummaries,
 ): TrackingSummary {
   const steps = histograms.get('cut-flow').bins;
   const cutFlow = CUT_FLOW.map(([first, step]) => ({ step, frames: sum(steps.subarray(first)) }));
@@ -54,7 +57,9 @@ export function summarise(
       .map((layer) => {
         const dut = model.duts.find((candidate) => model.layers[candidate.layer] === layer);
         const plane = summarisePlane(layer, layer === model.layers[model.referenceLayer], histograms);
-        return dut ? { ...plane, dut: summariseDut(model, histograms, dut, soundTimeS) } : plane;
+        if (!dut) return plane;
+        const afresh = (): DutSummary => summariseDut(model, histograms, dut, soundTimeS);
+        return { ...plane, dut: interim?.of(dut, afresh) ?? afresh() };
       }),
   };
 }

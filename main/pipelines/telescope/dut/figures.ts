@@ -22,7 +22,12 @@ function figuresOf(results: DutResults, plane: string, id: string, title: string
       const { clusters = 0, residualUm = null } = along?.byWidth[at] ?? {};
       const width = `${at + 1}${at + 1 === MAX_WIDTH ? ' or more' : ''}`;
       const measured = residualUm === null ? null : { value: residualUm, error: residualUm / Math.sqrt(2 * clusters) };
-      return figure(`residual_${name}_width_${at + 1}`, `residual ${name}, RMS, clusters ${width} wide`, 'um', measured);
+      return figure(
+        `residual_${name}_width_${at + 1}`,
+        `residual ${name}, RMS, clusters ${width} wide`,
+        'um',
+        measured,
+      );
     });
     return [
       figure(`resolution_${name}`, `intrinsic resolution ${name}`, 'um', along?.intrinsicUm),
@@ -38,7 +43,12 @@ function figuresOf(results: DutResults, plane: string, id: string, title: string
     figure('seed_charge_mpv', 'most probable seed charge', unit, mpvOf(charge?.seed.fit)),
     ...['x', 'y'].flatMap(ofAxis),
     figure('time_resolution', 'time resolution', 'ns', timing?.resolutionNs),
-    figure('corrected_time_resolution', 'time resolution, corrected for time walk', 'ns', timing?.correctedResolutionNs),
+    figure(
+      'corrected_time_resolution',
+      'time resolution, corrected for time walk',
+      'ns',
+      timing?.correctedResolutionNs,
+    ),
     figure('time_mean', 'mean time residual', 'ns', timing?.meanNs),
     figure('time_row_spread', 'spread of the delay over rows', 'ns', timing?.rowSpreadNs),
   ];
@@ -49,7 +59,7 @@ function fakeHitFigure(plane: string, { fakeHits }: DutSummary): RunFigure {
   const figure = { id: `${plane}.fake_hit_rate`, title: `${plane} fake-hit rate`, unit, plane };
   if (!fakeHits) return { ...figure, value: null };
   // A figure cannot be marked as a limit, so its interval tells of that.
-  return { ...figure, value: fakeHits.isUpperLimit ? 0 : fakeHits.value, interval: fakeHits.interval };
+  return { ...figure, value: fakeHits.hits / (fakeHits.pixels * fakeHits.exposure), interval: fakeHits.interval };
 }
 
 export function dutFigures(plane: string, dut: DutSummary): RunFigure[] {

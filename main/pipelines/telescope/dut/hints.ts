@@ -1,10 +1,10 @@
 import type { HistogramSet } from '../../../../common/histograms/histogram.js';
 import { binWidth, clippedMoments } from '../../../../common/histograms/map-columns.js';
 import type { DutResults, DutSummary } from '../../../../common/planes/dut-summary.js';
-import { sum } from '../../../../common/statistics/sum.js';
 import { formatNumber, formatPercent } from '../../../../common/text/format.js';
 import type { TelescopeModel } from '../model.js';
 import { idOf } from './histograms.js';
+import { distantShareOf, MIN_SIGMA_BINS } from './timing.js';
 
 type Counts = Pick<DutResults, 'matched' | 'total'>;
 
@@ -46,23 +46,24 @@ function outOfTimeHint(model: TelescopeModel, histograms: HistogramSet, plane: s
   return [`${found} ${cause} Give a fast plane the role "dut", and name it with --require, or in pipeline.require.`];
 }
 
-function timeRangeHint(histograms: HistogramSet, plane: string, { timing }: DutResults): string[] {
+function timeRangeHint(histograms: HistogramSet, plane: string, { matched, timing }: DutResults): string[] {
   const distant = histograms.get(idOf('distantTimes', { plane }));
   const range = histograms.get(idOf('timeVsRow', { plane })).spec.y!;
-  const [outside, inside] = [sum(distant.bins), sum(histograms.get(idOf('inPixelTimed', { plane })).bins)];
-  if (outside >= MIN_ENTRIES && outside > MAX_DISTANT_SHARE * (outside + inside)) {
+  const share = distantShareOf(histograms, plane);
+  if (matched < MIN_ENTRIES) return [];
+  if (share > MAX_DISTANT_SHARE) {
     const { mean } = clippedMoments(distant.spec.x, distant.bins.slice(), 2);
-    const found = `${formatPercent(outside / (outside + inside), 0)} of ${plane}'s time residuals lie beyond ±${range.max} ns`;
+    const found = `${formatPercent(share, 0)} of ${plane}'s time residuals lie beyond ±${range.max} ns`;
     return [
       `${found}, around ${formatNumber(mean)} ns, and are missing from its timing. Correct its time_offset, or widen time_range.`,
     ];
   }
   const widthNs = timing?.correctedSigmaNs ?? timing?.rmsNs;
   // Times that are all alike, as those of a trigger, fill one bin at any range.
-  if (!timing?.rmsNs || inside < MIN_ENTRIES || widthNs! >= 0.7 * binWidth(range)) return [];
+  if (!timing?.rmsNs || widthNs! >= MIN_SIGMA_BINS * binWidth(range)) return [];
   const bins = `bins of ${formatNumber(binWidth(range))} ns`;
   return [
-    `${plane}'s time residuals are narrower than their ${bins}, so its time resolution is not reliable. Set a smaller time_range.`,
+    `${plane}'s time residuals are narrower than their ${bins}, so its time resolution cannot be measured. Set a smaller time_range.`,
   ];
 }
 

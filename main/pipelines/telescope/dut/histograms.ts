@@ -221,7 +221,7 @@ function derivedDeclarations(model: TelescopeModel, layer: ModelLayer, area: Are
   };
   const group = 'DUT timing';
   const mapId = idOf('timeVsCharge', area);
-  const peak = { group, x: timeAxis(model), gaussianCore: true } as const;
+  const peak = { group, x: timeAxis(model), gaussianCore: true, isClocked: true } as const;
   const { max: rangeNs } = peak.x;
   return {
     ...Object.fromEntries([...residuals(0), ...residuals(1)]),

@@ -150,6 +150,8 @@ describe('timing', () => {
     expect((await analyse(data, { timeRangeNs: 20 })).dut.hints).toEqual([
       expect.stringMatching(/100 % .* beyond ±20 ns, around 56/),
     ]);
+    const cutOff = await analyse(timed({ ...HYBRID, timeJitterNs: 12 }, 0), { timeRangeNs: 10 });
+    expect([cutOff.dut.hints.length, cutOff.dut.timing.resolutionNs]).toEqual([1, null]);
     const early = withDut(data, { timeOffsetNs: -59.5 });
     expect((await analyse(early)).dut.hints).toEqual([expect.stringContaining('smaller time_range')]);
     const { hints, timing } = (await analyse(early, { timeRangeNs: 12.5 })).dut;

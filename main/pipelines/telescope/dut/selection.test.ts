@@ -56,6 +56,11 @@ describe('fake hits', () => {
     expect(fakeHits.hits).toBeGreaterThan(1000);
   });
 
+  test('particles that poor tracking planes miss make the rate a limit', async () => {
+    const { fakeHits } = (await analyse(beam(bench(), {}, {}, { efficiency: 0.85 }))).dut;
+    expect([fakeHits.hits > 100, fakeHits.isUpperLimit, fakeHits.interval[0]]).toEqual([true, true, 0]);
+  });
+
   test('a quiet sensor that is larger than the telescope gives a limit', async () => {
     const wide = { beam: { profile: 'flat', sizeMm: [14, 8] }, particles: 4000 } as const;
     const { fakeHits } = (await analyse(beam(bench({ columns: 600, rows: 400 }), {}, wide))).dut;

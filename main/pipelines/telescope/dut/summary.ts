@@ -13,7 +13,7 @@ import type {
   Measured,
   SpectrumSummary,
 } from '../../../../common/planes/dut-summary.js';
-import { countRate } from '../../../../common/statistics/poisson.js';
+import { countRate, poissonUpperLimit } from '../../../../common/statistics/poisson.js';
 import { sum } from '../../../../common/statistics/sum.js';
 import { COUNTER } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
@@ -29,6 +29,8 @@ type Pointing = Pick<AxisResolution, 'pointingUm' | 'expectedPointingUm'>;
 
 /** With fewer random places left in view, the exposure is a guess. */
 const MIN_SEEN_SHARE = 0.1;
+/** If particles may account for more of the fake hits, the rate is only a limit. */
+const MAX_PARTICLE_SHARE = 0.3;
 
 function chargeOf(histograms: HistogramSet, area: Area): ChargeSummary | null {
   const [cluster, seed] = (['clusterCharge', 'seedCharge'] as const).map((name) => histograms.get(idOf(name, area)));
@@ -71,6 +73,18 @@ function resultsOf(model: TelescopeModel, histograms: HistogramSet, area: Area, 
   };
 }
 
+/** About how many of the DUT's hits are from particles that fewer than two witnesses saw, and so pass for fake ones. */
+function unseenParticleHits(model: TelescopeModel, histograms: HistogramSet, { layer, watch }: Dut): number {
+  const missedBy = (tracking: number): number => {
+    const counts = histograms.get(`counters/${model.layers[tracking].plane.name}`).bins;
+    return 1 - counts[COUNTER.matched] / counts[COUNTER.probes];
+  };
+  const [a, b, c] = watch.witnesses.map(missedBy);
+  const matchedHits = sum(histograms.get(idOf('inPixelSize', { plane: model.layers[layer].plane.name })).bins);
+  // Without tracks the witnesses' efficiencies are unknown.
+  return (matchedHits * (a * b + b * c + c * a - 2 * a * b * c)) / ((1 - a) * (1 - b) * (1 - c)) || 0;
+}
+
 function fakeHitsOf(model: TelescopeModel, histograms: HistogramSet, dut: Dut, soundTimeS: number): FakeHits | null {
   const plane = model.layers[dut.layer].plane.name;
   const counters = histograms.get(idOf('counters', { plane })).bins;
@@ -84,7 +98,11 @@ function fakeHitsOf(model: TelescopeModel, histograms: HistogramSet, dut: Dut, s
   const { pixels } = dut.watch;
   if (!(exposure * pixels > 0) || seenShare < MIN_SEEN_SHARE) return null;
   const hits = counters[DUT_COUNTER.fakeHits];
-  return { hits, pixels, exposure, per, ...countRate(hits, pixels * exposure) };
+  const rate = countRate(hits, pixels * exposure);
+  if (hits === 0 || unseenParticleHits(model, histograms, dut) < MAX_PARTICLE_SHARE * hits)
+    return { hits, pixels, exposure, per, ...rate };
+  const limit = poissonUpperLimit(hits) / (pixels * exposure);
+  return { hits, pixels, exposure, per, value: limit, interval: [0, limit], isUpperLimit: true };
 }
 
 /** `soundTimeS`: the detector time in which no tracking plane has a gap. */

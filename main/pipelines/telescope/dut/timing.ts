@@ -11,6 +11,9 @@ import { residualWidth, unfolded } from './residual-width.js';
 
 /** The error of σ, times √entries, for a fit that sees only the core. */
 const CORE_ERROR = 1;
+export const MIN_SIGMA_BINS = 0.7;
+/** With more of the residuals beyond the range, those within it are no peak but a piece of one. */
+const MAX_DISTANT_SHARE = 0.25;
 
 /** The error of a track's time: as the required plane states it, or as the tracking planes' times scatter. */
 function referenceOf(model: TelescopeModel, histograms: HistogramSet, plane: string): Measured | null {
@@ -23,6 +26,12 @@ function referenceOf(model: TelescopeModel, histograms: HistogramSet, plane: str
 
 function coreWidth(axis: Axis, bins: Float64Array, adjusted = (variance: number): number => variance): Measured | null {
   const core = fitGaussianCore(axis, bins);
+  // The range cuts such a peak off, or its bins hide it.
+  if (
+    core &&
+    (core.rangeMin === axis.min || core.rangeMax === axis.max || core.sigma < MIN_SIGMA_BINS * binWidth(axis))
+  )
+    return null;
   const value = core && Math.sqrt(adjusted(core.sigma ** 2));
   return value ? { value, error: (CORE_ERROR * value) / Math.sqrt(sum(bins)) } : null;
 }
@@ -37,6 +46,14 @@ function rowSpreadNs(histograms: HistogramSet, area: Area): number {
   return Math.sqrt(Math.max(0, squares - scatter) / entries) || 0;
 }
 
+/** Of the DUT's time residuals, those that lie beyond the range. */
+export function distantShareOf(histograms: HistogramSet, plane: string): number {
+  const [outside, inside] = (['distantTimes', 'inPixelTimed'] as const).map((name) =>
+    sum(histograms.get(idOf(name, { plane })).bins),
+  );
+  return outside / (outside + inside) || 0;
+}
+
 export function timingOf(model: TelescopeModel, histograms: HistogramSet, area: Area): TimingSummary | null {
   if (sum(histograms.get(idOf('inPixelTimed', area)).bins) === 0) return null;
   const map = peakMapOf(histograms.get(idOf('timeVsCharge', area)));
@@ -48,14 +65,19 @@ export function timingOf(model: TelescopeModel, histograms: HistogramSet, area: 
   // Bands are moved by whole bins, which widens the peak; and to centres from the same entries, which narrows it.
   const stepNs = binWidth(map.y);
   const left = bands.map(({ centre }) => centre - stepNs * Math.round(centre / stepNs));
-  const meanOf = (power: number): number => sum(bands.map(({ entries }, at) => entries * left[at] ** power)) / whole.entries;
+  const meanOf = (power: number): number =>
+    sum(bands.map(({ entries }, at) => entries * left[at] ** power)) / whole.entries;
   const correctedSigmaNs = coreWidth(
     map.y,
     straightened(map.y, bands),
     (variance) => (variance - meanOf(2) + meanOf(1) ** 2) / (1 - (bands.length - 1) / whole.entries),
   );
   const reference = referenceOf(model, histograms, area.plane);
-  const own = (sigma: Measured | null): Measured | null => (sigma && reference ? unfolded(sigma, reference) : sigma);
+  const isCutOff = distantShareOf(histograms, area.plane) > MAX_DISTANT_SHARE;
+  const own = (sigma: Measured | null): Measured | null => {
+    if (!sigma || isCutOff) return null;
+    return reference ? unfolded(sigma, reference) : sigma;
+  };
   return {
     meanNs: whole.mean,
     rmsNs: whole.rms,
