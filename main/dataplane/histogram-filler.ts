@@ -52,6 +52,29 @@ export class HistogramFiller {
     if (bin >= 0) this.sums[this.offsets[histogram] + bin]++;
   }
 
+  /** Like `fill`, for field `x` of each of the entries, which have so many fields. */
+  fillEach(histogram: number, entries: Float64Array, fields: number, x: number): void {
+    const { sums } = this;
+    const offset = this.offsets[histogram];
+    const [bins, min, scale] = this.axes.subarray(histogram * ROW + X_BINS);
+    for (let at = x; at < entries.length; at += fields) {
+      const bin = (entries[at] - min) * scale;
+      if (bin >= 0 && bin < bins) sums[offset + (bin | 0)]++;
+    }
+  }
+
+  fillMapEach(histogram: number, entries: Float64Array, fields: number, x: number, y: number): void {
+    const { sums } = this;
+    const offset = this.offsets[histogram];
+    const [xBins, xMin, xScale, yBins, yMin, yScale] = this.axes.subarray(histogram * ROW + X_BINS);
+    for (let at = 0; at < entries.length; at += fields) {
+      const xBin = (entries[at + x] - xMin) * xScale;
+      const yBin = (entries[at + y] - yMin) * yScale;
+      if (xBin >= 0 && xBin < xBins && yBin >= 0 && yBin < yBins)
+        sums[offset + (yBin | 0) * (xBins | 0) + (xBin | 0)]++;
+    }
+  }
+
   /** For `addToBin`; -1 outside the map. */
   mapBinOf(histogram: number, x: number, y: number): number {
     const { axes } = this;

@@ -6,7 +6,7 @@ import * as pixelMaps from '../pixel-maps.js';
 import { AreaBins } from './area-bins.js';
 import type { Candidate } from './candidate.js';
 import type { Clusters } from './clusters.js';
-import { Probe } from './probe.js';
+import type { Probe } from './probe.js';
 import { TrackClock } from './track-clock.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
@@ -17,7 +17,6 @@ const { hasPixel } = pixelMaps;
 
 /** Measures the devices under test with the tracks proper. Mirrors `shaders/telescope/dut.wgsl`. */
 export class DutProbe {
-  private readonly probe: Probe;
   private readonly clock: TrackClock;
   private readonly areaBins: AreaBins;
   /** By DUT, in the frame so far. */
@@ -33,8 +32,8 @@ export class DutProbe {
   constructor(
     private readonly model: TelescopeModel,
     private readonly clusters: Clusters,
+    private readonly probe: Probe,
   ) {
-    this.probe = new Probe(model, clusters);
     this.clock = new TrackClock(model, clusters);
     this.areaBins = new AreaBins(clusters, this.probe, this.clock);
     this.probes = new Int32Array(model.duts.length);

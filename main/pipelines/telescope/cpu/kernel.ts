@@ -38,7 +38,7 @@ export class TelescopeKernel {
     this.clusterer = new Clusterer(model, this.clusters);
     this.correlator = new Correlator(model, this.clusters);
     this.probe = new Probe(model, this.clusters);
-    this.dutProbe = new DutProbe(model, this.clusters);
+    this.dutProbe = new DutProbe(model, this.clusters, this.probe);
     this.fakeHits = model.duts.map((dut) => new FakeHitCounter(model, this.clusters, dut));
     this.finder = new TrackFinder(model, this.clusters, (track) => {
       if (this.probedLayer < 0) this.report(track);
@@ -65,6 +65,7 @@ export class TelescopeKernel {
       }
       if (clusters.gapLayers(frame) !== 0) this.countInGap();
     }
+    this.probe.flush(histograms);
     this.correlator.run(isShower, histograms);
   }
 

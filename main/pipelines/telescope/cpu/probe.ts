@@ -1,4 +1,5 @@
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
+import { record } from '../../../dataplane/layout.js';
 import * as tables from '../fit-tables.js';
 import * as declared from '../histogram-order.js';
 import * as layerSets from '../layers.js';
@@ -7,6 +8,7 @@ import type { ModelLayer, TelescopeModel } from '../model.js';
 import * as pixelMaps from '../pixel-maps.js';
 import type { Candidate } from './candidate.js';
 import { type Clusters, firstFrom } from './clusters.js';
+import { type Filling, WaitingEntries } from './waiting-entries.js';
 
 // The compiler folds a module's own constants into code, but looks imported ones up on every use.
 const { PREDICTION } = tables;
@@ -14,6 +16,31 @@ const { LAYER_HISTOGRAM, layerHistograms } = declared;
 const { countLayers, firstLayer } = layerSets;
 const { COUNTER, FRAME, FRAME_KIND, TICKS_PER_NS } = layout;
 const { hasPixel } = pixelMaps;
+
+const RESIDUAL = record('xUm', 'yUm', 'pullX', 'pullY', 'column', 'row', 'timeNs');
+const PLACE = record('column', 'row', 'inPixelXUm', 'inPixelYUm');
+
+function waitingEntriesOf(layer: number): Record<'residuals' | 'matches' | 'misses', WaitingEntries> {
+  const of = (name: keyof typeof LAYER_HISTOGRAM): number => layerHistograms(layer) + LAYER_HISTOGRAM[name];
+  const maps = (matrix: number, inPixel: number): Filling[] => [
+    [matrix, PLACE.column, PLACE.row],
+    [inPixel, PLACE.inPixelXUm, PLACE.inPixelYUm],
+  ];
+  const probes = maps(of('probeMap'), of('inPixelProbes'));
+  return {
+    residuals: new WaitingEntries(RESIDUAL.size, [
+      [of('residualX'), RESIDUAL.xUm],
+      [of('residualY'), RESIDUAL.yUm],
+      [of('pullX'), RESIDUAL.pullX],
+      [of('pullY'), RESIDUAL.pullY],
+      [of('residualXVsY'), RESIDUAL.row, RESIDUAL.xUm],
+      [of('residualYVsX'), RESIDUAL.column, RESIDUAL.yUm],
+      [of('timeResidual'), RESIDUAL.timeNs],
+    ]),
+    matches: new WaitingEntries(PLACE.size, [...probes, ...maps(of('efficiencyMap'), of('inPixelEfficiency'))]),
+    misses: new WaitingEntries(PLACE.size, probes),
+  };
+}
 
 /** For the track's last prediction, which was on this layer. */
 export function givesResiduals({ plane, residualArea }: ModelLayer, { xMm, yMm }: Candidate): boolean {
@@ -38,6 +65,8 @@ export class Probe {
   /** Only of a track that counts. */
   inPixelXUm = NaN;
   inPixelYUm = NaN;
+  /** By layer. An alignment makes many probes only to match, so these are made when they are needed. */
+  private readonly waiting: ReturnType<typeof waitingEntriesOf>[] = [];
 
   constructor(
     private readonly model: TelescopeModel,
@@ -73,6 +102,7 @@ export class Probe {
     const own = this.model.layers[layer];
     const { plane, edgeMm, unprobed } = own;
     const base = layerHistograms(layer);
+    const { residuals, matches, misses } = (this.waiting[layer] ??= waitingEntriesOf(layer));
     const at = track.predict(this.model.fitTables, layer);
     const column = track.xMm / plane.pitchMm[0] + (plane.columns - 1) / 2;
     const row = track.yMm / plane.pitchMm[1] + (plane.rows - 1) / 2;
@@ -81,13 +111,14 @@ export class Probe {
       const { values } = this.model.fitTables;
       const xMm = this.clusters.xMm[cluster] - track.xMm;
       const yMm = this.clusters.yMm[cluster] - track.yMm;
-      histograms.fill(base + LAYER_HISTOGRAM.residualX, 1000 * xMm);
-      histograms.fill(base + LAYER_HISTOGRAM.residualY, 1000 * yMm);
-      histograms.fill(base + LAYER_HISTOGRAM.pullX, xMm / values[at + PREDICTION.sigmaX]);
-      histograms.fill(base + LAYER_HISTOGRAM.pullY, yMm / values[at + PREDICTION.sigmaY]);
-      histograms.fillMap(base + LAYER_HISTOGRAM.residualXVsY, row, 1000 * xMm);
-      histograms.fillMap(base + LAYER_HISTOGRAM.residualYVsX, column, 1000 * yMm);
-      histograms.fill(base + LAYER_HISTOGRAM.timeResidual, this.timeResidualNs(track, cluster));
+      const to = residuals.add(histograms);
+      residuals.values[to + RESIDUAL.xUm] = 1000 * xMm;
+      residuals.values[to + RESIDUAL.yUm] = 1000 * yMm;
+      residuals.values[to + RESIDUAL.pullX] = xMm / values[at + PREDICTION.sigmaX];
+      residuals.values[to + RESIDUAL.pullY] = yMm / values[at + PREDICTION.sigmaY];
+      residuals.values[to + RESIDUAL.column] = column;
+      residuals.values[to + RESIDUAL.row] = row;
+      residuals.values[to + RESIDUAL.timeNs] = this.timeResidualNs(track, cluster);
     }
 
     const pixelColumn = (this.pixelColumn = Math.max(0, Math.min(plane.columns - 1, Math.floor(column + 0.5))) | 0);
@@ -107,18 +138,21 @@ export class Probe {
       1000 * (column - pixelColumn + (pixelColumn & odd) - odd / 2) * plane.pitchMm[0]);
     const inPixelYUm = (this.inPixelYUm = 1000 * (row - pixelRow + (pixelRow & odd) - odd / 2) * plane.pitchMm[1]);
     histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.probes, 1);
-    // An efficiency has the bins of its denominator.
-    const mapBin = histograms.mapBinOf(base + LAYER_HISTOGRAM.probeMap, column, row);
-    const inPixelBin = histograms.mapBinOf(base + LAYER_HISTOGRAM.inPixelProbes, inPixelXUm, inPixelYUm);
-    if (mapBin >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.probeMap, mapBin, 1);
-    if (inPixelBin >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.inPixelProbes, inPixelBin, 1);
+    const places = cluster < 0 ? misses : matches;
+    const to = places.add(histograms);
+    places.values[to + PLACE.column] = column;
+    places.values[to + PLACE.row] = row;
+    places.values[to + PLACE.inPixelXUm] = inPixelXUm;
+    places.values[to + PLACE.inPixelYUm] = inPixelYUm;
     if (this.matchesOffTime(track, frame, layer)) {
       histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.accidental, 1);
     }
-    if (cluster < 0) return;
-    histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.matched, 1);
-    if (mapBin >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.efficiencyMap, mapBin, 1);
-    if (inPixelBin >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.inPixelEfficiency, inPixelBin, 1);
+    if (cluster >= 0) histograms.addToBin(base + LAYER_HISTOGRAM.counters, COUNTER.matched, 1);
+  }
+
+  /** Call it after a batch's last `measure`. */
+  flush(histograms: HistogramFiller): void {
+    for (const entries of this.waiting.flatMap((ofLayer) => Object.values(ofLayer))) entries.flush(histograms);
   }
 
   private timeResidualNs(track: Candidate, cluster: number): number {
