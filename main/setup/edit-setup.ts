@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Setup } from '../../common/setup/setup.js';
 import { parseSetup } from './load-setup.js';
+import { olderSettingEdits } from './older-setups.js';
 import { SetupError } from '../formats/toml/problems.js';
 import { editToml, type TomlEdit } from '../formats/toml/toml-edit.js';
 
@@ -11,7 +12,7 @@ export const fingerprint = (text: string): string => createHash('sha256').update
 export function editSetup(setup: Setup, edits: readonly TomlEdit[], files: Record<string, string> = {}): Setup {
   const previous = { ...setup, files: { ...setup.files, ...files } };
   try {
-    return parseSetup(editToml(setup.text, edits), { place: setup.name, previous });
+    return parseSetup(editToml(setup.text, [...olderSettingEdits(setup), ...edits]), { place: setup.name, previous });
   } catch (error) {
     // The lines are those of a text that nobody has seen.
     throw error instanceof SetupError ? new SetupError(setup.name, error.problems, { hasLines: false }) : error;

@@ -35,5 +35,13 @@ test.each(RELEASES)('the campaign in %s opens whole, replays, and goes on', asyn
   expect(await api.plots.events.query({ source: `analysis/${id}` })).toHaveLength(8);
 
   await api.setups.load.mutate({ source: { version: 1 } });
-  expect((await takeRun()).run).toBe(runs[0].run + 1);
+  const taken = await takeRun();
+  expect(taken.run).toBe(runs[0].run + 1);
+  const { planes } = (await api.runs.get.query({ run: taken.run })).acquisition.summary;
+  expect(planes[2].dut.regions).toEqual([]);
+  const changes = [{ path: 'dut.threshold', value: '0.74V' }];
+  const { differences } = await api.parameters.set.mutate({ changes });
+  expect(differences.map(({ path }) => path).filter((path) => /^(pipeline|dut)\./.test(path))).toEqual([
+    'dut.threshold',
+  ]);
 });

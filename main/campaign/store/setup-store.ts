@@ -1,5 +1,6 @@
 import type { AlignmentVersion, SetupVersion } from '../../../common/runs/runs.js';
 import type { Setup } from '../../../common/setup/setup.js';
+import { withNewerSettings } from '../../setup/older-setups.js';
 import { type Connection, idCounter } from './connection.js';
 import { LargeTexts } from './large-texts.js';
 import { Unwritten } from './unwritten.js';
@@ -62,7 +63,7 @@ export class SetupStore {
       .get(version);
     if (!row) return undefined;
     const { json, ...entry } = row;
-    return { ...entry, setup: this.texts.parse(json) as Setup };
+    return { ...entry, setup: withNewerSettings(this.texts.parse(json) as Setup) };
   }
 
   /** Those after a version, or all. Newest first. */
