@@ -82,6 +82,8 @@ test('noise for each event has its own unit and its own limit', () => {
   expect(proposeWorkingPoint({ ...scan, request: { maxNoisePerEvent: 1e-7 } }).index).toBe(0);
   expect(quantitiesOf(scan)[1].y.title).toBe('Hits per pixel and event');
   const table = scanTable(scan);
-  expect(table.columns.filter((name) => /^noise.*_(hz|s)(_|$)/.test(name))).toEqual([]);
+  for (const name of ['noise_hz_per_pixel', 'noise_exposure_s'])
+    expect(cellsOf(table, name)).toEqual([null, null, null]);
+  expect(cellsOf(table, 'noise_per_pixel_and_event')).toEqual([1e-8, 2e-6, 1e-3]);
   expect(cellsOf(table, 'noise_exposure_events')).toEqual([5000, 5000, 5000]);
 });

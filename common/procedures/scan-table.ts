@@ -1,7 +1,7 @@
 import type { RunFigure } from '../runs/figures.js';
 import { isNoisePerEvent } from './scan-noise.js';
 import { conditionsOf, type PointResult, type Scan } from './scans.js';
-import type { Cell, Table } from '../text/table.js';
+import { type Cell, columnName, type Table } from '../text/table.js';
 
 type Columns = Record<string, (result: PointResult) => Cell | undefined>;
 
@@ -25,12 +25,16 @@ const OF_PLANE: Columns = {
 };
 
 const ofNoise = (isPerEvent: boolean): Columns => ({
-  [isPerEvent ? 'noise_per_pixel_and_event' : 'noise_hz_per_pixel']: ({ noise }) => noise?.value,
+  noise_hz_per_pixel: ({ noise }) => (isPerEvent ? null : noise?.value),
   noise_low: ({ noise }) => noise?.interval[0],
   noise_high: ({ noise }) => noise?.interval[1],
   noise_is_upper_limit: ({ noise }) => noise?.isUpperLimit,
   noise_hits: ({ noise }) => noise?.hits,
-  [isPerEvent ? 'noise_exposure_events' : 'noise_exposure_s']: ({ noise }) => noise?.exposureS,
+  noise_exposure_s: ({ noise }) => (isPerEvent ? null : noise?.exposureS),
+  ...(isPerEvent && {
+    noise_per_pixel_and_event: ({ noise }) => noise?.value,
+    noise_exposure_events: ({ noise }) => noise?.exposureS,
+  }),
 });
 
 const OF_SPEED: Columns = {
@@ -42,18 +46,16 @@ const OF_SPEED: Columns = {
   dropped_share: ({ performance }) => performance?.droppedShare,
 };
 
-const headed = (name: string, unit: string): string => (unit ? `${name} [${unit}]` : name);
-
 /** A column for each figure of the runs, and two more for the ends of its interval if it has any. */
 function ofFigures({ points }: Scan): Columns {
   const columns: Columns = {};
   for (const { id, unit, interval } of points.flatMap(({ result }) => result?.figures ?? [])) {
     const find = ({ figures }: PointResult): RunFigure | undefined =>
       figures.find((figure) => figure.id === id && figure.unit === unit);
-    columns[headed(`run ${id}`, unit)] = (result) => find(result)?.value;
+    columns[columnName(`run ${id}`, unit)] = (result) => find(result)?.value;
     if (!interval) continue;
-    columns[headed(`run ${id} low`, unit)] = (result) => find(result)?.interval?.[0];
-    columns[headed(`run ${id} high`, unit)] = (result) => find(result)?.interval?.[1];
+    columns[columnName(`run ${id} low`, unit)] = (result) => find(result)?.interval?.[0];
+    columns[columnName(`run ${id} high`, unit)] = (result) => find(result)?.interval?.[1];
   }
   return columns;
 }
@@ -67,7 +69,7 @@ export function scanTable(scan: Scan): Table {
   return {
     columns: [
       'point',
-      ...axes.flatMap(({ path, unit }) => [headed(path, unit), headed(`${path} read back`, unit)]),
+      ...axes.flatMap(({ path, unit }) => [columnName(path, unit), columnName(`${path} read back`, unit)]),
       'status',
       ...columns.map(([name]) => name),
       'flags',

@@ -8,6 +8,8 @@ export interface Table {
 export const TABLE_FORMATS = ['csv', 'json'] as const;
 export type TableFormat = (typeof TABLE_FORMATS)[number];
 
+export const columnName = (name: string, unit: string): string => (unit ? `${name} [${unit}]` : name);
+
 /** What a spreadsheet would run, also behind blanks and in full-width characters. */
 const FORMULA_START = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 /** Where a spreadsheet that splits at semicolons or tabs would start a cell. */

@@ -32,13 +32,24 @@ it("gives the rows of a run's efficiency, each under the conditions of its time"
   const rows = await readTree(path, 'dut');
   const { matched, total } = summary.planes[2].efficiency;
   expect(notes).toEqual([`${summary.tracks} rows.`]);
-  expect([sum(rows.matched.filter((_, row) => rows.in_acceptance[row])), sum(rows.in_acceptance)]).toEqual([matched, total]);
+  expect([sum(rows.matched.filter((_, row) => rows.in_acceptance[row])), sum(rows.in_acceptance)]).toEqual([
+    matched,
+    total,
+  ]);
   const pixels = await readTree((await exported('dut-pixels', 'root')).path, 'dut_pixels');
   expect(pixels.track).toEqual(rows.track.flatMap((track, row) => Array(rows.size[row]).fill(track)));
   expect(Math.min(...pixels.column)).toBeLessThan(15);
 
   await runCommand(root, 'replay', '1', '--backend', 'cpu', '--dut-pixels-out', join(out, 'replayed.root'));
   expect(await readTree(join(out, 'replayed.root'), 'dut_pixels')).toEqual(pixels);
+
+  const gainPath = join(out, 'gain.csv');
+  writeFileSync(gainPath, 'column,row,gain\n0,0,60\n');
+  await runCommand(root, 'replay', '1', '--backend', 'cpu', '--calibration', gainPath);
+  const notesOfCalibrated = async () => (await exported('dut', 'csv', 'analysis/2')).notes.join(' ');
+  expect(await notesOfCalibrated()).not.toContain('has changed');
+  writeFileSync(gainPath, 'column,row,gain\n0,0,70\n');
+  expect(await notesOfCalibrated()).toContain('The calibration file of dut has changed');
 });
 
 it('says when the rows differ from the stored result, and refuses a table that the planes cannot give', async () => {

@@ -1,3 +1,4 @@
+import { isSameCalibration } from '../../../common/geometry/calibration.js';
 import type { Geometry, Plane } from '../../../common/geometry/geometry.js';
 import type { AnalysisRequest } from '../../../common/review/analysis.js';
 import { figureValue } from '../../../common/runs/figures.js';
@@ -28,6 +29,15 @@ function finalGeometry({ snapshot }: StoredResult, { source }: AnalysisRequest):
     snapshot.alignment && snapshot.pass > 0 && !snapshot.alarms.some(({ code }) => code === 'not-aligned');
   // A geometry file may have been edited since.
   return source.kind === 'files' || (snapshot.isAligned ?? wasAligned) ? snapshot.geometry : undefined;
+}
+
+/** A re-analysis names its calibration files, which are read again. A count of rows would not show that they differ. */
+function calibrationNotes({ geometry: stored }: StoredResult, { geometry }: Conditions): string[] {
+  return (geometry?.planes ?? [])
+    .filter(({ calibration }, index) => stored && !isSameCalibration(calibration, stored.planes[index].calibration))
+    .map(
+      ({ name }) => `The calibration file of ${name} has changed, so the charges are not those of the stored result.`,
+    );
 }
 
 /** Calls `fill` with the result's data and an open file; returns the notes for the user. */
@@ -112,7 +122,8 @@ export async function exportEventTable(
   const { count, notes } = await exportRows(result, target, columns, async (input, add, request) => {
     const aligned = finalGeometry(result, request);
     const pass = await input.createPass({ aligned, isDetailed: true });
-    const counts = storedCounts(result, table, input.conditions(aligned)).map((count) => ({ ...count, rows: 0 }));
+    const conditions = input.conditions(aligned);
+    const counts = storedCounts(result, table, conditions).map((count) => ({ ...count, rows: 0 }));
     const read = table.createReader(pass.last, (row) => {
       add(row);
       for (const count of counts) if (count.includes(row)) count.rows++;
@@ -128,6 +139,7 @@ export async function exportEventTable(
     for (const { title, rows, stored } of counts)
       if (rows !== stored) differences.push(`The table has ${rows} ${title}, but the stored result has ${stored}.`);
     if (differences.length > 0) differences.push(reasonForDifference(result, ended.backend.identity));
+    differences.push(...calibrationNotes(result, conditions));
   });
   return [`${count} ${table.countedBy ?? 'rows'}.`, ...differences, ...notes];
 }

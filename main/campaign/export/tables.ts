@@ -1,6 +1,6 @@
 import type { RunFigure } from '../../../common/runs/figures.js';
 import { type ExportRequest, type RunRow, runSearchSchema } from '../../../common/review/review.js';
-import type { Cell, Table } from '../../../common/text/table.js';
+import { type Cell, columnName, type Table } from '../../../common/text/table.js';
 import type { RunTable } from '../review/run-table.js';
 import type { Connection } from '../store/connection.js';
 
@@ -18,16 +18,15 @@ export async function runsTable(runs: RunTable, { search, results }: ExportReque
   const { rows } = await runs.search({ ...query, limit: Infinity, quantities: quantities.map(({ name }) => name) });
   const fixed = ['run', 'status', 'tag', 'comment', 'mode', 'setup', 'setup_version', 'started_at', 'ended_at'];
   const counts = ['flags', 'problem', 'bytes', 'lost_packets', 'built_events'];
-  const headed = (name: string, unit: string): string => (unit ? `${name} [${unit}]` : name);
   const withErrors = [...quantities.keys()].filter((position) => rows.some(({ intervals }) => intervals[position]));
   return {
     columns: [
       ...fixed,
       ...counts,
-      ...quantities.map(({ name, unit }) => headed(name, unit)),
+      ...quantities.map(({ name, unit }) => columnName(name, unit)),
       ...withErrors.flatMap((position) => {
         const { name, unit } = quantities[position];
-        return [headed(`${name} low`, unit), headed(`${name} high`, unit)];
+        return [columnName(`${name} low`, unit), columnName(`${name} high`, unit)];
       }),
       'results',
     ],

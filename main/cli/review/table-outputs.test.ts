@@ -36,12 +36,16 @@ it('refuses a file that it cannot or must not write, before any analysis', async
   const data = scratchFolder();
   writeFileSync(join(data, 'hits.csv'), 'hits');
   linkSync(join(data, 'hits.csv'), join(data, 'link.csv'));
-  const analyze = ['analyze', 'telescope', '--geometry', 'g.conf', '--geometry-out', 'g.csv', 'hits.csv'];
+  writeFileSync(join(data, 'gain.csv'), 'gains');
+  const analyze = 'analyze telescope --geometry g.conf --geometry-out g.csv --calibration dut=gain.csv hits.csv'.split(
+    ' ',
+  );
   for (const [name, message] of [
     ['tracks.txt', 'extension names no format'],
     ['.', 'is a folder'],
     ['missing/tracks.csv', 'cannot be written'],
     ['link.csv', 'one of the input files'],
+    ['gain.csv', 'one of the input files'],
     ['g.csv', 'another output has that name'],
   ]) {
     const refused = await runCommand(data, ...analyze, '--tracks-out', name);

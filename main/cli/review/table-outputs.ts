@@ -2,8 +2,10 @@ import { renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { AnalysisRequest } from '../../../common/review/analysis.js';
+import { inputPathsOf } from '../../../common/review/origin.js';
 import { tableFormatOf } from '../../../common/review/review.js';
 import { InputError } from '../../../common/text/errors.js';
+import { calibrationChoiceOf } from '../../formats/calibration/calibration-choice.js';
 import { isSameFile, statusOf } from '../../formats/input-file.js';
 import { PIPELINE_DEFINITIONS } from '../../pipelines/definitions.js';
 import type { EventTable } from '../../pipelines/event-table.js';
@@ -32,11 +34,6 @@ export function addTableOptions(command: Command, pipeline?: string): Command {
   return command;
 }
 
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
-}
-
 function check({ flag, path }: Output, inputPaths: string[], otherOutputs: string[]): void {
   const refuse = (problem: string, remedy: string): never => {
     throw new InputError(`${flag} ${path}`, problem, remedy);
@@ -55,8 +52,9 @@ function outputsOf(options: { geometryOut?: string }, { source }: AnalysisReques
     return given === undefined ? [] : { table: table[0], flag: option.long!, path: resolve(given) };
   });
   const taken = options.geometryOut === undefined ? [] : [resolve(options.geometryOut)];
+  const calibrationPaths = source.calibrations?.flatMap((text) => calibrationChoiceOf(text).path ?? []) ?? [];
   for (const output of outputs) {
-    check(output, textsIn(source), taken);
+    check(output, [...inputPathsOf(source), ...calibrationPaths], taken);
     taken.push(output.path);
   }
   return outputs;
