@@ -1,19 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Geometry } from '../../common/geometry/geometry.js';
 import { withoutTables } from '../../common/geometry/plane-constants.js';
 import { histogramOffsets, type HistogramSpec } from '../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot } from '../../common/review/analysis.js';
 import { type DisplayedEvent, MAX_SAMPLE_EVENTS } from '../../common/runs/event-display.js';
 import { withAnalysedShare } from '../../common/runs/sampling.js';
 import type { Alarm } from '../../common/trigger/trigger.js';
-import {
-  type AlignmentMethod,
-  type AlignmentReport,
-  type EtaChoice,
-  lightReport,
-} from '../../common/planes/alignment.js';
-import { unplacedNames } from '../../common/planes/alignment-text.js';
-import { planesOutOfStep } from '../../common/planes/synchronisation.js';
+import type { AlignmentMethod, EtaChoice } from '../../common/planes/alignment.js';
 import { InputError, messageOf } from '../../common/text/errors.js';
 import type { Backend, Kernels } from '../dataplane/backends/backend.js';
 import type { Trigger } from '../dataplane/batch/trigger.js';
@@ -21,6 +12,7 @@ import { definitionOf } from '../pipelines/definitions.js';
 import type { MonitoredPipeline } from '../pipelines/live-pipeline.js';
 import type { Alignment } from '../pipelines/pixel-planes.js';
 import { nowMs } from '../runtime/clock.js';
+import { AnalysisAligner } from './analysis-aligner.js';
 import { openAnalysisBackend } from './analysis-backend.js';
 import type { AnalysisInput } from './analysis-input.js';
 import { firstSnapshot } from './first-snapshot.js';
@@ -29,8 +21,6 @@ import { triggerFor } from './runner.js';
 import { TableFiles } from './tables/table-files.js';
 
 const REPORT_PERIOD_MS = 200;
-/** For the progress bar only. */
-const TYPICAL_ALIGNMENT_ITERATIONS = 8;
 
 /** With the analysis's number in its campaign, for the files that it writes. */
 export type NumberedRequest = AnalysisRequest & { id?: number };
@@ -43,20 +33,6 @@ export interface AnalysisListener {
   events(events: DisplayedEvent[]): void;
 }
 
-interface WantedAlignment {
-  method: AlignmentMethod;
-  eta?: EtaChoice;
-}
-
-/** A fit knows only that it has failed or left out a DUT, and not that the input has been found to be out of step. */
-function withLikelyCause(report: AlignmentReport, outOfStep: string[]): AlignmentReport {
-  const isUnplaced = unplacedNames(report).some((name) => outOfStep.includes(name));
-  if (outOfStep.length === 0 || (report.status !== 'failed' && !isUnplaced)) return report;
-  const cause = `The hits of ${outOfStep.join(', ')} are out of step, which is the likely cause. Correct the offset as the alarm says, and align again.`;
-  if (isUnplaced) return { ...report, notes: [...report.notes, cause] };
-  return { ...report, reason: `${cause} The fit found this: ${report.reason}` };
-}
-
 /** The course of one analysis: open the input, align if asked, and reconstruct; and again after each further alignment. */
 export class Analysis {
   readonly snapshot: AnalysisSnapshot;
@@ -65,11 +41,7 @@ export class Analysis {
   private readonly startMs = nowMs();
   private readonly stopping = new AbortController();
   private alignment: Alignment | undefined;
-  private wantedAlignment: WantedAlignment | undefined;
-  /** Once set it stays: a later fit that fails leaves the good constants in use. */
-  private aligned: Geometry | undefined;
-  /** Not so if `aligned` has only gained an η correction. */
-  private isPlaced = false;
+  private readonly aligner: AnalysisAligner;
   /** It opens while the input is read and aligned. Undefined if it could not, which ends the analysis. */
   private backend: Promise<Backend | undefined> = Promise.resolve(undefined);
   private isBackendAwaited = false;
@@ -83,9 +55,10 @@ export class Analysis {
   ) {
     this.snapshot = firstSnapshot(request);
     this.tables = request.tableFiles && new TableFiles(request.tableFiles, request.id);
-    const { align, eta, alignmentMethod: method } = request;
-    if (align) this.wantedAlignment = { method, eta: eta ? 'also' : undefined };
-    else if (eta) this.wantedAlignment = { method, eta: 'only' };
+    this.aligner = new AnalysisAligner(request, this.snapshot, this.stopping.signal, {
+      onProgress: () => this.publish(),
+      onConstants: () => this.forgetPass(),
+    });
   }
 
   /** A failure is reported as a phase. `opened` stands in for the request's source. */
@@ -97,7 +70,7 @@ export class Analysis {
     this.backend = openAnalysisBackend(this.request).catch((error: unknown) => void this.fail(error));
     try {
       this.tables?.create();
-      if (this.wantedAlignment && snapshot.pipeline) definitionOf(snapshot.pipeline).planes?.alignment?.prepare?.();
+      if (this.aligner.wanted && snapshot.pipeline) definitionOf(snapshot.pipeline).planes?.alignment?.prepare?.();
       input ??= await openAnalysisInput(this.request, {
         signal,
         onProgress: this.noteProgress,
@@ -136,7 +109,7 @@ export class Analysis {
   /** Does nothing for a pipeline that has no alignment. */
   align(method: AlignmentMethod, eta?: EtaChoice): void {
     if (this.snapshot.phase === 'aligning') return;
-    this.wantedAlignment = { method, eta };
+    this.aligner.wanted = { method, eta };
     if (this.alignment) this.pass?.trigger.stop();
   }
 
@@ -158,10 +131,10 @@ export class Analysis {
     Object.assign(this.snapshot, { pipeline, recording, marks, notes, damage, outOfStep }, input.conditions());
     const alignment = (this.alignment = definitionOf(pipeline).planes?.alignment);
     do {
-      if (alignment && this.wantedAlignment) await this.alignSample(alignment, input, this.wantedAlignment);
+      if (alignment) await this.aligner.fit(alignment, input);
       if (signal.aborted) return;
       await this.reconstruct(input);
-    } while (alignment && this.wantedAlignment && !signal.aborted);
+    } while (alignment && this.aligner.wanted && !signal.aborted);
   }
 
   /** A GPU compiles while the input is read and aligned, and the first pass then finds the kernels in its caches. */
@@ -180,40 +153,16 @@ export class Analysis {
     );
   };
 
-  private async alignSample(
-    alignment: Alignment,
-    input: AnalysisInput,
-    { method, eta }: WantedAlignment,
-  ): Promise<void> {
-    const { snapshot } = this;
-    this.wantedAlignment = undefined;
-    Object.assign(snapshot, { phase: 'aligning', progress: 0, alignment: null });
-    this.publish();
-    const { signal } = this.stopping;
-    try {
-      for await (const report of alignment.fit(input.conditions(this.aligned), input.hits!(), method, signal, eta)) {
-        snapshot.alignment = withLikelyCause(lightReport(report), planesOutOfStep(input.outOfStep));
-        snapshot.progress = 1 - Math.exp((-2 * report.iterations.length) / TYPICAL_ALIGNMENT_ITERATIONS);
-        if (report.status === 'running') this.publish();
-        if (report.status !== 'converged' || (report.onlyEta && isDeepStrictEqual(report.after, report.before)))
-          continue;
-        this.isPlaced ||= !report.onlyEta;
-        // The last pass used the old constants, and must not be reported beside the new ones.
-        this.pass = undefined;
-        this.aligned = report.after;
-        snapshot.summary = null;
-        snapshot.figures = [];
-      }
-    } catch (error) {
-      const reason = signal.aborted ? 'It was stopped before it had converged.' : messageOf(error);
-      snapshot.alignment &&= { ...snapshot.alignment, status: 'failed', reason };
-      throw error;
-    }
+  /** The last pass used the old constants, and must not be reported beside the new ones. */
+  private forgetPass(): void {
+    this.pass = undefined;
+    Object.assign(this.snapshot, { summary: null, figures: [] });
   }
 
   /** One pass over the data. */
   private async reconstruct(input: AnalysisInput): Promise<void> {
-    const { snapshot, aligned, listener } = this;
+    const { snapshot, listener } = this;
+    const aligned = this.aligner.geometry;
     const pass = await input.createPass({ aligned, onProgress: this.noteProgress, isDetailed: this.tables && true });
     const addRows = await this.tables?.open(snapshot, pass.last, input.conditions(aligned));
     this.isBackendAwaited = true;
@@ -238,7 +187,7 @@ export class Analysis {
     const started = { phase: 'tracking', progress: 0, pass: snapshot.pass + 1, settings: pass.settings };
     Object.assign(snapshot, input.conditions(aligned), started, { isAligned: aligned !== undefined });
     listener.histograms(trigger.histograms.specs, trigger.histograms.sums);
-    const isOutdated = this.alignment && this.wantedAlignment;
+    const isOutdated = this.alignment && this.aligner.wanted;
     if (this.stopping.signal.aborted || isOutdated) trigger.stop();
     await trigger.run().finally(() => (this.backend = Promise.resolve(trigger.backend)));
     snapshot.notes = [...input.notes, ...(pass.closingNotes?.(trigger.histograms) ?? [])];
@@ -254,7 +203,7 @@ export class Analysis {
       snapshot.summary = summary ?? null;
       snapshot.figures = withAnalysedShare(figures, this.stopping.signal.aborted ? snapshot.progress : 1);
       snapshot.trigger = trigger.status();
-      const warning = !this.isPlaced && this.alignment?.warning(snapshot, pass.sinceMs);
+      const warning = !this.aligner.isPlaced && this.alignment?.warning(snapshot, pass.sinceMs);
       snapshot.alarms = [...this.alarms, ...(warning ? [warning] : [])];
     }
     const { geometry } = snapshot;

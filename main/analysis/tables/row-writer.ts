@@ -2,6 +2,7 @@ import type { Geometry } from '../../../common/geometry/geometry.js';
 import { csvCell } from '../../../common/text/table.js';
 import { ColumnWriter, openHdf5 } from '../../formats/columns/column-file.js';
 import type { Provenance } from '../../formats/columns/column-types.js';
+import { shortestFloat32 } from '../../formats/float32.js';
 import { TextWriter } from '../../formats/text-writer.js';
 import type { TableColumn } from '../../pipelines/event-table.js';
 import { softwareVersion } from '../../runtime/version.js';
@@ -25,22 +26,14 @@ export function provenanceOf(source: string, geometry: Geometry | null | undefin
   return { ...(planes && { planes }), source, software: `Beamdesk ${softwareVersion}` };
 }
 
-/** The shortest text that reads back as the same f32. */
-function f32Text(value: number): string {
-  if (Number.isInteger(value)) return String(value);
-  for (let digits = 6; ; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === Math.fround(value)) return String(rounded);
-  }
-}
-
 function csvRows(path: string, columns: TableColumn[]): RowWriter {
   const text = new TextWriter(path);
   text.add(`${columns.map((column) => csvCell(column.name)).join(',')}\n`);
   const labelCells = columns.map(({ labels }) => labels?.map(csvCell));
   const cell = (value: number, position: number): string => {
     if (!Number.isFinite(value)) return '';
-    return labelCells[position]?.[value] ?? (columns[position].type === '<f' ? f32Text(value) : String(value));
+    const isRounded = columns[position].type === '<f' && !Number.isInteger(value);
+    return labelCells[position]?.[value] ?? String(isRounded ? shortestFloat32(value) : value);
   };
   return { add: (row) => text.add(`${row.map(cell).join(',')}\n`), close: () => text.close() };
 }

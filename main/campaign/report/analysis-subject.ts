@@ -4,6 +4,7 @@ import { isWeighty } from '../../../common/review/notes.js';
 import { inputPathsOf, modeText } from '../../../common/review/origin.js';
 import { counted, formatCount } from '../../../common/text/format.js';
 import { describeBackend } from '../../../common/trigger/backend-names.js';
+import { listed } from '../../../common/text/listed.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
 import type { StoredResult, StoredResults } from '../review/stored-results.js';
 import type { Connection } from '../store/connection.js';
@@ -12,7 +13,7 @@ import { alignmentText, fittedTable } from './conditions.js';
 import { facts, headed, paragraph } from './page.js';
 import { dataWarnings, runFacts, runHistory, setupOf } from './run-subject.js';
 import type { Subject } from './subject.js';
-import { listed, utcText } from './words.js';
+import { utcText } from './words.js';
 
 const MAX_FILES = 24;
 const MAX_NOTES = 100;

@@ -1,8 +1,8 @@
 import { figureToSvg } from '../../../common/plots/figure-svg.js';
 import type { Figure } from '../../../common/plots/figure.js';
 import { escaped } from '../../../common/text/html.js';
+import { listed } from '../../../common/text/listed.js';
 import { group, type Html, remark } from './page.js';
-import { listed } from './words.js';
 
 /** Half of an A4 page wide, its text is then of 8 points. */
 const SHEET = { width: 460, height: 380, fontSize: 15 };

@@ -5,6 +5,7 @@ import { analysedShare } from '../../../common/runs/sampling.js';
 import { type Setup } from '../../../common/setup/setup.js';
 import { formatDuration, formatPercent, formatQuantity } from '../../../common/text/format.js';
 import { describeBackend } from '../../../common/trigger/backend-names.js';
+import { listed } from '../../../common/text/listed.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
 import { AlarmStore } from '../store/alarm-store.js';
 import type { Connection } from '../store/connection.js';
@@ -14,7 +15,7 @@ import { acceptedAlignment } from './accepted-alignment.js';
 import { fittedTable } from './conditions.js';
 import { facts, headed, type Html, remark, type Row, table } from './page.js';
 import type { Subject } from './subject.js';
-import { listed, utcText } from './words.js';
+import { utcText } from './words.js';
 
 const MAX_ENTRIES = 100;
 

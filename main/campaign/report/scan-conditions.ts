@@ -4,6 +4,7 @@ import type { RunRecord } from '../../../common/runs/runs.js';
 import { geometryOf } from '../../../common/setup/setup.js';
 import { formatCount } from '../../../common/text/format.js';
 import { describeBackend } from '../../../common/trigger/backend-names.js';
+import { listed } from '../../../common/text/listed.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
 import type { Connection } from '../store/connection.js';
 import { RunStore } from '../store/run-store.js';
@@ -12,7 +13,7 @@ import { geometryTable, setupTable } from './conditions.js';
 import { planeCuts, settingsTable } from './cuts.js';
 import { facts, headed, type Html, paragraph, remark, type Section, table, warnings } from './page.js';
 import { alarmBlocks, noteBlocks, setupOf, taggingOf } from './run-subject.js';
-import { listed, utcText } from './words.js';
+import { utcText } from './words.js';
 
 const MAX_LISTED = 60;
 

@@ -14,12 +14,13 @@ import { proposalTitle, proposeWorkingPoint } from '../../../common/procedures/w
 import { figureValue, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { flagsText } from '../../../common/runs/run-labels.js';
 import { counted, formatFixed } from '../../../common/text/format.js';
+import { listed } from '../../../common/text/listed.js';
 import type { Connection } from '../store/connection.js';
 import { headed, type Html, paragraph, type Report, table, wideTable } from './page.js';
 import { type Plot, PlotBook } from './plot-book.js';
 import { taggingOf } from './run-subject.js';
 import { scanConditions } from './scan-conditions.js';
-import { listed, NO_DATA } from './words.js';
+import { NO_DATA } from './words.js';
 
 const MAX_DOUBTS = 20;
 

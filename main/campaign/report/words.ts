@@ -23,11 +23,5 @@ export function figureText(figure: RunFigure | undefined): string {
   return basis ? `${text} (${basis})` : text;
 }
 
-/** The first `most`, and how many more there are. */
-export function listed(items: readonly string[], most: number, separator = ', '): string {
-  const rest = items.length > most ? [`and ${formatCount(items.length - most)} more`] : [];
-  return [...items.slice(0, most), ...rest].join(separator);
-}
-
 export const planeName = ({ name, isDut, isReference }: Pick<Plane, 'name' | 'isDut' | 'isReference'>): string =>
   name + (isDut ? ' (DUT)' : '') + (isReference ? ' (reference)' : '');

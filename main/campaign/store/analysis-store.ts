@@ -1,18 +1,17 @@
-import { existsSync, rmSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { rmSync } from 'node:fs';
 import type { HistogramSet, HistogramSpec } from '../../../common/histograms/histogram.js';
 import type { AnalysisRequest, AnalysisSnapshot, AnalysisSource, Settings } from '../../../common/review/analysis.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import { gpuApiOf } from '../../../common/trigger/backend-names.js';
 import type { GpuApi } from '../../../common/trigger/trigger.js';
 import { pipelineOf, requestedSettings, settingsText } from '../../analysis/analysis-settings.js';
-import { withCalibrationPath } from '../../formats/calibration/calibration-choice.js';
 import { analysisRemoval } from './analysis-removal.js';
 import type { CampaignFolder } from './campaign-folder.js';
 import type { Connection } from './connection.js';
 import { FileLock } from './file-lock.js';
 import { type Histogram, HistogramTable, packHistograms } from './histogram-table.js';
 import { LargeTexts, withoutLargeTexts } from './large-texts.js';
+import { withLocatedPaths, withPortablePaths } from './request-paths.js';
 import { sampleEventInserts } from './sample-event-table.js';
 import { Unwritten } from './unwritten.js';
 
@@ -64,20 +63,6 @@ const ENTRY_COLUMNS = `id, status, started_at_ms AS startedAtMs, ended_at_ms AS 
   software_version AS softwareVersion, request_json AS requestJson`;
 const ENTRIES_WITH_RESULTS = 'analyses LEFT JOIN analysis_results ON analysis_id = id';
 
-function withPaths(request: AnalysisRequest, change: (path: string) => string): AnalysisRequest {
-  const calibrations = request.source.calibrations?.map((text) => withCalibrationPath(text, change));
-  const source = { ...request.source, ...(calibrations && { calibrations }) };
-  if (source.kind === 'simulation') return { ...request, source };
-  if (source.kind === 'run') return { ...request, source: { ...source, rawPath: change(source.rawPath) } };
-  const { geometryPath, hitPaths, decoderPaths, reading } = source;
-  const masks = reading?.maskDir && { reading: { ...reading, maskDir: change(reading.maskDir) } };
-  const paths = { ...(geometryPath && { geometryPath: change(geometryPath) }), hitPaths: hitPaths.map(change) };
-  return {
-    ...request,
-    source: { ...source, ...paths, ...masks, ...(decoderPaths && { decoderPaths: decoderPaths.map(change) }) },
-  };
-}
-
 /**
  * The campaign's analyses. Results are only ever added. Several processes may write at once: each holds a lock
  * for as long as its analysis runs, which tells a running analysis from one whose process died.
@@ -100,7 +85,7 @@ export class AnalysisStore {
   begin(request: AnalysisRequest, softwareVersion: string): number {
     const id = this.reserveId();
     const pipeline = pipelineOf(request) ?? UNREAD_PIPELINE;
-    const { json: requestJson, inserts } = this.texts.stringify(withPaths(request, (path) => this.portable(path)));
+    const { json: requestJson, inserts } = this.texts.stringify(withPortablePaths(request, this.folder));
     const startedAtMs = Date.now();
     const written = this.database.writes.add(...inserts, [
       `INSERT INTO analyses (id, pipeline, status, started_at_ms, software_version, request_json)
@@ -241,23 +226,8 @@ export class AnalysisStore {
     }
   }
 
-  /** The campaign's own files are stored by their place within it. */
-  private portable(path: string): string {
-    const inner = relative(this.folder.root, path);
-    const parts = inner.split(sep);
-    return parts[0] === '..' || isAbsolute(inner) ? resolve(path) : parts.join('/');
-  }
-
-  private located(stored: string): string {
-    const path = resolve(this.folder.root, stored);
-    // Version 0.1 stored an upload by its whole path, which is wrong once the campaign has moved.
-    const upload = /[/\\]imports[/\\]([^/\\]+)[/\\]([^/\\]+)$/.exec(stored);
-    const own = upload && join(this.folder.imports, upload[1], upload[2]);
-    return own && !existsSync(path) && existsSync(own) ? own : path;
-  }
-
   private requestOf(stored: unknown): AnalysisRequest {
-    return withPaths(stored as AnalysisRequest, (path) => this.located(path));
+    return withLocatedPaths(stored as AnalysisRequest, this.folder);
   }
 
   private lockPath(id: number): string {

@@ -1,8 +1,8 @@
 import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
+import { listed } from '../../../common/text/listed.js';
 import { type ColumnChoices, ROLES } from '../tables/column-choices.js';
 import { matchRoles } from '../tables/column-names.js';
-import { listed } from '../tables/listed.js';
 import { columnsFlagFor } from '../typed-flags.js';
 import type { BinaryTable, TableFile } from './binary-table.js';
 

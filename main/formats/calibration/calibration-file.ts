@@ -7,9 +7,9 @@ import {
   namedCoefficients,
 } from '../../../common/geometry/calibration.js';
 import { InputError } from '../../../common/text/errors.js';
+import { shortestFloat32 } from '../float32.js';
 import { readText } from '../toml/setup-files.js';
 import { parseCalibrationTable } from './calibration-table.js';
-import { shortest } from './coefficients.js';
 import type { Matrix } from './pixel-rows.js';
 import { isTimepix3Name, parseTimepix3Calibration } from './timepix3-file.js';
 
@@ -56,7 +56,7 @@ export function formatCalibration(calibration: Calibration, { columns }: Matrix)
   const values = coefficientsOf(calibration);
   const lines = [['column', 'row', ...places.map((place) => names[place])].join()];
   for (let pixel = 0; pixel < values.length / COEFFICIENTS; pixel++) {
-    const cells = places.map((place) => shortest(values[COEFFICIENTS * pixel + place]));
+    const cells = places.map((place) => shortestFloat32(values[COEFFICIENTS * pixel + place]));
     lines.push(`${pixel % columns},${Math.floor(pixel / columns)},${cells.join()}`);
   }
   return `${lines.join('\n')}\n`;

@@ -3,6 +3,7 @@ import { type Calibration, COEFFICIENT_NAMES, COEFFICIENTS } from '../../../comm
 import { readNumber } from '../../../common/parameters/units.js';
 import { InputError } from '../../../common/text/errors.js';
 import { quoted } from '../input-file.js';
+import { shortestFloat32 } from '../float32.js';
 
 export type Model = Calibration['model'];
 
@@ -57,7 +58,7 @@ export function pixelCalibration(model: Model, values: Float32Array, isGiven: Ui
       .filter((_value, pixel) => isGiven[pixel] === 1)
       .sort(),
   );
-  const coefficients = sorted.map((each) => shortest(each[each.length >> 1]));
+  const coefficients = sorted.map((each) => shortestFloat32(each[each.length >> 1]));
   const varying = [...sorted.keys()].filter((place) => sorted[place][0] !== sorted[place].at(-1));
   if (varying.length === 0) return { model, coefficients };
   const bytes = Buffer.alloc(4 * varying.length * isGiven.length);
@@ -70,13 +71,4 @@ export function pixelCalibration(model: Model, values: Float32Array, isGiven: Ui
   }
   const fingerprint = createHash('sha256').update(bytes).digest('hex').slice(0, 16);
   return { model, coefficients, table: { fingerprint, varying, packed: bytes.toString('base64') } };
-}
-
-/** With no more digits than it takes to give this float32 again. */
-export function shortest(value: number): number {
-  for (const digits of [6, 7, 8]) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) return rounded;
-  }
-  return Number(value.toPrecision(9));
 }

@@ -1,11 +1,11 @@
 import { InputError } from '../../../common/text/errors.js';
 import { closestWord } from '../../../common/text/suggest.js';
+import { listed } from '../../../common/text/listed.js';
 import type { FormatOptions } from '../hit-format.js';
 import { quoted } from '../input-file.js';
 import { columnsFlagFor, fileNameAmong } from '../typed-flags.js';
 import { type ColumnChoices, columnChoicesFor, isChosen, type Role, ROLES } from './column-choices.js';
 import { matchRoles, simplified, tickNsOfName } from './column-names.js';
-import { listed } from './listed.js';
 
 const MAX_LISTED_COLUMNS = 40;
 
