@@ -8,6 +8,8 @@ import type { Layer } from './layers.js';
 /** Room for the beam's own divergence and direction. */
 const BEAM_SLOPE_RAD = 0.05;
 const WINDOW_SIGMAS = 5;
+/** A track that the required plane misses is merely lost. One that it matches by chance lowers every DUT's efficiency. */
+const REQUIRED_SIGMAS = 3;
 /** In time windows, or in events: far enough that no particle shows in both. */
 const OFF_TIME_SHIFT = 10;
 const TIME_CORRELATION_WINDOWS = 8;
@@ -62,6 +64,7 @@ export function trackCutsOf(layers: Layer[], kinks: Kink[], settings: TelescopeS
 /** `residualMm` is the expected width of the layer's unbiased residuals. */
 export function layerCutsOf({ plane, sigmaMm }: Layer, residualMm: Pair, settings: TelescopeSettings): LayerCuts {
   const { pitchMm } = plane;
+  const isRequired = plane.isDut && plane.name === settings.require;
   const both = (of: (axis: number) => number): Pair => [of(0), of(1)];
   const given = {
     reach: [settings.clusterReachColumns, settings.clusterReachRows],
@@ -73,7 +76,9 @@ export function layerCutsOf({ plane, sigmaMm }: Layer, residualMm: Pair, setting
     reach: both((axis) => given.reach[axis] ?? (pitchMm[1 - axis] >= 2 * pitchMm[axis] ? 2 : 1)),
     matchMm: both((axis) => {
       const matchUm = given.matchUm[axis];
-      return matchUm === undefined ? roundUp(2 * pitchMm[axis] + WINDOW_SIGMAS * residualMm[axis]) : matchUm / 1000;
+      if (matchUm !== undefined) return matchUm / 1000;
+      if (isRequired) return roundUp(Math.max(pitchMm[axis], REQUIRED_SIGMAS * residualMm[axis]));
+      return roundUp(2 * pitchMm[axis] + WINDOW_SIGMAS * residualMm[axis]);
     }),
     edgeMm: both((axis) => {
       if (settings.edgeUm !== undefined) return settings.edgeUm / 1000;

@@ -5,7 +5,9 @@ const MAX_BINS = 2 ** 24;
 const GROUP_BINS = 32;
 
 export function checkBinCount({ name }: Kernels, totals: Float64Array): void {
-  if (totals.length > MAX_BINS) throw new Error(`${name} declares more than ${MAX_BINS} histogram bins`);
+  if (totals.length <= MAX_BINS) return;
+  const remedy = 'Use the back end "cpu", or ask for fewer regions or bins';
+  throw new Error(`${name} declares more than ${MAX_BINS} histogram bins, which is all that a GPU can fill. ${remedy}`);
 }
 
 /** Adds what a GPU has summed to the host's totals. */

@@ -183,7 +183,7 @@ class Alignment implements Attempt {
     fit: TelescopeSettings['fit'] = this.report.method === 'least-squares' ? 'broken-lines' : 'straight',
   ): TelescopeModel {
     const settings = { ...this.setup.settings, misalignmentUm, maxSlopeMrad, fit, finder: 'road' } as const;
-    const unusedWindows = { matchXUm: undefined, matchYUm: undefined };
+    const unusedWindows = { matchXUm: undefined, matchYUm: undefined, require: undefined };
     return new TelescopeModel({ ...this.setup, geometry: this.geometry, settings: { ...settings, ...unusedWindows } });
   }
 

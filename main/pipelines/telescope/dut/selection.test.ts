@@ -2,7 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { pixelCalibration } from '../../../formats/calibration/coefficients.js';
 import { ETA_KNOTS } from '../../../../common/geometry/geometry.js';
 import { sum } from '../../../../common/statistics/sum.js';
-import { hitsOf, simulate } from '../telescope.fixture.js';
+import { telescopeSettingsSchema } from '../../../../common/telescope/telescope.js';
+import { TelescopePipeline } from '../pipeline.js';
+import { hitsOf, simulate, telescope } from '../telescope.fixture.js';
 import { analyse, beam, bench, DUT, HYBRID, rectangle, shown, withDut } from './dut.fixture.js';
 
 const efficiencyOf = ({ efficiency }) => efficiency.matched / efficiency.total;
@@ -21,7 +23,7 @@ describe('a fast DUT in a slow telescope', () => {
 
   test('reads true for tracks that the reference confirms', async () => {
     const { plane, dut, rows } = await analyse(data, { require: 'ref' });
-    expect(Math.abs(efficiencyOf(plane) - 0.99)).toBeLessThan(0.02);
+    expect(Math.abs(efficiencyOf(plane) - 0.99)).toBeLessThan(0.005);
     expect([dut.requiredPlane, dut.hints]).toEqual(['ref', []]);
     expect(dut.unconfirmedTracks).toBeGreaterThan(1.8 * dut.total);
     expect(rows.filter((row) => row.plane === DUT && row.in_acceptance).length).toBe(plane.efficiency.total);
@@ -39,6 +41,17 @@ describe('a fast DUT in a slow telescope', () => {
     await expect(analyse(data, { require: 'reff' })).rejects.toThrow(/no plane "reff".*ref/s);
     await expect(analyse({ ...data, geometry: bench() }, { require: 'dut' })).rejects.toThrow('no DUT beside "dut"');
   });
+});
+
+test("twelve of the largest planes, nine of them DUTs, fit in a GPU's bins", () => {
+  const planes = Array.from({ length: 12 }, (_, at) => ({ columns: 1024, rows: 1024, isDut: at % 4 > 0 }));
+  const setup = {
+    geometry: telescope(planes),
+    settings: telescopeSettingsSchema.parse({}),
+    timing: 'triggered',
+  } as const;
+  const { histograms } = new TelescopePipeline(setup);
+  expect(sum(histograms.map(({ x, y }) => x.bins * (y?.bins ?? 1)))).toBeLessThanOrEqual(2 ** 24);
 });
 
 describe('fake hits', () => {
