@@ -1,9 +1,7 @@
 import type { Pair } from '../../../../common/geometry/geometry.js';
-import { medianOf } from '../../../../common/statistics/median.js';
+import { robustPeak } from '../../../../common/statistics/median.js';
 import type { Candidate } from '../cpu/candidate.js';
 
-/** A Gaussian's width over the median of its distances from the centre. */
-const WIDTH_PER_MEDIAN = 1.483;
 const MEDIAN_ENTRIES = 500;
 const FIRST_CAPACITY = 1024;
 
@@ -56,12 +54,10 @@ export class Matches {
   /** Of the residuals, from medians, which tails and chance matches hardly move. */
   core(): { centreMm: Pair; widthMm: Pair } {
     const stride = Math.ceil(this.length / MEDIAN_ENTRIES);
-    const [x, y] = this.residualsMm.map((all) => {
-      const some = Array.from({ length: Math.floor(this.length / stride) }, (_, at) => all[at * stride]);
-      const centreMm = medianOf(some);
-      return [centreMm, WIDTH_PER_MEDIAN * medianOf(some.map((value) => Math.abs(value - centreMm)))];
-    });
-    return { centreMm: [x[0], y[0]], widthMm: [x[1], y[1]] };
+    const [x, y] = this.residualsMm.map((all) =>
+      robustPeak(Array.from({ length: Math.floor(this.length / stride) }, (_, at) => all[at * stride])),
+    );
+    return { centreMm: [x.centre, y.centre], widthMm: [x.width, y.width] };
   }
 
   private filled(first: number): Columns {

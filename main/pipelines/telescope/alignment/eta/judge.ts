@@ -1,10 +1,8 @@
-import { medianOf } from '../../../../../common/statistics/median.js';
+import { robustPeak } from '../../../../../common/statistics/median.js';
 import { sum } from '../../../../../common/statistics/sum.js';
 import { etaAt, type EtaEntry, fitEtaCurve } from './curve.js';
 
 export const MIN_ETA_CLUSTERS = 100;
-/** A Gaussian's width over the median of its distances from the centre. */
-const WIDTH_PER_MEDIAN = 1.483;
 /** Delta rays and chance matches lie beyond this many widths. */
 const TAIL_WIDTHS = 5;
 /** In pixels, RMS about zero. Beyond it the planes are off, or the tracks too rough to show anything within a pixel. */
@@ -26,10 +24,9 @@ export type EtaVerdict = { clusters: number } & (
 );
 
 function withoutTails(matches: AxisMatch[]): AxisMatch[] {
-  const median = medianOf(matches.map(({ residual }) => residual));
-  const width = WIDTH_PER_MEDIAN * medianOf(matches.map(({ residual }) => Math.abs(residual - median)));
+  const { centre, width } = robustPeak(matches.map(({ residual }) => residual));
   // The errors that η corrects reach half a pixel, however narrow the core is.
-  return matches.filter(({ residual }) => Math.abs(residual - median) < Math.max(0.5, TAIL_WIDTHS * width));
+  return matches.filter(({ residual }) => Math.abs(residual - centre) < Math.max(0.5, TAIL_WIDTHS * width));
 }
 
 /** By how much each entry's squared residual falls under a curve that was fitted without that entry. */
