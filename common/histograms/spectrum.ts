@@ -67,6 +67,18 @@ export function spectrumMean(stored: Float64Array): number {
   return moment / sum(stored);
 }
 
+/** Mean and variance of log₁₀ of the values whose log₁₀ lies in this range; NaN if there are none. */
+export function logMoments(stored: Float64Array, from: number, to: number): { mean: number; variance: number } {
+  let [entries, moment, squares] = [0, 0, 0];
+  for (let bin = Math.max(1, spectrumBin(10 ** from)); bin < spectrumBin(10 ** to); bin++) {
+    const log = Math.log10(spectrumEdge(bin));
+    entries += stored[bin];
+    moment += stored[bin] * log;
+    squares += stored[bin] * log * log;
+  }
+  return { mean: moment / entries, variance: squares / entries - (moment / entries) ** 2 };
+}
+
 /** Calibrated codes take only some of the values that the bins, or the whole numbers, have room for. */
 function isComb(stored: Float64Array, entries: number, isWhole: boolean): boolean {
   const [first, last] = [0.1, 0.8].map((share) => quantileBin(stored, share * entries));

@@ -4,7 +4,7 @@ import type { DutResults, DutSummary } from '../../../../common/planes/dut-summa
 import { formatNumber, formatPercent } from '../../../../common/text/format.js';
 import type { TelescopeModel } from '../model.js';
 import { idOf } from './histograms.js';
-import { distantShareOf, MIN_SIGMA_BINS } from './timing.js';
+import { distantShareOf, isNarrowerThanBins } from './timing.js';
 
 type Counts = Pick<DutResults, 'matched' | 'total'>;
 
@@ -58,9 +58,8 @@ function timeRangeHint(histograms: HistogramSet, plane: string, { matched, timin
       `${found}, around ${formatNumber(mean)} ns, and are missing from its timing. Correct its time_offset, or widen time_range.`,
     ];
   }
-  const widthNs = timing?.correctedSigmaNs ?? timing?.rmsNs;
   // Times that are all alike, as those of a trigger, fill one bin at any range.
-  if (!timing?.rmsNs || widthNs! >= MIN_SIGMA_BINS * binWidth(range)) return [];
+  if (!timing?.rmsNs || timing.correctedSigmaNs !== null || !isNarrowerThanBins(histograms, plane)) return [];
   const bins = `bins of ${formatNumber(binWidth(range))} ns`;
   return [
     `${plane}'s time residuals are narrower than their ${bins}, so its time resolution cannot be measured. Set a smaller time_range.`,

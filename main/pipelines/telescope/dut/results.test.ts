@@ -130,6 +130,26 @@ describe('timing', () => {
       expect(Math.abs(walk.ratios[bin] - (50 * 1000) / 10 ** binCentre(walk.spec.x, bin))).toBeLessThan(0.6);
   });
 
+  test('time walk far beyond the jitter leaves nothing in the corrected resolution', async () => {
+    const { timing } = (await analyse(timed({ ...HYBRID, timeWalkNs: 600, timeJitterNs: 1 }, 0))).dut;
+    expectWithin(timing.correctedResolutionNs.value, 1, 0.05);
+  });
+
+  test('a coarse clock gives its step over √12', async () => {
+    const data = timed(HYBRID, 0);
+    const hits = hitsOf(data).map((hit) =>
+      hit.plane === DUT ? { ...hit, time: 25 * Math.round(hit.time / 25) } : hit,
+    );
+    const { timing } = (await analyse({ ...data, packets: packetsOf(hits.sort((a, b) => a.time - b.time)) })).dut;
+    expectWithin(timing.resolutionNs.value, 25 / Math.sqrt(12), 0.03);
+  });
+
+  test('bins that hide only the corrected peak get a hint', async () => {
+    const { timing, hints } = (await analyse(timed({ ...HYBRID, timeWalkNs: 100, timeJitterNs: 0.1 }, 0))).dut;
+    expect([timing.resolutionNs.value > 0.5, timing.correctedResolutionNs]).toEqual([true, null]);
+    expect(hints).toEqual([expect.stringContaining('smaller time_range')]);
+  });
+
   test('the efficiency in a window is that of the rows, and the delay over rows is measured', async () => {
     const outcome = await analyse(
       timed({ ...HYBRID, efficiency: 0.9, timeJitterNs: 5, timeDelayNs: 20, delayPerRowNs: 0.2 }, 0),
