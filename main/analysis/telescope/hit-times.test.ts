@@ -1,4 +1,5 @@
 // The times of triggered hits, from files and from live events to the batches that the kernels get.
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { buildingSchema } from '../../../common/eudaq/eudaq.js';
 import type { Geometry } from '../../../common/geometry/geometry.js';
@@ -20,6 +21,8 @@ import { loadSetup } from '../../setup/load-setup.js';
 import { withParameter } from '../../setup/parameters.js';
 import { niBlocks } from '../../simulation/eudaq/ni-encoder.js';
 import { mean, rms } from '../../simulation/telescope/simulation.fixture.js';
+import { scratchFolder } from '../../test-data.fixture.js';
+import { openRows, provenanceOf } from '../tables/row-writer.js';
 
 const GEOMETRY = telescope([{}, {}, { isDut: true }, { isDut: true }, {}]);
 const [DUT, REFERENCE] = [2, 3];
@@ -97,6 +100,20 @@ describe('a table with events and times', () => {
     expect([times[0], times[DUT]]).toEqual([NO_TIMES, expected((event) => (event < 4 ? null : -lateNs(event)))]);
     expect(notes).toContain('1 values of "time_ns" cannot be read');
     expect(notes).toContain('The hit times of p2 count from their trigger');
+  });
+
+  test.each(['h5', 'root'])('keeps the times of hits that were exported as %s', async (format) => {
+    const path = join(scratchFolder(), `hits.${format}`);
+    const columns = ['plane', 'column', 'row', 'charge', 'event', 'time_ns'].map((name) => ({
+      name,
+      type: '<d' as const,
+    }));
+    const rows = await openRows({ path, format, name: 'hits' }, columns);
+    for (const event of EVENTS)
+      for (const plane of ALL) rows.add([plane, 5, 6, 1, event, plane === DUT ? lateNs(event) : NaN]);
+    rows.close(provenanceOf('Run 1', GEOMETRY));
+    const { times } = await read([path]);
+    expect([times[0], times[DUT]]).toEqual([NO_TIMES, expected(lateNs)]);
   });
 
   test.each<[string, (plane: number, event: number) => unknown]>([

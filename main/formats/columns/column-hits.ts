@@ -33,14 +33,17 @@ export async function readExportedHits(
   const has = (column: string): boolean => table.columns.some(({ name }) => name === column);
   const { planes } = reading.planes;
   const timing = has('event') ? 'triggered' : 'triggerless';
-  const columns = ['plane', 'column', 'row', 'charge', timing === 'triggered' ? 'event' : 'time_ns'];
+  const clocks = timing === 'triggerless' ? ['time_ns'] : has('time_ns') ? ['event', 'time_ns'] : ['event'];
+  const columns = ['plane', 'column', 'row', 'charge', ...clocks];
   const missing = columns.find((name) => !has(name));
   if (missing) throw new InputError(path, `${table.name} has no column ${missing}`, REMEDY);
   const indices = names.map((name) => reading.planes.named(name));
-  const { hits } = reading.openSource(path, timing);
+  const source = reading.openSource(path, timing);
+  const { hits } = source;
+  const keepsHitTimes = clocks.length === 2 && reading.planes.geometry !== undefined;
   const weights = new ChargeWeights();
   for await (const { cells, rows, rowsRead } of table.slices(columns, reading.damage)) {
-    const [plane, column, row, charge, time] = cells.map((values) =>
+    const [plane, column, row, charge, time, hitTimeNs] = cells.map((values) =>
       Array.isArray(values) ? Float64Array.from(values, Number) : values,
     );
     const placeOf = (at: number): string => table.placeOf(Number(rows[at]));
@@ -56,6 +59,7 @@ export async function readExportedHits(
       if (!(Math.abs(time[at]) < 2 ** 52) || (timing === 'triggered' && !Number.isInteger(time[at]))) {
         throw new InputError(placeOf(at), `${time[at]} is no time or event number`, REMEDY);
       }
+      if (keepsHitTimes && Math.abs(hitTimeNs[at]) < 2 ** 52) source.addHitTime(hits.count, index, hitTimeNs[at]);
       hits.add(index, column[at], row[at], weights.weightOf(charge[at]), time[at]);
     }
     await pause(rowsRead / table.rowCount);
