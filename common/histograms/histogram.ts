@@ -9,8 +9,8 @@ export interface Axis {
 
 /** How the histogram that users see is worked out from stored ones. See `readWhole`. */
 export type Derivation =
-  /** Stored in `SPECTRUM` bins, and shown in equal bins that suit its entries. */
-  | { kind: 'spectrum' }
+  /** Stored in `SPECTRUM` bins, and shown in equal bins that suit its entries and those of single pixels. */
+  | { kind: 'spectrum'; seedsId: string }
   /** Shown without the empty bins at the ends of its x axis. */
   | { kind: 'cropped' }
   /** Stored as sums of whole numbers, (value − offset) / step; the other histogram counts their 32-bit overflows. */

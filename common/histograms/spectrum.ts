@@ -1,5 +1,6 @@
 import { sum } from '../statistics/sum.js';
 import type { Axis } from './histogram.js';
+import { type Comb, combOf, type Line, spreadOverSteps } from './spectrum-comb.js';
 
 /**
  * A spectrum is declared before anybody knows whether it will hold 4-bit codes or electrons. Its stored bins therefore
@@ -29,9 +30,8 @@ const MEDIANS_SHOWN = 3.5;
 const SHOWN_SHARE = 0.97;
 const MAX_SHOWN_BINS = 2 * BINS_PER_OCTAVE;
 const MIN_SHOWN_BINS = 24;
-/** Wider bins would move all teeth of a comb the same way, and its peak with them. */
-const COMB_BINS = 1024;
-const MIN_TOOTH_ENTRIES = 4;
+/** At each end, a comb's teeth are too sparse to show its step. */
+const TAIL_SHARE = 0.02;
 
 const OCTAVES = Float64Array.from(
   { length: SPECTRUM.octaves + 1 },
@@ -79,12 +79,18 @@ export function logMoments(stored: Float64Array, from: number, to: number): { me
   return { mean: moment / entries, variance: squares / entries - (moment / entries) ** 2 };
 }
 
-/** Calibrated codes take only some of the values that the bins, or the whole numbers, have room for. */
-function isComb(stored: Float64Array, entries: number, isWhole: boolean): boolean {
-  const [first, last] = [0.1, 0.8].map((share) => quantileBin(stored, share * entries));
-  const teeth = stored.subarray(first, last).filter(Boolean).length;
-  const room = Math.min(last - first, isWhole ? spectrumEdge(last) - spectrumEdge(first) : Infinity);
-  return 2 * teeth <= room && 0.7 * entries > MIN_TOOTH_ENTRIES * teeth && teeth > 0;
+function linesOf(stored: Float64Array, first = 0, last = stored.length - 1): Line[] {
+  const lines: Line[] = [];
+  for (let bin = first; bin <= last; bin++) {
+    const width = widthOf(bin);
+    if (stored[bin] > 0) lines.push({ centre: spectrumEdge(bin) + width / 2, width, count: stored[bin] });
+  }
+  return lines;
+}
+
+function combIn(seeds: Float64Array): Comb | null {
+  const [first, last] = [TAIL_SHARE, 1 - TAIL_SHARE].map((share) => quantileBin(seeds, share * sum(seeds)));
+  return combOf(linesOf(seeds, first, last));
 }
 
 function merged(stored: Float64Array, width: number, top: number): Float64Array {
@@ -96,19 +102,27 @@ function merged(stored: Float64Array, width: number, top: number): Float64Array 
   return bins;
 }
 
-/** Equal bins from zero, each made of whole stored ones, and as fine as the entries allow. The far tail is left out. */
-export function shownSpectrum(declared: Axis, stored: Float64Array): { x: Axis; bins: Float64Array } {
+/**
+ * Equal bins from zero, as fine as the entries allow. The far tail is left out. `seeds` is the spectrum of single pixels,
+ * which shows the steps of a calibration.
+ */
+export function shownSpectrum(declared: Axis, stored: Float64Array, seeds = stored): { x: Axis; bins: Float64Array } {
   const entries = sum(stored);
-  if (entries === 0) return { x: { ...declared, bins: 1, min: 0, max: 1 }, bins: new Float64Array(1) };
+  const shown = (min: number, width: number, bins: Float64Array): ReturnType<typeof shownSpectrum> => ({
+    x: { ...declared, bins: bins.length, min, max: min + bins.length * width },
+    bins,
+  });
+  if (entries === 0) return shown(0, 1, new Float64Array(1));
   const [median, tail] = [0.5, SHOWN_SHARE].map((share) => spectrumEdge(quantileBin(stored, share * entries) + 1));
   const top = Math.max(MEDIANS_SHOWN * median, tail);
+  const finest = top / Math.max(MIN_SHOWN_BINS, Math.min(MAX_SHOWN_BINS, 4 * Math.sqrt(entries)));
   const isWhole = holdsWholeNumbers(stored);
-  const wantedBins = isComb(stored, entries, isWhole)
-    ? COMB_BINS
-    : Math.max(MIN_SHOWN_BINS, Math.min(MAX_SHOWN_BINS, 4 * Math.sqrt(entries)));
-  const width = Math.max(2 ** Math.ceil(Math.log2(top / wantedBins)), isWhole ? 1 : 0);
-  const bins = merged(stored, width, top);
-  // A whole number stands in the middle of its bin.
-  const min = isWhole ? -0.5 : 0;
-  return { x: { ...declared, bins: bins.length, min, max: min + bins.length * width }, bins };
+  const comb = combIn(seeds);
+  if (comb && !(isWhole && Math.round(comb.step) === 1)) {
+    const { min, width, bins } = spreadOverSteps(linesOf(stored), comb, finest, top);
+    return shown(min, width, bins);
+  }
+  // Each is made of whole stored bins, and a whole number stands in the middle of its own.
+  const width = Math.max(2 ** Math.ceil(Math.log2(finest)), isWhole ? 1 : 0);
+  return shown(isWhole ? -0.5 : 0, width, merged(stored, width, top));
 }

@@ -66,7 +66,7 @@ export async function readWhole(find: FindStored, id: string): Promise<WholeHist
   if (!derivation) return { spec, bins, denominator };
   switch (derivation.kind) {
     case 'spectrum': {
-      const shown = shownSpectrum(spec.x, bins.slice());
+      const shown = shownSpectrum(spec.x, bins.slice(), (await get(derivation.seedsId)).bins.slice());
       return { spec: { ...spec, x: shown.x }, bins: shown.bins };
     }
     case 'cropped': {

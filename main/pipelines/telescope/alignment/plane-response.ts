@@ -19,9 +19,10 @@ const SYSTEMATIC = {
   stretch: 2e-5,
   /** Pixels and edges fake a stretch of up to (residual / beam size)². This share of that is taken. */
   pixelShare: 0.5,
-  /** Of the correction of z for the tracks' errors, and of the largest that such a correction could be. */
+  /** Of the correction of z for the tracks' errors. */
   correctionShare: 0.3,
-  boundShare: 0.1,
+  /** Of the largest that it could be. Material is often a guess, so only a shift beyond that rules out the stated z. */
+  boundShare: 1 / 3,
 };
 /** Clusters on a lattice can agree exactly, which says nothing of their precision. */
 const MIN_VARIANCE_SHARE = 0.02;

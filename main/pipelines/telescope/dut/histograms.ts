@@ -135,7 +135,7 @@ function areaDeclarations(model: TelescopeModel, layer: ModelLayer, area: Area):
     title,
     x: { title: unit ? 'Charge' : 'Charge as read out', unit, bins: SPECTRUM_BINS, min: 0, max: SPECTRUM_BINS },
     landauGauss: true,
-    derivation: { kind: 'spectrum' },
+    derivation: { kind: 'spectrum', seedsId: idOf('seedCharge', area) },
   });
   const inPixel = { group: 'DUT in-pixel', ...inPixelAxes(layer.plane, model.setup.settings) } as const;
   const hidden = (title: string): DutDeclaration => ({ ...inPixel, title, hidden: true });

@@ -38,7 +38,7 @@ function chargeOf(histograms: HistogramSet, area: Area): ChargeSummary | null {
   if (seed.bins.findIndex(Boolean) === seed.bins.findLastIndex(Boolean)) return null;
   const summaryOf = ({ spec, bins: filling }: typeof seed): SpectrumSummary => {
     const stored = filling.slice();
-    const { x, bins } = shownSpectrum(spec.x, stored);
+    const { x, bins } = shownSpectrum(spec.x, stored, seed.bins.slice());
     return { mean: spectrumMean(stored), fit: fitLandauGauss(x, bins) };
   };
   return { unit: cluster.spec.x.unit ?? '', cluster: summaryOf(cluster), seed: summaryOf(seed) };
