@@ -91,6 +91,8 @@ export interface DutSummary extends DutResults {
   unconfirmedTracks: number;
   /** Many tracks seem to be out of time for this DUT, so that its efficiency reads low. A hint says more. */
   looksOutOfTime: boolean;
+  /** That is because its own hits come too early or too late for the time window. */
+  missesTimeWindow: boolean;
   hasEtaCorrection: boolean;
   /** Sentences about results that are likely to mislead, with what to do. */
   hints: string[];

@@ -28,7 +28,8 @@ export function misalignmentSymptom({ tracks, planes, isTrackless }: TrackingSum
   if (clusters >= MIN_ENTRIES && tracks < MIN_TRACKED_SHARE * clusters) return 'hardly any clusters form tracks';
   if (planes.some(isOffCentre)) return 'residuals are off-centre';
   const unmatched = planes.find(
-    ({ clusters: own, efficiency }) => own > 0 && efficiency.total >= MIN_ENTRIES && efficiency.matched === 0,
+    ({ clusters: own, efficiency, dut }) =>
+      own > 0 && !dut?.missesTimeWindow && efficiency.total >= MIN_ENTRIES && efficiency.matched === 0,
   );
   return unmatched && `no track finds a cluster in "${unmatched.name}"`;
 }

@@ -10,7 +10,7 @@ import { ask } from '../engine/dialogue.js';
 import type { Shown } from '../engine/shown.js';
 import { formatFixed, formatNumber, formatPercent, NO_VALUE } from '../format.js';
 import { geometryShown, timeWindowNs } from './shown.js';
-import { type TimePeak, timePeak } from './time-peak.js';
+import { type TimePeak, timePeak } from '../../common/telescope/time-peak.js';
 import { useSmallHistograms } from './use-small-histograms.js';
 
 const SIZE = { xBins: 1024 };

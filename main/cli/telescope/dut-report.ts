@@ -1,6 +1,12 @@
-import type { AxisResolution, DutResults, DutSummary, FakeHits, Measured, SpectrumSummary } from '../../../common/planes/dut-summary.js';
-import { clopperPearson } from '../../../common/statistics/clopper-pearson.js';
-import { formatNumber, formatPercent, NO_VALUE } from '../../../common/text/format.js';
+import type {
+  AxisResolution,
+  DutResults,
+  DutSummary,
+  FakeHits,
+  Measured,
+  SpectrumSummary,
+} from '../../../common/planes/dut-summary.js';
+import { counted, formatNumber, formatPercent, NO_VALUE } from '../../../common/text/format.js';
 import { formatCount, formatTable } from '../terminal/output.js';
 
 type Row = [title: string, cell: (results: DutResults) => string | null | undefined];
@@ -19,9 +25,8 @@ const alongBoth =
   ({ resolution }) =>
     resolution?.map(cell).join(', ');
 
-function efficiencyCell({ matched, total }: DutResults): string | null {
-  const interval = clopperPearson(matched, total);
-  return interval && `${formatPercent(matched / total, 2)} (${matched}/${total})`;
+function efficiencyCell({ matched, total }: DutResults): string {
+  return total > 0 ? `${formatPercent(matched / total, 2)} (${matched}/${total})` : 'no tracks';
 }
 
 function rowsOf({ charge }: DutSummary): Row[] {
@@ -33,7 +38,8 @@ function rowsOf({ charge }: DutSummary): Row[] {
     [`Most probable charge${unit}`, ({ charge }) => charge && mpv(charge.cluster)],
     [
       '  Landau width, Gaussian σ',
-      ({ charge }) => charge?.cluster.fit && [charge.cluster.fit.width, charge.cluster.fit.sigma].map(optional).join(', '),
+      ({ charge }) =>
+        charge?.cluster.fit && [charge.cluster.fit.width, charge.cluster.fit.sigma].map(optional).join(', '),
     ],
     ['  Of the seed pixel', ({ charge }) => charge && mpv(charge.seed)],
     ['Residual RMS x, y (µm)', alongBoth(({ residualUm }) => withError(residualUm))],
@@ -55,7 +61,7 @@ function fakeHitLine({ hits, pixels, per, value, interval, isUpperLimit }: FakeH
   const text = (rate: number): string => rate.toPrecision(2);
   const rate = isUpperLimit ? `below ${text(value)}` : text(value);
   const range = isUpperLimit ? '95 % limit' : interval.map(text).join(' to ');
-  return `Fake hits: ${rate} for each pixel and ${per} (${range}), from ${formatCount(hits)} hits in ${formatCount(pixels)} pixels`;
+  return `Fake hits: ${rate} for each pixel and ${per} (${range}), from ${counted(hits, 'hit', formatCount)} in ${formatCount(pixels)} pixels`;
 }
 
 export function describeDut(name: string, dut: DutSummary): string {
@@ -65,10 +71,13 @@ export function describeDut(name: string, dut: DutSummary): string {
     .map(([title, cell]) => ({ title, cells: areas.map(cell) }))
     .filter(({ cells }) => cells.some(Boolean))
     .map(({ title, cells }) => [title, ...cells.map((cell) => cell ?? NO_VALUE)]);
-  const heading = [`DUT ${name}, matched clusters`, ...(regions.length > 0 ? ['All', ...regions.map((region) => region.name)] : [''])];
+  const heading = [
+    `DUT ${name}, matched clusters`,
+    ...(regions.length > 0 ? ['All', ...regions.map((region) => region.name)] : ['']),
+  ];
   const required = `Only tracks that are matched on ${requiredPlane} count; ${formatCount(unconfirmedTracks)} were not.`;
   return [
-    rows.length > 0 ? formatTable([heading, ...rows]) : `DUT ${name}: no track counts for it.`,
+    formatTable([heading, ...rows]),
     ...(fakeHits ? [fakeHitLine(fakeHits)] : []),
     ...(requiredPlane === null ? [] : [required]),
     ...(hasEtaCorrection ? ['Cluster positions have the η correction.'] : []),

@@ -1,10 +1,12 @@
 import type { HistogramSet } from '../../../../common/histograms/histogram.js';
 import { binWidth, clippedMoments } from '../../../../common/histograms/map-columns.js';
 import type { DutResults, DutSummary } from '../../../../common/planes/dut-summary.js';
+import { timePeak } from '../../../../common/telescope/time-peak.js';
 import { formatNumber, formatPercent } from '../../../../common/text/format.js';
+import { TICKS_PER_NS } from '../layout.js';
 import type { TelescopeModel } from '../model.js';
 import { idOf } from './histograms.js';
-import { distantShareOf, isNarrowerThanBins } from './timing.js';
+import { distantShareOf, isNarrowerThanBins, statedReferenceNs } from './timing.js';
 
 type Counts = Pick<DutResults, 'matched' | 'total'>;
 
@@ -26,7 +28,8 @@ function standsOut(part: Counts, all: Counts): boolean {
 
 /** A slow telescope also sees particles that a fast DUT is not read out for. */
 function outOfTimeHint(model: TelescopeModel, histograms: HistogramSet, plane: string, all: Counts): string[] {
-  if (model.requiredLayer >= 0) return [];
+  // A tracking plane is on most tracks anyway, and so confirms nothing.
+  if (model.duts.some(({ layer }) => layer === model.requiredLayer)) return [];
   const [matched, probes, matchedByTracks, probesByTracks] = (
     ['efficiencyByDut', 'probesByDut', 'efficiencyByTracks', 'probesByTracks'] as const
   ).map((name) => histograms.get(idOf(name, { plane })).bins);
@@ -66,12 +69,40 @@ function timeRangeHint(histograms: HistogramSet, plane: string, { matched, timin
   ];
 }
 
+function referenceHint(model: TelescopeModel, plane: string, { timing }: DutResults): string[] {
+  const statedNs = statedReferenceNs(model, plane);
+  if (statedNs === undefined || timing?.referenceNs !== null) return [];
+  const { name } = model.layers[model.requiredLayer].plane;
+  return [
+    `${name} states a time_resolution of ${statedNs} ns, more than ${plane}'s residuals allow, so nothing is taken out for it. State the true one.`,
+  ];
+}
+
+/** How late a poorly matched DUT's hits come, if the time window loses most of them. */
+function delayBeyondWindowNs(
+  model: TelescopeModel,
+  histograms: HistogramSet,
+  plane: string,
+  { matched, total }: Counts,
+): number | null {
+  const { spec, bins } = histograms.get(`time-correlation/${plane}`);
+  const peak = spec.hidden || 2 * matched >= total ? undefined : timePeak(spec.x, bins);
+  return peak && Math.abs(peak.meanNs) > model.cuts.windowTicks / TICKS_PER_NS ? peak.meanNs : null;
+}
+
 export function hintsOf(
   model: TelescopeModel,
   histograms: HistogramSet,
   plane: string,
   results: DutResults,
-): Pick<DutSummary, 'looksOutOfTime' | 'hints'> {
+): Pick<DutSummary, 'looksOutOfTime' | 'missesTimeWindow' | 'hints'> {
+  const delayNs = delayBeyondWindowNs(model, histograms, plane, results);
+  if (delayNs !== null) {
+    const found = `${plane}'s hits come ${formatNumber(Math.abs(delayNs))} ns ${delayNs > 0 ? 'after' : 'before'} the telescope's, outside the time window`;
+    const hint = `${found}, so its results are wrong. Add ${Math.round(-delayNs)} ns to its time_offset.`;
+    return { looksOutOfTime: true, missesTimeWindow: true, hints: [hint] };
+  }
   const outOfTime = outOfTimeHint(model, histograms, plane, results);
-  return { looksOutOfTime: outOfTime.length > 0, hints: [...outOfTime, ...timeRangeHint(histograms, plane, results)] };
+  const hints = [...outOfTime, ...timeRangeHint(histograms, plane, results), ...referenceHint(model, plane, results)];
+  return { looksOutOfTime: outOfTime.length > 0, missesTimeWindow: false, hints };
 }

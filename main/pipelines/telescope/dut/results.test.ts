@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { binCentre } from '../../../../common/histograms/histogram.js';
 import { sum } from '../../../../common/statistics/sum.js';
+import { misalignmentSymptom } from '../../../../common/telescope/misalignment.js';
 import { telescopeFigures } from '../figures.js';
 import { hitsOf, packetsOf, withPlanes } from '../telescope.fixture.js';
 import { analyse, beam, bench, DUT, HYBRID, mean, rectangle, rms, shown, withDut } from './dut.fixture.js';
@@ -163,6 +164,23 @@ describe('timing', () => {
     expect(ratios.at(-1)).toBe(outcome.dut.matched / outcome.dut.total);
     const times = await shown(outcome, 'dut-in-pixel-time/dut');
     expectWithin(sum(times.bins) / sum(times.denominator), meanNs, 0.002);
+  });
+
+  test('a DUT whose hits miss the time window is told its offset, and is neither noisy nor unaligned', async () => {
+    const { dut, summary } = await analyse(timed({ ...HYBRID, timeJitterNs: 5, timeDelayNs: 300 }, 1));
+    expect([dut.hints, dut.fakeHits]).toEqual([[expect.stringContaining('Add -300 ns')], null]);
+    expect(misalignmentSymptom(summary)).toBeUndefined();
+  });
+
+  test.each([
+    [3, 4, 0],
+    [10_000, 4 * Math.SQRT2, 1],
+  ])('a required plane that states %d ns leaves %d ns', async (statedNs, expectedNs, hints) => {
+    const geometry = bench({}, { name: 'ref', timeResolutionNs: statedNs });
+    const sensors = geometry.planes.map(({ name }) => ({ timeJitterNs: name === 'ref' ? Math.min(statedNs, 4) : 4 }));
+    const { dut } = await analyse(beam(geometry, {}, { timing: 'triggerless', sensors }), { require: 'ref' });
+    expectWithin(dut.timing.resolutionNs.value, expectedNs, 0.05);
+    expect(dut.hints).toHaveLength(hints);
   });
 
   test('a range that misses the peak, or whose bins hide it, gets a hint', async () => {

@@ -37,6 +37,10 @@ describe('a fast DUT in a slow telescope', () => {
     expect((await analyse(beam(geometry, { efficiency: 0.33 }, busy))).dut.hints).toEqual([]);
   });
 
+  test('keeps its hint if the required plane is one that every track has', async () => {
+    expect((await analyse(data, { require: 'p6' })).dut.hints).toEqual([expect.stringContaining('--require ref')]);
+  });
+
   test('a plane that cannot be required is refused', async () => {
     await expect(analyse(data, { require: 'reff' })).rejects.toThrow(/no plane "reff".*ref/s);
     await expect(analyse({ ...data, geometry: bench() }, { require: 'dut' })).rejects.toThrow('no DUT beside "dut"');

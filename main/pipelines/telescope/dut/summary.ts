@@ -119,14 +119,17 @@ export function summariseDut(
   }));
   const [whole, ...regions] = areasOf(layer);
   const results = resultsOf(model, histograms, whole, pointings);
+  const doubts = hintsOf(model, histograms, whole.plane, results);
+  // Hits that miss their tracks in time would all pass for fake.
+  const canTellFakes = !model.setup.isSelection && !doubts.missesTimeWindow;
   const needsRequired = model.requiredLayer >= 0 && model.requiredLayer !== dut.layer;
   return {
     ...results,
     regions: regions.map((area) => ({ name: area.region!, ...resultsOf(model, histograms, area, pointings) })),
-    fakeHits: model.setup.isSelection ? null : fakeHitsOf(model, histograms, dut, soundTimeS),
+    fakeHits: canTellFakes ? fakeHitsOf(model, histograms, dut, soundTimeS) : null,
     requiredPlane: needsRequired ? model.layers[model.requiredLayer].plane.name : null,
     unconfirmedTracks: histograms.get(idOf('counters', whole)).bins[DUT_COUNTER.unconfirmed],
     hasEtaCorrection: layer.eta.some(({ length }) => length > 0),
-    ...hintsOf(model, histograms, whole.plane, results),
+    ...doubts,
   };
 }

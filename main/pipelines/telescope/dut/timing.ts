@@ -1,3 +1,4 @@
+import type { Plane } from '../../../../common/geometry/geometry.js';
 import { fitGaussianCore } from '../../../../common/histograms/gaussian-core.js';
 import type { Axis, HistogramSet } from '../../../../common/histograms/histogram.js';
 import {
@@ -24,13 +25,25 @@ const MIN_SIGMA_BINS = 0.7;
 /** With more of the residuals beyond the range, those within it are no peak but a piece of one. */
 const MAX_DISTANT_SHARE = 0.25;
 
-/** The error of a track's time: as the required plane states it, or as the tracking planes' times scatter. */
-function referenceOf(model: TelescopeModel, histograms: HistogramSet, plane: string): Measured | null {
+/** The required plane, if it gives this DUT's tracks their time. */
+const clockPlaneOf = ({ layers, requiredLayer }: TelescopeModel, plane: string): Plane | undefined =>
+  requiredLayer < 0 || layers[requiredLayer].plane.name === plane ? undefined : layers[requiredLayer].plane;
+
+export const statedReferenceNs = (model: TelescopeModel, plane: string): number | undefined =>
+  clockPlaneOf(model, plane)?.timeResolutionNs;
+
+/** The error of a track's time: as the tracking planes' times scatter, or as the required plane states it. */
+function referenceOf(
+  model: TelescopeModel,
+  histograms: HistogramSet,
+  plane: string,
+  residualNs: number,
+): Measured | null {
   const { spec, bins } = histograms.get(idOf('trackTimeError', { plane }));
-  const required = model.layers[model.requiredLayer] as TelescopeModel['layers'][number] | undefined;
-  if (!required || required.plane.name === plane) return residualWidth(spec.x, bins.slice());
-  const { timeResolutionNs } = required.plane;
-  return timeResolutionNs === undefined ? null : { value: timeResolutionNs, error: 0 };
+  if (!clockPlaneOf(model, plane)) return residualWidth(spec.x, bins.slice());
+  const statedNs = statedReferenceNs(model, plane);
+  // Corryvreckan demands the key, so geometries often hold a mere guess.
+  return statedNs !== undefined && statedNs < residualNs ? { value: statedNs, error: 0 } : null;
 }
 
 function coreWidth(axis: Axis, bins: Float64Array, adjusted = (variance: number): number => variance): Measured | null {
@@ -101,7 +114,7 @@ export function timingOf(model: TelescopeModel, histograms: HistogramSet, area: 
     const addedNs2 = meanOf(2) - meanOf(1) ** 2 + walkWithinBandsNs2(map, bands, seedSpectrum, variance);
     return (variance - addedNs2) / (1 - (bands.length - 1) / whole.entries);
   });
-  const reference = referenceOf(model, histograms, area.plane);
+  const reference = referenceOf(model, histograms, area.plane, correctedSigmaNs?.value ?? whole.rms);
   const isCutOff = distantShareOf(histograms, area.plane) > MAX_DISTANT_SHARE;
   const own = (sigma: Measured | null): Measured | null => {
     if (!sigma || isCutOff) return null;

@@ -1,4 +1,4 @@
-import { type Axis, binCentre } from '../../common/histograms/histogram.js';
+import { type Axis, binCentre } from '../histograms/histogram.js';
 
 const MIN_SIGNAL = 50;
 const MIN_SIGMAS = 7;
