@@ -2,6 +2,7 @@ import { isSameCalibration } from '../../../common/geometry/calibration.js';
 import type { Geometry, Plane } from '../../../common/geometry/geometry.js';
 import type { AnalysisRequest } from '../../../common/review/analysis.js';
 import { figureValue } from '../../../common/runs/figures.js';
+import { sum } from '../../../common/statistics/sum.js';
 import type { AnalysisInput } from '../../analysis/analysis-input.js';
 import { openAnalysisInput } from '../../analysis/open-input.js';
 import { type RunnerOptions, runPass } from '../../analysis/runner.js';
@@ -83,6 +84,15 @@ function hasFineTimes(packets: Iterable<Uint8Array>): boolean {
   return false;
 }
 
+/** Simulated hits are not stored but made again, by a simulator that may have changed since. */
+function simulatorNotes({ snapshot, summary, request }: StoredResult, hits: number): string[] {
+  if (request().source.kind !== 'simulation' || snapshot?.phase !== 'complete' || !summary) return [];
+  const stored = sum(summary.planes.map((plane) => plane.hits));
+  return hits === stored
+    ? []
+    : [`The stored result has ${stored}: it left out data, or an earlier version's simulator made them.`];
+}
+
 /** Every pixel hit as it was decoded: masks and time offsets are the geometry's. */
 export async function exportHits(result: StoredResult, target: TableTarget): Promise<string[]> {
   let timedPlanes: Plane[] | undefined;
@@ -99,7 +109,7 @@ export async function exportHits(result: StoredResult, target: TableTarget): Pro
       }
     }
   });
-  return [`${count} hits.`, ...notes];
+  return [`${count} hits.`, ...simulatorNotes(result, count), ...notes];
 }
 
 function storedCounts({ figures, summary }: StoredResult, table: EventTable, conditions: Conditions): TableCount[] {
