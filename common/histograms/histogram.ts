@@ -5,6 +5,8 @@ export interface Axis {
   bins: number;
   min: number;
   max: number;
+  /** The axis holds the logarithm to base ten of this quantity. Plots label it with the quantity itself. */
+  logOf?: { title: string; unit?: string };
 }
 
 /** How the histogram that users see is worked out from stored ones. See `readWhole`. */
@@ -43,6 +45,8 @@ export interface HistogramSpec {
   pitch?: number;
   /** A difference of times that clocks count in steps. Plots choose bins that hide the steps, and always fit its core. */
   isClocked?: boolean;
+  /** Of whole numbers that are mostly small. Plots end their axis soon after the entries. */
+  isMultiplicity?: boolean;
   /** Views fit this spectrum with a Landau distribution folded with a Gaussian. */
   landauGauss?: boolean;
   /** Views show this histogram divided by that one, bin by bin, as an efficiency. */

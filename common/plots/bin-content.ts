@@ -22,7 +22,12 @@ const LOG_EFFICIENCY_RANGE: Range = [1, 120];
 /** Of the entries, at each end. A few bins with one stray entry each would otherwise take all the colours. */
 const SHARE_BEYOND_COLOURS = 0.005;
 
-function counts({ bins, entries }: HistogramView): BinContent {
+/** The spans of an efficiency map's colours, down from 100 %. They are few, so that a live plot stands still. */
+const EFFICIENCY_SPANS = [1, 2, 5, 10, 20, 50];
+/** The colours reach beyond what chance does to a typical bin: so many standard deviations, and so many misses more. */
+const CHANCE = { sigmas: 4, misses: 3 };
+
+function counts({ bins, entries, spec }: HistogramView): BinContent {
   const values = Float64Array.from(bins);
   const scale = (heights: Iterable<number | null>, log: boolean): Scale => ({
     title: 'Entries per bin',
@@ -32,10 +37,19 @@ function counts({ bins, entries }: HistogramView): BinContent {
   return {
     values,
     describe: (bin) => `${formatCount(bins[bin])} entries`,
-    facts: () => [{ label: 'Entries', value: formatCount(entries) }],
+    facts: () => [{ label: spec.landauGauss ? 'Entries shown' : 'Entries', value: formatCount(entries) }],
     scale,
     colours: (log) => ({ values: values.map((count) => count || NaN), z: scale(values, log) }),
   };
+}
+
+/** On a scale from zero all of a good sensor has one colour, and on too narrow a one a single miss looks like a fault. */
+function efficiencyColourRange(percents: Float64Array, matched: number, totals: ArrayLike<number>): Range {
+  const probed = Array.from(totals).filter(Boolean);
+  const [tracks, missed] = [sum(probed) / probed.length, 1 - matched / sum(probed)];
+  const byChance = missed + CHANCE.sigmas * Math.sqrt((missed * (1 - missed)) / tracks) + CHANCE.misses / tracks;
+  const needed = Math.max(100 * byChance, 100 - typicalValues(percents, totals)[0]);
+  return [100 - (EFFICIENCY_SPANS.find((span) => span >= needed) ?? 100), 100];
 }
 
 function efficiencies({ bins, spec }: HistogramView, totals: ArrayLike<number>): BinContent {
@@ -58,7 +72,7 @@ function efficiencies({ bins, spec }: HistogramView, totals: ArrayLike<number>):
     colours: (log) =>
       log
         ? { values: values.map((percent) => 100 - percent), z: { title: 'Inefficiency [%]', range: [0.1, 100], log } }
-        : { values, z: { title, range: [0, 100], log } },
+        : { values, z: { title, range: efficiencyColourRange(values, sum(bins), totals), log } },
   };
 }
 

@@ -33,14 +33,14 @@ it.each([1, 625])('draws a Landau-Gauss fit at the height of the bins, for codes
   );
   const [data, fit] = curves.map(({ y }) => Math.max(...y.map(Number)));
   expect(fit / data).toBeCloseTo(1, 1);
-  expect(facts.map(({ label }) => label)).toEqual(['Entries', 'MPV', 'Width', 'σ']);
+  expect(facts.map(({ label }) => label)).toEqual(['Entries shown', 'MPV', 'Width', 'σ']);
   expect(facts[1].value).toMatch(/^(79[6-9]|80\d)\d(\.\d)? ± [\d.]+ e$/);
 });
 
-it('gives mean and RMS for the charge of a binary readout', () => {
+it('gives neither a fit nor the mean of a cut spectrum for the charge of a binary readout', () => {
   const { curves, facts } = histogramFigure(sent(whole({ landauGauss: true }, [0, 900, 0, 0])), false);
   expect(curves).toHaveLength(1);
-  expect(facts.map(({ label }) => label)).toEqual(['Entries', 'Mean', 'RMS']);
+  expect(facts.map(({ label }) => label)).toEqual(['Entries shown']);
 });
 
 it('draws means that are negative, zero or missing, also when a log scale is asked for', () => {

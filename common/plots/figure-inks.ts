@@ -83,7 +83,7 @@ function curveInks(curve: Curve, palette: Palette, placement: Placement): Ink[] 
   ];
 }
 
-function layerInk({ marks, tone }: MarkLayer, { box, toX, toY, unit }: Placement): Ink {
+function layerInk({ marks, tone, isShade }: MarkLayer, { box, toX, toY, unit }: Placement): Ink {
   let path = '';
   for (const { x, y } of marks) {
     const [left, right] = [toX(x[0]), toX(x[1])];
@@ -94,7 +94,7 @@ function layerInk({ marks, tone }: MarkLayer, { box, toX, toY, unit }: Placement
     path += `M${(left + right - width) / 2} ${(top + bottom - height) / 2}h${width}v${height}h${-width}z`;
   }
   const colour = MARK_COLOURS[tone];
-  return { path, stroke: colour, fill: { colour, opacity: 0.15 } };
+  return { path, stroke: isShade ? undefined : colour, fill: { colour, opacity: 0.15 } };
 }
 
 /** The curves and marks of a figure, laid into a box. The caller clips them to it. */

@@ -5,8 +5,8 @@ export interface Scale {
   title: string;
   range: Range;
   log: boolean;
-  /** `whole`: no ticks between whole numbers. `time`: milliseconds since 1970, labelled in local time. */
-  kind?: 'whole' | 'time';
+  /** `whole`: no ticks between whole numbers. `time`: milliseconds since 1970, labelled in local time. `exponent`: logarithms to base ten, labelled with the numbers themselves. */
+  kind?: 'whole' | 'time' | 'exponent';
 }
 
 export interface Curve {
@@ -37,6 +37,8 @@ export interface MarkLayer {
   label: string;
   /** `strong` is vermilion and `changed` magenta, which no colour map holds; `quiet` is grey. */
   tone: 'strong' | 'changed' | 'quiet';
+  /** Without an outline, which beside a curve would pass for a part of it. */
+  isShade?: boolean;
   marks: readonly Mark[];
 }
 

@@ -11,6 +11,8 @@ import { mergedView, residualBins } from './residual-bins.js';
 
 /** The fit's colour comes last. */
 const OVERLAY_COLOURS = [2, 3, 4, 5, 1];
+/** A multiplicity's axis shows this share of the entries, in steps of so many bins, so that a live plot stands still. */
+const MULTIPLICITY = { share: 0.999, stepBins: 4 };
 
 /** The same histogram of another run, or another one of the same quantity. Its axes may differ. */
 export interface Overlay {
@@ -26,7 +28,14 @@ export const binAt = (axis: Axis, value: number): number =>
   Math.max(0, Math.min(axis.bins - 1, Math.floor((value - axis.min) / binWidth(axis))));
 const covers = ({ min, max }: Axis, value: number): boolean => value >= min && value <= max;
 const rangeOf = ({ min, max }: Axis): Range => [min, max];
-const scaleOf = (axis: Axis): Scale => ({ title: titleOf(axis), range: rangeOf(axis), log: false });
+const scaleOf = (axis: Axis): Scale => ({
+  title: titleOf(axis.logOf ?? axis),
+  range: rangeOf(axis),
+  log: false,
+  ...(axis.logOf && { kind: 'exponent' }),
+});
+const placeText = (value: number, axis: Axis): string =>
+  withUnit(axis.logOf ? 10 ** value : value, axis.logOf ?? axis, 4);
 
 const isZoomed = ({ x, spec }: HistogramView): boolean => x.min > spec.x.min || x.max < spec.x.max;
 
@@ -48,7 +57,7 @@ function unprobedLayer({ x, denominator = new Float64Array() }: HistogramView): 
     const from = denominator[bin - 1] === 0 ? marks.pop()!.x[0] : edge(bin);
     marks.push({ x: [from, edge(bin + 1)] });
   });
-  return { label: 'Grey: no data', tone: 'quiet', marks };
+  return { label: 'Grey: no data', tone: 'quiet', isShade: true, marks };
 }
 
 function stepsOf(view: HistogramView, weight = 1): Pick<Curve, 'shape' | 'x' | 'y'> {
@@ -110,11 +119,20 @@ function residualRange({ view, isUnscaled }: Overlay): Range[] {
   return range ? [range] : [];
 }
 
+function filledMultiplicities({ x, bins, entries }: HistogramView): Range {
+  const { share, stepBins } = MULTIPLICITY;
+  let upTo = 0;
+  const filled = bins.findIndex((count) => (upTo += count) >= share * entries) + 1;
+  return [x.min, Math.min(x.max, x.min + stepBins * Math.ceil((filled + 1) / stepBins) * binWidth(x))];
+}
+
 /** A curve that is not zoomed makes room for overlays whose axes reach further. */
-function xRanges(view: HistogramView, overlays: readonly Overlay[]): { shown: Range; whole: Range } {
+function xRanges(view: HistogramView, overlays: readonly Overlay[], log: boolean): { shown: Range; whole: Range } {
   const views = [view, ...overlays.map((overlay) => overlay.view).filter((other) => !other.y && !isEmpty(other))];
+  const shownOf = (one: HistogramView): Range =>
+    view.spec.isMultiplicity && !log ? filledMultiplicities(one) : rangeOf(one.x);
   return {
-    shown: isZoomed(view) ? rangeOf(view.x) : spanOf(views.map(({ x }) => rangeOf(x))),
+    shown: isZoomed(view) ? rangeOf(view.x) : spanOf(views.map(shownOf)),
     whole: spanOf(views.map(({ spec }) => rangeOf(spec.x))),
   };
 }
@@ -141,11 +159,12 @@ export function histogramFigure(
   const remark = residual?.binsPerPitch ? `bins of ${pitchOver(residual.binsPerPitch)}` : peak.remark;
   // A log scale is for the tails.
   const around = residual && !log && spanOf([residual.range, ...others.flatMap(residualRange)]);
-  const ranges = around ? { shown: around, whole: around } : xRanges(view, overlays);
+  const ranges = around ? { shown: around, whole: around } : xRanges(view, overlays, log);
+  const scale: Scale = { ...scaleOf(view.x), ...(view.spec.isMultiplicity && { kind: 'whole' }) };
   const readers = [{ label: '', view }, ...overlays].map((read) => ({ ...read, content: binContent(read.view) }));
-  const centre = (axis: Axis, value: number): string => withUnit(binCentre(axis, binAt(axis, value)), axis, 4);
+  const centre = (axis: Axis, value: number): string => placeText(binCentre(axis, binAt(axis, value)), axis);
   return {
-    x: { title: [titleOf(view.x), remark].filter(Boolean).join(' · '), range: ranges.shown, log: false },
+    x: { ...scale, title: [scale.title, remark].filter(Boolean).join(' · '), range: ranges.shown },
     ...(view.y
       ? mapOf(view, view.y, log)
       : curvesOf(view, log, overlays, label, peak.curve ?? (others.length > 0 ? undefined : peak.box))),
@@ -157,7 +176,7 @@ export function histogramFigure(
         const bin = binOf(reader.view, x, y);
         return bin === undefined ? [] : `${reader.label} ${reader.content.describe(bin)}`.trim();
       });
-      const place = covers(view.x, x) ? centre(view.x, x) : withUnit(x, view.x, 4);
+      const place = covers(view.x, x) ? centre(view.x, x) : placeText(x, view.x);
       return `${view.y ? `x ${place}, y ${centre(view.y, y)}` : place}: ${parts.join(' · ')}`;
     },
   };

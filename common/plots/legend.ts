@@ -22,6 +22,6 @@ export function legendOf({ curves, map, layers = [] }: Figure, palette: Palette)
     ...(map?.greyLabel ? [{ label: map.greyLabel, symbol: '■', colour: EMPTY_BIN_COLOUR }] : []),
     ...layers
       .filter(({ marks }) => marks.length > 0)
-      .map(({ label, tone }) => ({ label, symbol: '□', colour: MARK_COLOURS[tone] })),
+      .map(({ label, tone, isShade }) => ({ label, symbol: isShade ? '■' : '□', colour: MARK_COLOURS[tone] })),
   ];
 }

@@ -70,8 +70,10 @@ function pixelBox(pitch: number, { entries, mean }: Moments, drawnWidth: number)
 /** The curve is for bins that are `drawnWidth` wide. */
 export function describePeak(view: HistogramView, drawnWidth: number): PeakDescription {
   const { x, core, landauGauss, moments, spec } = view;
-  if (view.y || view.denominator) return { facts: [] };
+  if (view.y || view.denominator || x.logOf) return { facts: [] };
   if (landauGauss) return landau(x, landauGauss);
+  // The far tail is cut off, so its mean would not be that of the clusters.
+  if (spec.landauGauss) return { facts: [], remark: moments ? 'no Landau fit' : undefined };
   // The σ of a fit that does not describe the peak would be taken for a resolution.
   if (core && (spec.isClocked || !isClearlyNotGaussian(view))) return gaussian(x, core, drawnWidth);
   const facts = meanAndWidth(x, ['Mean', 'RMS'], moments?.mean, moments?.rms);

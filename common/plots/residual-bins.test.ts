@@ -34,7 +34,7 @@ it('draws a comb as one peak that holds every entry, and shows its teeth to whoe
   const { curves, x: scale } = histogramFigure(residuals(comb), false);
   expect(peaksOf(curves[0])).toBe(1);
   expect(sum(countsOf(curves[0]))).toBe(ENTRIES);
-  expect(scale.title).toMatch(/· bins of pitch\/[2-8]$/);
+  expect(scale.title).toMatch(/· bins of pitch\/[2-4]$/);
   expect(peaksOf(histogramFigure(residuals(comb, { xMin: -90, xMax: 90 }), false).curves[0])).toBeGreaterThan(5);
 });
 

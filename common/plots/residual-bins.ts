@@ -23,7 +23,9 @@ const RANGE_STEPS = 20;
 /** Scott's rule for the width of bins, but finer, to show the edges of a box. */
 const WIDTH_PER_RMS = 2;
 /** Charge sharing dents the top of a box by up to a third. Deeper gaps are those of a comb. */
-const COMB_DEPTH = 0.5;
+const COMB_DEPTH = 0.45;
+/** Finer bins than these hold one tooth each, and draw the teeth's uneven heights as spikes. */
+const MAX_COMB_BINS_PER_PITCH = 4;
 /** Once it is known to be a comb, shallower gaps are what is left of it. */
 const LEFT_OVER_DEPTH = 0.1;
 const MIN_GAP_SIGMAS = 4;
@@ -97,7 +99,7 @@ function clockedBins(view: HistogramView, rms: number): ResidualBins {
 /**
  * A cluster of binary pixels lies on a pixel's centre or border. Where the other planes are as coarse, their tracks too
  * take only a few positions, and the residuals are a comb with teeth a fraction of a pitch apart. The bins are
- * therefore the finest fraction of the pitch that the entries fill and that leaves no gaps. Null for other histograms.
+ * then a quarter of the pitch, or as much wider as leaves no gaps. Null for other histograms.
  */
 export function residualBins(view: HistogramView): ResidualBins | null {
   const { spec, moments, entries } = view;
@@ -111,6 +113,7 @@ export function residualBins(view: HistogramView): ResidualBins | null {
   const narrowest = (WIDTH_PER_RMS * moments.rms) / Math.cbrt(entries);
   let isComb = false;
   for (const binsPerPitch of BINS_PER_PITCH.filter((bins) => pitch / bins >= narrowest)) {
+    if (isComb && binsPerPitch > MAX_COMB_BINS_PER_PITCH) continue;
     const width = wholeBins(pitch / binsPerPitch);
     const edge = isComb ? edgeBetweenTeeth(view, width) : 0;
     if (binsPerPitch === 1 || gapDepth(mergedView(view, { width, edge })) < (isComb ? LEFT_OVER_DEPTH : COMB_DEPTH))

@@ -13,9 +13,22 @@ function multiples(step: number, from: number, to: number): number[] {
   return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, index) => (first + index) * step);
 }
 
+/** The logarithms of round numbers, as densely as there is room for. */
+function exponentTicks(min: number, max: number, wanted: number): number[] {
+  const decades = multiples(1, Math.floor(min), max);
+  const choices = [[1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]].map((factors) =>
+    decades
+      .flatMap((decade) => factors.map((factor) => decade + Math.log10(factor)))
+      .filter((tick) => tick >= min && tick <= max),
+  );
+  if (choices[0].length >= 3) return choices.find(({ length }) => length <= wanted + 1) ?? choices.at(-1)!;
+  return ticksOf({ title: '', range: [10 ** min, 10 ** max], log: false }, wanted).map(Math.log10);
+}
+
 /** About `wanted` round values within a scale. */
 export function ticksOf({ range: [min, max], log, kind }: Scale, wanted: number): number[] {
   if (!(max > min)) return [];
+  if (kind === 'exponent') return exponentTicks(min, max, wanted);
   if (log && max / min >= 9.99) {
     const decadesPerTick = Math.max(1, Math.round(Math.log10(max / min) / wanted));
     return multiples(decadesPerTick, Math.log10(min), Math.log10(max)).map((power) => 10 ** power);
@@ -33,6 +46,7 @@ export function ticksOf({ range: [min, max], log, kind }: Scale, wanted: number)
 
 export function tickLabel({ kind, range }: Scale, tick: number): string {
   if (kind === 'whole') return String(tick).replace('-', '−');
+  if (kind === 'exponent') return formatTick(10 ** tick);
   if (kind !== 'time') return formatTick(tick);
   const [date, time] = formatDateTime(tick).split(' ');
   if (time === '00:00:00') return date.slice(5);

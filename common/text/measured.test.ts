@@ -12,6 +12,6 @@ test('a value has as many decimals as two digits of its error', () => {
 
 test('an uneven interval gives both sides, and small numbers an exponent', () => {
   expect(formatWithInterval(100, [99.82, 100])).toBe('100.00 +0.00 −0.18');
-  expect(formatWithInterval(3e-8, [1.367e-8, 5.918e-8])).toBe('(3.0 +2.9 −1.6)e-8');
+  expect(formatWithInterval(3e-8, [1.367e-8, 5.918e-8])).toBe('3.0e-8 +2.9e-8 −1.6e-8');
   expect([2.34e-11, 0.0234, 0].map((value) => formatScientific(value, 2))).toEqual(['2.3e-11', '0.023', '0']);
 });

@@ -23,7 +23,8 @@ export function formatWithInterval(value: number, [low, high]: readonly [number,
   const size = Math.max(Math.abs(value), larger);
   const exponent = isSmall(size) ? Math.floor(Math.log10(size)) : 0;
   const decimals = formatNumber(larger / 10 ** exponent, 2).split('.')[1]?.length ?? 0;
-  const [middle, up, down] = [value, ...errors].map((number) => formatFixed(number / 10 ** exponent, decimals));
-  const text = Math.abs(errors[0] - errors[1]) < 0.1 * larger ? `${middle} ± ${up}` : `${middle} +${up} −${down}`;
-  return exponent === 0 ? text : `(${text})e${exponent}`;
+  // After a bracket, the power of ten would be overlooked.
+  const power = exponent === 0 ? '' : `e${exponent}`;
+  const [middle, up, down] = [value, ...errors].map((number) => formatFixed(number / 10 ** exponent, decimals) + power);
+  return Math.abs(errors[0] - errors[1]) < 0.1 * larger ? `${middle} ± ${up}` : `${middle} +${up} −${down}`;
 }

@@ -36,5 +36,5 @@ export function isUnaligned({ analysis, summary }: Shown): boolean {
 export function captionOf(shown: Shown, spec: HistogramSpec): string | undefined {
   const plane = shown.summary?.planes.find(({ name }) => name === spec.plane);
   if (spec.denominatorId === undefined || spec.mean || plane === undefined) return undefined;
-  return cutsCaptionOf(plane, timeWindowNs(shown)).replace(/ (?=pixels masked$)/, '\u00a0');
+  return cutsCaptionOf(plane, timeWindowNs(shown), spec).replace(/ (?=pixels masked$)/, '\u00a0');
 }

@@ -56,14 +56,6 @@ function withJoinedBins(figure: Figure, { spec, x, y }: HistogramView): Figure {
   return { ...figure, facts: [...figure.facts, { label: 'Bins joined', value: factors.join(' × ') }] };
 }
 
-/** On a scale from zero, all of a good sensor has one colour. No bin lies below the scale. */
-function withNarrowColours(figure: Figure, { spec, denominator }: HistogramView): Figure {
-  const { map } = figure;
-  if (!map || !denominator || spec.mean) return figure;
-  const lowestPercent = map.values.reduce((lowest, percent) => (percent < lowest ? percent : lowest), 99);
-  return { ...figure, map: { ...map, z: { ...map.z, range: [Math.floor(lowestPercent), 100] } } };
-}
-
 const wholeOf = async ({ histograms, number }: StoredResult, id: string): Promise<WholeHistogram> =>
   (await readWhole((wanted) => histograms.find(number, wanted), id))!;
 
@@ -79,7 +71,7 @@ export async function histogramPlots(result: StoredResult, specs: readonly Histo
       name: nameOf(result, spec.id),
       title: histogramTitle(spec),
       caption: cutsCaption(result, whole),
-      figure: withNarrowColours(withJoinedBins(histogramFigure(view, false), view), view),
+      figure: withJoinedBins(histogramFigure(view, false), view),
     });
   }
   return plots;

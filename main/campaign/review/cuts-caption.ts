@@ -7,5 +7,5 @@ export function cutsCaption({ summary, settings }: StoredResult, { spec, denomin
   const plane = summary?.planes.find(({ name }) => name === spec.plane);
   if (!plane || !denominator) return '';
   const timeWindowNs = summary?.detectorTimeS === null ? undefined : (settings.timeWindowNs as number | undefined);
-  return cutsCaptionOf(plane, timeWindowNs);
+  return cutsCaptionOf(plane, timeWindowNs, spec);
 }

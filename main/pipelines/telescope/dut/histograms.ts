@@ -155,7 +155,12 @@ function areaDeclarations(model: TelescopeModel, layer: ModelLayer, area: Area):
   return {
     clusterCharge: spectrum('Charge of matched clusters'),
     seedCharge: spectrum('Seed charge of matched clusters'),
-    clusterSize: { group: 'DUT charge', title: 'Size of matched clusters', x: integers('Pixels', 1, 32) },
+    clusterSize: {
+      group: 'DUT charge',
+      title: 'Size of matched clusters',
+      x: integers('Pixels', 1, 32),
+      isMultiplicity: true,
+    },
     inPixelEfficiency: { ...inPixel, title: 'In-pixel efficiency', denominatorId: idOf('inPixelProbes', area) },
     inPixelProbes: hidden('Tracks within the pixel'),
     inPixelSize: mean('cluster size', undefined, 'inPixelEfficiency'),
@@ -195,6 +200,7 @@ function areaDeclarations(model: TelescopeModel, layer: ModelLayer, area: Area):
 /** No power of ten lies on a bin's edge. */
 const logChargeAxis = (unit: string | undefined): Axis => ({
   title: `log₁₀ of the seed charge${unit ? ' in electrons' : ''}`,
+  logOf: { title: unit ? 'Seed charge' : 'Seed charge as read out', unit },
   bins: 175,
   min: -1.01,
   max: 5.99,
