@@ -99,7 +99,11 @@ function matching(setup: Setup, path: string): Parameter[] {
   const paths = all.map(({ info }) => info.path);
   const [owner, name] = [path.split('.')[0], path.split('.').at(-1)];
   const siblings = paths.filter((other) => other.startsWith(`${owner}.`));
-  const guess = closestWord(path, paths) ?? paths.filter((other) => other.endsWith(`.${name}`)).join(' or ');
+  const isSameName = (other: string): boolean => `.${other}`.toLowerCase().endsWith(`.${path.toLowerCase()}`);
+  const guess =
+    paths.find((other) => path.includes('.') && isSameName(other)) ??
+    closestWord(path, paths) ??
+    paths.filter((other) => other.endsWith(`.${name}`)).join(' or ');
   const owners = [...new Set(paths.filter((other) => other.includes('.')).map((other) => other.split('.')[0]))];
   const choices = siblings.length > 0 ? `Use one of ${siblings.join(', ')}` : `Begin with one of ${owners.join(', ')}`;
   throw new InputError(path, 'unknown parameter', guess ? `Try ${guess}` : choices);

@@ -1,4 +1,4 @@
-import { ActionIcon, Autocomplete, Button, Checkbox, NativeSelect, TextInput } from '@mantine/core';
+import { ActionIcon, Autocomplete, Button, Checkbox, NativeSelect, type OptionsFilter, TextInput } from '@mantine/core';
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../common/text/format.js';
@@ -81,6 +81,16 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
   const { data: own = [] } = usePolled(['scan-parameters', version], () => api.parameters.list.query(), false);
   const ofAllPlanes = own.filter(({ path }) => path.startsWith(`${planes[0]}.`));
   const parameters = [...own, ...ofAllPlanes.map((one) => ({ ...one, path: one.path.replace(/^[^.]+/, '*') }))];
+  // People look for "bias", which only the description of a supply's voltage says.
+  const filter: OptionsFilter = ({ search, limit }) => {
+    const holds = (text: string): boolean => text.toLowerCase().includes(search.trim().toLowerCase());
+    const found = [
+      ...parameters.filter(({ path }) => holds(path)),
+      ...parameters.filter(({ description }) => holds(description)),
+    ];
+    const byUse = [...new Set(found)].sort((a, b) => (search ? Number(a.isExpert) - Number(b.isExpert) : 0));
+    return byUse.slice(0, limit).map(({ path }) => ({ value: path, label: path }));
+  };
   const { vary, texts } = draft;
   const [typingAt, setTypingAt] = useState<number>();
   const readings = vary.map((axis) => readAxis(axis, parameters));
@@ -120,6 +130,7 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
               aria-label={`Parameter ${index + 1}`}
               placeholder="Type to find a parameter"
               data={parameters.map(({ path }) => path)}
+              filter={filter}
               limit={40}
               value={axis.path}
               error={typingAt !== index && readings[index].pathProblem}

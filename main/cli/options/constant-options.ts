@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { GivenConstants } from '../../../common/review/given-constants.js';
 import { withCalibrationPath } from '../../formats/calibration/calibration-choice.js';
 import { repeated } from './quantity-option.js';
@@ -24,6 +24,9 @@ export const addConstantOptions = (command: Command): Command =>
       repeated,
     )
     .option('--eta', "learn the DUTs' η correction from these data first, after any alignment");
+
+export const requireOption = (): Option =>
+  new Option('--require <plane>', 'count at the DUTs only tracks that are matched on this timing reference');
 
 /** Paths are made absolute, since the engine may be another process, in another directory. */
 export const givenConstantsOf = ({ region, calibration }: ConstantOptions): GivenConstants => ({

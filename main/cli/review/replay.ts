@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { analysisRequestSchema } from '../../../common/review/analysis.js';
+import { analysisRequestSchema, type RunSource } from '../../../common/review/analysis.js';
 import type { AcquisitionStatus } from '../../../common/runs/acquisition.js';
 import type { Setup } from '../../../common/setup/setup.js';
 import { InputError } from '../../../common/text/errors.js';
@@ -12,7 +12,12 @@ import { isHitFile } from '../../formats/hit-formats.js';
 import { readRunSummary } from '../../formats/raw/read-run.js';
 import { loadSetup, setupPath } from '../../setup/load-setup.js';
 import { withCampaign } from '../engine/campaign.js';
-import { addConstantOptions, type ConstantOptions, givenConstantsOf } from '../options/constant-options.js';
+import {
+  addConstantOptions,
+  type ConstantOptions,
+  givenConstantsOf,
+  requireOption,
+} from '../options/constant-options.js';
 import { natsOption } from '../options/nats-option.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
@@ -27,6 +32,7 @@ import { addTableOptions, withTableOutputs } from './table-outputs.js';
 
 interface Options extends GlobalOptions, ConstantOptions {
   nats?: string;
+  require?: string;
   align?: boolean;
 }
 
@@ -90,13 +96,19 @@ function onWorkers(natsUrl: string, { trigger: { batchEvents } }: Setup): object
   return { natsUrl, trigger: { batchEvents, batchTimerMs: 60_000, deadlineMs: 600_000 } };
 }
 
+/** Those that the flags change; undefined if none. */
+function settingsOf({ pipeline: { kind, settings } }: Setup, { align, require }: Options): RunSource['settings'] {
+  if (!align && require === undefined) return undefined;
+  return { ...(align && narrowedSettings(kind, settings)), ...(require !== undefined && { require }) };
+}
+
 async function replay(runOrFile: string, options: Options): Promise<void> {
   const rawPath = rawPathOf(runOrFile, options);
   if (await isHitFile(rawPath))
     throw new InputError(runOrFile, 'another program wrote it, so it holds no setup', 'Add --setup');
   const { run, status, final, setup } = readRunSummary(rawPath);
   const { align, eta, calibration } = options;
-  const settings = align ? narrowedSettings(setup.pipeline.kind, setup.pipeline.settings) : undefined;
+  const settings = settingsOf(setup, options);
   const request = analysisRequestSchema.parse({
     source: { kind: 'run', rawPath, run, settings, ...givenConstantsOf(options) },
     align,
@@ -118,8 +130,8 @@ async function replay(runOrFile: string, options: Options): Promise<void> {
   const differences = online?.trigger && figures.length > 0 ? differencesOf(online, record.snapshot) : null;
   const comparison = { equals_online: differences && differences.length === 0, differences: differences ?? [] };
   const report = await analysisReport(record);
-  const isChanged = (align || eta || calibration) && differences?.length;
-  const remark = isChanged ? 'Differences are expected, because the constants are not those of the run.\n' : '';
+  const isChanged = (align || eta || calibration || options.require) && differences?.length;
+  const remark = isChanged ? 'Differences are expected, because the constants or cuts are not those of the run.\n' : '';
   printResult(
     options,
     { run, ...analysisJson(record), figures, ...comparison },
@@ -139,10 +151,11 @@ function replayWith(name: string, file: string, options: Options): Promise<void>
     hitPaths: [resolve(file)],
     ...givenConstantsOf(options),
   };
-  const { pipeline, trigger, planes } = loadSetup(name);
+  const setup = loadSetup(name);
+  const { pipeline, trigger, planes } = setup;
   if (planes.length === 0) throw new InputError(name, 'this setup has no planes', 'Give that of a telescope');
   const { backend, align, eta } = options;
-  const settings = { ...pipeline.settings, ...(align && narrowedSettings(pipeline.kind, pipeline.settings)) };
+  const settings = { ...pipeline.settings, ...settingsOf(setup, options) };
   const request = { source, pipeline: pipeline.kind, settings, trigger, backend, align, eta };
   return analyzeAndReport(analysisRequestSchema.parse(request), options);
 }
@@ -154,6 +167,7 @@ export function addReplay(program: Command): void {
     .argument('<run|file>', "a run's number, or a raw file")
     .option('--setup <setup>', 'for an EUDAQ2, pymosa or CSV file: the setup that describes its telescope')
     .addOption(natsOption('share the work among the workers on this NATS server').conflicts('setup'))
+    .addOption(requireOption())
     .option('--align', 'mask hot pixels and align on these data first');
   addTableOptions(addConstantOptions(command)).action((runOrFile: string) => {
     const { setup, ...options } = optionsOf<Options & { setup?: string }>(command);

@@ -7,7 +7,12 @@ import { figureValue, type RunFigure } from '../../../common/runs/figures.js';
 import { type AnalysisRecord, hasEnded } from '../../control/analyses/analysis-control.js';
 import { CommandFailure, EXIT } from '../terminal/exit.js';
 import { catchInterruption } from '../terminal/interruption.js';
-import { addConstantOptions, type ConstantOptions, givenConstantsOf } from '../options/constant-options.js';
+import {
+  addConstantOptions,
+  type ConstantOptions,
+  givenConstantsOf,
+  requireOption,
+} from '../options/constant-options.js';
 import { type GlobalOptions, optionsOf } from '../options/options.js';
 import { formatTable, printResult } from '../terminal/output.js';
 import { Progress } from '../terminal/progress.js';
@@ -20,12 +25,13 @@ interface ReanalyzeOptions extends GlobalOptions, ConstantOptions {
   masks?: string;
   mask?: string[];
   set?: string[];
+  require?: string;
   align?: boolean;
   unbiasedOnly?: boolean;
 }
 
 const POLL_MS = 100;
-const RUNS_HELP = 'numbers such as 12 or 10-20,25, or any search of the run table';
+const RUNS_HELP = 'numbers such as 12 or 10-20,25, scan/N for the runs of a scan, or any search of the run table';
 
 /** The engine may be another process, in another directory. */
 const originOf = (text: string | undefined): string | undefined =>
@@ -44,6 +50,7 @@ function changesOf({
   masks,
   mask = [],
   set = [],
+  require,
   align,
   unbiasedOnly,
   ...constants
@@ -54,7 +61,10 @@ function changesOf({
     geometryFrom: originOf(geometry),
     masksFrom: originOf(masks),
     maskFiles: Object.fromEntries(assignments(mask, '--mask').map(([plane, path]) => [plane, resolve(path)])),
-    changes: assignments(set, '--set').map(([key, value]) => ({ path: key.replaceAll('-', '_'), value })),
+    changes: assignments(require === undefined ? set : [...set, `require=${require}`], '--set').map(([key, value]) => ({
+      path: key.replaceAll('-', '_'),
+      value,
+    })),
     ...givenConstantsOf(constants),
     align,
     eta: constants.eta,
@@ -131,6 +141,7 @@ export function addReview(program: Command): void {
     .option('--masks <from>', 'the same, or none')
     .option('--mask <plane=file>', "a Corryvreckan mask file in place of one plane's mask; may be repeated", repeated)
     .option('--set <key=value>', "a key of the setup's [pipeline], such as time_window=80ns; may be repeated", repeated)
+    .addOption(requireOption())
     .option('--align', "mask hot pixels and align on each run's own data first")
     .option('--unbiased-only', 'of a triggered recording, read only the prescaled sample');
   addConstantOptions(again).action((search: string) => {

@@ -43,7 +43,7 @@ it('refuses a file that it cannot or must not write, before any analysis', async
   for (const [name, message] of [
     ['tracks.txt', 'extension names no format'],
     ['.', 'is a folder'],
-    ['missing/tracks.csv', 'cannot be written'],
+    ['missing/tracks.csv', 'there is no folder'],
     ['link.csv', 'one of the input files'],
     ['gain.csv', 'one of the input files'],
     ['g.csv', 'another output has that name'],

@@ -6,7 +6,12 @@ import { type AlignmentMethod, alignmentMethodSchema } from '../../../common/pla
 import { telescopeSettingsSchema } from '../../../common/telescope/telescope.js';
 import { InputError } from '../../../common/text/errors.js';
 import { presetNames, setupPath } from '../../setup/load-setup.js';
-import { addConstantOptions, type ConstantOptions, givenConstantsOf } from '../options/constant-options.js';
+import {
+  addConstantOptions,
+  type ConstantOptions,
+  givenConstantsOf,
+  requireOption,
+} from '../options/constant-options.js';
 import { type GlobalOptions, optionsOf, wholeNumber } from '../options/options.js';
 import { repeated } from '../options/quantity-option.js';
 import {
@@ -107,7 +112,7 @@ export function addAnalyzeTelescope(analyze: Command): void {
     .option('--fit <kind>', 'broken-lines or straight')
     .option('--missing-planes <n>', 'tracking planes that a track may lack')
     .option('--max-chi2 <x>', 'largest χ² per degree of freedom')
-    .option('--require <plane>', 'count at the DUTs only tracks that are matched on this timing reference')
+    .addOption(requireOption())
     .option('--align', 'mask hot pixels, find the orientation and align first')
     .addOption(
       new Option('--alignment-method <method>', 'implies --align')

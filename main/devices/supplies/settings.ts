@@ -20,7 +20,9 @@ const rampStep = quantity('V', 0.001, 20, 'The largest change of voltage at one 
 export const biasSchema = z.strictObject({
   ...linkShape,
   planes: z.array(z.string()).describe('The planes that it biases; all of them if empty').default([]),
-  voltageV: marked(quantity('V', -1100, 1100, 'The working point, with its sign'), { isLive: true }).default(0),
+  voltageV: marked(quantity('V', -1100, 1100, 'The bias voltage to work at, with its sign'), { isLive: true }).default(
+    0,
+  ),
   complianceA: marked(quantity('A', 1e-9, 1.05, 'The current limit; reaching it is a trip'), {
     isLive: true,
     isExpert: true,

@@ -22,6 +22,7 @@ it.for([
   ['by a German spreadsheet', `sep=;\nToT scan\n\n${TABLE.replaceAll(',', ';').replace('.', ',')};;;\n`],
   ['by NumPy', `# ${TABLE.replaceAll(',', ' ').replace('60.5', '6.050000e+01').replaceAll('\n1 ', '\n1.0e+00 ')}`],
   ['with units', TABLE.replace('column,row,gain,offset', '"Col","Row","Gain [e/ToT]","Offset (e-)"')],
+  ["as a line's fit", TABLE.replace('gain,offset', 'Slope,Intercept')],
   ['in another order', 'offset\trow\tgain\tcolumn\n830\t1\t63\t1\n820\t1\t62\t0\n810\t0\t61\t1\n800\t0\t60.5\t0'],
 ])('reads a table that is saved %s', ([, text]) => {
   expect(read(text)).toMatchObject({ values: VALUES, notes: [] });
@@ -45,7 +46,7 @@ it('gives the medians to pixels that are missing or whose fit failed, and says s
 
 it.for([
   ['0,0,60,800\n', /no header/],
-  ['column,row,slope\n0,0,1\n', /line 1.*no calibration/],
+  ['column,row,factor\n0,0,1\n', /line 1.*no calibration/],
   ['column,row,gain,gain\n0,0,1,2\n', /two columns are named gain/],
   ['column,row,a (ADC/mV),b,c,t\n0,0,1,2,3,4\n', /"a \(ADC\/mV\)" is not for electrons/],
   [`${TABLE}2,0,1,1\n`, /line 6.*outside the 2 x 2 pixels/],

@@ -6,7 +6,7 @@ import { cellsOf, type Delimiter, DELIMITERS, rowBlocks } from '../csv/csv-rows.
 import { quoted } from '../input-file.js';
 import { BadCell } from '../tables/bad-cell.js';
 import type { TextBlock } from '../text-file.js';
-import { type Model, modelsNamedBy } from './coefficients.js';
+import { coefficientNamed, type Model, modelsNamedBy } from './coefficients.js';
 import { type Matrix, PixelRows } from './pixel-rows.js';
 
 const MAX_LINES_ABOVE_HEADER = 100;
@@ -29,6 +29,13 @@ interface Header {
 const nameOf = (cell: string): string =>
   bareCell(cell).replace(UNIT, '').trim().toLowerCase().replace(/^col$/, 'column');
 
+/** A synonym is passed over beside the name that it stands for, and beside all of Timepix's coefficients. */
+function namesOf(cells: string[]): string[] {
+  const names = cells.map(nameOf);
+  if (modelsNamedBy(names).includes('surrogate')) return names;
+  return names.map((name) => (names.includes(coefficientNamed(name)) ? name : coefficientNamed(name)));
+}
+
 /** NumPy writes its header as a comment. A title may hold the same words, so the last such line above the numbers counts. */
 function findHeader(lines: string[], path: string): Header {
   let header: Header | undefined;
@@ -39,7 +46,7 @@ function findHeader(lines: string[], path: string): Header {
       // Between blanks, a unit is a cell of its own, which belongs to the name before it.
       for (let at = cells.length - 1; delimiter === ' ' && at > 0; at--)
         if (/^[([]/.test(cells[at])) cells.splice(at - 1, 2, `${cells[at - 1]} ${cells[at]}`);
-      return { line: index + 1, delimiter, cells, names: cells.map(nameOf) };
+      return { line: index + 1, delimiter, cells, names: namesOf(cells) };
     });
     header = splits.find(({ names }) => names.includes('column') && names.includes('row')) ?? header;
   }

@@ -11,6 +11,15 @@ const COEFFICIENT_FORMS = "Give gain and offset, perhaps with quadratic and cubi
 const REQUIRED_NAMES = { polynomial: ['gain'], surrogate: COEFFICIENT_NAMES.surrogate };
 const MODELS = ['polynomial', 'surrogate'] as const;
 
+const SYNONYMS = new Map([
+  ['slope', 'gain'],
+  ['intercept', 'offset'],
+  ['constant', 'offset'],
+  ['const', 'offset'],
+]);
+
+export const coefficientNamed = (name: string): string => SYNONYMS.get(name) ?? name;
+
 /** The models whose required coefficients are all among these names. */
 export const modelsNamedBy = (names: string[]): Model[] =>
   MODELS.filter((model) => REQUIRED_NAMES[model].every((name) => names.includes(name)));
@@ -44,7 +53,7 @@ export const isCoefficientList = (text: string): boolean =>
 export function parseCoefficients(text: string, place: string): Calibration {
   const pairs = text.split(/[,;\s]+(?=[a-z]+\s*=)/i).map((part): [string, number] => {
     const [name, ...value] = part.split('=');
-    return [name.trim().toLowerCase(), readNumber(value.join('=').trim(), place).value];
+    return [coefficientNamed(name.trim().toLowerCase()), readNumber(value.join('=').trim(), place).value];
   });
   const named = Object.fromEntries(pairs);
   if (Object.keys(named).length === pairs.length) return chipCalibration(named, place);
