@@ -1,9 +1,10 @@
 import type { XyAxis, XyPoint } from '../plots/xy-figure.js';
-import { figureGroup, figureValue, type RunFigure, UNALIGNED_FIGURE } from '../runs/figures.js';
+import { figureTitle, gapText, isUncalibratedCharge } from '../runs/figure-words.js';
+import { figureGroup, type RunFigure } from '../runs/figures.js';
 import { formatCount, formatUnit } from '../text/format.js';
 import { formatScientific, formatWithInterval } from '../text/measured.js';
 import { isNoisePerEvent } from './scan-noise.js';
-import type { PointResult, Scan } from './scans.js';
+import { looksUnaligned, type PointResult, resultsOf, type Scan } from './scans.js';
 import { isAboutSpeed } from './working-point.js';
 
 export interface Quantity {
@@ -35,7 +36,8 @@ const LEADING_FIGURES = [
 /** What a caption says of the points. Doubtful ones are marked in the drawing. */
 const MARKS: Record<string, (result: PointResult) => boolean> = {
   sampled: ({ flags }) => flags.includes('sampled'),
-  'looks unaligned': ({ figures }) => figureValue(figures, UNALIGNED_FIGURE) === 1,
+  'looks unaligned': looksUnaligned,
+  're-analysed': ({ reanalysis }) => reanalysis !== undefined,
 };
 
 export const titled = (title: string, unit: string): string => (unit ? `${title} (${formatUnit(unit)})` : title);
@@ -103,14 +105,17 @@ function briefly(title: string, plane: string | undefined): string {
   return brief.charAt(0).toUpperCase() + brief.slice(1);
 }
 
-function figureQuantity({ id, title, unit, interval, plane }: RunFigure, isLeading: boolean): Quantity {
+function figureQuantity(given: RunFigure, isLeading: boolean): Quantity {
+  const { id, unit, interval, plane } = given;
+  const title = figureTitle(given);
+  const standsIn = isLeading && id.endsWith('.charge_mean');
   return {
     id: `run/${id}`,
     title: id.endsWith('.efficiency') ? `${title}, not corrected` : title,
     group: figureGroup(id),
     isLeading,
-    y: { title: titled(briefly(title, plane), unit) },
-    caption: interval && '68 % intervals',
+    y: { title: titled(briefly(title, plane), isUncalibratedCharge(given) ? 'as read out' : unit) },
+    caption: standsIn ? 'The mean, because no point has a Landau fit' : interval && '68 % intervals',
     heading: titled(title, unit),
     of(result) {
       // A charge in electrons does not belong on a curve of uncalibrated ones.
@@ -131,7 +136,7 @@ function figureQuantities(scan: Scan, results: PointResult[]): Quantity[] {
 
 /** All that has a value at some point, the leading ones first. Before the first point, what the scan is about. */
 export function quantitiesOf(scan: Scan): Quantity[] {
-  const results = scan.points.flatMap(({ result, status }) => (result && status !== 'skipped' ? result : []));
+  const results = resultsOf(scan);
   const ofSpeed = isAboutSpeed(scan);
   const ofPoints: Quantity[] = [
     ...(scan.plane === null ? [] : sensorQuantities(scan)).map((one) => ({
@@ -152,9 +157,9 @@ export function quantitiesOf(scan: Scan): Quantity[] {
 }
 
 /** A quantity's value at a point, with its error and without its unit. */
-export function valueTextOf({ of }: Quantity, result: PointResult, countText = formatCount): string {
+export function valueTextOf({ id, of }: Quantity, result: PointResult, countText = formatCount): string {
   const { y = null, interval } = of(result) ?? {};
-  if (y === null) return 'no data';
+  if (y === null) return gapText(result.figures, id.replace('run/', ''));
   if (interval) return formatWithInterval(y, interval);
   return Number.isInteger(y) ? countText(y) : formatScientific(y, 4);
 }

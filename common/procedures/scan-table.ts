@@ -14,6 +14,11 @@ const OF_RUN: Columns = {
   beam_s: ({ beamS }) => beamS,
 };
 
+const OF_REANALYSIS: Columns = {
+  analysis: ({ reanalysis }) => reanalysis?.id,
+  reanalysed_with: ({ reanalysis }) => reanalysis?.description,
+};
+
 const OF_PLANE: Columns = {
   efficiency: ({ efficiency }) => efficiency?.value,
   efficiency_low: ({ efficiency }) => efficiency?.interval[0],
@@ -64,7 +69,8 @@ function ofFigures({ points }: Scan): Columns {
 export function scanTable(scan: Scan): Table {
   const { axes, points, plane, mode } = scan;
   const ofSensor = plane === null ? {} : { ...OF_PLANE, ...ofNoise(isNoisePerEvent(scan)) };
-  const columns = Object.entries({ ...OF_RUN, ...ofSensor, ...OF_SPEED, ...ofFigures(scan) });
+  const ofReanalysis = points.some(({ result }) => result?.reanalysis) && OF_REANALYSIS;
+  const columns = Object.entries({ ...OF_RUN, ...ofReanalysis, ...ofSensor, ...OF_SPEED, ...ofFigures(scan) });
   const cellOf = (value: unknown): Cell => (Array.isArray(value) ? value.join(' ') : ((value ?? null) as Cell));
   return {
     columns: [

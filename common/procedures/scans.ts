@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { RunStatus } from '../runs/acquisition.js';
-import type { RunFigure } from '../runs/figures.js';
+import { figureValue, type RunFigure, UNALIGNED_FIGURE } from '../runs/figures.js';
 import { count, quantity } from '../parameters/parameters.js';
-import type { RunFlag } from '../runs/runs.js';
+import type { RunFlag, RunRecord } from '../runs/runs.js';
 import type { ParameterValue } from '../parameters/parameters.js';
 import type { Estimate, MatchCounts } from '../statistics/corrected-efficiency.js';
 
@@ -98,6 +98,8 @@ export interface PointResult {
   noise: (NoiseCounts & Estimate & { isUpperLimit: boolean; per?: 'second' | 'event' }) | null;
   performance: Performance | null;
   figures: RunFigure[];
+  /** The re-analysis that the results are those of. A stored point never has one. */
+  reanalysis?: { id: number; description: string };
 }
 
 export interface ScanPoint {
@@ -160,8 +162,39 @@ export function firstConditionsOf({ points }: Scan): string {
 }
 
 /** A point's run with its marks: `12, sampled, doubtful`. */
-export function markedRun({ run, flags, doubt }: PointResult): string {
-  return [run, flags.includes('sampled') && 'sampled', doubt && 'doubtful'].filter(Boolean).join(', ');
+export function markedRun({ run, flags, doubt, reanalysis }: PointResult): string {
+  const marks = [
+    reanalysis && `analysis ${reanalysis.id}`,
+    flags.includes('sampled') && 'sampled',
+    doubt && 'doubtful',
+  ];
+  return [run, ...marks].filter(Boolean).join(', ');
+}
+
+/** Why a point should be doubted, given its run and what the measurement of its plane has found. */
+export function doubtOf({ problem, flags }: RunRecord, ofPlane: string | null): string | null {
+  // A sample's efficiency is as good as its interval says.
+  const weighty = flags.filter((flag) => flag !== 'sampled');
+  const doubts = [problem, ofPlane, weighty.length > 0 && `The run is flagged ${weighty.join(', ')}.`];
+  return doubts.filter(Boolean).join(' ') || null;
+}
+
+/** Those that the curves have. A point that waits to be retaken keeps its result until then. */
+export const resultsOf = ({ points }: Pick<Scan, 'points'>): PointResult[] =>
+  points.flatMap(({ result, status }) => (result && status !== 'skipped' ? result : []));
+
+export const looksUnaligned = ({ figures }: PointResult): boolean => figureValue(figures, UNALIGNED_FIGURE) === 1;
+
+/** Which points show a re-analysis, and of what kind. Empty if none does. */
+export function reanalysisText(scan: Scan): string {
+  const results = resultsOf(scan);
+  if (!results.some(({ reanalysis }) => reanalysis)) return '';
+  const kindOf = ({ reanalysis }: PointResult): string =>
+    reanalysis ? `re-analysed (${reanalysis.description})` : 'not re-analysed';
+  const kinds = [...new Set(results.map(kindOf))];
+  if (kinds.length === 1) return `All points are ${kinds[0]}.`;
+  const runsOf = (kind: string): number[] => results.flatMap((result) => (kindOf(result) === kind ? result.run : []));
+  return kinds.map((kind) => `Run ${runsOf(kind).join(', ')}: ${kind}.`).join(' ');
 }
 
 export interface ScanListing extends Pick<ScanHeader, 'id' | 'title' | 'status' | 'author' | 'createdAtMs'> {

@@ -1,4 +1,3 @@
-import { UNALIGNED_FIGURE } from '../runs/figures.js';
 import { formatNumber, formatPercent, formatRate } from '../text/format.js';
 import { formatScientific } from '../text/measured.js';
 import { isNoisePerEvent, noiseUnit } from './scan-noise.js';
@@ -8,6 +7,7 @@ import {
   DEFAULT_MAX_NOISE_PER_EVENT,
   firstConditionsOf,
   hasEnded,
+  looksUnaligned,
   type PointResult,
   type Scan,
 } from './scans.js';
@@ -92,12 +92,15 @@ function mixtureText(taken: Taken[], conditions: string[], first: string): strin
   return `The points were taken under different conditions: ${groups.join('; ')}. Retake them until all agree.`;
 }
 
-function caveatsOf(scan: Scan, taken: number, { figures = [] }: Partial<PointResult>): string[] {
-  const isCutShort = scan.status === 'aborted' && taken < scan.points.length;
-  const isUnaligned = !isAboutSpeed(scan) && figures.some(({ id, value }) => id === UNALIGNED_FIGURE && value === 1);
+function caveatsOf(scan: Scan, taken: Taken[], best: PointResult): string[] {
+  const isCutShort = scan.status === 'aborted' && taken.length < scan.points.length;
+  const isUnaligned = !isAboutSpeed(scan) && looksUnaligned(best);
+  const isMixed = new Set(taken.map(({ reanalysis }) => reanalysis?.description)).size > 1;
   return [
-    isCutShort && `The scan ended after ${taken} of its ${scan.points.length} points, so a better one may be missing.`,
-    isUnaligned && 'The planes looked unaligned, so the efficiency may read low. Align, and scan again.',
+    isCutShort &&
+      `The scan ended after ${taken.length} of its ${scan.points.length} points, so a better one may be missing.`,
+    isUnaligned && 'The planes looked unaligned, so the efficiency may read low. Align, and re-analyse the scan.',
+    isMixed && 'The points were not all analysed in the same way. Re-analyse them together.',
   ].filter((caveat) => caveat !== false);
 }
 
@@ -110,7 +113,7 @@ export function proposeWorkingPoint(scan: Scan): WorkingPoint | null {
   const conditions = [...new Set(taken.map(conditionsOf))];
   if (conditions.length > 1) return { index: null, reason: mixtureText(taken, conditions, firstConditionsOf(scan)) };
   const best = isAboutSpeed(scan) ? bySpeed(taken, scan.maxMissedShare) : bySensor(taken, scan);
-  const caveats = best.index === null ? [] : caveatsOf(scan, taken.length, scan.points[best.index].result!);
+  const caveats = best.index === null ? [] : caveatsOf(scan, taken, scan.points[best.index].result!);
   return caveats.length === 0 ? best : { ...best, reason: [best.reason, ...caveats].join(' '), isCompromise: true };
 }
 

@@ -8,6 +8,9 @@ export interface KeyNumber {
   title: string;
   /** With its error; null if the data do not give it. */
   text: string | null;
+  /** In place of a missing text, if there are data. */
+  gap?: string;
+  needsAlignment?: boolean;
   unit: string;
   /** What it was made from, or why it is missing. */
   detail: string;
@@ -20,6 +23,7 @@ function efficiencyNumber({ matched, total }: DutResults, looksOutOfTime: boolea
   const { value, interval } = shareFigure('', '', matched, total);
   return {
     title: 'Efficiency',
+    needsAlignment: true,
     text: value === null ? null : formatWithInterval(value, interval!),
     unit: '%',
     detail: `${formatCount(matched)} of ${formatCount(total)} tracks matched${looksOutOfTime ? '\nReads low: many tracks seem out of time' : ''}`,
@@ -46,6 +50,7 @@ function chargeNumber({ charge }: DutResults): KeyNumber {
   return {
     title: 'Most probable charge',
     text: fit ? formatMeasured(fit.mpv, fit.mpvError) : null,
+    gap: cluster && 'no fit',
     unit,
     detail: cluster ? `${shape} · mean ${formatNumber(cluster.mean)}${unit ? '' : ' · uncalibrated'}` : '',
   };
@@ -55,14 +60,18 @@ function sizeNumber({ clusterSize }: DutResults): KeyNumber {
   return { title: 'Cluster size', text: textOf(clusterSize), unit: 'pixels', detail: 'Mean of the matched clusters' };
 }
 
-function resolutionNumbers({ resolution }: DutResults): KeyNumber[] {
+function resolutionNumbers({ resolution }: DutResults, hasEtaCorrection: boolean): KeyNumber[] {
   return ['x', 'y'].map((axis, index) => {
     const along = resolution?.[index];
     return {
       title: `Intrinsic resolution ${axis}`,
+      needsAlignment: true,
+      gap: along && 'not resolved',
       text: textOf(along?.intrinsicUm),
       unit: 'µm',
-      detail: along ? `Residual RMS ${textOf(along.residualUm)} µm\nPointing error ${textOf(along.pointingUm)} µm` : '',
+      detail: along
+        ? `Residual RMS ${textOf(along.residualUm)} µm${hasEtaCorrection ? ', with η correction' : ''}\nPointing error ${textOf(along.pointingUm)} µm`
+        : '',
     };
   });
 }
@@ -70,21 +79,26 @@ function resolutionNumbers({ resolution }: DutResults): KeyNumber[] {
 function timingNumbers({ timing }: DutResults): KeyNumber[] {
   const { referenceNs = null, rowSpreadNs = null } = timing ?? {};
   const reference =
-    referenceNs === null ? "with the tracks' own error" : `less the tracks' ${formatNumber(referenceNs)} ns`;
+    referenceNs === null
+      ? "The tracks' time error is not known, and stays in"
+      : `Track time error of ${formatNumber(referenceNs)} ns subtracted`;
+  const gap = timing ? 'no fit' : undefined;
   const core = (sigmaNs: number | null | undefined): string =>
-    sigmaNs ? `Core σ ${formatNumber(sigmaNs)} ns, ${reference}` : 'No Gaussian core to fit';
+    sigmaNs ? `Core σ ${formatNumber(sigmaNs)} ns\n${reference}` : 'No Gaussian core to fit';
   return [
     {
       title: 'Time resolution, uncorrected',
       text: textOf(timing?.resolutionNs),
+      gap,
       unit: 'ns',
       detail: `${core(timing?.sigmaNs)}${timing ? `\nMean residual ${formatFixed(timing.meanNs, 1)} ns` : ''}`,
     },
     {
       title: 'Time resolution, walk corrected',
       text: textOf(timing?.correctedResolutionNs),
+      gap,
       unit: 'ns',
-      detail: `${core(timing?.correctedSigmaNs)}${rowSpreadNs === null ? '' : `\nIncludes ${formatNumber(rowSpreadNs, 2)} ns from the rows' delays`}`,
+      detail: `${core(timing?.correctedSigmaNs)}${rowSpreadNs ? `\nDelay varies by ${formatNumber(rowSpreadNs, 2)} ns over rows, not corrected` : ''}`,
     },
   ];
 }
@@ -96,7 +110,7 @@ export function numbersOf(dut: DutSummary, results: DutResults): KeyNumber[] {
     efficiencyNumber(results, dut.looksOutOfTime),
     ...(dut.charge ? [chargeNumber(results)] : []),
     sizeNumber(results),
-    ...resolutionNumbers(results),
+    ...resolutionNumbers(results, dut.hasEtaCorrection),
     // Time walk is corrected by the charge.
     ...(dut.timing ? timing.slice(0, dut.charge ? 2 : 1) : []),
   ];

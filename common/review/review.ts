@@ -22,7 +22,7 @@ export const taggingSchema = z.strictObject({
 export type Tagging = z.output<typeof taggingSchema>;
 
 /** `reanalysed` takes a run's newest complete re-analysis, and its online results where it has none. */
-const resultsChoiceSchema = z.enum(['online', 'reanalysed']).default('online');
+export const resultsChoiceSchema = z.enum(['online', 'reanalysed']).default('online');
 export type ResultsChoice = z.output<typeof resultsChoiceSchema>;
 
 export const runSearchSchema = z.strictObject({
@@ -172,6 +172,7 @@ export const exportRequestSchema = z.strictObject({
   log: z.union([z.boolean(), z.stringbool()]).optional(),
   /** For `runs`. */
   search,
+  /** For `runs`, and for the `report` of a scan. */
   results: resultsChoiceSchema,
 });
 export type ExportRequest = z.output<typeof exportRequestSchema>;

@@ -10,6 +10,7 @@ export interface PlaneInRun {
   /** How many of its pixels were not masked when the run began. */
   pixels: number;
   status: AcquisitionStatus;
+  /** Of a re-analysis, only the plane's hidden ones of one dimension. */
   histograms: HistogramSet | null;
 }
 

@@ -20,18 +20,26 @@ const CUT = 'pipeline.';
 const filled = (texts: Record<string, string>): [string, string][] =>
   Object.entries(texts).filter(([, text]) => text.trim() !== '');
 
-function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void }): ReactNode {
+interface ReanalyseProps {
+  runs: number[];
+  /** The version that the form begins with. */
+  alignment?: number;
+  onStarted?: () => void;
+}
+
+function ReanalyseForm({ runs, alignment, onStarted, onClose }: ReanalyseProps & { onClose: () => void }): ReactNode {
   const { data: parameters = [] } = useQuery({
     queryKey: ['run-parameters', runs[0]],
     queryFn: () => api.runs.parameters.query({ run: runs[0] }),
   });
-  const [form, setForm] = useState({ geometryFrom: '', masksFrom: '', align: false, unbiasedOnly: false });
+  const geometryFrom = alignment === undefined ? '' : `alignment/${alignment}`;
+  const [form, setForm] = useState({ geometryFrom, masksFrom: '', align: false, unbiasedOnly: false });
   const [maskFiles, setMaskFiles] = useState<Record<string, string>>({});
   const [constants, setConstants] = useState<ConstantsDraft>({});
   const [cuts, setCuts] = useState<Record<string, string>>({});
   const start = useAction('Re-analyse', (changes: Changes) => api.runs.queueReanalyses.mutate({ runs, ...changes }), {
     showsProblem: true,
-    onSuccess: () => refreshCatalogue().then(onClose),
+    onSuccess: () => refreshCatalogue().then(onClose).then(onStarted),
   });
   const edit = (change: Partial<typeof form>): void => setForm({ ...form, ...change });
 
@@ -139,7 +147,7 @@ function ReanalyseForm({ runs, onClose }: { runs: number[]; onClose: () => void 
 }
 
 /** While an analysis runs, it says how far that is instead. */
-export function ReanalyseButton({ runs }: { runs: number[] }): ReactNode {
+export function ReanalyseButton({ runs, ...more }: ReanalyseProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const waiting = useReanalysisQueue().waiting.length;
   const percent = useLive(({ current }) =>
@@ -172,7 +180,7 @@ export function ReanalyseButton({ runs }: { runs: number[] }): ReactNode {
           closeButtonProps={{ 'aria-label': 'Close' }}
           onClose={close}
         >
-          <ReanalyseForm runs={runs.toSorted((a, b) => a - b)} onClose={close} />
+          <ReanalyseForm runs={runs.toSorted((a, b) => a - b)} {...more} onClose={close} />
         </Modal>
       )}
     </>

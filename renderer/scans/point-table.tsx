@@ -48,11 +48,12 @@ export function PointTable({ scan }: { scan: ScanDetail }): ReactNode {
       : []),
     {
       title: 'Run',
-      width: '6rem',
+      width: points.some(({ result }) => result?.reanalysis) ? '9rem' : '6rem',
       cell({ status, result }, index) {
         if (current?.index === index) return <b>being taken</b>;
         if (status !== 'done') return status === 'pending' && result ? 'to be retaken' : status;
-        const href = hrefTo({ view: 'overview', source: `run/${result!.run}` });
+        const { run, reanalysis } = result!;
+        const href = hrefTo({ view: 'overview', source: reanalysis ? `analysis/${reanalysis.id}` : `run/${run}` });
         return (
           <a href={href} title={result!.doubt ?? undefined}>
             {markedRun(result!)}

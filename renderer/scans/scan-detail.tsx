@@ -1,9 +1,18 @@
-import { Button } from '@mantine/core';
+import { Button, Checkbox } from '@mantine/core';
 import { type ReactNode, useMemo } from 'react';
 import { quantitiesOf } from '../../common/procedures/scan-quantities.js';
 import { scanTable } from '../../common/procedures/scan-table.js';
 import { pointText } from '../../common/procedures/scan-values.js';
-import { hasEnded, isHeld, type Scan, type ScanDetail } from '../../common/procedures/scans.js';
+import {
+  hasEnded,
+  isHeld,
+  looksUnaligned,
+  reanalysisText,
+  resultsOf,
+  type Scan,
+  type ScanDetail,
+} from '../../common/procedures/scans.js';
+import type { ResultsChoice } from '../../common/review/review.js';
 import { tableText } from '../../common/text/table.js';
 import { proposalTitle, proposeWorkingPoint } from '../../common/procedures/working-point.js';
 import { ActionButton } from '../components/action-button.js';
@@ -17,8 +26,13 @@ import { ask, tell } from '../engine/dialogue.js';
 import { useKept } from '../engine/kept.js';
 import { live, useControl } from '../engine/live.js';
 import { withPower } from '../engine/power.js';
+import { useCatalogue } from '../engine/run-queries.js';
+import { useSetupVersion } from '../engine/setup.js';
 import { capitalised, formatDateTime } from '../format.js';
 import { saveAs } from '../plots/save-file.js';
+import { useLaterAlignment } from '../runs/later-alignment.js';
+import { QueueNotice } from '../runs/queue-notice.js';
+import { ReanalyseButton } from '../runs/reanalyse-dialog.js';
 import { ReportButton } from '../runs/report-button.js';
 import { FigureTable, PointTable } from './point-table.js';
 import { QuantityPicker, ScanPlots } from './scan-plots.js';
@@ -63,7 +77,7 @@ function ScanButtons({ scan }: { scan: Scan }): ReactNode {
           {`Export ${format.toUpperCase()}`}
         </Button>
       ))}
-      <ReportButton source={`scan/${id}`} />
+      <ReportButton source={`scan/${id}`} results={reanalysisText(scan) ? 'reanalysed' : 'online'} />
     </div>
   );
 }
@@ -103,7 +117,39 @@ function Proposal({ scan }: { scan: Scan }): ReactNode {
   );
 }
 
-export function ScanPanel({ scan }: { scan: ScanDetail }): ReactNode {
+interface ReanalysisProps {
+  scan: Scan;
+  results: ResultsChoice;
+  onChoose: (results: ResultsChoice) => void;
+}
+
+function Reanalysis({ scan, results, onChoose }: ReanalysisProps): ReactNode {
+  const taken = resultsOf(scan);
+  const alignment = useLaterAlignment(useSetupVersion(scan.referenceVersion));
+  if (taken.length === 0) return null;
+  return (
+    <div className="controls">
+      <ReanalyseButton
+        runs={taken.map(({ run }) => run)}
+        alignment={taken.some(looksUnaligned) ? alignment : undefined}
+        onStarted={() => onChoose('reanalysed')}
+      />
+      <Checkbox
+        label="Results of the newest re-analysis"
+        checked={results === 'reanalysed'}
+        onChange={(event) => onChoose(event.target.checked ? 'reanalysed' : 'online')}
+      />
+      {results === 'reanalysed' && <span className="remark">{reanalysisText(scan) || 'No point has one yet.'}</span>}
+    </div>
+  );
+}
+
+export function ScanPanel({ scan: online }: { scan: ScanDetail }): ReactNode {
+  const [results, setResults] = useKept<ResultsChoice>('scan-results', 'online');
+  const { data: reanalysed } = useCatalogue(['scan', online.id, online.changedAtMs, results], async () =>
+    results === 'online' ? null : api.scans.get.query({ id: online.id, results }),
+  );
+  const scan = useMemo(() => (reanalysed ? { ...online, points: reanalysed.points } : online), [online, reanalysed]);
   const { id, title, status, problem, mode, setupName, author, createdAtMs, points } = scan;
   const quantities = useMemo(() => quantitiesOf(scan), [scan]);
   const [chosenIds, setChosenIds] = useKept<string[]>('scan-plots', []);
@@ -116,7 +162,9 @@ export function ScanPanel({ scan }: { scan: ScanDetail }): ReactNode {
     <div className="stack">
       <Panel title={`Scan ${id}: ${title}`} remark={remark} tools={<ScanButtons scan={scan} />}>
         <ProcedureMeter kind="scan" id={id} />
+        <Reanalysis scan={scan} results={results} onChoose={setResults} />
       </Panel>
+      <QueueNotice />
       {problem !== null && (
         <Notice tone={PROCEDURE_TONES[status]} title={`${capitalised(status)}.`}>
           {`${problem}${isHeld(status) ? ' The settings stay at the present point, and the queue waits.' : ''}`}

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { scanRequestSchema } from '../../../common/procedures/scans.js';
+import { resultsChoiceSchema } from '../../../common/review/review.js';
 import type { Services } from '../../control/services/services.js';
 import { force, powerUp } from '../inputs.js';
 import { type Context, router, using } from '../trpc.js';
@@ -19,7 +20,10 @@ function inControl(ctx: Pick<Services, 'scans' | 'operation'> & Context, isForce
 export const scansRouter = router({
   list: procedure.query(({ ctx }) => ctx.scans.list()),
 
-  get: procedure.input(z.strictObject({ id })).query(({ ctx, input }) => ctx.scans.get(input.id)),
+  get: procedure.input(z.strictObject({ id, results: resultsChoiceSchema })).query(({ ctx, input }) => {
+    const scan = ctx.scans.get(input.id);
+    return input.results === 'online' ? scan : ctx.engine.readers[ctx.role].ask('reanalysedScan', scan);
+  }),
 
   add: procedure
     .input(z.strictObject({ request: scanRequestSchema, force, powerUp }))

@@ -58,7 +58,7 @@ function writeZippedGeometry(geometry: Geometry, path: string): void {
 async function writeOfSource(stored: StoredResults, request: ExportRequest, path: string): Promise<string[]> {
   const { what, format, source, id, log = false } = request;
   if (source === undefined)
-    throw new InputError(what, 'of which run or analysis?', 'Name one, as run/12 or analysis/7');
+    throw new InputError(what, 'no run or analysis is named', 'Name one, as run/12 or analysis/7');
   if (source.startsWith('scan/'))
     throw new InputError(source, `a scan has no ${what} to export`, 'Export its report, or name one of its runs');
   const result = stored.get(source);
@@ -103,7 +103,7 @@ export async function writeExport(folder: CampaignFolder, request: ExportRequest
   const database = connectionTo(opened);
   try {
     const stored = new StoredResults(database, folder);
-    if (what === 'report') return await writeReport(database, stored, request.source, path).then(() => []);
+    if (what === 'report') return await writeReport(database, stored, request, path).then(() => []);
     if (what !== 'runs' && what !== 'notes') return await writeOfSource(stored, request, path);
     const table = what === 'runs' ? await runsTable(new RunTable(database), request) : notesTable(database);
     writeLines(path, tableLines(table, format as TableFormat));

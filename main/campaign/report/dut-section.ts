@@ -2,6 +2,7 @@ import type { HistogramSpec } from '../../../common/histograms/histogram.js';
 import { fakeHitNumber, numbersOf } from '../../../common/review/dut-key-numbers.js';
 import { type DutPlotSection, dutPlotSections, lackText } from '../../../common/planes/dut-plots.js';
 import { DUT_GROUPS, type DutSummary } from '../../../common/planes/dut-summary.js';
+import { figureTitle, gapText } from '../../../common/runs/figure-words.js';
 import type { PlaneSummary } from '../../../common/planes/summary.js';
 import type { RunFigure } from '../../../common/runs/figures.js';
 import { formatCount } from '../../../common/text/format.js';
@@ -15,6 +16,7 @@ import { figureText, NO_DATA } from './words.js';
 function figureRows({ name, efficiency, dut }: PlaneSummary, figures: readonly RunFigure[]): Row[] {
   const regions = dut?.regions ?? [];
   const isOfRegion = ({ id }: RunFigure): boolean => regions.some((region) => id.startsWith(`${name}.${region.name}.`));
+  const textOf = (one: RunFigure): string => (one.value === null ? gapText(figures, one.id) : figureText(one));
   const rows = figures
     // Only the key numbers can say that the fake-hit rate is a limit.
     .filter((figure) => figure.plane === name && !isOfRegion(figure) && figure.id !== `${name}.fake_hit_rate`)
@@ -23,8 +25,8 @@ function figureRows({ name, efficiency, dut }: PlaneSummary, figures: readonly R
         figures.find(({ id }) => id === figure.id.replace(`${name}.`, `${name}.${region.name}.`)),
       );
       if ([figure, ...ofRegions].every((one) => (one?.value ?? null) === null)) return [];
-      const title = figure.title.replace(`${name} `, '');
-      return [[title, figureText(figure), ...ofRegions.map((one) => (one ? figureText(one) : ''))]];
+      const title = figureTitle(figure).replace(`${name} `, '');
+      return [[title, textOf(figure), ...ofRegions.map((one) => (one ? textOf(one) : ''))]];
     });
   const counts = [efficiency, ...regions].map(
     ({ matched, total }) => `${formatCount(matched)} / ${formatCount(total)}`,
@@ -33,11 +35,13 @@ function figureRows({ name, efficiency, dut }: PlaneSummary, figures: readonly R
 }
 
 function keyNumberTable(dut: DutSummary): Html[] {
-  const rows = [...numbersOf(dut, dut), fakeHitNumber(dut.fakeHits)].map(({ title, text, unit, detail }) => [
-    title,
-    text === null ? NO_DATA : `${text} ${unit}`.trim(),
-    detail.replaceAll('\n', ' · '),
-  ]);
+  const rows = [...numbersOf(dut, dut), fakeHitNumber(dut.fakeHits)].map(
+    ({ title, text, gap = NO_DATA, unit, detail }) => [
+      title,
+      text === null ? gap : `${text} ${unit}`.trim(),
+      detail.replaceAll('\n', ' · '),
+    ],
+  );
   return table('key', [], rows);
 }
 

@@ -1,11 +1,13 @@
 import { parameterText } from '../../../common/parameters/parameter-text.js';
-import type { PointEnd, Scan } from '../../../common/procedures/scans.js';
+import { type PointEnd, reanalysisText, resultsOf, type Scan } from '../../../common/procedures/scans.js';
 import type { RunRecord } from '../../../common/runs/runs.js';
 import { geometryOf } from '../../../common/setup/setup.js';
 import { formatCount } from '../../../common/text/format.js';
 import { describeBackend } from '../../../common/trigger/backend-names.js';
 import { listed } from '../../../common/text/listed.js';
 import { settingParameters } from '../../analysis/analysis-settings.js';
+import { reanalysedRun } from '../review/reanalysed-scan.js';
+import type { StoredResults } from '../review/stored-results.js';
 import type { Connection } from '../store/connection.js';
 import { RunStore } from '../store/run-store.js';
 import { acceptedAlignment } from './accepted-alignment.js';
@@ -55,7 +57,9 @@ function provenanceOf(database: Connection, scan: Scan, runs: RunRecord[]): Html
     'Raw files': ofRuns(({ files }) => files.join(', ')),
     Setup: scan.setupName,
     "The setup's versions": ofRuns(({ setupVersion }) => String(setupVersion)),
-    'Alignment at the first point': runs.length > 0 && acceptedAlignment(database, runs[0].setupVersion)?.text,
+    'Re-analysis': reanalysisText(scan),
+    [`Alignment at the first point${reanalysisText(scan) && ', as taken'}`]:
+      runs.length > 0 && acceptedAlignment(database, runs[0].setupVersion)?.text,
     'Back end': ofRuns(({ acquisition }) => acquisition?.trigger && describeBackend(acquisition.trigger.backend)),
     'Taken with': ofRuns(({ softwareVersion }) => `Beamdesk ${softwareVersion}`),
   });
@@ -82,12 +86,18 @@ function historyOf(database: Connection, { plane }: Scan, runs: RunRecord[]): Ht
 }
 
 /** The cuts, provenance and notes of a scan. Cuts and geometry are those of its first run. */
-export function scanConditions(database: Connection, scan: Scan): Section[] {
+export function scanConditions(database: Connection, stored: StoredResults, scan: Scan): Section[] {
   const store = new RunStore(database);
-  const results = scan.points.flatMap(({ status, result }) => (result && status !== 'skipped' ? result : []));
-  const runs = results.flatMap(({ run }) => store.get(run) ?? []).sort((a, b) => a.run - b.run);
+  const results = resultsOf(scan);
+  const reanalysed = new Map(
+    results.flatMap(({ run, reanalysis }) => (reanalysis ? [[run, reanalysedRun(stored, run, reanalysis.id)]] : [])),
+  );
+  const runs = results
+    .flatMap(({ run }) => reanalysed.get(run)?.record ?? store.get(run) ?? [])
+    .sort((a, b) => a.run - b.run);
   const setupVersion = runs.at(0)?.setupVersion ?? scan.referenceVersion;
-  const setup = setupVersion === undefined ? undefined : setupOf(database, { setupVersion });
+  const recorded = setupVersion === undefined ? undefined : setupOf(database, { setupVersion });
+  const setup = reanalysed.get(runs.at(0)?.run ?? 0)?.setup ?? recorded;
   const summary = runs.at(0)?.acquisition?.summary;
   const varied = scan.axes.map(({ path }) => path);
   const settings = setup ? settingParameters(setup.pipeline.kind, 'run', setup.pipeline.settings) : [];

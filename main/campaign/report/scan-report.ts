@@ -6,17 +6,20 @@ import { changesAt } from '../../../common/procedures/scan-values.js';
 import {
   conditionsOf,
   hasEnded,
+  looksUnaligned,
   type PointResult,
+  reanalysisText,
+  resultsOf,
   type Scan,
   type ScanPoint,
 } from '../../../common/procedures/scans.js';
 import { proposalTitle, proposeWorkingPoint } from '../../../common/procedures/working-point.js';
-import { figureValue, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { flagsText } from '../../../common/runs/run-labels.js';
 import { counted, formatFixed } from '../../../common/text/format.js';
 import { listed } from '../../../common/text/listed.js';
+import type { StoredResults } from '../review/stored-results.js';
 import type { Connection } from '../store/connection.js';
-import { headed, type Html, paragraph, type Report, table, wideTable } from './page.js';
+import { headed, type Html, paragraph, remark, type Report, table, wideTable } from './page.js';
 import { type Plot, PlotBook } from './plot-book.js';
 import { taggingOf } from './run-subject.js';
 import { scanConditions } from './scan-conditions.js';
@@ -28,13 +31,13 @@ const MAX_DOUBTS = 20;
 const resultOf = ({ status, result }: ScanPoint): PointResult | null => (status === 'skipped' ? null : result);
 
 function marksOf(database: Connection, result: PointResult): string[] {
-  const { run, runStatus, flags, doubt, changed, figures } = result;
+  const { run, runStatus, flags, doubt, changed } = result;
   return [
     runStatus !== 'complete' && runStatus,
     ...flags.map((flag) => flagsText([flag])),
     doubt !== null && 'doubtful',
     Boolean(changed?.length) && 'changed conditions',
-    figureValue(figures, UNALIGNED_FIGURE) === 1 && 'unaligned',
+    looksUnaligned(result) && 'unaligned',
     taggingOf(database, run).tag === 'bad' && 'tagged as bad',
   ].filter((mark) => mark !== false);
 }
@@ -56,9 +59,17 @@ function warningsOf(scan: Scan, marks: string[][]): string[] {
   ].filter(Boolean);
 }
 
-/** The scan's own quantities, and the figures of its plane and that plane's regions; without a plane, all figures. */
+/** The DUTs beside the measured plane. Only a DUT has a fake-hit rate among its figures. */
+function otherDuts(scan: Scan): string[] {
+  const rates = resultsOf(scan).flatMap(({ figures }) => figures.filter(({ id }) => id.endsWith('.fake_hit_rate')));
+  return [...new Set(rates.map(({ plane }) => plane!))].filter((plane) => plane !== scan.plane);
+}
+
+/** The scan's own quantities, and the figures of its plane, the DUTs and their regions; without a plane, all figures. */
 function shownQuantities(scan: Scan): Quantity[] {
-  const isOfPlane = ({ id }: Quantity): boolean => scan.plane === null || id.startsWith(`run/${scan.plane}.`);
+  const planes = [scan.plane, ...otherDuts(scan)];
+  const isOfPlane = ({ id }: Quantity): boolean =>
+    planes.some((plane) => plane === null || id.startsWith(`run/${plane}.`));
   return quantitiesOf(scan).filter(
     (one) => one.isLeading || one.id === 'efficiency' || (one.heading && isOfPlane(one)),
   );
@@ -81,7 +92,7 @@ function pointTable(scan: Scan, marks: string[][]): Html[] {
       ...axes.map((axis, at) => settingWithReadBack(axis, at, point, result)),
       ...results.map(([, text]) => (result ? (text(result) ?? NO_DATA) : '')),
       result ? formatFixed(result.beamS, 1) : '',
-      String(result?.run ?? ''),
+      result?.reanalysis ? `${result.run}, analysis ${result.reanalysis.id}` : String(result?.run ?? ''),
       [...state, ...marks[index], result && conditionsOf(result)].filter(Boolean).join(', '),
     ];
   });
@@ -107,11 +118,14 @@ function workingPoint(scan: Scan): Html[] {
   return proposal ? paragraph(`${proposalTitle(scan, proposal)} ${proposal.reason}`) : [];
 }
 
-export function scanReport(database: Connection, scan: Scan): Report {
+export function scanReport(database: Connection, stored: StoredResults, scan: Scan): Report {
   const { id, mode, status, points } = scan;
   const marks = points.map((point) => (resultOf(point) ? marksOf(database, point.result!) : []));
   const state = status === 'complete' ? [] : [hasEnded(status) ? 'stopped early' : 'unfinished'];
-  const title = [`Scan ${id}`, mode, ...state, ...new Set(marks.flat())].join(', ');
+  const reanalysed = reanalysisText(scan);
+  const title = [`Scan ${id}`, mode, ...state, ...(reanalysed ? ['re-analysed'] : []), ...new Set(marks.flat())].join(
+    ', ',
+  );
   const book = new PlotBook(title);
   const quantities = shownQuantities(scan);
   const emptyReason = points.some(resultOf) ? 'no point has a value' : 'no point has been taken';
@@ -125,13 +139,17 @@ export function scanReport(database: Connection, scan: Scan): Report {
     ({ isLeading, of }) => !isLeading && points.some(({ result }) => result && of(result)?.y),
   );
   const groups = [...new Set(others.map(({ group }) => group))];
+  const duts = otherDuts(scan).join(' and ');
+  const ofDuts = duts
+    ? remark(`The scan measures ${scan.plane}. The results of ${duts} are under Points and Further curves.`)
+    : [];
   return {
     title,
-    subtitle: `${scan.title} · ${scan.setupName}`,
+    subtitle: [scan.title, scan.setupName, reanalysed].filter(Boolean).join(' · '),
     warnings: warningsOf(scan, marks),
     sections: [
       { title: 'Working point', blocks: workingPoint(scan) },
-      { title: 'Curves', blocks: grid(quantities.filter(({ isLeading }) => isLeading)) },
+      { title: 'Curves', blocks: [...ofDuts, ...grid(quantities.filter(({ isLeading }) => isLeading))] },
       {
         title: 'Points',
         blocks: [
@@ -146,7 +164,7 @@ export function scanReport(database: Connection, scan: Scan): Report {
         title: 'Further curves',
         blocks: groups.flatMap((name) => headed(name, grid(others.filter(({ group }) => group === name)))),
       },
-      ...scanConditions(database, scan),
+      ...scanConditions(database, stored, scan),
     ],
   };
 }

@@ -1,5 +1,7 @@
 import { writeFileSync } from 'node:fs';
+import type { ExportRequest, ResultsChoice } from '../../../common/review/review.js';
 import { InputError } from '../../../common/text/errors.js';
+import { reanalysedScan } from '../review/reanalysed-scan.js';
 import type { StoredResults } from '../review/stored-results.js';
 import type { Connection } from '../store/connection.js';
 import { ScanStore } from '../store/scan-store.js';
@@ -9,13 +11,20 @@ import { resultReport } from './result-report.js';
 import { runSubject } from './run-subject.js';
 import { scanReport } from './scan-report.js';
 
-async function reportOf(database: Connection, stored: StoredResults, source: string): Promise<Report> {
+async function reportOf(
+  database: Connection,
+  stored: StoredResults,
+  source: string,
+  results: ResultsChoice,
+): Promise<Report> {
   const [kind, number] = source.split('/');
   if (kind === 'scan') {
     const scan = new ScanStore(database).get(Number(number));
     if (!scan) throw new InputError(`scan ${number}`, 'this campaign has none', '"beamdesk scans" lists them');
-    return scanReport(database, scan);
+    return scanReport(database, stored, results === 'online' ? scan : await reanalysedScan(stored, scan));
   }
+  if (results === 'reanalysed')
+    throw new InputError(source, "only a scan's report can turn to re-analyses", 'Name the re-analysis, as analysis/7');
   const result = stored.get(source);
   const subject =
     kind === 'run' ? runSubject(database, stored.run(result.number)) : analysisSubject(database, stored, result);
@@ -26,10 +35,10 @@ async function reportOf(database: Connection, stored: StoredResults, source: str
 export async function writeReport(
   database: Connection,
   stored: StoredResults,
-  source: string | undefined,
+  { source, results }: ExportRequest,
   path: string,
 ): Promise<void> {
   if (source === undefined)
     throw new InputError('report', 'no source is named', 'Name one, as run/12, analysis/7 or scan/3');
-  writeFileSync(path, reportHtml(await reportOf(database, stored, source)));
+  writeFileSync(path, reportHtml(await reportOf(database, stored, source, results)));
 }

@@ -98,6 +98,12 @@ function wordCondition(word: string): Sql {
   if (folded === 'untagged') return { text: 'tag IS NULL', values: [] };
   if (RUN_TAGS.some((tag) => tag === folded)) return { text: 'tag = ?', values: [folded] };
   if (STATUSES.includes(folded)) return { text: 'status = ?', values: [folded] };
+  const scan = /^scan\/(\d{1,9})$/.exec(folded)?.[1];
+  if (scan !== undefined)
+    return {
+      text: "runs.run IN (SELECT run FROM scan_points WHERE scan = ? AND status != 'skipped')",
+      values: [Number(scan)],
+    };
   return runList(word.replace(/\s/g, '')) ?? containing(word);
 }
 

@@ -62,6 +62,7 @@ export interface StoredResult {
 
 /** Reads what a campaign has stored. It needs neither run control nor to own the folder. */
 export class StoredResults {
+  readonly analysisHistograms: HistogramTable;
   private readonly runs: RunStore;
   private readonly setups: SetupStore;
   private readonly analyses: AnalysisStore;
@@ -70,6 +71,7 @@ export class StoredResults {
     private readonly database: Connection,
     private readonly folder: CampaignFolder,
   ) {
+    this.analysisHistograms = new HistogramTable(database, 'analysis_histograms');
     this.runs = new RunStore(database);
     this.setups = new SetupStore(database);
     this.analyses = new AnalysisStore(database, folder);
@@ -110,7 +112,7 @@ export class StoredResults {
       geometry: snapshot.geometry,
       backend: snapshot.trigger?.backend,
       settings: this.settingsOf({ id: number, request, snapshot }),
-      histograms: new HistogramTable(this.database, 'analysis_histograms'),
+      histograms: this.analysisHistograms,
       snapshot,
       request: () => request,
     };
@@ -166,6 +168,18 @@ export class StoredResults {
         'SELECT run, description FROM reanalyses WHERE analysis_id = ?',
       )
       .get(analysisId);
+  }
+
+  /** Of those that have ended well, which are the ones whose figures are indexed. */
+  newestReanalysis(run: number): { id: number; description: string } | undefined {
+    return this.database
+      .prepare<[number], { id: number; description: string }>(
+        `SELECT analysis_id AS id, description FROM reanalyses AS own
+         WHERE run = ? AND EXISTS (SELECT 1 FROM run_figures WHERE id IN (SELECT id FROM figure_kinds)
+                                   AND run = own.run AND analysis_id = own.analysis_id)
+         ORDER BY analysis_id DESC`,
+      )
+      .get(run);
   }
 
   /** Oldest first. */

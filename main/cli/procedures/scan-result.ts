@@ -4,8 +4,11 @@ import { quantitiesOf, valueTextOf } from '../../../common/procedures/scan-quant
 import { changesAt, pointText } from '../../../common/procedures/scan-values.js';
 import {
   conditionsOf,
+  looksUnaligned,
   markedRun,
   type PointResult,
+  reanalysisText,
+  resultsOf,
   type Scan,
   type ScanListing,
   type ScanPoint,
@@ -40,6 +43,7 @@ function pointJson(scan: Scan, { values, status, result, earlierRuns }: ScanPoin
   return {
     value: values.at(-1),
     run: result?.run ?? null,
+    analysis: result?.reanalysis?.id ?? null,
     read_back: result?.readBacks.at(-1) ?? null,
     values: byPath(scan, values),
     read_backs: result && byPath(scan, result.readBacks),
@@ -118,6 +122,16 @@ function figureLines(scan: Scan): string[] {
   });
 }
 
+function rescueLines(scan: Scan): string[] {
+  if (isAboutSpeed(scan) || !resultsOf(scan).some(looksUnaligned)) return [];
+  return [
+    '',
+    'The data need not be taken again. Re-analyse them with --align, or with --geometry alignment/N:',
+    `  beamdesk reanalyze scan/${scan.id} --align`,
+    `  beamdesk scans show ${scan.id} --reanalyzed`,
+  ];
+}
+
 export function scanText(scan: Scan): string {
   const { id, title, status, problem, mode, plane, axes, points } = scan;
   const columns = columnsOf(scan);
@@ -131,10 +145,12 @@ export function scanText(scan: Scan): string {
   const where = proposal && proposal.index !== null ? pointText(axes, points[proposal.index].values) : 'none';
   return [
     `Scan ${id} (${mode}, ${title}${isAboutSpeed(scan) ? '' : `, measuring ${plane}`}) is ${status}. ${problem ?? ''}`.trim(),
+    ...[reanalysisText(scan)].filter(Boolean),
     '',
     formatTable([[...axes.map(({ path }) => path), 'Read back', 'Run', ...columns.map(([name]) => name)], ...rows], []),
     ...figureLines(scan),
     ...(proposal ? ['', `Proposed working point: ${where}. ${proposal.reason}`] : []),
+    ...rescueLines(scan),
   ].join('\n');
 }
 

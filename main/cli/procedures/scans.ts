@@ -1,6 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { scanTable } from '../../../common/procedures/scan-table.js';
-import { MAX_SCAN_POINTS } from '../../../common/procedures/scans.js';
+import { MAX_SCAN_POINTS, reanalysisText, type Scan } from '../../../common/procedures/scans.js';
 import { catchInterruption } from '../terminal/interruption.js';
 import { optionsOf, wholeNumber } from '../options/options.js';
 import { printNote, printResult } from '../terminal/output.js';
@@ -10,11 +10,19 @@ import { exportTable, type TableFileOptions } from '../terminal/table-file.js';
 import { type Api, withEngine } from '../engine/with-engine.js';
 import { followScan, reportScan } from './scan.js';
 
-type Options = TableFileOptions & { powerUp?: boolean };
+type Options = TableFileOptions & { powerUp?: boolean; reanalyzed?: boolean };
 type Act = (api: Api, id: number, force: boolean | undefined, point: number | undefined) => Promise<unknown>;
 
+const reanalyzedOption = (): Option => new Option('--reanalyzed', "the results of each point's newest re-analysis");
+
+async function read(api: Api, id: number, { reanalyzed }: Options): Promise<Scan> {
+  const scan = await api.scans.get.query({ id, results: reanalyzed ? 'reanalysed' : 'online' });
+  if (reanalyzed && !reanalysisText(scan)) printNote('No point has been re-analysed, so these are the online results.');
+  return scan;
+}
+
 async function show(api: Api, id: number, options: Options): Promise<void> {
-  const scan = await api.scans.get.query({ id });
+  const scan = await read(api, id, options);
   printResult(options, scanJson(scan), () => scanText(scan));
 }
 
@@ -37,17 +45,19 @@ export function addScans(program: Command): void {
   const ofScan = (name: string, description: string): Command =>
     scans.command(name).description(description).argument('<scan>', 'its number', wholeNumber(1, 1e9));
 
-  const shown = ofScan('show', "print a scan's points and its proposed working point").action((id: number) =>
-    withEngine(optionsOf(shown), 'brief', (api) => show(api, id, optionsOf(shown))),
-  );
+  const shown = ofScan('show', "print a scan's points and its proposed working point")
+    .addOption(reanalyzedOption())
+    .action((id: number) => withEngine(optionsOf(shown), 'brief', (api) => show(api, id, optionsOf(shown))));
   const exported = ofScan('export', 'write a row for each point, with every result')
     .option('-o, --out <path>', 'a .csv or .json file')
     .option('--force', 'replace a file that exists')
-    .action((id: number) =>
-      withEngine(optionsOf(exported), 'brief', async (api) =>
-        exportTable(scanTable(await api.scans.get.query({ id })), `scan-${id}.csv`, optionsOf<Options>(exported)),
-      ),
-    );
+    .addOption(reanalyzedOption())
+    .action((id: number) => {
+      const options = optionsOf<Options>(exported);
+      return withEngine(options, 'brief', async (api) =>
+        exportTable(scanTable(await read(api, id, options)), `scan-${id}.csv`, options),
+      );
+    });
 
   /** With `follows`, the command stays until the scan has ended. */
   const steer = (command: Command, follows: boolean, act: Act): void =>

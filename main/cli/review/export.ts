@@ -83,7 +83,7 @@ export function addExport(program: Command): void {
     .option('--id <histogram>', 'one histogram, such as hit-map/dut')
     .option('--log', 'a plot on a logarithmic scale')
     .option('--search <terms>', 'of the run table, only the runs that match')
-    .option('--reanalyzed', "in the run table, the results of each run's newest re-analysis")
+    .option('--reanalyzed', "in the run table or a scan's report, the results of each run's newest re-analysis")
     .option('--force', 'replace files that exist')
     .addHelpText('after', `\nFormats, the default first:\n${formats.join('\n')}`)
     .action((what: string, source: string | undefined) => {

@@ -1,5 +1,6 @@
 import type { AlarmRecord, LogEntry, Trend, TrendSeries } from '../../../common/alarms/alarms.js';
 import type { Note, ShiftReport } from '../../../common/logbook/logbook.js';
+import type { ScanDetail } from '../../../common/procedures/scans.js';
 import type { RunSearch, RunSeriesQuery } from '../../../common/review/review.js';
 import type { DisplayedEvent } from '../../../common/runs/event-display.js';
 import type { RunListing } from '../../../common/runs/runs.js';
@@ -16,6 +17,8 @@ import { ScanStore } from '../../campaign/store/scan-store.js';
 import { SetupStore } from '../../campaign/store/setup-store.js';
 import { TrendStore } from '../../campaign/store/trend-store.js';
 import type { Quantities } from '../../campaign/review/quantities.js';
+import { reanalysedScan } from '../../campaign/review/reanalysed-scan.js';
+import { StoredResults } from '../../campaign/review/stored-results.js';
 import { type RunSeries, RunTable } from '../../campaign/review/run-table.js';
 
 /** The questions to the database that take longer as a campaign grows. Ask them through a `Reader`. */
@@ -47,6 +50,10 @@ export class Queries {
 
   indexSettings(): Promise<void> {
     return this.table.quantities.settings.update();
+  }
+
+  reanalysedScan(scan: ScanDetail): Promise<ScanDetail> {
+    return reanalysedScan(new StoredResults(this.database, this.folder), scan);
   }
 
   analyses(): AnalysisListing[] {

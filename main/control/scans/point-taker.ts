@@ -4,7 +4,7 @@ import type { Vitals } from '../../../common/alarms/alarms.js';
 import type { Phase } from '../../../common/runs/procedures.js';
 import { fullCount } from '../../../common/runs/sampling.js';
 import { changesAt } from '../../../common/procedures/scan-values.js';
-import type { PointEnd, PointResult, Scan } from '../../../common/procedures/scans.js';
+import { doubtOf, type PointEnd, type PointResult, type Scan } from '../../../common/procedures/scans.js';
 import { geometryOf } from '../../../common/setup/setup.js';
 import { definitionOf } from '../../pipelines/definitions.js';
 import type { PlaneMeasurement } from '../../pipelines/plane-results.js';
@@ -60,15 +60,7 @@ export class PointTaker {
     const record = await sequencer.takeRun(signal, (run) => this.collect(run, signal));
     signal.throwIfAborted();
     const result = this.resultOf(record.acquisition!);
-    // A sample's efficiency is as good as its interval says.
-    const flags = record.flags.filter((flag) => flag !== 'sampled');
-    const doubts = [record.problem, result.doubt, flags.length > 0 && `The run is flagged ${flags.join(', ')}.`];
-    return {
-      ...result,
-      runStatus: record.status,
-      flags: record.flags,
-      doubt: doubts.filter(Boolean).join(' ') || null,
-    };
+    return { ...result, runStatus: record.status, flags: record.flags, doubt: doubtOf(record, result.doubt) };
   }
 
   private async collect(run: number, signal: AbortSignal): Promise<void> {

@@ -3,6 +3,7 @@ import { lackText } from '../../../common/planes/dut-plots.js';
 import type { DutSummary } from '../../../common/planes/dut-summary.js';
 import { describeCuts } from '../../../common/planes/efficiency-cuts.js';
 import type { PlaneSummary } from '../../../common/planes/summary.js';
+import { figureValue, UNALIGNED_FIGURE } from '../../../common/runs/figures.js';
 import { EmptyState } from '../../components/empty-state.js';
 import { Notice } from '../../components/notice.js';
 import { api } from '../../engine/api.js';
@@ -10,20 +11,57 @@ import { hrefTo } from '../../engine/route.js';
 import { useCatalogue } from '../../engine/run-queries.js';
 import type { Shown } from '../../engine/shown.js';
 import { counted, formatCount } from '../../format.js';
+import { useLaterAlignment } from '../../runs/later-alignment.js';
 import { QueueNotice } from '../../runs/queue-notice.js';
 import { ReanalyseButton } from '../../runs/reanalyse-dialog.js';
 import { DataNotices } from '../data-notices.js';
 import { geometryShown, isUnaligned, timeWindowNs } from '../shown.js';
+
+/** A run that has ended keeps its results whatever is accepted later, so only a re-analysis can mend them. */
+function UnalignedNotice({ shown: { kind, number, isFilling, runSetup } }: { shown: Shown }): ReactNode {
+  const run = kind === 'analysis' || isFilling ? null : number;
+  const alignment = useLaterAlignment(run === null ? undefined : runSetup);
+  const { data: reanalyses } = useCatalogue(['reanalyses', run], async () =>
+    run === null ? [] : api.runs.reanalyses.query({ run }),
+  );
+  const aligned = reanalyses?.findLast(
+    ({ status, figures }) => status === 'complete' && figureValue(figures, UNALIGNED_FIGURE) === 0,
+  );
+  const caveat = 'The efficiency, the resolution and the in-pixel maps are not results';
+  if (run === null || (alignment === undefined && !aligned)) {
+    return (
+      <Notice tone="warning" title="The planes look unaligned.">
+        {caveat} until you <a href={hrefTo({ view: 'alignment' })}>align them</a>
+        {run !== null && ' and re-analyse this run'}.
+      </Notice>
+    );
+  }
+  return (
+    <Notice
+      tone="warning"
+      title={`Run ${run} was taken before ${alignment ? `alignment ${alignment}` : 'an alignment'}.`}
+    >
+      {caveat} here.{' '}
+      {aligned ? (
+        <a href={hrefTo({ source: `analysis/${aligned.id}` })}>Analysis {aligned.id} has them, with aligned planes.</a>
+      ) : (
+        <>
+          A re-analysis makes them from the raw data. <ReanalyseButton runs={[run]} alignment={alignment} />
+        </>
+      )}
+    </Notice>
+  );
+}
 
 /** What would make the numbers mislead. */
 export function DutWarnings({ shown, dut }: { shown: Shown; dut: DutSummary }): ReactNode {
   return (
     <>
       {isUnaligned(shown) && (
-        <Notice tone="warning" title="The planes look unaligned.">
-          The efficiency, the resolution and the in-pixel maps are not results until you{' '}
-          <a href={hrefTo({ view: 'alignment' })}>align them</a>.
-        </Notice>
+        <>
+          <UnalignedNotice shown={shown} />
+          <QueueNotice />
+        </>
       )}
       {shown.isMixed && (
         <Notice tone="warning" title="Settings or constants changed during this run.">

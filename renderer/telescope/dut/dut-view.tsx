@@ -10,7 +10,7 @@ import type { Shown } from '../../engine/shown.js';
 import { ExportMenu, exportsOf } from '../../runs/export-menu.js';
 import { ReportButton } from '../../runs/report-button.js';
 import { NoTracksNotice } from '../no-tracks-notice.js';
-import { geometryShown, isTrackless } from '../shown.js';
+import { geometryShown, isTrackless, isUnaligned } from '../shown.js';
 import { DutConditions, DutWarnings, OlderRecord } from './dut-notices.js';
 import { DutPlots } from './dut-plots.js';
 import { KeyTiles, RegionTable, WHOLE_DUT } from './key-tiles.js';
@@ -80,7 +80,7 @@ function DutResults({ shown, duts }: { shown: Shown; duts: PlaneSummary[] }): Re
         <DutExports shown={shown} />
       </div>
       <DutWarnings shown={shown} dut={dut} />
-      <KeyTiles dut={dut} results={region ?? dut} wholeRun={wholeRun} />
+      <KeyTiles dut={dut} results={region ?? dut} wholeRun={wholeRun} isUnaligned={isUnaligned(shown)} />
       <DutConditions shown={shown} plane={plane} dut={dut} />
       {dut.regions.length > 0 && <RegionTable dut={dut} />}
       <DutPlots shown={shown} plane={name} region={region?.name} dut={dut} />

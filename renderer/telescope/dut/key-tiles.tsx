@@ -12,19 +12,20 @@ interface KeyTilesProps {
   results: DutResults;
   /** Only if the plots have been cleared. The time since then is not known, so the fake-hit rate is the run's. */
   wholeRun: DutSummary | undefined;
+  isUnaligned: boolean;
 }
 
-export function KeyTiles({ dut, results, wholeRun }: KeyTilesProps): ReactNode {
+export function KeyTiles({ dut, results, wholeRun, isUnaligned }: KeyTilesProps): ReactNode {
   const fakeHits = fakeHitNumber((wholeRun ?? dut).fakeHits);
   const title = [fakeHits.title, results !== dut && 'whole DUT', wholeRun && 'whole run'].filter(Boolean).join(', ');
   const numbers = numbersOf(dut, results).toSpliced(1, 0, { ...fakeHits, title });
   return (
     <dl className="dut-tiles">
-      {numbers.map(({ title, text, unit, detail }) => (
-        <div key={title} className="panel">
-          <dt>{title}</dt>
+      {numbers.map(({ title, text, gap = 'no data', unit, detail, needsAlignment }) => (
+        <div key={title} className="panel" data-unaligned={(isUnaligned && needsAlignment) || undefined}>
+          <dt>{isUnaligned && needsAlignment ? `${title}: not a result` : title}</dt>
           <dd data-number={title}>
-            {text ?? 'no data'} {text !== null && <small>{unit}</small>}
+            {text ?? gap} {text !== null && <small>{unit}</small>}
           </dd>
           <dd className="remark">{detail}</dd>
         </div>
@@ -41,7 +42,7 @@ export function RegionTable({ dut }: { dut: DutSummary }): ReactNode {
     { title: 'Matched / tracks', cell: ({ matched, total }) => `${formatCount(matched)} / ${formatCount(total)}` },
     ...rows[0].numbers.map(({ title, unit }, position): Column<Row> => ({
       title: unit ? `${title} [${unit}]` : title,
-      cell: ({ numbers }) => numbers[position].text ?? NO_VALUE,
+      cell: ({ numbers }) => numbers[position].text ?? numbers[position].gap ?? NO_VALUE,
     })),
   ];
   return (
