@@ -23,6 +23,7 @@ export class TrackClock {
    * scaled to scatter as their mean does. NaN if the track's time does not come from several of them.
    */
   errorSampleNs = NaN;
+  private readonly isTriggered: boolean;
   /** The time word of a hit that has none. */
   private readonly noTime: number;
 
@@ -30,7 +31,8 @@ export class TrackClock {
     model: TelescopeModel,
     private readonly clusters: Clusters,
   ) {
-    this.noTime = model.setup.timing === 'triggered' ? 0 : -1;
+    this.isTriggered = model.setup.timing === 'triggered';
+    this.noTime = this.isTriggered ? 0 : -1;
     this.rangeNs = timeRangeNs(model.setup.settings);
   }
 
@@ -64,7 +66,8 @@ export class TrackClock {
   }
 
   private ticksOf(cluster: number): number {
-    const { input, firstHit } = this.clusters;
-    return cluster < 0 ? this.noTime : input[HEADER.size + HIT.size * firstHit[cluster] + HIT.time] | 0;
+    const { input, firstHit, ticks } = this.clusters;
+    if (cluster < 0) return this.noTime;
+    return this.isTriggered ? input[HEADER.size + HIT.size * firstHit[cluster] + HIT.time] | 0 : ticks[cluster];
   }
 }

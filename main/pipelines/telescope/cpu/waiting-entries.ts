@@ -1,6 +1,6 @@
 import type { HistogramFiller } from '../../../dataplane/histogram-filler.js';
 
-const CAPACITY = 512;
+const CAPACITY = 4096;
 
 /** A histogram, and the fields of an entry that are its x and, for a map, its y. */
 export type Filling = [histogram: number, x: number, y?: number];
