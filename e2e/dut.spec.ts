@@ -85,8 +85,11 @@ test('a bias scan draws a rising curve of charge, and gives a report', async ({ 
   await expectAccessible(page);
 
   await expect.poll(async () => (await engine.api.scans.get.query({ id: 1 })).status).toBe('complete');
+  await page.getByRole('button', { name: 'Re-analyse…' }).click();
+  await page.getByRole('button', { name: 'Start', exact: true }).click();
+  await expect(page.getByText('All points are re-analysed (as recorded).')).toBeVisible({ timeout: 180_000 });
   await page.setContent(await downloaded(page, page.getByRole('button', { name: 'Report' })));
-  await expect(page.getByRole('heading', { level: 1 })).toContainText('Scan 1');
+  await expect(page.getByRole('heading', { level: 1 })).toContainText(/Scan 1.*re-analysed/);
   await expect(page.locator('svg').filter({ hasText: 'most probable charge' }).first()).toBeVisible();
 });
 

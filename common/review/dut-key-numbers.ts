@@ -1,7 +1,7 @@
 import type { DutResults, DutSummary, FakeHits, Measured } from '../planes/dut-summary.js';
 import { noiseText, noiseUnit } from '../procedures/scan-noise.js';
 import { shareFigure } from '../runs/figures.js';
-import { formatMeasured, formatWithInterval } from '../text/measured.js';
+import { formatMeasured, formatScientific, formatWithInterval } from '../text/measured.js';
 import { counted, formatCount, formatFixed, formatNumber } from '../text/format.js';
 
 export interface KeyNumber {
@@ -37,9 +37,9 @@ export function fakeHitNumber(fakeHits: FakeHits | null): KeyNumber {
   const basis = `${hits === 0 ? 'no hit' : counted(hits, 'hit', formatCount)}${isUpperLimit ? ', 95 % limit' : ''}`;
   return {
     title,
-    text: isUpperLimit ? noiseText(fakeHits) : formatWithInterval(value, interval),
+    text: isUpperLimit ? noiseText(fakeHits) : formatScientific(value),
     unit: '',
-    detail: `${noiseUnit(per === 'event')} · ${basis}`,
+    detail: `${noiseUnit(per === 'event')} · ${basis}${isUpperLimit ? '' : `\nBetween ${interval.map((end) => formatScientific(end)).join(' and ')}`}`,
   };
 }
 
@@ -70,7 +70,7 @@ function resolutionNumbers({ resolution }: DutResults, hasEtaCorrection: boolean
       text: textOf(along?.intrinsicUm),
       unit: 'µm',
       detail: along
-        ? `Residual RMS ${textOf(along.residualUm)} µm${hasEtaCorrection ? ', with η correction' : ''}\nPointing error ${textOf(along.pointingUm)} µm`
+        ? `Residual RMS ${textOf(along.residualUm)} µm\nPointing error ${textOf(along.pointingUm)} µm${hasEtaCorrection ? '\nη correction applied' : ''}`
         : '',
     };
   });
@@ -80,7 +80,7 @@ function timingNumbers({ timing }: DutResults): KeyNumber[] {
   const { referenceNs = null, rowSpreadNs = null } = timing ?? {};
   const reference =
     referenceNs === null
-      ? "The tracks' time error is not known, and stays in"
+      ? 'Track time error not known, so included'
       : `Track time error of ${formatNumber(referenceNs)} ns subtracted`;
   const gap = timing ? 'no fit' : undefined;
   const core = (sigmaNs: number | null | undefined): string =>
@@ -98,7 +98,7 @@ function timingNumbers({ timing }: DutResults): KeyNumber[] {
       text: textOf(timing?.correctedResolutionNs),
       gap,
       unit: 'ns',
-      detail: `${core(timing?.correctedSigmaNs)}${rowSpreadNs ? `\nDelay varies by ${formatNumber(rowSpreadNs, 2)} ns over rows, not corrected` : ''}`,
+      detail: `${core(timing?.correctedSigmaNs)}${rowSpreadNs ? `\nRows differ by ${formatNumber(rowSpreadNs, 2)} ns RMS, not corrected` : ''}`,
     },
   ];
 }

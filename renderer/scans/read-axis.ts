@@ -22,9 +22,22 @@ export interface AxisReading {
   valuesProblem?: string;
 }
 
-function unknown(path: string, paths: string[]): string {
-  const closest = closestWord(path, paths);
-  const guesses = closest ? [closest] : paths.filter((other) => other.toLowerCase().includes(path.toLowerCase()));
+/** By path, and numbers also by description, since only that calls a supply's voltage a bias. Experts' settings come last. */
+export function pathsFound(typed: string, parameters: readonly ParameterInfo[]): string[] {
+  const wanted = typed.trim().toLowerCase();
+  const holds = (text: string): boolean => text.toLowerCase().includes(wanted);
+  const byPath = parameters.filter(({ path }) => holds(path));
+  const described = parameters.filter(({ type, description }) => type === 'number' && holds(description));
+  const found = [...new Set([...byPath, ...described])];
+  return found.sort((a, b) => Number(a.isExpert) - Number(b.isExpert)).map(({ path }) => path);
+}
+
+function unknown(path: string, parameters: readonly ParameterInfo[]): string {
+  const closest = closestWord(
+    path,
+    parameters.map((known) => known.path),
+  );
+  const guesses = closest ? [closest] : pathsFound(path, parameters);
   const remedy = guesses.length > 0 ? `Try ${guesses.slice(0, MAX_GUESSES).join(' or ')}` : 'Choose one from the list';
   return sentences(`The setup has no parameter ${path}`, remedy);
 }
@@ -34,8 +47,7 @@ export function readAxis(axis: Axis, parameters: readonly ParameterInfo[]): Axis
   const [path, none] = [axis.path.trim(), { understood: axis, count: 0 }];
   const parameter = parameters.find((known) => known.path === path);
   if (!parameter) {
-    const paths = parameters.map((known) => known.path);
-    const pathProblem = path !== '' && paths.length > 0 ? unknown(path, paths) : undefined;
+    const pathProblem = path !== '' && parameters.length > 0 ? unknown(path, parameters) : undefined;
     return { ...none, pathProblem, meaning: 'FROM:TO:STEP, or a list with commas' };
   }
   if (axis.values.trim() === '') {

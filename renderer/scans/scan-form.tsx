@@ -22,7 +22,7 @@ import { useControl } from '../engine/live.js';
 import { usePolled } from '../engine/polled.js';
 import { withPower } from '../engine/power.js';
 import { useOpenSetup } from '../engine/setup.js';
-import { type Axis, readAxis } from './read-axis.js';
+import { type Axis, pathsFound, readAxis } from './read-axis.js';
 
 const FIELDS = {
   durationS: ['Time with beam', pointEndSchema.shape.durationS],
@@ -81,16 +81,10 @@ export function ScanForm({ onAdded }: { onAdded: (id: number) => void }): ReactN
   const { data: own = [] } = usePolled(['scan-parameters', version], () => api.parameters.list.query(), false);
   const ofAllPlanes = own.filter(({ path }) => path.startsWith(`${planes[0]}.`));
   const parameters = [...own, ...ofAllPlanes.map((one) => ({ ...one, path: one.path.replace(/^[^.]+/, '*') }))];
-  // People look for "bias", which only the description of a supply's voltage says.
-  const filter: OptionsFilter = ({ search, limit }) => {
-    const holds = (text: string): boolean => text.toLowerCase().includes(search.trim().toLowerCase());
-    const found = [
-      ...parameters.filter(({ path }) => holds(path)),
-      ...parameters.filter(({ description }) => holds(description)),
-    ];
-    const byUse = [...new Set(found)].sort((a, b) => (search ? Number(a.isExpert) - Number(b.isExpert) : 0));
-    return byUse.slice(0, limit).map(({ path }) => ({ value: path, label: path }));
-  };
+  const filter: OptionsFilter = ({ search, limit }) =>
+    pathsFound(search, parameters)
+      .slice(0, limit)
+      .map((path) => ({ value: path, label: path }));
   const { vary, texts } = draft;
   const [typingAt, setTypingAt] = useState<number>();
   const readings = vary.map((axis) => readAxis(axis, parameters));

@@ -217,6 +217,15 @@ test('an unfinished scan of two axes marks itself and its points, and its name s
   expect(sections['Working point'].text).toContain('No working point.');
 });
 
+test("a scan's report has the figures of a second DUT, and says where", async () => {
+  const { scan, reportOfScan } = campaign();
+  const figure = { id: 'ref.fake_hit_rate', title: 'ref fake-hit rate', unit: 'Hz/pixel', plane: 'ref', value: 0.25 };
+  const points = scan.points.map((point) => ({ ...point, result: { ...point.result, figures: [figure] } }));
+  const { sections, plots } = await reportOfScan({ ...scan, points });
+  expect(sections.Curves.text).toContain('The results of ref are under');
+  expect([...plots.keys()]).toContain('ref fake-hit rate');
+});
+
 test('a scan without a point gives its plan, and no curves', async () => {
   const { scan, reportOfScan } = campaign();
   const points = scan.points.map((point) => ({ ...point, status: 'pending', result: null }));

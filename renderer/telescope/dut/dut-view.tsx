@@ -82,7 +82,7 @@ function DutResults({ shown, duts }: { shown: Shown; duts: PlaneSummary[] }): Re
       <DutWarnings shown={shown} dut={dut} />
       <KeyTiles dut={dut} results={region ?? dut} wholeRun={wholeRun} isUnaligned={isUnaligned(shown)} />
       <DutConditions shown={shown} plane={plane} dut={dut} />
-      {dut.regions.length > 0 && <RegionTable dut={dut} />}
+      {dut.regions.length > 0 && <RegionTable dut={dut} isUnaligned={isUnaligned(shown)} />}
       <DutPlots shown={shown} plane={name} region={region?.name} dut={dut} />
     </>
   );

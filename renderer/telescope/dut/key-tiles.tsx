@@ -34,7 +34,7 @@ export function KeyTiles({ dut, results, wholeRun, isUnaligned }: KeyTilesProps)
   );
 }
 
-export function RegionTable({ dut }: { dut: DutSummary }): ReactNode {
+export function RegionTable({ dut, isUnaligned }: Pick<KeyTilesProps, 'dut' | 'isUnaligned'>): ReactNode {
   const rows = [{ ...dut, name: WHOLE_DUT }, ...dut.regions].map((one) => ({ ...one, numbers: numbersOf(dut, one) }));
   type Row = (typeof rows)[number];
   const columns: Column<Row>[] = [
@@ -46,7 +46,7 @@ export function RegionTable({ dut }: { dut: DutSummary }): ReactNode {
     })),
   ];
   return (
-    <Panel title="Regions">
+    <Panel title={isUnaligned ? 'Regions before alignment: not results' : 'Regions'}>
       <DataTable columns={columns} rows={rows} />
     </Panel>
   );
