@@ -20,7 +20,10 @@ fn match_all(frame: u32) {
   if (required != NONE && (track.layer_set & (1u << required)) != 0u) {
     required_cluster = track_cluster[required];
   }
-  for (var dut = 0u; DUTS > 1u && dut < DUTS; dut++) {
+  if (DUTS < 2u) {
+    return;
+  }
+  for (var dut = 0u; dut < DUTS; dut++) {
     let layer = dut_field(dut, DUT_LAYER);
     let cluster = match_cluster(predict(CUT_FIT_TABLES_AT, layer).fitted, frame, layer, false, 0);
     matched_layers |= u32(cluster != NONE) << layer;
@@ -136,9 +139,9 @@ fn fill_counted(dut: u32, layer: u32, probe: Probe, timing: Timing) -> u32 {
   if (is_matched) {
     fill_map(base + DUT_HISTOGRAM_PIXEL_EFFICIENCY, pixel.x, pixel.y);
   }
-  for (var other = 0u; DUTS > 1u && other < DUTS; other++) {
-    if (other != dut && (matched_layers & (1u << dut_field(other, DUT_LAYER))) != 0u) {
-      fill_efficiency(base + DUT_HISTOGRAM_EFFICIENCY_BY_DUT, f32(other), is_matched);
+  if (DUTS > 1u) {
+    for (var rest = matched_layers & ~(1u << layer); rest != 0u; rest &= rest - 1u) {
+      fill_efficiency(base + DUT_HISTOGRAM_EFFICIENCY_BY_DUT, f32(layer_field(firstTrailingBit(rest), LAYER_DUT)), is_matched);
     }
   }
   if (is_in_range(timing)) {

@@ -37,7 +37,11 @@ export function expectedPointingUm(model: TelescopeModel, layer: number, axis: n
   return 1000 * Math.sqrt(clusters + scattering);
 }
 
-function measuredVariances(model: TelescopeModel, histograms: HistogramSet, axis: number): (Measured & { parts: Parts })[] {
+function measuredVariances(
+  model: TelescopeModel,
+  histograms: HistogramSet,
+  axis: number,
+): (Measured & { parts: Parts })[] {
   const tracking = layerList(model.mainSearch.layerSet);
   const bestMm = Math.min(...tracking.map((layer) => model.layers[layer].sigmaMm[axis]));
   return tracking.flatMap((layer) => {
