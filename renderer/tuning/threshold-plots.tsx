@@ -1,9 +1,9 @@
+import { useQuery } from '@tanstack/react-query';
 import { memo, type ReactNode, useMemo, useState } from 'react';
 import { clopperPearson } from '../../common/statistics/clopper-pearson.js';
 import { normalShare } from '../../common/statistics/normal.js';
 import type { SCurveResult, TrimResult } from '../../common/procedures/tuning.js';
 import { api } from '../engine/api.js';
-import { usePolled } from '../engine/polled.js';
 import { formatFixed } from '../format.js';
 import { pixelMarks } from '../plots/picking.js';
 import { ValueMapPlot } from '../plots/value-map-plot.js';
@@ -11,6 +11,7 @@ import { XyPlot, type XySeries } from '../plots/xy-plot.js';
 import { distribution, inMillivolts } from './distribution.js';
 
 const FIT_POINTS = 100;
+const RETRY_MS = 1000;
 const PIXELS = { title: 'Pixels' };
 const [THRESHOLD, NOISE] = ['Threshold (mV of injection)', 'Noise (mV of injection)'];
 
@@ -21,7 +22,13 @@ interface PlotsProps<Result> {
 }
 
 function PixelCurve({ id, result, origin, pixel }: PlotsProps<SCurveResult> & { pixel: number }): ReactNode {
-  const { data: hits = [] } = usePolled(['s-curve', id, pixel], () => api.tunings.response.query({ id, pixel }), false);
+  const { data: hits = [] } = useQuery({
+    queryKey: ['s-curve', id, pixel],
+    queryFn: () => api.tunings.response.query({ id, pixel }),
+    placeholderData: (previous) => previous,
+    // The maps appear before the hits behind them are stored.
+    refetchInterval: ({ state }) => state.data === undefined && RETRY_MS,
+  });
   const { injectionsV, pulses, columns } = result;
   const [thresholdV, errorV, noiseV] = [result.thresholdV[pixel], result.thresholdErrorV[pixel], result.noiseV[pixel]];
   const measured = hits.map((count, step) => ({
