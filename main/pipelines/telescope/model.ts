@@ -83,7 +83,6 @@ export class TelescopeModel {
         ...layer,
         ...layerCutsOf(layer, [sigmaX, sigmaY], settings),
         masked: maskedMap(plane),
-        roi,
         unprobed: unprobedMap(plane, roi),
         residualArea: settings.residualArea === 'roi' ? roi : null,
         calibration: plane.calibration ? hitCalibrationOf(plane.calibration) : null,

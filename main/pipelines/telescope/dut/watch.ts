@@ -11,8 +11,6 @@ const TOLERANCE_SIGMAS = 5;
 const DIVERGENCE_RAD = 0.005;
 
 export interface MappedLayer extends Layer {
-  /** Null if it is the whole matrix. */
-  roi: PixelMap | null;
   unprobed: PixelMap;
 }
 
@@ -29,27 +27,47 @@ export interface Watch {
   span: Pair;
 }
 
-/** Whether a particle along z through this pixel of the DUT crosses the witness well inside its live area. */
-function coverage(dut: Layer, witness: MappedLayer, toleranceMm: number): (column: number, row: number) => boolean {
-  const { plane, jacobian, roi } = witness;
+/**
+ * For a row of the DUT, the first and last column through which a particle along z crosses the witness well inside its
+ * live area. That is the matrix, or the box around its `roi`.
+ */
+function coverage(dut: Layer, witness: Layer, toleranceMm: number): (row: number) => Pair {
+  const { plane, jacobian } = witness;
   const { rotation: r, positionMm } = dut;
   const marginMm = toleranceMm / 2 + DIVERGENCE_RAD * Math.abs(witness.positionMm[2] - positionMm[2]);
-  const [marginX, marginY] = plane.pitchMm.map((pitchMm) => Math.ceil(marginMm / pitchMm));
-  const isLive = (column: number, row: number): boolean =>
-    column >= 0 &&
-    column < plane.columns &&
-    row >= 0 &&
-    row < plane.rows &&
-    (!roi || hasPixel(roi, row * plane.columns + column));
-  return (dutColumn, dutRow) => {
-    const localX = (dutColumn - (dut.plane.columns - 1) / 2) * dut.plane.pitchMm[0];
-    const localY = (dutRow - (dut.plane.rows - 1) / 2) * dut.plane.pitchMm[1];
+  const seenAt = (column: number, row: number, axis: number): number => {
+    const localX = (column - (dut.plane.columns - 1) / 2) * dut.plane.pitchMm[0];
+    const localY = (row - (dut.plane.rows - 1) / 2) * dut.plane.pitchMm[1];
     const x = positionMm[0] + r[0] * localX + r[1] * localY - witness.positionMm[0];
     const y = positionMm[1] + r[3] * localX + r[4] * localY - witness.positionMm[1];
-    const column = Math.floor((jacobian[0] * x + jacobian[1] * y) / plane.pitchMm[0] + plane.columns / 2);
-    const row = Math.floor((jacobian[2] * x + jacobian[3] * y) / plane.pitchMm[1] + plane.rows / 2);
-    return isLive(column - marginX, row - marginY) && isLive(column + marginX, row + marginY);
+    return jacobian[2 * axis] * x + jacobian[2 * axis + 1] * y;
   };
+  const limitsMm = [plane.columns, plane.rows].map((pixels, axis) => {
+    const corners = plane.roi?.length ? plane.roi.map((corner) => corner[axis]) : [0, pixels];
+    const [low, high] = [Math.max(0, Math.min(...corners)), Math.min(pixels, Math.max(...corners))];
+    return [(low - pixels / 2) * plane.pitchMm[axis] + marginMm, (high - pixels / 2) * plane.pitchMm[axis] - marginMm];
+  });
+  return (row) => {
+    const spans = limitsMm.map(([lowMm, highMm], axis) => {
+      const startMm = seenAt(0, row, axis);
+      // A step of zero gives infinite ends, which hold the whole row or none of it.
+      const stepMm = seenAt(1, row, axis) - startMm;
+      const ends = [(lowMm - startMm) / stepMm, (highMm - startMm) / stepMm];
+      return stepMm < 0 ? ends.reverse() : ends;
+    });
+    return [Math.max(spans[0][0], spans[1][0]), Math.min(spans[0][1], spans[1][1])];
+  };
+}
+
+/** Adds the pixels from `first` up to `end` that `leftOut` lacks, and returns their number. */
+function addUnless(map: PixelMap, leftOut: PixelMap, first: number, end: number): number {
+  let added = 0;
+  for (let pixel = first; pixel < end; pixel++) {
+    if (hasPixel(leftOut, pixel)) continue;
+    addPixel(map, pixel);
+    added++;
+  }
+  return added;
 }
 
 export function watchOf(layers: MappedLayer[], layer: number, brokenLines: TrackModel): Watch {
@@ -68,19 +86,17 @@ export function watchOf(layers: MappedLayer[], layer: number, brokenLines: Track
     return Math.max(along(0), along(1));
   });
 
-  const [first, second, third] = witnesses.map((witness) => coverage(dut, layers[witness], Math.min(...tolerancesMm)));
+  const coverages = witnesses.map((witness) => coverage(dut, layers[witness], Math.min(...tolerancesMm)));
   const watched = emptyMap(dut.plane);
   let [pixels, left, bottom, right, top] = [0, columns, rows, 0, 0];
-  for (let row = 0, pixel = 0; row < rows; row++) {
-    for (let column = 0; column < columns; column++, pixel++) {
-      if (hasPixel(dut.unprobed, pixel) || !first(column, row) || !second(column, row) || !third(column, row)) continue;
-      addPixel(watched, pixel);
-      pixels++;
-      left = Math.min(left, column);
-      right = Math.max(right, column + 1);
-      bottom = Math.min(bottom, row);
-      top = row + 1;
-    }
+  for (let row = 0; row < rows; row++) {
+    const spans = coverages.map((covered) => covered(row));
+    const first = Math.ceil(Math.max(0, ...spans.map(([from]) => from)));
+    const last = Math.floor(Math.min(columns - 1, ...spans.map(([, to]) => to)));
+    if (!(first <= last)) continue;
+    pixels += addUnless(watched, dut.unprobed, row * columns + first, row * columns + last + 1);
+    [left, right] = [Math.min(left, first), Math.max(right, last + 1)];
+    [bottom, top] = [Math.min(bottom, row), row + 1];
   }
   const span: Pair = [Math.max(1, right - left), Math.max(1, top - bottom)];
   return { witnesses, tolerancesMm, watched, pixels, corner: [left, bottom], span };
