@@ -85,8 +85,9 @@ function hasFineTimes(packets: Iterable<Uint8Array>): boolean {
 }
 
 /** Simulated hits are not stored but made again, by a simulator that may have changed since. */
-function simulatorNotes({ snapshot, summary, request }: StoredResult, hits: number): string[] {
-  if (request().source.kind !== 'simulation' || snapshot?.phase !== 'complete' || !summary) return [];
+function simulatorNotes(result: StoredResult, hits: number): string[] {
+  const { snapshot, summary } = result;
+  if (result.request().source.kind !== 'simulation' || snapshot?.phase !== 'complete' || !summary) return [];
   const stored = sum(summary.planes.map((plane) => plane.hits));
   return hits === stored
     ? []

@@ -39,6 +39,7 @@ test('the working point is the quietest of the most efficient points within the 
   const point = (value, noiseHz) => ({
     efficiency: { value, interval: [value - 0.001, value + 0.001] },
     noise: { value: noiseHz },
+    figures: [],
   });
   const points = [point(0.9, 0.001), point(0.9945, 0.01), point(0.995, 0.5), point(0.999, 20)];
   expect(proposeWorkingPoint(scanOf('dut.threshold', points)).index).toBe(1);
