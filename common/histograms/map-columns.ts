@@ -25,16 +25,21 @@ const CLIP_RMS = 3.5;
 
 export const binWidth = ({ min, max, bins }: Axis): number => (max - min) / bins;
 
-/** Mean and RMS without the entries beyond so many RMS, found from the quartiles outwards. Needs entries. */
+/** The first and last bin that are left once up to so many entries are taken off each end. */
+export function trimmedBins(bins: ArrayLike<number>, entries: number): [number, number] {
+  let [first, last] = [0, bins.length - 1];
+  for (let below = bins[first]; below <= entries; below += bins[first]) first++;
+  for (let above = bins[last]; above <= entries; above += bins[last]) last--;
+  return [first, last];
+}
+
+/** Mean and RMS without the entries beyond so many RMS, found from the middle 80 % outwards. Needs entries. */
 export function clippedMoments(
   axis: Axis,
   bins: Float64Array,
   clipRms: number,
 ): { entries: number; mean: number; rms: number } {
-  const [total, width] = [sum(bins), binWidth(axis)];
-  let [first, last] = [0, bins.length - 1];
-  for (let below = bins[first]; below <= total / 10; below += bins[first]) first++;
-  for (let above = bins[last]; above <= total / 10; above += bins[last]) last--;
+  let [first, last] = trimmedBins(bins, sum(bins) / 10);
   for (;;) {
     let [entries, moment, squares] = [0, 0, 0];
     for (let bin = first; bin <= last; bin++) {
@@ -46,7 +51,7 @@ export function clippedMoments(
     const rms = Math.sqrt(Math.max(0, squares / entries - mean * mean));
     const from = Math.max(0, Math.ceil(mean - clipRms * rms - 1));
     const to = Math.min(bins.length - 1, Math.floor(mean + clipRms * rms + 1));
-    if (from >= first && to <= last) return { entries, mean: binCentre(axis, mean), rms: rms * width };
+    if (from >= first && to <= last) return { entries, mean: binCentre(axis, mean), rms: rms * binWidth(axis) };
     [first, last] = [Math.min(first, from), Math.max(last, to)];
   }
 }

@@ -1,7 +1,7 @@
 // The bins and the range in which a residual is drawn. It is stored in fine bins over the whole match window.
 import type { HistogramView } from '../histograms/histogram-wire.js';
 import { binCentre } from '../histograms/histogram.js';
-import { binWidth } from '../histograms/map-columns.js';
+import { binWidth, trimmedBins } from '../histograms/map-columns.js';
 import { sum } from '../statistics/sum.js';
 import type { Range } from './figure.js';
 
@@ -73,9 +73,7 @@ function edgeBetweenTeeth({ x, bins }: HistogramView, width: number): number {
 }
 
 function reachOf({ x, bins, entries }: HistogramView): number {
-  let [first, last] = [0, bins.length - 1];
-  for (let below = bins[first]; below <= SHARE_OUT_OF_RANGE * entries; below += bins[first]) first++;
-  for (let above = bins[last]; above <= SHARE_OUT_OF_RANGE * entries; above += bins[last]) last--;
+  const [first, last] = trimmedBins(bins, SHARE_OUT_OF_RANGE * entries);
   return Math.max(-(x.min + first * binWidth(x)), x.min + (last + 1) * binWidth(x));
 }
 

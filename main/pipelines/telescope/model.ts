@@ -1,5 +1,12 @@
 import { InputError } from '../../../common/text/errors.js';
-import { formsTracks, type Geometry, isAtSameZ, type Pair, referenceIndex } from '../../../common/geometry/geometry.js';
+import {
+  formsTracks,
+  type Geometry,
+  isAtSameZ,
+  type Pair,
+  type Plane,
+  referenceIndex,
+} from '../../../common/geometry/geometry.js';
 import type { Timing } from '../../../common/planes/summary.js';
 import type { TelescopeSettings } from '../../../common/telescope/telescope.js';
 import { type LayerCuts, layerCutsOf, type TrackCuts, trackCutsOf } from './cuts.js';
@@ -92,6 +99,12 @@ export class TelescopeModel {
     });
     this.duts = this.formsTracks ? dutsOf(this.layers, brokenLines) : [];
     this.requiredLayer = requiredLayerOf(layers, settings.require);
+  }
+
+  /** The plane that confirms this DUT's tracks and gives them their time, unless that is the DUT itself. */
+  requiredPlaneOf(dut: string): Plane | undefined {
+    const plane = this.requiredLayer < 0 ? undefined : this.layers[this.requiredLayer].plane;
+    return plane?.name === dut ? undefined : plane;
   }
 
   /** The search for the tracks proper. */

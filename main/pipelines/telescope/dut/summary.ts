@@ -122,12 +122,11 @@ export function summariseDut(
   const doubts = hintsOf(model, histograms, whole.plane, results);
   // Hits that miss their tracks in time would all pass for fake.
   const canTellFakes = !model.setup.isSelection && !doubts.missesTimeWindow;
-  const needsRequired = model.requiredLayer >= 0 && model.requiredLayer !== dut.layer;
   return {
     ...results,
     regions: regions.map((area) => ({ name: area.region!, ...resultsOf(model, histograms, area, pointings) })),
     fakeHits: canTellFakes ? fakeHitsOf(model, histograms, dut, soundTimeS) : null,
-    requiredPlane: needsRequired ? model.layers[model.requiredLayer].plane.name : null,
+    requiredPlane: model.requiredPlaneOf(whole.plane)?.name ?? null,
     unconfirmedTracks: histograms.get(idOf('counters', whole)).bins[DUT_COUNTER.unconfirmed],
     hasEtaCorrection: layer.eta.some(({ length }) => length > 0),
     ...doubts,

@@ -1,4 +1,3 @@
-import type { Plane } from '../../../../common/geometry/geometry.js';
 import { fitGaussianCore } from '../../../../common/histograms/gaussian-core.js';
 import type { Axis, HistogramSet } from '../../../../common/histograms/histogram.js';
 import {
@@ -25,12 +24,8 @@ const MIN_SIGMA_BINS = 0.7;
 /** With more of the residuals beyond the range, those within it are no peak but a piece of one. */
 const MAX_DISTANT_SHARE = 0.25;
 
-/** The required plane, if it gives this DUT's tracks their time. */
-const clockPlaneOf = ({ layers, requiredLayer }: TelescopeModel, plane: string): Plane | undefined =>
-  requiredLayer < 0 || layers[requiredLayer].plane.name === plane ? undefined : layers[requiredLayer].plane;
-
 export const statedReferenceNs = (model: TelescopeModel, plane: string): number | undefined =>
-  clockPlaneOf(model, plane)?.timeResolutionNs;
+  model.requiredPlaneOf(plane)?.timeResolutionNs;
 
 /** The error of a track's time: as the tracking planes' times scatter, or as the required plane states it. */
 function referenceOf(
@@ -40,7 +35,7 @@ function referenceOf(
   residualNs: number,
 ): Measured | null {
   const { spec, bins } = histograms.get(idOf('trackTimeError', { plane }));
-  if (!clockPlaneOf(model, plane)) return residualWidth(spec.x, bins.slice());
+  if (!model.requiredPlaneOf(plane)) return residualWidth(spec.x, bins.slice());
   const statedNs = statedReferenceNs(model, plane);
   // Corryvreckan demands the key, so geometries often hold a mere guess.
   return statedNs !== undefined && statedNs < residualNs ? { value: statedNs, error: 0 } : null;
